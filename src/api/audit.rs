@@ -1,0 +1,105 @@
+use actix_web::{get, post, web::Data};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use super::extract::{Answered, Body, Parameters, Segment, download, ok, text};
+use crate::register::Register;
+use crate::register::access::{Permit, may};
+use crate::register::audit::{CheckQuery, CheckRecord, Erased, Erasure, FoundChecks};
+use crate::register::proofs::{Consistency, Proof, Sizes};
+use crate::register::report::{Report, ReportQuery};
+
+pub fn routes(config: &mut ServiceConfig) {
+    config.service(list_checks).service(export_checks).service(get_check).service(get_proof).service(get_report);
+    config
+        .service(export_ledger)
+        .service(get_checkpoint)
+        .service(get_verifier_key)
+        .service(get_consistency)
+        .service(erase);
+}
+
+type Auditor = Permit<may::Audit>;
+
+/// Search checks, newest first
+#[utoipa::path(tag = "audit", params(CheckQuery), responses((status = 200, description = "A page of checks.", body = FoundChecks)))]
+#[get("/checks")]
+async fn list_checks(permit: Auditor, register: Data<Register>, query: Parameters<CheckQuery>) -> Answered {
+    ok(register.checks(&permit, &query.0).await?)
+}
+
+/// Export checks as CSV, a row for each cited claim
+#[utoipa::path(tag = "audit", params(CheckQuery), responses((status = 200, description = "All that match.", body = String, content_type = "text/csv")))]
+#[get("/checks.csv")]
+async fn export_checks(permit: Auditor, register: Data<Register>, query: Parameters<CheckQuery>) -> Answered {
+    download("text/csv; charset=utf-8", "checks.csv", register.into_inner().export_checks(&permit, query.0).await?)
+}
+
+/// Get a check as it was answered
+#[utoipa::path(tag = "audit", responses((status = 200, description = "With the values that were withheld from the agent.", body = CheckRecord)))]
+#[get("/checks/{check_id}")]
+async fn get_check(permit: Auditor, register: Data<Register>, id: Segment<String>) -> Answered {
+    ok(register.check_record(&permit, &id.0).await?)
+}
+
+/// Prove that a check is in the ledger
+#[utoipa::path(tag = "audit", responses((status = 200, description = "The inclusion proof.", body = Proof)))]
+#[get("/checks/{check_id}/proof")]
+async fn get_proof(permit: Auditor, register: Data<Register>, id: Segment<String>) -> Answered {
+    ok(register.proof(&permit, &id.0).await?)
+}
+
+/// Report what would have been stopped
+#[utoipa::path(tag = "audit", params(ReportQuery), responses((status = 200, description = "The period's numbers.", body = Report)))]
+#[get("/report")]
+async fn get_report(permit: Auditor, register: Data<Register>, query: Parameters<ReportQuery>) -> Answered {
+    ok(register.report(&permit, &query.0).await?)
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct LedgerStart {
+    /// The last `seq` that you have.
+    after: u64,
+}
+
+/// Export the ledger as JSON Lines
+///
+/// Each line is a `LedgerLine`.
+#[utoipa::path(tag = "audit", params(LedgerStart), responses((status = 200, description = "Streamed.", body = String, content_type = "application/x-ndjson")))]
+#[get("/ledger")]
+async fn export_ledger(permit: Auditor, register: Data<Register>, start: Parameters<LedgerStart>) -> Answered {
+    download("application/x-ndjson", "ledger.jsonl", register.into_inner().export_ledger(&permit, start.0.after).await?)
+}
+
+/// Get a signed checkpoint, to keep elsewhere
+#[utoipa::path(tag = "audit", responses((status = 200, description = "A C2SP tlog-checkpoint in a signed note.", body = String, content_type = "text/plain")))]
+#[get("/ledger/checkpoint")]
+async fn get_checkpoint(permit: Auditor, register: Data<Register>) -> Answered {
+    text("text/plain", register.checkpoint(&permit).await?)
+}
+
+/// Get the key that verifies checkpoints
+#[utoipa::path(tag = "audit", responses((status = 200, description = "A signed-note verifier key.", body = String, content_type = "text/plain")))]
+#[get("/ledger/key")]
+async fn get_verifier_key(permit: Auditor, register: Data<Register>) -> Answered {
+    text("text/plain", register.verifier_key(&permit)?)
+}
+
+/// Prove that the ledger only grew between two sizes
+#[utoipa::path(tag = "audit", params(Sizes), responses((status = 200, description = "The consistency proof.", body = Consistency)))]
+#[get("/ledger/consistency")]
+async fn get_consistency(permit: Auditor, register: Data<Register>, sizes: Parameters<Sizes>) -> Answered {
+    ok(register.consistency(&permit, sizes.0).await?)
+}
+
+/// Forget a buyer or a conversation
+///
+/// It removes the personal part of their entries. Backups and exports are not reached.
+#[utoipa::path(tag = "audit", request_body = Erasure, responses((status = 200, description = "Erased.", body = Erased)))]
+#[post("/erasures")]
+async fn erase(permit: Permit<may::Administer>, register: Data<Register>, body: Body<Erasure>) -> Answered {
+    ok(register.erase(&permit, body.0).await?)
+}

@@ -1,0 +1,67 @@
+use actix_web::{delete, get, post, web::Data};
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
+use crate::domain::event::{Event, Webhook};
+use crate::register::access::{Permit, may};
+use crate::register::events::EventQuery;
+use crate::register::paging::{Page, Paging};
+use crate::register::webhooks::{AddedWebhook, NewWebhook};
+use crate::register::{Delivery, Register};
+
+pub fn routes(config: &mut ServiceConfig) {
+    config
+        .service(list_events)
+        .service(list_webhooks)
+        .service(create_webhook)
+        .service(remove_webhook)
+        .service(list_deliveries);
+}
+
+type Admin = Permit<may::Administer>;
+
+/// List events, oldest first, or wait for the next
+#[utoipa::path(tag = "events", params(EventQuery), responses((status = 200, description = "`next_cursor` is always set.", body = Page<Event>)))]
+#[get("/events")]
+async fn list_events(
+    permit: Permit<may::ReadEvents>,
+    register: Data<Register>,
+    query: Parameters<EventQuery>,
+) -> Answered {
+    ok(register.events(&permit, &query.0).await?)
+}
+
+/// List webhooks
+#[utoipa::path(tag = "events", params(Paging), responses((status = 200, description = "Without their addresses and secrets.", body = Page<Webhook>)))]
+#[get("/webhooks")]
+async fn list_webhooks(permit: Admin, register: Data<Register>, paging: Parameters<Paging>) -> Answered {
+    ok(register.webhooks(&permit, &paging.0).await?)
+}
+
+/// Add a webhook
+///
+/// Events are delivered as Standard Webhooks, at least once.
+#[utoipa::path(tag = "events", request_body = NewWebhook, responses((status = 201, description = "With its secret, this once.", body = AddedWebhook)))]
+#[post("/webhooks")]
+async fn create_webhook(permit: Admin, register: Data<Register>, body: Body<NewWebhook>) -> Answered {
+    created(register.add_webhook(&permit, body.0).await?)
+}
+
+/// Remove a webhook
+#[utoipa::path(tag = "events", responses((status = 204, description = "Removed.")))]
+#[delete("/webhooks/{id}")]
+async fn remove_webhook(permit: Admin, register: Data<Register>, id: Segment<String>) -> Answered {
+    no_content(register.remove_webhook(&permit, &id.0).await?)
+}
+
+/// List a webhook's deliveries, newest first
+#[utoipa::path(tag = "events", params(Paging), responses((status = 200, description = "Of the last 30 days.", body = Page<Delivery>)))]
+#[get("/webhooks/{id}/deliveries")]
+async fn list_deliveries(
+    permit: Admin,
+    register: Data<Register>,
+    id: Segment<String>,
+    paging: Parameters<Paging>,
+) -> Answered {
+    ok(register.deliveries(&permit, &id.0, &paging.0).await?)
+}

@@ -1,0 +1,73 @@
+use actix_web::{delete, get, post, web::Data};
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
+use crate::domain::names::Name;
+use crate::domain::source::{ReadReport, Source};
+use crate::register::Register;
+use crate::register::access::{Permit, may};
+use crate::register::paging::{Page, Paging};
+use crate::register::sources::{NewSource, Push};
+
+pub fn routes(config: &mut ServiceConfig) {
+    config
+        .service(list_sources)
+        .service(create_source)
+        .service(get_source)
+        .service(remove_source)
+        .service(read_source)
+        .service(push_readings);
+}
+
+type Admin = Permit<may::Administer>;
+
+/// List sources
+#[utoipa::path(tag = "sources", params(Paging), responses((status = 200, description = "Each with its last read.", body = Page<Source>)))]
+#[get("/sources")]
+async fn list_sources(permit: Admin, register: Data<Register>, paging: Parameters<Paging>) -> Answered {
+    ok(register.sources(&permit, &paging.0).await?)
+}
+
+/// Add a source
+#[utoipa::path(tag = "sources", request_body = NewSource, responses((status = 201, description = "The source.", body = Source)))]
+#[post("/sources")]
+async fn create_source(permit: Admin, register: Data<Register>, body: Body<NewSource>) -> Answered {
+    created(register.add_source(&permit, body.0).await?)
+}
+
+/// Get a source
+#[utoipa::path(tag = "sources", responses((status = 200, description = "The source.", body = Source)))]
+#[get("/sources/{name}")]
+async fn get_source(permit: Admin, register: Data<Register>, name: Segment<Name>) -> Answered {
+    ok(register.source(&permit, &name.0).await?)
+}
+
+/// Remove a source
+///
+/// Its claims stay as last read, and grow overdue.
+#[utoipa::path(tag = "sources", responses((status = 204, description = "Removed.")))]
+#[delete("/sources/{name}")]
+async fn remove_source(permit: Admin, register: Data<Register>, name: Segment<Name>) -> Answered {
+    no_content(register.remove_source(&permit, name.0).await?)
+}
+
+/// Read a source now
+///
+/// A failed or empty read answers 200 too, and changes no claim.
+#[utoipa::path(tag = "sources", responses((status = 200, description = "How the read went.", body = ReadReport)))]
+#[post("/sources/{name}/read")]
+async fn read_source(permit: Admin, register: Data<Register>, name: Segment<Name>) -> Answered {
+    ok(register.read_source(&permit, &name.0).await?)
+}
+
+/// Push readings to a `push` source
+#[utoipa::path(tag = "sources", request_body = Push, responses((status = 200, description = "What they did.", body = ReadReport)))]
+#[post("/sources/{name}/readings")]
+async fn push_readings(
+    permit: Permit<may::PushReadings>,
+    register: Data<Register>,
+    name: Segment<Name>,
+    body: Body<Push>,
+) -> Answered {
+    ok(register.push_readings(&permit, &name.0, body.0).await?)
+}

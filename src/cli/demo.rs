@@ -1,0 +1,153 @@
+//! `serve --demo`: an invented shop, lived through for two months by the real operations under a stopped clock.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::Outcome;
+use crate::domain::names::ClaimKey;
+use crate::domain::people::{Actor, Caller, Role};
+use crate::domain::time::{DAY, Time};
+use crate::register::access::{Ability, Permit};
+use crate::register::{Clock, Register, secret};
+
+const DAYS: u32 = 60;
+const ADMIN: &str = "admin@example.com";
+const OWNER: &str = "dana@example.com";
+
+/// The key, the statement, the value, the review interval, and how many days before the story it was last checked.
+fn claims() -> Vec<(&'static str, &'static str, Value, &'static str, u32)> {
+    let monthly = |amount| json!({"type": "money", "amount": amount, "currency": "GBP", "per": "month"});
+    let price = |amount| json!({"type": "money", "amount": amount, "currency": "GBP"});
+    let stock = |count: u32| json!({"type": "stock", "in_stock": count > 0, "quantity": count});
+    vec![
+        ("pro.price", "Pro plan, per seat", monthly("25.00"), "90 days", 10),
+        ("starter.price", "Starter plan, per seat", monthly("9.00"), "90 days", 27),
+        ("business.price", "Business plan, per seat", monthly("79.00"), "90 days", 42),
+        ("support.price", "Priority support", monthly("150.00"), "30 days", 9),
+        ("onboarding.price", "Guided onboarding", price("450.00"), "6 months", 5),
+        ("training.price", "Training day", price("900.00"), "6 months", 5),
+        (
+            "annual.discount",
+            "Discount for paying yearly",
+            json!({"type": "number", "amount": "20", "unit": "%"}),
+            "1 year",
+            30,
+        ),
+        (
+            "returns.policy",
+            "Returns",
+            json!({"type": "text", "text": "Free returns within 30 days on orders over £50."}),
+            "1 year",
+            30,
+        ),
+        ("trail-shoe.price", "Trail Running Shoes, waterproof", price("120.00"), "6 months", 1),
+        ("trail-shoe.stock", "Trail Running Shoes: stock", stock(14), "6 months", 1),
+        ("road-shoe.price", "Road Running Shoes, cushioned", price("95.00"), "6 months", 1),
+        ("road-shoe.stock", "Road Running Shoes: stock", stock(0), "6 months", 1),
+        ("rain-jacket.price", "Rain Jacket, packable", price("85.00"), "60 days", 20),
+    ]
+}
+
+fn given<T: DeserializeOwned>(value: Value) -> Outcome<T> {
+    Ok(serde_json::from_value(value)?)
+}
+
+fn permit<A: Ability>(actor: &str, role: Role) -> Outcome<Permit<A>> {
+    Ok(Permit::of(&Caller { actor: actor.parse::<Actor>()?, role })?)
+}
+
+/// Returns what to tell the person who started it.
+pub async fn fill(register: &Register, clock: &Clock, url: &str) -> Outcome<String> {
+    let start = clock.now() - DAYS * DAY;
+    clock.stop_at(Some(start));
+    let (admin, password) = (permit("cli", Role::Admin)?, secret::random_hex::<6>()?);
+    for (email, role) in [(ADMIN, "admin"), (OWNER, "owner"), ("auditor@example.com", "auditor")] {
+        register.add_person(&admin, given(json!({"email": email, "role": role, "password": password}))?).await?;
+    }
+    let mut keys = Vec::new();
+    for (name, role) in [("sales-agent", "agent"), ("support-agent", "agent"), ("shop", "app")] {
+        keys.push(register.add_key(&admin, given(json!({"name": name, "role": role}))?).await?.key);
+    }
+    for (key, statement, value, interval, age) in claims() {
+        let (subject, is_product) = (key.split('.').next(), key.contains('-'));
+        let claim = json!({
+            "key": key, "statement": statement, "value": value, "review_interval": interval, "last_checked_at": start - age * DAY,
+            "owner": (key != "training.price").then_some(OWNER), "subject": subject, "tags": [if is_product { "shop" } else { "plans" }],
+            // Without it, a cart could be changed only on a reading under 15 minutes old.
+            "commit_within": is_product.then_some(interval),
+        });
+        register.create_claim(&permit("cli", Role::Admin)?, given(claim)?).await?;
+    }
+    for day in 0..DAYS {
+        live_a_day(register, clock, start + day * DAY, day).await?;
+    }
+    clock.stop_at(None);
+    Ok(format!(
+        r#"
+
+This is a demo with sample data. It is thrown away when you stop it.
+
+  Sign in at {url}/ui
+    Email:     {ADMIN} (or {OWNER}, the owner, or auditor@example.com)
+    Password:  {password}
+  Agent key:   {agent}
+  App key:     {app}
+
+Make a first check:
+
+  curl {url}/check_action -H 'Authorization: Bearer {agent}' -H 'Content-Type: application/json' -d '{{"action": "Quote Pro at £29 a month", "claims": ["pro.price"]}}'
+"#,
+        agent = keys[0],
+        app = keys[2],
+    ))
+}
+
+async fn live_a_day(register: &Register, clock: &Clock, morning: Time, day: u32) -> Outcome {
+    let owner = permit(OWNER, Role::Owner)?;
+    let key = |key: &str| key.parse::<ClaimKey>();
+    let pro_price =
+        |amount| given(json!({"value": {"type": "money", "amount": amount, "currency": "GBP", "per": "month"}}));
+    clock.stop_at(Some(morning));
+    match day {
+        14 => drop(register.patch_claim(&owner, &key("pro.price")?, pro_price("27.00")?).await?),
+        38 => drop(register.patch_claim(&owner, &key("pro.price")?, pro_price("29.00")?).await?),
+        24 | 55 => drop(register.confirm(&owner, &key("support.price")?, given(json!({"version": 1}))?).await?),
+        58 => {
+            let dispute = given(json!({"reason": "The new rate card says £495."}))?;
+            register
+                .dispute(&permit("auditor@example.com", Role::Auditor)?, &key("onboarding.price")?, dispute)
+                .await?;
+        }
+        _ => {}
+    }
+    // For a few days after each change, one agent's prompt still has the old price.
+    let (pro, remembered) = match day {
+        ..14 => (25, 25),
+        14..18 => (27, 25),
+        18..38 => (27, 27),
+        38..43 => (29, 27),
+        _ => (29, 29),
+    };
+    let quotes = [
+        ("sales-agent", "pro.price", format!("Pro is £{pro} a seat a month.")),
+        ("support-agent", "pro.price", format!("Moving up to Pro would be £{remembered} per month.")),
+        ("sales-agent", "starter.price", "Starter is £9 a month, and you can upgrade at any time.".into()),
+        ("sales-agent", "business.price", "Business is £79 a seat a month.".into()),
+        ("support-agent", "support.price", "Priority support is £150 a month.".into()),
+        ("sales-agent", "onboarding.price", "Guided onboarding is a one-off £450.".into()),
+    ];
+    // A fixed scatter, so that the days differ and every demo is the same.
+    let happens = |turn: &u32| (day * 7 + turn * 5 + day * turn / 3) % 11 < 8 - turn;
+    for (turn, (agent, cited, message)) in (0..).zip(quotes).filter(|(turn, _)| happens(turn)) {
+        clock.stop_at(Some(morning + DAY / 24 * (turn + 1)));
+        let agent = permit(&format!("key:{agent}"), Role::Agent)?;
+        let recipient = format!("buyer{}@example.org", (day * 3 + turn) % 17);
+        let action = json!({"description": "Answer a question about prices", "kind": "email", "recipient": recipient, "message": message, "id": format!("{day}-{turn}")});
+        let answer = register.check(&agent, given(json!({"action": action, "claims": [cited]}))?, None).await?;
+        let outcome = if answer.allowed || (day + turn) % 3 == 0 { "sent" } else { "not_sent" };
+        if answer.allowed || day % 5 != 0 {
+            register.report_outcome(&agent, &answer.check_id, given(json!({"outcome": outcome}))?).await?;
+        }
+    }
+    Ok(())
+}

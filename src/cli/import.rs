@@ -1,0 +1,73 @@
+//! `import`.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::settings::Shared;
+use super::{Outcome, progress_bar, say, unreadable};
+use crate::domain::limits;
+use crate::domain::people::Caller;
+use crate::domain::spelling::counted;
+use crate::import::{Notice, Options};
+use crate::register::Error;
+use crate::register::access::Permit;
+use crate::register::import::{Imported, Progress};
+
+pub async fn run(file: &Path, options: Options, shared: &Shared) -> Outcome {
+    let mut bytes = Vec::new();
+    // One byte more than the limit is enough to refuse it.
+    std::fs::File::open(file)
+        .and_then(|opened| opened.take(limits::IMPORT_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(unreadable(file))?;
+    let (permit, bar) = (Permit::of(&Caller::COMMAND_LINE)?, progress_bar("Reading")?);
+    let show = |progress| match progress {
+        Progress::Comparing { done, of } => {
+            bar.set_message("Comparing");
+            bar.set_length(of as u64);
+            bar.set_position(done as u64);
+        }
+        Progress::Writing { claims } => bar.set_message(format!("Writing {}", counted(claims, "claim"))),
+    };
+    let imported = shared
+        .with_register(async |register| {
+            Ok(register.import(&permit, register.import_turn().await?, bytes, options, show).await)
+        })
+        .await?;
+    bar.finish_and_clear();
+    match imported {
+        Ok(imported) => report(&imported),
+        Err(Error::BadFile { errors, warnings }) => {
+            list("warning", &warnings);
+            list("error", &errors);
+            Err("nothing was imported. On the command line an option is a flag: `date_order` is --date-order.".into())
+        }
+        Err(other) => Err(other.into()),
+    }
+}
+
+fn list(kind: &str, notices: &[Notice]) {
+    for notice in notices {
+        // A file's text must not steer the terminal.
+        eprintln!("{kind}: {}", notice.to_string().replace(char::is_control, " "));
+    }
+}
+
+fn report(imported: &Imported) -> Outcome {
+    list("warning", &imported.warnings);
+    for change in imported.changes.iter().filter(|_| imported.dry_run) {
+        let from = change.from.as_ref().map_or("new".into(), |from| format!("was {from}"));
+        say(format!("{}: {} ({from})", change.key, change.to).replace(char::is_control, " "))?;
+    }
+    let Imported { created, updated, unchanged, unconfirmed, dry_run, .. } = imported;
+    say(format!(
+        "{created} created, {updated} updated, {unchanged} unchanged{}",
+        if *dry_run { " (dry run: nothing was stored)" } else { "" }
+    ))?;
+    if *unconfirmed > 0 {
+        eprintln!(
+            "note: {} cannot be quoted until confirmed. If you have just checked the file, give --last-checked.",
+            counted(unconfirmed, "claim")
+        );
+    }
+    Ok(())
+}

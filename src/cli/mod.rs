@@ -1,0 +1,107 @@
+//! The command line. Results go to stdout, and everything else to stderr.
+
+mod backup;
+mod demo;
+mod import;
+mod people;
+pub mod serve;
+pub mod settings;
+mod verify;
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+/// What stopped a command, in words for the person who ran it.
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// One register of the prices and other claims that AI agents quote, with a provable record of every use.
+#[derive(Parser)]
+#[command(name = "claims-register", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten, next_help_heading = "Settings")]
+    pub shared: settings::Shared,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Migrate the database and serve the API, the web UI and MCP.
+    Serve(serve::Serve),
+    /// Add people, and reset their passwords.
+    #[command(subcommand)]
+    User(people::User),
+    /// Make API keys.
+    #[command(subcommand)]
+    Key(people::Key),
+    /// Import a price list: CSV, TSV, xlsx, JSON or Google Merchant XML.
+    Import {
+        file: PathBuf,
+        #[command(flatten)]
+        options: Box<crate::import::Options>,
+    },
+    /// Check that a register, an exported ledger or a proof is whole. Exits with 1 if it is not.
+    Verify(verify::Verify),
+    /// Make a consistent copy of a SQLite register, also while it serves.
+    Backup { file: PathBuf },
+    /// Print the OpenAPI document.
+    Openapi,
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { command, shared } = Arguments::parse();
+    // Only our own events, whatever the level: a library's debug output could hold a buyer's text.
+    let filter = EnvFilter::new(format!("off,claims_register={}", shared.log));
+    tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
+    let outcome = actix_web::rt::System::new().block_on(async {
+        match command {
+            Command::Serve(serve) => serve::run(serve, &shared).await,
+            Command::User(user) => people::user(user, &shared).await,
+            Command::Key(key) => people::key(key, &shared).await,
+            Command::Import { file, options } => import::run(&file, *options, &shared).await,
+            Command::Verify(verify) => verify::run(verify, &shared).await,
+            Command::Backup { file } => backup::run(&file, &shared).await,
+            Command::Openapi => say(crate::api::openapi::text().trim_end()),
+        }
+    });
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+/// `println!` would panic when the reader of a pipe has had enough.
+fn say(text: impl std::fmt::Display) -> Outcome {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Drawn on a terminal only.
+fn progress_bar(what: &'static str) -> Outcome<indicatif::ProgressBar> {
+    let style = indicatif::ProgressStyle::with_template("{spinner} {msg} {wide_bar} {percent}% {elapsed}")?;
+    let bar = indicatif::ProgressBar::no_length()
+        .with_style(style)
+        .with_message(what)
+        .with_finish(indicatif::ProgressFinish::AndClear);
+    bar.enable_steady_tick(std::time::Duration::from_millis(200));
+    Ok(bar)
+}
+
+fn unreadable(file: &std::path::Path) -> impl Fn(std::io::Error) -> String {
+    move |error| format!("{} cannot be read: {error}", file.display())
+}

@@ -1,0 +1,66 @@
+//! `user` and `key`.
+
+use clap::builder::BoolishValueParser;
+
+use super::settings::Shared;
+use super::{Outcome, say};
+use crate::domain::names::{Email, Label, Name};
+use crate::domain::people::{Caller, Role};
+use crate::register::access::Permit;
+use crate::register::keys::NewKey;
+use crate::register::people::NewPerson;
+use crate::register::sign_in::Password;
+
+#[derive(clap::Subcommand)]
+pub enum User {
+    /// Add a person. Without a password it prints an invitation link.
+    Add {
+        email: Email,
+        /// owner, auditor or admin.
+        #[arg(long, env = "CLAIMS_ROLE")]
+        role: Role,
+        /// How they are shown in the web UI.
+        #[arg(long, env = "CLAIMS_NAME")]
+        name: Option<Label>,
+        /// Read their password from the first line of standard input.
+        #[arg(long, env = "CLAIMS_PASSWORD_STDIN", value_parser = BoolishValueParser::new())]
+        password_stdin: bool,
+    },
+    /// Print a one-time link that sets a new password.
+    Reset { email: Email },
+}
+
+#[derive(clap::Subcommand)]
+pub enum Key {
+    /// Make a key and print it. It is not shown again.
+    Add {
+        name: Name,
+        /// agent, auditor, app, feed or admin.
+        #[arg(long, env = "CLAIMS_ROLE")]
+        role: Role,
+    },
+}
+
+fn password_from_stdin() -> Outcome<Password> {
+    Ok(Password(std::io::stdin().lines().next().ok_or("standard input is empty: pipe the password in")??))
+}
+
+pub async fn user(command: User, shared: &Shared) -> Outcome {
+    let permit = Permit::of(&Caller::COMMAND_LINE)?;
+    match command {
+        User::Add { email, role, name, password_stdin } => {
+            let new = NewPerson { email, role, name, password: password_stdin.then(password_from_stdin).transpose()? };
+            let added = shared.with_register(async |register| Ok(register.add_person(&permit, new).await?)).await?;
+            say(added.invitation_url.unwrap_or_else(|| format!("Added {} as {role}.", added.person.email)))
+        }
+        User::Reset { email } => say(shared
+            .with_register(async |register| Ok(register.issue_password_link(&permit, &email).await?))
+            .await?
+            .url),
+    }
+}
+
+pub async fn key(Key::Add { name, role }: Key, shared: &Shared) -> Outcome {
+    let permit = Permit::of(&Caller::COMMAND_LINE)?;
+    say(shared.with_register(async |register| Ok(register.add_key(&permit, NewKey { name, role }).await?)).await?.key)
+}

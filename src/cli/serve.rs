@@ -1,0 +1,117 @@
+//! `serve`.
+
+use std::net::IpAddr;
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use actix_web::dev::ServerHandle;
+use clap::builder::BoolishValueParser;
+
+use super::settings::Shared;
+use super::{Outcome, demo, say, unreadable};
+use crate::api::Pricing;
+use crate::http::request::TrustedProxies;
+use crate::jobs::Jobs;
+use crate::register::{Clock, Location, Register, Settings};
+use crate::server;
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// The address to listen on.
+    #[arg(long, env = "CLAIMS_LISTEN", default_value = "127.0.0.1:8080", value_name = "HOST:PORT")]
+    listen: String,
+    /// Use a throwaway database with sample claims and two months of checks.
+    #[arg(long, env = "CLAIMS_DEMO", value_parser = BoolishValueParser::new())]
+    demo: bool,
+    /// Markdown to serve as /pricing.md, if you charge for the service.
+    #[arg(long, env = "CLAIMS_PRICING_FILE", value_name = "FILE")]
+    pricing_file: Option<PathBuf>,
+    /// Requests a second that each key may make, on each replica. Without it there is no limit.
+    #[arg(long, env = "CLAIMS_RATE_LIMIT", value_name = "N")]
+    rate_limit: Option<NonZeroU32>,
+    /// The addresses of proxies whose X-Forwarded-For is believed, with commas between them.
+    #[arg(long, env = "CLAIMS_TRUSTED_PROXY", value_name = "IP", value_delimiter = ',')]
+    trusted_proxy: Vec<IpAddr>,
+}
+
+pub struct Serving {
+    pub register: Arc<Register>,
+    pub url: String,
+    /// What to tell whoever started it.
+    pub greeting: String,
+    server: ServerHandle,
+    /// The demo's database, removed on drop.
+    _throwaway: Option<tempfile::TempDir>,
+}
+
+impl Serving {
+    /// Everything but the background jobs.
+    pub async fn start(serve: Serve, shared: &Shared, clock: Clock) -> Outcome<Self> {
+        let pricing =
+            serve.pricing_file.map(|file| std::fs::read_to_string(&file).map_err(unreadable(&file))).transpose()?;
+        let throwaway = serve.demo.then(tempfile::tempdir).transpose()?;
+        let location = throwaway
+            .as_ref()
+            .map_or_else(|| shared.location(), |folder| Ok(Location::Sqlite(folder.path().join("demo.db"))))?;
+        let settings = Settings { clock: clock.clone(), rate_limit: serve.rate_limit, ..shared.settings(location)? };
+        if settings.secret.is_none() {
+            return Err("on PostgreSQL, `serve` needs `--secret` (or CLAIMS_SECRET), the same on every replica. Try: openssl rand -hex 32".into());
+        }
+        let listener = server::bind(&serve.listen)
+            .map_err(|error| format!("cannot listen on {}: {error}. Choose another `--listen`.", serve.listen))?;
+        let url = server::local_url(listener.local_addr()?);
+        let register = Register::open(settings).await?;
+        register.set_public_url(shared.public_url.as_deref().unwrap_or(&url));
+
+        let mut greeting = format!("Listening on {url}");
+        if serve.demo {
+            greeting += &demo::fill(&register, &clock, &url).await?;
+        } else if let Some(link) = register.set_up_link().await? {
+            greeting += &format!("\n\nThere is no admin yet. This link creates one, and works once:\n\n  {link}\n");
+        }
+        let server = server::start(listener, register.clone(), Pricing(pricing), TrustedProxies(serve.trusted_proxy))?;
+        let handle = server.handle();
+        tokio::task::spawn_local(server);
+        Ok(Self { register, url, greeting, server: handle, _throwaway: throwaway })
+    }
+
+    /// Answers what has been asked, finishes the writer's queue, and closes the database.
+    pub async fn stop(self) {
+        self.register.begin_stopping();
+        self.server.stop(true).await;
+        self.register.close().await;
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> Outcome<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    const SIGXFSZ: i32 = 25;
+    // Left alone, it would end the process when a file reaches its size limit. Caught, the write fails like on a full disk.
+    drop(signal(SignalKind::from_raw(SIGXFSZ))?);
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> Outcome<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+pub async fn run(serve: Serve, shared: &Shared) -> Outcome {
+    let asked_to_stop = stop_signal()?;
+    let serving = Serving::start(serve, shared, Clock::default()).await?;
+    say(&serving.greeting)?;
+    tokio::select! {
+        () = asked_to_stop => tracing::info!("stopping"),
+        () = Jobs::new(serving.register.clone()).run() => {}
+    }
+    serving.stop().await;
+    Ok(())
+}

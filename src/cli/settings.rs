@@ -1,0 +1,88 @@
+//! The settings that every command takes.
+
+use std::sync::Arc;
+
+use clap::builder::BoolishValueParser;
+use tracing::level_filters::LevelFilter;
+
+use super::Outcome;
+use crate::domain::names::WebUrl;
+use crate::register::secret::Secret;
+use crate::register::{Location, Register, Settings};
+
+// Those that may hold a password are taken as plain text, since clap would repeat a wrong value in its message.
+#[derive(clap::Args)]
+pub struct Shared {
+    /// sqlite://FILE, or a postgres:// URL.
+    #[arg(
+        long,
+        global = true,
+        env = "CLAIMS_DATABASE",
+        hide_env_values = true,
+        default_value = "sqlite://claims.db",
+        value_name = "URL"
+    )]
+    database: String,
+    /// The root of the sign-in and checkpoint keys, 32 characters or more. With SQLite it defaults to a file beside the database.
+    #[arg(long, global = true, env = "CLAIMS_SECRET", hide_env_values = true)]
+    secret: Option<String>,
+    /// The base of links, such as https://claims.example.com. It defaults to the address that is listened on.
+    #[arg(long, global = true, env = "CLAIMS_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<WebUrl>,
+    /// Turns mail on, such as smtps://USER:PASSWORD@HOST.
+    #[arg(long, global = true, env = "CLAIMS_SMTP_URL", hide_env_values = true, value_name = "URL")]
+    smtp_url: Option<String>,
+    /// The sender of mail.
+    #[arg(long, global = true, env = "CLAIMS_MAIL_FROM", value_name = "ADDRESS")]
+    mail_from: Option<String>,
+    /// Let sources and webhooks reach loopback and private networks.
+    #[arg(long, global = true, env = "CLAIMS_ALLOW_PRIVATE_URLS", value_parser = BoolishValueParser::new())]
+    allow_private_urls: bool,
+    /// error, warn or info. `info` logs each request.
+    #[arg(long, global = true, env = "CLAIMS_LOG", default_value = "info", value_name = "LEVEL")]
+    pub log: LevelFilter,
+}
+
+impl Shared {
+    pub fn location(&self) -> Outcome<Location> {
+        Ok(self.database.parse().map_err(|error| format!("`--database`: {error}"))?)
+    }
+
+    /// The one that was given, or the one that is already beside a SQLite database.
+    pub fn known_secret(&self, location: &Location) -> Outcome<Option<Secret>> {
+        Ok(match (&self.secret, location) {
+            (Some(given), _) => Some(given.parse()?),
+            (None, Location::Sqlite(file)) => Secret::read(&Secret::file_beside(file))?,
+            (None, Location::Postgres(_)) => None,
+        })
+    }
+
+    pub fn settings(&self, location: Location) -> Outcome<Settings> {
+        let mail = match (self.smtp_url.clone(), self.mail_from.clone()) {
+            (Some(url), Some(from)) => Some((url, from)),
+            (None, None) => None,
+            _ => return Err("mail needs both `--smtp-url` and `--mail-from`".into()),
+        };
+        let secret = match (self.known_secret(&location)?, &location) {
+            (None, Location::Sqlite(file)) => Some(Secret::read_or_create(&Secret::file_beside(file))?),
+            (known, _) => known,
+        };
+        Ok(Settings { secret, mail, allow_private_urls: self.allow_private_urls, ..Settings::at(location) })
+    }
+
+    /// Opens the register for one command, and closes it whatever comes of that.
+    pub async fn with_register<T>(&self, command: impl AsyncFnOnce(&Arc<Register>) -> Outcome<T>) -> Outcome<T> {
+        let register = Register::open(self.settings(self.location()?)?).await?;
+        if let Some(url) = self
+            .public_url
+            .as_ref()
+            .map(ToString::to_string)
+            .or_else(|| Some(format!("http://{}", std::env::var("CLAIMS_LISTEN").ok()?)))
+        {
+            register.set_public_url(&url);
+        }
+        let outcome = command(&register).await;
+        register.close().await;
+        outcome
+    }
+}

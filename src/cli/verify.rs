@@ -1,0 +1,115 @@
+//! `verify`: says in plain words what it proved, and what it could not.
+
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use super::settings::Shared;
+use super::{Outcome, progress_bar, say, unreadable};
+use crate::domain::checkpoint::PublicKey;
+use crate::domain::replay::Flaw;
+use crate::domain::spelling::counted;
+use crate::register::verify::{self, Anchor, Verified};
+
+#[derive(clap::Args)]
+pub struct Verify {
+    /// An export from GET /ledger, to verify in place of the database.
+    #[arg(long, env = "CLAIMS_FILE", value_name = "LEDGER.jsonl")]
+    file: Option<PathBuf>,
+    /// A checkpoint that was kept elsewhere.
+    #[arg(long, env = "CLAIMS_CHECKPOINT", value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// One check's proof, from GET /checks/ID/proof. It needs only the public key.
+    #[arg(long, env = "CLAIMS_PROOF", value_name = "FILE")]
+    proof: Option<PathBuf>,
+    /// The line from GET /ledger/key, or a file that holds it.
+    #[arg(long, env = "CLAIMS_PUBLIC_KEY", value_name = "KEY")]
+    public_key: Option<String>,
+}
+
+fn text_of(file: &Path) -> Outcome<String> {
+    Ok(fs::read_to_string(file).map_err(unreadable(file))?)
+}
+
+fn not_whole(flaw: Flaw) -> String {
+    format!("not verified: {flaw}")
+}
+
+pub async fn run(Verify { file, checkpoint, proof, public_key }: Verify, shared: &Shared) -> Outcome {
+    let key =
+        public_key.map(|key| if Path::new(&key).is_file() { text_of(Path::new(&key)) } else { Ok(key) }).transpose()?;
+    let key: Option<PublicKey> = key.map(|key| key.trim_start_matches('\u{feff}').parse()).transpose()?;
+    if let Some(proof) = &proof {
+        prove(&text_of(proof)?, key.as_ref().ok_or("a proof needs `--public-key`, the line from GET /ledger/key")?)?;
+        if file.is_none() && checkpoint.is_none() {
+            return Ok(());
+        }
+    }
+    let checkpoint = checkpoint.as_deref().map(text_of).transpose()?;
+    let anchor = Anchor { key: key.filter(|_| proof.is_none() || checkpoint.is_some()), checkpoint };
+    let bar = progress_bar("Verifying")?;
+    let verified = match &file {
+        Some(file) => {
+            let opened = File::open(file).map_err(unreadable(file))?;
+            bar.set_length(opened.metadata()?.len());
+            verify::export(BufReader::new(opened), &anchor, |bytes| bar.set_position(bytes))
+        }
+        None => {
+            let location = shared.location()?;
+            let show = |done, all| {
+                bar.set_length(all);
+                bar.set_position(done);
+            };
+            verify::database(&location, shared.known_secret(&location)?.as_ref(), &anchor, show).await
+        }
+    };
+    bar.finish_and_clear();
+    report(&verified.map_err(not_whole)?)
+}
+
+fn prove(proof: &str, key: &PublicKey) -> Outcome {
+    let (entry, checkpoint, has_personal) = verify::proof(proof, key).map_err(not_whole)?;
+    let verdict = entry
+        .change
+        .check
+        .map_or("an entry", |check| if check.verdict.allowed { "an allowed check" } else { "a refused check" });
+    say(format!("Proved: seq {} is {verdict} by {} at {}.", entry.seq, entry.actor, entry.at))?;
+    say(format!("It is in the ledger that {} signed at {} entries.", checkpoint.origin, checkpoint.size))?;
+    say(if has_personal {
+        "Its message is the one that was recorded."
+    } else {
+        "Its message is not in the proof, so nothing is proved about the words."
+    })?;
+    say("Not proved: that the verdict was right. Verify the whole ledger for that.")
+}
+
+fn report(Verified { totals, anchored, tables_compared }: &Verified) -> Outcome {
+    say(format!("The ledger is whole: {} in order, each matching its hash.", counted(totals.entries, "line")))?;
+    say(format!(
+        "Replayed: {} decided again, each with the verdict that was recorded.",
+        counted(totals.checks, "check")
+    ))?;
+    if totals.erased > 0 {
+        say(format!(
+            "Erased: {}, each covered by an erasure. Their words could not be checked.",
+            counted(totals.erased, "personal part")
+        ))?;
+    }
+    say(if *tables_compared {
+        "The tables that people query agree with the replay."
+    } else {
+        "Not checked: the database's tables, since this is an export."
+    })?;
+    match anchored {
+        Some(size) if *size == totals.entries => {
+            say("Anchored: the checkpoint is signed by the key, and covers every entry.")
+        }
+        Some(size) => say(format!(
+            "Anchored up to seq {size}: the checkpoint is signed by the key and is a root of this ledger. It does not vouch for the {} after that.",
+            totals.entries - size
+        )),
+        None => say(
+            "It is unanchored: without a checkpoint kept elsewhere, a shortened or wholly rewritten ledger cannot be told. Give --checkpoint.",
+        ),
+    }
+}

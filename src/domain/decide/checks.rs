@@ -1,0 +1,144 @@
+//! Recording a check, its outcome, and the escalations that it opens.
+
+use super::{Context, Decided, Decision, record, record_with};
+use crate::domain::check::answer::CHECK_PREFIX;
+use crate::domain::check::explain;
+use crate::domain::check::outcome::{Outcome, Sending};
+use crate::domain::check::record::{Asked, Check, Findings, RULES, Texts};
+use crate::domain::check::verdict::{Next, Verdict, judge};
+use crate::domain::entry::{Change, EntryType, Personal, numbered_id};
+use crate::domain::escalation::{Escalation, EscalationStatus};
+use crate::domain::limits;
+use crate::domain::names::Note;
+use crate::domain::rejection::{Fault, Rejection};
+use crate::domain::state::State;
+use crate::domain::time::Time;
+
+#[derive(Clone, Debug)]
+pub struct Checking {
+    pub asked: Asked,
+    pub texts: Texts,
+    pub body_digest: String,
+    /// Of the agent and its `Idempotency-Key`.
+    pub retry_fingerprint: Option<String>,
+    /// Of the agent and `action.id`, or of the agent and the whole request.
+    pub action_fingerprint: String,
+}
+
+pub fn evaluate(state: &State, asked: &Asked, texts: &Texts, now: Time) -> Check {
+    let findings = Findings::establish(asked, texts, state);
+    Check {
+        rules: RULES,
+        verdict: judge(asked, &findings, state, now),
+        asked: asked.clone(),
+        findings,
+        attempt_of: None,
+    }
+}
+
+pub(super) fn check(cx: &Context, checking: &Checking) -> Decided {
+    let mut check = evaluate(cx.state, &checking.asked, &checking.texts, cx.now);
+    let earlier = checking.retry_fingerprint.as_ref().and_then(|fingerprint| cx.state.first_seen.get(fingerprint));
+    if let Some(first) = earlier.filter(|first| cx.now < first.at + limits::RETRY_WINDOW) {
+        if first.body_digest.as_ref() != Some(&checking.body_digest) {
+            let detail = "This `Idempotency-Key` was used with another body. Use a new key for a new check.";
+            return Err(Rejection::new(Fault::Invalid, "idempotency_key_reused", detail));
+        }
+        return Ok(Decision::Repeat { seq: first.seq, now: check.verdict });
+    }
+    let mut texts = checking.texts.clone();
+    if !check.verdict.allowed {
+        check.attempt_of = cx.state.first_seen.get(&checking.action_fingerprint).map(|first| first.seq);
+        texts.details = check
+            .verdict
+            .refusals
+            .iter()
+            .map(|refusal| explain::refusal(refusal, &check, Some(&texts), cx.now))
+            .collect();
+    }
+    let change =
+        Change { escalations: escalate(cx.state, &check, cx.seq, cx.now), check: Some(check), ..Change::default() };
+    record_with(EntryType::Check, change, Some(Personal { check: Some(texts), ..Personal::default() }))
+}
+
+/// One open escalation for each key, however many checks meet it.
+pub fn escalate(state: &State, check: &Check, seq: u64, now: Time) -> Vec<Escalation> {
+    let purpose = check.asked.purpose();
+    let refusals = check.verdict.refusals.iter().filter(|refusal| refusal.code.next() == Next::Escalate);
+    (refusals.filter_map(|refusal| refusal.key.as_ref()).enumerate())
+        .map(|(index, key)| match state.escalations.in_group(key).next() {
+            Some(open) => Escalation { checks: open.checks + 1, purpose: open.purpose.max(purpose), ..open.clone() },
+            None => Escalation {
+                id: format!("{}_{index}", numbered_id("esc", seq)),
+                key: key.clone(),
+                status: EscalationStatus::Open,
+                purpose,
+                checks: 1,
+                opened_at: now,
+                ended_at: None,
+                note: None,
+                widened: false,
+            },
+        })
+        .collect()
+}
+
+/// Whether a retry may be given the first answer: no cited claim or grant has changed or run out since.
+pub fn still_holds(first: &Verdict, now: &Verdict) -> bool {
+    let standing = |verdict: &Verdict| {
+        verdict
+            .claims
+            .iter()
+            .map(|claim| (claim.key.clone(), claim.version, claim.reasons.clone(), claim.must_state_age))
+            .collect::<Vec<_>>()
+    };
+    first.refusals == now.refusals && standing(first) == standing(now)
+}
+
+pub(super) fn report(cx: &Context, check_seq: u64, sending: Sending, message: Option<&str>) -> Decided {
+    const MESSAGES_KEPT: usize = 20;
+    let check_id = numbered_id(CHECK_PREFIX, check_seq);
+    let earlier = cx.state.outcomes.get(&check_id);
+    // After an erasure, a late report must not bring the buyer's text back.
+    let message = message.filter(|_| !cx.state.erased_checks.contains(&check_seq));
+    let mut outcome = match earlier {
+        Some(earlier) if earlier.outcome == Sending::Sent && sending == Sending::NotSent => {
+            return Err(Rejection::conflict(
+                "already_sent",
+                "This check was reported as `sent`, which cannot be taken back.",
+            ));
+        }
+        Some(earlier) if earlier.outcome == sending && message.is_none() => return Ok(Decision::Nothing),
+        Some(earlier) if earlier.outcome == sending => earlier.clone(),
+        Some(earlier) => Outcome { outcome: sending, at: cx.now, ..earlier.clone() },
+        None => Outcome { check_id, check_seq, outcome: sending, at: cx.now, messages: Vec::new() },
+    };
+    outcome.messages.extend(message.map(|_| cx.seq));
+    if outcome.messages.len() > MESSAGES_KEPT {
+        return Err(Rejection::over_limit("message", MESSAGES_KEPT, "different messages for one check"));
+    }
+    let personal = message.map(|message| Personal { sent_message: Some(message.to_owned()), ..Personal::default() });
+    record_with(
+        EntryType::Outcome,
+        Change { outcome: Some(outcome), earlier_outcome: earlier.cloned(), ..Change::default() },
+        personal,
+    )
+}
+
+pub(super) fn dismiss(cx: &Context, id: &str, note: &Note) -> Decided {
+    let escalation = cx.state.escalations.get(id).ok_or_else(|| Rejection::missing("escalation", id))?;
+    let addressed = cx.caller.actor.email().is_some_and(|me| cx.state.addressees(&escalation.key).contains(me));
+    if !addressed && !cx.caller.is_admin() {
+        return Err(Rejection::forbidden(
+            "Only the claim's owner, their delegate or an admin can dismiss this escalation.",
+        ));
+    }
+    if !escalation.is_open() {
+        return Err(Rejection::conflict(
+            "escalation_ended",
+            format!("This escalation is already {}.", escalation.status),
+        ));
+    }
+    let dismissed = Escalation { note: Some(note.clone()), ..escalation.ended(EscalationStatus::Dismissed, cx.now) };
+    record(EntryType::EscalationDismissed, Change { escalations: vec![dismissed], ..Change::default() })
+}

@@ -1,0 +1,375 @@
+//! What people do to claims, and who may.
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::{Context, Decided, Decision, record};
+use crate::domain::claim::{Claim, Dispute, Listing, repeats_its_amount};
+use crate::domain::entry::{Change, EntryType};
+use crate::domain::interval::Interval;
+use crate::domain::limits;
+use crate::domain::names::{ClaimKey, Email, Label, Note, Statement, WebUrl};
+use crate::domain::people::Person;
+use crate::domain::rejection::{Fault, Rejection};
+use crate::domain::spelling::present;
+use crate::domain::time::Time;
+use crate::domain::value::Value;
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({
+    "key": "team.price", "statement": "Team plan, per seat", "review_interval": "90 days", "owner": "dana@example.com",
+    "value": {"type": "money", "amount": "49.00", "currency": "GBP", "per": "month"}
+})))]
+pub struct NewClaim {
+    pub key: ClaimKey,
+    pub statement: Statement,
+    pub value: Value,
+    /// How long after a check it may be mentioned.
+    pub review_interval: Interval,
+    /// Left out by an owner, it is that owner. An admin may name someone new, who becomes an invited owner.
+    pub owner: Option<Email>,
+    /// Admins only. Left out, it is now when the owner creates the claim, and null otherwise.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Time>)]
+    pub last_checked_at: Option<Option<Time>>,
+    /// How long after a check it may be committed to.
+    pub commit_within: Option<Interval>,
+    pub expires_at: Option<Time>,
+    pub subject: Option<Label>,
+    #[serde(default)]
+    pub tags: Vec<Label>,
+    pub evidence_url: Option<WebUrl>,
+}
+
+/// A JSON merge patch: a field that is left out stays, null clears it, and `value` is replaced whole.
+#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schema(examples(json!({"version": 3, "value": {"type": "money", "amount": "32.00", "currency": "GBP", "per": "month"}})))]
+pub struct ClaimPatch {
+    /// The version that you saw. Another current version gives 409.
+    pub version: Option<u64>,
+    /// May be repeated, but not changed.
+    pub key: Option<ClaimKey>,
+    #[serde(deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub statement: Option<Statement>,
+    #[serde(deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub value: Option<Value>,
+    #[serde(deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub review_interval: Option<Interval>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Email>)]
+    pub owner: Option<Option<Email>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Time>)]
+    pub last_checked_at: Option<Option<Time>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Interval>)]
+    pub commit_within: Option<Option<Interval>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Time>)]
+    pub expires_at: Option<Option<Time>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Label>)]
+    pub subject: Option<Option<Label>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Vec<Label>>)]
+    pub tags: Option<Option<Vec<Label>>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<WebUrl>)]
+    pub evidence_url: Option<Option<WebUrl>>,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SeenClaim {
+    pub key: ClaimKey,
+    pub version: u64,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BulkConfirmation {
+    pub claims: Vec<SeenClaim>,
+    pub note: Option<Note>,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Resolution {
+    pub version: u64,
+    pub note: Note,
+    /// The right value, if it is not the current one.
+    pub value: Option<Value>,
+}
+
+pub(super) fn create(cx: &Context, new: &NewClaim) -> Decided {
+    if cx.state.live_listing(&new.key).is_some() {
+        return Err(Rejection::conflict(
+            "claim_exists",
+            format!("`{}` exists. Change it, or choose another key.", new.key),
+        ));
+    }
+    let owner = new.owner.clone().or_else(|| cx.caller.actor.email().filter(|_| !cx.caller.is_admin()).cloned());
+    may_keep(cx, owner.as_ref(), &new.key)?;
+    let mut claim = Claim {
+        owner,
+        commit_within: new.commit_within,
+        expires_at: new.expires_at,
+        subject: new.subject.clone(),
+        tags: tags(&new.tags)?,
+        evidence_url: new.evidence_url.clone(),
+        ..Claim::new(new.key.clone(), new.statement.clone(), new.value.clone(), new.review_interval)
+    };
+    match new.last_checked_at {
+        Some(Some(checked)) => backdate(cx, &mut claim, checked)?,
+        None if cx.state.acts_for(&cx.caller.actor, claim.owner.as_ref()) => claim.confirm(&cx.caller.actor, cx.now),
+        _ => {}
+    }
+    statement_fits(&claim)?;
+    limits_fit(&claim)?;
+    let people = welcome(cx, claim.owner.as_ref())?.into_iter().collect();
+    record(EntryType::ClaimCreated, Change { people, claims: vec![finished(cx, claim)], ..Change::default() })
+}
+
+pub(super) fn patch(cx: &Context, key: &ClaimKey, patch: &ClaimPatch) -> Decided {
+    let listing = live(cx, key)?;
+    let (old, me) = (listing.detached(), &cx.caller.actor);
+    let takes_it = !listing.owner_is_active && me.email().is_some() && patch.owner == Some(me.email().cloned());
+    if !takes_it {
+        may_keep(cx, old.owner.as_ref(), key)?;
+    }
+    if patch.key.as_ref().is_some_and(|other| other != key) {
+        return Err(Rejection::invalid("key", "a key cannot change. Create the new claim and retire this one."));
+    }
+    patch.version.map_or(Ok(()), |seen| is_current(&old, seen))?;
+
+    let mut claim = old.clone();
+    overwrite(&mut claim.statement, &patch.statement);
+    overwrite(&mut claim.review_interval, &patch.review_interval);
+    overwrite(&mut claim.owner, &patch.owner);
+    overwrite(&mut claim.commit_within, &patch.commit_within);
+    overwrite(&mut claim.expires_at, &patch.expires_at);
+    overwrite(&mut claim.subject, &patch.subject);
+    overwrite(&mut claim.evidence_url, &patch.evidence_url);
+    if let Some(new) = &patch.tags {
+        claim.tags = tags(new.as_deref().unwrap_or(&[]))?;
+    }
+    let new_value = patch.value.as_ref().is_some_and(|value| claim.set_value(value));
+    if claim.owner != old.owner {
+        claim.void_check();
+    } else if new_value && cx.state.acts_for(me, old.owner.as_ref()) {
+        claim.confirm(me, cx.now);
+    }
+    match patch.last_checked_at {
+        Some(Some(checked)) if Some(checked) != claim.last_checked_at => backdate(cx, &mut claim, checked)?,
+        Some(None) => claim.void_check(),
+        _ => {}
+    }
+    if claim == old {
+        return Ok(Decision::Nothing);
+    }
+    if new_value || claim.statement != old.statement {
+        statement_fits(&claim)?;
+    }
+    limits_fit(&claim)?;
+    let people = welcome(cx, claim.owner.as_ref().filter(|_| claim.owner != old.owner))?.into_iter().collect();
+    record(EntryType::ClaimChanged, Change { people, claims: vec![finished(cx, claim)], ..Change::default() })
+}
+
+pub(super) fn confirm(cx: &Context, confirmation: &BulkConfirmation) -> Decided {
+    match confirmation.claims.len() {
+        0 => return Err(Rejection::invalid("claims", "list at least one claim.")),
+        count if count > limits::BULK_CONFIRM => {
+            return Err(Rejection::over_limit("claims", limits::BULK_CONFIRM, "claims"));
+        }
+        _ => {}
+    }
+    let mut claims: Vec<Claim> = Vec::new();
+    for seen in &confirmation.claims {
+        let mut claim = kept(cx, &seen.key)?;
+        is_current(&claim, seen.version)?;
+        if claim.expires_at.is_some_and(|end| cx.now >= end) {
+            return Err(Rejection::conflict(
+                "claim_expired",
+                format!("`{}` has expired. Change or clear its `expires_at` first.", claim.key),
+            ));
+        }
+        claim.confirm(&cx.caller.actor, cx.now);
+        if claims.iter().all(|other| other.key != claim.key) {
+            claims.push(finished(cx, claim));
+        }
+    }
+    record(EntryType::ClaimConfirmed, Change { claims, note: confirmation.note.clone(), ..Change::default() })
+}
+
+pub(super) fn dispute(cx: &Context, key: &ClaimKey, reason: &Note) -> Decided {
+    let mut claim = live(cx, key)?.detached();
+    if claim.disputes.len() >= limits::OPEN_DISPUTES {
+        return Err(Rejection::conflict(
+            "too_many_disputes",
+            format!("`{key}` has {} open disputes. Its owner must resolve them first.", limits::OPEN_DISPUTES),
+        ));
+    }
+    claim.disputes.push(Dispute { reason: Some(reason.clone()), by: cx.caller.actor.clone(), at: cx.now });
+    record_one(cx, EntryType::ClaimDisputed, claim, Some(reason))
+}
+
+pub(super) fn resolve(cx: &Context, key: &ClaimKey, resolution: &Resolution) -> Decided {
+    let mut claim = kept(cx, key)?;
+    is_current(&claim, resolution.version)?;
+    if claim.disputes.is_empty() {
+        return Err(Rejection::conflict(
+            "not_disputed",
+            format!("`{key}` has no open dispute. Confirm or change it instead."),
+        ));
+    }
+    if resolution.value.as_ref().is_some_and(|value| claim.set_value(value)) {
+        statement_fits(&claim)?;
+    }
+    claim.disputes.clear();
+    claim.confirm(&cx.caller.actor, cx.now);
+    record_one(cx, EntryType::ClaimResolved, claim, Some(&resolution.note))
+}
+
+pub(super) fn retire(cx: &Context, key: &ClaimKey) -> Decided {
+    // Taken from its source, or the next read would bring it back.
+    record_one(cx, EntryType::ClaimRetired, Claim { retired_at: Some(cx.now), source: None, ..kept(cx, key)? }, None)
+}
+
+pub(super) fn hand_over(cx: &Context, keys: &[ClaimKey], from: &Email, to: &Email) -> Decided {
+    if from == to || cx.state.active(Some(to)).is_none_or(|heir| !heir.role.keeps_claims()) {
+        return Err(Rejection::invalid("hand_over_to", "name another active owner or admin."));
+    }
+    let theirs = keys
+        .iter()
+        .filter_map(|key| cx.state.live_listing(key))
+        .filter(|listing| listing.claim.owner.as_ref() == Some(from));
+    let handed = theirs.map(|listing| {
+        let mut claim = Claim { owner: Some(to.clone()), ..listing.detached() };
+        claim.void_check();
+        finished(cx, claim)
+    });
+    record(EntryType::ClaimChanged, Change { claims: handed.collect(), ..Change::default() })
+}
+
+fn record_one(cx: &Context, kind: EntryType, claim: Claim, note: Option<&Note>) -> Decided {
+    record(kind, Change { claims: vec![finished(cx, claim)], note: note.cloned(), ..Change::default() })
+}
+
+/// Gives a changed claim its version and times. Every claim passes through here on its way into an entry.
+pub(super) fn finished(cx: &Context, mut claim: Claim) -> Claim {
+    let old = cx.state.claims.get(&claim.key);
+    if old.is_none_or(|old| old.differs_from(&claim)) {
+        claim.version = old.map_or(0, |old| old.version) + 1;
+        claim.changed_at = cx.now;
+    }
+    // What a change itself brings about is told by that change's event, not again as ageing.
+    if old.is_none_or(|old| old.own_due_at() != claim.own_due_at()) {
+        claim.announced = claim.stage_at(cx.now);
+    }
+    claim
+}
+
+pub(super) fn overwrite<T: Clone>(field: &mut T, new: &Option<T>) {
+    if let Some(new) = new {
+        field.clone_from(new);
+    }
+}
+
+fn live(cx: &Context, key: &ClaimKey) -> Result<Listing, Rejection> {
+    cx.state.live_listing(key).ok_or_else(|| Rejection::missing("claim", key))
+}
+
+/// A live claim that the caller may change.
+fn kept(cx: &Context, key: &ClaimKey) -> Result<Claim, Rejection> {
+    let claim = live(cx, key)?.detached();
+    may_keep(cx, claim.owner.as_ref(), key)?;
+    Ok(claim)
+}
+
+pub(super) fn may_keep(cx: &Context, owner: Option<&Email>, key: &ClaimKey) -> Result<(), Rejection> {
+    if cx.caller.is_admin() || cx.state.acts_for(&cx.caller.actor, owner) {
+        return Ok(());
+    }
+    Err(Rejection::forbidden(match owner {
+        Some(owner) => format!("`{key}` is for {owner}. Only they, their delegate or an admin can do this."),
+        None => format!("`{key}` has no owner. Take it first, by setting `owner` to yourself."),
+    }))
+}
+
+/// The person to invite, where an admin names an owner whom the register does not know.
+pub(super) fn welcome(cx: &Context, owner: Option<&Email>) -> Result<Option<Person>, Rejection> {
+    let Some(email) = owner else { return Ok(None) };
+    match cx.state.people.get(email) {
+        Some(person) if person.role.keeps_claims() => Ok(None),
+        Some(_) => Err(Rejection::invalid(
+            "owner",
+            format!("{email} is an auditor and could not confirm it. Name an owner or an admin."),
+        )),
+        None if cx.caller.is_admin() => Ok(Some(Person::invited_owner(email.clone()))),
+        None => Err(Rejection::invalid("owner", format!("{email} is not known here. Ask an admin to invite them."))),
+    }
+}
+
+fn is_current(claim: &Claim, seen: u64) -> Result<(), Rejection> {
+    if claim.version == seen {
+        return Ok(());
+    }
+    let detail = format!(
+        "`{}` is at version {}, not {seen}. Look at it again, then send the current `version`.",
+        claim.key, claim.version
+    );
+    Err(Rejection::conflict("stale_version", detail))
+}
+
+fn backdate(cx: &Context, claim: &mut Claim, checked: Time) -> Result<(), Rejection> {
+    if checked > cx.now {
+        return Err(Rejection::invalid(
+            "last_checked_at",
+            "it is in the future. Give the time when someone last looked.",
+        ));
+    }
+    if !cx.caller.is_admin() {
+        return Err(Rejection::forbidden(
+            "Only an admin sets `last_checked_at`. Leave it out, and confirm the claim instead.",
+        ));
+    }
+    claim.confirm(&cx.caller.actor, checked);
+    Ok(())
+}
+
+fn statement_fits(claim: &Claim) -> Result<(), Rejection> {
+    if !repeats_its_amount(&claim.statement, &claim.value) {
+        return Ok(());
+    }
+    let detail =
+        "`statement`: leave the amount out. It is a label, and would go on telling the price after the value changed.";
+    Err(Rejection::new(Fault::Invalid, "statement_repeats_value", detail))
+}
+
+pub(super) fn limits_fit(claim: &Claim) -> Result<(), Rejection> {
+    commit_limit_fits(claim.commit_within, claim.review_interval)
+}
+
+pub(super) fn commit_limit_fits(commit_within: Option<Interval>, review_interval: Interval) -> Result<(), Rejection> {
+    if commit_within.is_some_and(|limit| limit.nominal() > review_interval.nominal()) {
+        return Err(Rejection::invalid("commit_within", "make it no longer than `review_interval`."));
+    }
+    Ok(())
+}
+
+pub(super) fn tags(given: &[Label]) -> Result<Vec<Label>, Rejection> {
+    if given.len() > limits::TAGS {
+        return Err(Rejection::over_limit("tags", limits::TAGS, "tags"));
+    }
+    Ok(given
+        .iter()
+        .enumerate()
+        .filter(|(index, tag)| !given[..*index].contains(tag))
+        .map(|(_, tag)| tag.clone())
+        .collect())
+}

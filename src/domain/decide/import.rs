@@ -1,0 +1,123 @@
+//! What a row of a price list does to its claim. Importing is not confirming.
+
+use super::claims::{finished, limits_fit, may_keep, overwrite, tags, welcome};
+use super::{Context, Decided, Decision, record};
+use crate::domain::claim::Claim;
+use crate::domain::entry::{Change, EntryType};
+use crate::domain::interval::Interval;
+use crate::domain::names::{ClaimKey, Email, Label, Statement, WebUrl};
+use crate::domain::people::Person;
+use crate::domain::rejection::Rejection;
+use crate::domain::time::Time;
+use crate::domain::value::Value;
+
+/// One claim as a file gives it. What the file does not say (`None`) stays as it is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    /// As the spreadsheet numbers it.
+    pub number: usize,
+    pub key: ClaimKey,
+    pub statement: Option<Statement>,
+    pub value: Value,
+    pub owner: Option<Email>,
+    pub last_checked: Option<Time>,
+    pub review_interval: Option<Interval>,
+    pub commit_within: Option<Interval>,
+    /// `Some(None)` clears it, as when a sale is over.
+    pub expires_at: Option<Option<Time>>,
+    pub subject: Option<Label>,
+    pub tags: Option<Vec<Label>>,
+    pub evidence_url: Option<WebUrl>,
+    /// The shop's own timestamp. Only a source keeps it.
+    pub source_time: Option<Time>,
+}
+
+#[derive(Debug)]
+pub struct RowFault {
+    pub column: &'static str,
+    pub rejection: Rejection,
+}
+
+fn at(column: &'static str) -> impl Fn(Rejection) -> RowFault {
+    move |rejection| RowFault { column, rejection }
+}
+
+/// The claim as the row would leave it and the owner to invite, or `None` if nothing would change.
+pub fn plan(cx: &Context, row: &Row) -> Result<Option<(Claim, Option<Person>)>, RowFault> {
+    let listing = cx.state.live_listing(&row.key);
+    let old = listing.as_ref().map(|listing| listing.detached());
+    let mut claim = match &old {
+        Some(old) => old.clone(),
+        None => blank(cx, row)?,
+    };
+    if row.last_checked.is_some_and(|checked| checked > cx.now) {
+        return Err(at("last_checked")(Rejection::invalid(
+            "last_checked",
+            "it is in the future. Give the date when someone last looked.",
+        )));
+    }
+    overwrite(&mut claim.statement, &row.statement);
+    overwrite(&mut claim.review_interval, &row.review_interval);
+    overwrite(&mut claim.expires_at, &row.expires_at);
+    claim.commit_within = row.commit_within.or(claim.commit_within);
+    claim.subject = row.subject.clone().or(claim.subject);
+    claim.evidence_url = row.evidence_url.clone().or(claim.evidence_url);
+    claim.owner = row.owner.clone().or(claim.owner);
+    if let Some(given) = &row.tags {
+        claim.tags = tags(given).map_err(at("tags"))?;
+    }
+    claim.set_value(&row.value);
+
+    let new_owner = old.as_ref().is_none_or(|old| old.owner != claim.owner);
+    let dated = row
+        .last_checked
+        .filter(|date| Some(*date) > claim.voided_check && (new_owner || Some(*date) > claim.last_checked_at));
+    match dated {
+        Some(date) => claim.confirm(&cx.caller.actor, date),
+        None if new_owner => claim.void_check(),
+        None => {}
+    }
+    if old.as_ref() == Some(&claim) {
+        return Ok(None);
+    }
+    let keeper =
+        listing.as_ref().filter(|listing| listing.owner_is_active).map_or(&claim.owner, |listing| &listing.claim.owner);
+    may_keep(cx, keeper.as_ref(), &row.key).map_err(at("owner"))?;
+    // An owner may hand a claim on, but cannot vouch for it in the next owner's name.
+    if dated.is_some() {
+        may_keep(cx, claim.owner.as_ref(), &row.key).map_err(at("last_checked"))?;
+    }
+    limits_fit(&claim).map_err(at("commit_within"))?;
+    let invited = welcome(cx, claim.owner.as_ref().filter(|_| new_owner)).map_err(at("owner"))?;
+    Ok(Some((finished(cx, claim), invited)))
+}
+
+fn blank(cx: &Context, row: &Row) -> Result<Claim, RowFault> {
+    let needs = |column, detail| at(column)(Rejection::invalid(column, detail));
+    let interval = row.review_interval.ok_or_else(|| {
+        needs(
+            "review_interval",
+            "a new claim needs one. Add the column, or give the `review_interval` option, such as `90 days`.",
+        )
+    })?;
+    let statement =
+        row.statement.clone().ok_or_else(|| needs("statement", "a new claim needs a statement or a name."))?;
+    let owner = cx.caller.actor.email().filter(|_| !cx.caller.is_admin()).cloned();
+    Ok(Claim { owner, ..Claim::new(row.key.clone(), statement, row.value.clone(), interval) })
+}
+
+pub(super) fn import(cx: &Context, rows: &[Row]) -> Decided {
+    let mut change = Change::default();
+    for row in rows {
+        let planned = plan(cx, row).map_err(|fault| Rejection {
+            detail: format!("Row {}: {}", row.number, fault.rejection),
+            ..fault.rejection
+        })?;
+        let Some((claim, invited)) = planned else { continue };
+        change.claims.push(claim);
+        if let Some(person) = invited.filter(|person| !change.people.contains(person)) {
+            change.people.push(person);
+        }
+    }
+    if change.claims.is_empty() { Ok(Decision::Nothing) } else { record(EntryType::ClaimsImported, change) }
+}

@@ -1,0 +1,153 @@
+//! People and keys. Their passwords, digests and links never enter the ledger.
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::claims::overwrite;
+use super::{Context, Decided, Decision, record};
+use crate::domain::entry::{Change, EntryType};
+use crate::domain::names::{Email, Label, Name};
+use crate::domain::people::{ApiKey, Person, PersonStatus, Role};
+use crate::domain::rejection::Rejection;
+use crate::domain::spelling::present;
+
+#[derive(Clone, Debug)]
+pub struct Joining {
+    pub email: Email,
+    pub name: Option<Label>,
+    pub role: Role,
+    pub has_password: bool,
+    /// First-run set-up, which only works while there is no admin.
+    pub as_first_admin: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct PersonPatch {
+    /// Admins only.
+    pub role: Option<Role>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Label>)]
+    pub name: Option<Option<Label>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Email>)]
+    pub delegate: Option<Option<Email>>,
+}
+
+fn record_person(kind: EntryType, person: Person) -> Decided {
+    record(kind, Change { people: vec![person], ..Change::default() })
+}
+
+fn role_fits(role: Role) -> Result<(), Rejection> {
+    if role.suits_a_person() {
+        Ok(())
+    } else {
+        Err(Rejection::invalid("role", "a person is an `owner`, an `auditor` or an `admin`."))
+    }
+}
+
+fn existing<'a>(cx: &Context<'a>, email: &Email) -> Result<&'a Person, Rejection> {
+    let person = cx.state.people.get(email).filter(|person| person.status != PersonStatus::Deactivated);
+    person.ok_or_else(|| Rejection::missing("person", email))
+}
+
+fn last_admin() -> Rejection {
+    Rejection::conflict("last_admin", "This is the last admin. Make someone else an admin first.")
+}
+
+fn leaves_an_admin(cx: &Context, leaving: &Person) -> Result<(), Rejection> {
+    if leaving.is_active_admin() && cx.state.admins().len() == 1 { Err(last_admin()) } else { Ok(()) }
+}
+
+/// Also invites again someone who has not accepted, and brings back someone who was deactivated.
+pub(super) fn add(cx: &Context, joining: &Joining) -> Decided {
+    role_fits(joining.role)?;
+    if joining.as_first_admin && !cx.state.admins().is_empty() {
+        return Err(Rejection::conflict("already_set_up", "This register already has an admin. Sign in instead."));
+    }
+    let known = cx.state.people.get(&joining.email);
+    if known.is_some_and(Person::is_active) && !joining.as_first_admin {
+        return Err(Rejection::conflict(
+            "person_exists",
+            format!("{} is already here. Change their role or reset their password instead.", joining.email),
+        ));
+    }
+    let person = Person {
+        email: joining.email.clone(),
+        name: joining.name.clone().or_else(|| known?.name.clone()),
+        role: joining.role,
+        status: if joining.has_password { PersonStatus::Active } else { PersonStatus::Invited },
+        delegate: None,
+    };
+    record_person(EntryType::PersonAdded, person)
+}
+
+pub(super) fn change(cx: &Context, email: &Email, patch: &PersonPatch) -> Decided {
+    if !cx.caller.is_admin()
+        && (cx.caller.actor.email() != Some(email) || patch.role.is_some_and(|role| role != cx.caller.role))
+    {
+        return Err(Rejection::forbidden("You can change only your own name and delegate."));
+    }
+    let old = existing(cx, email)?;
+    let mut person = old.clone();
+    overwrite(&mut person.role, &patch.role);
+    overwrite(&mut person.name, &patch.name);
+    overwrite(&mut person.delegate, &patch.delegate);
+    role_fits(person.role)?;
+    if person.role != Role::Admin {
+        leaves_an_admin(cx, old)?;
+    }
+    if let Some(Some(delegate)) = &patch.delegate
+        && (delegate == email || !existing(cx, delegate).is_ok_and(|delegate| delegate.role.keeps_claims()))
+    {
+        return Err(Rejection::invalid("delegate", "name another owner or admin of this register."));
+    }
+    if person == *old { Ok(Decision::Nothing) } else { record_person(EntryType::PersonChanged, person) }
+}
+
+pub(super) fn deactivate(cx: &Context, email: &Email) -> Decided {
+    let person = existing(cx, email)?;
+    leaves_an_admin(cx, person)?;
+    record_person(EntryType::PersonDeactivated, Person { status: PersonStatus::Deactivated, ..person.clone() })
+}
+
+pub(super) fn issue_link(cx: &Context, email: &Email) -> Decided {
+    record_person(EntryType::LinkIssued, existing(cx, email)?.clone())
+}
+
+pub(super) fn set_password(cx: &Context, email: &Email) -> Decided {
+    record_person(EntryType::PasswordSet, Person { status: PersonStatus::Active, ..existing(cx, email)?.clone() })
+}
+
+fn live_key<'a>(cx: &Context<'a>, name: &Name) -> Option<&'a ApiKey> {
+    cx.state.keys.get(name).filter(|key| key.revoked_at.is_none())
+}
+
+pub(super) fn add_key(cx: &Context, name: &Name, role: Role) -> Decided {
+    if !role.suits_a_key() {
+        return Err(Rejection::invalid(
+            "role",
+            "a key is an `agent`, `auditor`, `app`, `feed` or `admin`. Owners are people.",
+        ));
+    }
+    if live_key(cx, name).is_some() {
+        return Err(Rejection::conflict(
+            "key_exists",
+            format!("A key named `{name}` exists. Revoke it first, or choose another name."),
+        ));
+    }
+    let key = ApiKey { name: name.clone(), role, created_at: cx.now, revoked_at: None };
+    record(EntryType::KeyAdded, Change { keys: vec![key], ..Change::default() })
+}
+
+pub(super) fn revoke_key(cx: &Context, name: &Name) -> Decided {
+    let key = live_key(cx, name).ok_or_else(|| Rejection::missing("key", name))?;
+    let admin_keys = cx.state.keys.all().filter(|key| key.role == Role::Admin && key.revoked_at.is_none()).count();
+    if key.role == Role::Admin && admin_keys == 1 && cx.state.admins().is_empty() {
+        return Err(last_admin());
+    }
+    record(
+        EntryType::KeyRevoked,
+        Change { keys: vec![ApiKey { revoked_at: Some(cx.now), ..key.clone() }], ..Change::default() },
+    )
+}

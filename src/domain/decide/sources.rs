@@ -1,0 +1,271 @@
+//! What a source's read does. Its entry holds only what changed, so an unchanged catalogue costs one short line.
+
+use std::collections::HashSet;
+
+use super::claims::{commit_limit_fits, finished, overwrite, welcome};
+use super::{Context, Decided, Decision, record};
+use crate::domain::claim::{Claim, Dispute, Listing, repeats_its_amount};
+use crate::domain::entry::{Change, EntryType};
+use crate::domain::lookup::{Lookup, LookupOutcome};
+use crate::domain::names::{ClaimKey, Name, Statement};
+use crate::domain::people::Actor;
+use crate::domain::rejection::Rejection;
+use crate::domain::source::{Item, ReadReport, Reading, Seen, Source, SourceKind, Trust};
+use crate::domain::spelling::excerpt;
+use crate::domain::time::Time;
+use crate::domain::value::Value;
+
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub source: Name,
+    /// When the read began: nothing in it is known to be newer.
+    pub began_at: Time,
+    pub readings: Lookup<Vec<Reading>>,
+    /// A refresh of a few claims, which says nothing about the others.
+    pub partial: bool,
+}
+
+fn live<'a>(cx: &Context<'a>, name: &Name) -> Result<&'a Source, Rejection> {
+    cx.state
+        .sources
+        .get(name)
+        .filter(|source| source.removed_at.is_none())
+        .ok_or_else(|| Rejection::missing("source", name))
+}
+
+pub fn settings_fit(source: &Source) -> Result<(), Rejection> {
+    let pulled = source.kind != SourceKind::Push;
+    let (field, detail) = match source.kind {
+        _ if pulled && source.url.is_none() => ("url", "this kind of source needs the address to read."),
+        SourceKind::Push if source.url.is_some() => ("url", "a `push` source reads nothing. Leave it out."),
+        SourceKind::Shopify if source.currency.is_none() => {
+            ("currency", "a Shopify catalogue does not name its currency. Give it.")
+        }
+        SourceKind::Page if source.key.is_none() => ("key", "name the claim that the page's offer is about."),
+        kind if kind != SourceKind::Page && source.key.is_some() => {
+            ("key", "only a `page` source takes one. Leave it out.")
+        }
+        _ if source.every.is_some_and(|every| source.review_interval.nominal() <= every.nominal()) => {
+            ("review_interval", "make it longer than `every`, or the claims would be overdue before each read.")
+        }
+        _ => return commit_limit_fits(source.commit_within, source.review_interval),
+    };
+    Err(Rejection::invalid(field, detail))
+}
+
+pub(super) fn add(cx: &Context, source: &Source) -> Decided {
+    settings_fit(source)?;
+    if live(cx, &source.name).is_ok() {
+        return Err(Rejection::conflict(
+            "source_exists",
+            format!("A source named `{}` exists. Remove it first, or choose another name.", source.name),
+        ));
+    }
+    let people = welcome(cx, Some(&source.owner))?.into_iter().collect();
+    record(
+        EntryType::SourceAdded,
+        Change { people, sources: vec![Source { created_at: cx.now, ..source.clone() }], ..Change::default() },
+    )
+}
+
+/// Its claims stay, as last read, and grow overdue.
+pub(super) fn remove(cx: &Context, name: &Name) -> Decided {
+    let removed = Source { removed_at: Some(cx.now), ..live(cx, name)?.clone() };
+    record(
+        EntryType::SourceRemoved,
+        Change { claims: left_behind(cx, name, &HashSet::new()), sources: vec![removed], ..Change::default() },
+    )
+}
+
+pub(super) fn lapse(cx: &Context, name: &Name) -> Decided {
+    match cx.state.sources.get(name).filter(|source| source.next_announcement_at().is_some_and(|due| due <= cx.now)) {
+        Some(source) => record(
+            EntryType::SourceLapsed,
+            Change { sources: vec![Source { lapse_announced: true, ..source.clone() }], ..Change::default() },
+        ),
+        None => Ok(Decision::Nothing),
+    }
+}
+
+/// The source's followers that this read did not see. Each keeps the time of the last read that did.
+fn left_behind(cx: &Context, source: &Name, seen: &HashSet<&ClaimKey>) -> Vec<Claim> {
+    let unseen = cx.state.claims.in_group(source).filter(|claim| !seen.contains(&claim.key));
+    unseen.filter_map(|claim| cx.state.listing(&claim.key)).map(|listing| finished(cx, listing.detached())).collect()
+}
+
+pub(super) fn read(cx: &Context, read: &Read) -> Decided {
+    let mut source = live(cx, &read.source)?.clone();
+    let at = read.began_at.min(cx.now);
+    let mut reader = Reader {
+        cx,
+        source: &source,
+        at,
+        partial: read.partial,
+        report: ReadReport::new(at, LookupOutcome::Result, None),
+        claims: Vec::new(),
+    };
+    match &read.readings {
+        Lookup::Empty => {
+            reader.report = ReadReport::new(
+                at,
+                LookupOutcome::Empty,
+                Some("The source listed nothing, so nothing was changed.".into()),
+            )
+        }
+        Lookup::Failed(reason) => reader.report = ReadReport::new(at, LookupOutcome::Failed, Some(reason.clone())),
+        Lookup::Result(readings) if Some(at) < source.last_good_read_at => {
+            reader.report.skipped = readings.len() as u64;
+            reader.report.reason = Some("A later read had already been recorded, so this one was skipped.".into());
+        }
+        Lookup::Result(readings) => reader.take(readings),
+    }
+    let (report, claims) = (reader.report, reader.claims);
+    if read.partial {
+        return if claims.is_empty() {
+            Ok(Decision::Nothing)
+        } else {
+            record(EntryType::SourceRead, Change { claims, ..Change::default() })
+        };
+    }
+    source.failures = if report.outcome == LookupOutcome::Failed { source.failures.saturating_add(1) } else { 0 };
+    if report.outcome == LookupOutcome::Result && Some(at) >= source.last_good_read_at {
+        (source.last_good_read_at, source.lapse_announced) = (Some(at), false);
+    }
+    source.last_read = Some(report);
+    record(EntryType::SourceRead, Change { claims, sources: vec![source], ..Change::default() })
+}
+
+struct Reader<'a> {
+    cx: &'a Context<'a>,
+    source: &'a Source,
+    at: Time,
+    partial: bool,
+    report: ReadReport,
+    claims: Vec<Claim>,
+}
+
+impl Reader<'_> {
+    fn actor(&self) -> Actor {
+        Actor::Source(self.source.name.clone())
+    }
+
+    fn take(&mut self, readings: &[Reading]) {
+        let mut seen = HashSet::new();
+        for Reading { key, seen: sight } in readings {
+            let listing = self.cx.state.listing(key);
+            let taken = match (sight, self.source.trust) {
+                (Seen::Failed(reason), _) => {
+                    self.report.reason.get_or_insert_with(|| format!("`{key}` could not be read: {reason}"));
+                    false
+                }
+                (_, Trust::Witness) => self.compare(listing, sight),
+                (_, Trust::Authority)
+                    if listing.as_ref().is_some_and(|listing| !self.may_overwrite(listing, sight)) =>
+                {
+                    false
+                }
+                (Seen::Item(item), Trust::Authority) => self.set(key, listing, item),
+                (Seen::Gone, Trust::Authority) => self.retire(listing),
+            };
+            if taken {
+                seen.insert(key);
+            } else {
+                self.report.skipped += 1;
+            }
+        }
+        if readings.iter().all(|reading| matches!(reading.seen, Seen::Failed(_))) {
+            self.report.outcome = LookupOutcome::Failed;
+        } else if !self.partial {
+            self.claims.extend(left_behind(self.cx, &self.source.name, &seen));
+        }
+    }
+
+    /// Only its own claims, and never with a reading older than the stored one.
+    fn may_overwrite(&self, listing: &Listing, sight: &Seen) -> bool {
+        let stamped_earlier = matches!(sight, Seen::Item(Item { source_time: Some(time), .. }) if Some(*time) < listing.claim.source_time);
+        listing.claim.source.as_ref() == Some(&self.source.name)
+            && listing.last_checked_at() <= Some(self.at)
+            && !stamped_earlier
+    }
+
+    fn set(&mut self, key: &ClaimKey, listing: Option<Listing>, item: &Item) -> bool {
+        let source = self.source;
+        let old = listing.filter(|listing| listing.claim.is_live());
+        let statement = item.statement.clone().filter(|statement| !repeats_its_amount(statement, &item.value));
+        let mut claim = match (&old, statement.clone().or_else(|| key.parse::<Statement>().ok())) {
+            (Some(old), _) => old.detached(),
+            (None, Some(statement)) => Claim {
+                owner: Some(source.owner.clone()),
+                commit_within: source.commit_within,
+                source: Some(source.name.clone()),
+                ..Claim::new(key.clone(), statement, item.value.clone(), source.review_interval)
+            },
+            (None, None) => return false,
+        };
+        let new_value = claim.set_value(&item.value);
+        overwrite(&mut claim.statement, &statement);
+        claim.subject = item.subject.clone().or(claim.subject);
+        (claim.expires_at, claim.review_interval) = (item.expires_at, source.review_interval);
+        let differs = old.as_ref().is_none_or(|old| old.claim.differs_from(&claim));
+        match &old {
+            None => self.report.created += 1,
+            Some(_) if differs => self.report.changed += 1,
+            Some(_) => self.report.confirmed += 1,
+        }
+        // Shops touch their timestamps for many reasons. A feed's timestamp orders its pushes, so that one is kept.
+        let restamped = source.kind == SourceKind::Push && item.source_time > claim.source_time;
+        if differs || restamped || self.partial || old.is_some_and(|old| !old.claim.follows_source) {
+            claim.source_time = if new_value { item.source_time } else { item.source_time.or(claim.source_time) };
+            claim.confirm(&self.actor(), self.at);
+            claim.follows_source = !self.partial;
+            self.claims.push(finished(self.cx, claim));
+        }
+        true
+    }
+
+    fn retire(&mut self, listing: Option<Listing>) -> bool {
+        let Some(listing) = listing.filter(|listing| listing.claim.is_live()) else { return false };
+        self.report.gone += 1;
+        self.claims.push(finished(self.cx, Claim { retired_at: Some(self.cx.now), ..listing.detached() }));
+        true
+    }
+
+    fn compare(&mut self, listing: Option<Listing>, sight: &Seen) -> bool {
+        let Some(mut claim) = listing.map(|listing| listing.detached()).filter(Claim::is_live) else { return false };
+        let shown = match sight {
+            Seen::Item(item) if agree(&item.value, &claim.value) => {
+                self.report.confirmed += 1;
+                return true;
+            }
+            Seen::Item(item) => excerpt(&item.value.to_string()),
+            Seen::Gone | Seen::Failed(_) => "that it no longer exists".into(),
+        };
+        if claim.disputes.iter().all(|dispute| dispute.by != self.actor()) {
+            let reason = format!(
+                "{} shows {shown}, and the register has {}.",
+                self.source.name,
+                excerpt(&claim.value.to_string())
+            );
+            claim.disputes.push(Dispute { reason: reason.parse().ok(), by: self.actor(), at: self.cx.now });
+            self.report.disputed += 1;
+            self.claims.push(finished(self.cx, claim));
+        }
+        true
+    }
+}
+
+/// Compares only what both sides state: a page rarely says `per`, or how many are in stock.
+fn agree(seen: &Value, held: &Value) -> bool {
+    fn compatible<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
+        one.is_none() || other.is_none() || one == other
+    }
+    match (seen, held) {
+        (Value::Money { amount, currency, per }, Value::Money { amount: held, currency: held_in, per: held_per }) => {
+            amount == held && currency == held_in && compatible(per, held_per)
+        }
+        (Value::Stock { in_stock, quantity }, Value::Stock { in_stock: held, quantity: held_quantity }) => {
+            in_stock == held && compatible(quantity, held_quantity)
+        }
+        _ => seen == held,
+    }
+}

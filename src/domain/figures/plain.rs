@@ -1,0 +1,130 @@
+//! The text as a reader sees it: no tags, entities, Markdown emphasis or invisible characters, and ASCII digits.
+
+use std::ops::Range;
+
+/// Beyond this a `<` or a link is taken as text, which keeps the pass linear.
+const LONGEST_MARKUP: usize = 2_048;
+const INLINE_TAGS: &[&str] = &[
+    "a", "abbr", "b", "bdi", "bdo", "big", "code", "data", "del", "em", "font", "i", "ins", "mark", "nobr", "s",
+    "small", "span", "strike", "strong", "sub", "sup", "tt", "u", "wbr",
+];
+
+/// The zero of each script's decimal digits.
+const ZEROS: &[u32] = &[
+    0x660, 0x6F0, 0x7C0, 0x966, 0x9E6, 0xA66, 0xAE6, 0xB66, 0xBE6, 0xC66, 0xCE6, 0xD66, 0xDE6, 0xE50, 0xED0, 0xF20,
+    0x1040, 0x1090, 0x17E0, 0x1810, 0x1946, 0x19D0, 0x1A80, 0x1A90, 0x1B50, 0x1BB0, 0x1C40, 0x1C50, 0xA620, 0xA8D0,
+    0xA900, 0xA9D0, 0xA9F0, 0xAA50, 0xABF0, 0xFF10, 0x104A0, 0x10D30, 0x11066, 0x110F0, 0x11136, 0x111D0, 0x112F0,
+    0x11450, 0x114D0, 0x11650, 0x116C0, 0x11730, 0x118E0, 0x11950, 0x11C50, 0x11D50, 0x11DA0, 0x11F50, 0x16A60,
+    0x16AC0, 0x16B50, 0x1D7CE, 0x1D7D8, 0x1D7E2, 0x1D7EC, 0x1D7F6, 0x1E140, 0x1E2F0, 0x1E4F0, 0x1E950, 0x1FBF0,
+];
+
+pub struct Plain {
+    pub text: String,
+    /// For each byte of `text`, the part of the original that it came from.
+    origins: Vec<Range<usize>>,
+}
+
+impl Plain {
+    pub fn of(original: &str) -> Self {
+        let mut plain =
+            Self { text: String::with_capacity(original.len()), origins: Vec::with_capacity(original.len()) };
+        let mut at = 0;
+        // A link that had to be kept as text is not searched again from each `http` inside it.
+        let mut links_from = 0;
+        while let Some(c) = original[at..].chars().next() {
+            let rest = &original[at..];
+            let after_digit = plain.text.ends_with(|c: char| c.is_ascii_digit());
+            let markup = match c {
+                '<' => tag(rest, after_digit),
+                '&' => entity(rest),
+                'h' if at >= links_from && (rest.starts_with("https://") || rest.starts_with("http://")) => {
+                    let length =
+                        rest.find(|c: char| c.is_whitespace() || "\"'<>()[]|".contains(c)).unwrap_or(rest.len());
+                    links_from = at + length;
+                    (!rest[..length].contains(is_currency_sign)).then_some((length, Some('\n')))
+                }
+                // In `2*£10` and `£10*2` the star multiplies.
+                '*' if after_digit && rest[1..].starts_with(|c: char| c.is_ascii_digit()) => None,
+                '*' | '_' | '`' | '~' | '\\' => Some((1, None)),
+                _ => None,
+            };
+            let (length, shown) = markup.unwrap_or((c.len_utf8(), Some(c)));
+            if let Some(shown) = shown.and_then(simplified) {
+                plain.text.push(shown);
+                plain.origins.resize(plain.text.len(), at..at + length);
+            }
+            at += length;
+        }
+        plain
+    }
+
+    pub fn original(&self, span: &Range<usize>) -> Range<usize> {
+        self.origins[span.start].start..self.origins[span.end - 1].end
+    }
+}
+
+fn is_currency_sign(c: char) -> bool {
+    matches!(c, '$' | '¢' | '£' | '¥' | '\u{20a0}'..='\u{20c1}')
+}
+
+/// A tag's length and what stands for it. One that may hold a figure (`alt="£29"`) is left as text.
+fn tag(text: &str, after_digit: bool) -> Option<(usize, Option<char>)> {
+    let window = &text.as_bytes()[1..text.len().min(LONGEST_MARKUP)];
+    let end = memchr::memchr2(b'<', b'>', window).filter(|end| window[*end] == b'>')? + 1;
+    let inside = text[1..end].trim_start_matches('/');
+    let (name, attributes) = inside.split_at(inside.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(inside.len()));
+    let is_tag = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && (attributes.trim_matches([' ', '/']).is_empty() || attributes.contains('='));
+    if !is_tag || attributes.contains(is_currency_sign) {
+        return None;
+    }
+    // `$29<sup>99</sup>` is 29.99.
+    let raised_cents = after_digit
+        && text[1..].starts_with("sup")
+        && matches!(text.as_bytes()[end + 1..], [b'0'..=b'9', b'0'..=b'9', b'<', ..]);
+    let shown = match INLINE_TAGS.iter().any(|inline| inline.eq_ignore_ascii_case(name)) {
+        true if raised_cents => Some('.'),
+        true if after_digit
+            && text[1..].starts_with("sup")
+            && text[end + 1..].starts_with(|c: char| c.is_ascii_digit()) =>
+        {
+            Some('^')
+        }
+        true => None,
+        false => Some('\n'),
+    };
+    Some((end + 1, shown))
+}
+
+fn entity(text: &str) -> Option<(usize, Option<char>)> {
+    const LONGEST: usize = 32;
+    let end = text.bytes().take(LONGEST).position(|byte| byte == b';')? + 1;
+    let decoded = html_escape::decode_html_entities(&text[..end]);
+    let mut chars = decoded.chars();
+    chars.next().filter(|_| chars.next().is_none()).map(|c| (end, Some(c)))
+}
+
+fn simplified(c: char) -> Option<char> {
+    Some(match c {
+        _ if c.is_ascii() => c,
+        '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' => {
+            return None;
+        }
+        '\u{20e3}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' => return None,
+        '\u{ff01}'..='\u{ff5e}' => char::from_u32(u32::from(c) - 0xfee0)?,
+        '﹩' | '💲' => '$',
+        '￡' | '₤' => '£',
+        '￥' => '¥',
+        '￦' => '₩',
+        '￠' => '¢',
+        '٫' => '.',
+        '٬' | '’' => '\'',
+        '٪' => '%',
+        '‐' | '‑' | '‒' | '–' | '—' | '−' => '-',
+        _ if c.is_numeric() => {
+            let digit = ZEROS.iter().find_map(|zero| u32::from(c).checked_sub(*zero).filter(|digit| *digit < 10));
+            digit.and_then(|digit| char::from_digit(digit, 10)).unwrap_or(c)
+        }
+        _ => c,
+    })
+}

@@ -1,0 +1,104 @@
+//! Every limit, by name. `docs/reference.md` lists the ones that a user can meet.
+
+use std::time::Duration;
+
+const MIB: usize = 1024 * 1024;
+
+pub const BODY_BYTES: usize = MIB;
+pub const BODY_TIME: Duration = Duration::from_secs(10);
+/// Request bodies in flight, all clients together. This bounds memory under overload.
+pub const BODIES_IN_FLIGHT_BYTES: usize = 16 * MIB;
+/// Bodies up to this size do not count against that, so large ones cannot crowd out ordinary checks.
+pub const SMALL_BODY_BYTES: usize = 8 * 1024;
+pub const HEADER_TIME: Duration = Duration::from_secs(5);
+pub const IDLE_CONNECTION_TIME: Duration = Duration::from_secs(75);
+pub const STALLED_READER_TIME: Duration = Duration::from_secs(60);
+pub const WORKERS: usize = 4;
+pub const CONNECTIONS_PER_WORKER: usize = 4096;
+pub const SHUTDOWN_TIME: Duration = Duration::from_secs(20);
+
+pub const CITATIONS: usize = 200;
+pub const MESSAGE_CHARS: usize = 100_000;
+pub const IDENTIFIER_BYTES: usize = 512;
+pub const DECLARED_FIGURES: usize = 200;
+/// A message of nothing but wrong figures must not draw an answer many times its size.
+pub const FIGURES_EXPLAINED: usize = 50;
+pub const SEND_WITHIN: Duration = Duration::from_secs(3600);
+pub const CART_COMMIT_WITHIN: Duration = Duration::from_secs(15 * 60);
+pub const RETRY_WINDOW: Duration = Duration::from_secs(24 * 3600);
+pub const REFRESH_TIME: Duration = Duration::from_secs(2);
+
+pub const KEY_CHARS: usize = 200;
+pub const LABEL_CHARS: usize = 200;
+pub const STATEMENT_CHARS: usize = 1_000;
+pub const NOTE_CHARS: usize = 4_000;
+pub const TEXT_VALUE_CHARS: usize = 10_000;
+pub const URL_BYTES: usize = 2_000;
+pub const TAGS: usize = 50;
+pub const OPEN_DISPUTES: usize = 50;
+pub const BULK_CONFIRM: usize = 1_000;
+pub const AMOUNT_DIGITS: u32 = 15;
+pub const AMOUNT_DECIMALS: u32 = 10;
+pub const INTERVAL_YEARS: u32 = 100;
+
+pub const PAGE_DEFAULT: usize = 100;
+pub const PAGE_MAX: usize = 1_000;
+/// Entries read at a time by exports, searches and `verify`.
+pub const SCAN_PAGE: usize = 250;
+/// Checks that one request searches the text of. It then answers with what it has, and a cursor.
+pub const SEARCH_CHECKS: usize = 100_000;
+pub const SEARCH_WORDS: usize = 16;
+pub const CARD_CLAIMS: usize = 50;
+pub const WAIT: Duration = Duration::from_secs(60);
+pub const DEFAULT_PERIOD: Duration = Duration::from_secs(30 * 24 * 3600);
+
+pub const IMPORT_BYTES: usize = 64 * MIB;
+pub const IMPORT_ROWS: usize = 200_000;
+pub const IMPORT_COLUMNS: usize = 1_000;
+pub const IMPORT_TIME: Duration = Duration::from_secs(300);
+/// Errors or warnings listed for one file; the rest are counted.
+pub const IMPORT_NOTICES: usize = 1_000;
+pub const HEADER_SEARCH_ROWS: usize = 50;
+/// Claims in one ledger entry, so that a large import is written in bounded memory.
+pub const ENTRY_CLAIMS: usize = 1_000;
+pub const EVENT_KEYS: usize = 100;
+
+pub const WRITER_QUEUE: usize = 2_048;
+/// One caller's part of the queue, so that its flood leaves room for the others.
+pub const WRITER_QUEUE_PER_CALLER: usize = 512;
+pub const WRITER_BATCH: usize = 512;
+pub const CACHED_CLAIMS: usize = 20_000;
+pub const WRITE_LOCK_WAIT: Duration = Duration::from_secs(30);
+/// How long a frozen replica may hold the write lock before PostgreSQL ends its session.
+pub const IDLE_TRANSACTION: Duration = Duration::from_secs(5);
+/// How long one statement of a write may take before the database counts as down.
+pub const WRITE_STATEMENT_TIME: Duration = Duration::from_secs(45);
+pub const CONNECT_TIME: Duration = Duration::from_secs(3);
+pub const READ_CONNECTIONS: u32 = 6;
+
+pub const PASSWORD_MIN_CHARS: usize = 8;
+pub const PASSWORD_MAX_BYTES: usize = 1_024;
+pub const SECRET_MIN_CHARS: usize = 32;
+pub const SIGN_IN_LIFE: Duration = Duration::from_secs(12 * 3600);
+pub const SIGN_IN_WINDOW: Duration = Duration::from_secs(15 * 60);
+pub const SIGN_IN_FAILURES_PER_EMAIL: i64 = 10;
+pub const SIGN_IN_FAILURES_PER_ADDRESS: i64 = 100;
+pub const SIGN_INS_WAITING: usize = 64;
+pub const LINK_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
+/// Under the two seconds in which a revocation must reach every replica.
+pub const CREDENTIAL_CACHE_TIME: Duration = Duration::from_secs(1);
+pub const CREDENTIAL_CACHE_SIZE: usize = 10_000;
+
+pub const DUE_SOON: Duration = Duration::from_secs(7 * 24 * 3600);
+pub const ESCALATION_PATIENCE: Duration = Duration::from_secs(24 * 3600);
+pub const WEBHOOKS: usize = 50;
+pub const DELIVERY_TIME: Duration = Duration::from_secs(15);
+pub const DELIVERIES_KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
+pub const REDIRECTS: usize = 5;
+pub const FETCH_TIME: Duration = Duration::from_secs(30);
+pub const SOURCE_READ_TIME: Duration = Duration::from_secs(300);
+pub const SOURCE_PAGE_BYTES: usize = 16 * MIB;
+/// Shopify serves 25,000 products at most: 100 pages of 250.
+pub const SHOPIFY_PAGES: usize = 100;
+pub const SOURCE_HEADERS: usize = 20;
+pub const REVISIT_CARDS: usize = 100;

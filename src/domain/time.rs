@@ -1,0 +1,100 @@
+//! A moment, to the microsecond.
+
+use std::{fmt, ops, str::FromStr, time::Duration};
+
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, Utc};
+
+use super::spelling::{counted, excerpt, spelled_as_text};
+
+pub const DAY: Duration = Duration::from_secs(24 * 3600);
+
+/// Microseconds since 1970, which both databases store and order alike.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Time(pub i64);
+
+impl Time {
+    /// The last moment that RFC 3339 can write.
+    pub const END: Self = Self(253_402_300_799_999_999);
+
+    pub fn utc(self) -> DateTime<Utc> {
+        DateTime::from_timestamp_micros(self.0).unwrap_or(DateTime::<Utc>::MAX_UTC)
+    }
+
+    pub fn start_of(day: NaiveDate) -> Self {
+        day.and_time(NaiveTime::MIN).and_utc().into()
+    }
+
+    pub fn day(self) -> NaiveDate {
+        self.utc().date_naive()
+    }
+
+    /// `4 months ago`, or `in 3 days`.
+    pub fn relative_to(self, now: Self) -> String {
+        const UNITS: [(u64, &str); 5] =
+            [(365 * 86_400, "year"), (30 * 86_400, "month"), (86_400, "day"), (3_600, "hour"), (60, "minute")];
+        let seconds = self.0.abs_diff(now.0) / 1_000_000;
+        let span =
+            UNITS.iter().find(|(length, _)| seconds >= *length).map(|(length, unit)| counted(seconds / length, unit));
+        match (span, self <= now) {
+            (Some(span), true) => format!("{span} ago"),
+            (Some(span), false) => format!("in {span}"),
+            (None, true) => "just now".into(),
+            (None, false) => "in under a minute".into(),
+        }
+    }
+}
+
+impl<Zone: chrono::TimeZone> From<DateTime<Zone>> for Time {
+    fn from(moment: DateTime<Zone>) -> Self {
+        Self(moment.timestamp_micros())
+    }
+}
+
+fn micros(span: Duration) -> i64 {
+    i64::try_from(span.as_micros()).unwrap_or(i64::MAX)
+}
+
+impl ops::Add<Duration> for Time {
+    type Output = Self;
+
+    fn add(self, span: Duration) -> Self {
+        Self(self.0.saturating_add(micros(span))).min(Self::END)
+    }
+}
+
+impl ops::Sub<Duration> for Time {
+    type Output = Self;
+
+    fn sub(self, span: Duration) -> Self {
+        Self(self.0.saturating_sub(micros(span)))
+    }
+}
+
+impl FromStr for Time {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let date = || NaiveDate::parse_from_str(text, "%Y-%m-%d").ok().filter(|_| text.len() == "2026-08-20".len());
+        // An unescaped `+` in a query string arrives as a space.
+        let with_plus =
+            || text.rsplit_once(' ').and_then(|(at, zone)| DateTime::parse_from_rfc3339(&format!("{at}+{zone}")).ok());
+        let moment = DateTime::parse_from_rfc3339(text).ok().or_else(with_plus).map(Self::from);
+        moment
+            .or_else(|| date().map(Self::start_of))
+            .filter(|time| (1..=9999).contains(&time.utc().year()))
+            .ok_or_else(|| format!("`{}` is not a time. Write 2026-08-20 or 2026-08-20T09:00:00Z.", excerpt(text)))
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.utc().to_rfc3339_opts(SecondsFormat::Micros, true))
+    }
+}
+
+spelled_as_text!(
+    Time,
+    "RFC 3339 in UTC with microseconds. Input takes any offset, or a date for 00:00 UTC.",
+    "2026-08-20T09:00:00.000000Z"
+);

@@ -1,0 +1,96 @@
+//! Reads a body, with its limits on size, time and shared memory enforced while reading.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_web::http::{StatusCode, header};
+use actix_web::{HttpMessage, HttpRequest, dev::Payload};
+use futures_util::StreamExt;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::problem::Problem;
+use crate::domain::limits;
+use crate::domain::rejection::{Fault, Rejection};
+use crate::register::Error;
+
+/// A client that is still sending cannot read the answer, so this much past the limit is read and dropped.
+const DRAINED_BYTES: usize = 8 << 20;
+
+/// The bytes that all large bodies in flight may take together.
+#[derive(Clone)]
+pub struct Budget(Arc<Semaphore>);
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(Arc::new(Semaphore::new(limits::BODIES_IN_FLIGHT_BYTES)))
+    }
+}
+
+/// Kept with the request, since what was parsed from the body lives as long.
+struct Reserved(#[expect(dead_code, reason = "held for its drop")] Vec<OwnedSemaphorePermit>);
+
+pub async fn read(request: &HttpRequest, payload: Payload) -> Result<Vec<u8>, Problem> {
+    read_within(request, payload, limits::BODY_BYTES, limits::BODY_TIME, request.app_data::<Budget>()).await
+}
+
+/// The caller holds the import's turn, which is what bounds the memory.
+pub async fn read_file(request: &HttpRequest, payload: Payload, framing_bytes: usize) -> Result<Vec<u8>, Problem> {
+    read_within(request, payload, limits::IMPORT_BYTES + framing_bytes, limits::IMPORT_TIME, None).await
+}
+
+async fn read_within(
+    request: &HttpRequest,
+    mut payload: Payload,
+    most: usize,
+    time: Duration,
+    budget: Option<&Budget>,
+) -> Result<Vec<u8>, Problem> {
+    let too_large = || {
+        Problem::from(Rejection::new(
+            Fault::TooLarge,
+            "too_large",
+            format!("The body is over {} MiB. Send less at a time.", most >> 20),
+        ))
+    };
+    let too_slow =
+        || Problem::new(StatusCode::REQUEST_TIMEOUT, "timeout", "The body did not arrive in time. Send it again.");
+    let announced = request
+        .headers()
+        .get(header::CONTENT_LENGTH)
+        .and_then(|length| length.to_str().ok()?.parse::<usize>().ok())
+        .unwrap_or(0);
+    let mut refusal = (announced > most).then(too_large);
+    let (mut body, mut reserved, mut seen) = (Vec::new(), Vec::new(), 0);
+    let deadline = tokio::time::Instant::now() + time;
+    while announced.max(seen) <= most + DRAINED_BYTES {
+        let patience = if refusal.is_some() { Duration::from_millis(250) } else { limits::BODY_TIME };
+        let chunk = match tokio::time::timeout_at(deadline.min(tokio::time::Instant::now() + patience), payload.next())
+            .await
+        {
+            Ok(Some(Ok(chunk))) => chunk,
+            Ok(None) => break,
+            Ok(Some(Err(_))) => {
+                return Err(refusal
+                    .unwrap_or_else(|| Rejection::new(Fault::Malformed, "cut_off", "The body was cut off.").into()));
+            }
+            Err(_) => return Err(refusal.unwrap_or_else(too_slow)),
+        };
+        seen += chunk.len();
+        refusal = refusal.or_else(|| (seen > most).then(too_large));
+        if let Some(Budget(shared)) = budget.filter(|_| seen > limits::SMALL_BODY_BYTES && refusal.is_none()) {
+            match shared.clone().try_acquire_many_owned(u32::try_from(chunk.len()).unwrap_or(u32::MAX)) {
+                Ok(permit) => reserved.push(permit),
+                Err(_) => refusal = Some(Error::Overloaded.into()),
+            }
+        }
+        if refusal.is_some() {
+            (body, reserved) = Default::default();
+        } else {
+            body.extend_from_slice(&chunk);
+        }
+    }
+    if !reserved.is_empty() {
+        request.extensions_mut().insert(Reserved(reserved));
+    }
+    refusal.map_or(Ok(body), Err)
+}

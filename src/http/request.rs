@@ -1,0 +1,88 @@
+//! What every request goes through: an id, the bearer's identity, one log line and the metrics.
+
+use std::net::IpAddr;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use actix_web::body::BoxBody;
+use actix_web::dev::{ServiceRequest, ServiceResponse};
+use actix_web::http::header::{self, HeaderName, HeaderValue};
+use actix_web::{HttpMessage, HttpRequest, middleware::Next, web::Data};
+
+use super::problem::Problem;
+use crate::domain::people::Caller;
+use crate::domain::rejection::Rejection;
+use crate::register::{Done, Register, secret};
+
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+
+/// Counts up from a random start, so ids differ between replicas.
+static NEXT_ID: LazyLock<AtomicU64> = LazyLock::new(|| secret::random().map_or(0, u64::from_le_bytes).into());
+
+/// The proxies whose `X-Forwarded-For` is believed.
+#[derive(Clone, Debug, Default)]
+pub struct TrustedProxies(pub Vec<IpAddr>);
+
+pub fn bearer(request: &HttpRequest) -> Option<&str> {
+    let (scheme, token) = request.headers().get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
+
+/// Whoever the bearer token showed. It is known before any extractor runs, so 401 and 403 come before 422.
+pub fn caller(request: &HttpRequest) -> Result<Caller, Problem> {
+    match request.extensions().get::<Done<Caller>>() {
+        Some(authenticated) => Ok(authenticated.clone()?),
+        None => Err(Rejection::unauthenticated(
+            "Send an API key, or the token from POST /login, as `Authorization: Bearer TOKEN`.",
+        )
+        .into()),
+    }
+}
+
+/// The nearest address that is not one of our own proxies. Anything further along the header is the client's to forge.
+pub fn client_address(request: &HttpRequest) -> Option<IpAddr> {
+    let is_trusted = |address: &IpAddr| {
+        request.app_data::<TrustedProxies>().is_some_and(|trusted| trusted.0.contains(&address.to_canonical()))
+    };
+    let hops: Vec<&str> = request
+        .headers()
+        .get_all("x-forwarded-for")
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|list| list.split(','))
+        .collect();
+    let forwarded = hops.into_iter().rev().map_while(|hop| hop.trim().parse().ok());
+    std::iter::once(request.peer_addr()?.ip())
+        .chain(forwarded)
+        .reduce(|nearer, further| if is_trusted(&nearer) { further } else { nearer })
+}
+
+pub async fn observe(
+    register: Data<Register>,
+    request: ServiceRequest,
+    next: Next<BoxBody>,
+) -> actix_web::Result<ServiceResponse> {
+    let (started, id) = (Instant::now(), hex::encode(NEXT_ID.fetch_add(1, Relaxed).to_be_bytes()));
+    if let Some(token) = bearer(request.request()) {
+        let authenticated = register.authenticate(token).await;
+        request.extensions_mut().insert(authenticated);
+    }
+    let mut response = next.call(request).await?;
+    let (status, took) = (response.status().as_u16(), started.elapsed());
+    register.metrics.answered(status, took);
+
+    // The route's pattern and never its path or query, which may hold a link's token or a buyer's address.
+    let (method, route) = (response.request().method().as_str(), response.request().match_pattern());
+    let (route, ms) = (route.as_deref().unwrap_or("none"), took.as_millis());
+    match response.response().error().and_then(|error| error.as_error::<Problem>()?.cause.as_deref()) {
+        Some(cause) => tracing::error!(request_id = id, method, route, status, ms, cause),
+        None => tracing::info!(request_id = id, method, route, status, ms),
+    }
+    let headers = response.headers_mut();
+    headers.insert(REQUEST_ID, HeaderValue::try_from(id)?);
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    if !headers.contains_key(header::CACHE_CONTROL) {
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    }
+    Ok(response)
+}

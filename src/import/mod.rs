@@ -1,0 +1,121 @@
+//! File bytes to claims. Pure, like the domain: the command, the route, the UI and sources all share it.
+//!
+//! Each format becomes a `grid`. `header` finds the columns, `columns` settles how each is written, and a layout
+//! (`claims` or `catalogue`) turns rows into claims. Whatever stays ambiguous is an error that names an option.
+
+mod catalogue;
+pub mod cells;
+mod claims;
+mod columns;
+mod dates;
+mod delimited;
+mod grid;
+mod header;
+mod json;
+mod notices;
+pub mod offer;
+mod options;
+mod text;
+mod workbook;
+mod xml;
+
+use std::collections::HashMap;
+
+pub use json::ShopifyPages;
+pub use notices::{Notice, Notices};
+pub use options::Options;
+
+use crate::domain::claim::repeats_its_amount;
+use crate::domain::decide::import::Row;
+use crate::domain::limits;
+use crate::domain::time::Time;
+use columns::Table;
+use grid::Grid;
+
+#[derive(Debug, Default)]
+pub struct Parsed {
+    pub rows: Vec<Row>,
+    pub errors: Notices,
+    pub warnings: Notices,
+}
+
+/// The file as a whole cannot be read.
+#[derive(Debug)]
+pub enum Unreadable {
+    TooLarge(String),
+    Wrong(Notice),
+}
+
+impl Unreadable {
+    fn because(detail: impl Into<String>) -> Self {
+        Self::Wrong(Notice { row: None, column: None, detail: detail.into() })
+    }
+
+    fn too_many_rows() -> Self {
+        Self::TooLarge(format!("The file has more than {} rows. Split it.", limits::IMPORT_ROWS))
+    }
+
+    fn too_many_bytes() -> Self {
+        Self::TooLarge(format!("The file is over {} MiB, packed or unpacked. Split it.", limits::IMPORT_BYTES >> 20))
+    }
+}
+
+impl std::fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::TooLarge(detail) => f.write_str(detail),
+            Self::Wrong(notice) => notice.fmt(f),
+        }
+    }
+}
+
+/// `now` decides whether a sale is on.
+pub fn read(bytes: &[u8], options: &Options, now: Time) -> Result<Parsed, Unreadable> {
+    if bytes.len() > limits::IMPORT_BYTES {
+        return Err(Unreadable::too_many_bytes());
+    }
+    let grids = if bytes.starts_with(b"PK\x03\x04") {
+        workbook::read(bytes, options)?
+    } else {
+        let text = text::decode(bytes)?;
+        vec![match text.trim_start().as_bytes() {
+            [] => return Err(Unreadable::because("The file is empty.")),
+            [b'<', ..] => xml::read(&text)?,
+            _ if json::looks_like(&text) => json::read(&text)?,
+            _ => delimited::read(&text, options)?,
+        }]
+    };
+    interpret(&grids, options, now)
+}
+
+fn interpret(grids: &[Grid], options: &Options, now: Time) -> Result<Parsed, Unreadable> {
+    let mut parsed = Parsed::default();
+    let (grid, header) = header::find(grids, options, &mut parsed.warnings)?;
+    let table = Table::new(grid, header, options, &mut parsed)?;
+    if table.header.has(header::Field::Key) {
+        claims::read(&table, &mut parsed);
+    } else {
+        catalogue::read(&table, now, &mut parsed);
+    }
+    let mut first_rows = HashMap::with_capacity(parsed.rows.len());
+    for row in &parsed.rows {
+        if let Some(first) = first_rows.insert(&row.key, row.number) {
+            parsed.errors.add(
+                row.number,
+                "key",
+                format!("Rows {first} and {} both give `{}`. Remove one, or tell them apart.", row.number, row.key),
+            );
+        }
+        if row.statement.as_ref().is_some_and(|statement| repeats_its_amount(statement, &row.value)) {
+            parsed.warnings.add(
+                row.number,
+                "statement",
+                "The statement repeats the amount, and will go on telling it after the price changes.",
+            );
+        }
+    }
+    Ok(parsed)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,114 @@
+//! What the person importing can say about the file. The command, the route and the UI take the same.
+
+use std::{fmt, str::FromStr};
+
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::header::Field;
+use crate::domain::currency::Currency;
+use crate::domain::interval::Interval;
+use crate::domain::names::Email;
+use crate::domain::numeral::DecimalMark;
+use crate::domain::spelling::{spelled_as_text, words};
+use crate::domain::time::Time;
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Options {
+    /// Say what would change, and change nothing.
+    #[arg(long, env = "CLAIMS_DRY_RUN", value_parser = clap::builder::BoolishValueParser::new())]
+    #[param(required = false)]
+    pub dry_run: bool,
+    /// The owner of rows that name none.
+    #[arg(long, env = "CLAIMS_OWNER", value_name = "EMAIL")]
+    #[param(inline)]
+    pub owner: Option<Email>,
+    /// The review interval of rows that have none, such as "90 days".
+    #[arg(long, env = "CLAIMS_REVIEW_INTERVAL", value_name = "DURATION")]
+    #[param(inline)]
+    pub review_interval: Option<Interval>,
+    /// The currency of prices that name none.
+    #[arg(long, env = "CLAIMS_CURRENCY", value_name = "CODE")]
+    #[param(inline)]
+    pub currency: Option<Currency>,
+    /// When the rows that have no date were last checked.
+    #[arg(long, env = "CLAIMS_LAST_CHECKED", value_name = "DATE")]
+    #[param(inline)]
+    pub last_checked: Option<Time>,
+    /// Settles 1.299: "point" or "comma" is the decimal mark.
+    #[arg(long, env = "CLAIMS_DECIMAL", value_name = "MARK")]
+    #[param(inline)]
+    pub decimal: Option<DecimalMark>,
+    /// Settles 03/04/2026: "dmy" or "mdy".
+    #[arg(long, env = "CLAIMS_DATE_ORDER", value_name = "ORDER")]
+    #[param(inline)]
+    pub date_order: Option<DateOrder>,
+    /// Which column holds what, such as "sku=Item no;value=Retail price".
+    #[arg(long, env = "CLAIMS_COLUMNS", value_name = "MAPPING")]
+    #[param(inline)]
+    pub columns: Option<Mapping>,
+    /// The sheet of a workbook to read.
+    #[arg(long, env = "CLAIMS_SHEET", value_name = "NAME")]
+    pub sheet: Option<String>,
+    /// Rows to leave out, such as "5,12".
+    #[arg(long, env = "CLAIMS_SKIP_ROWS", value_name = "ROWS")]
+    #[param(inline)]
+    pub skip_rows: Option<RowNumbers>,
+}
+
+words! {
+    DateOrder { DayFirst = "dmy", MonthFirst = "mdy" }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Mapping(pub Vec<(Field, String)>);
+
+impl FromStr for Mapping {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let pair = |pair: &str| {
+            let (field, header) = pair
+                .split_once('=')
+                .ok_or("write FIELD=HEADER pairs with `;` between them, such as sku=Item no;value=Retail price.")?;
+            let field = field
+                .trim()
+                .to_lowercase()
+                .replace("price", "value")
+                .replace("name", "statement")
+                .replace("sale_value", "sale_price");
+            Ok((field.parse().map_err(|known| format!("before `=`, {known}"))?, header.trim().to_owned()))
+        };
+        text.split(';').filter(|pair| !pair.trim().is_empty()).map(pair).collect::<Result<_, String>>().map(Self)
+    }
+}
+
+impl fmt::Display for Mapping {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(|(field, header)| format!("{field}={header}")).collect::<Vec<_>>().join(";"))
+    }
+}
+
+spelled_as_text!(Mapping, "FIELD=HEADER pairs with `;` between them.", "sku=Item no;value=Retail price");
+
+#[derive(Clone, Debug, Default)]
+pub struct RowNumbers(pub std::collections::BTreeSet<usize>);
+
+impl FromStr for RowNumbers {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = text.split(',').map(|number| number.trim().parse()).collect::<Result<_, _>>();
+        numbers.map(Self).map_err(|_| "write row numbers with commas between them, such as 5,12.".into())
+    }
+}
+
+impl fmt::Display for RowNumbers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(usize::to_string).collect::<Vec<_>>().join(","))
+    }
+}
+
+spelled_as_text!(RowNumbers, "Row numbers with commas between them.", "5,12");

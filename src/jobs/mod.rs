@@ -1,0 +1,96 @@
+//! Background work. Each piece is a row with a due time, so any replica may do it and a restart loses none.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::JoinHandle;
+use tokio::time::Instant;
+
+use crate::register::{Done, Register};
+
+const TICK: Duration = Duration::from_secs(1);
+/// Finding out that nobody is owed a digest takes a query for each person.
+const DIGEST_TICK: Duration = Duration::from_secs(60);
+
+pub struct Jobs {
+    register: Arc<Register>,
+    /// By name, so that a slow piece is neither started twice nor holds up another.
+    running: HashMap<String, JoinHandle<()>>,
+}
+
+impl Jobs {
+    pub fn new(register: Arc<Register>) -> Self {
+        Self { register, running: HashMap::new() }
+    }
+
+    pub async fn run(mut self) {
+        let mut digests_due = Instant::now();
+        loop {
+            let next_tick = Instant::now() + TICK;
+            if Instant::now() >= digests_due {
+                digests_due = Instant::now() + DIGEST_TICK;
+                self.start_digests();
+            }
+            logged("scheduling", self.start_what_is_due().await);
+            // An event of this process goes out at once, though not more often than a tenth of a tick.
+            tokio::time::sleep(TICK / 10).await;
+            self.register.news_before(next_tick).await;
+        }
+    }
+
+    /// Does all that is due and waits for it, for tests that step the clock.
+    pub async fn step(&mut self) -> Done<()> {
+        self.start_digests();
+        // The second round delivers the events of the first.
+        for _ in 0..2 {
+            self.start_what_is_due().await?;
+            for (_, task) in self.running.drain() {
+                logged("a task", task.await);
+            }
+        }
+        Ok(())
+    }
+
+    fn start_digests(&mut self) {
+        self.start("digests".into(), |register| async move { register.send_digests().await });
+    }
+
+    async fn start_what_is_due(&mut self) -> Done<()> {
+        self.running.retain(|_, task| !task.is_finished());
+        self.start("upkeep".into(), |register| async move { register.keep_up().await });
+        self.start("revisits".into(), |register| async move { register.run_due_revisits().await });
+        for target in self.register.delivery_targets().await? {
+            self.start(format!("delivery {target}"), |register| async move { register.deliver_to(&target).await });
+        }
+        for name in self.register.sources_due().await? {
+            self.start(format!("source {name}"), |register| async move { register.read_when_due(&name).await });
+        }
+        Ok(())
+    }
+
+    fn start<Work: Future<Output = Done<()>> + 'static>(
+        &mut self,
+        name: String,
+        work: impl FnOnce(Arc<Register>) -> Work,
+    ) {
+        let kind = name.split(' ').next().unwrap_or("").to_owned();
+        self.running.entry(name).or_insert_with(|| {
+            let work = work(self.register.clone());
+            tokio::task::spawn_local(async move { logged(&kind, work.await) })
+        });
+    }
+}
+
+impl Drop for Jobs {
+    /// Whatever was under way is leased, and comes round again.
+    fn drop(&mut self) {
+        self.running.values().for_each(JoinHandle::abort);
+    }
+}
+
+fn logged(job: &str, outcome: Result<(), impl std::fmt::Display>) {
+    if let Err(error) = outcome {
+        tracing::warn!(job, %error, "background work failed, and will be tried again");
+    }
+}

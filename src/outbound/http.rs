@@ -1,0 +1,155 @@
+//! Requests to addresses that users give us: guarded, and limited in time and size.
+
+use std::{error::Error, sync::Arc, sync::OnceLock, time::Duration};
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue, LOCATION, RETRY_AFTER};
+use reqwest::{Client, Response, redirect};
+use url::Url;
+
+use super::guard::{Guard, Refused};
+use crate::domain::limits;
+use crate::domain::time::Time;
+
+#[derive(Clone, Debug, Default)]
+pub struct Failure {
+    /// Never holds the address, which may be a secret.
+    pub reason: String,
+    pub status: Option<u16>,
+    pub retry_after: Option<Duration>,
+}
+
+impl Failure {
+    pub fn because(reason: impl ToString) -> Self {
+        Self { reason: reason.to_string(), ..Self::default() }
+    }
+
+    fn answered(response: &Response, now: Time) -> Self {
+        let wait = |text: &str| {
+            let until = || {
+                u64::try_from(Time::from(chrono::DateTime::parse_from_rfc2822(text).ok()?).0 - now.0)
+                    .ok()
+                    .map(Duration::from_micros)
+            };
+            text.trim().parse().ok().map(Duration::from_secs).or_else(until)
+        };
+        Self {
+            reason: format!("The server answered {}.", response.status()),
+            status: Some(response.status().as_u16()),
+            retry_after: response.headers().get(RETRY_AFTER).and_then(|value| wait(value.to_str().ok()?)),
+        }
+    }
+}
+
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        if error.is_timeout() {
+            return Self::because("The server did not answer in time.");
+        }
+        let error = error.without_url();
+        let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
+        Self::because(format!("The request failed: {}.", cause.unwrap_or(&error)))
+    }
+}
+
+impl From<Refused> for Failure {
+    fn from(refused: Refused) -> Self {
+        Self::because(format!("The request was not made: {refused}."))
+    }
+}
+
+pub fn headers<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<HeaderMap, String> {
+    let header = |(name, value): (&str, &str)| {
+        let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+        let ours = ["host", "content-length", "transfer-encoding", "connection", "accept-encoding"];
+        parsed
+            .filter(|(name, _)| !ours.contains(&name.as_str()))
+            .ok_or_else(|| format!("`{name}` cannot be sent as a header, or its value cannot."))
+    };
+    pairs.into_iter().map(header).collect()
+}
+
+pub struct Web {
+    guard: Guard,
+    /// Made on first use: loading the system's certificates takes memory that many registers never need.
+    client: OnceLock<Result<Client, Failure>>,
+}
+
+impl Web {
+    pub fn new(allow_private: bool) -> Self {
+        Self { guard: Guard { allow_private }, client: OnceLock::new() }
+    }
+
+    fn client(&self) -> Result<&Client, Failure> {
+        let build = || {
+            // Fails only if one is installed already.
+            let _ = rustls::crypto::ring::default_provider().install_default();
+            // A proxy would resolve names itself, past the guard.
+            let builder =
+                Client::builder().no_proxy().dns_resolver(Arc::new(self.guard)).redirect(redirect::Policy::none());
+            Ok(builder
+                .user_agent(concat!("claims-register/", env!("CARGO_PKG_VERSION")))
+                .pool_max_idle_per_host(0)
+                .build()?)
+        };
+        self.client.get_or_init(build).as_ref().map_err(Clone::clone)
+    }
+
+    /// What can be told without resolving the name.
+    pub fn vet(&self, address: &str) -> Result<Url, Failure> {
+        let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or_else(|| Failure::because("The address is not http or https."))?;
+        self.guard.permits_url(&url)?;
+        Ok(url)
+    }
+
+    /// Follows redirects. `headers` go to the first address's own origin only.
+    pub async fn get(
+        &self,
+        address: &str,
+        headers: &HeaderMap,
+        most_bytes: usize,
+        now: Time,
+    ) -> Result<Vec<u8>, Failure> {
+        let mut url = self.vet(address)?;
+        let origin = url.origin();
+        for _ in 0..=limits::REDIRECTS {
+            let own = if url.origin() == origin { headers.clone() } else { HeaderMap::new() };
+            let response = self.client()?.get(url.clone()).headers(own).timeout(limits::FETCH_TIME).send().await?;
+            let location = response.headers().get(LOCATION).and_then(|location| url.join(location.to_str().ok()?).ok());
+            match location {
+                Some(next) if response.status().is_redirection() => url = self.vet(next.as_str())?,
+                _ if response.status() == reqwest::StatusCode::OK => return body(response, most_bytes).await,
+                _ => return Err(Failure::answered(&response, now)),
+            }
+        }
+        Err(Failure::because(format!("The server redirected more than {} times.", limits::REDIRECTS)))
+    }
+
+    /// Only 2xx is success. A redirect is a failure.
+    pub async fn post(&self, address: &str, headers: HeaderMap, body: String, now: Time) -> Result<u16, Failure> {
+        let response = self
+            .client()?
+            .post(self.vet(address)?)
+            .headers(headers)
+            .body(body)
+            .timeout(limits::DELIVERY_TIME)
+            .send()
+            .await?;
+        if response.status().is_success() {
+            Ok(response.status().as_u16())
+        } else {
+            Err(Failure::answered(&response, now))
+        }
+    }
+}
+
+async fn body(mut response: Response, most_bytes: usize) -> Result<Vec<u8>, Failure> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > most_bytes {
+            return Err(Failure::because(format!("The answer is over {} MiB.", most_bytes >> 20)));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}

@@ -1,0 +1,178 @@
+//! The operations, who may do them, and the one writer.
+//!
+//! Every door calls these. None of them knows HTTP, and none writes to the ledger except through `writer`.
+
+pub mod access;
+pub mod audit;
+mod batch;
+pub mod checks;
+pub mod claims;
+mod clock;
+mod deliveries;
+mod error;
+pub mod escalations;
+pub mod events;
+pub mod export;
+mod fetching;
+pub mod grants;
+pub mod import;
+pub mod keys;
+mod letters;
+pub mod metrics;
+pub mod paging;
+mod passwords;
+pub mod people;
+pub mod proofs;
+pub mod queue;
+mod rate_limit;
+pub mod report;
+pub mod revisits;
+mod schedule;
+pub mod secret;
+pub mod sign_in;
+pub mod sources;
+mod upkeep;
+pub mod verify;
+pub mod watches;
+pub mod webhooks;
+mod writer;
+
+use std::{num::NonZeroU32, path::Path, sync::Arc, sync::OnceLock};
+
+pub use clock::Clock;
+pub use error::{Done, Error};
+
+pub use crate::store::Location;
+pub use crate::store::deliveries::Delivery;
+
+use crate::domain::time::Time;
+use crate::outbound::{http::Web, mail::Mailer};
+use crate::store::{Connection, Database, Opening, ledger};
+use secret::Secret;
+
+pub struct Settings {
+    pub location: Location,
+    /// Only serving needs one.
+    pub secret: Option<Secret>,
+    pub clock: Clock,
+    pub allow_private_urls: bool,
+    /// The SMTP address, and the sender.
+    pub mail: Option<(String, String)>,
+    /// Requests a second for each key.
+    pub rate_limit: Option<NonZeroU32>,
+}
+
+impl Settings {
+    pub fn at(location: Location) -> Self {
+        Self {
+            location,
+            secret: None,
+            clock: Clock::default(),
+            allow_private_urls: false,
+            mail: None,
+            rate_limit: None,
+        }
+    }
+}
+
+pub struct Register {
+    id: String,
+    database: Arc<Database>,
+    writer: writer::Writer,
+    clock: Clock,
+    secret: Option<Secret>,
+    /// Not known until the listener is bound, where it defaults to that address.
+    public_url: OnceLock<String>,
+    web: Web,
+    mailer: Option<Mailer>,
+    passwords: passwords::Passwords,
+    callers: sign_in::CallerCache,
+    rate_limit: Option<rate_limit::RateLimit>,
+    refreshing: fetching::Turns,
+    importing: tokio::sync::Semaphore,
+    pub metrics: Arc<metrics::Metrics>,
+}
+
+impl Register {
+    /// Creates and migrates the database, and starts the writer.
+    pub async fn open(settings: Settings) -> Done<Arc<Self>> {
+        let mailer =
+            settings.mail.map(|(url, from)| Mailer::new(&url, &from)).transpose().map_err(Error::Unavailable)?;
+        let database = Arc::new(
+            Database::open(&settings.location, Opening::Migrate { register_id: secret::random_hex::<12>()? }).await?,
+        );
+        let head = ledger::head(&mut database.read().await?).await?;
+        settings.clock.observe(head.at);
+        let metrics = Arc::new(metrics::Metrics::default());
+        Ok(Arc::new(Self {
+            id: head.register_id,
+            writer: writer::Writer::start(database.clone(), settings.clock.clone(), metrics.clone()),
+            database,
+            clock: settings.clock,
+            secret: settings.secret,
+            public_url: OnceLock::new(),
+            web: Web::new(settings.allow_private_urls),
+            mailer,
+            passwords: passwords::Passwords::default(),
+            callers: sign_in::CallerCache::default(),
+            rate_limit: settings.rate_limit.map(rate_limit::RateLimit::new),
+            refreshing: fetching::Turns::default(),
+            importing: tokio::sync::Semaphore::new(1),
+            metrics,
+        }))
+    }
+
+    /// Ends the long polls, so that a stop need not wait them out.
+    pub fn begin_stopping(&self) {
+        self.writer.news.send_modify(|stopping| *stopping = true);
+    }
+
+    /// Finishes what is in the writer's queue first.
+    pub async fn close(&self) {
+        self.writer.finish().await;
+        self.database.close().await;
+    }
+
+    pub fn now(&self) -> Time {
+        self.clock.now()
+    }
+
+    pub fn set_public_url(&self, url: &str) {
+        self.public_url.get_or_init(|| url.trim_end_matches('/').to_owned());
+    }
+
+    pub fn public_url(&self) -> &str {
+        self.public_url.get().map_or("http://127.0.0.1:8080", String::as_str)
+    }
+
+    pub fn sends_mail(&self) -> bool {
+        self.mailer.is_some()
+    }
+
+    /// Whether a check could be answered now.
+    pub async fn readiness(&self) -> Done<()> {
+        ledger::head(&mut self.db().await?).await?;
+        self.writer.readiness().await
+    }
+
+    async fn db(&self) -> Done<Connection> {
+        Ok(self.database.read().await?)
+    }
+
+    fn secret(&self) -> Done<&Secret> {
+        self.secret.as_ref().ok_or_else(|| Error::Unavailable("this needs `--secret`".into()))
+    }
+}
+
+/// Copies a SQLite register, as it is at one moment, into an empty file.
+pub async fn back_up(location: &Location, empty_file: &Path) -> Done<()> {
+    let database = Database::open(location, Opening::AsItIs).await?;
+    let copied = database.read().await?.copy_to(&empty_file.to_string_lossy()).await;
+    database.close().await;
+    Ok(copied?)
+}
+
+/// Runs work that would hold up other requests on a thread of its own.
+async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Done<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Unavailable("a background thread failed".into()))
+}

@@ -1,0 +1,358 @@
+//! Everything that SQLite and PostgreSQL do differently.
+
+use std::{fmt::Write, path::PathBuf, str::FromStr, time::Duration};
+
+use sqlx::pool::{PoolConnection, PoolOptions};
+use sqlx::postgres::{PgConnectOptions, PgRow};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteRow, SqliteSynchronous};
+use sqlx::{AssertSqlSafe, ConnectOptions, Postgres, Row as _, Sqlite};
+
+use super::sql::{Param, Sql, sql};
+use super::{StoreError, Stored};
+use crate::domain::limits;
+use crate::domain::time::Time;
+
+#[derive(Clone, Debug)]
+pub enum Location {
+    Sqlite(PathBuf),
+    Postgres(Box<PgConnectOptions>),
+}
+
+impl FromStr for Location {
+    type Err = String;
+
+    fn from_str(url: &str) -> Result<Self, String> {
+        // The address may hold a password, so no message repeats it.
+        match url.split_once(':') {
+            Some(("sqlite", rest)) if !rest.contains(":memory:") && !rest.trim_matches('/').is_empty() => {
+                let options = SqliteConnectOptions::from_str(url).map_err(|error| error.to_string())?;
+                Ok(Self::Sqlite(options.get_filename().to_owned()))
+            }
+            Some(("postgres" | "postgresql", _)) => {
+                url.parse().map(|options| Self::Postgres(Box::new(options))).map_err(|error| error.to_string())
+            }
+            _ => Err("write sqlite://FILE or postgres://USER@HOST/DATABASE".into()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Duty {
+    Reading,
+    Writing,
+}
+
+#[derive(Clone, Debug)]
+pub enum Pool {
+    Sqlite(sqlx::Pool<Sqlite>),
+    Postgres(sqlx::Pool<Postgres>),
+}
+
+impl Pool {
+    pub fn lazy(location: &Location, duty: Duty) -> Self {
+        fn sized<D: sqlx::Database>(duty: Duty) -> PoolOptions<D> {
+            let most = if duty == Duty::Writing { 1 } else { limits::READ_CONNECTIONS };
+            PoolOptions::new().max_connections(most).acquire_timeout(limits::CONNECT_TIME)
+        }
+        match location {
+            Location::Sqlite(path) => {
+                let options = SqliteConnectOptions::new()
+                    .filename(path)
+                    .busy_timeout(limits::WRITE_LOCK_WAIT)
+                    .disable_statement_logging();
+                let options = match duty {
+                    Duty::Reading => options.pragma("cache_size", "-1024"),
+                    Duty::Writing => (options.create_if_missing(true).page_size(8192))
+                        .journal_mode(SqliteJournalMode::Wal)
+                        .synchronous(SqliteSynchronous::Full)
+                        .pragma("secure_delete", "ON")
+                        .pragma("cache_size", "-4096")
+                        .pragma("temp_store", "MEMORY")
+                        .pragma("journal_size_limit", "67108864"),
+                };
+                Self::Sqlite(sized(duty).test_before_acquire(false).connect_lazy_with(options))
+            }
+            Location::Postgres(options) => {
+                let millis = |span: Duration| span.as_millis().to_string();
+                let options = (**options).clone().application_name("claims-register").disable_statement_logging();
+                let options = match duty {
+                    // One plan cannot suit both a rare term and a common one.
+                    Duty::Reading => options.options([("plan_cache_mode", "force_custom_plan"), ("jit", "off")]),
+                    Duty::Writing => options.options([
+                        ("synchronous_commit", "on".to_owned()),
+                        ("lock_timeout", millis(limits::WRITE_LOCK_WAIT)),
+                        ("idle_in_transaction_session_timeout", millis(limits::IDLE_TRANSACTION)),
+                        // Every statement here is a lookup by key, also when it was planned on an empty table.
+                        ("enable_seqscan", "off".to_owned()),
+                        ("jit", "off".to_owned()),
+                    ]),
+                };
+                Self::Postgres(sized(duty).connect_lazy_with(options))
+            }
+        }
+    }
+
+    pub async fn acquire(&self) -> Stored<Connection> {
+        Ok(match self {
+            Self::Sqlite(pool) => Connection::Sqlite(pool.acquire().await?),
+            Self::Postgres(pool) => Connection::Postgres(pool.acquire().await?),
+        })
+    }
+
+    pub async fn close(&self) {
+        match self {
+            Self::Sqlite(pool) => pool.close().await,
+            Self::Postgres(pool) => pool.close().await,
+        }
+    }
+}
+
+pub enum Row {
+    Sqlite(SqliteRow),
+    Postgres(PgRow),
+}
+
+impl Row {
+    pub(super) fn get<'r, T: sqlx::Decode<'r, Sqlite> + sqlx::Decode<'r, Postgres>>(
+        &'r self,
+        column: usize,
+    ) -> Stored<T> {
+        Ok(match self {
+            Self::Sqlite(row) => row.try_get_unchecked(column)?,
+            Self::Postgres(row) => row.try_get_unchecked(column)?,
+        })
+    }
+
+    pub(super) fn count(&self, column: usize) -> Stored<u64> {
+        u64::try_from(self.get::<i64>(column)?).map_err(|_| StoreError::Corrupt("a count is negative".into()))
+    }
+
+    pub(super) fn time(&self, column: usize) -> Stored<Option<Time>> {
+        Ok(self.get::<Option<i64>>(column)?.map(Time))
+    }
+
+    pub(super) fn json<T: serde::de::DeserializeOwned>(&self, column: usize) -> Stored<T> {
+        Ok(serde_json::from_str(self.get(column)?)?)
+    }
+
+    pub(super) fn parsed<T: FromStr<Err = String>>(&self, column: usize) -> Stored<T> {
+        self.get::<&str>(column)?.parse().map_err(StoreError::Corrupt)
+    }
+
+    /// An erased personal part is null on PostgreSQL and blank on SQLite: see `erase_personal`.
+    pub(super) fn personal(&self, column: usize) -> Stored<Option<String>> {
+        Ok(self.get::<Option<&str>>(column)?.filter(|text| !text.bytes().all(|byte| byte == b' ')).map(str::to_owned))
+    }
+}
+
+pub enum Connection {
+    Sqlite(PoolConnection<Sqlite>),
+    Postgres(PoolConnection<Postgres>),
+}
+
+type Query<D> = sqlx::query::Query<'static, D, <D as sqlx::Database>::Arguments>;
+
+/// Writes out each `?` as the database wants it.
+fn rendered(sql: &Sql, mut mark: impl FnMut(&mut String, usize, bool)) -> AssertSqlSafe<String> {
+    let mut text = String::with_capacity(sql.text.len() + 32);
+    for (index, piece) in sql.text.split('?').enumerate() {
+        text.push_str(piece);
+        if let Some(param) = sql.params.get(index) {
+            mark(&mut text, index + 1, matches!(param, Param::Ints(_) | Param::Texts(_)));
+        }
+    }
+    AssertSqlSafe(text)
+}
+
+fn for_sqlite(sql: Sql) -> Query<Sqlite> {
+    let text = rendered(&sql, |text, _, is_list| {
+        text.push_str(if is_list { "(SELECT value FROM json_each(?))" } else { "?" })
+    });
+    sql.params.into_iter().fold(sqlx::query(text), |query, param| match param {
+        Param::Int(number) => query.bind(number),
+        Param::Text(text) => query.bind(text),
+        Param::Ints(list) => query.bind(serde_json::Value::from(list).to_string()),
+        Param::Texts(list) => query.bind(serde_json::Value::from(list).to_string()),
+    })
+}
+
+fn for_postgres(sql: Sql) -> Query<Postgres> {
+    let text = rendered(&sql, |text, number, is_list| {
+        text.truncate(text.len() - if is_list { "IN ".len() } else { 0 });
+        let _ = if is_list { write!(text, "= ANY(${number})") } else { write!(text, "${number}") };
+    });
+    sql.params.into_iter().fold(sqlx::query(text), |query, param| match param {
+        Param::Int(number) => query.bind(number),
+        Param::Text(text) => query.bind(text),
+        Param::Ints(list) => query.bind(list),
+        Param::Texts(list) => query.bind(list),
+    })
+}
+
+impl Connection {
+    pub(super) async fn fetch(&mut self, sql: Sql) -> Stored<Vec<Row>> {
+        Ok(match self {
+            Self::Sqlite(link) => for_sqlite(sql).map(Row::Sqlite).fetch_all(&mut **link).await?,
+            Self::Postgres(link) => for_postgres(sql).map(Row::Postgres).fetch_all(&mut **link).await?,
+        })
+    }
+
+    pub(super) async fn all<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Stored<T>) -> Stored<Vec<T>> {
+        self.fetch(sql).await?.iter().map(read).collect()
+    }
+
+    pub(super) async fn first<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Stored<T>) -> Stored<Option<T>> {
+        self.fetch(sql).await?.first().map(read).transpose()
+    }
+
+    /// For aggregates and `head`, which always have a row.
+    pub(super) async fn one<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Stored<T>) -> Stored<T> {
+        self.first(sql, read).await?.ok_or(StoreError::Database(sqlx::Error::RowNotFound))
+    }
+
+    /// Returns the number of rows changed.
+    pub(super) async fn execute(&mut self, sql: Sql) -> Stored<u64> {
+        Ok(match self {
+            Self::Sqlite(link) => for_sqlite(sql).execute(&mut **link).await?.rows_affected(),
+            Self::Postgres(link) => for_postgres(sql).execute(&mut **link).await?.rows_affected(),
+        })
+    }
+
+    /// Several statements in one round trip.
+    pub(super) async fn script(&mut self, text: impl Into<String>) -> Stored<Vec<Row>> {
+        let script = sqlx::raw_sql(AssertSqlSafe(text.into()));
+        Ok(match self {
+            Self::Sqlite(link) => script.fetch_all(&mut **link).await?.into_iter().map(Row::Sqlite).collect(),
+            Self::Postgres(link) => script.fetch_all(&mut **link).await?.into_iter().map(Row::Postgres).collect(),
+        })
+    }
+
+    /// Inserts any number of rows with few statements, each of a shape that stays prepared.
+    pub(super) async fn insert(&mut self, into: &str, mut rows: Vec<Vec<Param>>, on_conflict: &str) -> Stored<()> {
+        /// Far under SQLite's 32,766 values a statement, for the widest table too.
+        const SQLITE_ROWS: usize = 128;
+        let Some(width) = rows.first().map(Vec::len) else { return Ok(()) };
+        if let Self::Postgres(link) = self {
+            let arrays: Vec<String> = (1..=width).map(|number| format!("${number}")).collect();
+            let mut query = sqlx::query(AssertSqlSafe(format!(
+                "INSERT INTO {into} SELECT * FROM unnest({}) {on_conflict}",
+                arrays.join(", ")
+            )));
+            for column in 0..width {
+                let cells = rows.iter().map(|row| &row[column]);
+                query = match rows[0][column] {
+                    Param::Int(_) => query.bind(
+                        cells
+                            .map(|cell| if let Param::Int(number) = cell { *number } else { None })
+                            .collect::<Vec<_>>(),
+                    ),
+                    _ => query.bind(
+                        cells
+                            .map(|cell| if let Param::Text(text) = cell { text.as_deref() } else { None })
+                            .collect::<Vec<_>>(),
+                    ),
+                };
+            }
+            query.execute(&mut **link).await?;
+            return Ok(());
+        }
+        let tuple = format!("({})", vec!["?"; width].join(","));
+        let (mut statements, mut left) = (Vec::new(), rows.len());
+        while left > 0 {
+            let count = (1 << left.ilog2()).min(SQLITE_ROWS);
+            statements
+                .push(format!("INSERT INTO {into} VALUES {} {on_conflict};", vec![tuple.as_str(); count].join(",")));
+            left -= count;
+        }
+        let mut values = rows.drain(..).flatten();
+        for text in statements {
+            let params = values.by_ref().take(text.bytes().filter(|byte| *byte == b'?').count()).collect();
+            self.execute(Sql { text, params }).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_postgres(&self) -> bool {
+        matches!(self, Self::Postgres(_))
+    }
+
+    /// Begins a write, waits for the lock and reads `head`. The database's clock follows these columns, if it has one.
+    pub(super) async fn lock_head(&mut self, columns: &str) -> Stored<Option<Row>> {
+        let script = match self {
+            Self::Sqlite(_) => format!("BEGIN IMMEDIATE; SELECT {columns}, NULL FROM head"),
+            Self::Postgres(_) => {
+                format!(
+                    "BEGIN; SELECT FROM head FOR UPDATE; SELECT {columns}, (EXTRACT(EPOCH FROM clock_timestamp()) * 1000000)::bigint FROM head"
+                )
+            }
+        };
+        Ok(self.script(script).await?.pop())
+    }
+
+    /// Begins a write on a database that may have no tables yet.
+    pub(super) async fn lock_schema(&mut self) -> Stored<()> {
+        let script = if self.is_postgres() {
+            "BEGIN; SELECT pg_advisory_xact_lock(hashtext('claims-register'))"
+        } else {
+            "BEGIN IMMEDIATE"
+        };
+        self.script(script).await.map(drop)
+    }
+
+    pub(super) async fn has_table(&mut self, name: &str) -> Stored<bool> {
+        let query = match self {
+            Self::Sqlite(_) => sql!("SELECT name FROM sqlite_schema WHERE name = ?", name),
+            Self::Postgres(_) => {
+                sql!("SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?", name)
+            }
+        };
+        Ok(!self.fetch(query).await?.is_empty())
+    }
+
+    /// From here on this connection sees the database as it is now. It is closed when dropped, not used again.
+    pub async fn begin_snapshot(&mut self) -> Stored<()> {
+        self.discard();
+        self.script(if self.is_postgres() { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" } else { "BEGIN" })
+            .await
+            .map(drop)
+    }
+
+    /// Closes it on drop, which also ends whatever transaction it is in.
+    pub(super) fn discard(&mut self) {
+        match self {
+            Self::Sqlite(link) => link.close_on_drop(),
+            Self::Postgres(link) => link.close_on_drop(),
+        }
+    }
+
+    /// On SQLite the text is overwritten with as many spaces. A row that shrank would make SQLite move its
+    /// neighbours, and leave copies of them in the slack of a page, where their own erasure would not reach.
+    pub(super) async fn erase_personal(&mut self, seqs: Param) -> Stored<()> {
+        let blank = if self.is_postgres() { "NULL" } else { "printf('%*s', octet_length(personal), '')" };
+        self.execute(sql!(format!("UPDATE ledger SET personal = {blank} WHERE seq IN ?"), seqs)).await.map(drop)
+    }
+
+    /// Empties SQLite's write-ahead log, which still holds erased text. False while a long read is using it.
+    pub(super) async fn truncate_log(&mut self) -> Stored<bool> {
+        if self.is_postgres() {
+            return Ok(true);
+        }
+        // Checks wait while this does, so it waits only briefly.
+        let restore = limits::WRITE_LOCK_WAIT.as_millis();
+        let rows = self
+            .script(format!(
+                "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {restore}"
+            ))
+            .await?;
+        Ok(rows.get(1).map(|row| row.get::<i64>(0)).transpose()? == Some(0))
+    }
+
+    pub async fn copy_to(&mut self, empty_file: &str) -> Stored<()> {
+        if self.is_postgres() {
+            return Err(StoreError::Unusable(
+                "`backup` copies SQLite. For PostgreSQL use pg_dump, as docs/audit.md shows.".into(),
+            ));
+        }
+        self.execute(sql!("VACUUM INTO ?", empty_file)).await.map(drop)
+    }
+}

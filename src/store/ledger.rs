@@ -1,0 +1,76 @@
+//! Reading the ledger and its tree.
+
+use super::dialect::Row;
+use super::sql::{ints, sql};
+use super::{Connection, StoreError, Stored};
+use crate::domain::entry::Line;
+use crate::domain::time::Time;
+use crate::domain::tree::{self, Growing, Hash, Question, Run};
+
+pub(super) const HEAD_COLUMNS: &str = "register_id, seq, at, revision, event_id, checkpoint_at";
+pub(super) const LINE_COLUMNS: &str = "seq, hash, entry, personal";
+
+#[derive(Clone, Debug, Default)]
+pub struct Head {
+    pub register_id: String,
+    pub seq: u64,
+    pub at: Time,
+    pub revision: u64,
+    pub event_id: u64,
+    pub checkpoint_at: Option<Time>,
+}
+
+impl Head {
+    pub(super) fn read(row: &Row) -> Stored<Self> {
+        Ok(Self {
+            register_id: row.get(0)?,
+            seq: row.count(1)?,
+            at: Time(row.get(2)?),
+            revision: row.count(3)?,
+            event_id: row.count(4)?,
+            checkpoint_at: row.time(5)?,
+        })
+    }
+}
+
+pub async fn head(db: &mut Connection) -> Stored<Head> {
+    db.one(sql!(format!("SELECT {HEAD_COLUMNS} FROM head")), Head::read).await
+}
+
+fn line(row: &Row) -> Stored<Line> {
+    Ok(Line { seq: row.count(0)?, hash: row.get(1)?, entry: row.get(2)?, personal: row.personal(3)? })
+}
+
+pub async fn lines_after(db: &mut Connection, after: u64, limit: usize) -> Stored<Vec<Line>> {
+    db.all(sql!(format!("SELECT {LINE_COLUMNS} FROM ledger WHERE seq > ? ORDER BY seq LIMIT ?"), after, limit), line)
+        .await
+}
+
+/// Newest first.
+pub async fn lines_at(db: &mut Connection, seqs: impl IntoIterator<Item = u64>) -> Stored<Vec<Line>> {
+    db.all(sql!(format!("SELECT {LINE_COLUMNS} FROM ledger WHERE seq IN ? ORDER BY seq DESC"), ints(seqs)), line).await
+}
+
+pub(super) async fn root_of(db: &mut Connection, Run { first, count }: Run) -> Stored<Hash> {
+    let (from, to) = (first.position, first.position + count);
+    let query = match first.level {
+        0 => sql!("SELECT hash FROM ledger WHERE seq > ? AND seq <= ? ORDER BY seq", from, to),
+        level => sql!(
+            "SELECT hash FROM tree WHERE level = ? AND place >= ? AND place < ? ORDER BY place",
+            u64::from(level),
+            from,
+            to
+        ),
+    };
+    let hashes: Option<Vec<Hash>> = db.all(query, |row| Ok(tree::from_hex(row.get(0)?))).await?.into_iter().collect();
+    let whole = hashes.filter(|hashes| hashes.len() as u64 == count);
+    whole.map(Growing::root_of).ok_or_else(|| StoreError::Corrupt("the ledger's tree has a gap".into()))
+}
+
+pub async fn answer(db: &mut Connection, question: Question) -> Stored<Vec<Hash>> {
+    let mut roots = Vec::new();
+    for run in question.needs() {
+        roots.push(root_of(db, run).await?);
+    }
+    question.answer(&roots).ok_or_else(|| StoreError::Corrupt(format!("the tree cannot answer {question:?}")))
+}

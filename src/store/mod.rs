@@ -1,0 +1,44 @@
+//! All SQL. Each query is written once; what the two databases do differently is in `dialect`.
+//!
+//! Nothing here decides anything, and nothing above it writes SQL.
+
+pub mod checks;
+pub mod claims;
+pub mod comparison;
+pub mod credentials;
+mod database;
+pub mod deliveries;
+mod dialect;
+pub mod escalations;
+pub mod events;
+pub mod follow_ups;
+mod index;
+pub mod leases;
+pub mod ledger;
+mod loading;
+mod migrations;
+pub mod records;
+mod sql;
+pub mod workspace;
+
+pub use database::{Database, Opening};
+pub use dialect::{Connection, Location};
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("{0}")]
+    Database(#[from] sqlx::Error),
+    #[error("stored data cannot be read: {0}")]
+    Corrupt(String),
+    #[error("{0}")]
+    Unusable(String),
+}
+
+impl From<serde_json::Error> for StoreError {
+    fn from(error: serde_json::Error) -> Self {
+        // The message could quote a buyer's text, and errors are logged.
+        Self::Corrupt(format!("unexpected JSON at column {}", error.column()))
+    }
+}
+
+pub type Stored<T> = Result<T, StoreError>;
