@@ -22,6 +22,8 @@ use crate::register::access::Permit;
 use crate::register::keys::NewKey;
 use crate::register::sources::{NewSource, Push};
 
+pub use crate::outbound::choose_tls;
+
 /// The real server in this process, with a clock that the test sets and jobs that it steps.
 pub struct InProcess {
     serving: Serving,

@@ -3,7 +3,8 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use super::extract::{Answered, Body, Parameters, Segment, download, ok, text};
+use super::extract::{Answered, Body, Parameters, Segment, ok, text};
+use crate::http::download;
 use crate::register::Register;
 use crate::register::access::{Permit, may};
 use crate::register::audit::{CheckQuery, CheckRecord, Erased, Erasure, FoundChecks};
@@ -33,7 +34,7 @@ async fn list_checks(permit: Auditor, register: Data<Register>, query: Parameter
 #[utoipa::path(tag = "audit", params(CheckQuery), responses((status = 200, description = "All that match.", body = String, content_type = "text/csv")))]
 #[get("/checks.csv")]
 async fn export_checks(permit: Auditor, register: Data<Register>, query: Parameters<CheckQuery>) -> Answered {
-    download("text/csv; charset=utf-8", "checks.csv", register.into_inner().export_checks(&permit, query.0).await?)
+    Ok(download::csv("checks.csv", register.into_inner().export_checks(&permit, query.0).await?))
 }
 
 /// Get a check as it was answered
@@ -71,7 +72,11 @@ struct LedgerStart {
 #[utoipa::path(tag = "audit", params(LedgerStart), responses((status = 200, description = "Streamed.", body = String, content_type = "application/x-ndjson")))]
 #[get("/ledger")]
 async fn export_ledger(permit: Auditor, register: Data<Register>, start: Parameters<LedgerStart>) -> Answered {
-    download("application/x-ndjson", "ledger.jsonl", register.into_inner().export_ledger(&permit, start.0.after).await?)
+    Ok(download::stream(
+        "application/x-ndjson",
+        "ledger.jsonl",
+        register.into_inner().export_ledger(&permit, start.0.after).await?,
+    ))
 }
 
 /// Get a signed checkpoint, to keep elsewhere

@@ -4,12 +4,12 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use super::extract::{Answered, Body, Parameters, Segment, created, download, no_content, ok};
+use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::domain::decide::claims::{BulkConfirmation, ClaimPatch, NewClaim, Resolution};
 use crate::domain::names::ClaimKey;
 use crate::domain::time::Time;
 use crate::domain::view::{Card, ClaimView};
-use crate::http::body;
+use crate::http::{body, download};
 use crate::import::Options;
 use crate::register::Register;
 use crate::register::access::{Permit, may};
@@ -58,7 +58,7 @@ async fn export_claims(
     register: Data<Register>,
     query: Parameters<ClaimQuery>,
 ) -> Answered {
-    download("text/csv; charset=utf-8", "claims.csv", register.into_inner().export_claims(&permit, query.0).await?)
+    Ok(download::csv("claims.csv", register.into_inner().export_claims(&permit, query.0).await?))
 }
 
 /// CSV, TSV, xlsx, JSON or Google Merchant XML, told apart by content.

@@ -3,18 +3,15 @@
 use std::future::{Ready, ready};
 use std::str::FromStr;
 
-use actix_web::web::Bytes;
-use actix_web::{FromRequest, HttpRequest, HttpResponse, dev::Payload, http::header};
-use futures_util::{TryStreamExt, future::LocalBoxFuture};
+use actix_web::{FromRequest, HttpRequest, HttpResponse, dev::Payload};
+use futures_util::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::openapi;
 use crate::domain::rejection::Rejection;
-use crate::domain::spelling::excerpt;
 use crate::http::problem::Problem;
 use crate::http::{body, request, strict};
 use crate::register::access::{Ability, Permit};
-use crate::register::export::Export;
 
 pub type Answered = Result<HttpResponse, Problem>;
 
@@ -32,15 +29,6 @@ pub fn no_content((): ()) -> Answered {
 
 pub fn text(content_type: &str, body: String) -> Answered {
     Ok(HttpResponse::Ok().content_type(format!("{content_type}; charset=utf-8")).body(body))
-}
-
-pub fn download(content_type: &str, name: &str, export: Export) -> Answered {
-    // An error breaks the connection off, so a cut-off file cannot pass for a whole one.
-    let chunks = export.map_ok(Bytes::from);
-    Ok(HttpResponse::Ok()
-        .content_type(content_type)
-        .insert_header(header::ContentDisposition::attachment(name))
-        .streaming(chunks))
 }
 
 /// A route with a `Query` finds its own unknown parameters. This finds them on the routes with none.
@@ -96,7 +84,6 @@ impl<T: DeserializeOwned> FromRequest for Parameters<T> {
     }
 }
 
-/// The one variable part of a route's path. One that cannot name anything is not found.
 pub struct Segment<T>(pub T);
 
 impl<T: FromStr> FromRequest for Segment<T> {
@@ -104,13 +91,6 @@ impl<T: FromStr> FromRequest for Segment<T> {
     type Future = Ready<Result<Self, Problem>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        let (name, raw) = request.match_info().iter().next().unwrap_or(("path", ""));
-        let text = percent_encoding::percent_decode_str(raw).decode_utf8_lossy();
-        let parsed = if text.contains('\0') {
-            Err(strict::nul_in(name))
-        } else {
-            text.parse().map_err(|_| Rejection::missing(name, excerpt(&text)))
-        };
-        ready(parsed.map(Self).map_err(Problem::from))
+        ready(strict::segment(request).map(Self).map_err(Problem::from))
     }
 }

@@ -5,6 +5,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::domain::decide::people::PersonPatch;
+use crate::domain::limits;
 use crate::domain::names::{Email, Name};
 use crate::domain::people::{ApiKey, Person};
 use crate::http::request::client_address;
@@ -32,7 +33,7 @@ type Admin = Permit<may::Administer>;
 #[utoipa::path(tag = "people", security(()), request_body = Login, responses((status = 200, description = "A token for 12 hours.", body = SignedIn)))]
 #[post("/login")]
 async fn login(register: Data<Register>, request: HttpRequest, body: Body<Login>) -> Answered {
-    ok(register.sign_in(body.0, client_address(&request)).await?)
+    ok(register.sign_in(body.0, client_address(&request), limits::SIGN_IN_LIFE).await?)
 }
 
 /// List people

@@ -55,6 +55,8 @@ pub const DEFAULT_PERIOD: Duration = Duration::from_secs(30 * 24 * 3600);
 pub const IMPORT_BYTES: usize = 64 * MIB;
 pub const IMPORT_ROWS: usize = 200_000;
 pub const IMPORT_COLUMNS: usize = 1_000;
+/// A preview carries a file up to this size in its page. A larger one is chosen again.
+pub const PREVIEW_CARRIES_BYTES: usize = 4 * MIB;
 pub const IMPORT_TIME: Duration = Duration::from_secs(300);
 /// Errors or warnings listed for one file; the rest are counted.
 pub const IMPORT_NOTICES: usize = 1_000;
@@ -80,6 +82,8 @@ pub const PASSWORD_MIN_CHARS: usize = 8;
 pub const PASSWORD_MAX_BYTES: usize = 1_024;
 pub const SECRET_MIN_CHARS: usize = 32;
 pub const SIGN_IN_LIFE: Duration = Duration::from_secs(12 * 3600);
+/// Long, because an owner who must first find their password does not confirm in ten seconds.
+pub const BROWSER_SIGN_IN_LIFE: Duration = Duration::from_secs(30 * 24 * 3600);
 pub const SIGN_IN_WINDOW: Duration = Duration::from_secs(15 * 60);
 pub const SIGN_IN_FAILURES_PER_EMAIL: i64 = 10;
 pub const SIGN_IN_FAILURES_PER_ADDRESS: i64 = 100;

@@ -33,4 +33,4 @@ pub mod view;
 pub mod watch;
 
 #[cfg(test)]
-mod properties;
+pub mod properties;

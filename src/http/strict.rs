@@ -33,6 +33,18 @@ pub fn query<T: DeserializeOwned>(query: &str) -> Result<T, Rejection> {
     serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs)).map_err(explained)
 }
 
+/// The one variable part of a route's path. One that cannot name anything is not found.
+pub fn segment<T: std::str::FromStr>(request: &actix_web::HttpRequest) -> Result<T, Rejection> {
+    // actix has decoded all of it but `%2F`, `%25` and `%2B`.
+    let (name, raw) = request.match_info().iter().next().unwrap_or(("path", ""));
+    let text = percent_encoding::percent_decode_str(raw).decode_utf8_lossy();
+    if text.contains('\0') {
+        Err(nul_in(name))
+    } else {
+        text.parse().map_err(|_| Rejection::missing(name, excerpt(&text)))
+    }
+}
+
 pub fn nul_in(field: &str) -> Rejection {
     Rejection::invalid(field, "remove the NUL character.")
 }

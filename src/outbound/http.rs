@@ -81,8 +81,7 @@ impl Web {
 
     fn client(&self) -> Result<&Client, Failure> {
         let build = || {
-            // Fails only if one is installed already.
-            let _ = rustls::crypto::ring::default_provider().install_default();
+            super::choose_tls();
             // A proxy would resolve names itself, past the guard.
             let builder =
                 Client::builder().no_proxy().dns_resolver(Arc::new(self.guard)).redirect(redirect::Policy::none());

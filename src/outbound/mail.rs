@@ -19,8 +19,7 @@ pub struct Mailer {
 
 impl Mailer {
     pub fn new(smtp_url: &str, from: &str) -> Result<Self, String> {
-        // Fails only if one is installed already.
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        super::choose_tls();
         let transport = AsyncSmtpTransport::<Tokio1Executor>::from_url(smtp_url)
             .map_err(|_| "`--smtp-url`: write smtps://USER:PASSWORD@HOST, or smtp://HOST:587?tls=required")?;
         let from = from.parse().map_err(|_| "`--mail-from`: write an address, or Name <address>")?;

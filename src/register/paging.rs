@@ -34,8 +34,6 @@ impl<T> Page<T> {
 pub struct Limit(usize);
 
 impl Limit {
-    pub const MOST: Self = Self(limits::PAGE_MAX);
-
     pub const fn of(items: usize) -> Self {
         Self(items)
     }

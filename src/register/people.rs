@@ -190,7 +190,7 @@ impl Register {
         let Actor::Person(email) = &caller.actor else {
             return Err(Rejection::forbidden("Only a person has a password.").into());
         };
-        self.sign_in(Login { email: email.to_string(), password: current }, from).await?;
+        self.sign_in(Login { email: email.to_string(), password: current }, from, std::time::Duration::ZERO).await?;
         self.set_password(Job::new(caller, vec![Command::SetPassword(email.clone())]), email.clone(), new).await
     }
 
@@ -198,7 +198,7 @@ impl Register {
         let hash = self.passwords.hash(password).await?;
         job.credentials.extend(with_password(&email, &hash));
         self.write_person(job, &email).await?;
-        Ok(self.begin_sign_in(email, &hash).await?.ok_or_else(spent_link)?)
+        Ok(self.begin_sign_in(email, &hash, limits::BROWSER_SIGN_IN_LIFE).await?.ok_or_else(spent_link)?)
     }
 
     pub async fn has_admin(&self) -> Done<bool> {

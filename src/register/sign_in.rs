@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use serde::{Deserialize, Serialize};
@@ -79,7 +79,7 @@ fn network_of(address: IpAddr) -> String {
 
 impl Register {
     /// An unknown email and a wrong password get the same answer, after the same work.
-    pub async fn sign_in(&self, login: Login, from: Option<IpAddr>) -> Done<SignedIn> {
+    pub async fn sign_in(&self, login: Login, from: Option<IpAddr>, life: Duration) -> Done<SignedIn> {
         let now = self.now();
         let by_email = sha256_hex(&login.email.trim().to_lowercase());
         let by_address = sha256_hex(&from.map_or(String::new(), network_of));
@@ -105,13 +105,13 @@ impl Register {
         let matches = self.passwords.matches(login.password, hash.clone()).await?;
         let (email, hash) = email.zip(hash).filter(|_| matches).ok_or_else(wrong)?;
         credentials::refund_attempts(&self.database, &[&by_email, &by_address]).await?;
-        self.begin_sign_in(email, &hash).await?.ok_or_else(|| wrong().into())
+        self.begin_sign_in(email, &hash, life).await?.ok_or_else(|| wrong().into())
     }
 
     /// `None` if the password is no longer the one with this hash.
-    pub(super) async fn begin_sign_in(&self, email: Email, hash: &str) -> Done<Option<SignedIn>> {
+    pub(super) async fn begin_sign_in(&self, email: Email, hash: &str, life: Duration) -> Done<Option<SignedIn>> {
         let issued = self.now().utc().timestamp();
-        let expires_at = Time(issued * 1_000_000) + limits::SIGN_IN_LIFE;
+        let expires_at = Time(issued * 1_000_000) + life;
         let claims = JwtClaims {
             sub: email.clone(),
             sid: secret::random_hex::<16>()?,

@@ -1,1 +1,71 @@
-pub fn routes(_: &mut actix_web::web::ServiceConfig) {}
+//! The web UI: server-rendered, auto-escaped, and without JavaScript. No GET changes anything.
+
+mod account;
+mod chart;
+mod checks;
+mod claim;
+mod claim_form;
+mod claims;
+mod follow_ups;
+mod form;
+mod import;
+mod keys;
+mod page;
+mod people;
+mod queue;
+mod report;
+mod sign_in;
+mod sources;
+mod trial;
+mod visitor;
+mod webhooks;
+
+use actix_web::http::header;
+use actix_web::middleware::DefaultHeaders;
+use actix_web::{HttpResponse, web};
+
+use crate::domain::rejection::{Fault, Rejection};
+
+const POLICY: &str =
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    let headers = DefaultHeaders::new()
+        .add((header::CONTENT_SECURITY_POLICY, POLICY))
+        .add((header::REFERRER_POLICY, "same-origin"));
+    let areas = [
+        sign_in::routes,
+        queue::routes,
+        claims::routes,
+        claim::routes,
+        claim_form::routes,
+        import::routes,
+        trial::routes,
+        report::routes,
+        checks::routes,
+        account::routes,
+        people::routes,
+        keys::routes,
+        webhooks::routes,
+        sources::routes,
+        follow_ups::routes,
+    ];
+    let scope = web::scope("/ui")
+        .route(
+            "/style.css",
+            web::get().to(|| asset("text/css; charset=utf-8", include_str!("../../web/static/style.css"))),
+        )
+        .route("/icon.svg", web::get().to(|| asset("image/svg+xml", include_str!("../../web/static/icon.svg"))))
+        .default_service(web::to(no_such_page));
+    config
+        .service(areas.into_iter().fold(scope, actix_web::Scope::configure).wrap(headers))
+        .service(web::redirect("/", "/ui").see_other());
+}
+
+async fn asset(content_type: &'static str, body: &'static str) -> HttpResponse {
+    HttpResponse::Ok().content_type(content_type).insert_header((header::CACHE_CONTROL, "max-age=600")).body(body)
+}
+
+async fn no_such_page() -> page::Shown {
+    Err(Rejection::new(Fault::Missing, "not_found", "There is no such page.").into())
+}
