@@ -1,0 +1,34 @@
+//! What a release stored must open, whole, in every later one.
+//!
+//! Each folder of `tests/released` was written once by `scripts/record-release`. It is never changed.
+
+use crate::rig::*;
+
+on_both_databases!(Database: format_1_opens_verifies_and_serves);
+
+async fn format_1_opens_verifies_and_serves(database: &Database) {
+    let file = |name: &str| format!("{}/tests/released/format-1/{name}", env!("CARGO_MANIFEST_DIR"));
+    let engine = if database.engine == Engine::Sqlite { "sqlite" } else { "postgres" };
+    let file = |name: &str| file(&format!("{engine}/{name}"));
+    let read = |name: &str| std::fs::read_to_string(file(name)).unwrap();
+    match database.engine {
+        Engine::Sqlite => drop(std::fs::copy(file("register.sqlite"), database.path("claims.db")).unwrap()),
+        Engine::Postgres => database.execute(&read("register.sql")).await,
+    }
+    let kept: Value = serde_json::from_str(&read("answers.json")).unwrap();
+    let flags = ["--listen", "127.0.0.1:0", "--database", &database.url, "--secret", SECRET];
+    let server = claims_register::harness::InProcess::start(&flags, text(&kept["now"])).await.unwrap();
+
+    let admin = Client::new(server.url(), text(&kept["key"]));
+    assert_eq!(admin.get("/ledger").await.text, read("ledger.jsonl"));
+    for (path, answer) in kept["answers"].as_object().unwrap() {
+        assert_has(&admin.get(path).await.ok(), answer.clone());
+    }
+    admin.post("/login", json!({"email": DANA, "password": PASSWORD})).await.ok();
+    assert_eq!(admin.check_message("It is £35.", json!(["pro.price"])).await["allowed"], true);
+    server.stop().await;
+
+    let anchor = ["verify", "--checkpoint", &file("checkpoint"), "--public-key", &file("key")];
+    assert_says(&database.run(&anchor), "The tables that people query agree");
+    assert_says(&database.run(&[&anchor[..], &["--file", &file("ledger.jsonl")]].concat()), "covers every entry");
+}
