@@ -96,7 +96,7 @@ pub fn fuzz_figures(text: &str) {
 pub fn fuzz_json(body: &[u8]) {
     if let Ok(request) = strict::json::<CheckRequest>(body) {
         let (asked, texts) = record::parse(request);
-        let check = serde_json::to_string(&evaluate(&State::default(), &asked, &texts, Time(0)));
+        let check = serde_json::to_string(&evaluate(&State::default(), &asked.into(), &texts, Time(0)));
         assert!(
             check.and_then(|text| serde_json::from_str::<record::Check>(&text)).is_ok(),
             "a check's record cannot be read back"

@@ -84,8 +84,9 @@ async fn a_stale_form_shows_what_changed(app: &App) {
     for page in
         [dana.submit("/ui/claims/pro/edit", &edit).await, dana.submit("/ui/confirm", &[("claim", "pro 1")]).await]
     {
+        let page = text(&page.expect(409)).split_whitespace().collect::<Vec<_>>().join(" ");
         assert_says(
-            between(text(&page.expect(409)), "What changed while you were looking", "</section>"),
+            between(&page, "What changed while you were looking", "</section>"),
             "from £29.00 to</span> £39.00",
         );
     }

@@ -179,12 +179,32 @@ CREATE TABLE checks (
 CREATE INDEX checks_by_time ON checks (at);
 
 -- `block` leads so that a batch of checks writes to a few recent pages, however large the table is.
-CREATE TABLE terms (
+-- SQLite logs each page that a commit touches whole, so new terms gather in a small table and are moved in bulk.
+CREATE TABLE settled_terms (
     block INTEGER NOT NULL,
     term INTEGER NOT NULL,
     seq INTEGER NOT NULL,
     PRIMARY KEY (block, term, seq)
 ) WITHOUT ROWID;
+CREATE TABLE new_terms (
+    block INTEGER NOT NULL,
+    term INTEGER NOT NULL,
+    seq INTEGER NOT NULL,
+    PRIMARY KEY (block, term, seq)
+) WITHOUT ROWID;
+CREATE VIEW terms AS SELECT * FROM settled_terms UNION ALL SELECT * FROM new_terms;
+CREATE TRIGGER add_term INSTEAD OF INSERT ON terms BEGIN
+    INSERT INTO new_terms VALUES (NEW.block, NEW.term, NEW.seq);
+END;
+CREATE TRIGGER remove_term INSTEAD OF DELETE ON terms BEGIN
+    DELETE FROM settled_terms WHERE block = OLD.block AND term = OLD.term AND seq = OLD.seq;
+    DELETE FROM new_terms WHERE block = OLD.block AND term = OLD.term AND seq = OLD.seq;
+END;
+-- Once in 512 entries. The columns are named because `SELECT *` into an empty table ends a trigger early in SQLite 3.54.
+CREATE TRIGGER settle_terms AFTER INSERT ON tree WHEN NEW.level = 1 AND NEW.place % 2 = 1 BEGIN
+    INSERT INTO settled_terms SELECT block, term, seq FROM new_terms;
+    DELETE FROM new_terms;
+END;
 
 -- `body_digest` is set for an idempotency key, and null for the first refused attempt at an action.
 CREATE TABLE first_seen (

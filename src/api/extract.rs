@@ -3,20 +3,23 @@
 use std::future::{Ready, ready};
 use std::str::FromStr;
 
+use actix_web::http::header::ContentType;
 use actix_web::{FromRequest, HttpRequest, HttpResponse, dev::Payload};
 use futures_util::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::openapi;
 use crate::domain::rejection::Rejection;
+use crate::domain::spelling::json_text;
 use crate::http::problem::Problem;
 use crate::http::{body, request, strict};
+use crate::register::Error;
 use crate::register::access::{Ability, Permit};
 
 pub type Answered = Result<HttpResponse, Problem>;
 
 pub fn ok(body: impl Serialize) -> Answered {
-    Ok(HttpResponse::Ok().json(body))
+    Ok(HttpResponse::Ok().content_type(ContentType::json()).body(json_text(&body).map_err(Error::from)?))
 }
 
 pub fn created(body: impl Serialize) -> Answered {

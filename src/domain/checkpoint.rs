@@ -17,6 +17,12 @@ pub struct Checkpoint {
     pub root: Hash,
 }
 
+impl Checkpoint {
+    pub fn is_of(&self, register_id: &str) -> bool {
+        self.origin == origin_of(register_id)
+    }
+}
+
 /// A verifier key: `NAME+HEXID+BASE64`. The name is the ledger's origin.
 #[derive(Clone, Debug)]
 pub struct PublicKey {

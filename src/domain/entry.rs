@@ -1,5 +1,7 @@
 //! The ledger's format. Whatever has been released here must be readable for ever.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
@@ -14,7 +16,7 @@ use super::names::{ClaimKey, Note};
 use super::people::{Actor, ApiKey, Person};
 use super::revisit::Revisit;
 use super::source::Source;
-use super::spelling::words;
+use super::spelling::{json_text, words};
 use super::time::Time;
 use super::tree;
 use super::watch::Watch;
@@ -121,7 +123,7 @@ pub struct Personal {
     /// Keeps the entry's digest from confirming a guess at erased text.
     pub salt: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub check: Option<Texts>,
+    pub check: Option<Arc<Texts>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sent_message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -147,9 +149,9 @@ pub struct Line {
 impl Line {
     /// Fixes the entry's bytes, and its digest of the personal part.
     pub fn seal(entry: &mut Entry, personal: Option<&Personal>) -> serde_json::Result<Self> {
-        let personal = personal.map(serde_json::to_string).transpose()?;
+        let personal = personal.map(json_text).transpose()?;
         entry.personal_sha256 = personal.as_deref().map(sha256_hex);
-        let text = serde_json::to_string(entry)?;
+        let text = json_text(entry)?;
         Ok(Self { seq: entry.seq, hash: hex::encode(tree::leaf_hash(&text).0), entry: text, personal })
     }
 

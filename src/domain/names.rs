@@ -42,7 +42,7 @@ macro_rules! checked_text {
             }
         }
 
-        spelled_as_text!($name, $description, $example);
+        spelled_as_text!($name, $description, $example, serialize_str);
     };
 }
 

@@ -57,8 +57,11 @@ pub struct Readings {
 
 impl Readings {
     pub fn of(numeral: &str) -> Option<Self> {
-        if let Ok(count) = numeral.parse::<u64>() {
-            return Some(Self::exactly(count.into()));
+        // Most prices are like `29` or `29.99`, which only one convention can read.
+        let is_plain = numeral.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+            && numeral.find('.').is_none_or(|point| point > 0 && point + ".99".len() == numeral.len());
+        if is_plain && let Ok(amount) = numeral.parse() {
+            return Some(Self::exactly(amount));
         }
         let (point, comma) = (DecimalMark::Point.read(numeral), DecimalMark::Comma.read(numeral));
         Some(Self { point: point.or(comma)?, comma: comma.or(point)? })

@@ -120,6 +120,7 @@ proptest! {
         let intent = if commits { "commit" } else { "mention" };
         let request = serde_json::json!({"action": {"description": "£29", "intent": intent, "age_stated": age_stated}, "claims": keys});
         let (asked, texts) = record::parse(serde_json::from_value(request).unwrap());
+        let asked = asked.into();
         let verdict = evaluate(&state, &asked, &texts, NOW).verdict;
 
         for (facts, claim) in cited.iter().zip(&verdict.claims) {

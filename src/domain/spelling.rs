@@ -3,9 +3,12 @@
 /// Derives serde and a schema from a type's `FromStr` and `Display`.
 macro_rules! spelled_as_text {
     ($type:ty, $description:expr, $example:expr) => {
+        spelled_as_text!($type, $description, $example, collect_str);
+    };
+    ($type:ty, $description:expr, $example:expr, $write:ident) => {
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
+                serializer.$write(self)
             }
         }
 
@@ -30,8 +33,9 @@ macro_rules! spelled_as_text {
 }
 
 /// Declares an enumeration whose variants each have one fixed word.
+// The word is a `tt`: as a `literal`, utoipa would not see the rename, and would document the variant's name.
 macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:tt),+ $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
         pub enum $name { $($(#[$variant_meta])* #[serde(rename = $word)] $variant),+ }
@@ -89,6 +93,13 @@ impl<T: std::str::FromStr<Err = String>> serde::de::Visitor<'_> for Parse<T> {
 /// Tells a field that is `null` (`Some(None)`) from one that is left out (`None`).
 pub fn present<'de, T: serde::Deserialize<'de>, D: serde::Deserializer<'de>>(from: D) -> Result<Option<T>, D::Error> {
     T::deserialize(from).map(Some)
+}
+
+/// With room for a whole check, so that it is not copied again as it grows.
+pub fn json_text(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    let mut bytes = Vec::with_capacity(3072);
+    serde_json::to_writer(&mut bytes, value)?;
+    String::from_utf8(bytes).map_err(serde::ser::Error::custom)
 }
 
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops, str::FromStr, time::Duration};
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Timelike, Utc};
 
 use super::spelling::{counted, excerpt, spelled_as_text};
 
@@ -89,7 +89,16 @@ impl FromStr for Time {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.utc().to_rfc3339_opts(SecondsFormat::Micros, true))
+        // A check writes sixteen times, and chrono would make a string for each.
+        let (moment, mut text) = (self.utc().naive_utc(), *b"0000-00-00T00:00:00.000000Z");
+        let date = [(0..4, moment.year().unsigned_abs()), (5..7, moment.month()), (8..10, moment.day())];
+        let time = [(11..13, moment.hour()), (14..16, moment.minute()), (17..19, moment.second())];
+        for (place, mut number) in date.into_iter().chain(time).chain([(20..26, moment.nanosecond() / 1000)]) {
+            for digit in text[place].iter_mut().rev() {
+                (*digit, number) = (b'0' + (number % 10) as u8, number / 10);
+            }
+        }
+        f.write_str(std::str::from_utf8(&text).map_err(|_| fmt::Error)?)
     }
 }
 

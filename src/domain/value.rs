@@ -13,7 +13,7 @@ use super::spelling::words;
 /// A price, a number, a piece of wording or a stock level.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case", try_from = "Fields")]
-#[schema(examples(json!({"type": "money", "amount": "29.00", "currency": "GBP", "per": "month"})))]
+#[schema(as = ClaimValue, examples(json!({"type": "money", "amount": "29.00", "currency": "GBP", "per": "month"})))]
 pub enum Value {
     #[schema(title = "MoneyValue")]
     Money {
@@ -37,6 +37,9 @@ pub enum Value {
         quantity: Option<u64>,
     },
 }
+
+/// Its name in a schema. utoipa takes any `Value` for `serde_json`'s, and would document it as "anything".
+pub type ClaimValue = Value;
 
 words! {
     #[derive(Default)]

@@ -9,7 +9,7 @@ use super::names::{ClaimKey, Email, Label, Name, Statement, WebUrl};
 use super::people::{Actor, Role};
 use super::spelling::is_default;
 use super::time::Time;
-use super::value::Value;
+use super::value::{ClaimValue, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
@@ -27,7 +27,7 @@ impl From<Role> for Audience {
 /// The value, or null where an agent asks about a claim that is not usable.
 // The field is private and every answer holds one of these, so no answer can be built around the rule.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
-pub struct ShownValue(Option<Value>);
+pub struct ShownValue(Option<ClaimValue>);
 
 impl ShownValue {
     fn to(audience: Audience, state: ClaimState, value: &Value) -> Self {

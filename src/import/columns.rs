@@ -99,7 +99,10 @@ impl<'a> Table<'a> {
             && row.cells().all(|(column, cell)| self.header.names.get(&column).is_some_and(|name| name == cell.text))
         {
             Some("it repeats the header")
-        } else if is_total && self.text(row, Field::Statement).is_none_or(|statement| statement == first) {
+        } else if is_total
+            && self.text(row, Field::Statement).is_none_or(|statement| statement == first)
+            && self.text(row, Field::ReviewInterval).is_none()
+        {
             Some("it is a total")
         } else if self
             .cell(row, Field::Value)

@@ -11,17 +11,20 @@ use crate::domain::view::Audience;
 pub trait Ability {
     /// Besides `admin`, who may do everything.
     const ROLES: &[Role];
+    /// Of those roles, the ones that have it only as a person, and not as a key.
+    const AS_A_PERSON: &[Role];
     const WHAT: &str;
 }
 
 macro_rules! abilities {
-    ($($name:ident: $what:literal, [$($role:ident),*];)+) => {
+    ($($name:ident: $what:literal, [$($role:ident),*] $(, as a person [$person:ident])?;)+) => {
         pub mod may {
             $(
                 pub struct $name;
 
                 impl super::Ability for $name {
                     const ROLES: &[super::Role] = &[$(super::Role::$role),*];
+                    const AS_A_PERSON: &[super::Role] = &[$(super::Role::$person)?];
                     const WHAT: &str = $what;
                 }
             )+
@@ -34,9 +37,9 @@ abilities! {
     ReadClaims: "read claims", [Agent, Owner, Auditor];
     ReadThePast: "read history or exports of claims", [Owner, Auditor];
     KeepClaims: "change claims", [Owner];
-    Dispute: "dispute claims", [Owner, Auditor];
+    Dispute: "dispute claims", [Owner, Auditor], as a person [Auditor];
     TryACheck: "try a check", [Owner, Auditor];
-    EditProfile: "change a person", [Owner, Auditor];
+    EditProfile: "change a person", [Owner, Auditor], as a person [Auditor];
     Audit: "read checks, reports, metrics or the ledger", [Auditor];
     ReadEvents: "read events", [Auditor, App];
     KeepGrants: "make, read or revoke grants", [App];
@@ -51,6 +54,9 @@ pub struct Permit<A>(Caller, PhantomData<fn() -> A>);
 
 impl<A: Ability> Permit<A> {
     pub fn of(caller: &Caller) -> Result<Self, Rejection> {
+        if A::AS_A_PERSON.contains(&caller.role) && caller.actor.email().is_none() {
+            return Err(Rejection::forbidden(format!("This key may not {}. Sign in as a person.", A::WHAT)));
+        }
         if caller.is_admin() || A::ROLES.contains(&caller.role) {
             return Ok(Self(caller.clone(), PhantomData));
         }

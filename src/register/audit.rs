@@ -1,5 +1,7 @@
 //! Finding past checks, and forgetting a buyer.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -119,12 +121,12 @@ pub struct CheckRecord {
 impl CheckRecord {
     fn of(StoredCheck { line, outcome, sent }: StoredCheck, audience: Audience) -> Done<Option<Self>> {
         let (entry, personal) = line.open()?;
-        let texts = personal.and_then(|personal| personal.check);
+        let texts = personal.and_then(|personal| personal.check).map(Arc::unwrap_or_clone);
         let Some((answer, check)) = Answer::of(&entry, &line.hash, texts.as_ref(), audience).zip(entry.change.check)
         else {
             return Ok(None);
         };
-        let citations = check.asked.citations.into_iter().enumerate().map(|(index, cited)| {
+        let citations = Arc::unwrap_or_clone(check.asked).citations.into_iter().enumerate().map(|(index, cited)| {
             let quoted = texts.as_ref().and_then(|texts| texts.quoted.get(index)?.clone());
             Citation { key: cited.key, quoted, quantity: cited.quantity, less: cited.less, plus: cited.plus }
         });

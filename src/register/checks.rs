@@ -17,6 +17,7 @@ use crate::domain::decide::checks::{Checking, evaluate, still_holds};
 use crate::domain::entry::id_number;
 use crate::domain::limits;
 use crate::domain::rejection::Rejection;
+use crate::domain::spelling::json_text;
 use crate::domain::time::Time;
 use crate::domain::view::Audience;
 use crate::store::{checks, claims, ledger};
@@ -64,7 +65,7 @@ impl Register {
     ) -> Done<Answer> {
         identifier_fits("Idempotency-Key", idempotency_key)?;
         let agent = permit.actor.to_string();
-        let body_digest = fingerprint(&[&agent, "request", &serde_json::to_string(&request)?]);
+        let body_digest = fingerprint(&[&agent, "request", &json_text(&request)?]);
         let refresh = request.refresh;
         let (mut asked, texts) = parse(request).await?;
         if refresh {
@@ -78,16 +79,17 @@ impl Register {
                 .as_ref()
                 .map_or_else(|| body_digest.clone(), |id| fingerprint(&[&agent, "action", id])),
             body_digest,
-            asked,
-            texts,
+            asked: asked.into(),
+            texts: texts.into(),
         };
         let receipt = self.writer.write(permit, Command::Check(Box::new(checking))).await?;
         if let Some((seq, verdict_now)) = &receipt.repeat {
             return Box::pin(self.first_answer(*seq, verdict_now)).await;
         }
         let Recorded { entry, hash, personal } = receipt.into_recorded()?;
-        let answer = Answer::of(&entry, &hash, personal.and_then(|personal| personal.check).as_ref(), Audience::Agent)
-            .ok_or_else(not_a_check)?;
+        let answer =
+            Answer::of(&entry, &hash, personal.and_then(|personal| personal.check).as_deref(), Audience::Agent)
+                .ok_or_else(not_a_check)?;
         self.metrics.checked(answer.allowed);
         Ok(answer)
     }
@@ -99,7 +101,7 @@ impl Register {
             let detail = "A cited claim or the grant has changed or run out since the first answer. Check again with a new `Idempotency-Key`.";
             return Err(Rejection::conflict("check_outdated", detail).into());
         }
-        Answer::of(&entry, &line.hash, personal.and_then(|personal| personal.check).as_ref(), Audience::Agent)
+        Answer::of(&entry, &line.hash, personal.and_then(|personal| personal.check).as_deref(), Audience::Agent)
             .ok_or_else(not_a_check)
     }
 
@@ -108,7 +110,14 @@ impl Register {
         let (asked, texts) = parse(request).await?;
         let (state, now) = (claims::state_with(&mut self.db().await?, asked.keys()).await?, self.now());
         let nowhere = LedgerPlace { seq: 0, hash: String::new() };
-        Ok(Answer::build(&evaluate(&state, &asked, &texts, now), &[], Some(&texts), Audience::Agent, now, nowhere))
+        Ok(Answer::build(
+            &evaluate(&state, &asked.into(), &texts, now),
+            &[],
+            Some(&texts),
+            Audience::Agent,
+            now,
+            nowhere,
+        ))
     }
 
     pub async fn report_outcome(
@@ -128,7 +137,7 @@ impl Register {
         if entry.actor != permit.actor && !permit.is_admin() {
             return Err(Rejection::forbidden("Only the agent that made a check can report its outcome.").into());
         }
-        let checked = personal.and_then(|personal| personal.check?.action.message);
+        let checked = personal.and_then(|personal| personal.check?.action.message.clone());
         let already_kept =
             stored.sent.map(|line| line.open()).transpose()?.and_then(|(_, personal)| personal?.sent_message);
         // A message that was not sent alters nothing.

@@ -14,7 +14,7 @@ use crate::domain::names::{ClaimKey, Email, Label, Note};
 use crate::domain::people::{Actor, Caller};
 use crate::domain::rejection::Rejection;
 use crate::domain::time::Time;
-use crate::domain::value::Value;
+use crate::domain::value::{ClaimValue, Value};
 use crate::domain::view::{Audience, Card, ClaimView, Snapshot};
 use crate::store::claims::{self, Filter, Order, Version};
 
@@ -93,6 +93,7 @@ pub struct ClaimChange {
     pub note: Option<Note>,
     pub version: u64,
     /// As the change left it.
+    #[schema(value_type = ClaimValue)]
     pub value: Value,
     /// The fields that it changed.
     pub changes: Vec<FieldChange>,

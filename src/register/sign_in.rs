@@ -156,7 +156,8 @@ impl Register {
         let caller = match cached {
             Some(caller) => caller,
             None => {
-                let (caller, expires_at) = self.look_up(token, &digest, now).await?.ok_or_else(bad_token)?;
+                // Boxed, or every request's future would carry room for these queries.
+                let (caller, expires_at) = Box::pin(self.look_up(token, &digest, now)).await?.ok_or_else(bad_token)?;
                 let mut cache = self.callers.lock();
                 if cache.len() >= limits::CREDENTIAL_CACHE_SIZE {
                     cache.clear();

@@ -23,7 +23,7 @@ use crate::domain::rejection::Rejection;
 use crate::domain::source::{Item, ReadReport, Reading, Seen, Source, SourceKind, Trust};
 use crate::domain::spelling::words;
 use crate::domain::time::{DAY, Time};
-use crate::domain::value::Value;
+use crate::domain::value::{ClaimValue, Value};
 use crate::outbound::http;
 use crate::store::credentials::{Credential, SecretOf};
 use crate::store::{leases, records};
@@ -68,6 +68,7 @@ pub struct PushedReading {
     pub key: ClaimKey,
     pub outcome: ReadingOutcome,
     /// Required for a `result`.
+    #[schema(value_type = Option<ClaimValue>)]
     pub value: Option<Value>,
     pub statement: Option<Statement>,
     pub subject: Option<Label>,

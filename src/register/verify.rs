@@ -61,6 +61,9 @@ pub async fn database(
     db.begin_snapshot().await?;
     let head = ledger::head(&mut db).await?;
     let checkpoint = anchor.open(secret.map(|secret| notary(&head.register_id, secret).public_key()))?;
+    if let Some(foreign) = checkpoint.as_ref().filter(|checkpoint| !checkpoint.is_of(&head.register_id)) {
+        return Err(Flaw::overall(format!("the checkpoint is from another register: it names {}", foreign.origin)));
+    }
     let anchored = checkpoint.as_ref().map(|checkpoint| checkpoint.size);
     let seed = secret::random().map(u64::from_le_bytes).map_err(|error| Flaw::overall(error.to_string()))?;
     let (mut replay, mut comparison) = (Replay::new(checkpoint), Comparison::new(seed));

@@ -72,7 +72,7 @@ pub async fn find(db: &mut Connection, filter: &Filter<'_>, span: Span, limit: u
         (Vec::new(), (block_of(span.first)..=block_of(span.last)).rev().peekable(), 1);
     while found.len() < limit && blocks.peek().is_some() {
         let mut query = sql!(
-            "SELECT t.seq FROM terms t WHERE t.block IN ? AND t.term = ?",
+            "SELECT t.seq, t.block FROM terms t WHERE t.block IN ? AND t.term = ?",
             ints(blocks.by_ref().take(round)),
             driver.code()
         )
@@ -90,7 +90,10 @@ pub async fn find(db: &mut Connection, filter: &Filter<'_>, span: Span, limit: u
             );
         }
         found.extend(
-            db.all(query.then(sql!("ORDER BY t.seq DESC LIMIT ?", limit - found.len())), |row| row.count(0)).await?,
+            db.all(query.then(sql!("ORDER BY t.block DESC, t.seq DESC LIMIT ?", limit - found.len())), |row| {
+                row.count(0)
+            })
+            .await?,
         );
         round = if found.is_empty() { round * 1024 } else { round * 4 }.min(1 << 16);
     }

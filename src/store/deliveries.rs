@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::dialect::Row;
 use super::events::EVENT_PREFIX;
-use super::sql::{params, sql};
+use super::sql::{Insert, params, sql};
 use super::{Connection, Database, Stored};
 use crate::domain::entry::numbered_id;
 use crate::domain::event::EventType;
@@ -51,11 +51,11 @@ fn delivery(row: &Row) -> Stored<Delivery> {
     })
 }
 
-pub(super) async fn owe(db: &mut Connection, owed: Vec<(&str, u64, Time)>) -> Stored<()> {
+pub(super) fn owing(owed: Vec<(&str, u64, Time)>) -> Insert {
     let rows = owed
         .into_iter()
         .map(|(target, event, at)| params![target, event, at, 0_u64, DeliveryStatus::Pending.as_str(), at]);
-    db.insert("deliveries (target, event_id, due_at, attempts, status, at)", rows.collect(), "").await
+    Insert::new("deliveries", "target, event_id, due_at, attempts, status, at", rows.collect())
 }
 
 pub async fn targets_due(db: &mut Connection, now: Time) -> Stored<Vec<String>> {

@@ -1,13 +1,13 @@
 //! Everything that SQLite and PostgreSQL do differently.
 
-use std::{fmt::Write, path::PathBuf, str::FromStr, time::Duration};
+use std::{fmt::Write, iter::repeat, path::PathBuf, str::FromStr, time::Duration, vec};
 
 use sqlx::pool::{PoolConnection, PoolOptions};
 use sqlx::postgres::{PgConnectOptions, PgRow};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteRow, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Postgres, Row as _, Sqlite};
 
-use super::sql::{Param, Sql, sql};
+use super::sql::{Insert, Param, Sql, sql};
 use super::{StoreError, Stored};
 use crate::domain::limits;
 use crate::domain::time::Time;
@@ -168,7 +168,11 @@ fn for_sqlite(sql: Sql) -> Query<Sqlite> {
     let text = rendered(&sql, |text, _, is_list| {
         text.push_str(if is_list { "(SELECT value FROM json_each(?))" } else { "?" })
     });
-    sql.params.into_iter().fold(sqlx::query(text), |query, param| match param {
+    bound(text, sql.params)
+}
+
+fn bound(text: AssertSqlSafe<String>, params: impl IntoIterator<Item = Param>) -> Query<Sqlite> {
+    params.into_iter().fold(sqlx::query(text), |query, param| match param {
         Param::Int(number) => query.bind(number),
         Param::Text(text) => query.bind(text),
         Param::Ints(list) => query.bind(serde_json::Value::from(list).to_string()),
@@ -187,6 +191,38 @@ fn for_postgres(sql: Sql) -> Query<Postgres> {
         Param::Ints(list) => query.bind(list),
         Param::Texts(list) => query.bind(list),
     })
+}
+
+/// One statement for all the tables, with an array for each column.
+fn as_arrays(inserts: &[Insert]) -> Query<Postgres> {
+    let mut numbers = 1..;
+    let parts = inserts.iter().enumerate().map(|(index, Insert { into, rows, on_conflict })| {
+        let arrays: Vec<String> = numbers.by_ref().take(rows[0].len()).map(|number| format!("${number}")).collect();
+        format!("i{index} AS (INSERT INTO {into} SELECT * FROM unnest({}) {on_conflict})", arrays.join(", "))
+    });
+    let text = format!("WITH {} SELECT", parts.collect::<Vec<_>>().join(", "));
+    let columns = inserts.iter().flat_map(|Insert { rows, .. }| (0..rows[0].len()).map(move |column| (rows, column)));
+    columns.fold(sqlx::query(AssertSqlSafe(text)), |query, (rows, column)| {
+        let cells = rows.iter().map(|row| &row[column]);
+        match rows[0][column] {
+            Param::Int(_) => query.bind(cells.map(Param::int).collect::<Vec<_>>()),
+            _ => query.bind(cells.map(Param::text).collect::<Vec<_>>()),
+        }
+    })
+}
+
+/// Each statement is a trip to the driver's thread, so a short one is filled up with rows that it leaves out.
+fn next_rows(into: &str, rows: &mut vec::IntoIter<Vec<Param>>, on_conflict: &str) -> Option<Query<Sqlite>> {
+    /// Far under SQLite's 32,766 values a statement, for the widest table too.
+    const MOST_ROWS: usize = 256;
+    let (width, height) = (rows.as_slice().first()?.len(), rows.len().next_power_of_two().min(MOST_ROWS));
+    let tuple = format!("({})", vec!["?"; width].join(","));
+    let tuples = vec![tuple.as_str(); height].join(",");
+    // Any failure ends the transaction, so `OR FAIL` only spares SQLite a journal for the statement.
+    let text =
+        format!("INSERT OR FAIL INTO {into} SELECT * FROM (VALUES {tuples}) WHERE column1 NOTNULL {on_conflict}");
+    let values = rows.take(height).flatten().chain(repeat(Param::Int(None))).take(height * width);
+    Some(bound(AssertSqlSafe(text), values))
 }
 
 impl Connection {
@@ -228,46 +264,19 @@ impl Connection {
     }
 
     /// Inserts any number of rows with few statements, each of a shape that stays prepared.
-    pub(super) async fn insert(&mut self, into: &str, mut rows: Vec<Vec<Param>>, on_conflict: &str) -> Stored<()> {
-        /// Far under SQLite's 32,766 values a statement, for the widest table too.
-        const SQLITE_ROWS: usize = 128;
-        let Some(width) = rows.first().map(Vec::len) else { return Ok(()) };
-        if let Self::Postgres(link) = self {
-            let arrays: Vec<String> = (1..=width).map(|number| format!("${number}")).collect();
-            let mut query = sqlx::query(AssertSqlSafe(format!(
-                "INSERT INTO {into} SELECT * FROM unnest({}) {on_conflict}",
-                arrays.join(", ")
-            )));
-            for column in 0..width {
-                let cells = rows.iter().map(|row| &row[column]);
-                query = match rows[0][column] {
-                    Param::Int(_) => query.bind(
-                        cells
-                            .map(|cell| if let Param::Int(number) = cell { *number } else { None })
-                            .collect::<Vec<_>>(),
-                    ),
-                    _ => query.bind(
-                        cells
-                            .map(|cell| if let Param::Text(text) = cell { text.as_deref() } else { None })
-                            .collect::<Vec<_>>(),
-                    ),
-                };
+    pub(super) async fn insert(&mut self, mut inserts: Vec<Insert>) -> Stored<()> {
+        inserts.retain(|insert| !insert.rows.is_empty());
+        match self {
+            _ if inserts.is_empty() => {}
+            Self::Postgres(link) => drop(as_arrays(&inserts).execute(&mut **link).await?),
+            Self::Sqlite(link) => {
+                for Insert { into, rows, on_conflict } in inserts {
+                    let mut rows = rows.into_iter();
+                    while let Some(statement) = next_rows(&into, &mut rows, &on_conflict) {
+                        statement.execute(&mut **link).await?;
+                    }
+                }
             }
-            query.execute(&mut **link).await?;
-            return Ok(());
-        }
-        let tuple = format!("({})", vec!["?"; width].join(","));
-        let (mut statements, mut left) = (Vec::new(), rows.len());
-        while left > 0 {
-            let count = (1 << left.ilog2()).min(SQLITE_ROWS);
-            statements
-                .push(format!("INSERT INTO {into} VALUES {} {on_conflict};", vec![tuple.as_str(); count].join(",")));
-            left -= count;
-        }
-        let mut values = rows.drain(..).flatten();
-        for text in statements {
-            let params = values.by_ref().take(text.bytes().filter(|byte| *byte == b'?').count()).collect();
-            self.execute(Sql { text, params }).await?;
         }
         Ok(())
     }
@@ -282,7 +291,8 @@ impl Connection {
             Self::Sqlite(_) => format!("BEGIN IMMEDIATE; SELECT {columns}, NULL FROM head"),
             Self::Postgres(_) => {
                 format!(
-                    "BEGIN; SELECT FROM head FOR UPDATE; SELECT {columns}, (EXTRACT(EPOCH FROM clock_timestamp()) * 1000000)::bigint FROM head"
+                    "BEGIN; SELECT {columns}, (EXTRACT(EPOCH FROM clock_timestamp()) * 1000000)::bigint \
+                     FROM (SELECT * FROM head FOR UPDATE) locked"
                 )
             }
         };

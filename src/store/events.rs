@@ -1,6 +1,6 @@
 //! Events, numbered under the write lock so that a cursor never skips one.
 
-use super::sql::{params, sql};
+use super::sql::{Insert, params, sql};
 use super::{Connection, Stored, deliveries};
 use crate::domain::entry::numbered_id;
 use crate::domain::event::{Event, Happening};
@@ -28,8 +28,7 @@ pub(super) async fn append(
                 .map(|target| (target, *last_id, happening.at)),
         );
     }
-    db.insert("events (id, at, type, data)", events, "").await?;
-    deliveries::owe(db, owed).await
+    db.insert(vec![Insert::new("events", "id, at, type, data", events), deliveries::owing(owed)]).await
 }
 
 /// Oldest first, each with its number.

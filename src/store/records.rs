@@ -1,8 +1,10 @@
 //! How each kind of record is kept: its JSON in `doc`, and beside it the columns that queries need.
 
+use std::sync::Arc;
+
 use super::dialect::Row;
 use super::index::{self, Term};
-use super::sql::{Param, Sql, params, sql};
+use super::sql::{Insert, Param, Sql, params, sql};
 use super::{Connection, Stored};
 use crate::domain::check::outcome::Outcome;
 use crate::domain::claim::Claim;
@@ -169,18 +171,20 @@ pub(super) async fn save<R: Kept>(db: &mut Connection, table: &mut Table<R>) -> 
     if changed.is_empty() {
         return Ok(false);
     }
-    let names = column_names::<R>();
-    let updates: Vec<String> = names[1..].iter().map(|name| format!("{name} = excluded.{name}")).collect();
-    let upsert = format!("ON CONFLICT (id) DO UPDATE SET {}", updates.join(", "));
     for chunk in changed.chunks(limits::ENTRY_CLAIMS) {
-        let rows = chunk.iter().map(|record| row(&**record)).collect::<Stored<_>>()?;
-        db.insert(&format!("{} ({})", R::TABLE, names.join(", ")), rows, &upsert).await?;
+        db.insert(vec![saving(chunk)?]).await?;
     }
     for chunk in table.take_versions().chunks(limits::ENTRY_CLAIMS) {
         let rows = chunk.iter().map(|(stamp, record)| version_row(stamp, &**record)).collect::<Stored<_>>()?;
-        db.insert(&format!("{}_versions ({})", R::TABLE, version_column_names::<R>().join(", ")), rows, "").await?;
+        db.insert(vec![Insert::new(&format!("{}_versions", R::TABLE), &version_column_names::<R>().join(", "), rows)])
+            .await?;
     }
     Ok(true)
+}
+
+pub(super) fn saving<R: Kept>(records: &[Arc<R>]) -> Stored<Insert> {
+    let rows = records.iter().map(|record| row(&**record)).collect::<Stored<_>>()?;
+    Ok(Insert::replacing(R::TABLE, &column_names::<R>().join(", "), rows))
 }
 
 /// `rest` follows `FROM table t`.

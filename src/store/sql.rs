@@ -11,6 +11,40 @@ pub enum Param {
     Texts(Vec<String>),
 }
 
+impl Param {
+    pub fn int(&self) -> Option<i64> {
+        if let Self::Int(number) = self { *number } else { None }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { text.as_deref() } else { None }
+    }
+}
+
+/// Rows for one table. A row's first value is never null.
+pub struct Insert {
+    /// The table and its columns.
+    pub into: String,
+    pub rows: Vec<Vec<Param>>,
+    pub on_conflict: String,
+}
+
+impl Insert {
+    pub fn new(table: &str, columns: &str, rows: Vec<Vec<Param>>) -> Self {
+        Self { into: format!("{table} ({columns})"), rows, on_conflict: String::new() }
+    }
+
+    /// A row replaces the one with its `id`, which is the first column.
+    pub fn replacing(table: &str, columns: &str, rows: Vec<Vec<Param>>) -> Self {
+        let updates: Vec<String> =
+            columns.split(", ").skip(1).map(|name| format!("{name} = excluded.{name}")).collect();
+        Self {
+            on_conflict: format!("ON CONFLICT (id) DO UPDATE SET {}", updates.join(", ")),
+            ..Self::new(table, columns, rows)
+        }
+    }
+}
+
 /// `?` marks a value. The text is only ever ours: what a user wrote goes in as a value.
 #[derive(Clone, Debug, Default)]
 pub struct Sql {

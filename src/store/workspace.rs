@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::index::{self, CHECK_COLUMNS, TERM_COLUMNS};
 use super::ledger::{self, HEAD_COLUMNS, Head, LINE_COLUMNS};
-use super::sql::{Param, ints, params, sql};
+use super::sql::{Insert, Param, ints, params, sql};
 use super::{Connection, StoreError, Stored, events, loading, records};
 use crate::domain::decide::Command;
 use crate::domain::decide::checks::Checking;
@@ -145,24 +145,30 @@ impl Workspace {
     async fn flush(&mut self, db: &mut Connection) -> Stored<()> {
         let Pending { lines, checks, terms, first_seen } = std::mem::take(&mut self.pending);
         let appended = lines.len() as u64;
-        db.insert(&format!("ledger ({LINE_COLUMNS})"), lines, "").await?;
-        db.insert(&format!("checks ({CHECK_COLUMNS})"), checks, "").await?;
-        db.insert(&format!("terms ({TERM_COLUMNS})"), terms, "").await?;
-        let renew =
-            "ON CONFLICT (id) DO UPDATE SET seq = excluded.seq, at = excluded.at, body_digest = excluded.body_digest";
-        db.insert("first_seen (id, seq, at, body_digest)", first_seen, renew).await?;
+        let escalations = self.state.escalations.take_changed();
+        // All that a batch of checks and outcomes writes, so that it takes one round trip.
+        if appended > 0 {
+            db.insert(vec![
+                Insert::new("ledger", LINE_COLUMNS, lines),
+                Insert::new("checks", CHECK_COLUMNS, checks),
+                Insert::new("terms", TERM_COLUMNS, terms),
+                Insert::replacing("first_seen", "id, seq, at, body_digest", first_seen),
+                records::saving(&self.state.outcomes.take_changed())?,
+                records::saving(&escalations)?,
+            ])
+            .await?;
+        }
         for size in (self.head.seq - appended + 1..=self.head.seq).filter(|size| size.is_multiple_of(FAN_OUT)) {
             store_nodes(db, size).await?;
         }
         let state = &mut self.state;
-        records::save(db, &mut state.outcomes).await?;
         let changed = [
+            !escalations.is_empty(),
             records::save(db, &mut state.people).await?,
             records::save(db, &mut state.keys).await?,
             records::save(db, &mut state.sources).await?,
             records::save(db, &mut state.webhooks).await?,
             records::save(db, &mut state.claims).await?,
-            records::save(db, &mut state.escalations).await?,
             records::save(db, &mut state.grants).await?,
             records::save(db, &mut state.watches).await?,
             records::save(db, &mut state.revisits).await?,
@@ -181,21 +187,22 @@ impl Workspace {
         (state.first_seen, state.erased_checks, state.erasable) = Default::default();
     }
 
-    /// Writes everything but the `COMMIT`. Returns whether there are new events.
+    /// Writes everything but the head and the `COMMIT`. Returns whether there are new events.
     pub async fn prepare_commit(&mut self, db: &mut Connection) -> Stored<bool> {
         self.flush(db).await?;
         let happenings = std::mem::take(&mut self.events);
         events::append(db, &mut self.head.event_id, &happenings, &self.state).await?;
-        if self.head.seq > self.began_at_seq {
-            let Head { seq, at, revision, event_id, .. } = self.head;
-            let update = "UPDATE head SET seq = ?, at = ?, revision = ?, event_id = ?, checkpoint_at = ?";
-            db.execute(sql!(update, seq, at, revision, event_id, self.state.last_checkpoint_at)).await?;
-        }
         Ok(!happenings.is_empty())
     }
 
+    /// Moves the head in the same round trip. A script takes no values, so these numbers are written into it.
     pub async fn commit(&mut self, db: &mut Connection) -> Stored<()> {
-        db.script("COMMIT").await?;
+        let Head { seq, at: Time(at), revision, event_id, .. } = self.head;
+        let checkpoint_at = self.state.last_checkpoint_at.map_or("NULL".into(), |Time(at)| at.to_string());
+        let script = format!(
+            "UPDATE head SET seq = {seq}, at = {at}, revision = {revision}, event_id = {event_id}, checkpoint_at = {checkpoint_at}; COMMIT"
+        );
+        db.script(if seq > self.began_at_seq { script } else { "COMMIT".into() }).await?;
         self.trim();
         self.cached_revision = Some(self.head.revision);
         Ok(())

@@ -39,9 +39,9 @@ impl QueuePage<'_> {
 
     fn asked(&self, escalation: &EscalationView) -> String {
         format!(
-            "First asked for {}, in {}.",
-            self.frame.ago(&escalation.opened_at),
-            self.frame.count(escalation.checks, "check")
+            "Asked for {}, first {}.",
+            self.frame.count(escalation.checks, "time"),
+            self.frame.ago(&escalation.opened_at)
         )
     }
 

@@ -1,6 +1,7 @@
 //! A check as the ledger keeps it: what was asked with the words taken out, and the words apart.
 
 use std::num::NonZeroU64;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +21,7 @@ pub const RULES: u32 = 1;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Check {
     pub rules: u32,
-    pub asked: Asked,
+    pub asked: Arc<Asked>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub findings: Findings,
     pub verdict: Verdict,

@@ -1,5 +1,7 @@
 //! The decision: a pure function of the state, the request and the time.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::backing::Arithmetic;
@@ -124,7 +126,10 @@ pub fn judge(asked: &Asked, findings: &Findings, state: &State, now: Time) -> Ve
     let claims = judge.cited_claims();
     let every_claim_usable = judge.refusals.is_empty();
     // From here on only usable claims are looked at, so no answer can depend on a withheld value.
-    let usable: Vec<Snapshot> = claims.iter().filter(|claim| claim.is_usable()).cloned().collect();
+    let usable: Cow<[Snapshot]> = match every_claim_usable {
+        true => claims[..].into(),
+        false => claims.iter().filter(|claim| claim.is_usable()).cloned().collect(),
+    };
     judge.grant();
     judge.quotes(&usable);
     judge.stock(&usable);
@@ -132,6 +137,7 @@ pub fn judge(asked: &Asked, findings: &Findings, state: &State, now: Time) -> Ve
     judge.recommendation(&usable);
     let figures = judge.figures(&usable, every_claim_usable);
     judge.coverage();
+    drop(usable);
     let allowed = judge.refusals.is_empty();
     Verdict {
         allowed,

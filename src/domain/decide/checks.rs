@@ -1,5 +1,7 @@
 //! Recording a check, its outcome, and the escalations that it opens.
 
+use std::sync::Arc;
+
 use super::{Context, Decided, Decision, record, record_with};
 use crate::domain::check::answer::CHECK_PREFIX;
 use crate::domain::check::explain;
@@ -16,8 +18,9 @@ use crate::domain::time::Time;
 
 #[derive(Clone, Debug)]
 pub struct Checking {
-    pub asked: Asked,
-    pub texts: Texts,
+    /// Shared with the entry, so that the writer neither copies nor frees them.
+    pub asked: Arc<Asked>,
+    pub texts: Arc<Texts>,
     pub body_digest: String,
     /// Of the agent and its `Idempotency-Key`.
     pub retry_fingerprint: Option<String>,
@@ -25,7 +28,7 @@ pub struct Checking {
     pub action_fingerprint: String,
 }
 
-pub fn evaluate(state: &State, asked: &Asked, texts: &Texts, now: Time) -> Check {
+pub fn evaluate(state: &State, asked: &Arc<Asked>, texts: &Texts, now: Time) -> Check {
     let findings = Findings::establish(asked, texts, state);
     Check {
         rules: RULES,
@@ -49,11 +52,11 @@ pub(super) fn check(cx: &Context, checking: &Checking) -> Decided {
     let mut texts = checking.texts.clone();
     if !check.verdict.allowed {
         check.attempt_of = cx.state.first_seen.get(&checking.action_fingerprint).map(|first| first.seq);
-        texts.details = check
+        Arc::make_mut(&mut texts).details = check
             .verdict
             .refusals
             .iter()
-            .map(|refusal| explain::refusal(refusal, &check, Some(&texts), cx.now))
+            .map(|refusal| explain::refusal(refusal, &check, Some(&checking.texts), cx.now))
             .collect();
     }
     let change =

@@ -13,7 +13,7 @@ use crate::domain::people::Person;
 use crate::domain::rejection::{Fault, Rejection};
 use crate::domain::spelling::present;
 use crate::domain::time::Time;
-use crate::domain::value::Value;
+use crate::domain::value::{ClaimValue, Value};
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -24,6 +24,7 @@ use crate::domain::value::Value;
 pub struct NewClaim {
     pub key: ClaimKey,
     pub statement: Statement,
+    #[schema(value_type = ClaimValue)]
     pub value: Value,
     /// How long after a check it may be mentioned.
     pub review_interval: Interval,
@@ -55,7 +56,7 @@ pub struct ClaimPatch {
     #[schema(nullable = false)]
     pub statement: Option<Statement>,
     #[serde(deserialize_with = "present")]
-    #[schema(nullable = false)]
+    #[schema(value_type = ClaimValue, required = false)]
     pub value: Option<Value>,
     #[serde(deserialize_with = "present")]
     #[schema(nullable = false)]
@@ -103,6 +104,7 @@ pub struct Resolution {
     pub version: u64,
     pub note: Note,
     /// The right value, if it is not the current one.
+    #[schema(value_type = Option<ClaimValue>)]
     pub value: Option<Value>,
 }
 

@@ -69,14 +69,14 @@ fn salvaged(numeral: &str, after_unit: bool) -> &str {
 
 fn scaled(number: Number, tokens: &[Token], after_unit: bool) -> Number {
     let Some(next) = tokens.get(number.length).filter(|next| next.gap != Gap::Line) else { return number };
-    let has_unit = after_unit || units::starting(&tokens[number.length + 1..]).is_some();
+    let has_unit = || after_unit || units::starting(&tokens[number.length + 1..]).is_some();
     let abbreviated = || match next.text {
         "k" | "K" if next.touches_previous() => Some(1_000),
         "m" | "M" | "MM" if next.touches_previous() => Some(1_000_000),
         "b" | "B" if next.touches_previous() => Some(1_000_000_000),
         _ => None,
     };
-    match scale_word(next).or_else(abbreviated).filter(|_| has_unit) {
+    match scale_word(next).or_else(abbreviated).filter(|_| has_unit()) {
         Some(scale) => {
             let readings = number.readings.map(|amount| amount.times(scale).map(Amount::without_trailing_zeros));
             Number { readings, length: number.length + 1, scale, ..number }
@@ -131,6 +131,8 @@ fn small_word(token: &Token) -> Option<u64> {
         "nineteen",
     ];
     const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+    // Every word of a message comes here, and its first letter rules out half of them.
+    token.text.bytes().next().filter(|first| b"efnostz".contains(&first.to_ascii_lowercase()))?;
     let place =
         |words: &[&str]| words.iter().position(|word| word.eq_ignore_ascii_case(token.text)).map(|place| place as u64);
     place(&UNITS).or_else(|| place(&TENS).map(|place| 20 + 10 * place))

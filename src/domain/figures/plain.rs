@@ -20,19 +20,30 @@ const ZEROS: &[u32] = &[
 
 pub struct Plain {
     pub text: String,
-    /// For each byte of `text`, the part of the original that it came from.
-    origins: Vec<Range<usize>>,
+    /// In order, covering all of `text`.
+    pieces: Vec<Piece>,
+}
+
+/// A stretch that was copied as it stood, or one character that stands for something else.
+struct Piece {
+    start: usize,
+    origin: Range<usize>,
+    is_copy: bool,
 }
 
 impl Plain {
     pub fn of(original: &str) -> Self {
-        let mut plain =
-            Self { text: String::with_capacity(original.len()), origins: Vec::with_capacity(original.len()) };
+        let mut plain = Self { text: String::with_capacity(original.len()), pieces: Vec::new() };
         let mut at = 0;
         // A link that had to be kept as text is not searched again from each `http` inside it.
         let mut links_from = 0;
         while let Some(c) = original[at..].chars().next() {
             let rest = &original[at..];
+            if let ordinary @ 1.. = ordinary_length(rest.as_bytes()) {
+                plain.push(&rest[..ordinary], at..at + ordinary, true);
+                at += ordinary;
+                continue;
+            }
             let after_digit = plain.text.ends_with(|c: char| c.is_ascii_digit());
             let markup = match c {
                 '<' => tag(rest, after_digit),
@@ -50,17 +61,38 @@ impl Plain {
             };
             let (length, shown) = markup.unwrap_or((c.len_utf8(), Some(c)));
             if let Some(shown) = shown.and_then(simplified) {
-                plain.text.push(shown);
-                plain.origins.resize(plain.text.len(), at..at + length);
+                plain.push(shown.encode_utf8(&mut [0; 4]), at..at + length, shown == c && length == c.len_utf8());
             }
             at += length;
         }
         plain
     }
 
-    pub fn original(&self, span: &Range<usize>) -> Range<usize> {
-        self.origins[span.start].start..self.origins[span.end - 1].end
+    fn push(&mut self, shown: &str, origin: Range<usize>, is_copy: bool) {
+        match self.pieces.last_mut() {
+            Some(last) if is_copy && last.is_copy && last.origin.end == origin.start => last.origin.end = origin.end,
+            _ => self.pieces.push(Piece { start: self.text.len(), origin, is_copy }),
+        }
+        self.text.push_str(shown);
     }
+
+    pub fn original(&self, span: &Range<usize>) -> Range<usize> {
+        let origin_of = |byte: usize| {
+            let piece = &self.pieces[self.pieces.partition_point(|piece| piece.start <= byte) - 1];
+            let copied_from = piece.origin.start + byte - piece.start;
+            if piece.is_copy { copied_from..copied_from + 1 } else { piece.origin.clone() }
+        };
+        origin_of(span.start).start..origin_of(span.end - 1).end
+    }
+}
+
+/// The bytes at the start that are ASCII and cannot begin any markup.
+fn ordinary_length(text: &[u8]) -> usize {
+    let is_special = |at: &usize| match text[*at] {
+        b'h' => text.get(at + 1) == Some(&b't'),
+        byte => matches!(byte, b'<' | b'&' | b'*' | b'_' | b'`' | b'~' | b'\\' | 0x80..),
+    };
+    (0..text.len()).find(is_special).unwrap_or(text.len())
 }
 
 fn is_currency_sign(c: char) -> bool {

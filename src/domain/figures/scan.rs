@@ -124,6 +124,7 @@ impl Scanner<'_> {
             || (number.in_words && (unit.form == Form::Doubtful || first.text.len() == 1))
             || (first.text == "p" && !self.is_pence(at, unit_at))
             || (first.is("pound pounds") && length == 1 && self.is_weight(at, end))
+            || (first.text == "Ft" && is_at(tokens, end, "high tall long wide deep x by of"))
             || (first.is("euro") && is_at(tokens, end, "pallet pallets"));
         (!not_money).then_some(Priced { number, unit, tokens: at..end, unit_leads: false })
     }

@@ -30,7 +30,7 @@ pub struct Token<'a> {
 impl Token<'_> {
     /// Whether it is one of these space-separated words, in any letter case.
     pub fn is(&self, words: &str) -> bool {
-        words.split(' ').any(|word| word.eq_ignore_ascii_case(self.text))
+        words.as_bytes().split(|byte| *byte == b' ').any(|word| word.eq_ignore_ascii_case(self.text.as_bytes()))
     }
 
     pub fn touches_previous(&self) -> bool {
@@ -44,6 +44,9 @@ pub fn is_at(tokens: &[Token], index: usize, words: &str) -> bool {
 
 /// Scripts written without spaces give one token a character, so that `100円です` shows its `円`.
 fn in_word(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphabetic();
+    }
     let unspaced = matches!(c, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{e00}'..='\u{e7f}');
     c.is_alphabetic() && !unspaced
 }

@@ -1,6 +1,8 @@
 //! The signs, codes and words that make a number money.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{borrow::Cow, sync::LazyLock};
+
+use foldhash::HashMap;
 
 use super::Denomination;
 use super::tokens::{Gap, Kind, Token};
@@ -109,6 +111,7 @@ fn coded(spelling: &str) -> Option<Unit> {
         return unit(&code.to_ascii_uppercase(), Form::Sign, 1);
     }
     match spelling.split_at_checked(1) {
+        _ if !(3..=4).contains(&spelling.len()) => None,
         Some(("M", code)) if code.len() == 3 && ANY_CASE_CODES.contains(code) => unit(code, Form::Word, 1_000_000),
         Some(("k" | "K", code)) if code.len() == 3 && ANY_CASE_CODES.contains(code) => unit(code, Form::Word, 1_000),
         _ if spelling.len() == 3 && WORDLIKE_CODES.contains(spelling) => unit(spelling, Form::Doubtful, 1),
@@ -123,17 +126,25 @@ fn spelled(tokens: &[Token]) -> Option<Unit> {
     if broken || tokens.iter().map(|token| token.text.len()).sum::<usize>() > LONGEST_BYTES {
         return None;
     }
-    let spelling: String = tokens.iter().map(|token| token.text).collect();
+    // Every number has its neighbours tried up to ten ways, so this stays off the heap.
+    let (mut written, mut length) = ([0; LONGEST_BYTES], 0);
+    for token in tokens {
+        written[length..][..token.text.len()].copy_from_slice(token.text.as_bytes());
+        length += token.text.len();
+    }
+    let spelling = std::str::from_utf8(&written[..length]).ok()?;
     let touching = tokens[1..].iter().all(Token::touches_previous);
-    let exact = || TABLES.exact.get(&spelling).copied().filter(|_| touching);
+    let exact = || touching.then(|| TABLES.exact.get(spelling).copied())?;
     let any_case = || {
-        let unit = TABLES.any_case.get(&spelling.to_lowercase()).copied()?;
+        let lowered: Cow<str> =
+            if spelling.contains(char::is_uppercase) { spelling.to_lowercase().into() } else { spelling.into() };
+        let unit = TABLES.any_case.get(&*lowered).copied()?;
         // `US $5` names the dollar, but `save us $5` and `can $5 cover it` do not.
         let named_apart = tokens[0].text.chars().all(char::is_uppercase) && tokens[0].text.len() > 1;
         (touching || unit.form == Form::Word || named_apart).then_some(unit)
     };
     let code = || {
-        let unit = coded(&spelling)?;
+        let unit = coded(spelling)?;
         let code_apart = tokens.len() == 2
             && tokens.iter().any(|token| coded(token.text).is_some_and(|code| code.form == Form::Code));
         (touching || code_apart).then_some(unit)
