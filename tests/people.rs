@@ -5,6 +5,7 @@ use crate::rig::*;
 on_both_databases!(App:
     an_unknown_email_is_answered_like_a_wrong_password,
     guessing_is_limited,
+    only_wrong_guesses_count_also_in_a_burst,
     a_token_expires_and_cannot_be_forged,
     a_revocation_reaches_every_replica,
     the_last_admin_stays,
@@ -36,6 +37,13 @@ async fn guessing_is_limited(app: &App) {
     }
     app.advance(15 * MINUTE);
     login(app, DANA, PASSWORD).await.ok();
+}
+
+async fn only_wrong_guesses_count_also_in_a_burst(app: &App) {
+    let burst = |password| futures_util::future::join_all((0..40).map(move |_| login(app, DANA, password)));
+    burst(PASSWORD).await;
+    let looked_at = burst("a guess").await.iter().filter(|answer| answer.status == 401).count();
+    assert_eq!(looked_at, 10);
 }
 
 async fn a_token_expires_and_cannot_be_forged(app: &App) {

@@ -7,7 +7,8 @@ use super::extract::{Answered, Body, Parameters, Segment, ok, text};
 use crate::http::download;
 use crate::register::Register;
 use crate::register::access::{Permit, may};
-use crate::register::audit::{CheckQuery, CheckRecord, Erased, Erasure, FoundChecks};
+use crate::register::audit::{CheckQuery, CheckRecord, FoundChecks};
+use crate::register::erasure::{Erased, Erasure};
 use crate::register::proofs::{Consistency, Proof, Sizes};
 use crate::register::report::{Report, ReportQuery};
 

@@ -144,8 +144,8 @@ async fn live_a_day(register: &Register, clock: &Clock, morning: Time, day: u32)
         let recipient = format!("buyer{}@example.org", (day * 3 + turn) % 17);
         let action = json!({"description": "Answer a question about prices", "kind": "email", "recipient": recipient, "message": message, "id": format!("{day}-{turn}")});
         let answer = register.check(&agent, given(json!({"action": action, "claims": [cited]}))?, None).await?;
-        let outcome = if answer.allowed || (day + turn) % 3 == 0 { "sent" } else { "not_sent" };
-        if answer.allowed || day % 5 != 0 {
+        let outcome = if answer.allowed || (day + turn).is_multiple_of(3) { "sent" } else { "not_sent" };
+        if answer.allowed || !day.is_multiple_of(5) {
             register.report_outcome(&agent, &answer.check_id, given(json!({"outcome": outcome}))?).await?;
         }
     }

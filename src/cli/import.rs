@@ -39,7 +39,7 @@ pub async fn run(file: &Path, options: Options, shared: &Shared) -> Outcome {
         Err(Error::BadFile { errors, warnings }) => {
             list("warning", &warnings);
             list("error", &errors);
-            Err("nothing was imported. On the command line an option is a flag: `date_order` is --date-order.".into())
+            Err("nothing was imported".into())
         }
         Err(other) => Err(other.into()),
     }
@@ -47,8 +47,14 @@ pub async fn run(file: &Path, options: Options, shared: &Shared) -> Outcome {
 
 fn list(kind: &str, notices: &[Notice]) {
     for notice in notices {
+        let as_flag = |text: String, option: &&str| {
+            text.replace(&format!("`{option}` option"), &format!("--{} option", option.replace('_', "-")))
+        };
+        let text = ["currency", "review_interval", "decimal", "date_order", "columns", "sheet"]
+            .iter()
+            .fold(notice.to_string(), as_flag);
         // A file's text must not steer the terminal.
-        eprintln!("{kind}: {}", notice.to_string().replace(char::is_control, " "));
+        eprintln!("{kind}: {}", text.replace(char::is_control, " "));
     }
 }
 

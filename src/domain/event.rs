@@ -9,6 +9,8 @@ use super::names::{ClaimKey, Email};
 use super::spelling::words;
 use super::time::Time;
 
+pub const EVENT_PREFIX: &str = "evt";
+
 words! {
     EventType {
         ClaimChanged = "claim.changed",

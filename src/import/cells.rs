@@ -12,6 +12,12 @@ pub fn as_a_spreadsheet_shows(number: f64) -> String {
     format!("{number:.14e}").parse::<f64>().unwrap_or(number).to_string()
 }
 
+/// `1.25E+04`, as a spreadsheet saves a column in scientific format.
+pub fn scientific(text: &str) -> Option<f64> {
+    let is_marked = text.contains("E+") || text.contains("E-") || text.contains("e+") || text.contains("e-");
+    is_marked.then(|| text.replace(',', ".").parse().ok())?
+}
+
 /// A number and what stands around it: `£1,299`, `29,90 €`, `15.00 USD`, `$29/month`, `20%`, `14 days`.
 #[derive(Clone, Debug)]
 pub struct Written<'a> {
@@ -24,6 +30,9 @@ pub struct Written<'a> {
 impl<'a> Written<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         let text = text.trim();
+        if let Some(number) = scientific(text) {
+            return number.is_finite().then(|| Self { numeral: number.to_string(), sign: None, rest: "" });
+        }
         let mut start = text.find(|c: char| c.is_ascii_digit())?;
         // The point of `.75` is part of the number, and that of `Rs.75` is not.
         start -= usize::from(

@@ -156,7 +156,8 @@ impl<'a> Table<'a> {
 
     fn cell(&self, row: GridRow<'a>, field: Field) -> Option<Cell<'a>> {
         let cell = row.cell(*self.header.columns(field).first()?)?;
-        Some(Cell { text: cells::without_text_guard(cell.text), ..cell })
+        let text = cells::without_text_guard(cell.text);
+        Some(Cell { text, is_number: cell.is_number || (PRICES.contains(&field) && cells::scientific(text).is_some()) })
     }
 
     pub fn text(&self, row: GridRow<'a>, field: Field) -> Option<&'a str> {

@@ -75,6 +75,7 @@ fn every_way_of_saving_gives_the_same_claims() {
         clean.replace('\n', "\r").into(),
         utf16(format!("\u{feff}{}", clean.replace(',', "\t"))),
         encoding_rs::WINDOWS_1252.encode(clean).0.into(),
+        clean.replace("1299.50", "1.2995E+03").into(),
         format!("sep=|\n{}", clean.replace(',', "|")).into(),
         format!("Price list, spring\n\n,,,,\n{clean}\n,,,,\nTotal,,1421.51,,\n").into(),
         "LAST CHECKED;Price;Name;Key\n04.03.2026;1.299,50 €;Café crème;A\n25.03.2026;122,01 €;Tea;B\n".into(),

@@ -1,4 +1,4 @@
-//! Finding past checks, and forgetting a buyer.
+//! Finding past checks.
 
 use std::sync::Arc;
 
@@ -10,9 +10,8 @@ use super::paging::{Cursor, Limit, Page};
 use super::{Done, Register};
 use crate::domain::check::answer::{Answer, CHECK_PREFIX};
 use crate::domain::check::outcome::Sending;
-use crate::domain::check::request::{Action, Citation, OtherFigure, identifier_fits};
+use crate::domain::check::request::{Action, Citation, OtherFigure};
 use crate::domain::check::verdict::RefusalCode;
-use crate::domain::decide::{Command, Whom};
 use crate::domain::entry::{Line, id_number};
 use crate::domain::limits;
 use crate::domain::names::{ClaimKey, Email};
@@ -167,24 +166,6 @@ pub struct FoundChecks {
     pub to: Option<Time>,
 }
 
-/// Give exactly one.
-#[derive(Debug, Default, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(examples(json!({"recipient": "buyer@example.org"})))]
-pub struct Erasure {
-    pub recipient: Option<String>,
-    pub conversation: Option<String>,
-    pub holder: Option<String>,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-pub struct Erased {
-    /// Entries whose personal part was removed.
-    pub erased: usize,
-    /// False if a long read kept SQLite's log from being emptied. The server then empties it when that read ends.
-    pub files_clean: bool,
-}
-
 /// Looks for text in any letter case.
 struct Needle {
     plain: String,
@@ -272,30 +253,6 @@ impl Register {
         let stored =
             checks::load(&mut self.db().await?, &[id_number(CHECK_PREFIX, id).ok_or_else(missing)?]).await?.pop();
         Ok(CheckRecord::of(stored.ok_or_else(missing)?, Audience::Staff)?.ok_or_else(missing)?)
-    }
-
-    pub async fn erase(&self, permit: &Permit<may::Administer>, erasure: Erasure) -> Done<Erased> {
-        let (field, whom) = match erasure {
-            Erasure { recipient: Some(name), conversation: None, holder: None } => ("recipient", Whom::Buyer(name)),
-            Erasure { recipient: None, conversation: None, holder: Some(name) } => ("holder", Whom::Buyer(name)),
-            Erasure { recipient: None, conversation: Some(id), holder: None } => {
-                ("conversation", Whom::Conversation(id))
-            }
-            _ => {
-                return Err(Rejection::invalid(
-                    "recipient",
-                    "give exactly one of `recipient`, `conversation` and `holder`.",
-                )
-                .into());
-            }
-        };
-        let (Whom::Buyer(name) | Whom::Conversation(name)) = &whom;
-        identifier_fits(field, Some(name))?;
-        if name.trim().is_empty() {
-            return Err(Rejection::invalid(field, "it is empty. Say whom to forget.").into());
-        }
-        let erased = self.writer.write(permit, Command::Erase(whom)).await?.into_recorded()?.entry.change.erased.len();
-        Ok(Erased { erased, files_clean: self.scrub().await? })
     }
 }
 

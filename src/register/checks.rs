@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
 use super::access::{Permit, may};
-use super::batch::Recorded;
+use super::job::Recorded;
 use super::{Done, Error, Register, aside};
 use crate::domain::check::answer::{Answer, CHECK_PREFIX, LedgerPlace};
 use crate::domain::check::outcome::Sending;

@@ -10,10 +10,10 @@ use super::access::{Permit, may};
 use super::paging::{Limit, Page};
 use super::{Done, Register};
 use crate::domain::entry::{id_number, numbered_id};
-use crate::domain::event::Event;
+use crate::domain::event::{EVENT_PREFIX, Event};
 use crate::domain::limits;
 use crate::domain::rejection::Rejection;
-use crate::store::events::{self, EVENT_PREFIX};
+use crate::store::events;
 use crate::store::ledger;
 
 /// Seconds to wait for news, at most 60.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::access::{Permit, may};
-use super::batch::Job;
+use super::job::Job;
 use super::{Done, Error, Register, aside};
 use crate::domain::decide::import::{Row, plan};
 use crate::domain::decide::{Command, Context};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::access::{Permit, may};
-use super::batch::Job;
+use super::job::Job;
 use super::paging::{Page, Paging};
 use super::sign_in::KEY_PREFIX;
 use super::{Done, Register, secret};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::access::{Permit, may};
-use super::batch::{Job, spent_link};
+use super::job::{Job, spent_link};
 use super::paging::{Page, Paging};
 use super::sign_in::{Login, Password, SignedIn};
 use super::{Done, Register, letters, secret};

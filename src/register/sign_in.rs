@@ -85,27 +85,40 @@ impl Register {
         let by_address = sha256_hex(&from.map_or(String::new(), network_of));
         let counters =
             [(&by_address, limits::SIGN_IN_FAILURES_PER_ADDRESS), (&by_email, limits::SIGN_IN_FAILURES_PER_EMAIL)];
+        let limited = || Error::Limited {
+            detail: "Too many sign-in attempts. Wait 15 minutes, then try again.",
+            retry_after: limits::SIGN_IN_WINDOW,
+        };
+        // The reads come first, so that a flood of refused attempts writes nothing.
         for (id, most) in counters {
-            // The read comes first, so that a flood of refused attempts writes nothing.
-            let so_far = credentials::attempts(&mut self.db().await?, id, now).await?;
-            if so_far >= most || credentials::count_attempt(&self.database, id, now).await? > most {
-                return Err(Error::Limited {
-                    detail: "Too many sign-in attempts. Wait 15 minutes, then try again.",
-                    retry_after: limits::SIGN_IN_WINDOW,
-                });
+            if credentials::attempts(&mut self.db().await?, id, now).await? >= most {
+                return Err(limited());
             }
         }
+        let mut is_within_limits = true;
+        for (id, most) in counters {
+            is_within_limits &= credentials::count_attempt(&self.database, id, now).await? <= most;
+        }
+        let verified = if is_within_limits { self.verify_password(login).await } else { Err(limited()) };
+        // Only a wrong guess stays counted, or a burst of right ones would lock their owner out.
+        if !matches!(verified, Ok(None)) {
+            credentials::refund_attempts(&self.database, &[&by_email, &by_address]).await?;
+        }
+        let wrong =
+            || Rejection::new(Fault::Unauthenticated, "wrong_credentials", "The email or the password is wrong.");
+        let (email, hash) = verified?.ok_or_else(wrong)?;
+        self.begin_sign_in(email, &hash, life).await?.ok_or_else(|| wrong().into())
+    }
+
+    /// The person and their password's hash, if the password is theirs.
+    async fn verify_password(&self, login: Login) -> Done<Option<(Email, String)>> {
         let email = login.email.parse::<Email>().ok();
         let hash = match &email {
             Some(email) => credentials::secret(&mut self.db().await?, &SecretOf::Password(email.clone())).await?,
             None => None,
         };
-        let wrong =
-            || Rejection::new(Fault::Unauthenticated, "wrong_credentials", "The email or the password is wrong.");
         let matches = self.passwords.matches(login.password, hash.clone()).await?;
-        let (email, hash) = email.zip(hash).filter(|_| matches).ok_or_else(wrong)?;
-        credentials::refund_attempts(&self.database, &[&by_email, &by_address]).await?;
-        self.begin_sign_in(email, &hash, life).await?.ok_or_else(|| wrong().into())
+        Ok(email.zip(hash).filter(|_| matches))
     }
 
     /// `None` if the password is no longer the one with this hash.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::access::{Permit, may};
-use super::batch::Job;
+use super::job::Job;
 use super::paging::{Page, Paging};
 use super::schedule::{After, due_again};
 use super::{Done, Error, Register};

@@ -1,6 +1,6 @@
 //! What the passing of time calls for. Any number of replicas may do this at once.
 
-use super::batch::Job;
+use super::job::Job;
 use super::schedule::{After, due_again};
 use super::{Done, Register};
 use crate::domain::decide::Command;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::access::{Permit, may};
-use super::batch::Job;
+use super::job::Job;
 use super::paging::{Page, Paging};
 use super::{Delivery, Done, Register, secret};
 use crate::domain::decide::Command;

@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::batch::{Batcher, Job, Receipt};
+use super::batch::Batcher;
+use super::job::{Job, Receipt};
 use super::metrics::Metrics;
 use super::{Clock, Done, Error};
 use crate::domain::decide::Command;

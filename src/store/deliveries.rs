@@ -4,11 +4,10 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::dialect::Row;
-use super::events::EVENT_PREFIX;
 use super::sql::{Insert, params, sql};
 use super::{Connection, Database, Stored};
 use crate::domain::entry::numbered_id;
-use crate::domain::event::EventType;
+use crate::domain::event::{EVENT_PREFIX, EventType};
 use crate::domain::limits;
 use crate::domain::spelling::words;
 use crate::domain::time::Time;

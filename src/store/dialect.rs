@@ -268,7 +268,9 @@ impl Connection {
         inserts.retain(|insert| !insert.rows.is_empty());
         match self {
             _ if inserts.is_empty() => {}
-            Self::Postgres(link) => drop(as_arrays(&inserts).execute(&mut **link).await?),
+            Self::Postgres(link) => {
+                as_arrays(&inserts).execute(&mut **link).await?;
+            }
             Self::Sqlite(link) => {
                 for Insert { into, rows, on_conflict } in inserts {
                     let mut rows = rows.into_iter();

@@ -3,11 +3,9 @@
 use super::sql::{Insert, params, sql};
 use super::{Connection, Stored, deliveries};
 use crate::domain::entry::numbered_id;
-use crate::domain::event::{Event, Happening};
+use crate::domain::event::{EVENT_PREFIX, Event, Happening};
 use crate::domain::state::State;
 use crate::domain::time::Time;
-
-pub const EVENT_PREFIX: &str = "evt";
 
 /// Stores them together with a delivery for each webhook and addressee.
 pub(super) async fn append(

@@ -4,7 +4,8 @@ use actix_web::web;
 use askama::Template;
 
 use super::form::Form;
-use super::page::{Frame, Shown, Stop, done, on_this_site, redirect};
+use super::frame::Frame;
+use super::page::{Shown, Stop, done, on_this_site, redirect};
 use super::sign_in::{enter, password};
 use super::visitor::{Visitor, ZONE_COOKIE, set_cookie};
 use crate::domain::decide::people::PersonPatch;

@@ -5,7 +5,8 @@ use askama::Template;
 
 use super::chart::ValueChart;
 use super::form::Form;
-use super::page::{Frame, Shown, Stop, done};
+use super::frame::Frame;
+use super::page::{Shown, Stop, done};
 use super::visitor::Visitor;
 use crate::domain::claim::ClaimState;
 use crate::domain::decide::claims::ClaimPatch;

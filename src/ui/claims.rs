@@ -6,7 +6,8 @@ use chrono::NaiveDate;
 
 use super::chart::{Share, shares};
 use super::form::Form;
-use super::page::{Frame, Shown};
+use super::frame::Frame;
+use super::page::Shown;
 use super::visitor::Visitor;
 use crate::domain::claim::ClaimState;
 use crate::domain::names::Email;

@@ -3,8 +3,9 @@
 use actix_web::web;
 use askama::Template;
 
+use super::frame::Frame;
 use super::keys::paging;
-use super::page::{Frame, Shown, done, show};
+use super::page::{Shown, done, show};
 use super::visitor::Visitor;
 use crate::register::audit::CheckRecord;
 use crate::register::grants::{GrantStatus, GrantView};

@@ -7,7 +7,8 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::account::keepers;
 use super::form::Form;
-use super::page::{Frame, Shown, Stop};
+use super::frame::Frame;
+use super::page::{Shown, Stop};
 use super::visitor::{Visitor, require_our_form};
 use crate::domain::limits;
 use crate::domain::names::Email;

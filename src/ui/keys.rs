@@ -5,7 +5,8 @@ use askama::Template;
 
 use super::claims::cursor;
 use super::form::Form;
-use super::page::{Frame, Shown, done};
+use super::frame::Frame;
+use super::page::{Shown, done};
 use super::visitor::Visitor;
 use crate::domain::people::ApiKey;
 use crate::register::keys::{IssuedKey, NewKey};

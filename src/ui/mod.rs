@@ -8,6 +8,7 @@ mod claim_form;
 mod claims;
 mod follow_ups;
 mod form;
+mod frame;
 mod import;
 mod keys;
 mod page;

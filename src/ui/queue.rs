@@ -5,7 +5,8 @@ use askama::Template;
 
 use super::claim;
 use super::form::Form;
-use super::page::{Frame, Shown, done, on_this_site, redirect};
+use super::frame::Frame;
+use super::page::{Shown, done, on_this_site, redirect};
 use super::visitor::Visitor;
 use crate::domain::claim::ClaimState;
 use crate::domain::decide::claims::{BulkConfirmation, SeenClaim};

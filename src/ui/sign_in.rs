@@ -4,7 +4,8 @@ use actix_web::web;
 use askama::Template;
 
 use super::form::Form;
-use super::page::{Frame, Shown, done, on_this_site, redirect};
+use super::frame::Frame;
+use super::page::{Shown, done, on_this_site, redirect};
 use super::visitor::{Guest, SIGN_IN_COOKIE, Visitor, set_cookie};
 use crate::domain::limits;
 use crate::domain::people::Person;

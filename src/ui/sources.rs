@@ -5,8 +5,9 @@ use askama::Template;
 
 use super::account::keepers;
 use super::form::Form;
+use super::frame::Frame;
 use super::keys::paging;
-use super::page::{Frame, Shown, done, show};
+use super::page::{Shown, done, show};
 use super::visitor::Visitor;
 use crate::domain::lookup::Lookup;
 use crate::domain::names::Email;

@@ -4,7 +4,8 @@ use actix_web::web;
 use askama::Template;
 
 use super::form::Form;
-use super::page::{Frame, Shown};
+use super::frame::Frame;
+use super::page::Shown;
 use super::visitor::Visitor;
 use crate::domain::check::answer::Answer;
 use crate::domain::check::request::{Action, CheckRequest, Citation, Long, OtherFigure, Whose};

@@ -6,7 +6,8 @@ use actix_web::{FromRequest, HttpRequest, HttpResponse, dev::Payload, web::Data}
 use futures_util::future::LocalBoxFuture;
 
 use super::form::Form;
-use super::page::{Frame, Shown, Stop, on_this_site};
+use super::frame::Frame;
+use super::page::{Shown, Stop, on_this_site};
 use crate::domain::entry::sha256_hex;
 use crate::domain::people::Caller;
 use crate::domain::rejection::{Fault, Rejection};

@@ -4,7 +4,8 @@ use actix_web::web;
 use askama::Template;
 
 use super::form::Form;
-use super::page::{Frame, Shown, done};
+use super::frame::Frame;
+use super::page::{Shown, done};
 use super::visitor::Visitor;
 use crate::domain::event::{EventType, Webhook};
 use crate::register::Delivery;

@@ -7,6 +7,7 @@ use super::record::{Check, Texts};
 use super::verdict::{GapCode, RefusalCode, Remark};
 use crate::domain::claim::Reason;
 use crate::domain::figures::Figure;
+use crate::domain::names::ClaimKey;
 use crate::domain::spelling::excerpt;
 use crate::domain::time::Time;
 use crate::domain::view::Snapshot;
@@ -84,7 +85,7 @@ fn unbacked(index: Option<usize>, check: &Check, texts: Option<&Texts>) -> Strin
     }
     let usable = check.verdict.claims.iter().filter(|claim| claim.is_usable());
     let own = usable.map(|claim: &Snapshot| format!("`{}` is {}", claim.key, excerpt(&claim.value.to_string())));
-    let is_own = |amount, keys: &[_]| matches!(keys, [key] if check.verdict.claim(*key).is_some_and(|claim| claim.value.magnitude() == Some(amount)));
+    let is_own = |amount, keys: &[&ClaimKey]| matches!(keys, [key] if check.verdict.claim(key).is_some_and(|claim| claim.value.magnitude() == Some(amount)));
     let worked = (arithmetic.sums.iter().filter(|sum| !is_own(sum.amount, &sum.keys)))
         .map(|sum| sum.currency.display(sum.amount));
     let mut detail = format!("\"{written}\" is not backed by any cited claim.");

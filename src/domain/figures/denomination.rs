@@ -30,6 +30,8 @@ const FAMILIES: &[(&str, &str)] = &[
     ("som", "UZS KGS"),
     ("rouble", "RUB BYN"),
     ("bolivar", "BOB VES VED"),
+    // Money that has no current code, such as bitcoin or marks. It must be seen, though no price will back it.
+    ("other", "XXX"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

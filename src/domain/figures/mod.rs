@@ -55,7 +55,8 @@ impl Figure {
     /// The reading to show when no claim settles it. Few prices have three decimals.
     pub fn likely_amount(&self) -> Amount {
         let readings = self.readings();
-        self.unit.custom().map_or(readings.point.max(readings.comma), |mark| readings.by(mark))
+        let has_decimals = self.unit.currency().is_none_or(|currency| currency.decimals() > 0);
+        self.unit.custom().filter(|_| has_decimals).map_or(readings.point.max(readings.comma), |mark| readings.by(mark))
     }
 
     pub fn reads_as(&self, amount: Amount, custom: Option<DecimalMark>) -> bool {

@@ -49,6 +49,8 @@ fn money_in_every_form() {
         ("3,49 zł 1,75 zł", "3.49 PLN, 1.75 PLN"),
         ("35€99", "35.99 EUR"),
         ("Rs.499", "499 rupee"),
+        ("45,000 ₫ or 45.000 ₫", "45000 VND, 45000 VND"),
+        ("₿0.5, 2 BTC or 300 pesetas", "0.5 other, 2 other, 300 other"),
         ("It costs TRY 500.", "500 TRY"),
         ("It is 500 PHP.", "500 PHP"),
         ("20% off, or 15 per cent", "20 %, 15 %"),

@@ -41,10 +41,9 @@ const SIGNS: &str = "dollar $; GBP £ gb£ uk£ stg; EUR €; yen ¥; INR ₹; r
     TRY ₺; NGN ₦; PHP ₱; THB ฿; KZT ₸; GEL ₾; CRC ₡; LAK ₭; MNT ₮; PYG ₲; GHS ₵ gh₵; AZN ₼; AMD ֏; AFN ؋; KHR ៛; BDT ৳; \
     rial ﷼; franc ₣; RWF r₣ frw; CHF sfr sfr.; EGP e£; krona kr kr.; IDR rp rp.; KES ksh kshs; TZS tsh; PAB b/.; PEN s/.; XAF fcfa; \
     USD us$ u.s$ u.s.$ $us; CAD ca$ can$ $ca; AUD au$ aus$; NZD nz$; HKD hk$; SGD sg$; TWD nt$; MXN mx$ mex$; DOP rd$; \
-    TTD tt$; GYD gy$; FJD fj$; JPY jp¥; CNY cn¥";
+    TTD tt$; GYD gy$; FJD fj$; JPY jp¥; CNY cn¥; other ₿ ƀ";
 /// Only as written, and a letter must touch its sign: in `a $5 fee` and `plan C $5` it is no part of it.
-const EXACT_SIGNS: &str =
-    "AUD A$; CAD C$; BRL R$; SGD S$; NAD N$; TOP T$; JMD J$; ZWG Z$; UYU $U; MYR RM; KWD KD; PEN S/";
+const EXACT_SIGNS: &str = "AUD A$; CAD C$; BRL R$; SGD S$; NAD N$; TOP T$; JMD J$; ZWG Z$; UYU $U; MYR RM; KWD KD; PEN S/; other BTC DEM FRF ITL NLG";
 const ANY_CASE_CODES: &str = "USD usd; GBP gbp; EUR eur; CHF chf; CNY cny rmb; INR inr; AUD aud; NZD nzd; JPY jpy; SGD sgd; HKD hkd; \
     SEK sek; NOK nok; DKK dkk; PLN pln; CZK czk; HUF huf; MXN mxn; BRL brl; ZAR zar; AED aed";
 /// In any letter case. The English ones also take an `s`.
@@ -56,7 +55,8 @@ const WORDS: &str = "dollar dollar buck; GBP pound quid sterling poundsterling p
     BGN лв лв. leva; MKD ден; RSD дин; VND đ; BRL reais; ZAR rand; THB baht; MYR ringgit; IDR rupiah; NGN naira; \
     ILS shekel ש״ח ש\"ח ש'ח; dirham dirham درهم dh dhs; dinar dinar دينار د.; rial rial riyal ریال ريال; IRR تومان; EGP جنيه; \
     shilling shilling; som so'm сом сум; AED د.إ; SAR ر.س; QAR ر.ق; OMR ر.ع; KWD د.ك; BHD د.ب .د.ب; JOD د.أ دينارأردني; DZD دج د.ج; \
-    MAD د.م; IQD ع.د د.ع; LYD ل.د; SYP ل.س; ERN ናቕፋ; BIF fbu; % % percent pct";
+    MAD د.م; IQD ع.د د.ع; LYD ل.د; SYP ل.س; ERN ናቕፋ; BIF fbu; \
+    other bitcoin peseta guilder deutschmark; % % percent pct";
 const EXACT_WORDS: &str = "HUF Ft; CHF Fr.";
 const MINOR_WORDS: &str = "GBP pence penny; cent cent cents ¢; INR paise";
 const DOUBTFUL: &str = "lek L; kwacha K; MWK MK; MMK Ks; BAM KM км; BWP P; GTQ Q; ZAR R; MZN MT; VUV VT; BHD BD; STN Db; MGA Ar; \
