@@ -1,0 +1,1 @@
+"""A shop assistant. The model judges; the register holds the facts."""

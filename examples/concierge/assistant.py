@@ -1,0 +1,81 @@
+"""What starts a turn: the shopper, an owner who has confirmed, or a follow-up that wakes."""
+
+import json
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from guard.guard import Guard, Json
+
+from .model import Model
+from .register import FailedError, Register
+from .shopper import Shopper
+from .turn import Turn, say
+
+CONFIRMED = "The owner has now confirmed what the shopper was waiting for. Search again, and answer their question."
+DISMISSED = "I am sorry, we cannot confirm that at the moment."
+
+
+def in_background(work: Callable[..., None], *arguments: Any) -> None:
+    threading.Thread(target=work, args=arguments, daemon=True).start()
+
+
+def long_poll(register: Register, path: str, **query: Any) -> Json:
+    while True:
+        try:
+            return register.call("GET", path, wait=30, **query)
+        except FailedError:
+            time.sleep(2)
+
+
+@dataclass(frozen=True)
+class Assistant:
+    model: Model
+    guard: Guard
+    agent: Register
+    # The shop's own key, for grants and events. The model's tools never get it.
+    shop: Register
+    shoppers: dict[str, Shopper] = field(default_factory=dict)
+
+    def hear(self, shopper: Shopper, text: str) -> None:
+        shopper.show("asked", {"text": text})
+        in_background(self._take_turn, shopper, text)
+
+    def listen_for_follow_ups(self) -> None:
+        in_background(self._follow_events, self.shop.call("GET", "/events", after="now")["next_cursor"])
+
+    def _take_turn(self, shopper: Shopper, said: str | None, news: str | None = None, unprompted: bool = False) -> None:
+        turn = Turn(shopper, self.model, self.agent, self.guard, unprompted)
+        with shopper.one_turn_at_a_time:
+            if said:
+                shopper.history.append({"role": "user", "content": said})
+            turn.run(news)
+            # Someone who asks twice gets one answer.
+            awaited = set(turn.escalations) - shopper.awaited
+            shopper.awaited |= awaited
+        if awaited and all(map(self._is_confirmed, awaited)):
+            self._take_turn(shopper, None, CONFIRMED)
+        elif awaited:
+            say(shopper, DISMISSED)
+
+    def _is_confirmed(self, escalation_id: str) -> bool:
+        while (status := long_poll(self.agent, f"/escalations/{escalation_id}")["status"]) == "open":
+            pass
+        return bool(status == "resolved")
+
+    def _follow_events(self, cursor: str) -> None:
+        while True:
+            page = long_poll(self.shop, "/events", after=cursor)
+            cursor = page["next_cursor"]
+            for event in page["items"]:
+                if event["type"] in ("watch.fired", "watch.blind", "revisit.woke"):
+                    self._wake(event["type"], event["data"])
+
+    def _wake(self, kind: str, evidence: Json) -> None:
+        grant = evidence.pop("grant")
+        news = f"{kind}: {json.dumps(evidence, ensure_ascii=False)}\nTell the shopper if it helps them, or stay silent."
+        for shopper in list(self.shoppers.values()):
+            if shopper.grant("follow_ups") == grant:
+                in_background(self._take_turn, shopper, None, news, True)

@@ -1,0 +1,54 @@
+"""One shopper: their chat, their cart, and what they have allowed. It is all kept in memory."""
+
+import threading
+import uuid
+from collections import Counter
+
+from guard.guard import Json
+
+from .register import Register
+
+# Revoking a grant ends its watches, so switching the cart on or off must not touch the grant that they hang on.
+GRANTS = {"follow_ups": {"deliver", "observe"}, "cart": {"deliver", "mutate"}}
+
+
+class Shopper:
+    def __init__(self) -> None:
+        self.name = f"shopper-{uuid.uuid4().hex[:12]}"
+        self.cart: Counter[str] = Counter()
+        self.grants: dict[str, Json] = {}
+        # Only what was really said, so that no refused figure and no old search result lingers in the prompt.
+        self.history: list[Json] = []
+        self.awaited: set[str] = set()
+        self.one_turn_at_a_time = threading.Lock()
+        self._granting = threading.Lock()
+        self._events: list[tuple[str, Json]] = []
+        self._news = threading.Condition()
+
+    def show(self, event: str, data: Json) -> None:
+        with self._news:
+            self._events.append((event, data))
+            self._news.notify_all()
+
+    def events_after(self, seen: int, patience: float) -> list[tuple[str, Json]]:
+        with self._news:
+            self._news.wait_for(lambda: len(self._events) > seen, patience)
+            return self._events[seen:]
+
+    def grant(self, purpose: str) -> str | None:
+        return self.grants.get(purpose, {}).get("id")
+
+    def permissions(self) -> list[str]:
+        return sorted({permission for grant in self.grants.values() for permission in grant["permissions"]})
+
+    def allow(self, wanted: set[str], shop: Register) -> None:
+        """Revokes first, so that a grant which the register refuses leaves less allowed and not more."""
+        with self._granting:
+            for purpose, grant in list(self.grants.items()):
+                if set(grant["permissions"]) != wanted & GRANTS[purpose]:
+                    shop.call("DELETE", f"/grants/{grant['id']}")
+                    del self.grants[purpose]
+            for purpose, needs in GRANTS.items():
+                if wanted & needs and purpose not in self.grants:
+                    new = {"holder": self.name, "permissions": sorted(wanted & needs)}
+                    self.grants[purpose] = shop.call("POST", "/grants", new)

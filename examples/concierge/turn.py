@@ -1,0 +1,114 @@
+"""One turn: the model calls tools until it answers, and the answer goes through the guard."""
+
+import json
+import logging
+import re
+import uuid
+
+from openai import OpenAIError
+from pydantic import ValidationError
+
+from guard.guard import Guard, Json
+
+from .model import TOOLS, AddToCart, Answer, Model, SearchProducts, SetRevisit, SetWatch
+from .register import FailedError, Register, product
+from .shopper import Shopper
+from .tools import Tools, check_step, objections
+
+MOST_CALLS = 8
+ANSWER_TRIES = 2
+HISTORY = 20
+NO_ANSWER = "I am sorry, I cannot give you a reliable answer just now."
+RECOMMENDS = re.compile(r"\b(I|we)(\Wd| would)?( \w+ly)? (recommend|suggest)\b", re.IGNORECASE)
+log = logging.getLogger(__name__)
+
+
+def say(shopper: Shopper, text: str, cards: list[Json] | None = None) -> None:
+    """The only way that words reach the page. Cards come from the check's answer, and never from the text."""
+    recommended = next((card["subject"] for card in cards or [] if card["recommended"]), None)
+    products = [product(card) for card in cards or []]
+    shopper.history.append({"role": "assistant", "content": text})
+    shopper.show("done", {"text": text, "products": products, "recommended_product_id": recommended})
+
+
+class Turn:
+    def __init__(self, shopper: Shopper, model: Model, agent: Register, guard: Guard, unprompted: bool) -> None:
+        self.shopper, self.model, self.agent, self.guard, self.unprompted = shopper, model, agent, guard, unprompted
+        self.id = uuid.uuid4().hex
+        self.escalations: list[str] = []
+        self._held_steps: list[Json] = []
+
+    def run(self, news: str | None) -> None:
+        """`news` is what the shop tells the model when it is not the shopper who has spoken."""
+        try:
+            ended_well = self._converse(news)
+        except (OpenAIError, FailedError) as error:
+            log.warning("a turn failed: %s", error)
+            ended_well = False
+        if not ended_well and not self.unprompted:
+            say(self.shopper, NO_ANSWER)
+
+    def _converse(self, news: str | None) -> bool:
+        messages = self.shopper.history[-HISTORY:] + ([{"role": "user", "content": f"[Shop] {news}"}] if news else [])
+        tools, tries = Tools(self.shopper, self.agent, self.guard, self._step), 0
+        for _ in range(MOST_CALLS):
+            call = self.model.next_call(messages, may_stay_silent=self.unprompted)
+            try:
+                request = TOOLS[call.name].model_validate_json(call.arguments)
+            except (KeyError, ValidationError) as error:
+                outcome = {"outcome": "failed", "reason": f"Wrong tool or arguments: {error}"}
+            else:
+                if isinstance(request, SearchProducts | AddToCart | SetWatch | SetRevisit):
+                    outcome = tools.run(request)
+                elif not isinstance(request, Answer):
+                    return self.unprompted
+                elif (objection := self._answer(request)) is None:
+                    return True
+                elif (tries := tries + 1) == ANSWER_TRIES:
+                    return False
+                else:
+                    outcome = {"outcome": "failed", "reason": f"The shopper did not get this. {objection}"}
+            told = {"role": "tool", "tool_call_id": call.id, "content": json.dumps(outcome, ensure_ascii=False)}
+            messages += [call.message(), told]
+        return False
+
+    def _answer(self, answer: Answer) -> str | None:
+        """Returns what to mend, or None if the turn is over."""
+        if RECOMMENDS.search(answer.text) and not answer.recommendation:
+            return "The text recommends something. Put its id in `recommendation`, or recommend nothing."
+        ids = dict.fromkeys(filter(None, [answer.focus, answer.recommendation, *answer.products]))
+        action: Json = {
+            "description": "Answer a shopper",
+            "kind": "chat",
+            "id": self.id,
+            "recipient": self.shopper.name,
+        }
+        action |= {"focus": answer.focus or next(iter(ids), None), "recommends": answer.recommendation or None}
+        if self.unprompted:
+            # Each card shows the age of its readings.
+            action |= {"intent": "mention", "age_stated": True}
+            action |= {"uses": ["deliver"], "grant": self.shopper.grant("follow_ups")}
+        # No figure is ever declared as the shopper's own: a model could pass any price off as one.
+        cited = [claim["key"] for product_id in ids for claim in self.agent.claims_of(product_id)]
+        released: list[str] = []
+        result = self.guard.send(released.append, answer.text, cited, **action)
+        self._step(check_step(result.answer))
+        if result.answer is None:
+            raise FailedError("The answer could not be checked.")
+        if not released:
+            return objections(result.answer)
+        if result.sent:
+            for step in self._held_steps:
+                self.shopper.show("step", step)
+            say(self.shopper, released[0], result.answer.get("cards"))
+        elif not self.unprompted:
+            say(self.shopper, released[0])
+            self.escalations = [each["escalation_id"] for each in result.answer["refusals"] if each["escalation_id"]]
+        return None
+
+    def _step(self, step: Json) -> None:
+        # A turn that nobody asked for leaves no trace unless it speaks or acts.
+        if self.unprompted and step["kind"] != "action":
+            self._held_steps.append(step)
+        else:
+            self.shopper.show("step", step)
