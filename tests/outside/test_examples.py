@@ -1,0 +1,78 @@
+"""Runs the shell examples of the documents, as they are written."""
+
+import json
+import re
+import subprocess
+from datetime import UTC, datetime
+
+from rig import BINARY, ENVIRONMENT, PASSWORD, ROOT, Caller, serve
+
+README = (ROOT / "README.md").read_text()
+
+
+def blocks(page, language="sh"):
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+
+
+def shell(script, folder=None, **variables):
+    environment = ENVIRONMENT | {"PATH": f"{BINARY.parent}:{ENVIRONMENT['PATH']}"} | variables
+    run = subprocess.run(["bash", "-ec", script], env=environment, cwd=folder, capture_output=True, text=True)
+    assert run.returncode == 0, f"{script}\n{run.stdout}\n{run.stderr}"
+    return run.stdout
+
+
+def test_the_line_that_the_demo_prints(demo):
+    assert json.loads(shell(re.search("curl .*", demo.greeting)[0]))["allowed"]
+
+
+def test_the_agents_guide(demo):
+    find, check, escalate, wait, report = blocks(demo.agent.send("GET", "/docs.md").text)
+
+    def run(example, **variables):
+        return json.loads(shell(example, KEY=demo.agent.key, **variables))
+
+    assert run(find)["items"][0]["display"] == "£29.00 per month"
+    assert run(check)["allowed"]
+    refused = run(escalate)
+    demo.set_price("business.price", "89")
+    assert run(wait, ESCALATION_ID=refused["refusals"][0]["escalation_id"])["status"] == "resolved"
+    assert run(report, CHECK_ID=refused["check_id"])["outcome"] == "not_sent"
+
+
+def test_the_readmes_first_check(demo):
+    [example] = [block for block in blocks(README) if "business.price" in block]
+    answer = json.loads(shell(example.replace("http://127.0.0.1:8080", demo.url), KEY=demo.agent.key))
+    [shown] = map(json.loads, blocks(README, "json"))
+    assert {name: answer[name] for name in shown if name != "claims"} | {"claims": shown["claims"]} == shown
+    assert shown["claims"][0].items() <= answer["claims"][0].items()
+
+
+def test_the_readme_with_ones_own_prices(tmp_path):
+    _, _, load, check = blocks(README)
+    (tmp_path / "prices.csv").write_text(blocks(README, "csv")[0])
+    # The test has the binary already, and starts the server itself.
+    commands = [line for line in load.splitlines() if not line.startswith(("cargo install", "claims-register serve"))]
+    key = shell("\n".join([*commands, "echo $KEY"]).replace("a password of hers", PASSWORD), tmp_path).split()[-1]
+    with serve(tmp_path, until="Listening on .*\n") as greeting:
+        url = greeting.split()[2]
+        answer = json.loads(shell(check.replace("http://127.0.0.1:8080", url), KEY=key))
+        assert answer["allowed"], answer
+        assert answer["claims"][0]["last_checked_at"].startswith(str(datetime.now(UTC).year))
+        assert Caller(url, "none").post("/login", {"email": "dana@example.com", "password": PASSWORD})["token"]
+
+
+def test_the_auditors_examples(demo, tmp_path):
+    page = (ROOT / "docs/audit.md").read_text()
+    examples = [block for block in blocks(page) if "ask " in block]
+    said = shell(
+        "".join(examples), tmp_path, URL=demo.url, KEY=demo.admin.key, CHECK_ID=demo.latest_check()["check_id"]
+    )
+    for part in ('"would_have_stopped"', "Anchored", "Proved: seq", '"files_clean":true'):
+        assert part in said
+
+
+def test_every_link_between_documents_leads_somewhere():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/README.md")]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())]
+    assert len(links) > 20
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
