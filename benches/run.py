@@ -1,0 +1,204 @@
+#!/usr/bin/env python3
+"""Measures the release binary over HTTP, and exits with 1 if a figure misses its limit. Linux only.
+
+benches/run.py [speed] [growth] [imports] [watches] [rereads] [sign_ins]     (speed alone, if none is named)
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+
+import rig
+from rig import Load, Server
+
+DATABASES = os.environ.get("BENCH_DATABASES", "SQLite,PostgreSQL").split(",")
+SECONDS = int(os.environ.get("BENCH_SECONDS", "5"))
+ROUNDS = 5
+misses: list[str] = []
+
+
+def hold(what: str, value: float, *, at_least: float = 0, at_most: float = float("inf")) -> None:
+    met = at_least <= value <= at_most
+    limit = f"at least {at_least}" if at_least else f"at most {at_most}"
+    print(f"{'ok  ' if met else 'MISS'} {what}: {value:.2f} ({limit})", flush=True)
+    if not met:
+        misses.append(what)
+
+
+def median(loads: list[Load]) -> Load:
+    return sorted(loads, key=lambda load: load.rate)[len(loads) // 2]
+
+
+def median_load(server: Server, connections: int) -> Load:
+    return median([server.load(connections, SECONDS) for _ in range(ROUNDS)])
+
+
+def seconds(work: Callable[[], object], times: int = 1) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return statistics.median(once() for _ in range(times))
+
+
+def speed() -> None:
+    servers = {name: rig.register(name, 1000) for name in DATABASES}
+    servers |= {"OPA with its log": rig.opa(1000, decision_log=True), "OPA, no log": rig.opa(1000, decision_log=False)}
+    results: dict[str, tuple[Load, Load, float]] = {}
+    with ExitStack() as stack:
+        running = {name: stack.enter_context(starting) for name, starting in servers.items()}
+        for name, server in running.items():
+            server.load(64, 1)
+            # A new PostgreSQL stalls on making each log segment, until it has enough of them to reuse.
+            while name == "PostgreSQL" and server.entries() < 400_000:
+                server.load(64, SECONDS)
+        # In turns, so that a machine whose speed drifts treats all of them alike.
+        rounds = [{name: server.load(64, SECONDS) for name, server in running.items()} for _ in range(ROUNDS)]
+        for name, server in running.items():
+            results[name] = server.load(1, SECONDS), median([each[name] for each in rounds]), server.peak_mib()
+    print("| | checks/s, 1 | p99 ms, 1 | checks/s, 64 | p99 ms, 64 | peak MiB |\n|---|--:|--:|--:|--:|--:|")
+    for name, (one, many, peak) in results.items():
+        print(f"| {name} | {one.rate:,.0f} | {one.p99_ms:.1f} | {many.rate:,.0f} | {many.p99_ms:.1f} | {peak:.0f} |")
+    _, theirs, _ = results["OPA with its log"]
+    for name in DATABASES:
+        one, many, peak = results[name]
+        hold(f"{name}: 64 connections against 1", many.rate / one.rate, at_least=4)
+        hold(f"{name}: checks a second against OPA", many.rate / theirs.rate, at_least=2)
+        hold(f"{name}: p99 against OPA", many.p99_ms / theirs.p99_ms, at_most=0.5)
+        hold(f"{name}: peak MiB", peak, at_most=64)
+
+
+def measure_at(server: Server, checks: int, today: str) -> dict[str, float]:
+    while server.entries() < checks:
+        server.load(64, 1 if checks - server.entries() < 100_000 else 5)
+    size = server.entries()
+    recipient = server.call("/checks?limit=1")["items"][0]["action"]["recipient"]
+    pages = {"claim": "claim=item7.price", "recipient": f"recipient={recipient}", "date": f"from={today}"}
+    costs = {
+        f"first page by {name}": seconds(partial(server.download, f"/checks?{query}"), 31)
+        for name, query in pages.items()
+    }
+    long_reads: dict[str, Callable[[], object]] = {
+        "report": partial(server.download, "/report"),
+        "export": partial(server.download, "/ledger"),
+        "verify": partial(subprocess.check_output, [rig.BINARY, "verify", "--database", server.database]),
+    }
+    costs |= {f"{name}, for each entry": seconds(work) / size for name, work in long_reads.items()}
+    print(f"     at {size:,} entries, {rig.stored_bytes(server) / size:,.0f} bytes each:")
+    print("     " + ", ".join(f"{name} {cost * 1000:.4f} ms" for name, cost in costs.items()))
+    costs["rate"] = median_load(server, 64).rate
+    with ThreadPoolExecutor() as pool:
+        running = [pool.submit(server.download, path) for path in ("/report", f"/ledger?after={size - 100_000}")]
+        beside = server.load(64, 2)
+        for work in running:
+            work.result()
+    print(f"     {costs['rate']:,.0f} checks/s, and {beside.rate:,.0f} during a report and an export", flush=True)
+    return costs
+
+
+def growth() -> None:
+    today = time.strftime("%Y-%m-%d", time.gmtime())
+    for name in DATABASES:
+        with rig.register(name, 1000) as server:
+            small, large = (measure_at(server, checks, today) for checks in (100_000, 1_000_000))
+        rate = small.pop("rate")
+        hold(f"{name}: checks a second at 1,000,000 checks against 100,000", large["rate"] / rate, at_least=0.7)
+        for what, cost in small.items():
+            hold(f"{name}: {what}, against 100,000", large[what] / cost, at_most=2 if "page" in what else 1.25)
+        with rig.register(name, 100_000) as server:
+            server.load(64, SECONDS)
+            many = median_load(server, 64).rate
+            print(f"     {many:,.0f} checks/s with 100,000 claims, at a peak of {server.peak_mib():.0f} MiB")
+        hold(f"{name}: checks a second at 100,000 claims against 1,000", many / rate, at_least=0.7)
+
+
+def imports() -> None:
+    for name in DATABASES:
+        for rows in (50_000, 200_000):
+            file = rig.price_list(rows).replace("item", "part").encode()
+            with rig.register(name, 1000) as server, ThreadPoolExecutor() as pool:
+                importing = pool.submit(seconds, partial(server.call, "/claims/import", file))
+                waits = []
+                while not importing.done():
+                    waits.append(
+                        seconds(partial(server.call, "/check_action", {"action": "Quote", "claims": ["item1.price"]}))
+                    )
+                    time.sleep(0.05)
+                print(f"     {rows:,} rows in {importing.result():.1f} s; the slowest check took {max(waits):.1f} s")
+                hold(f"{name}: peak MiB importing {rows:,} rows", server.peak_mib(), at_most=500)
+
+
+def watches() -> None:
+    for name in DATABASES:
+        with rig.register(name, 1000) as server, ThreadPoolExecutor(16) as pool:
+            amounts = iter(range(1, 10**6))
+
+            def change(server: Server = server, amounts: Iterator[int] = amounts) -> None:
+                value = {"type": "money", "amount": next(amounts), "currency": "GBP"}
+                server.call("/claims/item1.price", {"value": value}, "PATCH")
+
+            before = seconds(change, 201)
+            grant = server.call("/grants", {"holder": "shopper", "permissions": ["deliver", "observe"]})["id"]
+            bodies = ({"grant": grant, "key": f"item{2 + number % 97}.price", "below": 1} for number in range(100_000))
+            made = sum(1 for _ in pool.map(partial(server.call, "/watches"), bodies))
+            after = seconds(change, 201)
+            print(
+                f"     a price change takes {before * 1000:.2f} ms, and {after * 1000:.2f} ms beside {made:,} watches"
+            )
+            hold(f"{name}: a price change with the watches against without", after / before, at_most=1.5)
+
+
+def rereads() -> None:
+    catalogue = "sku,name,price\n" + "".join(f"sku{n},Product number {n},£{n}.50\n" for n in range(10_000))
+    for name in DATABASES:
+        with rig.register(name, 0) as server, rig.serving(catalogue.encode()) as url:
+            server.call(
+                "/sources", {"name": "shop", "kind": "file", "url": url, "trust": "authority", "owner": rig.OWNER}
+            )
+            read = partial(server.call, "/sources/shop/read", b"")
+            read()
+            before, took = rig.stored_bytes(server), seconds(read, 100)
+            print(f"     a read confirms {read()['confirmed']:,} claims in {took * 1000:.0f} ms")
+            hold(f"{name}: KiB stored by 100 unchanged reads", (rig.stored_bytes(server) - before) / 1024, at_most=1024)
+
+
+def sign_in_until(over: threading.Event, server: Server) -> int:
+    count = 0
+    while not over.is_set():
+        server.call("/login", {"email": rig.OWNER, "password": rig.PASSWORD})
+        count += 1
+    return count
+
+
+def sign_ins() -> None:
+    for name in DATABASES:
+        with rig.register(name, 1000) as server, ThreadPoolExecutor(8) as pool:
+            alone, beside, count = [], [], 0
+            for _ in range(ROUNDS):
+                alone.append(server.load(64, SECONDS))
+                over = threading.Event()
+                burst = [pool.submit(sign_in_until, over, server) for _ in range(8)]
+                beside.append(server.load(64, SECONDS))
+                over.set()
+                count += sum(each.result() for each in burst)
+            print(f"     {count / ROUNDS / SECONDS:.0f} sign-ins/s, and a p99 of {median(beside).p99_ms:.0f} ms")
+            hold(f"{name}: checks a second during sign-ins", median(beside).rate / median(alone).rate, at_least=0.8)
+
+
+if __name__ == "__main__":
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (speed, growth, imports, watches, rereads, sign_ins)}
+    if set(sys.argv[1:]) - set(benchmarks):
+        sys.exit(__doc__)
+    if "BENCH_BINARY" not in os.environ:
+        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=rig.ROOT, check=True)
+    for chosen in sys.argv[1:] or ["speed"]:
+        benchmarks[chosen]()
+    sys.exit(1 if misses else 0)

@@ -1,0 +1,1 @@
+<rss><item><g:id>a</g:id><title><![CDATA[A]]> &amp; B</title><g:price>15.00 USD</g:price><g:sale_price>12 USD</g:sale_price><g:sale_price_effective_date>1969-06-01T13:00-0800/2026-06-20</g:sale_price_effective_date></item></rss>
