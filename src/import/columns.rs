@@ -154,9 +154,14 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// JSON and XML, which have no header row, have no formulas to guard against either.
+    fn unguarded(&self, text: &'a str) -> &'a str {
+        if self.header.number.is_some() { cells::without_text_guard(text) } else { text }
+    }
+
     fn cell(&self, row: GridRow<'a>, field: Field) -> Option<Cell<'a>> {
         let cell = row.cell(*self.header.columns(field).first()?)?;
-        let text = cells::without_text_guard(cell.text);
+        let text = self.unguarded(cell.text);
         Some(Cell { text, is_number: cell.is_number || (PRICES.contains(&field) && cells::scientific(text).is_some()) })
     }
 
@@ -170,7 +175,7 @@ impl<'a> Table<'a> {
             .columns(field)
             .iter()
             .filter_map(|column| row.cell(*column))
-            .map(|cell| cells::without_text_guard(cell.text))
+            .map(|cell| self.unguarded(cell.text))
             .collect()
     }
 }
