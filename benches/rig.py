@@ -58,11 +58,8 @@ class Server:
             return sum(len(chunk) for chunk in iter(lambda: answer.read(1 << 20), b""))
 
     def entries(self) -> int:
-        request = urllib.request.Request(
-            self.url + "/ledger/checkpoint", headers={"Authorization": f"Bearer {self.key}"}
-        )
-        with urllib.request.urlopen(request, timeout=60) as answer:
-            return int(answer.read().splitlines()[1])
+        """Adds one: a check is answered only after every write that was waiting before it."""
+        return int(self.call("/check_action", {"action": "Count", "claims": []})["ledger"]["seq"])
 
     def load(self, connections: int, seconds: int) -> Load:
         """Fails on any wrong answer, and unless the ledger has gained one entry for each."""
@@ -83,8 +80,8 @@ class Server:
             raise SystemExit(f"{load.wrong} of {load.answers} answers were wrong")
         # wrk stops with one request still under way on each connection.
         time.sleep(0.3)
-        if self.database and not 0 <= self.entries() - before - load.answers <= connections:
-            raise SystemExit(f"{load.answers} answers, but {self.entries() - before} new entries")
+        if self.database and not 0 <= (added := self.entries() - 1 - before) - load.answers <= connections:
+            raise SystemExit(f"{load.answers} answers, but {added} new entries")
         return load
 
     def peak_mib(self) -> float:

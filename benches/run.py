@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 
 import rig
@@ -33,7 +34,8 @@ def hold(what: str, value: float, *, at_least: float = 0, at_most: float = float
 
 
 def median(loads: list[Load]) -> Load:
-    return sorted(loads, key=lambda load: load.rate)[len(loads) // 2]
+    middle = sorted(loads, key=lambda load: load.rate)[len(loads) // 2]
+    return replace(middle, p99_ms=statistics.median(load.p99_ms for load in loads))
 
 
 def median_load(server: Server, connections: int) -> Load:
@@ -63,6 +65,7 @@ def speed() -> None:
         # In turns, so that a machine whose speed drifts treats all of them alike.
         rounds = [{name: server.load(64, SECONDS) for name, server in running.items()} for _ in range(ROUNDS)]
         for name, server in running.items():
+            print(f"     {name}:", ", ".join(f"{each[name].rate:,.0f}/s ({each[name].p99_ms:.0f} ms)" for each in rounds))
             results[name] = server.load(1, SECONDS), median([each[name] for each in rounds]), server.peak_mib()
     print("| | checks/s, 1 | p99 ms, 1 | checks/s, 64 | p99 ms, 64 | peak MiB |\n|---|--:|--:|--:|--:|--:|")
     for name, (one, many, peak) in results.items():
@@ -80,7 +83,7 @@ def measure_at(server: Server, checks: int, today: str) -> dict[str, float]:
     while server.entries() < checks:
         server.load(64, 1 if checks - server.entries() < 100_000 else 5)
     size = server.entries()
-    recipient = server.call("/checks?limit=1")["items"][0]["action"]["recipient"]
+    recipient = server.call("/checks?claim=item7.price&limit=1")["items"][0]["action"]["recipient"]
     pages = {"claim": "claim=item7.price", "recipient": f"recipient={recipient}", "date": f"from={today}"}
     costs = {
         f"first page by {name}": seconds(partial(server.download, f"/checks?{query}"), 31)
