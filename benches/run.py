@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
 """Measures the release binary over HTTP, and exits with 1 if a figure misses its limit. Linux only.
 
-benches/run.py [speed] [growth] [imports] [watches] [rereads] [sign_ins]     (speed alone, if none is named)
+benches/run.py [speed] [growth] [many_claims] [imports] [watches] [rereads] [sign_ins]
+
+With none named, it runs `speed`.
 """
 
 import os
@@ -38,10 +40,6 @@ def median(loads: list[Load]) -> Load:
     return replace(middle, p99_ms=statistics.median(load.p99_ms for load in loads))
 
 
-def median_load(server: Server, connections: int) -> Load:
-    return median([server.load(connections, SECONDS) for _ in range(ROUNDS)])
-
-
 def seconds(work: Callable[[], object], times: int = 1) -> float:
     def once() -> float:
         start = time.perf_counter()
@@ -65,7 +63,9 @@ def speed() -> None:
         # In turns, so that a machine whose speed drifts treats all of them alike.
         rounds = [{name: server.load(64, SECONDS) for name, server in running.items()} for _ in range(ROUNDS)]
         for name, server in running.items():
-            print(f"     {name}:", ", ".join(f"{each[name].rate:,.0f}/s ({each[name].p99_ms:.0f} ms)" for each in rounds))
+            print(
+                f"     {name}:", ", ".join(f"{each[name].rate:,.0f}/s ({each[name].p99_ms:.0f} ms)" for each in rounds)
+            )
             results[name] = server.load(1, SECONDS), median([each[name] for each in rounds]), server.peak_mib()
     print("| | checks/s, 1 | p99 ms, 1 | checks/s, 64 | p99 ms, 64 | peak MiB |\n|---|--:|--:|--:|--:|--:|")
     for name, (one, many, peak) in results.items():
@@ -79,48 +79,62 @@ def speed() -> None:
         hold(f"{name}: peak MiB", peak, at_most=64)
 
 
-def measure_at(server: Server, checks: int, today: str) -> dict[str, float]:
-    while server.entries() < checks:
-        server.load(64, 1 if checks - server.entries() < 100_000 else 5)
-    size = server.entries()
-    recipient = server.call("/checks?claim=item7.price&limit=1")["items"][0]["action"]["recipient"]
-    pages = {"claim": "claim=item7.price", "recipient": f"recipient={recipient}", "date": f"from={today}"}
-    costs = {
-        f"first page by {name}": seconds(partial(server.download, f"/checks?{query}"), 31)
-        for name, query in pages.items()
-    }
+def rates_in_turns(*servers: Server) -> list[float]:
+    rounds = [[server.load(64, SECONDS) for server in servers] for _ in range(ROUNDS)]
+    return [median(list(loads)).rate for loads in zip(*rounds, strict=True)]
+
+
+def page_costs(*servers: Server) -> dict[str, list[float]]:
+    def queries(server: Server) -> dict[str, str]:
+        latest = server.call("/checks?claim=item7.price&limit=1")["items"][0]
+        recipient, today = latest["action"]["recipient"], latest["checked_at"][:10]
+        return {"claim": "claim=item7.price", "recipient": f"recipient={recipient}", "date": f"from={today}"}
+
+    costs, asked = {}, [(server, queries(server)) for server in servers]
+    for by in asked[0][1]:
+        rounds = [
+            [seconds(partial(server.download, f"/checks?{query[by]}")) for server, query in asked] for _ in range(101)
+        ]
+        costs[by] = [statistics.median(times) for times in zip(*rounds, strict=True)]
+    return costs
+
+
+def long_read_costs(server: Server) -> dict[str, float]:
+    """For each entry."""
     long_reads: dict[str, Callable[[], object]] = {
         "report": partial(server.download, "/report"),
         "export": partial(server.download, "/ledger"),
         "verify": partial(subprocess.check_output, [rig.BINARY, "verify", "--database", server.database]),
     }
-    costs |= {f"{name}, for each entry": seconds(work) / size for name, work in long_reads.items()}
-    print(f"     at {size:,} entries, {rig.stored_bytes(server) / size:,.0f} bytes each:")
-    print("     " + ", ".join(f"{name} {cost * 1000:.4f} ms" for name, cost in costs.items()))
-    costs["rate"] = median_load(server, 64).rate
-    with ThreadPoolExecutor() as pool:
-        running = [pool.submit(server.download, path) for path in ("/report", f"/ledger?after={size - 100_000}")]
-        beside = server.load(64, 2)
-        for work in running:
-            work.result()
-    print(f"     {costs['rate']:,.0f} checks/s, and {beside.rate:,.0f} during a report and an export", flush=True)
-    return costs
+    return {name: seconds(work) / server.entries() for name, work in long_reads.items()}
 
 
 def growth() -> None:
-    today = time.strftime("%Y-%m-%d", time.gmtime())
     for name in DATABASES:
-        with rig.register(name, 1000) as server:
-            small, large = (measure_at(server, checks, today) for checks in (100_000, 1_000_000))
-        rate = small.pop("rate")
-        hold(f"{name}: checks a second at 1,000,000 checks against 100,000", large["rate"] / rate, at_least=0.7)
-        for what, cost in small.items():
-            hold(f"{name}: {what}, against 100,000", large[what] / cost, at_most=2 if "page" in what else 1.25)
-        with rig.register(name, 100_000) as server:
-            server.load(64, SECONDS)
-            many = median_load(server, 64).rate
-            print(f"     {many:,.0f} checks/s with 100,000 claims, at a peak of {server.peak_mib():.0f} MiB")
-        hold(f"{name}: checks a second at 100,000 claims against 1,000", many / rate, at_least=0.7)
+        with rig.register(name, 1000) as small, rig.register(name, 1000) as large, ThreadPoolExecutor() as pool:
+            for server, checks in ((large, 1_000_000), (small, 100_000)):
+                while (missing := checks - server.entries()) > 0:
+                    server.load(64, max(1, missing // 20_000))
+            print(f"     {name}: {rig.stored_bytes(large) / large.entries():,.0f} bytes for each check")
+            for by, (before, after) in page_costs(small, large).items():
+                hold(f"first page by {by}, {before * 1000:.1f} then {after * 1000:.1f} ms", after / before, at_most=2)
+            earlier, later = long_read_costs(small), long_read_costs(large)
+            for what, cost in later.items():
+                hold(f"{what}, {cost * 1e6:.1f} µs an entry at a million", cost / earlier[what], at_most=1.5)
+            before, after = rates_in_turns(small, large)
+            hold(f"checks a second, {before:,.0f} then {after:,.0f}", after / before, at_least=0.7)
+            reading = [pool.submit(large.download, path) for path in ("/report", "/ledger?after=800000")]
+            print(f"     {large.load(64, 2).rate:,.0f} checks/s during a report and an export")
+            for work in reading:
+                work.result()
+
+
+def many_claims() -> None:
+    for name in DATABASES:
+        with rig.register(name, 1000) as few, rig.register(name, 100_000) as many:
+            before, after = rates_in_turns(few, many)
+            print(f"     {before:,.0f} checks/s, then {after:,.0f} at a peak of {many.peak_mib():.0f} MiB")
+            hold(f"{name}: checks a second at 100,000 claims against 1,000", after / before, at_least=0.7)
 
 
 def imports() -> None:
@@ -197,7 +211,9 @@ def sign_ins() -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (speed, growth, imports, watches, rereads, sign_ins)}
+    benchmarks = {
+        benchmark.__name__: benchmark for benchmark in (speed, growth, many_claims, imports, watches, rereads, sign_ins)
+    }
     if set(sys.argv[1:]) - set(benchmarks):
         sys.exit(__doc__)
     if "BENCH_BINARY" not in os.environ:

@@ -154,10 +154,10 @@ async fn free_text_stands_only_in_the_personal_part(app: &App) {
 }
 
 async fn a_long_ledger_is_searched_and_proved_across_its_blocks(app: &App) {
-    const CHECKS: usize = 8400;
+    const CHECKS: usize = 16_500;
     app.price("pro", "29").await;
     let check = async |number: usize| {
-        let action = json!({"description": "Reply", "recipient": format!("buyer-{}", number % 2800)});
+        let action = json!({"description": "Reply", "recipient": format!("buyer-{}", number % 5500)});
         app.agent.check(json!({"action": action, "claims": ["pro"]})).await
     };
     let early = check(0).await;

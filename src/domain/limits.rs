@@ -88,6 +88,7 @@ pub const SIGN_IN_WINDOW: Duration = Duration::from_secs(15 * 60);
 pub const SIGN_IN_FAILURES_PER_EMAIL: i64 = 10;
 pub const SIGN_IN_FAILURES_PER_ADDRESS: i64 = 100;
 pub const SIGN_INS_WAITING: usize = 64;
+pub const SIGN_IN_SPACING: Duration = Duration::from_millis(100);
 pub const LINK_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
 /// Under the two seconds in which a revocation must reach every replica.
 pub const CREDENTIAL_CACHE_TIME: Duration = Duration::from_secs(1);

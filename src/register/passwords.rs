@@ -1,11 +1,12 @@
 //! argon2id, on one thread of low priority, so that a burst of sign-ins takes neither the checks' cores nor much memory.
 
-use std::sync::{OnceLock, mpsc};
+use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
 
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
 use serde::Deserialize;
 use tokio::sync::oneshot;
+use tokio::time::Instant;
 use utoipa::ToSchema;
 
 use super::{Done, Error};
@@ -26,7 +27,10 @@ impl std::fmt::Debug for Password {
 type Work = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
-pub struct Passwords(OnceLock<mpsc::SyncSender<Work>>);
+pub struct Passwords {
+    thread: OnceLock<mpsc::SyncSender<Work>>,
+    next_turn: Mutex<Option<Instant>>,
+}
 
 fn start_thread() -> mpsc::SyncSender<Work> {
     let (queue, waiting) = mpsc::sync_channel::<Work>(limits::SIGN_INS_WAITING);
@@ -40,9 +44,24 @@ fn start_thread() -> mpsc::SyncSender<Work> {
 }
 
 impl Passwords {
+    /// Spaces sign-ins out. Each also makes durable writes, which take the writer's connection from the checks.
+    pub async fn wait_for_turn(&self) -> Done<()> {
+        let (now, longest_wait) = (Instant::now(), limits::SIGN_IN_SPACING * limits::SIGN_INS_WAITING as u32);
+        let turn = {
+            let mut next_turn = self.next_turn.lock().unwrap_or_else(PoisonError::into_inner);
+            let turn = next_turn.unwrap_or(now).max(now);
+            if turn > now + longest_wait {
+                return Err(Error::Overloaded);
+            }
+            *next_turn = Some(turn + limits::SIGN_IN_SPACING);
+            turn
+        };
+        tokio::time::sleep_until(turn).await;
+        Ok(())
+    }
     async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Done<T> {
         let (reply, answer) = oneshot::channel();
-        self.0
+        self.thread
             .get_or_init(start_thread)
             .try_send(Box::new(move || drop(reply.send(work()))))
             .map_err(|_| Error::Overloaded)?;

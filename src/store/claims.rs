@@ -149,8 +149,8 @@ pub struct Attention {
 
 /// What these owners should look at.
 pub async fn needing_attention(db: &mut Connection, owners: &[Email], now: Time, limit: usize) -> Stored<Attention> {
-    /// Blocks of the ledger in which citations are counted: about the last 20,000 entries.
-    const RECENT_BLOCKS: u64 = 2;
+    /// Blocks of the ledger in which citations are counted: the last 16,000 entries or more.
+    const RECENT_BLOCKS: u64 = 1;
     const NEEDS: &str = "(c.disputed = 1 OR c.due_soon_at <= ? OR COALESCE(s.due_at <= ?, FALSE))";
     let theirs = || from(None).then(sql!("AND c.retired = 0 AND c.owner IN ?", texts(owners)));
     let newest_block = index::block_of(ledger::head(db).await?.seq);

@@ -12,7 +12,7 @@ use crate::domain::grant::folded;
 use crate::domain::names::{ClaimKey, Email};
 
 /// Entries to a block of `terms`. Larger blocks make a write touch more pages; smaller ones make a search probe more blocks.
-const BLOCK_BITS: u32 = 13;
+const BLOCK_BITS: u32 = 14;
 
 pub const CHECK_COLUMNS: &str = "seq, at, agent, allowed, declared, action_seq, objections";
 pub const TERM_COLUMNS: &str = "block, term, seq";

@@ -54,15 +54,16 @@ pub async fn lines_at(db: &mut Connection, seqs: impl IntoIterator<Item = u64>) 
 pub(super) async fn root_of(db: &mut Connection, Run { first, count }: Run) -> Stored<Hash> {
     let (from, to) = (first.position, first.position + count);
     let query = match first.level {
-        0 => sql!("SELECT hash FROM ledger WHERE seq > ? AND seq <= ? ORDER BY seq", from, to),
+        0 => sql!("SELECT string_agg(hash, ' ' ORDER BY seq) FROM ledger WHERE seq > ? AND seq <= ?", from, to),
         level => sql!(
-            "SELECT hash FROM tree WHERE level = ? AND place >= ? AND place < ? ORDER BY place",
+            "SELECT string_agg(hash, ' ' ORDER BY place) FROM tree WHERE level = ? AND place >= ? AND place < ?",
             u64::from(level),
             from,
             to
         ),
     };
-    let hashes: Option<Vec<Hash>> = db.all(query, |row| Ok(tree::from_hex(row.get(0)?))).await?.into_iter().collect();
+    let listed: Option<String> = db.one(query, |row| row.get(0)).await?;
+    let hashes: Option<Vec<Hash>> = listed.and_then(|listed| listed.split(' ').map(tree::from_hex).collect());
     let whole = hashes.filter(|hashes| hashes.len() as u64 == count);
     whole.map(Growing::root_of).ok_or_else(|| StoreError::Corrupt("the ledger's tree has a gap".into()))
 }

@@ -51,8 +51,15 @@ pub async fn for_checks(
     unseen: &[&ClaimKey],
     commands: &[&Command],
 ) -> Stored<()> {
-    claims(db, state, unseen.to_vec()).await?;
-    load_by(db, &mut state.escalations, "open_key", unseen.to_vec()).await?;
+    if !unseen.is_empty() {
+        // As one row, since the driver hands rows over one by one.
+        let query = "SELECT (SELECT '[' || COALESCE(string_agg(doc, ','), '') || ']' FROM claims WHERE id IN ?), \
+                     (SELECT '[' || COALESCE(string_agg(doc, ','), '') || ']' FROM escalations WHERE open_key IN ?)";
+        let (claims, open): (Vec<_>, Vec<_>) =
+            db.one(sql!(query, texts(unseen), texts(unseen)), |row| Ok((row.json(0)?, row.json(1)?))).await?;
+        claims.into_iter().for_each(|claim| state.claims.load(claim));
+        open.into_iter().for_each(|escalation| state.escalations.load(escalation));
+    }
     let checkings = || commands.iter().filter_map(|command| command.checking());
     load_by(
         db,
