@@ -12,6 +12,9 @@ const PRICE_WORDS: &str = "price prices priced cost costs pay pays paid fee char
 const WEIGHT_BEFORE: &str = "weigh weighs weighed weighing weight lift lifts lose lost holds hold load loads capacity carry carries \
     supports rated heavy heavier lighter";
 const WEIGHT_AFTER: &str = "of bag bags box pack sack tub jar weight weights dumbbell dumbbells heavier lighter per";
+/// `50 pounds of` these is no weight.
+const MONEY_NOUNS: &str = "credit credits cash cashback money savings discount discounts vouchers coupons fees charges \
+    tax vat interest debt spend spending value";
 /// Words that may follow a price, as opposed to the thing that a number counts.
 const AFTER_A_PRICE: &str = "per a an each for depending plus including excluding incl excl inc ex and or with if in on at monthly yearly \
     annually today now only total";
@@ -124,7 +127,7 @@ impl Scanner<'_> {
             || (number.in_words && (unit.form == Form::Doubtful || first.text.len() == 1))
             || (first.text == "p" && !self.is_pence(at, unit_at))
             || (first.is("pound pounds") && length == 1 && self.is_weight(at, end))
-            || (first.text == "Ft" && is_at(tokens, end, "high tall long wide deep x by of"))
+            || (first.text == "Ft" && is_at(tokens, end, "high tall long wide deep"))
             || (first.is("euro") && is_at(tokens, end, "pallet pallets"));
         (!not_money).then_some(Priced { number, unit, tokens: at..end, unit_leads: false })
     }
@@ -175,7 +178,9 @@ impl Scanner<'_> {
         let nearest = self.words_before(start, 6).find(|word| word.is(WEIGHT_BEFORE) || word.is(PRICE_WORDS));
         let per_square = is_at(self.tokens, end + 1, "square");
         let after = is_at(self.tokens, end, WEIGHT_AFTER) && (per_square || !is_at(self.tokens, end, "per"));
-        nearest.map_or(after, |word| word.is(WEIGHT_BEFORE))
+        // One word may stand between, as in `of store credit`.
+        let of_money = is_at(self.tokens, end, "of") && (1..=2).any(|step| is_at(self.tokens, end + step, MONEY_NOUNS));
+        !of_money && nearest.map_or(after, |word| word.is(WEIGHT_BEFORE))
     }
 
     /// Nearest first, within the sentence and since the last figure.

@@ -64,6 +64,21 @@ fn money_in_every_form() {
 }
 
 #[test]
+fn a_unit_that_also_measures_is_money_unless_the_words_around_it_measure() {
+    for (text, expected) in [
+        ("You get 5000 Ft of credit", "5000 HUF"),
+        ("Pay 5000 Ft by Friday", "5000 HUF"),
+        ("That is 5000 Ft x 2", "5000 HUF"),
+        ("You get 50 pounds of store credit", "50 GBP"),
+        ("The card holds 50 pounds of credit", "50 GBP"),
+        ("The tree is 9 Ft high", ""),
+        ("It comes with 50 pounds of sand", ""),
+    ] {
+        assert_eq!(read(text), expected, "{text}");
+    }
+}
+
+#[test]
 fn sales_talk_without_money_is_left_alone() {
     let sentences: Vec<&str> =
         include_str!("sentences_without_money.txt").lines().filter(|line| !line.starts_with('#')).collect();
