@@ -225,6 +225,13 @@ async fn a_replica_frozen_with_the_lock_does_not_hold_the_other() {
     let database = Database::new(Engine::Postgres).await;
     let (load, frozen, other) = (Load::new(&database), Process::start(&database, &[]), Process::start(&database, &[]));
     let mut observer = sqlx::PgConnection::connect(&database.url).await.unwrap();
+    // Checks alone would hardly ever be caught with the lock.
+    let keep_locking = async {
+        let (admin, grant) = (frozen.client(&load.key), json!({"holder": "zebra", "permissions": ["observe"]}));
+        loop {
+            admin.post("/grants", grant.clone()).await;
+        }
+    };
     let freeze = async {
         loop {
             load.answers(10).await;
@@ -240,7 +247,10 @@ async fn a_replica_frozen_with_the_lock_does_not_hold_the_other() {
         frozen.signal(Signal::CONT);
         load.answers(50).await;
     };
-    load.on(&frozen.url, freeze).await;
+    tokio::select! {
+        () = load.on(&frozen.url, freeze) => {}
+        () = keep_locking => {}
+    }
     load.assert_nothing_lost(&database).await;
     drop((frozen, other));
     database.finish().await;

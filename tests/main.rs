@@ -7,6 +7,7 @@
 #[macro_use]
 mod rig;
 
+mod ahead;
 mod audit;
 mod checks;
 mod claims;

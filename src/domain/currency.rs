@@ -24,11 +24,12 @@ impl Currency {
 
     /// The decimal mark where this currency is at home. `None` where customs differ.
     pub fn custom(self) -> Option<DecimalMark> {
-        const COMMA: &str = "ALL AMD AOA ARS AZN BAM BGN BOB BRL BYN CLP COP CRC CZK DKK GEL HRK HUF IDR ISK KGS KZT \
-                             MDL MKD MZN NOK PLN PYG RON RSD RUB SEK TRY UAH UYU UZS VED VES VND XAF XOF";
-        match self.code() {
-            "EUR" | "ZAR" => None,
-            code if COMMA.contains(code) => Some(DecimalMark::Comma),
+        use iso_currency::Currency::*;
+        match self.0 {
+            EUR | ZAR => None,
+            ALL | AMD | AOA | ARS | AZN | BAM | BGN | BOB | BRL | BYN | CLP | COP | CRC | CZK | DKK | GEL | HRK
+            | HUF | IDR | ISK | KGS | KZT | MDL | MKD | MZN | NOK | PLN | PYG | RON | RSD | RUB | SEK | TRY | UAH
+            | UYU | UZS | VED | VES | VND | XAF | XOF => Some(DecimalMark::Comma),
             _ => Some(DecimalMark::Point),
         }
     }
@@ -44,12 +45,12 @@ impl Currency {
             }
         }
         match self.code() {
-            "GBP" => format!("£{digits}"),
-            "USD" => format!("${digits}"),
-            "EUR" => format!("€{digits}"),
-            "JPY" => format!("¥{digits}"),
-            "INR" => format!("₹{digits}"),
-            code => format!("{code} {digits}"),
+            "GBP" => ["£", &digits].concat(),
+            "USD" => ["$", &digits].concat(),
+            "EUR" => ["€", &digits].concat(),
+            "JPY" => ["¥", &digits].concat(),
+            "INR" => ["₹", &digits].concat(),
+            code => [code, " ", &digits].concat(),
         }
     }
 }
@@ -70,4 +71,5 @@ impl fmt::Display for Currency {
     }
 }
 
-spelled_as_text!(Currency, "An ISO 4217 code.", "GBP");
+spelled_as_text!(Currency, "An ISO 4217 code.", "GBP", |currency, serializer| serializer
+    .serialize_str(currency.code()));

@@ -69,14 +69,26 @@ pub const WRITER_QUEUE: usize = 2_048;
 /// One caller's part of the queue, so that its flood leaves room for the others.
 pub const WRITER_QUEUE_PER_CALLER: usize = 512;
 pub const WRITER_BATCH: usize = 512;
-pub const CACHED_CLAIMS: usize = 20_000;
+/// Batches in a row that must find the ledger as this process left it, before it bets on the next one doing so.
+pub const UNDISTURBED_BATCHES: u32 = 8;
+/// How long the writer decides checks without taking the lock, which is also when it reads the database's clock.
+pub const AHEAD_OF_LOCK: Duration = Duration::from_secs(1);
+/// Checks that are worth waking the writer for while it waits on the database. One by one, the waking costs more than they do.
+pub const CHECKS_WORTH_WAKING: usize = 8;
+/// Claims that the writer keeps parsed. The others that checks have cited are on its shelf.
+pub const PARSED_CLAIMS: usize = 4_000;
+/// Room for about 250,000 ordinary claims.
+pub const SHELF_BYTES: usize = 32 * MIB;
+pub const CACHED_ESCALATIONS: usize = 20_000;
 pub const WRITE_LOCK_WAIT: Duration = Duration::from_secs(30);
 /// How long a frozen replica may hold the write lock before PostgreSQL ends its session.
 pub const IDLE_TRANSACTION: Duration = Duration::from_secs(5);
 /// How long one statement of a write may take before the database counts as down.
 pub const WRITE_STATEMENT_TIME: Duration = Duration::from_secs(45);
 pub const CONNECT_TIME: Duration = Duration::from_secs(3);
-pub const READ_CONNECTIONS: u32 = 6;
+pub const READ_CONNECTIONS: u32 = 5;
+/// One to write on, and one for the writer to read on meanwhile.
+pub const WRITER_CONNECTIONS: u32 = 2;
 
 pub const PASSWORD_MIN_CHARS: usize = 8;
 pub const PASSWORD_MAX_BYTES: usize = 1_024;

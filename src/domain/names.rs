@@ -42,7 +42,7 @@ macro_rules! checked_text {
             }
         }
 
-        spelled_as_text!($name, $description, $example, serialize_str);
+        spelled_as_text!($name, $description, $example, |text, serializer| serializer.serialize_str(text));
     };
 }
 

@@ -3,12 +3,14 @@
 /// Derives serde and a schema from a type's `FromStr` and `Display`.
 macro_rules! spelled_as_text {
     ($type:ty, $description:expr, $example:expr) => {
-        spelled_as_text!($type, $description, $example, collect_str);
+        spelled_as_text!($type, $description, $example, |value, serializer| serializer.collect_str(value));
     };
-    ($type:ty, $description:expr, $example:expr, $write:ident) => {
+    // For types that every check writes, since going through `Display` takes twice as long.
+    ($type:ty, $description:expr, $example:expr, |$value:ident, $serializer:ident| $write:expr) => {
         impl serde::Serialize for $type {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.$write(self)
+            fn serialize<S: serde::Serializer>(&self, $serializer: S) -> Result<S::Ok, S::Error> {
+                let $value = self;
+                $write
             }
         }
 

@@ -1,8 +1,9 @@
 //! The ledger's current state. `verify` holds all of it; the writer holds the part that its commands need.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::check::outcome::Outcome;
@@ -102,7 +103,7 @@ pub struct Table<R> {
 
 impl<R> Default for Table<R> {
     fn default() -> Self {
-        Self { rows: HashMap::new(), groups: HashMap::new(), changed: BTreeSet::new(), versions: Vec::new() }
+        Self { rows: HashMap::default(), groups: HashMap::default(), changed: BTreeSet::new(), versions: Vec::new() }
     }
 }
 
@@ -158,6 +159,10 @@ impl<R: Record> Table<R> {
         {
             self.groups.remove(group);
         }
+    }
+
+    pub fn changed(&self) -> impl Iterator<Item = &str> {
+        self.changed.iter().map(String::as_str)
     }
 
     pub fn take_changed(&mut self) -> Vec<Arc<R>> {

@@ -87,23 +87,36 @@ impl FromStr for Time {
     }
 }
 
-impl fmt::Display for Time {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A check writes sixteen times, and chrono would make a string for each.
+impl Time {
+    /// A check writes sixteen times, and chrono would make a string for each.
+    fn spelled(self) -> [u8; 27] {
         let (moment, mut text) = (self.utc().naive_utc(), *b"0000-00-00T00:00:00.000000Z");
-        let date = [(0..4, moment.year().unsigned_abs()), (5..7, moment.month()), (8..10, moment.day())];
-        let time = [(11..13, moment.hour()), (14..16, moment.minute()), (17..19, moment.second())];
-        for (place, mut number) in date.into_iter().chain(time).chain([(20..26, moment.nanosecond() / 1000)]) {
+        let mut fill = |place: ops::Range<usize>, mut number: u32| {
             for digit in text[place].iter_mut().rev() {
                 (*digit, number) = (b'0' + (number % 10) as u8, number / 10);
             }
-        }
-        f.write_str(std::str::from_utf8(&text).map_err(|_| fmt::Error)?)
+        };
+        fill(0..4, moment.year().unsigned_abs());
+        fill(5..7, moment.month());
+        fill(8..10, moment.day());
+        fill(11..13, moment.hour());
+        fill(14..16, moment.minute());
+        fill(17..19, moment.second());
+        fill(20..26, moment.nanosecond() / 1000);
+        text
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(std::str::from_utf8(&self.spelled()).map_err(|_| fmt::Error)?)
     }
 }
 
 spelled_as_text!(
     Time,
     "RFC 3339 in UTC with microseconds. Input takes any offset, or a date for 00:00 UTC.",
-    "2026-08-20T09:00:00.000000Z"
+    "2026-08-20T09:00:00.000000Z",
+    |time, serializer| serializer
+        .serialize_str(std::str::from_utf8(&time.spelled()).map_err(serde::ser::Error::custom)?)
 );

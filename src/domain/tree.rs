@@ -44,6 +44,11 @@ impl Growing {
         tree.root()
     }
 
+    /// Takes the root of each run that `Question::Root` needs for this size.
+    pub fn resume(size: u64, peaks: Vec<Hash>) -> Self {
+        Self { size, peaks }
+    }
+
     /// Returns the stored nodes that this leaf completes.
     pub fn push(&mut self, mut hash: Hash) -> Vec<(Node, Hash)> {
         self.size += 1;

@@ -72,11 +72,11 @@ pub async fn observe(
     register.metrics.answered(status, took);
 
     // The route's pattern and never its path or query, which may hold a link's token or a buyer's address.
-    let (method, route) = (response.request().method().as_str(), response.request().match_pattern());
-    let (route, ms) = (route.as_deref().unwrap_or("none"), took.as_millis());
+    let route = || response.request().match_pattern().unwrap_or_else(|| "none".into());
+    let (method, ms) = (response.request().method().as_str(), took.as_millis());
     match response.response().error().and_then(|error| error.as_error::<Problem>()?.cause.as_deref()) {
-        Some(cause) => tracing::error!(request_id = id, method, route, status, ms, cause),
-        None => tracing::info!(request_id = id, method, route, status, ms),
+        Some(cause) => tracing::error!(request_id = id, method, route = route(), status, ms, cause),
+        None => tracing::info!(request_id = id, method, route = route(), status, ms),
     }
     let headers = response.headers_mut();
     headers.insert(REQUEST_ID, HeaderValue::try_from(id)?);

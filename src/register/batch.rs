@@ -6,7 +6,9 @@ use std::time::Instant;
 
 use tokio::sync::watch;
 
-use super::job::{Job, Receipt};
+use super::backlog::Waiting;
+use super::clock::Reading;
+use super::job::Receipt;
 use super::metrics::Metrics;
 use super::transaction::{Transaction, guarded};
 use super::{Clock, Done, Error};
@@ -20,28 +22,40 @@ enum Failed {
     AtCommit(Error),
 }
 
+/// How the rest of the process learns of a batch.
+#[derive(Clone)]
+pub struct Reports {
+    pub metrics: Arc<Metrics>,
+    pub news: watch::Sender<bool>,
+    pub last_batch_failed: Arc<AtomicBool>,
+}
+
+impl Reports {
+    pub fn batch(&self, jobs: usize, started: Instant, succeeded: bool) {
+        self.last_batch_failed.store(!succeeded, Relaxed);
+        self.metrics.batch(jobs, started.elapsed(), succeeded);
+    }
+
+    pub fn news(&self, has_news: bool) {
+        self.news.send_if_modified(|_| has_news);
+    }
+}
+
 pub struct Batcher {
-    database: Arc<Database>,
-    clock: Clock,
-    metrics: Arc<Metrics>,
-    news: watch::Sender<bool>,
-    last_batch_failed: Arc<AtomicBool>,
-    workspace: Workspace,
+    pub(super) database: Arc<Database>,
+    pub(super) clock: Clock,
+    pub(super) reports: Reports,
+    pub(super) workspace: Workspace,
+    pub(super) last_locked: Option<Reading>,
 }
 
 impl Batcher {
-    pub fn new(
-        database: Arc<Database>,
-        clock: Clock,
-        metrics: Arc<Metrics>,
-        news: watch::Sender<bool>,
-        last_batch_failed: Arc<AtomicBool>,
-    ) -> Self {
-        Self { database, clock, metrics, news, last_batch_failed, workspace: Workspace::default() }
+    pub fn new(database: Arc<Database>, clock: Clock, reports: Reports) -> Self {
+        Self { database, clock, reports, workspace: Workspace::default(), last_locked: None }
     }
 
     /// One result for each job.
-    pub async fn run(&mut self, jobs: &[Job]) -> Vec<Done<Receipt>> {
+    pub async fn run(&mut self, jobs: &[Waiting]) -> Vec<Done<Receipt>> {
         let mut outcome = self.transact(jobs).await;
         // The kept connection may have died while it was idle, as when the database restarts.
         if let Err(Failed::ToBegin(_)) = outcome {
@@ -57,7 +71,7 @@ impl Batcher {
     }
 
     /// So that one bad command fails alone.
-    async fn run_singly(&mut self, jobs: &[Job]) -> Vec<Done<Receipt>> {
+    async fn run_singly(&mut self, jobs: &[Waiting]) -> Vec<Done<Receipt>> {
         let mut results = Vec::with_capacity(jobs.len());
         for job in jobs.chunks(1) {
             match self.transact(job).await {
@@ -72,17 +86,17 @@ impl Batcher {
         results
     }
 
-    async fn transact(&mut self, jobs: &[Job]) -> Result<Vec<Done<Receipt>>, Failed> {
+    async fn transact(&mut self, jobs: &[Waiting]) -> Result<Vec<Done<Receipt>>, Failed> {
         let started = Instant::now();
         let outcome = self.attempt(jobs).await;
-        self.last_batch_failed.store(outcome.is_err(), Relaxed);
-        self.metrics.batch(jobs.len(), started.elapsed(), outcome.is_ok());
+        self.reports.batch(jobs.len(), started, outcome.is_ok());
         outcome
     }
 
-    async fn attempt(&mut self, jobs: &[Job]) -> Result<Vec<Done<Receipt>>, Failed> {
+    async fn attempt(&mut self, jobs: &[Waiting]) -> Result<Vec<Done<Receipt>>, Failed> {
         let mut db = guarded(self.database.write()).await.map_err(Failed::ToBegin)?;
         let database_time = guarded(self.workspace.begin(&mut db)).await.map_err(Failed::ToBegin)?;
+        self.last_locked = Some(Reading::just_now(database_time));
         self.clock.observe(self.workspace.head.at);
         let now = self.clock.reading(database_time);
         let mut transaction = Transaction { db: &mut db, workspace: &mut self.workspace, now };
@@ -101,9 +115,7 @@ impl Batcher {
             let has_news = guarded(self.workspace.prepare_commit(&mut db)).await.map_err(Failed::BeforeCommit)?;
             guarded(self.workspace.commit(&mut db)).await.map_err(Failed::AtCommit)?;
             self.clock.observe(self.workspace.head.at);
-            if has_news {
-                self.news.send_modify(|_| {});
-            }
+            self.reports.news(has_news);
         }
         db.finish();
         Ok(results)

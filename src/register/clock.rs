@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::time::{Duration, SystemTime};
 
 use crate::domain::time::Time;
 
@@ -16,6 +17,19 @@ struct Hands {
     latest_entry: AtomicI64,
 }
 
+/// What the database's clock showed, if it has one, and this machine's beside it.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    database: Option<Time>,
+    local: SystemTime,
+}
+
+impl Reading {
+    pub(super) fn just_now(database: Option<Time>) -> Self {
+        Self { database, local: SystemTime::now() }
+    }
+}
+
 impl Clock {
     pub fn now(&self) -> Time {
         self.reading(None)
@@ -28,6 +42,12 @@ impl Clock {
             stopped => Time(stopped),
         };
         now.max(Time(self.0.latest_entry.load(Relaxed)))
+    }
+
+    /// The time now, by the clock that was read then. `None` if that was too long ago, or this machine's has stepped back.
+    pub(super) fn carried_forward(&self, then: Reading, at_most: Duration) -> Option<Time> {
+        let passed = then.local.elapsed().ok().filter(|passed| *passed < at_most)?;
+        Some(self.reading(then.database.map(|database| database + passed)))
     }
 
     pub(super) fn observe(&self, entry_time: Time) {

@@ -20,6 +20,8 @@ pub struct Metrics {
     batch_size: Histogram,
     batch_seconds: Histogram,
     failed_batches: Counter,
+    pub(super) stored_ahead: Counter,
+    pub(super) undone_ahead: Counter,
 }
 
 impl Default for Metrics {
@@ -33,6 +35,8 @@ impl Default for Metrics {
             batch_size: Histogram::new(exponential_buckets(1.0, 2.0, 10)),
             batch_seconds: seconds(),
             failed_batches: Counter::default(),
+            stored_ahead: Counter::default(),
+            undone_ahead: Counter::default(),
         }
     }
 }
@@ -85,6 +89,16 @@ impl Register {
             metrics.batch_seconds.clone(),
         );
         registry.register("writer_failures", "Transactions that failed", metrics.failed_batches.clone());
+        registry.register(
+            "writer_ahead_stored",
+            "Batches that were decided before the lock, and stored",
+            metrics.stored_ahead.clone(),
+        );
+        registry.register(
+            "writer_ahead_undone",
+            "Batches that had to be decided again under the lock",
+            metrics.undone_ahead.clone(),
+        );
         registry.register("writer_queue", "Jobs waiting for the writer", gauge(self.writer.queued()));
         registry.register("claims", "Claims by state", by_state);
         registry.register("ledger_entries", "Entries in the ledger", gauge(ledger::head(&mut db).await?.seq));

@@ -3,7 +3,9 @@
 //! Every door calls these. None of them knows HTTP, and none writes to the ledger except through `writer`.
 
 pub mod access;
+mod ahead;
 pub mod audit;
+mod backlog;
 mod batch;
 pub mod checks;
 pub mod claims;

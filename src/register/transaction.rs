@@ -2,6 +2,7 @@
 
 use futures_util::FutureExt;
 
+use super::backlog::Waiting;
 use super::job::{Job, Receipt, Recorded, spent_link};
 use super::{Done, Error, secret};
 use crate::domain::apply::apply;
@@ -61,7 +62,7 @@ impl Transaction<'_> {
         Ok(Recorded { entry, hash, personal })
     }
 
-    pub async fn checks(&mut self, jobs: &[Job], results: &mut Vec<Done<Receipt>>) -> Done<()> {
+    pub async fn checks(&mut self, jobs: &[Waiting], results: &mut Vec<Done<Receipt>>) -> Done<()> {
         let commands: Vec<&Command> = jobs.iter().flat_map(|job| &job.commands).collect();
         self.workspace.load_for_checks(self.db, &commands).await?;
         let mut attempts_loaded = false;

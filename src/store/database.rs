@@ -19,6 +19,7 @@ pub struct Database {
     writers: Pool,
     /// Fair, so that a sign-in gets its turn between two batches of checks.
     writing: Mutex<Option<Connection>>,
+    looking_ahead: Mutex<Option<Connection>>,
 }
 
 impl Database {
@@ -27,6 +28,7 @@ impl Database {
             readers: Pool::lazy(location, Duty::Reading),
             writers: Pool::lazy(location, Duty::Writing),
             writing: Mutex::default(),
+            looking_ahead: Mutex::default(),
         };
         let exists = !matches!(location, Location::Sqlite(path) if !path.exists());
         // Looked at first through a reader, so that a newer version's database is left exactly as it is.
@@ -55,7 +57,16 @@ impl Database {
     }
 
     pub async fn write(&self) -> Stored<Writing<'_>> {
-        let mut slot = self.writing.lock().await;
+        self.kept_in(&self.writing).await
+    }
+
+    /// For the writer to read on while it is storing a batch. It is its own, so that long reads cannot hold up checks.
+    pub async fn look_ahead(&self) -> Stored<Writing<'_>> {
+        self.kept_in(&self.looking_ahead).await
+    }
+
+    async fn kept_in<'a>(&self, slot: &'a Mutex<Option<Connection>>) -> Stored<Writing<'a>> {
+        let mut slot = slot.lock().await;
         let connection = match slot.take() {
             Some(connection) => connection,
             None => self.writers.acquire().await?,
@@ -78,6 +89,7 @@ impl Database {
 
     pub async fn close(&self) {
         self.readers.close().await;
+        drop(self.looking_ahead.lock().await.take());
         drop(self.writing.lock().await.take());
         self.writers.close().await;
     }

@@ -1,12 +1,13 @@
 //! Everything that SQLite and PostgreSQL do differently.
 
-use std::{fmt::Write, iter::repeat, path::PathBuf, str::FromStr, time::Duration, vec};
+use std::{fmt::Write, path::PathBuf, str::FromStr, time::Duration};
 
 use sqlx::pool::{PoolConnection, PoolOptions};
-use sqlx::postgres::{PgConnectOptions, PgRow};
+use sqlx::postgres::{PgConnectOptions, PgDatabaseError, PgRow, PgSeverity};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteRow, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Postgres, Row as _, Sqlite};
 
+use super::append::Appended;
 use super::sql::{Insert, Param, Sql, sql};
 use super::{StoreError, Stored};
 use crate::domain::limits;
@@ -51,7 +52,7 @@ pub enum Pool {
 impl Pool {
     pub fn lazy(location: &Location, duty: Duty) -> Self {
         fn sized<D: sqlx::Database>(duty: Duty) -> PoolOptions<D> {
-            let most = if duty == Duty::Writing { 1 } else { limits::READ_CONNECTIONS };
+            let most = if duty == Duty::Writing { limits::WRITER_CONNECTIONS } else { limits::READ_CONNECTIONS };
             PoolOptions::new().max_connections(most).acquire_timeout(limits::CONNECT_TIME)
         }
         match location {
@@ -66,7 +67,7 @@ impl Pool {
                         .journal_mode(SqliteJournalMode::Wal)
                         .synchronous(SqliteSynchronous::Full)
                         .pragma("secure_delete", "ON")
-                        .pragma("cache_size", "-4096")
+                        .pragma("cache_size", "-2048")
                         .pragma("temp_store", "MEMORY")
                         .pragma("journal_size_limit", "67108864"),
                 };
@@ -84,6 +85,7 @@ impl Pool {
                         ("idle_in_transaction_session_timeout", millis(limits::IDLE_TRANSACTION)),
                         // Every statement here is a lookup by key, also when it was planned on an empty table.
                         ("enable_seqscan", "off".to_owned()),
+                        ("plan_cache_mode", "force_generic_plan".to_owned()),
                         ("jit", "off".to_owned()),
                     ]),
                 };
@@ -168,13 +170,10 @@ fn for_sqlite(sql: Sql) -> Query<Sqlite> {
     let text = rendered(&sql, |text, _, is_list| {
         text.push_str(if is_list { "(SELECT value FROM json_each(?))" } else { "?" })
     });
-    bound(text, sql.params)
-}
-
-fn bound(text: AssertSqlSafe<String>, params: impl IntoIterator<Item = Param>) -> Query<Sqlite> {
-    params.into_iter().fold(sqlx::query(text), |query, param| match param {
+    sql.params.into_iter().fold(sqlx::query(text), |query, param| match param {
         Param::Int(number) => query.bind(number),
         Param::Text(text) => query.bind(text),
+        Param::Bytes(bytes) => query.bind(bytes),
         Param::Ints(list) => query.bind(serde_json::Value::from(list).to_string()),
         Param::Texts(list) => query.bind(serde_json::Value::from(list).to_string()),
     })
@@ -188,21 +187,27 @@ fn for_postgres(sql: Sql) -> Query<Postgres> {
     sql.params.into_iter().fold(sqlx::query(text), |query, param| match param {
         Param::Int(number) => query.bind(number),
         Param::Text(text) => query.bind(text),
+        Param::Bytes(bytes) => query.bind(bytes),
         Param::Ints(list) => query.bind(list),
         Param::Texts(list) => query.bind(list),
     })
 }
 
-/// One statement for all the tables, with an array for each column.
-fn as_arrays(inserts: &[Insert]) -> Query<Postgres> {
-    let mut numbers = 1..;
-    let parts = inserts.iter().enumerate().map(|(index, Insert { into, rows, on_conflict })| {
-        let arrays: Vec<String> = numbers.by_ref().take(rows[0].len()).map(|number| format!("${number}")).collect();
-        format!("i{index} AS (INSERT INTO {into} SELECT * FROM unnest({}) {on_conflict})", arrays.join(", "))
-    });
-    let text = format!("WITH {} SELECT", parts.collect::<Vec<_>>().join(", "));
+/// One statement for all the tables, with an array for each column. With a `guard`, it inserts and gives a row
+/// only if that changes one.
+fn as_arrays(guard: Option<Sql>, inserts: &[Insert]) -> Query<Postgres> {
+    let guard = guard.map_or(sql!("SELECT"), |guard| guard.then(sql!("RETURNING 1")));
+    let mut numbers = guard.params.len() + 1..;
+    let mut text = format!("WITH guard AS ({})", guard.text);
+    for (index, Insert { into, rows, on_conflict }) in inserts.iter().enumerate() {
+        let arrays: Vec<String> =
+            numbers.by_ref().take(rows[0].len()).map(|number| format!("unnest(${number})")).collect();
+        let _ =
+            write!(text, ", i{index} AS (INSERT INTO {into} SELECT {} FROM guard {on_conflict})", arrays.join(", "));
+    }
+    let query = for_postgres(Sql { text: text + " SELECT FROM guard", params: guard.params });
     let columns = inserts.iter().flat_map(|Insert { rows, .. }| (0..rows[0].len()).map(move |column| (rows, column)));
-    columns.fold(sqlx::query(AssertSqlSafe(text)), |query, (rows, column)| {
+    columns.fold(query, |query, (rows, column)| {
         let cells = rows.iter().map(|row| &row[column]);
         match rows[0][column] {
             Param::Int(_) => query.bind(cells.map(Param::int).collect::<Vec<_>>()),
@@ -211,18 +216,28 @@ fn as_arrays(inserts: &[Insert]) -> Query<Postgres> {
     })
 }
 
-/// Each statement is a trip to the driver's thread, so a short one is filled up with rows that it leaves out.
-fn next_rows(into: &str, rows: &mut vec::IntoIter<Vec<Param>>, on_conflict: &str) -> Option<Query<Sqlite>> {
-    /// Far under SQLite's 32,766 values a statement, for the widest table too.
-    const MOST_ROWS: usize = 256;
-    let (width, height) = (rows.as_slice().first()?.len(), rows.len().next_power_of_two().min(MOST_ROWS));
-    let tuple = format!("({})", vec!["?"; width].join(","));
-    let tuples = vec![tuple.as_str(); height].join(",");
-    // Any failure ends the transaction, so `OR FAIL` only spares SQLite a journal for the statement.
-    let text =
-        format!("INSERT OR FAIL INTO {into} SELECT * FROM (VALUES {tuples}) WHERE column1 NOTNULL {on_conflict}");
-    let values = rows.take(height).flatten().chain(repeat(Param::Int(None))).take(height * width);
-    Some(bound(AssertSqlSafe(text), values))
+/// One script for all the tables, since each query is a trip to the driver's thread. A table's rows are one value,
+/// so the script stays prepared whatever their number. That value is JSONB, which holds text without escaping it.
+fn as_script(inserts: &[Insert]) -> Stored<Sql> {
+    inserts.iter().try_fold(Sql::default(), |script, Insert { into, rows, on_conflict }| {
+        let cells: Vec<String> = (0..rows[0].len()).map(|column| format!("value ->> '$[{column}]'")).collect();
+        let rows = serde_sqlite_jsonb::to_vec(rows).map_err(|error| sqlx::Error::Encode(error.into()))?;
+        // Any failure ends the transaction, so `OR FAIL` only spares SQLite a journal for the statement.
+        // Without a `WHERE`, it would take the `ON` of `ON CONFLICT` for a join's.
+        let insert = format!(
+            "INSERT OR FAIL INTO {into} SELECT {} FROM jsonb_each(?) WHERE true {on_conflict};",
+            cells.join(", ")
+        );
+        Ok(script.then(sql!(insert, Param::Bytes(rows))))
+    })
+}
+
+/// Whether a transaction that ended with this error is sure not to have been committed.
+fn was_rolled_back(error: &sqlx::Error) -> bool {
+    error.as_database_error().is_some_and(|error| match error.try_downcast_ref::<PgDatabaseError>() {
+        Some(error) => error.severity() == PgSeverity::Error,
+        None => error.kind() != sqlx::error::ErrorKind::Other,
+    })
 }
 
 impl Connection {
@@ -263,24 +278,40 @@ impl Connection {
         })
     }
 
-    /// Inserts any number of rows with few statements, each of a shape that stays prepared.
+    /// Inserts any number of rows in one round trip.
     pub(super) async fn insert(&mut self, mut inserts: Vec<Insert>) -> Stored<()> {
         inserts.retain(|insert| !insert.rows.is_empty());
         match self {
             _ if inserts.is_empty() => {}
-            Self::Postgres(link) => {
-                as_arrays(&inserts).execute(&mut **link).await?;
-            }
-            Self::Sqlite(link) => {
-                for Insert { into, rows, on_conflict } in inserts {
-                    let mut rows = rows.into_iter();
-                    while let Some(statement) = next_rows(&into, &mut rows, &on_conflict) {
-                        statement.execute(&mut **link).await?;
-                    }
-                }
-            }
+            Self::Postgres(link) => _ = as_arrays(None, &inserts).execute(&mut **link).await?,
+            Self::Sqlite(link) => _ = for_sqlite(as_script(&inserts)?).execute(&mut **link).await?,
         }
         Ok(())
+    }
+
+    /// A whole transaction in one round trip: `move_head` changes a row and the inserts follow, or nothing is done.
+    /// Unless it is stored, the connection must be closed.
+    pub(super) async fn commit_if(&mut self, move_head: Sql, mut inserts: Vec<Insert>) -> Stored<Appended> {
+        inserts.retain(|insert| !insert.rows.is_empty());
+        let moved = match self {
+            Self::Postgres(link) => {
+                as_arrays(Some(move_head), &inserts).execute(&mut **link).await.map(|done| done.rows_affected() > 0)
+            }
+            Self::Sqlite(link) => {
+                // Only an error ends a script, and `seq` may not be null.
+                let or_stop = sql!("; UPDATE head SET seq = NULL WHERE changes() = 0;");
+                let before = sql!("BEGIN IMMEDIATE;").then(move_head).then(or_stop);
+                for_sqlite(before.then(as_script(&inserts)?).then(sql!("COMMIT")))
+                    .execute(&mut **link)
+                    .await
+                    .map(|_| true)
+            }
+        };
+        match moved {
+            Ok(true) => Ok(Appended::Stored),
+            Err(error) if !was_rolled_back(&error) => Err(error.into()),
+            Ok(false) | Err(_) => Ok(Appended::NotStored),
+        }
     }
 
     pub(super) fn is_postgres(&self) -> bool {

@@ -7,13 +7,8 @@ use crate::domain::event::{EVENT_PREFIX, Event, Happening};
 use crate::domain::state::State;
 use crate::domain::time::Time;
 
-/// Stores them together with a delivery for each webhook and addressee.
-pub(super) async fn append(
-    db: &mut Connection,
-    last_id: &mut u64,
-    happenings: &[Happening],
-    state: &State,
-) -> Stored<()> {
+/// Their rows, with a delivery for each webhook and addressee.
+pub(super) fn numbered(last_id: &mut u64, happenings: &[Happening], state: &State) -> Vec<Insert> {
     let (mut events, mut owed) = (Vec::new(), Vec::new());
     for happening in happenings {
         *last_id += 1;
@@ -26,7 +21,7 @@ pub(super) async fn append(
                 .map(|target| (target, *last_id, happening.at)),
         );
     }
-    db.insert(vec![Insert::new("events", "id, at, type, data", events), deliveries::owing(owed)]).await
+    vec![Insert::new("events", "id, at, type, data", events), deliveries::owing(owed)]
 }
 
 /// Oldest first, each with its number.

@@ -51,7 +51,7 @@ pub async fn lines_at(db: &mut Connection, seqs: impl IntoIterator<Item = u64>) 
     db.all(sql!(format!("SELECT {LINE_COLUMNS} FROM ledger WHERE seq IN ? ORDER BY seq DESC"), ints(seqs)), line).await
 }
 
-pub(super) async fn root_of(db: &mut Connection, Run { first, count }: Run) -> Stored<Hash> {
+async fn root_of(db: &mut Connection, Run { first, count }: Run) -> Stored<Hash> {
     let (from, to) = (first.position, first.position + count);
     let query = match first.level {
         0 => sql!("SELECT string_agg(hash, ' ' ORDER BY seq) FROM ledger WHERE seq > ? AND seq <= ?", from, to),
@@ -68,10 +68,19 @@ pub(super) async fn root_of(db: &mut Connection, Run { first, count }: Run) -> S
     whole.map(Growing::root_of).ok_or_else(|| StoreError::Corrupt("the ledger's tree has a gap".into()))
 }
 
-pub async fn answer(db: &mut Connection, question: Question) -> Stored<Vec<Hash>> {
+async fn roots_for(db: &mut Connection, question: Question) -> Stored<Vec<Hash>> {
     let mut roots = Vec::new();
     for run in question.needs() {
         roots.push(root_of(db, run).await?);
     }
+    Ok(roots)
+}
+
+pub(super) async fn tree_of_size(db: &mut Connection, size: u64) -> Stored<Growing> {
+    Ok(Growing::resume(size, roots_for(db, Question::Root { size }).await?))
+}
+
+pub async fn answer(db: &mut Connection, question: Question) -> Stored<Vec<Hash>> {
+    let roots = roots_for(db, question).await?;
     question.answer(&roots).ok_or_else(|| StoreError::Corrupt(format!("the tree cannot answer {question:?}")))
 }

@@ -5,10 +5,12 @@ use std::fmt::Display;
 use super::checks;
 use super::index::Term;
 use super::records::{self, Kept};
+use super::shelf::Shelf;
 use super::sql::{Sql, ints, sql, texts};
 use super::{Connection, Stored, ledger};
 use crate::domain::check::answer::CHECK_PREFIX;
 use crate::domain::check::outcome::Outcome;
+use crate::domain::claim::Claim;
 use crate::domain::decide::{Command, Whom};
 use crate::domain::entry::{Entry, EntryType, numbered_id};
 use crate::domain::limits;
@@ -45,21 +47,40 @@ pub async fn claims(db: &mut Connection, state: &mut State, keys: Vec<&ClaimKey>
     load_by(db, &mut state.claims, "id", keys).await
 }
 
-pub async fn for_checks(
-    db: &mut Connection,
-    state: &mut State,
-    unseen: &[&ClaimKey],
-    commands: &[&Command],
-) -> Stored<()> {
-    if !unseen.is_empty() {
-        // As one row, since the driver hands rows over one by one.
-        let query = "SELECT (SELECT '[' || COALESCE(string_agg(doc, ','), '') || ']' FROM claims WHERE id IN ?), \
-                     (SELECT '[' || COALESCE(string_agg(doc, ','), '') || ']' FROM escalations WHERE open_key IN ?)";
-        let (claims, open): (Vec<_>, Vec<_>) =
-            db.one(sql!(query, texts(unseen), texts(unseen)), |row| Ok((row.json(0)?, row.json(1)?))).await?;
-        claims.into_iter().for_each(|claim| state.claims.load(claim));
-        open.into_iter().for_each(|escalation| state.escalations.load(escalation));
+/// Brings the cited claims into the state. A key's open escalation comes when it is first shelved, and stays.
+pub async fn cited(db: &mut Connection, state: &mut State, shelf: &mut Shelf, commands: &[&Command]) -> Stored<()> {
+    let mut unseen = Vec::new();
+    for key in commands.iter().filter_map(|command| command.checking()).flat_map(|checking| checking.asked.keys()) {
+        if !shelf.knows(key) {
+            shelf.put(key, None);
+            unseen.push(key);
+        } else if state.claims.get(key).is_none()
+            && let Some(claim) = shelf.claim(key)?
+        {
+            state.claims.load(claim);
+        }
     }
+    if unseen.is_empty() {
+        return Ok(());
+    }
+    // As one row, since the driver hands rows over one by one. No record's JSON has a line break.
+    let query = "SELECT (SELECT COALESCE(string_agg(doc, '\n'), '') FROM claims WHERE id IN ?), \
+                 (SELECT COALESCE(string_agg(doc, '\n'), '') FROM escalations WHERE open_key IN ?)";
+    let (claims, open): (String, String) =
+        db.one(sql!(query, texts(&unseen), texts(&unseen)), |row| Ok((row.get(0)?, row.get(1)?))).await?;
+    for json in claims.lines() {
+        let claim: Claim = serde_json::from_str(json)?;
+        shelf.put(&claim.key, Some(json));
+        state.claims.load(claim);
+    }
+    for json in open.lines() {
+        state.escalations.load(serde_json::from_str(json)?);
+    }
+    Ok(())
+}
+
+/// What checks and outcomes need besides their claims.
+pub async fn for_checks(db: &mut Connection, state: &mut State, commands: &[&Command]) -> Stored<()> {
     let checkings = || commands.iter().filter_map(|command| command.checking());
     load_by(
         db,
@@ -77,6 +98,8 @@ pub async fn for_checks(
             with_message.extend(message.as_ref().map(|_| *check_seq));
         }
     }
+    // One that is in the state may be newer than the database's.
+    reported.retain(|id| state.outcomes.get(id).is_none());
     load_by(db, &mut state.outcomes, "id", reported).await?;
     if !with_message.is_empty() {
         let lines = ledger::lines_at(db, with_message).await?;
@@ -142,7 +165,7 @@ pub async fn for_command(db: &mut Connection, state: &mut State, command: &Comma
             }
         }
         Erase(whom) => erasable(db, state, whom, last_seq).await?,
-        Check(_) | ReportOutcome { .. } => for_checks(db, state, &[], &[command]).await?,
+        Check(_) | ReportOutcome { .. } => for_checks(db, state, &[command]).await?,
         AddPerson(_) | ChangePerson(..) | Deactivate(_) | IssueLink(_) | SetPassword(_) | AddKey(..) | RevokeKey(_) => {
         }
         AddWebhook(_) | DisableWebhook(_) | RemoveWebhook(_) | AddGrant { .. } | AddSource(_) | Checkpoint { .. } => {}

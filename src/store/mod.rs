@@ -2,6 +2,7 @@
 //!
 //! Nothing here decides anything, and nothing above it writes SQL.
 
+pub mod append;
 pub mod checks;
 pub mod claims;
 pub mod comparison;
@@ -17,7 +18,9 @@ pub mod leases;
 pub mod ledger;
 mod loading;
 mod migrations;
+mod pending;
 pub mod records;
+mod shelf;
 mod sql;
 pub mod workspace;
 

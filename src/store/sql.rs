@@ -2,10 +2,12 @@
 
 use crate::domain::time::Time;
 
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, serde::Serialize)]
+#[serde(untagged)]
 pub enum Param {
     Int(Option<i64>),
     Text(Option<String>),
+    Bytes(Vec<u8>),
     /// These two stand for a whole list, after `IN`.
     Ints(Vec<i64>),
     Texts(Vec<String>),
@@ -21,7 +23,7 @@ impl Param {
     }
 }
 
-/// Rows for one table. A row's first value is never null.
+/// Rows for one table.
 pub struct Insert {
     /// The table and its columns.
     pub into: String,

@@ -1,20 +1,19 @@
 //! The writer's side of the store: one transaction at a time, and the part of the state kept between them.
 
-use std::collections::HashSet;
-
-use super::index::{self, CHECK_COLUMNS, TERM_COLUMNS};
-use super::ledger::{self, HEAD_COLUMNS, Head, LINE_COLUMNS};
-use super::sql::{Insert, Param, ints, params, sql};
-use super::{Connection, StoreError, Stored, events, loading, records};
+use super::append::Append;
+use super::ledger::{self, HEAD_COLUMNS, Head};
+use super::pending::Pending;
+use super::shelf::Shelf;
+use super::sql::{Insert, Param, ints, sql};
+use super::{Connection, StoreError, Stored, events, index, loading, records};
 use crate::domain::decide::Command;
 use crate::domain::decide::checks::Checking;
 use crate::domain::entry::{Entry, Line, Personal};
 use crate::domain::event::Happening;
 use crate::domain::limits;
 use crate::domain::names::ClaimKey;
-use crate::domain::state::{FirstSeen, State};
+use crate::domain::state::{FirstSeen, State, Table};
 use crate::domain::time::Time;
-use crate::domain::tree::{FAN_OUT, FAN_OUT_BITS, Node, Run};
 
 #[derive(Default)]
 pub struct Workspace {
@@ -23,19 +22,13 @@ pub struct Workspace {
     pub head: Head,
     /// The revision that `state` is known to be of. `None` during a transaction, so a failure drops the cache.
     cached_revision: Option<u64>,
-    /// Keys whose claim and open escalation are in `state`, or are known not to exist.
-    looked_up: HashSet<ClaimKey>,
+    /// `state` has the open escalation of each key that this knows.
+    shelf: Shelf,
     began_at_seq: u64,
+    /// Transactions in a row that found the ledger as this process left it.
+    undisturbed: u32,
     pending: Pending,
     events: Vec<Happening>,
-}
-
-#[derive(Default)]
-struct Pending {
-    lines: Vec<Vec<Param>>,
-    checks: Vec<Vec<Param>>,
-    terms: Vec<Vec<Param>>,
-    first_seen: Vec<Vec<Param>>,
 }
 
 impl Workspace {
@@ -48,6 +41,11 @@ impl Workspace {
         if cached_revision != Some(head.revision) || head.seq < self.head.seq {
             *self = Self { state: loading::directory(db).await?, ..Self::default() };
         }
+        if self.pending.after == (head.seq, head.at) {
+            self.undisturbed = self.undisturbed.saturating_add(1);
+        } else {
+            (self.undisturbed, self.pending) = (0, Pending::after(head.seq, head.at));
+        }
         self.state.last_checkpoint_at = head.checkpoint_at;
         (self.began_at_seq, self.head) = (head.seq, head);
         row.time(HEAD_COLUMNS.split(',').count())
@@ -55,14 +53,9 @@ impl Workspace {
 
     /// Reads what a run of checks and outcomes needs, with one query for each kind of thing.
     pub async fn load_for_checks(&mut self, db: &mut Connection, commands: &[&Command]) -> Stored<()> {
-        let mut unseen = Vec::new();
-        for key in commands.iter().filter_map(|command| command.checking()).flat_map(|checking| checking.asked.keys()) {
-            if !self.looked_up.contains(key) {
-                self.looked_up.insert(key.clone());
-                unseen.push(key);
-            }
-        }
-        loading::for_checks(db, &mut self.state, &unseen, commands).await
+        self.shed_parsed_claims();
+        loading::cited(db, &mut self.state, &mut self.shelf, commands).await?;
+        loading::for_checks(db, &mut self.state, commands).await
     }
 
     /// Only a refused check needs these, so they are not read until there is one.
@@ -86,10 +79,7 @@ impl Workspace {
 
     pub fn append(&mut self, entry: &Entry, personal: Option<&Personal>, line: Line) -> Stored<()> {
         (self.head.seq, self.head.at) = (entry.seq, entry.at);
-        self.pending.lines.push(params![line.seq, line.hash, line.entry, line.personal]);
-        self.pending.checks.extend(index::check_row(entry)?);
-        self.pending.terms.extend(index::term_rows(entry, personal));
-        Ok(())
+        self.pending.add_entry(entry, personal, line)
     }
 
     /// Notes a check as the first with its idempotency key, and as the first refused attempt at its action.
@@ -100,8 +90,9 @@ impl Workspace {
         for (id, body_digest) in
             retry.into_iter().chain(is_first_refusal.then_some((&checking.action_fingerprint, None)))
         {
-            self.pending.first_seen.push(params![id.as_str(), entry.seq, entry.at, body_digest.clone()]);
-            self.state.first_seen.insert(id.clone(), FirstSeen { seq: entry.seq, at: entry.at, body_digest });
+            let first = FirstSeen { seq: entry.seq, at: entry.at, body_digest };
+            self.pending.add_first_seen(id, &first);
+            self.state.first_seen.insert(id.clone(), first);
         }
     }
 
@@ -142,28 +133,30 @@ impl Workspace {
         Ok(())
     }
 
-    async fn flush(&mut self, db: &mut Connection) -> Stored<()> {
-        let Pending { lines, checks, terms, first_seen } = std::mem::take(&mut self.pending);
-        let appended = lines.len() as u64;
+    /// All that checks and outcomes write, but for their events.
+    fn take_check_rows(&mut self) -> Stored<Vec<Insert>> {
         let escalations = self.state.escalations.take_changed();
-        // All that a batch of checks and outcomes writes, so that it takes one round trip.
-        if appended > 0 {
-            db.insert(vec![
-                Insert::new("ledger", LINE_COLUMNS, lines),
-                Insert::new("checks", CHECK_COLUMNS, checks),
-                Insert::new("terms", TERM_COLUMNS, terms),
-                Insert::replacing("first_seen", "id, seq, at, body_digest", first_seen),
-                records::saving(&self.state.outcomes.take_changed())?,
-                records::saving(&escalations)?,
-            ])
-            .await?;
+        self.head.revision += u64::from(!escalations.is_empty());
+        let mut inserts = self.pending.take();
+        inserts.extend([records::saving(&self.state.outcomes.take_changed())?, records::saving(&escalations)?]);
+        Ok(inserts)
+    }
+
+    fn take_event_rows(&mut self) -> Vec<Insert> {
+        events::numbered(&mut self.head.event_id, &std::mem::take(&mut self.events), &self.state)
+    }
+
+    async fn flush(&mut self, db: &mut Connection) -> Stored<()> {
+        if self.pending.after.0 == self.head.seq {
+            return Ok(());
         }
-        for size in (self.head.seq - appended + 1..=self.head.seq).filter(|size| size.is_multiple_of(FAN_OUT)) {
-            store_nodes(db, size).await?;
+        if self.pending.completes_a_node() {
+            self.know_tree(db).await?;
         }
+        db.insert(self.take_check_rows()?).await?;
         let state = &mut self.state;
+        state.claims.changed().for_each(|key| self.shelf.forget(key));
         let changed = [
-            !escalations.is_empty(),
             records::save(db, &mut state.people).await?,
             records::save(db, &mut state.keys).await?,
             records::save(db, &mut state.sources).await?,
@@ -177,12 +170,24 @@ impl Workspace {
         Ok(())
     }
 
-    /// Only called when nothing is waiting to be flushed.
-    fn trim(&mut self) {
-        let state = &mut self.state;
-        if self.looked_up.len().max(state.claims.len()).max(state.escalations.len()) > limits::CACHED_CLAIMS {
-            (state.claims, state.escalations, self.looked_up) = Default::default();
+    fn is_full(&self) -> bool {
+        self.shelf.is_full() || self.state.escalations.len() > limits::CACHED_ESCALATIONS
+    }
+
+    fn shed_parsed_claims(&mut self) {
+        let claims = &mut self.state.claims;
+        if claims.len() > limits::PARSED_CLAIMS && claims.changed().next().is_none() {
+            *claims = Table::default();
         }
+    }
+
+    /// Only called under the lock, when nothing is waiting to be flushed.
+    fn trim(&mut self) {
+        if self.is_full() {
+            (self.state.escalations, self.shelf) = Default::default();
+        }
+        self.shed_parsed_claims();
+        let state = &mut self.state;
         (state.outcomes, state.grants, state.watches, state.revisits) = Default::default();
         (state.first_seen, state.erased_checks, state.erasable) = Default::default();
     }
@@ -190,9 +195,9 @@ impl Workspace {
     /// Writes everything but the head and the `COMMIT`. Returns whether there are new events.
     pub async fn prepare_commit(&mut self, db: &mut Connection) -> Stored<bool> {
         self.flush(db).await?;
-        let happenings = std::mem::take(&mut self.events);
-        events::append(db, &mut self.head.event_id, &happenings, &self.state).await?;
-        Ok(!happenings.is_empty())
+        let has_news = !self.events.is_empty();
+        db.insert(self.take_event_rows()).await?;
+        Ok(has_news)
     }
 
     /// Moves the head in the same round trip. A script takes no values, so these numbers are written into it.
@@ -211,22 +216,23 @@ impl Workspace {
     pub async fn roll_back(&mut self, db: &mut Connection) -> Stored<()> {
         db.script("ROLLBACK").await.map(drop)
     }
-}
 
-/// Stores the root of each group of 256 that the tree completes at this size.
-async fn store_nodes(db: &mut Connection, size: u64) -> Stored<()> {
-    for level in 1..=size.trailing_zeros() / FAN_OUT_BITS {
-        let place = (size >> (level * FAN_OUT_BITS)) - 1;
-        let root =
-            ledger::root_of(db, Run { first: Node { level: level - 1, position: place * FAN_OUT }, count: FAN_OUT })
-                .await?;
-        db.execute(sql!(
-            "INSERT INTO tree (level, place, hash) VALUES (?, ?, ?)",
-            u64::from(level),
-            place,
-            hex::encode(root.0)
-        ))
-        .await?;
+    /// Whether checks may be decided on this state without the lock. Nothing is trimmed meanwhile,
+    /// so the state has whatever those checks changed, also before the database does.
+    pub fn may_run_ahead(&self) -> bool {
+        self.cached_revision.is_some() && self.undisturbed >= limits::UNDISTURBED_BATCHES && !self.is_full()
     }
-    Ok(())
+
+    pub async fn know_tree(&mut self, db: &mut Connection) -> Stored<()> {
+        self.pending.know_tree(db).await
+    }
+
+    /// Goes on as if it were stored. If it then is not, this workspace must be dropped.
+    pub fn take_append(&mut self) -> Stored<Append> {
+        let (after, has_news) = (self.pending.after, !self.events.is_empty());
+        let mut inserts = self.take_check_rows()?;
+        inserts.extend(self.take_event_rows());
+        self.cached_revision = Some(self.head.revision);
+        Ok(Append { after, head: self.head.clone(), inserts, has_news })
+    }
 }

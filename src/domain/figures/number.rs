@@ -85,15 +85,16 @@ fn scaled(number: Number, tokens: &[Token], after_unit: bool) -> Number {
     }
 }
 
-fn lowered<'a>(token: &Token, buffer: &'a mut [u8; 12]) -> Option<&'a str> {
+/// In ASCII lower case. `None` if it is longer than any word for a number.
+fn lowered<'a>(token: &Token, buffer: &'a mut [u8; 12]) -> Option<&'a mut [u8]> {
     let word = buffer.get_mut(..token.text.len())?;
     word.copy_from_slice(token.text.as_bytes());
     word.make_ascii_lowercase();
-    std::str::from_utf8(word).ok()
+    Some(word)
 }
 
 fn scale_word(token: &Token) -> Option<u64> {
-    Some(match lowered(token, &mut [0; 12])? {
+    Some(match std::str::from_utf8(lowered(token, &mut [0; 12])?).ok()? {
         "hundred" => 100,
         "thousand" | "千" => 1_000,
         "万" | "萬" | "만" => 10_000,
@@ -108,34 +109,43 @@ fn scale_word(token: &Token) -> Option<u64> {
 }
 
 fn small_word(token: &Token) -> Option<u64> {
-    const UNITS: [&str; 20] = [
-        "zero",
-        "one",
-        "two",
-        "three",
-        "four",
-        "five",
-        "six",
-        "seven",
-        "eight",
-        "nine",
-        "ten",
-        "eleven",
-        "twelve",
-        "thirteen",
-        "fourteen",
-        "fifteen",
-        "sixteen",
-        "seventeen",
-        "eighteen",
-        "nineteen",
-    ];
-    const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
     // Every word of a message comes here, and its first letter rules out half of them.
-    token.text.bytes().next().filter(|first| b"efnostz".contains(&first.to_ascii_lowercase()))?;
-    let place =
-        |words: &[&str]| words.iter().position(|word| word.eq_ignore_ascii_case(token.text)).map(|place| place as u64);
-    place(&UNITS).or_else(|| place(&TENS).map(|place| 20 + 10 * place))
+    token
+        .text
+        .bytes()
+        .next()
+        .filter(|first| matches!(first.to_ascii_lowercase(), b'e' | b'f' | b'n' | b'o' | b's' | b't' | b'z'))?;
+    Some(match &*lowered(token, &mut [0; 12])? {
+        b"zero" => 0,
+        b"one" => 1,
+        b"two" => 2,
+        b"three" => 3,
+        b"four" => 4,
+        b"five" => 5,
+        b"six" => 6,
+        b"seven" => 7,
+        b"eight" => 8,
+        b"nine" => 9,
+        b"ten" => 10,
+        b"eleven" => 11,
+        b"twelve" => 12,
+        b"thirteen" => 13,
+        b"fourteen" => 14,
+        b"fifteen" => 15,
+        b"sixteen" => 16,
+        b"seventeen" => 17,
+        b"eighteen" => 18,
+        b"nineteen" => 19,
+        b"twenty" => 20,
+        b"thirty" => 30,
+        b"forty" => 40,
+        b"fifty" => 50,
+        b"sixty" => 60,
+        b"seventy" => 70,
+        b"eighty" => 80,
+        b"ninety" => 90,
+        _ => return None,
+    })
 }
 
 fn in_words(tokens: &[Token]) -> Option<Number> {
