@@ -63,6 +63,8 @@ class Server:
 
     def load(self, connections: int, seconds: int) -> Load:
         """Fails on any wrong answer, and unless the ledger has gained one entry for each."""
+        # What another server left unsynced would otherwise reach the disk in this one's turn.
+        os.sync()
         before = self.entries() if self.database else 0
         command = [
             "wrk",

@@ -46,13 +46,13 @@ pub async fn run(file: &Path, options: Options, shared: &Shared) -> Outcome {
 }
 
 fn list(kind: &str, notices: &[Notice]) {
+    let options = <Options as clap::Args>::augment_args(clap::Command::new("import"));
+    let as_flag = |text: String, option: &clap::Arg| {
+        let name = option.get_id().as_str();
+        text.replace(&format!("`{name}` option"), &format!("--{} option", option.get_long().unwrap_or(name)))
+    };
     for notice in notices {
-        let as_flag = |text: String, option: &&str| {
-            text.replace(&format!("`{option}` option"), &format!("--{} option", option.replace('_', "-")))
-        };
-        let text = ["currency", "review_interval", "decimal", "date_order", "columns", "sheet"]
-            .iter()
-            .fold(notice.to_string(), as_flag);
+        let text = options.get_arguments().fold(notice.to_string(), as_flag);
         // A file's text must not steer the terminal.
         eprintln!("{kind}: {}", text.replace(char::is_control, " "));
     }

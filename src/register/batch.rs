@@ -96,9 +96,8 @@ impl Batcher {
     async fn attempt(&mut self, jobs: &[Waiting]) -> Result<Vec<Done<Receipt>>, Failed> {
         let mut db = guarded(self.database.write()).await.map_err(Failed::ToBegin)?;
         let database_time = guarded(self.workspace.begin(&mut db)).await.map_err(Failed::ToBegin)?;
-        self.last_locked = Some(Reading::just_now(database_time));
         self.clock.observe(self.workspace.head.at);
-        let now = self.clock.reading(database_time);
+        let now = self.last_locked.insert(self.clock.read(database_time)).shared.max(self.workspace.head.at);
         let mut transaction = Transaction { db: &mut db, workspace: &mut self.workspace, now };
         let mut results = Vec::with_capacity(jobs.len());
         for run in jobs.chunk_by(|one, next| one.is_on_check_path() && next.is_on_check_path()) {

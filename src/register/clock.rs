@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use crate::domain::time::Time;
 
@@ -17,37 +17,36 @@ struct Hands {
     latest_entry: AtomicI64,
 }
 
-/// What the database's clock showed, if it has one, and this machine's beside it.
+/// The time that replicas share, and this machine's own at that moment.
 #[derive(Clone, Copy)]
 pub(super) struct Reading {
-    database: Option<Time>,
-    local: SystemTime,
-}
-
-impl Reading {
-    pub(super) fn just_now(database: Option<Time>) -> Self {
-        Self { database, local: SystemTime::now() }
-    }
+    pub shared: Time,
+    local: Time,
 }
 
 impl Clock {
     pub fn now(&self) -> Time {
-        self.reading(None)
+        self.local().max(Time(self.0.latest_entry.load(Relaxed)))
+    }
+
+    fn stopped_at(&self) -> Option<Time> {
+        Some(self.0.stopped_at.load(Relaxed)).filter(|at| *at != RUNNING).map(Time)
+    }
+
+    fn local(&self) -> Time {
+        self.stopped_at().unwrap_or_else(|| chrono::Utc::now().into())
     }
 
     /// Replicas share the database's clock, where it has one.
-    pub(super) fn reading(&self, database: Option<Time>) -> Time {
-        let now = match self.0.stopped_at.load(Relaxed) {
-            RUNNING => database.unwrap_or_else(|| chrono::Utc::now().into()),
-            stopped => Time(stopped),
-        };
-        now.max(Time(self.0.latest_entry.load(Relaxed)))
+    pub(super) fn read(&self, database: Option<Time>) -> Reading {
+        let local = self.local();
+        Reading { shared: self.stopped_at().or(database).unwrap_or(local), local }
     }
 
-    /// The time now, by the clock that was read then. `None` if that was too long ago, or this machine's has stepped back.
+    /// The shared time now. `None` if it was read too long ago, or this machine's clock has stepped back.
     pub(super) fn carried_forward(&self, then: Reading, at_most: Duration) -> Option<Time> {
-        let passed = then.local.elapsed().ok().filter(|passed| *passed < at_most)?;
-        Some(self.reading(then.database.map(|database| database + passed)))
+        let passed = Duration::from_micros(u64::try_from(self.local().0 - then.local.0).ok()?);
+        (passed < at_most).then(|| then.shared + passed)
     }
 
     pub(super) fn observe(&self, entry_time: Time) {
@@ -57,5 +56,15 @@ impl Clock {
     /// For the demo's history and for tests. `None` lets it run again.
     pub fn stop_at(&self, time: Option<Time>) {
         self.0.stopped_at.store(time.map_or(RUNNING, |time| time.0), Relaxed);
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn the_databases_time_is_carried_forward_only_while_it_is_recent() {
+    let (clock, then) = (Clock::default(), Reading { shared: Time(5_000), local: Time(100) });
+    for (local, expected) in [(99, None), (100, Some(5_000)), (109, Some(5_009)), (110, None)] {
+        clock.stop_at(Some(Time(local)));
+        assert_eq!(clock.carried_forward(then, Duration::from_micros(10)), expected.map(Time));
     }
 }

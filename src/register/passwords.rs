@@ -37,7 +37,7 @@ fn start_thread() -> mpsc::SyncSender<Work> {
     std::thread::spawn(move || {
         // Only Linux gives one thread a priority of its own.
         #[cfg(target_os = "linux")]
-        let _ = rustix::process::nice(10);
+        let _ = rustix::process::nice(19);
         waiting.into_iter().for_each(|work| work());
     });
     queue

@@ -46,6 +46,8 @@ impl Workspace {
         } else {
             (self.undisturbed, self.pending) = (0, Pending::after(head.seq, head.at));
         }
+        // What is left from running ahead may have been changed since, by entries that raise no revision.
+        self.trim();
         self.state.last_checkpoint_at = head.checkpoint_at;
         (self.began_at_seq, self.head) = (head.seq, head);
         row.time(HEAD_COLUMNS.split(',').count())

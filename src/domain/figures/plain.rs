@@ -56,7 +56,7 @@ impl Plain {
                 }
                 // In `2*£10` and `£10*2` the star multiplies.
                 '*' if after_digit && rest[1..].starts_with(|c: char| c.is_ascii_digit()) => None,
-                '*' | '_' | '`' | '~' | '\\' => Some((1, None)),
+                _ if u8::try_from(c).is_ok_and(is_emphasis) => Some((1, None)),
                 _ => None,
             };
             let (length, shown) = markup.unwrap_or((c.len_utf8(), Some(c)));
@@ -86,11 +86,16 @@ impl Plain {
     }
 }
 
+/// Markdown's marks, and its escape.
+fn is_emphasis(byte: u8) -> bool {
+    matches!(byte, b'*' | b'_' | b'`' | b'~' | b'\\')
+}
+
 /// The bytes at the start that are ASCII and cannot begin any markup.
 fn ordinary_length(text: &[u8]) -> usize {
     let is_special = |at: &usize| match text[*at] {
         b'h' => text.get(at + 1) == Some(&b't'),
-        byte => matches!(byte, b'<' | b'&' | b'*' | b'_' | b'`' | b'~' | b'\\' | 0x80..),
+        byte => matches!(byte, b'<' | b'&' | 0x80..) || is_emphasis(byte),
     };
     (0..text.len()).find(is_special).unwrap_or(text.len())
 }
