@@ -56,8 +56,8 @@ pub fn start(
             .configure(ui::routes)
             .default_service(web::to(api::no_such_route))
     });
-    // One writer sets the pace. It gets a core to itself, and more workers than this would only take memory.
-    let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).clamp(1, limits::WORKERS);
+    // One writer sets the pace, so more workers than this would only take memory.
+    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(limits::WORKERS);
     let server = server.workers(workers).max_connections(limits::CONNECTIONS_PER_WORKER).tcp_nodelay(true);
     let server = server.client_request_timeout(limits::HEADER_TIME).keep_alive(limits::IDLE_CONNECTION_TIME);
     Ok(server.shutdown_timeout(limits::SHUTDOWN_TIME.as_secs()).disable_signals().listen(listener)?.run())

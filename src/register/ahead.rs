@@ -39,7 +39,8 @@ impl Batcher {
             decided => decided.map(drop),
         };
         while !next.jobs.is_empty() {
-            let Ok(append) = gathered.and_then(|()| Ok(self.workspace.take_append()?)) else {
+            let append = gathered.and_then(|()| Ok(self.workspace.take_append()?));
+            let Ok(append) = append.inspect_err(|error| tracing::warn!(%error, "checks will be decided again")) else {
                 return self.undo(backlog, next.jobs);
             };
             let (batch, (finish, finished)) = (std::mem::take(&mut next), oneshot::channel());

@@ -46,6 +46,7 @@ pub struct Batcher {
     pub(super) clock: Clock,
     pub(super) reports: Reports,
     pub(super) workspace: Workspace,
+    /// The time when it last had the lock.
     pub(super) last_locked: Option<Reading>,
 }
 

@@ -30,10 +30,8 @@ impl Append {
         let move_head = "UPDATE head SET seq = ?, at = ?, revision = ?, event_id = ? WHERE seq = ? AND at = ?";
         let move_head = sql!(move_head, seq, at, revision, event_id, after_seq, after_at);
         let Ok(mut db) = database.write().await else { return Ok(Appended::NotStored) };
-        let appended = db.commit_if(move_head, self.inserts).await?;
-        if let Appended::Stored = appended {
-            db.finish();
-        }
-        Ok(appended)
+        let committed = db.commit_if(move_head, self.inserts).await?;
+        db.finish();
+        Ok(if committed { Appended::Stored } else { Appended::NotStored })
     }
 }

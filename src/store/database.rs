@@ -95,7 +95,7 @@ impl Database {
     }
 }
 
-/// The write connection. Unless `finish` is called it is closed, so an error or a cancelled task rolls back.
+/// One of the writer's connections. Unless `finish` is called it is closed, so an error or a cancelled task rolls back.
 pub struct Writing<'a> {
     connection: Discarding,
     slot: MutexGuard<'a, Option<Connection>>,

@@ -7,7 +7,6 @@ use sqlx::postgres::{PgConnectOptions, PgDatabaseError, PgRow, PgSeverity};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteRow, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Postgres, Row as _, Sqlite};
 
-use super::append::Appended;
 use super::sql::{Insert, Param, Sql, sql};
 use super::{StoreError, Stored};
 use crate::domain::limits;
@@ -85,6 +84,7 @@ impl Pool {
                         ("idle_in_transaction_session_timeout", millis(limits::IDLE_TRANSACTION)),
                         // Every statement here is a lookup by key, also when it was planned on an empty table.
                         ("enable_seqscan", "off".to_owned()),
+                        // Or it would plan again for every batch, to learn the length of the arrays.
                         ("plan_cache_mode", "force_generic_plan".to_owned()),
                         ("jit", "off".to_owned()),
                     ]),
@@ -232,8 +232,8 @@ fn as_script(inserts: &[Insert]) -> Stored<Sql> {
     })
 }
 
-/// Whether a transaction that ended with this error is sure not to have been committed.
-fn was_rolled_back(error: &sqlx::Error) -> bool {
+/// True only where that is sure: PostgreSQL has rolled back and gone on, or SQLite has met a constraint.
+fn came_before_commit(error: &sqlx::Error) -> bool {
     error.as_database_error().is_some_and(|error| match error.try_downcast_ref::<PgDatabaseError>() {
         Some(error) => error.severity() == PgSeverity::Error,
         None => error.kind() != sqlx::error::ErrorKind::Other,
@@ -290,8 +290,8 @@ impl Connection {
     }
 
     /// A whole transaction in one round trip: `move_head` changes a row and the inserts follow, or nothing is done.
-    /// Unless it is stored, the connection must be closed.
-    pub(super) async fn commit_if(&mut self, move_head: Sql, mut inserts: Vec<Insert>) -> Stored<Appended> {
+    /// Returns whether it was committed. After an error that is not known.
+    pub(super) async fn commit_if(&mut self, move_head: Sql, mut inserts: Vec<Insert>) -> Stored<bool> {
         inserts.retain(|insert| !insert.rows.is_empty());
         let moved = match self {
             Self::Postgres(link) => {
@@ -300,17 +300,15 @@ impl Connection {
             Self::Sqlite(link) => {
                 // Only an error ends a script, and `seq` may not be null.
                 let or_stop = sql!("; UPDATE head SET seq = NULL WHERE changes() = 0;");
-                let before = sql!("BEGIN IMMEDIATE;").then(move_head).then(or_stop);
-                for_sqlite(before.then(as_script(&inserts)?).then(sql!("COMMIT")))
-                    .execute(&mut **link)
-                    .await
-                    .map(|_| true)
+                let script = sql!("BEGIN IMMEDIATE;").then(move_head).then(or_stop).then(as_script(&inserts)?);
+                for_sqlite(script.then(sql!("COMMIT"))).execute(&mut **link).await.map(|_| true)
             }
         };
         match moved {
-            Ok(true) => Ok(Appended::Stored),
-            Err(error) if !was_rolled_back(&error) => Err(error.into()),
-            Ok(false) | Err(_) => Ok(Appended::NotStored),
+            Err(error) if !came_before_commit(&error) => Err(error.into()),
+            Err(_) if self.is_postgres() => Ok(false),
+            Err(_) => self.script("ROLLBACK").await.map(|_| false),
+            Ok(moved) => Ok(moved),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The claims that checks have cited, packed so that a large catalogue can stay in memory.
 //!
-//! Reading one from the database costs a quarter of a check. Kept parsed, it would take five times the room that it does here.
+//! Reading one from the database costs a quarter of a check. Kept parsed, it would take several times the room.
 
 use foldhash::HashMap;
 use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
