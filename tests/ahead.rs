@@ -131,10 +131,12 @@ async fn one_check_that_cannot_be_stored_fails_alone(app: &App) {
     app.database.execute(refuse_one_agent).await;
     let doomed = app.key("agent").await;
     get_ahead(app).await;
-    let (agents, request) =
-        ([&app.agent, &app.agent, &doomed, &app.agent, &app.agent], json!({"action": "Quote", "claims": ["pro"]}));
-    let answers = join_all(agents.map(|agent| agent.post("/check_action", request.clone()))).await;
-    assert_eq!(answers.iter().map(|answer| answer.status).collect::<Vec<_>>(), [200, 200, 503, 200, 200]);
+    // Enough of them that it shares its batch.
+    let mut agents = [(&app.agent, 200); 30];
+    agents[15] = (&doomed, 503);
+    let request = json!({"action": "Quote", "claims": ["pro"]});
+    let answers = join_all(agents.map(|(agent, _)| agent.post("/check_action", request.clone()))).await;
+    assert_eq!(answers.iter().map(|answer| answer.status).collect::<Vec<_>>(), agents.map(|(_, status)| status));
     assert_eq!(batches(app, "undone").await, 1);
 }
 

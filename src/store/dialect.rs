@@ -232,14 +232,6 @@ fn as_script(inserts: &[Insert]) -> Stored<Sql> {
     })
 }
 
-/// True only where that is sure: PostgreSQL has rolled back and gone on, or SQLite has met a constraint.
-fn came_before_commit(error: &sqlx::Error) -> bool {
-    error.as_database_error().is_some_and(|error| match error.try_downcast_ref::<PgDatabaseError>() {
-        Some(error) => error.severity() == PgSeverity::Error,
-        None => error.kind() != sqlx::error::ErrorKind::Other,
-    })
-}
-
 impl Connection {
     pub(super) async fn fetch(&mut self, sql: Sql) -> Stored<Vec<Row>> {
         Ok(match self {
@@ -305,10 +297,19 @@ impl Connection {
             }
         };
         match moved {
-            Err(error) if !came_before_commit(&error) => Err(error.into()),
-            Err(_) if self.is_postgres() => Ok(false),
-            Err(_) => self.script("ROLLBACK").await.map(|_| false),
-            Ok(moved) => Ok(moved),
+            Err(error) if self.is_rolled_back_after(&error).await => Ok(false),
+            moved => Ok(moved?),
+        }
+    }
+
+    /// True only where that is sure.
+    async fn is_rolled_back_after(&mut self, error: &sqlx::Error) -> bool {
+        match self {
+            // A `FATAL` one may also come after the commit.
+            Self::Postgres(_) => (error.as_database_error().and_then(|error| error.try_downcast_ref()))
+                .is_some_and(|error: &PgDatabaseError| error.severity() == PgSeverity::Error),
+            // A `COMMIT` that fails while writing ends the transaction, and then this fails too.
+            Self::Sqlite(_) => self.script("ROLLBACK").await.is_ok(),
         }
     }
 
