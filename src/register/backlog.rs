@@ -80,6 +80,11 @@ impl Backlog {
         self.line().jobs.len()
     }
 
+    /// Those that are being decided or stored too.
+    pub fn unanswered(&self) -> usize {
+        self.line().shares.values().map(|share| limits::WRITER_QUEUE_PER_CALLER - share.available_permits()).sum()
+    }
+
     /// Waits until this many jobs are waiting. False if it is closed with fewer.
     pub async fn reaches(&self, count: usize) -> bool {
         loop {

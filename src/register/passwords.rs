@@ -45,7 +45,8 @@ fn start_thread() -> mpsc::SyncSender<Work> {
 
 impl Passwords {
     /// Spaces sign-ins out. Each also makes durable writes, which take the writer's connection from the checks.
-    pub async fn wait_for_turn(&self) -> Done<()> {
+    pub async fn wait_for_turn(&self, writer_is_busy: bool) -> Done<()> {
+        let spacing = if writer_is_busy { limits::SIGN_IN_SPACING_WHEN_BUSY } else { limits::SIGN_IN_SPACING };
         let (now, longest_wait) = (Instant::now(), limits::SIGN_IN_SPACING * limits::SIGN_INS_WAITING as u32);
         let turn = {
             let mut next_turn = self.next_turn.lock().unwrap_or_else(PoisonError::into_inner);
@@ -53,7 +54,7 @@ impl Passwords {
             if turn > now + longest_wait {
                 return Err(Error::Overloaded);
             }
-            *next_turn = Some(turn + limits::SIGN_IN_SPACING);
+            *next_turn = Some(turn + spacing);
             turn
         };
         tokio::time::sleep_until(turn).await;

@@ -95,7 +95,7 @@ impl Register {
                 return Err(limited());
             }
         }
-        self.passwords.wait_for_turn().await?;
+        self.passwords.wait_for_turn(self.writer.is_busy()).await?;
         let mut is_within_limits = true;
         for (id, most) in counters {
             is_within_limits &= credentials::count_attempt(&self.database, id, now).await? <= most;

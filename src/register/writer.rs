@@ -12,6 +12,7 @@ use super::job::{Job, Receipt};
 use super::metrics::Metrics;
 use super::{Clock, Done};
 use crate::domain::decide::Command;
+use crate::domain::limits;
 use crate::domain::people::Caller;
 use crate::store::Database;
 
@@ -43,6 +44,10 @@ impl Writer {
 
     pub fn queued(&self) -> usize {
         self.backlog.len()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.backlog.unanswered() >= limits::BUSY_WRITER_JOBS
     }
 
     /// A replica that is taken out of service gets no more writes to recover with, so this tries an empty one.
