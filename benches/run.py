@@ -99,14 +99,23 @@ def page_costs(*servers: Server) -> dict[str, list[float]]:
     return costs
 
 
-def long_read_costs(server: Server) -> dict[str, float]:
-    """For each entry."""
-    long_reads: dict[str, Callable[[], object]] = {
-        "report": partial(server.download, "/report"),
-        "export": partial(server.download, "/ledger"),
-        "verify": partial(subprocess.check_output, [rig.BINARY, "verify", "--database", server.database]),
+def long_read_costs(*servers: Server) -> dict[str, list[float]]:
+    """For each entry. In turns, since the speed of the machine drifts."""
+
+    def verify(server: Server) -> None:
+        subprocess.check_output([rig.BINARY, "verify", "--database", server.database])
+
+    long_reads: dict[str, tuple[Callable[[Server], object], int]] = {
+        "report": (lambda server: server.download("/report"), 3),
+        "export": (lambda server: server.download("/ledger"), 3),
+        "verify": (verify, 1),
     }
-    return {name: seconds(work) / server.entries() for name, work in long_reads.items()}
+    costs = {}
+    for name, (read, times) in long_reads.items():
+        rounds = [[seconds(partial(read, server)) / server.entries() for server in servers] for _ in range(times)]
+        print(f"     {name}, µs an entry:", "; ".join(", ".join(f"{cost * 1e6:.1f}" for cost in one) for one in rounds))
+        costs[name] = [statistics.median(each) for each in zip(*rounds, strict=True)]
+    return costs
 
 
 def growth() -> None:
@@ -118,9 +127,8 @@ def growth() -> None:
             print(f"     {name}: {rig.stored_bytes(large) / large.entries():,.0f} bytes for each check")
             for by, (before, after) in page_costs(small, large).items():
                 hold(f"first page by {by}, {before * 1000:.1f} then {after * 1000:.1f} ms", after / before, at_most=2)
-            earlier, later = long_read_costs(small), long_read_costs(large)
-            for what, cost in later.items():
-                hold(f"{what}, {cost * 1e6:.1f} µs an entry at a million", cost / earlier[what], at_most=1.5)
+            for what, (before, after) in long_read_costs(small, large).items():
+                hold(f"{what}, {after * 1e6:.1f} µs an entry at a million", after / before, at_most=1.5)
             before, after = rates_in_turns(small, large)
             hold(f"checks a second, {before:,.0f} then {after:,.0f}", after / before, at_least=0.7)
             reading = [pool.submit(large.download, path) for path in ("/report", "/ledger?after=800000")]
@@ -198,15 +206,15 @@ def sign_in_until(over: threading.Event, server: Server) -> int:
 def sign_ins() -> None:
     for name in DATABASES:
         with rig.register(name, 1000) as server, ThreadPoolExecutor(8) as pool:
-            alone, beside, count = [], [], 0
+            alone, beside = [], []
             for _ in range(ROUNDS):
                 alone.append(server.load(64, SECONDS))
                 over = threading.Event()
                 burst = [pool.submit(sign_in_until, over, server) for _ in range(8)]
                 beside.append(server.load(64, SECONDS))
                 over.set()
-                count += sum(each.result() for each in burst)
-            print(f"     {count / ROUNDS / SECONDS:.0f} sign-ins/s, and a p99 of {median(beside).p99_ms:.0f} ms")
+                count = sum(each.result() for each in burst)
+                print(f"     {alone[-1].rate:,.0f} checks/s, and {beside[-1].rate:,.0f} beside {count} sign-ins")
             hold(f"{name}: checks a second during sign-ins", median(beside).rate / median(alone).rate, at_least=0.8)
 
 
