@@ -122,13 +122,7 @@ async fn a_crowd_of_checks_counts_as_if_they_came_one_by_one(app: &App) {
 }
 
 async fn one_check_that_cannot_be_stored_fails_alone(app: &App) {
-    let refuse_one_agent = match app.database.engine {
-        Engine::Sqlite => {
-            "CREATE TRIGGER no BEFORE INSERT ON checks WHEN NEW.agent = 'agent' BEGIN SELECT RAISE(ABORT, 'no'); END"
-        }
-        Engine::Postgres => "ALTER TABLE checks ADD CHECK (agent <> 'agent')",
-    };
-    app.database.execute(refuse_one_agent).await;
+    app.database.refuse_rows("checks", "agent", "agent").await;
     let doomed = app.key("agent").await;
     get_ahead(app).await;
     // Enough of them that it shares its batch.

@@ -78,13 +78,7 @@ async fn a_database_that_fails_never_allows(app: &App) {
 }
 
 async fn one_failing_command_fails_alone(app: &App) {
-    let refuse_one_claim = match app.database.engine {
-        Engine::Sqlite => {
-            "CREATE TRIGGER no BEFORE INSERT ON claims WHEN NEW.id = 'bad' BEGIN SELECT RAISE(ABORT, 'no'); END"
-        }
-        Engine::Postgres => "ALTER TABLE claims ADD CHECK (id <> 'bad')",
-    };
-    app.database.execute(refuse_one_claim).await;
+    app.database.refuse_rows("claims", "id", "bad").await;
     let keys = ["a", "b", "c", "d", "bad", "e", "f", "g"];
     let create = |key| {
         app.admin.post("/claims", json!({"key": key, "statement": "A", "value": pounds("1"), "review_interval": "1d"}))

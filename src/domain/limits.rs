@@ -101,7 +101,7 @@ pub const SIGN_IN_FAILURES_PER_EMAIL: i64 = 10;
 pub const SIGN_IN_FAILURES_PER_ADDRESS: i64 = 100;
 pub const SIGN_INS_WAITING: usize = 64;
 pub const SIGN_IN_SPACING: Duration = Duration::from_millis(100);
-/// While the writer has `BUSY_WRITER_JOBS` unanswered. Ten password hashes a second would take a fifth of two cores.
+/// While the writer has `BUSY_WRITER_JOBS` unanswered. Ten password hashes a second would slow the checks.
 pub const SIGN_IN_SPACING_WHEN_BUSY: Duration = Duration::from_millis(500);
 pub const BUSY_WRITER_JOBS: usize = 8;
 pub const LINK_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);

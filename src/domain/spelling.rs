@@ -5,7 +5,7 @@ macro_rules! spelled_as_text {
     ($type:ty, $description:expr, $example:expr) => {
         spelled_as_text!($type, $description, $example, |value, serializer| serializer.collect_str(value));
     };
-    // For types that every check writes, since going through `Display` takes twice as long.
+    // For types that every check writes, so that they need not go through `Display`.
     ($type:ty, $description:expr, $example:expr, |$value:ident, $serializer:ident| $write:expr) => {
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, $serializer: S) -> Result<S::Ok, S::Error> {

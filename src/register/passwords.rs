@@ -60,6 +60,7 @@ impl Passwords {
         tokio::time::sleep_until(turn).await;
         Ok(())
     }
+
     async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Done<T> {
         let (reply, answer) = oneshot::channel();
         self.thread

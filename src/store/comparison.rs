@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::dialect::Row;
-use super::index::{self, CHECK_COLUMNS, TERM_COLUMNS};
+use super::index::{self, CHECK_COLUMNS, NODE_COLUMNS, TERM_COLUMNS};
 use super::records::{self, Kept};
-use super::sql::{Param, params, sql};
+use super::sql::{Param, sql};
 use super::{Connection, Stored, ledger};
 use crate::domain::check::outcome::Outcome;
 use crate::domain::escalation::Escalation;
@@ -101,8 +101,8 @@ impl Comparison {
             || TERM_COLUMNS.split(", ").collect(),
             index::term_rows(entry, personal.as_ref()).collect(),
         );
-        let nodes = nodes.iter().map(|(node, hash)| params![u64::from(node.level), node.position, hex::encode(hash.0)]);
-        self.expect("tree", "level, place", || vec!["level", "place", "hash"], nodes.collect());
+        let nodes = nodes.iter().map(index::node_row);
+        self.expect("tree", "level, place", || NODE_COLUMNS.split(", ").collect(), nodes.collect());
         self.expect_records::<Escalation>(entry.change.escalations.iter().filter(|escalation| !escalation.is_open()))?;
         let replaced = entry
             .change

@@ -1,6 +1,6 @@
 //! The rows of entries that have been decided and not yet sent to the database.
 
-use super::index::{self, CHECK_COLUMNS, TERM_COLUMNS};
+use super::index::{self, CHECK_COLUMNS, NODE_COLUMNS, TERM_COLUMNS};
 use super::ledger::{self, LINE_COLUMNS};
 use super::sql::{Insert, Param, params};
 use super::{Connection, StoreError, Stored};
@@ -58,12 +58,12 @@ impl Pending {
         let Self { tree, leaves, lines, checks, terms, first_seen, .. } = std::mem::replace(self, next);
         self.tree = tree;
         let nodes = leaves.into_iter().flat_map(|leaf| self.tree.as_mut().map(|tree| tree.push(leaf))).flatten();
-        let nodes = nodes.map(|(node, root)| params![u64::from(node.level), node.position, hex::encode(root.0)]);
+        let nodes = nodes.map(|node| index::node_row(&node));
         vec![
             Insert::new("ledger", LINE_COLUMNS, lines),
             Insert::new("checks", CHECK_COLUMNS, checks),
             Insert::new("terms", TERM_COLUMNS, terms),
-            Insert::new("tree", "level, place, hash", nodes.collect()),
+            Insert::new("tree", NODE_COLUMNS, nodes.collect()),
             Insert::replacing("first_seen", "id, seq, at, body_digest", first_seen),
         ]
     }

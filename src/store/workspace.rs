@@ -219,7 +219,7 @@ impl Workspace {
         db.script("ROLLBACK").await.map(drop)
     }
 
-    /// Whether checks may be decided on this state without the lock. Nothing is trimmed meanwhile,
+    /// Whether checks may be decided on this state without the lock. Only parsed claims are shed meanwhile,
     /// so the state has whatever those checks changed, also before the database does.
     pub fn may_run_ahead(&self) -> bool {
         self.cached_revision.is_some() && self.undisturbed >= limits::UNDISTURBED_BATCHES && !self.is_full()

@@ -74,6 +74,17 @@ impl Database {
         execute_at(&self.url, script).await;
     }
 
+    /// From now on, inserting a row with this value fails.
+    pub async fn refuse_rows(&self, table: &str, column: &str, value: &str) {
+        let script = match self.engine {
+            Engine::Sqlite => format!(
+                "CREATE TRIGGER no BEFORE INSERT ON {table} WHEN NEW.{column} = '{value}' BEGIN SELECT RAISE(ABORT, 'no'); END"
+            ),
+            Engine::Postgres => format!("ALTER TABLE {table} ADD CHECK ({column} <> '{value}')"),
+        };
+        self.execute(&script).await;
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
