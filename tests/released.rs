@@ -4,10 +4,18 @@
 
 use crate::rig::*;
 
-on_both_databases!(Database: format_1_opens_verifies_and_serves);
+on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens);
 
-async fn format_1_opens_verifies_and_serves(database: &Database) {
-    let file = |name: &str| format!("{}/tests/released/format-1/{name}", env!("CARGO_MANIFEST_DIR"));
+async fn format_1_opens(database: &Database) {
+    opens_verifies_and_serves("format-1", database).await;
+}
+
+async fn format_1_with_every_entry_and_refusal_opens(database: &Database) {
+    opens_verifies_and_serves("format-1-complete", database).await;
+}
+
+async fn opens_verifies_and_serves(release: &str, database: &Database) {
+    let file = |name: &str| format!("{}/tests/released/{release}/{name}", env!("CARGO_MANIFEST_DIR"));
     let engine = if database.engine == Engine::Sqlite { "sqlite" } else { "postgres" };
     let file = |name: &str| file(&format!("{engine}/{name}"));
     let read = |name: &str| std::fs::read_to_string(file(name)).unwrap();
