@@ -63,6 +63,11 @@ impl InProcess {
         self.clock.stop_at(Some(self.clock.now() - span));
     }
 
+    /// From here on it is the real time, so that races between the clock and the writer can show.
+    pub fn let_time_run(&self) {
+        self.clock.stop_at(None);
+    }
+
     pub async fn run_jobs(&self) -> Outcome {
         Ok(Jobs::new(self.serving.register.clone()).step().await?)
     }

@@ -26,6 +26,7 @@ mod mcp;
 #[cfg(target_os = "linux")]
 mod overload;
 mod people;
+mod pushes;
 mod released;
 mod revisits;
 mod roles;

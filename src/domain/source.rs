@@ -86,8 +86,19 @@ pub struct Reading {
 pub enum Seen {
     Item(Item),
     /// The source says that it no longer exists. Mere absence is not this.
-    Gone,
+    Gone {
+        source_time: Option<Time>,
+    },
     Failed(String),
+}
+
+impl Seen {
+    pub fn source_time(&self) -> Option<Time> {
+        match self {
+            Self::Item(Item { source_time, .. }) | Self::Gone { source_time } => *source_time,
+            Self::Failed(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

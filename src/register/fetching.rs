@@ -90,7 +90,9 @@ impl Register {
                             Ok(vec![Reading { key, seen: Seen::Item(item) }])
                         }
                         // 410 says that it no longer exists. A 404 may be a broken deployment.
-                        Err(Failure { status: Some(410), .. }) => Ok(vec![Reading { key, seen: Seen::Gone }]),
+                        Err(Failure { status: Some(410), .. }) => {
+                            Ok(vec![Reading { key, seen: Seen::Gone { source_time: None } }])
+                        }
                         Err(failure) => Err(failure),
                     }
                 }
@@ -193,7 +195,7 @@ impl Register {
                 &as_caller(&source),
                 Command::Read(Read {
                     source: name.clone(),
-                    began_at,
+                    began_at: Some(began_at),
                     readings: Lookup::of(Ok(readings)),
                     partial: true,
                 }),

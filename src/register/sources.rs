@@ -100,7 +100,7 @@ impl PushedReading {
                 expires_at: None,
                 source_time,
             }),
-            ReadingOutcome::Gone => Seen::Gone,
+            ReadingOutcome::Gone => Seen::Gone { source_time },
             ReadingOutcome::Failed => {
                 Seen::Failed(reason.map_or("no reason was given".into(), |reason| reason.to_string()))
             }
@@ -205,7 +205,6 @@ impl Register {
     }
 
     pub async fn push_readings(&self, permit: &Permit<may::PushReadings>, name: &Name, push: Push) -> Done<ReadReport> {
-        let began_at = self.now();
         if self.find_source(name).await?.kind != SourceKind::Push {
             return Err(Rejection::conflict(
                 "source_is_read",
@@ -225,9 +224,9 @@ impl Register {
             .readings
             .into_iter()
             .enumerate()
-            .map(|(index, reading)| reading.into_reading(index, began_at))
+            .map(|(index, reading)| reading.into_reading(index, self.now()))
             .collect::<Result<_, _>>()?;
-        let read = Read { source: name.clone(), began_at, readings: Lookup::of(Ok(readings)), partial: false };
+        let read = Read { source: name.clone(), began_at: None, readings: Lookup::of(Ok(readings)), partial: false };
         Ok(self.record_read(permit, read).await?.1)
     }
 
@@ -244,7 +243,7 @@ impl Register {
         let retry_after = fetched.as_ref().err().and_then(|failure| failure.retry_after);
         let read = Read {
             source: source.name.clone(),
-            began_at,
+            began_at: Some(began_at),
             readings: Lookup::of(fetched.map_err(|failure| failure.reason)),
             partial: false,
         };

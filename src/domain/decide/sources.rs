@@ -18,8 +18,9 @@ use crate::domain::value::Value;
 #[derive(Clone, Debug)]
 pub struct Read {
     pub source: Name,
-    /// When the read began: nothing in it is known to be newer.
-    pub began_at: Time,
+    /// When a fetch began: nothing in it is known to be newer.
+    /// A push has none. It counts from its place in the ledger, so no other push or confirmation can overtake it.
+    pub began_at: Option<Time>,
     pub readings: Lookup<Vec<Reading>>,
     /// A refresh of a few claims, which says nothing about the others.
     pub partial: bool,
@@ -95,7 +96,7 @@ fn left_behind(cx: &Context, source: &Name, seen: &HashSet<&ClaimKey>) -> Vec<Cl
 
 pub(super) fn read(cx: &Context, read: &Read) -> Decided {
     let mut source = live(cx, &read.source)?.clone();
-    let at = read.began_at.min(cx.now);
+    let at = read.began_at.map_or(cx.now, |began| began.min(cx.now));
     let mut reader = Reader {
         cx,
         source: &source,
@@ -165,7 +166,7 @@ impl Reader<'_> {
                     false
                 }
                 (Seen::Item(item), Trust::Authority) => self.set(key, listing, item),
-                (Seen::Gone, Trust::Authority) => self.retire(listing),
+                (Seen::Gone { source_time }, Trust::Authority) => self.retire(listing, *source_time),
             };
             if taken {
                 seen.insert(key);
@@ -182,7 +183,7 @@ impl Reader<'_> {
 
     /// Only its own claims, and never with a reading older than the stored one.
     fn may_overwrite(&self, listing: &Listing, sight: &Seen) -> bool {
-        let stamped_earlier = matches!(sight, Seen::Item(Item { source_time: Some(time), .. }) if Some(*time) < listing.claim.source_time);
+        let stamped_earlier = sight.source_time().is_some_and(|time| Some(time) < listing.claim.source_time);
         listing.claim.source.as_ref() == Some(&self.source.name)
             && listing.last_checked_at() <= Some(self.at)
             && !stamped_earlier
@@ -223,10 +224,14 @@ impl Reader<'_> {
         true
     }
 
-    fn retire(&mut self, listing: Option<Listing>) -> bool {
-        let Some(listing) = listing.filter(|listing| listing.claim.is_live()) else { return false };
+    /// The retired claim keeps the timestamp, so that an older reading which arrives late cannot bring it back.
+    fn retire(&mut self, listing: Option<Listing>, source_time: Option<Time>) -> bool {
+        let is_news = |listing: &Listing| listing.claim.is_live() || source_time > listing.claim.source_time;
+        let Some(mut claim) = listing.filter(is_news).map(|listing| listing.detached()) else { return false };
         self.report.gone += 1;
-        self.claims.push(finished(self.cx, Claim { retired_at: Some(self.cx.now), ..listing.detached() }));
+        claim.retired_at.get_or_insert(self.cx.now);
+        claim.source_time = claim.source_time.max(source_time);
+        self.claims.push(finished(self.cx, claim));
         true
     }
 
@@ -238,7 +243,7 @@ impl Reader<'_> {
                 return true;
             }
             Seen::Item(item) => excerpt(&item.value.to_string()),
-            Seen::Gone | Seen::Failed(_) => "that it no longer exists".into(),
+            Seen::Gone { .. } | Seen::Failed(_) => "that it no longer exists".into(),
         };
         if claim.disputes.iter().all(|dispute| dispute.by != self.actor()) {
             let reason = format!(
