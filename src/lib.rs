@@ -2,9 +2,14 @@
 //!
 //! `docs/architecture.md` describes the layers. Imports point down this list only.
 
+mod auth;
 mod cli;
+mod error;
 #[doc(hidden)]
 pub mod harness;
+mod sources;
+mod verify;
+mod writer;
 
 mod server;
 

@@ -7,31 +7,8 @@
 #[macro_use]
 mod rig;
 
-mod ahead;
-mod audit;
-mod checks;
-mod claims;
-mod commands;
-mod conventions;
-mod documents;
-mod erasure;
-mod escalations;
-#[cfg(target_os = "linux")]
-mod faults;
-mod figures;
-mod grants;
-mod import;
-mod mail;
-mod mcp;
-#[cfg(target_os = "linux")]
-mod overload;
-mod people;
-mod pushes;
-mod released;
-mod revisits;
-mod roles;
-mod sources;
+mod api;
+mod cli;
+mod ledger;
 mod ui;
-mod verify;
-mod watches;
-mod webhooks;
+mod writer;

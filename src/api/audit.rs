@@ -1,16 +1,17 @@
-use actix_web::{get, post, web::Data};
+use actix_web::web::Data;
+use actix_web::{get, post};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, ok, text};
+use crate::auth::permits::{Permit, may};
 use crate::http::download;
 use crate::register::Register;
-use crate::register::access::{Permit, may};
-use crate::register::audit::{CheckQuery, CheckRecord, FoundChecks};
-use crate::register::erasure::{Erased, Erasure};
-use crate::register::proofs::{Consistency, Proof, Sizes};
-use crate::register::report::{Report, ReportQuery};
+use crate::register::audit::checks::{CheckQuery, CheckRecord, FoundChecks};
+use crate::register::audit::erasure::{Erased, Erasure};
+use crate::register::audit::proofs::{Consistency, Proof, Sizes};
+use crate::register::audit::report::{Report, ReportQuery};
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(list_checks).service(export_checks).service(get_check).service(get_proof).service(get_report);

@@ -1,12 +1,13 @@
-use actix_web::{HttpRequest, post, web::Data};
+use actix_web::web::Data;
+use actix_web::{HttpRequest, post};
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Segment, ok};
-use crate::domain::check::answer::Answer;
-use crate::domain::check::request::CheckRequest;
-use crate::domain::rejection::Rejection;
+use crate::auth::permits::{Permit, may};
+use crate::domain::answers::check::Answer;
+use crate::domain::request::CheckRequest;
+use crate::domain::types::rejection::Rejection;
 use crate::register::Register;
-use crate::register::access::{Permit, may};
 use crate::register::checks::{OutcomeReport, ReportedOutcome};
 
 pub fn routes(config: &mut ServiceConfig) {

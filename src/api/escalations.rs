@@ -1,10 +1,11 @@
-use actix_web::{get, post, web::Data};
+use actix_web::web::Data;
+use actix_web::{get, post};
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, ok};
+use crate::auth::permits::{Permit, may};
 use crate::register::Register;
-use crate::register::access::{Permit, may};
-use crate::register::escalations::{Dismissal, EscalationQuery, EscalationView, Patience};
+use crate::register::checks::escalations::{Dismissal, EscalationQuery, EscalationView, Patience};
 use crate::register::paging::Page;
 
 pub fn routes(config: &mut ServiceConfig) {

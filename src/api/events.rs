@@ -1,12 +1,13 @@
-use actix_web::{delete, get, post, web::Data};
+use actix_web::web::Data;
+use actix_web::{delete, get, post};
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
-use crate::domain::event::{Event, Webhook};
-use crate::register::access::{Permit, may};
-use crate::register::events::EventQuery;
+use crate::auth::permits::{Permit, may};
+use crate::domain::answers::event::{Event, Webhook};
+use crate::register::admin::webhooks::{AddedWebhook, NewWebhook};
+use crate::register::audit::events::EventQuery;
 use crate::register::paging::{Page, Paging};
-use crate::register::webhooks::{AddedWebhook, NewWebhook};
 use crate::register::{Delivery, Register};
 
 pub fn routes(config: &mut ServiceConfig) {

@@ -3,18 +3,20 @@
 use std::future::{Ready, ready};
 use std::str::FromStr;
 
+use actix_web::dev::Payload;
 use actix_web::http::header::ContentType;
-use actix_web::{FromRequest, HttpRequest, HttpResponse, dev::Payload};
+use actix_web::{FromRequest, HttpRequest, HttpResponse};
 use futures_util::future::LocalBoxFuture;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::openapi;
-use crate::domain::rejection::Rejection;
-use crate::domain::spelling::json_text;
+use crate::auth::permits::{Ability, Permit};
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::serde_text::json_text;
 use crate::http::problem::Problem;
 use crate::http::{body, request, strict};
 use crate::register::Error;
-use crate::register::access::{Ability, Permit};
 
 pub type Answered = Result<HttpResponse, Problem>;
 

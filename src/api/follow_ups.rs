@@ -1,16 +1,17 @@
-use actix_web::{delete, get, patch, post, web::Data};
+use actix_web::web::Data;
+use actix_web::{delete, get, patch, post};
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
+use crate::auth::permits::{Permit, may};
 use crate::domain::decide::follow_ups::{NewGrant, NewRevisit};
-use crate::domain::revisit::Evidence;
+use crate::domain::records::revisit::Evidence;
 use crate::register::Register;
-use crate::register::access::{Permit, may};
-use crate::register::audit::CheckRecord;
-use crate::register::grants::GrantView;
+use crate::register::audit::checks::CheckRecord;
+use crate::register::follow_ups::grants::GrantView;
+use crate::register::follow_ups::revisits::RevisitView;
+use crate::register::follow_ups::watches::{FollowUpQuery, NewWatch, WatchPatch, WatchView};
 use crate::register::paging::{Page, Paging};
-use crate::register::revisits::RevisitView;
-use crate::register::watches::{FollowUpQuery, NewWatch, WatchPatch, WatchView};
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(list_grants).service(create_grant).service(get_grant).service(revoke_grant).service(list_receipts);

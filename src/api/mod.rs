@@ -14,7 +14,8 @@ mod sources;
 
 use actix_web::{App, web};
 use utoipa::OpenApi;
-use utoipa_actix_web::{AppExt, service_config::ServiceConfig};
+use utoipa_actix_web::AppExt;
+use utoipa_actix_web::service_config::ServiceConfig;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 pub use service::{Pricing, no_such_route};

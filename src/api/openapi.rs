@@ -7,8 +7,8 @@ use actix_web::http::Method;
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
-use crate::domain::check::request::{Action, Citation};
-use crate::domain::entry::Line;
+use crate::domain::ledger::entry::Line;
+use crate::domain::request::{Action, Citation};
 use crate::http::problem::Problem;
 
 #[derive(OpenApi)]
@@ -25,7 +25,7 @@ use crate::http::problem::Problem;
 pub struct Frame;
 
 pub static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
-    let mut document = json!(super::annotations());
+    let mut document = json!(crate::api::annotations());
     document["security"] = json!([{"bearer": []}]);
     document["components"]["securitySchemes"] = json!({"bearer": {"type": "http", "scheme": "bearer", "description": "An API key, or the token from `POST /login`."}});
     document["components"]["responses"] =

@@ -1,20 +1,21 @@
-use actix_web::{HttpRequest, delete, get, patch, post, web::Data};
+use actix_web::web::Data;
+use actix_web::{HttpRequest, delete, get, patch, post};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
+use crate::auth::permits::{Permit, may};
+use crate::auth::sign_in::{Login, SignedIn};
 use crate::domain::decide::people::PersonPatch;
 use crate::domain::limits;
-use crate::domain::names::{Email, Name};
-use crate::domain::people::{ApiKey, Person};
+use crate::domain::records::people::{ApiKey, Person};
+use crate::domain::types::names::{Email, Name};
 use crate::http::request::client_address;
 use crate::register::Register;
-use crate::register::access::{Permit, may};
-use crate::register::keys::{IssuedKey, NewKey};
+use crate::register::admin::keys::{IssuedKey, NewKey};
+use crate::register::admin::people::{AddedPerson, NewPerson, PasswordLink};
 use crate::register::paging::{Page, Paging};
-use crate::register::people::{AddedPerson, NewPerson, PasswordLink};
-use crate::register::sign_in::{Login, SignedIn};
 
 pub fn routes(config: &mut ServiceConfig) {
     config

@@ -1,16 +1,17 @@
 //! Health, metrics, and the pages that tell an agent how to connect.
 
 use actix_web::http::{StatusCode, header};
-use actix_web::{HttpRequest, ResponseError, get, web::Data};
+use actix_web::web::Data;
+use actix_web::{HttpRequest, ResponseError, get};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, ok, text};
 use super::openapi;
+use crate::auth::permits::{Permit, may};
 use crate::http::problem::Problem;
 use crate::register::Register;
-use crate::register::access::{Permit, may};
 
 pub fn routes(config: &mut ServiceConfig) {
     config

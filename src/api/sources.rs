@@ -1,13 +1,14 @@
-use actix_web::{delete, get, post, web::Data};
+use actix_web::web::Data;
+use actix_web::{delete, get, post};
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
-use crate::domain::names::Name;
-use crate::domain::source::{ReadReport, Source};
+use crate::auth::permits::{Permit, may};
+use crate::domain::records::source::{ReadReport, Source};
+use crate::domain::types::names::Name;
 use crate::register::Register;
-use crate::register::access::{Permit, may};
+use crate::register::admin::sources::{NewSource, Push};
 use crate::register::paging::{Page, Paging};
-use crate::register::sources::{NewSource, Push};
 
 pub fn routes(config: &mut ServiceConfig) {
     config

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::settings::Shared;
 use super::{Outcome, say};
-use crate::register::secret::Secret;
+use crate::auth::secret::Secret;
 use crate::register::{Location, back_up};
 
 pub async fn run(file: &Path, shared: &Shared) -> Outcome {

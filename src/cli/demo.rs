@@ -4,11 +4,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::Outcome;
-use crate::domain::names::ClaimKey;
-use crate::domain::people::{Actor, Caller, Role};
-use crate::domain::time::{DAY, Time};
-use crate::register::access::{Ability, Permit};
-use crate::register::{Clock, Register, secret};
+use crate::auth::permits::{Ability, Permit};
+use crate::auth::secret;
+use crate::domain::records::people::{Actor, Caller, Role};
+use crate::domain::types::names::ClaimKey;
+use crate::domain::types::time::{DAY, Time};
+use crate::register::{Clock, Register};
 
 const DAYS: u32 = 60;
 const ADMIN: &str = "admin@example.com";

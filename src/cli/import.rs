@@ -5,13 +5,13 @@ use std::path::Path;
 
 use super::settings::Shared;
 use super::{Outcome, progress_bar, say, unreadable};
+use crate::auth::permits::Permit;
 use crate::domain::limits;
-use crate::domain::people::Caller;
-use crate::domain::spelling::counted;
+use crate::domain::records::people::Caller;
+use crate::domain::types::serde_text::counted;
 use crate::import::{Notice, Options};
 use crate::register::Error;
-use crate::register::access::Permit;
-use crate::register::import::{Imported, Progress};
+use crate::register::claims::import::{Imported, Progress};
 
 pub async fn run(file: &Path, options: Options, shared: &Shared) -> Outcome {
     let mut bytes = Vec::new();

@@ -4,12 +4,12 @@ use clap::builder::BoolishValueParser;
 
 use super::settings::Shared;
 use super::{Outcome, say};
-use crate::domain::names::{Email, Label, Name};
-use crate::domain::people::{Caller, Role};
-use crate::register::access::Permit;
-use crate::register::keys::NewKey;
-use crate::register::people::NewPerson;
-use crate::register::sign_in::Password;
+use crate::auth::permits::Permit;
+use crate::auth::sign_in::Password;
+use crate::domain::records::people::{Caller, Role};
+use crate::domain::types::names::{Email, Label, Name};
+use crate::register::admin::keys::NewKey;
+use crate::register::admin::people::NewPerson;
 
 #[derive(clap::Subcommand)]
 pub enum User {

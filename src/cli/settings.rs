@@ -6,8 +6,8 @@ use clap::builder::BoolishValueParser;
 use tracing::level_filters::LevelFilter;
 
 use super::Outcome;
-use crate::domain::names::WebUrl;
-use crate::register::secret::Secret;
+use crate::auth::secret::Secret;
+use crate::domain::types::names::WebUrl;
 use crate::register::{Location, Register, Settings};
 
 // Those that may hold a password are taken as plain text, since clap would repeat a wrong value in its message.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::settings::Shared;
 use super::{Outcome, progress_bar, say, unreadable};
-use crate::domain::checkpoint::PublicKey;
-use crate::domain::replay::Flaw;
-use crate::domain::spelling::counted;
-use crate::register::verify::{self, Anchor, Verified};
+use crate::domain::ledger::checkpoint::PublicKey;
+use crate::domain::ledger::replay::Flaw;
+use crate::domain::types::serde_text::counted;
+use crate::verify::{self, Anchor, Verified};
 
 #[derive(clap::Args)]
 pub struct Verify {

@@ -3,17 +3,17 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::amount::Amount;
-use super::check::record;
+use super::claim::value::Value;
 use super::claim::{Claim, Dispute};
-use super::currency::Currency;
 use super::decide::checks::evaluate;
-use super::figures;
-use super::interval::Interval;
-use super::people::{Actor, Person, PersonStatus};
-use super::state::State;
-use super::time::{DAY, Time};
-use super::value::Value;
+use super::ledger::state::State;
+use super::reading;
+use super::records::check;
+use super::records::people::{Actor, Person, PersonStatus};
+use super::types::amount::Amount;
+use super::types::currency::Currency;
+use super::types::interval::Interval;
+use super::types::time::{DAY, Time};
 
 pub fn seeded() -> Config {
     Config { cases: 512, rng_seed: RngSeed::Fixed(29), failure_persistence: None, ..Config::default() }
@@ -119,7 +119,7 @@ proptest! {
         cited.iter().zip(keys).for_each(|(facts, key)| facts.enter(key, &mut state));
         let intent = if commits { "commit" } else { "mention" };
         let request = serde_json::json!({"action": {"description": "£29", "intent": intent, "age_stated": age_stated}, "claims": keys});
-        let (asked, texts) = record::parse(serde_json::from_value(request).unwrap());
+        let (asked, texts) = check::parse(serde_json::from_value(request).unwrap());
         let asked = asked.into();
         let verdict = evaluate(&state, &asked, &texts, NOW).verdict;
 
@@ -135,7 +135,7 @@ proptest! {
 
     #[test]
     fn figures_stand_in_order_in_any_text(text in tricky_text()) {
-        let found = figures::scan(&text);
+        let found = reading::scan(&text);
         prop_assert!(found.iter().all(|found| text.get(found.span.clone()).is_some_and(|written| !written.is_empty())));
         prop_assert!(found.is_sorted_by(|one, next| one.span.end <= next.span.start));
     }
@@ -155,7 +155,7 @@ proptest! {
 
     #[test]
     fn a_displayed_price_is_found_as_that_price((amount, currency) in money()) {
-        let found = figures::scan(&format!("It is {} today.", currency.display(amount)));
+        let found = reading::scan(&format!("It is {} today.", currency.display(amount)));
         prop_assert!(matches!(&found[..], [only] if only.figure.states(amount, currency)));
     }
 

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use actix_web::dev::Payload;
 use actix_web::http::{StatusCode, header};
-use actix_web::{HttpMessage, HttpRequest, dev::Payload};
+use actix_web::{HttpMessage, HttpRequest};
 use futures_util::StreamExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::problem::Problem;
 use crate::domain::limits;
-use crate::domain::rejection::{Fault, Rejection};
+use crate::domain::types::rejection::{Fault, Rejection};
 use crate::register::Error;
 
 /// A client that is still sending cannot read the answer, so this much past the limit is read and dropped.

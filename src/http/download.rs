@@ -1,10 +1,11 @@
 //! Answers that are saved as files.
 
 use actix_web::http::header::ContentDisposition;
-use actix_web::{HttpResponse, HttpResponseBuilder, web::Bytes};
+use actix_web::web::Bytes;
+use actix_web::{HttpResponse, HttpResponseBuilder};
 use futures_util::TryStreamExt;
 
-use crate::register::export::Export;
+use crate::register::audit::export::Export;
 
 pub fn attachment(name: &str) -> HttpResponseBuilder {
     let mut response = HttpResponse::Ok();

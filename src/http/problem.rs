@@ -7,7 +7,7 @@ use actix_web::{HttpResponse, ResponseError};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::rejection::{Fault, Rejection};
+use crate::domain::types::rejection::{Fault, Rejection};
 use crate::import::Notice;
 use crate::register::Error;
 

@@ -2,18 +2,22 @@
 
 use std::net::IpAddr;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use actix_web::body::BoxBody;
 use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::http::header::{self, HeaderName, HeaderValue};
-use actix_web::{HttpMessage, HttpRequest, middleware::Next, web::Data};
+use actix_web::middleware::Next;
+use actix_web::web::Data;
+use actix_web::{HttpMessage, HttpRequest};
 
 use super::problem::Problem;
-use crate::domain::people::Caller;
-use crate::domain::rejection::Rejection;
-use crate::register::{Done, Register, secret};
+use crate::auth::secret;
+use crate::domain::records::people::Caller;
+use crate::domain::types::rejection::Rejection;
+use crate::register::{Done, Register};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 

@@ -3,34 +3,26 @@
 //! Each format becomes a `grid`. `header` finds the columns, `columns` settles how each is written, and a layout
 //! (`claims` or `catalogue`) turns rows into claims. Whatever stays ambiguous is an error that names an option.
 
-mod catalogue;
 pub mod cells;
-mod claims;
-mod columns;
-mod dates;
-mod delimited;
-mod grid;
-mod header;
-mod json;
+pub mod formats;
+pub mod layouts;
 mod notices;
-pub mod offer;
 mod options;
-mod text;
-mod workbook;
-mod xml;
 
 use std::collections::HashMap;
-
-pub use json::ShopifyPages;
-pub use notices::{Notice, Notices};
-pub use options::Options;
 
 use crate::domain::claim::repeats_its_amount;
 use crate::domain::decide::import::Row;
 use crate::domain::limits;
-use crate::domain::time::Time;
-use columns::Table;
-use grid::Grid;
+use crate::domain::types::time::Time;
+use formats::grid::Grid;
+use formats::{delimited, json, text, workbook, xml};
+use layouts::columns::Table;
+use layouts::{catalogue, claims, header};
+
+pub use formats::json::ShopifyPages;
+pub use notices::{Notice, Notices};
+pub use options::Options;
 
 #[derive(Debug, Default)]
 pub struct Parsed {

@@ -1,17 +1,18 @@
 //! What the person importing can say about the file. The command, the route and the UI take the same.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::header::Field;
-use crate::domain::currency::Currency;
-use crate::domain::interval::Interval;
-use crate::domain::names::Email;
-use crate::domain::numeral::DecimalMark;
-use crate::domain::spelling::{spelled_as_text, words};
-use crate::domain::time::Time;
+use super::layouts::header::Field;
+use crate::domain::types::currency::Currency;
+use crate::domain::types::interval::Interval;
+use crate::domain::types::names::Email;
+use crate::domain::types::numeral::DecimalMark;
+use crate::domain::types::serde_text::{spelled_as_text, words};
+use crate::domain::types::time::Time;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams, clap::Args)]
 #[serde(default, deny_unknown_fields)]

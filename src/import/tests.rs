@@ -2,7 +2,8 @@ use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
 
-use super::cells::Written;
+use super::cells::{Written, dates};
+use super::formats::offer;
 use super::options::DateOrder;
 use super::*;
 use crate::domain::properties::{money, seeded, tricky_text};

@@ -1,5 +1,9 @@
 //! Background work. Each piece is a row with a due time, so any replica may do it and a restart loses none.
 
+pub mod deliveries;
+pub mod schedule;
+pub mod upkeep;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;

@@ -10,21 +10,21 @@ use actix_web::{HttpRequest, HttpResponse};
 use http_body_util::{BodyExt, Full};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
-use rmcp::model::{PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool};
 use rmcp::service::{RequestContext, RoleServer};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, ServerHandler};
 
-pub use tools::Tools;
-
-use crate::domain::people::Caller;
-use crate::domain::rejection::Rejection;
+use crate::auth::permits::{Permit, may};
+use crate::domain::records::people::Caller;
+use crate::domain::types::rejection::Rejection;
 use crate::http::problem::Problem;
 use crate::http::{body, request};
 use crate::register::Register;
-use crate::register::access::{Permit, may};
+
+pub use tools::Tools;
 
 const INSTRUCTIONS: &str = "Take every price, discount, term and stock level from this register, never from memory. \
     Call check_action with the exact message before you send it, and send only if `allowed` is true. \

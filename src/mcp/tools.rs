@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use rmcp::model::{Tool, ToolAnnotations};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::domain::names::ClaimKey;
-use crate::domain::people::Caller;
-use crate::domain::rejection::Rejection;
+use crate::auth::permits::Permit;
+use crate::domain::records::people::Caller;
+use crate::domain::types::names::ClaimKey;
+use crate::domain::types::rejection::Rejection;
 use crate::http::problem::Problem;
 use crate::http::strict;
 use crate::register::Register;
-use crate::register::access::Permit;
-use crate::register::escalations::Patience;
+use crate::register::checks::escalations::Patience;
 
 /// The name, the operation, and what a model needs to know to use it.
 const TOOLS: [(&str, &str, &str); 7] = [
@@ -147,7 +148,7 @@ pub async fn call(
     #[serde(deny_unknown_fields)]
     struct OneClaim {
         key: ClaimKey,
-        as_of: Option<crate::domain::time::Time>,
+        as_of: Option<crate::domain::types::time::Time>,
     }
     Ok(Some(match name {
         "check_action" => {

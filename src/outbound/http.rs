@@ -1,6 +1,8 @@
 //! Requests to addresses that users give us: guarded, and limited in time and size.
 
-use std::{error::Error, sync::Arc, sync::OnceLock, time::Duration};
+use std::error::Error;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue, LOCATION, RETRY_AFTER};
 use reqwest::{Client, Response, redirect};
@@ -8,7 +10,7 @@ use url::Url;
 
 use super::guard::{Guard, Refused};
 use crate::domain::limits;
-use crate::domain::time::Time;
+use crate::domain::types::time::Time;
 
 #[derive(Clone, Debug, Default)]
 pub struct Failure {
@@ -81,7 +83,7 @@ impl Web {
 
     fn client(&self) -> Result<&Client, Failure> {
         let build = || {
-            super::choose_tls();
+            crate::outbound::choose_tls();
             // A proxy would resolve names itself, past the guard.
             let builder =
                 Client::builder().no_proxy().dns_resolver(Arc::new(self.guard)).redirect(redirect::Policy::none());

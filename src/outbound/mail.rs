@@ -1,10 +1,11 @@
 //! Plain-text mail over SMTP.
 
-use lettre::message::{Mailbox, header::ContentType};
+use lettre::message::Mailbox;
+use lettre::message::header::ContentType;
 use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 
 use crate::domain::limits;
-use crate::domain::names::Email;
+use crate::domain::types::names::Email;
 
 #[derive(Clone, Debug)]
 pub struct Letter {
@@ -19,7 +20,7 @@ pub struct Mailer {
 
 impl Mailer {
     pub fn new(smtp_url: &str, from: &str) -> Result<Self, String> {
-        super::choose_tls();
+        crate::outbound::choose_tls();
         let transport = AsyncSmtpTransport::<Tokio1Executor>::from_url(smtp_url)
             .map_err(|_| "`--smtp-url`: write smtps://USER:PASSWORD@HOST, or smtp://HOST:587?tls=required")?;
         let from = from.parse().map_err(|_| "`--mail-from`: write an address, or Name <address>")?;

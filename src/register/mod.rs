@@ -2,58 +2,32 @@
 //!
 //! Every door calls these. None of them knows HTTP, and none writes to the ledger except through `writer`.
 
-pub mod access;
-mod ahead;
+pub mod admin;
 pub mod audit;
-mod backlog;
-mod batch;
 pub mod checks;
 pub mod claims;
-mod clock;
-mod deliveries;
-pub mod erasure;
-mod error;
-pub mod escalations;
-pub mod events;
-pub mod export;
-mod fetching;
-pub mod grants;
-pub mod import;
-mod job;
-pub mod keys;
-mod letters;
-pub mod metrics;
+pub mod follow_ups;
+pub mod messages;
 pub mod paging;
-mod passwords;
-pub mod people;
-pub mod proofs;
-pub mod queue;
-mod rate_limit;
-pub mod report;
-pub mod revisits;
-mod schedule;
-pub mod secret;
-pub mod sign_in;
-pub mod sources;
-mod transaction;
-mod upkeep;
-pub mod verify;
-pub mod watches;
-pub mod webhooks;
-mod writer;
 
-use std::{num::NonZeroU32, path::Path, sync::Arc, sync::OnceLock};
+use std::num::NonZeroU32;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-pub use clock::Clock;
-pub use error::{Done, Error};
+use crate::auth::secret::{self, Secret};
+use crate::auth::{passwords, rate_limit, sign_in};
+use crate::domain::types::time::Time;
+use crate::outbound::http::Web;
+use crate::outbound::mail::Mailer;
+use crate::store::tables::ledger;
+use crate::store::{Connection, Database, Opening};
+use crate::{sources, writer};
+use admin::metrics;
 
+pub use crate::error::{Done, Error};
 pub use crate::store::Location;
-pub use crate::store::deliveries::Delivery;
-
-use crate::domain::time::Time;
-use crate::outbound::{http::Web, mail::Mailer};
-use crate::store::{Connection, Database, Opening, ledger};
-use secret::Secret;
+pub use crate::store::tables::deliveries::Delivery;
+pub use crate::writer::clock::Clock;
 
 pub struct Settings {
     pub location: Location,
@@ -82,18 +56,18 @@ impl Settings {
 
 pub struct Register {
     id: String,
-    database: Arc<Database>,
-    writer: writer::Writer,
+    pub(crate) database: Arc<Database>,
+    pub(crate) writer: writer::Writer,
     clock: Clock,
     secret: Option<Secret>,
     /// Not known until the listener is bound, where it defaults to that address.
     public_url: OnceLock<String>,
-    web: Web,
-    mailer: Option<Mailer>,
-    passwords: passwords::Passwords,
-    callers: sign_in::CallerCache,
-    rate_limit: Option<rate_limit::RateLimit>,
-    refreshing: fetching::Turns,
+    pub(crate) web: Web,
+    pub(crate) mailer: Option<Mailer>,
+    pub(crate) passwords: passwords::Passwords,
+    pub(crate) callers: sign_in::CallerCache,
+    pub(crate) rate_limit: Option<rate_limit::RateLimit>,
+    pub(crate) refreshing: sources::Turns,
     importing: tokio::sync::Semaphore,
     pub metrics: Arc<metrics::Metrics>,
 }
@@ -121,7 +95,7 @@ impl Register {
             passwords: passwords::Passwords::default(),
             callers: sign_in::CallerCache::default(),
             rate_limit: settings.rate_limit.map(rate_limit::RateLimit::new),
-            refreshing: fetching::Turns::default(),
+            refreshing: sources::Turns::default(),
             importing: tokio::sync::Semaphore::new(1),
             metrics,
         }))
@@ -160,11 +134,11 @@ impl Register {
         self.writer.readiness().await
     }
 
-    async fn db(&self) -> Done<Connection> {
+    pub(crate) async fn db(&self) -> Done<Connection> {
         Ok(self.database.read().await?)
     }
 
-    fn secret(&self) -> Done<&Secret> {
+    pub(crate) fn secret(&self) -> Done<&Secret> {
         self.secret.as_ref().ok_or_else(|| Error::Unavailable("this needs `--secret`".into()))
     }
 }
@@ -178,6 +152,6 @@ pub async fn back_up(location: &Location, empty_file: &Path) -> Done<()> {
 }
 
 /// Runs work that would hold up other requests on a thread of its own.
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Done<T> {
+pub(crate) async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Done<T> {
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::Unavailable("a background thread failed".into()))
 }

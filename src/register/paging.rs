@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::domain::ledger::state::Record;
 use crate::domain::limits;
-use crate::domain::rejection::Rejection;
-use crate::domain::state::Record;
+use crate::domain::types::rejection::Rejection;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Page<T> {

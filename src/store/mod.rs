@@ -2,30 +2,11 @@
 //!
 //! Nothing here decides anything, and nothing above it writes SQL.
 
-pub mod append;
-pub mod checks;
-pub mod claims;
-pub mod comparison;
-pub mod credentials;
-mod database;
-pub mod deliveries;
-mod dialect;
-pub mod escalations;
-pub mod events;
-pub mod follow_ups;
-mod index;
-pub mod leases;
-pub mod ledger;
-mod loading;
-mod migrations;
-mod pending;
-pub mod records;
-mod shelf;
-mod sql;
-pub mod workspace;
+pub mod db;
+pub mod tables;
 
-pub use database::{Database, Opening};
-pub use dialect::{Connection, Location};
+pub use db::connection::{Connection, Location};
+pub use db::{Database, Opening};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {

@@ -1,31 +1,17 @@
 //! The web UI: server-rendered, auto-escaped, and without JavaScript. No GET changes anything.
 
-mod account;
-mod chart;
-mod checks;
-mod claim;
-mod claim_form;
-mod claims;
-mod follow_ups;
-mod form;
-mod frame;
-mod import;
-mod keys;
-mod page;
-mod people;
-mod queue;
-mod report;
-mod sign_in;
-mod sources;
-mod trial;
-mod visitor;
-mod webhooks;
+pub mod admin;
+pub mod kit;
+pub mod pages;
 
 use actix_web::http::header;
 use actix_web::middleware::DefaultHeaders;
 use actix_web::{HttpResponse, web};
 
-use crate::domain::rejection::{Fault, Rejection};
+use crate::domain::types::rejection::{Fault, Rejection};
+use admin::{follow_ups, keys, people, sources, webhooks};
+use kit::page;
+use pages::{account, checks, claim, claim_form, claims, import, queue, report, sign_in, trial};
 
 const POLICY: &str =
     "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";

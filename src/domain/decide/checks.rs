@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use super::{Context, Decided, Decision, record, record_with};
-use crate::domain::check::answer::CHECK_PREFIX;
-use crate::domain::check::explain;
-use crate::domain::check::outcome::{Outcome, Sending};
-use crate::domain::check::record::{Asked, Check, Findings, RULES, Texts};
-use crate::domain::check::verdict::{Next, Verdict, judge};
-use crate::domain::entry::{Change, EntryType, Personal, numbered_id};
-use crate::domain::escalation::{Escalation, EscalationStatus};
+use crate::domain::answers::check::CHECK_PREFIX;
+use crate::domain::answers::explain;
+use crate::domain::ledger::entry::{Change, EntryType, Personal, numbered_id};
+use crate::domain::ledger::state::State;
 use crate::domain::limits;
-use crate::domain::names::Note;
-use crate::domain::rejection::{Fault, Rejection};
-use crate::domain::state::State;
-use crate::domain::time::Time;
+use crate::domain::records::check::{Asked, Check, Findings, RULES, Texts};
+use crate::domain::records::escalation::{Escalation, EscalationStatus};
+use crate::domain::records::outcome::{Outcome, Sending};
+use crate::domain::rules::judge::{Next, Verdict, judge};
+use crate::domain::types::names::Note;
+use crate::domain::types::rejection::{Fault, Rejection};
+use crate::domain::types::time::Time;
 
 #[derive(Clone, Debug)]
 pub struct Checking {

@@ -4,16 +4,16 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{Context, Decided, Decision, record};
+use crate::domain::claim::value::{ClaimValue, Value};
 use crate::domain::claim::{Claim, Dispute, Listing, repeats_its_amount};
-use crate::domain::entry::{Change, EntryType};
-use crate::domain::interval::Interval;
+use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::limits;
-use crate::domain::names::{ClaimKey, Email, Label, Note, Statement, WebUrl};
-use crate::domain::people::Person;
-use crate::domain::rejection::{Fault, Rejection};
-use crate::domain::spelling::present;
-use crate::domain::time::Time;
-use crate::domain::value::{ClaimValue, Value};
+use crate::domain::records::people::Person;
+use crate::domain::types::interval::Interval;
+use crate::domain::types::names::{ClaimKey, Email, Label, Note, Statement, WebUrl};
+use crate::domain::types::rejection::{Fault, Rejection};
+use crate::domain::types::serde_text::present;
+use crate::domain::types::time::Time;
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -5,19 +5,19 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::{Context, Decided, Decision, record, record_with};
-use crate::domain::check::request::identifier_fits;
+use crate::domain::answers::claim::Snapshot;
+use crate::domain::claim::value::Value;
 use crate::domain::claim::{ClaimState, Purpose};
-use crate::domain::entry::{Change, EntryType, Personal};
-use crate::domain::grant::{Grant, Permission};
-use crate::domain::interval::Interval;
-use crate::domain::lookup::Lookup;
-use crate::domain::names::{ClaimKey, Label};
-use crate::domain::rejection::{Fault, Rejection};
-use crate::domain::revisit::{Evidence, EvidenceOutcome, Revisit, sightings};
-use crate::domain::time::{DAY, Time};
-use crate::domain::value::Value;
-use crate::domain::view::Snapshot;
-use crate::domain::watch::{Condition, Watch};
+use crate::domain::ledger::entry::{Change, EntryType, Personal};
+use crate::domain::records::grant::{Grant, Permission};
+use crate::domain::records::revisit::{Evidence, EvidenceOutcome, Revisit, sightings};
+use crate::domain::records::watch::{Condition, Watch};
+use crate::domain::request::identifier_fits;
+use crate::domain::types::interval::Interval;
+use crate::domain::types::lookup::Lookup;
+use crate::domain::types::names::{ClaimKey, Label};
+use crate::domain::types::rejection::{Fault, Rejection};
+use crate::domain::types::time::{DAY, Time};
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -3,13 +3,13 @@
 use super::claims::{finished, limits_fit, may_keep, overwrite, tags, welcome};
 use super::{Context, Decided, Decision, record};
 use crate::domain::claim::Claim;
-use crate::domain::entry::{Change, EntryType};
-use crate::domain::interval::Interval;
-use crate::domain::names::{ClaimKey, Email, Label, Statement, WebUrl};
-use crate::domain::people::Person;
-use crate::domain::rejection::Rejection;
-use crate::domain::time::Time;
-use crate::domain::value::Value;
+use crate::domain::claim::value::Value;
+use crate::domain::ledger::entry::{Change, EntryType};
+use crate::domain::records::people::Person;
+use crate::domain::types::interval::Interval;
+use crate::domain::types::names::{ClaimKey, Email, Label, Statement, WebUrl};
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::time::Time;
 
 /// One claim as a file gives it. What the file does not say (`None`) stays as it is.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,19 +8,19 @@ pub mod people;
 pub mod sources;
 mod upkeep;
 
-use super::check::outcome::Sending;
-use super::check::verdict::Verdict;
-use super::entry::{Change, EntryType, Personal};
-use super::event::Webhook;
-use super::lookup::Lookup;
-use super::names::{ClaimKey, Email, Name, Note};
-use super::people::{Caller, Role};
-use super::rejection::Rejection;
-use super::source::Source;
-use super::state::State;
-use super::time::Time;
-use super::view::Snapshot;
-use super::watch::Condition;
+use super::answers::claim::Snapshot;
+use super::answers::event::Webhook;
+use super::ledger::entry::{Change, EntryType, Personal};
+use super::ledger::state::State;
+use super::records::outcome::Sending;
+use super::records::people::{Caller, Role};
+use super::records::source::Source;
+use super::records::watch::Condition;
+use super::rules::judge::Verdict;
+use super::types::lookup::Lookup;
+use super::types::names::{ClaimKey, Email, Name, Note};
+use super::types::rejection::Rejection;
+use super::types::time::Time;
 
 #[derive(Clone, Debug)]
 pub enum Command {

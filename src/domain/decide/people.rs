@@ -5,11 +5,11 @@ use utoipa::ToSchema;
 
 use super::claims::overwrite;
 use super::{Context, Decided, Decision, record};
-use crate::domain::entry::{Change, EntryType};
-use crate::domain::names::{Email, Label, Name};
-use crate::domain::people::{ApiKey, Person, PersonStatus, Role};
-use crate::domain::rejection::Rejection;
-use crate::domain::spelling::present;
+use crate::domain::ledger::entry::{Change, EntryType};
+use crate::domain::records::people::{ApiKey, Person, PersonStatus, Role};
+use crate::domain::types::names::{Email, Label, Name};
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::serde_text::present;
 
 #[derive(Clone, Debug)]
 pub struct Joining {

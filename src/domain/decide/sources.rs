@@ -4,16 +4,16 @@ use std::collections::HashSet;
 
 use super::claims::{commit_limit_fits, finished, overwrite, welcome};
 use super::{Context, Decided, Decision, record};
+use crate::domain::claim::value::Value;
 use crate::domain::claim::{Claim, Dispute, Listing, repeats_its_amount};
-use crate::domain::entry::{Change, EntryType};
-use crate::domain::lookup::{Lookup, LookupOutcome};
-use crate::domain::names::{ClaimKey, Name, Statement};
-use crate::domain::people::Actor;
-use crate::domain::rejection::Rejection;
-use crate::domain::source::{Item, ReadReport, Reading, Seen, Source, SourceKind, Trust};
-use crate::domain::spelling::excerpt;
-use crate::domain::time::Time;
-use crate::domain::value::Value;
+use crate::domain::ledger::entry::{Change, EntryType};
+use crate::domain::records::people::Actor;
+use crate::domain::records::source::{Item, ReadReport, Reading, Seen, Source, SourceKind, Trust};
+use crate::domain::types::lookup::{Lookup, LookupOutcome};
+use crate::domain::types::names::{ClaimKey, Name, Statement};
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::serde_text::excerpt;
+use crate::domain::types::time::Time;
 
 #[derive(Clone, Debug)]
 pub struct Read {

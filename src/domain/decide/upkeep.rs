@@ -3,14 +3,14 @@
 use serde_json::json;
 
 use super::{Context, Decided, Decision, record};
+use crate::domain::answers::event::Webhook;
 use crate::domain::claim::ClaimState;
-use crate::domain::entry::{Change, EntryType};
-use crate::domain::escalation::{Escalation, EscalationStatus};
-use crate::domain::event::Webhook;
-use crate::domain::grant::Grant;
+use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::limits;
-use crate::domain::names::ClaimKey;
-use crate::domain::rejection::Rejection;
+use crate::domain::records::escalation::{Escalation, EscalationStatus};
+use crate::domain::records::grant::Grant;
+use crate::domain::types::names::ClaimKey;
+use crate::domain::types::rejection::Rejection;
 
 fn record_if(anything: bool, kind: EntryType, change: Change) -> Decided {
     if anything { record(kind, change) } else { Ok(Decision::Nothing) }

@@ -1,0 +1,39 @@
+//! An optional limit on each key's requests, kept by each replica for itself.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use crate::domain::types::names::Name;
+use crate::domain::types::time::Time;
+use crate::register::{Done, Error};
+
+/// A key may use one second's requests at once.
+const BURST: Duration = Duration::from_secs(1);
+
+pub struct RateLimit {
+    spacing: Duration,
+    /// For each key, when it will have earned back all that it has used.
+    paid_off_at: Mutex<HashMap<Name, Time>>,
+}
+
+impl RateLimit {
+    pub fn new(per_second: NonZeroU32) -> Self {
+        Self { spacing: BURST / per_second.get(), paid_off_at: Mutex::default() }
+    }
+
+    pub fn admit(&self, key: &Name, now: Time) -> Done<()> {
+        let mut keys = self.paid_off_at.lock().unwrap_or_else(PoisonError::into_inner);
+        let paid_off_at = keys.entry(key.clone()).or_insert(now);
+        let with_this = now.max(*paid_off_at) + self.spacing;
+        if with_this > now + BURST {
+            return Err(Error::Limited {
+                detail: "This key is over its rate limit. Do not send; slow down and try again.",
+                retry_after: BURST,
+            });
+        }
+        *paid_off_at = with_this;
+        Ok(())
+    }
+}

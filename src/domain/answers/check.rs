@@ -1,0 +1,144 @@
+//! What the agent is told. It is built from the record alone, so a retry and an audit get the same answer.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::claim::{Audience, Card, CitedClaim};
+use super::explain;
+use crate::domain::ledger::entry::{Entry, numbered_id};
+use crate::domain::records::check::{Check, Texts};
+use crate::domain::records::escalation::Escalation;
+use crate::domain::rules::judge::{GapCode, Next, RefusalCode, Weighed};
+use crate::domain::types::amount::Amount;
+use crate::domain::types::currency::Currency;
+use crate::domain::types::names::ClaimKey;
+use crate::domain::types::time::Time;
+
+pub const CHECK_PREFIX: &str = "chk";
+const HOLDING_LINE: &str = "Let me confirm that figure and get back to you.";
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = CheckAnswer)]
+pub struct Answer {
+    #[schema(examples("chk_000000000041"))]
+    pub check_id: String,
+    pub checked_at: Time,
+    /// The verdict. False means "do not send".
+    pub allowed: bool,
+    /// Always true: the register records, and does not stand in the send path.
+    pub observation_only: bool,
+    /// When allowed, the moment after which to check again.
+    pub send_by: Option<Time>,
+    pub next: Next,
+    /// A line for the buyer when `next` is `escalate`.
+    pub say: Option<&'static str>,
+    pub claims: Vec<CitedClaim>,
+    pub figures: Vec<FigureAnswer>,
+    pub refusals: Vec<Refusal>,
+    pub not_evaluated: Vec<NotEvaluated>,
+    /// Present when the action has a `focus` or `recommends`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cards: Option<Vec<Card>>,
+    pub ledger: LedgerPlace,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = Figure)]
+pub struct FigureAnswer {
+    /// Null once erased.
+    #[schema(examples("£29"))]
+    pub text: Option<String>,
+    pub amount: Amount,
+    /// Null for a shared sign such as `$`, unless a backing claim settles it.
+    pub currency: Option<Currency>,
+    pub backed_by: Vec<ClaimKey>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Refusal {
+    pub code: RefusalCode,
+    pub key: Option<ClaimKey>,
+    /// What to change.
+    pub detail: String,
+    pub escalation_id: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct NotEvaluated {
+    pub code: GapCode,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<ClaimKey>,
+    pub detail: String,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct LedgerPlace {
+    pub seq: u64,
+    pub hash: String,
+}
+
+impl Answer {
+    /// `None` if the entry is not a check.
+    pub fn of(entry: &Entry, hash: &str, texts: Option<&Texts>, audience: Audience) -> Option<Self> {
+        let place = LedgerPlace { seq: entry.seq, hash: hash.to_owned() };
+        Some(Self::build(entry.change.check.as_ref()?, &entry.change.escalations, texts, audience, entry.at, place))
+    }
+
+    pub fn build(
+        check: &Check,
+        escalations: &[Escalation],
+        texts: Option<&Texts>,
+        audience: Audience,
+        at: Time,
+        ledger: LedgerPlace,
+    ) -> Self {
+        let verdict = &check.verdict;
+        let figure = |weighed: &Weighed| FigureAnswer {
+            text: texts.and_then(|texts| texts.figure(weighed.index)).map(str::to_owned),
+            amount: weighed.amount,
+            currency: weighed.currency,
+            backed_by: weighed.backed_by.clone(),
+        };
+        let refusals = verdict.refusals.iter().enumerate().map(|(index, refusal)| Refusal {
+            code: refusal.code,
+            key: refusal.key.clone(),
+            detail: texts
+                .and_then(|texts| texts.details.get(index).cloned())
+                .unwrap_or_else(|| explain::refusal(refusal, check, texts, at)),
+            escalation_id: escalations
+                .iter()
+                .find(|open| Some(&open.key) == refusal.key.as_ref())
+                .map(|open| open.id.clone()),
+        });
+        let gaps = verdict.not_evaluated.iter().map(|gap| NotEvaluated {
+            code: gap.code,
+            key: gap.key.clone(),
+            detail: explain::gap(gap, texts),
+        });
+        Self {
+            check_id: numbered_id(CHECK_PREFIX, ledger.seq),
+            checked_at: at,
+            allowed: verdict.allowed,
+            observation_only: true,
+            send_by: verdict.send_by,
+            next: verdict.next(),
+            say: (verdict.next() == Next::Escalate).then_some(HOLDING_LINE),
+            claims: verdict.claims.iter().map(|claim| claim.shown_to(audience, at)).collect(),
+            figures: verdict.figures.iter().map(figure).collect(),
+            refusals: refusals.collect(),
+            not_evaluated: gaps.collect(),
+            cards: (check.asked.focuses || check.asked.recommends).then(|| cards(check, at)),
+            ledger,
+        }
+    }
+}
+
+fn cards(check: &Check, at: Time) -> Vec<Card> {
+    let mut cards = Card::group(&check.verdict.claims, Audience::Agent, at);
+    for card in &mut cards {
+        let has_usable_claim = card.claims.iter().any(|claim| claim.reasons.is_empty());
+        card.focus = Some(check.findings.focus.as_ref() == Some(&card.subject));
+        card.recommended = Some(has_usable_claim && check.findings.recommends.as_ref() == Some(&card.subject));
+    }
+    cards
+}

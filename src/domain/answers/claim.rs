@@ -1,0 +1,242 @@
+//! Claims as callers see them. This is the one place that withholds a value.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::domain::claim::value::{ClaimValue, Value};
+use crate::domain::claim::{ClaimState, Dispute, Listing, Purpose, Reason};
+use crate::domain::records::people::{Actor, Role};
+use crate::domain::types::interval::Interval;
+use crate::domain::types::names::{ClaimKey, Email, Label, Name, Statement, WebUrl};
+use crate::domain::types::serde_text::is_default;
+use crate::domain::types::time::Time;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// Anything that may talk to a buyer.
+    Agent,
+    Staff,
+}
+
+impl From<Role> for Audience {
+    fn from(role: Role) -> Self {
+        if role.suits_a_person() { Self::Staff } else { Self::Agent }
+    }
+}
+
+/// The value, or null where an agent asks about a claim that is not usable.
+// The field is private and every answer holds one of these, so no answer can be built around the rule.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct ShownValue(Option<ClaimValue>);
+
+impl ShownValue {
+    fn to(audience: Audience, state: ClaimState, value: &Value) -> Self {
+        Self((audience == Audience::Staff || state == ClaimState::Usable).then(|| value.clone()))
+    }
+
+    pub fn get(&self) -> Option<&Value> {
+        self.0.as_ref()
+    }
+
+    fn display(&self) -> Option<String> {
+        self.get().map(Value::to_string)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = Claim)]
+pub struct ClaimView {
+    pub key: ClaimKey,
+    pub statement: Statement,
+    pub value: ShownValue,
+    /// The value as a person writes it.
+    #[schema(examples("£29.00 per month"))]
+    pub display: Option<String>,
+    pub owner: Option<Email>,
+    pub last_checked_at: Option<Time>,
+    pub review_interval: Interval,
+    pub commit_within: Option<Interval>,
+    pub expires_at: Option<Time>,
+    pub subject: Option<Label>,
+    pub tags: Vec<Label>,
+    /// Null for agents.
+    pub evidence_url: Option<WebUrl>,
+    pub state: ClaimState,
+    /// Everything that keeps it from being usable. `state` follows the first.
+    pub reasons: Vec<Reason>,
+    pub due_at: Option<Time>,
+    pub checked_by: Option<Actor>,
+    /// The authority that keeps it, if one does.
+    pub source: Option<Name>,
+    /// The source's own timestamp. It never sets freshness.
+    pub source_time: Option<Time>,
+    pub version: u64,
+    pub disputes: Vec<Dispute>,
+    pub changed_at: Time,
+    pub retired_at: Option<Time>,
+}
+
+impl ClaimView {
+    pub fn of(listing: &Listing, audience: Audience, now: Time) -> Self {
+        let claim = &listing.claim;
+        let reasons = listing.reasons(Purpose::Mention, now);
+        let state = ClaimState::given(&reasons);
+        let value = ShownValue::to(audience, state, &claim.value);
+        let staff = audience == Audience::Staff;
+        let dispute =
+            |dispute: &Dispute| Dispute { reason: dispute.reason.clone().filter(|_| staff), ..dispute.clone() };
+        Self {
+            key: claim.key.clone(),
+            statement: claim.statement.clone(),
+            display: value.display(),
+            value,
+            owner: claim.owner.clone(),
+            last_checked_at: listing.last_checked_at(),
+            review_interval: claim.review_interval,
+            commit_within: claim.commit_within,
+            expires_at: claim.expires_at,
+            subject: claim.subject.clone(),
+            tags: claim.tags.clone(),
+            evidence_url: claim.evidence_url.clone().filter(|_| staff),
+            state,
+            reasons,
+            due_at: listing.due_at(),
+            checked_by: claim.checked_by.clone(),
+            source: claim.source.clone(),
+            source_time: claim.source_time,
+            version: claim.version,
+            disputes: claim.disputes.iter().map(dispute).collect(),
+            changed_at: claim.changed_at,
+            retired_at: claim.retired_at,
+        }
+    }
+}
+
+/// A claim as it stood for one purpose at one moment. A check's entry keeps these, so its proof shows the price.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub key: ClaimKey,
+    pub version: u64,
+    pub statement: Statement,
+    pub value: Value,
+    pub owner: Option<Email>,
+    pub checked_by: Option<Actor>,
+    pub last_checked_at: Option<Time>,
+    pub due_at: Option<Time>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Label>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reasons: Vec<Reason>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub must_state_age: bool,
+}
+
+impl Snapshot {
+    pub fn of(listing: &Listing, purpose: Purpose, now: Time) -> Self {
+        let claim = &listing.claim;
+        let reasons = listing.reasons(purpose, now);
+        Self {
+            key: claim.key.clone(),
+            version: claim.version,
+            statement: claim.statement.clone(),
+            value: claim.value.clone(),
+            owner: claim.owner.clone(),
+            checked_by: claim.checked_by.clone(),
+            last_checked_at: listing.last_checked_at(),
+            due_at: listing.due_at(),
+            subject: claim.subject.clone(),
+            must_state_age: reasons.is_empty() && listing.commit_by(purpose).is_some_and(|limit| now >= limit),
+            reasons,
+        }
+    }
+
+    pub fn state(&self) -> ClaimState {
+        ClaimState::given(&self.reasons)
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.reasons.is_empty()
+    }
+
+    pub fn shown_to(&self, audience: Audience, now: Time) -> CitedClaim {
+        let value = ShownValue::to(audience, self.state(), &self.value);
+        CitedClaim {
+            key: self.key.clone(),
+            state: self.state(),
+            reasons: self.reasons.clone(),
+            statement: self.statement.clone(),
+            display: value.display(),
+            value,
+            owner: self.owner.clone(),
+            version: self.version,
+            last_checked_at: self.last_checked_at,
+            checked_by: self.checked_by.clone(),
+            due_at: self.due_at,
+            age: self.last_checked_at.map(|at| at.relative_to(now)),
+            must_state_age: self.must_state_age,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct CitedClaim {
+    pub key: ClaimKey,
+    pub state: ClaimState,
+    pub reasons: Vec<Reason>,
+    pub statement: Statement,
+    pub value: ShownValue,
+    /// The value as a person writes it.
+    #[schema(examples("£29.00 per month"))]
+    pub display: Option<String>,
+    pub owner: Option<Email>,
+    pub version: u64,
+    pub last_checked_at: Option<Time>,
+    pub checked_by: Option<Actor>,
+    pub due_at: Option<Time>,
+    /// When it was last checked, in words. Null if it never was.
+    #[schema(examples("4 months ago"))]
+    pub age: Option<String>,
+    /// It may be mentioned only together with its age.
+    pub must_state_age: bool,
+}
+
+/// One subject and its claims, built from the register and never from an agent's text.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Card {
+    pub subject: Label,
+    pub title: Statement,
+    pub claims: Vec<CitedClaim>,
+    /// Only in the answer to a check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub focus: Option<bool>,
+    /// Only in the answer to a check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recommended: Option<bool>,
+}
+
+impl Card {
+    /// One card for each subject, in the order in which the subjects first appear.
+    pub fn group(claims: &[Snapshot], audience: Audience, now: Time) -> Vec<Self> {
+        let mut cards: Vec<Self> = Vec::new();
+        for claim in claims {
+            let Some(subject) = &claim.subject else { continue };
+            let known = cards.iter().rposition(|card| card.subject == *subject);
+            let at = known.unwrap_or_else(|| {
+                let priced = claims
+                    .iter()
+                    .find(|other| other.subject == claim.subject && matches!(other.value, Value::Money { .. }));
+                let title = priced.unwrap_or(claim).statement.clone();
+                cards.push(Self {
+                    subject: subject.clone(),
+                    title,
+                    claims: Vec::new(),
+                    focus: None,
+                    recommended: None,
+                });
+                cards.len() - 1
+            });
+            cards[at].claims.push(claim.shown_to(audience, now));
+        }
+        cards
+    }
+}

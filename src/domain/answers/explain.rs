@@ -1,0 +1,143 @@
+//! Puts refusals and gaps into words that let a model mend its message in one try.
+//!
+//! Only usable claims' values may appear here.
+
+use super::claim::Snapshot;
+use crate::domain::claim::Reason;
+use crate::domain::reading::Figure;
+use crate::domain::records::check::{Check, Texts};
+use crate::domain::rules::backing::Arithmetic;
+use crate::domain::rules::judge::{GapCode, RefusalCode, Remark};
+use crate::domain::types::names::ClaimKey;
+use crate::domain::types::serde_text::excerpt;
+use crate::domain::types::time::Time;
+
+const WAIT: &str = "Do not quote it: give the buyer the `say` line and wait for the escalation.";
+
+pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Texts>, at: Time) -> String {
+    let key = refusal.key.as_deref().unwrap_or("");
+    let claim = refusal.key.as_ref().and_then(|key| check.verdict.claim(key));
+    let age = claim.and_then(|claim| claim.last_checked_at).map(|checked| checked.relative_to(at));
+    let value = claim.filter(|claim| claim.is_usable()).map_or(String::new(), |claim| claim.value.to_string());
+    match refusal.code {
+        RefusalCode::Overdue => match (claim.map(|claim| &claim.reasons[..]), age) {
+            (Some([Reason::TooOldToCommit]), Some(age)) => {
+                format!(
+                    "`{key}` was last checked {age}, too long ago to commit to. Wait for the escalation, or only mention it with its age."
+                )
+            }
+            (_, Some(age)) => format!("`{key}` was last checked {age} and is overdue. {WAIT}"),
+            (_, None) => format!("Nobody has checked the current value of `{key}`. {WAIT}"),
+        },
+        RefusalCode::Unowned => format!("Nobody answers for `{key}`. {WAIT}"),
+        RefusalCode::Disputed => format!("`{key}` is disputed. {WAIT}"),
+        RefusalCode::UnknownClaim => format!(
+            "There is no claim `{key}`. Search the register for the right key; if there is none, do not quote it."
+        ),
+        RefusalCode::RetiredClaim => format!(
+            "`{key}` has been retired. Search the register for what replaces it; if nothing does, do not quote it."
+        ),
+        RefusalCode::ValueMismatch => {
+            let quoted = texts.zip(refusal.index).and_then(|(texts, index)| texts.quoted.get(index)?.as_deref());
+            let said = quoted.map_or("another value".into(), |quoted| format!("\"{}\"", excerpt(quoted)));
+            format!("You quoted {said}, but `{key}` is {value}. Use that, in the message and in `quoted`.")
+        }
+        RefusalCode::UnbackedFigure => unbacked(refusal.index, check, texts),
+        RefusalCode::OutOfStock => {
+            format!("`{key}` cannot cover that quantity: it shows {value}. Offer no more than there is.")
+        }
+        RefusalCode::AgeNotStated => {
+            format!(
+                "`{key}` was last checked {}. Say so in the message and set `action.age_stated` to true.",
+                age.as_deref().unwrap_or("long ago")
+            )
+        }
+        RefusalCode::UnbackedRecommendation => {
+            "`action.recommends` must be the subject of a usable cited claim. Cite one, or recommend nothing.".into()
+        }
+        RefusalCode::NoGrant => {
+            "This needs `action.grant`, a grant whose holder is `action.recipient`. Ask the shopper for permission."
+                .into()
+        }
+        RefusalCode::GrantEnded => "The grant was revoked or has expired. Ask the shopper for permission again.".into(),
+        RefusalCode::PermissionMissing => {
+            let uses: Vec<&str> = check.asked.uses.iter().map(|permission| permission.as_str()).collect();
+            format!("The grant does not cover all of: {}. Ask the shopper for that permission.", uses.join(", "))
+        }
+    }
+}
+
+fn unbacked(index: Option<usize>, check: &Check, texts: Option<&Texts>) -> String {
+    const OPTIONS_SHOWN: usize = 8;
+    let Some((index, figure)) = index.and_then(|index| Some((index, check.asked.figures.get(index)?))) else {
+        return "A figure has no backing.".into();
+    };
+    let written = figure_text(index, figure, texts);
+    let arithmetic = Arithmetic::of(&check.asked, &check.verdict.claims);
+    let for_another_period = arithmetic.sums.iter().find(|sum| figure.states(sum.amount, sum.currency));
+    if let Some((sum, said)) = for_another_period.zip(figure.per)
+        && let Some(period) = sum.periods.iter().find(|period| **period != said)
+    {
+        return format!(
+            "\"{written}\" is given per {said}, but `{}` is per {period}. Correct the period, or leave it out.",
+            sum.keys[0]
+        );
+    }
+    let usable = check.verdict.claims.iter().filter(|claim| claim.is_usable());
+    let own = usable.map(|claim: &Snapshot| format!("`{}` is {}", claim.key, excerpt(&claim.value.to_string())));
+    let is_own = |amount, keys: &[&ClaimKey]| matches!(keys, [key] if check.verdict.claim(key).is_some_and(|claim| claim.value.magnitude() == Some(amount)));
+    let worked = (arithmetic.sums.iter().filter(|sum| !is_own(sum.amount, &sum.keys)))
+        .map(|sum| sum.currency.display(sum.amount));
+    let mut detail = format!("\"{written}\" is not backed by any cited claim.");
+    for (lead, options) in [
+        (" Cited: ", own.take(OPTIONS_SHOWN).collect::<Vec<_>>()),
+        (" Your citations work out to: ", worked.take(OPTIONS_SHOWN).collect()),
+    ] {
+        if !options.is_empty() {
+            detail += &format!("{lead}{}.", options.join("; "));
+        }
+    }
+    detail
+        + " Correct it, cite the claim it comes from (with `quantity`, `less` or `plus` for a total), or list it in `other_figures` if it is the buyer's or a third party's."
+}
+
+/// As the message had it, or rebuilt from the entry once the message is erased.
+pub fn figure_text(index: usize, figure: &Figure, texts: Option<&Texts>) -> String {
+    texts
+        .and_then(|texts| texts.figure(index))
+        .map_or_else(|| format!("{} {}", figure.likely_amount(), figure.unit), excerpt)
+}
+
+pub fn gap(gap: &Remark<GapCode>, texts: Option<&Texts>) -> String {
+    let key = gap.key.as_deref().unwrap_or("");
+    match gap.code {
+        GapCode::NoClaims => "No claim was cited, so nothing was compared with the register.".into(),
+        GapCode::UnknownClaim => format!("`{key}` is not in the register."),
+        GapCode::RetiredClaim => format!("`{key}` has been retired."),
+        GapCode::RefreshFailed => {
+            format!("`{key}` could not be read again from its source, so its stored reading was used.")
+        }
+        GapCode::Arithmetic => {
+            format!(
+                "No total was worked out for `{key}`. It must be money, `less` and `plus` must be percentages or money in its currency, and the total cannot be negative."
+            )
+        }
+        GapCode::DeclaredFigure => match texts.zip(gap.index).and_then(|(texts, index)| texts.other_figures.get(index))
+        {
+            Some(other) => format!(
+                "\"{}\" was declared as {} figure and was not checked.",
+                excerpt(&other.text),
+                match other.whose {
+                    crate::domain::request::Whose::Buyer => "the buyer's",
+                    crate::domain::request::Whose::ThirdParty => "a third party's",
+                }
+            ),
+            None => "A figure was declared as someone else's and was not checked.".into(),
+        },
+        GapCode::Percentage => {
+            "The text has a percentage, and no usable percentage claim was cited to compare it with.".into()
+        }
+        GapCode::NoMessage => "There was no `message`, so only the description was read.".into(),
+        GapCode::Wording => "Only the message's figures were compared, not its wording.".into(),
+    }
+}

@@ -1,0 +1,175 @@
+//! The ledger's format. Whatever has been released here must be readable for ever.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use utoipa::ToSchema;
+
+use super::tree;
+use crate::domain::answers::event::Webhook;
+use crate::domain::claim::Claim;
+use crate::domain::records::check::{Check, Texts};
+use crate::domain::records::escalation::Escalation;
+use crate::domain::records::grant::Grant;
+use crate::domain::records::outcome::Outcome;
+use crate::domain::records::people::{Actor, ApiKey, Person};
+use crate::domain::records::revisit::Revisit;
+use crate::domain::records::source::Source;
+use crate::domain::records::watch::Watch;
+use crate::domain::types::names::{ClaimKey, Note};
+use crate::domain::types::serde_text::{json_text, words};
+use crate::domain::types::time::Time;
+
+pub const FORMAT: u32 = 1;
+
+words! {
+    EntryType {
+        Check = "check",
+        Outcome = "outcome",
+        ClaimCreated = "claim.created",
+        ClaimChanged = "claim.changed",
+        ClaimConfirmed = "claim.confirmed",
+        ClaimDisputed = "claim.disputed",
+        ClaimResolved = "claim.resolved",
+        ClaimRetired = "claim.retired",
+        ClaimsImported = "claims.imported",
+        ClaimsAged = "claims.aged",
+        PersonAdded = "person.added",
+        PersonChanged = "person.changed",
+        PersonDeactivated = "person.deactivated",
+        PasswordSet = "person.password_set",
+        LinkIssued = "person.link_issued",
+        KeyAdded = "key.added",
+        KeyRevoked = "key.revoked",
+        EscalationDismissed = "escalation.dismissed",
+        EscalationsWidened = "escalations.widened",
+        Settled = "settled",
+        GrantAdded = "grant.added",
+        GrantRevoked = "grant.revoked",
+        SourceAdded = "source.added",
+        SourceRead = "source.read",
+        SourceLapsed = "source.lapsed",
+        SourceRemoved = "source.removed",
+        WatchAdded = "watch.added",
+        WatchChanged = "watch.changed",
+        WatchEnded = "watch.ended",
+        RevisitAdded = "revisit.added",
+        RevisitRan = "revisit.ran",
+        RevisitEnded = "revisit.ended",
+        WebhookAdded = "webhook.added",
+        WebhookChanged = "webhook.changed",
+        Checkpoint = "checkpoint",
+        Erasure = "erasure",
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub v: u32,
+    pub seq: u64,
+    pub at: Time,
+    pub r#type: EntryType,
+    pub actor: Actor,
+    pub change: Change,
+    pub personal_sha256: Option<String>,
+}
+
+/// The records that an entry touches, each whole, as it stands afterwards.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Change {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<Note>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<Check>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+    /// What the check's outcome was before this entry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub people: Vec<Person>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<ApiKey>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<Claim>,
+    /// Claims that have become due soon or overdue, and are otherwise as they were.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aged: Vec<ClaimKey>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub escalations: Vec<Escalation>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub grants: Vec<Grant>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<Source>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub watches: Vec<Watch>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub revisits: Vec<Revisit>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub webhooks: Vec<Webhook>,
+    /// The data of the event that it sends, where the records do not hold it: evidence, or a checkpoint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub news: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub erased: Vec<u64>,
+}
+
+/// All free text from an agent or an app. It stands beside the entry, so that it can be erased.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Personal {
+    /// Keeps the entry's digest from confirming a guess at erased text.
+    pub salt: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<Arc<Texts>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sent_message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holder: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query: Option<String>,
+}
+
+/// One line of the ledger.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = LedgerLine)]
+pub struct Line {
+    pub seq: u64,
+    /// The RFC 6962 leaf hash of `entry`, in hex.
+    pub hash: String,
+    /// JSON text.
+    pub entry: String,
+    /// JSON text. Null where there is none or it was erased.
+    pub personal: Option<String>,
+}
+
+impl Line {
+    /// Fixes the entry's bytes, and its digest of the personal part.
+    pub fn seal(entry: &mut Entry, personal: Option<&Personal>) -> serde_json::Result<Self> {
+        let personal = personal.map(json_text).transpose()?;
+        entry.personal_sha256 = personal.as_deref().map(sha256_hex);
+        let text = json_text(entry)?;
+        Ok(Self { seq: entry.seq, hash: hex::encode(tree::leaf_hash(&text).0), entry: text, personal })
+    }
+
+    pub fn open(&self) -> serde_json::Result<(Entry, Option<Personal>)> {
+        Ok((serde_json::from_str(&self.entry)?, self.personal.as_deref().map(serde_json::from_str).transpose()?))
+    }
+}
+
+pub fn sha256_hex(text: &str) -> String {
+    hex::encode(Sha256::digest(text))
+}
+
+/// `chk_000000000041`. Ids rise with their number, so every index on them is only appended to.
+pub fn numbered_id(prefix: &str, number: u64) -> String {
+    format!("{prefix}_{number:012}")
+}
+
+pub fn id_number(prefix: &str, id: &str) -> Option<u64> {
+    let number: i64 = id.strip_prefix(prefix)?.strip_prefix('_')?.parse().ok()?;
+    u64::try_from(number).ok().filter(|number| numbered_id(prefix, *number) == id)
+}

@@ -1,0 +1,8 @@
+//! The ledger: its entries, the state that they add up to, its tree, and going through it again.
+
+pub mod apply;
+pub mod checkpoint;
+pub mod entry;
+pub mod replay;
+pub mod state;
+pub mod tree;

@@ -1,0 +1,10 @@
+//! What ledger entries hold. A released field must stay readable for ever, and none of these is an answer of the API.
+
+pub mod check;
+pub mod escalation;
+pub mod grant;
+pub mod outcome;
+pub mod people;
+pub mod revisit;
+pub mod source;
+pub mod watch;

@@ -1,0 +1,101 @@
+//! "Tell me when it drops under $100."
+
+use serde::{Deserialize, Serialize};
+
+use super::grant::Grant;
+use crate::domain::claim::value::Value;
+use crate::domain::claim::{ClaimState, Listing, Purpose};
+use crate::domain::types::amount::Amount;
+use crate::domain::types::names::ClaimKey;
+use crate::domain::types::serde_text::words;
+use crate::domain::types::time::Time;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Condition {
+    Below(Amount),
+    Above(Amount),
+    InStock(bool),
+}
+
+impl Condition {
+    /// `None` where the value is of a kind that the condition cannot be asked of.
+    pub fn holds_for(self, value: &Value) -> Option<bool> {
+        match (self, value) {
+            (Self::Below(line), _) => value.magnitude().map(|amount| amount < line),
+            (Self::Above(line), _) => value.magnitude().map(|amount| amount > line),
+            (Self::InStock(wanted), Value::Stock { in_stock, .. }) => Some(*in_stock == wanted),
+            (Self::InStock(_), _) => None,
+        }
+    }
+}
+
+words! {
+    WatchStatus { Watching = "watching", Fired = "fired", Blind = "blind", Gone = "gone", Ended = "ended" }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Watch {
+    pub id: String,
+    pub grant: String,
+    pub key: ClaimKey,
+    pub condition: Condition,
+    /// The value when the watch was made, if it was usable then.
+    pub was: Option<Value>,
+    pub created_at: Time,
+    pub alerts: u64,
+    /// It has fired, and has not seen the condition false since.
+    pub spent: bool,
+    /// An event has told that it cannot see.
+    pub blind: bool,
+    pub ended_at: Option<Time>,
+}
+
+impl Watch {
+    /// Whether the condition holds, or the reason why that cannot be told.
+    pub fn sight(&self, listing: Option<&Listing>, now: Time) -> Result<bool, &'static str> {
+        let listing = listing.ok_or(ClaimState::Retired.as_str())?;
+        let value = &listing.claim.value;
+        if let (Some(Value::Money { currency: then, .. }), Value::Money { currency, .. }) = (&self.was, value)
+            && then != currency
+        {
+            return Err("currency_changed");
+        }
+        match listing.state(Purpose::Mention, now) {
+            ClaimState::Usable => self.condition.holds_for(value).ok_or("not_comparable"),
+            unusable => Err(unusable.as_str()),
+        }
+    }
+
+    /// The watch after one look at its claim. One crossing is one alert.
+    pub fn after_looking(&self, listing: Option<&Listing>, now: Time) -> Self {
+        match self.sight(listing, now) {
+            Ok(holds) => Self {
+                alerts: self.alerts + u64::from(holds && !self.spent),
+                spent: holds,
+                blind: false,
+                ..self.clone()
+            },
+            Err(_) => Self { blind: true, ..self.clone() },
+        }
+    }
+
+    pub fn is_live(&self, grant: Option<&Grant>, now: Time) -> bool {
+        self.ended_at.is_none() && grant.is_some_and(|grant| grant.is_live(now))
+    }
+
+    pub fn status(
+        &self,
+        grant: Option<&Grant>,
+        listing: Option<&Listing>,
+        now: Time,
+    ) -> (WatchStatus, Option<&'static str>) {
+        match self.sight(listing, now) {
+            _ if !self.is_live(grant, now) => (WatchStatus::Ended, None),
+            _ if listing.is_none_or(|listing| !listing.claim.is_live()) => (WatchStatus::Gone, None),
+            Err(reason) => (WatchStatus::Blind, Some(reason)),
+            Ok(_) if self.spent => (WatchStatus::Fired, None),
+            Ok(_) => (WatchStatus::Watching, None),
+        }
+    }
+}

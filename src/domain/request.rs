@@ -1,0 +1,217 @@
+//! What an agent sends.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::num::NonZeroU64;
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, MapAccess};
+use serde::{Deserialize, Deserializer, Serialize};
+use utoipa::openapi::{OneOfBuilder, Ref, RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
+
+use super::limits;
+use super::records::grant::Permission;
+use super::types::names::ClaimKey;
+use super::types::rejection::Rejection;
+use super::types::serde_text::words;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({
+    "action": {"description": "Quote Pro to Acme", "recipient": "buyer@example.org", "message": "Pro is £29 a seat, so £290 for ten."},
+    "claims": [{"key": "pro.price", "quoted": "£29", "quantity": 10}]
+})))]
+pub struct CheckRequest {
+    /// What is about to be done: a description alone, or an object with the exact `message`.
+    #[schema(schema_with = text_or_action)]
+    pub action: Long<Action>,
+    /// Every claim that the message relies on, as a key or a citation. May be empty.
+    #[schema(schema_with = keys_or_citations)]
+    pub claims: Vec<Long<Citation>>,
+    /// Figures in the message that are not the seller's claims, such as the buyer's budget.
+    #[serde(default)]
+    pub other_figures: Vec<OtherFigure>,
+    /// First re-read, from their sources, the cited claims that are too old for this check.
+    #[serde(default)]
+    pub refresh: bool,
+}
+
+words! {
+    /// `commit` offers or acts on a value. `mention` only talks about it.
+    #[derive(Default)]
+    Intent { #[default] Commit = "commit", Mention = "mention" }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Action {
+    /// What you are doing, in a few words. It is scanned for figures only when there is no `message`.
+    pub description: String,
+    /// The exact text that will be sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// Checks that share an id are attempts at one action.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The channel, such as `email` or `chat`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    #[serde(default)]
+    pub intent: Intent,
+    /// The message says how old the reading is.
+    #[serde(default)]
+    pub age_stated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recipient: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<String>,
+    /// The shopper's permissions that the action relies on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uses: Vec<Permission>,
+    /// The id of a grant that `recipient` holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grant: Option<String>,
+    /// The subject that the message is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub focus: Option<String>,
+    /// The subject that the message recommends. Cite a usable claim of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recommends: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Citation {
+    pub key: ClaimKey,
+    /// The value as the message writes it, such as `£29`.
+    #[serde(default, deserialize_with = "text_or_number")]
+    pub quoted: Option<String>,
+    /// How many are quoted for. It backs the subtotal.
+    #[schema(value_type = Option<u64>, minimum = 1)]
+    pub quantity: Option<NonZeroU64>,
+    /// Keys of percentage or money claims to take off, in order.
+    #[serde(default)]
+    pub less: Vec<ClaimKey>,
+    /// Keys of percentage or money claims to add, after `less`.
+    #[serde(default)]
+    pub plus: Vec<ClaimKey>,
+}
+
+words! {
+    Whose { Buyer = "buyer", ThirdParty = "third_party" }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OtherFigure {
+    /// As the message writes it.
+    #[schema(examples("£500"))]
+    pub text: String,
+    pub whose: Whose,
+}
+
+impl CheckRequest {
+    pub fn within_limits(&self) -> Result<(), Rejection> {
+        let Long(action) = &self.action;
+        if action.description.trim().is_empty() {
+            return Err(Rejection::invalid("action.description", "say what you are about to do."));
+        }
+        let cited: usize = self.claims.iter().map(|Long(citation)| 1 + citation.less.len() + citation.plus.len()).sum();
+        if cited > limits::CITATIONS {
+            return Err(Rejection::over_limit("claims", limits::CITATIONS, "citations, counting `less` and `plus`"));
+        }
+        if self.other_figures.len() > limits::DECLARED_FIGURES {
+            return Err(Rejection::over_limit("other_figures", limits::DECLARED_FIGURES, "figures"));
+        }
+        message_fits("action.description", Some(&action.description))?;
+        message_fits("action.message", action.message.as_deref())?;
+        self.claims.iter().try_for_each(|Long(citation)| message_fits("claims.quoted", citation.quoted.as_deref()))?;
+        self.other_figures.iter().try_for_each(|other| identifier_fits("other_figures.text", Some(&other.text)))?;
+        [
+            ("action.id", &action.id),
+            ("action.kind", &action.kind),
+            ("action.recipient", &action.recipient),
+            ("action.conversation", &action.conversation),
+            ("action.grant", &action.grant),
+            ("action.focus", &action.focus),
+            ("action.recommends", &action.recommends),
+        ]
+        .into_iter()
+        .try_for_each(|(field, text)| identifier_fits(field, text.as_deref()))
+    }
+}
+
+pub fn message_fits(field: &str, text: Option<&str>) -> Result<(), Rejection> {
+    let too_long =
+        text.is_some_and(|text| text.len() > limits::MESSAGE_CHARS && text.chars().count() > limits::MESSAGE_CHARS);
+    if too_long { Err(Rejection::over_limit(field, limits::MESSAGE_CHARS, "characters")) } else { Ok(()) }
+}
+
+pub fn identifier_fits(field: &str, text: Option<&str>) -> Result<(), Rejection> {
+    let too_long = text.is_some_and(|text| text.len() > limits::IDENTIFIER_BYTES);
+    if too_long { Err(Rejection::over_limit(field, limits::IDENTIFIER_BYTES, "bytes")) } else { Ok(()) }
+}
+
+/// An object that may also be written as one string. An untagged enum would lose the name of a wrong field.
+#[derive(Clone, Debug, Serialize)]
+pub struct Long<T>(pub T);
+
+pub trait Shorthand: Sized {
+    fn from_short(text: &str) -> Result<Self, String>;
+}
+
+impl Shorthand for Action {
+    fn from_short(description: &str) -> Result<Self, String> {
+        Ok(Self { description: description.into(), ..Self::default() })
+    }
+}
+
+impl Shorthand for Citation {
+    fn from_short(key: &str) -> Result<Self, String> {
+        Ok(Self { key: key.parse()?, quoted: None, quantity: None, less: Vec::new(), plus: Vec::new() })
+    }
+}
+
+impl<'de, T: Shorthand + Deserialize<'de>> Deserialize<'de> for Long<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ShortOrLong(PhantomData)).map(Long)
+    }
+}
+
+struct ShortOrLong<T>(PhantomData<T>);
+
+impl<'de, T: Shorthand + Deserialize<'de>> de::Visitor<'de> for ShortOrLong<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string or an object")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        T::from_short(text).map_err(E::custom)
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<T, M::Error> {
+        T::deserialize(MapAccessDeserializer::new(map))
+    }
+}
+
+fn text_or_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    match serde_json::Value::deserialize(deserializer)? {
+        serde_json::Value::Null => Ok(None),
+        serde_json::Value::String(text) => Ok(Some(text)),
+        serde_json::Value::Number(number) => Ok(Some(number.to_string())),
+        _ => Err(de::Error::custom("write the value as the message has it, in a string such as \"£29\".")),
+    }
+}
+
+fn text_or_action() -> RefOr<Schema> {
+    OneOfBuilder::new().item(String::schema()).item(Ref::from_schema_name(Action::name())).into()
+}
+
+fn keys_or_citations() -> RefOr<Schema> {
+    let each =
+        OneOfBuilder::new().item(Ref::from_schema_name(ClaimKey::name())).item(Ref::from_schema_name(Citation::name()));
+    each.to_array_builder().max_items(Some(limits::CITATIONS)).into()
+}

@@ -1,0 +1,5 @@
+//! The verdict on a check.
+
+pub mod backing;
+pub mod judge;
+pub mod quote;

@@ -1,0 +1,12 @@
+//! Values that cannot be wrong once they are parsed, and how they are written.
+
+pub mod amount;
+pub mod currency;
+pub mod denomination;
+pub mod interval;
+pub mod lookup;
+pub mod names;
+pub mod numeral;
+pub mod rejection;
+pub mod serde_text;
+pub mod time;

@@ -1,0 +1,39 @@
+//! What could not be done.
+
+use std::time::Duration;
+
+use crate::domain::types::rejection::Rejection;
+use crate::import::Notice;
+use crate::store::StoreError;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Rejected(#[from] Rejection),
+    #[error("Nothing was imported. Mend what `errors` lists, and send the file again.")]
+    BadFile { errors: Vec<Notice>, warnings: Vec<Notice> },
+    #[error("{detail}")]
+    Limited { detail: &'static str, retry_after: Duration },
+    #[error("The register has too much to do. Do not send; try again shortly.")]
+    Overloaded,
+    /// The cause is for the operator: it is logged, and not put in an answer.
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+pub type Done<T> = Result<T, Error>;
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        Self::Unavailable(match error {
+            StoreError::Database(error) => format!("the database failed: {error}"),
+            other => other.to_string(),
+        })
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        StoreError::from(error).into()
+    }
+}

@@ -1,0 +1,159 @@
+//! One cell or form field, as people type it.
+
+pub mod dates;
+
+use crate::domain::reading::{Denomination, Period, denomination_named};
+use crate::domain::types::amount::Amount;
+use crate::domain::types::currency::Currency;
+use crate::domain::types::names::Label;
+use crate::domain::types::numeral::{DecimalMark, Readings, separates_groups};
+use crate::domain::types::serde_text::excerpt;
+
+/// `122.00999999999999` is 122.01: a spreadsheet keeps 15 digits.
+pub fn as_a_spreadsheet_shows(number: f64) -> String {
+    format!("{number:.14e}").parse::<f64>().unwrap_or(number).to_string()
+}
+
+/// `1.25E+04`, as a spreadsheet saves a column in scientific format.
+pub fn scientific(text: &str) -> Option<f64> {
+    let is_marked = text.contains("E+") || text.contains("E-") || text.contains("e+") || text.contains("e-");
+    is_marked.then(|| text.replace(',', ".").parse().ok())?
+}
+
+/// A number and what stands around it: `£1,299`, `29,90 €`, `15.00 USD`, `$29/month`, `20%`, `14 days`.
+#[derive(Clone, Debug)]
+pub struct Written<'a> {
+    pub numeral: String,
+    pub sign: Option<Denomination>,
+    /// What follows, apart from a currency.
+    pub rest: &'a str,
+}
+
+impl<'a> Written<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let text = text.trim();
+        if let Some(number) = scientific(text) {
+            return number.is_finite().then(|| Self { numeral: number.to_string(), sign: None, rest: "" });
+        }
+        let mut start = text.find(|c: char| c.is_ascii_digit())?;
+        // The point of `.75` is part of the number, and that of `Rs.75` is not.
+        start -= usize::from(
+            text[..start].strip_suffix(['.', ',']).is_some_and(|before| !before.ends_with(char::is_alphabetic)),
+        );
+        let run = text[start..]
+            .find(|c: char| !c.is_ascii_digit() && !separates_groups(c))
+            .map_or(text.len(), |length| start + length);
+        let digits = text[start..run].trim_end_matches(separates_groups);
+        let (before, after) = (text[..start].trim(), text[start + digits.len()..].trim());
+        let is_negative = before.contains(['-', '−']);
+        let before = before.trim_matches(['-', '−', '+', ' ']);
+        let after = after.strip_prefix(",-").or_else(|| after.strip_prefix(".-")).unwrap_or(after).trim();
+        let period_at = after
+            .find('/')
+            .or_else(|| after.find("per "))
+            .or_else(|| after.strip_prefix("a ").map(|_| 0))
+            .unwrap_or(after.len());
+        let (trailing, rest) = match denomination_named(after[..period_at].trim()) {
+            Some(unit) => (Some(unit), after[period_at..].trim()),
+            None => (None, after),
+        };
+        let leading = if before.is_empty() { None } else { Some(denomination_named(before)?) };
+        if leading.zip(trailing).is_some_and(|(one, other)| !one.overlaps(other)) {
+            return None;
+        }
+        let sign = [leading, trailing].into_iter().flatten().max_by_key(|unit| unit.currency().is_some());
+        let numeral = format!("{}{digits}", if is_negative { "-" } else { "" });
+        Readings::of(&numeral).map(|_| Self { numeral, sign, rest })
+    }
+
+    /// The `month` of `£29/month`. An error if anything else follows the amount.
+    pub fn per(&self) -> Result<Option<Label>, String> {
+        match ["/", "per ", "a "].iter().find_map(|link| self.rest.strip_prefix(link)) {
+            Some(unit) if unit.contains(|c: char| c.is_ascii_digit()) => {
+                Err("it holds more than one number. Keep one price to a cell.".into())
+            }
+            Some(unit) => Period::within(unit)
+                .filter(|_| !unit.trim().contains([' ', '/']))
+                .map_or(unit, |period| period.as_str())
+                .parse()
+                .map(Some),
+            None if self.rest.is_empty() => Ok(None),
+            None => Err(format!(
+                "`{}` after the amount is not understood. Write it like 29.00 or £29/month.",
+                excerpt(self.rest)
+            )),
+        }
+    }
+
+    /// The currency that the sign names, or the given one if the sign allows it.
+    pub fn currency(&self, given: Option<Currency>) -> Result<Currency, String> {
+        match (self.sign, given) {
+            (Some(sign), Some(given)) if !sign.admits(given) => {
+                Err(format!("its currency sign does not go with {given}. Correct one of them."))
+            }
+            (_, Some(given)) => Ok(given),
+            (Some(Denomination::One(currency)), None) => Ok(currency),
+            (Some(_), None) => Err("several currencies share this sign. Give the `currency`, such as USD.".into()),
+            (None, None) => Err("it has no currency. Give the `currency`, such as GBP.".into()),
+        }
+    }
+
+    /// For a field that stands alone, with no column to settle it. `£1,299` is whole pounds; `1.299` is ambiguous.
+    pub fn amount(&self, custom: Option<DecimalMark>) -> Result<Amount, String> {
+        match Readings::of(&self.numeral) {
+            Some(readings) if readings.point == readings.comma => Ok(readings.point),
+            Some(readings) => {
+                custom.map(|mark| readings.by(mark)).filter(|amount| amount.is_whole()).ok_or_else(|| {
+                    let (small, large) = (readings.point.min(readings.comma), readings.point.max(readings.comma));
+                    format!("`{}` can be read in two ways. Write {large} or {small}0.", self.numeral)
+                })
+            }
+            None => Err(not_an_amount(&self.numeral)),
+        }
+    }
+}
+
+pub fn not_an_amount(text: &str) -> String {
+    format!("`{}` is not an amount. Write it like 29.00.", excerpt(text))
+}
+
+/// Whether a cell says that something can be had.
+pub fn availability(text: &str) -> Option<bool> {
+    match text.to_lowercase().replace([' ', '_', '-'], "").as_str() {
+        "instock" | "1" | "true" | "yes" | "y" | "available" | "limitedavailability" => Some(true),
+        "outofstock" | "0" | "false" | "no" | "n" | "soldout" | "unavailable" | "preorder" | "backorder"
+        | "onbackorder" => Some(false),
+        _ => None,
+    }
+}
+
+/// A spreadsheet runs a cell that starts like a formula. An apostrophe before it keeps it text.
+fn starts_like_a_formula(text: &str) -> bool {
+    text.trim_start_matches('\'')
+        .trim_start_matches([' ', '\n'])
+        .starts_with(['=', '+', '-', '@', '\t', '\r', '＝', '＋', '－', '＠'])
+}
+
+pub fn kept_as_text(text: &str) -> std::borrow::Cow<'_, str> {
+    if starts_like_a_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Undoes `kept_as_text`.
+pub fn without_text_guard(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| starts_like_a_formula(rest)).unwrap_or(text)
+}
+
+/// `a, b`, or a JSON list where a tag holds a comma itself.
+pub fn tags(text: &str) -> Result<Vec<Label>, String> {
+    serde_json::from_str(text)
+        .or_else(|_| text.split(',').filter(|tag| !tag.trim().is_empty()).map(str::parse).collect())
+}
+
+pub fn tags_as_text(tags: &[Label]) -> String {
+    let plain: Vec<&str> = tags.iter().map(|tag| &**tag).collect();
+    if plain.iter().any(|tag| tag.contains([',', '['])) {
+        serde_json::Value::from(plain).to_string()
+    } else {
+        plain.join(", ")
+    }
+}

@@ -1,0 +1,66 @@
+//! Google Merchant feeds, as RSS or Atom. Only an item's own children count: a price inside `g:shipping` is not its price.
+
+use quick_xml::Reader;
+use quick_xml::escape::resolve_predefined_entity;
+use quick_xml::events::Event;
+
+use super::grid::Grid;
+use crate::import::Unreadable;
+
+pub fn read(text: &str) -> Result<Grid, Unreadable> {
+    let opening: String = text.trim_start().chars().take(15).collect::<String>().to_lowercase();
+    if opening.starts_with("<!doctype html") || opening.starts_with("<html") {
+        return Err(not_a_feed());
+    }
+    let mut reader = Reader::from_str(text.trim_start());
+    let mut grid = Grid::with_named_columns();
+    let (mut depth, mut item_depth, mut row, mut is_feed) = (0_usize, None, 0, false);
+    let mut content = String::new();
+    loop {
+        let broken = |error: String| Unreadable::because(format!("The XML is broken after item {row}: {error}."));
+        let in_field = item_depth.is_some_and(|item| depth == item + 1);
+        match reader.read_event().map_err(|error| broken(error.to_string()))? {
+            Event::Start(start) => {
+                depth += 1;
+                let name = start.local_name().into_inner().to_lowercase();
+                is_feed |= matches!(name.as_str(), "rss" | "feed" | "rdf");
+                if item_depth.is_none() && is_feed && matches!(name.as_str(), "item" | "entry") {
+                    (item_depth, row) = (Some(depth), row + 1);
+                }
+                if !in_field {
+                    content.clear();
+                }
+            }
+            Event::End(end) => {
+                if in_field {
+                    grid.push_named(row, end.local_name().into_inner(), &content, false)?;
+                }
+                item_depth = item_depth.filter(|item| *item != depth);
+                depth = depth.saturating_sub(1);
+            }
+            Event::Text(part) if in_field => content.push_str(&part.xml10_content()),
+            Event::CData(part) if in_field => content.push_str(&part.xml10_content()),
+            // Entities that the file defines for itself are never expanded.
+            Event::GeneralRef(reference) if in_field => {
+                match reference.resolve_char_ref().map_err(|error| broken(error.to_string()))? {
+                    Some(c) => content.push(c),
+                    None => {
+                        let name = reference.xml10_content();
+                        let html = html_escape::decode_html_entities(&format!("&{name};")).into_owned();
+                        content.push_str(resolve_predefined_entity(&name).unwrap_or(&html));
+                    }
+                }
+            }
+            Event::Eof if !is_feed => return Err(not_a_feed()),
+            Event::Eof if depth > 0 => return Err(broken("the file is cut off".into())),
+            Event::Eof => return Ok(grid),
+            _ => {}
+        }
+    }
+}
+
+fn not_a_feed() -> Unreadable {
+    Unreadable::because(
+        "This is a web page or other XML, not a price list or a Merchant feed. If it came from an address, that may be asking to sign in.",
+    )
+}

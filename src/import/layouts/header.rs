@@ -1,0 +1,293 @@
+//! Finds the header, and what each column holds.
+
+use std::collections::BTreeMap;
+
+use crate::domain::limits;
+use crate::domain::reading::{Denomination, denomination_named};
+use crate::domain::types::serde_text::{excerpt, words};
+use crate::import::formats::grid::Grid;
+use crate::import::{Notice, Notices, Options, Unreadable};
+
+words! {
+    Field {
+        Key = "key", Sku = "sku", Id = "id", Handle = "handle", Option = "option", Statement = "statement",
+        Value = "value", SalePrice = "sale_price", SaleStart = "sale_start", SaleEnd = "sale_end", SaleWindow = "sale_window",
+        Currency = "currency", Per = "per", Type = "type", Unit = "unit",
+        InStock = "in_stock", Quantity = "quantity", Tracked = "tracked", Backorders = "backorders",
+        Owner = "owner", LastChecked = "last_checked", ReviewInterval = "review_interval", CommitWithin = "commit_within",
+        ExpiresAt = "expires_at", Subject = "subject", Tags = "tags", EvidenceUrl = "evidence_url", SourceTime = "source_time",
+        Ignored = "ignore",
+    }
+}
+
+/// Headers without case, spaces or punctuation. Where two columns claim a field, the earlier name here wins.
+const NAMES: &[(Field, &str)] = &[
+    (Field::Key, "key claimkey claim"),
+    (
+        Field::Sku,
+        "sku variantsku productsku itemsku skucode productcode itemcode itemnumber itemno articlenumber partnumber partno code",
+    ),
+    (Field::Id, "id productid itemid offerid"),
+    (Field::Handle, "handle urlhandle"),
+    (Field::Option, "option1value option2value option3value"),
+    (Field::Statement, "statement title name productname producttitle itemname product item plan label description"),
+    (Field::Value, "value price variantprice regularprice unitprice amount rate"),
+    (Field::SalePrice, "saleprice"),
+    (Field::SaleStart, "datesalepricestarts salestart salestarts"),
+    (Field::SaleEnd, "datesalepriceends saleend saleends"),
+    (Field::SaleWindow, "salepriceeffectivedate"),
+    (Field::Currency, "currency currencycode ccy"),
+    (Field::Per, "per period billingperiod"),
+    (Field::Type, "type"),
+    (Field::Unit, "unit"),
+    (Field::InStock, "instock availability available stockstatus"),
+    (Field::Quantity, "variantinventoryqty inventoryquantity stock stockquantity inventory quantity qty"),
+    (Field::Tracked, "variantinventorytracker inventorytracker"),
+    (Field::Backorders, "variantinventorypolicy continuesellingwhenoutofstock backordersallowed"),
+    (Field::Owner, "owner owneremail"),
+    (
+        Field::LastChecked,
+        "lastchecked lastcheckedat lastcheckedon datechecked checked checkedon checkedat lastverified lastreviewed",
+    ),
+    (Field::ReviewInterval, "reviewinterval reviewevery interval"),
+    (Field::CommitWithin, "commitwithin"),
+    (Field::ExpiresAt, "expiresat expires expiry validuntil expirationdate"),
+    (Field::Subject, "subject"),
+    (Field::Tags, "tags"),
+    (Field::EvidenceUrl, "evidenceurl evidence link url"),
+    (Field::SourceTime, "updatedat"),
+    // What `GET /claims.csv` and `GET /claims` derive.
+    (Field::Ignored, "state reasons dueat checkedby version display source sourcetime disputes changedat retiredat"),
+];
+
+/// Words that mark a price which the buyer does not pay today.
+const NOT_PAID: [&str; 12] =
+    ["compare", "cost", "old", "was", "previous", "original", "rrp", "msrp", "shipping", "date", "pricing", "measure"];
+
+#[derive(Debug)]
+pub struct Header {
+    /// Rows of the grid up to and including it.
+    pub rows_before_data: usize,
+    pub number: Option<usize>,
+    pub names: BTreeMap<usize, String>,
+    fields: BTreeMap<Field, Vec<usize>>,
+    /// Named by the price column's header, as in `Price (GBP)`.
+    pub currency: Option<Denomination>,
+}
+
+fn squeezed(name: &str) -> String {
+    name.trim().trim_start_matches("g:").chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// `Price (GBP)` is `price`, in GBP.
+fn without_currency(name: &str) -> (String, Option<Denomination>) {
+    let parts: Vec<&str> =
+        name.split([' ', '(', ')', '[', ']', '_', ',']).filter(|part| !part.is_empty() && *part != "in").collect();
+    let currency = parts.iter().skip(1).find_map(|part| Some((*part, denomination_named(part)?)));
+    (
+        squeezed(
+            &parts.iter().filter(|part| currency.is_none_or(|(word, _)| word != **part)).copied().collect::<String>(),
+        ),
+        currency.map(|(_, unit)| unit),
+    )
+}
+
+fn known(name: &str) -> Option<(Field, usize)> {
+    let rank = |name: String| {
+        NAMES.iter().find_map(|(field, names)| Some((*field, names.split(' ').position(|known| known == name)?)))
+    };
+    rank(squeezed(name)).or_else(|| {
+        rank(without_currency(name).0).filter(|(field, _)| matches!(field, Field::Value | Field::SalePrice))
+    })
+}
+
+fn is_another_price(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let mut words = name.split(|c: char| !c.is_alphanumeric());
+    name.contains("price") && !words.any(|word| NOT_PAID.contains(&word))
+}
+
+impl Header {
+    fn new(names: BTreeMap<usize, String>, rows_before_data: usize, number: Option<usize>, options: &Options) -> Self {
+        let mapping = options.columns.as_ref().map_or(&[][..], |mapping| &mapping.0);
+        let mut fields: BTreeMap<Field, Vec<usize>> = BTreeMap::new();
+        for (field, wanted) in mapping {
+            let exact = names.iter().find(|(_, name)| name.to_lowercase() == wanted.to_lowercase());
+            if let Some((column, _)) =
+                exact.or_else(|| names.iter().find(|(_, name)| squeezed(name) == squeezed(wanted)))
+            {
+                fields.entry(*field).or_default().push(*column);
+            }
+        }
+        let mapped = fields.clone();
+        let is_free = |column: &usize| mapped.values().flatten().all(|taken| taken != column);
+        let mut recognised: Vec<(Field, usize, usize)> = names
+            .iter()
+            .filter(|(column, _)| is_free(column))
+            .filter_map(|(column, name)| known(name).map(|(field, rank)| (field, rank, *column)))
+            .collect();
+        recognised.sort_unstable();
+        for (field, rank, column) in
+            recognised.iter().copied().filter(|(field, ..)| !mapped.contains_key(field) || *field == Field::Ignored)
+        {
+            let outranked = recognised.iter().any(|(other, better, _)| *other == field && *better < rank);
+            if !outranked || matches!(field, Field::Option | Field::Value | Field::Ignored) {
+                fields.entry(field).or_default().push(column);
+            }
+        }
+        let mut header = Self { rows_before_data, number, names, fields, currency: None };
+        // In a shop's own export the other price columns are known not to be the price.
+        let is_export = header.has(Field::Handle)
+            || header.has(Field::SaleEnd)
+            || (header.has(Field::Id) && header.has(Field::InStock));
+        if !mapped.contains_key(&Field::Value) && !is_export {
+            let others: Vec<usize> =
+                header.unused().filter(|(_, name)| is_another_price(name)).map(|(column, _)| column).collect();
+            header.fields.entry(Field::Value).or_default().extend(others);
+        }
+        header.currency = without_currency(header.name(Field::Value)).1;
+        header
+    }
+
+    pub fn columns(&self, field: Field) -> &[usize] {
+        self.fields.get(&field).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        !self.columns(field).is_empty()
+    }
+
+    /// As the file spells it.
+    pub fn name(&self, field: Field) -> &str {
+        self.columns(field).first().and_then(|column| self.names.get(column)).map_or(field.as_str(), String::as_str)
+    }
+
+    fn unused(&self) -> impl Iterator<Item = (usize, &str)> {
+        let unused = self.names.iter().filter(|(column, _)| self.fields.values().flatten().all(|used| used != *column));
+        unused.map(|(column, name)| (*column, name.as_str()))
+    }
+
+    /// How much like a header it is: the fields it names, then its width.
+    fn sense(&self) -> (usize, usize) {
+        let fields = self.fields.values().filter(|columns| !columns.is_empty()).count();
+        (
+            if self.names.len() > 1 { fields } else { 0 },
+            self.names.values().filter(|name| name.contains(char::is_alphabetic)).count(),
+        )
+    }
+
+    fn identifies_rows(&self) -> bool {
+        [Field::Key, Field::Sku, Field::Id, Field::Handle].into_iter().any(|field| self.has(field))
+    }
+
+    fn listed(&self, columns: impl Iterator<Item = usize>) -> String {
+        const SHOWN: usize = 40;
+        columns
+            .filter_map(|column| self.names.get(&column))
+            .take(SHOWN)
+            .map(|name| format!("\"{}\"", excerpt(name)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// Why it cannot be used, and the mapping that would mend that.
+    fn objection(&self, options: &Options) -> Option<String> {
+        let all = || self.listed(self.names.keys().copied());
+        let mapping = options.columns.iter().flat_map(|mapping| &mapping.0);
+        if let Some((_, absent)) =
+            mapping.clone().find(|(_, wanted)| self.names.values().all(|name| squeezed(name) != squeezed(wanted)))
+        {
+            return Some(format!(
+                "The `columns` option names \"{}\", and there is no such column. There are: {}.",
+                excerpt(absent),
+                all()
+            ));
+        }
+        let joinable = [Field::Sku, Field::Statement, Field::Option, Field::Ignored];
+        let is_doubled = |(field, columns): &(&Field, &Vec<usize>)| columns.len() > 1 && !joinable.contains(field);
+        let doubled = self.fields.iter().find(is_doubled);
+        let wanted = [
+            (!self.identifies_rows(), "sku=HEADER"),
+            (!self.identifies_rows() && !self.has(Field::Statement), "statement=HEADER"),
+            (!self.has(Field::Value) || self.columns(Field::Value).len() > 1, "value=HEADER"),
+        ];
+        let mut wanted: Vec<String> =
+            wanted.iter().filter(|(lacking, _)| *lacking).map(|(_, pair)| (*pair).to_owned()).collect();
+        let cause = match doubled {
+            Some((field, columns)) => {
+                wanted.extend((*field != Field::Value).then(|| format!("{field}=HEADER")));
+                let what = if *field == Field::Value { "the price" } else { field.as_str() };
+                format!("Several columns could be {what}: {}.", self.listed(columns.iter().copied()))
+            }
+            None if !self.has(Field::Value) => "No column is known to hold the price.".into(),
+            None if !self.identifies_rows() => "No column is known to hold a key or a SKU.".into(),
+            None => return None,
+        };
+        Some(format!(
+            "{cause} Say which with the `columns` option: {}. Give `sku=` more than once to join columns. The columns are: {}.",
+            wanted.join(";"),
+            all()
+        ))
+    }
+}
+
+fn best(grid: &Grid, options: &Options) -> Option<Header> {
+    if let Some(names) = &grid.names {
+        return Some(Header::new(names.iter().cloned().enumerate().collect(), 0, None, options));
+    }
+    let candidates = grid.rows().take(limits::HEADER_SEARCH_ROWS).enumerate().map(|(index, row)| {
+        let names = row.cells().map(|(column, cell)| (column, cell.text.chars().take(limits::LABEL_CHARS).collect()));
+        Header::new(names.collect(), index + 1, Some(row.number), options)
+    });
+    // Of equals, the first: a header may be repeated further down.
+    candidates.reduce(|best, next| {
+        if next.sense().0 > best.sense().0.max(1) || (best.sense().0 <= 1 && next.sense().1 > best.sense().1) {
+            next
+        } else {
+            best
+        }
+    })
+}
+
+pub fn sense(grid: &Grid, options: &Options) -> (usize, usize) {
+    best(grid, options).map_or((0, 0), |header| header.sense())
+}
+
+/// Picks the sheet too: a cover sheet has no header.
+pub fn find<'a>(
+    grids: &'a [Grid],
+    options: &Options,
+    warnings: &mut Notices,
+) -> Result<(&'a Grid, Header), Unreadable> {
+    let candidates: Vec<(&Grid, Header)> = grids.iter().filter_map(|grid| Some((grid, best(grid, options)?))).collect();
+    let usable: Vec<&str> = candidates
+        .iter()
+        .filter(|(_, header)| header.objection(options).is_none())
+        .filter_map(|(grid, _)| grid.sheet.as_deref())
+        .collect();
+    if usable.len() > 1 {
+        return Err(Unreadable::because(format!(
+            "Several sheets hold prices: {}. Say which with the `sheet` option.",
+            usable.join(", ")
+        )));
+    }
+    let chosen =
+        candidates.into_iter().rev().max_by_key(|(_, header)| (header.objection(options).is_none(), header.sense()));
+    let (grid, header) = chosen.ok_or_else(|| Unreadable::because("The file has no rows."))?;
+    let lists_nothing = grid.names.is_some() && grid.rows().len() == 0;
+    if let Some(detail) = header.objection(options).filter(|_| !lists_nothing) {
+        return Err(Unreadable::Wrong(Notice { row: header.number, column: None, detail }));
+    }
+    let mut warn = |detail| warnings.push(Notice { row: None, column: None, detail });
+    let other_sheets: Vec<&str> =
+        grids.iter().filter(|other| other.sheet != grid.sheet).filter_map(|other| other.sheet.as_deref()).collect();
+    if !other_sheets.is_empty() {
+        warn(format!("These sheets were not read: {}.", other_sheets.join(", ")));
+    }
+    let is_filled = |column: &usize| grid.rows().skip(header.rows_before_data).any(|row| row.cell(*column).is_some());
+    let ignored = header.listed(header.unused().map(|(column, _)| column).filter(is_filled));
+    if !ignored.is_empty() {
+        warn(format!("These columns were ignored: {ignored}."));
+    }
+    Ok((grid, header))
+}

@@ -1,0 +1,6 @@
+//! From a grid of cells to claims.
+
+pub mod catalogue;
+pub mod claims;
+pub mod columns;
+pub mod header;

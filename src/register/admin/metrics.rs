@@ -1,0 +1,118 @@
+//! What an operator watches, for Prometheus. Labels are ours alone: none holds a key, a name or a path's parameters.
+
+use std::time::Duration;
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+
+use crate::auth::permits::{Permit, may};
+use crate::domain::claim::ClaimState;
+use crate::domain::records::source::Source;
+use crate::register::{Done, Error, Register};
+use crate::store::tables::{claims, deliveries, ledger, records};
+
+pub struct Metrics {
+    allowed: Counter,
+    refused: Counter,
+    answers: Family<[(&'static str, u16); 1], Counter>,
+    answer_seconds: Histogram,
+    batch_size: Histogram,
+    batch_seconds: Histogram,
+    failed_batches: Counter,
+    pub(crate) stored_ahead: Counter,
+    pub(crate) undone_ahead: Counter,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        let seconds = || Histogram::new(exponential_buckets(0.0005, 2.0, 16));
+        Self {
+            allowed: Counter::default(),
+            refused: Counter::default(),
+            answers: Family::default(),
+            answer_seconds: seconds(),
+            batch_size: Histogram::new(exponential_buckets(1.0, 2.0, 10)),
+            batch_seconds: seconds(),
+            failed_batches: Counter::default(),
+            stored_ahead: Counter::default(),
+            undone_ahead: Counter::default(),
+        }
+    }
+}
+
+impl Metrics {
+    pub fn answered(&self, status: u16, took: Duration) {
+        self.answers.get_or_create(&[("status", status)]).inc();
+        self.answer_seconds.observe(took.as_secs_f64());
+    }
+
+    pub(crate) fn checked(&self, allowed: bool) {
+        if allowed { &self.allowed } else { &self.refused }.inc();
+    }
+
+    pub(crate) fn batch(&self, jobs: usize, took: Duration, succeeded: bool) {
+        self.batch_size.observe(jobs as f64);
+        self.batch_seconds.observe(took.as_secs_f64());
+        self.failed_batches.inc_by(u64::from(!succeeded));
+    }
+}
+
+fn gauge(value: impl TryInto<i64>) -> Gauge {
+    let gauge = Gauge::default();
+    gauge.set(value.try_into().unwrap_or(i64::MAX));
+    gauge
+}
+
+impl Register {
+    /// In the OpenMetrics text format.
+    pub async fn metrics_text(&self, _: &Permit<may::Audit>) -> Done<String> {
+        let mut db = self.db().await?;
+        let counts = claims::count_by_state(&mut db, &claims::Filter::default(), self.now()).await?;
+        let by_state = Family::<[(&str, &str); 1], Gauge>::default();
+        for state in ClaimState::ALL {
+            let count = counts.iter().find(|(counted, _)| counted == state).map_or(0, |(_, count)| *count);
+            by_state.get_or_create(&[("state", state.as_str())]).set(gauge(count).get());
+        }
+        let sources: Vec<Source> = records::all(&mut db).await?;
+        let failing = sources.iter().filter(|source| source.removed_at.is_none() && source.failures > 0).count();
+
+        let (metrics, mut registry) = (&self.metrics, Registry::with_prefix("claims_register"));
+        registry.register("checks_allowed", "Checks that this process allowed", metrics.allowed.clone());
+        registry.register("checks_refused", "Checks that this process refused", metrics.refused.clone());
+        registry.register("http_answers", "HTTP answers by status", metrics.answers.clone());
+        registry.register("http_answer_seconds", "Time to answer a request", metrics.answer_seconds.clone());
+        registry.register("writer_batch_size", "Jobs in one transaction", metrics.batch_size.clone());
+        registry.register(
+            "writer_batch_seconds",
+            "Time of one transaction, with the wait for the lock",
+            metrics.batch_seconds.clone(),
+        );
+        registry.register("writer_failures", "Transactions that failed", metrics.failed_batches.clone());
+        registry.register(
+            "writer_ahead_stored",
+            "Batches that were decided before the lock, and stored",
+            metrics.stored_ahead.clone(),
+        );
+        registry.register(
+            "writer_ahead_undone",
+            "Batches that had to be decided again under the lock",
+            metrics.undone_ahead.clone(),
+        );
+        registry.register("writer_queue", "Jobs waiting for the writer", gauge(self.writer.queued()));
+        registry.register("claims", "Claims by state", by_state);
+        registry.register("ledger_entries", "Entries in the ledger", gauge(ledger::head(&mut db).await?.seq));
+        registry.register(
+            "deliveries_pending",
+            "Webhook calls and mails not yet delivered",
+            gauge(deliveries::count_pending(&mut db).await?),
+        );
+        registry.register("sources_failing", "Sources whose last read failed", gauge(failing));
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &registry)
+            .map_err(|error| Error::Unavailable(error.to_string()))?;
+        Ok(text)
+    }
+}

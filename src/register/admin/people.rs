@@ -1,0 +1,235 @@
+//! People: adding, changing and deactivating them, and the one-time links that set their passwords.
+
+use std::net::IpAddr;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::auth::permits::{Permit, may};
+use crate::auth::secret;
+use crate::auth::sign_in::{Login, Password, SignedIn};
+use crate::domain::decide::Command;
+use crate::domain::decide::people::{Joining, PersonPatch};
+use crate::domain::ledger::entry::sha256_hex;
+use crate::domain::limits;
+use crate::domain::records::people::{Actor, Caller, Person, Role};
+use crate::domain::types::names::{Email, Label};
+use crate::domain::types::rejection::Rejection;
+use crate::register::paging::{Page, Paging};
+use crate::register::{Done, Register, messages};
+use crate::store::tables::credentials::{self, Credential, SecretOf, Token, TokenKind};
+use crate::store::tables::{claims, records};
+use crate::writer::job::{Job, spent_link};
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewPerson {
+    pub email: Email,
+    pub role: Role,
+    pub name: Option<Label>,
+    /// Without one they are invited, and choose their own.
+    pub password: Option<Password>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct AddedPerson {
+    #[serde(flatten)]
+    pub person: Person,
+    /// Works once, for seven days. Null if a password was given.
+    pub invitation_url: Option<String>,
+    /// Whether the invitation also went out by mail.
+    pub mailed: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct PasswordLink {
+    /// Works once, for seven days.
+    pub url: String,
+    pub mailed: bool,
+}
+
+/// Whatever let this person in until now.
+fn locked_out(email: &Email) -> Vec<Credential> {
+    let end = |kind| Credential::EndAll(kind, email.to_string());
+    vec![end(TokenKind::SignIn), end(TokenKind::Link), Credential::Forget(SecretOf::Password(email.clone()))]
+}
+
+fn with_password(email: &Email, hash: &str) -> Vec<Credential> {
+    [locked_out(email), vec![Credential::Set(SecretOf::Password(email.clone()), hash.to_owned())]].concat()
+}
+
+impl Register {
+    fn new_link(&self, kind: TokenKind, holder: &str) -> Done<(Token, String)> {
+        let token = secret::random_hex::<24>()?;
+        let page = if kind == TokenKind::SetUp { "setup" } else { "password" };
+        let row = Token {
+            digest: sha256_hex(&token),
+            kind,
+            holder: holder.to_owned(),
+            expires_at: self.now() + limits::LINK_LIFE,
+        };
+        Ok((row, format!("{}/ui/{page}/{token}", self.public_url())))
+    }
+
+    /// A link is a credential and is not stored, so it cannot wait in the queue of deliveries. It is shown as well.
+    async fn mail_link(&self, person: &Person, url: &str) -> bool {
+        let Some(mailer) = &self.mailer else { return false };
+        let sent = mailer.send(&person.email, messages::password_link(person, url)).await;
+        sent.inspect_err(|reason| tracing::warn!(reason, "a link could not be mailed")).is_ok()
+    }
+
+    async fn write_person(&self, job: Job, email: &Email) -> Done<Person> {
+        let receipt = self.writer.submit(job).await?;
+        self.callers.clear();
+        match receipt.recorded.and_then(|mut recorded| recorded.entry.change.people.pop()) {
+            Some(person) => Ok(person),
+            None => self.find_person(email).await,
+        }
+    }
+
+    async fn find_person(&self, email: &Email) -> Done<Person> {
+        Ok(records::get(&mut self.db().await?, email).await?.ok_or_else(|| Rejection::missing("person", email))?)
+    }
+
+    pub async fn add_person(&self, permit: &Permit<may::Administer>, new: NewPerson) -> Done<AddedPerson> {
+        let NewPerson { email, role, name, password } = new;
+        let joining =
+            Joining { email: email.clone(), name, role, has_password: password.is_some(), as_first_admin: false };
+        let (credentials, invitation_url) = match password {
+            Some(password) => (with_password(&email, &self.passwords.hash(password).await?), None),
+            None => {
+                let (token, url) = self.new_link(TokenKind::Link, &email)?;
+                ([locked_out(&email), vec![Credential::Issue(token)]].concat(), Some(url))
+            }
+        };
+        let person = self.write_person(Job::with(permit, Command::AddPerson(joining), credentials), &email).await?;
+        let mailed = match &invitation_url {
+            Some(url) => self.mail_link(&person, url).await,
+            None => false,
+        };
+        Ok(AddedPerson { person, invitation_url, mailed })
+    }
+
+    pub async fn people(&self, _: &Permit<may::Administer>, paging: &Paging) -> Done<Page<Person>> {
+        Ok(paging.of(records::all(&mut self.db().await?).await?.into_iter()))
+    }
+
+    /// Everyone, for choosing an owner or a delegate.
+    pub async fn colleagues(&self, _: &Permit<may::EditProfile>) -> Done<Vec<Person>> {
+        Ok(records::all(&mut self.db().await?).await?)
+    }
+
+    pub async fn change_person(
+        &self,
+        permit: &Permit<may::EditProfile>,
+        email: &Email,
+        patch: PersonPatch,
+    ) -> Done<Person> {
+        self.write_person(Job::new(permit, vec![Command::ChangePerson(email.clone(), patch)]), email).await
+    }
+
+    /// Their claims become unowned, unless they are handed over in the same step.
+    pub async fn deactivate(
+        &self,
+        permit: &Permit<may::Administer>,
+        email: &Email,
+        hand_over_to: Option<Email>,
+    ) -> Done<()> {
+        let mut commands = Vec::new();
+        if let Some(to) = hand_over_to {
+            let keys = claims::keys_owned_by(&mut self.db().await?, email).await?;
+            commands.extend(keys.chunks(limits::ENTRY_CLAIMS).map(|keys| Command::HandOver {
+                keys: keys.to_vec(),
+                from: email.clone(),
+                to: to.clone(),
+            }));
+        }
+        commands.push(Command::Deactivate(email.clone()));
+        self.write_person(Job { credentials: locked_out(email), ..Job::new(permit, commands) }, email).await.map(drop)
+    }
+
+    /// For a forgotten password, or an invitation that was lost. The old password works until the link is used.
+    pub async fn issue_password_link(&self, permit: &Permit<may::Administer>, email: &Email) -> Done<PasswordLink> {
+        let (token, url) = self.new_link(TokenKind::Link, email)?;
+        let credentials = vec![Credential::EndAll(TokenKind::Link, email.to_string()), Credential::Issue(token)];
+        let person =
+            self.write_person(Job::with(permit, Command::IssueLink(email.clone()), credentials), email).await?;
+        Ok(PasswordLink { mailed: self.mail_link(&person, &url).await, url })
+    }
+
+    async fn link_holder(&self, kind: TokenKind, token: &str) -> Done<String> {
+        Ok(credentials::holder_of(&mut self.db().await?, kind, &sha256_hex(token), self.now())
+            .await?
+            .ok_or_else(spent_link)?)
+    }
+
+    /// Whom a password link is for. Looking does not use it up.
+    pub async fn password_link_holder(&self, token: &str) -> Done<Person> {
+        let email = self.link_holder(TokenKind::Link, token).await?.parse().map_err(|_| spent_link())?;
+        self.find_person(&email).await
+    }
+
+    pub async fn use_password_link(&self, token: &str, password: Password) -> Done<SignedIn> {
+        let email = self.password_link_holder(token).await?.email;
+        let link = Some((TokenKind::Link, sha256_hex(token)));
+        self.set_password(
+            Job { link, ..Job::new(&Caller::SYSTEM, vec![Command::SetPassword(email.clone())]) },
+            email,
+            password,
+        )
+        .await
+    }
+
+    /// Ends every sign-in that the person has, and starts a new one.
+    pub async fn change_password(
+        &self,
+        caller: &Caller,
+        current: Password,
+        new: Password,
+        from: Option<IpAddr>,
+    ) -> Done<SignedIn> {
+        let Actor::Person(email) = &caller.actor else {
+            return Err(Rejection::forbidden("Only a person has a password.").into());
+        };
+        self.sign_in(Login { email: email.to_string(), password: current }, from, std::time::Duration::ZERO).await?;
+        self.set_password(Job::new(caller, vec![Command::SetPassword(email.clone())]), email.clone(), new).await
+    }
+
+    async fn set_password(&self, mut job: Job, email: Email, password: Password) -> Done<SignedIn> {
+        let hash = self.passwords.hash(password).await?;
+        job.credentials.extend(with_password(&email, &hash));
+        self.write_person(job, &email).await?;
+        Ok(self.begin_sign_in(email, &hash, limits::BROWSER_SIGN_IN_LIFE).await?.ok_or_else(spent_link)?)
+    }
+
+    pub async fn has_admin(&self) -> Done<bool> {
+        Ok(records::all::<Person>(&mut self.db().await?).await?.iter().any(Person::is_active_admin))
+    }
+
+    /// A link that creates the first admin, if there is none yet.
+    pub async fn set_up_link(&self) -> Done<Option<String>> {
+        if self.has_admin().await? {
+            return Ok(None);
+        }
+        let (token, url) = self.new_link(TokenKind::SetUp, "")?;
+        credentials::issue(&self.database, token).await?;
+        Ok(Some(url))
+    }
+
+    pub async fn check_set_up_link(&self, token: &str) -> Done<()> {
+        self.link_holder(TokenKind::SetUp, token).await?;
+        if self.has_admin().await? { Err(spent_link().into()) } else { Ok(()) }
+    }
+
+    pub async fn set_up(&self, token: &str, email: Email, name: Option<Label>, password: Password) -> Done<SignedIn> {
+        self.check_set_up_link(token).await?;
+        let joining =
+            Joining { email: email.clone(), name, role: Role::Admin, has_password: true, as_first_admin: true };
+        let job = Job::with(
+            &Caller::SYSTEM,
+            Command::AddPerson(joining),
+            vec![Credential::EndAll(TokenKind::SetUp, String::new())],
+        );
+        self.set_password(Job { link: Some((TokenKind::SetUp, sha256_hex(token))), ..job }, email, password).await
+    }
+}

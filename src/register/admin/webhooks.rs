@@ -1,0 +1,98 @@
+//! Adding and removing webhooks, and seeing how their deliveries went.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::auth::permits::{Permit, may};
+use crate::auth::secret;
+use crate::domain::answers::event::{EventType, Webhook, WebhookFormat};
+use crate::domain::decide::Command;
+use crate::domain::types::names::WebUrl;
+use crate::domain::types::rejection::Rejection;
+use crate::register::paging::{Page, Paging};
+use crate::register::{Delivery, Done, Register};
+use crate::store::tables::credentials::{Credential, SecretOf};
+use crate::store::tables::{deliveries, records};
+use crate::writer::job::Job;
+
+pub(crate) const SECRET_PREFIX: &str = "whsec_";
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewWebhook {
+    pub url: WebUrl,
+    /// Left out, all of them.
+    pub types: Option<Vec<EventType>>,
+    #[serde(default)]
+    pub format: WebhookFormat,
+}
+
+/// Shown this once: a Slack address is a credential too.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Endpoint {
+    pub url: WebUrl,
+    /// For verifying Standard Webhooks signatures.
+    pub secret: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct AddedWebhook {
+    #[serde(flatten)]
+    pub webhook: Webhook,
+    #[serde(flatten)]
+    pub endpoint: Endpoint,
+}
+
+impl Register {
+    pub async fn add_webhook(&self, permit: &Permit<may::Administer>, new: NewWebhook) -> Done<AddedWebhook> {
+        let url = self.web.vet(&new.url).map_err(|failure| Rejection::invalid("url", failure.reason))?;
+        if new.types.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Rejection::invalid("types", "list at least one, or leave it out for all of them.").into());
+        }
+        let types = EventType::ALL
+            .iter()
+            .copied()
+            .filter(|kind| new.types.iter().flatten().any(|wanted| wanted == kind))
+            .collect();
+        let (id, host) = (secret::fresh_id("whk", self.now())?, url.host_str().unwrap_or("").to_owned());
+        let webhook = Webhook {
+            id: id.clone(),
+            host,
+            types,
+            format: new.format,
+            created_at: self.now(),
+            disabled_at: None,
+            removed_at: None,
+        };
+        let endpoint = Endpoint {
+            url: new.url,
+            secret: format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(secret::random::<32>()?)),
+        };
+        let kept = vec![Credential::Set(SecretOf::Webhook(id), serde_json::to_string(&endpoint)?)];
+        let receipt = self.writer.submit(Job::with(permit, Command::AddWebhook(webhook.clone()), kept)).await?;
+        Ok(AddedWebhook { webhook: Webhook { created_at: receipt.at, ..webhook }, endpoint })
+    }
+
+    pub async fn remove_webhook(&self, permit: &Permit<may::Administer>, id: &str) -> Done<()> {
+        let forgotten = vec![Credential::Forget(SecretOf::Webhook(id.to_owned()))];
+        self.writer.submit(Job::with(permit, Command::RemoveWebhook(id.to_owned()), forgotten)).await.map(drop)
+    }
+
+    pub async fn webhooks(&self, _: &Permit<may::Administer>, paging: &Paging) -> Done<Page<Webhook>> {
+        let webhooks: Vec<Webhook> = records::all(&mut self.db().await?).await?;
+        Ok(paging.of(webhooks.into_iter().filter(|webhook| webhook.removed_at.is_none())))
+    }
+
+    /// Newest first, for the last 30 days.
+    pub async fn deliveries(&self, _: &Permit<may::Administer>, id: &str, paging: &Paging) -> Done<Page<Delivery>> {
+        let mut db = self.db().await?;
+        records::get::<Webhook>(&mut db, id)
+            .await?
+            .filter(|webhook| webhook.removed_at.is_none())
+            .ok_or_else(|| Rejection::missing("webhook", id))?;
+        let found = deliveries::recent(&mut db, id, paging.cursor.number()?, paging.limit.probe()).await?;
+        Ok(Page::cut(found, paging.limit, |delivery| delivery.event_number.to_string()))
+    }
+}

@@ -1,0 +1,265 @@
+//! Finding past checks.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::auth::permits::{Permit, may};
+use crate::domain::answers::check::{Answer, CHECK_PREFIX};
+use crate::domain::answers::claim::Audience;
+use crate::domain::ledger::entry::{Line, id_number};
+use crate::domain::limits;
+use crate::domain::records::outcome::Sending;
+use crate::domain::request::{Action, Citation, OtherFigure};
+use crate::domain::rules::judge::RefusalCode;
+use crate::domain::types::names::{ClaimKey, Email};
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::serde_text::words;
+use crate::domain::types::time::Time;
+use crate::register::paging::{Cursor, Limit, Page};
+use crate::register::{Done, Register};
+use crate::store::tables::checks::{self, Filter, Span, StoredCheck, Term};
+
+words! {
+    OutcomeFilter { Sent = "sent", NotSent = "not_sent", Unreported = "unreported" }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct CheckQuery {
+    /// Inclusive. With `q` it defaults to 30 days before `to`.
+    #[param(inline)]
+    pub from: Option<Time>,
+    /// Exclusive.
+    #[param(inline)]
+    pub to: Option<Time>,
+    /// A key that the check cited.
+    #[param(inline)]
+    pub claim: Option<ClaimKey>,
+    pub agent: Option<String>,
+    /// In any letter case.
+    pub recipient: Option<String>,
+    pub conversation: Option<String>,
+    pub allowed: Option<bool>,
+    pub altered: Option<bool>,
+    #[param(inline)]
+    pub outcome: Option<OutcomeFilter>,
+    /// Text in the message, in any letter case.
+    pub q: Option<String>,
+    /// Refused for this reason.
+    #[param(inline)]
+    pub reason: Option<RefusalCode>,
+    /// Refused over this claim.
+    #[param(inline)]
+    pub refused_claim: Option<ClaimKey>,
+    /// Refused over a claim of this owner.
+    #[param(inline)]
+    pub refused_owner: Option<Email>,
+    /// Whether it declared `other_figures`.
+    pub declared: Option<bool>,
+    /// Made under this grant.
+    pub grant: Option<String>,
+    #[param(inline)]
+    pub limit: Limit,
+    #[param(inline)]
+    pub cursor: Cursor,
+}
+
+impl CheckQuery {
+    fn filter(&self) -> Filter<'_> {
+        let terms = [
+            self.conversation.as_deref().map(Term::Conversation),
+            self.grant.as_deref().map(Term::Grant),
+            self.recipient.as_deref().map(Term::Buyer),
+            self.refused_claim.as_deref().map(Term::RefusedClaim),
+            self.claim.as_deref().map(Term::Claim),
+            self.refused_owner.as_deref().map(Term::RefusedOwner),
+            self.reason.map(Term::Reason),
+        ];
+        let outcome = self.outcome.map(|outcome| match outcome {
+            OutcomeFilter::Sent => Some(Sending::Sent),
+            OutcomeFilter::NotSent => Some(Sending::NotSent),
+            OutcomeFilter::Unreported => None,
+        });
+        Filter {
+            terms: terms.into_iter().flatten().collect(),
+            agent: self.agent.as_deref(),
+            allowed: self.allowed,
+            declared: self.declared,
+            altered: self.altered,
+            outcome,
+        }
+    }
+}
+
+/// The answer as it was given, with what was asked, what went out, and the values that were withheld.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct CheckRecord {
+    #[serde(flatten)]
+    pub answer: Answer,
+    pub agent: String,
+    /// Null once erased.
+    pub action: Option<Action>,
+    pub citations: Vec<Citation>,
+    pub other_figures: Vec<OtherFigure>,
+    /// The grant that the recipient held, if the action named one.
+    pub grant: Option<String>,
+    /// Null until the agent reports it.
+    pub outcome: Option<Sending>,
+    pub outcome_at: Option<Time>,
+    pub sent_message: Option<String>,
+    pub altered: bool,
+    pub erased: bool,
+    /// Where each of `figures` stands in the text, in bytes.
+    #[serde(skip)]
+    pub spans: Vec<(usize, usize)>,
+}
+
+impl CheckRecord {
+    fn of(StoredCheck { line, outcome, sent }: StoredCheck, audience: Audience) -> Done<Option<Self>> {
+        let (entry, personal) = line.open()?;
+        let texts = personal.and_then(|personal| personal.check).map(Arc::unwrap_or_clone);
+        let Some((answer, check)) = Answer::of(&entry, &line.hash, texts.as_ref(), audience).zip(entry.change.check)
+        else {
+            return Ok(None);
+        };
+        let citations = Arc::unwrap_or_clone(check.asked).citations.into_iter().enumerate().map(|(index, cited)| {
+            let quoted = texts.as_ref().and_then(|texts| texts.quoted.get(index)?.clone());
+            Citation { key: cited.key, quoted, quantity: cited.quantity, less: cited.less, plus: cited.plus }
+        });
+        Ok(Some(Self {
+            answer,
+            agent: entry.actor.name().to_owned(),
+            citations: citations.collect(),
+            grant: check.findings.grant,
+            spans: check
+                .verdict
+                .figures
+                .iter()
+                .filter_map(|figure| texts.as_ref()?.spans.get(figure.index).copied())
+                .collect(),
+            outcome: outcome.as_ref().map(|outcome| outcome.outcome),
+            outcome_at: outcome.as_ref().map(|outcome| outcome.at),
+            altered: outcome.is_some_and(|outcome| outcome.is_altered()),
+            sent_message: sent.map(|line| line.open()).transpose()?.and_then(|(_, personal)| personal?.sent_message),
+            erased: texts.is_none(),
+            other_figures: texts.as_ref().map_or(Vec::new(), |texts| texts.other_figures.clone()),
+            action: texts.map(|texts| texts.action),
+        }))
+    }
+
+    /// The message, or the description where there was none.
+    pub fn text(&self) -> Option<&str> {
+        self.action.as_ref().map(|action| action.message.as_deref().unwrap_or(&action.description))
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct FoundChecks {
+    pub items: Vec<CheckRecord>,
+    /// With `q`, a page may be short and still have a next one.
+    pub next_cursor: Option<String>,
+    /// The period that was covered. Null where it is open.
+    pub from: Option<Time>,
+    pub to: Option<Time>,
+}
+
+/// Looks for text in any letter case.
+struct Needle {
+    plain: String,
+    /// As JSON writes it, for ruling out an entry without parsing it.
+    escaped: String,
+}
+
+impl Needle {
+    fn new(text: &str) -> Done<Self> {
+        let (plain, quoted) = (text.to_lowercase(), serde_json::to_string(&text.to_lowercase())?);
+        Ok(Self { plain, escaped: quoted[1..quoted.len() - 1].to_owned() })
+    }
+
+    fn may_be_in(&self, stored: &StoredCheck) -> bool {
+        let holds_it = |line: &Line| {
+            line.personal.as_ref().is_some_and(|personal| personal.to_lowercase().contains(&self.escaped))
+        };
+        holds_it(&stored.line) || stored.sent.as_ref().is_some_and(holds_it)
+    }
+
+    fn is_in(&self, record: &CheckRecord) -> bool {
+        [record.text(), record.sent_message.as_deref()]
+            .into_iter()
+            .flatten()
+            .any(|text| text.to_lowercase().contains(&self.plain))
+    }
+}
+
+impl Register {
+    /// Newest first.
+    pub async fn checks(&self, _: &Permit<may::Audit>, query: &CheckQuery) -> Done<FoundChecks> {
+        self.find_checks(query, Audience::Staff).await
+    }
+
+    pub(crate) async fn find_checks(&self, query: &CheckQuery, audience: Audience) -> Done<FoundChecks> {
+        let needle = query.q.as_deref().filter(|text| !text.is_empty()).map(Needle::new).transpose()?;
+        let to = query.to.or_else(|| needle.as_ref().map(|_| self.end_of_now()));
+        let from = query.from.or(to.filter(|_| needle.is_some()).map(|to| to - limits::DEFAULT_PERIOD));
+        period_fits(from, to)?;
+        let before = query.cursor.number()?.unwrap_or(u64::MAX);
+        let mut span = checks::span(&mut self.db().await?, from, query.to)
+            .await?
+            .map(|span| Span { last: span.last.min(before.saturating_sub(1)), ..span });
+        let (filter, mut found, mut looked_at) = (query.filter(), Vec::new(), 0);
+        while let Some(left) = span.filter(|left| left.first <= left.last && found.len() < query.limit.probe()) {
+            if looked_at >= limits::SEARCH_CHECKS {
+                return Ok(FoundChecks {
+                    items: found,
+                    next_cursor: Some(Cursor::at(&(left.last + 1).to_string())),
+                    from,
+                    to,
+                });
+            }
+            let wanted = if needle.is_some() {
+                limits::SCAN_PAGE
+            } else {
+                limits::SCAN_PAGE.min(query.limit.probe() - found.len())
+            };
+            let mut db = self.db().await?;
+            let seqs = checks::find(&mut db, &filter, left, wanted).await?;
+            for stored in checks::load(&mut db, &seqs)
+                .await?
+                .into_iter()
+                .filter(|stored| needle.as_ref().is_none_or(|needle| needle.may_be_in(stored)))
+            {
+                found.extend(
+                    CheckRecord::of(stored, audience)?
+                        .filter(|record| needle.as_ref().is_none_or(|needle| needle.is_in(record))),
+                );
+            }
+            looked_at += seqs.len();
+            span = seqs.last().filter(|_| seqs.len() == wanted).map(|oldest| Span { last: oldest - 1, ..left });
+        }
+        let Page { items, next_cursor } = Page::cut(found, query.limit, |record| record.answer.ledger.seq.to_string());
+        Ok(FoundChecks { items, next_cursor, from, to })
+    }
+
+    /// `to` is exclusive, and a period that ends now must hold what was recorded this microsecond.
+    pub(crate) fn end_of_now(&self) -> Time {
+        Time(self.now().0 + 1)
+    }
+
+    pub async fn check_record(&self, _: &Permit<may::Audit>, id: &str) -> Done<CheckRecord> {
+        let missing = || Rejection::missing("check", id);
+        let stored =
+            checks::load(&mut self.db().await?, &[id_number(CHECK_PREFIX, id).ok_or_else(missing)?]).await?.pop();
+        Ok(CheckRecord::of(stored.ok_or_else(missing)?, Audience::Staff)?.ok_or_else(missing)?)
+    }
+}
+
+pub(crate) fn period_fits(from: Option<Time>, to: Option<Time>) -> Result<(), Rejection> {
+    if from.zip(to).is_some_and(|(from, to)| from > to) {
+        Err(Rejection::invalid("from", "it is later than `to`. Swap them."))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,187 @@
+//! The ledger, the checks and the claims as streams. Each chunk is one short query, so no export holds a transaction.
+
+use std::sync::Arc;
+
+use futures_util::{StreamExt, stream};
+
+use super::checks::{CheckQuery, CheckRecord};
+use crate::auth::permits::{Permit, may};
+use crate::domain::answers::claim::{Audience, ClaimView};
+use crate::domain::claim::value::Value;
+use crate::domain::limits;
+use crate::import::cells;
+use crate::register::claims::ClaimQuery;
+use crate::register::paging::{Cursor, Limit};
+use crate::register::{Done, Error, Register};
+use crate::store::tables::{claims, ledger};
+
+const CLAIM_COLUMNS: &str = "key,statement,value,currency,per,owner,last_checked,review_interval,\
+    type,unit,quantity,commit_within,expires_at,subject,tags,evidence_url,state,due_at,checked_by,version\r\n";
+const CHECK_COLUMNS: &str = "check_id,checked_at,agent,recipient,conversation,allowed,refusals,outcome,altered,erased,\
+    claim,state,value,quoted,owner,version,last_checked_at,checked_by,description,message,sent_message,seq\r\n";
+
+/// The first chunk is read before the stream is returned, so an early failure is an error and not a cut-off file.
+async fn chunks<Place: 'static, Next>(
+    heading: &str,
+    start: Place,
+    next: impl Fn(Place) -> Next + 'static,
+) -> Done<Export>
+where
+    Next: Future<Output = Done<(Vec<u8>, Option<Place>)>> + 'static,
+{
+    let (first, place) = next(start).await?;
+    let rest = stream::try_unfold(place, move |place| {
+        let chunk = place.map(&next);
+        async move {
+            match chunk {
+                Some(chunk) => chunk.await.map(Some),
+                None => Ok(None),
+            }
+        }
+    });
+    Ok(stream::iter([Ok([heading.as_bytes(), &first].concat())]).chain(rest).boxed_local())
+}
+
+fn csv(rows: impl Iterator<Item = Vec<String>>) -> Done<Vec<u8>> {
+    let failed = |error: &dyn std::error::Error| Error::Unavailable(format!("CSV could not be written: {error}"));
+    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
+    for row in rows {
+        writer
+            .write_record(row.iter().map(|cell| cells::kept_as_text(cell).into_owned()))
+            .map_err(|error| failed(&error))?;
+    }
+    writer.into_inner().map_err(|error| failed(&error))
+}
+
+fn cell(value: Option<impl ToString>) -> String {
+    value.map_or(String::new(), |value| value.to_string())
+}
+
+fn claim_row(claim: &ClaimView) -> Vec<String> {
+    let none = String::new;
+    let [value, currency, per, unit, quantity] = match claim.value.get() {
+        Some(Value::Money { amount, currency, per }) => {
+            [amount.to_string(), currency.to_string(), cell(per.as_ref()), none(), none()]
+        }
+        Some(Value::Number { amount, unit }) => [amount.to_string(), none(), none(), cell(unit.as_ref()), none()],
+        Some(Value::Stock { in_stock, quantity }) => {
+            [Value::Stock { in_stock: *in_stock, quantity: None }.to_string(), none(), none(), none(), cell(*quantity)]
+        }
+        text => [cell(text), none(), none(), none(), none()],
+    };
+    vec![
+        claim.key.to_string(),
+        claim.statement.to_string(),
+        value,
+        currency,
+        per,
+        cell(claim.owner.as_ref()),
+        cell(claim.last_checked_at),
+        claim.review_interval.to_string(),
+        cell(claim.value.get().map(Value::value_type)),
+        unit,
+        quantity,
+        cell(claim.commit_within),
+        cell(claim.expires_at),
+        cell(claim.subject.as_ref()),
+        cells::tags_as_text(&claim.tags),
+        cell(claim.evidence_url.as_ref()),
+        claim.state.to_string(),
+        cell(claim.due_at),
+        cell(claim.checked_by.as_ref()),
+        claim.version.to_string(),
+    ]
+}
+
+/// One for each cited key, known or not. A check that cited nothing still has a row.
+fn check_rows(record: &CheckRecord) -> Vec<Vec<String>> {
+    let (answer, action) = (&record.answer, record.action.as_ref());
+    let mut keys = Vec::new();
+    for key in record.citations.iter().flat_map(|cited| [&cited.key].into_iter().chain(&cited.less).chain(&cited.plus))
+    {
+        keys.extend(Some(Some(key)).filter(|key| !keys.contains(key)));
+    }
+    keys.extend(keys.is_empty().then_some(None));
+    let refusals: Vec<&str> = answer.refusals.iter().map(|refusal| refusal.code.as_str()).collect();
+    let row = |key| {
+        let claim = answer.claims.iter().find(|claim| Some(&claim.key) == key);
+        vec![
+            answer.check_id.clone(),
+            answer.checked_at.to_string(),
+            record.agent.clone(),
+            cell(action.and_then(|action| action.recipient.as_ref())),
+            cell(action.and_then(|action| action.conversation.as_ref())),
+            answer.allowed.to_string(),
+            refusals.join(" "),
+            record.outcome.map_or("unreported", |outcome| outcome.as_str()).to_owned(),
+            record.altered.to_string(),
+            record.erased.to_string(),
+            cell(key),
+            cell(claim.map(|claim| claim.state)),
+            cell(claim.and_then(|claim| claim.display.as_ref())),
+            cell(
+                record.citations.iter().filter(|cited| Some(&cited.key) == key).find_map(|cited| cited.quoted.as_ref()),
+            ),
+            cell(claim.and_then(|claim| claim.owner.as_ref())),
+            cell(claim.map(|claim| claim.version)),
+            cell(claim.and_then(|claim| claim.last_checked_at)),
+            cell(claim.and_then(|claim| claim.checked_by.as_ref())),
+            cell(action.map(|action| &action.description)),
+            cell(action.and_then(|action| action.message.as_ref())),
+            cell(record.sent_message.as_ref()),
+            answer.ledger.seq.to_string(),
+        ]
+    };
+    keys.into_iter().map(row).collect()
+}
+
+pub type Export = stream::LocalBoxStream<'static, Done<Vec<u8>>>;
+
+impl Register {
+    /// It runs on to the live end of the ledger, so that it holds every erasure that emptied one of its lines.
+    pub async fn export_ledger(self: Arc<Self>, _: &Permit<may::Audit>, after: u64) -> Done<Export> {
+        let next = move |after| {
+            let register = self.clone();
+            async move {
+                let lines = ledger::lines_after(&mut register.db().await?, after, limits::SCAN_PAGE).await?;
+                let mut chunk = Vec::new();
+                for line in &lines {
+                    serde_json::to_writer(&mut chunk, line)?;
+                    chunk.push(b'\n');
+                }
+                Ok((chunk, lines.last().filter(|_| lines.len() == limits::SCAN_PAGE).map(|last| last.seq)))
+            }
+        };
+        chunks("", after, next).await
+    }
+
+    pub async fn export_checks(self: Arc<Self>, _: &Permit<may::Audit>, query: CheckQuery) -> Done<Export> {
+        let next = move |query: CheckQuery| {
+            let register = self.clone();
+            async move {
+                let found = register.find_checks(&query, Audience::Staff).await?;
+                let cursor = found.next_cursor.and_then(|cursor| Cursor::try_from(cursor).ok());
+                Ok((
+                    csv(found.items.iter().flat_map(check_rows))?,
+                    cursor.map(|cursor| CheckQuery { cursor, from: found.from, to: found.to, ..query }),
+                ))
+            }
+        };
+        chunks(CHECK_COLUMNS, CheckQuery { limit: Limit::of(limits::SCAN_PAGE), ..query }, next).await
+    }
+
+    pub async fn export_claims(self: Arc<Self>, permit: &Permit<may::ReadThePast>, query: ClaimQuery) -> Done<Export> {
+        let (now, start) = (self.moment(permit, query.as_of)?, query.cursor.text().unwrap_or("").to_owned());
+        let next = move |after: String| {
+            let (register, query) = (self.clone(), query.clone());
+            async move {
+                let found =
+                    claims::list(&mut register.db().await?, &query.filter(), now, Some(&after), limits::PAGE_MAX)
+                        .await?;
+                let rows = found.iter().map(|listing| claim_row(&ClaimView::of(listing, Audience::Staff, now)));
+                Ok((csv(rows)?, found.last().map(|last| last.claim.key.to_string())))
+            }
+        };
+        chunks(CLAIM_COLUMNS, start, next).await
+    }
+}

@@ -1,0 +1,100 @@
+//! Checkpoints and proofs.
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::auth::permits::{Permit, may};
+use crate::auth::secret::Secret;
+use crate::domain::answers::check::CHECK_PREFIX;
+use crate::domain::ledger::checkpoint::Notary;
+use crate::domain::ledger::entry::id_number;
+use crate::domain::ledger::tree::{self, Question};
+use crate::domain::types::rejection::Rejection;
+use crate::register::{Done, Register};
+use crate::store::Connection;
+use crate::store::tables::ledger;
+
+/// An RFC 6962 inclusion proof. Checking it takes nothing else but the verifier key.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Proof {
+    pub seq: u64,
+    /// JSON text: leaf `seq − 1` of the tree.
+    pub entry: String,
+    pub personal: Option<String>,
+    /// The audit path, in base64.
+    pub hashes: Vec<String>,
+    pub checkpoint: String,
+}
+
+#[derive(Debug, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Sizes {
+    /// The size of the earlier checkpoint.
+    pub old: u64,
+    /// The size of the later one.
+    pub new: u64,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Consistency {
+    /// The RFC 6962 consistency proof, in base64.
+    pub hashes: Vec<String>,
+}
+
+pub(crate) fn notary(register_id: &str, secret: &Secret) -> Notary {
+    Notary::new(register_id, &secret.derive("checkpoint"))
+}
+
+impl Register {
+    pub(crate) async fn sign_checkpoint(&self, db: &mut Connection, size: u64) -> Done<String> {
+        let root = ledger::answer(db, Question::Root { size }).await?;
+        Ok(notary(&self.id, self.secret()?).sign(size, &root[0]))
+    }
+
+    pub async fn checkpoint(&self, _: &Permit<may::Audit>) -> Done<String> {
+        let mut db = self.db().await?;
+        let size = ledger::head(&mut db).await?.seq;
+        self.sign_checkpoint(&mut db, size).await
+    }
+
+    pub fn verifier_key(&self, _: &Permit<may::Audit>) -> Done<String> {
+        Ok(notary(&self.id, self.secret()?).public_key().to_string())
+    }
+
+    pub async fn proof(&self, _: &Permit<may::Audit>, check_id: &str) -> Done<Proof> {
+        let missing = || Rejection::missing("check", check_id);
+        let seq = id_number(CHECK_PREFIX, check_id).ok_or_else(missing)?;
+        let mut db = self.db().await?;
+        let line = ledger::lines_at(&mut db, [seq]).await?.pop().ok_or_else(missing)?;
+        line.open()?.0.change.check.ok_or_else(missing)?;
+        let size = ledger::head(&mut db).await?.seq;
+        let hashes =
+            ledger::answer(&mut db, Question::Inclusion { size, seq }).await?.iter().map(tree::to_base64).collect();
+        Ok(Proof {
+            seq,
+            entry: line.entry,
+            personal: line.personal,
+            hashes,
+            checkpoint: self.sign_checkpoint(&mut db, size).await?,
+        })
+    }
+
+    pub async fn consistency(&self, _: &Permit<may::Audit>, Sizes { old, new }: Sizes) -> Done<Consistency> {
+        let mut db = self.db().await?;
+        let size = ledger::head(&mut db).await?.seq;
+        if new > size {
+            return Err(Rejection::invalid("new", format!("the ledger has only {size} entries.")).into());
+        }
+        if old > new {
+            return Err(Rejection::invalid("old", "it is larger than `new`. Swap them.").into());
+        }
+        Ok(Consistency {
+            hashes: ledger::answer(&mut db, Question::Consistency { old, new })
+                .await?
+                .iter()
+                .map(tree::to_base64)
+                .collect(),
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! What would have been stopped, in numbers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono_tz::Tz;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::checks::period_fits;
+use crate::auth::permits::{Permit, may};
+use crate::domain::limits;
+use crate::domain::records::escalation::EscalationStatus;
+use crate::domain::records::outcome::Sending;
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::serde_text::excerpt;
+use crate::domain::types::time::Time;
+use crate::register::{Done, Register};
+use crate::store::tables::checks::{self, Group, Objection};
+use crate::store::tables::escalations;
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ReportQuery {
+    /// Inclusive. It defaults to 30 days before `to`.
+    #[param(inline)]
+    pub from: Option<Time>,
+    /// Exclusive. It defaults to now.
+    #[param(inline)]
+    pub to: Option<Time>,
+    /// The IANA time zone whose days `by_day` counts. It defaults to UTC.
+    #[param(example = "Europe/London")]
+    pub time_zone: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+pub struct Report {
+    /// The period that was covered.
+    pub from: Time,
+    pub to: Time,
+    pub checks: u64,
+    pub allowed: u64,
+    pub refused: u64,
+    /// This, `not_sent` and `unreported` split `refused`.
+    pub sent_anyway: u64,
+    pub not_sent: u64,
+    pub unreported: u64,
+    /// Refused actions. Attempts at one action, and one agent's identical requests, count once.
+    pub would_have_stopped: u64,
+    /// Those of `would_have_stopped` of which a refused attempt was sent.
+    pub actions_sent_anyway: u64,
+    pub altered: u64,
+    pub allowed_with_declared: u64,
+    /// These three count refused checks, the most first. A check with two reasons counts under each.
+    pub by_reason: Vec<Tally>,
+    pub by_claim: Vec<Tally>,
+    pub by_owner: Vec<Tally>,
+    pub by_agent: Vec<Tally>,
+    /// In order. A day with no checks is left out.
+    pub by_day: Vec<Tally>,
+    pub escalations: EscalationTimes,
+}
+
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+pub struct Tally {
+    /// The reason, key, owner, agent or date.
+    pub name: String,
+    pub checks: u64,
+    pub refused: u64,
+    pub sent_anyway: u64,
+}
+
+/// Of the escalations that were opened in the period.
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+pub struct EscalationTimes {
+    pub opened: usize,
+    pub resolved: usize,
+    pub dismissed: usize,
+    pub median_seconds_to_resolve: Option<i64>,
+    pub longest_seconds_to_resolve: Option<i64>,
+}
+
+pub fn time_zone(name: Option<&str>) -> Result<Tz, Rejection> {
+    let unknown = |name| {
+        Rejection::invalid(
+            "time_zone",
+            format!("`{}` is not a time zone. Write one like Europe/London.", excerpt(name)),
+        )
+    };
+    name.map_or(Ok(Tz::UTC), |name| name.trim().parse().map_err(|_| unknown(name)))
+}
+
+#[derive(Default)]
+struct Tallies(BTreeMap<String, Tally>);
+
+impl Tallies {
+    fn add(&mut self, names: impl IntoIterator<Item = String>, group: &Group) {
+        let refused = if group.objections.is_empty() { 0 } else { group.checks };
+        for name in names.into_iter().collect::<BTreeSet<_>>() {
+            let tally = self.0.entry(name.clone()).or_insert_with(|| Tally { name, ..Tally::default() });
+            tally.checks += group.checks;
+            tally.refused += refused;
+            tally.sent_anyway += if group.outcome == Some(Sending::Sent) { refused } else { 0 };
+        }
+    }
+
+    fn most_refused_first(self) -> Vec<Tally> {
+        let mut tallies: Vec<Tally> = self.0.into_values().collect();
+        tallies.sort_by_key(|tally| std::cmp::Reverse(tally.refused));
+        tallies.truncate(limits::PAGE_MAX);
+        tallies
+    }
+}
+
+impl Report {
+    fn count(&mut self, group: &Group) {
+        self.checks += group.checks;
+        self.altered += if group.altered { group.checks } else { 0 };
+        if group.objections.is_empty() {
+            self.allowed += group.checks;
+            self.allowed_with_declared += if group.declared { group.checks } else { 0 };
+            return;
+        }
+        self.refused += group.checks;
+        *match group.outcome {
+            Some(Sending::Sent) => &mut self.sent_anyway,
+            Some(Sending::NotSent) => &mut self.not_sent,
+            None => &mut self.unreported,
+        } += group.checks;
+    }
+}
+
+impl Register {
+    pub async fn report(&self, _: &Permit<may::Audit>, query: &ReportQuery) -> Done<Report> {
+        let zone = time_zone(query.time_zone.as_deref())?;
+        let to = query.to.unwrap_or_else(|| self.end_of_now().max(query.from.unwrap_or(Time(0))));
+        let from = query.from.unwrap_or(to - limits::DEFAULT_PERIOD);
+        period_fits(Some(from), Some(to))?;
+        let mut report = Report { from, to, escalations: self.escalation_times(from, to).await?, ..Report::default() };
+        let Some(span) = checks::span(&mut self.db().await?, Some(from), Some(to)).await? else { return Ok(report) };
+        let [mut reasons, mut claims, mut owners, mut agents, mut days] = <[Tallies; 5]>::default();
+        checks::tally(&self.database, span, |group| {
+            report.count(&group);
+            let objections = || group.objections.iter();
+            reasons.add(objections().map(|Objection(code, ..)| code.to_string()), &group);
+            claims.add(objections().filter_map(|Objection(_, key, _)| Some(key.as_ref()?.to_string())), &group);
+            owners.add(objections().filter_map(|Objection(.., owner)| Some(owner.as_ref()?.to_string())), &group);
+            agents.add([group.agent.clone()], &group);
+            days.add([group.quarter_hour.utc().with_timezone(&zone).date_naive().to_string()], &group);
+        })
+        .await?;
+        (report.would_have_stopped, report.actions_sent_anyway) =
+            checks::refused_actions(&mut self.db().await?, span).await?;
+        [report.by_reason, report.by_claim, report.by_owner, report.by_agent] =
+            [reasons, claims, owners, agents].map(Tallies::most_refused_first);
+        report.by_day = days.0.into_values().collect();
+        Ok(report)
+    }
+
+    async fn escalation_times(&self, from: Time, to: Time) -> Done<EscalationTimes> {
+        let opened = escalations::durations(&mut self.db().await?, from, to).await?;
+        let with = |wanted| opened.iter().filter(move |(status, _)| *status == wanted);
+        let mut seconds: Vec<i64> =
+            with(EscalationStatus::Resolved).filter_map(|(_, micros)| Some((*micros)? / 1_000_000)).collect();
+        seconds.sort_unstable();
+        Ok(EscalationTimes {
+            opened: opened.len(),
+            resolved: seconds.len(),
+            dismissed: with(EscalationStatus::Dismissed).count(),
+            median_seconds_to_resolve: seconds.get(seconds.len() / 2).copied(),
+            longest_seconds_to_resolve: seconds.last().copied(),
+        })
+    }
+}

@@ -1,0 +1,116 @@
+//! Reading, waiting for and dismissing escalations.
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::auth::permits::{Permit, may};
+use crate::domain::answers::claim::Audience;
+use crate::domain::decide::Command;
+use crate::domain::records::escalation::{Escalation, EscalationStatus};
+use crate::domain::types::names::{ClaimKey, Note};
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::time::Time;
+use crate::register::audit::events::Wait;
+use crate::register::paging::{Cursor, Limit, Page};
+use crate::register::{Done, Register};
+use crate::store::tables::{escalations, records};
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = Escalation)]
+pub struct EscalationView {
+    #[schema(examples("esc_000000000041_0"))]
+    pub id: String,
+    pub key: ClaimKey,
+    /// `resolved`: the claim can be used now, so check again. `dismissed`: it will not be, so tell the buyer.
+    pub status: EscalationStatus,
+    pub opened_at: Time,
+    pub ended_at: Option<Time>,
+    /// How many checks have met it.
+    pub checks: u64,
+    /// Why it was dismissed. Left out for agents.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<Note>,
+}
+
+impl EscalationView {
+    pub(crate) fn of(escalation: Escalation, audience: Audience) -> Self {
+        let Escalation { id, key, status, opened_at, ended_at, checks, note, .. } = escalation;
+        Self { id, key, status, opened_at, ended_at, checks, note: note.filter(|_| audience == Audience::Staff) }
+    }
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct EscalationQuery {
+    #[param(inline)]
+    pub status: Option<EscalationStatus>,
+    #[param(inline)]
+    pub limit: Limit,
+    #[param(inline)]
+    pub cursor: Cursor,
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Patience {
+    #[param(inline)]
+    pub wait: Wait,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Dismissal {
+    pub note: Note,
+}
+
+impl Register {
+    /// Newest first.
+    pub async fn escalations(
+        &self,
+        permit: &Permit<may::ReadClaims>,
+        query: &EscalationQuery,
+    ) -> Done<Page<EscalationView>> {
+        let found =
+            escalations::list(&mut self.db().await?, query.status, query.cursor.text(), query.limit.probe()).await?;
+        Ok(Page::cut(found, query.limit, |escalation| escalation.id.clone())
+            .map(|escalation| EscalationView::of(escalation, permit.audience())))
+    }
+
+    /// Returns as soon as it has ended, or as it is when the wait is over.
+    pub async fn escalation(&self, permit: &Permit<may::ReadClaims>, id: &str, wait: Wait) -> Done<EscalationView> {
+        let mut waiting = self.waiting(wait);
+        loop {
+            let escalation: Escalation =
+                records::get(&mut self.db().await?, id).await?.ok_or_else(|| Rejection::missing("escalation", id))?;
+            if !escalation.is_open() || !waiting.look_again().await {
+                return Ok(EscalationView::of(escalation, permit.audience()));
+            }
+        }
+    }
+
+    pub async fn open_escalation(
+        &self,
+        permit: &Permit<may::ReadClaims>,
+        key: &ClaimKey,
+    ) -> Done<Option<EscalationView>> {
+        Ok(escalations::open_on(&mut self.db().await?, key)
+            .await?
+            .map(|open| EscalationView::of(open, permit.audience())))
+    }
+
+    pub async fn dismiss(
+        &self,
+        permit: &Permit<may::KeepClaims>,
+        id: &str,
+        Dismissal { note }: Dismissal,
+    ) -> Done<EscalationView> {
+        let mut entry =
+            self.writer.write(permit, Command::Dismiss { id: id.to_owned(), note }).await?.into_recorded()?.entry;
+        Ok(EscalationView::of(
+            entry.change.escalations.pop().ok_or_else(|| Rejection::missing("escalation", id))?,
+            permit.audience(),
+        ))
+    }
+}

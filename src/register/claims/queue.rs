@@ -1,0 +1,85 @@
+//! What one person should look at: for their home page, and for their daily digest.
+
+use crate::auth::permits::{Permit, may};
+use crate::domain::answers::claim::{Audience, ClaimView};
+use crate::domain::records::people::{Person, Role};
+use crate::domain::types::names::Email;
+use crate::domain::types::time::Time;
+use crate::register::checks::escalations::EscalationView;
+use crate::register::{Done, Register};
+use crate::store::tables::{claims, escalations, records};
+
+const ROWS: usize = 50;
+
+#[derive(Debug, Default)]
+pub struct Queue {
+    /// What buyers are waiting on, the longest wait first. A key that is not in the register has no claim.
+    pub waiting: Vec<(EscalationView, Option<ClaimView>)>,
+    /// Disputed, then overdue, then due soon, each with how often recent checks cited it.
+    pub claims: Vec<(ClaimView, u64)>,
+    /// How many more there are than these.
+    pub unlisted: u64,
+    /// When something last came into it.
+    pub newest_at: Option<Time>,
+    pub next_due_at: Option<Time>,
+}
+
+impl Queue {
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty() && self.claims.is_empty()
+    }
+}
+
+/// Themselves, and whoever named them as delegate.
+pub fn acted_for(me: &Email, everyone: &[Person]) -> Vec<Email> {
+    let theirs = everyone
+        .iter()
+        .filter(|person| person.is_active() && (person.email == *me || person.delegate.as_ref() == Some(me)));
+    theirs.map(|person| person.email.clone()).collect()
+}
+
+impl Register {
+    pub async fn queue(&self, permit: &Permit<may::KeepClaims>) -> Done<Queue> {
+        let everyone = records::all(&mut self.db().await?).await?;
+        match permit.actor.email() {
+            Some(me) => self.queue_of(me, permit.role, &everyone).await,
+            None => Ok(Queue::default()),
+        }
+    }
+
+    pub(crate) async fn queue_of(&self, me: &Email, role: Role, everyone: &[Person]) -> Done<Queue> {
+        let (now, owners, mut db) = (self.now(), acted_for(me, everyone), self.db().await?);
+        let keepers: Vec<Email> = everyone
+            .iter()
+            .filter(|person| person.is_active() && person.role.keeps_claims())
+            .map(|person| person.email.clone())
+            .collect();
+        let open =
+            escalations::waiting_on(&mut db, &owners, Some(&keepers[..]).filter(|_| role == Role::Admin), ROWS).await?;
+        let waited_on =
+            claims::get(&mut db, &open.iter().map(|escalation| &escalation.key).collect::<Vec<_>>(), None).await?;
+        let attention = claims::needing_attention(&mut db, &owners, now, ROWS).await?;
+
+        let view = |listing| ClaimView::of(listing, Audience::Staff, now);
+        let others = attention
+            .claims
+            .iter()
+            .filter(|(listing, _)| open.iter().all(|escalation| escalation.key != listing.claim.key));
+        let claims = others.map(|(listing, citations)| (view(listing), *citations)).collect();
+        let waiting = open.into_iter().map(|escalation| {
+            let claim = waited_on
+                .iter()
+                .find(|listing| listing.claim.key == escalation.key && listing.claim.is_live())
+                .map(view);
+            (EscalationView::of(escalation, Audience::Staff), claim)
+        });
+        let unlisted = attention.total.saturating_sub(attention.claims.len() as u64);
+        Ok(Queue {
+            waiting: waiting.collect(),
+            claims,
+            unlisted,
+            newest_at: attention.newest_at,
+            next_due_at: attention.next_due_at,
+        })
+    }
+}

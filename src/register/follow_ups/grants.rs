@@ -1,0 +1,89 @@
+//! Grants and their receipts.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::auth::permits::{Permit, may};
+use crate::auth::secret;
+use crate::domain::decide::Command;
+use crate::domain::decide::follow_ups::NewGrant;
+use crate::domain::records::grant::{Grant, Permission};
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::serde_text::words;
+use crate::domain::types::time::Time;
+use crate::register::audit::checks::{CheckQuery, CheckRecord};
+use crate::register::paging::{Page, Paging};
+use crate::register::{Done, Register};
+use crate::store::tables::{follow_ups, records};
+
+words! {
+    GrantStatus { Active = "active", Expired = "expired", Revoked = "revoked" }
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = Grant)]
+pub struct GrantView {
+    pub id: String,
+    /// Null once erased.
+    pub holder: Option<String>,
+    pub permissions: Vec<Permission>,
+    pub status: GrantStatus,
+    pub created_at: Time,
+    pub expires_at: Option<Time>,
+    pub revoked_at: Option<Time>,
+}
+
+impl GrantView {
+    fn of(grant: Grant, now: Time) -> Self {
+        let status = match grant.revoked_at {
+            Some(_) => GrantStatus::Revoked,
+            None if grant.is_live(now) => GrantStatus::Active,
+            None => GrantStatus::Expired,
+        };
+        let Grant { id, holder, permissions, created_at, expires_at, revoked_at, .. } = grant;
+        Self { id, holder, permissions, status, created_at, expires_at, revoked_at }
+    }
+}
+
+impl Register {
+    pub async fn add_grant(&self, permit: &Permit<may::KeepGrants>, grant: NewGrant) -> Done<GrantView> {
+        let id = secret::fresh_id("grt", self.now())?;
+        self.writer.write(permit, Command::AddGrant { id: id.clone(), grant }).await?;
+        self.grant(permit, &id).await
+    }
+
+    pub async fn revoke_grant(&self, permit: &Permit<may::KeepGrants>, id: &str) -> Done<()> {
+        self.writer.write(permit, Command::RevokeGrant(id.to_owned())).await.map(drop)
+    }
+
+    pub async fn grant(&self, _: &Permit<may::KeepGrants>, id: &str) -> Done<GrantView> {
+        Ok(GrantView::of(
+            records::get(&mut self.db().await?, id).await?.ok_or_else(|| Rejection::missing("grant", id))?,
+            self.now(),
+        ))
+    }
+
+    /// Newest first.
+    pub async fn grants(&self, _: &Permit<may::KeepGrants>, paging: &Paging) -> Done<Page<GrantView>> {
+        let found = follow_ups::list(&mut self.db().await?, None, paging.cursor.text(), paging.limit.probe()).await?;
+        Ok(Page::cut(found, paging.limit, |grant: &Grant| grant.id.clone())
+            .map(|grant| GrantView::of(grant, self.now())))
+    }
+
+    /// The checks that its holder was the recipient of and that named it, allowed or not. Newest first.
+    pub async fn receipts(
+        &self,
+        permit: &Permit<may::KeepGrants>,
+        id: &str,
+        paging: &Paging,
+    ) -> Done<Page<CheckRecord>> {
+        let query = CheckQuery {
+            grant: Some(self.grant(permit, id).await?.id),
+            limit: paging.limit,
+            cursor: paging.cursor.clone(),
+            ..CheckQuery::default()
+        };
+        let found = self.find_checks(&query, permit.audience()).await?;
+        Ok(Page { items: found.items, next_cursor: found.next_cursor })
+    }
+}

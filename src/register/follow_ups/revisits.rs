@@ -1,0 +1,117 @@
+//! Revisits: a subject search that is run again when it is due.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::watches::FollowUpQuery;
+use crate::auth::permits::{Permit, may};
+use crate::auth::secret;
+use crate::domain::answers::claim::{Audience, Card, Snapshot};
+use crate::domain::decide::Command;
+use crate::domain::decide::follow_ups::NewRevisit;
+use crate::domain::limits;
+use crate::domain::records::grant::Grant;
+use crate::domain::records::people::Caller;
+use crate::domain::records::revisit::{Evidence, Revisit};
+use crate::domain::types::interval::Interval;
+use crate::domain::types::lookup::Lookup;
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::serde_text::words;
+use crate::domain::types::time::Time;
+use crate::register::paging::Page;
+use crate::register::{Done, Register};
+use crate::store::tables::{follow_ups, records};
+
+words! {
+    RevisitStatus { Active = "active", Ended = "ended" }
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = Revisit)]
+pub struct RevisitView {
+    pub id: String,
+    pub grant: String,
+    /// Null once erased.
+    pub query: Option<String>,
+    pub every: Interval,
+    pub status: RevisitStatus,
+    /// Null once it has ended.
+    pub next_due_at: Option<Time>,
+    pub created_at: Time,
+}
+
+impl Register {
+    /// A search that is cut off could make a subject seem gone, so it counts as failed.
+    async fn look(&self, query: Option<&str>) -> Lookup<Vec<Snapshot>> {
+        let Some(query) = query else { return Lookup::Failed("Its query was erased.".into()) };
+        let found = self.search(query, 0, limits::REVISIT_CARDS + 1).await.map_err(|error| {
+            tracing::warn!(%error, "a revisit's search failed");
+            "The register could not be searched.".to_owned()
+        });
+        Lookup::of(found.and_then(|claims| match Card::group(&claims, Audience::Agent, self.now()).len() {
+            subjects if subjects > limits::REVISIT_CARDS => {
+                Err(format!("The query matches more than {} subjects, too many to compare.", limits::REVISIT_CARDS))
+            }
+            _ => Ok(claims),
+        }))
+    }
+
+    async fn revisit_view(&self, revisit: Revisit) -> Done<RevisitView> {
+        let grant = records::get::<Grant>(&mut self.db().await?, &revisit.grant).await?;
+        let is_live = revisit.ended_at.is_none() && grant.is_some_and(|grant| grant.is_live(self.now()));
+        let Revisit { id, grant, query, every, next_due_at, created_at, .. } = revisit;
+        let status = if is_live { RevisitStatus::Active } else { RevisitStatus::Ended };
+        Ok(RevisitView { id, grant, query, every, status, next_due_at: is_live.then_some(next_due_at), created_at })
+    }
+
+    async fn find_revisit(&self, id: &str) -> Done<Revisit> {
+        Ok(records::get(&mut self.db().await?, id).await?.ok_or_else(|| Rejection::missing("revisit", id))?)
+    }
+
+    pub async fn revisit(&self, _: &Permit<may::FollowUp>, id: &str) -> Done<RevisitView> {
+        self.revisit_view(self.find_revisit(id).await?).await
+    }
+
+    /// Newest first.
+    pub async fn revisits(&self, _: &Permit<may::ListFollowUps>, query: &FollowUpQuery) -> Done<Page<RevisitView>> {
+        let found =
+            follow_ups::list(&mut self.db().await?, query.grant.as_deref(), query.cursor.text(), query.limit.probe())
+                .await?;
+        let mut views = Vec::new();
+        for revisit in found {
+            views.push(self.revisit_view(revisit).await?);
+        }
+        Ok(Page::cut(views, query.limit, |revisit| revisit.id.clone()))
+    }
+
+    pub async fn add_revisit(&self, permit: &Permit<may::FollowUp>, revisit: NewRevisit) -> Done<RevisitView> {
+        let (id, search) = (secret::fresh_id("rev", self.now())?, self.look(Some(&revisit.query)).await);
+        self.writer.write(permit, Command::AddRevisit { id: id.clone(), revisit, search }).await?;
+        self.revisit(permit, &id).await
+    }
+
+    pub async fn end_revisit(&self, permit: &Permit<may::FollowUp>, id: &str) -> Done<()> {
+        self.writer.write(permit, Command::EndRevisit(id.to_owned())).await.map(drop)
+    }
+
+    pub async fn evidence(&self, _: &Permit<may::FollowUp>, id: &str) -> Done<Evidence> {
+        let revisit = self.find_revisit(id).await?;
+        if self.revisit_view(revisit.clone()).await?.status == RevisitStatus::Ended {
+            return Err(Rejection::conflict(
+                "revisit_ended",
+                "This revisit has ended, by itself or with its grant, so it looks no more.",
+            )
+            .into());
+        }
+        Ok(Evidence::against(revisit.snapshot.as_deref(), &self.look(revisit.query.as_deref()).await, self.now()))
+    }
+
+    pub async fn run_due_revisits(&self) -> Done<()> {
+        let due = follow_ups::revisits_due(&mut self.db().await?, self.now()).await?;
+        for revisit in due {
+            let search = self.look(revisit.query.as_deref()).await;
+            self.writer.write(&Caller::SYSTEM, Command::RunRevisit { id: revisit.id, search }).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! Brings a database up to this version, in one transaction and under a lock.
+//!
+//! sqlx's own migrator takes no lock on SQLite, where a command and a server may start together.
+
+use super::sql::sql;
+use crate::store::{Connection, StoreError, Stored};
+
+/// For SQLite and for PostgreSQL. Only ever appended to.
+const SCRIPTS: [(&str, &str); 1] = [(
+    include_str!("../../../migrations/sqlite/0001_register.sql"),
+    include_str!("../../../migrations/postgres/0001_register.sql"),
+)];
+
+pub const COUNT: usize = SCRIPTS.len();
+
+pub async fn pending(db: &mut Connection) -> Stored<usize> {
+    if !db.has_table("schema_versions").await? {
+        return Ok(COUNT);
+    }
+    let applied = db.one(sql!("SELECT COALESCE(MAX(version), 0) FROM schema_versions"), |row| row.count(0)).await?;
+    usize::try_from(applied).ok().and_then(|applied| COUNT.checked_sub(applied)).ok_or_else(|| {
+        StoreError::Unusable(format!(
+            "this database was written by a newer version (schema {applied}, and this program knows {COUNT}). It was not changed. Upgrade claims-register."
+        ))
+    })
+}
+
+pub async fn run(db: &mut Connection, register_id: &str) -> Stored<()> {
+    db.lock_schema().await?;
+    let applied = COUNT - pending(db).await?;
+    if applied == 0 {
+        db.script("CREATE TABLE schema_versions (version BIGINT PRIMARY KEY)").await?;
+    }
+    for (index, (sqlite, postgres)) in SCRIPTS.into_iter().enumerate().skip(applied) {
+        db.script(if db.is_postgres() { postgres } else { sqlite }).await?;
+        db.execute(sql!("INSERT INTO schema_versions VALUES (?)", index + 1)).await?;
+    }
+    if applied == 0 {
+        db.execute(sql!(
+            "INSERT INTO head (register_id, seq, at, revision, event_id) VALUES (?, 0, 0, 0, 0)",
+            register_id
+        ))
+        .await?;
+    }
+    db.script("COMMIT").await.map(drop)
+}

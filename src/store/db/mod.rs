@@ -1,0 +1,136 @@
+//! The connections. Reads have a pool and never wait for a write; writes take turns on one connection.
+
+pub mod connection;
+pub mod migrations;
+pub mod sql;
+
+use std::ops::{Deref, DerefMut};
+
+use tokio::sync::{Mutex, MutexGuard};
+
+use super::{StoreError, Stored};
+use connection::{Connection, Duty, Location, Pool};
+
+pub enum Opening {
+    /// Creates and migrates. The id is used if the register is new.
+    Migrate { register_id: String },
+    /// Changes nothing.
+    AsItIs,
+}
+
+pub struct Database {
+    readers: Pool,
+    writers: Pool,
+    /// Fair, so that a sign-in gets its turn between two batches of checks.
+    writing: Mutex<Option<Connection>>,
+    looking_ahead: Mutex<Option<Connection>>,
+}
+
+impl Database {
+    pub async fn open(location: &Location, opening: Opening) -> Stored<Self> {
+        let database = Self {
+            readers: Pool::lazy(location, Duty::Reading),
+            writers: Pool::lazy(location, Duty::Writing),
+            writing: Mutex::default(),
+            looking_ahead: Mutex::default(),
+        };
+        let exists = !matches!(location, Location::Sqlite(path) if !path.exists());
+        // Looked at first through a reader, so that a newer version's database is left exactly as it is.
+        let pending = if exists { migrations::pending(&mut database.read().await?).await? } else { migrations::COUNT };
+        match opening {
+            Opening::AsItIs if pending == migrations::COUNT => {
+                Err(StoreError::Unusable("there is no register at this `--database`".into()))
+            }
+            Opening::AsItIs if pending > 0 => Err(StoreError::Unusable(
+                "this register is from an earlier version: run `serve` once to migrate it".into(),
+            )),
+            Opening::AsItIs => Ok(database),
+            Opening::Migrate { register_id } => {
+                let mut writing = database.write().await?;
+                if pending > 0 {
+                    migrations::run(&mut writing, &register_id).await?;
+                }
+                writing.finish();
+                Ok(database)
+            }
+        }
+    }
+
+    pub async fn read(&self) -> Stored<Connection> {
+        self.readers.acquire().await
+    }
+
+    pub async fn write(&self) -> Stored<Writing<'_>> {
+        self.kept_in(&self.writing).await
+    }
+
+    /// For the writer to read on while it is storing a batch. It is its own, so that long reads cannot hold up checks.
+    pub async fn look_ahead(&self) -> Stored<Writing<'_>> {
+        self.kept_in(&self.looking_ahead).await
+    }
+
+    async fn kept_in<'a>(&self, slot: &'a Mutex<Option<Connection>>) -> Stored<Writing<'a>> {
+        let mut slot = slot.lock().await;
+        let connection = match slot.take() {
+            Some(connection) => connection,
+            None => self.writers.acquire().await?,
+        };
+        Ok(Writing { slot, connection: Discarding(Some(connection)) })
+    }
+
+    /// For the few writes that stay outside the ledger.
+    pub(crate) async fn write_aside<T>(&self, write: impl AsyncFnOnce(&mut Connection) -> Stored<T>) -> Stored<T> {
+        let mut writing = self.write().await?;
+        let written = write(&mut writing).await?;
+        writing.finish();
+        Ok(written)
+    }
+
+    /// Returns whether no erased text is left in the database's files.
+    pub async fn scrub(&self) -> Stored<bool> {
+        self.write_aside(async |db| db.truncate_log().await).await
+    }
+
+    pub async fn close(&self) {
+        self.readers.close().await;
+        drop(self.looking_ahead.lock().await.take());
+        drop(self.writing.lock().await.take());
+        self.writers.close().await;
+    }
+}
+
+/// One of the writer's connections. Unless `finish` is called it is closed, so an error or a cancelled task rolls back.
+pub struct Writing<'a> {
+    connection: Discarding,
+    slot: MutexGuard<'a, Option<Connection>>,
+}
+
+struct Discarding(Option<Connection>);
+
+impl Drop for Discarding {
+    fn drop(&mut self) {
+        if let Some(connection) = &mut self.0 {
+            connection.discard();
+        }
+    }
+}
+
+impl Writing<'_> {
+    pub fn finish(mut self) {
+        *self.slot = self.connection.0.take();
+    }
+}
+
+impl Deref for Writing<'_> {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        self.connection.0.as_ref().unwrap_or_else(|| unreachable!("only `finish` takes it"))
+    }
+}
+
+impl DerefMut for Writing<'_> {
+    fn deref_mut(&mut self) -> &mut Connection {
+        self.connection.0.as_mut().unwrap_or_else(|| unreachable!("only `finish` takes it"))
+    }
+}

@@ -1,0 +1,208 @@
+//! Queries over claims, today's or as they stood.
+
+use std::sync::Arc;
+
+use super::{index, ledger, loading};
+use crate::domain::claim::{Claim, ClaimState, Listing};
+use crate::domain::ledger::state::{Stamp, State};
+use crate::domain::limits;
+use crate::domain::types::names::{ClaimKey, Email, Name};
+use crate::domain::types::time::Time;
+use crate::store::db::connection::Row;
+use crate::store::db::sql::{Sql, containing, sql, texts};
+use crate::store::{Connection, Stored};
+
+const LISTING: &str = "SELECT c.doc, COALESCE(p.active, 0), s.read_at";
+
+/// `Listing::reasons` in SQL, for filtering and counting. A test holds the two to each other.
+const STATE: &str = "CASE WHEN c.retired = 1 THEN 'retired' WHEN c.disputed = 1 THEN 'disputed' \
+    WHEN COALESCE(p.active, 0) = 0 THEN 'unowned' WHEN c.due_at <= ? OR s.due_at <= ? THEN 'overdue' ELSE 'usable' END";
+
+fn listing(row: &Row) -> Stored<Listing> {
+    Ok(Listing { claim: Arc::new(row.json(0)?), owner_is_active: row.count(1)? == 1, source_read_at: row.time(2)? })
+}
+
+/// Claims `c` with their owners `p` and sources `s`, up to an open `WHERE`.
+fn from(as_of: Option<Time>) -> Sql {
+    let Some(moment) = as_of else {
+        return sql!(
+            "FROM claims c LEFT JOIN people p ON p.id = c.owner LEFT JOIN sources s ON s.id = c.follows WHERE TRUE"
+        );
+    };
+    let then =
+        |table: &str, id: &str| format!("(SELECT MAX(seq) FROM {table}_versions v WHERE v.id = {id} AND v.at <= ?)");
+    let text = format!(
+        "FROM claims_versions c LEFT JOIN people_versions p ON p.id = c.owner AND p.seq = {} \
+         LEFT JOIN sources_versions s ON s.id = c.follows AND s.seq = {} WHERE c.seq = {}",
+        then("people", "c.owner"),
+        then("sources", "c.follows"),
+        then("claims", "c.id"),
+    );
+    sql!(text, moment, moment, moment)
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Filter<'a> {
+    /// Without one, every state but `retired`.
+    pub state: Option<ClaimState>,
+    pub owner: Option<&'a str>,
+    pub subject: Option<&'a str>,
+    pub tag: Option<&'a str>,
+    pub words: Option<&'a str>,
+    pub as_of: Option<Time>,
+}
+
+impl Filter<'_> {
+    fn without_state(&self) -> Sql {
+        let query = from(self.as_of).and("c.owner = ?", self.owner).and("c.subject = ?", self.subject);
+        let query = query.and("c.tags LIKE ? ESCAPE '!'", self.tag.map(|tag| containing(&index::tag_token(tag))));
+        let words = self.words.unwrap_or("").split_whitespace().take(limits::SEARCH_WORDS);
+        words.fold(query, |query, word| query.and("c.words LIKE ? ESCAPE '!'", Some(containing(&word.to_lowercase()))))
+    }
+}
+
+/// By key. `now` is the moment that states are judged at.
+pub async fn list(
+    db: &mut Connection,
+    filter: &Filter<'_>,
+    now: Time,
+    after: Option<&str>,
+    limit: usize,
+) -> Stored<Vec<Listing>> {
+    let state = filter
+        .state
+        .map_or(sql!("AND c.retired = 0"), |state| sql!(format!("AND {STATE} = ?"), now, now, state.as_str()));
+    let query = sql!(LISTING).then(filter.without_state()).then(state).and("c.id > ?", after);
+    db.all(query.then(sql!("ORDER BY c.id LIMIT ?", limit)), listing).await
+}
+
+pub async fn count_by_state(db: &mut Connection, filter: &Filter<'_>, now: Time) -> Stored<Vec<(ClaimState, u64)>> {
+    let query =
+        sql!(format!("SELECT {STATE}, COUNT(*)"), now, now).then(filter.without_state()).then(sql!("GROUP BY 1"));
+    db.all(query, |row| Ok((row.parsed(0)?, row.count(1)?))).await
+}
+
+/// Retired ones too.
+pub async fn get(db: &mut Connection, keys: &[&ClaimKey], as_of: Option<Time>) -> Stored<Vec<Listing>> {
+    db.all(sql!(LISTING).then(from(as_of)).then(sql!("AND c.id IN ? ORDER BY c.id", texts(keys))), listing).await
+}
+
+/// The directory and these claims, for deciding something without the writer.
+pub async fn state_with(db: &mut Connection, keys: Vec<&ClaimKey>) -> Stored<State> {
+    let mut state = loading::directory(db).await?;
+    loading::claims(db, &mut state, keys).await?;
+    Ok(state)
+}
+
+pub struct Version {
+    pub stamp: Stamp,
+    pub claim: Claim,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Order {
+    OldestFirst { after_seq: u64 },
+    NewestFirst,
+}
+
+pub async fn history(db: &mut Connection, key: &str, order: Order, limit: usize) -> Stored<Vec<Version>> {
+    let rest = match order {
+        Order::OldestFirst { after_seq } => sql!("AND seq > ? ORDER BY seq LIMIT ?", after_seq, limit),
+        Order::NewestFirst => sql!("ORDER BY seq DESC LIMIT ?", limit),
+    };
+    let version = |row: &Row| {
+        let note = row.get::<Option<&str>>(5)?.map(|_| row.parsed(5)).transpose()?;
+        let stamp =
+            Stamp { seq: row.count(1)?, at: Time(row.get(2)?), kind: row.parsed(3)?, actor: row.parsed(4)?, note };
+        Ok(Version { stamp, claim: row.json(0)? })
+    };
+    db.all(sql!("SELECT doc, seq, at, type, actor, note FROM claims_versions WHERE id = ?", key).then(rest), version)
+        .await
+}
+
+pub async fn keys_owned_by(db: &mut Connection, owner: &Email) -> Stored<Vec<ClaimKey>> {
+    db.all(sql!("SELECT id FROM claims WHERE owner = ? AND retired = 0 ORDER BY id", &**owner), |row| row.parsed(0))
+        .await
+}
+
+pub async fn keys_to_announce(db: &mut Connection, now: Time) -> Stored<Vec<ClaimKey>> {
+    db.all(
+        sql!("SELECT id FROM claims WHERE announce_at <= ? ORDER BY announce_at LIMIT ?", now, 2 * limits::IMPORT_ROWS),
+        |row| row.parsed(0),
+    )
+    .await
+}
+
+pub async fn lapsed_sources(db: &mut Connection, now: Time) -> Stored<Vec<Name>> {
+    db.all(sql!("SELECT id FROM sources WHERE announce_at <= ?", now), |row| row.parsed(0)).await
+}
+
+pub struct Attention {
+    /// With how often recent checks cited each: disputed first, then overdue, then due soon, the most cited first.
+    pub claims: Vec<(Listing, u64)>,
+    pub total: u64,
+    /// When one of them last came to need a look.
+    pub newest_at: Option<Time>,
+    /// When the next of the other claims is due.
+    pub next_due_at: Option<Time>,
+}
+
+/// What these owners should look at.
+pub async fn needing_attention(db: &mut Connection, owners: &[Email], now: Time, limit: usize) -> Stored<Attention> {
+    /// Blocks of the ledger in which citations are counted: the last 16,000 entries or more.
+    const RECENT_BLOCKS: u64 = 1;
+    const NEEDS: &str = "(c.disputed = 1 OR c.due_soon_at <= ? OR COALESCE(s.due_at <= ?, FALSE))";
+    let theirs = || from(None).then(sql!("AND c.retired = 0 AND c.owner IN ?", texts(owners)));
+    let newest_block = index::block_of(ledger::head(db).await?.seq);
+    let recent = crate::store::db::sql::ints(newest_block.saturating_sub(RECENT_BLOCKS)..=newest_block);
+    let ranked = sql!(
+        format!("{LISTING}, (SELECT COUNT(*) FROM terms t WHERE t.block IN ? AND t.term = c.term) AS citations"),
+        recent
+    )
+    .then(theirs())
+    .then(sql!(format!("AND {NEEDS}"), now, now))
+    .then(sql!("ORDER BY c.disputed DESC, (c.due_at <= ? OR COALESCE(s.due_at <= ?, FALSE)) DESC,", now, now))
+    .then(sql!("citations DESC, c.due_at, c.id LIMIT ?", limit));
+    let claims = db.all(ranked, |row| Ok((listing(row)?, row.count(3)?))).await?;
+
+    let due = "CASE WHEN s.due_at < c.due_at THEN s.due_at ELSE c.due_at END";
+    let changed = "(SELECT MAX(at) FROM claims_versions v WHERE v.id = c.id)";
+    let totals = sql!(
+        format!(
+            "SELECT COUNT(*), MAX({changed}), MAX(CASE WHEN {due} <= ? THEN {due} WHEN c.due_soon_at <= ? THEN c.due_soon_at END)"
+        ),
+        now,
+        now
+    );
+    let totals = totals.then(theirs()).then(sql!(format!("AND {NEEDS}"), now, now));
+    let (total, newest_at) = db.one(totals, |row| Ok((row.count(0)?, row.time(1)?.max(row.time(2)?)))).await?;
+    let next = sql!(format!("SELECT MIN({due})")).then(theirs()).then(sql!(format!("AND NOT {NEEDS}"), now, now));
+    Ok(Attention { claims, total, newest_at, next_due_at: db.one(next, |row| row.time(0)).await? })
+}
+
+/// The live claims of the subjects that match at least half of the words, the best match first.
+pub async fn search_subjects(db: &mut Connection, words: &str, skip: usize, limit: usize) -> Stored<Vec<Listing>> {
+    let stems: Vec<String> = index::stems(words).into_iter().take(limits::SEARCH_WORDS).collect();
+    let mut score = sql!("0");
+    for stem in &stems {
+        score = score
+            .then(sql!("+ MAX(CASE WHEN stems LIKE ? ESCAPE '!' THEN 1 ELSE 0 END)", containing(&format!(" {stem} "))));
+    }
+    let query = sql!("SELECT subject FROM (SELECT subject, MIN(LENGTH(stems)) AS size,")
+        .then(score)
+        .then(sql!("AS score FROM claims WHERE subject IS NOT NULL AND retired = 0 GROUP BY subject) ranked"))
+        .then(sql!(
+            "WHERE score >= ? ORDER BY score DESC, size, subject LIMIT ? OFFSET ?",
+            stems.len().div_ceil(2),
+            limit,
+            skip
+        ));
+    let subjects: Vec<String> = db.all(query, |row| row.get(0)).await?;
+    let mut listings = Vec::new();
+    for subject in subjects {
+        let of_subject =
+            sql!("AND c.subject = ? AND c.retired = 0 ORDER BY c.id LIMIT ?", subject, limits::CARD_CLAIMS);
+        listings.extend(db.all(sql!(LISTING).then(from(None)).then(of_subject), listing).await?);
+    }
+    Ok(listings)
+}

@@ -1,0 +1,151 @@
+//! Passwords, tokens and sign-in attempts. None of this is in the ledger, and no token is stored but as a digest.
+
+use crate::domain::limits;
+use crate::domain::types::names::{Email, Name};
+use crate::domain::types::serde_text::words;
+use crate::domain::types::time::Time;
+use crate::store::db::sql::{sql, texts};
+use crate::store::{Connection, Database, Stored};
+
+words! {
+    TokenKind { Key = "key", SignIn = "sign_in", Link = "link", SetUp = "set_up" }
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub digest: String,
+    pub kind: TokenKind,
+    /// A key's name or a person's email.
+    pub holder: String,
+    pub expires_at: Time,
+}
+
+#[derive(Clone, Debug)]
+pub enum SecretOf {
+    /// An argon2id hash.
+    Password(Email),
+    /// Its address and signing secret.
+    Webhook(String),
+    /// Its request headers.
+    Source(Name),
+}
+
+impl SecretOf {
+    fn id(&self) -> String {
+        match self {
+            Self::Password(email) => format!("password:{email}"),
+            Self::Webhook(id) => format!("webhook:{id}"),
+            Self::Source(name) => format!("source:{name}"),
+        }
+    }
+}
+
+/// A change that commits together with the entry that calls for it.
+#[derive(Clone, Debug)]
+pub enum Credential {
+    Set(SecretOf, String),
+    Forget(SecretOf),
+    Issue(Token),
+    EndAll(TokenKind, String),
+}
+
+impl Credential {
+    pub async fn store(&self, db: &mut Connection) -> Stored<()> {
+        let statement = match self {
+            Self::Set(of, secret) => {
+                sql!(
+                    "INSERT INTO secrets (id, secret) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET secret = excluded.secret",
+                    of.id(),
+                    secret.as_str()
+                )
+            }
+            Self::Forget(of) => sql!("DELETE FROM secrets WHERE id = ?", of.id()),
+            Self::Issue(Token { digest, kind, holder, expires_at }) => {
+                sql!(
+                    "INSERT INTO tokens (digest, kind, holder, expires_at) VALUES (?, ?, ?, ?)",
+                    digest.as_str(),
+                    kind.as_str(),
+                    holder.as_str(),
+                    *expires_at
+                )
+            }
+            Self::EndAll(kind, holder) => {
+                sql!("DELETE FROM tokens WHERE kind = ? AND holder = ?", kind.as_str(), holder.as_str())
+            }
+        };
+        db.execute(statement).await.map(drop)
+    }
+}
+
+pub async fn secret(db: &mut Connection, of: &SecretOf) -> Stored<Option<String>> {
+    db.first(sql!("SELECT secret FROM secrets WHERE id = ?", of.id()), |row| row.get(0)).await
+}
+
+pub async fn holder_of(db: &mut Connection, kind: TokenKind, digest: &str, now: Time) -> Stored<Option<String>> {
+    db.first(
+        sql!("SELECT holder FROM tokens WHERE digest = ? AND kind = ? AND expires_at > ?", digest, kind.as_str(), now),
+        |row| row.get(0),
+    )
+    .await
+}
+
+pub async fn issue(database: &Database, token: Token) -> Stored<()> {
+    database.write_aside(async |db| Credential::Issue(token).store(db).await).await
+}
+
+/// Returns false if the password changed while it was being checked.
+pub async fn begin_sign_in(
+    database: &Database,
+    token: &Token,
+    password: &SecretOf,
+    checked_hash: &str,
+) -> Stored<bool> {
+    let insert = "INSERT INTO tokens (digest, kind, holder, expires_at) SELECT ?, ?, ?, ? FROM secrets WHERE id = ? AND secret = ?";
+    let insert = sql!(
+        insert,
+        token.digest.as_str(),
+        token.kind.as_str(),
+        token.holder.as_str(),
+        token.expires_at,
+        password.id(),
+        checked_hash
+    );
+    Ok(database.write_aside(async |db| db.execute(insert).await).await? == 1)
+}
+
+pub async fn end(database: &Database, digest: &str) -> Stored<()> {
+    database
+        .write_aside(async |db| db.execute(sql!("DELETE FROM tokens WHERE digest = ?", digest)).await.map(drop))
+        .await
+}
+
+/// Counts an attempt before its password is looked at, so that parallel guesses count too. Returns the count so far.
+pub async fn count_attempt(database: &Database, id: &str, now: Time) -> Stored<i64> {
+    let count = "INSERT INTO sign_in_attempts AS a (id, attempts, expires_at) VALUES (?, 1, ?) ON CONFLICT (id) DO UPDATE SET \
+                 attempts = CASE WHEN a.expires_at <= ? THEN 1 ELSE a.attempts + 1 END, \
+                 expires_at = CASE WHEN a.expires_at <= ? THEN excluded.expires_at ELSE a.expires_at END RETURNING attempts";
+    database
+        .write_aside(async |db| db.one(sql!(count, id, now + limits::SIGN_IN_WINDOW, now, now), |row| row.get(0)).await)
+        .await
+}
+
+pub async fn attempts(db: &mut Connection, id: &str, now: Time) -> Stored<i64> {
+    db.one(
+        sql!("SELECT COALESCE(MAX(attempts), 0) FROM sign_in_attempts WHERE id = ? AND expires_at > ?", id, now),
+        |row| row.get(0),
+    )
+    .await
+}
+
+pub async fn refund_attempts(database: &Database, ids: &[&str]) -> Stored<()> {
+    let refund = sql!("UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE id IN ?", texts(ids));
+    database.write_aside(async |db| db.execute(refund).await.map(drop)).await
+}
+
+pub async fn forget_expired(database: &Database, now: Time) -> Stored<()> {
+    for table in ["tokens", "sign_in_attempts"] {
+        let expired = sql!(format!("DELETE FROM {table} WHERE expires_at <= ?"), now);
+        database.write_aside(async |db| db.execute(expired).await).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! Queries over escalations.
+
+use super::records;
+use crate::domain::limits;
+use crate::domain::records::escalation::{Escalation, EscalationStatus};
+use crate::domain::types::names::Email;
+use crate::domain::types::time::Time;
+use crate::store::db::sql::{sql, texts};
+use crate::store::{Connection, Stored};
+
+/// Newest first.
+pub async fn list(
+    db: &mut Connection,
+    status: Option<EscalationStatus>,
+    before: Option<&str>,
+    limit: usize,
+) -> Stored<Vec<Escalation>> {
+    let filter = sql!("WHERE TRUE").and("status = ?", status.map(EscalationStatus::as_str)).and("id < ?", before);
+    records::select(db, filter.then(sql!("ORDER BY id DESC LIMIT ?", limit))).await
+}
+
+pub async fn open_on(db: &mut Connection, key: &str) -> Stored<Option<Escalation>> {
+    Ok(records::select(db, sql!("WHERE open_key = ?", key)).await?.pop())
+}
+
+/// The open ones on these owners' claims, oldest first. Admins also get those that have no owner or were left for a day.
+pub async fn waiting_on(
+    db: &mut Connection,
+    owners: &[Email],
+    keepers: Option<&[Email]>,
+    limit: usize,
+) -> Stored<Vec<Escalation>> {
+    let owned_by = "EXISTS (SELECT 1 FROM claims c WHERE c.id = t.open_key AND c.retired = 0 AND c.owner IN ?)";
+    let mut query = sql!(format!("WHERE open_key IS NOT NULL AND ({owned_by}"), texts(owners));
+    if let Some(keepers) = keepers {
+        query = query.then(sql!(format!("OR widen_at IS NULL OR NOT {owned_by}"), texts(keepers)));
+    }
+    records::select(db, query.then(sql!(") ORDER BY id LIMIT ?", limit))).await
+}
+
+pub async fn left_too_long(db: &mut Connection, now: Time) -> Stored<Vec<String>> {
+    db.all(sql!("SELECT id FROM escalations WHERE widen_at <= ? LIMIT ?", now, limits::ENTRY_CLAIMS), |row| row.get(0))
+        .await
+}
+
+/// For those opened in a period: the status, and the microseconds until it ended.
+pub async fn durations(db: &mut Connection, from: Time, to: Time) -> Stored<Vec<(EscalationStatus, Option<i64>)>> {
+    let query =
+        sql!("SELECT status, ended_at - opened_at FROM escalations WHERE opened_at >= ? AND opened_at < ?", from, to);
+    db.all(query, |row| Ok((row.parsed(0)?, row.get(1)?))).await
+}

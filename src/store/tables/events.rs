@@ -1,0 +1,44 @@
+//! Events, numbered under the write lock so that a cursor never skips one.
+
+use super::deliveries;
+use crate::domain::answers::event::{EVENT_PREFIX, Event, Happening};
+use crate::domain::ledger::entry::numbered_id;
+use crate::domain::ledger::state::State;
+use crate::domain::types::time::Time;
+use crate::store::db::sql::{Insert, params, sql};
+use crate::store::{Connection, Stored};
+
+/// Their rows, with a delivery for each webhook and addressee.
+pub(crate) fn numbered(last_id: &mut u64, happenings: &[Happening], state: &State) -> Vec<Insert> {
+    let (mut events, mut owed) = (Vec::new(), Vec::new());
+    for happening in happenings {
+        *last_id += 1;
+        events.push(params![*last_id, happening.at, happening.kind.as_str(), happening.data.to_string()]);
+        let webhooks =
+            state.webhooks.all().filter(|webhook| webhook.wants(happening.kind)).map(|webhook| webhook.id.as_str());
+        owed.extend(
+            webhooks
+                .chain(happening.mail_to.iter().map(|email| &**email))
+                .map(|target| (target, *last_id, happening.at)),
+        );
+    }
+    vec![Insert::new("events", "id, at, type, data", events), deliveries::owing(owed)]
+}
+
+/// Oldest first, each with its number.
+pub async fn after(db: &mut Connection, number: u64, limit: usize) -> Stored<Vec<(u64, Event)>> {
+    let query = sql!("SELECT id, at, type, data FROM events WHERE id > ? ORDER BY id LIMIT ?", number, limit);
+    db.all(query, |row| {
+        let number = row.count(0)?;
+        Ok((
+            number,
+            Event {
+                id: numbered_id(EVENT_PREFIX, number),
+                at: Time(row.get(1)?),
+                r#type: row.parsed(2)?,
+                data: row.json(3)?,
+            },
+        ))
+    })
+    .await
+}

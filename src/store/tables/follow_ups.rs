@@ -1,0 +1,42 @@
+//! Queries over grants, watches and revisits.
+
+use super::records::{self, Kept};
+use crate::domain::limits;
+use crate::domain::records::grant::Grant;
+use crate::domain::records::revisit::Revisit;
+use crate::domain::records::watch::Watch;
+use crate::domain::types::time::Time;
+use crate::store::db::sql::{sql, texts};
+use crate::store::{Connection, Stored};
+
+/// Newest first. Watches and revisits can be narrowed to one grant.
+pub async fn list<R: Kept>(
+    db: &mut Connection,
+    grant: Option<&str>,
+    before: Option<&str>,
+    limit: usize,
+) -> Stored<Vec<R>> {
+    records::select(
+        db,
+        sql!("WHERE TRUE")
+            .and("grant_id = ?", grant)
+            .and("id < ?", before)
+            .then(sql!("ORDER BY id DESC LIMIT ?", limit)),
+    )
+    .await
+}
+
+pub async fn grants_of(db: &mut Connection, watches: &[Watch]) -> Stored<Vec<Grant>> {
+    records::select(db, sql!("WHERE id IN ?", texts(watches.iter().map(|watch| &watch.grant)))).await
+}
+
+/// The watches that are still on, the blind ones first.
+pub async fn live_watches(db: &mut Connection, now: Time, skip: usize, limit: usize) -> Stored<Vec<Watch>> {
+    let live = "WHERE live_key IS NOT NULL AND (SELECT ends_at FROM grants g WHERE g.id = t.grant_id) > ?";
+    records::select(db, sql!(format!("{live} ORDER BY blind_key IS NULL, id DESC LIMIT ? OFFSET ?"), now, limit, skip))
+        .await
+}
+
+pub async fn revisits_due(db: &mut Connection, now: Time) -> Stored<Vec<Revisit>> {
+    records::select(db, sql!("WHERE due_at <= ? ORDER BY due_at LIMIT ?", now, limits::PAGE_DEFAULT)).await
+}

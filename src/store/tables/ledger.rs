@@ -1,0 +1,86 @@
+//! Reading the ledger and its tree.
+
+use crate::domain::ledger::entry::Line;
+use crate::domain::ledger::tree::{self, Growing, Hash, Question, Run};
+use crate::domain::types::time::Time;
+use crate::store::db::connection::Row;
+use crate::store::db::sql::{ints, sql};
+use crate::store::{Connection, StoreError, Stored};
+
+pub(crate) const HEAD_COLUMNS: &str = "register_id, seq, at, revision, event_id, checkpoint_at";
+pub(crate) const LINE_COLUMNS: &str = "seq, hash, entry, personal";
+
+#[derive(Clone, Debug, Default)]
+pub struct Head {
+    pub register_id: String,
+    pub seq: u64,
+    pub at: Time,
+    pub revision: u64,
+    pub event_id: u64,
+    pub checkpoint_at: Option<Time>,
+}
+
+impl Head {
+    pub(crate) fn read(row: &Row) -> Stored<Self> {
+        Ok(Self {
+            register_id: row.get(0)?,
+            seq: row.count(1)?,
+            at: Time(row.get(2)?),
+            revision: row.count(3)?,
+            event_id: row.count(4)?,
+            checkpoint_at: row.time(5)?,
+        })
+    }
+}
+
+pub async fn head(db: &mut Connection) -> Stored<Head> {
+    db.one(sql!(format!("SELECT {HEAD_COLUMNS} FROM head")), Head::read).await
+}
+
+fn line(row: &Row) -> Stored<Line> {
+    Ok(Line { seq: row.count(0)?, hash: row.get(1)?, entry: row.get(2)?, personal: row.personal(3)? })
+}
+
+pub async fn lines_after(db: &mut Connection, after: u64, limit: usize) -> Stored<Vec<Line>> {
+    db.all(sql!(format!("SELECT {LINE_COLUMNS} FROM ledger WHERE seq > ? ORDER BY seq LIMIT ?"), after, limit), line)
+        .await
+}
+
+/// Newest first.
+pub async fn lines_at(db: &mut Connection, seqs: impl IntoIterator<Item = u64>) -> Stored<Vec<Line>> {
+    db.all(sql!(format!("SELECT {LINE_COLUMNS} FROM ledger WHERE seq IN ? ORDER BY seq DESC"), ints(seqs)), line).await
+}
+
+async fn root_of(db: &mut Connection, Run { first, count }: Run) -> Stored<Hash> {
+    let (from, to) = (first.position, first.position + count);
+    let query = match first.level {
+        0 => sql!("SELECT string_agg(hash, ' ' ORDER BY seq) FROM ledger WHERE seq > ? AND seq <= ?", from, to),
+        level => sql!(
+            "SELECT string_agg(hash, ' ' ORDER BY place) FROM tree WHERE level = ? AND place >= ? AND place < ?",
+            u64::from(level),
+            from,
+            to
+        ),
+    };
+    let listed: Option<String> = db.one(query, |row| row.get(0)).await?;
+    let hashes: Option<Vec<Hash>> = listed.and_then(|listed| listed.split(' ').map(tree::from_hex).collect());
+    let whole = hashes.filter(|hashes| hashes.len() as u64 == count);
+    whole.map(Growing::root_of).ok_or_else(|| StoreError::Corrupt("the ledger's tree has a gap".into()))
+}
+
+async fn roots_for(db: &mut Connection, question: Question) -> Stored<Vec<Hash>> {
+    let mut roots = Vec::new();
+    for run in question.needs() {
+        roots.push(root_of(db, run).await?);
+    }
+    Ok(roots)
+}
+
+pub(crate) async fn tree_of_size(db: &mut Connection, size: u64) -> Stored<Growing> {
+    Ok(Growing::resume(size, roots_for(db, Question::Root { size }).await?))
+}
+
+pub async fn answer(db: &mut Connection, question: Question) -> Stored<Vec<Hash>> {
+    let roots = roots_for(db, question).await?;
+    question.answer(&roots).ok_or_else(|| StoreError::Corrupt(format!("the tree cannot answer {question:?}")))
+}

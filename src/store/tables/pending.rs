@@ -1,0 +1,70 @@
+//! The rows of entries that have been decided and not yet sent to the database.
+
+use super::index::{self, CHECK_COLUMNS, NODE_COLUMNS, TERM_COLUMNS};
+use super::ledger::{self, LINE_COLUMNS};
+use crate::domain::ledger::entry::{Entry, Line, Personal};
+use crate::domain::ledger::state::FirstSeen;
+use crate::domain::ledger::tree::{self, FAN_OUT, Growing, Hash};
+use crate::domain::types::time::Time;
+use crate::store::db::sql::{Insert, Param, params};
+use crate::store::{Connection, StoreError, Stored};
+
+#[derive(Default)]
+pub struct Pending {
+    /// The place and time of the last entry that was sent.
+    pub after: (u64, Time),
+    /// The tree up to that entry. It is read when first needed, and kept while no one else writes.
+    tree: Option<Growing>,
+    last_at: Time,
+    leaves: Vec<Hash>,
+    lines: Vec<Vec<Param>>,
+    checks: Vec<Vec<Param>>,
+    terms: Vec<Vec<Param>>,
+    first_seen: Vec<Vec<Param>>,
+}
+
+impl Pending {
+    pub fn after(seq: u64, at: Time) -> Self {
+        Self { after: (seq, at), last_at: at, ..Self::default() }
+    }
+
+    pub fn add_entry(&mut self, entry: &Entry, personal: Option<&Personal>, line: Line) -> Stored<()> {
+        self.last_at = entry.at;
+        self.leaves.push(tree::from_hex(&line.hash).ok_or_else(|| StoreError::Corrupt("a hash is not hex".into()))?);
+        self.lines.push(params![line.seq, line.hash, line.entry, line.personal]);
+        self.checks.extend(index::check_row(entry)?);
+        self.terms.extend(index::term_rows(entry, personal));
+        Ok(())
+    }
+
+    pub fn add_first_seen(&mut self, id: &str, first: &FirstSeen) {
+        self.first_seen.push(params![id, first.seq, first.at, first.body_digest.as_deref()]);
+    }
+
+    /// Whether these entries complete a stored node. If so, `know_tree` must come before `take`.
+    pub fn completes_a_node(&self) -> bool {
+        self.after.0 % FAN_OUT + self.leaves.len() as u64 >= FAN_OUT
+    }
+
+    pub async fn know_tree(&mut self, db: &mut Connection) -> Stored<()> {
+        if self.tree.is_none() {
+            self.tree = Some(ledger::tree_of_size(db, self.after.0).await?);
+        }
+        Ok(())
+    }
+
+    pub fn take(&mut self) -> Vec<Insert> {
+        let next = Self::after(self.after.0 + self.leaves.len() as u64, self.last_at);
+        let Self { tree, leaves, lines, checks, terms, first_seen, .. } = std::mem::replace(self, next);
+        self.tree = tree;
+        let nodes = leaves.into_iter().flat_map(|leaf| self.tree.as_mut().map(|tree| tree.push(leaf))).flatten();
+        let nodes = nodes.map(|node| index::node_row(&node));
+        vec![
+            Insert::new("ledger", LINE_COLUMNS, lines),
+            Insert::new("checks", CHECK_COLUMNS, checks),
+            Insert::new("terms", TERM_COLUMNS, terms),
+            Insert::new("tree", NODE_COLUMNS, nodes.collect()),
+            Insert::replacing("first_seen", "id, seq, at, body_digest", first_seen),
+        ]
+    }
+}

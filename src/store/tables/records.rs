@@ -1,0 +1,212 @@
+//! How each kind of record is kept: its JSON in `doc`, and beside it the columns that queries need.
+
+use std::sync::Arc;
+
+use super::index::{self, Term};
+use crate::domain::answers::event::Webhook;
+use crate::domain::claim::Claim;
+use crate::domain::ledger::state::{Record, Stamp, Table};
+use crate::domain::limits;
+use crate::domain::records::escalation::Escalation;
+use crate::domain::records::grant::Grant;
+use crate::domain::records::outcome::Outcome;
+use crate::domain::records::people::{ApiKey, Person};
+use crate::domain::records::revisit::Revisit;
+use crate::domain::records::source::Source;
+use crate::domain::records::watch::Watch;
+use crate::domain::types::time::Time;
+use crate::store::db::connection::Row;
+use crate::store::db::sql::{Insert, Param, Sql, params, sql};
+use crate::store::{Connection, Stored};
+
+pub trait Kept: Record {
+    const TABLE: &str;
+    const COLUMNS: &[&str] = &[];
+    /// It has a `seq`, and takes its free text from that entry's personal part.
+    const HAS_PERSONAL: bool = false;
+
+    fn columns(&self) -> Vec<Param> {
+        Vec::new()
+    }
+}
+
+impl Kept for ApiKey {
+    const TABLE: &str = "api_keys";
+}
+
+impl Kept for Webhook {
+    const TABLE: &str = "webhooks";
+}
+
+impl Kept for Person {
+    const TABLE: &str = "people";
+    const COLUMNS: &[&str] = &["active"];
+
+    fn columns(&self) -> Vec<Param> {
+        params![self.is_active()]
+    }
+}
+
+impl Kept for Source {
+    const TABLE: &str = "sources";
+    const COLUMNS: &[&str] = &["read_at", "due_at", "announce_at"];
+
+    fn columns(&self) -> Vec<Param> {
+        params![self.last_good_read_at, self.due_at(), self.next_announcement_at()]
+    }
+}
+
+impl Kept for Claim {
+    const TABLE: &str = "claims";
+    const COLUMNS: &[&str] = &[
+        "owner",
+        "subject",
+        "retired",
+        "disputed",
+        "due_at",
+        "due_soon_at",
+        "follows",
+        "tags",
+        "words",
+        "stems",
+        "term",
+        "announce_at",
+    ];
+
+    /// No column is derived from the value: a search must not tell an agent what is withheld.
+    fn columns(&self) -> Vec<Param> {
+        let tags: String = self.tags.iter().map(|tag| index::tag_token(tag)).collect();
+        let described =
+            [&*self.statement].into_iter().chain(self.subject.as_deref()).chain(self.tags.iter().map(|tag| &**tag));
+        let stems =
+            if self.subject.is_some() { index::stems(&described.collect::<Vec<_>>().join(" ")) } else { Vec::new() };
+        params![
+            self.owner.as_deref(),
+            self.subject.as_deref(),
+            !self.is_live(),
+            !self.disputes.is_empty(),
+            self.own_due_at().unwrap_or(Time(i64::MIN)),
+            self.due_soon_at().unwrap_or(Time(i64::MIN)),
+            self.group(),
+            tags,
+            format!("{} {}", self.key, self.statement.to_lowercase()),
+            format!(" {} ", stems.join(" ")),
+            Term::Claim(&self.key).code(),
+            self.next_announcement_at(),
+        ]
+    }
+}
+
+impl Kept for Escalation {
+    const TABLE: &str = "escalations";
+    const COLUMNS: &[&str] = &["status", "open_key", "opened_at", "ended_at", "widen_at"];
+
+    fn columns(&self) -> Vec<Param> {
+        let widen_at = (self.is_open() && !self.widened).then(|| self.opened_at + limits::ESCALATION_PATIENCE);
+        params![self.status.as_str(), self.group(), self.opened_at, self.ended_at, widen_at]
+    }
+}
+
+impl Kept for Outcome {
+    const TABLE: &str = "outcomes";
+    const COLUMNS: &[&str] = &["check_seq", "outcome", "altered"];
+
+    fn columns(&self) -> Vec<Param> {
+        params![self.check_seq, self.outcome.as_str(), self.is_altered()]
+    }
+}
+
+impl Kept for Grant {
+    const TABLE: &str = "grants";
+    const COLUMNS: &[&str] = &["seq", "ends_at"];
+    const HAS_PERSONAL: bool = true;
+
+    fn columns(&self) -> Vec<Param> {
+        params![self.seq, self.revoked_at.or(self.expires_at).unwrap_or(Time::END)]
+    }
+}
+
+impl Kept for Watch {
+    const TABLE: &str = "watches";
+    const COLUMNS: &[&str] = &["grant_id", "live_key", "blind_key"];
+
+    fn columns(&self) -> Vec<Param> {
+        params![self.grant.as_str(), self.group(), self.group().filter(|_| self.blind)]
+    }
+}
+
+impl Kept for Revisit {
+    const TABLE: &str = "revisits";
+    const COLUMNS: &[&str] = &["seq", "grant_id", "due_at"];
+    const HAS_PERSONAL: bool = true;
+
+    fn columns(&self) -> Vec<Param> {
+        params![self.seq, self.grant.as_str(), self.ended_at.is_none().then_some(self.next_due_at)]
+    }
+}
+
+pub(crate) fn column_names<R: Kept>() -> Vec<&'static str> {
+    [&["id", "doc"], R::COLUMNS].concat()
+}
+
+pub(crate) fn version_column_names<R: Kept>() -> Vec<&'static str> {
+    [&column_names::<R>()[..], &["seq", "at", "type", "actor", "note"]].concat()
+}
+
+pub(crate) fn row<R: Kept>(record: &R) -> Stored<Vec<Param>> {
+    let mut row = params![record.id(), serde_json::to_string(record)?];
+    row.extend(record.columns());
+    Ok(row)
+}
+
+pub(crate) fn version_row<R: Kept>(stamp: &Stamp, record: &R) -> Stored<Vec<Param>> {
+    let mut row = row(record)?;
+    row.extend(params![stamp.seq, stamp.at, stamp.kind.as_str(), stamp.actor.to_string(), stamp.note.as_deref()]);
+    Ok(row)
+}
+
+/// Writes what has changed, and returns whether anything had.
+pub(crate) async fn save<R: Kept>(db: &mut Connection, table: &mut Table<R>) -> Stored<bool> {
+    let changed = table.take_changed();
+    if changed.is_empty() {
+        return Ok(false);
+    }
+    for chunk in changed.chunks(limits::ENTRY_CLAIMS) {
+        db.insert(vec![saving(chunk)?]).await?;
+    }
+    for chunk in table.take_versions().chunks(limits::ENTRY_CLAIMS) {
+        let rows = chunk.iter().map(|(stamp, record)| version_row(stamp, &**record)).collect::<Stored<_>>()?;
+        db.insert(vec![Insert::new(&format!("{}_versions", R::TABLE), &version_column_names::<R>().join(", "), rows)])
+            .await?;
+    }
+    Ok(true)
+}
+
+pub(crate) fn saving<R: Kept>(records: &[Arc<R>]) -> Stored<Insert> {
+    let rows = records.iter().map(|record| row(&**record)).collect::<Stored<_>>()?;
+    Ok(Insert::replacing(R::TABLE, &column_names::<R>().join(", "), rows))
+}
+
+/// `rest` follows `FROM table t`.
+pub(crate) async fn select<R: Kept>(db: &mut Connection, rest: Sql) -> Stored<Vec<R>> {
+    let personal = if R::HAS_PERSONAL { ", (SELECT personal FROM ledger l WHERE l.seq = t.seq)" } else { "" };
+    let read = |row: &Row| {
+        let mut record: R = row.json(0)?;
+        if R::HAS_PERSONAL
+            && let Some(personal) = row.personal(1)?
+        {
+            record.attach(&serde_json::from_str(&personal)?);
+        }
+        Ok(record)
+    };
+    db.all(sql!(format!("SELECT t.doc{personal} FROM {} t", R::TABLE)).then(rest), read).await
+}
+
+pub async fn get<R: Kept>(db: &mut Connection, id: &str) -> Stored<Option<R>> {
+    Ok(select(db, sql!("WHERE id = ?", id)).await?.pop())
+}
+
+/// For the small tables: people, keys, sources and webhooks.
+pub async fn all<R: Kept>(db: &mut Connection) -> Stored<Vec<R>> {
+    select(db, sql!("ORDER BY id")).await
+}

@@ -1,0 +1,53 @@
+//! Admin: API keys.
+
+use actix_web::web;
+use askama::Template;
+
+use crate::domain::records::people::ApiKey;
+use crate::register::admin::keys::{IssuedKey, NewKey};
+use crate::register::paging::{Page, Paging};
+use crate::ui::kit::form::Form;
+use crate::ui::kit::frame::Frame;
+use crate::ui::kit::page::{Shown, done};
+use crate::ui::kit::visitor::Visitor;
+use crate::ui::pages::claims::cursor;
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    config
+        .service(web::resource("/admin/keys").get(|visitor| list(visitor, None)).post(add))
+        .route("/admin/keys/{name}/revoke", web::post().to(revoke));
+}
+
+pub fn paging(form: &Form) -> Paging {
+    Paging { cursor: cursor(form), ..Paging::default() }
+}
+
+#[derive(Template)]
+#[template(path = "admin/keys.html")]
+struct KeysPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+    keys: Page<ApiKey>,
+    issued: Option<IssuedKey>,
+}
+
+async fn list(visitor: Visitor, issued: Option<IssuedKey>) -> Shown {
+    let keys = visitor.register.keys(&visitor.permit()?, &paging(&visitor.form)).await?;
+    visitor.form.show(&KeysPage { frame: &visitor.frame, form: &visitor.form, keys, issued })
+}
+
+async fn add(mut visitor: Visitor) -> Shown {
+    let mut issued = None;
+    if let (Some(name), Some(role)) = (visitor.form.required("name"), visitor.form.required("role")) {
+        issued = visitor.form.attempt(visitor.register.add_key(&visitor.permit()?, NewKey { name, role }).await);
+    }
+    if issued.is_some() {
+        visitor.form = Form::default();
+    }
+    list(visitor, issued).await
+}
+
+async fn revoke(visitor: Visitor) -> Shown {
+    visitor.register.revoke_key(&visitor.permit()?, visitor.segment()?).await?;
+    done("/ui/admin/keys", "removed")
+}

@@ -1,0 +1,7 @@
+//! The pages for admins.
+
+pub mod follow_ups;
+pub mod keys;
+pub mod people;
+pub mod sources;
+pub mod webhooks;

@@ -1,0 +1,117 @@
+//! Admin: inviting, changing and deactivating people.
+
+use actix_web::web;
+use askama::Template;
+
+use crate::auth::permits::may;
+use crate::domain::answers::claim::ClaimView;
+use crate::domain::records::people::{Person, PersonStatus};
+use crate::domain::types::names::Email;
+use crate::register::admin::people::{NewPerson, PasswordLink};
+use crate::register::claims::ClaimQuery;
+use crate::ui::kit::form::Form;
+use crate::ui::kit::frame::Frame;
+use crate::ui::kit::page::{Shown, done};
+use crate::ui::kit::visitor::Visitor;
+use crate::ui::pages::account::{prefill, save_person, with_colleagues};
+use crate::ui::pages::claims::ROWS;
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    config.service(web::resource("/admin/people").get(|visitor| list(visitor, None)).post(invite));
+    config.service(web::resource("/admin/people/{email}").get(|visitor| person(visitor, None)).post(save));
+    config.route("/admin/people/{email}/reset", web::post().to(reset));
+    config.service(web::resource("/admin/people/{email}/deactivate").get(deactivation).post(deactivate));
+}
+
+const LIST: &str = "/ui/admin/people";
+
+#[derive(Template)]
+#[template(path = "admin/people.html")]
+struct PeoplePage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+    people: Vec<Person>,
+    link: Option<PasswordLink>,
+}
+
+async fn list(visitor: Visitor, link: Option<PasswordLink>) -> Shown {
+    visitor.permit::<may::Administer>()?;
+    let people = visitor.register.colleagues(&visitor.permit()?).await?;
+    visitor.form.show(&PeoplePage { frame: &visitor.frame, form: &visitor.form, people, link })
+}
+
+async fn invite(mut visitor: Visitor) -> Shown {
+    let form = &visitor.form;
+    if let (Some(email), Some(role), name, true) =
+        (form.required("email"), form.required("role"), form.optional("name"), form.is_valid())
+        && let Some(added) = form.attempt(
+            visitor.register.add_person(&visitor.permit()?, NewPerson { email, role, name, password: None }).await,
+        )
+    {
+        visitor.form = Form::default();
+        return list(visitor, added.invitation_url.map(|url| PasswordLink { url, mailed: added.mailed })).await;
+    }
+    list(visitor, None).await
+}
+
+#[derive(Template)]
+#[template(path = "admin/person.html")]
+struct PersonPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+    person: Person,
+    delegates: Vec<Email>,
+    link: Option<PasswordLink>,
+}
+
+async fn person(mut visitor: Visitor, link: Option<PasswordLink>) -> Shown {
+    visitor.permit::<may::Administer>()?;
+    let (person, delegates) = with_colleagues(&visitor, &visitor.segment::<Email>()?).await?;
+    prefill(&mut visitor.form, &person);
+    visitor.form.show(&PersonPage { frame: &visitor.frame, form: &visitor.form, person, delegates, link })
+}
+
+async fn save(visitor: Visitor) -> Shown {
+    if save_person(&visitor, &visitor.segment()?).await? { done(LIST, "saved") } else { person(visitor, None).await }
+}
+
+async fn reset(visitor: Visitor) -> Shown {
+    let link =
+        visitor.form.attempt(visitor.register.issue_password_link(&visitor.permit()?, &visitor.segment()?).await);
+    person(visitor, link).await
+}
+
+#[derive(Template)]
+#[template(path = "admin/deactivate.html")]
+struct DeactivationPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+    person: Person,
+    heirs: Vec<Email>,
+    claims: Vec<ClaimView>,
+    total: u64,
+}
+
+async fn deactivation(visitor: Visitor) -> Shown {
+    visitor.permit::<may::Administer>()?;
+    let (person, heirs) = with_colleagues(&visitor, &visitor.segment::<Email>()?).await?;
+    let theirs = ClaimQuery { owner: Some(person.email.clone()), limit: ROWS, ..ClaimQuery::default() };
+    let claims = visitor.register.claims(&visitor.permit()?, &theirs).await?.items;
+    let counts = visitor.register.count_by_state(&visitor.permit()?, &theirs).await?;
+    let total = counts
+        .iter()
+        .filter(|(state, _)| *state != crate::domain::claim::ClaimState::Retired)
+        .map(|(_, count)| count)
+        .sum();
+    visitor.form.show(&DeactivationPage { frame: &visitor.frame, form: &visitor.form, person, heirs, claims, total })
+}
+
+async fn deactivate(visitor: Visitor) -> Shown {
+    let (form, heir) = (&visitor.form, visitor.form.optional("hand_over_to"));
+    if form.is_valid()
+        && form.attempt(visitor.register.deactivate(&visitor.permit()?, &visitor.segment()?, heir).await).is_some()
+    {
+        return done(LIST, "saved");
+    }
+    deactivation(visitor).await
+}

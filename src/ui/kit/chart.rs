@@ -1,0 +1,82 @@
+//! Geometry for the inline SVG charts. Positions are percentages, so text keeps its size on any screen.
+
+use crate::domain::claim::value::Value;
+use crate::domain::types::time::Time;
+
+pub struct Step {
+    pub from: f64,
+    pub to: f64,
+    pub y: f64,
+    /// Of the step before, for the riser.
+    pub previous_y: f64,
+    pub label: String,
+    /// Whether there is room to write the label.
+    pub labelled: bool,
+}
+
+pub struct ValueChart {
+    pub steps: Vec<Step>,
+    pub start: Time,
+}
+
+fn rounded(percent: f64) -> f64 {
+    (percent * 100.0).round() / 100.0
+}
+
+impl ValueChart {
+    /// `values` is oldest first. Only the latest run that has one currency or unit can share an axis.
+    pub fn of(values: &[(Time, &Value)], now: Time) -> Option<Self> {
+        let scale_of = |value: &Value| match value {
+            Value::Money { currency, per, .. } => format!("{currency} {per:?}"),
+            Value::Number { unit, .. } => format!("{unit:?}"),
+            other => other.value_type().to_string(),
+        };
+        let scale = scale_of(values.last()?.1);
+        let comparable =
+            values.iter().rev().take_while(|(_, value)| scale_of(value) == scale && value.magnitude().is_some());
+        let mut points: Vec<(Time, &Value)> = comparable.copied().collect();
+        points.reverse();
+        points.dedup_by_key(|(_, value)| *value);
+        let start = points.first()?.0;
+        let heights: Vec<f64> = points.iter().filter_map(|(_, value)| Some(value.magnitude()?.approximate())).collect();
+        let (low, high) =
+            heights.iter().fold((f64::MAX, f64::MIN), |(low, high), height| (low.min(*height), high.max(*height)));
+        // The last tenth is kept for the present value, however new it is.
+        let x = |time: Time| rounded(90.0 * (time.0 - start.0) as f64 / (now.0 - start.0).max(1) as f64);
+        let y =
+            |index: usize| if high > low { rounded(85.0 - 62.0 * (heights[index] - low) / (high - low)) } else { 55.0 };
+        let step = |(index, (at, value)): (usize, &(Time, &Value))| {
+            let (from, to) = (x(*at), points.get(index + 1).map_or(100.0, |(next, _)| x(*next)));
+            let label = match value {
+                Value::Money { amount, currency, .. } => currency.display(*amount),
+                other => other.to_string(),
+            };
+            Step {
+                from,
+                to,
+                y: y(index),
+                previous_y: y(index.saturating_sub(1)),
+                label,
+                labelled: to - from > 18.0 || index + 1 == points.len(),
+            }
+        };
+        Some(Self { steps: points.iter().enumerate().map(step).collect(), start })
+    }
+}
+
+/// A part of a whole, laid along 100%.
+pub struct Share {
+    pub start: f64,
+    pub size: f64,
+}
+
+/// Lays counts end to end, on a scale where `whole` is 100%.
+pub fn shares(counts: impl IntoIterator<Item = u64>, whole: u64) -> Vec<Share> {
+    let mut start = 0.0;
+    let share = |count: u64| {
+        let size = 100.0 * count as f64 / whole.max(1) as f64;
+        start += size;
+        Share { start: rounded(start - size), size: rounded(size) }
+    };
+    counts.into_iter().map(share).collect()
+}

@@ -1,0 +1,213 @@
+//! What was typed and what is wrong with it. A form is shown again from this, so nothing typed is lost.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use actix_web::ResponseError;
+use actix_web::http::StatusCode;
+use askama::Template;
+
+use super::page::{Shown, Stop, link, show_as};
+use crate::domain::types::rejection::Rejection;
+use crate::http::problem::Problem;
+use crate::http::strict;
+use crate::register::Done;
+
+#[derive(Debug, Default)]
+pub struct Form {
+    values: Vec<(String, String)>,
+    /// By field. The empty name is for the form as a whole.
+    errors: RefCell<Vec<(String, String)>>,
+    status: RefCell<Option<StatusCode>>,
+}
+
+impl Form {
+    pub fn from_query(query: &str) -> Result<Self, Rejection> {
+        let mut form = Self::default();
+        for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
+            form.add(&name, &value)?;
+        }
+        Ok(form)
+    }
+
+    pub fn add(&mut self, name: &str, value: &str) -> Result<(), Rejection> {
+        if value.contains('\0') {
+            return Err(strict::nul_in(name));
+        }
+        // Browsers send a text area's line ends as CRLF.
+        self.values.push((name.to_owned(), value.replace("\r\n", "\n")));
+        Ok(())
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Display) {
+        self.values.retain(|(known, _)| known != name);
+        self.values.push((name.to_owned(), value.to_string()));
+    }
+
+    pub fn set_if(&mut self, name: &str, value: Option<impl Display>) {
+        value.into_iter().for_each(|value| self.set(name, value));
+    }
+
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.values.iter().filter(move |(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn has(&self, name: &str, value: impl Display) -> bool {
+        self.all(name).any(|sent| sent == value.to_string())
+    }
+
+    /// As it was typed. Empty if it was not sent.
+    pub fn text(&self, name: &str) -> &str {
+        self.values.iter().find(|(known, _)| known == name).map_or("", |(_, value)| value)
+    }
+
+    /// `None` if it is empty or wrong. `is_valid` tells which.
+    pub fn optional<T: FromStr<Err: Display>>(&self, name: &str) -> Option<T> {
+        let text = Some(self.text(name).trim()).filter(|text| !text.is_empty())?;
+        self.noting(name, text.parse())
+    }
+
+    pub fn required<T: FromStr<Err: Display>>(&self, name: &str) -> Option<T> {
+        if self.text(name).trim().is_empty() { self.noting(name, Err("Fill this in.")) } else { self.optional(name) }
+    }
+
+    pub fn noting<T>(&self, name: &str, read: Result<T, impl Display>) -> Option<T> {
+        let sentence = |error: String| {
+            let mut letters = error.replace('`', "").chars().collect::<Vec<_>>();
+            letters.iter_mut().take(usize::from(!error.starts_with('`'))).for_each(char::make_ascii_uppercase);
+            letters.into_iter().collect()
+        };
+        read.map_err(|error| self.errors.borrow_mut().push((name.to_owned(), sentence(error.to_string())))).ok()
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.errors.borrow().is_empty()
+    }
+
+    /// An operation's rejection goes on the field that it names, or on the form.
+    pub fn attempt<T>(&self, outcome: Done<T>) -> Option<T> {
+        outcome.map_err(Problem::from).map_err(|problem| self.reject(&problem)).ok()
+    }
+
+    fn reject(&self, problem: &Problem) {
+        self.status.replace(Some(problem.status_code()));
+        if let Some(cause) = &problem.cause {
+            tracing::error!(cause, "a form failed");
+        }
+        let named = problem
+            .detail
+            .strip_prefix('`')
+            .and_then(|rest| rest.split_once("`: "))
+            .filter(|(field, _)| self.all(field).next().is_some());
+        let (field, detail) = match problem.code {
+            "stale_version" => (
+                "",
+                "Someone changed this claim while you were looking at it. Nothing was saved. See what changed, then try again.",
+            ),
+            _ => named.unwrap_or(("", &problem.detail)),
+        };
+        self.noting::<()>(field, Err(detail));
+    }
+
+    fn error_on(&self, name: &str) -> Option<String> {
+        self.errors.borrow().iter().find(|(field, _)| field == name).map(|(_, error)| error.clone())
+    }
+
+    /// What to say above the form.
+    pub fn problem(&self) -> Option<String> {
+        self.error_on("").or_else(|| Some(format!("That did not work. {}", self.errors.borrow().first()?.1)))
+    }
+
+    pub fn show(&self, page: &impl Template) -> Shown {
+        show_as(
+            self.status.borrow().unwrap_or(if self.is_valid() {
+                StatusCode::OK
+            } else {
+                StatusCode::UNPROCESSABLE_ENTITY
+            }),
+            page,
+        )
+    }
+
+    /// For a page that has no form to show the error in.
+    pub fn insist_on_valid(&self) -> Result<(), Stop> {
+        self.problem().map_or(Ok(()), |detail| {
+            Err(Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_field", detail).into())
+        })
+    }
+
+    /// These values as a link, with some replaced. An empty replacement removes one.
+    pub fn link(&self, path: &str, changes: &[(&str, &str)]) -> String {
+        let kept = self
+            .values
+            .iter()
+            .map(|(name, value)| (&**name, &**value))
+            .filter(|(name, _)| *name != "done" && changes.iter().all(|(changed, _)| changed != name));
+        link(path, kept.chain(changes.iter().copied()))
+    }
+
+    pub fn field<'a>(&self, name: &'a str, label: &'a str) -> Field<'a> {
+        let value = self.text(name).to_owned();
+        Field {
+            name,
+            label,
+            value,
+            error: self.error_on(name),
+            kind: "text",
+            hint: "",
+            complete: "off",
+            required: false,
+            choices: Vec::new(),
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "parts/field.html")]
+pub struct Field<'a> {
+    name: &'a str,
+    label: &'a str,
+    value: String,
+    error: Option<String>,
+    /// An input's type, `textarea` or `select`.
+    kind: &'a str,
+    hint: &'a str,
+    complete: &'a str,
+    required: bool,
+    choices: Vec<(String, String)>,
+}
+
+impl askama::filters::HtmlSafe for Field<'_> {}
+
+impl<'a> Field<'a> {
+    pub fn kind(self, kind: &'a str) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub fn hint(self, hint: &'a str) -> Self {
+        Self { hint, ..self }
+    }
+
+    pub fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    pub fn complete(self, complete: &'a str) -> Self {
+        Self { complete, ..self }
+    }
+
+    /// A password is never sent back to the browser.
+    pub fn password(self, complete: &'a str) -> Self {
+        Self { kind: "password", value: String::new(), complete, required: true, ..self }
+    }
+
+    pub fn choice(mut self, value: impl Display, label: impl Display) -> Self {
+        self.choices.push((value.to_string(), label.to_string()));
+        self.kind("select")
+    }
+
+    pub fn choices(self, values: impl IntoIterator<Item: Display>) -> Self {
+        values.into_iter().fold(self.kind("select"), |field, value| field.choice(&value, &value))
+    }
+}

@@ -1,0 +1,176 @@
+//! What every template is given: who is looking, their navigation, and how times and states are written for them.
+
+use std::fmt;
+
+use askama::Template;
+use chrono_tz::Tz;
+
+use crate::domain::answers::claim::ClaimView;
+use crate::domain::claim::{ClaimState, Reason};
+use crate::domain::records::people::{Caller, Role};
+use crate::domain::types::serde_text::counted;
+use crate::domain::types::time::Time;
+
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub caller: Option<Caller>,
+    /// What this browser's forms must send back.
+    pub token: String,
+    /// This page's own address.
+    pub address: String,
+    pub done: String,
+    pub zone: Tz,
+    pub now: Time,
+    pub sends_mail: bool,
+}
+
+impl Default for Frame {
+    fn default() -> Self {
+        Self {
+            caller: None,
+            token: String::new(),
+            address: String::new(),
+            done: String::new(),
+            zone: Tz::UTC,
+            now: Time::default(),
+            sends_mail: false,
+        }
+    }
+}
+
+/// The address, the label, who sees it, and the other pages that belong to it.
+type Section = (&'static str, &'static str, &'static [Role], &'static [&'static str]);
+
+const PEOPLE: &[Role] = &[Role::Owner, Role::Auditor, Role::Admin];
+const SECTIONS: [Section; 6] = [
+    ("/ui", "Your queue", &[Role::Owner, Role::Admin], &[]),
+    ("/ui/claims", "Register", PEOPLE, &["/ui/claims", "/ui/new-claim", "/ui/import"]),
+    ("/ui/try", "Try a check", PEOPLE, &[]),
+    ("/ui/report", "Report", &[Role::Auditor, Role::Admin], &[]),
+    ("/ui/checks", "Checks", &[Role::Auditor, Role::Admin], &["/ui/checks"]),
+    ("/ui/admin/people", "Admin", &[Role::Admin], &["/ui/admin"]),
+];
+
+impl Frame {
+    pub fn is_under(&self, prefix: &str) -> bool {
+        self.address.starts_with(prefix)
+    }
+
+    /// Each link, and whether this page belongs to it.
+    pub fn sections(&self) -> Vec<(&'static str, &'static str, bool)> {
+        let path = self.address.split('?').next().unwrap_or("");
+        let visible = SECTIONS
+            .iter()
+            .filter(|(_, _, roles, _)| self.caller.as_ref().is_some_and(|caller| roles.contains(&caller.role)));
+        visible
+            .map(|(address, label, _, others)| {
+                (*address, *label, path == *address || others.iter().any(|other| self.is_under(other)))
+            })
+            .collect()
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.caller.as_ref().is_some_and(Caller::is_admin)
+    }
+
+    pub fn keeps_claims(&self) -> bool {
+        self.caller.as_ref().is_some_and(|caller| caller.role.keeps_claims())
+    }
+
+    pub fn audits(&self) -> bool {
+        self.caller.as_ref().is_some_and(|caller| caller.role != Role::Owner)
+    }
+
+    /// Only our own sentences: a link must not be able to put words on the page.
+    pub fn notice(&self) -> Option<&'static str> {
+        Some(match self.done.as_str() {
+            "confirmed" => "Confirmed. Thank you.",
+            "saved" => "Saved.",
+            "disputed" => "Disputed. Agents cannot quote it until its owner resolves that.",
+            "resolved" => "Resolved and confirmed.",
+            "retired" => "Retired. Its history stays.",
+            "taken" => "It is yours now. Check the value, then confirm it.",
+            "dismissed" => "Dismissed. The waiting agent has been told.",
+            "removed" => "Removed.",
+            "read" => "The source has been read. Its outcome is below.",
+            "password" => "Your password is set, and you are signed out everywhere else.",
+            "signed-out" => "You are signed out.",
+            _ => return None,
+        })
+    }
+
+    pub fn day(&self, time: &Time) -> String {
+        time.utc().with_timezone(&self.zone).format("%-d %b %Y").to_string()
+    }
+
+    pub fn moment(&self, time: &Time) -> String {
+        time.utc().with_timezone(&self.zone).format("%-d %b %Y, %H:%M %Z").to_string()
+    }
+
+    pub fn ago(&self, time: &Time) -> String {
+        time.relative_to(self.now)
+    }
+
+    /// Why a claim is in its state, and since when.
+    pub fn why(&self, claim: &ClaimView) -> String {
+        let checked = claim.last_checked_at.map(|at| format!("Last checked {}", self.ago(&at)));
+        let sentences = claim.reasons.iter().map(|reason| match (reason, &checked, claim.due_at) {
+            (Reason::Retired, ..) => format!("Retired {}.", self.ago(&claim.changed_at)),
+            (Reason::Disputed, ..) => claim
+                .disputes
+                .first()
+                .map_or(String::new(), |first| format!("Disputed by {} {}.", first.by, self.ago(&first.at))),
+            (Reason::Unowned, ..) => claim
+                .owner
+                .as_ref()
+                .map_or("Nobody owns it.".into(), |owner| format!("Its owner, {owner}, is not active.")),
+            (_, _, Some(due)) if claim.expires_at == Some(due) => format!("It expired on {}.", self.day(&due)),
+            (_, Some(checked), Some(due)) => format!("{checked}, and overdue since {}.", self.day(&due)),
+            _ => format!("Not checked since it was set, {}.", self.ago(&claim.changed_at)),
+        });
+        match (claim.state, checked.as_ref(), claim.due_at) {
+            (ClaimState::Usable, Some(checked), Some(due)) => format!("{checked}. Due {}.", self.ago(&due)),
+            (ClaimState::Retired, ..) => sentences.take(1).collect(),
+            _ => sentences.collect::<Vec<_>>().join(" "),
+        }
+    }
+
+    /// `1,204`.
+    pub fn number(&self, number: impl fmt::Display) -> String {
+        number
+            .to_string()
+            .parse::<crate::domain::types::amount::Amount>()
+            .map_or_else(|_| number.to_string(), |amount| amount.grouped(0))
+    }
+
+    pub fn count(&self, number: impl fmt::Display, noun: &str) -> String {
+        counted(self.number(number), noun)
+    }
+
+    /// A state or an outcome, as a sign and a word: never by colour alone.
+    pub fn badge(&self, word: impl fmt::Display) -> Badge {
+        let word = word.to_string();
+        let (tone, sign) = match word.as_str() {
+            "usable" | "allowed" | "active" | "result" | "delivered" | "watching" | "fired" | "resolved" => {
+                ("good", "✓")
+            }
+            "overdue" | "due soon" | "pending" | "invited" | "empty" | "blind" | "waiting" | "altered" => ("warn", "!"),
+            "disputed" | "refused" | "failed" | "sent anyway" | "disabled" => ("bad", "✕"),
+            _ => ("plain", "–"),
+        };
+        Badge { tone, sign, word: word.replace('_', " ") }
+    }
+}
+
+#[derive(Template)]
+#[template(
+    ext = "html",
+    source = r#"<span class="badge {{ tone }}"><span aria-hidden="true">{{ sign }}</span> {{ word }}</span>"#
+)]
+pub struct Badge {
+    tone: &'static str,
+    sign: &'static str,
+    word: String,
+}
+
+impl askama::filters::HtmlSafe for Badge {}

@@ -1,0 +1,145 @@
+//! Searching checks, and one check as a receipt.
+
+use actix_web::web;
+use askama::Template;
+
+use super::claim::changes_since;
+use super::claims::{ROWS, cursor, date, end_of, start_of};
+use crate::domain::answers::check::FigureAnswer;
+use crate::domain::answers::claim::CitedClaim;
+use crate::domain::records::outcome::Sending;
+use crate::domain::rules::judge::RefusalCode;
+use crate::domain::types::serde_text::excerpt;
+use crate::http::download;
+use crate::register::audit::checks::{CheckQuery, CheckRecord, FoundChecks};
+use crate::register::claims::ClaimChange;
+use crate::ui::kit::form::Form;
+use crate::ui::kit::frame::Frame;
+use crate::ui::kit::page::{Shown, show};
+use crate::ui::kit::visitor::Visitor;
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    config.route("/checks", web::get().to(page)).route("/checks.csv", web::get().to(export));
+    config.route("/checks/{id}", web::get().to(receipt)).route("/checks/{id}/proof", web::get().to(proof));
+}
+
+fn query(Visitor { form, frame, .. }: &Visitor) -> CheckQuery {
+    CheckQuery {
+        from: date(form, "from").map(|day| start_of(day, frame)),
+        to: date(form, "to").map(|day| end_of(day, frame)),
+        claim: form.optional("claim"),
+        agent: form.optional("agent"),
+        recipient: form.optional("recipient"),
+        conversation: form.optional("conversation"),
+        allowed: form.optional("allowed"),
+        altered: form.optional("altered"),
+        outcome: form.optional("outcome"),
+        q: form.optional("q"),
+        reason: form.optional("reason"),
+        refused_claim: form.optional("refused_claim"),
+        refused_owner: form.optional("refused_owner"),
+        declared: form.optional("declared"),
+        grant: form.optional("grant"),
+        limit: ROWS,
+        cursor: cursor(form),
+    }
+}
+
+impl CheckRecord {
+    pub(crate) fn verdict(&self) -> &'static str {
+        if self.answer.allowed { "allowed" } else { "refused" }
+    }
+
+    pub(crate) fn what_went_out(&self) -> &'static str {
+        match self.outcome {
+            Some(Sending::Sent) if self.answer.allowed => "sent",
+            Some(Sending::Sent) => "sent anyway",
+            Some(Sending::NotSent) => "not sent",
+            None => "unreported",
+        }
+    }
+
+    pub(crate) fn opening(&self) -> String {
+        self.text().map_or("(erased)".into(), excerpt)
+    }
+
+    pub(crate) fn recipient(&self) -> &str {
+        self.action.as_ref().and_then(|action| action.recipient.as_deref()).unwrap_or("")
+    }
+
+    /// The text in pieces, each with the figure that it is, if it is one.
+    fn marked(&self) -> Vec<(&str, Option<&FigureAnswer>)> {
+        let (text, mut pieces, mut at) = (self.text().unwrap_or(""), Vec::new(), 0);
+        for ((start, end), figure) in self.spans.iter().zip(&self.answer.figures) {
+            if let Some((before, written)) = text.get(at..*start).zip(text.get(*start..*end)) {
+                pieces.extend([(before, None), (written, Some(figure))]);
+                at = *end;
+            }
+        }
+        pieces.push((&text[at..], None));
+        pieces
+    }
+}
+
+#[derive(Template)]
+#[template(path = "checks.html")]
+struct ChecksPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+    found: Option<FoundChecks>,
+}
+
+impl ChecksPage<'_> {
+    fn uses_rarer_filters(&self) -> bool {
+        ["conversation", "outcome", "altered", "reason", "refused_claim", "refused_owner", "declared", "grant"]
+            .iter()
+            .any(|name| !self.form.text(name).is_empty())
+    }
+}
+
+async fn page(visitor: Visitor) -> Shown {
+    let (permit, query, form) = (visitor.permit()?, query(&visitor), &visitor.form);
+    let found = if form.is_valid() { form.attempt(visitor.register.checks(&permit, &query).await) } else { None };
+    form.show(&ChecksPage { frame: &visitor.frame, form, found })
+}
+
+async fn export(visitor: Visitor) -> Shown {
+    let query = query(&visitor);
+    visitor.form.insist_on_valid()?;
+    Ok(download::csv(
+        "checks.csv",
+        visitor.register.clone().into_inner().export_checks(&visitor.permit()?, query).await?,
+    ))
+}
+
+#[derive(Template)]
+#[template(path = "receipt.html")]
+struct ReceiptPage<'a> {
+    frame: &'a Frame,
+    check: &'a CheckRecord,
+    /// Each as it stood, with what has changed since.
+    claims: Vec<(&'a CitedClaim, Vec<ClaimChange>)>,
+    verifier_key: String,
+}
+
+async fn receipt(visitor: Visitor) -> Shown {
+    let permit = visitor.permit()?;
+    let check = visitor.register.check_record(&permit, &visitor.segment::<String>()?).await?;
+    let mut claims = Vec::new();
+    for claim in &check.answer.claims {
+        let mut since = changes_since(&visitor, &claim.key, 0).await?;
+        since.retain(|change| change.seq > check.answer.ledger.seq);
+        claims.push((claim, since));
+    }
+    show(&ReceiptPage {
+        frame: &visitor.frame,
+        check: &check,
+        claims,
+        verifier_key: visitor.register.verifier_key(&permit)?,
+    })
+}
+
+async fn proof(visitor: Visitor) -> Shown {
+    let proof = visitor.register.proof(&visitor.permit()?, &visitor.segment::<String>()?).await?;
+    Ok(download::attachment(&format!("proof-{}.json", proof.seq)).json(proof))
+}

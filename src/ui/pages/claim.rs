@@ -1,0 +1,183 @@
+//! One claim: its page, and taking, disputing and retiring it.
+
+use actix_web::web;
+use askama::Template;
+
+use crate::domain::answers::claim::ClaimView;
+use crate::domain::claim::ClaimState;
+use crate::domain::decide::claims::ClaimPatch;
+use crate::domain::ledger::entry::EntryType;
+use crate::domain::types::names::ClaimKey;
+use crate::domain::types::time::Time;
+use crate::register::checks::escalations::EscalationView;
+use crate::register::claims::queue::acted_for;
+use crate::register::claims::{ClaimChange, NewDispute};
+use crate::register::paging::Limit;
+use crate::ui::kit::chart::ValueChart;
+use crate::ui::kit::form::Form;
+use crate::ui::kit::frame::Frame;
+use crate::ui::kit::page::{Shown, Stop, done};
+use crate::ui::kit::visitor::Visitor;
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    config.route("/claims/{key}", web::get().to(page)).route("/claims/{key}/take", web::post().to(take));
+    config.service(web::resource("/claims/{key}/dispute").get(dispute_page).post(dispute));
+    config.service(web::resource("/claims/{key}/retire").get(retire_page).post(retire));
+}
+
+const TIMELINE: Limit = Limit::of(100);
+
+pub fn address(key: &ClaimKey) -> String {
+    format!("/ui/claims/{key}")
+}
+
+/// Whether confirming would be enough to make it usable.
+pub fn can_be_confirmed(claim: &ClaimView, frame: &Frame) -> bool {
+    matches!(claim.state, ClaimState::Usable | ClaimState::Overdue)
+        && claim.expires_at.is_none_or(|end| frame.now < end)
+}
+
+/// Newest first.
+pub async fn changes_since(visitor: &Visitor, key: &ClaimKey, version: u64) -> Result<Vec<ClaimChange>, Stop> {
+    let mut changes = visitor.register.latest_changes(&visitor.permit()?, key, TIMELINE).await?;
+    changes.retain(|change| change.version > version);
+    Ok(changes)
+}
+
+#[derive(Template)]
+#[template(path = "parts/timeline.html")]
+pub struct Timeline<'a> {
+    frame: &'a Frame,
+    changes: &'a [ClaimChange],
+}
+
+impl askama::filters::HtmlSafe for Timeline<'_> {}
+
+impl Frame {
+    pub fn timeline<'a>(&'a self, changes: &'a [ClaimChange]) -> Timeline<'a> {
+        Timeline { frame: self, changes }
+    }
+}
+
+impl Timeline<'_> {
+    fn verb(change: &ClaimChange) -> &'static str {
+        match change.r#type {
+            EntryType::ClaimCreated => "Created",
+            EntryType::ClaimConfirmed => "Confirmed",
+            EntryType::ClaimDisputed => "Disputed",
+            EntryType::ClaimResolved => "Resolved",
+            EntryType::ClaimRetired => "Retired",
+            EntryType::ClaimsImported => "Imported",
+            EntryType::SourceRead => "Read",
+            _ => "Changed",
+        }
+    }
+
+    /// A time is shown as a time, whatever field it is in.
+    fn readable(&self, text: &str) -> String {
+        text.parse::<Time>()
+            .ok()
+            .filter(|_| text.ends_with('Z'))
+            .map_or_else(|| text.to_owned(), |time| self.frame.moment(&time))
+    }
+}
+
+#[derive(Template)]
+#[template(path = "claim.html")]
+struct ClaimPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+    claim: ClaimView,
+    is_mine: bool,
+    for_agents: Option<ClaimView>,
+    escalation: Option<EscalationView>,
+    changes: Vec<ClaimChange>,
+    /// What changed after the version that the person last saw.
+    unseen: Vec<ClaimChange>,
+    chart: Option<ValueChart>,
+}
+
+pub async fn show_claim(visitor: &Visitor, key: &ClaimKey, seen_version: Option<u64>) -> Shown {
+    let (Visitor { register, frame, form, caller, .. }, reader) = (visitor, visitor.permit()?);
+    let claim = register.claim(&reader, key, None).await?;
+    let everyone = register.colleagues(&visitor.permit()?).await?;
+    let acts_for_owner = caller
+        .actor
+        .email()
+        .zip(claim.owner.as_ref())
+        .is_some_and(|(me, owner)| acted_for(me, &everyone).contains(owner));
+    let changes = changes_since(visitor, key, 0).await?;
+    let values: Vec<_> = changes.iter().rev().map(|change| (change.at, &change.value)).collect();
+    form.show(&ClaimPage {
+        frame,
+        form,
+        is_mine: claim.retired_at.is_none() && frame.keeps_claims() && (caller.is_admin() || acts_for_owner),
+        claim,
+        for_agents: register.claim_as_agents_see_it(&reader, key).await?,
+        escalation: register.open_escalation(&reader, key).await?,
+        chart: ValueChart::of(&values, frame.now),
+        unseen: changes
+            .iter()
+            .filter(|change| seen_version.is_some_and(|seen| change.version > seen))
+            .cloned()
+            .collect(),
+        changes: changes.clone(),
+    })
+}
+
+async fn page(visitor: Visitor) -> Shown {
+    show_claim(&visitor, &visitor.segment()?, None).await
+}
+
+async fn take(visitor: Visitor) -> Shown {
+    let (key, version) = (visitor.segment()?, visitor.form.optional("version"));
+    let patch = ClaimPatch { version, owner: Some(visitor.caller.actor.email().cloned()), ..ClaimPatch::default() };
+    match visitor.form.attempt(visitor.register.patch_claim(&visitor.permit()?, &key, patch).await) {
+        Some(_) => done(&address(&key), "taken"),
+        None => show_claim(&visitor, &key, version).await,
+    }
+}
+
+/// Asks before disputing or retiring.
+#[derive(Template)]
+#[template(path = "claim_question.html")]
+struct QuestionPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+    claim: ClaimView,
+    retiring: bool,
+}
+
+async fn ask(visitor: Visitor, retiring: bool) -> Shown {
+    let claim = visitor.register.claim(&visitor.permit()?, &visitor.segment()?, None).await?;
+    visitor.form.show(&QuestionPage { frame: &visitor.frame, form: &visitor.form, claim, retiring })
+}
+
+async fn dispute_page(visitor: Visitor) -> Shown {
+    ask(visitor, false).await
+}
+
+async fn retire_page(visitor: Visitor) -> Shown {
+    ask(visitor, true).await
+}
+
+async fn dispute(visitor: Visitor) -> Shown {
+    let key = visitor.segment()?;
+    if let Some(reason) = visitor.form.required("reason")
+        && visitor
+            .form
+            .attempt(visitor.register.dispute(&visitor.permit()?, &key, NewDispute { reason }).await)
+            .is_some()
+    {
+        return done(&address(&key), "disputed");
+    }
+    dispute_page(visitor).await
+}
+
+async fn retire(visitor: Visitor) -> Shown {
+    let key = visitor.segment()?;
+    match visitor.form.attempt(visitor.register.retire(&visitor.permit()?, &key).await) {
+        Some(()) => done(&address(&key), "retired"),
+        None => retire_page(visitor).await,
+    }
+}

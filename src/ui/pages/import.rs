@@ -1,0 +1,123 @@
+//! Importing a file, with a preview first. The preview's page carries the file, so the server keeps nothing in between.
+
+use actix_web::http::header;
+use actix_web::{HttpRequest, web};
+use askama::Template;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::account::keepers;
+use crate::auth::permits::may;
+use crate::domain::limits;
+use crate::domain::types::names::Email;
+use crate::domain::types::rejection::{Fault, Rejection};
+use crate::http::body;
+use crate::import::{Notice, Options};
+use crate::register::Error;
+use crate::register::claims::import::Imported;
+use crate::ui::kit::form::Form;
+use crate::ui::kit::frame::Frame;
+use crate::ui::kit::page::{Shown, Stop};
+use crate::ui::kit::visitor::{Visitor, require_our_form};
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    config.service(web::resource("/import").get(page).post(upload));
+}
+
+#[derive(Default)]
+struct Reading {
+    imported: Option<Imported>,
+    errors: Vec<Notice>,
+    /// The file in base64, where it is small enough to carry.
+    carried: String,
+}
+
+#[derive(Template)]
+#[template(path = "import.html")]
+struct ImportPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+    owners: Vec<Email>,
+    reading: Reading,
+}
+
+async fn show(visitor: &Visitor, reading: Reading) -> Shown {
+    let owners = keepers(&visitor.register.colleagues(&visitor.permit()?).await?);
+    visitor.form.show(&ImportPage { frame: &visitor.frame, form: &visitor.form, owners, reading })
+}
+
+async fn page(visitor: Visitor) -> Shown {
+    visitor.permit::<may::KeepClaims>()?;
+    show(&visitor, Reading::default()).await
+}
+
+/// Fills the visitor's form, and returns the file: the one just chosen, or else the one that was carried.
+async fn read_upload(visitor: &mut Visitor, payload: web::Payload) -> Result<(Vec<u8>, bool), Stop> {
+    let malformed = |error: &dyn std::fmt::Display| {
+        Rejection::new(Fault::Malformed, "malformed", format!("The upload cannot be read: {error}."))
+    };
+    let content_type = visitor.request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    let boundary = multer::parse_boundary(content_type.unwrap_or("")).map_err(|error| malformed(&error))?;
+    let body = body::read_file(&visitor.request, payload.into_inner(), 2 * limits::PREVIEW_CARRIES_BYTES).await?;
+    let mut parts =
+        multer::Multipart::new(futures_util::stream::iter([Ok::<_, std::convert::Infallible>(body)]), boundary);
+    let (mut chosen, mut carried) = (Vec::new(), Vec::new());
+    while let Some(part) = parts.next_field().await.map_err(|error| malformed(&error))? {
+        let name = part.name().unwrap_or("").to_owned();
+        if let Some(file_name) = part.file_name().filter(|file_name| !file_name.is_empty()) {
+            visitor.form.set("file_name", file_name);
+        }
+        let bytes = part.bytes().await.map_err(|error| malformed(&error))?;
+        match name.as_str() {
+            "file" => chosen = bytes.into(),
+            "carried" => carried = BASE64_STANDARD.decode(bytes).map_err(|error| malformed(&error))?,
+            _ => visitor.form.add(&name, &String::from_utf8_lossy(&bytes))?,
+        }
+    }
+    require_our_form(&visitor.request, &visitor.frame, &visitor.form)?;
+    Ok(if chosen.is_empty() { (carried, false) } else { (chosen, true) })
+}
+
+async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
+    let mut visitor = Visitor::signed_in(request).await?;
+    let (permit, register) = (visitor.permit()?, visitor.register.clone());
+    let turn = register.import_turn().await?;
+    let (file, is_newly_chosen) = read_upload(&mut visitor, payload).await?;
+    let form = &visitor.form;
+    let mut options = Options {
+        dry_run: true,
+        owner: form.optional("owner"),
+        review_interval: form.optional("review_interval"),
+        currency: form.optional("currency"),
+        last_checked: form.optional("last_checked"),
+        decimal: form.optional("decimal"),
+        date_order: form.optional("date_order"),
+        columns: form.optional("columns"),
+        sheet: form.optional("sheet"),
+        skip_rows: form.optional("skip_rows"),
+    };
+    // Only what was previewed is imported: another file or another option gets a new preview.
+    let fits_in_page = file.len() <= limits::PREVIEW_CARRIES_BYTES;
+    let previewed = hex::encode(crate::auth::secret::hmac_sha256(format!("{options:?}").as_bytes(), &file));
+    options.dry_run = !form.has("apply", &previewed);
+    let mut reading = Reading {
+        carried: if fits_in_page { BASE64_STANDARD.encode(&file) } else { String::new() },
+        ..Reading::default()
+    };
+    if file.is_empty() && !is_newly_chosen {
+        form.noting::<()>("file", Err("Choose a file that is not empty."));
+    } else if form.is_valid() {
+        let outcome = register.import(&permit, turn, file, options, drop).await;
+        if let Err(Error::BadFile { errors, .. }) = &outcome {
+            reading.errors.clone_from(errors);
+            form.noting::<()>(
+                "",
+                Err("Nothing was imported. Mend what is listed below, or set the option that it names."),
+            );
+        } else {
+            reading.imported = form.attempt(outcome);
+        }
+    }
+    visitor.form.set("apply", previewed);
+    show(&visitor, reading).await
+}

@@ -1,0 +1,12 @@
+//! The pages for owners and auditors.
+
+pub mod account;
+pub mod checks;
+pub mod claim;
+pub mod claim_form;
+pub mod claims;
+pub mod import;
+pub mod queue;
+pub mod report;
+pub mod sign_in;
+pub mod trial;

@@ -1,0 +1,150 @@
+//! The auditor's report. Every number links to the checks behind it.
+
+use actix_web::web;
+use askama::Template;
+use chrono::{Days, NaiveDate};
+
+use super::claims::{date, end_of, start_of};
+use crate::domain::types::interval::Interval;
+use crate::register::audit::report::{Report, ReportQuery, Tally};
+use crate::ui::kit::chart::{Share, shares};
+use crate::ui::kit::form::Form;
+use crate::ui::kit::frame::Frame;
+use crate::ui::kit::page::{Shown, link};
+use crate::ui::kit::visitor::Visitor;
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    config.route("/report", web::get().to(page));
+}
+
+struct Bar {
+    day: String,
+    tally: Tally,
+    across: Share,
+    /// From the top: empty, allowed, refused.
+    down: Vec<Share>,
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct ReportPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+    report: Report,
+    first: NaiveDate,
+    last: NaiveDate,
+    is_last_30_days: bool,
+}
+
+impl ReportPage<'_> {
+    fn headline(&self) -> String {
+        let (frame, stopped, sent) = (self.frame, self.report.would_have_stopped, self.report.actions_sent_anyway);
+        let when = if self.is_last_30_days {
+            "in the last 30 days".into()
+        } else {
+            format!("from {} to {}", self.day(self.first), self.day(self.last))
+        };
+        match (self.report.checks, stopped) {
+            (0, _) => format!("There were no checks {when}."),
+            (_, 0) => format!("No action would have been stopped {when}."),
+            _ => format!(
+                "{} would have been stopped {when}; {} {} sent anyway.",
+                frame.count(stopped, "action"),
+                frame.number(sent),
+                if sent == 1 { "was" } else { "were" }
+            ),
+        }
+    }
+
+    fn day(&self, day: impl std::borrow::Borrow<NaiveDate>) -> String {
+        day.borrow().format("%-d %b %Y").to_string()
+    }
+
+    /// The checks of the period, narrowed by a ready-made query and by one more filter.
+    fn checks(&self, query: &str, filter: &str, value: &str) -> String {
+        let (first, last) = if filter == "day" {
+            (value.to_owned(), value.to_owned())
+        } else {
+            (self.first.to_string(), self.last.to_string())
+        };
+        let narrowed =
+            link("/ui/checks", [("from", &*first), ("to", &last), (filter, if filter == "day" { "" } else { value })]);
+        if query.is_empty() { narrowed } else { format!("{narrowed}&{query}") }
+    }
+
+    fn tables(&self) -> [(&'static str, &'static str, &[Tally]); 4] {
+        let report = &self.report;
+        [
+            ("Reason", "reason", &report.by_reason),
+            ("Claim", "refused_claim", &report.by_claim),
+            ("Owner", "refused_owner", &report.by_owner),
+            ("Agent", "agent", &report.by_agent),
+        ]
+    }
+
+    fn days(&self) -> (&'static str, &'static str, &[Tally]) {
+        ("Day", "day", &self.report.by_day)
+    }
+
+    /// Each number, its label, and the query that finds its checks.
+    fn tiles(&self) -> [(u64, &'static str, &'static str); 6] {
+        let report = &self.report;
+        [
+            (report.checks, "checks", ""),
+            (report.allowed, "allowed", "allowed=true"),
+            (report.refused, "refused", "allowed=false"),
+            (report.sent_anyway, "refused, sent anyway", "allowed=false&outcome=sent"),
+            (report.not_sent, "refused, not sent", "allowed=false&outcome=not_sent"),
+            (report.unreported, "refused, unreported", "allowed=false&outcome=unreported"),
+        ]
+    }
+
+    fn busiest(&self) -> u64 {
+        self.report.by_day.iter().map(|tally| tally.checks).max().unwrap_or(0)
+    }
+
+    fn bars(&self) -> Vec<Bar> {
+        let offset = |day: NaiveDate| (day - self.first).num_days().unsigned_abs();
+        let bar = |tally: &Tally| {
+            let day: NaiveDate = tally.name.parse().ok()?;
+            let down =
+                shares([self.busiest() - tally.checks, tally.checks - tally.refused, tally.refused], self.busiest());
+            Some(Bar {
+                day: self.day(day),
+                tally: tally.clone(),
+                across: shares([offset(day), 1], offset(self.last) + 1).pop()?,
+                down,
+            })
+        };
+        self.report.by_day.iter().filter_map(bar).collect()
+    }
+
+    fn span(seconds: &i64) -> String {
+        Interval::seconds(seconds.unsigned_abs().max(1)).in_words().split(' ').take(4).collect::<Vec<_>>().join(" ")
+    }
+}
+
+async fn page(mut visitor: Visitor) -> Shown {
+    let today = visitor.frame.now.utc().with_timezone(&visitor.frame.zone).date_naive();
+    let a_month_before = |last: NaiveDate| last.checked_sub_days(Days::new(29)).unwrap_or(last);
+    let one = date(&visitor.form, "to").unwrap_or(today);
+    let other = date(&visitor.form, "from").unwrap_or(a_month_before(one));
+    let (first, last) = (one.min(other), one.max(other));
+    visitor.form.set("from", first);
+    visitor.form.set("to", last);
+    let Visitor { frame, form, register, .. } = &visitor;
+    let query = ReportQuery {
+        from: Some(start_of(first, frame)),
+        to: Some(end_of(last, frame)),
+        time_zone: Some(frame.zone.name().to_owned()),
+    };
+    let report = register.report(&visitor.permit()?, &query).await?;
+    form.show(&ReportPage {
+        frame,
+        form,
+        report,
+        first,
+        last,
+        is_last_30_days: (first, last) == (a_month_before(today), today),
+    })
+}

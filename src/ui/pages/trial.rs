@@ -1,0 +1,82 @@
+//! Try a check: the real decision, kept out of the ledger.
+
+use actix_web::web;
+use askama::Template;
+
+use crate::domain::answers::check::Answer;
+use crate::domain::answers::claim::ClaimView;
+use crate::domain::reading;
+use crate::domain::request::{Action, CheckRequest, Citation, Long, OtherFigure, Whose};
+use crate::register::claims::ClaimQuery;
+use crate::register::paging::Limit;
+use crate::ui::kit::form::Form;
+use crate::ui::kit::frame::Frame;
+use crate::ui::kit::page::Shown;
+use crate::ui::kit::visitor::Visitor;
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    config.service(web::resource("/try").get(|visitor| show(visitor, None)).post(submit));
+}
+
+#[derive(Template)]
+#[template(path = "trial.html")]
+struct TrialPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+    /// Those that are ticked, then those that the search finds.
+    claims: Vec<ClaimView>,
+    has_more: bool,
+    answer: Option<Answer>,
+}
+
+async fn show(visitor: Visitor, answer: Option<Answer>) -> Shown {
+    let (form, reader) = (&visitor.form, visitor.permit()?);
+    let mut claims = Vec::new();
+    for key in form.all("claim").take(crate::domain::limits::CITATIONS).filter_map(|key| key.parse().ok()) {
+        claims.extend(form.attempt(visitor.register.claim(&reader, &key, None).await));
+    }
+    let found = visitor
+        .register
+        .claims(&reader, &ClaimQuery { q: form.optional("q"), limit: Limit::of(15), ..ClaimQuery::default() })
+        .await?;
+    claims.extend(found.items.into_iter().filter(|claim| !form.has("claim", &claim.key)));
+    form.show(&TrialPage { frame: &visitor.frame, form, claims, has_more: found.next_cursor.is_some(), answer })
+}
+
+async fn submit(visitor: Visitor) -> Shown {
+    let form = &visitor.form;
+    if form.has("only", "search") {
+        return show(visitor, None).await;
+    }
+    let cite = |key: &str| {
+        let quantity = form.optional(&format!("quantity {key}"));
+        Some(Long(Citation {
+            key: form.noting("", key.parse())?,
+            quoted: None,
+            quantity,
+            less: Vec::new(),
+            plus: Vec::new(),
+        }))
+    };
+    let others = form.text("others");
+    let request = CheckRequest {
+        action: Long(Action {
+            description: "A trial".into(),
+            message: form.required("message"),
+            intent: form.optional("intent").unwrap_or_default(),
+            ..Action::default()
+        }),
+        claims: form.all("claim").filter_map(cite).collect(),
+        other_figures: reading::scan(others)
+            .into_iter()
+            .map(|found| OtherFigure { text: others[found.span].to_owned(), whose: Whose::Buyer })
+            .collect(),
+        refresh: false,
+    };
+    let answer = if form.is_valid() {
+        form.attempt(visitor.register.try_check(&visitor.permit()?, request).await)
+    } else {
+        None
+    };
+    show(visitor, answer).await
+}

@@ -1,0 +1,124 @@
+//! One batch as one transaction: lock the head, read the clock once, commit, and what to do when that fails.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use tokio::sync::watch;
+
+use super::clock::Reading;
+use super::job::Receipt;
+use super::queue::Waiting;
+use super::state::Workspace;
+use super::transaction::{Transaction, guarded};
+use crate::register::admin::metrics::Metrics;
+use crate::register::{Clock, Done, Error};
+use crate::store::Database;
+
+enum Failed {
+    ToBegin(Error),
+    BeforeCommit(Error),
+    /// It may or may not have been stored, so it must never run again.
+    AtCommit(Error),
+}
+
+/// How the rest of the process learns of a batch.
+#[derive(Clone)]
+pub struct Reports {
+    pub metrics: Arc<Metrics>,
+    pub news: watch::Sender<bool>,
+    pub last_batch_failed: Arc<AtomicBool>,
+}
+
+impl Reports {
+    pub fn batch(&self, jobs: usize, started: Instant, succeeded: bool) {
+        self.last_batch_failed.store(!succeeded, Relaxed);
+        self.metrics.batch(jobs, started.elapsed(), succeeded);
+    }
+
+    pub fn news(&self, has_news: bool) {
+        self.news.send_if_modified(|_| has_news);
+    }
+}
+
+pub struct Batcher {
+    pub(crate) database: Arc<Database>,
+    pub(crate) clock: Clock,
+    pub(crate) reports: Reports,
+    pub(crate) workspace: Workspace,
+    /// The time when it last had the lock.
+    pub(crate) last_locked: Option<Reading>,
+}
+
+impl Batcher {
+    pub fn new(database: Arc<Database>, clock: Clock, reports: Reports) -> Self {
+        Self { database, clock, reports, workspace: Workspace::default(), last_locked: None }
+    }
+
+    /// One result for each job.
+    pub async fn run(&mut self, jobs: &[Waiting]) -> Vec<Done<Receipt>> {
+        let mut outcome = self.transact(jobs).await;
+        // The kept connection may have died while it was idle, as when the database restarts.
+        if let Err(Failed::ToBegin(_)) = outcome {
+            outcome = self.transact(jobs).await;
+        }
+        match outcome {
+            Ok(results) => results,
+            Err(Failed::BeforeCommit(_)) if jobs.len() > 1 => self.run_singly(jobs).await,
+            Err(Failed::ToBegin(error) | Failed::BeforeCommit(error) | Failed::AtCommit(error)) => {
+                jobs.iter().map(|_| Err(error.clone())).collect()
+            }
+        }
+    }
+
+    /// So that one bad command fails alone.
+    async fn run_singly(&mut self, jobs: &[Waiting]) -> Vec<Done<Receipt>> {
+        let mut results = Vec::with_capacity(jobs.len());
+        for job in jobs.chunks(1) {
+            match self.transact(job).await {
+                Ok(result) => results.extend(result),
+                Err(Failed::BeforeCommit(error) | Failed::AtCommit(error)) => results.push(Err(error)),
+                Err(Failed::ToBegin(error)) => {
+                    results.resize_with(jobs.len(), || Err(error.clone()));
+                    break;
+                }
+            }
+        }
+        results
+    }
+
+    async fn transact(&mut self, jobs: &[Waiting]) -> Result<Vec<Done<Receipt>>, Failed> {
+        let started = Instant::now();
+        let outcome = self.attempt(jobs).await;
+        self.reports.batch(jobs.len(), started, outcome.is_ok());
+        outcome
+    }
+
+    async fn attempt(&mut self, jobs: &[Waiting]) -> Result<Vec<Done<Receipt>>, Failed> {
+        let mut db = guarded(self.database.write()).await.map_err(Failed::ToBegin)?;
+        let database_time = guarded(self.workspace.begin(&mut db)).await.map_err(Failed::ToBegin)?;
+        self.clock.observe(self.workspace.head.at);
+        let now = self.last_locked.insert(self.clock.read(database_time)).shared.max(self.workspace.head.at);
+        let mut transaction = Transaction { db: &mut db, workspace: &mut self.workspace, now };
+        let mut results = Vec::with_capacity(jobs.len());
+        for run in jobs.chunk_by(|one, next| one.is_on_check_path() && next.is_on_check_path()) {
+            match run {
+                [job] if !job.is_on_check_path() => {
+                    results.push(transaction.job(job).await.map_err(Failed::BeforeCommit)?)
+                }
+                checks => guarded(transaction.checks(checks, &mut results)).await.map_err(Failed::BeforeCommit)?,
+            }
+        }
+        if jobs.iter().zip(&results).any(|(job, result)| job.commands.len() > 1 && result.is_err()) {
+            guarded(self.workspace.roll_back(&mut db)).await.map_err(Failed::BeforeCommit)?;
+        } else {
+            let has_news = guarded(self.workspace.prepare_commit(&mut db)).await.map_err(Failed::BeforeCommit)?;
+            guarded(self.workspace.commit(&mut db)).await.map_err(Failed::AtCommit)?;
+            self.clock.observe(self.workspace.head.at);
+            self.reports.news(has_news);
+        }
+        db.finish();
+        Ok(results)
+    }
+}

@@ -1,0 +1,68 @@
+//! What is handed to the writer, and what comes back.
+
+use crate::domain::claim::Listing;
+use crate::domain::decide::Command;
+use crate::domain::ledger::entry::{Entry, Personal};
+use crate::domain::records::people::Caller;
+use crate::domain::rules::judge::Verdict;
+use crate::domain::types::rejection::{Fault, Rejection};
+use crate::domain::types::time::Time;
+use crate::register::{Done, Error};
+use crate::store::tables::credentials::{Credential, TokenKind};
+
+/// Commands that are carried out together or not at all.
+pub struct Job {
+    pub caller: Caller,
+    pub commands: Vec<Command>,
+    pub credentials: Vec<Credential>,
+    /// A one-time link that must still be good. It is looked at under the lock, so it works once.
+    pub link: Option<(TokenKind, String)>,
+}
+
+impl Job {
+    pub fn new(caller: &Caller, commands: Vec<Command>) -> Self {
+        Self { caller: caller.clone(), commands, credentials: Vec::new(), link: None }
+    }
+
+    pub fn with(caller: &Caller, command: Command, credentials: Vec<Credential>) -> Self {
+        Self { credentials, ..Self::new(caller, vec![command]) }
+    }
+
+    pub fn is_on_check_path(&self) -> bool {
+        matches!(&self.commands[..], [only] if only.is_on_check_path())
+    }
+}
+
+#[derive(Debug)]
+pub struct Recorded {
+    pub entry: Entry,
+    pub hash: String,
+    pub personal: Option<Personal>,
+}
+
+#[derive(Debug, Default)]
+pub struct Receipt {
+    pub at: Time,
+    /// The last command's entry, unless things were already as it asked.
+    pub recorded: Option<Recorded>,
+    /// That entry's claims, as it left them.
+    pub listings: Vec<Listing>,
+    pub claims_created: usize,
+    pub claims_changed: usize,
+    /// For a retry: the first check, and the verdict that it would get now.
+    pub repeat: Option<(u64, Verdict)>,
+}
+
+impl Receipt {
+    pub fn into_recorded(self) -> Done<Recorded> {
+        self.recorded.ok_or_else(|| Error::Unavailable("the command recorded nothing".into()))
+    }
+}
+
+pub fn spent_link() -> Rejection {
+    Rejection::new(
+        Fault::Missing,
+        "link_expired",
+        "This link has been used or has expired. Ask an admin for a new one.",
+    )
+}

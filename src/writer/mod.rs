@@ -1,0 +1,105 @@
+//! The one writer. It takes whatever is waiting as one batch, so one fsync serves many checks,
+//! and a lone check waits for no timer.
+
+pub mod batch;
+pub mod claim_cache;
+pub mod clock;
+pub mod job;
+pub mod pipeline;
+pub mod queue;
+pub mod state;
+pub mod transaction;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use tokio::sync::watch;
+
+use crate::domain::decide::Command;
+use crate::domain::limits;
+use crate::domain::records::people::Caller;
+use crate::register::admin::metrics::Metrics;
+use crate::register::{Clock, Done};
+use crate::store::Database;
+use batch::{Batcher, Reports};
+use job::{Job, Receipt};
+use queue::{Backlog, answer, stopped};
+
+pub struct Writer {
+    backlog: Arc<Backlog>,
+    last_batch_failed: Arc<AtomicBool>,
+    /// Touched whenever this process stores an event. True once it is stopping.
+    pub news: watch::Sender<bool>,
+    running: tokio::sync::Mutex<Option<tokio::task::JoinHandle<()>>>,
+}
+
+impl Writer {
+    pub fn start(database: Arc<Database>, clock: Clock, metrics: Arc<Metrics>) -> Self {
+        let (backlog, news, last_batch_failed) =
+            (Arc::<Backlog>::default(), watch::Sender::new(false), Arc::<AtomicBool>::default());
+        let reports = Reports { metrics, news: news.clone(), last_batch_failed: last_batch_failed.clone() };
+        let running = tokio::spawn(run(Batcher::new(database, clock, reports), Serving(backlog.clone())));
+        Self { backlog, last_batch_failed, news, running: Some(running).into() }
+    }
+
+    pub async fn write(&self, caller: &Caller, command: Command) -> Done<Receipt> {
+        self.submit(Job::new(caller, vec![command])).await
+    }
+
+    /// Answers once the job is durable.
+    pub async fn submit(&self, job: Job) -> Done<Receipt> {
+        self.backlog.join(job)?.await.map_err(|_| stopped())?
+    }
+
+    pub fn queued(&self) -> usize {
+        self.backlog.len()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.backlog.unanswered() >= limits::BUSY_WRITER_JOBS
+    }
+
+    /// A replica that is taken out of service gets no more writes to recover with, so this tries an empty one.
+    pub async fn readiness(&self) -> Done<()> {
+        if self.last_batch_failed.load(Relaxed) || self.backlog.is_closed() {
+            self.submit(Job::new(&Caller::SYSTEM, Vec::new())).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn finish(&self) {
+        self.backlog.close();
+        if let Some(running) = self.running.lock().await.take()
+            && running.await.is_err()
+        {
+            tracing::error!("the writer had already stopped");
+        }
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        self.backlog.close();
+    }
+}
+
+/// However the writer's task ends, nobody is left waiting for it.
+struct Serving(Arc<Backlog>);
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        self.0.abandon();
+    }
+}
+
+async fn run(mut batcher: Batcher, serving: Serving) {
+    let backlog = &*serving.0;
+    while backlog.reaches(1).await {
+        if !batcher.run_ahead(backlog).await {
+            let batch = backlog.take_batch();
+            let results = batcher.run(&batch).await;
+            answer(batch, results);
+        }
+    }
+}

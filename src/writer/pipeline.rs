@@ -1,0 +1,133 @@
+//! Runs ahead of the lock: decides the next checks while the last ones are being stored.
+//!
+//! A batch is stored only if the ledger still ends where its decisions took it to, and nobody is answered before that.
+//! If it has moved, the decisions are thrown away and made again under the lock. So a wrong guess costs only time.
+
+use std::pin::pin;
+use std::time::Instant;
+
+use futures_util::FutureExt;
+use tokio::sync::oneshot;
+
+use super::batch::{Batcher, Reports};
+use super::job::Receipt;
+use super::queue::{Backlog, Waiting, answer};
+use super::transaction::{Transaction, guarded};
+use crate::domain::limits;
+use crate::domain::types::time::Time;
+use crate::register::{Clock, Done, Error};
+use crate::store::Database;
+use crate::store::tables::append::{Append, Appended};
+
+/// Jobs, with the answers that they get if they are stored.
+#[derive(Default)]
+struct Decided {
+    jobs: Vec<Waiting>,
+    results: Vec<Done<Receipt>>,
+}
+
+/// The jobs of a batch that was not stored, and that have not been answered.
+struct Undone(Vec<Waiting>);
+
+impl Batcher {
+    /// Goes on for as long as checks keep coming. Returns false if the next job is one to run under the lock.
+    pub async fn run_ahead(&mut self, backlog: &Backlog) -> bool {
+        let (database, clock, reports) = (self.database.clone(), self.clock.clone(), self.reports.clone());
+        let mut next = Decided::default();
+        let mut gathered = match self.decide_waiting(backlog, &mut next).await {
+            Ok(false) => return false,
+            decided => decided.map(drop),
+        };
+        while !next.jobs.is_empty() {
+            let append = gathered.and_then(|()| Ok(self.workspace.take_append()?));
+            let Ok(append) = append.inspect_err(|error| tracing::warn!(%error, "checks will be decided again")) else {
+                return self.undo(backlog, next.jobs);
+            };
+            let (batch, (finish, finished)) = (std::mem::take(&mut next), oneshot::channel());
+            let storing = store(&database, &clock, &reports, append, batch).inspect(|_| _ = finish.send(()));
+            let stored;
+            (stored, gathered) = tokio::join!(biased; storing, self.gather(backlog, &mut next, finished));
+            if let Err(Undone(mut jobs)) = stored {
+                jobs.append(&mut next.jobs);
+                return self.undo(backlog, jobs);
+            }
+        }
+        true
+    }
+
+    fn undo(&mut self, backlog: &Backlog, jobs: Vec<Waiting>) -> bool {
+        self.reports.metrics.undone_ahead.inc();
+        self.workspace = Default::default();
+        backlog.put_back(jobs);
+        true
+    }
+
+    /// Decides checks as they come, until the batch before them has `finished`.
+    async fn gather(&mut self, backlog: &Backlog, next: &mut Decided, finished: impl Future) -> Done<()> {
+        let mut finished = pin!(finished);
+        loop {
+            tokio::select! {
+                biased;
+                _ = &mut finished => return self.decide_waiting(backlog, next).await.map(drop),
+                _ = backlog.reaches(limits::CHECKS_WORTH_WAKING) => {}
+            }
+            if !self.decide_waiting(backlog, next).await? {
+                return Ok(());
+            }
+            tokio::task::yield_now().await;
+        }
+    }
+
+    /// Returns whether there were any that it could decide. After an error the workspace is of no use.
+    async fn decide_waiting(&mut self, backlog: &Backlog, next: &mut Decided) -> Done<bool> {
+        let Some(now) = self.time_ahead() else { return Ok(false) };
+        let first = next.jobs.len();
+        next.jobs.extend(backlog.take_checks(limits::WRITER_BATCH - first));
+        if next.jobs.len() == first {
+            return Ok(false);
+        }
+        guarded::<_, Error>(async {
+            let mut db = self.database.look_ahead().await?;
+            self.workspace.know_tree(&mut db).await?;
+            let mut transaction = Transaction { db: &mut db, workspace: &mut self.workspace, now };
+            transaction.checks(&next.jobs[first..], &mut next.results).await?;
+            db.finish();
+            Ok(true)
+        })
+        .await
+    }
+
+    /// `None` when it is time to take the lock.
+    fn time_ahead(&self) -> Option<Time> {
+        let reading = self.last_locked.filter(|_| self.workspace.may_run_ahead())?;
+        Some(self.clock.carried_forward(reading, limits::AHEAD_OF_LOCK)?.max(self.workspace.head.at))
+    }
+}
+
+/// Answers the jobs, unless they are sure not to have been stored.
+async fn store(
+    database: &Database,
+    clock: &Clock,
+    reports: &Reports,
+    append: Append,
+    batch: Decided,
+) -> Result<(), Undone> {
+    let (started, at, has_news) = (Instant::now(), append.at(), append.has_news);
+    match guarded(append.store(database)).await {
+        Ok(Appended::Stored) => {
+            clock.observe(at);
+            reports.metrics.stored_ahead.inc();
+            reports.batch(batch.jobs.len(), started, true);
+            reports.news(has_news);
+            answer(batch.jobs, batch.results);
+            Ok(())
+        }
+        Ok(Appended::NotStored) => Err(Undone(batch.jobs)),
+        // It may or may not have been stored, so it must never run again.
+        Err(error) => {
+            reports.batch(batch.jobs.len(), started, false);
+            answer(batch.jobs, std::iter::repeat_with(|| Err(error.clone())));
+            Err(Undone(Vec::new()))
+        }
+    }
+}

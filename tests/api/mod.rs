@@ -1,0 +1,20 @@
+//! The JSON API and MCP, a file for each area.
+
+mod audit;
+mod checks;
+mod claims;
+mod conventions;
+mod erasure;
+mod escalations;
+mod figures;
+mod grants;
+mod import;
+mod mail;
+mod mcp;
+mod people;
+mod pushes;
+mod revisits;
+mod roles;
+mod sources;
+mod watches;
+mod webhooks;

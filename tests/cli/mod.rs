@@ -1,0 +1,4 @@
+//! The commands, and the documents that describe them.
+
+mod commands;
+mod documents;

@@ -1,0 +1,4 @@
+//! Verifying: tampered ledgers, and those that releases wrote.
+
+mod released;
+mod verify;
