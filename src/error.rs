@@ -21,7 +21,7 @@ pub enum Error {
     Unavailable(String),
 }
 
-pub type Done<T> = Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {

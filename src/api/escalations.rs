@@ -5,7 +5,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use super::extract::{Answered, Body, Parameters, Segment, ok};
 use crate::auth::permits::{Permit, may};
 use crate::register::Register;
-use crate::register::checks::escalations::{Dismissal, EscalationQuery, EscalationView, Patience};
+use crate::register::checks::escalations::{Dismissal, EscalationQuery, EscalationView, WaitQuery};
 use crate::register::paging::Page;
 
 pub fn routes(config: &mut ServiceConfig) {
@@ -24,15 +24,15 @@ async fn list_escalations(
 }
 
 /// Get an escalation, or wait for it to end
-#[utoipa::path(tag = "escalations", params(Patience), responses((status = 200, description = "As soon as it ends, or when the wait is over.", body = EscalationView)))]
+#[utoipa::path(tag = "escalations", params(WaitQuery), responses((status = 200, description = "As soon as it ends, or when the wait is over.", body = EscalationView)))]
 #[get("/escalations/{id}")]
 async fn get_escalation(
     permit: Permit<may::ReadClaims>,
     register: Data<Register>,
     id: Segment<String>,
-    patience: Parameters<Patience>,
+    wait: Parameters<WaitQuery>,
 ) -> Answered {
-    ok(register.escalation(&permit, &id.0, patience.0.wait).await?)
+    ok(register.escalation(&permit, &id.0, wait.0.wait).await?)
 }
 
 /// Dismiss an escalation

@@ -47,5 +47,10 @@ pub fn routes(config: &mut web::ServiceConfig) {
 
 /// What the handlers' own annotations say.
 fn annotations() -> utoipa::openapi::OpenApi {
-    App::new().into_utoipa_app().openapi(openapi::Frame::openapi()).configure(documented_routes).split_for_parts().1
+    App::new()
+        .into_utoipa_app()
+        .openapi(openapi::BaseDocument::openapi())
+        .configure(documented_routes)
+        .split_for_parts()
+        .1
 }

@@ -7,7 +7,7 @@ use actix_web::http::Method;
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
-use crate::domain::ledger::entry::Line;
+use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::request::{Action, Citation};
 use crate::http::problem::Problem;
 
@@ -20,9 +20,9 @@ use crate::http::problem::Problem;
                        An unknown field or parameter is an error. Enumerations may grow: where you meet a value that you do not know, go by `allowed`.",
         license(name = "MIT OR Apache-2.0", identifier = "MIT OR Apache-2.0"),
     ),
-    components(schemas(Problem, Action, Citation, Line))
+    components(schemas(Problem, Action, Citation, LedgerLine))
 )]
-pub struct Frame;
+pub struct BaseDocument;
 
 pub static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
     let mut document = json!(crate::api::annotations());

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 
 use crate::domain::limits;
 use crate::domain::types::rejection::Rejection;
-use crate::register::{Done, Error};
+use crate::register::{Error, Result};
 
 /// At least 8 characters.
 #[derive(Clone, Default, Deserialize, ToSchema)]
@@ -46,7 +46,7 @@ fn start_thread() -> mpsc::SyncSender<Work> {
 
 impl Passwords {
     /// Spaces sign-ins out. Each also makes durable writes, which take the writer's connection from the checks.
-    pub async fn wait_for_turn(&self, writer_is_busy: bool) -> Done<()> {
+    pub async fn wait_for_turn(&self, writer_is_busy: bool) -> Result<()> {
         let spacing = if writer_is_busy { limits::SIGN_IN_SPACING_WHEN_BUSY } else { limits::SIGN_IN_SPACING };
         let (now, longest_wait) = (Instant::now(), limits::SIGN_IN_SPACING * limits::SIGN_INS_WAITING as u32);
         let turn = {
@@ -62,7 +62,7 @@ impl Passwords {
         Ok(())
     }
 
-    async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Done<T> {
+    async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         let (reply, answer) = oneshot::channel();
         self.thread
             .get_or_init(start_thread)
@@ -71,7 +71,7 @@ impl Passwords {
         answer.await.map_err(|_| Error::Unavailable("the password thread failed".into()))
     }
 
-    pub async fn hash(&self, Password(password): Password) -> Done<String> {
+    pub async fn hash(&self, Password(password): Password) -> Result<String> {
         if password.chars().count() < limits::PASSWORD_MIN_CHARS {
             return Err(Rejection::invalid(
                 "password",
@@ -88,7 +88,7 @@ impl Passwords {
     }
 
     /// Takes as long without a hash as with one, so the time does not tell whether an email is known.
-    pub async fn matches(&self, Password(password): Password, hash: Option<String>) -> Done<bool> {
+    pub async fn matches(&self, Password(password): Password, hash: Option<String>) -> Result<bool> {
         self.run(move || match hash.and_then(|hash| PasswordHash::new(&hash).ok()) {
             Some(hash) => Argon2::default().verify_password(password.as_bytes(), &hash).is_ok(),
             None => {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::domain::types::names::Name;
 use crate::domain::types::time::Time;
-use crate::register::{Done, Error};
+use crate::register::{Error, Result};
 
 /// A key may use one second's requests at once.
 const BURST: Duration = Duration::from_secs(1);
@@ -23,7 +23,7 @@ impl RateLimit {
         Self { spacing: BURST / per_second.get(), paid_off_at: Mutex::default() }
     }
 
-    pub fn admit(&self, key: &Name, now: Time) -> Done<()> {
+    pub fn admit(&self, key: &Name, now: Time) -> Result<()> {
         let mut keys = self.paid_off_at.lock().unwrap_or_else(PoisonError::into_inner);
         let paid_off_at = keys.entry(key.clone()).or_insert(now);
         let with_this = now.max(*paid_off_at) + self.spacing;

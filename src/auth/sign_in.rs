@@ -16,7 +16,7 @@ use crate::domain::records::people::{Actor, ApiKey, Caller, Person};
 use crate::domain::types::names::Email;
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::domain::types::time::Time;
-use crate::register::{Done, Error, Register};
+use crate::register::{Error, Register, Result};
 use crate::store::tables::credentials::{self, SecretOf, Token, TokenKind};
 use crate::store::tables::records;
 
@@ -81,7 +81,7 @@ fn network_of(address: IpAddr) -> String {
 
 impl Register {
     /// An unknown email and a wrong password get the same answer, after the same work.
-    pub async fn sign_in(&self, login: Login, from: Option<IpAddr>, life: Duration) -> Done<SignedIn> {
+    pub async fn sign_in(&self, login: Login, from: Option<IpAddr>, life: Duration) -> Result<SignedIn> {
         let now = self.now();
         let by_email = sha256_hex(&login.email.trim().to_lowercase());
         let by_address = sha256_hex(&from.map_or(String::new(), network_of));
@@ -114,7 +114,7 @@ impl Register {
     }
 
     /// The person and their password's hash, if the password is theirs.
-    async fn verify_password(&self, login: Login) -> Done<Option<(Email, String)>> {
+    async fn verify_password(&self, login: Login) -> Result<Option<(Email, String)>> {
         let email = login.email.parse::<Email>().ok();
         let hash = match &email {
             Some(email) => credentials::secret(&mut self.db().await?, &SecretOf::Password(email.clone())).await?,
@@ -125,7 +125,7 @@ impl Register {
     }
 
     /// `None` if the password is no longer the one with this hash.
-    pub(crate) async fn begin_sign_in(&self, email: Email, hash: &str, life: Duration) -> Done<Option<SignedIn>> {
+    pub(crate) async fn begin_sign_in(&self, email: Email, hash: &str, life: Duration) -> Result<Option<SignedIn>> {
         let issued = self.now().utc().timestamp();
         let expires_at = Time(issued * 1_000_000) + life;
         let claims = JwtClaims {
@@ -143,7 +143,7 @@ impl Register {
         Ok(begun.then_some(SignedIn { token, expires_at }))
     }
 
-    fn open_jwt(&self, token: &str) -> Done<JwtClaims> {
+    fn open_jwt(&self, token: &str) -> Result<JwtClaims> {
         let mut validation = Validation::new(ALGORITHM);
         // Expiry is judged by the register's clock, just below.
         validation.validate_exp = false;
@@ -156,14 +156,14 @@ impl Register {
             .ok_or_else(bad_token)
     }
 
-    pub async fn sign_out(&self, token: &str) -> Done<()> {
+    pub async fn sign_out(&self, token: &str) -> Result<()> {
         credentials::end(&self.database, &sha256_hex(&self.open_jwt(token)?.sid)).await?;
         self.callers.clear();
         Ok(())
     }
 
     /// Takes an API key or a sign-in's token.
-    pub async fn authenticate(&self, token: &str) -> Done<Caller> {
+    pub async fn authenticate(&self, token: &str) -> Result<Caller> {
         let (digest, asked_at, now) = (sha256_hex(token), Instant::now(), self.now());
         let is_fresh = |(_, at, expires_at): &&(Caller, Instant, Time)| {
             at.elapsed() < limits::CREDENTIAL_CACHE_TIME && now < *expires_at
@@ -188,7 +188,7 @@ impl Register {
         Ok(caller)
     }
 
-    async fn look_up(&self, token: &str, digest: &str, now: Time) -> Done<Option<(Caller, Time)>> {
+    async fn look_up(&self, token: &str, digest: &str, now: Time) -> Result<Option<(Caller, Time)>> {
         if token.starts_with(KEY_PREFIX) {
             let mut db = self.db().await?;
             let Some(name) = credentials::holder_of(&mut db, TokenKind::Key, digest, now).await? else {
@@ -212,7 +212,7 @@ impl Register {
     }
 
     /// What a page's forms must send back. Only a page that this browser was served can know it.
-    pub fn form_token(&self, cookie: &str) -> Done<String> {
+    pub fn form_token(&self, cookie: &str) -> Result<String> {
         Ok(hex::encode(secret::hmac_sha256(&self.secret()?.derive("forms"), cookie.as_bytes())))
     }
 }

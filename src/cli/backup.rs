@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::settings::Shared;
-use super::{Outcome, say};
+use super::{Result, say};
 use crate::auth::secret::Secret;
 use crate::register::{Location, back_up};
 
-pub async fn run(file: &Path, shared: &Shared) -> Outcome {
+pub async fn run(file: &Path, shared: &Shared) -> Result {
     let exists = || format!("{} exists, and a backup never overwrites a file. Choose another name.", file.display());
     if file.symlink_metadata().is_ok() {
         return Err(exists().into());

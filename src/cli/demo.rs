@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::Outcome;
+use super::Result;
 use crate::auth::permits::{Ability, Permit};
 use crate::auth::secret;
 use crate::domain::records::people::{Actor, Caller, Role};
@@ -49,16 +49,16 @@ fn claims() -> Vec<(&'static str, &'static str, Value, &'static str, u32)> {
     ]
 }
 
-fn given<T: DeserializeOwned>(value: Value) -> Outcome<T> {
+fn given<T: DeserializeOwned>(value: Value) -> Result<T> {
     Ok(serde_json::from_value(value)?)
 }
 
-fn permit<A: Ability>(actor: &str, role: Role) -> Outcome<Permit<A>> {
+fn permit<A: Ability>(actor: &str, role: Role) -> Result<Permit<A>> {
     Ok(Permit::of(&Caller { actor: actor.parse::<Actor>()?, role })?)
 }
 
 /// Returns what to tell the person who started it.
-pub async fn fill(register: &Register, clock: &Clock, url: &str) -> Outcome<String> {
+pub async fn fill(register: &Register, clock: &Clock, url: &str) -> Result<String> {
     let start = clock.now() - DAYS * DAY;
     clock.stop_at(Some(start));
     let (admin, password) = (permit("cli", Role::Admin)?, secret::random_hex::<6>()?);
@@ -103,7 +103,7 @@ Make a first check:
     ))
 }
 
-async fn live_a_day(register: &Register, clock: &Clock, morning: Time, day: u32) -> Outcome {
+async fn live_a_day(register: &Register, clock: &Clock, morning: Time, day: u32) -> Result {
     let owner = permit(OWNER, Role::Owner)?;
     let key = |key: &str| key.parse::<ClaimKey>();
     let pro_price =

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::settings::Shared;
-use super::{Outcome, progress_bar, say, unreadable};
+use super::{Result, progress_bar, say, unreadable};
 use crate::auth::permits::Permit;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
@@ -13,7 +13,7 @@ use crate::import::{Notice, Options};
 use crate::register::Error;
 use crate::register::claims::import::{Imported, Progress};
 
-pub async fn run(file: &Path, options: Options, shared: &Shared) -> Outcome {
+pub async fn run(file: &Path, options: Options, shared: &Shared) -> Result {
     let mut bytes = Vec::new();
     // One byte more than the limit is enough to refuse it.
     std::fs::File::open(file)
@@ -58,7 +58,7 @@ fn list(kind: &str, notices: &[Notice]) {
     }
 }
 
-fn report(imported: &Imported) -> Outcome {
+fn report(imported: &Imported) -> Result {
     list("warning", &imported.warnings);
     for change in imported.changes.iter().filter(|_| imported.dry_run) {
         let from = change.from.as_ref().map_or("new".into(), |from| format!("was {from}"));

@@ -16,7 +16,7 @@ use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
 /// What stopped a command, in words for the person who ran it.
-pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+pub type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 /// One register of the prices and other claims that AI agents quote, with a provable record of every use.
 #[derive(Parser)]
@@ -84,7 +84,7 @@ pub fn main() -> ExitCode {
 }
 
 /// `println!` would panic when the reader of a pipe has had enough.
-fn say(text: impl std::fmt::Display) -> Outcome {
+fn say(text: impl std::fmt::Display) -> Result {
     match writeln!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
@@ -92,7 +92,7 @@ fn say(text: impl std::fmt::Display) -> Outcome {
 }
 
 /// Drawn on a terminal only.
-fn progress_bar(what: &'static str) -> Outcome<indicatif::ProgressBar> {
+fn progress_bar(what: &'static str) -> Result<indicatif::ProgressBar> {
     let style = indicatif::ProgressStyle::with_template("{spinner} {msg} {wide_bar} {percent}% {elapsed}")?;
     let bar = indicatif::ProgressBar::no_length()
         .with_style(style)

@@ -3,7 +3,7 @@
 use clap::builder::BoolishValueParser;
 
 use super::settings::Shared;
-use super::{Outcome, say};
+use super::{Result, say};
 use crate::auth::permits::Permit;
 use crate::auth::sign_in::Password;
 use crate::domain::records::people::{Caller, Role};
@@ -41,11 +41,11 @@ pub enum Key {
     },
 }
 
-fn password_from_stdin() -> Outcome<Password> {
+fn password_from_stdin() -> Result<Password> {
     Ok(Password(std::io::stdin().lines().next().ok_or("standard input is empty: pipe the password in")??))
 }
 
-pub async fn user(command: User, shared: &Shared) -> Outcome {
+pub async fn user(command: User, shared: &Shared) -> Result {
     let permit = Permit::of(&Caller::COMMAND_LINE)?;
     match command {
         User::Add { email, role, name, password_stdin } => {
@@ -60,7 +60,7 @@ pub async fn user(command: User, shared: &Shared) -> Outcome {
     }
 }
 
-pub async fn key(Key::Add { name, role }: Key, shared: &Shared) -> Outcome {
+pub async fn key(Key::Add { name, role }: Key, shared: &Shared) -> Result {
     let permit = Permit::of(&Caller::COMMAND_LINE)?;
     say(shared.with_register(async |register| Ok(register.add_key(&permit, NewKey { name, role }).await?)).await?.key)
 }

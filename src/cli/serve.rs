@@ -9,7 +9,7 @@ use actix_web::dev::ServerHandle;
 use clap::builder::BoolishValueParser;
 
 use super::settings::Shared;
-use super::{Outcome, demo, say, unreadable};
+use super::{Result, demo, say, unreadable};
 use crate::api::Pricing;
 use crate::http::request::TrustedProxies;
 use crate::jobs::Jobs;
@@ -47,7 +47,7 @@ pub struct Serving {
 
 impl Serving {
     /// Everything but the background jobs.
-    pub async fn start(serve: Serve, shared: &Shared, clock: Clock) -> Outcome<Self> {
+    pub async fn start(serve: Serve, shared: &Shared, clock: Clock) -> Result<Self> {
         let pricing =
             serve.pricing_file.map(|file| std::fs::read_to_string(&file).map_err(unreadable(&file))).transpose()?;
         let throwaway = serve.demo.then(tempfile::tempdir).transpose()?;
@@ -85,7 +85,7 @@ impl Serving {
 }
 
 #[cfg(unix)]
-fn stop_signal() -> Outcome<impl Future<Output = ()>> {
+fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     const SIGXFSZ: i32 = 25;
     // Left alone, it would end the process when a file reaches its size limit. Caught, the write fails like on a full disk.
@@ -100,11 +100,11 @@ fn stop_signal() -> Outcome<impl Future<Output = ()>> {
 }
 
 #[cfg(not(unix))]
-fn stop_signal() -> Outcome<impl Future<Output = ()>> {
+fn stop_signal() -> Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
-pub async fn run(serve: Serve, shared: &Shared) -> Outcome {
+pub async fn run(serve: Serve, shared: &Shared) -> Result {
     let asked_to_stop = stop_signal()?;
     let serving = Serving::start(serve, shared, Clock::default()).await?;
     say(&serving.greeting)?;

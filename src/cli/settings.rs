@@ -5,7 +5,7 @@ use std::sync::Arc;
 use clap::builder::BoolishValueParser;
 use tracing::level_filters::LevelFilter;
 
-use super::Outcome;
+use super::Result;
 use crate::auth::secret::Secret;
 use crate::domain::types::names::WebUrl;
 use crate::register::{Location, Register, Settings};
@@ -44,12 +44,12 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn location(&self) -> Outcome<Location> {
+    pub fn location(&self) -> Result<Location> {
         Ok(self.database.parse().map_err(|error| format!("`--database`: {error}"))?)
     }
 
     /// The one that was given, or the one that is already beside a SQLite database.
-    pub fn known_secret(&self, location: &Location) -> Outcome<Option<Secret>> {
+    pub fn known_secret(&self, location: &Location) -> Result<Option<Secret>> {
         Ok(match (&self.secret, location) {
             (Some(given), _) => Some(given.parse()?),
             (None, Location::Sqlite(file)) => Secret::read(&Secret::file_beside(file))?,
@@ -57,7 +57,7 @@ impl Shared {
         })
     }
 
-    pub fn settings(&self, location: Location) -> Outcome<Settings> {
+    pub fn settings(&self, location: Location) -> Result<Settings> {
         let mail = match (self.smtp_url.clone(), self.mail_from.clone()) {
             (Some(url), Some(from)) => Some((url, from)),
             (None, None) => None,
@@ -71,7 +71,7 @@ impl Shared {
     }
 
     /// Opens the register for one command, and closes it whatever comes of that.
-    pub async fn with_register<T>(&self, command: impl AsyncFnOnce(&Arc<Register>) -> Outcome<T>) -> Outcome<T> {
+    pub async fn with_register<T>(&self, command: impl AsyncFnOnce(&Arc<Register>) -> Result<T>) -> Result<T> {
         let register = Register::open(self.settings(self.location()?)?).await?;
         if let Some(url) = self
             .public_url

@@ -5,7 +5,7 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use super::settings::Shared;
-use super::{Outcome, progress_bar, say, unreadable};
+use super::{Result, progress_bar, say, unreadable};
 use crate::domain::ledger::checkpoint::PublicKey;
 use crate::domain::ledger::replay::Flaw;
 use crate::domain::types::serde_text::counted;
@@ -27,7 +27,7 @@ pub struct Verify {
     public_key: Option<String>,
 }
 
-fn text_of(file: &Path) -> Outcome<String> {
+fn text_of(file: &Path) -> Result<String> {
     Ok(fs::read_to_string(file).map_err(unreadable(file))?)
 }
 
@@ -35,7 +35,7 @@ fn not_whole(flaw: Flaw) -> String {
     format!("not verified: {flaw}")
 }
 
-pub async fn run(Verify { file, checkpoint, proof, public_key }: Verify, shared: &Shared) -> Outcome {
+pub async fn run(Verify { file, checkpoint, proof, public_key }: Verify, shared: &Shared) -> Result {
     let key =
         public_key.map(|key| if Path::new(&key).is_file() { text_of(Path::new(&key)) } else { Ok(key) }).transpose()?;
     let key: Option<PublicKey> = key.map(|key| key.trim_start_matches('\u{feff}').parse()).transpose()?;
@@ -67,7 +67,7 @@ pub async fn run(Verify { file, checkpoint, proof, public_key }: Verify, shared:
     report(&verified.map_err(not_whole)?)
 }
 
-fn prove(proof: &str, key: &PublicKey) -> Outcome {
+fn prove(proof: &str, key: &PublicKey) -> Result {
     let (entry, checkpoint, has_personal) = verify::proof(proof, key).map_err(not_whole)?;
     let verdict = entry
         .change
@@ -83,7 +83,7 @@ fn prove(proof: &str, key: &PublicKey) -> Outcome {
     say("Not proved: that the verdict was right. Verify the whole ledger for that.")
 }
 
-fn report(Verified { totals, anchored, tables_compared }: &Verified) -> Outcome {
+fn report(Verified { totals, anchored, tables_compared }: &Verified) -> Result {
     say(format!("The ledger is whole: {} in order, each matching its hash.", counted(totals.entries, "line")))?;
     say(format!(
         "Replayed: {} decided again, each with the verdict that was recorded.",

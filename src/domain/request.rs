@@ -14,7 +14,7 @@ use super::limits;
 use super::records::grant::Permission;
 use super::types::names::ClaimKey;
 use super::types::rejection::Rejection;
-use super::types::serde_text::words;
+use super::types::serde_text::string_enum;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -25,10 +25,10 @@ use super::types::serde_text::words;
 pub struct CheckRequest {
     /// What is about to be done: a description alone, or an object with the exact `message`.
     #[schema(schema_with = text_or_action)]
-    pub action: Long<Action>,
+    pub action: OrShorthand<Action>,
     /// Every claim that the message relies on, as a key or a citation. May be empty.
     #[schema(schema_with = keys_or_citations)]
-    pub claims: Vec<Long<Citation>>,
+    pub claims: Vec<OrShorthand<Citation>>,
     /// Figures in the message that are not the seller's claims, such as the buyer's budget.
     #[serde(default)]
     pub other_figures: Vec<OtherFigure>,
@@ -37,7 +37,7 @@ pub struct CheckRequest {
     pub refresh: bool,
 }
 
-words! {
+string_enum! {
     /// `commit` offers or acts on a value. `mention` only talks about it.
     #[derive(Default)]
     Intent { #[default] Commit = "commit", Mention = "mention" }
@@ -98,7 +98,7 @@ pub struct Citation {
     pub plus: Vec<ClaimKey>,
 }
 
-words! {
+string_enum! {
     Whose { Buyer = "buyer", ThirdParty = "third_party" }
 }
 
@@ -113,11 +113,12 @@ pub struct OtherFigure {
 
 impl CheckRequest {
     pub fn within_limits(&self) -> Result<(), Rejection> {
-        let Long(action) = &self.action;
+        let OrShorthand(action) = &self.action;
         if action.description.trim().is_empty() {
             return Err(Rejection::invalid("action.description", "say what you are about to do."));
         }
-        let cited: usize = self.claims.iter().map(|Long(citation)| 1 + citation.less.len() + citation.plus.len()).sum();
+        let cited: usize =
+            self.claims.iter().map(|OrShorthand(citation)| 1 + citation.less.len() + citation.plus.len()).sum();
         if cited > limits::CITATIONS {
             return Err(Rejection::over_limit("claims", limits::CITATIONS, "citations, counting `less` and `plus`"));
         }
@@ -126,7 +127,9 @@ impl CheckRequest {
         }
         message_fits("action.description", Some(&action.description))?;
         message_fits("action.message", action.message.as_deref())?;
-        self.claims.iter().try_for_each(|Long(citation)| message_fits("claims.quoted", citation.quoted.as_deref()))?;
+        self.claims
+            .iter()
+            .try_for_each(|OrShorthand(citation)| message_fits("claims.quoted", citation.quoted.as_deref()))?;
         self.other_figures.iter().try_for_each(|other| identifier_fits("other_figures.text", Some(&other.text)))?;
         [
             ("action.id", &action.id),
@@ -155,7 +158,7 @@ pub fn identifier_fits(field: &str, text: Option<&str>) -> Result<(), Rejection>
 
 /// An object that may also be written as one string. An untagged enum would lose the name of a wrong field.
 #[derive(Clone, Debug, Serialize)]
-pub struct Long<T>(pub T);
+pub struct OrShorthand<T>(pub T);
 
 pub trait Shorthand: Sized {
     fn from_short(text: &str) -> Result<Self, String>;
@@ -173,9 +176,9 @@ impl Shorthand for Citation {
     }
 }
 
-impl<'de, T: Shorthand + Deserialize<'de>> Deserialize<'de> for Long<T> {
+impl<'de, T: Shorthand + Deserialize<'de>> Deserialize<'de> for OrShorthand<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ShortOrLong(PhantomData)).map(Long)
+        deserializer.deserialize_any(ShortOrLong(PhantomData)).map(OrShorthand)
     }
 }
 

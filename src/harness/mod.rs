@@ -6,7 +6,7 @@ use clap::Parser;
 
 use crate::auth::permits::Permit;
 use crate::cli::serve::Serving;
-use crate::cli::{Arguments, Command, Outcome};
+use crate::cli::{Arguments, Command, Result};
 use crate::domain::decide::checks::evaluate;
 use crate::domain::decide::claims::{ClaimPatch, NewClaim};
 use crate::domain::ledger::state::State;
@@ -32,7 +32,7 @@ pub struct InProcess {
 
 impl InProcess {
     /// `flags` are those of `serve`.
-    pub async fn start(flags: &[&str], now: &str) -> Outcome<Self> {
+    pub async fn start(flags: &[&str], now: &str) -> Result<Self> {
         let Arguments { command: Command::Serve(serve), shared } =
             Arguments::try_parse_from([&["claims-register", "serve"], flags].concat())?
         else {
@@ -68,12 +68,12 @@ impl InProcess {
         self.clock.stop_at(None);
     }
 
-    pub async fn run_jobs(&self) -> Outcome {
+    pub async fn run_jobs(&self) -> Result {
         Ok(Jobs::new(self.serving.register.clone()).step().await?)
     }
 
     /// As `key add NAME --role admin` would, but by the test's clock.
-    pub async fn admin_key(&self, name: &str) -> Outcome<String> {
+    pub async fn admin_key(&self, name: &str) -> Result<String> {
         let new = NewKey { name: name.parse()?, role: Role::Admin };
         Ok(self.serving.register.add_key(&Permit::of(&Caller::COMMAND_LINE)?, new).await?.key)
     }

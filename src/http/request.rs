@@ -17,7 +17,7 @@ use super::problem::Problem;
 use crate::auth::secret;
 use crate::domain::records::people::Caller;
 use crate::domain::types::rejection::Rejection;
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -35,7 +35,7 @@ pub fn bearer(request: &HttpRequest) -> Option<&str> {
 
 /// Whoever the bearer token showed. It is known before any extractor runs, so 401 and 403 come before 422.
 pub fn caller(request: &HttpRequest) -> Result<Caller, Problem> {
-    match request.extensions().get::<Done<Caller>>() {
+    match request.extensions().get::<Result<Caller>>() {
         Some(authenticated) => Ok(authenticated.clone()?),
         None => Err(Rejection::unauthenticated(
             "Send an API key, or the token from POST /login, as `Authorization: Bearer TOKEN`.",

@@ -12,7 +12,7 @@ mod options;
 use std::collections::HashMap;
 
 use crate::domain::claim::repeats_its_amount;
-use crate::domain::decide::import::Row;
+use crate::domain::decide::import::ImportRow;
 use crate::domain::limits;
 use crate::domain::types::time::Time;
 use formats::grid::Grid;
@@ -26,7 +26,7 @@ pub use options::Options;
 
 #[derive(Debug, Default)]
 pub struct Parsed {
-    pub rows: Vec<Row>,
+    pub rows: Vec<ImportRow>,
     pub errors: Notices,
     pub warnings: Notices,
 }

@@ -11,7 +11,7 @@ use crate::domain::types::currency::Currency;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::Email;
 use crate::domain::types::numeral::DecimalMark;
-use crate::domain::types::serde_text::{spelled_as_text, words};
+use crate::domain::types::serde_text::{serde_as_text, string_enum};
 use crate::domain::types::time::Time;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams, clap::Args)]
@@ -59,7 +59,7 @@ pub struct Options {
     pub skip_rows: Option<RowNumbers>,
 }
 
-words! {
+string_enum! {
     DateOrder { DayFirst = "dmy", MonthFirst = "mdy" }
 }
 
@@ -92,7 +92,7 @@ impl fmt::Display for Mapping {
     }
 }
 
-spelled_as_text!(Mapping, "FIELD=HEADER pairs with `;` between them.", "sku=Item no;value=Retail price");
+serde_as_text!(Mapping, "FIELD=HEADER pairs with `;` between them.", "sku=Item no;value=Retail price");
 
 #[derive(Clone, Debug, Default)]
 pub struct RowNumbers(pub std::collections::BTreeSet<usize>);
@@ -112,4 +112,4 @@ impl fmt::Display for RowNumbers {
     }
 }
 
-spelled_as_text!(RowNumbers, "Row numbers with commas between them.", "5,12");
+serde_as_text!(RowNumbers, "Row numbers with commas between them.", "5,12");

@@ -15,7 +15,7 @@ fn now() -> Time {
 /// A line for each claim, or else for each error.
 fn outcome(file: impl AsRef<[u8]>, options: &str) -> String {
     let day = |label, time: Option<Time>| time.map_or(String::new(), |time| format!(" {label} {}", time.day()));
-    let claim = |row: &Row| {
+    let claim = |row: &ImportRow| {
         let dates = day("checked", row.last_checked) + &day("until", row.expires_at.flatten());
         format!("{} [{}] {}{dates}", row.key, row.statement.as_deref().unwrap_or(""), row.value)
     };

@@ -14,7 +14,7 @@ use crate::domain::types::names::Email;
 use crate::domain::types::time::DAY;
 use crate::outbound::http::{self, Failure};
 use crate::register::admin::webhooks::{Endpoint, SECRET_PREFIX};
-use crate::register::{Delivery, Done, Error, Register, messages};
+use crate::register::{Delivery, Error, Register, Result, messages};
 use crate::store::tables::credentials::{self, SecretOf};
 use crate::store::tables::deliveries::{self, DeliveryStatus};
 use crate::store::tables::{events, leases, records};
@@ -27,12 +27,12 @@ enum Attempt {
 
 impl Register {
     /// The webhooks and people to whom something is due.
-    pub async fn delivery_targets(&self) -> Done<Vec<String>> {
+    pub async fn delivery_targets(&self) -> Result<Vec<String>> {
         Ok(deliveries::targets_due(&mut self.db().await?, self.now()).await?)
     }
 
     /// Delivers what is due to one target, in order. Each target has its own task, so a slow one holds up no other.
-    pub async fn deliver_to(&self, target: &str) -> Done<()> {
+    pub async fn deliver_to(&self, target: &str) -> Result<()> {
         while let Some(due) =
             deliveries::lease_next(&self.database, target, self.now(), due_again(After::DeliveryBegan, self.now()))
                 .await?
@@ -69,7 +69,7 @@ impl Register {
         Ok(())
     }
 
-    async fn call(&self, id: &str, event: &Event) -> Done<Attempt> {
+    async fn call(&self, id: &str, event: &Event) -> Result<Attempt> {
         let webhook =
             records::get::<Webhook>(&mut self.db().await?, id).await?.filter(|webhook| webhook.wants(event.r#type));
         let endpoint = credentials::secret(&mut self.db().await?, &SecretOf::Webhook(id.to_owned())).await?;
@@ -111,7 +111,7 @@ impl Register {
         )
     }
 
-    async fn mail(&self, to: &Email, event: &Event) -> Done<Attempt> {
+    async fn mail(&self, to: &Email, event: &Event) -> Result<Attempt> {
         let Some(mailer) = &self.mailer else { return Ok(Attempt::Dropped("Mail is not set up.")) };
         let escalation =
             records::get::<Escalation>(&mut self.db().await?, event.data["id"].as_str().unwrap_or("")).await?;
@@ -121,8 +121,8 @@ impl Register {
         else {
             return Ok(Attempt::Dropped("The escalation has ended, or the person has left."));
         };
-        let listing = self.listing(&open.key, None).await?.filter(|listing| listing.claim.is_live());
-        let claim = listing.map(|listing| ClaimView::of(&listing, Audience::Staff, self.now()));
+        let resolved = self.resolved(&open.key, None).await?.filter(|resolved| resolved.claim.is_live());
+        let claim = resolved.map(|resolved| ClaimView::of(&resolved, Audience::Staff, self.now()));
         Ok(
             match mailer
                 .send(to, messages::escalation(event.r#type, &open.key, claim.as_ref(), self.public_url()))
@@ -135,7 +135,7 @@ impl Register {
     }
 
     /// One a day at most for each person, and only when something has come into their queue since the last.
-    pub async fn send_digests(&self) -> Done<()> {
+    pub async fn send_digests(&self) -> Result<()> {
         let Some(mailer) = &self.mailer else { return Ok(()) };
         let everyone: Vec<Person> = records::all(&mut self.db().await?).await?;
         for person in everyone.iter().filter(|person| person.is_active() && person.role.keeps_claims()) {

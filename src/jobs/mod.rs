@@ -11,7 +11,7 @@ use std::time::Duration;
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 
 const TICK: Duration = Duration::from_secs(1);
 /// Finding out that nobody is owed a digest takes a query for each person.
@@ -44,7 +44,7 @@ impl Jobs {
     }
 
     /// Does all that is due and waits for it, for tests that step the clock.
-    pub async fn step(&mut self) -> Done<()> {
+    pub async fn step(&mut self) -> Result<()> {
         self.start_digests();
         // The second round delivers the events of the first.
         for _ in 0..2 {
@@ -60,7 +60,7 @@ impl Jobs {
         self.start("digests".into(), |register| async move { register.send_digests().await });
     }
 
-    async fn start_what_is_due(&mut self) -> Done<()> {
+    async fn start_what_is_due(&mut self) -> Result<()> {
         self.running.retain(|_, task| !task.is_finished());
         self.start("upkeep".into(), |register| async move { register.keep_up().await });
         self.start("revisits".into(), |register| async move { register.run_due_revisits().await });
@@ -73,7 +73,7 @@ impl Jobs {
         Ok(())
     }
 
-    fn start<Work: Future<Output = Done<()>> + 'static>(
+    fn start<Work: Future<Output = Result<()>> + 'static>(
         &mut self,
         name: String,
         work: impl FnOnce(Arc<Register>) -> Work,

@@ -5,7 +5,7 @@ use crate::domain::decide::Command;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::domain::types::time::Time;
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 use crate::store::tables::{checks, claims, credentials, deliveries, escalations, leases, ledger};
 use crate::writer::job::Job;
 
@@ -13,7 +13,7 @@ const SCRUB_LEASE: &str = "scrub";
 
 impl Register {
     /// Tells of claims that have aged, escalations that were left, and the day's checkpoint.
-    pub async fn keep_up(&self) -> Done<()> {
+    pub async fn keep_up(&self) -> Result<()> {
         let now = self.now();
         let mut db = self.db().await?;
         let aged = claims::keys_to_announce(&mut db, now).await?;
@@ -62,7 +62,7 @@ impl Register {
     }
 
     /// Returns whether erased text is gone from the files. If not, `keep_up` goes on trying.
-    pub(crate) async fn scrub(&self) -> Done<bool> {
+    pub(crate) async fn scrub(&self) -> Result<bool> {
         let is_clean = self.database.scrub().await?;
         leases::reschedule(
             &self.database,

@@ -14,7 +14,7 @@ use crate::domain::types::rejection::Rejection;
 use crate::http::problem::Problem;
 use crate::http::strict;
 use crate::register::Register;
-use crate::register::checks::escalations::Patience;
+use crate::register::checks::escalations::WaitQuery;
 
 /// The name, the operation, and what a model needs to know to use it.
 const TOOLS: [(&str, &str, &str); 7] = [
@@ -176,7 +176,7 @@ pub async fn call(
             let id: String = take(&mut arguments, "id")?;
             json!(
                 register
-                    .escalation(&Permit::of(caller)?, &id, strict::value::<Patience>(arguments.into())?.wait)
+                    .escalation(&Permit::of(caller)?, &id, strict::value::<WaitQuery>(arguments.into())?.wait)
                     .await?
             )
         }

@@ -8,7 +8,7 @@ use crate::domain::limits;
 use crate::domain::types::names::Email;
 
 #[derive(Clone, Debug)]
-pub struct Letter {
+pub struct Mail {
     pub subject: String,
     pub body: String,
 }
@@ -27,7 +27,7 @@ impl Mailer {
         Ok(Self { transport: transport.build(), from })
     }
 
-    pub async fn send(&self, to: &Email, letter: Letter) -> Result<(), String> {
+    pub async fn send(&self, to: &Email, letter: Mail) -> Result<(), String> {
         let to: Mailbox = to.parse().map_err(|_| "The address cannot be mailed.")?;
         let subject: Vec<&str> = letter.subject.split(char::is_control).filter(|part| !part.is_empty()).collect();
         let message = Message::builder()

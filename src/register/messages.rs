@@ -8,7 +8,7 @@ use crate::domain::answers::event::{Event, EventType};
 use crate::domain::claim::ClaimState;
 use crate::domain::records::people::Person;
 use crate::domain::types::serde_text::{counted, excerpt};
-use crate::outbound::mail::Letter;
+use crate::outbound::mail::Mail;
 
 fn one_line(text: &str) -> String {
     text.split(|c: char| c.is_whitespace() || c.is_control())
@@ -17,7 +17,7 @@ fn one_line(text: &str) -> String {
         .join(" ")
 }
 
-pub fn password_link(person: &Person, url: &str) -> Letter {
+pub fn password_link(person: &Person, url: &str) -> Mail {
     let (subject, lead) = if person.is_active() {
         (
             "Set a new password for the claims register",
@@ -29,19 +29,19 @@ pub fn password_link(person: &Person, url: &str) -> Letter {
             format!("You have been invited as {}. The register holds the prices that agents may quote.", person.role),
         )
     };
-    Letter {
+    Mail {
         subject: subject.into(),
         body: format!("{lead}\n\nChoose your password here:\n{url}\n\nThe link works once, for seven days.\n"),
     }
 }
 
-pub fn escalation(kind: EventType, key: &str, claim: Option<&ClaimView>, base: &str) -> Letter {
+pub fn escalation(kind: EventType, key: &str, claim: Option<&ClaimView>, base: &str) -> Mail {
     let lead = if kind == EventType::EscalationUnanswered { "A buyer has waited a day" } else { "A buyer is waiting" };
     let Some(claim) = claim else {
         let body = format!(
             "An agent wants to quote {key}, which is not in the register.\n\nAdd it, or dismiss the request:\n{base}/ui\n"
         );
-        return Letter { subject: format!("{lead}: {key}"), body };
+        return Mail { subject: format!("{lead}: {key}"), body };
     };
     let why = match claim.state {
         ClaimState::Disputed => "it is disputed",
@@ -49,7 +49,7 @@ pub fn escalation(kind: EventType, key: &str, claim: Option<&ClaimView>, base: &
         _ => "it has not been checked recently enough",
     };
     let (statement, value) = (one_line(&claim.statement), one_line(claim.display.as_deref().unwrap_or("")));
-    Letter {
+    Mail {
         subject: format!("{lead}: {} ({key})", excerpt(&statement)),
         body: format!(
             "An agent wants to quote this and cannot, because {why}.\n\n{statement}\n{value}\n\nIs it still correct? Confirm or change it:\n{base}/ui/claims/{key}\n"
@@ -57,7 +57,7 @@ pub fn escalation(kind: EventType, key: &str, claim: Option<&ClaimView>, base: &
     }
 }
 
-pub fn digest(queue: &Queue, base: &str) -> Letter {
+pub fn digest(queue: &Queue, base: &str) -> Mail {
     const LISTED: usize = 20;
     let waiting = queue.waiting.iter().filter_map(|(_, claim)| Some((claim.as_ref()?, "a buyer is waiting")));
     let others = queue
@@ -74,7 +74,7 @@ pub fn digest(queue: &Queue, base: &str) -> Letter {
     if total > LISTED as u64 {
         let _ = writeln!(body, "- and {} more", total - LISTED as u64);
     }
-    Letter {
+    Mail {
         subject: format!("Your daily digest: {} to look at", counted(total, "claim")),
         body: format!("{body}\nConfirm them here:\n{base}/ui\n"),
     }

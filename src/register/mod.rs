@@ -24,7 +24,7 @@ use crate::store::{Connection, Database, Opening};
 use crate::{sources, writer};
 use admin::metrics;
 
-pub use crate::error::{Done, Error};
+pub use crate::error::{Error, Result};
 pub use crate::store::Location;
 pub use crate::store::tables::deliveries::Delivery;
 pub use crate::writer::clock::Clock;
@@ -74,7 +74,7 @@ pub struct Register {
 
 impl Register {
     /// Creates and migrates the database, and starts the writer.
-    pub async fn open(settings: Settings) -> Done<Arc<Self>> {
+    pub async fn open(settings: Settings) -> Result<Arc<Self>> {
         let mailer =
             settings.mail.map(|(url, from)| Mailer::new(&url, &from)).transpose().map_err(Error::Unavailable)?;
         let database = Arc::new(
@@ -129,22 +129,22 @@ impl Register {
     }
 
     /// Whether a check could be answered now.
-    pub async fn readiness(&self) -> Done<()> {
+    pub async fn readiness(&self) -> Result<()> {
         ledger::head(&mut self.db().await?).await?;
         self.writer.readiness().await
     }
 
-    pub(crate) async fn db(&self) -> Done<Connection> {
+    pub(crate) async fn db(&self) -> Result<Connection> {
         Ok(self.database.read().await?)
     }
 
-    pub(crate) fn secret(&self) -> Done<&Secret> {
+    pub(crate) fn secret(&self) -> Result<&Secret> {
         self.secret.as_ref().ok_or_else(|| Error::Unavailable("this needs `--secret`".into()))
     }
 }
 
 /// Copies a SQLite register, as it is at one moment, into an empty file.
-pub async fn back_up(location: &Location, empty_file: &Path) -> Done<()> {
+pub async fn back_up(location: &Location, empty_file: &Path) -> Result<()> {
     let database = Database::open(location, Opening::AsItIs).await?;
     let copied = database.read().await?.copy_to(&empty_file.to_string_lossy()).await;
     database.close().await;
@@ -152,6 +152,6 @@ pub async fn back_up(location: &Location, empty_file: &Path) -> Done<()> {
 }
 
 /// Runs work that would hold up other requests on a thread of its own.
-pub(crate) async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Done<T> {
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::Unavailable("a background thread failed".into()))
 }

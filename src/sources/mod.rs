@@ -11,7 +11,7 @@ use crate::domain::claim::{Purpose, Reason};
 use crate::domain::decide::Command;
 use crate::domain::decide::sources::Read;
 use crate::domain::limits;
-use crate::domain::records::check::Asked;
+use crate::domain::records::check::ParsedCheck;
 use crate::domain::records::source::{Item, Reading, Seen, Source, SourceKind};
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::{ClaimKey, Name};
@@ -19,7 +19,7 @@ use crate::domain::types::time::DAY;
 use crate::import::{self, Options, Parsed, ShopifyPages, Unreadable};
 use crate::outbound::http::{self, Failure};
 use crate::register::admin::sources::{Headers, as_caller};
-use crate::register::{Done, Register, aside};
+use crate::register::{Register, Result, blocking};
 use crate::store::tables::credentials::{self, SecretOf};
 use crate::store::tables::{claims, leases};
 
@@ -41,7 +41,7 @@ fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
     if let Some(first) = errors.into_list().first() {
         return Err(Failure::because(first));
     }
-    let reading = |row: crate::domain::decide::import::Row| {
+    let reading = |row: crate::domain::decide::import::ImportRow| {
         let item = Item {
             value: row.value,
             statement: row.statement,
@@ -55,7 +55,7 @@ fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
 }
 
 async fn parsing<T: Send + 'static>(work: impl FnOnce() -> Result<T, Failure> + Send + 'static) -> Result<T, Failure> {
-    aside(work).await.map_err(Failure::because)?
+    blocking(work).await.map_err(Failure::because)?
 }
 
 fn pause_of(source: &Source) -> String {
@@ -64,7 +64,7 @@ fn pause_of(source: &Source) -> String {
 
 impl Register {
     /// With its stored headers. A `Retry-After` pauses its refreshes too.
-    pub(crate) async fn fetch_stored(&self, source: &Source, wanted: Option<&[ClaimKey]>) -> Done<Fetched> {
+    pub(crate) async fn fetch_stored(&self, source: &Source, wanted: Option<&[ClaimKey]>) -> Result<Fetched> {
         let headers = credentials::secret(&mut self.db().await?, &SecretOf::Source(source.name.clone())).await?;
         let fetched = self.fetch(source, &serde_json::from_str(headers.as_deref().unwrap_or("{}"))?, wanted).await;
         if let Err(Failure { retry_after: Some(wait), .. }) = &fetched {
@@ -152,13 +152,13 @@ impl Register {
     }
 
     /// Of these claims, those that have a source and are too old for the purpose, by source.
-    async fn too_old(&self, keys: &[&ClaimKey], purpose: Purpose) -> Done<BTreeMap<Name, Vec<ClaimKey>>> {
+    async fn too_old(&self, keys: &[&ClaimKey], purpose: Purpose) -> Result<BTreeMap<Name, Vec<ClaimKey>>> {
         let mut by_source: BTreeMap<Name, Vec<ClaimKey>> = BTreeMap::new();
-        for listing in claims::get(&mut self.db().await?, keys, None).await? {
-            let claim = Snapshot::of(&listing, purpose, self.now());
+        for resolved in claims::get(&mut self.db().await?, keys, None).await? {
+            let claim = Snapshot::of(&resolved, purpose, self.now());
             let is_too_old = claim.must_state_age
                 || claim.reasons.iter().any(|reason| matches!(reason, Reason::Overdue | Reason::TooOldToCommit));
-            if let Some(source) = listing.claim.source.clone().filter(|_| is_too_old && listing.claim.is_live()) {
+            if let Some(source) = resolved.claim.source.clone().filter(|_| is_too_old && resolved.claim.is_live()) {
                 by_source.entry(source).or_default().push(claim.key);
             }
         }
@@ -166,7 +166,7 @@ impl Register {
     }
 
     /// Re-reads the cited claims that are too old for this check. Returns those that could not be read in time.
-    pub(crate) async fn refresh(&self, asked: &Asked) -> Done<Vec<ClaimKey>> {
+    pub(crate) async fn refresh(&self, asked: &ParsedCheck) -> Result<Vec<ClaimKey>> {
         let stale = self.too_old(&asked.keys(), asked.purpose()).await?;
         let refreshes = stale.iter().map(|(source, keys)| async move {
             match tokio::time::timeout(limits::REFRESH_TIME, self.refresh_from(source, keys, asked.purpose())).await {
@@ -177,7 +177,7 @@ impl Register {
         Ok(join_all(refreshes).await.concat())
     }
 
-    async fn refresh_from(&self, name: &Name, keys: &[ClaimKey], purpose: Purpose) -> Done<Vec<ClaimKey>> {
+    async fn refresh_from(&self, name: &Name, keys: &[ClaimKey], purpose: Purpose) -> Result<Vec<ClaimKey>> {
         let turn = self.refreshing.of(name);
         let _turn = turn.lock().await;
         let Some(mut keys) = self.too_old(&keys.iter().collect::<Vec<_>>(), purpose).await?.remove(name) else {

@@ -25,4 +25,4 @@ impl From<serde_json::Error> for StoreError {
     }
 }
 
-pub type Stored<T> = Result<T, StoreError>;
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;

@@ -6,11 +6,11 @@ use std::io::{BufRead, Read};
 
 use crate::auth::secret::{self, Secret};
 use crate::domain::ledger::checkpoint::{Checkpoint, PublicKey};
-use crate::domain::ledger::entry::{Entry, Line};
+use crate::domain::ledger::entry::{Entry, LedgerLine};
 use crate::domain::ledger::replay::{Flaw, Replay, Totals, open_line};
 use crate::domain::ledger::tree;
 use crate::domain::limits;
-use crate::register::audit::proofs::{Proof, notary};
+use crate::register::audit::proofs::{Proof, checkpoint_signer};
 use crate::register::{Error, Location};
 use crate::store::tables::ledger;
 use crate::store::{Database, Opening, StoreError};
@@ -63,7 +63,7 @@ pub async fn database(
     let mut db = database.read().await?;
     db.begin_snapshot().await?;
     let head = ledger::head(&mut db).await?;
-    let checkpoint = anchor.open(secret.map(|secret| notary(&head.register_id, secret).public_key()))?;
+    let checkpoint = anchor.open(secret.map(|secret| checkpoint_signer(&head.register_id, secret).public_key()))?;
     if let Some(foreign) = checkpoint.as_ref().filter(|checkpoint| !checkpoint.is_of(&head.register_id)) {
         return Err(Flaw::overall(format!("the checkpoint is from another register: it names {}", foreign.origin)));
     }
@@ -122,7 +122,7 @@ pub fn export(mut file: impl BufRead, anchor: &Anchor, progress: impl Fn(u64)) -
         if text.is_empty() {
             continue;
         }
-        let line: Line = serde_json::from_slice(text).map_err(|error| {
+        let line: LedgerLine = serde_json::from_slice(text).map_err(|error| {
             Flaw::at(
                 seq,
                 if error.is_eof() {
@@ -148,7 +148,7 @@ pub fn proof(json: &str, key: &PublicKey) -> Result<(Entry, Checkpoint, bool), F
     let proof: Proof = serde_json::from_str(json.trim_start_matches('\u{feff}'))
         .map_err(|error| Flaw::overall(format!("the file is not a proof: {error}")))?;
     let checkpoint = key.open(&proof.checkpoint).map_err(Flaw::overall)?;
-    let line = Line {
+    let line = LedgerLine {
         seq: proof.seq,
         hash: hex::encode(tree::leaf_hash(&proof.entry).0),
         entry: proof.entry,

@@ -14,8 +14,8 @@ use crate::store::db::connection::Row;
 use crate::store::db::sql::{Param, sql};
 use crate::store::tables::index::{self, CHECK_COLUMNS, NODE_COLUMNS, TERM_COLUMNS};
 use crate::store::tables::ledger;
-use crate::store::tables::records::{self, Kept};
-use crate::store::{Connection, Stored};
+use crate::store::tables::records::{self, StoredRecord};
+use crate::store::{Connection, Result};
 
 const PAGE: usize = 4 * limits::SCAN_PAGE;
 
@@ -43,7 +43,7 @@ fn digest(seed: u64, row: &[Param]) -> u64 {
     hasher.finish()
 }
 
-fn cells(row: &Row, like: &[Param]) -> Stored<Vec<Param>> {
+fn cells(row: &Row, like: &[Param]) -> Result<Vec<Param>> {
     let cell = |(column, like): (usize, &Param)| {
         Ok(if matches!(like, Param::Int(_)) { Param::Int(row.get(column)?) } else { Param::Text(row.get(column)?) })
     };
@@ -72,18 +72,21 @@ impl Comparison {
         expected
     }
 
-    fn expect_records<'a, R: Kept + 'a>(&mut self, all: impl IntoIterator<Item = &'a R>) -> Stored<&mut Expected> {
-        let rows = all.into_iter().map(records::row).collect::<Stored<_>>()?;
+    fn expect_records<'a, R: StoredRecord + 'a>(
+        &mut self,
+        all: impl IntoIterator<Item = &'a R>,
+    ) -> Result<&mut Expected> {
+        let rows = all.into_iter().map(records::row).collect::<Result<_>>()?;
         Ok(self.expect(R::TABLE, "id", records::column_names::<R>, rows))
     }
 
-    fn expect_versions<R: Kept>(&mut self, table: &mut Table<R>) -> Stored<()> {
+    fn expect_versions<R: StoredRecord>(&mut self, table: &mut Table<R>) -> Result<()> {
         table.take_changed();
         let rows = table
             .take_versions()
             .iter()
             .map(|(stamp, record)| records::version_row(stamp, &**record))
-            .collect::<Stored<_>>()?;
+            .collect::<Result<_>>()?;
         self.expect(&format!("{}_versions", R::TABLE), "id, seq", records::version_column_names::<R>, rows);
         Ok(())
     }
@@ -94,7 +97,7 @@ impl Comparison {
         db: &mut Connection,
         replayed: &Replayed,
         state: &mut State,
-    ) -> Stored<Option<Flaw>> {
+    ) -> Result<Option<Flaw>> {
         let Replayed { entry, personal, nodes } = replayed;
         self.expect(
             "terms",
@@ -136,7 +139,7 @@ impl Comparison {
         }))
     }
 
-    pub async fn finish(mut self, db: &mut Connection, state: &State, entries: u64) -> Stored<Option<Flaw>> {
+    pub async fn finish(mut self, db: &mut Connection, state: &State, entries: u64) -> Result<Option<Flaw>> {
         let head = ledger::head(db).await?;
         if head.seq != entries {
             return Ok(Some(Flaw::at(
@@ -176,7 +179,7 @@ impl Comparison {
 }
 
 /// Names the claim, which a sum could not.
-async fn edited_claim(db: &mut Connection, state: &State) -> Stored<Option<String>> {
+async fn edited_claim(db: &mut Connection, state: &State) -> Result<Option<String>> {
     let mut after = String::new();
     loop {
         let page = sql!("SELECT id, doc FROM claims WHERE id > ? ORDER BY id LIMIT ?", after.as_str(), PAGE);
@@ -193,7 +196,7 @@ async fn edited_claim(db: &mut Connection, state: &State) -> Stored<Option<Strin
     }
 }
 
-async fn adds_up(db: &mut Connection, table: &str, expected: &Expected, seed: u64) -> Stored<bool> {
+async fn adds_up(db: &mut Connection, table: &str, expected: &Expected, seed: u64) -> Result<bool> {
     let Expected { columns, key, sample, .. } = expected;
     let Some(sample) = sample else {
         return Ok(db.fetch(sql!(format!("SELECT 1 FROM {table} LIMIT 1"))).await?.is_empty());

@@ -7,13 +7,13 @@ use std::time::Instant;
 
 use tokio::sync::watch;
 
-use super::clock::Reading;
+use super::clock::ClockReading;
 use super::job::Receipt;
-use super::queue::Waiting;
-use super::state::Workspace;
+use super::queue::QueuedJob;
+use super::state::WriterState;
 use super::transaction::{Transaction, guarded};
 use crate::register::admin::metrics::Metrics;
-use crate::register::{Clock, Done, Error};
+use crate::register::{Clock, Error, Result};
 use crate::store::Database;
 
 enum Failed {
@@ -46,18 +46,18 @@ pub struct Batcher {
     pub(crate) database: Arc<Database>,
     pub(crate) clock: Clock,
     pub(crate) reports: Reports,
-    pub(crate) workspace: Workspace,
+    pub(crate) state: WriterState,
     /// The time when it last had the lock.
-    pub(crate) last_locked: Option<Reading>,
+    pub(crate) last_locked: Option<ClockReading>,
 }
 
 impl Batcher {
     pub fn new(database: Arc<Database>, clock: Clock, reports: Reports) -> Self {
-        Self { database, clock, reports, workspace: Workspace::default(), last_locked: None }
+        Self { database, clock, reports, state: WriterState::default(), last_locked: None }
     }
 
     /// One result for each job.
-    pub async fn run(&mut self, jobs: &[Waiting]) -> Vec<Done<Receipt>> {
+    pub async fn run(&mut self, jobs: &[QueuedJob]) -> Vec<Result<Receipt>> {
         let mut outcome = self.transact(jobs).await;
         // The kept connection may have died while it was idle, as when the database restarts.
         if let Err(Failed::ToBegin(_)) = outcome {
@@ -73,7 +73,7 @@ impl Batcher {
     }
 
     /// So that one bad command fails alone.
-    async fn run_singly(&mut self, jobs: &[Waiting]) -> Vec<Done<Receipt>> {
+    async fn run_singly(&mut self, jobs: &[QueuedJob]) -> Vec<Result<Receipt>> {
         let mut results = Vec::with_capacity(jobs.len());
         for job in jobs.chunks(1) {
             match self.transact(job).await {
@@ -88,19 +88,19 @@ impl Batcher {
         results
     }
 
-    async fn transact(&mut self, jobs: &[Waiting]) -> Result<Vec<Done<Receipt>>, Failed> {
+    async fn transact(&mut self, jobs: &[QueuedJob]) -> Result<Vec<Result<Receipt>>, Failed> {
         let started = Instant::now();
         let outcome = self.attempt(jobs).await;
         self.reports.batch(jobs.len(), started, outcome.is_ok());
         outcome
     }
 
-    async fn attempt(&mut self, jobs: &[Waiting]) -> Result<Vec<Done<Receipt>>, Failed> {
+    async fn attempt(&mut self, jobs: &[QueuedJob]) -> Result<Vec<Result<Receipt>>, Failed> {
         let mut db = guarded(self.database.write()).await.map_err(Failed::ToBegin)?;
-        let database_time = guarded(self.workspace.begin(&mut db)).await.map_err(Failed::ToBegin)?;
-        self.clock.observe(self.workspace.head.at);
-        let now = self.last_locked.insert(self.clock.read(database_time)).shared.max(self.workspace.head.at);
-        let mut transaction = Transaction { db: &mut db, workspace: &mut self.workspace, now };
+        let database_time = guarded(self.state.begin(&mut db)).await.map_err(Failed::ToBegin)?;
+        self.clock.observe(self.state.head.at);
+        let now = self.last_locked.insert(self.clock.read(database_time)).shared.max(self.state.head.at);
+        let mut transaction = Transaction { db: &mut db, state: &mut self.state, now };
         let mut results = Vec::with_capacity(jobs.len());
         for run in jobs.chunk_by(|one, next| one.is_on_check_path() && next.is_on_check_path()) {
             match run {
@@ -111,11 +111,11 @@ impl Batcher {
             }
         }
         if jobs.iter().zip(&results).any(|(job, result)| job.commands.len() > 1 && result.is_err()) {
-            guarded(self.workspace.roll_back(&mut db)).await.map_err(Failed::BeforeCommit)?;
+            guarded(self.state.roll_back(&mut db)).await.map_err(Failed::BeforeCommit)?;
         } else {
-            let has_news = guarded(self.workspace.prepare_commit(&mut db)).await.map_err(Failed::BeforeCommit)?;
-            guarded(self.workspace.commit(&mut db)).await.map_err(Failed::AtCommit)?;
-            self.clock.observe(self.workspace.head.at);
+            let has_news = guarded(self.state.prepare_commit(&mut db)).await.map_err(Failed::BeforeCommit)?;
+            guarded(self.state.commit(&mut db)).await.map_err(Failed::AtCommit)?;
+            self.clock.observe(self.state.head.at);
             self.reports.news(has_news);
         }
         db.finish();

@@ -8,10 +8,10 @@ use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended
 use crate::domain::claim::Claim;
 use crate::domain::limits;
 use crate::domain::types::names::ClaimKey;
-use crate::store::{StoreError, Stored};
+use crate::store::{Result, StoreError};
 
 #[derive(Default)]
-pub struct Shelf {
+pub struct ClaimCache {
     /// `None` where it is known that no claim has the key.
     packed: HashMap<ClaimKey, Option<Box<[u8]>>>,
     /// The first claim's JSON. Most of any other's is the same, and is not kept again.
@@ -24,7 +24,7 @@ fn room_for(key: &str, packed: Option<&[u8]>) -> usize {
     64 + key.len() + packed.map_or(0, <[u8]>::len)
 }
 
-impl Shelf {
+impl ClaimCache {
     pub fn knows(&self, key: &str) -> bool {
         self.packed.contains_key(key)
     }
@@ -49,7 +49,7 @@ impl Shelf {
         self.bytes -= self.packed.remove(key).map_or(0, |packed| room_for(key, packed.as_deref()));
     }
 
-    pub fn claim(&self, key: &str) -> Stored<Option<Claim>> {
+    pub fn claim(&self, key: &str) -> Result<Option<Claim>> {
         let Some(Some(packed)) = self.packed.get(key) else { return Ok(None) };
         let json = decompress_size_prepended_with_dict(packed, &self.sample)
             .ok()

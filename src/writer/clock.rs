@@ -20,7 +20,7 @@ struct Hands {
 
 /// The time that replicas share, and this machine's own at that moment.
 #[derive(Clone, Copy)]
-pub(crate) struct Reading {
+pub(crate) struct ClockReading {
     pub shared: Time,
     local: Time,
 }
@@ -39,13 +39,13 @@ impl Clock {
     }
 
     /// Replicas share the database's clock, where it has one.
-    pub(crate) fn read(&self, database: Option<Time>) -> Reading {
+    pub(crate) fn read(&self, database: Option<Time>) -> ClockReading {
         let local = self.local();
-        Reading { shared: self.stopped_at().or(database).unwrap_or(local), local }
+        ClockReading { shared: self.stopped_at().or(database).unwrap_or(local), local }
     }
 
     /// The shared time now. `None` if it was read too long ago, or this machine's clock has stepped back.
-    pub(crate) fn carried_forward(&self, then: Reading, at_most: Duration) -> Option<Time> {
+    pub(crate) fn carried_forward(&self, then: ClockReading, at_most: Duration) -> Option<Time> {
         let passed = Duration::from_micros(u64::try_from(self.local().0 - then.local.0).ok()?);
         (passed < at_most).then(|| then.shared + passed)
     }
@@ -63,7 +63,7 @@ impl Clock {
 #[cfg(test)]
 #[test]
 fn the_databases_time_is_carried_forward_only_while_it_is_recent() {
-    let (clock, then) = (Clock::default(), Reading { shared: Time(5_000), local: Time(100) });
+    let (clock, then) = (Clock::default(), ClockReading { shared: Time(5_000), local: Time(100) });
     for (local, expected) in [(99, None), (100, Some(5_000)), (109, Some(5_009)), (110, None)] {
         clock.stop_at(Some(Time(local)));
         assert_eq!(clock.carried_forward(then, Duration::from_micros(10)), expected.map(Time));

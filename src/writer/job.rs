@@ -1,13 +1,13 @@
 //! What is handed to the writer, and what comes back.
 
-use crate::domain::claim::Listing;
+use crate::domain::claim::ResolvedClaim;
 use crate::domain::decide::Command;
 use crate::domain::ledger::entry::{Entry, Personal};
 use crate::domain::records::people::Caller;
 use crate::domain::rules::judge::Verdict;
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::domain::types::time::Time;
-use crate::register::{Done, Error};
+use crate::register::{Error, Result};
 use crate::store::tables::credentials::{Credential, TokenKind};
 
 /// Commands that are carried out together or not at all.
@@ -46,7 +46,7 @@ pub struct Receipt {
     /// The last command's entry, unless things were already as it asked.
     pub recorded: Option<Recorded>,
     /// That entry's claims, as it left them.
-    pub listings: Vec<Listing>,
+    pub resolved_claims: Vec<ResolvedClaim>,
     pub claims_created: usize,
     pub claims_changed: usize,
     /// For a retry: the first check, and the verdict that it would get now.
@@ -54,7 +54,7 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    pub fn into_recorded(self) -> Done<Recorded> {
+    pub fn into_recorded(self) -> Result<Recorded> {
         self.recorded.ok_or_else(|| Error::Unavailable("the command recorded nothing".into()))
     }
 }

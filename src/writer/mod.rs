@@ -20,14 +20,14 @@ use crate::domain::decide::Command;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::register::admin::metrics::Metrics;
-use crate::register::{Clock, Done};
+use crate::register::{Clock, Result};
 use crate::store::Database;
 use batch::{Batcher, Reports};
 use job::{Job, Receipt};
-use queue::{Backlog, answer, stopped};
+use queue::{WriteQueue, answer, stopped};
 
 pub struct Writer {
-    backlog: Arc<Backlog>,
+    queue: Arc<WriteQueue>,
     last_batch_failed: Arc<AtomicBool>,
     /// Touched whenever this process stores an event. True once it is stopping.
     pub news: watch::Sender<bool>,
@@ -36,40 +36,40 @@ pub struct Writer {
 
 impl Writer {
     pub fn start(database: Arc<Database>, clock: Clock, metrics: Arc<Metrics>) -> Self {
-        let (backlog, news, last_batch_failed) =
-            (Arc::<Backlog>::default(), watch::Sender::new(false), Arc::<AtomicBool>::default());
+        let (queue, news, last_batch_failed) =
+            (Arc::<WriteQueue>::default(), watch::Sender::new(false), Arc::<AtomicBool>::default());
         let reports = Reports { metrics, news: news.clone(), last_batch_failed: last_batch_failed.clone() };
-        let running = tokio::spawn(run(Batcher::new(database, clock, reports), Serving(backlog.clone())));
-        Self { backlog, last_batch_failed, news, running: Some(running).into() }
+        let running = tokio::spawn(run(Batcher::new(database, clock, reports), Serving(queue.clone())));
+        Self { queue, last_batch_failed, news, running: Some(running).into() }
     }
 
-    pub async fn write(&self, caller: &Caller, command: Command) -> Done<Receipt> {
+    pub async fn write(&self, caller: &Caller, command: Command) -> Result<Receipt> {
         self.submit(Job::new(caller, vec![command])).await
     }
 
     /// Answers once the job is durable.
-    pub async fn submit(&self, job: Job) -> Done<Receipt> {
-        self.backlog.join(job)?.await.map_err(|_| stopped())?
+    pub async fn submit(&self, job: Job) -> Result<Receipt> {
+        self.queue.join(job)?.await.map_err(|_| stopped())?
     }
 
     pub fn queued(&self) -> usize {
-        self.backlog.len()
+        self.queue.len()
     }
 
     pub fn is_busy(&self) -> bool {
-        self.backlog.unanswered() >= limits::BUSY_WRITER_JOBS
+        self.queue.unanswered() >= limits::BUSY_WRITER_JOBS
     }
 
     /// A replica that is taken out of service gets no more writes to recover with, so this tries an empty one.
-    pub async fn readiness(&self) -> Done<()> {
-        if self.last_batch_failed.load(Relaxed) || self.backlog.is_closed() {
+    pub async fn readiness(&self) -> Result<()> {
+        if self.last_batch_failed.load(Relaxed) || self.queue.is_closed() {
             self.submit(Job::new(&Caller::SYSTEM, Vec::new())).await?;
         }
         Ok(())
     }
 
     pub async fn finish(&self) {
-        self.backlog.close();
+        self.queue.close();
         if let Some(running) = self.running.lock().await.take()
             && running.await.is_err()
         {
@@ -80,12 +80,12 @@ impl Writer {
 
 impl Drop for Writer {
     fn drop(&mut self) {
-        self.backlog.close();
+        self.queue.close();
     }
 }
 
 /// However the writer's task ends, nobody is left waiting for it.
-struct Serving(Arc<Backlog>);
+struct Serving(Arc<WriteQueue>);
 
 impl Drop for Serving {
     fn drop(&mut self) {
@@ -94,10 +94,10 @@ impl Drop for Serving {
 }
 
 async fn run(mut batcher: Batcher, serving: Serving) {
-    let backlog = &*serving.0;
-    while backlog.reaches(1).await {
-        if !batcher.run_ahead(backlog).await {
-            let batch = backlog.take_batch();
+    let queue = &*serving.0;
+    while queue.reaches(1).await {
+        if !batcher.run_ahead(queue).await {
+            let batch = queue.take_batch();
             let results = batcher.run(&batch).await;
             answer(batch, results);
         }

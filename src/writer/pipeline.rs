@@ -11,67 +11,67 @@ use tokio::sync::oneshot;
 
 use super::batch::{Batcher, Reports};
 use super::job::Receipt;
-use super::queue::{Backlog, Waiting, answer};
+use super::queue::{QueuedJob, WriteQueue, answer};
 use super::transaction::{Transaction, guarded};
 use crate::domain::limits;
 use crate::domain::types::time::Time;
-use crate::register::{Clock, Done, Error};
+use crate::register::{Clock, Error, Result};
 use crate::store::Database;
 use crate::store::tables::append::{Append, Appended};
 
 /// Jobs, with the answers that they get if they are stored.
 #[derive(Default)]
 struct Decided {
-    jobs: Vec<Waiting>,
-    results: Vec<Done<Receipt>>,
+    jobs: Vec<QueuedJob>,
+    results: Vec<Result<Receipt>>,
 }
 
 /// The jobs of a batch that was not stored, and that have not been answered.
-struct Undone(Vec<Waiting>);
+struct Undone(Vec<QueuedJob>);
 
 impl Batcher {
     /// Goes on for as long as checks keep coming. Returns false if the next job is one to run under the lock.
-    pub async fn run_ahead(&mut self, backlog: &Backlog) -> bool {
+    pub async fn run_ahead(&mut self, queue: &WriteQueue) -> bool {
         let (database, clock, reports) = (self.database.clone(), self.clock.clone(), self.reports.clone());
         let mut next = Decided::default();
-        let mut gathered = match self.decide_waiting(backlog, &mut next).await {
+        let mut gathered = match self.decide_waiting(queue, &mut next).await {
             Ok(false) => return false,
             decided => decided.map(drop),
         };
         while !next.jobs.is_empty() {
-            let append = gathered.and_then(|()| Ok(self.workspace.take_append()?));
+            let append = gathered.and_then(|()| Ok(self.state.take_append()?));
             let Ok(append) = append.inspect_err(|error| tracing::warn!(%error, "checks will be decided again")) else {
-                return self.undo(backlog, next.jobs);
+                return self.undo(queue, next.jobs);
             };
             let (batch, (finish, finished)) = (std::mem::take(&mut next), oneshot::channel());
             let storing = store(&database, &clock, &reports, append, batch).inspect(|_| _ = finish.send(()));
             let stored;
-            (stored, gathered) = tokio::join!(biased; storing, self.gather(backlog, &mut next, finished));
+            (stored, gathered) = tokio::join!(biased; storing, self.gather(queue, &mut next, finished));
             if let Err(Undone(mut jobs)) = stored {
                 jobs.append(&mut next.jobs);
-                return self.undo(backlog, jobs);
+                return self.undo(queue, jobs);
             }
         }
         true
     }
 
-    fn undo(&mut self, backlog: &Backlog, jobs: Vec<Waiting>) -> bool {
+    fn undo(&mut self, queue: &WriteQueue, jobs: Vec<QueuedJob>) -> bool {
         self.reports.metrics.undone_ahead.inc();
-        self.workspace = Default::default();
-        backlog.put_back(jobs);
+        self.state = Default::default();
+        queue.put_back(jobs);
         true
     }
 
     /// Decides checks as they come, until the batch before them has `finished`.
-    async fn gather(&mut self, backlog: &Backlog, next: &mut Decided, finished: impl Future) -> Done<()> {
+    async fn gather(&mut self, queue: &WriteQueue, next: &mut Decided, finished: impl Future) -> Result<()> {
         let mut finished = pin!(finished);
         loop {
             tokio::select! {
                 biased;
-                _ = &mut finished => return self.decide_waiting(backlog, next).await.map(drop),
-                _ = backlog.reaches(limits::CHECKS_WORTH_WAKING) => {}
+                _ = &mut finished => return self.decide_waiting(queue, next).await.map(drop),
+                _ = queue.reaches(limits::CHECKS_WORTH_WAKING) => {}
             }
-            if !self.decide_waiting(backlog, next).await? {
+            if !self.decide_waiting(queue, next).await? {
                 return Ok(());
             }
             tokio::task::yield_now().await;
@@ -79,17 +79,17 @@ impl Batcher {
     }
 
     /// Returns whether there were any that it could decide. After an error the workspace is of no use.
-    async fn decide_waiting(&mut self, backlog: &Backlog, next: &mut Decided) -> Done<bool> {
+    async fn decide_waiting(&mut self, queue: &WriteQueue, next: &mut Decided) -> Result<bool> {
         let Some(now) = self.time_ahead() else { return Ok(false) };
         let first = next.jobs.len();
-        next.jobs.extend(backlog.take_checks(limits::WRITER_BATCH - first));
+        next.jobs.extend(queue.take_checks(limits::WRITER_BATCH - first));
         if next.jobs.len() == first {
             return Ok(false);
         }
         guarded::<_, Error>(async {
             let mut db = self.database.look_ahead().await?;
-            self.workspace.know_tree(&mut db).await?;
-            let mut transaction = Transaction { db: &mut db, workspace: &mut self.workspace, now };
+            self.state.know_tree(&mut db).await?;
+            let mut transaction = Transaction { db: &mut db, state: &mut self.state, now };
             transaction.checks(&next.jobs[first..], &mut next.results).await?;
             db.finish();
             Ok(true)
@@ -99,8 +99,8 @@ impl Batcher {
 
     /// `None` when it is time to take the lock.
     fn time_ahead(&self) -> Option<Time> {
-        let reading = self.last_locked.filter(|_| self.workspace.may_run_ahead())?;
-        Some(self.clock.carried_forward(reading, limits::AHEAD_OF_LOCK)?.max(self.workspace.head.at))
+        let reading = self.last_locked.filter(|_| self.state.may_run_ahead())?;
+        Some(self.clock.carried_forward(reading, limits::AHEAD_OF_LOCK)?.max(self.state.head.at))
     }
 }
 

@@ -6,9 +6,9 @@ use utoipa::ToSchema;
 use super::claim::{Audience, Card, CitedClaim};
 use super::explain;
 use crate::domain::ledger::entry::{Entry, numbered_id};
-use crate::domain::records::check::{Check, Texts};
+use crate::domain::records::check::{Check, CheckText};
 use crate::domain::records::escalation::Escalation;
-use crate::domain::rules::judge::{GapCode, Next, RefusalCode, Weighed};
+use crate::domain::rules::judge::{GapCode, JudgedFigure, Next, RefusalCode};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::ClaimKey;
@@ -79,7 +79,7 @@ pub struct LedgerPlace {
 
 impl Answer {
     /// `None` if the entry is not a check.
-    pub fn of(entry: &Entry, hash: &str, texts: Option<&Texts>, audience: Audience) -> Option<Self> {
+    pub fn of(entry: &Entry, hash: &str, texts: Option<&CheckText>, audience: Audience) -> Option<Self> {
         let place = LedgerPlace { seq: entry.seq, hash: hash.to_owned() };
         Some(Self::build(entry.change.check.as_ref()?, &entry.change.escalations, texts, audience, entry.at, place))
     }
@@ -87,13 +87,13 @@ impl Answer {
     pub fn build(
         check: &Check,
         escalations: &[Escalation],
-        texts: Option<&Texts>,
+        texts: Option<&CheckText>,
         audience: Audience,
         at: Time,
         ledger: LedgerPlace,
     ) -> Self {
         let verdict = &check.verdict;
-        let figure = |weighed: &Weighed| FigureAnswer {
+        let figure = |weighed: &JudgedFigure| FigureAnswer {
             text: texts.and_then(|texts| texts.figure(weighed.index)).map(str::to_owned),
             amount: weighed.amount,
             currency: weighed.currency,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::claim::value::{ClaimValue, Value};
-use crate::domain::claim::{ClaimState, Dispute, Listing, Purpose, Reason};
+use crate::domain::claim::{ClaimState, Dispute, Purpose, Reason, ResolvedClaim};
 use crate::domain::records::people::{Actor, Role};
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::{ClaimKey, Email, Label, Name, Statement, WebUrl};
@@ -77,9 +77,9 @@ pub struct ClaimView {
 }
 
 impl ClaimView {
-    pub fn of(listing: &Listing, audience: Audience, now: Time) -> Self {
-        let claim = &listing.claim;
-        let reasons = listing.reasons(Purpose::Mention, now);
+    pub fn of(resolved: &ResolvedClaim, audience: Audience, now: Time) -> Self {
+        let claim = &resolved.claim;
+        let reasons = resolved.reasons(Purpose::Mention, now);
         let state = ClaimState::given(&reasons);
         let value = ShownValue::to(audience, state, &claim.value);
         let staff = audience == Audience::Staff;
@@ -91,7 +91,7 @@ impl ClaimView {
             display: value.display(),
             value,
             owner: claim.owner.clone(),
-            last_checked_at: listing.last_checked_at(),
+            last_checked_at: resolved.last_checked_at(),
             review_interval: claim.review_interval,
             commit_within: claim.commit_within,
             expires_at: claim.expires_at,
@@ -100,7 +100,7 @@ impl ClaimView {
             evidence_url: claim.evidence_url.clone().filter(|_| staff),
             state,
             reasons,
-            due_at: listing.due_at(),
+            due_at: resolved.due_at(),
             checked_by: claim.checked_by.clone(),
             source: claim.source.clone(),
             source_time: claim.source_time,
@@ -132,9 +132,9 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn of(listing: &Listing, purpose: Purpose, now: Time) -> Self {
-        let claim = &listing.claim;
-        let reasons = listing.reasons(purpose, now);
+    pub fn of(resolved: &ResolvedClaim, purpose: Purpose, now: Time) -> Self {
+        let claim = &resolved.claim;
+        let reasons = resolved.reasons(purpose, now);
         Self {
             key: claim.key.clone(),
             version: claim.version,
@@ -142,10 +142,10 @@ impl Snapshot {
             value: claim.value.clone(),
             owner: claim.owner.clone(),
             checked_by: claim.checked_by.clone(),
-            last_checked_at: listing.last_checked_at(),
-            due_at: listing.due_at(),
+            last_checked_at: resolved.last_checked_at(),
+            due_at: resolved.due_at(),
             subject: claim.subject.clone(),
-            must_state_age: reasons.is_empty() && listing.commit_by(purpose).is_some_and(|limit| now >= limit),
+            must_state_age: reasons.is_empty() && resolved.commit_by(purpose).is_some_and(|limit| now >= limit),
             reasons,
         }
     }

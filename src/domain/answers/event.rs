@@ -6,12 +6,12 @@ use utoipa::ToSchema;
 
 use crate::domain::limits;
 use crate::domain::types::names::{ClaimKey, Email};
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 
 pub const EVENT_PREFIX: &str = "evt";
 
-words! {
+string_enum! {
     EventType {
         ClaimChanged = "claim.changed",
         ClaimDueSoon = "claim.due_soon",
@@ -30,14 +30,14 @@ words! {
 
 /// An event that has not been given its id yet.
 #[derive(Clone, Debug)]
-pub struct Happening {
+pub struct NewEvent {
     pub kind: EventType,
     pub at: Time,
     pub data: Json,
     pub mail_to: Vec<Email>,
 }
 
-impl Happening {
+impl NewEvent {
     pub fn new(kind: EventType, at: Time, data: Json) -> Self {
         Self { kind, at, data, mail_to: Vec::new() }
     }
@@ -75,7 +75,7 @@ pub struct Event {
     pub data: Json,
 }
 
-words! {
+string_enum! {
     #[derive(Default)]
     WebhookFormat { #[default] Standard = "standard", Slack = "slack" }
 }

@@ -5,7 +5,7 @@
 use super::claim::Snapshot;
 use crate::domain::claim::Reason;
 use crate::domain::reading::Figure;
-use crate::domain::records::check::{Check, Texts};
+use crate::domain::records::check::{Check, CheckText};
 use crate::domain::rules::backing::Arithmetic;
 use crate::domain::rules::judge::{GapCode, RefusalCode, Remark};
 use crate::domain::types::names::ClaimKey;
@@ -14,7 +14,7 @@ use crate::domain::types::time::Time;
 
 const WAIT: &str = "Do not quote it: give the buyer the `say` line and wait for the escalation.";
 
-pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Texts>, at: Time) -> String {
+pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&CheckText>, at: Time) -> String {
     let key = refusal.key.as_deref().unwrap_or("");
     let claim = refusal.key.as_ref().and_then(|key| check.verdict.claim(key));
     let age = claim.and_then(|claim| claim.last_checked_at).map(|checked| checked.relative_to(at));
@@ -67,7 +67,7 @@ pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Text
     }
 }
 
-fn unbacked(index: Option<usize>, check: &Check, texts: Option<&Texts>) -> String {
+fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> String {
     const OPTIONS_SHOWN: usize = 8;
     let Some((index, figure)) = index.and_then(|index| Some((index, check.asked.figures.get(index)?))) else {
         return "A figure has no backing.".into();
@@ -102,13 +102,13 @@ fn unbacked(index: Option<usize>, check: &Check, texts: Option<&Texts>) -> Strin
 }
 
 /// As the message had it, or rebuilt from the entry once the message is erased.
-pub fn figure_text(index: usize, figure: &Figure, texts: Option<&Texts>) -> String {
+pub fn figure_text(index: usize, figure: &Figure, texts: Option<&CheckText>) -> String {
     texts
         .and_then(|texts| texts.figure(index))
         .map_or_else(|| format!("{} {}", figure.likely_amount(), figure.unit), excerpt)
 }
 
-pub fn gap(gap: &Remark<GapCode>, texts: Option<&Texts>) -> String {
+pub fn gap(gap: &Remark<GapCode>, texts: Option<&CheckText>) -> String {
     let key = gap.key.as_deref().unwrap_or("");
     match gap.code {
         GapCode::NoClaims => "No claim was cited, so nothing was compared with the register.".into(),

@@ -12,7 +12,7 @@ use super::reading::{self, Figure};
 use super::records::people::Actor;
 use super::types::interval::Interval;
 use super::types::names::{ClaimKey, Email, Label, Name, Note, Statement, WebUrl};
-use super::types::serde_text::{is_default, words};
+use super::types::serde_text::{is_default, string_enum};
 use super::types::time::Time;
 use value::Value;
 
@@ -69,7 +69,7 @@ pub struct Dispute {
     pub at: Time,
 }
 
-words! {
+string_enum! {
     /// How far a claim has aged, as far as events have told.
     #[derive(Default)]
     Stage { #[default] Fresh = "fresh", DueSoon = "due_soon", Overdue = "overdue" }
@@ -201,12 +201,12 @@ pub fn repeats_its_amount(statement: &str, value: &Value) -> bool {
             .any(|found| !found.figure.doubtful && found.figure.states(*amount, *currency))
 }
 
-words! {
+string_enum! {
     /// Derived at the moment of asking. Only `usable` claims may be quoted.
     ClaimState { Usable = "usable", Overdue = "overdue", Unowned = "unowned", Disputed = "disputed", Retired = "retired" }
 }
 
-words! {
+string_enum! {
     Reason {
         Retired = "retired",
         Disputed = "disputed",
@@ -216,20 +216,20 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// What a claim is wanted for, from the least demanding to the most.
     Purpose { Mention = "mention", Commit = "commit", ChangeCart = "change_cart" }
 }
 
 /// A claim with the two outside facts that its state depends on.
 #[derive(Clone, Debug)]
-pub struct Listing {
+pub struct ResolvedClaim {
     pub claim: Arc<Claim>,
     pub owner_is_active: bool,
     pub source_read_at: Option<Time>,
 }
 
-impl Listing {
+impl ResolvedClaim {
     pub fn last_checked_at(&self) -> Option<Time> {
         if self.claim.follows_source { self.source_read_at } else { self.claim.last_checked_at }
     }

@@ -8,7 +8,7 @@ use crate::domain::answers::explain;
 use crate::domain::ledger::entry::{Change, EntryType, Personal, numbered_id};
 use crate::domain::ledger::state::State;
 use crate::domain::limits;
-use crate::domain::records::check::{Asked, Check, Findings, RULES, Texts};
+use crate::domain::records::check::{Check, CheckText, Findings, ParsedCheck, RULES};
 use crate::domain::records::escalation::{Escalation, EscalationStatus};
 use crate::domain::records::outcome::{Outcome, Sending};
 use crate::domain::rules::judge::{Next, Verdict, judge};
@@ -19,8 +19,8 @@ use crate::domain::types::time::Time;
 #[derive(Clone, Debug)]
 pub struct Checking {
     /// Shared with the entry, so that the writer neither copies nor frees them.
-    pub asked: Arc<Asked>,
-    pub texts: Arc<Texts>,
+    pub asked: Arc<ParsedCheck>,
+    pub texts: Arc<CheckText>,
     pub body_digest: String,
     /// Of the agent and its `Idempotency-Key`.
     pub retry_fingerprint: Option<String>,
@@ -28,7 +28,7 @@ pub struct Checking {
     pub action_fingerprint: String,
 }
 
-pub fn evaluate(state: &State, asked: &Arc<Asked>, texts: &Texts, now: Time) -> Check {
+pub fn evaluate(state: &State, asked: &Arc<ParsedCheck>, texts: &CheckText, now: Time) -> Check {
     let findings = Findings::establish(asked, texts, state);
     Check {
         rules: RULES,

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::{Context, Decided, Decision, record};
 use crate::domain::claim::value::{ClaimValue, Value};
-use crate::domain::claim::{Claim, Dispute, Listing, repeats_its_amount};
+use crate::domain::claim::{Claim, Dispute, ResolvedClaim, repeats_its_amount};
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::limits;
 use crate::domain::records::people::Person;
@@ -109,7 +109,7 @@ pub struct Resolution {
 }
 
 pub(super) fn create(cx: &Context, new: &NewClaim) -> Decided {
-    if cx.state.live_listing(&new.key).is_some() {
+    if cx.state.live_claim(&new.key).is_some() {
         return Err(Rejection::conflict(
             "claim_exists",
             format!("`{}` exists. Change it, or choose another key.", new.key),
@@ -138,9 +138,9 @@ pub(super) fn create(cx: &Context, new: &NewClaim) -> Decided {
 }
 
 pub(super) fn patch(cx: &Context, key: &ClaimKey, patch: &ClaimPatch) -> Decided {
-    let listing = live(cx, key)?;
-    let (old, me) = (listing.detached(), &cx.caller.actor);
-    let takes_it = !listing.owner_is_active && me.email().is_some() && patch.owner == Some(me.email().cloned());
+    let resolved = live(cx, key)?;
+    let (old, me) = (resolved.detached(), &cx.caller.actor);
+    let takes_it = !resolved.owner_is_active && me.email().is_some() && patch.owner == Some(me.email().cloned());
     if !takes_it {
         may_keep(cx, old.owner.as_ref(), key)?;
     }
@@ -248,10 +248,10 @@ pub(super) fn hand_over(cx: &Context, keys: &[ClaimKey], from: &Email, to: &Emai
     }
     let theirs = keys
         .iter()
-        .filter_map(|key| cx.state.live_listing(key))
-        .filter(|listing| listing.claim.owner.as_ref() == Some(from));
-    let handed = theirs.map(|listing| {
-        let mut claim = Claim { owner: Some(to.clone()), ..listing.detached() };
+        .filter_map(|key| cx.state.live_claim(key))
+        .filter(|resolved| resolved.claim.owner.as_ref() == Some(from));
+    let handed = theirs.map(|resolved| {
+        let mut claim = Claim { owner: Some(to.clone()), ..resolved.detached() };
         claim.void_check();
         finished(cx, claim)
     });
@@ -282,8 +282,8 @@ pub(super) fn overwrite<T: Clone>(field: &mut T, new: &Option<T>) {
     }
 }
 
-fn live(cx: &Context, key: &ClaimKey) -> Result<Listing, Rejection> {
-    cx.state.live_listing(key).ok_or_else(|| Rejection::missing("claim", key))
+fn live(cx: &Context, key: &ClaimKey) -> Result<ResolvedClaim, Rejection> {
+    cx.state.live_claim(key).ok_or_else(|| Rejection::missing("claim", key))
 }
 
 /// A live claim that the caller may change.

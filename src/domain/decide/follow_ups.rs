@@ -99,8 +99,8 @@ fn may_follow_up(cx: &Context, grant: &str) -> Result<(), Rejection> {
 
 /// Takes its first look at once: a condition that already holds is news.
 fn record_watch(cx: &Context, kind: EntryType, watch: &Watch) -> Decided {
-    let listing = cx.state.live_listing(&watch.key).ok_or_else(|| Rejection::missing("claim", &watch.key))?;
-    let field = match (watch.condition, &listing.claim.value) {
+    let resolved = cx.state.live_claim(&watch.key).ok_or_else(|| Rejection::missing("claim", &watch.key))?;
+    let field = match (watch.condition, &resolved.claim.value) {
         (Condition::InStock(_), Value::Stock { .. }) => None,
         (Condition::InStock(_), _) => Some("in_stock"),
         (Condition::Below(_), Value::Text { .. }) => Some("below"),
@@ -110,21 +110,22 @@ fn record_watch(cx: &Context, kind: EntryType, watch: &Watch) -> Decided {
     if let Some(field) = field {
         return Err(Rejection::invalid(
             field,
-            format!("it cannot be asked of `{}`, which is {}.", watch.key, listing.claim.value.value_type()),
+            format!("it cannot be asked of `{}`, which is {}.", watch.key, resolved.claim.value.value_type()),
         ));
     }
-    record(kind, Change { watches: vec![watch.after_looking(Some(&listing), cx.now)], ..Change::default() })
+    record(kind, Change { watches: vec![watch.after_looking(Some(&resolved), cx.now)], ..Change::default() })
 }
 
 pub(super) fn add_watch(cx: &Context, id: &str, grant: &str, key: &ClaimKey, condition: Condition) -> Decided {
     may_follow_up(cx, grant)?;
-    let usable = cx.state.listing(key).filter(|listing| listing.state(Purpose::Mention, cx.now) == ClaimState::Usable);
+    let usable =
+        cx.state.resolved(key).filter(|resolved| resolved.state(Purpose::Mention, cx.now) == ClaimState::Usable);
     let watch = Watch {
         id: id.into(),
         grant: grant.into(),
         key: key.clone(),
         condition,
-        was: usable.map(|listing| listing.claim.value.clone()),
+        was: usable.map(|resolved| resolved.claim.value.clone()),
         created_at: cx.now,
         alerts: 0,
         spent: false,

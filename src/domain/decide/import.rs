@@ -13,7 +13,7 @@ use crate::domain::types::time::Time;
 
 /// One claim as a file gives it. What the file does not say (`None`) stays as it is.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Row {
+pub struct ImportRow {
     /// As the spreadsheet numbers it.
     pub number: usize,
     pub key: ClaimKey,
@@ -43,9 +43,9 @@ fn at(column: &'static str) -> impl Fn(Rejection) -> RowFault {
 }
 
 /// The claim as the row would leave it and the owner to invite, or `None` if nothing would change.
-pub fn plan(cx: &Context, row: &Row) -> Result<Option<(Claim, Option<Person>)>, RowFault> {
-    let listing = cx.state.live_listing(&row.key);
-    let old = listing.as_ref().map(|listing| listing.detached());
+pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Person>)>, RowFault> {
+    let resolved = cx.state.live_claim(&row.key);
+    let old = resolved.as_ref().map(|resolved| resolved.detached());
     let mut claim = match &old {
         Some(old) => old.clone(),
         None => blank(cx, row)?,
@@ -80,8 +80,10 @@ pub fn plan(cx: &Context, row: &Row) -> Result<Option<(Claim, Option<Person>)>, 
     if old.as_ref() == Some(&claim) {
         return Ok(None);
     }
-    let keeper =
-        listing.as_ref().filter(|listing| listing.owner_is_active).map_or(&claim.owner, |listing| &listing.claim.owner);
+    let keeper = resolved
+        .as_ref()
+        .filter(|resolved| resolved.owner_is_active)
+        .map_or(&claim.owner, |resolved| &resolved.claim.owner);
     may_keep(cx, keeper.as_ref(), &row.key).map_err(at("owner"))?;
     // An owner may hand a claim on, but cannot vouch for it in the next owner's name.
     if dated.is_some() {
@@ -92,7 +94,7 @@ pub fn plan(cx: &Context, row: &Row) -> Result<Option<(Claim, Option<Person>)>, 
     Ok(Some((finished(cx, claim), invited)))
 }
 
-fn blank(cx: &Context, row: &Row) -> Result<Claim, RowFault> {
+fn blank(cx: &Context, row: &ImportRow) -> Result<Claim, RowFault> {
     let needs = |column, detail| at(column)(Rejection::invalid(column, detail));
     let interval = row.review_interval.ok_or_else(|| {
         needs(
@@ -106,7 +108,7 @@ fn blank(cx: &Context, row: &Row) -> Result<Claim, RowFault> {
     Ok(Claim { owner, ..Claim::new(row.key.clone(), statement, row.value.clone(), interval) })
 }
 
-pub(super) fn import(cx: &Context, rows: &[Row]) -> Decided {
+pub(super) fn import(cx: &Context, rows: &[ImportRow]) -> Decided {
     let mut change = Change::default();
     for row in rows {
         let planned = plan(cx, row).map_err(|fault| Rejection {

@@ -42,7 +42,7 @@ pub enum Command {
         from: Email,
         to: Email,
     },
-    Import(Vec<import::Row>),
+    Import(Vec<import::ImportRow>),
     AddPerson(people::Joining),
     ChangePerson(Email, people::PersonPatch),
     Deactivate(Email),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::claims::{commit_limit_fits, finished, overwrite, welcome};
 use super::{Context, Decided, Decision, record};
 use crate::domain::claim::value::Value;
-use crate::domain::claim::{Claim, Dispute, Listing, repeats_its_amount};
+use crate::domain::claim::{Claim, Dispute, ResolvedClaim, repeats_its_amount};
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::records::people::Actor;
 use crate::domain::records::source::{Item, ReadReport, Reading, Seen, Source, SourceKind, Trust};
@@ -91,7 +91,7 @@ pub(super) fn lapse(cx: &Context, name: &Name) -> Decided {
 /// The source's followers that this read did not see. Each keeps the time of the last read that did.
 fn left_behind(cx: &Context, source: &Name, seen: &HashSet<&ClaimKey>) -> Vec<Claim> {
     let unseen = cx.state.claims.in_group(source).filter(|claim| !seen.contains(&claim.key));
-    unseen.filter_map(|claim| cx.state.listing(&claim.key)).map(|listing| finished(cx, listing.detached())).collect()
+    unseen.filter_map(|claim| cx.state.resolved(&claim.key)).map(|resolved| finished(cx, resolved.detached())).collect()
 }
 
 pub(super) fn read(cx: &Context, read: &Read) -> Decided {
@@ -153,20 +153,20 @@ impl Reader<'_> {
     fn take(&mut self, readings: &[Reading]) {
         let mut seen = HashSet::new();
         for Reading { key, seen: sight } in readings {
-            let listing = self.cx.state.listing(key);
+            let resolved = self.cx.state.resolved(key);
             let taken = match (sight, self.source.trust) {
                 (Seen::Failed(reason), _) => {
                     self.report.reason.get_or_insert_with(|| format!("`{key}` could not be read: {reason}"));
                     false
                 }
-                (_, Trust::Witness) => self.compare(listing, sight),
+                (_, Trust::Witness) => self.compare(resolved, sight),
                 (_, Trust::Authority)
-                    if listing.as_ref().is_some_and(|listing| !self.may_overwrite(listing, sight)) =>
+                    if resolved.as_ref().is_some_and(|resolved| !self.may_overwrite(resolved, sight)) =>
                 {
                     false
                 }
-                (Seen::Item(item), Trust::Authority) => self.set(key, listing, item),
-                (Seen::Gone { source_time }, Trust::Authority) => self.retire(listing, *source_time),
+                (Seen::Item(item), Trust::Authority) => self.set(key, resolved, item),
+                (Seen::Gone { source_time }, Trust::Authority) => self.retire(resolved, *source_time),
             };
             if taken {
                 seen.insert(key);
@@ -182,16 +182,16 @@ impl Reader<'_> {
     }
 
     /// Only its own claims, and never with a reading older than the stored one.
-    fn may_overwrite(&self, listing: &Listing, sight: &Seen) -> bool {
-        let stamped_earlier = sight.source_time().is_some_and(|time| Some(time) < listing.claim.source_time);
-        listing.claim.source.as_ref() == Some(&self.source.name)
-            && listing.last_checked_at() <= Some(self.at)
+    fn may_overwrite(&self, resolved: &ResolvedClaim, sight: &Seen) -> bool {
+        let stamped_earlier = sight.source_time().is_some_and(|time| Some(time) < resolved.claim.source_time);
+        resolved.claim.source.as_ref() == Some(&self.source.name)
+            && resolved.last_checked_at() <= Some(self.at)
             && !stamped_earlier
     }
 
-    fn set(&mut self, key: &ClaimKey, listing: Option<Listing>, item: &Item) -> bool {
+    fn set(&mut self, key: &ClaimKey, resolved: Option<ResolvedClaim>, item: &Item) -> bool {
         let source = self.source;
-        let old = listing.filter(|listing| listing.claim.is_live());
+        let old = resolved.filter(|resolved| resolved.claim.is_live());
         let statement = item.statement.clone().filter(|statement| !repeats_its_amount(statement, &item.value));
         let mut claim = match (&old, statement.clone().or_else(|| key.parse::<Statement>().ok())) {
             (Some(old), _) => old.detached(),
@@ -225,9 +225,9 @@ impl Reader<'_> {
     }
 
     /// The retired claim keeps the timestamp, so that an older reading which arrives late cannot bring it back.
-    fn retire(&mut self, listing: Option<Listing>, source_time: Option<Time>) -> bool {
-        let is_news = |listing: &Listing| listing.claim.is_live() || source_time > listing.claim.source_time;
-        let Some(mut claim) = listing.filter(is_news).map(|listing| listing.detached()) else { return false };
+    fn retire(&mut self, resolved: Option<ResolvedClaim>, source_time: Option<Time>) -> bool {
+        let is_news = |resolved: &ResolvedClaim| resolved.claim.is_live() || source_time > resolved.claim.source_time;
+        let Some(mut claim) = resolved.filter(is_news).map(|resolved| resolved.detached()) else { return false };
         self.report.gone += 1;
         claim.retired_at.get_or_insert(self.cx.now);
         claim.source_time = claim.source_time.max(source_time);
@@ -235,8 +235,8 @@ impl Reader<'_> {
         true
     }
 
-    fn compare(&mut self, listing: Option<Listing>, sight: &Seen) -> bool {
-        let Some(mut claim) = listing.map(|listing| listing.detached()).filter(Claim::is_live) else { return false };
+    fn compare(&mut self, resolved: Option<ResolvedClaim>, sight: &Seen) -> bool {
+        let Some(mut claim) = resolved.map(|resolved| resolved.detached()).filter(Claim::is_live) else { return false };
         let shown = match sight {
             Seen::Item(item) if agree(&item.value, &claim.value) => {
                 self.report.confirmed += 1;

@@ -19,9 +19,9 @@ fn record_if(anything: bool, kind: EntryType, change: Change) -> Decided {
 pub(super) fn settle(cx: &Context, keys: &[ClaimKey]) -> Decided {
     let mut change = Change::default();
     for key in keys {
-        let listing = cx.state.listing(key);
+        let resolved = cx.state.resolved(key);
         let is_met = |open: &&Escalation| {
-            listing.as_ref().is_some_and(|listing| listing.state(open.purpose, cx.now) == ClaimState::Usable)
+            resolved.as_ref().is_some_and(|resolved| resolved.state(open.purpose, cx.now) == ClaimState::Usable)
         };
         change.escalations.extend(
             cx.state
@@ -33,7 +33,7 @@ pub(super) fn settle(cx: &Context, keys: &[ClaimKey]) -> Decided {
         for watch in
             cx.state.watches.in_group(key).filter(|watch| watch.is_live(cx.state.grants.get(&watch.grant), cx.now))
         {
-            change.watches.extend(Some(watch.after_looking(listing.as_ref(), cx.now)).filter(|after| after != watch));
+            change.watches.extend(Some(watch.after_looking(resolved.as_ref(), cx.now)).filter(|after| after != watch));
         }
     }
     record_if(!change.escalations.is_empty() || !change.watches.is_empty(), EntryType::Settled, change)

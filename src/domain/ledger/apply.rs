@@ -5,7 +5,7 @@ use serde_json::json;
 use super::entry::{Entry, EntryType, Personal};
 use super::state::{Record, Stamp, State, Table};
 use crate::domain::answers::claim::Snapshot;
-use crate::domain::answers::event::{EventType, Happening};
+use crate::domain::answers::event::{EventType, NewEvent};
 use crate::domain::claim::{Claim, Purpose, Stage};
 use crate::domain::records::escalation::Escalation;
 use crate::domain::records::source::Source;
@@ -13,8 +13,8 @@ use crate::domain::records::watch::Watch;
 use crate::domain::types::names::ClaimKey;
 
 pub fn apply(state: &mut State, entry: &Entry, personal: Option<&Personal>) {
-    let happenings = happenings(state, entry);
-    state.happenings.extend(happenings);
+    let new_events = new_events(state, entry);
+    state.new_events.extend(new_events);
 
     let change = &entry.change;
     let stamp = Stamp {
@@ -55,18 +55,18 @@ fn put<R: Record>(table: &mut Table<R>, records: &[R], personal: Option<&Persona
 }
 
 /// What an entry is news of, judged against the state before it.
-fn happenings(before: &State, entry: &Entry) -> Vec<Happening> {
+fn new_events(before: &State, entry: &Entry) -> Vec<NewEvent> {
     let change = &entry.change;
     let aged =
         [(Stage::DueSoon, EventType::ClaimDueSoon), (Stage::Overdue, EventType::ClaimOverdue)].map(|(stage, kind)| {
             let reached =
                 |key: &&ClaimKey| before.claims.get(key).is_some_and(|claim| claim.stage_at(entry.at) == stage);
-            Happening::about_claims(kind, entry.at, &change.aged.iter().filter(reached).collect::<Vec<_>>(), json!({}))
+            NewEvent::about_claims(kind, entry.at, &change.aged.iter().filter(reached).collect::<Vec<_>>(), json!({}))
         });
     let news = change.news.clone().map(|data| {
         let kind =
             if entry.r#type == EntryType::Checkpoint { EventType::LedgerCheckpoint } else { EventType::RevisitWoke };
-        Happening::new(kind, entry.at, data)
+        NewEvent::new(kind, entry.at, data)
     });
     (aged.into_iter().flatten())
         .chain(of_claims(before, entry))
@@ -77,7 +77,7 @@ fn happenings(before: &State, entry: &Entry) -> Vec<Happening> {
         .collect()
 }
 
-fn of_claims(before: &State, entry: &Entry) -> Option<Happening> {
+fn of_claims(before: &State, entry: &Entry) -> Option<NewEvent> {
     // A source that finds a claim as it was has no news.
     let by_source = matches!(entry.r#type, EntryType::SourceRead | EntryType::SourceRemoved);
     let is_news =
@@ -87,19 +87,14 @@ fn of_claims(before: &State, entry: &Entry) -> Option<Happening> {
         return None;
     }
     if entry.r#type == EntryType::ClaimsImported {
-        let created = keys.iter().filter(|key| before.live_listing(key).is_none()).count();
+        let created = keys.iter().filter(|key| before.live_claim(key).is_none()).count();
         let data = json!({"created": created, "updated": keys.len() - created, "by": entry.actor});
-        return Happening::about_claims(EventType::ClaimsImported, entry.at, &keys, data);
+        return NewEvent::about_claims(EventType::ClaimsImported, entry.at, &keys, data);
     }
-    Happening::about_claims(
-        EventType::ClaimChanged,
-        entry.at,
-        &keys,
-        json!({"change": entry.r#type, "by": entry.actor}),
-    )
+    NewEvent::about_claims(EventType::ClaimChanged, entry.at, &keys, json!({"change": entry.r#type, "by": entry.actor}))
 }
 
-fn of_escalation(before: &State, entry: &Entry, escalation: &Escalation) -> Option<Happening> {
+fn of_escalation(before: &State, entry: &Entry, escalation: &Escalation) -> Option<NewEvent> {
     let key = &escalation.key;
     let (kind, mail_to) = match before.escalations.get(&escalation.id) {
         None => (EventType::EscalationOpened, before.addressees(key)),
@@ -109,35 +104,35 @@ fn of_escalation(before: &State, entry: &Entry, escalation: &Escalation) -> Opti
         }
         Some(_) => return None,
     };
-    let listing = before.listing(key);
+    let resolved = before.resolved(key);
     let data = json!({
         "id": escalation.id,
         "key": key,
         "status": escalation.status,
         "checks": escalation.checks,
-        "state": listing.as_ref().map(|listing| listing.state(escalation.purpose, entry.at)),
-        "statement": listing.as_ref().map(|listing| &listing.claim.statement),
-        "owner": listing.as_ref().map(|listing| &listing.claim.owner),
+        "state": resolved.as_ref().map(|resolved| resolved.state(escalation.purpose, entry.at)),
+        "statement": resolved.as_ref().map(|resolved| &resolved.claim.statement),
+        "owner": resolved.as_ref().map(|resolved| &resolved.claim.owner),
     });
-    Some(Happening { mail_to: mail_to.into_iter().collect(), ..Happening::new(kind, entry.at, data) })
+    Some(NewEvent { mail_to: mail_to.into_iter().collect(), ..NewEvent::new(kind, entry.at, data) })
 }
 
-fn of_source(before: &State, entry: &Entry, source: &Source) -> Option<Happening> {
+fn of_source(before: &State, entry: &Entry, source: &Source) -> Option<NewEvent> {
     if entry.r#type == EntryType::SourceLapsed {
         let keys: Vec<&ClaimKey> = before.claims.in_group(&source.name).map(|claim| &claim.key).collect();
-        return Happening::about_claims(EventType::ClaimOverdue, entry.at, &keys, json!({"source": source.name}));
+        return NewEvent::about_claims(EventType::ClaimOverdue, entry.at, &keys, json!({"source": source.name}));
     }
     let outage_begins = source.failures > 0 && before.sources.get(&source.name)?.failures == 0;
     let data = json!({"source": source.name, "reason": source.last_read.as_ref()?.reason});
-    outage_begins.then(|| Happening::new(EventType::SourceFailed, entry.at, data))
+    outage_begins.then(|| NewEvent::new(EventType::SourceFailed, entry.at, data))
 }
 
-fn of_watch(before: &State, entry: &Entry, watch: &Watch) -> Option<Happening> {
+fn of_watch(before: &State, entry: &Entry, watch: &Watch) -> Option<NewEvent> {
     let (alerts_before, was_blind) = before.watches.get(&watch.id).map_or((0, false), |old| (old.alerts, old.blind));
-    let listing = before.listing(&watch.key);
+    let resolved = before.resolved(&watch.key);
     let mut data = json!({"watch_id": watch.id, "grant": watch.grant, "key": watch.key});
     if watch.alerts > alerts_before {
-        let seen = Snapshot::of(&listing?, Purpose::Mention, entry.at);
+        let seen = Snapshot::of(&resolved?, Purpose::Mention, entry.at);
         data["alert_id"] = json!(format!("{}_{}", watch.id.replacen("wat", "alr", 1), watch.alerts));
         data["statement"] = json!(seen.statement);
         data["value"] = json!(seen.value);
@@ -145,8 +140,8 @@ fn of_watch(before: &State, entry: &Entry, watch: &Watch) -> Option<Happening> {
         data["was"] = json!(watch.was);
         data["last_checked_at"] = json!(seen.last_checked_at);
         data["age"] = json!(seen.last_checked_at.map(|at| at.relative_to(entry.at)));
-        return Some(Happening::new(EventType::WatchFired, entry.at, data));
+        return Some(NewEvent::new(EventType::WatchFired, entry.at, data));
     }
-    data["reason"] = json!(watch.sight(listing.as_ref(), entry.at).err()?);
-    (watch.blind && !was_blind).then(|| Happening::new(EventType::WatchBlind, entry.at, data))
+    data["reason"] = json!(watch.sight(resolved.as_ref(), entry.at).err()?);
+    (watch.blind && !was_blind).then(|| NewEvent::new(EventType::WatchBlind, entry.at, data))
 }

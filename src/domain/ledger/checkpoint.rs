@@ -32,12 +32,12 @@ pub struct PublicKey {
     key: VerifyingKey,
 }
 
-pub struct Notary {
+pub struct CheckpointSigner {
     origin: String,
     key: SigningKey,
 }
 
-impl Notary {
+impl CheckpointSigner {
     pub fn new(register_id: &str, seed: &[u8; 32]) -> Self {
         Self { origin: origin_of(register_id), key: SigningKey::from_bytes(seed) }
     }

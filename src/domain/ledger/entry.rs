@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::tree;
 use crate::domain::answers::event::Webhook;
 use crate::domain::claim::Claim;
-use crate::domain::records::check::{Check, Texts};
+use crate::domain::records::check::{Check, CheckText};
 use crate::domain::records::escalation::Escalation;
 use crate::domain::records::grant::Grant;
 use crate::domain::records::outcome::Outcome;
@@ -18,12 +18,12 @@ use crate::domain::records::revisit::Revisit;
 use crate::domain::records::source::Source;
 use crate::domain::records::watch::Watch;
 use crate::domain::types::names::{ClaimKey, Note};
-use crate::domain::types::serde_text::{json_text, words};
+use crate::domain::types::serde_text::{json_text, string_enum};
 use crate::domain::types::time::Time;
 
 pub const FORMAT: u32 = 1;
 
-words! {
+string_enum! {
     EntryType {
         Check = "check",
         Outcome = "outcome",
@@ -123,7 +123,7 @@ pub struct Personal {
     /// Keeps the entry's digest from confirming a guess at erased text.
     pub salt: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub check: Option<Arc<Texts>>,
+    pub check: Option<Arc<CheckText>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sent_message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -135,8 +135,7 @@ pub struct Personal {
 /// One line of the ledger.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-#[schema(as = LedgerLine)]
-pub struct Line {
+pub struct LedgerLine {
     pub seq: u64,
     /// The RFC 6962 leaf hash of `entry`, in hex.
     pub hash: String,
@@ -146,7 +145,7 @@ pub struct Line {
     pub personal: Option<String>,
 }
 
-impl Line {
+impl LedgerLine {
     /// Fixes the entry's bytes, and its digest of the personal part.
     pub fn seal(entry: &mut Entry, personal: Option<&Personal>) -> serde_json::Result<Self> {
         let personal = personal.map(json_text).transpose()?;

@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::apply::apply;
 use super::checkpoint::Checkpoint;
-use super::entry::{Entry, EntryType, FORMAT, Line, Personal, sha256_hex};
+use super::entry::{Entry, EntryType, FORMAT, LedgerLine, Personal, sha256_hex};
 use super::state::State;
-use super::tree::{self, Growing, Hash, Node};
+use super::tree::{self, Hash, MerkleFrontier, Node};
 use crate::domain::decide::checks::escalate;
 use crate::domain::records::check::{Findings, RULES};
 use crate::domain::rules::judge::judge;
@@ -46,7 +46,7 @@ pub struct Replay {
     /// An export is read page by page, so it may hold a personal part that a later line erased. A database may not.
     pub erased_but_present: Option<u64>,
     anchor: Option<Checkpoint>,
-    tree: Growing,
+    tree: MerkleFrontier,
     latest: Time,
     /// Entries whose personal part is missing, until an erasure accounts for them.
     unaccounted: BTreeSet<u64>,
@@ -60,7 +60,7 @@ pub struct Replayed {
 }
 
 /// The hashes and digests of one line, which need no other line.
-pub fn open_line(line: &Line) -> Result<(Entry, Option<Personal>, Hash), Flaw> {
+pub fn open_line(line: &LedgerLine) -> Result<(Entry, Option<Personal>, Hash), Flaw> {
     #[derive(Deserialize)]
     struct Versioned {
         v: u32,
@@ -95,7 +95,7 @@ impl Replay {
     }
 
     /// The caller takes the changed records from `state` after each line, and then calls `forget_settled`.
-    pub fn next(&mut self, line: &Line) -> Result<Replayed, Flaw> {
+    pub fn next(&mut self, line: &LedgerLine) -> Result<Replayed, Flaw> {
         let seq = self.totals.entries + 1;
         if line.seq != seq {
             return Err(Flaw::at(seq, format!("this line is missing or out of place: seq {} stands here", line.seq)));
@@ -176,7 +176,7 @@ impl Replay {
             self.state.escalations.forget(&ended.id);
         }
         self.state.outcomes = Default::default();
-        self.state.happenings.clear();
+        self.state.new_events.clear();
     }
 
     pub fn finish(&self) -> Result<Totals, Flaw> {

@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::entry::{EntryType, Personal};
-use crate::domain::answers::event::{Happening, Webhook};
-use crate::domain::claim::{Claim, Listing};
+use crate::domain::answers::event::{NewEvent, Webhook};
+use crate::domain::claim::{Claim, ResolvedClaim};
 use crate::domain::records::escalation::Escalation;
 use crate::domain::records::grant::Grant;
 use crate::domain::records::outcome::Outcome;
@@ -203,7 +203,7 @@ pub struct State {
     /// The entries whose personal part the erasure in question would remove.
     pub erasable: Vec<u64>,
     pub last_checkpoint_at: Option<Time>,
-    pub happenings: Vec<Happening>,
+    pub new_events: Vec<NewEvent>,
 }
 
 impl State {
@@ -215,17 +215,17 @@ impl State {
         self.escalations.take_changed();
     }
 
-    pub fn listing(&self, key: &str) -> Option<Listing> {
-        self.claims.rows.get(key).map(|claim| self.listing_of(claim.clone()))
+    pub fn resolved(&self, key: &str) -> Option<ResolvedClaim> {
+        self.claims.rows.get(key).map(|claim| self.resolve(claim.clone()))
     }
 
-    pub fn live_listing(&self, key: &str) -> Option<Listing> {
-        self.listing(key).filter(|listing| listing.claim.is_live())
+    pub fn live_claim(&self, key: &str) -> Option<ResolvedClaim> {
+        self.resolved(key).filter(|resolved| resolved.claim.is_live())
     }
 
-    pub fn listing_of(&self, claim: Arc<Claim>) -> Listing {
+    pub fn resolve(&self, claim: Arc<Claim>) -> ResolvedClaim {
         let source = claim.source.as_ref().and_then(|name| self.sources.get(name));
-        Listing {
+        ResolvedClaim {
             owner_is_active: self.active(claim.owner.as_ref()).is_some(),
             source_read_at: source.and_then(|source| source.last_good_read_at),
             claim,

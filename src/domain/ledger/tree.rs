@@ -31,13 +31,13 @@ pub fn from_hex(text: &str) -> Option<Hash> {
 
 /// The root of a tree that is given leaf by leaf, in memory that grows with the logarithm of its size.
 #[derive(Debug, Default)]
-pub struct Growing {
+pub struct MerkleFrontier {
     size: u64,
     /// The roots of its complete subtrees, the largest first.
     peaks: Vec<Hash>,
 }
 
-impl Growing {
+impl MerkleFrontier {
     pub fn root_of(leaves: impl IntoIterator<Item = Hash>) -> Hash {
         let mut tree = Self::default();
         for leaf in leaves {

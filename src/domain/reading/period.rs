@@ -1,9 +1,9 @@
 //! The stretch of time that a price is for.
 
 use super::tokens::{self, Gap, Kind, Token, is_at};
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 
-words! {
+string_enum! {
     Period { Hour = "hour", Day = "day", Week = "week", Month = "month", Quarter = "quarter", Year = "year" }
 }
 

@@ -9,7 +9,7 @@ use super::grant::Permission;
 use crate::domain::claim::Purpose;
 use crate::domain::ledger::state::State;
 use crate::domain::reading::{self, Figure};
-use crate::domain::request::{Action, CheckRequest, Intent, Long, OtherFigure};
+use crate::domain::request::{Action, CheckRequest, Intent, OrShorthand, OtherFigure};
 use crate::domain::rules::judge::Verdict;
 use crate::domain::rules::quote::{self, Quote};
 use crate::domain::types::names::{ClaimKey, Label};
@@ -21,7 +21,7 @@ pub const RULES: u32 = 1;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Check {
     pub rules: u32,
-    pub asked: Arc<Asked>,
+    pub asked: Arc<ParsedCheck>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub findings: Findings,
     pub verdict: Verdict,
@@ -31,7 +31,7 @@ pub struct Check {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Asked {
+pub struct ParsedCheck {
     pub intent: Intent,
     pub has_message: bool,
     pub citations: Vec<Cited>,
@@ -70,7 +70,7 @@ pub struct Cited {
 
 /// The personal part of a check.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Texts {
+pub struct CheckText {
     pub action: Action,
     /// One for each citation.
     pub quoted: Vec<Option<String>>,
@@ -83,7 +83,7 @@ pub struct Texts {
     pub details: Vec<String>,
 }
 
-impl Texts {
+impl CheckText {
     pub fn text(&self) -> &str {
         self.action.message.as_deref().unwrap_or(&self.action.description)
     }
@@ -94,19 +94,19 @@ impl Texts {
 }
 
 /// Scans the text and parts the request from its words. This is the costly step, so it runs before the writer.
-pub fn parse(request: CheckRequest) -> (Asked, Texts) {
-    let Long(action) = request.action;
+pub fn parse(request: CheckRequest) -> (ParsedCheck, CheckText) {
+    let OrShorthand(action) = request.action;
     let found = reading::scan(action.message.as_deref().unwrap_or(&action.description));
     let others: Vec<Figure> =
         request.other_figures.iter().flat_map(|other| Quote::parse(&other.text).figures).collect();
     let is_declared = |figure: &Figure| others.iter().any(|other| figure.agrees_with(other));
     let (citations, quoted) = (request.claims.into_iter())
-        .map(|Long(citation)| {
+        .map(|OrShorthand(citation)| {
             let (key, quantity, less, plus) = (citation.key, citation.quantity, citation.less, citation.plus);
             (Cited { key, quoted: citation.quoted.as_deref().map(Quote::parse), quantity, less, plus }, citation.quoted)
         })
         .unzip();
-    let asked = Asked {
+    let asked = ParsedCheck {
         intent: action.intent,
         has_message: action.message.is_some(),
         citations,
@@ -121,10 +121,10 @@ pub fn parse(request: CheckRequest) -> (Asked, Texts) {
         refresh_failed: Vec::new(),
     };
     let spans = found.iter().map(|found| (found.span.start, found.span.end)).collect();
-    (asked, Texts { action, quoted, spans, other_figures: request.other_figures, details: Vec::new() })
+    (asked, CheckText { action, quoted, spans, other_figures: request.other_figures, details: Vec::new() })
 }
 
-impl Asked {
+impl ParsedCheck {
     pub fn purpose(&self) -> Purpose {
         match self.intent {
             _ if self.uses.contains(&Permission::Mutate) => Purpose::ChangeCart,
@@ -165,7 +165,7 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn establish(asked: &Asked, texts: &Texts, state: &State) -> Self {
+    pub fn establish(asked: &ParsedCheck, texts: &CheckText, state: &State) -> Self {
         let action = &texts.action;
         let worded_otherwise = |(index, (cited, quoted)): (usize, (&Cited, &Option<String>))| {
             let differs = !quote::wording_matches(quoted.as_deref()?, &state.claims.get(&cited.key)?.value);

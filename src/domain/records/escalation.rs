@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::claim::Purpose;
 use crate::domain::types::names::{ClaimKey, Note};
-use crate::domain::types::serde_text::{is_default, words};
+use crate::domain::types::serde_text::{is_default, string_enum};
 use crate::domain::types::time::Time;
 
-words! {
+string_enum! {
     EscalationStatus { Open = "open", Resolved = "resolved", Dismissed = "dismissed" }
 }
 

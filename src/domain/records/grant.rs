@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 
-words! {
+string_enum! {
     /// `deliver`: message the shopper unprompted. `observe`: keep looking for them. `mutate`: change their cart.
     Permission { Deliver = "deliver", Observe = "observe", Mutate = "mutate" }
 }

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 
-words! {
+string_enum! {
     Sending { Sent = "sent", NotSent = "not_sent" }
 }
 

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::types::names::{Email, Label, Name};
-use crate::domain::types::serde_text::{spelled_as_text, words};
+use crate::domain::types::serde_text::{serde_as_text, string_enum};
 use crate::domain::types::time::Time;
 
-words! {
+string_enum! {
     /// People are `owner`, `auditor` or `admin`. Keys are anything but `owner`.
     Role { Agent = "agent", Owner = "owner", Auditor = "auditor", App = "app", Feed = "feed", Admin = "admin" }
 }
@@ -29,7 +29,7 @@ impl Role {
     }
 }
 
-words! {
+string_enum! {
     PersonStatus { Invited = "invited", Active = "active", Deactivated = "deactivated" }
 }
 
@@ -118,7 +118,7 @@ impl FromStr for Actor {
     }
 }
 
-spelled_as_text!(Actor, "An email address, `key:NAME`, `source:NAME`, `cli` or `system`.", "dana@example.com");
+serde_as_text!(Actor, "An email address, `key:NAME`, `source:NAME`, `cli` or `system`.", "dana@example.com");
 
 /// An actor whose credentials have been checked.
 #[derive(Clone, Debug)]

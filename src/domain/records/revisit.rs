@@ -9,7 +9,7 @@ use crate::domain::claim::value::Value;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::{ClaimKey, Label, Statement};
-use crate::domain::types::serde_text::{counted, words};
+use crate::domain::types::serde_text::{counted, string_enum};
 use crate::domain::types::time::Time;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,7 +51,7 @@ pub fn sightings(search: &Lookup<Vec<Snapshot>>, now: Time) -> Option<Vec<Sighti
     }
 }
 
-words! {
+string_enum! {
     EvidenceOutcome { Result = "result", Empty = "empty", Incomplete = "incomplete", Failed = "failed" }
 }
 

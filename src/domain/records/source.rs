@@ -8,14 +8,14 @@ use crate::domain::types::currency::Currency;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::lookup::LookupOutcome;
 use crate::domain::types::names::{ClaimKey, Email, Label, Name, Statement, WebUrl};
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 
-words! {
+string_enum! {
     SourceKind { Shopify = "shopify", File = "file", Page = "page", Push = "push" }
 }
 
-words! {
+string_enum! {
     /// An `authority` makes, sets and confirms its own claims. A `witness` only compares, and disputes a difference.
     Trust { Authority = "authority", Witness = "witness" }
 }

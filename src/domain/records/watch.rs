@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::grant::Grant;
 use crate::domain::claim::value::Value;
-use crate::domain::claim::{ClaimState, Listing, Purpose};
+use crate::domain::claim::{ClaimState, Purpose, ResolvedClaim};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::names::ClaimKey;
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ impl Condition {
     }
 }
 
-words! {
+string_enum! {
     WatchStatus { Watching = "watching", Fired = "fired", Blind = "blind", Gone = "gone", Ended = "ended" }
 }
 
@@ -53,23 +53,23 @@ pub struct Watch {
 
 impl Watch {
     /// Whether the condition holds, or the reason why that cannot be told.
-    pub fn sight(&self, listing: Option<&Listing>, now: Time) -> Result<bool, &'static str> {
-        let listing = listing.ok_or(ClaimState::Retired.as_str())?;
-        let value = &listing.claim.value;
+    pub fn sight(&self, resolved: Option<&ResolvedClaim>, now: Time) -> Result<bool, &'static str> {
+        let resolved = resolved.ok_or(ClaimState::Retired.as_str())?;
+        let value = &resolved.claim.value;
         if let (Some(Value::Money { currency: then, .. }), Value::Money { currency, .. }) = (&self.was, value)
             && then != currency
         {
             return Err("currency_changed");
         }
-        match listing.state(Purpose::Mention, now) {
+        match resolved.state(Purpose::Mention, now) {
             ClaimState::Usable => self.condition.holds_for(value).ok_or("not_comparable"),
             unusable => Err(unusable.as_str()),
         }
     }
 
     /// The watch after one look at its claim. One crossing is one alert.
-    pub fn after_looking(&self, listing: Option<&Listing>, now: Time) -> Self {
-        match self.sight(listing, now) {
+    pub fn after_looking(&self, resolved: Option<&ResolvedClaim>, now: Time) -> Self {
+        match self.sight(resolved, now) {
             Ok(holds) => Self {
                 alerts: self.alerts + u64::from(holds && !self.spent),
                 spent: holds,
@@ -87,12 +87,12 @@ impl Watch {
     pub fn status(
         &self,
         grant: Option<&Grant>,
-        listing: Option<&Listing>,
+        resolved: Option<&ResolvedClaim>,
         now: Time,
     ) -> (WatchStatus, Option<&'static str>) {
-        match self.sight(listing, now) {
+        match self.sight(resolved, now) {
             _ if !self.is_live(grant, now) => (WatchStatus::Ended, None),
-            _ if listing.is_none_or(|listing| !listing.claim.is_live()) => (WatchStatus::Gone, None),
+            _ if resolved.is_none_or(|resolved| !resolved.claim.is_live()) => (WatchStatus::Gone, None),
             Err(reason) => (WatchStatus::Blind, Some(reason)),
             Ok(_) if self.spent => (WatchStatus::Fired, None),
             Ok(_) => (WatchStatus::Watching, None),

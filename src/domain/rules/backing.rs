@@ -3,7 +3,7 @@
 use crate::domain::answers::claim::Snapshot;
 use crate::domain::claim::value::Value;
 use crate::domain::reading::{Figure, Period};
-use crate::domain::records::check::{Asked, Cited};
+use crate::domain::records::check::{Cited, ParsedCheck};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::ClaimKey;
@@ -52,7 +52,7 @@ pub struct Arithmetic<'a> {
 }
 
 impl<'a> Arithmetic<'a> {
-    pub fn of(asked: &'a Asked, claims: &'a [Snapshot]) -> Self {
+    pub fn of(asked: &'a ParsedCheck, claims: &'a [Snapshot]) -> Self {
         let usable = |key: &ClaimKey| claims.iter().find(|claim| claim.key == *key && claim.is_usable());
         let mut arithmetic = Self {
             sums: claims.iter().filter(|claim| claim.is_usable()).filter_map(Sum::of).collect(),

@@ -11,14 +11,14 @@ use crate::domain::claim::{ClaimState, Purpose};
 use crate::domain::ledger::state::State;
 use crate::domain::limits;
 use crate::domain::reading::{Denomination, Figure, Period};
-use crate::domain::records::check::{Asked, Findings};
+use crate::domain::records::check::{Findings, ParsedCheck};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::ClaimKey;
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 
-words! {
+string_enum! {
     RefusalCode {
         Overdue = "overdue",
         Unowned = "unowned",
@@ -36,7 +36,7 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// What to do now. Of several refusals, the earliest here wins.
     Next { Escalate = "escalate", AskPermission = "ask_permission", Revise = "revise", Send = "send" }
 }
@@ -55,7 +55,7 @@ impl RefusalCode {
     }
 }
 
-words! {
+string_enum! {
     GapCode {
         NoClaims = "no_claims",
         UnknownClaim = "unknown_claim",
@@ -86,7 +86,7 @@ fn remark<Code>(code: Code, key: Option<&ClaimKey>, index: Option<usize>) -> Rem
 
 /// A money figure of the text, as the cited claims settle it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Weighed {
+pub struct JudgedFigure {
     pub index: usize,
     pub amount: Amount,
     pub currency: Option<Currency>,
@@ -98,7 +98,7 @@ pub struct Verdict {
     pub allowed: bool,
     pub send_by: Option<Time>,
     pub claims: Vec<Snapshot>,
-    pub figures: Vec<Weighed>,
+    pub figures: Vec<JudgedFigure>,
     pub refusals: Vec<Remark<RefusalCode>>,
     pub not_evaluated: Vec<Remark<GapCode>>,
 }
@@ -113,7 +113,7 @@ impl Verdict {
     }
 }
 
-pub fn judge(asked: &Asked, findings: &Findings, state: &State, now: Time) -> Verdict {
+pub fn judge(asked: &ParsedCheck, findings: &Findings, state: &State, now: Time) -> Verdict {
     let mut judge = Judge {
         asked,
         findings,
@@ -150,7 +150,7 @@ pub fn judge(asked: &Asked, findings: &Findings, state: &State, now: Time) -> Ve
 }
 
 struct Judge<'a> {
-    asked: &'a Asked,
+    asked: &'a ParsedCheck,
     findings: &'a Findings,
     state: &'a State,
     now: Time,
@@ -172,12 +172,12 @@ impl Judge<'_> {
         let purpose = self.asked.purpose();
         let mut claims = Vec::new();
         for key in self.asked.keys() {
-            let Some(listing) = self.state.listing(key) else {
+            let Some(resolved) = self.state.resolved(key) else {
                 self.refuse(RefusalCode::UnknownClaim, Some(key), None);
                 self.gaps.push(remark(GapCode::UnknownClaim, Some(key), None));
                 continue;
             };
-            let claim = Snapshot::of(&listing, purpose, self.now);
+            let claim = Snapshot::of(&resolved, purpose, self.now);
             match claim.state() {
                 ClaimState::Retired => {
                     self.refuse(RefusalCode::RetiredClaim, Some(key), None);
@@ -190,7 +190,7 @@ impl Judge<'_> {
                 ClaimState::Usable => self.runs_out(claim.due_at),
             }
             if purpose != Purpose::Mention || !self.asked.age_stated {
-                self.runs_out(listing.commit_by(purpose));
+                self.runs_out(resolved.commit_by(purpose));
             }
             claims.push(claim);
         }
@@ -245,7 +245,7 @@ impl Judge<'_> {
         }
     }
 
-    fn figures(&mut self, usable: &[Snapshot], every_claim_usable: bool) -> Vec<Weighed> {
+    fn figures(&mut self, usable: &[Snapshot], every_claim_usable: bool) -> Vec<JudgedFigure> {
         let arithmetic = Arithmetic::of(self.asked, usable);
         self.gaps.extend(arithmetic.unworkable.iter().map(|key| remark(GapCode::Arithmetic, Some(key), None)));
         let percentage_cited = usable.iter().any(|claim| claim.value.percentage().is_some());
@@ -276,9 +276,13 @@ impl Judge<'_> {
     }
 
     /// The first backing found settles the figure: a claim's own amount, then arithmetic, then a text value.
-    fn weigh(&self, index: usize, figure: &Figure, usable: &[Snapshot], arithmetic: &Arithmetic) -> Weighed {
-        let mut weighed =
-            Weighed { index, amount: figure.likely_amount(), currency: figure.unit.currency(), backed_by: Vec::new() };
+    fn weigh(&self, index: usize, figure: &Figure, usable: &[Snapshot], arithmetic: &Arithmetic) -> JudgedFigure {
+        let mut weighed = JudgedFigure {
+            index,
+            amount: figure.likely_amount(),
+            currency: figure.unit.currency(),
+            backed_by: Vec::new(),
+        };
         if let Some(sum) = arithmetic.sums.iter().find(|sum| sum.backs(figure)) {
             let readings = figure.readings();
             weighed.amount = if readings.point == sum.amount { readings.point } else { readings.comma };

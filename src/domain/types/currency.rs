@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::amount::Amount;
 use super::numeral::DecimalMark;
-use super::serde_text::{excerpt, spelled_as_text};
+use super::serde_text::{excerpt, serde_as_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Currency(iso_currency::Currency);
@@ -72,5 +72,4 @@ impl fmt::Display for Currency {
     }
 }
 
-spelled_as_text!(Currency, "An ISO 4217 code.", "GBP", |currency, serializer| serializer
-    .serialize_str(currency.code()));
+serde_as_text!(Currency, "An ISO 4217 code.", "GBP", |currency, serializer| serializer.serialize_str(currency.code()));

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::currency::Currency;
 use super::numeral::DecimalMark;
-use super::serde_text::spelled_as_text;
+use super::serde_text::serde_as_text;
 
 /// The currencies that share a sign or a word, the most common first.
 ///
@@ -104,4 +104,4 @@ impl fmt::Display for Denomination {
     }
 }
 
-spelled_as_text!(Denomination, "A currency code, a family of currencies, `%` or `none`.", "dollar");
+serde_as_text!(Denomination, "A currency code, a family of currencies, `%` or `none`.", "dollar");

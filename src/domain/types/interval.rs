@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use chrono::Months;
 
-use super::serde_text::{counted, excerpt, spelled_as_text};
+use super::serde_text::{counted, excerpt, serde_as_text};
 use super::time::Time;
 use crate::domain::limits;
 
@@ -152,11 +152,7 @@ impl fmt::Display for Interval {
     }
 }
 
-spelled_as_text!(
-    Interval,
-    "ISO 8601. Input also takes `90d`, `90 days`, `3 months`, `12h`, `15 min`, `weekly`.",
-    "P90D"
-);
+serde_as_text!(Interval, "ISO 8601. Input also takes `90d`, `90 days`, `3 months`, `12h`, `15 min`, `weekly`.", "P90D");
 
 #[cfg(test)]
 mod tests {

@@ -1,6 +1,6 @@
 //! The answer to looking something up outside the register.
 
-use super::serde_text::words;
+use super::serde_text::string_enum;
 
 /// "Nothing there" and "could not look" must never be mistaken for each other.
 #[derive(Clone, Debug)]
@@ -10,7 +10,7 @@ pub enum Lookup<T> {
     Failed(String),
 }
 
-words! {
+string_enum! {
     LookupOutcome { Result = "result", Empty = "empty", Failed = "failed" }
 }
 

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::serde_text::{excerpt, spelled_as_text};
+use super::serde_text::{excerpt, serde_as_text};
 use crate::domain::limits;
 
 macro_rules! checked_text {
@@ -46,7 +46,7 @@ macro_rules! checked_text {
             }
         }
 
-        spelled_as_text!($name, $description, $example, |text, serializer| serializer.serialize_str(text));
+        serde_as_text!($name, $description, $example, |text, serializer| serializer.serialize_str(text));
     };
 }
 

@@ -1,9 +1,9 @@
 //! Digits with separators, as people write them: `1,299.00`, `1 299,00`, `1,29,900`, `1'299`.
 
 use super::amount::Amount;
-use super::serde_text::words;
+use super::serde_text::string_enum;
 
-words! {
+string_enum! {
     /// The sign between whole and fraction.
     DecimalMark { Point = "point", Comma = "comma" }
 }

@@ -1,9 +1,9 @@
 //! Gives a type one spelling in JSON, query strings, the database and the OpenAPI document.
 
 /// Derives serde and a schema from a type's `FromStr` and `Display`.
-macro_rules! spelled_as_text {
+macro_rules! serde_as_text {
     ($type:ty, $description:expr, $example:expr) => {
-        spelled_as_text!($type, $description, $example, |value, serializer| serializer.collect_str(value));
+        serde_as_text!($type, $description, $example, |value, serializer| serializer.collect_str(value));
     };
     // For types that every check writes, so that they need not go through `Display`.
     ($type:ty, $description:expr, $example:expr, |$value:ident, $serializer:ident| $write:expr) => {
@@ -36,7 +36,7 @@ macro_rules! spelled_as_text {
 
 /// Declares an enumeration whose variants each have one fixed word.
 // The word is a `tt`: as a `literal`, utoipa would not see the rename, and would document the variant's name.
-macro_rules! words {
+macro_rules! string_enum {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:tt),+ $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
@@ -67,7 +67,7 @@ macro_rules! words {
     };
 }
 
-pub(crate) use {spelled_as_text, words};
+pub(crate) use {serde_as_text, string_enum};
 
 pub struct Parse<T> {
     example: &'static str,

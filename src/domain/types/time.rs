@@ -6,7 +6,7 @@ use std::{fmt, ops};
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Timelike, Utc};
 
-use super::serde_text::{counted, excerpt, spelled_as_text};
+use super::serde_text::{counted, excerpt, serde_as_text};
 
 pub const DAY: Duration = Duration::from_secs(24 * 3600);
 
@@ -115,7 +115,7 @@ impl fmt::Display for Time {
     }
 }
 
-spelled_as_text!(
+serde_as_text!(
     Time,
     "RFC 3339 in UTC with microseconds. Input takes any offset, or a date for 00:00 UTC.",
     "2026-08-20T09:00:00.000000Z",

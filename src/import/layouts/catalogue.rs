@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::columns::{RowReader, Table};
 use super::header::Field;
 use crate::domain::claim::value::Value;
-use crate::domain::decide::import::Row;
+use crate::domain::decide::import::ImportRow;
 use crate::domain::types::names::slug;
 use crate::domain::types::serde_text::excerpt;
 use crate::domain::types::time::{DAY, Time};
@@ -73,7 +73,7 @@ pub fn read(table: &Table, now: Time, parsed: &mut Parsed) {
             // A file that can tell of sales also tells when there is none.
             let stated_end = [row.expires_at.flatten(), ends].into_iter().flatten().min();
             let expires_at = Some(stated_end).filter(|end| end.is_some() || table.header.has(Field::SalePrice));
-            parsed.rows.push(Row {
+            parsed.rows.push(ImportRow {
                 expires_at,
                 subject: row.subject.or_else(|| subject.parse().ok()),
                 tags: row.tags.or_else(|| tags.clone()),

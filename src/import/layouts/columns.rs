@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::header::{Field, Header};
 use crate::domain::claim::value::Value;
-use crate::domain::decide::import::Row;
+use crate::domain::decide::import::ImportRow;
 use crate::domain::limits;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
@@ -264,7 +264,7 @@ impl<'a> RowReader<'a, '_> {
     }
 
     /// Everything about a row but its key, statement and value. Options fill the empty cells.
-    pub fn particulars(&mut self) -> impl Fn(ClaimKey, Option<Statement>, Value) -> Row + use<> {
+    pub fn particulars(&mut self) -> impl Fn(ClaimKey, Option<Statement>, Value) -> ImportRow + use<> {
         let (options, number) = (self.table.options, self.row.number);
         let owner = self.parsed(Field::Owner).or_else(|| options.owner.clone());
         let last_checked = self.date(Field::LastChecked).or(options.last_checked);
@@ -281,7 +281,7 @@ impl<'a> RowReader<'a, '_> {
             self.text(Field::EvidenceUrl).and_then(|text| text.parse().ok())
         };
         let source_time = self.text(Field::SourceTime).and_then(|text| text.parse().ok());
-        move |key, statement, value| Row {
+        move |key, statement, value| ImportRow {
             number,
             key,
             statement,

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use crate::domain::limits;
 use crate::domain::reading::{Denomination, denomination_named};
-use crate::domain::types::serde_text::{excerpt, words};
+use crate::domain::types::serde_text::{excerpt, string_enum};
 use crate::import::formats::grid::Grid;
 use crate::import::{Notice, Notices, Options, Unreadable};
 
-words! {
+string_enum! {
     Field {
         Key = "key", Sku = "sku", Id = "id", Handle = "handle", Option = "option", Statement = "statement",
         Value = "value", SalePrice = "sale_price", SaleStart = "sale_start", SaleEnd = "sale_end", SaleWindow = "sale_window",

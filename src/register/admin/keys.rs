@@ -12,7 +12,7 @@ use crate::domain::records::people::{ApiKey, Role};
 use crate::domain::types::names::Name;
 use crate::domain::types::time::Time;
 use crate::register::paging::{Page, Paging};
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 use crate::store::tables::credentials::{Credential, Token, TokenKind};
 use crate::store::tables::records;
 use crate::writer::job::Job;
@@ -33,7 +33,7 @@ pub struct IssuedKey {
 }
 
 impl Register {
-    pub async fn add_key(&self, permit: &Permit<may::Administer>, NewKey { name, role }: NewKey) -> Done<IssuedKey> {
+    pub async fn add_key(&self, permit: &Permit<may::Administer>, NewKey { name, role }: NewKey) -> Result<IssuedKey> {
         let key = format!("{KEY_PREFIX}{}", secret::random_hex::<24>()?);
         let token =
             Token { digest: sha256_hex(&key), kind: TokenKind::Key, holder: name.to_string(), expires_at: Time::END };
@@ -43,7 +43,7 @@ impl Register {
         Ok(IssuedKey { name, role, key })
     }
 
-    pub async fn revoke_key(&self, permit: &Permit<may::Administer>, name: Name) -> Done<()> {
+    pub async fn revoke_key(&self, permit: &Permit<may::Administer>, name: Name) -> Result<()> {
         let ended = vec![Credential::EndAll(TokenKind::Key, name.to_string())];
         self.writer.submit(Job::with(permit, Command::RevokeKey(name), ended)).await?;
         self.callers.clear();
@@ -51,7 +51,7 @@ impl Register {
     }
 
     /// Those that work. The ledger has the revoked ones.
-    pub async fn keys(&self, _: &Permit<may::Administer>, paging: &Paging) -> Done<Page<ApiKey>> {
+    pub async fn keys(&self, _: &Permit<may::Administer>, paging: &Paging) -> Result<Page<ApiKey>> {
         let keys: Vec<ApiKey> = records::all(&mut self.db().await?).await?;
         Ok(paging.of(keys.into_iter().filter(|key| key.revoked_at.is_none())))
     }

@@ -11,7 +11,7 @@ use prometheus_client::registry::Registry;
 use crate::auth::permits::{Permit, may};
 use crate::domain::claim::ClaimState;
 use crate::domain::records::source::Source;
-use crate::register::{Done, Error, Register};
+use crate::register::{Error, Register, Result};
 use crate::store::tables::{claims, deliveries, ledger, records};
 
 pub struct Metrics {
@@ -68,7 +68,7 @@ fn gauge(value: impl TryInto<i64>) -> Gauge {
 
 impl Register {
     /// In the OpenMetrics text format.
-    pub async fn metrics_text(&self, _: &Permit<may::Audit>) -> Done<String> {
+    pub async fn metrics_text(&self, _: &Permit<may::Audit>) -> Result<String> {
         let mut db = self.db().await?;
         let counts = claims::count_by_state(&mut db, &claims::Filter::default(), self.now()).await?;
         let by_state = Family::<[(&str, &str); 1], Gauge>::default();

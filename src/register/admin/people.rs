@@ -16,7 +16,7 @@ use crate::domain::records::people::{Actor, Caller, Person, Role};
 use crate::domain::types::names::{Email, Label};
 use crate::domain::types::rejection::Rejection;
 use crate::register::paging::{Page, Paging};
-use crate::register::{Done, Register, messages};
+use crate::register::{Register, Result, messages};
 use crate::store::tables::credentials::{self, Credential, SecretOf, Token, TokenKind};
 use crate::store::tables::{claims, records};
 use crate::writer::job::{Job, spent_link};
@@ -59,7 +59,7 @@ fn with_password(email: &Email, hash: &str) -> Vec<Credential> {
 }
 
 impl Register {
-    fn new_link(&self, kind: TokenKind, holder: &str) -> Done<(Token, String)> {
+    fn new_link(&self, kind: TokenKind, holder: &str) -> Result<(Token, String)> {
         let token = secret::random_hex::<24>()?;
         let page = if kind == TokenKind::SetUp { "setup" } else { "password" };
         let row = Token {
@@ -78,7 +78,7 @@ impl Register {
         sent.inspect_err(|reason| tracing::warn!(reason, "a link could not be mailed")).is_ok()
     }
 
-    async fn write_person(&self, job: Job, email: &Email) -> Done<Person> {
+    async fn write_person(&self, job: Job, email: &Email) -> Result<Person> {
         let receipt = self.writer.submit(job).await?;
         self.callers.clear();
         match receipt.recorded.and_then(|mut recorded| recorded.entry.change.people.pop()) {
@@ -87,11 +87,11 @@ impl Register {
         }
     }
 
-    async fn find_person(&self, email: &Email) -> Done<Person> {
+    async fn find_person(&self, email: &Email) -> Result<Person> {
         Ok(records::get(&mut self.db().await?, email).await?.ok_or_else(|| Rejection::missing("person", email))?)
     }
 
-    pub async fn add_person(&self, permit: &Permit<may::Administer>, new: NewPerson) -> Done<AddedPerson> {
+    pub async fn add_person(&self, permit: &Permit<may::Administer>, new: NewPerson) -> Result<AddedPerson> {
         let NewPerson { email, role, name, password } = new;
         let joining =
             Joining { email: email.clone(), name, role, has_password: password.is_some(), as_first_admin: false };
@@ -110,12 +110,12 @@ impl Register {
         Ok(AddedPerson { person, invitation_url, mailed })
     }
 
-    pub async fn people(&self, _: &Permit<may::Administer>, paging: &Paging) -> Done<Page<Person>> {
+    pub async fn people(&self, _: &Permit<may::Administer>, paging: &Paging) -> Result<Page<Person>> {
         Ok(paging.of(records::all(&mut self.db().await?).await?.into_iter()))
     }
 
     /// Everyone, for choosing an owner or a delegate.
-    pub async fn colleagues(&self, _: &Permit<may::EditProfile>) -> Done<Vec<Person>> {
+    pub async fn colleagues(&self, _: &Permit<may::EditProfile>) -> Result<Vec<Person>> {
         Ok(records::all(&mut self.db().await?).await?)
     }
 
@@ -124,7 +124,7 @@ impl Register {
         permit: &Permit<may::EditProfile>,
         email: &Email,
         patch: PersonPatch,
-    ) -> Done<Person> {
+    ) -> Result<Person> {
         self.write_person(Job::new(permit, vec![Command::ChangePerson(email.clone(), patch)]), email).await
     }
 
@@ -134,7 +134,7 @@ impl Register {
         permit: &Permit<may::Administer>,
         email: &Email,
         hand_over_to: Option<Email>,
-    ) -> Done<()> {
+    ) -> Result<()> {
         let mut commands = Vec::new();
         if let Some(to) = hand_over_to {
             let keys = claims::keys_owned_by(&mut self.db().await?, email).await?;
@@ -149,7 +149,7 @@ impl Register {
     }
 
     /// For a forgotten password, or an invitation that was lost. The old password works until the link is used.
-    pub async fn issue_password_link(&self, permit: &Permit<may::Administer>, email: &Email) -> Done<PasswordLink> {
+    pub async fn issue_password_link(&self, permit: &Permit<may::Administer>, email: &Email) -> Result<PasswordLink> {
         let (token, url) = self.new_link(TokenKind::Link, email)?;
         let credentials = vec![Credential::EndAll(TokenKind::Link, email.to_string()), Credential::Issue(token)];
         let person =
@@ -157,19 +157,19 @@ impl Register {
         Ok(PasswordLink { mailed: self.mail_link(&person, &url).await, url })
     }
 
-    async fn link_holder(&self, kind: TokenKind, token: &str) -> Done<String> {
+    async fn link_holder(&self, kind: TokenKind, token: &str) -> Result<String> {
         Ok(credentials::holder_of(&mut self.db().await?, kind, &sha256_hex(token), self.now())
             .await?
             .ok_or_else(spent_link)?)
     }
 
     /// Whom a password link is for. Looking does not use it up.
-    pub async fn password_link_holder(&self, token: &str) -> Done<Person> {
+    pub async fn password_link_holder(&self, token: &str) -> Result<Person> {
         let email = self.link_holder(TokenKind::Link, token).await?.parse().map_err(|_| spent_link())?;
         self.find_person(&email).await
     }
 
-    pub async fn use_password_link(&self, token: &str, password: Password) -> Done<SignedIn> {
+    pub async fn use_password_link(&self, token: &str, password: Password) -> Result<SignedIn> {
         let email = self.password_link_holder(token).await?.email;
         let link = Some((TokenKind::Link, sha256_hex(token)));
         self.set_password(
@@ -187,7 +187,7 @@ impl Register {
         current: Password,
         new: Password,
         from: Option<IpAddr>,
-    ) -> Done<SignedIn> {
+    ) -> Result<SignedIn> {
         let Actor::Person(email) = &caller.actor else {
             return Err(Rejection::forbidden("Only a person has a password.").into());
         };
@@ -195,19 +195,19 @@ impl Register {
         self.set_password(Job::new(caller, vec![Command::SetPassword(email.clone())]), email.clone(), new).await
     }
 
-    async fn set_password(&self, mut job: Job, email: Email, password: Password) -> Done<SignedIn> {
+    async fn set_password(&self, mut job: Job, email: Email, password: Password) -> Result<SignedIn> {
         let hash = self.passwords.hash(password).await?;
         job.credentials.extend(with_password(&email, &hash));
         self.write_person(job, &email).await?;
         Ok(self.begin_sign_in(email, &hash, limits::BROWSER_SIGN_IN_LIFE).await?.ok_or_else(spent_link)?)
     }
 
-    pub async fn has_admin(&self) -> Done<bool> {
+    pub async fn has_admin(&self) -> Result<bool> {
         Ok(records::all::<Person>(&mut self.db().await?).await?.iter().any(Person::is_active_admin))
     }
 
     /// A link that creates the first admin, if there is none yet.
-    pub async fn set_up_link(&self) -> Done<Option<String>> {
+    pub async fn set_up_link(&self) -> Result<Option<String>> {
         if self.has_admin().await? {
             return Ok(None);
         }
@@ -216,12 +216,12 @@ impl Register {
         Ok(Some(url))
     }
 
-    pub async fn check_set_up_link(&self, token: &str) -> Done<()> {
+    pub async fn check_set_up_link(&self, token: &str) -> Result<()> {
         self.link_holder(TokenKind::SetUp, token).await?;
         if self.has_admin().await? { Err(spent_link().into()) } else { Ok(()) }
     }
 
-    pub async fn set_up(&self, token: &str, email: Email, name: Option<Label>, password: Password) -> Done<SignedIn> {
+    pub async fn set_up(&self, token: &str, email: Email, name: Option<Label>, password: Password) -> Result<SignedIn> {
         self.check_set_up_link(token).await?;
         let joining =
             Joining { email: email.clone(), name, role: Role::Admin, has_password: true, as_first_admin: true };

@@ -18,12 +18,12 @@ use crate::domain::types::interval::Interval;
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::{ClaimKey, Email, Label, Name, Note, Statement, WebUrl};
 use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::{DAY, Time};
 use crate::jobs::schedule::{After, due_again};
 use crate::outbound::http;
 use crate::register::paging::{Page, Paging};
-use crate::register::{Done, Error, Register};
+use crate::register::{Error, Register, Result};
 use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::{leases, records};
 use crate::writer::job::Job;
@@ -57,7 +57,7 @@ pub struct NewSource {
     pub headers: BTreeMap<String, String>,
 }
 
-words! {
+string_enum! {
     /// `gone` means that the item no longer exists, and retires its claim.
     ReadingOutcome { Result = "result", Gone = "gone", Failed = "failed" }
 }
@@ -115,7 +115,7 @@ fn lease_of(source: &Source) -> String {
 }
 
 impl Register {
-    fn vetted(&self, new: NewSource) -> Done<(Source, Headers)> {
+    fn vetted(&self, new: NewSource) -> Result<(Source, Headers)> {
         let NewSource { name, kind, trust, owner, url, every, review_interval, commit_within, currency, key, headers } =
             new;
         let twice_every = every.map_or(Duration::ZERO, |every| 2 * every.nominal());
@@ -153,7 +153,7 @@ impl Register {
         Ok((source, headers))
     }
 
-    pub async fn add_source(&self, permit: &Permit<may::Administer>, new: NewSource) -> Done<Source> {
+    pub async fn add_source(&self, permit: &Permit<may::Administer>, new: NewSource) -> Result<Source> {
         let (source, headers) = self.vetted(new)?;
         let kept = vec![Credential::Set(SecretOf::Source(source.name.clone()), serde_json::to_string(&headers)?)];
         let receipt = self.writer.submit(Job::with(permit, Command::AddSource(Box::new(source.clone())), kept)).await?;
@@ -161,38 +161,38 @@ impl Register {
     }
 
     /// What its first read would find. Nothing is stored.
-    pub async fn preview_source(&self, _: &Permit<may::Administer>, new: NewSource) -> Done<Lookup<Vec<Reading>>> {
+    pub async fn preview_source(&self, _: &Permit<may::Administer>, new: NewSource) -> Result<Lookup<Vec<Reading>>> {
         let (source, headers) = self.vetted(new)?;
         Ok(Lookup::of(self.fetch(&source, &headers, None).await.map_err(|failure| failure.reason)))
     }
 
-    pub async fn remove_source(&self, permit: &Permit<may::Administer>, name: Name) -> Done<()> {
+    pub async fn remove_source(&self, permit: &Permit<may::Administer>, name: Name) -> Result<()> {
         let forgotten = vec![Credential::Forget(SecretOf::Source(name.clone()))];
         self.writer.submit(Job::with(permit, Command::RemoveSource(name), forgotten)).await.map(drop)
     }
 
-    pub(crate) async fn find_source(&self, name: &Name) -> Done<Source> {
+    pub(crate) async fn find_source(&self, name: &Name) -> Result<Source> {
         let source =
             records::get::<Source>(&mut self.db().await?, name).await?.filter(|source| source.removed_at.is_none());
         Ok(source.ok_or_else(|| Rejection::missing("source", name))?)
     }
 
-    async fn live_sources(&self) -> Done<impl Iterator<Item = Source> + use<>> {
+    async fn live_sources(&self) -> Result<impl Iterator<Item = Source> + use<>> {
         Ok(records::all::<Source>(&mut self.db().await?)
             .await?
             .into_iter()
             .filter(|source| source.removed_at.is_none()))
     }
 
-    pub async fn source(&self, _: &Permit<may::Administer>, name: &Name) -> Done<Source> {
+    pub async fn source(&self, _: &Permit<may::Administer>, name: &Name) -> Result<Source> {
         self.find_source(name).await
     }
 
-    pub async fn sources(&self, _: &Permit<may::Administer>, paging: &Paging) -> Done<Page<Source>> {
+    pub async fn sources(&self, _: &Permit<may::Administer>, paging: &Paging) -> Result<Page<Source>> {
         Ok(paging.of(self.live_sources().await?))
     }
 
-    pub async fn read_source(&self, _: &Permit<may::Administer>, name: &Name) -> Done<ReadReport> {
+    pub async fn read_source(&self, _: &Permit<may::Administer>, name: &Name) -> Result<ReadReport> {
         let source = self.find_source(name).await?;
         if source.kind == SourceKind::Push {
             return Err(Rejection::conflict(
@@ -204,7 +204,12 @@ impl Register {
         self.read(&source).await
     }
 
-    pub async fn push_readings(&self, permit: &Permit<may::PushReadings>, name: &Name, push: Push) -> Done<ReadReport> {
+    pub async fn push_readings(
+        &self,
+        permit: &Permit<may::PushReadings>,
+        name: &Name,
+        push: Push,
+    ) -> Result<ReadReport> {
         if self.find_source(name).await?.kind != SourceKind::Push {
             return Err(Rejection::conflict(
                 "source_is_read",
@@ -230,14 +235,14 @@ impl Register {
         Ok(self.record_read(permit, read).await?.1)
     }
 
-    async fn record_read(&self, caller: &Caller, read: Read) -> Done<(Source, ReadReport)> {
+    async fn record_read(&self, caller: &Caller, read: Read) -> Result<(Source, ReadReport)> {
         let source = self.writer.write(caller, Command::Read(read)).await?.into_recorded()?.entry.change.sources.pop();
         source
             .and_then(|source| Some((source.clone(), source.last_read?)))
             .ok_or_else(|| Error::Unavailable("the read left no report".into()))
     }
 
-    async fn read(&self, source: &Source) -> Done<ReadReport> {
+    async fn read(&self, source: &Source) -> Result<ReadReport> {
         let began_at = self.now();
         let fetched = self.fetch_stored(source, None).await?;
         let retry_after = fetched.as_ref().err().and_then(|failure| failure.retry_after);
@@ -255,7 +260,7 @@ impl Register {
         Ok(report)
     }
 
-    pub async fn sources_due(&self) -> Done<Vec<Name>> {
+    pub async fn sources_due(&self) -> Result<Vec<Name>> {
         let mut due = Vec::new();
         for source in self.live_sources().await?.filter(|source| source.kind != SourceKind::Push) {
             let Some(every) = source.every else { continue };
@@ -268,7 +273,7 @@ impl Register {
     }
 
     /// Does nothing if another replica has taken it.
-    pub async fn read_when_due(&self, name: &Name) -> Done<()> {
+    pub async fn read_when_due(&self, name: &Name) -> Result<()> {
         let (source, now) = (self.find_source(name).await?, self.now());
         if leases::take(&self.database, &lease_of(&source), now, due_again(After::ReadBegan, now)).await? {
             self.read(&source).await?;

@@ -12,7 +12,7 @@ use crate::domain::decide::Command;
 use crate::domain::types::names::WebUrl;
 use crate::domain::types::rejection::Rejection;
 use crate::register::paging::{Page, Paging};
-use crate::register::{Delivery, Done, Register};
+use crate::register::{Delivery, Register, Result};
 use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::{deliveries, records};
 use crate::writer::job::Job;
@@ -46,7 +46,7 @@ pub struct AddedWebhook {
 }
 
 impl Register {
-    pub async fn add_webhook(&self, permit: &Permit<may::Administer>, new: NewWebhook) -> Done<AddedWebhook> {
+    pub async fn add_webhook(&self, permit: &Permit<may::Administer>, new: NewWebhook) -> Result<AddedWebhook> {
         let url = self.web.vet(&new.url).map_err(|failure| Rejection::invalid("url", failure.reason))?;
         if new.types.as_ref().is_some_and(Vec::is_empty) {
             return Err(Rejection::invalid("types", "list at least one, or leave it out for all of them.").into());
@@ -75,18 +75,18 @@ impl Register {
         Ok(AddedWebhook { webhook: Webhook { created_at: receipt.at, ..webhook }, endpoint })
     }
 
-    pub async fn remove_webhook(&self, permit: &Permit<may::Administer>, id: &str) -> Done<()> {
+    pub async fn remove_webhook(&self, permit: &Permit<may::Administer>, id: &str) -> Result<()> {
         let forgotten = vec![Credential::Forget(SecretOf::Webhook(id.to_owned()))];
         self.writer.submit(Job::with(permit, Command::RemoveWebhook(id.to_owned()), forgotten)).await.map(drop)
     }
 
-    pub async fn webhooks(&self, _: &Permit<may::Administer>, paging: &Paging) -> Done<Page<Webhook>> {
+    pub async fn webhooks(&self, _: &Permit<may::Administer>, paging: &Paging) -> Result<Page<Webhook>> {
         let webhooks: Vec<Webhook> = records::all(&mut self.db().await?).await?;
         Ok(paging.of(webhooks.into_iter().filter(|webhook| webhook.removed_at.is_none())))
     }
 
     /// Newest first, for the last 30 days.
-    pub async fn deliveries(&self, _: &Permit<may::Administer>, id: &str, paging: &Paging) -> Done<Page<Delivery>> {
+    pub async fn deliveries(&self, _: &Permit<may::Administer>, id: &str, paging: &Paging) -> Result<Page<Delivery>> {
         let mut db = self.db().await?;
         records::get::<Webhook>(&mut db, id)
             .await?

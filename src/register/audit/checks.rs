@@ -8,20 +8,20 @@ use utoipa::{IntoParams, ToSchema};
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::check::{Answer, CHECK_PREFIX};
 use crate::domain::answers::claim::Audience;
-use crate::domain::ledger::entry::{Line, id_number};
+use crate::domain::ledger::entry::{LedgerLine, id_number};
 use crate::domain::limits;
 use crate::domain::records::outcome::Sending;
 use crate::domain::request::{Action, Citation, OtherFigure};
 use crate::domain::rules::judge::RefusalCode;
 use crate::domain::types::names::{ClaimKey, Email};
 use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 use crate::register::paging::{Cursor, Limit, Page};
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 use crate::store::tables::checks::{self, Filter, Span, StoredCheck, Term};
 
-words! {
+string_enum! {
     OutcomeFilter { Sent = "sent", NotSent = "not_sent", Unreported = "unreported" }
 }
 
@@ -118,7 +118,7 @@ pub struct CheckRecord {
 }
 
 impl CheckRecord {
-    fn of(StoredCheck { line, outcome, sent }: StoredCheck, audience: Audience) -> Done<Option<Self>> {
+    fn of(StoredCheck { line, outcome, sent }: StoredCheck, audience: Audience) -> Result<Option<Self>> {
         let (entry, personal) = line.open()?;
         let texts = personal.and_then(|personal| personal.check).map(Arc::unwrap_or_clone);
         let Some((answer, check)) = Answer::of(&entry, &line.hash, texts.as_ref(), audience).zip(entry.change.check)
@@ -174,13 +174,13 @@ struct Needle {
 }
 
 impl Needle {
-    fn new(text: &str) -> Done<Self> {
+    fn new(text: &str) -> Result<Self> {
         let (plain, quoted) = (text.to_lowercase(), serde_json::to_string(&text.to_lowercase())?);
         Ok(Self { plain, escaped: quoted[1..quoted.len() - 1].to_owned() })
     }
 
     fn may_be_in(&self, stored: &StoredCheck) -> bool {
-        let holds_it = |line: &Line| {
+        let holds_it = |line: &LedgerLine| {
             line.personal.as_ref().is_some_and(|personal| personal.to_lowercase().contains(&self.escaped))
         };
         holds_it(&stored.line) || stored.sent.as_ref().is_some_and(holds_it)
@@ -196,11 +196,11 @@ impl Needle {
 
 impl Register {
     /// Newest first.
-    pub async fn checks(&self, _: &Permit<may::Audit>, query: &CheckQuery) -> Done<FoundChecks> {
+    pub async fn checks(&self, _: &Permit<may::Audit>, query: &CheckQuery) -> Result<FoundChecks> {
         self.find_checks(query, Audience::Staff).await
     }
 
-    pub(crate) async fn find_checks(&self, query: &CheckQuery, audience: Audience) -> Done<FoundChecks> {
+    pub(crate) async fn find_checks(&self, query: &CheckQuery, audience: Audience) -> Result<FoundChecks> {
         let needle = query.q.as_deref().filter(|text| !text.is_empty()).map(Needle::new).transpose()?;
         let to = query.to.or_else(|| needle.as_ref().map(|_| self.end_of_now()));
         let from = query.from.or(to.filter(|_| needle.is_some()).map(|to| to - limits::DEFAULT_PERIOD));
@@ -248,7 +248,7 @@ impl Register {
         Time(self.now().0 + 1)
     }
 
-    pub async fn check_record(&self, _: &Permit<may::Audit>, id: &str) -> Done<CheckRecord> {
+    pub async fn check_record(&self, _: &Permit<may::Audit>, id: &str) -> Result<CheckRecord> {
         let missing = || Rejection::missing("check", id);
         let stored =
             checks::load(&mut self.db().await?, &[id_number(CHECK_PREFIX, id).ok_or_else(missing)?]).await?.pop();

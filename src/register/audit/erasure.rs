@@ -7,7 +7,7 @@ use crate::auth::permits::{Permit, may};
 use crate::domain::decide::{Command, Whom};
 use crate::domain::request::identifier_fits;
 use crate::domain::types::rejection::Rejection;
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 
 /// Give exactly one.
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -28,7 +28,7 @@ pub struct Erased {
 }
 
 impl Register {
-    pub async fn erase(&self, permit: &Permit<may::Administer>, erasure: Erasure) -> Done<Erased> {
+    pub async fn erase(&self, permit: &Permit<may::Administer>, erasure: Erasure) -> Result<Erased> {
         let (field, whom) = match erasure {
             Erasure { recipient: Some(name), conversation: None, holder: None } => ("recipient", Whom::Buyer(name)),
             Erasure { recipient: None, conversation: None, holder: Some(name) } => ("holder", Whom::Buyer(name)),

@@ -13,7 +13,7 @@ use crate::domain::ledger::entry::{id_number, numbered_id};
 use crate::domain::limits;
 use crate::domain::types::rejection::Rejection;
 use crate::register::paging::{Limit, Page};
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 use crate::store::tables::{events, ledger};
 
 /// Seconds to wait for news, at most 60.
@@ -34,12 +34,12 @@ impl TryFrom<u64> for Wait {
     }
 }
 
-pub struct Waiting {
+pub struct LongPoll {
     news: watch::Receiver<bool>,
     until: Instant,
 }
 
-impl Waiting {
+impl LongPoll {
     /// Returns true when there may be news, and false when the wait is over.
     pub async fn look_again(&mut self) -> bool {
         /// This process's own events wake it at once. Another replica's are found by looking.
@@ -68,8 +68,8 @@ pub struct EventQuery {
 
 impl Register {
     /// Begin it before the first look, so that nothing that happens in between is missed.
-    pub(crate) fn waiting(&self, Wait(seconds): Wait) -> Waiting {
-        Waiting { news: self.writer.news.subscribe(), until: Instant::now() + Duration::from_secs(seconds) }
+    pub(crate) fn waiting(&self, Wait(seconds): Wait) -> LongPoll {
+        LongPoll { news: self.writer.news.subscribe(), until: Instant::now() + Duration::from_secs(seconds) }
     }
 
     /// Returns when this process stores an event, or at the given moment.
@@ -78,7 +78,7 @@ impl Register {
     }
 
     /// Oldest first. `next_cursor` is always set.
-    pub async fn events(&self, _: &Permit<may::ReadEvents>, query: &EventQuery) -> Done<Page<Event>> {
+    pub async fn events(&self, _: &Permit<may::ReadEvents>, query: &EventQuery) -> Result<Page<Event>> {
         let after = match query.after.as_deref().or(query.cursor.as_deref()) {
             None | Some("" | "0") => 0,
             Some("now") => ledger::head(&mut self.db().await?).await?.event_id,

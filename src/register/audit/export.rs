@@ -12,7 +12,7 @@ use crate::domain::limits;
 use crate::import::cells;
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Cursor, Limit};
-use crate::register::{Done, Error, Register};
+use crate::register::{Error, Register, Result};
 use crate::store::tables::{claims, ledger};
 
 const CLAIM_COLUMNS: &str = "key,statement,value,currency,per,owner,last_checked,review_interval,\
@@ -25,9 +25,9 @@ async fn chunks<Place: 'static, Next>(
     heading: &str,
     start: Place,
     next: impl Fn(Place) -> Next + 'static,
-) -> Done<Export>
+) -> Result<Export>
 where
-    Next: Future<Output = Done<(Vec<u8>, Option<Place>)>> + 'static,
+    Next: Future<Output = Result<(Vec<u8>, Option<Place>)>> + 'static,
 {
     let (first, place) = next(start).await?;
     let rest = stream::try_unfold(place, move |place| {
@@ -42,7 +42,7 @@ where
     Ok(stream::iter([Ok([heading.as_bytes(), &first].concat())]).chain(rest).boxed_local())
 }
 
-fn csv(rows: impl Iterator<Item = Vec<String>>) -> Done<Vec<u8>> {
+fn csv(rows: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
     let failed = |error: &dyn std::error::Error| Error::Unavailable(format!("CSV could not be written: {error}"));
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
     for row in rows {
@@ -135,11 +135,11 @@ fn check_rows(record: &CheckRecord) -> Vec<Vec<String>> {
     keys.into_iter().map(row).collect()
 }
 
-pub type Export = stream::LocalBoxStream<'static, Done<Vec<u8>>>;
+pub type Export = stream::LocalBoxStream<'static, Result<Vec<u8>>>;
 
 impl Register {
     /// It runs on to the live end of the ledger, so that it holds every erasure that emptied one of its lines.
-    pub async fn export_ledger(self: Arc<Self>, _: &Permit<may::Audit>, after: u64) -> Done<Export> {
+    pub async fn export_ledger(self: Arc<Self>, _: &Permit<may::Audit>, after: u64) -> Result<Export> {
         let next = move |after| {
             let register = self.clone();
             async move {
@@ -155,7 +155,7 @@ impl Register {
         chunks("", after, next).await
     }
 
-    pub async fn export_checks(self: Arc<Self>, _: &Permit<may::Audit>, query: CheckQuery) -> Done<Export> {
+    pub async fn export_checks(self: Arc<Self>, _: &Permit<may::Audit>, query: CheckQuery) -> Result<Export> {
         let next = move |query: CheckQuery| {
             let register = self.clone();
             async move {
@@ -170,7 +170,11 @@ impl Register {
         chunks(CHECK_COLUMNS, CheckQuery { limit: Limit::of(limits::SCAN_PAGE), ..query }, next).await
     }
 
-    pub async fn export_claims(self: Arc<Self>, permit: &Permit<may::ReadThePast>, query: ClaimQuery) -> Done<Export> {
+    pub async fn export_claims(
+        self: Arc<Self>,
+        permit: &Permit<may::ReadThePast>,
+        query: ClaimQuery,
+    ) -> Result<Export> {
         let (now, start) = (self.moment(permit, query.as_of)?, query.cursor.text().unwrap_or("").to_owned());
         let next = move |after: String| {
             let (register, query) = (self.clone(), query.clone());
@@ -178,7 +182,7 @@ impl Register {
                 let found =
                     claims::list(&mut register.db().await?, &query.filter(), now, Some(&after), limits::PAGE_MAX)
                         .await?;
-                let rows = found.iter().map(|listing| claim_row(&ClaimView::of(listing, Audience::Staff, now)));
+                let rows = found.iter().map(|resolved| claim_row(&ClaimView::of(resolved, Audience::Staff, now)));
                 Ok((csv(rows)?, found.last().map(|last| last.claim.key.to_string())))
             }
         };

@@ -6,11 +6,11 @@ use utoipa::{IntoParams, ToSchema};
 use crate::auth::permits::{Permit, may};
 use crate::auth::secret::Secret;
 use crate::domain::answers::check::CHECK_PREFIX;
-use crate::domain::ledger::checkpoint::Notary;
+use crate::domain::ledger::checkpoint::CheckpointSigner;
 use crate::domain::ledger::entry::id_number;
 use crate::domain::ledger::tree::{self, Question};
 use crate::domain::types::rejection::Rejection;
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 use crate::store::Connection;
 use crate::store::tables::ledger;
 
@@ -42,27 +42,27 @@ pub struct Consistency {
     pub hashes: Vec<String>,
 }
 
-pub(crate) fn notary(register_id: &str, secret: &Secret) -> Notary {
-    Notary::new(register_id, &secret.derive("checkpoint"))
+pub(crate) fn checkpoint_signer(register_id: &str, secret: &Secret) -> CheckpointSigner {
+    CheckpointSigner::new(register_id, &secret.derive("checkpoint"))
 }
 
 impl Register {
-    pub(crate) async fn sign_checkpoint(&self, db: &mut Connection, size: u64) -> Done<String> {
+    pub(crate) async fn sign_checkpoint(&self, db: &mut Connection, size: u64) -> Result<String> {
         let root = ledger::answer(db, Question::Root { size }).await?;
-        Ok(notary(&self.id, self.secret()?).sign(size, &root[0]))
+        Ok(checkpoint_signer(&self.id, self.secret()?).sign(size, &root[0]))
     }
 
-    pub async fn checkpoint(&self, _: &Permit<may::Audit>) -> Done<String> {
+    pub async fn checkpoint(&self, _: &Permit<may::Audit>) -> Result<String> {
         let mut db = self.db().await?;
         let size = ledger::head(&mut db).await?.seq;
         self.sign_checkpoint(&mut db, size).await
     }
 
-    pub fn verifier_key(&self, _: &Permit<may::Audit>) -> Done<String> {
-        Ok(notary(&self.id, self.secret()?).public_key().to_string())
+    pub fn verifier_key(&self, _: &Permit<may::Audit>) -> Result<String> {
+        Ok(checkpoint_signer(&self.id, self.secret()?).public_key().to_string())
     }
 
-    pub async fn proof(&self, _: &Permit<may::Audit>, check_id: &str) -> Done<Proof> {
+    pub async fn proof(&self, _: &Permit<may::Audit>, check_id: &str) -> Result<Proof> {
         let missing = || Rejection::missing("check", check_id);
         let seq = id_number(CHECK_PREFIX, check_id).ok_or_else(missing)?;
         let mut db = self.db().await?;
@@ -80,7 +80,7 @@ impl Register {
         })
     }
 
-    pub async fn consistency(&self, _: &Permit<may::Audit>, Sizes { old, new }: Sizes) -> Done<Consistency> {
+    pub async fn consistency(&self, _: &Permit<may::Audit>, Sizes { old, new }: Sizes) -> Result<Consistency> {
         let mut db = self.db().await?;
         let size = ledger::head(&mut db).await?.seq;
         if new > size {

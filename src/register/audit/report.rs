@@ -14,7 +14,7 @@ use crate::domain::records::outcome::Sending;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::excerpt;
 use crate::domain::types::time::Time;
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 use crate::store::tables::checks::{self, Group, Objection};
 use crate::store::tables::escalations;
 
@@ -131,7 +131,7 @@ impl Report {
 }
 
 impl Register {
-    pub async fn report(&self, _: &Permit<may::Audit>, query: &ReportQuery) -> Done<Report> {
+    pub async fn report(&self, _: &Permit<may::Audit>, query: &ReportQuery) -> Result<Report> {
         let zone = time_zone(query.time_zone.as_deref())?;
         let to = query.to.unwrap_or_else(|| self.end_of_now().max(query.from.unwrap_or(Time(0))));
         let from = query.from.unwrap_or(to - limits::DEFAULT_PERIOD);
@@ -157,7 +157,7 @@ impl Register {
         Ok(report)
     }
 
-    async fn escalation_times(&self, from: Time, to: Time) -> Done<EscalationTimes> {
+    async fn escalation_times(&self, from: Time, to: Time) -> Result<EscalationTimes> {
         let opened = escalations::durations(&mut self.db().await?, from, to).await?;
         let with = |wanted| opened.iter().filter(move |(status, _)| *status == wanted);
         let mut seconds: Vec<i64> =

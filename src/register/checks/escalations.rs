@@ -12,7 +12,7 @@ use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::register::audit::events::Wait;
 use crate::register::paging::{Cursor, Limit, Page};
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 use crate::store::tables::{escalations, records};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -54,7 +54,7 @@ pub struct EscalationQuery {
 #[derive(Debug, Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub struct Patience {
+pub struct WaitQuery {
     #[param(inline)]
     pub wait: Wait,
 }
@@ -71,7 +71,7 @@ impl Register {
         &self,
         permit: &Permit<may::ReadClaims>,
         query: &EscalationQuery,
-    ) -> Done<Page<EscalationView>> {
+    ) -> Result<Page<EscalationView>> {
         let found =
             escalations::list(&mut self.db().await?, query.status, query.cursor.text(), query.limit.probe()).await?;
         Ok(Page::cut(found, query.limit, |escalation| escalation.id.clone())
@@ -79,7 +79,7 @@ impl Register {
     }
 
     /// Returns as soon as it has ended, or as it is when the wait is over.
-    pub async fn escalation(&self, permit: &Permit<may::ReadClaims>, id: &str, wait: Wait) -> Done<EscalationView> {
+    pub async fn escalation(&self, permit: &Permit<may::ReadClaims>, id: &str, wait: Wait) -> Result<EscalationView> {
         let mut waiting = self.waiting(wait);
         loop {
             let escalation: Escalation =
@@ -94,7 +94,7 @@ impl Register {
         &self,
         permit: &Permit<may::ReadClaims>,
         key: &ClaimKey,
-    ) -> Done<Option<EscalationView>> {
+    ) -> Result<Option<EscalationView>> {
         Ok(escalations::open_on(&mut self.db().await?, key)
             .await?
             .map(|open| EscalationView::of(open, permit.audience())))
@@ -105,7 +105,7 @@ impl Register {
         permit: &Permit<may::KeepClaims>,
         id: &str,
         Dismissal { note }: Dismissal,
-    ) -> Done<EscalationView> {
+    ) -> Result<EscalationView> {
         let mut entry =
             self.writer.write(permit, Command::Dismiss { id: id.to_owned(), note }).await?.into_recorded()?.entry;
         Ok(EscalationView::of(

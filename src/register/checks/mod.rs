@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
-use super::{Done, Error, Register, aside};
+use super::{Error, Register, Result, blocking};
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::check::{Answer, CHECK_PREFIX, LedgerPlace};
 use crate::domain::answers::claim::Audience;
@@ -14,7 +14,7 @@ use crate::domain::decide::Command;
 use crate::domain::decide::checks::{Checking, evaluate, still_holds};
 use crate::domain::ledger::entry::id_number;
 use crate::domain::limits;
-use crate::domain::records::check::{self, Asked, Texts};
+use crate::domain::records::check::{self, CheckText, ParsedCheck};
 use crate::domain::records::outcome::Sending;
 use crate::domain::request::{CheckRequest, identifier_fits, message_fits};
 use crate::domain::rules::judge::Verdict;
@@ -50,11 +50,11 @@ fn not_a_check() -> Error {
     Error::Unavailable("the entry is not a check".into())
 }
 
-async fn parse(request: CheckRequest) -> Done<(Asked, Texts)> {
+async fn parse(request: CheckRequest) -> Result<(ParsedCheck, CheckText)> {
     request.within_limits()?;
     let action = &request.action.0;
     let is_short = action.message.as_ref().unwrap_or(&action.description).len() <= limits::SMALL_BODY_BYTES;
-    if is_short { Ok(check::parse(request)) } else { aside(|| check::parse(request)).await }
+    if is_short { Ok(check::parse(request)) } else { blocking(|| check::parse(request)).await }
 }
 
 impl Register {
@@ -64,7 +64,7 @@ impl Register {
         permit: &Permit<may::Check>,
         request: CheckRequest,
         idempotency_key: Option<&str>,
-    ) -> Done<Answer> {
+    ) -> Result<Answer> {
         identifier_fits("Idempotency-Key", idempotency_key)?;
         let agent = permit.actor.to_string();
         let body_digest = fingerprint(&[&agent, "request", &json_text(&request)?]);
@@ -96,7 +96,7 @@ impl Register {
         Ok(answer)
     }
 
-    async fn first_answer(&self, seq: u64, verdict_now: &Verdict) -> Done<Answer> {
+    async fn first_answer(&self, seq: u64, verdict_now: &Verdict) -> Result<Answer> {
         let line = ledger::lines_at(&mut self.db().await?, [seq]).await?.pop().ok_or_else(not_a_check)?;
         let (entry, personal) = line.open()?;
         if !still_holds(&entry.change.check.as_ref().ok_or_else(not_a_check)?.verdict, verdict_now) {
@@ -108,7 +108,7 @@ impl Register {
     }
 
     /// The answer that an agent would get. Nothing is recorded, so it has no place in the ledger.
-    pub async fn try_check(&self, _: &Permit<may::TryACheck>, request: CheckRequest) -> Done<Answer> {
+    pub async fn try_check(&self, _: &Permit<may::TryACheck>, request: CheckRequest) -> Result<Answer> {
         let (asked, texts) = parse(request).await?;
         let (state, now) = (claims::state_with(&mut self.db().await?, asked.keys()).await?, self.now());
         let nowhere = LedgerPlace { seq: 0, hash: String::new() };
@@ -127,7 +127,7 @@ impl Register {
         permit: &Permit<may::Check>,
         check_id: &str,
         report: OutcomeReport,
-    ) -> Done<ReportedOutcome> {
+    ) -> Result<ReportedOutcome> {
         message_fits("message", report.message.as_deref())?;
         let missing = || Rejection::missing("check", check_id);
         let check_seq = id_number(CHECK_PREFIX, check_id).ok_or_else(missing)?;

@@ -4,14 +4,14 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::import::{Row, plan};
+use crate::domain::decide::import::{ImportRow, plan};
 use crate::domain::decide::{Command, Context};
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::import::{self, Notice, Notices, Options, Parsed, Unreadable};
-use crate::register::{Done, Error, Register, aside};
+use crate::register::{Error, Register, Result, blocking};
 use crate::store::tables::claims;
 use crate::writer::job::Job;
 
@@ -50,7 +50,7 @@ pub struct ImportTurn<'a>(#[expect(dead_code, reason = "held for its drop")] tok
 
 impl Register {
     /// Taken before the file is read.
-    pub async fn import_turn(&self) -> Done<ImportTurn<'_>> {
+    pub async fn import_turn(&self) -> Result<ImportTurn<'_>> {
         let turn = tokio::time::timeout(limits::WRITE_LOCK_WAIT, self.importing.acquire()).await;
         turn.ok().and_then(Result::ok).map(ImportTurn).ok_or(Error::Overloaded)
     }
@@ -62,7 +62,7 @@ impl Register {
         file: Vec<u8>,
         options: Options,
         progress: impl Fn(Progress),
-    ) -> Done<Imported> {
+    ) -> Result<Imported> {
         let (now, dry_run) = (self.now(), options.dry_run);
         if options.last_checked.is_some_and(|checked| checked > now) {
             return Err(Rejection::invalid(
@@ -72,7 +72,7 @@ impl Register {
             .into());
         }
         let Parsed { rows, mut errors, warnings } =
-            aside(move || import::read(&file, &options, now)).await?.map_err(|unreadable| match unreadable {
+            blocking(move || import::read(&file, &options, now)).await?.map_err(|unreadable| match unreadable {
                 Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail).into(),
                 Unreadable::Wrong(notice) => Error::BadFile { errors: vec![notice], warnings: Vec::new() },
             })?;
@@ -110,17 +110,17 @@ impl Register {
     async fn compare(
         &self,
         caller: &Caller,
-        mut rows: Vec<Row>,
+        mut rows: Vec<ImportRow>,
         imported: &mut Imported,
         errors: &mut Notices,
-    ) -> Done<Vec<Row>> {
+    ) -> Result<Vec<ImportRow>> {
         let state = claims::state_with(&mut self.db().await?, rows.iter().map(|row| &row.key).collect()).await?;
         let cx = Context { state: &state, caller, now: self.now(), seq: 0 };
 
         rows.retain(|row| match plan(&cx, row) {
             Ok(None) => false,
             Ok(Some((claim, _))) => {
-                let from = state.live_listing(&row.key).map(|old| old.claim.value.to_string());
+                let from = state.live_claim(&row.key).map(|old| old.claim.value.to_string());
                 *if from.is_some() { &mut imported.updated } else { &mut imported.created } += 1;
                 imported.unconfirmed += usize::from(claim.last_checked_at.is_none());
                 if imported.changes.len() < limits::PAGE_DEFAULT {

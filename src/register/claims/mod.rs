@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::paging::{Cursor, Limit, Page, Paging};
-use super::{Done, Register};
+use super::{Register, Result};
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::claim::{Audience, Card, ClaimView, Snapshot};
 use crate::domain::claim::value::{ClaimValue, Value};
-use crate::domain::claim::{Claim, ClaimState, Listing, Purpose};
+use crate::domain::claim::{Claim, ClaimState, Purpose, ResolvedClaim};
 use crate::domain::decide::Command;
 use crate::domain::decide::claims::{BulkConfirmation, ClaimPatch, NewClaim, Resolution, SeenClaim};
 use crate::domain::ledger::entry::EntryType;
@@ -155,21 +155,21 @@ fn changes(versions: &[Version]) -> impl DoubleEndedIterator<Item = ClaimChange>
 
 impl Register {
     /// The moment that states are judged at.
-    pub(crate) fn moment(&self, caller: &Caller, as_of: Option<Time>) -> Done<Time> {
+    pub(crate) fn moment(&self, caller: &Caller, as_of: Option<Time>) -> Result<Time> {
         let Some(as_of) = as_of else { return Ok(self.now()) };
         Permit::<may::ReadThePast>::of(caller)?;
         Ok(as_of)
     }
 
-    pub async fn claims(&self, permit: &Permit<may::ReadClaims>, query: &ClaimQuery) -> Done<Page<ClaimView>> {
+    pub async fn claims(&self, permit: &Permit<may::ReadClaims>, query: &ClaimQuery) -> Result<Page<ClaimView>> {
         let now = self.moment(permit, query.as_of)?;
         if query.state == Some(ClaimState::Retired) {
             Permit::<may::ReadThePast>::of(permit)?;
         }
         let found =
             claims::list(&mut self.db().await?, &query.filter(), now, query.cursor.text(), query.limit.probe()).await?;
-        Ok(Page::cut(found, query.limit, |listing| listing.claim.key.to_string())
-            .map(|listing| ClaimView::of(&listing, permit.audience(), now)))
+        Ok(Page::cut(found, query.limit, |resolved| resolved.claim.key.to_string())
+            .map(|resolved| ClaimView::of(&resolved, permit.audience(), now)))
     }
 
     /// Of the claims that the query's other filters match.
@@ -177,11 +177,11 @@ impl Register {
         &self,
         permit: &Permit<may::ReadThePast>,
         query: &ClaimQuery,
-    ) -> Done<Vec<(ClaimState, u64)>> {
+    ) -> Result<Vec<(ClaimState, u64)>> {
         Ok(claims::count_by_state(&mut self.db().await?, &query.filter(), self.moment(permit, query.as_of)?).await?)
     }
 
-    pub(crate) async fn listing(&self, key: &ClaimKey, as_of: Option<Time>) -> Done<Option<Listing>> {
+    pub(crate) async fn resolved(&self, key: &ClaimKey, as_of: Option<Time>) -> Result<Option<ResolvedClaim>> {
         Ok(claims::get(&mut self.db().await?, &[key], as_of).await?.pop())
     }
 
@@ -191,19 +191,23 @@ impl Register {
         permit: &Permit<may::ReadClaims>,
         key: &ClaimKey,
         as_of: Option<Time>,
-    ) -> Done<ClaimView> {
+    ) -> Result<ClaimView> {
         let now = self.moment(permit, as_of)?;
-        let listing = self
-            .listing(key, as_of)
+        let resolved = self
+            .resolved(key, as_of)
             .await?
-            .filter(|listing| listing.claim.is_live() || permit.audience() == Audience::Staff);
-        Ok(ClaimView::of(&listing.ok_or_else(|| Rejection::missing("claim", key))?, permit.audience(), now))
+            .filter(|resolved| resolved.claim.is_live() || permit.audience() == Audience::Staff);
+        Ok(ClaimView::of(&resolved.ok_or_else(|| Rejection::missing("claim", key))?, permit.audience(), now))
     }
 
     /// For showing an owner what their claim looks like from the other side.
-    pub async fn claim_as_agents_see_it(&self, _: &Permit<may::ReadClaims>, key: &ClaimKey) -> Done<Option<ClaimView>> {
-        let listing = self.listing(key, None).await?.filter(|listing| listing.claim.is_live());
-        Ok(listing.map(|listing| ClaimView::of(&listing, Audience::Agent, self.now())))
+    pub async fn claim_as_agents_see_it(
+        &self,
+        _: &Permit<may::ReadClaims>,
+        key: &ClaimKey,
+    ) -> Result<Option<ClaimView>> {
+        let resolved = self.resolved(key, None).await?.filter(|resolved| resolved.claim.is_live());
+        Ok(resolved.map(|resolved| ClaimView::of(&resolved, Audience::Agent, self.now())))
     }
 
     /// Oldest first.
@@ -212,7 +216,7 @@ impl Register {
         _: &Permit<may::ReadThePast>,
         key: &ClaimKey,
         paging: &Paging,
-    ) -> Done<Page<ClaimChange>> {
+    ) -> Result<Page<ClaimChange>> {
         // A later page is read from the last change of the one before, which its first is compared with.
         let last_seen = paging.cursor.number()?;
         let (order, overlap) = (
@@ -232,34 +236,34 @@ impl Register {
         _: &Permit<may::ReadThePast>,
         key: &ClaimKey,
         limit: Limit,
-    ) -> Done<Vec<ClaimChange>> {
+    ) -> Result<Vec<ClaimChange>> {
         let mut versions = claims::history(&mut self.db().await?, key, Order::NewestFirst, limit.probe()).await?;
         versions.reverse();
         Ok(changes(&versions).rev().take(limit.get()).collect())
     }
 
-    pub(crate) async fn search(&self, words: &str, skip: usize, subjects: usize) -> Done<Vec<Snapshot>> {
+    pub(crate) async fn search(&self, words: &str, skip: usize, subjects: usize) -> Result<Vec<Snapshot>> {
         let (found, now) = (claims::search_subjects(&mut self.db().await?, words, skip, subjects).await?, self.now());
-        Ok(found.iter().map(|listing| Snapshot::of(listing, Purpose::Mention, now)).collect())
+        Ok(found.iter().map(|resolved| Snapshot::of(resolved, Purpose::Mention, now)).collect())
     }
 
-    pub async fn subjects(&self, permit: &Permit<may::ReadClaims>, query: &SubjectQuery) -> Done<Page<Card>> {
+    pub async fn subjects(&self, permit: &Permit<may::ReadClaims>, query: &SubjectQuery) -> Result<Page<Card>> {
         let skip = query.cursor.offset()?;
         let cards =
             Card::group(&self.search(&query.q, skip, query.limit.probe()).await?, permit.audience(), self.now());
         Ok(Page::cut(cards, query.limit, |_| skip.saturating_add(query.limit.get()).to_string()))
     }
 
-    async fn write_claim(&self, caller: &Caller, key: &ClaimKey, command: Command) -> Done<ClaimView> {
+    async fn write_claim(&self, caller: &Caller, key: &ClaimKey, command: Command) -> Result<ClaimView> {
         let mut receipt = self.writer.write(caller, command).await?;
-        let listing = match receipt.listings.pop() {
-            Some(listing) => listing,
-            None => self.listing(key, None).await?.ok_or_else(|| Rejection::missing("claim", key))?,
+        let resolved = match receipt.resolved_claims.pop() {
+            Some(resolved) => resolved,
+            None => self.resolved(key, None).await?.ok_or_else(|| Rejection::missing("claim", key))?,
         };
-        Ok(ClaimView::of(&listing, caller.role.into(), receipt.at))
+        Ok(ClaimView::of(&resolved, caller.role.into(), receipt.at))
     }
 
-    pub async fn create_claim(&self, permit: &Permit<may::KeepClaims>, new: NewClaim) -> Done<ClaimView> {
+    pub async fn create_claim(&self, permit: &Permit<may::KeepClaims>, new: NewClaim) -> Result<ClaimView> {
         self.write_claim(permit, &new.key.clone(), Command::CreateClaim(Box::new(new))).await
     }
 
@@ -268,7 +272,7 @@ impl Register {
         permit: &Permit<may::KeepClaims>,
         key: &ClaimKey,
         patch: ClaimPatch,
-    ) -> Done<ClaimView> {
+    ) -> Result<ClaimView> {
         self.write_claim(permit, key, Command::PatchClaim(key.clone(), Box::new(patch))).await
     }
 
@@ -277,7 +281,7 @@ impl Register {
         permit: &Permit<may::KeepClaims>,
         key: &ClaimKey,
         Confirmation { version, note }: Confirmation,
-    ) -> Done<ClaimView> {
+    ) -> Result<ClaimView> {
         self.write_claim(
             permit,
             key,
@@ -290,19 +294,24 @@ impl Register {
         &self,
         permit: &Permit<may::KeepClaims>,
         confirmation: BulkConfirmation,
-    ) -> Done<Page<ClaimView>> {
+    ) -> Result<Page<ClaimView>> {
         let receipt = self.writer.write(permit, Command::Confirm(confirmation)).await?;
         Ok(Page {
             items: receipt
-                .listings
+                .resolved_claims
                 .iter()
-                .map(|listing| ClaimView::of(listing, permit.audience(), receipt.at))
+                .map(|resolved| ClaimView::of(resolved, permit.audience(), receipt.at))
                 .collect(),
             next_cursor: None,
         })
     }
 
-    pub async fn dispute(&self, permit: &Permit<may::Dispute>, key: &ClaimKey, dispute: NewDispute) -> Done<ClaimView> {
+    pub async fn dispute(
+        &self,
+        permit: &Permit<may::Dispute>,
+        key: &ClaimKey,
+        dispute: NewDispute,
+    ) -> Result<ClaimView> {
         self.write_claim(permit, key, Command::Dispute(key.clone(), dispute.reason)).await
     }
 
@@ -311,11 +320,11 @@ impl Register {
         permit: &Permit<may::KeepClaims>,
         key: &ClaimKey,
         resolution: Resolution,
-    ) -> Done<ClaimView> {
+    ) -> Result<ClaimView> {
         self.write_claim(permit, key, Command::Resolve(key.clone(), resolution)).await
     }
 
-    pub async fn retire(&self, permit: &Permit<may::KeepClaims>, key: &ClaimKey) -> Done<()> {
+    pub async fn retire(&self, permit: &Permit<may::KeepClaims>, key: &ClaimKey) -> Result<()> {
         self.writer.write(permit, Command::Retire(key.clone())).await.map(drop)
     }
 }

@@ -6,7 +6,7 @@ use crate::domain::records::people::{Person, Role};
 use crate::domain::types::names::Email;
 use crate::domain::types::time::Time;
 use crate::register::checks::escalations::EscalationView;
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 use crate::store::tables::{claims, escalations, records};
 
 const ROWS: usize = 50;
@@ -39,7 +39,7 @@ pub fn acted_for(me: &Email, everyone: &[Person]) -> Vec<Email> {
 }
 
 impl Register {
-    pub async fn queue(&self, permit: &Permit<may::KeepClaims>) -> Done<Queue> {
+    pub async fn queue(&self, permit: &Permit<may::KeepClaims>) -> Result<Queue> {
         let everyone = records::all(&mut self.db().await?).await?;
         match permit.actor.email() {
             Some(me) => self.queue_of(me, permit.role, &everyone).await,
@@ -47,7 +47,7 @@ impl Register {
         }
     }
 
-    pub(crate) async fn queue_of(&self, me: &Email, role: Role, everyone: &[Person]) -> Done<Queue> {
+    pub(crate) async fn queue_of(&self, me: &Email, role: Role, everyone: &[Person]) -> Result<Queue> {
         let (now, owners, mut db) = (self.now(), acted_for(me, everyone), self.db().await?);
         let keepers: Vec<Email> = everyone
             .iter()
@@ -60,16 +60,16 @@ impl Register {
             claims::get(&mut db, &open.iter().map(|escalation| &escalation.key).collect::<Vec<_>>(), None).await?;
         let attention = claims::needing_attention(&mut db, &owners, now, ROWS).await?;
 
-        let view = |listing| ClaimView::of(listing, Audience::Staff, now);
+        let view = |resolved| ClaimView::of(resolved, Audience::Staff, now);
         let others = attention
             .claims
             .iter()
-            .filter(|(listing, _)| open.iter().all(|escalation| escalation.key != listing.claim.key));
-        let claims = others.map(|(listing, citations)| (view(listing), *citations)).collect();
+            .filter(|(resolved, _)| open.iter().all(|escalation| escalation.key != resolved.claim.key));
+        let claims = others.map(|(resolved, citations)| (view(resolved), *citations)).collect();
         let waiting = open.into_iter().map(|escalation| {
             let claim = waited_on
                 .iter()
-                .find(|listing| listing.claim.key == escalation.key && listing.claim.is_live())
+                .find(|resolved| resolved.claim.key == escalation.key && resolved.claim.is_live())
                 .map(view);
             (EscalationView::of(escalation, Audience::Staff), claim)
         });

@@ -9,14 +9,14 @@ use crate::domain::decide::Command;
 use crate::domain::decide::follow_ups::NewGrant;
 use crate::domain::records::grant::{Grant, Permission};
 use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 use crate::register::audit::checks::{CheckQuery, CheckRecord};
 use crate::register::paging::{Page, Paging};
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 use crate::store::tables::{follow_ups, records};
 
-words! {
+string_enum! {
     GrantStatus { Active = "active", Expired = "expired", Revoked = "revoked" }
 }
 
@@ -46,17 +46,17 @@ impl GrantView {
 }
 
 impl Register {
-    pub async fn add_grant(&self, permit: &Permit<may::KeepGrants>, grant: NewGrant) -> Done<GrantView> {
+    pub async fn add_grant(&self, permit: &Permit<may::KeepGrants>, grant: NewGrant) -> Result<GrantView> {
         let id = secret::fresh_id("grt", self.now())?;
         self.writer.write(permit, Command::AddGrant { id: id.clone(), grant }).await?;
         self.grant(permit, &id).await
     }
 
-    pub async fn revoke_grant(&self, permit: &Permit<may::KeepGrants>, id: &str) -> Done<()> {
+    pub async fn revoke_grant(&self, permit: &Permit<may::KeepGrants>, id: &str) -> Result<()> {
         self.writer.write(permit, Command::RevokeGrant(id.to_owned())).await.map(drop)
     }
 
-    pub async fn grant(&self, _: &Permit<may::KeepGrants>, id: &str) -> Done<GrantView> {
+    pub async fn grant(&self, _: &Permit<may::KeepGrants>, id: &str) -> Result<GrantView> {
         Ok(GrantView::of(
             records::get(&mut self.db().await?, id).await?.ok_or_else(|| Rejection::missing("grant", id))?,
             self.now(),
@@ -64,7 +64,7 @@ impl Register {
     }
 
     /// Newest first.
-    pub async fn grants(&self, _: &Permit<may::KeepGrants>, paging: &Paging) -> Done<Page<GrantView>> {
+    pub async fn grants(&self, _: &Permit<may::KeepGrants>, paging: &Paging) -> Result<Page<GrantView>> {
         let found = follow_ups::list(&mut self.db().await?, None, paging.cursor.text(), paging.limit.probe()).await?;
         Ok(Page::cut(found, paging.limit, |grant: &Grant| grant.id.clone())
             .map(|grant| GrantView::of(grant, self.now())))
@@ -76,7 +76,7 @@ impl Register {
         permit: &Permit<may::KeepGrants>,
         id: &str,
         paging: &Paging,
-    ) -> Done<Page<CheckRecord>> {
+    ) -> Result<Page<CheckRecord>> {
         let query = CheckQuery {
             grant: Some(self.grant(permit, id).await?.id),
             limit: paging.limit,

@@ -16,13 +16,13 @@ use crate::domain::records::revisit::{Evidence, Revisit};
 use crate::domain::types::interval::Interval;
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 use crate::register::paging::Page;
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 use crate::store::tables::{follow_ups, records};
 
-words! {
+string_enum! {
     RevisitStatus { Active = "active", Ended = "ended" }
 }
 
@@ -56,7 +56,7 @@ impl Register {
         }))
     }
 
-    async fn revisit_view(&self, revisit: Revisit) -> Done<RevisitView> {
+    async fn revisit_view(&self, revisit: Revisit) -> Result<RevisitView> {
         let grant = records::get::<Grant>(&mut self.db().await?, &revisit.grant).await?;
         let is_live = revisit.ended_at.is_none() && grant.is_some_and(|grant| grant.is_live(self.now()));
         let Revisit { id, grant, query, every, next_due_at, created_at, .. } = revisit;
@@ -64,16 +64,16 @@ impl Register {
         Ok(RevisitView { id, grant, query, every, status, next_due_at: is_live.then_some(next_due_at), created_at })
     }
 
-    async fn find_revisit(&self, id: &str) -> Done<Revisit> {
+    async fn find_revisit(&self, id: &str) -> Result<Revisit> {
         Ok(records::get(&mut self.db().await?, id).await?.ok_or_else(|| Rejection::missing("revisit", id))?)
     }
 
-    pub async fn revisit(&self, _: &Permit<may::FollowUp>, id: &str) -> Done<RevisitView> {
+    pub async fn revisit(&self, _: &Permit<may::FollowUp>, id: &str) -> Result<RevisitView> {
         self.revisit_view(self.find_revisit(id).await?).await
     }
 
     /// Newest first.
-    pub async fn revisits(&self, _: &Permit<may::ListFollowUps>, query: &FollowUpQuery) -> Done<Page<RevisitView>> {
+    pub async fn revisits(&self, _: &Permit<may::ListFollowUps>, query: &FollowUpQuery) -> Result<Page<RevisitView>> {
         let found =
             follow_ups::list(&mut self.db().await?, query.grant.as_deref(), query.cursor.text(), query.limit.probe())
                 .await?;
@@ -84,17 +84,17 @@ impl Register {
         Ok(Page::cut(views, query.limit, |revisit| revisit.id.clone()))
     }
 
-    pub async fn add_revisit(&self, permit: &Permit<may::FollowUp>, revisit: NewRevisit) -> Done<RevisitView> {
+    pub async fn add_revisit(&self, permit: &Permit<may::FollowUp>, revisit: NewRevisit) -> Result<RevisitView> {
         let (id, search) = (secret::fresh_id("rev", self.now())?, self.look(Some(&revisit.query)).await);
         self.writer.write(permit, Command::AddRevisit { id: id.clone(), revisit, search }).await?;
         self.revisit(permit, &id).await
     }
 
-    pub async fn end_revisit(&self, permit: &Permit<may::FollowUp>, id: &str) -> Done<()> {
+    pub async fn end_revisit(&self, permit: &Permit<may::FollowUp>, id: &str) -> Result<()> {
         self.writer.write(permit, Command::EndRevisit(id.to_owned())).await.map(drop)
     }
 
-    pub async fn evidence(&self, _: &Permit<may::FollowUp>, id: &str) -> Done<Evidence> {
+    pub async fn evidence(&self, _: &Permit<may::FollowUp>, id: &str) -> Result<Evidence> {
         let revisit = self.find_revisit(id).await?;
         if self.revisit_view(revisit.clone()).await?.status == RevisitStatus::Ended {
             return Err(Rejection::conflict(
@@ -106,7 +106,7 @@ impl Register {
         Ok(Evidence::against(revisit.snapshot.as_deref(), &self.look(revisit.query.as_deref()).await, self.now()))
     }
 
-    pub async fn run_due_revisits(&self) -> Done<()> {
+    pub async fn run_due_revisits(&self) -> Result<()> {
         let due = follow_ups::revisits_due(&mut self.db().await?, self.now()).await?;
         for revisit in due {
             let search = self.look(revisit.query.as_deref()).await;

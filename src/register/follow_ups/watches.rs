@@ -12,7 +12,7 @@ use crate::domain::types::names::ClaimKey;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::register::paging::{Cursor, Limit, Page, Paging};
-use crate::register::{Done, Register};
+use crate::register::{Register, Result};
 use crate::store::tables::{claims, follow_ups, records};
 
 /// Give exactly one of `below`, `above` and `in_stock`.
@@ -80,14 +80,18 @@ pub struct FollowUpQuery {
 }
 
 impl Register {
-    async fn watch_views(&self, watches: Vec<Watch>) -> Done<Vec<WatchView>> {
+    async fn watch_views(&self, watches: Vec<Watch>) -> Result<Vec<WatchView>> {
         let mut db = self.db().await?;
         let grants = follow_ups::grants_of(&mut db, &watches).await?;
-        let listings = claims::get(&mut db, &watches.iter().map(|watch| &watch.key).collect::<Vec<_>>(), None).await?;
+        let resolved_claims =
+            claims::get(&mut db, &watches.iter().map(|watch| &watch.key).collect::<Vec<_>>(), None).await?;
         let view = |watch: Watch| {
             let grant = grants.iter().find(|grant| grant.id == watch.grant);
-            let (status, reason) =
-                watch.status(grant, listings.iter().find(|listing| listing.claim.key == watch.key), self.now());
+            let (status, reason) = watch.status(
+                grant,
+                resolved_claims.iter().find(|resolved| resolved.claim.key == watch.key),
+                self.now(),
+            );
             let (below, above, in_stock) = match watch.condition {
                 Condition::Below(line) => (Some(line), None, None),
                 Condition::Above(line) => (None, Some(line), None),
@@ -109,13 +113,13 @@ impl Register {
         Ok(watches.into_iter().map(view).collect())
     }
 
-    pub async fn watch(&self, _: &Permit<may::FollowUp>, id: &str) -> Done<WatchView> {
+    pub async fn watch(&self, _: &Permit<may::FollowUp>, id: &str) -> Result<WatchView> {
         let found = records::get(&mut self.db().await?, id).await?;
         Ok(self.watch_views(Vec::from_iter(found)).await?.pop().ok_or_else(|| Rejection::missing("watch", id))?)
     }
 
     /// Newest first.
-    pub async fn watches(&self, _: &Permit<may::ListFollowUps>, query: &FollowUpQuery) -> Done<Page<WatchView>> {
+    pub async fn watches(&self, _: &Permit<may::ListFollowUps>, query: &FollowUpQuery) -> Result<Page<WatchView>> {
         let found =
             follow_ups::list(&mut self.db().await?, query.grant.as_deref(), query.cursor.text(), query.limit.probe())
                 .await?;
@@ -123,7 +127,7 @@ impl Register {
     }
 
     /// Those that have not ended, the blind ones first.
-    pub async fn live_watches(&self, _: &Permit<may::ListFollowUps>, paging: &Paging) -> Done<Page<WatchView>> {
+    pub async fn live_watches(&self, _: &Permit<may::ListFollowUps>, paging: &Paging) -> Result<Page<WatchView>> {
         let skip = paging.cursor.offset()?;
         let found = follow_ups::live_watches(&mut self.db().await?, self.now(), skip, paging.limit.probe()).await?;
         Ok(Page::cut(self.watch_views(found).await?, paging.limit, |_| {
@@ -135,19 +139,19 @@ impl Register {
         &self,
         permit: &Permit<may::FollowUp>,
         NewWatch { grant, key, below, above, in_stock }: NewWatch,
-    ) -> Done<WatchView> {
+    ) -> Result<WatchView> {
         let (id, condition) =
             (secret::fresh_id("wat", self.now())?, WatchPatch { below, above, in_stock }.condition()?);
         self.writer.write(permit, Command::AddWatch { id: id.clone(), grant, key, condition }).await?;
         self.watch(permit, &id).await
     }
 
-    pub async fn change_watch(&self, permit: &Permit<may::FollowUp>, id: &str, patch: WatchPatch) -> Done<WatchView> {
+    pub async fn change_watch(&self, permit: &Permit<may::FollowUp>, id: &str, patch: WatchPatch) -> Result<WatchView> {
         self.writer.write(permit, Command::ChangeWatch(id.to_owned(), patch.condition()?)).await?;
         self.watch(permit, id).await
     }
 
-    pub async fn end_watch(&self, permit: &Permit<may::FollowUp>, id: &str) -> Done<()> {
+    pub async fn end_watch(&self, permit: &Permit<may::FollowUp>, id: &str) -> Result<()> {
         self.writer.write(permit, Command::EndWatch(id.to_owned())).await.map(drop)
     }
 }

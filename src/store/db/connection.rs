@@ -13,7 +13,7 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Postgres, Row as _, Sqlite};
 use super::sql::{Insert, Param, Sql, sql};
 use crate::domain::limits;
 use crate::domain::types::time::Time;
-use crate::store::{StoreError, Stored};
+use crate::store::{Result, StoreError};
 
 #[derive(Clone, Debug)]
 pub enum Location {
@@ -97,7 +97,7 @@ impl Pool {
         }
     }
 
-    pub async fn acquire(&self) -> Stored<Connection> {
+    pub async fn acquire(&self) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite(pool) => Connection::Sqlite(pool.acquire().await?),
             Self::Postgres(pool) => Connection::Postgres(pool.acquire().await?),
@@ -121,31 +121,31 @@ impl Row {
     pub(crate) fn get<'r, T: sqlx::Decode<'r, Sqlite> + sqlx::Decode<'r, Postgres>>(
         &'r self,
         column: usize,
-    ) -> Stored<T> {
+    ) -> Result<T> {
         Ok(match self {
             Self::Sqlite(row) => row.try_get_unchecked(column)?,
             Self::Postgres(row) => row.try_get_unchecked(column)?,
         })
     }
 
-    pub(crate) fn count(&self, column: usize) -> Stored<u64> {
+    pub(crate) fn count(&self, column: usize) -> Result<u64> {
         u64::try_from(self.get::<i64>(column)?).map_err(|_| StoreError::Corrupt("a count is negative".into()))
     }
 
-    pub(crate) fn time(&self, column: usize) -> Stored<Option<Time>> {
+    pub(crate) fn time(&self, column: usize) -> Result<Option<Time>> {
         Ok(self.get::<Option<i64>>(column)?.map(Time))
     }
 
-    pub(crate) fn json<T: serde::de::DeserializeOwned>(&self, column: usize) -> Stored<T> {
+    pub(crate) fn json<T: serde::de::DeserializeOwned>(&self, column: usize) -> Result<T> {
         Ok(serde_json::from_str(self.get(column)?)?)
     }
 
-    pub(crate) fn parsed<T: FromStr<Err = String>>(&self, column: usize) -> Stored<T> {
+    pub(crate) fn parsed<T: FromStr<Err = String>>(&self, column: usize) -> Result<T> {
         self.get::<&str>(column)?.parse().map_err(StoreError::Corrupt)
     }
 
     /// An erased personal part is null on PostgreSQL and blank on SQLite: see `erase_personal`.
-    pub(crate) fn personal(&self, column: usize) -> Stored<Option<String>> {
+    pub(crate) fn personal(&self, column: usize) -> Result<Option<String>> {
         Ok(self.get::<Option<&str>>(column)?.filter(|text| !text.bytes().all(|byte| byte == b' ')).map(str::to_owned))
     }
 }
@@ -221,7 +221,7 @@ fn as_arrays(guard: Option<Sql>, inserts: &[Insert]) -> Query<Postgres> {
 
 /// One script for all the tables, since each query is a trip to the driver's thread. A table's rows are one value,
 /// so the script stays prepared whatever their number. That value is JSONB, which holds text without escaping it.
-fn as_script(inserts: &[Insert]) -> Stored<Sql> {
+fn as_script(inserts: &[Insert]) -> Result<Sql> {
     inserts.iter().try_fold(Sql::default(), |script, Insert { into, rows, on_conflict }| {
         let cells: Vec<String> = (0..rows[0].len()).map(|column| format!("value ->> '$[{column}]'")).collect();
         let rows = serde_sqlite_jsonb::to_vec(rows).map_err(|error| sqlx::Error::Encode(error.into()))?;
@@ -236,28 +236,28 @@ fn as_script(inserts: &[Insert]) -> Stored<Sql> {
 }
 
 impl Connection {
-    pub(crate) async fn fetch(&mut self, sql: Sql) -> Stored<Vec<Row>> {
+    pub(crate) async fn fetch(&mut self, sql: Sql) -> Result<Vec<Row>> {
         Ok(match self {
             Self::Sqlite(link) => for_sqlite(sql).map(Row::Sqlite).fetch_all(&mut **link).await?,
             Self::Postgres(link) => for_postgres(sql).map(Row::Postgres).fetch_all(&mut **link).await?,
         })
     }
 
-    pub(crate) async fn all<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Stored<T>) -> Stored<Vec<T>> {
+    pub(crate) async fn all<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
         self.fetch(sql).await?.iter().map(read).collect()
     }
 
-    pub(crate) async fn first<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Stored<T>) -> Stored<Option<T>> {
+    pub(crate) async fn first<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Result<T>) -> Result<Option<T>> {
         self.fetch(sql).await?.first().map(read).transpose()
     }
 
     /// For aggregates and `head`, which always have a row.
-    pub(crate) async fn one<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Stored<T>) -> Stored<T> {
+    pub(crate) async fn one<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Result<T>) -> Result<T> {
         self.first(sql, read).await?.ok_or(StoreError::Database(sqlx::Error::RowNotFound))
     }
 
     /// Returns the number of rows changed.
-    pub(crate) async fn execute(&mut self, sql: Sql) -> Stored<u64> {
+    pub(crate) async fn execute(&mut self, sql: Sql) -> Result<u64> {
         Ok(match self {
             Self::Sqlite(link) => for_sqlite(sql).execute(&mut **link).await?.rows_affected(),
             Self::Postgres(link) => for_postgres(sql).execute(&mut **link).await?.rows_affected(),
@@ -265,7 +265,7 @@ impl Connection {
     }
 
     /// Several statements in one round trip.
-    pub(crate) async fn script(&mut self, text: impl Into<String>) -> Stored<Vec<Row>> {
+    pub(crate) async fn script(&mut self, text: impl Into<String>) -> Result<Vec<Row>> {
         let script = sqlx::raw_sql(AssertSqlSafe(text.into()));
         Ok(match self {
             Self::Sqlite(link) => script.fetch_all(&mut **link).await?.into_iter().map(Row::Sqlite).collect(),
@@ -274,7 +274,7 @@ impl Connection {
     }
 
     /// Inserts any number of rows in one round trip.
-    pub(crate) async fn insert(&mut self, mut inserts: Vec<Insert>) -> Stored<()> {
+    pub(crate) async fn insert(&mut self, mut inserts: Vec<Insert>) -> Result<()> {
         inserts.retain(|insert| !insert.rows.is_empty());
         match self {
             _ if inserts.is_empty() => {}
@@ -286,7 +286,7 @@ impl Connection {
 
     /// A whole transaction in one round trip: `move_head` changes a row and the inserts follow, or nothing is done.
     /// Returns whether it was committed. After an error that is not known.
-    pub(crate) async fn commit_if(&mut self, move_head: Sql, mut inserts: Vec<Insert>) -> Stored<bool> {
+    pub(crate) async fn commit_if(&mut self, move_head: Sql, mut inserts: Vec<Insert>) -> Result<bool> {
         inserts.retain(|insert| !insert.rows.is_empty());
         let moved = match self {
             Self::Postgres(link) => {
@@ -321,7 +321,7 @@ impl Connection {
     }
 
     /// Begins a write, waits for the lock and reads `head`. The database's clock follows these columns, if it has one.
-    pub(crate) async fn lock_head(&mut self, columns: &str) -> Stored<Option<Row>> {
+    pub(crate) async fn lock_head(&mut self, columns: &str) -> Result<Option<Row>> {
         let script = match self {
             Self::Sqlite(_) => format!("BEGIN IMMEDIATE; SELECT {columns}, NULL FROM head"),
             Self::Postgres(_) => {
@@ -335,7 +335,7 @@ impl Connection {
     }
 
     /// Begins a write on a database that may have no tables yet.
-    pub(crate) async fn lock_schema(&mut self) -> Stored<()> {
+    pub(crate) async fn lock_schema(&mut self) -> Result<()> {
         let script = if self.is_postgres() {
             "BEGIN; SELECT pg_advisory_xact_lock(hashtext('claims-register'))"
         } else {
@@ -344,7 +344,7 @@ impl Connection {
         self.script(script).await.map(drop)
     }
 
-    pub(crate) async fn has_table(&mut self, name: &str) -> Stored<bool> {
+    pub(crate) async fn has_table(&mut self, name: &str) -> Result<bool> {
         let query = match self {
             Self::Sqlite(_) => sql!("SELECT name FROM sqlite_schema WHERE name = ?", name),
             Self::Postgres(_) => {
@@ -355,7 +355,7 @@ impl Connection {
     }
 
     /// From here on this connection sees the database as it is now. It is closed when dropped, not used again.
-    pub async fn begin_snapshot(&mut self) -> Stored<()> {
+    pub async fn begin_snapshot(&mut self) -> Result<()> {
         self.discard();
         self.script(if self.is_postgres() { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" } else { "BEGIN" })
             .await
@@ -372,13 +372,13 @@ impl Connection {
 
     /// On SQLite the text is overwritten with as many spaces. A row that shrank would make SQLite move its
     /// neighbours, and leave copies of them in the slack of a page, where their own erasure would not reach.
-    pub(crate) async fn erase_personal(&mut self, seqs: Param) -> Stored<()> {
+    pub(crate) async fn erase_personal(&mut self, seqs: Param) -> Result<()> {
         let blank = if self.is_postgres() { "NULL" } else { "printf('%*s', octet_length(personal), '')" };
         self.execute(sql!(format!("UPDATE ledger SET personal = {blank} WHERE seq IN ?"), seqs)).await.map(drop)
     }
 
     /// Empties SQLite's write-ahead log, which still holds erased text. False while a long read is using it.
-    pub(crate) async fn truncate_log(&mut self) -> Stored<bool> {
+    pub(crate) async fn truncate_log(&mut self) -> Result<bool> {
         if self.is_postgres() {
             return Ok(true);
         }
@@ -392,7 +392,7 @@ impl Connection {
         Ok(rows.get(1).map(|row| row.get::<i64>(0)).transpose()? == Some(0))
     }
 
-    pub async fn copy_to(&mut self, empty_file: &str) -> Stored<()> {
+    pub async fn copy_to(&mut self, empty_file: &str) -> Result<()> {
         if self.is_postgres() {
             return Err(StoreError::Unusable(
                 "`backup` copies SQLite. For PostgreSQL use pg_dump, as docs/audit.md shows.".into(),

@@ -3,7 +3,7 @@
 //! sqlx's own migrator takes no lock on SQLite, where a command and a server may start together.
 
 use super::sql::sql;
-use crate::store::{Connection, StoreError, Stored};
+use crate::store::{Connection, Result, StoreError};
 
 /// For SQLite and for PostgreSQL. Only ever appended to.
 const SCRIPTS: [(&str, &str); 1] = [(
@@ -13,7 +13,7 @@ const SCRIPTS: [(&str, &str); 1] = [(
 
 pub const COUNT: usize = SCRIPTS.len();
 
-pub async fn pending(db: &mut Connection) -> Stored<usize> {
+pub async fn pending(db: &mut Connection) -> Result<usize> {
     if !db.has_table("schema_versions").await? {
         return Ok(COUNT);
     }
@@ -25,7 +25,7 @@ pub async fn pending(db: &mut Connection) -> Stored<usize> {
     })
 }
 
-pub async fn run(db: &mut Connection, register_id: &str) -> Stored<()> {
+pub async fn run(db: &mut Connection, register_id: &str) -> Result<()> {
     db.lock_schema().await?;
     let applied = COUNT - pending(db).await?;
     if applied == 0 {

@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 
 use tokio::sync::{Mutex, MutexGuard};
 
-use super::{StoreError, Stored};
+use super::{Result, StoreError};
 use connection::{Connection, Duty, Location, Pool};
 
 pub enum Opening {
@@ -27,7 +27,7 @@ pub struct Database {
 }
 
 impl Database {
-    pub async fn open(location: &Location, opening: Opening) -> Stored<Self> {
+    pub async fn open(location: &Location, opening: Opening) -> Result<Self> {
         let database = Self {
             readers: Pool::lazy(location, Duty::Reading),
             writers: Pool::lazy(location, Duty::Writing),
@@ -56,20 +56,20 @@ impl Database {
         }
     }
 
-    pub async fn read(&self) -> Stored<Connection> {
+    pub async fn read(&self) -> Result<Connection> {
         self.readers.acquire().await
     }
 
-    pub async fn write(&self) -> Stored<Writing<'_>> {
+    pub async fn write(&self) -> Result<Writing<'_>> {
         self.kept_in(&self.writing).await
     }
 
     /// For the writer to read on while it is storing a batch. It is its own, so that long reads cannot hold up checks.
-    pub async fn look_ahead(&self) -> Stored<Writing<'_>> {
+    pub async fn look_ahead(&self) -> Result<Writing<'_>> {
         self.kept_in(&self.looking_ahead).await
     }
 
-    async fn kept_in<'a>(&self, slot: &'a Mutex<Option<Connection>>) -> Stored<Writing<'a>> {
+    async fn kept_in<'a>(&self, slot: &'a Mutex<Option<Connection>>) -> Result<Writing<'a>> {
         let mut slot = slot.lock().await;
         let connection = match slot.take() {
             Some(connection) => connection,
@@ -79,7 +79,7 @@ impl Database {
     }
 
     /// For the few writes that stay outside the ledger.
-    pub(crate) async fn write_aside<T>(&self, write: impl AsyncFnOnce(&mut Connection) -> Stored<T>) -> Stored<T> {
+    pub(crate) async fn write_aside<T>(&self, write: impl AsyncFnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let mut writing = self.write().await?;
         let written = write(&mut writing).await?;
         writing.finish();
@@ -87,7 +87,7 @@ impl Database {
     }
 
     /// Returns whether no erased text is left in the database's files.
-    pub async fn scrub(&self) -> Stored<bool> {
+    pub async fn scrub(&self) -> Result<bool> {
         self.write_aside(async |db| db.truncate_log().await).await
     }
 

@@ -3,7 +3,7 @@
 use super::ledger::Head;
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{Insert, sql};
-use crate::store::{Database, Stored};
+use crate::store::{Database, Result};
 
 pub struct Append {
     /// Where the decisions took the ledger to end. Every change adds an entry, so this stands for the whole state.
@@ -25,7 +25,7 @@ impl Append {
     }
 
     /// After an error it is not known whether it was stored.
-    pub async fn store(self, database: &Database) -> Stored<Appended> {
+    pub async fn store(self, database: &Database) -> Result<Appended> {
         let (Head { seq, at, revision, event_id, .. }, (after_seq, after_at)) = (self.head, self.after);
         let move_head = "UPDATE head SET seq = ?, at = ?, revision = ?, event_id = ? WHERE seq = ? AND at = ?";
         let move_head = sql!(move_head, seq, at, revision, event_id, after_seq, after_at);

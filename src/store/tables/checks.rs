@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use super::index::{self, block_of};
 use super::{ledger, records};
-use crate::domain::ledger::entry::Line;
+use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::limits;
 use crate::domain::records::outcome::{Outcome, Sending};
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{Sql, ints, sql};
-use crate::store::{Connection, Database, Stored};
+use crate::store::{Connection, Database, Result};
 
 pub use super::index::{Objection, Term};
 
@@ -21,7 +21,7 @@ pub struct Span {
 }
 
 /// Times never fall as `seq` rises, so a period is a range of `seq`. `None` if it has no checks.
-pub async fn span(db: &mut Connection, from: Option<Time>, to: Option<Time>) -> Stored<Option<Span>> {
+pub async fn span(db: &mut Connection, from: Option<Time>, to: Option<Time>) -> Result<Option<Span>> {
     let query = sql!(
         "SELECT (SELECT MIN(seq) FROM checks WHERE at = (SELECT MIN(at) FROM checks WHERE at >= ?)), \
                 (SELECT MAX(seq) FROM checks WHERE at = (SELECT MAX(at) FROM checks WHERE at < ?))",
@@ -63,7 +63,7 @@ impl Filter<'_> {
 }
 
 /// The `seq`s of the matching checks, newest first.
-pub async fn find(db: &mut Connection, filter: &Filter<'_>, span: Span, limit: usize) -> Stored<Vec<u64>> {
+pub async fn find(db: &mut Connection, filter: &Filter<'_>, span: Span, limit: usize) -> Result<Vec<u64>> {
     let Some((driver, others)) = filter.terms.split_first() else {
         let query = sql!("SELECT c.seq FROM checks c WHERE c.seq BETWEEN ? AND ?", span.first, span.last)
             .then(filter.conditions());
@@ -103,7 +103,7 @@ pub async fn find(db: &mut Connection, filter: &Filter<'_>, span: Span, limit: u
 }
 
 /// Every entry that has the term, check or not.
-pub(crate) async fn with_term(db: &mut Connection, term: Term<'_>, last_seq: u64) -> Stored<Vec<u64>> {
+pub(crate) async fn with_term(db: &mut Connection, term: Term<'_>, last_seq: u64) -> Result<Vec<u64>> {
     db.all(
         sql!("SELECT seq FROM terms WHERE block IN ? AND term = ?", ints(0..=block_of(last_seq)), term.code()),
         |row| row.count(0),
@@ -112,21 +112,21 @@ pub(crate) async fn with_term(db: &mut Connection, term: Term<'_>, last_seq: u64
 }
 
 pub struct StoredCheck {
-    pub line: Line,
+    pub line: LedgerLine,
     pub outcome: Option<Outcome>,
     /// The entry that holds the last message that differed from the checked one.
-    pub sent: Option<Line>,
+    pub sent: Option<LedgerLine>,
 }
 
 /// Newest first. It does not look at whether the entries are checks.
-pub async fn load(db: &mut Connection, seqs: &[u64]) -> Stored<Vec<StoredCheck>> {
+pub async fn load(db: &mut Connection, seqs: &[u64]) -> Result<Vec<StoredCheck>> {
     if seqs.is_empty() {
         return Ok(Vec::new());
     }
     let outcomes: Vec<Outcome> = records::select(db, sql!("WHERE check_seq IN ?", ints(seqs.iter().copied()))).await?;
     let messages = outcomes.iter().filter_map(|outcome| outcome.messages.last().copied());
     let lines = ledger::lines_at(db, seqs.iter().copied().chain(messages)).await?;
-    let mut lines: HashMap<u64, Line> = lines.into_iter().map(|line| (line.seq, line)).collect();
+    let mut lines: HashMap<u64, LedgerLine> = lines.into_iter().map(|line| (line.seq, line)).collect();
     let mut outcomes: HashMap<u64, Outcome> =
         outcomes.into_iter().map(|outcome| (outcome.check_seq, outcome)).collect();
     let stored = |seq: &u64| {
@@ -151,7 +151,7 @@ pub struct Group {
 }
 
 /// Hands over the groups a stretch at a time, so that no query is long and no sort is large.
-pub async fn tally(database: &Database, span: Span, mut take: impl FnMut(Group)) -> Stored<()> {
+pub async fn tally(database: &Database, span: Span, mut take: impl FnMut(Group)) -> Result<()> {
     const STRETCH: usize = 20_000;
     for first in (span.first..=span.last).step_by(STRETCH) {
         let query = sql!(
@@ -176,13 +176,13 @@ pub async fn tally(database: &Database, span: Span, mut take: impl FnMut(Group))
 }
 
 /// The refused actions, and those of them that were sent all the same.
-pub async fn refused_actions(db: &mut Connection, span: Span) -> Stored<(u64, u64)> {
+pub async fn refused_actions(db: &mut Connection, span: Span) -> Result<(u64, u64)> {
     let query = "SELECT COUNT(DISTINCT c.action_seq), COUNT(DISTINCT CASE WHEN o.outcome = 'sent' THEN c.action_seq END) \
                  FROM checks c LEFT JOIN outcomes o ON o.check_seq = c.seq WHERE c.seq BETWEEN ? AND ? AND c.allowed = 0";
     db.one(sql!(query, span.first, span.last), |row| Ok((row.count(0)?, row.count(1)?))).await
 }
 
-pub async fn forget_old_retries(database: &Database, now: Time) -> Stored<()> {
+pub async fn forget_old_retries(database: &Database, now: Time) -> Result<()> {
     let expired = sql!("DELETE FROM first_seen WHERE body_digest IS NOT NULL AND at < ?", now - limits::RETRY_WINDOW);
     database.write_aside(async |db| db.execute(expired).await.map(drop)).await
 }

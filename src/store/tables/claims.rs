@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::{index, ledger, loading};
-use crate::domain::claim::{Claim, ClaimState, Listing};
+use crate::domain::claim::{Claim, ClaimState, ResolvedClaim};
 use crate::domain::ledger::state::{Stamp, State};
 use crate::domain::limits;
 use crate::domain::types::names::{ClaimKey, Email, Name};
 use crate::domain::types::time::Time;
 use crate::store::db::connection::Row;
 use crate::store::db::sql::{Sql, containing, sql, texts};
-use crate::store::{Connection, Stored};
+use crate::store::{Connection, Result};
 
 const LISTING: &str = "SELECT c.doc, COALESCE(p.active, 0), s.read_at";
 
@@ -18,8 +18,12 @@ const LISTING: &str = "SELECT c.doc, COALESCE(p.active, 0), s.read_at";
 const STATE: &str = "CASE WHEN c.retired = 1 THEN 'retired' WHEN c.disputed = 1 THEN 'disputed' \
     WHEN COALESCE(p.active, 0) = 0 THEN 'unowned' WHEN c.due_at <= ? OR s.due_at <= ? THEN 'overdue' ELSE 'usable' END";
 
-fn listing(row: &Row) -> Stored<Listing> {
-    Ok(Listing { claim: Arc::new(row.json(0)?), owner_is_active: row.count(1)? == 1, source_read_at: row.time(2)? })
+fn resolved(row: &Row) -> Result<ResolvedClaim> {
+    Ok(ResolvedClaim {
+        claim: Arc::new(row.json(0)?),
+        owner_is_active: row.count(1)? == 1,
+        source_read_at: row.time(2)?,
+    })
 }
 
 /// Claims `c` with their owners `p` and sources `s`, up to an open `WHERE`.
@@ -68,27 +72,27 @@ pub async fn list(
     now: Time,
     after: Option<&str>,
     limit: usize,
-) -> Stored<Vec<Listing>> {
+) -> Result<Vec<ResolvedClaim>> {
     let state = filter
         .state
         .map_or(sql!("AND c.retired = 0"), |state| sql!(format!("AND {STATE} = ?"), now, now, state.as_str()));
     let query = sql!(LISTING).then(filter.without_state()).then(state).and("c.id > ?", after);
-    db.all(query.then(sql!("ORDER BY c.id LIMIT ?", limit)), listing).await
+    db.all(query.then(sql!("ORDER BY c.id LIMIT ?", limit)), resolved).await
 }
 
-pub async fn count_by_state(db: &mut Connection, filter: &Filter<'_>, now: Time) -> Stored<Vec<(ClaimState, u64)>> {
+pub async fn count_by_state(db: &mut Connection, filter: &Filter<'_>, now: Time) -> Result<Vec<(ClaimState, u64)>> {
     let query =
         sql!(format!("SELECT {STATE}, COUNT(*)"), now, now).then(filter.without_state()).then(sql!("GROUP BY 1"));
     db.all(query, |row| Ok((row.parsed(0)?, row.count(1)?))).await
 }
 
 /// Retired ones too.
-pub async fn get(db: &mut Connection, keys: &[&ClaimKey], as_of: Option<Time>) -> Stored<Vec<Listing>> {
-    db.all(sql!(LISTING).then(from(as_of)).then(sql!("AND c.id IN ? ORDER BY c.id", texts(keys))), listing).await
+pub async fn get(db: &mut Connection, keys: &[&ClaimKey], as_of: Option<Time>) -> Result<Vec<ResolvedClaim>> {
+    db.all(sql!(LISTING).then(from(as_of)).then(sql!("AND c.id IN ? ORDER BY c.id", texts(keys))), resolved).await
 }
 
 /// The directory and these claims, for deciding something without the writer.
-pub async fn state_with(db: &mut Connection, keys: Vec<&ClaimKey>) -> Stored<State> {
+pub async fn state_with(db: &mut Connection, keys: Vec<&ClaimKey>) -> Result<State> {
     let mut state = loading::directory(db).await?;
     loading::claims(db, &mut state, keys).await?;
     Ok(state)
@@ -105,7 +109,7 @@ pub enum Order {
     NewestFirst,
 }
 
-pub async fn history(db: &mut Connection, key: &str, order: Order, limit: usize) -> Stored<Vec<Version>> {
+pub async fn history(db: &mut Connection, key: &str, order: Order, limit: usize) -> Result<Vec<Version>> {
     let rest = match order {
         Order::OldestFirst { after_seq } => sql!("AND seq > ? ORDER BY seq LIMIT ?", after_seq, limit),
         Order::NewestFirst => sql!("ORDER BY seq DESC LIMIT ?", limit),
@@ -120,12 +124,12 @@ pub async fn history(db: &mut Connection, key: &str, order: Order, limit: usize)
         .await
 }
 
-pub async fn keys_owned_by(db: &mut Connection, owner: &Email) -> Stored<Vec<ClaimKey>> {
+pub async fn keys_owned_by(db: &mut Connection, owner: &Email) -> Result<Vec<ClaimKey>> {
     db.all(sql!("SELECT id FROM claims WHERE owner = ? AND retired = 0 ORDER BY id", &**owner), |row| row.parsed(0))
         .await
 }
 
-pub async fn keys_to_announce(db: &mut Connection, now: Time) -> Stored<Vec<ClaimKey>> {
+pub async fn keys_to_announce(db: &mut Connection, now: Time) -> Result<Vec<ClaimKey>> {
     db.all(
         sql!("SELECT id FROM claims WHERE announce_at <= ? ORDER BY announce_at LIMIT ?", now, 2 * limits::IMPORT_ROWS),
         |row| row.parsed(0),
@@ -133,13 +137,13 @@ pub async fn keys_to_announce(db: &mut Connection, now: Time) -> Stored<Vec<Clai
     .await
 }
 
-pub async fn lapsed_sources(db: &mut Connection, now: Time) -> Stored<Vec<Name>> {
+pub async fn lapsed_sources(db: &mut Connection, now: Time) -> Result<Vec<Name>> {
     db.all(sql!("SELECT id FROM sources WHERE announce_at <= ?", now), |row| row.parsed(0)).await
 }
 
 pub struct Attention {
     /// With how often recent checks cited each: disputed first, then overdue, then due soon, the most cited first.
-    pub claims: Vec<(Listing, u64)>,
+    pub claims: Vec<(ResolvedClaim, u64)>,
     pub total: u64,
     /// When one of them last came to need a look.
     pub newest_at: Option<Time>,
@@ -148,7 +152,7 @@ pub struct Attention {
 }
 
 /// What these owners should look at.
-pub async fn needing_attention(db: &mut Connection, owners: &[Email], now: Time, limit: usize) -> Stored<Attention> {
+pub async fn needing_attention(db: &mut Connection, owners: &[Email], now: Time, limit: usize) -> Result<Attention> {
     /// Blocks of the ledger in which citations are counted: the last 16,000 entries or more.
     const RECENT_BLOCKS: u64 = 1;
     const NEEDS: &str = "(c.disputed = 1 OR c.due_soon_at <= ? OR COALESCE(s.due_at <= ?, FALSE))";
@@ -163,7 +167,7 @@ pub async fn needing_attention(db: &mut Connection, owners: &[Email], now: Time,
     .then(sql!(format!("AND {NEEDS}"), now, now))
     .then(sql!("ORDER BY c.disputed DESC, (c.due_at <= ? OR COALESCE(s.due_at <= ?, FALSE)) DESC,", now, now))
     .then(sql!("citations DESC, c.due_at, c.id LIMIT ?", limit));
-    let claims = db.all(ranked, |row| Ok((listing(row)?, row.count(3)?))).await?;
+    let claims = db.all(ranked, |row| Ok((resolved(row)?, row.count(3)?))).await?;
 
     let due = "CASE WHEN s.due_at < c.due_at THEN s.due_at ELSE c.due_at END";
     let changed = "(SELECT MAX(at) FROM claims_versions v WHERE v.id = c.id)";
@@ -181,7 +185,12 @@ pub async fn needing_attention(db: &mut Connection, owners: &[Email], now: Time,
 }
 
 /// The live claims of the subjects that match at least half of the words, the best match first.
-pub async fn search_subjects(db: &mut Connection, words: &str, skip: usize, limit: usize) -> Stored<Vec<Listing>> {
+pub async fn search_subjects(
+    db: &mut Connection,
+    words: &str,
+    skip: usize,
+    limit: usize,
+) -> Result<Vec<ResolvedClaim>> {
     let stems: Vec<String> = index::stems(words).into_iter().take(limits::SEARCH_WORDS).collect();
     let mut score = sql!("0");
     for stem in &stems {
@@ -198,11 +207,11 @@ pub async fn search_subjects(db: &mut Connection, words: &str, skip: usize, limi
             skip
         ));
     let subjects: Vec<String> = db.all(query, |row| row.get(0)).await?;
-    let mut listings = Vec::new();
+    let mut resolved_claims = Vec::new();
     for subject in subjects {
         let of_subject =
             sql!("AND c.subject = ? AND c.retired = 0 ORDER BY c.id LIMIT ?", subject, limits::CARD_CLAIMS);
-        listings.extend(db.all(sql!(LISTING).then(from(None)).then(of_subject), listing).await?);
+        resolved_claims.extend(db.all(sql!(LISTING).then(from(None)).then(of_subject), resolved).await?);
     }
-    Ok(listings)
+    Ok(resolved_claims)
 }

@@ -2,12 +2,12 @@
 
 use crate::domain::limits;
 use crate::domain::types::names::{Email, Name};
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{sql, texts};
-use crate::store::{Connection, Database, Stored};
+use crate::store::{Connection, Database, Result};
 
-words! {
+string_enum! {
     TokenKind { Key = "key", SignIn = "sign_in", Link = "link", SetUp = "set_up" }
 }
 
@@ -50,7 +50,7 @@ pub enum Credential {
 }
 
 impl Credential {
-    pub async fn store(&self, db: &mut Connection) -> Stored<()> {
+    pub async fn store(&self, db: &mut Connection) -> Result<()> {
         let statement = match self {
             Self::Set(of, secret) => {
                 sql!(
@@ -77,11 +77,11 @@ impl Credential {
     }
 }
 
-pub async fn secret(db: &mut Connection, of: &SecretOf) -> Stored<Option<String>> {
+pub async fn secret(db: &mut Connection, of: &SecretOf) -> Result<Option<String>> {
     db.first(sql!("SELECT secret FROM secrets WHERE id = ?", of.id()), |row| row.get(0)).await
 }
 
-pub async fn holder_of(db: &mut Connection, kind: TokenKind, digest: &str, now: Time) -> Stored<Option<String>> {
+pub async fn holder_of(db: &mut Connection, kind: TokenKind, digest: &str, now: Time) -> Result<Option<String>> {
     db.first(
         sql!("SELECT holder FROM tokens WHERE digest = ? AND kind = ? AND expires_at > ?", digest, kind.as_str(), now),
         |row| row.get(0),
@@ -89,7 +89,7 @@ pub async fn holder_of(db: &mut Connection, kind: TokenKind, digest: &str, now: 
     .await
 }
 
-pub async fn issue(database: &Database, token: Token) -> Stored<()> {
+pub async fn issue(database: &Database, token: Token) -> Result<()> {
     database.write_aside(async |db| Credential::Issue(token).store(db).await).await
 }
 
@@ -99,7 +99,7 @@ pub async fn begin_sign_in(
     token: &Token,
     password: &SecretOf,
     checked_hash: &str,
-) -> Stored<bool> {
+) -> Result<bool> {
     let insert = "INSERT INTO tokens (digest, kind, holder, expires_at) SELECT ?, ?, ?, ? FROM secrets WHERE id = ? AND secret = ?";
     let insert = sql!(
         insert,
@@ -113,14 +113,14 @@ pub async fn begin_sign_in(
     Ok(database.write_aside(async |db| db.execute(insert).await).await? == 1)
 }
 
-pub async fn end(database: &Database, digest: &str) -> Stored<()> {
+pub async fn end(database: &Database, digest: &str) -> Result<()> {
     database
         .write_aside(async |db| db.execute(sql!("DELETE FROM tokens WHERE digest = ?", digest)).await.map(drop))
         .await
 }
 
 /// Counts an attempt before its password is looked at, so that parallel guesses count too. Returns the count so far.
-pub async fn count_attempt(database: &Database, id: &str, now: Time) -> Stored<i64> {
+pub async fn count_attempt(database: &Database, id: &str, now: Time) -> Result<i64> {
     let count = "INSERT INTO sign_in_attempts AS a (id, attempts, expires_at) VALUES (?, 1, ?) ON CONFLICT (id) DO UPDATE SET \
                  attempts = CASE WHEN a.expires_at <= ? THEN 1 ELSE a.attempts + 1 END, \
                  expires_at = CASE WHEN a.expires_at <= ? THEN excluded.expires_at ELSE a.expires_at END RETURNING attempts";
@@ -129,7 +129,7 @@ pub async fn count_attempt(database: &Database, id: &str, now: Time) -> Stored<i
         .await
 }
 
-pub async fn attempts(db: &mut Connection, id: &str, now: Time) -> Stored<i64> {
+pub async fn attempts(db: &mut Connection, id: &str, now: Time) -> Result<i64> {
     db.one(
         sql!("SELECT COALESCE(MAX(attempts), 0) FROM sign_in_attempts WHERE id = ? AND expires_at > ?", id, now),
         |row| row.get(0),
@@ -137,12 +137,12 @@ pub async fn attempts(db: &mut Connection, id: &str, now: Time) -> Stored<i64> {
     .await
 }
 
-pub async fn refund_attempts(database: &Database, ids: &[&str]) -> Stored<()> {
+pub async fn refund_attempts(database: &Database, ids: &[&str]) -> Result<()> {
     let refund = sql!("UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE id IN ?", texts(ids));
     database.write_aside(async |db| db.execute(refund).await.map(drop)).await
 }
 
-pub async fn forget_expired(database: &Database, now: Time) -> Stored<()> {
+pub async fn forget_expired(database: &Database, now: Time) -> Result<()> {
     for table in ["tokens", "sign_in_attempts"] {
         let expired = sql!(format!("DELETE FROM {table} WHERE expires_at <= ?"), now);
         database.write_aside(async |db| db.execute(expired).await).await?;

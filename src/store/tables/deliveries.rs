@@ -6,13 +6,13 @@ use utoipa::ToSchema;
 use crate::domain::answers::event::{EVENT_PREFIX, EventType};
 use crate::domain::ledger::entry::numbered_id;
 use crate::domain::limits;
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 use crate::store::db::connection::Row;
 use crate::store::db::sql::{Insert, params, sql};
-use crate::store::{Connection, Database, Stored};
+use crate::store::{Connection, Database, Result};
 
-words! {
+string_enum! {
     /// `dropped`: there was no longer anyone to tell, or anything to tell them.
     DeliveryStatus { Pending = "pending", Delivered = "delivered", Failed = "failed", Dropped = "dropped" }
 }
@@ -36,7 +36,7 @@ pub struct Delivery {
 
 const SELECT: &str = "SELECT target, event_id, (SELECT type FROM events e WHERE e.id = event_id), status, attempts, detail, at, due_at FROM deliveries";
 
-fn delivery(row: &Row) -> Stored<Delivery> {
+fn delivery(row: &Row) -> Result<Delivery> {
     Ok(Delivery {
         target: row.get(0)?,
         event_number: row.count(1)?,
@@ -57,12 +57,12 @@ pub(crate) fn owing(owed: Vec<(&str, u64, Time)>) -> Insert {
     Insert::new("deliveries", "target, event_id, due_at, attempts, status, at", rows.collect())
 }
 
-pub async fn targets_due(db: &mut Connection, now: Time) -> Stored<Vec<String>> {
+pub async fn targets_due(db: &mut Connection, now: Time) -> Result<Vec<String>> {
     db.all(sql!("SELECT DISTINCT target FROM deliveries WHERE due_at <= ?", now), |row| row.get(0)).await
 }
 
 /// Takes the oldest delivery that is due to this target, unless another replica gets there first.
-pub async fn lease_next(database: &Database, target: &str, now: Time, until: Time) -> Stored<Option<Delivery>> {
+pub async fn lease_next(database: &Database, target: &str, now: Time, until: Time) -> Result<Option<Delivery>> {
     let oldest =
         sql!(format!("{SELECT} WHERE target = ? AND due_at <= ? ORDER BY due_at, event_id LIMIT 1"), target, now);
     let Some(due) = database.read().await?.first(oldest, delivery).await? else { return Ok(None) };
@@ -73,7 +73,7 @@ pub async fn lease_next(database: &Database, target: &str, now: Time, until: Tim
     Ok(won.then(|| Delivery { attempts: due.attempts + 1, ..due }))
 }
 
-pub async fn record_attempt(database: &Database, attempt: &Delivery) -> Stored<()> {
+pub async fn record_attempt(database: &Database, attempt: &Delivery) -> Result<()> {
     let update = "UPDATE deliveries SET status = ?, detail = ?, at = ?, due_at = ? WHERE target = ? AND event_id = ?";
     let Delivery { status, detail, at, next_attempt_at, target, event_number, .. } = attempt;
     let update =
@@ -82,16 +82,16 @@ pub async fn record_attempt(database: &Database, attempt: &Delivery) -> Stored<(
 }
 
 /// Newest first.
-pub async fn recent(db: &mut Connection, target: &str, before: Option<u64>, limit: usize) -> Stored<Vec<Delivery>> {
+pub async fn recent(db: &mut Connection, target: &str, before: Option<u64>, limit: usize) -> Result<Vec<Delivery>> {
     let query = sql!(format!("{SELECT} WHERE target = ?"), target).and("event_id < ?", before);
     db.all(query.then(sql!("ORDER BY event_id DESC LIMIT ?", limit)), delivery).await
 }
 
-pub async fn count_pending(db: &mut Connection) -> Stored<u64> {
+pub async fn count_pending(db: &mut Connection) -> Result<u64> {
     db.one(sql!("SELECT COUNT(*) FROM deliveries WHERE due_at IS NOT NULL"), |row| row.count(0)).await
 }
 
-pub async fn forget_old(database: &Database, now: Time) -> Stored<()> {
+pub async fn forget_old(database: &Database, now: Time) -> Result<()> {
     let old = sql!("DELETE FROM deliveries WHERE due_at IS NULL AND at < ?", now - limits::DELIVERIES_KEPT);
     database.write_aside(async |db| db.execute(old).await.map(drop)).await
 }

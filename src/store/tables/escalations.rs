@@ -6,7 +6,7 @@ use crate::domain::records::escalation::{Escalation, EscalationStatus};
 use crate::domain::types::names::Email;
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{sql, texts};
-use crate::store::{Connection, Stored};
+use crate::store::{Connection, Result};
 
 /// Newest first.
 pub async fn list(
@@ -14,12 +14,12 @@ pub async fn list(
     status: Option<EscalationStatus>,
     before: Option<&str>,
     limit: usize,
-) -> Stored<Vec<Escalation>> {
+) -> Result<Vec<Escalation>> {
     let filter = sql!("WHERE TRUE").and("status = ?", status.map(EscalationStatus::as_str)).and("id < ?", before);
     records::select(db, filter.then(sql!("ORDER BY id DESC LIMIT ?", limit))).await
 }
 
-pub async fn open_on(db: &mut Connection, key: &str) -> Stored<Option<Escalation>> {
+pub async fn open_on(db: &mut Connection, key: &str) -> Result<Option<Escalation>> {
     Ok(records::select(db, sql!("WHERE open_key = ?", key)).await?.pop())
 }
 
@@ -29,7 +29,7 @@ pub async fn waiting_on(
     owners: &[Email],
     keepers: Option<&[Email]>,
     limit: usize,
-) -> Stored<Vec<Escalation>> {
+) -> Result<Vec<Escalation>> {
     let owned_by = "EXISTS (SELECT 1 FROM claims c WHERE c.id = t.open_key AND c.retired = 0 AND c.owner IN ?)";
     let mut query = sql!(format!("WHERE open_key IS NOT NULL AND ({owned_by}"), texts(owners));
     if let Some(keepers) = keepers {
@@ -38,13 +38,13 @@ pub async fn waiting_on(
     records::select(db, query.then(sql!(") ORDER BY id LIMIT ?", limit))).await
 }
 
-pub async fn left_too_long(db: &mut Connection, now: Time) -> Stored<Vec<String>> {
+pub async fn left_too_long(db: &mut Connection, now: Time) -> Result<Vec<String>> {
     db.all(sql!("SELECT id FROM escalations WHERE widen_at <= ? LIMIT ?", now, limits::ENTRY_CLAIMS), |row| row.get(0))
         .await
 }
 
 /// For those opened in a period: the status, and the microseconds until it ended.
-pub async fn durations(db: &mut Connection, from: Time, to: Time) -> Stored<Vec<(EscalationStatus, Option<i64>)>> {
+pub async fn durations(db: &mut Connection, from: Time, to: Time) -> Result<Vec<(EscalationStatus, Option<i64>)>> {
     let query =
         sql!("SELECT status, ended_at - opened_at FROM escalations WHERE opened_at >= ? AND opened_at < ?", from, to);
     db.all(query, |row| Ok((row.parsed(0)?, row.get(1)?))).await

@@ -1,32 +1,30 @@
 //! Events, numbered under the write lock so that a cursor never skips one.
 
 use super::deliveries;
-use crate::domain::answers::event::{EVENT_PREFIX, Event, Happening};
+use crate::domain::answers::event::{EVENT_PREFIX, Event, NewEvent};
 use crate::domain::ledger::entry::numbered_id;
 use crate::domain::ledger::state::State;
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{Insert, params, sql};
-use crate::store::{Connection, Stored};
+use crate::store::{Connection, Result};
 
 /// Their rows, with a delivery for each webhook and addressee.
-pub(crate) fn numbered(last_id: &mut u64, happenings: &[Happening], state: &State) -> Vec<Insert> {
+pub(crate) fn numbered(last_id: &mut u64, new_events: &[NewEvent], state: &State) -> Vec<Insert> {
     let (mut events, mut owed) = (Vec::new(), Vec::new());
-    for happening in happenings {
+    for event in new_events {
         *last_id += 1;
-        events.push(params![*last_id, happening.at, happening.kind.as_str(), happening.data.to_string()]);
+        events.push(params![*last_id, event.at, event.kind.as_str(), event.data.to_string()]);
         let webhooks =
-            state.webhooks.all().filter(|webhook| webhook.wants(happening.kind)).map(|webhook| webhook.id.as_str());
+            state.webhooks.all().filter(|webhook| webhook.wants(event.kind)).map(|webhook| webhook.id.as_str());
         owed.extend(
-            webhooks
-                .chain(happening.mail_to.iter().map(|email| &**email))
-                .map(|target| (target, *last_id, happening.at)),
+            webhooks.chain(event.mail_to.iter().map(|email| &**email)).map(|target| (target, *last_id, event.at)),
         );
     }
     vec![Insert::new("events", "id, at, type, data", events), deliveries::owing(owed)]
 }
 
 /// Oldest first, each with its number.
-pub async fn after(db: &mut Connection, number: u64, limit: usize) -> Stored<Vec<(u64, Event)>> {
+pub async fn after(db: &mut Connection, number: u64, limit: usize) -> Result<Vec<(u64, Event)>> {
     let query = sql!("SELECT id, at, type, data FROM events WHERE id > ? ORDER BY id LIMIT ?", number, limit);
     db.all(query, |row| {
         let number = row.count(0)?;

@@ -1,21 +1,21 @@
 //! Queries over grants, watches and revisits.
 
-use super::records::{self, Kept};
+use super::records::{self, StoredRecord};
 use crate::domain::limits;
 use crate::domain::records::grant::Grant;
 use crate::domain::records::revisit::Revisit;
 use crate::domain::records::watch::Watch;
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{sql, texts};
-use crate::store::{Connection, Stored};
+use crate::store::{Connection, Result};
 
 /// Newest first. Watches and revisits can be narrowed to one grant.
-pub async fn list<R: Kept>(
+pub async fn list<R: StoredRecord>(
     db: &mut Connection,
     grant: Option<&str>,
     before: Option<&str>,
     limit: usize,
-) -> Stored<Vec<R>> {
+) -> Result<Vec<R>> {
     records::select(
         db,
         sql!("WHERE TRUE")
@@ -26,17 +26,17 @@ pub async fn list<R: Kept>(
     .await
 }
 
-pub async fn grants_of(db: &mut Connection, watches: &[Watch]) -> Stored<Vec<Grant>> {
+pub async fn grants_of(db: &mut Connection, watches: &[Watch]) -> Result<Vec<Grant>> {
     records::select(db, sql!("WHERE id IN ?", texts(watches.iter().map(|watch| &watch.grant)))).await
 }
 
 /// The watches that are still on, the blind ones first.
-pub async fn live_watches(db: &mut Connection, now: Time, skip: usize, limit: usize) -> Stored<Vec<Watch>> {
+pub async fn live_watches(db: &mut Connection, now: Time, skip: usize, limit: usize) -> Result<Vec<Watch>> {
     let live = "WHERE live_key IS NOT NULL AND (SELECT ends_at FROM grants g WHERE g.id = t.grant_id) > ?";
     records::select(db, sql!(format!("{live} ORDER BY blind_key IS NULL, id DESC LIMIT ? OFFSET ?"), now, limit, skip))
         .await
 }
 
-pub async fn revisits_due(db: &mut Connection, now: Time) -> Stored<Vec<Revisit>> {
+pub async fn revisits_due(db: &mut Connection, now: Time) -> Result<Vec<Revisit>> {
     records::select(db, sql!("WHERE due_at <= ? ORDER BY due_at LIMIT ?", now, limits::PAGE_DEFAULT)).await
 }

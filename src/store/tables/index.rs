@@ -9,7 +9,7 @@ use crate::domain::ledger::tree::{Hash, Node};
 use crate::domain::records::grant::folded;
 use crate::domain::rules::judge::RefusalCode;
 use crate::domain::types::names::{ClaimKey, Email};
-use crate::store::Stored;
+use crate::store::Result;
 use crate::store::db::sql::{Param, params};
 
 /// Entries to a block of `terms`. Larger blocks make a write touch more pages; smaller ones make a search probe more blocks.
@@ -74,7 +74,7 @@ fn objections(entry: &Entry) -> Vec<Objection> {
         .collect()
 }
 
-pub fn check_row(entry: &Entry) -> Stored<Option<Vec<Param>>> {
+pub fn check_row(entry: &Entry) -> Result<Option<Vec<Param>>> {
     let Some(check) = &entry.change.check else { return Ok(None) };
     let refused = !check.verdict.allowed;
     Ok(Some(params![

@@ -2,21 +2,21 @@
 
 use crate::domain::types::time::Time;
 use crate::store::db::sql::sql;
-use crate::store::{Connection, Database, Stored};
+use crate::store::{Connection, Database, Result};
 
 /// `None` if it has never been done, which means that it is due.
-pub async fn due_at(db: &mut Connection, id: &str) -> Stored<Option<Time>> {
+pub async fn due_at(db: &mut Connection, id: &str) -> Result<Option<Time>> {
     db.first(sql!("SELECT due_at FROM leases WHERE id = ?", id), |row| Ok(Time(row.get(0)?))).await
 }
 
 const UPSERT: &str =
     "INSERT INTO leases (id, due_at) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at";
 
-pub async fn take(database: &Database, id: &str, now: Time, until: Time) -> Stored<bool> {
+pub async fn take(database: &Database, id: &str, now: Time, until: Time) -> Result<bool> {
     let take = sql!(format!("{UPSERT} WHERE leases.due_at <= ?"), id, until, now);
     Ok(database.write_aside(async |db| db.execute(take).await).await? == 1)
 }
 
-pub async fn reschedule(database: &Database, id: &str, due_at: Time) -> Stored<()> {
+pub async fn reschedule(database: &Database, id: &str, due_at: Time) -> Result<()> {
     database.write_aside(async |db| db.execute(sql!(UPSERT, id, due_at)).await.map(drop)).await
 }

@@ -1,11 +1,11 @@
 //! Reading the ledger and its tree.
 
-use crate::domain::ledger::entry::Line;
-use crate::domain::ledger::tree::{self, Growing, Hash, Question, Run};
+use crate::domain::ledger::entry::LedgerLine;
+use crate::domain::ledger::tree::{self, Hash, MerkleFrontier, Question, Run};
 use crate::domain::types::time::Time;
 use crate::store::db::connection::Row;
 use crate::store::db::sql::{ints, sql};
-use crate::store::{Connection, StoreError, Stored};
+use crate::store::{Connection, Result, StoreError};
 
 pub(crate) const HEAD_COLUMNS: &str = "register_id, seq, at, revision, event_id, checkpoint_at";
 pub(crate) const LINE_COLUMNS: &str = "seq, hash, entry, personal";
@@ -21,7 +21,7 @@ pub struct Head {
 }
 
 impl Head {
-    pub(crate) fn read(row: &Row) -> Stored<Self> {
+    pub(crate) fn read(row: &Row) -> Result<Self> {
         Ok(Self {
             register_id: row.get(0)?,
             seq: row.count(1)?,
@@ -33,25 +33,25 @@ impl Head {
     }
 }
 
-pub async fn head(db: &mut Connection) -> Stored<Head> {
+pub async fn head(db: &mut Connection) -> Result<Head> {
     db.one(sql!(format!("SELECT {HEAD_COLUMNS} FROM head")), Head::read).await
 }
 
-fn line(row: &Row) -> Stored<Line> {
-    Ok(Line { seq: row.count(0)?, hash: row.get(1)?, entry: row.get(2)?, personal: row.personal(3)? })
+fn line(row: &Row) -> Result<LedgerLine> {
+    Ok(LedgerLine { seq: row.count(0)?, hash: row.get(1)?, entry: row.get(2)?, personal: row.personal(3)? })
 }
 
-pub async fn lines_after(db: &mut Connection, after: u64, limit: usize) -> Stored<Vec<Line>> {
+pub async fn lines_after(db: &mut Connection, after: u64, limit: usize) -> Result<Vec<LedgerLine>> {
     db.all(sql!(format!("SELECT {LINE_COLUMNS} FROM ledger WHERE seq > ? ORDER BY seq LIMIT ?"), after, limit), line)
         .await
 }
 
 /// Newest first.
-pub async fn lines_at(db: &mut Connection, seqs: impl IntoIterator<Item = u64>) -> Stored<Vec<Line>> {
+pub async fn lines_at(db: &mut Connection, seqs: impl IntoIterator<Item = u64>) -> Result<Vec<LedgerLine>> {
     db.all(sql!(format!("SELECT {LINE_COLUMNS} FROM ledger WHERE seq IN ? ORDER BY seq DESC"), ints(seqs)), line).await
 }
 
-async fn root_of(db: &mut Connection, Run { first, count }: Run) -> Stored<Hash> {
+async fn root_of(db: &mut Connection, Run { first, count }: Run) -> Result<Hash> {
     let (from, to) = (first.position, first.position + count);
     let query = match first.level {
         0 => sql!("SELECT string_agg(hash, ' ' ORDER BY seq) FROM ledger WHERE seq > ? AND seq <= ?", from, to),
@@ -65,10 +65,10 @@ async fn root_of(db: &mut Connection, Run { first, count }: Run) -> Stored<Hash>
     let listed: Option<String> = db.one(query, |row| row.get(0)).await?;
     let hashes: Option<Vec<Hash>> = listed.and_then(|listed| listed.split(' ').map(tree::from_hex).collect());
     let whole = hashes.filter(|hashes| hashes.len() as u64 == count);
-    whole.map(Growing::root_of).ok_or_else(|| StoreError::Corrupt("the ledger's tree has a gap".into()))
+    whole.map(MerkleFrontier::root_of).ok_or_else(|| StoreError::Corrupt("the ledger's tree has a gap".into()))
 }
 
-async fn roots_for(db: &mut Connection, question: Question) -> Stored<Vec<Hash>> {
+async fn roots_for(db: &mut Connection, question: Question) -> Result<Vec<Hash>> {
     let mut roots = Vec::new();
     for run in question.needs() {
         roots.push(root_of(db, run).await?);
@@ -76,11 +76,11 @@ async fn roots_for(db: &mut Connection, question: Question) -> Stored<Vec<Hash>>
     Ok(roots)
 }
 
-pub(crate) async fn tree_of_size(db: &mut Connection, size: u64) -> Stored<Growing> {
-    Ok(Growing::resume(size, roots_for(db, Question::Root { size }).await?))
+pub(crate) async fn tree_of_size(db: &mut Connection, size: u64) -> Result<MerkleFrontier> {
+    Ok(MerkleFrontier::resume(size, roots_for(db, Question::Root { size }).await?))
 }
 
-pub async fn answer(db: &mut Connection, question: Question) -> Stored<Vec<Hash>> {
+pub async fn answer(db: &mut Connection, question: Question) -> Result<Vec<Hash>> {
     let roots = roots_for(db, question).await?;
     question.answer(&roots).ok_or_else(|| StoreError::Corrupt(format!("the tree cannot answer {question:?}")))
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::index::Term;
-use super::records::{self, Kept};
+use super::records::{self, StoredRecord};
 use super::{checks, ledger};
 use crate::domain::answers::check::CHECK_PREFIX;
 use crate::domain::claim::Claim;
@@ -16,25 +16,25 @@ use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{Sql, ints, sql, texts};
-use crate::store::{Connection, Stored};
-use crate::writer::claim_cache::Shelf;
+use crate::store::{Connection, Result};
+use crate::writer::claim_cache::ClaimCache;
 
-async fn load<R: Kept>(db: &mut Connection, table: &mut Table<R>, rest: Sql) -> Stored<()> {
+async fn load<R: StoredRecord>(db: &mut Connection, table: &mut Table<R>, rest: Sql) -> Result<()> {
     records::select(db, rest).await?.into_iter().for_each(|record| table.load(record));
     Ok(())
 }
 
-async fn load_by<R: Kept>(
+async fn load_by<R: StoredRecord>(
     db: &mut Connection,
     table: &mut Table<R>,
     column: &str,
     values: Vec<impl Display>,
-) -> Stored<()> {
+) -> Result<()> {
     if values.is_empty() { Ok(()) } else { load(db, table, sql!(format!("WHERE {column} IN ?"), texts(values))).await }
 }
 
 /// People, keys, sources and webhooks are few, so the state always has them all.
-pub async fn directory(db: &mut Connection) -> Stored<State> {
+pub async fn directory(db: &mut Connection) -> Result<State> {
     let mut state = State::default();
     load(db, &mut state.people, Sql::default()).await?;
     load(db, &mut state.keys, Sql::default()).await?;
@@ -43,19 +43,24 @@ pub async fn directory(db: &mut Connection) -> Stored<State> {
     Ok(state)
 }
 
-pub async fn claims(db: &mut Connection, state: &mut State, keys: Vec<&ClaimKey>) -> Stored<()> {
+pub async fn claims(db: &mut Connection, state: &mut State, keys: Vec<&ClaimKey>) -> Result<()> {
     load_by(db, &mut state.claims, "id", keys).await
 }
 
 /// Brings the cited claims into the state. A key's open escalation comes when it is first shelved, and stays.
-pub async fn cited(db: &mut Connection, state: &mut State, shelf: &mut Shelf, commands: &[&Command]) -> Stored<()> {
+pub async fn cited(
+    db: &mut Connection,
+    state: &mut State,
+    claim_cache: &mut ClaimCache,
+    commands: &[&Command],
+) -> Result<()> {
     let mut unseen = Vec::new();
     for key in commands.iter().filter_map(|command| command.checking()).flat_map(|checking| checking.asked.keys()) {
-        if !shelf.knows(key) {
-            shelf.put(key, None);
+        if !claim_cache.knows(key) {
+            claim_cache.put(key, None);
             unseen.push(key);
         } else if state.claims.get(key).is_none()
-            && let Some(claim) = shelf.claim(key)?
+            && let Some(claim) = claim_cache.claim(key)?
         {
             state.claims.load(claim);
         }
@@ -70,7 +75,7 @@ pub async fn cited(db: &mut Connection, state: &mut State, shelf: &mut Shelf, co
         db.one(sql!(query, texts(&unseen), texts(&unseen)), |row| Ok((row.get(0)?, row.get(1)?))).await?;
     for json in claims.lines() {
         let claim: Claim = serde_json::from_str(json)?;
-        shelf.put(&claim.key, Some(json));
+        claim_cache.put(&claim.key, Some(json));
         state.claims.load(claim);
     }
     for json in open.lines() {
@@ -80,7 +85,7 @@ pub async fn cited(db: &mut Connection, state: &mut State, shelf: &mut Shelf, co
 }
 
 /// What checks and outcomes need besides their claims.
-pub async fn for_checks(db: &mut Connection, state: &mut State, commands: &[&Command]) -> Stored<()> {
+pub async fn for_checks(db: &mut Connection, state: &mut State, commands: &[&Command]) -> Result<()> {
     let checkings = || commands.iter().filter_map(|command| command.checking());
     load_by(
         db,
@@ -108,7 +113,7 @@ pub async fn for_checks(db: &mut Connection, state: &mut State, commands: &[&Com
     Ok(())
 }
 
-pub async fn first_seen(db: &mut Connection, state: &mut State, fingerprints: Vec<&String>) -> Stored<()> {
+pub async fn first_seen(db: &mut Connection, state: &mut State, fingerprints: Vec<&String>) -> Result<()> {
     if fingerprints.is_empty() {
         return Ok(());
     }
@@ -124,7 +129,7 @@ pub async fn first_seen(db: &mut Connection, state: &mut State, fingerprints: Ve
     Ok(())
 }
 
-pub async fn for_command(db: &mut Connection, state: &mut State, command: &Command, last_seq: u64) -> Stored<()> {
+pub async fn for_command(db: &mut Connection, state: &mut State, command: &Command, last_seq: u64) -> Result<()> {
     use Command::*;
     let mut keys: Vec<ClaimKey> = Vec::new();
     let mut grants: Vec<String> = Vec::new();
@@ -182,13 +187,13 @@ pub async fn for_command(db: &mut Connection, state: &mut State, command: &Comma
 }
 
 /// Returns the keys that they are about.
-async fn escalations(db: &mut Connection, state: &mut State, ids: &[String]) -> Stored<Vec<ClaimKey>> {
+async fn escalations(db: &mut Connection, state: &mut State, ids: &[String]) -> Result<Vec<ClaimKey>> {
     load_by(db, &mut state.escalations, "id", ids.iter().collect()).await?;
     Ok(ids.iter().filter_map(|id| state.escalations.get(id)).map(|escalation| escalation.key.clone()).collect())
 }
 
 /// The checks and grants that name them, with the sent messages and revisits that hang on those.
-async fn erasable(db: &mut Connection, state: &mut State, whom: &Whom, last_seq: u64) -> Stored<()> {
+async fn erasable(db: &mut Connection, state: &mut State, whom: &Whom, last_seq: u64) -> Result<()> {
     let term = match whom {
         Whom::Buyer(name) => Term::Buyer(name),
         Whom::Conversation(id) => Term::Conversation(id),
@@ -212,7 +217,7 @@ async fn erasable(db: &mut Connection, state: &mut State, whom: &Whom, last_seq:
     Ok(())
 }
 
-pub async fn unsettled_by(db: &mut Connection, entry: &Entry) -> Stored<Vec<ClaimKey>> {
+pub async fn unsettled_by(db: &mut Connection, entry: &Entry) -> Result<Vec<ClaimKey>> {
     let change = &entry.change;
     let changed: Vec<&ClaimKey> = change.claims.iter().map(|claim| &claim.key).chain(&change.aged).collect();
     let mut queries = Vec::new();

@@ -2,19 +2,19 @@
 
 use super::index::{self, CHECK_COLUMNS, NODE_COLUMNS, TERM_COLUMNS};
 use super::ledger::{self, LINE_COLUMNS};
-use crate::domain::ledger::entry::{Entry, Line, Personal};
+use crate::domain::ledger::entry::{Entry, LedgerLine, Personal};
 use crate::domain::ledger::state::FirstSeen;
-use crate::domain::ledger::tree::{self, FAN_OUT, Growing, Hash};
+use crate::domain::ledger::tree::{self, FAN_OUT, Hash, MerkleFrontier};
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{Insert, Param, params};
-use crate::store::{Connection, StoreError, Stored};
+use crate::store::{Connection, Result, StoreError};
 
 #[derive(Default)]
 pub struct Pending {
     /// The place and time of the last entry that was sent.
     pub after: (u64, Time),
     /// The tree up to that entry. It is read when first needed, and kept while no one else writes.
-    tree: Option<Growing>,
+    tree: Option<MerkleFrontier>,
     last_at: Time,
     leaves: Vec<Hash>,
     lines: Vec<Vec<Param>>,
@@ -28,7 +28,7 @@ impl Pending {
         Self { after: (seq, at), last_at: at, ..Self::default() }
     }
 
-    pub fn add_entry(&mut self, entry: &Entry, personal: Option<&Personal>, line: Line) -> Stored<()> {
+    pub fn add_entry(&mut self, entry: &Entry, personal: Option<&Personal>, line: LedgerLine) -> Result<()> {
         self.last_at = entry.at;
         self.leaves.push(tree::from_hex(&line.hash).ok_or_else(|| StoreError::Corrupt("a hash is not hex".into()))?);
         self.lines.push(params![line.seq, line.hash, line.entry, line.personal]);
@@ -46,7 +46,7 @@ impl Pending {
         self.after.0 % FAN_OUT + self.leaves.len() as u64 >= FAN_OUT
     }
 
-    pub async fn know_tree(&mut self, db: &mut Connection) -> Stored<()> {
+    pub async fn know_tree(&mut self, db: &mut Connection) -> Result<()> {
         if self.tree.is_none() {
             self.tree = Some(ledger::tree_of_size(db, self.after.0).await?);
         }

@@ -17,9 +17,9 @@ use crate::domain::records::watch::Watch;
 use crate::domain::types::time::Time;
 use crate::store::db::connection::Row;
 use crate::store::db::sql::{Insert, Param, Sql, params, sql};
-use crate::store::{Connection, Stored};
+use crate::store::{Connection, Result};
 
-pub trait Kept: Record {
+pub trait StoredRecord: Record {
     const TABLE: &str;
     const COLUMNS: &[&str] = &[];
     /// It has a `seq`, and takes its free text from that entry's personal part.
@@ -30,15 +30,15 @@ pub trait Kept: Record {
     }
 }
 
-impl Kept for ApiKey {
+impl StoredRecord for ApiKey {
     const TABLE: &str = "api_keys";
 }
 
-impl Kept for Webhook {
+impl StoredRecord for Webhook {
     const TABLE: &str = "webhooks";
 }
 
-impl Kept for Person {
+impl StoredRecord for Person {
     const TABLE: &str = "people";
     const COLUMNS: &[&str] = &["active"];
 
@@ -47,7 +47,7 @@ impl Kept for Person {
     }
 }
 
-impl Kept for Source {
+impl StoredRecord for Source {
     const TABLE: &str = "sources";
     const COLUMNS: &[&str] = &["read_at", "due_at", "announce_at"];
 
@@ -56,7 +56,7 @@ impl Kept for Source {
     }
 }
 
-impl Kept for Claim {
+impl StoredRecord for Claim {
     const TABLE: &str = "claims";
     const COLUMNS: &[&str] = &[
         "owner",
@@ -97,7 +97,7 @@ impl Kept for Claim {
     }
 }
 
-impl Kept for Escalation {
+impl StoredRecord for Escalation {
     const TABLE: &str = "escalations";
     const COLUMNS: &[&str] = &["status", "open_key", "opened_at", "ended_at", "widen_at"];
 
@@ -107,7 +107,7 @@ impl Kept for Escalation {
     }
 }
 
-impl Kept for Outcome {
+impl StoredRecord for Outcome {
     const TABLE: &str = "outcomes";
     const COLUMNS: &[&str] = &["check_seq", "outcome", "altered"];
 
@@ -116,7 +116,7 @@ impl Kept for Outcome {
     }
 }
 
-impl Kept for Grant {
+impl StoredRecord for Grant {
     const TABLE: &str = "grants";
     const COLUMNS: &[&str] = &["seq", "ends_at"];
     const HAS_PERSONAL: bool = true;
@@ -126,7 +126,7 @@ impl Kept for Grant {
     }
 }
 
-impl Kept for Watch {
+impl StoredRecord for Watch {
     const TABLE: &str = "watches";
     const COLUMNS: &[&str] = &["grant_id", "live_key", "blind_key"];
 
@@ -135,7 +135,7 @@ impl Kept for Watch {
     }
 }
 
-impl Kept for Revisit {
+impl StoredRecord for Revisit {
     const TABLE: &str = "revisits";
     const COLUMNS: &[&str] = &["seq", "grant_id", "due_at"];
     const HAS_PERSONAL: bool = true;
@@ -145,28 +145,28 @@ impl Kept for Revisit {
     }
 }
 
-pub(crate) fn column_names<R: Kept>() -> Vec<&'static str> {
+pub(crate) fn column_names<R: StoredRecord>() -> Vec<&'static str> {
     [&["id", "doc"], R::COLUMNS].concat()
 }
 
-pub(crate) fn version_column_names<R: Kept>() -> Vec<&'static str> {
+pub(crate) fn version_column_names<R: StoredRecord>() -> Vec<&'static str> {
     [&column_names::<R>()[..], &["seq", "at", "type", "actor", "note"]].concat()
 }
 
-pub(crate) fn row<R: Kept>(record: &R) -> Stored<Vec<Param>> {
+pub(crate) fn row<R: StoredRecord>(record: &R) -> Result<Vec<Param>> {
     let mut row = params![record.id(), serde_json::to_string(record)?];
     row.extend(record.columns());
     Ok(row)
 }
 
-pub(crate) fn version_row<R: Kept>(stamp: &Stamp, record: &R) -> Stored<Vec<Param>> {
+pub(crate) fn version_row<R: StoredRecord>(stamp: &Stamp, record: &R) -> Result<Vec<Param>> {
     let mut row = row(record)?;
     row.extend(params![stamp.seq, stamp.at, stamp.kind.as_str(), stamp.actor.to_string(), stamp.note.as_deref()]);
     Ok(row)
 }
 
 /// Writes what has changed, and returns whether anything had.
-pub(crate) async fn save<R: Kept>(db: &mut Connection, table: &mut Table<R>) -> Stored<bool> {
+pub(crate) async fn save<R: StoredRecord>(db: &mut Connection, table: &mut Table<R>) -> Result<bool> {
     let changed = table.take_changed();
     if changed.is_empty() {
         return Ok(false);
@@ -175,20 +175,20 @@ pub(crate) async fn save<R: Kept>(db: &mut Connection, table: &mut Table<R>) -> 
         db.insert(vec![saving(chunk)?]).await?;
     }
     for chunk in table.take_versions().chunks(limits::ENTRY_CLAIMS) {
-        let rows = chunk.iter().map(|(stamp, record)| version_row(stamp, &**record)).collect::<Stored<_>>()?;
+        let rows = chunk.iter().map(|(stamp, record)| version_row(stamp, &**record)).collect::<Result<_>>()?;
         db.insert(vec![Insert::new(&format!("{}_versions", R::TABLE), &version_column_names::<R>().join(", "), rows)])
             .await?;
     }
     Ok(true)
 }
 
-pub(crate) fn saving<R: Kept>(records: &[Arc<R>]) -> Stored<Insert> {
-    let rows = records.iter().map(|record| row(&**record)).collect::<Stored<_>>()?;
+pub(crate) fn saving<R: StoredRecord>(records: &[Arc<R>]) -> Result<Insert> {
+    let rows = records.iter().map(|record| row(&**record)).collect::<Result<_>>()?;
     Ok(Insert::replacing(R::TABLE, &column_names::<R>().join(", "), rows))
 }
 
 /// `rest` follows `FROM table t`.
-pub(crate) async fn select<R: Kept>(db: &mut Connection, rest: Sql) -> Stored<Vec<R>> {
+pub(crate) async fn select<R: StoredRecord>(db: &mut Connection, rest: Sql) -> Result<Vec<R>> {
     let personal = if R::HAS_PERSONAL { ", (SELECT personal FROM ledger l WHERE l.seq = t.seq)" } else { "" };
     let read = |row: &Row| {
         let mut record: R = row.json(0)?;
@@ -202,11 +202,11 @@ pub(crate) async fn select<R: Kept>(db: &mut Connection, rest: Sql) -> Stored<Ve
     db.all(sql!(format!("SELECT t.doc{personal} FROM {} t", R::TABLE)).then(rest), read).await
 }
 
-pub async fn get<R: Kept>(db: &mut Connection, id: &str) -> Stored<Option<R>> {
+pub async fn get<R: StoredRecord>(db: &mut Connection, id: &str) -> Result<Option<R>> {
     Ok(select(db, sql!("WHERE id = ?", id)).await?.pop())
 }
 
 /// For the small tables: people, keys, sources and webhooks.
-pub async fn all<R: Kept>(db: &mut Connection) -> Stored<Vec<R>> {
+pub async fn all<R: StoredRecord>(db: &mut Connection) -> Result<Vec<R>> {
     select(db, sql!("ORDER BY id")).await
 }

@@ -12,7 +12,7 @@ use super::page::{Shown, Stop, link, show_as};
 use crate::domain::types::rejection::Rejection;
 use crate::http::problem::Problem;
 use crate::http::strict;
-use crate::register::Done;
+use crate::register::Result;
 
 #[derive(Debug, Default)]
 pub struct Form {
@@ -86,7 +86,7 @@ impl Form {
     }
 
     /// An operation's rejection goes on the field that it names, or on the form.
-    pub fn attempt<T>(&self, outcome: Done<T>) -> Option<T> {
+    pub fn attempt<T>(&self, outcome: Result<T>) -> Option<T> {
         outcome.map_err(Problem::from).map_err(|problem| self.reject(&problem)).ok()
     }
 

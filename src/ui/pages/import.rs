@@ -25,7 +25,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
 }
 
 #[derive(Default)]
-struct Reading {
+struct Upload {
     imported: Option<Imported>,
     errors: Vec<Notice>,
     /// The file in base64, where it is small enough to carry.
@@ -38,17 +38,17 @@ struct ImportPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
     owners: Vec<Email>,
-    reading: Reading,
+    reading: Upload,
 }
 
-async fn show(visitor: &Visitor, reading: Reading) -> Shown {
+async fn show(visitor: &Visitor, reading: Upload) -> Shown {
     let owners = keepers(&visitor.register.colleagues(&visitor.permit()?).await?);
     visitor.form.show(&ImportPage { frame: &visitor.frame, form: &visitor.form, owners, reading })
 }
 
 async fn page(visitor: Visitor) -> Shown {
     visitor.permit::<may::KeepClaims>()?;
-    show(&visitor, Reading::default()).await
+    show(&visitor, Upload::default()).await
 }
 
 /// Fills the visitor's form, and returns the file: the one just chosen, or else the one that was carried.
@@ -100,9 +100,9 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
     let fits_in_page = file.len() <= limits::PREVIEW_CARRIES_BYTES;
     let previewed = hex::encode(crate::auth::secret::hmac_sha256(format!("{options:?}").as_bytes(), &file));
     options.dry_run = !form.has("apply", &previewed);
-    let mut reading = Reading {
+    let mut reading = Upload {
         carried: if fits_in_page { BASE64_STANDARD.encode(&file) } else { String::new() },
-        ..Reading::default()
+        ..Upload::default()
     };
     if file.is_empty() && !is_newly_chosen {
         form.noting::<()>("file", Err("Choose a file that is not empty."));

@@ -6,7 +6,7 @@ use askama::Template;
 use crate::domain::answers::check::Answer;
 use crate::domain::answers::claim::ClaimView;
 use crate::domain::reading;
-use crate::domain::request::{Action, CheckRequest, Citation, Long, OtherFigure, Whose};
+use crate::domain::request::{Action, CheckRequest, Citation, OrShorthand, OtherFigure, Whose};
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::Limit;
 use crate::ui::kit::form::Form;
@@ -50,7 +50,7 @@ async fn submit(visitor: Visitor) -> Shown {
     }
     let cite = |key: &str| {
         let quantity = form.optional(&format!("quantity {key}"));
-        Some(Long(Citation {
+        Some(OrShorthand(Citation {
             key: form.noting("", key.parse())?,
             quoted: None,
             quantity,
@@ -60,7 +60,7 @@ async fn submit(visitor: Visitor) -> Shown {
     };
     let others = form.text("others");
     let request = CheckRequest {
-        action: Long(Action {
+        action: OrShorthand(Action {
             description: "A trial".into(),
             message: form.required("message"),
             intent: form.optional("intent").unwrap_or_default(),

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::{Label, Wording};
-use crate::domain::types::serde_text::words;
+use crate::domain::types::serde_text::string_enum;
 
 /// A price, a number, a piece of wording or a stock level.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -41,7 +41,7 @@ pub enum Value {
 /// Its name in a schema. utoipa takes any `Value` for `serde_json`'s, and would document it as "anything".
 pub type ClaimValue = Value;
 
-words! {
+string_enum! {
     #[derive(Default)]
     ValueType { #[default] Money = "money", Number = "number", Text = "text", Stock = "stock" }
 }
