@@ -3,10 +3,13 @@
 //! `docs/architecture.md` describes the layers. Imports point down this list only.
 
 mod auth;
+mod blocking;
 mod cli;
 mod error;
 #[doc(hidden)]
 pub mod harness;
+mod random;
+mod schedule;
 mod sources;
 mod verify;
 mod writer;

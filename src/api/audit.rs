@@ -10,8 +10,9 @@ use crate::http::download;
 use crate::register::Register;
 use crate::register::audit::checks::{CheckQuery, CheckRecord, FoundChecks};
 use crate::register::audit::erasure::{Erased, Erasure};
-use crate::register::audit::proofs::{Consistency, Proof, Sizes};
+use crate::register::audit::proofs::{Consistency, Sizes};
 use crate::register::audit::report::{Report, ReportQuery};
+use crate::verify::proof::Proof;
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(list_checks).service(export_checks).service(get_check).service(get_proof).service(get_report);

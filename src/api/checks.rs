@@ -8,7 +8,7 @@ use crate::domain::answers::check::Answer;
 use crate::domain::request::CheckRequest;
 use crate::domain::types::rejection::Rejection;
 use crate::register::Register;
-use crate::register::checks::{OutcomeReport, ReportedOutcome};
+use crate::register::checks::outcomes::{OutcomeReport, ReportedOutcome};
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(check_action).service(report_outcome);

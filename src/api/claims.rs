@@ -6,15 +6,18 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::claim::{Card, ClaimView};
+use crate::domain::answers::card::Card;
+use crate::domain::answers::claim::ClaimView;
 use crate::domain::decide::claims::{BulkConfirmation, ClaimPatch, NewClaim, Resolution};
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::time::Time;
 use crate::http::{body, download};
 use crate::import::Options;
 use crate::register::Register;
+use crate::register::claims::changes::{Confirmation, NewDispute};
+use crate::register::claims::history::ClaimChange;
 use crate::register::claims::import::Imported;
-use crate::register::claims::{ClaimChange, ClaimQuery, Confirmation, NewDispute, SubjectQuery};
+use crate::register::claims::{ClaimQuery, SubjectQuery};
 use crate::register::paging::{Page, Paging};
 
 pub fn routes(config: &mut ServiceConfig) {

@@ -4,7 +4,8 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::event::{Event, Webhook};
+use crate::domain::answers::event::Event;
+use crate::domain::records::webhook::Webhook;
 use crate::register::admin::webhooks::{AddedWebhook, NewWebhook};
 use crate::register::audit::events::EventQuery;
 use crate::register::paging::{Page, Paging};

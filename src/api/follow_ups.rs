@@ -4,8 +4,9 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::follow_ups::{NewGrant, NewRevisit};
-use crate::domain::records::revisit::Evidence;
+use crate::domain::answers::evidence::Evidence;
+use crate::domain::decide::grants::NewGrant;
+use crate::domain::decide::revisits::NewRevisit;
 use crate::register::Register;
 use crate::register::audit::checks::CheckRecord;
 use crate::register::follow_ups::grants::GrantView;

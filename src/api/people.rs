@@ -6,7 +6,8 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
-use crate::auth::sign_in::{Login, SignedIn};
+use crate::auth::sessions::SignedIn;
+use crate::auth::sign_in::Login;
 use crate::domain::decide::people::PersonPatch;
 use crate::domain::limits;
 use crate::domain::records::people::{ApiKey, Person};

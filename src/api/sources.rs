@@ -7,7 +7,8 @@ use crate::auth::permits::{Permit, may};
 use crate::domain::records::source::{ReadReport, Source};
 use crate::domain::types::names::Name;
 use crate::register::Register;
-use crate::register::admin::sources::{NewSource, Push};
+use crate::register::admin::sources::NewSource;
+use crate::register::claims::pushes::Push;
 use crate::register::paging::{Page, Paging};
 
 pub fn routes(config: &mut ServiceConfig) {

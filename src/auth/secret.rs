@@ -1,4 +1,4 @@
-//! The root secret, the keys derived from it, and randomness.
+//! The root secret, and the keys derived from it.
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -8,9 +8,10 @@ use std::{fmt, fs};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
+use crate::domain::ledger::checkpoint::CheckpointSigner;
 use crate::domain::limits;
-use crate::domain::types::time::Time;
-use crate::register::{Error, Result};
+use crate::random::random_hex;
+use crate::register::Result;
 
 #[derive(Clone)]
 pub struct Secret(String);
@@ -84,18 +85,6 @@ pub fn hmac_sha256(key: &[u8], message: &[u8]) -> [u8; 32] {
     mac.chain_update(message).finalize().into_bytes().into()
 }
 
-pub fn random<const BYTES: usize>() -> Result<[u8; BYTES]> {
-    let mut bytes = [0; BYTES];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| Error::Unavailable(format!("the system gave no randomness: {error}")))?;
-    Ok(bytes)
-}
-
-pub fn random_hex<const BYTES: usize>() -> Result<String> {
-    random::<BYTES>().map(hex::encode)
-}
-
-/// Rises with time, and cannot be guessed: knowing a grant's id is what lets an agent use it.
-pub(crate) fn fresh_id(prefix: &str, now: Time) -> Result<String> {
-    Ok(format!("{prefix}_{:014x}{}", now.0, random_hex::<10>()?))
+pub(crate) fn checkpoint_signer(register_id: &str, secret: &Secret) -> CheckpointSigner {
+    CheckpointSigner::new(register_id, &secret.derive("checkpoint"))
 }

@@ -5,10 +5,11 @@ use serde_json::{Value, json};
 
 use super::Result;
 use crate::auth::permits::{Ability, Permit};
-use crate::auth::secret;
-use crate::domain::records::people::{Actor, Caller, Role};
+use crate::domain::records::people::{Caller, Role};
+use crate::domain::types::actor::Actor;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::time::{DAY, Time};
+use crate::random;
 use crate::register::{Clock, Register};
 
 const DAYS: u32 = 60;
@@ -61,7 +62,7 @@ fn permit<A: Ability>(actor: &str, role: Role) -> Result<Permit<A>> {
 pub async fn fill(register: &Register, clock: &Clock, url: &str) -> Result<String> {
     let start = clock.now() - DAYS * DAY;
     clock.stop_at(Some(start));
-    let (admin, password) = (permit("cli", Role::Admin)?, secret::random_hex::<6>()?);
+    let (admin, password) = (permit("cli", Role::Admin)?, random::random_hex::<6>()?);
     for (email, role) in [(ADMIN, "admin"), (OWNER, "owner"), ("auditor@example.com", "auditor")] {
         register.add_person(&admin, given(json!({"email": email, "role": role, "password": password}))?).await?;
     }

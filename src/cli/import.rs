@@ -8,7 +8,7 @@ use super::{Result, progress_bar, say, unreadable};
 use crate::auth::permits::Permit;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
-use crate::domain::types::serde_text::counted;
+use crate::domain::types::prose::counted;
 use crate::import::{Notice, Options};
 use crate::register::Error;
 use crate::register::claims::import::{Imported, Progress};

@@ -8,7 +8,7 @@ use super::settings::Shared;
 use super::{Result, progress_bar, say, unreadable};
 use crate::domain::ledger::checkpoint::PublicKey;
 use crate::domain::ledger::replay::Flaw;
-use crate::domain::types::serde_text::counted;
+use crate::domain::types::prose::counted;
 use crate::verify::{self, Anchor, Verified};
 
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ pub async fn run(Verify { file, checkpoint, proof, public_key }: Verify, shared:
         Some(file) => {
             let opened = File::open(file).map_err(unreadable(file))?;
             bar.set_length(opened.metadata()?.len());
-            verify::export(BufReader::new(opened), &anchor, |bytes| bar.set_position(bytes))
+            verify::export::verify(BufReader::new(opened), &anchor, |bytes| bar.set_position(bytes))
         }
         None => {
             let location = shared.location()?;
@@ -60,7 +60,7 @@ pub async fn run(Verify { file, checkpoint, proof, public_key }: Verify, shared:
                 bar.set_length(all);
                 bar.set_position(done);
             };
-            verify::database(&location, shared.known_secret(&location)?.as_ref(), &anchor, show).await
+            verify::database::verify(&location, shared.known_secret(&location)?.as_ref(), &anchor, show).await
         }
     };
     bar.finish_and_clear();
@@ -68,7 +68,7 @@ pub async fn run(Verify { file, checkpoint, proof, public_key }: Verify, shared:
 }
 
 fn prove(proof: &str, key: &PublicKey) -> Result {
-    let (entry, checkpoint, has_personal) = verify::proof(proof, key).map_err(not_whole)?;
+    let (entry, checkpoint, has_personal) = verify::proof::verify(proof, key).map_err(not_whole)?;
     let verdict = entry
         .change
         .check

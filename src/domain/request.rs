@@ -11,10 +11,10 @@ use utoipa::openapi::{OneOfBuilder, Ref, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
 use super::limits;
+use super::records::check::{Intent, Whose};
 use super::records::grant::Permission;
 use super::types::names::ClaimKey;
 use super::types::rejection::Rejection;
-use super::types::serde_text::string_enum;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -35,12 +35,6 @@ pub struct CheckRequest {
     /// First re-read, from their sources, the cited claims that are too old for this check.
     #[serde(default)]
     pub refresh: bool,
-}
-
-string_enum! {
-    /// `commit` offers or acts on a value. `mention` only talks about it.
-    #[derive(Default)]
-    Intent { #[default] Commit = "commit", Mention = "mention" }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -96,10 +90,6 @@ pub struct Citation {
     /// Keys of percentage or money claims to add, after `less`.
     #[serde(default)]
     pub plus: Vec<ClaimKey>,
-}
-
-string_enum! {
-    Whose { Buyer = "buyer", ThirdParty = "third_party" }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -14,15 +14,15 @@ use actix_web::web::Data;
 use actix_web::{HttpMessage, HttpRequest};
 
 use super::problem::Problem;
-use crate::auth::secret;
 use crate::domain::records::people::Caller;
 use crate::domain::types::rejection::Rejection;
+use crate::random;
 use crate::register::{Register, Result};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
 /// Counts up from a random start, so ids differ between replicas.
-static NEXT_ID: LazyLock<AtomicU64> = LazyLock::new(|| secret::random().map_or(0, u64::from_le_bytes).into());
+static NEXT_ID: LazyLock<AtomicU64> = LazyLock::new(|| random::random().map_or(0, u64::from_le_bytes).into());
 
 /// The proxies whose `X-Forwarded-For` is believed.
 #[derive(Clone, Debug, Default)]

@@ -1,8 +1,12 @@
 //! Background work. Each piece is a row with a due time, so any replica may do it and a restart loses none.
 
 pub mod deliveries;
-pub mod schedule;
+pub mod digests;
+pub mod escalation_mail;
+pub mod revisits;
+pub mod source_reads;
 pub mod upkeep;
+pub mod webhook_calls;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -1,15 +1,13 @@
 //! What the passing of time calls for. Any number of replicas may do this at once.
 
-use super::schedule::{After, due_again};
 use crate::domain::decide::Command;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
-use crate::domain::types::time::Time;
+use crate::register::audit::erasure::SCRUB_LEASE;
 use crate::register::{Register, Result};
+use crate::schedule::{After, due_again};
 use crate::store::tables::{checks, claims, credentials, deliveries, escalations, leases, ledger};
 use crate::writer::job::Job;
-
-const SCRUB_LEASE: &str = "scrub";
 
 impl Register {
     /// Tells of claims that have aged, escalations that were left, and the day's checkpoint.
@@ -59,17 +57,5 @@ impl Register {
             deliveries::forget_old(&self.database, now).await?;
         }
         Ok(())
-    }
-
-    /// Returns whether erased text is gone from the files. If not, `keep_up` goes on trying.
-    pub(crate) async fn scrub(&self) -> Result<bool> {
-        let is_clean = self.database.scrub().await?;
-        leases::reschedule(
-            &self.database,
-            SCRUB_LEASE,
-            if is_clean { Time::END } else { due_again(After::DeliveryBegan, self.now()) },
-        )
-        .await?;
-        Ok(is_clean)
     }
 }

@@ -4,10 +4,11 @@ use std::fmt::Write;
 
 use super::claims::queue::Queue;
 use crate::domain::answers::claim::ClaimView;
-use crate::domain::answers::event::{Event, EventType};
-use crate::domain::claim::ClaimState;
+use crate::domain::answers::event::Event;
+use crate::domain::claim::state::ClaimState;
 use crate::domain::records::people::Person;
-use crate::domain::types::serde_text::{counted, excerpt};
+use crate::domain::records::webhook::EventType;
+use crate::domain::types::prose::{counted, excerpt};
 use crate::outbound::mail::Mail;
 
 fn one_line(text: &str) -> String {

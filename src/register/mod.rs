@@ -14,15 +14,16 @@ use std::num::NonZeroU32;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use crate::auth::secret::{self, Secret};
-use crate::auth::{passwords, rate_limit, sign_in};
+use crate::auth::secret::Secret;
+use crate::auth::{callers, passwords, rate_limit};
 use crate::domain::types::time::Time;
 use crate::outbound::http::Web;
 use crate::outbound::mail::Mailer;
 use crate::store::tables::ledger;
 use crate::store::{Connection, Database, Opening};
-use crate::{sources, writer};
+use crate::{random, writer};
 use admin::metrics;
+use checks::refresh;
 
 pub use crate::error::{Error, Result};
 pub use crate::store::Location;
@@ -65,9 +66,9 @@ pub struct Register {
     pub(crate) web: Web,
     pub(crate) mailer: Option<Mailer>,
     pub(crate) passwords: passwords::Passwords,
-    pub(crate) callers: sign_in::CallerCache,
+    pub(crate) callers: callers::CallerCache,
     pub(crate) rate_limit: Option<rate_limit::RateLimit>,
-    pub(crate) refreshing: sources::Turns,
+    pub(crate) refreshing: refresh::Turns,
     importing: tokio::sync::Semaphore,
     pub metrics: Arc<metrics::Metrics>,
 }
@@ -78,7 +79,7 @@ impl Register {
         let mailer =
             settings.mail.map(|(url, from)| Mailer::new(&url, &from)).transpose().map_err(Error::Unavailable)?;
         let database = Arc::new(
-            Database::open(&settings.location, Opening::Migrate { register_id: secret::random_hex::<12>()? }).await?,
+            Database::open(&settings.location, Opening::Migrate { register_id: random::random_hex::<12>()? }).await?,
         );
         let head = ledger::head(&mut database.read().await?).await?;
         settings.clock.observe(head.at);
@@ -93,9 +94,9 @@ impl Register {
             web: Web::new(settings.allow_private_urls),
             mailer,
             passwords: passwords::Passwords::default(),
-            callers: sign_in::CallerCache::default(),
+            callers: callers::CallerCache::default(),
             rate_limit: settings.rate_limit.map(rate_limit::RateLimit::new),
-            refreshing: sources::Turns::default(),
+            refreshing: refresh::Turns::default(),
             importing: tokio::sync::Semaphore::new(1),
             metrics,
         }))
@@ -149,9 +150,4 @@ pub async fn back_up(location: &Location, empty_file: &Path) -> Result<()> {
     let copied = database.read().await?.copy_to(&empty_file.to_string_lossy()).await;
     database.close().await;
     Ok(copied?)
-}
-
-/// Runs work that would hold up other requests on a thread of its own.
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Unavailable("a background thread failed".into()))
 }

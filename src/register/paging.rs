@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::ledger::state::Record;
+use crate::domain::ledger::table::Record;
 use crate::domain::limits;
 use crate::domain::types::rejection::Rejection;
 

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::domain::ledger::replay::{Flaw, Replayed};
-use crate::domain::ledger::state::{State, Table};
+use crate::domain::ledger::state::State;
+use crate::domain::ledger::table::Table;
 use crate::domain::limits;
 use crate::domain::records::escalation::Escalation;
 use crate::domain::records::outcome::Outcome;

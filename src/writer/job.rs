@@ -1,10 +1,10 @@
 //! What is handed to the writer, and what comes back.
 
-use crate::domain::claim::ResolvedClaim;
+use crate::domain::claim::state::ResolvedClaim;
 use crate::domain::decide::Command;
 use crate::domain::ledger::entry::{Entry, Personal};
 use crate::domain::records::people::Caller;
-use crate::domain::rules::judge::Verdict;
+use crate::domain::records::verdict::Verdict;
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::domain::types::time::Time;
 use crate::register::{Error, Result};

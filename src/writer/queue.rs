@@ -8,7 +8,7 @@ use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::job::{Job, Receipt};
 use crate::domain::limits;
-use crate::domain::records::people::Actor;
+use crate::domain::types::actor::Actor;
 use crate::register::{Error, Result};
 
 pub struct QueuedJob {

@@ -5,7 +5,6 @@ use futures_util::FutureExt;
 use super::job::{Job, Receipt, Recorded, spent_link};
 use super::queue::QueuedJob;
 use super::state::WriterState;
-use crate::auth::secret;
 use crate::domain::decide::{Command, Context, Decision, Draft, decide};
 use crate::domain::ledger::apply::apply;
 use crate::domain::ledger::entry::{Entry, FORMAT, LedgerLine};
@@ -13,6 +12,7 @@ use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
+use crate::random;
 use crate::register::{Error, Result};
 use crate::store::Connection;
 use crate::store::tables::credentials;
@@ -41,7 +41,7 @@ impl Transaction<'_> {
     fn record(&mut self, caller: &Caller, draft: Draft) -> Result<Recorded> {
         let Draft { kind, change, mut personal } = draft;
         if let Some(personal) = &mut personal {
-            personal.salt = secret::random_hex::<16>()?;
+            personal.salt = random::random_hex::<16>()?;
         }
         let seq = self.state.head.seq + 1;
         let mut entry = Entry {

@@ -3,12 +3,13 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::claim::{Audience, Card, CitedClaim};
+use super::card::Card;
+use super::claim::{Audience, CitedClaim};
 use super::explain;
 use crate::domain::ledger::entry::{Entry, numbered_id};
 use crate::domain::records::check::{Check, CheckText};
 use crate::domain::records::escalation::Escalation;
-use crate::domain::rules::judge::{GapCode, JudgedFigure, Next, RefusalCode};
+use crate::domain::records::verdict::{GapCode, JudgedFigure, Next, RefusalCode};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::ClaimKey;

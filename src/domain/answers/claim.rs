@@ -1,14 +1,16 @@
 //! Claims as callers see them. This is the one place that withholds a value.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::domain::claim::Dispute;
+use crate::domain::claim::state::{ClaimState, Purpose, Reason, ResolvedClaim};
 use crate::domain::claim::value::{ClaimValue, Value};
-use crate::domain::claim::{ClaimState, Dispute, Purpose, Reason, ResolvedClaim};
-use crate::domain::records::people::{Actor, Role};
+use crate::domain::records::people::Role;
+use crate::domain::records::snapshot::Snapshot;
+use crate::domain::types::actor::Actor;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::{ClaimKey, Email, Label, Name, Statement, WebUrl};
-use crate::domain::types::serde_text::is_default;
 use crate::domain::types::time::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,72 +114,6 @@ impl ClaimView {
     }
 }
 
-/// A claim as it stood for one purpose at one moment. A check's entry keeps these, so its proof shows the price.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Snapshot {
-    pub key: ClaimKey,
-    pub version: u64,
-    pub statement: Statement,
-    pub value: Value,
-    pub owner: Option<Email>,
-    pub checked_by: Option<Actor>,
-    pub last_checked_at: Option<Time>,
-    pub due_at: Option<Time>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub subject: Option<Label>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub reasons: Vec<Reason>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub must_state_age: bool,
-}
-
-impl Snapshot {
-    pub fn of(resolved: &ResolvedClaim, purpose: Purpose, now: Time) -> Self {
-        let claim = &resolved.claim;
-        let reasons = resolved.reasons(purpose, now);
-        Self {
-            key: claim.key.clone(),
-            version: claim.version,
-            statement: claim.statement.clone(),
-            value: claim.value.clone(),
-            owner: claim.owner.clone(),
-            checked_by: claim.checked_by.clone(),
-            last_checked_at: resolved.last_checked_at(),
-            due_at: resolved.due_at(),
-            subject: claim.subject.clone(),
-            must_state_age: reasons.is_empty() && resolved.commit_by(purpose).is_some_and(|limit| now >= limit),
-            reasons,
-        }
-    }
-
-    pub fn state(&self) -> ClaimState {
-        ClaimState::given(&self.reasons)
-    }
-
-    pub fn is_usable(&self) -> bool {
-        self.reasons.is_empty()
-    }
-
-    pub fn shown_to(&self, audience: Audience, now: Time) -> CitedClaim {
-        let value = ShownValue::to(audience, self.state(), &self.value);
-        CitedClaim {
-            key: self.key.clone(),
-            state: self.state(),
-            reasons: self.reasons.clone(),
-            statement: self.statement.clone(),
-            display: value.display(),
-            value,
-            owner: self.owner.clone(),
-            version: self.version,
-            last_checked_at: self.last_checked_at,
-            checked_by: self.checked_by.clone(),
-            due_at: self.due_at,
-            age: self.last_checked_at.map(|at| at.relative_to(now)),
-            must_state_age: self.must_state_age,
-        }
-    }
-}
-
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct CitedClaim {
     pub key: ClaimKey,
@@ -200,43 +136,23 @@ pub struct CitedClaim {
     pub must_state_age: bool,
 }
 
-/// One subject and its claims, built from the register and never from an agent's text.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Card {
-    pub subject: Label,
-    pub title: Statement,
-    pub claims: Vec<CitedClaim>,
-    /// Only in the answer to a check.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub focus: Option<bool>,
-    /// Only in the answer to a check.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub recommended: Option<bool>,
-}
-
-impl Card {
-    /// One card for each subject, in the order in which the subjects first appear.
-    pub fn group(claims: &[Snapshot], audience: Audience, now: Time) -> Vec<Self> {
-        let mut cards: Vec<Self> = Vec::new();
-        for claim in claims {
-            let Some(subject) = &claim.subject else { continue };
-            let known = cards.iter().rposition(|card| card.subject == *subject);
-            let at = known.unwrap_or_else(|| {
-                let priced = claims
-                    .iter()
-                    .find(|other| other.subject == claim.subject && matches!(other.value, Value::Money { .. }));
-                let title = priced.unwrap_or(claim).statement.clone();
-                cards.push(Self {
-                    subject: subject.clone(),
-                    title,
-                    claims: Vec::new(),
-                    focus: None,
-                    recommended: None,
-                });
-                cards.len() - 1
-            });
-            cards[at].claims.push(claim.shown_to(audience, now));
+impl Snapshot {
+    pub fn shown_to(&self, audience: Audience, now: Time) -> CitedClaim {
+        let value = ShownValue::to(audience, self.state(), &self.value);
+        CitedClaim {
+            key: self.key.clone(),
+            state: self.state(),
+            reasons: self.reasons.clone(),
+            statement: self.statement.clone(),
+            display: value.display(),
+            value,
+            owner: self.owner.clone(),
+            version: self.version,
+            last_checked_at: self.last_checked_at,
+            checked_by: self.checked_by.clone(),
+            due_at: self.due_at,
+            age: self.last_checked_at.map(|at| at.relative_to(now)),
+            must_state_age: self.must_state_age,
         }
-        cards
     }
 }

@@ -1,32 +1,15 @@
-//! What the outside world is told, and who has asked to hear it. No event names a buyer.
+//! What the outside world is told. No event names a buyer.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 use utoipa::ToSchema;
 
 use crate::domain::limits;
+use crate::domain::records::webhook::EventType;
 use crate::domain::types::names::{ClaimKey, Email};
-use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 
 pub const EVENT_PREFIX: &str = "evt";
-
-string_enum! {
-    EventType {
-        ClaimChanged = "claim.changed",
-        ClaimDueSoon = "claim.due_soon",
-        ClaimOverdue = "claim.overdue",
-        ClaimsImported = "claims.imported",
-        EscalationOpened = "escalation.opened",
-        EscalationResolved = "escalation.resolved",
-        EscalationUnanswered = "escalation.unanswered",
-        LedgerCheckpoint = "ledger.checkpoint",
-        SourceFailed = "source.failed",
-        WatchFired = "watch.fired",
-        WatchBlind = "watch.blind",
-        RevisitWoke = "revisit.woke",
-    }
-}
 
 /// An event that has not been given its id yet.
 #[derive(Clone, Debug)]
@@ -73,29 +56,4 @@ pub struct Event {
     pub at: Time,
     #[schema(value_type = Object, examples(json!({"id": "esc_000000000041_0", "key": "pro.price"})))]
     pub data: Json,
-}
-
-string_enum! {
-    #[derive(Default)]
-    WebhookFormat { #[default] Standard = "standard", Slack = "slack" }
-}
-
-/// Its address and its secret are credentials, so they stay out of the ledger.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Webhook {
-    pub id: String,
-    pub host: String,
-    /// Empty for all of them.
-    pub types: Vec<EventType>,
-    pub format: WebhookFormat,
-    pub created_at: Time,
-    /// When the endpoint answered 410.
-    pub disabled_at: Option<Time>,
-    pub removed_at: Option<Time>,
-}
-
-impl Webhook {
-    pub fn wants(&self, kind: EventType) -> bool {
-        self.disabled_at.is_none() && self.removed_at.is_none() && (self.types.is_empty() || self.types.contains(&kind))
-    }
 }

@@ -2,14 +2,14 @@
 //!
 //! Only usable claims' values may appear here.
 
-use super::claim::Snapshot;
-use crate::domain::claim::Reason;
-use crate::domain::reading::Figure;
+use crate::domain::claim::state::Reason;
 use crate::domain::records::check::{Check, CheckText};
+use crate::domain::records::snapshot::Snapshot;
+use crate::domain::records::verdict::{GapCode, RefusalCode, Remark};
 use crate::domain::rules::backing::Arithmetic;
-use crate::domain::rules::judge::{GapCode, RefusalCode, Remark};
+use crate::domain::types::figure::Figure;
 use crate::domain::types::names::ClaimKey;
-use crate::domain::types::serde_text::excerpt;
+use crate::domain::types::prose::excerpt;
 use crate::domain::types::time::Time;
 
 const WAIT: &str = "Do not quote it: give the buyer the `say` line and wait for the escalation.";
@@ -128,8 +128,8 @@ pub fn gap(gap: &Remark<GapCode>, texts: Option<&CheckText>) -> String {
                 "\"{}\" was declared as {} figure and was not checked.",
                 excerpt(&other.text),
                 match other.whose {
-                    crate::domain::request::Whose::Buyer => "the buyer's",
-                    crate::domain::request::Whose::ThirdParty => "a third party's",
+                    crate::domain::records::check::Whose::Buyer => "the buyer's",
+                    crate::domain::records::check::Whose::ThirdParty => "a third party's",
                 }
             ),
             None => "A figure was declared as someone else's and was not checked.".into(),

@@ -1,6 +1,8 @@
 //! What callers are shown. These types may grow freely, because none of them is stored as a record.
 
+pub mod card;
 pub mod check;
 pub mod claim;
 pub mod event;
+pub mod evidence;
 pub mod explain;

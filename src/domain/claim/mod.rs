@@ -1,19 +1,18 @@
-//! A claim as it is stored, and its state at a given moment.
+//! A claim as it is stored.
 
+pub mod state;
 pub mod value;
-
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::limits;
-use super::reading::{self, Figure};
-use super::records::people::Actor;
+use super::types::actor::Actor;
+use super::types::figure::Figure;
 use super::types::interval::Interval;
 use super::types::names::{ClaimKey, Email, Label, Name, Note, Statement, WebUrl};
 use super::types::serde_text::{is_default, string_enum};
 use super::types::time::Time;
+use super::{limits, reading};
 use value::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -199,84 +198,4 @@ pub fn repeats_its_amount(statement: &str, value: &Value) -> bool {
         && reading::scan(statement)
             .iter()
             .any(|found| !found.figure.doubtful && found.figure.states(*amount, *currency))
-}
-
-string_enum! {
-    /// Derived at the moment of asking. Only `usable` claims may be quoted.
-    ClaimState { Usable = "usable", Overdue = "overdue", Unowned = "unowned", Disputed = "disputed", Retired = "retired" }
-}
-
-string_enum! {
-    Reason {
-        Retired = "retired",
-        Disputed = "disputed",
-        Unowned = "unowned",
-        Overdue = "overdue",
-        TooOldToCommit = "too_old_to_commit",
-    }
-}
-
-string_enum! {
-    /// What a claim is wanted for, from the least demanding to the most.
-    Purpose { Mention = "mention", Commit = "commit", ChangeCart = "change_cart" }
-}
-
-/// A claim with the two outside facts that its state depends on.
-#[derive(Clone, Debug)]
-pub struct ResolvedClaim {
-    pub claim: Arc<Claim>,
-    pub owner_is_active: bool,
-    pub source_read_at: Option<Time>,
-}
-
-impl ResolvedClaim {
-    pub fn last_checked_at(&self) -> Option<Time> {
-        if self.claim.follows_source { self.source_read_at } else { self.claim.last_checked_at }
-    }
-
-    pub fn due_at(&self) -> Option<Time> {
-        self.claim.due_after(self.last_checked_at())
-    }
-
-    /// When it becomes too old for this purpose, if a limit applies. For a mention, when its age must be stated.
-    pub fn commit_by(&self, purpose: Purpose) -> Option<Time> {
-        let cart_default =
-            (purpose == Purpose::ChangeCart).then_some(Interval::seconds(limits::CART_COMMIT_WITHIN.as_secs()));
-        Some(self.claim.commit_within.or(cart_default)?.after(self.last_checked_at()?))
-    }
-
-    pub fn reasons(&self, purpose: Purpose, now: Time) -> Vec<Reason> {
-        let too_old = purpose != Purpose::Mention && self.commit_by(purpose).is_some_and(|limit| now >= limit);
-        [
-            (Reason::Retired, !self.claim.is_live()),
-            (Reason::Disputed, !self.claim.disputes.is_empty()),
-            (Reason::Unowned, !self.owner_is_active),
-            (Reason::Overdue, self.due_at().is_none_or(|due| now >= due)),
-            (Reason::TooOldToCommit, too_old),
-        ]
-        .into_iter()
-        .filter_map(|(reason, holds)| holds.then_some(reason))
-        .collect()
-    }
-
-    pub fn state(&self, purpose: Purpose, now: Time) -> ClaimState {
-        ClaimState::given(&self.reasons(purpose, now))
-    }
-
-    /// A copy to change. It carries its last check itself, since the source has not seen what it will become.
-    pub fn detached(&self) -> Claim {
-        Claim { last_checked_at: self.last_checked_at(), follows_source: false, ..(*self.claim).clone() }
-    }
-}
-
-impl ClaimState {
-    pub fn given(reasons: &[Reason]) -> Self {
-        match reasons.first() {
-            None => Self::Usable,
-            Some(Reason::Retired) => Self::Retired,
-            Some(Reason::Disputed) => Self::Disputed,
-            Some(Reason::Unowned) => Self::Unowned,
-            Some(Reason::Overdue | Reason::TooOldToCommit) => Self::Overdue,
-        }
-    }
 }

@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Context, Decided, Decision, record, record_with};
-use crate::domain::answers::check::CHECK_PREFIX;
+use super::{Context, Decided, Decision, record_with};
 use crate::domain::answers::explain;
 use crate::domain::ledger::entry::{Change, EntryType, Personal, numbered_id};
 use crate::domain::ledger::state::State;
 use crate::domain::limits;
 use crate::domain::records::check::{Check, CheckText, Findings, ParsedCheck, RULES};
 use crate::domain::records::escalation::{Escalation, EscalationStatus};
-use crate::domain::records::outcome::{Outcome, Sending};
-use crate::domain::rules::judge::{Next, Verdict, judge};
-use crate::domain::types::names::Note;
+use crate::domain::records::verdict::{Next, Verdict};
+use crate::domain::rules::judge::judge;
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::domain::types::time::Time;
 
@@ -96,52 +94,4 @@ pub fn still_holds(first: &Verdict, now: &Verdict) -> bool {
             .collect::<Vec<_>>()
     };
     first.refusals == now.refusals && standing(first) == standing(now)
-}
-
-pub(super) fn report(cx: &Context, check_seq: u64, sending: Sending, message: Option<&str>) -> Decided {
-    const MESSAGES_KEPT: usize = 20;
-    let check_id = numbered_id(CHECK_PREFIX, check_seq);
-    let earlier = cx.state.outcomes.get(&check_id);
-    // After an erasure, a late report must not bring the buyer's text back.
-    let message = message.filter(|_| !cx.state.erased_checks.contains(&check_seq));
-    let mut outcome = match earlier {
-        Some(earlier) if earlier.outcome == Sending::Sent && sending == Sending::NotSent => {
-            return Err(Rejection::conflict(
-                "already_sent",
-                "This check was reported as `sent`, which cannot be taken back.",
-            ));
-        }
-        Some(earlier) if earlier.outcome == sending && message.is_none() => return Ok(Decision::Nothing),
-        Some(earlier) if earlier.outcome == sending => earlier.clone(),
-        Some(earlier) => Outcome { outcome: sending, at: cx.now, ..earlier.clone() },
-        None => Outcome { check_id, check_seq, outcome: sending, at: cx.now, messages: Vec::new() },
-    };
-    outcome.messages.extend(message.map(|_| cx.seq));
-    if outcome.messages.len() > MESSAGES_KEPT {
-        return Err(Rejection::over_limit("message", MESSAGES_KEPT, "different messages for one check"));
-    }
-    let personal = message.map(|message| Personal { sent_message: Some(message.to_owned()), ..Personal::default() });
-    record_with(
-        EntryType::Outcome,
-        Change { outcome: Some(outcome), earlier_outcome: earlier.cloned(), ..Change::default() },
-        personal,
-    )
-}
-
-pub(super) fn dismiss(cx: &Context, id: &str, note: &Note) -> Decided {
-    let escalation = cx.state.escalations.get(id).ok_or_else(|| Rejection::missing("escalation", id))?;
-    let addressed = cx.caller.actor.email().is_some_and(|me| cx.state.addressees(&escalation.key).contains(me));
-    if !addressed && !cx.caller.is_admin() {
-        return Err(Rejection::forbidden(
-            "Only the claim's owner, their delegate or an admin can dismiss this escalation.",
-        ));
-    }
-    if !escalation.is_open() {
-        return Err(Rejection::conflict(
-            "escalation_ended",
-            format!("This escalation is already {}.", escalation.status),
-        ));
-    }
-    let dismissed = Escalation { note: Some(note.clone()), ..escalation.ended(EscalationStatus::Dismissed, cx.now) };
-    record(EntryType::EscalationDismissed, Change { escalations: vec![dismissed], ..Change::default() })
 }

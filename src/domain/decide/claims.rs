@@ -1,17 +1,19 @@
-//! What people do to claims, and who may.
+//! What people do to claims.
 
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::keeping::{
+    backdate, finished, is_current, kept, limits_fit, live, may_keep, overwrite, statement_fits, tags, welcome,
+};
 use super::{Context, Decided, Decision, record};
 use crate::domain::claim::value::{ClaimValue, Value};
-use crate::domain::claim::{Claim, Dispute, ResolvedClaim, repeats_its_amount};
+use crate::domain::claim::{Claim, Dispute};
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::limits;
-use crate::domain::records::people::Person;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::{ClaimKey, Email, Label, Note, Statement, WebUrl};
-use crate::domain::types::rejection::{Fault, Rejection};
+use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::present;
 use crate::domain::types::time::Time;
 
@@ -260,118 +262,4 @@ pub(super) fn hand_over(cx: &Context, keys: &[ClaimKey], from: &Email, to: &Emai
 
 fn record_one(cx: &Context, kind: EntryType, claim: Claim, note: Option<&Note>) -> Decided {
     record(kind, Change { claims: vec![finished(cx, claim)], note: note.cloned(), ..Change::default() })
-}
-
-/// Gives a changed claim its version and times. Every claim passes through here on its way into an entry.
-pub(super) fn finished(cx: &Context, mut claim: Claim) -> Claim {
-    let old = cx.state.claims.get(&claim.key);
-    if old.is_none_or(|old| old.differs_from(&claim)) {
-        claim.version = old.map_or(0, |old| old.version) + 1;
-        claim.changed_at = cx.now;
-    }
-    // What a change itself brings about is told by that change's event, not again as ageing.
-    if old.is_none_or(|old| old.own_due_at() != claim.own_due_at()) {
-        claim.announced = claim.stage_at(cx.now);
-    }
-    claim
-}
-
-pub(super) fn overwrite<T: Clone>(field: &mut T, new: &Option<T>) {
-    if let Some(new) = new {
-        field.clone_from(new);
-    }
-}
-
-fn live(cx: &Context, key: &ClaimKey) -> Result<ResolvedClaim, Rejection> {
-    cx.state.live_claim(key).ok_or_else(|| Rejection::missing("claim", key))
-}
-
-/// A live claim that the caller may change.
-fn kept(cx: &Context, key: &ClaimKey) -> Result<Claim, Rejection> {
-    let claim = live(cx, key)?.detached();
-    may_keep(cx, claim.owner.as_ref(), key)?;
-    Ok(claim)
-}
-
-pub(super) fn may_keep(cx: &Context, owner: Option<&Email>, key: &ClaimKey) -> Result<(), Rejection> {
-    if cx.caller.is_admin() || cx.state.acts_for(&cx.caller.actor, owner) {
-        return Ok(());
-    }
-    Err(Rejection::forbidden(match owner {
-        Some(owner) => format!("`{key}` is for {owner}. Only they, their delegate or an admin can do this."),
-        None => format!("`{key}` has no owner. Take it first, by setting `owner` to yourself."),
-    }))
-}
-
-/// The person to invite, where an admin names an owner whom the register does not know.
-pub(super) fn welcome(cx: &Context, owner: Option<&Email>) -> Result<Option<Person>, Rejection> {
-    let Some(email) = owner else { return Ok(None) };
-    match cx.state.people.get(email) {
-        Some(person) if person.role.keeps_claims() => Ok(None),
-        Some(_) => Err(Rejection::invalid(
-            "owner",
-            format!("{email} is an auditor and could not confirm it. Name an owner or an admin."),
-        )),
-        None if cx.caller.is_admin() => Ok(Some(Person::invited_owner(email.clone()))),
-        None => Err(Rejection::invalid("owner", format!("{email} is not known here. Ask an admin to invite them."))),
-    }
-}
-
-fn is_current(claim: &Claim, seen: u64) -> Result<(), Rejection> {
-    if claim.version == seen {
-        return Ok(());
-    }
-    let detail = format!(
-        "`{}` is at version {}, not {seen}. Look at it again, then send the current `version`.",
-        claim.key, claim.version
-    );
-    Err(Rejection::conflict("stale_version", detail))
-}
-
-fn backdate(cx: &Context, claim: &mut Claim, checked: Time) -> Result<(), Rejection> {
-    if checked > cx.now {
-        return Err(Rejection::invalid(
-            "last_checked_at",
-            "it is in the future. Give the time when someone last looked.",
-        ));
-    }
-    if !cx.caller.is_admin() {
-        return Err(Rejection::forbidden(
-            "Only an admin sets `last_checked_at`. Leave it out, and confirm the claim instead.",
-        ));
-    }
-    claim.confirm(&cx.caller.actor, checked);
-    Ok(())
-}
-
-fn statement_fits(claim: &Claim) -> Result<(), Rejection> {
-    if !repeats_its_amount(&claim.statement, &claim.value) {
-        return Ok(());
-    }
-    let detail =
-        "`statement`: leave the amount out. It is a label, and would go on telling the price after the value changed.";
-    Err(Rejection::new(Fault::Invalid, "statement_repeats_value", detail))
-}
-
-pub(super) fn limits_fit(claim: &Claim) -> Result<(), Rejection> {
-    commit_limit_fits(claim.commit_within, claim.review_interval)
-}
-
-pub(super) fn commit_limit_fits(commit_within: Option<Interval>, review_interval: Interval) -> Result<(), Rejection> {
-    if commit_within.is_some_and(|limit| limit.nominal() > review_interval.nominal()) {
-        return Err(Rejection::invalid("commit_within", "make it no longer than `review_interval`."));
-    }
-    Ok(())
-}
-
-pub(super) fn tags(given: &[Label]) -> Result<Vec<Label>, Rejection> {
-    if given.len() > limits::TAGS {
-        return Err(Rejection::over_limit("tags", limits::TAGS, "tags"));
-    }
-    Ok(given
-        .iter()
-        .enumerate()
-        .filter(|(index, tag)| !given[..*index].contains(tag))
-        .map(|(_, tag)| tag.clone())
-        .collect())
 }

@@ -1,6 +1,6 @@
 //! What a row of a price list does to its claim. Importing is not confirming.
 
-use super::claims::{finished, limits_fit, may_keep, overwrite, tags, welcome};
+use super::keeping::{finished, limits_fit, may_keep, overwrite, tags, welcome};
 use super::{Context, Decided, Decision, record};
 use crate::domain::claim::Claim;
 use crate::domain::claim::value::Value;

@@ -2,25 +2,36 @@
 
 pub mod checks;
 pub mod claims;
-pub mod follow_ups;
+pub mod erasure;
+pub mod escalations;
+pub mod events;
+pub mod grants;
 pub mod import;
+pub mod keeping;
+pub mod keys;
+pub mod outcomes;
 pub mod people;
+pub mod reads;
+pub mod revisits;
 pub mod sources;
 mod upkeep;
+pub mod watches;
+pub mod webhooks;
 
-use super::answers::claim::Snapshot;
-use super::answers::event::Webhook;
 use super::ledger::entry::{Change, EntryType, Personal};
 use super::ledger::state::State;
 use super::records::outcome::Sending;
 use super::records::people::{Caller, Role};
+use super::records::snapshot::Snapshot;
 use super::records::source::Source;
+use super::records::verdict::Verdict;
 use super::records::watch::Condition;
-use super::rules::judge::Verdict;
+use super::records::webhook::Webhook;
 use super::types::lookup::Lookup;
 use super::types::names::{ClaimKey, Email, Name, Note};
 use super::types::rejection::Rejection;
 use super::types::time::Time;
+use erasure::Whom;
 
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -59,7 +70,7 @@ pub enum Command {
     },
     AddGrant {
         id: String,
-        grant: follow_ups::NewGrant,
+        grant: grants::NewGrant,
     },
     RevokeGrant(String),
     AddWatch {
@@ -72,7 +83,7 @@ pub enum Command {
     EndWatch(String),
     AddRevisit {
         id: String,
-        revisit: follow_ups::NewRevisit,
+        revisit: revisits::NewRevisit,
         search: Lookup<Vec<Snapshot>>,
     },
     RunRevisit {
@@ -82,7 +93,7 @@ pub enum Command {
     EndRevisit(String),
     AddSource(Box<Source>),
     RemoveSource(Name),
-    Read(sources::Read),
+    Read(reads::Read),
     Erase(Whom),
     /// Resolves the escalations and moves the watches on these claims, as far as their state calls for it.
     Settle(Vec<ClaimKey>),
@@ -104,14 +115,6 @@ impl Command {
     pub fn is_on_check_path(&self) -> bool {
         matches!(self, Self::Check(_) | Self::ReportOutcome { .. })
     }
-}
-
-/// Whose personal text an erasure removes.
-#[derive(Clone, Debug)]
-pub enum Whom {
-    /// As a recipient and as a holder: they are the same person.
-    Buyer(String),
-    Conversation(String),
 }
 
 pub struct Context<'a> {
@@ -160,9 +163,9 @@ pub fn decide(cx: &Context, command: &Command) -> Decided {
     match command {
         Command::Check(checking) => checks::check(cx, checking),
         Command::ReportOutcome { check_seq, outcome, message } => {
-            checks::report(cx, *check_seq, *outcome, message.as_deref())
+            outcomes::report(cx, *check_seq, *outcome, message.as_deref())
         }
-        Command::Dismiss { id, note } => checks::dismiss(cx, id, note),
+        Command::Dismiss { id, note } => escalations::dismiss(cx, id, note),
         Command::CreateClaim(new) => claims::create(cx, new),
         Command::PatchClaim(key, patch) => claims::patch(cx, key, patch),
         Command::Confirm(confirmation) => claims::confirm(cx, confirmation),
@@ -176,27 +179,27 @@ pub fn decide(cx: &Context, command: &Command) -> Decided {
         Command::Deactivate(email) => people::deactivate(cx, email),
         Command::IssueLink(email) => people::issue_link(cx, email),
         Command::SetPassword(email) => people::set_password(cx, email),
-        Command::AddKey(name, role) => people::add_key(cx, name, *role),
-        Command::RevokeKey(name) => people::revoke_key(cx, name),
-        Command::AddGrant { id, grant } => follow_ups::add_grant(cx, id, grant),
-        Command::RevokeGrant(id) => follow_ups::revoke_grant(cx, id),
-        Command::AddWatch { id, grant, key, condition } => follow_ups::add_watch(cx, id, grant, key, *condition),
-        Command::ChangeWatch(id, condition) => follow_ups::change_watch(cx, id, *condition),
-        Command::EndWatch(id) => follow_ups::end_watch(cx, id),
-        Command::AddRevisit { id, revisit, search } => follow_ups::add_revisit(cx, id, revisit, search),
-        Command::RunRevisit { id, search } => follow_ups::run_revisit(cx, id, search),
-        Command::EndRevisit(id) => follow_ups::end_revisit(cx, id),
+        Command::AddKey(name, role) => keys::add_key(cx, name, *role),
+        Command::RevokeKey(name) => keys::revoke_key(cx, name),
+        Command::AddGrant { id, grant } => grants::add_grant(cx, id, grant),
+        Command::RevokeGrant(id) => grants::revoke_grant(cx, id),
+        Command::AddWatch { id, grant, key, condition } => watches::add_watch(cx, id, grant, key, *condition),
+        Command::ChangeWatch(id, condition) => watches::change_watch(cx, id, *condition),
+        Command::EndWatch(id) => watches::end_watch(cx, id),
+        Command::AddRevisit { id, revisit, search } => revisits::add_revisit(cx, id, revisit, search),
+        Command::RunRevisit { id, search } => revisits::run_revisit(cx, id, search),
+        Command::EndRevisit(id) => revisits::end_revisit(cx, id),
         Command::AddSource(source) => sources::add(cx, source),
         Command::RemoveSource(name) => sources::remove(cx, name),
-        Command::Read(read) => sources::read(cx, read),
+        Command::Read(read) => reads::read(cx, read),
         Command::Lapse(name) => sources::lapse(cx, name),
-        Command::AddWebhook(webhook) => upkeep::add_webhook(cx, webhook),
-        Command::DisableWebhook(id) => upkeep::change_webhook(cx, id, |webhook| webhook.disabled_at = Some(cx.now)),
-        Command::RemoveWebhook(id) => upkeep::change_webhook(cx, id, |webhook| webhook.removed_at = Some(cx.now)),
-        Command::Erase(_) => upkeep::erase(cx),
+        Command::AddWebhook(webhook) => webhooks::add_webhook(cx, webhook),
+        Command::DisableWebhook(id) => webhooks::change_webhook(cx, id, |webhook| webhook.disabled_at = Some(cx.now)),
+        Command::RemoveWebhook(id) => webhooks::change_webhook(cx, id, |webhook| webhook.removed_at = Some(cx.now)),
+        Command::Erase(_) => erasure::erase(cx),
         Command::Settle(keys) => upkeep::settle(cx, keys),
         Command::Age(keys) => upkeep::age(cx, keys),
-        Command::Widen(ids) => upkeep::widen(cx, ids),
+        Command::Widen(ids) => escalations::widen(cx, ids),
         Command::Checkpoint { size, note } => upkeep::checkpoint(cx, *size, note),
     }
 }

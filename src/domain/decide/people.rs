@@ -1,13 +1,13 @@
-//! People and keys. Their passwords, digests and links never enter the ledger.
+//! People. Their passwords and links never enter the ledger.
 
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::claims::overwrite;
+use super::keeping::overwrite;
 use super::{Context, Decided, Decision, record};
 use crate::domain::ledger::entry::{Change, EntryType};
-use crate::domain::records::people::{ApiKey, Person, PersonStatus, Role};
-use crate::domain::types::names::{Email, Label, Name};
+use crate::domain::records::people::{Person, PersonStatus, Role};
+use crate::domain::types::names::{Email, Label};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::present;
 
@@ -51,7 +51,7 @@ fn existing<'a>(cx: &Context<'a>, email: &Email) -> Result<&'a Person, Rejection
     person.ok_or_else(|| Rejection::missing("person", email))
 }
 
-fn last_admin() -> Rejection {
+pub fn last_admin() -> Rejection {
     Rejection::conflict("last_admin", "This is the last admin. Make someone else an admin first.")
 }
 
@@ -117,37 +117,4 @@ pub(super) fn issue_link(cx: &Context, email: &Email) -> Decided {
 
 pub(super) fn set_password(cx: &Context, email: &Email) -> Decided {
     record_person(EntryType::PasswordSet, Person { status: PersonStatus::Active, ..existing(cx, email)?.clone() })
-}
-
-fn live_key<'a>(cx: &Context<'a>, name: &Name) -> Option<&'a ApiKey> {
-    cx.state.keys.get(name).filter(|key| key.revoked_at.is_none())
-}
-
-pub(super) fn add_key(cx: &Context, name: &Name, role: Role) -> Decided {
-    if !role.suits_a_key() {
-        return Err(Rejection::invalid(
-            "role",
-            "a key is an `agent`, `auditor`, `app`, `feed` or `admin`. Owners are people.",
-        ));
-    }
-    if live_key(cx, name).is_some() {
-        return Err(Rejection::conflict(
-            "key_exists",
-            format!("A key named `{name}` exists. Revoke it first, or choose another name."),
-        ));
-    }
-    let key = ApiKey { name: name.clone(), role, created_at: cx.now, revoked_at: None };
-    record(EntryType::KeyAdded, Change { keys: vec![key], ..Change::default() })
-}
-
-pub(super) fn revoke_key(cx: &Context, name: &Name) -> Decided {
-    let key = live_key(cx, name).ok_or_else(|| Rejection::missing("key", name))?;
-    let admin_keys = cx.state.keys.all().filter(|key| key.role == Role::Admin && key.revoked_at.is_none()).count();
-    if key.role == Role::Admin && admin_keys == 1 && cx.state.admins().is_empty() {
-        return Err(last_admin());
-    }
-    record(
-        EntryType::KeyRevoked,
-        Change { keys: vec![ApiKey { revoked_at: Some(cx.now), ..key.clone() }], ..Change::default() },
-    )
 }

@@ -5,4 +5,5 @@ pub mod checkpoint;
 pub mod entry;
 pub mod replay;
 pub mod state;
+pub mod table;
 pub mod tree;

@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::number::{self, Number};
 use super::tokens::{Gap, Kind, Token, is_at};
 use super::units::{self, Form, Unit};
-use super::{Denomination, Figure, Found, period};
+use super::{Denomination, Found, period};
 use crate::domain::types::amount::Amount;
+use crate::domain::types::figure::Figure;
 
 const PRICE_WORDS: &str = "price prices priced cost costs pay pays paid fee charge charged total costing";
 const WEIGHT_BEFORE: &str = "weigh weighs weighed weighing weight lift lifts lose lost holds hold load loads capacity carry carries \

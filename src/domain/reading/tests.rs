@@ -1,4 +1,5 @@
 use super::*;
+use crate::domain::types::amount::Amount;
 
 fn read(text: &str) -> String {
     let describe = |found: &Found| {

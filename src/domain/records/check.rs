@@ -6,14 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::grant::Permission;
-use crate::domain::claim::Purpose;
-use crate::domain::ledger::state::State;
-use crate::domain::reading::{self, Figure};
-use crate::domain::request::{Action, CheckRequest, Intent, OrShorthand, OtherFigure};
-use crate::domain::rules::judge::Verdict;
-use crate::domain::rules::quote::{self, Quote};
+use super::verdict::Verdict;
+use crate::domain::claim::state::Purpose;
+use crate::domain::request::{Action, OtherFigure};
+use crate::domain::types::figure::Figure;
 use crate::domain::types::names::{ClaimKey, Label};
-use crate::domain::types::serde_text::is_default;
+use crate::domain::types::serde_text::{is_default, string_enum};
 
 /// The version of the rules in `verdict`. A change to any verdict needs a new one, with the old kept for replay.
 pub const RULES: u32 = 1;
@@ -93,37 +91,6 @@ impl CheckText {
     }
 }
 
-/// Scans the text and parts the request from its words. This is the costly step, so it runs before the writer.
-pub fn parse(request: CheckRequest) -> (ParsedCheck, CheckText) {
-    let OrShorthand(action) = request.action;
-    let found = reading::scan(action.message.as_deref().unwrap_or(&action.description));
-    let others: Vec<Figure> =
-        request.other_figures.iter().flat_map(|other| Quote::parse(&other.text).figures).collect();
-    let is_declared = |figure: &Figure| others.iter().any(|other| figure.agrees_with(other));
-    let (citations, quoted) = (request.claims.into_iter())
-        .map(|OrShorthand(citation)| {
-            let (key, quantity, less, plus) = (citation.key, citation.quantity, citation.less, citation.plus);
-            (Cited { key, quoted: citation.quoted.as_deref().map(Quote::parse), quantity, less, plus }, citation.quoted)
-        })
-        .unzip();
-    let asked = ParsedCheck {
-        intent: action.intent,
-        has_message: action.message.is_some(),
-        citations,
-        figures: found.iter().map(|found| found.figure).collect(),
-        declared: (0..found.len()).filter(|index| is_declared(&found[*index].figure)).collect(),
-        declarations: request.other_figures.len(),
-        age_stated: action.age_stated,
-        uses: Permission::ALL.iter().copied().filter(|permission| action.uses.contains(permission)).collect(),
-        names_grant: action.grant.is_some(),
-        focuses: action.focus.is_some(),
-        recommends: action.recommends.is_some(),
-        refresh_failed: Vec::new(),
-    };
-    let spans = found.iter().map(|found| (found.span.start, found.span.end)).collect();
-    (asked, CheckText { action, quoted, spans, other_figures: request.other_figures, details: Vec::new() })
-}
-
 impl ParsedCheck {
     pub fn purpose(&self) -> Purpose {
         match self.intent {
@@ -164,28 +131,22 @@ pub struct Findings {
     pub recommends: Option<Label>,
 }
 
-impl Findings {
-    pub fn establish(asked: &ParsedCheck, texts: &CheckText, state: &State) -> Self {
-        let action = &texts.action;
-        let worded_otherwise = |(index, (cited, quoted)): (usize, (&Cited, &Option<String>))| {
-            let differs = !quote::wording_matches(quoted.as_deref()?, &state.claims.get(&cited.key)?.value);
-            differs.then_some(index)
-        };
-        let cited_subject = |named: &Option<String>| {
-            let named = named.as_deref()?.trim();
-            let subjects = asked.keys().into_iter().filter_map(|key| state.claims.get(key)?.subject.as_ref());
-            subjects
-                .filter(|subject| subject.eq_ignore_ascii_case(named))
-                .max_by_key(|subject| ***subject == *named)
-                .cloned()
-        };
-        let grant = action.grant.as_ref().and_then(|id| state.grants.get(id));
-        let held = grant.filter(|grant| action.recipient.as_ref().is_some_and(|recipient| grant.is_held_by(recipient)));
-        Self {
-            other_wording: asked.citations.iter().zip(&texts.quoted).enumerate().filter_map(worded_otherwise).collect(),
-            grant: held.map(|grant| grant.id.clone()),
-            focus: cited_subject(&action.focus),
-            recommends: cited_subject(&action.recommends),
-        }
-    }
+/// A `quoted` text, parsed without knowing the claim.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Quote {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub figures: Vec<Figure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_stock: Option<bool>,
+}
+
+string_enum! {
+    /// `commit` offers or acts on a value. `mention` only talks about it.
+    #[derive(Default)]
+    Intent { #[default] Commit = "commit", Mention = "mention" }
+}
+
+string_enum! {
+    Whose { Buyer = "buyer", ThirdParty = "third_party" }
 }

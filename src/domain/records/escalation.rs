@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::claim::Purpose;
+use crate::domain::claim::state::Purpose;
 use crate::domain::types::names::{ClaimKey, Note};
 use crate::domain::types::serde_text::{is_default, string_enum};
 use crate::domain::types::time::Time;

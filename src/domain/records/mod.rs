@@ -6,5 +6,8 @@ pub mod grant;
 pub mod outcome;
 pub mod people;
 pub mod revisit;
+pub mod snapshot;
 pub mod source;
+pub mod verdict;
 pub mod watch;
+pub mod webhook;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::grant::Grant;
+use crate::domain::claim::state::{ClaimState, Purpose, ResolvedClaim};
 use crate::domain::claim::value::Value;
-use crate::domain::claim::{ClaimState, Purpose, ResolvedClaim};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::serde_text::string_enum;

@@ -1,11 +1,12 @@
 //! The sums of money that usable cited claims vouch for. Nothing is guessed: no other combination counts.
 
-use crate::domain::answers::claim::Snapshot;
 use crate::domain::claim::value::Value;
-use crate::domain::reading::{Figure, Period};
+use crate::domain::reading::Period;
 use crate::domain::records::check::{Cited, ParsedCheck};
+use crate::domain::records::snapshot::Snapshot;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
+use crate::domain::types::figure::Figure;
 use crate::domain::types::names::ClaimKey;
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! The verdict on a check.
 
 pub mod backing;
+pub mod findings;
 pub mod judge;
 pub mod quote;

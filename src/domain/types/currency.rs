@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use super::amount::Amount;
 use super::numeral::DecimalMark;
-use super::serde_text::{excerpt, serde_as_text};
+use super::prose::excerpt;
+use super::serde_text::serde_as_text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Currency(iso_currency::Currency);

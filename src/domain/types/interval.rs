@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use chrono::Months;
 
-use super::serde_text::{counted, excerpt, serde_as_text};
+use super::prose::{counted, excerpt};
+use super::serde_text::serde_as_text;
 use super::time::Time;
 use crate::domain::limits;
 

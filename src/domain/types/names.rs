@@ -6,7 +6,8 @@ use std::ops::Deref;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::serde_text::{excerpt, serde_as_text};
+use super::prose::excerpt;
+use super::serde_text::serde_as_text;
 use crate::domain::limits;
 
 macro_rules! checked_text {

@@ -6,7 +6,8 @@ use std::{fmt, ops};
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Timelike, Utc};
 
-use super::serde_text::{counted, excerpt, serde_as_text};
+use super::prose::{counted, excerpt};
+use super::serde_text::serde_as_text;
 
 pub const DAY: Duration = Duration::from_secs(24 * 3600);
 

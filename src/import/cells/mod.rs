@@ -7,7 +7,7 @@ use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::Label;
 use crate::domain::types::numeral::{DecimalMark, Readings, separates_groups};
-use crate::domain::types::serde_text::excerpt;
+use crate::domain::types::prose::excerpt;
 
 /// `122.00999999999999` is 122.01: a spreadsheet keeps 15 digits.
 pub fn as_a_spreadsheet_shows(number: f64) -> String {

@@ -7,7 +7,7 @@ use crate::domain::claim::value::Value;
 use crate::domain::records::source::Item;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::numeral::DecimalMark;
-use crate::domain::types::serde_text::excerpt;
+use crate::domain::types::prose::excerpt;
 use crate::import::cells::Written;
 
 /// Real pages nest a few dozen elements deep.

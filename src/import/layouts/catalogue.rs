@@ -7,7 +7,7 @@ use super::header::Field;
 use crate::domain::claim::value::Value;
 use crate::domain::decide::import::ImportRow;
 use crate::domain::types::names::slug;
-use crate::domain::types::serde_text::excerpt;
+use crate::domain::types::prose::excerpt;
 use crate::domain::types::time::{DAY, Time};
 use crate::import::Parsed;
 use crate::import::cells::{self, dates};

@@ -3,7 +3,7 @@
 use super::columns::{RowReader, Table};
 use super::header::Field;
 use crate::domain::claim::value::{Value, ValueType};
-use crate::domain::types::serde_text::excerpt;
+use crate::domain::types::prose::excerpt;
 use crate::import::Parsed;
 use crate::import::cells::{self, Written};
 

@@ -11,7 +11,7 @@ use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::{ClaimKey, Statement};
 use crate::domain::types::numeral::DecimalMark;
-use crate::domain::types::serde_text::excerpt;
+use crate::domain::types::prose::excerpt;
 use crate::domain::types::time::Time;
 use crate::import::cells::{self, Written, dates, not_an_amount};
 use crate::import::formats::grid::{Cell, Grid, GridRow};

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::domain::limits;
 use crate::domain::reading::{Denomination, denomination_named};
-use crate::domain::types::serde_text::{excerpt, string_enum};
+use crate::domain::types::prose::excerpt;
+use crate::domain::types::serde_text::string_enum;
 use crate::import::formats::grid::Grid;
 use crate::import::{Notice, Notices, Options, Unreadable};
 

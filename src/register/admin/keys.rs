@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::auth::callers::KEY_PREFIX;
 use crate::auth::permits::{Permit, may};
-use crate::auth::secret;
-use crate::auth::sign_in::KEY_PREFIX;
 use crate::domain::decide::Command;
 use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::records::people::{ApiKey, Role};
 use crate::domain::types::names::Name;
 use crate::domain::types::time::Time;
+use crate::random;
 use crate::register::paging::{Page, Paging};
 use crate::register::{Register, Result};
 use crate::store::tables::credentials::{Credential, Token, TokenKind};
@@ -34,7 +34,7 @@ pub struct IssuedKey {
 
 impl Register {
     pub async fn add_key(&self, permit: &Permit<may::Administer>, NewKey { name, role }: NewKey) -> Result<IssuedKey> {
-        let key = format!("{KEY_PREFIX}{}", secret::random_hex::<24>()?);
+        let key = format!("{KEY_PREFIX}{}", random::random_hex::<24>()?);
         let token =
             Token { digest: sha256_hex(&key), kind: TokenKind::Key, holder: name.to_string(), expires_at: Time::END };
         self.writer

@@ -9,7 +9,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::claim::ClaimState;
+use crate::domain::claim::state::ClaimState;
 use crate::domain::records::source::Source;
 use crate::register::{Error, Register, Result};
 use crate::store::tables::{claims, deliveries, ledger, records};

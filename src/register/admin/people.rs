@@ -6,18 +6,19 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::auth::secret;
-use crate::auth::sign_in::{Login, Password, SignedIn};
+use crate::auth::sessions::SignedIn;
+use crate::auth::sign_in::{Login, Password};
 use crate::domain::decide::Command;
 use crate::domain::decide::people::{Joining, PersonPatch};
 use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::limits;
-use crate::domain::records::people::{Actor, Caller, Person, Role};
+use crate::domain::records::people::{Caller, Person, Role};
+use crate::domain::types::actor::Actor;
 use crate::domain::types::names::{Email, Label};
 use crate::domain::types::rejection::Rejection;
 use crate::register::paging::{Page, Paging};
 use crate::register::{Register, Result, messages};
-use crate::store::tables::credentials::{self, Credential, SecretOf, Token, TokenKind};
+use crate::store::tables::credentials::{self, Credential, SecretOf, TokenKind};
 use crate::store::tables::{claims, records};
 use crate::writer::job::{Job, spent_link};
 
@@ -59,18 +60,6 @@ fn with_password(email: &Email, hash: &str) -> Vec<Credential> {
 }
 
 impl Register {
-    fn new_link(&self, kind: TokenKind, holder: &str) -> Result<(Token, String)> {
-        let token = secret::random_hex::<24>()?;
-        let page = if kind == TokenKind::SetUp { "setup" } else { "password" };
-        let row = Token {
-            digest: sha256_hex(&token),
-            kind,
-            holder: holder.to_owned(),
-            expires_at: self.now() + limits::LINK_LIFE,
-        };
-        Ok((row, format!("{}/ui/{page}/{token}", self.public_url())))
-    }
-
     /// A link is a credential and is not stored, so it cannot wait in the queue of deliveries. It is shown as well.
     async fn mail_link(&self, person: &Person, url: &str) -> bool {
         let Some(mailer) = &self.mailer else { return false };
@@ -155,12 +144,6 @@ impl Register {
         let person =
             self.write_person(Job::with(permit, Command::IssueLink(email.clone()), credentials), email).await?;
         Ok(PasswordLink { mailed: self.mail_link(&person, &url).await, url })
-    }
-
-    async fn link_holder(&self, kind: TokenKind, token: &str) -> Result<String> {
-        Ok(credentials::holder_of(&mut self.db().await?, kind, &sha256_hex(token), self.now())
-            .await?
-            .ok_or_else(spent_link)?)
     }
 
     /// Whom a password link is for. Looking does not use it up.

@@ -1,30 +1,31 @@
-//! Adding sources, reading them, and taking what they push.
+//! Adding, reading and removing sources.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::claim::value::{ClaimValue, Value};
 use crate::domain::decide::Command;
-use crate::domain::decide::sources::{Read, settings_fit};
+use crate::domain::decide::reads::Read;
+use crate::domain::decide::sources::settings_fit;
 use crate::domain::limits;
-use crate::domain::records::people::{Actor, Caller, Role};
-use crate::domain::records::source::{Item, ReadReport, Reading, Seen, Source, SourceKind, Trust};
+use crate::domain::records::people::{Caller, Role};
+use crate::domain::records::source::{Item, ReadReport, Reading, Source, SourceKind, Trust};
+use crate::domain::types::actor::Actor;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::lookup::Lookup;
-use crate::domain::types::names::{ClaimKey, Email, Label, Name, Note, Statement, WebUrl};
+use crate::domain::types::names::{ClaimKey, Email, Name, WebUrl};
 use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::string_enum;
-use crate::domain::types::time::{DAY, Time};
-use crate::jobs::schedule::{After, due_again};
-use crate::outbound::http;
+use crate::domain::types::time::DAY;
+use crate::outbound::http::{self, Failure};
 use crate::register::paging::{Page, Paging};
 use crate::register::{Error, Register, Result};
-use crate::store::tables::credentials::{Credential, SecretOf};
+use crate::schedule::{After, due_again};
+use crate::sources::Fetched;
+use crate::store::tables::credentials::{self, Credential, SecretOf};
 use crate::store::tables::{leases, records};
 use crate::writer::job::Job;
 
@@ -57,60 +58,8 @@ pub struct NewSource {
     pub headers: BTreeMap<String, String>,
 }
 
-string_enum! {
-    /// `gone` means that the item no longer exists, and retires its claim.
-    ReadingOutcome { Result = "result", Gone = "gone", Failed = "failed" }
-}
-
-#[derive(Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct PushedReading {
-    pub key: ClaimKey,
-    pub outcome: ReadingOutcome,
-    /// Required for a `result`.
-    #[schema(value_type = Option<ClaimValue>)]
-    pub value: Option<Value>,
-    pub statement: Option<Statement>,
-    pub subject: Option<Label>,
-    /// The source's own timestamp. A reading older than the stored one is skipped.
-    pub source_time: Option<Time>,
-    /// Why it failed.
-    pub reason: Option<Note>,
-}
-
-#[derive(Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Push {
-    pub readings: Vec<PushedReading>,
-}
-
-impl PushedReading {
-    fn into_reading(self, index: usize, now: Time) -> Result<Reading, Rejection> {
-        let Self { key, outcome, value, statement, subject, source_time, reason } = self;
-        let wrong = |field: &str, detail| Rejection::invalid(&format!("readings[{index}].{field}"), detail);
-        // One timestamp far ahead would make every later reading count as older.
-        if source_time.is_some_and(|time| time > now + DAY) {
-            return Err(wrong("source_time", "it is in the future."));
-        }
-        let seen = match outcome {
-            ReadingOutcome::Result => Seen::Item(Item {
-                value: value.ok_or_else(|| wrong("value", "a `result` needs one."))?,
-                statement,
-                subject,
-                expires_at: None,
-                source_time,
-            }),
-            ReadingOutcome::Gone => Seen::Gone { source_time },
-            ReadingOutcome::Failed => {
-                Seen::Failed(reason.map_or("no reason was given".into(), |reason| reason.to_string()))
-            }
-        };
-        Ok(Reading { key, seen })
-    }
-}
-
 /// A source that is removed and added again starts a schedule of its own.
-fn lease_of(source: &Source) -> String {
+pub fn lease_of(source: &Source) -> String {
     format!("source:{}:{}", source.name, source.created_at.0)
 }
 
@@ -177,7 +126,7 @@ impl Register {
         Ok(source.ok_or_else(|| Rejection::missing("source", name))?)
     }
 
-    async fn live_sources(&self) -> Result<impl Iterator<Item = Source> + use<>> {
+    pub(crate) async fn live_sources(&self) -> Result<impl Iterator<Item = Source> + use<>> {
         Ok(records::all::<Source>(&mut self.db().await?)
             .await?
             .into_iter()
@@ -204,45 +153,14 @@ impl Register {
         self.read(&source).await
     }
 
-    pub async fn push_readings(
-        &self,
-        permit: &Permit<may::PushReadings>,
-        name: &Name,
-        push: Push,
-    ) -> Result<ReadReport> {
-        if self.find_source(name).await?.kind != SourceKind::Push {
-            return Err(Rejection::conflict(
-                "source_is_read",
-                format!("`{name}` is read by the register. Only a `push` source takes readings."),
-            )
-            .into());
-        }
-        let mut keys = HashSet::new();
-        if let Some(twice) = push.readings.iter().find(|reading| !keys.insert(&reading.key)) {
-            return Err(Rejection::invalid(
-                "readings",
-                format!("`{}` is listed twice. Send its latest reading only.", twice.key),
-            )
-            .into());
-        }
-        let readings = push
-            .readings
-            .into_iter()
-            .enumerate()
-            .map(|(index, reading)| reading.into_reading(index, self.now()))
-            .collect::<Result<_, _>>()?;
-        let read = Read { source: name.clone(), began_at: None, readings: Lookup::of(Ok(readings)), partial: false };
-        Ok(self.record_read(permit, read).await?.1)
-    }
-
-    async fn record_read(&self, caller: &Caller, read: Read) -> Result<(Source, ReadReport)> {
+    pub(crate) async fn record_read(&self, caller: &Caller, read: Read) -> Result<(Source, ReadReport)> {
         let source = self.writer.write(caller, Command::Read(read)).await?.into_recorded()?.entry.change.sources.pop();
         source
             .and_then(|source| Some((source.clone(), source.last_read?)))
             .ok_or_else(|| Error::Unavailable("the read left no report".into()))
     }
 
-    async fn read(&self, source: &Source) -> Result<ReadReport> {
+    pub(crate) async fn read(&self, source: &Source) -> Result<ReadReport> {
         let began_at = self.now();
         let fetched = self.fetch_stored(source, None).await?;
         let retry_after = fetched.as_ref().err().and_then(|failure| failure.retry_after);
@@ -259,29 +177,24 @@ impl Register {
         }
         Ok(report)
     }
-
-    pub async fn sources_due(&self) -> Result<Vec<Name>> {
-        let mut due = Vec::new();
-        for source in self.live_sources().await?.filter(|source| source.kind != SourceKind::Push) {
-            let Some(every) = source.every else { continue };
-            let due_at = leases::due_at(&mut self.db().await?, &lease_of(&source)).await?;
-            if due_at.unwrap_or_else(|| due_again(After::SourceAdded { every }, source.created_at)) <= self.now() {
-                due.push(source.name);
-            }
-        }
-        Ok(due)
-    }
-
-    /// Does nothing if another replica has taken it.
-    pub async fn read_when_due(&self, name: &Name) -> Result<()> {
-        let (source, now) = (self.find_source(name).await?, self.now());
-        if leases::take(&self.database, &lease_of(&source), now, due_again(After::ReadBegan, now)).await? {
-            self.read(&source).await?;
-        }
-        Ok(())
-    }
 }
 
 pub(crate) fn as_caller(source: &Source) -> Caller {
     Caller { actor: Actor::Source(source.name.clone()), role: Role::Admin }
+}
+
+pub fn pause_of(source: &Source) -> String {
+    format!("pause:{}", source.name)
+}
+
+impl Register {
+    /// With its stored headers. A `Retry-After` pauses its refreshes too.
+    pub(crate) async fn fetch_stored(&self, source: &Source, wanted: Option<&[ClaimKey]>) -> Result<Fetched> {
+        let headers = credentials::secret(&mut self.db().await?, &SecretOf::Source(source.name.clone())).await?;
+        let fetched = self.fetch(source, &serde_json::from_str(headers.as_deref().unwrap_or("{}"))?, wanted).await;
+        if let Err(Failure { retry_after: Some(wait), .. }) = &fetched {
+            leases::reschedule(&self.database, &pause_of(source), self.now() + DAY.min(*wait)).await?;
+        }
+        Ok(fetched)
+    }
 }

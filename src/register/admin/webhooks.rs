@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::auth::secret;
-use crate::domain::answers::event::{EventType, Webhook, WebhookFormat};
 use crate::domain::decide::Command;
+use crate::domain::records::webhook::{EventType, Webhook, WebhookFormat};
 use crate::domain::types::names::WebUrl;
 use crate::domain::types::rejection::Rejection;
+use crate::random;
 use crate::register::paging::{Page, Paging};
 use crate::register::{Delivery, Register, Result};
 use crate::store::tables::credentials::{Credential, SecretOf};
@@ -56,7 +56,7 @@ impl Register {
             .copied()
             .filter(|kind| new.types.iter().flatten().any(|wanted| wanted == kind))
             .collect();
-        let (id, host) = (secret::fresh_id("whk", self.now())?, url.host_str().unwrap_or("").to_owned());
+        let (id, host) = (random::fresh_id("whk", self.now())?, url.host_str().unwrap_or("").to_owned());
         let webhook = Webhook {
             id: id.clone(),
             host,
@@ -68,7 +68,7 @@ impl Register {
         };
         let endpoint = Endpoint {
             url: new.url,
-            secret: format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(secret::random::<32>()?)),
+            secret: format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(random::random::<32>()?)),
         };
         let kept = vec![Credential::Set(SecretOf::Webhook(id), serde_json::to_string(&endpoint)?)];
         let receipt = self.writer.submit(Job::with(permit, Command::AddWebhook(webhook.clone()), kept)).await?;

@@ -4,10 +4,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::{Command, Whom};
+use crate::domain::decide::Command;
+use crate::domain::decide::erasure::Whom;
 use crate::domain::request::identifier_fits;
 use crate::domain::types::rejection::Rejection;
+use crate::domain::types::time::Time;
 use crate::register::{Register, Result};
+use crate::schedule::{After, due_again};
+use crate::store::tables::leases;
 
 /// Give exactly one.
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -50,5 +54,21 @@ impl Register {
         }
         let erased = self.writer.write(permit, Command::Erase(whom)).await?.into_recorded()?.entry.change.erased.len();
         Ok(Erased { erased, files_clean: self.scrub().await? })
+    }
+}
+
+pub const SCRUB_LEASE: &str = "scrub";
+
+impl Register {
+    /// Returns whether erased text is gone from the files. If not, `keep_up` goes on trying.
+    pub(crate) async fn scrub(&self) -> Result<bool> {
+        let is_clean = self.database.scrub().await?;
+        leases::reschedule(
+            &self.database,
+            SCRUB_LEASE,
+            if is_clean { Time::END } else { due_again(After::DeliveryBegan, self.now()) },
+        )
+        .await?;
+        Ok(is_clean)
     }
 }

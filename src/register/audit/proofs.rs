@@ -4,27 +4,15 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
-use crate::auth::secret::Secret;
+use crate::auth::secret::checkpoint_signer;
 use crate::domain::answers::check::CHECK_PREFIX;
-use crate::domain::ledger::checkpoint::CheckpointSigner;
 use crate::domain::ledger::entry::id_number;
 use crate::domain::ledger::tree::{self, Question};
 use crate::domain::types::rejection::Rejection;
 use crate::register::{Register, Result};
 use crate::store::Connection;
 use crate::store::tables::ledger;
-
-/// An RFC 6962 inclusion proof. Checking it takes nothing else but the verifier key.
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Proof {
-    pub seq: u64,
-    /// JSON text: leaf `seq − 1` of the tree.
-    pub entry: String,
-    pub personal: Option<String>,
-    /// The audit path, in base64.
-    pub hashes: Vec<String>,
-    pub checkpoint: String,
-}
+use crate::verify::proof::Proof;
 
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -40,10 +28,6 @@ pub struct Sizes {
 pub struct Consistency {
     /// The RFC 6962 consistency proof, in base64.
     pub hashes: Vec<String>,
-}
-
-pub(crate) fn checkpoint_signer(register_id: &str, secret: &Secret) -> CheckpointSigner {
-    CheckpointSigner::new(register_id, &secret.derive("checkpoint"))
 }
 
 impl Register {

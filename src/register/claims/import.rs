@@ -4,6 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
+use crate::blocking::blocking;
 use crate::domain::decide::import::{ImportRow, plan};
 use crate::domain::decide::{Command, Context};
 use crate::domain::limits;
@@ -11,7 +12,7 @@ use crate::domain::records::people::Caller;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::import::{self, Notice, Notices, Options, Parsed, Unreadable};
-use crate::register::{Error, Register, Result, blocking};
+use crate::register::{Error, Register, Result};
 use crate::store::tables::claims;
 use crate::writer::job::Job;
 

@@ -4,13 +4,13 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::auth::secret;
 use crate::domain::decide::Command;
-use crate::domain::decide::follow_ups::NewGrant;
+use crate::domain::decide::grants::NewGrant;
 use crate::domain::records::grant::{Grant, Permission};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
+use crate::random;
 use crate::register::audit::checks::{CheckQuery, CheckRecord};
 use crate::register::paging::{Page, Paging};
 use crate::register::{Register, Result};
@@ -47,7 +47,7 @@ impl GrantView {
 
 impl Register {
     pub async fn add_grant(&self, permit: &Permit<may::KeepGrants>, grant: NewGrant) -> Result<GrantView> {
-        let id = secret::fresh_id("grt", self.now())?;
+        let id = random::fresh_id("grt", self.now())?;
         self.writer.write(permit, Command::AddGrant { id: id.clone(), grant }).await?;
         self.grant(permit, &id).await
     }

@@ -5,19 +5,21 @@ use utoipa::ToSchema;
 
 use super::watches::FollowUpQuery;
 use crate::auth::permits::{Permit, may};
-use crate::auth::secret;
-use crate::domain::answers::claim::{Audience, Card, Snapshot};
+use crate::domain::answers::card::Card;
+use crate::domain::answers::claim::Audience;
+use crate::domain::answers::evidence::Evidence;
 use crate::domain::decide::Command;
-use crate::domain::decide::follow_ups::NewRevisit;
+use crate::domain::decide::revisits::NewRevisit;
 use crate::domain::limits;
 use crate::domain::records::grant::Grant;
-use crate::domain::records::people::Caller;
-use crate::domain::records::revisit::{Evidence, Revisit};
+use crate::domain::records::revisit::Revisit;
+use crate::domain::records::snapshot::Snapshot;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
+use crate::random;
 use crate::register::paging::Page;
 use crate::register::{Register, Result};
 use crate::store::tables::{follow_ups, records};
@@ -42,7 +44,7 @@ pub struct RevisitView {
 
 impl Register {
     /// A search that is cut off could make a subject seem gone, so it counts as failed.
-    async fn look(&self, query: Option<&str>) -> Lookup<Vec<Snapshot>> {
+    pub(crate) async fn look(&self, query: Option<&str>) -> Lookup<Vec<Snapshot>> {
         let Some(query) = query else { return Lookup::Failed("Its query was erased.".into()) };
         let found = self.search(query, 0, limits::REVISIT_CARDS + 1).await.map_err(|error| {
             tracing::warn!(%error, "a revisit's search failed");
@@ -85,7 +87,7 @@ impl Register {
     }
 
     pub async fn add_revisit(&self, permit: &Permit<may::FollowUp>, revisit: NewRevisit) -> Result<RevisitView> {
-        let (id, search) = (secret::fresh_id("rev", self.now())?, self.look(Some(&revisit.query)).await);
+        let (id, search) = (random::fresh_id("rev", self.now())?, self.look(Some(&revisit.query)).await);
         self.writer.write(permit, Command::AddRevisit { id: id.clone(), revisit, search }).await?;
         self.revisit(permit, &id).await
     }
@@ -104,14 +106,5 @@ impl Register {
             .into());
         }
         Ok(Evidence::against(revisit.snapshot.as_deref(), &self.look(revisit.query.as_deref()).await, self.now()))
-    }
-
-    pub async fn run_due_revisits(&self) -> Result<()> {
-        let due = follow_ups::revisits_due(&mut self.db().await?, self.now()).await?;
-        for revisit in due {
-            let search = self.look(revisit.query.as_deref()).await;
-            self.writer.write(&Caller::SYSTEM, Command::RunRevisit { id: revisit.id, search }).await?;
-        }
-        Ok(())
     }
 }

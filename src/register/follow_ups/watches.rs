@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
-use crate::auth::secret;
 use crate::domain::decide::Command;
 use crate::domain::records::watch::{Condition, Watch, WatchStatus};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
+use crate::random;
 use crate::register::paging::{Cursor, Limit, Page, Paging};
 use crate::register::{Register, Result};
 use crate::store::tables::{claims, follow_ups, records};
@@ -141,7 +141,7 @@ impl Register {
         NewWatch { grant, key, below, above, in_stock }: NewWatch,
     ) -> Result<WatchView> {
         let (id, condition) =
-            (secret::fresh_id("wat", self.now())?, WatchPatch { below, above, in_stock }.condition()?);
+            (random::fresh_id("wat", self.now())?, WatchPatch { below, above, in_stock }.condition()?);
         self.writer.write(permit, Command::AddWatch { id: id.clone(), grant, key, condition }).await?;
         self.watch(permit, &id).await
     }

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::{index, ledger, loading};
-use crate::domain::claim::{Claim, ClaimState, ResolvedClaim};
-use crate::domain::ledger::state::{Stamp, State};
+use crate::domain::claim::Claim;
+use crate::domain::claim::state::{ClaimState, ResolvedClaim};
+use crate::domain::ledger::state::State;
+use crate::domain::ledger::table::Stamp;
 use crate::domain::limits;
 use crate::domain::types::names::{ClaimKey, Email, Name};
 use crate::domain::types::time::Time;

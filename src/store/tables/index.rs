@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::domain::ledger::entry::{Entry, Personal};
 use crate::domain::ledger::tree::{Hash, Node};
 use crate::domain::records::grant::folded;
-use crate::domain::rules::judge::RefusalCode;
+use crate::domain::records::verdict::RefusalCode;
 use crate::domain::types::names::{ClaimKey, Email};
 use crate::store::Result;
 use crate::store::db::sql::{Param, params};

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::index::{self, Term};
-use crate::domain::answers::event::Webhook;
 use crate::domain::claim::Claim;
-use crate::domain::ledger::state::{Record, Stamp, Table};
+use crate::domain::ledger::table::{Record, Stamp, Table};
 use crate::domain::limits;
 use crate::domain::records::escalation::Escalation;
 use crate::domain::records::grant::Grant;
@@ -14,6 +13,7 @@ use crate::domain::records::people::{ApiKey, Person};
 use crate::domain::records::revisit::Revisit;
 use crate::domain::records::source::Source;
 use crate::domain::records::watch::Watch;
+use crate::domain::records::webhook::Webhook;
 use crate::domain::types::time::Time;
 use crate::store::db::connection::Row;
 use crate::store::db::sql::{Insert, Param, Sql, params, sql};

@@ -100,7 +100,7 @@ async fn deactivation(visitor: Visitor) -> Shown {
     let counts = visitor.register.count_by_state(&visitor.permit()?, &theirs).await?;
     let total = counts
         .iter()
-        .filter(|(state, _)| *state != crate::domain::claim::ClaimState::Retired)
+        .filter(|(state, _)| *state != crate::domain::claim::state::ClaimState::Retired)
         .map(|(_, count)| count)
         .sum();
     visitor.form.show(&DeactivationPage { frame: &visitor.frame, form: &visitor.form, person, heirs, claims, total })

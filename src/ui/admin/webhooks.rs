@@ -3,7 +3,7 @@
 use actix_web::web;
 use askama::Template;
 
-use crate::domain::answers::event::{EventType, Webhook};
+use crate::domain::records::webhook::{EventType, Webhook};
 use crate::register::Delivery;
 use crate::register::admin::webhooks::{AddedWebhook, NewWebhook};
 use crate::register::paging::{Limit, Paging};

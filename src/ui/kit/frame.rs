@@ -6,9 +6,9 @@ use askama::Template;
 use chrono_tz::Tz;
 
 use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::{ClaimState, Reason};
+use crate::domain::claim::state::{ClaimState, Reason};
 use crate::domain::records::people::{Caller, Role};
-use crate::domain::types::serde_text::counted;
+use crate::domain::types::prose::counted;
 use crate::domain::types::time::Time;
 
 #[derive(Clone, Debug)]

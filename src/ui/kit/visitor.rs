@@ -12,11 +12,11 @@ use super::form::Form;
 use super::frame::Frame;
 use super::page::{Shown, Stop, on_this_site};
 use crate::auth::permits::{Ability, Permit};
-use crate::auth::secret;
 use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::records::people::Caller;
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::http::{body, strict};
+use crate::random;
 use crate::register::audit::report::time_zone;
 use crate::register::{Error, Register};
 
@@ -167,7 +167,7 @@ impl FromRequest for Guest {
                 .cookie(GUEST_COOKIE)
                 .map(|cookie| cookie.value().to_owned())
                 .filter(|value| hex::decode(value).is_ok_and(|bytes| bytes.len() == 16));
-            let cookie = kept.map_or_else(secret::random_hex::<16>, Ok)?;
+            let cookie = kept.map_or_else(random::random_hex::<16>, Ok)?;
             let frame = frame(&request, &register, None, &cookie)?;
             Ok(Self { form: form_of(&request, payload, &frame).await?, register, frame, request, cookie })
         })

@@ -4,14 +4,15 @@ use actix_web::web;
 use askama::Template;
 
 use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::ClaimState;
+use crate::domain::claim::state::ClaimState;
 use crate::domain::decide::claims::ClaimPatch;
 use crate::domain::ledger::entry::EntryType;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::time::Time;
 use crate::register::checks::escalations::EscalationView;
+use crate::register::claims::changes::NewDispute;
+use crate::register::claims::history::ClaimChange;
 use crate::register::claims::queue::acted_for;
-use crate::register::claims::{ClaimChange, NewDispute};
 use crate::register::paging::Limit;
 use crate::ui::kit::chart::ValueChart;
 use crate::ui::kit::form::Form;

@@ -13,7 +13,7 @@ use crate::domain::types::names::{ClaimKey, Email, Label};
 use crate::domain::types::numeral::DecimalMark;
 use crate::domain::types::time::Time;
 use crate::import::cells::{self, Written, not_an_amount};
-use crate::register::claims::ClaimChange;
+use crate::register::claims::history::ClaimChange;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};

@@ -5,7 +5,7 @@ use askama::Template;
 use chrono::NaiveDate;
 
 use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::ClaimState;
+use crate::domain::claim::state::ClaimState;
 use crate::domain::types::names::Email;
 use crate::domain::types::time::Time;
 use crate::http::download;

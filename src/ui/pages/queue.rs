@@ -5,7 +5,7 @@ use askama::Template;
 
 use super::claim;
 use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::ClaimState;
+use crate::domain::claim::state::ClaimState;
 use crate::domain::decide::claims::{BulkConfirmation, SeenClaim};
 use crate::register::checks::escalations::{Dismissal, EscalationView};
 use crate::register::claims::queue::Queue;

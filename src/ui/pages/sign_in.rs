@@ -3,7 +3,8 @@
 use actix_web::web;
 use askama::Template;
 
-use crate::auth::sign_in::{Login, Password, SignedIn};
+use crate::auth::sessions::SignedIn;
+use crate::auth::sign_in::{Login, Password};
 use crate::domain::limits;
 use crate::domain::records::people::Person;
 use crate::http::request::client_address;

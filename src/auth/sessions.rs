@@ -1,0 +1,80 @@
+//! A signed-in person's token: issuing it, opening it and ending it.
+
+use std::time::Duration;
+
+use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::callers::bad_token;
+use super::secret;
+use crate::domain::ledger::entry::sha256_hex;
+use crate::domain::types::names::Email;
+use crate::domain::types::time::Time;
+use crate::random;
+use crate::register::{Error, Register, Result};
+use crate::store::tables::credentials::{self, SecretOf, Token, TokenKind};
+
+/// Pinned: a token's own header never chooses it.
+const ALGORITHM: Algorithm = Algorithm::HS256;
+
+#[derive(Serialize, ToSchema)]
+pub struct SignedIn {
+    /// Send it as `Authorization: Bearer TOKEN`.
+    pub token: String,
+    pub expires_at: Time,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct JwtClaims {
+    pub sub: Email,
+    /// Names a row that signing out deletes, which is what ends a token early.
+    pub sid: String,
+    iat: i64,
+    pub exp: i64,
+}
+
+impl Register {
+    /// `None` if the password is no longer the one with this hash.
+    pub(crate) async fn begin_sign_in(&self, email: Email, hash: &str, life: Duration) -> Result<Option<SignedIn>> {
+        let issued = self.now().utc().timestamp();
+        let expires_at = Time(issued * 1_000_000) + life;
+        let claims = JwtClaims {
+            sub: email.clone(),
+            sid: random::random_hex::<16>()?,
+            iat: issued,
+            exp: expires_at.utc().timestamp(),
+        };
+        let row =
+            Token { digest: sha256_hex(&claims.sid), kind: TokenKind::SignIn, holder: email.to_string(), expires_at };
+        let begun = credentials::begin_sign_in(&self.database, &row, &SecretOf::Password(email), hash).await?;
+        let key = EncodingKey::from_secret(&self.secret()?.derive("sign-in"));
+        let token = key.and_then(|key| jsonwebtoken::encode(&Header::new(ALGORITHM), &claims, &key));
+        let token = token.map_err(|error| Error::Unavailable(format!("a token could not be signed: {error}")))?;
+        Ok(begun.then_some(SignedIn { token, expires_at }))
+    }
+
+    pub(crate) fn open_jwt(&self, token: &str) -> Result<JwtClaims> {
+        let mut validation = Validation::new(ALGORITHM);
+        // Expiry is judged by the register's clock, just below.
+        validation.validate_exp = false;
+        let key = DecodingKey::from_secret(&self.secret()?.derive("sign-in"));
+        let opened = key.and_then(|key| jsonwebtoken::decode::<JwtClaims>(token, &key, &validation));
+        opened
+            .ok()
+            .map(|data| data.claims)
+            .filter(|claims| self.now().utc().timestamp() < claims.exp)
+            .ok_or_else(bad_token)
+    }
+
+    pub async fn sign_out(&self, token: &str) -> Result<()> {
+        credentials::end(&self.database, &sha256_hex(&self.open_jwt(token)?.sid)).await?;
+        self.callers.clear();
+        Ok(())
+    }
+
+    /// What a page's forms must send back. Only a page that this browser was served can know it.
+    pub fn form_token(&self, cookie: &str) -> Result<String> {
+        Ok(hex::encode(secret::hmac_sha256(&self.secret()?.derive("forms"), cookie.as_bytes())))
+    }
+}

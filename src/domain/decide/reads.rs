@@ -1,0 +1,215 @@
+//! What a source's read does. Its entry holds only what changed, so an unchanged catalogue costs one short line.
+
+use std::collections::HashSet;
+
+use super::keeping::{finished, overwrite};
+use super::sources::live;
+use super::{Context, Decided, Decision, record};
+use crate::domain::claim::state::ResolvedClaim;
+use crate::domain::claim::value::Value;
+use crate::domain::claim::{Claim, Dispute, repeats_its_amount};
+use crate::domain::ledger::entry::{Change, EntryType};
+use crate::domain::records::source::{Item, ReadReport, Reading, Seen, Source, SourceKind, Trust};
+use crate::domain::types::actor::Actor;
+use crate::domain::types::lookup::{Lookup, LookupOutcome};
+use crate::domain::types::names::{ClaimKey, Name, Statement};
+use crate::domain::types::prose::excerpt;
+use crate::domain::types::time::Time;
+
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub source: Name,
+    /// When a fetch began: nothing in it is known to be newer.
+    /// A push has none. It counts from its place in the ledger, so no other push or confirmation can overtake it.
+    pub began_at: Option<Time>,
+    pub readings: Lookup<Vec<Reading>>,
+    /// A refresh of a few claims, which says nothing about the others.
+    pub partial: bool,
+}
+
+/// The source's followers that this read did not see. Each keeps the time of the last read that did.
+pub fn left_behind(cx: &Context, source: &Name, seen: &HashSet<&ClaimKey>) -> Vec<Claim> {
+    let unseen = cx.state.claims.in_group(source).filter(|claim| !seen.contains(&claim.key));
+    unseen.filter_map(|claim| cx.state.resolved(&claim.key)).map(|resolved| finished(cx, resolved.detached())).collect()
+}
+
+pub(super) fn read(cx: &Context, read: &Read) -> Decided {
+    let mut source = live(cx, &read.source)?.clone();
+    let at = read.began_at.map_or(cx.now, |began| began.min(cx.now));
+    let mut reader = Reader {
+        cx,
+        source: &source,
+        at,
+        partial: read.partial,
+        report: ReadReport::new(at, LookupOutcome::Result, None),
+        claims: Vec::new(),
+    };
+    match &read.readings {
+        Lookup::Empty => {
+            reader.report = ReadReport::new(
+                at,
+                LookupOutcome::Empty,
+                Some("The source listed nothing, so nothing was changed.".into()),
+            )
+        }
+        Lookup::Failed(reason) => reader.report = ReadReport::new(at, LookupOutcome::Failed, Some(reason.clone())),
+        Lookup::Result(readings) if Some(at) < source.last_good_read_at => {
+            reader.report.skipped = readings.len() as u64;
+            reader.report.reason = Some("A later read had already been recorded, so this one was skipped.".into());
+        }
+        Lookup::Result(readings) => reader.take(readings),
+    }
+    let (report, claims) = (reader.report, reader.claims);
+    if read.partial {
+        return if claims.is_empty() {
+            Ok(Decision::Nothing)
+        } else {
+            record(EntryType::SourceRead, Change { claims, ..Change::default() })
+        };
+    }
+    source.failures = if report.outcome == LookupOutcome::Failed { source.failures.saturating_add(1) } else { 0 };
+    if report.outcome == LookupOutcome::Result && Some(at) >= source.last_good_read_at {
+        (source.last_good_read_at, source.lapse_announced) = (Some(at), false);
+    }
+    source.last_read = Some(report);
+    record(EntryType::SourceRead, Change { claims, sources: vec![source], ..Change::default() })
+}
+
+struct Reader<'a> {
+    cx: &'a Context<'a>,
+    source: &'a Source,
+    at: Time,
+    partial: bool,
+    report: ReadReport,
+    claims: Vec<Claim>,
+}
+
+impl Reader<'_> {
+    fn actor(&self) -> Actor {
+        Actor::Source(self.source.name.clone())
+    }
+
+    fn take(&mut self, readings: &[Reading]) {
+        let mut seen = HashSet::new();
+        for Reading { key, seen: sight } in readings {
+            let resolved = self.cx.state.resolved(key);
+            let taken = match (sight, self.source.trust) {
+                (Seen::Failed(reason), _) => {
+                    self.report.reason.get_or_insert_with(|| format!("`{key}` could not be read: {reason}"));
+                    false
+                }
+                (_, Trust::Witness) => self.compare(resolved, sight),
+                (_, Trust::Authority)
+                    if resolved.as_ref().is_some_and(|resolved| !self.may_overwrite(resolved, sight)) =>
+                {
+                    false
+                }
+                (Seen::Item(item), Trust::Authority) => self.set(key, resolved, item),
+                (Seen::Gone { source_time }, Trust::Authority) => self.retire(resolved, *source_time),
+            };
+            if taken {
+                seen.insert(key);
+            } else {
+                self.report.skipped += 1;
+            }
+        }
+        if readings.iter().all(|reading| matches!(reading.seen, Seen::Failed(_))) {
+            self.report.outcome = LookupOutcome::Failed;
+        } else if !self.partial {
+            self.claims.extend(left_behind(self.cx, &self.source.name, &seen));
+        }
+    }
+
+    /// Only its own claims, and never with a reading older than the stored one.
+    fn may_overwrite(&self, resolved: &ResolvedClaim, sight: &Seen) -> bool {
+        let stamped_earlier = sight.source_time().is_some_and(|time| Some(time) < resolved.claim.source_time);
+        resolved.claim.source.as_ref() == Some(&self.source.name)
+            && resolved.last_checked_at() <= Some(self.at)
+            && !stamped_earlier
+    }
+
+    fn set(&mut self, key: &ClaimKey, resolved: Option<ResolvedClaim>, item: &Item) -> bool {
+        let source = self.source;
+        let old = resolved.filter(|resolved| resolved.claim.is_live());
+        let statement = item.statement.clone().filter(|statement| !repeats_its_amount(statement, &item.value));
+        let mut claim = match (&old, statement.clone().or_else(|| key.parse::<Statement>().ok())) {
+            (Some(old), _) => old.detached(),
+            (None, Some(statement)) => Claim {
+                owner: Some(source.owner.clone()),
+                commit_within: source.commit_within,
+                source: Some(source.name.clone()),
+                ..Claim::new(key.clone(), statement, item.value.clone(), source.review_interval)
+            },
+            (None, None) => return false,
+        };
+        let new_value = claim.set_value(&item.value);
+        overwrite(&mut claim.statement, &statement);
+        claim.subject = item.subject.clone().or(claim.subject);
+        (claim.expires_at, claim.review_interval) = (item.expires_at, source.review_interval);
+        let differs = old.as_ref().is_none_or(|old| old.claim.differs_from(&claim));
+        match &old {
+            None => self.report.created += 1,
+            Some(_) if differs => self.report.changed += 1,
+            Some(_) => self.report.confirmed += 1,
+        }
+        // Shops touch their timestamps for many reasons. A feed's timestamp orders its pushes, so that one is kept.
+        let restamped = source.kind == SourceKind::Push && item.source_time > claim.source_time;
+        if differs || restamped || self.partial || old.is_some_and(|old| !old.claim.follows_source) {
+            claim.source_time = if new_value { item.source_time } else { item.source_time.or(claim.source_time) };
+            claim.confirm(&self.actor(), self.at);
+            claim.follows_source = !self.partial;
+            self.claims.push(finished(self.cx, claim));
+        }
+        true
+    }
+
+    /// The retired claim keeps the timestamp, so that an older reading which arrives late cannot bring it back.
+    fn retire(&mut self, resolved: Option<ResolvedClaim>, source_time: Option<Time>) -> bool {
+        let is_news = |resolved: &ResolvedClaim| resolved.claim.is_live() || source_time > resolved.claim.source_time;
+        let Some(mut claim) = resolved.filter(is_news).map(|resolved| resolved.detached()) else { return false };
+        self.report.gone += 1;
+        claim.retired_at.get_or_insert(self.cx.now);
+        claim.source_time = claim.source_time.max(source_time);
+        self.claims.push(finished(self.cx, claim));
+        true
+    }
+
+    fn compare(&mut self, resolved: Option<ResolvedClaim>, sight: &Seen) -> bool {
+        let Some(mut claim) = resolved.map(|resolved| resolved.detached()).filter(Claim::is_live) else { return false };
+        let shown = match sight {
+            Seen::Item(item) if agree(&item.value, &claim.value) => {
+                self.report.confirmed += 1;
+                return true;
+            }
+            Seen::Item(item) => excerpt(&item.value.to_string()),
+            Seen::Gone { .. } | Seen::Failed(_) => "that it no longer exists".into(),
+        };
+        if claim.disputes.iter().all(|dispute| dispute.by != self.actor()) {
+            let reason = format!(
+                "{} shows {shown}, and the register has {}.",
+                self.source.name,
+                excerpt(&claim.value.to_string())
+            );
+            claim.disputes.push(Dispute { reason: reason.parse().ok(), by: self.actor(), at: self.cx.now });
+            self.report.disputed += 1;
+            self.claims.push(finished(self.cx, claim));
+        }
+        true
+    }
+}
+
+/// Compares only what both sides state: a page rarely says `per`, or how many are in stock.
+fn agree(seen: &Value, held: &Value) -> bool {
+    fn compatible<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
+        one.is_none() || other.is_none() || one == other
+    }
+    match (seen, held) {
+        (Value::Money { amount, currency, per }, Value::Money { amount: held, currency: held_in, per: held_per }) => {
+            amount == held && currency == held_in && compatible(per, held_per)
+        }
+        (Value::Stock { in_stock, quantity }, Value::Stock { in_stock: held, quantity: held_quantity }) => {
+            in_stock == held && compatible(quantity, held_quantity)
+        }
+        _ => seen == held,
+    }
+}

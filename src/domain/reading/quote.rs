@@ -1,0 +1,24 @@
+//! Reads what an agent says that it quoted.
+
+use super::Period;
+use crate::domain::reading::{self};
+use crate::domain::records::check::Quote;
+use crate::domain::rules::quote::spaced;
+use crate::domain::types::figure::Figure;
+
+impl Quote {
+    pub fn parse(text: &str) -> Self {
+        let mut found: Vec<Figure> = reading::scan(text).into_iter().map(|found| found.figure).collect();
+        let mut words = text;
+        if let Some((bare, rest)) = reading::leading_number(text).filter(|_| found.is_empty()) {
+            found.push(Figure { per: Period::within(rest), ..bare });
+            words = rest;
+        }
+        let in_stock = match spaced(words).replace(['_', '-'], " ").as_str() {
+            "in stock" => Some(true),
+            "out of stock" => Some(false),
+            _ => None,
+        };
+        Self { figures: found, in_stock }
+    }
+}

@@ -1,0 +1,57 @@
+//! A claim as it stood when a check met it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::claim::state::{ClaimState, Purpose, Reason, ResolvedClaim};
+use crate::domain::claim::value::Value;
+use crate::domain::types::actor::Actor;
+use crate::domain::types::names::{ClaimKey, Email, Label, Statement};
+use crate::domain::types::serde_text::is_default;
+use crate::domain::types::time::Time;
+
+/// A claim as it stood for one purpose at one moment. A check's entry keeps these, so its proof shows the price.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub key: ClaimKey,
+    pub version: u64,
+    pub statement: Statement,
+    pub value: Value,
+    pub owner: Option<Email>,
+    pub checked_by: Option<Actor>,
+    pub last_checked_at: Option<Time>,
+    pub due_at: Option<Time>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Label>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reasons: Vec<Reason>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub must_state_age: bool,
+}
+
+impl Snapshot {
+    pub fn of(resolved: &ResolvedClaim, purpose: Purpose, now: Time) -> Self {
+        let claim = &resolved.claim;
+        let reasons = resolved.reasons(purpose, now);
+        Self {
+            key: claim.key.clone(),
+            version: claim.version,
+            statement: claim.statement.clone(),
+            value: claim.value.clone(),
+            owner: claim.owner.clone(),
+            checked_by: claim.checked_by.clone(),
+            last_checked_at: resolved.last_checked_at(),
+            due_at: resolved.due_at(),
+            subject: claim.subject.clone(),
+            must_state_age: reasons.is_empty() && resolved.commit_by(purpose).is_some_and(|limit| now >= limit),
+            reasons,
+        }
+    }
+
+    pub fn state(&self) -> ClaimState {
+        ClaimState::given(&self.reasons)
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.reasons.is_empty()
+    }
+}

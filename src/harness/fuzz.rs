@@ -1,0 +1,41 @@
+//! What the fuzz targets call.
+
+use crate::domain::decide::checks::evaluate;
+use crate::domain::decide::claims::{ClaimPatch, NewClaim};
+use crate::domain::ledger::state::State;
+use crate::domain::reading::{self, check};
+use crate::domain::records::check::Check;
+use crate::domain::request::CheckRequest;
+use crate::domain::types::time::Time;
+use crate::http::strict;
+use crate::import::{self, Options};
+use crate::register::admin::sources::NewSource;
+use crate::register::claims::pushes::Push;
+
+/// These three must not panic, whatever the bytes.
+pub fn fuzz_figures(text: &str) {
+    let found = reading::scan(text);
+    assert!(found.iter().all(|found| text.get(found.span.clone()).is_some()), "a span is not part of the text");
+}
+
+pub fn fuzz_json(body: &[u8]) {
+    if let Ok(request) = strict::json::<CheckRequest>(body) {
+        let (asked, texts) = check::parse(request);
+        let check = serde_json::to_string(&evaluate(&State::default(), &asked.into(), &texts, Time(0)));
+        assert!(
+            check.and_then(|text| serde_json::from_str::<Check>(&text)).is_ok(),
+            "a check's record cannot be read back"
+        );
+    }
+    drop((
+        strict::json::<NewClaim>(body),
+        strict::json::<ClaimPatch>(body),
+        strict::json::<Push>(body),
+        strict::json::<NewSource>(body),
+    ));
+}
+
+pub fn fuzz_import(file: &[u8]) {
+    let options = Options { currency: "GBP".parse().ok(), ..Options::default() };
+    drop((import::read(file, &options, Time(0)), crate::import::formats::offer::read(file, options.currency)));
+}

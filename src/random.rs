@@ -1,0 +1,20 @@
+//! The system's randomness, and ids that cannot be guessed.
+
+use crate::domain::types::time::Time;
+use crate::register::{Error, Result};
+
+pub fn random<const BYTES: usize>() -> Result<[u8; BYTES]> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| Error::Unavailable(format!("the system gave no randomness: {error}")))?;
+    Ok(bytes)
+}
+
+pub fn random_hex<const BYTES: usize>() -> Result<String> {
+    random::<BYTES>().map(hex::encode)
+}
+
+/// Rises with time, and cannot be guessed: knowing a grant's id is what lets an agent use it.
+pub(crate) fn fresh_id(prefix: &str, now: Time) -> Result<String> {
+    Ok(format!("{prefix}_{:014x}{}", now.0, random_hex::<10>()?))
+}

@@ -1,0 +1,74 @@
+//! What went out after a check.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::not_a_check;
+use crate::auth::permits::{Permit, may};
+use crate::domain::answers::check::CHECK_PREFIX;
+use crate::domain::decide::Command;
+use crate::domain::ledger::entry::id_number;
+use crate::domain::records::outcome::Sending;
+use crate::domain::request::message_fits;
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::time::Time;
+use crate::register::{Register, Result};
+use crate::store::tables::checks;
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OutcomeReport {
+    pub outcome: Sending,
+    /// What was really sent. One that differs from the checked message marks the check as `altered`.
+    pub message: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ReportedOutcome {
+    pub check_id: String,
+    pub outcome: Sending,
+    pub outcome_at: Time,
+    pub altered: bool,
+}
+
+impl Register {
+    pub async fn report_outcome(
+        &self,
+        permit: &Permit<may::Check>,
+        check_id: &str,
+        report: OutcomeReport,
+    ) -> Result<ReportedOutcome> {
+        message_fits("message", report.message.as_deref())?;
+        let missing = || Rejection::missing("check", check_id);
+        let check_seq = id_number(CHECK_PREFIX, check_id).ok_or_else(missing)?;
+        let stored = checks::load(&mut self.db().await?, &[check_seq]).await?.pop().ok_or_else(missing)?;
+        let (entry, personal) = stored.line.open()?;
+        if entry.change.check.is_none() {
+            return Err(missing().into());
+        }
+        if entry.actor != permit.actor && !permit.is_admin() {
+            return Err(Rejection::forbidden("Only the agent that made a check can report its outcome.").into());
+        }
+        let checked = personal.and_then(|personal| personal.check?.action.message.clone());
+        let already_kept =
+            stored.sent.map(|line| line.open()).transpose()?.and_then(|(_, personal)| personal?.sent_message);
+        // A message that was not sent alters nothing.
+        let message = report.message.filter(|sent| {
+            report.outcome == Sending::Sent
+                && ![&checked, &already_kept].iter().any(|known| known.as_ref() == Some(sent))
+        });
+        let receipt =
+            self.writer.write(permit, Command::ReportOutcome { check_seq, outcome: report.outcome, message }).await?;
+        let outcome = match receipt.recorded {
+            Some(recorded) => recorded.entry.change.outcome,
+            None => checks::load(&mut self.db().await?, &[check_seq]).await?.pop().and_then(|stored| stored.outcome),
+        };
+        let outcome = outcome.ok_or_else(not_a_check)?;
+        Ok(ReportedOutcome {
+            altered: outcome.is_altered(),
+            check_id: outcome.check_id,
+            outcome: outcome.outcome,
+            outcome_at: outcome.at,
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! Creating, changing, confirming, disputing and retiring claims.
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::auth::permits::{Permit, may};
+use crate::domain::answers::claim::ClaimView;
+use crate::domain::decide::Command;
+use crate::domain::decide::claims::{BulkConfirmation, ClaimPatch, NewClaim, Resolution, SeenClaim};
+use crate::domain::records::people::Caller;
+use crate::domain::types::names::{ClaimKey, Note};
+use crate::domain::types::rejection::Rejection;
+use crate::register::paging::Page;
+use crate::register::{Register, Result};
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Confirmation {
+    /// The version that you looked at.
+    pub version: u64,
+    pub note: Option<Note>,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewDispute {
+    pub reason: Note,
+}
+
+impl Register {
+    async fn write_claim(&self, caller: &Caller, key: &ClaimKey, command: Command) -> Result<ClaimView> {
+        let mut receipt = self.writer.write(caller, command).await?;
+        let resolved = match receipt.resolved_claims.pop() {
+            Some(resolved) => resolved,
+            None => self.resolved(key, None).await?.ok_or_else(|| Rejection::missing("claim", key))?,
+        };
+        Ok(ClaimView::of(&resolved, caller.role.into(), receipt.at))
+    }
+
+    pub async fn create_claim(&self, permit: &Permit<may::KeepClaims>, new: NewClaim) -> Result<ClaimView> {
+        self.write_claim(permit, &new.key.clone(), Command::CreateClaim(Box::new(new))).await
+    }
+
+    pub async fn patch_claim(
+        &self,
+        permit: &Permit<may::KeepClaims>,
+        key: &ClaimKey,
+        patch: ClaimPatch,
+    ) -> Result<ClaimView> {
+        self.write_claim(permit, key, Command::PatchClaim(key.clone(), Box::new(patch))).await
+    }
+
+    pub async fn confirm(
+        &self,
+        permit: &Permit<may::KeepClaims>,
+        key: &ClaimKey,
+        Confirmation { version, note }: Confirmation,
+    ) -> Result<ClaimView> {
+        self.write_claim(
+            permit,
+            key,
+            Command::Confirm(BulkConfirmation { claims: vec![SeenClaim { key: key.clone(), version }], note }),
+        )
+        .await
+    }
+
+    pub async fn confirm_all(
+        &self,
+        permit: &Permit<may::KeepClaims>,
+        confirmation: BulkConfirmation,
+    ) -> Result<Page<ClaimView>> {
+        let receipt = self.writer.write(permit, Command::Confirm(confirmation)).await?;
+        Ok(Page {
+            items: receipt
+                .resolved_claims
+                .iter()
+                .map(|resolved| ClaimView::of(resolved, permit.audience(), receipt.at))
+                .collect(),
+            next_cursor: None,
+        })
+    }
+
+    pub async fn dispute(
+        &self,
+        permit: &Permit<may::Dispute>,
+        key: &ClaimKey,
+        dispute: NewDispute,
+    ) -> Result<ClaimView> {
+        self.write_claim(permit, key, Command::Dispute(key.clone(), dispute.reason)).await
+    }
+
+    pub async fn resolve(
+        &self,
+        permit: &Permit<may::KeepClaims>,
+        key: &ClaimKey,
+        resolution: Resolution,
+    ) -> Result<ClaimView> {
+        self.write_claim(permit, key, Command::Resolve(key.clone(), resolution)).await
+    }
+
+    pub async fn retire(&self, permit: &Permit<may::KeepClaims>, key: &ClaimKey) -> Result<()> {
+        self.writer.write(permit, Command::Retire(key.clone())).await.map(drop)
+    }
+}

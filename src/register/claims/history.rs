@@ -1,0 +1,118 @@
+//! A claim's changes: who, when and what.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::auth::permits::{Permit, may};
+use crate::domain::claim::Claim;
+use crate::domain::claim::value::{ClaimValue, Value};
+use crate::domain::ledger::entry::EntryType;
+use crate::domain::types::actor::Actor;
+use crate::domain::types::names::{ClaimKey, Note};
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::time::Time;
+use crate::register::paging::{Limit, Page, Paging};
+use crate::register::{Register, Result};
+use crate::store::tables::claims::{self, Order, Version};
+
+/// One change to a claim: who, when and what.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct ClaimChange {
+    /// Its entry in the ledger.
+    pub seq: u64,
+    pub at: Time,
+    pub actor: Actor,
+    pub r#type: EntryType,
+    pub note: Option<Note>,
+    pub version: u64,
+    /// As the change left it.
+    #[schema(value_type = ClaimValue)]
+    pub value: Value,
+    /// The fields that it changed.
+    pub changes: Vec<FieldChange>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct FieldChange {
+    pub field: &'static str,
+    /// In words. Null where the field was empty.
+    pub from: Option<String>,
+    pub to: Option<String>,
+}
+
+fn described(claim: &Claim) -> [(&'static str, Option<String>); 11] {
+    fn shown(field: &Option<impl ToString>) -> Option<String> {
+        field.as_ref().map(ToString::to_string)
+    }
+    let tags: Vec<&str> = claim.tags.iter().map(|tag| &**tag).collect();
+    [
+        ("value", Some(claim.value.to_string())),
+        ("statement", Some(claim.statement.to_string())),
+        ("owner", shown(&claim.owner)),
+        ("review_interval", Some(claim.review_interval.in_words())),
+        ("commit_within", claim.commit_within.map(|limit| limit.in_words())),
+        ("expires_at", shown(&claim.expires_at)),
+        ("subject", shown(&claim.subject)),
+        ("tags", Some(tags.join(", ")).filter(|tags| !tags.is_empty())),
+        ("evidence_url", shown(&claim.evidence_url)),
+        ("last_checked_at", shown(&claim.last_checked_at)),
+        ("retired_at", shown(&claim.retired_at)),
+    ]
+}
+
+/// `versions` is oldest first.
+fn changes(versions: &[Version]) -> impl DoubleEndedIterator<Item = ClaimChange> {
+    versions.iter().enumerate().map(|(index, Version { stamp, claim })| {
+        let before = index.checked_sub(1).map(|before| described(&versions[before].claim));
+        let fields = described(claim).into_iter().enumerate();
+        let changes = fields.map(|(place, (field, to))| FieldChange {
+            field,
+            from: before.as_ref().and_then(|before| before[place].1.clone()),
+            to,
+        });
+        ClaimChange {
+            seq: stamp.seq,
+            at: stamp.at,
+            actor: stamp.actor.clone(),
+            r#type: stamp.kind,
+            note: stamp.note.clone(),
+            version: claim.version,
+            value: claim.value.clone(),
+            changes: changes.filter(|change| change.from != change.to).collect(),
+        }
+    })
+}
+
+impl Register {
+    /// Oldest first.
+    pub async fn history(
+        &self,
+        _: &Permit<may::ReadThePast>,
+        key: &ClaimKey,
+        paging: &Paging,
+    ) -> Result<Page<ClaimChange>> {
+        // A later page is read from the last change of the one before, which its first is compared with.
+        let last_seen = paging.cursor.number()?;
+        let (order, overlap) = (
+            Order::OldestFirst { after_seq: last_seen.map_or(0, |seq| seq.saturating_sub(1)) },
+            usize::from(last_seen.is_some()),
+        );
+        let versions = claims::history(&mut self.db().await?, key, order, paging.limit.probe() + overlap).await?;
+        if versions.is_empty() {
+            return Err(Rejection::missing("claim", key).into());
+        }
+        Ok(Page::cut(changes(&versions).skip(overlap).collect(), paging.limit, |change| change.seq.to_string()))
+    }
+
+    /// Newest first.
+    pub async fn latest_changes(
+        &self,
+        _: &Permit<may::ReadThePast>,
+        key: &ClaimKey,
+        limit: Limit,
+    ) -> Result<Vec<ClaimChange>> {
+        let mut versions = claims::history(&mut self.db().await?, key, Order::NewestFirst, limit.probe()).await?;
+        versions.reverse();
+        Ok(changes(&versions).rev().take(limit.get()).collect())
+    }
+}

@@ -1,0 +1,102 @@
+//! Taking the readings that a feed pushes.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::auth::permits::{Permit, may};
+use crate::domain::claim::value::{ClaimValue, Value};
+use crate::domain::decide::reads::Read;
+use crate::domain::records::source::{Item, ReadReport, Reading, Seen, SourceKind};
+use crate::domain::types::lookup::Lookup;
+use crate::domain::types::names::{ClaimKey, Label, Name, Note, Statement};
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::serde_text::string_enum;
+use crate::domain::types::time::{DAY, Time};
+use crate::register::{Register, Result};
+
+string_enum! {
+    /// `gone` means that the item no longer exists, and retires its claim.
+    ReadingOutcome { Result = "result", Gone = "gone", Failed = "failed" }
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PushedReading {
+    pub key: ClaimKey,
+    pub outcome: ReadingOutcome,
+    /// Required for a `result`.
+    #[schema(value_type = Option<ClaimValue>)]
+    pub value: Option<Value>,
+    pub statement: Option<Statement>,
+    pub subject: Option<Label>,
+    /// The source's own timestamp. A reading older than the stored one is skipped.
+    pub source_time: Option<Time>,
+    /// Why it failed.
+    pub reason: Option<Note>,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Push {
+    pub readings: Vec<PushedReading>,
+}
+
+impl PushedReading {
+    fn into_reading(self, index: usize, now: Time) -> Result<Reading, Rejection> {
+        let Self { key, outcome, value, statement, subject, source_time, reason } = self;
+        let wrong = |field: &str, detail| Rejection::invalid(&format!("readings[{index}].{field}"), detail);
+        // One timestamp far ahead would make every later reading count as older.
+        if source_time.is_some_and(|time| time > now + DAY) {
+            return Err(wrong("source_time", "it is in the future."));
+        }
+        let seen = match outcome {
+            ReadingOutcome::Result => Seen::Item(Item {
+                value: value.ok_or_else(|| wrong("value", "a `result` needs one."))?,
+                statement,
+                subject,
+                expires_at: None,
+                source_time,
+            }),
+            ReadingOutcome::Gone => Seen::Gone { source_time },
+            ReadingOutcome::Failed => {
+                Seen::Failed(reason.map_or("no reason was given".into(), |reason| reason.to_string()))
+            }
+        };
+        Ok(Reading { key, seen })
+    }
+}
+
+impl Register {
+    pub async fn push_readings(
+        &self,
+        permit: &Permit<may::PushReadings>,
+        name: &Name,
+        push: Push,
+    ) -> Result<ReadReport> {
+        if self.find_source(name).await?.kind != SourceKind::Push {
+            return Err(Rejection::conflict(
+                "source_is_read",
+                format!("`{name}` is read by the register. Only a `push` source takes readings."),
+            )
+            .into());
+        }
+        let mut keys = HashSet::new();
+        if let Some(twice) = push.readings.iter().find(|reading| !keys.insert(&reading.key)) {
+            return Err(Rejection::invalid(
+                "readings",
+                format!("`{}` is listed twice. Send its latest reading only.", twice.key),
+            )
+            .into());
+        }
+        let readings = push
+            .readings
+            .into_iter()
+            .enumerate()
+            .map(|(index, reading)| reading.into_reading(index, self.now()))
+            .collect::<Result<_, _>>()?;
+        let read = Read { source: name.clone(), began_at: None, readings: Lookup::of(Ok(readings)), partial: false };
+        Ok(self.record_read(permit, read).await?.1)
+    }
+}

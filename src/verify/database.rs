@@ -1,0 +1,53 @@
+//! Verifying a register in its database.
+
+use super::tables::Comparison;
+use super::{Anchor, Verified};
+use crate::auth::secret::{Secret, checkpoint_signer};
+use crate::domain::ledger::replay::{Flaw, Replay};
+use crate::domain::limits;
+use crate::random;
+use crate::register::Location;
+use crate::store::tables::ledger;
+use crate::store::{Database, Opening};
+
+/// Reads one snapshot, so a server may go on writing. `progress` is given the entries done and the entries in all.
+pub async fn verify(
+    location: &Location,
+    secret: Option<&Secret>,
+    anchor: &Anchor,
+    progress: impl Fn(u64, u64),
+) -> Result<Verified, Flaw> {
+    let database = Database::open(location, Opening::AsItIs).await?;
+    let mut db = database.read().await?;
+    db.begin_snapshot().await?;
+    let head = ledger::head(&mut db).await?;
+    let checkpoint = anchor.open(secret.map(|secret| checkpoint_signer(&head.register_id, secret).public_key()))?;
+    if let Some(foreign) = checkpoint.as_ref().filter(|checkpoint| !checkpoint.is_of(&head.register_id)) {
+        return Err(Flaw::overall(format!("the checkpoint is from another register: it names {}", foreign.origin)));
+    }
+    let anchored = checkpoint.as_ref().map(|checkpoint| checkpoint.size);
+    let seed = random::random().map(u64::from_le_bytes).map_err(|error| Flaw::overall(error.to_string()))?;
+    let (mut replay, mut comparison) = (Replay::new(checkpoint), Comparison::new(seed));
+    // A fault in the ledger itself explains a difference in the tables, so it is reported first.
+    let mut table_flaw = None;
+    loop {
+        let lines = ledger::lines_after(&mut db, replay.totals.entries, limits::SCAN_PAGE).await?;
+        if lines.is_empty() {
+            break;
+        }
+        for line in &lines {
+            let replayed = replay.next(line)?;
+            table_flaw = table_flaw.or(comparison.follow(&mut db, &replayed, &mut replay.state).await?);
+            replay.forget_settled(&replayed.entry);
+        }
+        progress(replay.totals.entries, head.seq);
+    }
+    let totals = replay.finish()?;
+    if let Some(seq) = replay.erased_but_present {
+        return Err(Flaw::at(seq, "an erasure lists this entry, but its personal part is still stored"));
+    }
+    match table_flaw.or(comparison.finish(&mut db, &replay.state, totals.entries).await?) {
+        Some(flaw) => Err(flaw),
+        None => Ok(Verified { totals, anchored, tables_compared: true }),
+    }
+}
