@@ -4,7 +4,6 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::claim::{Audience, CitedClaim};
-use crate::domain::claim::value::Value;
 use crate::domain::records::snapshot::Snapshot;
 use crate::domain::types::names::{Label, Statement};
 use crate::domain::types::time::Time;
@@ -31,9 +30,8 @@ impl Card {
             let Some(subject) = &claim.subject else { continue };
             let known = cards.iter().rposition(|card| card.subject == *subject);
             let at = known.unwrap_or_else(|| {
-                let priced = claims
-                    .iter()
-                    .find(|other| other.subject == claim.subject && matches!(other.value, Value::Money { .. }));
+                let priced =
+                    claims.iter().find(|other| other.subject == claim.subject && other.value.price().is_some());
                 let title = priced.unwrap_or(claim).statement.clone();
                 cards.push(Self {
                     subject: subject.clone(),

@@ -13,7 +13,7 @@ use super::types::names::{ClaimKey, Email, Label, Name, Note, Statement, WebUrl}
 use super::types::serde_text::{is_default, string_enum};
 use super::types::time::Time;
 use super::{limits, reading};
-use value::Value;
+use value::{Money, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
@@ -185,15 +185,12 @@ impl Claim {
 }
 
 fn figures_in(value: &Value) -> Vec<Figure> {
-    match value {
-        Value::Text { text } => reading::scan(text).into_iter().map(|found| found.figure).collect(),
-        _ => Vec::new(),
-    }
+    reading::scan(value.wording().unwrap_or("")).into_iter().map(|found| found.figure).collect()
 }
 
 /// A statement that spells out the price would go on telling it after the value is withheld or changed.
 pub fn repeats_its_amount(statement: &str, value: &Value) -> bool {
-    let Value::Money { amount, currency, .. } = value else { return false };
+    let Some(Money { amount, currency, .. }) = value.price() else { return false };
     statement.contains(|c: char| c.is_numeric() || c.is_whitespace())
         && reading::scan(statement)
             .iter()

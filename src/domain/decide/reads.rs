@@ -6,7 +6,6 @@ use super::keeping::{finished, overwrite};
 use super::sources::live;
 use super::{Context, Decided, Decision, record};
 use crate::domain::claim::state::ResolvedClaim;
-use crate::domain::claim::value::Value;
 use crate::domain::claim::{Claim, Dispute, repeats_its_amount};
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::records::source::{Item, ReadReport, Reading, Seen, Source, SourceKind, Trust};
@@ -177,7 +176,7 @@ impl Reader<'_> {
     fn compare(&mut self, resolved: Option<ResolvedClaim>, sight: &Seen) -> bool {
         let Some(mut claim) = resolved.map(|resolved| resolved.detached()).filter(Claim::is_live) else { return false };
         let shown = match sight {
-            Seen::Item(item) if agree(&item.value, &claim.value) => {
+            Seen::Item(item) if item.value.agrees_with(&claim.value) => {
                 self.report.confirmed += 1;
                 return true;
             }
@@ -195,21 +194,5 @@ impl Reader<'_> {
             self.claims.push(finished(self.cx, claim));
         }
         true
-    }
-}
-
-/// Compares only what both sides state: a page rarely says `per`, or how many are in stock.
-fn agree(seen: &Value, held: &Value) -> bool {
-    fn compatible<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
-        one.is_none() || other.is_none() || one == other
-    }
-    match (seen, held) {
-        (Value::Money { amount, currency, per }, Value::Money { amount: held, currency: held_in, per: held_per }) => {
-            amount == held && currency == held_in && compatible(per, held_per)
-        }
-        (Value::Stock { in_stock, quantity }, Value::Stock { in_stock: held, quantity: held_quantity }) => {
-            in_stock == held && compatible(quantity, held_quantity)
-        }
-        _ => seen == held,
     }
 }

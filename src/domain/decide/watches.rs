@@ -12,14 +12,17 @@ use crate::domain::types::rejection::Rejection;
 /// Takes its first look at once: a condition that already holds is news.
 fn record_watch(cx: &Context, kind: EntryType, watch: &Watch) -> Decided {
     let resolved = cx.state.live_claim(&watch.key).ok_or_else(|| Rejection::missing("claim", &watch.key))?;
-    let field = match (watch.condition, &resolved.claim.value) {
-        (Condition::InStock(_), Value::Stock { .. }) => None,
-        (Condition::InStock(_), _) => Some("in_stock"),
-        (Condition::Below(_), Value::Text { .. }) => Some("below"),
-        (Condition::Above(_), Value::Text { .. }) => Some("above"),
-        _ => None,
+    let (has_a_number, has_stock) = match resolved.claim.value {
+        Value::Money(_) | Value::Number(_) => (true, false),
+        Value::Stock(_) => (true, true),
+        Value::Text(_) => (false, false),
     };
-    if let Some(field) = field {
+    let (field, fits) = match watch.condition {
+        Condition::Below(_) => ("below", has_a_number),
+        Condition::Above(_) => ("above", has_a_number),
+        Condition::InStock(_) => ("in_stock", has_stock),
+    };
+    if !fits {
         return Err(Rejection::invalid(
             field,
             format!("it cannot be asked of `{}`, which is {}.", watch.key, resolved.claim.value.value_type()),

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::snapshot::Snapshot;
-use crate::domain::rules::backing::Arithmetic;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::ClaimKey;

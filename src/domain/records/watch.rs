@@ -21,11 +21,13 @@ pub enum Condition {
 impl Condition {
     /// `None` where the value is of a kind that the condition cannot be asked of.
     pub fn holds_for(self, value: &Value) -> Option<bool> {
-        match (self, value) {
-            (Self::Below(line), _) => value.magnitude().map(|amount| amount < line),
-            (Self::Above(line), _) => value.magnitude().map(|amount| amount > line),
-            (Self::InStock(wanted), Value::Stock { in_stock, .. }) => Some(*in_stock == wanted),
-            (Self::InStock(_), _) => None,
+        match self {
+            Self::Below(line) => value.magnitude().map(|amount| amount < line),
+            Self::Above(line) => value.magnitude().map(|amount| amount > line),
+            Self::InStock(wanted) => match value {
+                Value::Stock(stock) => Some(stock.in_stock == wanted),
+                Value::Money(_) | Value::Number(_) | Value::Text(_) => None,
+            },
         }
     }
 }
@@ -56,8 +58,8 @@ impl Watch {
     pub fn sight(&self, resolved: Option<&ResolvedClaim>, now: Time) -> Result<bool, &'static str> {
         let resolved = resolved.ok_or(ClaimState::Retired.as_str())?;
         let value = &resolved.claim.value;
-        if let (Some(Value::Money { currency: then, .. }), Value::Money { currency, .. }) = (&self.was, value)
-            && then != currency
+        if let Some((then, now)) = self.was.as_ref().and_then(|was| was.price()).zip(value.price())
+            && then.currency != now.currency
         {
             return Err("currency_changed");
         }

@@ -1,6 +1,6 @@
 //! The sums of money that usable cited claims vouch for. Nothing is guessed: no other combination counts.
 
-use crate::domain::claim::value::Value;
+use crate::domain::claim::value::Money;
 use crate::domain::reading::Period;
 use crate::domain::records::check::{Cited, ParsedCheck};
 use crate::domain::records::snapshot::Snapshot;
@@ -20,7 +20,7 @@ pub struct Sum<'a> {
 
 impl<'a> Sum<'a> {
     fn of(claim: &'a Snapshot) -> Option<Self> {
-        let Value::Money { amount, currency, per } = &claim.value else { return None };
+        let Money { amount, currency, per } = claim.value.price()?;
         let periods = per.as_deref().and_then(Period::within).into_iter().collect();
         Some(Self { amount: *amount, currency: *currency, periods, keys: vec![&claim.key] })
     }
@@ -63,8 +63,7 @@ impl<'a> Arithmetic<'a> {
         let mut every_total_known = true;
         for cited in &asked.citations {
             let adjusted = !cited.less.is_empty() || !cited.plus.is_empty();
-            let Some(claim) = usable(&cited.key).filter(|claim| adjusted || matches!(claim.value, Value::Money { .. }))
-            else {
+            let Some(claim) = usable(&cited.key).filter(|claim| adjusted || claim.value.price().is_some()) else {
                 continue;
             };
             let Some(total) = arithmetic.work_out(cited, claim, usable) else {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::backing::Arithmetic;
 use crate::domain::claim::state::{ClaimState, Purpose};
-use crate::domain::claim::value::Value;
+use crate::domain::claim::value::{Stock, Value};
 use crate::domain::ledger::state::State;
 use crate::domain::limits;
 use crate::domain::reading::{Denomination, Period};
@@ -127,7 +127,10 @@ impl Judge<'_> {
 
     fn stock(&mut self, usable: &[Snapshot]) {
         for claim in usable {
-            let Value::Stock { in_stock, quantity } = claim.value else { continue };
+            let Stock { in_stock, quantity } = match claim.value {
+                Value::Stock(ref stock) => *stock,
+                Value::Money(_) | Value::Number(_) | Value::Text(_) => continue,
+            };
             let citations = self.asked.citations.iter().filter(|cited| cited.key == claim.key);
             let wanted =
                 citations.filter_map(|cited| cited.quantity).fold(0_u64, |sum, count| sum.saturating_add(count.get()));

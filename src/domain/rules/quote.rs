@@ -1,6 +1,6 @@
 //! Whether what an agent says it quoted is the claim's value.
 
-use crate::domain::claim::value::{Value, means_percent};
+use crate::domain::claim::value::{Money, Number, Stock, Text, Value, means_percent};
 use crate::domain::reading::{self, Denomination, Period};
 use crate::domain::records::check::Quote;
 use crate::domain::types::figure::Figure;
@@ -9,14 +9,14 @@ use crate::domain::types::numeral::DecimalMark;
 /// A text value must be repeated, and a number's unit must not be another one.
 pub fn wording_matches(quoted: &str, value: &Value) -> bool {
     match value {
-        Value::Text { text } => spaced(quoted).replace(' ', "") == spaced(text).replace(' ', ""),
-        Value::Number { unit, .. } => reading::leading_number(quoted).is_some_and(|(_, said)| {
+        Value::Text(Text { text }) => spaced(quoted).replace(' ', "") == spaced(text).replace(' ', ""),
+        Value::Number(Number { unit, .. }) => reading::leading_number(quoted).is_some_and(|(_, said)| {
             let (said, unit) = (spaced(said), spaced(unit.as_deref().unwrap_or("")));
             said.is_empty()
                 || said.trim_end_matches('s') == unit.trim_end_matches('s')
                 || (means_percent(&said) && means_percent(&unit))
         }),
-        Value::Money { .. } | Value::Stock { .. } => true,
+        Value::Money(_) | Value::Stock(_) => true,
     }
 }
 
@@ -29,7 +29,7 @@ impl Quote {
     pub fn matches(&self, value: &Value) -> bool {
         let all = |fits: &dyn Fn(&Figure) -> bool| !self.figures.is_empty() && self.figures.iter().all(fits);
         match value {
-            Value::Money { amount, currency, per } => {
+            Value::Money(Money { amount, currency, per }) => {
                 let period = per.as_deref().and_then(Period::within);
                 // A number alone is also how the API itself writes the amount.
                 let as_stored = |figure: &Figure| figure.unit == Denomination::Bare && figure.amount == *amount;
@@ -37,11 +37,11 @@ impl Quote {
                     (figure.states(*amount, *currency) || as_stored(figure)) && !Period::contradicts(figure.per, period)
                 })
             }
-            Value::Number { amount, .. } => all(&|figure| {
+            Value::Number(Number { amount, .. }) => all(&|figure| {
                 let unit_fits = figure.unit != Denomination::Percent || value.percentage().is_some();
                 unit_fits && figure.reads_as(*amount, Some(DecimalMark::Point))
             }),
-            Value::Stock { in_stock, quantity } => {
+            Value::Stock(Stock { in_stock, quantity }) => {
                 let counts = |figure: &Figure| {
                     figure.unit == Denomination::Bare
                         && quantity.is_some_and(|count| figure.reads_as(count.into(), None))
@@ -51,7 +51,7 @@ impl Quote {
                     None => all(&counts),
                 }
             }
-            Value::Text { .. } => true,
+            Value::Text(_) => true,
         }
     }
 }

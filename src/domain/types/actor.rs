@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use super::names::{Email, Name};
 use super::serde_text::serde_as_text;
-use crate::domain::records::people::Person;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Actor {

@@ -141,5 +141,5 @@ fn stock(reader: &mut RowReader) -> Option<Value> {
     let sells_on = reader
         .text(Field::Backorders)
         .is_some_and(|text| ["continue", "true", "1", "notify"].contains(&text.to_lowercase().as_str()));
-    Some(Value::Stock { in_stock, quantity: quantity.filter(|_| !sells_on).map(|count| count.max(0).unsigned_abs()) })
+    Some(Value::stock(in_stock, quantity.filter(|_| !sells_on).map(|count| count.max(0).unsigned_abs())))
 }

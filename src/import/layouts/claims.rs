@@ -28,7 +28,7 @@ fn value(reader: &mut RowReader) -> Option<Value> {
     let stated = reader.text(Field::Type).and_then(|kind| kind.to_lowercase().parse().ok());
     match stated.unwrap_or_else(|| inferred(reader, text)) {
         ValueType::Money => reader.money(Field::Value),
-        ValueType::Text => reader.parsed(Field::Value).map(|text| Value::Text { text }),
+        ValueType::Text => reader.parsed(Field::Value).map(Value::text),
         ValueType::Number => {
             let (amount, written) = reader.amount(Field::Value)?;
             let unit = reader.parsed(Field::Unit).or_else(|| written.rest.parse().ok());
@@ -41,10 +41,10 @@ fn value(reader: &mut RowReader) -> Option<Value> {
                 Field::Value,
                 in_stock.ok_or_else(|| format!("`{}` is not `in stock`, `out of stock` or a count.", excerpt(text))),
             )?;
-            Some(Value::Stock {
+            Some(Value::stock(
                 in_stock,
-                quantity: reader.count(Field::Quantity).map(|count| count.max(0).unsigned_abs()).or(counted),
-            })
+                reader.count(Field::Quantity).map(|count| count.max(0).unsigned_abs()).or(counted),
+            ))
         }
     }
 }

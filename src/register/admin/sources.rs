@@ -12,7 +12,7 @@ use crate::domain::decide::reads::Read;
 use crate::domain::decide::sources::settings_fit;
 use crate::domain::limits;
 use crate::domain::records::people::{Caller, Role};
-use crate::domain::records::source::{Item, ReadReport, Reading, Source, SourceKind, Trust};
+use crate::domain::records::source::{ReadReport, Reading, Source, SourceKind, Trust};
 use crate::domain::types::actor::Actor;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::interval::Interval;

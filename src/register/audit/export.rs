@@ -7,7 +7,7 @@ use futures_util::{StreamExt, stream};
 use super::checks::{CheckQuery, CheckRecord};
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::claim::{Audience, ClaimView};
-use crate::domain::claim::value::Value;
+use crate::domain::claim::value::Cells;
 use crate::domain::limits;
 use crate::import::cells;
 use crate::register::claims::ClaimQuery;
@@ -58,29 +58,20 @@ fn cell(value: Option<impl ToString>) -> String {
 }
 
 fn claim_row(claim: &ClaimView) -> Vec<String> {
-    let none = String::new;
-    let [value, currency, per, unit, quantity] = match claim.value.get() {
-        Some(Value::Money { amount, currency, per }) => {
-            [amount.to_string(), currency.to_string(), cell(per.as_ref()), none(), none()]
-        }
-        Some(Value::Number { amount, unit }) => [amount.to_string(), none(), none(), cell(unit.as_ref()), none()],
-        Some(Value::Stock { in_stock, quantity }) => {
-            [Value::Stock { in_stock: *in_stock, quantity: None }.to_string(), none(), none(), none(), cell(*quantity)]
-        }
-        text => [cell(text), none(), none(), none(), none()],
-    };
+    let Cells { value, currency, per, unit, quantity } =
+        claim.value.get().map(|value| value.cells()).unwrap_or_default();
     vec![
         claim.key.to_string(),
         claim.statement.to_string(),
         value,
-        currency,
-        per,
+        cell(currency),
+        cell(per),
         cell(claim.owner.as_ref()),
         cell(claim.last_checked_at),
         claim.review_interval.to_string(),
-        cell(claim.value.get().map(Value::value_type)),
-        unit,
-        quantity,
+        cell(claim.value.get().map(|value| value.value_type())),
+        cell(unit),
+        cell(quantity),
         cell(claim.commit_within),
         cell(claim.expires_at),
         cell(claim.subject.as_ref()),

@@ -26,14 +26,9 @@ fn rounded(percent: f64) -> f64 {
 impl ValueChart {
     /// `values` is oldest first. Only the latest run that has one currency or unit can share an axis.
     pub fn of(values: &[(Time, &Value)], now: Time) -> Option<Self> {
-        let scale_of = |value: &Value| match value {
-            Value::Money { currency, per, .. } => format!("{currency} {per:?}"),
-            Value::Number { unit, .. } => format!("{unit:?}"),
-            other => other.value_type().to_string(),
-        };
-        let scale = scale_of(values.last()?.1);
+        let scale = values.last()?.1.scale();
         let comparable =
-            values.iter().rev().take_while(|(_, value)| scale_of(value) == scale && value.magnitude().is_some());
+            values.iter().rev().take_while(|(_, value)| value.scale() == scale && value.magnitude().is_some());
         let mut points: Vec<(Time, &Value)> = comparable.copied().collect();
         points.reverse();
         points.dedup_by_key(|(_, value)| *value);
@@ -47,10 +42,7 @@ impl ValueChart {
             |index: usize| if high > low { rounded(85.0 - 62.0 * (heights[index] - low) / (high - low)) } else { 55.0 };
         let step = |(index, (at, value)): (usize, &(Time, &Value))| {
             let (from, to) = (x(*at), points.get(index + 1).map_or(100.0, |(next, _)| x(*next)));
-            let label = match value {
-                Value::Money { amount, currency, .. } => currency.display(*amount),
-                other => other.to_string(),
-            };
+            let label = value.price().map_or_else(|| value.to_string(), |price| price.currency.display(price.amount));
             Step {
                 from,
                 to,

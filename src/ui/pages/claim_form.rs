@@ -7,7 +7,7 @@ use super::account::keepers;
 use super::claim::{address, changes_since};
 use crate::auth::permits::may;
 use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::value::{Value, ValueType};
+use crate::domain::claim::value::{Money, Number, Value, ValueType};
 use crate::domain::decide::claims::{ClaimPatch, NewClaim, Resolution};
 use crate::domain::types::names::{ClaimKey, Email, Label};
 use crate::domain::types::numeral::DecimalMark;
@@ -39,7 +39,7 @@ fn value(form: &Form, old: Option<&Value>) -> Option<Value> {
     let written = || Written::parse(&text).ok_or_else(|| not_an_amount(&text));
     let read = match kind {
         ValueType::Money => written().and_then(|written| {
-            let kept = if let Some(Value::Money { currency, .. }) = old { Some(*currency) } else { None };
+            let kept = old.and_then(|old| old.price()).map(|price| price.currency);
             let currency = written.currency(
                 form.optional("currency").or(kept.filter(|kept| written.sign.is_none_or(|sign| sign.admits(*kept)))),
             )?;
@@ -49,12 +49,12 @@ fn value(form: &Form, old: Option<&Value>) -> Option<Value> {
         ValueType::Number => written().and_then(|written| {
             Value::number(written.amount(Some(DecimalMark::Point))?, written.rest.parse().ok().or(unit))
         }),
-        ValueType::Text => text.parse().map(|text| Value::Text { text }),
+        ValueType::Text => text.parse().map(Value::text),
         ValueType::Stock => {
             let count = text.to_lowercase().trim_end_matches("in stock").trim().parse::<u64>().ok();
             let in_stock = count.map(|count| count > 0).or_else(|| cells::availability(&text));
             in_stock
-                .map(|in_stock| Value::Stock { in_stock, quantity: count })
+                .map(|in_stock| Value::stock(in_stock, count))
                 .ok_or_else(|| "Write a count, `in stock` or `out of stock`.".to_owned())
         }
     };
@@ -71,9 +71,9 @@ fn value(form: &Form, old: Option<&Value>) -> Option<Value> {
 fn typed(value: &Value) -> (String, String) {
     let unit = |unit: &Option<Label>| unit.as_deref().unwrap_or("").to_owned();
     match value {
-        Value::Money { amount, currency, per } => (currency.display(*amount), unit(per)),
-        Value::Number { amount, unit: name } => (amount.to_string(), unit(name)),
-        Value::Text { .. } | Value::Stock { .. } => (value.to_string(), String::new()),
+        Value::Money(Money { amount, currency, per }) => (currency.display(*amount), unit(per)),
+        Value::Number(Number { amount, unit: name }) => (amount.to_string(), unit(name)),
+        Value::Text(_) | Value::Stock(_) => (value.to_string(), String::new()),
     }
 }
 

@@ -1,41 +1,36 @@
-//! What a claim says.
+//! What a claim says. Each kind of value is one file, which answers every question in `Kind`.
+//!
+//! Other code asks those questions, or matches on every kind. So a new kind cannot fall through in silence.
+
+mod money;
+mod number;
+mod stock;
+mod text;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::openapi::{ObjectBuilder, OneOfBuilder, RefOr, Schema, Type};
+use utoipa::{PartialSchema, ToSchema};
 
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::{Label, Wording};
 use crate::domain::types::serde_text::string_enum;
 
+pub use money::Money;
+pub use number::{Number, means_percent};
+pub use stock::Stock;
+pub use text::Text;
+
 /// A price, a number, a piece of wording or a stock level.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", try_from = "Fields")]
-#[schema(as = ClaimValue, examples(json!({"type": "money", "amount": "29.00", "currency": "GBP", "per": "month"})))]
 pub enum Value {
-    #[schema(title = "MoneyValue")]
-    Money {
-        amount: Amount,
-        currency: Currency,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        per: Option<Label>,
-    },
-    #[schema(title = "NumberValue")]
-    Number {
-        amount: Amount,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        unit: Option<Label>,
-    },
-    #[schema(title = "TextValue")]
-    Text { text: Wording },
-    #[schema(title = "StockValue")]
-    Stock {
-        in_stock: bool,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        quantity: Option<u64>,
-    },
+    Money(Money),
+    Number(Number),
+    Text(Text),
+    Stock(Stock),
 }
 
 /// Its name in a schema. utoipa takes any `Value` for `serde_json`'s, and would document it as "anything".
@@ -46,63 +41,59 @@ string_enum! {
     ValueType { #[default] Money = "money", Number = "number", Text = "text", Stock = "stock" }
 }
 
-impl Value {
-    pub fn money(amount: Amount, currency: Currency, per: Option<Label>) -> Result<Self, String> {
-        if amount < Amount::ZERO {
-            return Err("a money `amount` cannot be negative. Record a discount as a claim of its own.".into());
-        }
-        Ok(Self::Money { amount: amount.within_limits()?, currency, per })
-    }
+/// No method has a default, so the compiler asks each new kind for each answer. `Display` is as a person writes it.
+pub trait Kind: fmt::Display {
+    fn value_type(&self) -> ValueType;
 
-    pub fn number(amount: Amount, unit: Option<Label>) -> Result<Self, String> {
-        Ok(Self::Number { amount: amount.within_limits()?, unit })
-    }
+    /// The number in it, which a watch compares and a chart draws.
+    fn magnitude(&self) -> Option<Amount>;
 
-    pub fn value_type(&self) -> ValueType {
+    /// What that number counts. Only values that agree in this can share an axis.
+    fn scale(&self) -> String;
+
+    /// The price that it sets.
+    fn price(&self) -> Option<&Money>;
+
+    /// Free text in it, whose own figures back a message's.
+    fn wording(&self) -> Option<&str>;
+
+    /// Whether a witness that saw this has found `held`. Only what both sides state is compared.
+    fn agrees_with(&self, held: &Value) -> bool;
+
+    fn cells(&self) -> Cells;
+}
+
+/// A value in the columns of an exported file, which imports again as the same value.
+#[derive(Default)]
+pub struct Cells {
+    pub value: String,
+    pub currency: Option<Currency>,
+    pub per: Option<Label>,
+    pub unit: Option<Label>,
+    pub quantity: Option<u64>,
+}
+
+impl std::ops::Deref for Value {
+    type Target = dyn Kind;
+
+    fn deref(&self) -> &Self::Target {
         match self {
-            Self::Money { .. } => ValueType::Money,
-            Self::Number { .. } => ValueType::Number,
-            Self::Text { .. } => ValueType::Text,
-            Self::Stock { .. } => ValueType::Stock,
-        }
-    }
-
-    /// The number in it: an amount, or a count in stock.
-    pub fn magnitude(&self) -> Option<Amount> {
-        match self {
-            Self::Money { amount, .. } | Self::Number { amount, .. } => Some(*amount),
-            Self::Stock { quantity, .. } => quantity.map(Amount::from),
-            Self::Text { .. } => None,
-        }
-    }
-
-    pub fn percentage(&self) -> Option<Amount> {
-        match self {
-            Self::Number { amount, unit: Some(unit) } if means_percent(unit) => Some(*amount),
-            _ => None,
+            Self::Money(money) => money,
+            Self::Number(number) => number,
+            Self::Text(text) => text,
+            Self::Stock(stock) => stock,
         }
     }
 }
 
-pub fn means_percent(unit: &str) -> bool {
-    ["%", "percent", "per cent", "pct"].iter().any(|word| unit.eq_ignore_ascii_case(word))
-}
-
-/// As a person writes it: `£29.00 per month`.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Money { amount, currency, per: None } => f.write_str(&currency.display(*amount)),
-            Self::Money { amount, currency, per: Some(per) } => write!(f, "{} per {per}", currency.display(*amount)),
-            Self::Number { amount, unit: None } => write!(f, "{amount}"),
-            Self::Number { amount, unit: Some(unit) } if &**unit == "%" => write!(f, "{amount}%"),
-            Self::Number { amount, unit: Some(unit) } => write!(f, "{amount} {unit}"),
-            Self::Text { text } => f.write_str(text),
-            Self::Stock { in_stock: false, .. } => f.write_str("out of stock"),
-            Self::Stock { quantity: Some(quantity), .. } => write!(f, "{quantity} in stock"),
-            Self::Stock { .. } => f.write_str("in stock"),
-        }
+        (**self).fmt(f)
     }
+}
+
+fn same_where_both_say<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
+    one.is_none() || other.is_none() || one == other
 }
 
 /// Read flat, because an error inside a tagged enum would lose the name of its field.
@@ -119,36 +110,74 @@ struct Fields {
     quantity: Option<u64>,
 }
 
+fn required<T>(kind: ValueType, name: &str, field: &mut Option<T>) -> Result<T, String> {
+    field.take().ok_or_else(|| format!("a {kind} value needs `{name}`."))
+}
+
 impl TryFrom<Fields> for Value {
     type Error = String;
 
     fn try_from(mut fields: Fields) -> Result<Self, String> {
-        let kind = fields.r#type;
-        let needs = |field: &str| format!("a {kind} value needs `{field}`.");
-        let mut amount = || fields.amount.take().ok_or_else(|| needs("amount"));
-        let value = match kind {
-            ValueType::Money => {
-                Self::money(amount()?, fields.currency.take().ok_or_else(|| needs("currency"))?, fields.per.take())?
-            }
-            ValueType::Number => Self::number(amount()?, fields.unit.take())?,
-            ValueType::Text => Self::Text { text: fields.text.take().ok_or_else(|| needs("text"))? },
-            ValueType::Stock => Self::Stock {
-                in_stock: fields.in_stock.take().ok_or_else(|| needs("in_stock"))?,
-                quantity: fields.quantity.take(),
-            },
-        };
+        let value = match fields.r#type {
+            ValueType::Money => money::take(&mut fields),
+            ValueType::Number => number::take(&mut fields),
+            ValueType::Text => text::take(&mut fields),
+            ValueType::Stock => stock::take(&mut fields),
+        }?;
+        let Fields { r#type: kind, amount, currency, per, unit, text, in_stock, quantity } = fields;
         let left_over = [
-            ("amount", fields.amount.is_some()),
-            ("currency", fields.currency.is_some()),
-            ("per", fields.per.is_some()),
-            ("unit", fields.unit.is_some()),
-            ("text", fields.text.is_some()),
-            ("in_stock", fields.in_stock.is_some()),
-            ("quantity", fields.quantity.is_some()),
+            ("amount", amount.is_some()),
+            ("currency", currency.is_some()),
+            ("per", per.is_some()),
+            ("unit", unit.is_some()),
+            ("text", text.is_some()),
+            ("in_stock", in_stock.is_some()),
+            ("quantity", quantity.is_some()),
         ];
         match left_over.iter().find(|(_, present)| *present) {
             Some((field, _)) => Err(format!("a {kind} value has no `{field}`. Leave it out.")),
             None => Ok(value),
+        }
+    }
+}
+
+/// Derived, each kind would be an `allOf` of its fields and its `type`, which many clients of MCP cannot load.
+impl PartialSchema for Value {
+    fn schema() -> RefOr<Schema> {
+        let form = |kind: &ValueType| {
+            let mut form = match kind {
+                ValueType::Money => Money::schema(),
+                ValueType::Number => Number::schema(),
+                ValueType::Text => Text::schema(),
+                ValueType::Stock => Stock::schema(),
+            };
+            if let RefOr::T(Schema::Object(fields)) = &mut form {
+                let tag = ObjectBuilder::new().schema_type(Type::String).enum_values(Some([kind.as_str()]));
+                fields.properties.insert("type".into(), tag.into());
+                fields.required.push("type".into());
+            }
+            form
+        };
+        (ValueType::ALL.iter().map(form).fold(OneOfBuilder::new(), OneOfBuilder::item))
+            .description(Some("A price, a number, a piece of wording or a stock level."))
+            .examples([serde_json::json!({"type": "money", "amount": "29.00", "currency": "GBP", "per": "month"})])
+            .into()
+    }
+}
+
+impl ToSchema for Value {
+    fn name() -> std::borrow::Cow<'static, str> {
+        "ClaimValue".into()
+    }
+
+    fn schemas(schemas: &mut Vec<(String, RefOr<Schema>)>) {
+        for kind in ValueType::ALL {
+            match kind {
+                ValueType::Money => Money::schemas(schemas),
+                ValueType::Number => Number::schemas(schemas),
+                ValueType::Text => Text::schemas(schemas),
+                ValueType::Stock => Stock::schemas(schemas),
+            }
         }
     }
 }

@@ -1,0 +1,78 @@
+//! A price: `£29.00 per month`.
+
+use std::fmt;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Cells, Fields, Kind, Value, ValueType, required, same_where_both_say};
+use crate::domain::types::amount::Amount;
+use crate::domain::types::currency::Currency;
+use crate::domain::types::names::Label;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[schema(title = "MoneyValue")]
+pub struct Money {
+    pub amount: Amount,
+    pub currency: Currency,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per: Option<Label>,
+}
+
+impl Value {
+    pub fn money(amount: Amount, currency: Currency, per: Option<Label>) -> Result<Self, String> {
+        if amount < Amount::ZERO {
+            return Err("a money `amount` cannot be negative. Record a discount as a claim of its own.".into());
+        }
+        Ok(Self::Money(Money { amount: amount.within_limits()?, currency, per }))
+    }
+}
+
+pub(super) fn take(fields: &mut Fields) -> Result<Value, String> {
+    let amount = required(fields.r#type, "amount", &mut fields.amount)?;
+    Value::money(amount, required(fields.r#type, "currency", &mut fields.currency)?, fields.per.take())
+}
+
+impl fmt::Display for Money {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.currency.display(self.amount))?;
+        self.per.as_ref().map_or(Ok(()), |per| write!(f, " per {per}"))
+    }
+}
+
+impl Kind for Money {
+    fn value_type(&self) -> ValueType {
+        ValueType::Money
+    }
+
+    fn magnitude(&self) -> Option<Amount> {
+        Some(self.amount)
+    }
+
+    fn scale(&self) -> String {
+        format!("{} {:?}", self.currency, self.per)
+    }
+
+    fn price(&self) -> Option<&Money> {
+        Some(self)
+    }
+
+    fn wording(&self) -> Option<&str> {
+        None
+    }
+
+    fn agrees_with(&self, held: &Value) -> bool {
+        held.price().is_some_and(|held| {
+            self.amount == held.amount && self.currency == held.currency && same_where_both_say(&self.per, &held.per)
+        })
+    }
+
+    fn cells(&self) -> Cells {
+        Cells {
+            value: self.amount.to_string(),
+            currency: Some(self.currency),
+            per: self.per.clone(),
+            ..Cells::default()
+        }
+    }
+}
