@@ -15,7 +15,7 @@ use crate::register::Error;
 #[derive(Clone, Debug, Serialize, ToSchema, thiserror::Error)]
 #[error("{detail}")]
 #[schema(examples(json!({
-    "status": 422, "title": "Unprocessable Entity", "code": "invalid_field",
+    "status": 422, "title": "Unprocessable Entity", "code": "invalid_field", "field": "value.currency",
     "detail": "`value.currency`: `POUND` is not a currency. Write an ISO 4217 code such as GBP, USD or EUR."
 })))]
 pub struct Problem {
@@ -25,6 +25,10 @@ pub struct Problem {
     pub code: &'static str,
     /// What to change.
     pub detail: String,
+    /// The field or parameter that is wrong, where there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = String, required = false)]
+    pub field: Option<Box<str>>,
     /// Only for an import.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<Notice>,
@@ -45,6 +49,7 @@ impl Problem {
             title,
             code,
             detail: detail.into(),
+            field: None,
             errors: Vec::new(),
             warnings: Vec::new(),
             retry_after: None,
@@ -54,8 +59,8 @@ impl Problem {
 }
 
 impl From<Rejection> for Problem {
-    fn from(Rejection { fault, code, detail }: Rejection) -> Self {
-        let status = match fault {
+    fn from(rejection: Rejection) -> Self {
+        let status = match rejection.fault {
             Fault::Malformed => StatusCode::BAD_REQUEST,
             Fault::Unauthenticated => StatusCode::UNAUTHORIZED,
             Fault::Forbidden => StatusCode::FORBIDDEN,
@@ -64,7 +69,8 @@ impl From<Rejection> for Problem {
             Fault::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Fault::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
         };
-        Self::new(status, code, detail)
+        let problem = Self::new(status, rejection.code, rejection.to_string());
+        Self { field: rejection.field.map(String::into_boxed_str), ..problem }
     }
 }
 

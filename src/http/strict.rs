@@ -85,9 +85,9 @@ fn explained<E: std::fmt::Display>(error: serde_path_to_error::Error<E>) -> Reje
         _ => "invalid_field",
     };
     let full_stop = if message.ends_with('.') { "" } else { "." };
-    Rejection::new(
-        Fault::Invalid,
-        code,
-        format!("`{}`: {message}{full_stop}", if path == "." { "body" } else { &path }),
-    )
+    Rejection::new(Fault::Invalid, code, format!("{message}{full_stop}")).about(if path == "." {
+        "body"
+    } else {
+        &path
+    })
 }

@@ -9,6 +9,7 @@ use crate::domain::answers::event::Event;
 use crate::domain::decide::Command;
 use crate::domain::records::people::Caller;
 use crate::domain::records::webhook::{Webhook, WebhookFormat};
+use crate::domain::types::stored;
 use crate::outbound::http::{self, Failure};
 use crate::register::admin::webhooks::{Endpoint, SECRET_PREFIX};
 use crate::register::{Error, Register, Result, messages};
@@ -23,7 +24,7 @@ impl Register {
         let Some((webhook, endpoint)) = webhook.zip(endpoint) else {
             return Ok(Attempt::Dropped("The webhook was removed or disabled."));
         };
-        let endpoint: Endpoint = serde_json::from_str(&endpoint)?;
+        let endpoint: Endpoint = stored::from_json(&endpoint)?;
         let body = match webhook.format {
             WebhookFormat::Standard => serde_json::to_string(event)?,
             WebhookFormat::Slack => messages::slack(event, self.public_url()).to_string(),

@@ -8,6 +8,7 @@ use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended
 use crate::domain::claim::Claim;
 use crate::domain::limits;
 use crate::domain::types::names::ClaimKey;
+use crate::domain::types::stored;
 use crate::store::{Result, StoreError};
 
 #[derive(Default)]
@@ -54,6 +55,6 @@ impl ClaimCache {
         let json = decompress_size_prepended_with_dict(packed, &self.sample)
             .ok()
             .and_then(|json| String::from_utf8(json).ok());
-        Ok(serde_json::from_str(&json.ok_or_else(|| StoreError::Corrupt("a cached claim is damaged".into()))?)?)
+        Ok(stored::from_json(&json.ok_or_else(|| StoreError::Corrupt("a cached claim is damaged".into()))?)?)
     }
 }

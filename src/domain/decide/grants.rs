@@ -63,16 +63,15 @@ pub(crate) fn revoke_grant(cx: &Context, id: &str) -> Decided {
 }
 
 pub fn may_follow_up(cx: &Context, grant: &str) -> Result<(), Rejection> {
-    let refuse = |code, detail| Err(Rejection::new(Fault::Forbidden, code, detail));
+    let refuse = |code, detail| Err(Rejection::new(Fault::Forbidden, code, detail).about("grant"));
     match cx.state.grants.get(grant) {
-        None => refuse("no_grant", "`grant`: there is no such grant. Ask the shopper for `deliver` and `observe`."),
+        None => refuse("no_grant", "there is no such grant. Ask the shopper for `deliver` and `observe`."),
         Some(grant) if !grant.is_live(cx.now) => {
-            refuse("grant_ended", "`grant`: it was revoked or has expired. Ask the shopper again.")
+            refuse("grant_ended", "it was revoked or has expired. Ask the shopper again.")
         }
-        Some(grant) if !grant.permits(&[Permission::Deliver, Permission::Observe]) => refuse(
-            "permission_missing",
-            "`grant`: it must have both `deliver` and `observe`. Ask the shopper for them.",
-        ),
+        Some(grant) if !grant.permits(&[Permission::Deliver, Permission::Observe]) => {
+            refuse("permission_missing", "it must have both `deliver` and `observe`. Ask the shopper for them.")
+        }
         Some(_) => Ok(()),
     }
 }

@@ -111,9 +111,9 @@ fn blank(cx: &Context, row: &ImportRow) -> Result<Claim, RowFault> {
 pub(super) fn import(cx: &Context, rows: &[ImportRow]) -> Decided {
     let mut change = Change::default();
     for row in rows {
-        let planned = plan(cx, row).map_err(|fault| Rejection {
-            detail: format!("Row {}: {}", row.number, fault.rejection),
-            ..fault.rejection
+        let planned = plan(cx, row).map_err(|fault| {
+            let rejection = fault.rejection;
+            Rejection::new(rejection.fault, rejection.code, format!("Row {}: {rejection}", row.number))
         })?;
         let Some((claim, invited)) = planned else { continue };
         change.claims.push(claim);

@@ -96,9 +96,8 @@ pub fn statement_fits(claim: &Claim) -> Result<(), Rejection> {
     if !repeats_its_amount(&claim.statement, &claim.value) {
         return Ok(());
     }
-    let detail =
-        "`statement`: leave the amount out. It is a label, and would go on telling the price after the value changed.";
-    Err(Rejection::new(Fault::Invalid, "statement_repeats_value", detail))
+    let detail = "leave the amount out. It is a label, and would go on telling the price after the value changed.";
+    Err(Rejection::new(Fault::Invalid, "statement_repeats_value", detail).about("statement"))
 }
 
 pub fn limits_fit(claim: &Claim) -> Result<(), Rejection> {

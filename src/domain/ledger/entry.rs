@@ -20,6 +20,7 @@ use crate::domain::records::webhook::Webhook;
 use crate::domain::types::actor::Actor;
 use crate::domain::types::names::{ClaimKey, Note};
 use crate::domain::types::serde_text::{json_text, string_enum};
+use crate::domain::types::stored;
 use crate::domain::types::time::Time;
 
 pub const FORMAT: u32 = 1;
@@ -156,7 +157,7 @@ impl LedgerLine {
     }
 
     pub fn open(&self) -> serde_json::Result<(Entry, Option<Personal>)> {
-        Ok((serde_json::from_str(&self.entry)?, self.personal.as_deref().map(serde_json::from_str).transpose()?))
+        Ok((stored::from_json(&self.entry)?, self.personal.as_deref().map(stored::from_json).transpose()?))
     }
 }
 

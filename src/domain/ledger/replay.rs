@@ -12,6 +12,7 @@ use super::tree::{self, Hash, MerkleFrontier, Node};
 use crate::domain::decide::checks::escalate;
 use crate::domain::records::check::{Findings, RULES};
 use crate::domain::rules::judge::judge;
+use crate::domain::types::stored;
 use crate::domain::types::time::Time;
 
 /// Why a ledger is not whole.
@@ -72,7 +73,7 @@ pub fn open_line(line: &LedgerLine) -> Result<(Entry, Option<Personal>, Hash), F
     }
     let newer = || flaw("the entry was written by a newer version of claims-register: verify it with that version");
     let entry: Entry =
-        serde_json::from_str(&line.entry).map_err(|error| match serde_json::from_str::<Versioned>(&line.entry) {
+        stored::from_json(&line.entry).map_err(|error| match stored::from_json::<Versioned>(&line.entry) {
             Ok(versioned) if versioned.v > FORMAT => newer(),
             _ => flaw(&format!("the entry cannot be read: {error}")),
         })?;
@@ -85,7 +86,7 @@ pub fn open_line(line: &LedgerLine) -> Result<(Entry, Option<Personal>, Hash), F
     if line.personal.is_some() && line.personal.as_deref().map(sha256_hex) != entry.personal_sha256 {
         return Err(flaw("the personal part does not match the entry's digest"));
     }
-    let personal = line.personal.as_deref().map(serde_json::from_str).transpose();
+    let personal = line.personal.as_deref().map(stored::from_json).transpose();
     Ok((entry, personal.map_err(|_| flaw("the personal part cannot be read"))?, leaf))
 }
 

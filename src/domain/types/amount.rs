@@ -9,6 +9,7 @@ use utoipa::openapi::schema::SchemaType;
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
 
 use super::prose::excerpt;
+use super::stored;
 use crate::domain::limits;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,6 +60,9 @@ impl Amount {
 
     /// Refuses what is too large or too fine to be a claim's value.
     pub fn within_limits(self) -> Result<Self, String> {
+        if stored::is_being_read() {
+            return Ok(self);
+        }
         if self.0.abs() >= Decimal::from(10_u64.pow(limits::AMOUNT_DIGITS)) {
             return Err(format!("an amount has at most {} digits before the point.", limits::AMOUNT_DIGITS));
         }

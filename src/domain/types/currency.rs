@@ -7,27 +7,33 @@ use super::amount::Amount;
 use super::numeral::DecimalMark;
 use super::prose::excerpt;
 use super::serde_text::serde_as_text;
+use super::stored;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Currency(iso_currency::Currency);
+pub struct Currency([u8; 3]);
 
 impl Currency {
     pub fn from_code(code: &str) -> Option<Self> {
-        iso_currency::Currency::from_code(code).map(Self)
+        iso_currency::Currency::from_code(code).and_then(|_| Self::unchecked(code))
     }
 
-    pub fn code(self) -> &'static str {
-        self.0.code()
+    fn unchecked(code: &str) -> Option<Self> {
+        code.as_bytes().try_into().ok().map(Self)
     }
 
+    pub fn code(&self) -> &str {
+        std::str::from_utf8(&self.0).unwrap_or("XXX")
+    }
+
+    /// For showing and importing. A verdict goes by the tables of its rules, and never by this or by `custom`.
     pub fn decimals(self) -> u32 {
-        self.0.exponent().map_or(2, u32::from)
+        iso_currency::Currency::from_code(self.code()).and_then(|known| known.exponent()).map_or(2, u32::from)
     }
 
     /// The decimal mark where this currency is at home. `None` where customs differ.
     pub fn custom(self) -> Option<DecimalMark> {
         use iso_currency::Currency::*;
-        match self.0 {
+        match iso_currency::Currency::from_code(self.code())? {
             EUR | ZAR => None,
             ALL | AMD | AOA | ARS | AZN | BAM | BGN | BOB | BRL | BYN | CLP | COP | CRC | CZK | DKK | GEL | HRK
             | HUF | IDR | ISK | KGS | KZT | MDL | MKD | MZN | NOK | PLN | PYG | RON | RSD | RUB | SEK | TRY | UAH
@@ -61,7 +67,9 @@ impl FromStr for Currency {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::from_code(text).or_else(|| Self::from_code(&text.trim().to_ascii_uppercase())).ok_or_else(|| {
+        // A stored code may have been withdrawn since.
+        let known = if stored::is_being_read() { Self::unchecked(text) } else { Self::from_code(text) };
+        known.or_else(|| Self::from_code(&text.trim().to_ascii_uppercase())).ok_or_else(|| {
             format!("`{}` is not a currency. Write an ISO 4217 code such as GBP, USD or EUR.", excerpt(text))
         })
     }

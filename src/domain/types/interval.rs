@@ -8,6 +8,7 @@ use chrono::Months;
 
 use super::prose::{counted, excerpt};
 use super::serde_text::serde_as_text;
+use super::stored;
 use super::time::Time;
 use crate::domain::limits;
 
@@ -126,7 +127,9 @@ impl FromStr for Interval {
         let longest = Duration::from_secs(u64::from(limits::INTERVAL_YEARS) * 366 * DAY);
         let written = excerpt(written);
         match read {
-            Some(interval) if interval != zero && interval.nominal() <= longest => Ok(interval),
+            Some(interval) if stored::is_being_read() || (interval != zero && interval.nominal() <= longest) => {
+                Ok(interval)
+            }
             Some(_) => Err(format!("`{written}` must be more than zero and at most {} years.", limits::INTERVAL_YEARS)),
             None if sum(text, zero, unit("minute")).is_some() => {
                 Err(format!("`{written}` is ambiguous. Write `min` for minutes or `months` for months."))

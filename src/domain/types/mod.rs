@@ -12,4 +12,5 @@ pub mod numeral;
 pub mod prose;
 pub mod rejection;
 pub mod serde_text;
+pub mod stored;
 pub mod time;

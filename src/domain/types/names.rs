@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::prose::excerpt;
 use super::serde_text::serde_as_text;
+use super::stored;
 use crate::domain::limits;
 
 macro_rules! checked_text {
@@ -20,6 +21,9 @@ macro_rules! checked_text {
             type Err = String;
 
             fn from_str(text: &str) -> Result<Self, String> {
+                if stored::is_being_read() {
+                    return Ok(Self(text.into()));
+                }
                 if text.contains('\0') {
                     return Err("remove the NUL character.".into());
                 }

@@ -12,41 +12,47 @@ pub enum Fault {
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{detail}")]
+#[error("{}{reason}", .field.as_ref().map_or(String::new(), |field| format!("`{field}`: ")))]
 pub struct Rejection {
     pub fault: Fault,
     /// Stable: programs branch on it.
     pub code: &'static str,
+    /// The field or parameter that is wrong, as a path such as `action.message`.
+    pub field: Option<String>,
     /// Says what to change.
-    pub detail: String,
+    pub reason: String,
 }
 
 impl Rejection {
-    pub fn new(fault: Fault, code: &'static str, detail: impl Into<String>) -> Self {
-        Self { fault, code, detail: detail.into() }
+    pub fn new(fault: Fault, code: &'static str, reason: impl Into<String>) -> Self {
+        Self { fault, code, field: None, reason: reason.into() }
     }
 
-    pub fn invalid(field: &str, detail: impl std::fmt::Display) -> Self {
-        Self::new(Fault::Invalid, "invalid_field", format!("`{field}`: {detail}"))
+    pub fn about(self, field: &str) -> Self {
+        Self { field: Some(field.to_owned()), ..self }
+    }
+
+    pub fn invalid(field: &str, reason: impl std::fmt::Display) -> Self {
+        Self::new(Fault::Invalid, "invalid_field", reason.to_string()).about(field)
     }
 
     pub fn over_limit(field: &str, limit: usize, unit: &str) -> Self {
-        Self::new(Fault::Invalid, "over_limit", format!("`{field}`: send at most {limit} {unit}."))
+        Self::new(Fault::Invalid, "over_limit", format!("send at most {limit} {unit}.")).about(field)
     }
 
-    pub fn unauthenticated(detail: impl Into<String>) -> Self {
-        Self::new(Fault::Unauthenticated, "unauthenticated", detail)
+    pub fn unauthenticated(reason: impl Into<String>) -> Self {
+        Self::new(Fault::Unauthenticated, "unauthenticated", reason)
     }
 
-    pub fn forbidden(detail: impl Into<String>) -> Self {
-        Self::new(Fault::Forbidden, "forbidden", detail)
+    pub fn forbidden(reason: impl Into<String>) -> Self {
+        Self::new(Fault::Forbidden, "forbidden", reason)
     }
 
     pub fn missing(what: &str, id: impl std::fmt::Display) -> Self {
         Self::new(Fault::Missing, "not_found", format!("There is no {what} `{id}`."))
     }
 
-    pub fn conflict(code: &'static str, detail: impl Into<String>) -> Self {
-        Self::new(Fault::Conflict, code, detail)
+    pub fn conflict(code: &'static str, reason: impl Into<String>) -> Self {
+        Self::new(Fault::Conflict, code, reason)
     }
 }

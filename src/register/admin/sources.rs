@@ -19,6 +19,7 @@ use crate::domain::types::interval::Interval;
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::{ClaimKey, Email, Name, WebUrl};
 use crate::domain::types::rejection::Rejection;
+use crate::domain::types::stored;
 use crate::domain::types::time::DAY;
 use crate::outbound::http::{self, Failure};
 use crate::register::paging::{Page, Paging};
@@ -191,7 +192,7 @@ impl Register {
     /// With its stored headers. A `Retry-After` pauses its refreshes too.
     pub(crate) async fn fetch_stored(&self, source: &Source, wanted: Option<&[ClaimKey]>) -> Result<Fetched> {
         let headers = credentials::secret(&mut self.db().await?, &SecretOf::Source(source.name.clone())).await?;
-        let fetched = self.fetch(source, &serde_json::from_str(headers.as_deref().unwrap_or("{}"))?, wanted).await;
+        let fetched = self.fetch(source, &stored::from_json(headers.as_deref().unwrap_or("{}"))?, wanted).await;
         if let Err(Failure { retry_after: Some(wait), .. }) = &fetched {
             leases::reschedule(&self.database, &pause_of(source), self.now() + DAY.min(*wait)).await?;
         }

@@ -131,9 +131,7 @@ impl Register {
                 true
             }
             Err(fault) => {
-                let detail = fault.rejection.detail.trim_start_matches(&format!("`{}`: ", fault.column)).to_owned();
-
-                errors.add(row.number, fault.column, detail);
+                errors.add(row.number, fault.column, fault.rejection.reason);
                 false
             }
         });

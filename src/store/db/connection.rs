@@ -12,6 +12,7 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Postgres, Row as _, Sqlite};
 
 use super::sql::{Insert, Param, Sql, sql};
 use crate::domain::limits;
+use crate::domain::types::stored;
 use crate::domain::types::time::Time;
 use crate::store::{Result, StoreError};
 
@@ -137,11 +138,11 @@ impl Row {
     }
 
     pub(crate) fn json<T: serde::de::DeserializeOwned>(&self, column: usize) -> Result<T> {
-        Ok(serde_json::from_str(self.get(column)?)?)
+        Ok(stored::from_json(self.get(column)?)?)
     }
 
     pub(crate) fn parsed<T: FromStr<Err = String>>(&self, column: usize) -> Result<T> {
-        self.get::<&str>(column)?.parse().map_err(StoreError::Corrupt)
+        stored::from_text(self.get(column)?).map_err(StoreError::Corrupt)
     }
 
     /// An erased personal part is null on PostgreSQL and blank on SQLite: see `erase_personal`.

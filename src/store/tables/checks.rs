@@ -7,6 +7,7 @@ use super::{ledger, records};
 use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::limits;
 use crate::domain::records::outcome::{Outcome, Sending};
+use crate::domain::types::stored;
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{Sql, ints, sql};
 use crate::store::{Connection, Database, Result};
@@ -167,7 +168,7 @@ pub async fn tally(database: &Database, span: Span, mut take: impl FnMut(Group))
                 declared: row.count(2)? == 1,
                 outcome: row.get::<Option<&str>>(3)?.map(|_| row.parsed(3)).transpose()?,
                 altered: row.count(4)? == 1,
-                objections: serde_json::from_str::<Vec<index::Objection>>(row.get::<Option<&str>>(5)?.unwrap_or("[]"))?,
+                objections: stored::from_json::<Vec<index::Objection>>(row.get::<Option<&str>>(5)?.unwrap_or("[]"))?,
                 checks: row.count(6)?,
             });
         }

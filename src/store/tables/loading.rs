@@ -16,6 +16,7 @@ use crate::domain::limits;
 use crate::domain::records::outcome::Outcome;
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::ClaimKey;
+use crate::domain::types::stored;
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{Sql, ints, sql, texts};
 use crate::store::{Connection, Result};
@@ -76,12 +77,12 @@ pub async fn cited(
     let (claims, open): (String, String) =
         db.one(sql!(query, texts(&unseen), texts(&unseen)), |row| Ok((row.get(0)?, row.get(1)?))).await?;
     for json in claims.lines() {
-        let claim: Claim = serde_json::from_str(json)?;
+        let claim: Claim = stored::from_json(json)?;
         claim_cache.put(&claim.key, Some(json));
         state.claims.load(claim);
     }
     for json in open.lines() {
-        state.escalations.load(serde_json::from_str(json)?);
+        state.escalations.load(stored::from_json(json)?);
     }
     Ok(())
 }

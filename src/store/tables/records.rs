@@ -14,6 +14,7 @@ use crate::domain::records::revisit::Revisit;
 use crate::domain::records::source::Source;
 use crate::domain::records::watch::Watch;
 use crate::domain::records::webhook::Webhook;
+use crate::domain::types::stored;
 use crate::domain::types::time::Time;
 use crate::store::db::connection::Row;
 use crate::store::db::sql::{Insert, Param, Sql, params, sql};
@@ -195,7 +196,7 @@ pub(crate) async fn select<R: StoredRecord>(db: &mut Connection, rest: Sql) -> R
         if R::HAS_PERSONAL
             && let Some(personal) = row.personal(1)?
         {
-            record.attach(&serde_json::from_str(&personal)?);
+            record.attach(&stored::from_json(&personal)?);
         }
         Ok(record)
     };

@@ -10,6 +10,7 @@ use askama::Template;
 
 use super::page::{Shown, Stop, link, show_as};
 use crate::domain::types::rejection::Rejection;
+use crate::error::Error;
 use crate::http::problem::Problem;
 use crate::http::strict;
 use crate::register::Result;
@@ -87,25 +88,28 @@ impl Form {
 
     /// An operation's rejection goes on the field that it names, or on the form.
     pub fn attempt<T>(&self, outcome: Result<T>) -> Option<T> {
-        outcome.map_err(Problem::from).map_err(|problem| self.reject(&problem)).ok()
+        outcome.map_err(|error| self.reject(error)).ok()
     }
 
-    fn reject(&self, problem: &Problem) {
+    fn reject(&self, error: Error) {
+        let on_a_field = match &error {
+            Error::Rejected(Rejection { field: Some(field), reason, .. }) if self.all(field).next().is_some() => {
+                Some((field.clone(), reason.clone()))
+            }
+            _ => None,
+        };
+        let problem = Problem::from(error);
         self.status.replace(Some(problem.status_code()));
         if let Some(cause) = &problem.cause {
             tracing::error!(cause, "a form failed");
         }
-        let named = problem
-            .detail
-            .strip_prefix('`')
-            .and_then(|rest| rest.split_once("`: "))
-            .filter(|(field, _)| self.all(field).next().is_some());
+
         let (field, detail) = match problem.code {
             "stale_version" => (
                 "",
                 "Someone changed this claim while you were looking at it. Nothing was saved. See what changed, then try again.",
             ),
-            _ => named.unwrap_or(("", &problem.detail)),
+            _ => on_a_field.as_ref().map_or(("", &*problem.detail), |(field, reason)| (field, reason)),
         };
         self.noting::<()>(field, Err(detail));
     }
