@@ -21,10 +21,6 @@ pub const CITATIONS: usize = 200;
 pub const MESSAGE_CHARS: usize = 100_000;
 pub const IDENTIFIER_BYTES: usize = 512;
 pub const DECLARED_FIGURES: usize = 200;
-/// A message of nothing but wrong figures must not draw an answer many times its size.
-pub const FIGURES_EXPLAINED: usize = 50;
-pub const SEND_WITHIN: Duration = Duration::from_secs(3600);
-pub const CART_COMMIT_WITHIN: Duration = Duration::from_secs(15 * 60);
 pub const RETRY_WINDOW: Duration = Duration::from_secs(24 * 3600);
 pub const REFRESH_TIME: Duration = Duration::from_secs(2);
 

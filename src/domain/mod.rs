@@ -15,3 +15,6 @@ pub mod types;
 
 #[cfg(test)]
 pub mod properties;
+
+#[cfg(test)]
+mod released;

@@ -9,9 +9,11 @@ use super::decide::checks::evaluate;
 use super::ledger::state::State;
 use super::reading::{self, check};
 use super::records::people::{Person, PersonStatus};
+use super::rules::CURRENT;
 use super::types::actor::Actor;
 use super::types::amount::Amount;
 use super::types::currency::Currency;
+use super::types::denomination::Denomination;
 use super::types::interval::Interval;
 use super::types::time::{DAY, Time};
 
@@ -37,7 +39,7 @@ pub fn money() -> impl Strategy<Value = (Amount, Currency)> {
 
 /// What section "Claims" of the reference says a state follows from, in whole days.
 #[derive(Debug)]
-struct Facts {
+struct Situation {
     disputed: bool,
     owner: Option<PersonStatus>,
     checked_days_ago: Option<u32>,
@@ -48,7 +50,7 @@ struct Facts {
 
 const NOW: Time = Time(1_772_445_600_000_000);
 
-fn facts() -> impl Strategy<Value = Facts> {
+fn facts() -> impl Strategy<Value = Situation> {
     use proptest::{bool::weighted, option, sample::select};
     let status = select(&[
         PersonStatus::Active,
@@ -65,7 +67,7 @@ fn facts() -> impl Strategy<Value = Facts> {
         option::of(1..4_u32),
         option::of(0..5_u32),
     )
-        .prop_map(|(disputed, owner, checked_days_ago, review_days, commit_days, expires_in_days)| Facts {
+        .prop_map(|(disputed, owner, checked_days_ago, review_days, commit_days, expires_in_days)| Situation {
             disputed,
             owner,
             checked_days_ago,
@@ -75,7 +77,7 @@ fn facts() -> impl Strategy<Value = Facts> {
         })
 }
 
-impl Facts {
+impl Situation {
     fn is_past(&self, limit: Option<u32>) -> bool {
         limit.zip(self.checked_days_ago).is_some_and(|(limit, age)| age >= limit)
     }
@@ -121,15 +123,15 @@ proptest! {
         let request = serde_json::json!({"action": {"description": "£29", "intent": intent, "age_stated": age_stated}, "claims": keys});
         let (asked, texts) = check::parse(serde_json::from_value(request).unwrap());
         let asked = asked.into();
-        let verdict = evaluate(&state, &asked, &texts, NOW).verdict;
+        let verdict = evaluate(CURRENT, &state, &asked, &texts, NOW).verdict;
 
         for (facts, claim) in cited.iter().zip(&verdict.claims) {
             prop_assert_eq!(claim.reasons.iter().map(|reason| reason.as_str()).collect::<Vec<_>>(), facts.reasons(commits));
         }
-        let may_be_said = |facts: &Facts| facts.reasons(commits).is_empty() && (age_stated || !facts.is_past(facts.commit_days));
+        let may_be_said = |facts: &Situation| facts.reasons(commits).is_empty() && (age_stated || !facts.is_past(facts.commit_days));
         prop_assert_eq!(verdict.allowed, cited.iter().all(may_be_said));
         if let Some(send_by) = verdict.send_by {
-            prop_assert!(evaluate(&state, &asked, &texts, Time(send_by.0 - 1)).verdict.allowed);
+            prop_assert!(evaluate(CURRENT, &state, &asked, &texts, Time(send_by.0 - 1)).verdict.allowed);
         }
     }
 
@@ -156,7 +158,12 @@ proptest! {
     #[test]
     fn a_displayed_price_is_found_as_that_price((amount, currency) in money()) {
         let found = reading::scan(&format!("It is {} today.", currency.display(amount)));
-        prop_assert!(matches!(&found[..], [only] if only.figure.states(amount, currency)));
+        prop_assert!(matches!(&found[..], [only] if CURRENT.states(&only.figure, amount, currency)));
+    }
+
+    #[test]
+    fn the_rules_and_the_reader_find_the_same_unit_in_a_quote(text in "-?[0-9., ']{0,12}( ?days)?") {
+        prop_assert_eq!((CURRENT.unit_in_quote)(&text), reading::leading_number(&text).map(|(_, unit)| unit));
     }
 
     #[test]
@@ -171,5 +178,18 @@ proptest! {
         let written = Time(micros).to_string();
         prop_assert_eq!(&written, &Time(micros).utc().to_rfc3339_opts(chrono::SecondsFormat::Micros, true));
         prop_assert_eq!(written.parse(), Ok(Time(micros)));
+    }
+}
+
+/// When an upgrade of the currency tables fails this, the new facts need a new version of the rules.
+#[test]
+fn the_current_rules_know_each_currency_as_it_is_shown() {
+    let letters = || 'A'..='Z';
+    let codes = letters().flat_map(|a| letters().flat_map(move |b| letters().map(move |c| format!("{a}{b}{c}"))));
+    let currencies: Vec<Currency> = codes.filter_map(|code| Currency::from_code(&code)).collect();
+    assert!(currencies.len() > 150);
+    for currency in currencies {
+        let by_the_rules = (CURRENT.decimals(currency), CURRENT.custom(Denomination::One(currency)));
+        assert_eq!(by_the_rules, (currency.decimals(), currency.custom()), "{currency}");
     }
 }

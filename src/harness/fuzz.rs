@@ -6,6 +6,7 @@ use crate::domain::ledger::state::State;
 use crate::domain::reading::{self, check};
 use crate::domain::records::check::Check;
 use crate::domain::request::CheckRequest;
+use crate::domain::rules::CURRENT;
 use crate::domain::types::time::Time;
 use crate::http::strict;
 use crate::import::{self, Options};
@@ -21,7 +22,7 @@ pub fn fuzz_figures(text: &str) {
 pub fn fuzz_json(body: &[u8]) {
     if let Ok(request) = strict::json::<CheckRequest>(body) {
         let (asked, texts) = check::parse(request);
-        let check = serde_json::to_string(&evaluate(&State::default(), &asked.into(), &texts, Time(0)));
+        let check = serde_json::to_string(&evaluate(CURRENT, &State::default(), &asked.into(), &texts, Time(0)));
         assert!(
             check.and_then(|text| serde_json::from_str::<Check>(&text)).is_ok(),
             "a check's record cannot be read back"

@@ -4,6 +4,7 @@ mod fuzz;
 mod in_process;
 
 use crate::domain::reading;
+use crate::domain::rules::CURRENT;
 
 pub use crate::outbound::choose_tls;
 pub use fuzz::{fuzz_figures, fuzz_import, fuzz_json};
@@ -15,5 +16,5 @@ pub fn money_in(text: &str) -> Vec<String> {
         .into_iter()
         .map(|found| found.figure)
         .filter(|figure| figure.is_money() && !figure.doubtful);
-    money.map(|figure| figure.likely_amount().without_trailing_zeros().to_string()).collect()
+    money.map(|figure| CURRENT.likely_amount(&figure).without_trailing_zeros().to_string()).collect()
 }

@@ -11,9 +11,9 @@ mod options;
 
 use std::collections::HashMap;
 
-use crate::domain::claim::repeats_its_amount;
 use crate::domain::decide::import::ImportRow;
 use crate::domain::limits;
+use crate::domain::reading::repeats_its_amount;
 use crate::domain::types::time::Time;
 use formats::grid::Grid;
 use formats::{delimited, json, text, workbook, xml};

@@ -5,6 +5,7 @@ use super::{Anchor, Verified};
 use crate::auth::secret::{Secret, checkpoint_signer};
 use crate::domain::ledger::replay::{Flaw, Replay};
 use crate::domain::limits;
+use crate::domain::rules::VERSIONS;
 use crate::random;
 use crate::register::Location;
 use crate::store::tables::ledger;
@@ -27,7 +28,7 @@ pub async fn verify(
     }
     let anchored = checkpoint.as_ref().map(|checkpoint| checkpoint.size);
     let seed = random::random().map(u64::from_le_bytes).map_err(|error| Flaw::overall(error.to_string()))?;
-    let (mut replay, mut comparison) = (Replay::new(checkpoint), Comparison::new(seed));
+    let (mut replay, mut comparison) = (Replay::new(VERSIONS, checkpoint), Comparison::new(seed));
     // A fault in the ledger itself explains a difference in the tables, so it is reported first.
     let mut table_flaw = None;
     loop {

@@ -6,6 +6,7 @@ use super::{Anchor, Verified};
 use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::ledger::replay::{Flaw, Replay, Totals};
 use crate::domain::limits;
+use crate::domain::rules::VERSIONS;
 
 /// `progress` is given the bytes done.
 pub fn verify(mut file: impl BufRead, anchor: &Anchor, progress: impl Fn(u64)) -> Result<Verified, Flaw> {
@@ -13,7 +14,7 @@ pub fn verify(mut file: impl BufRead, anchor: &Anchor, progress: impl Fn(u64)) -
     const LONGEST_LINE: u64 = 16 * limits::IMPORT_BYTES as u64;
     let checkpoint = anchor.open(None)?;
     let anchored = checkpoint.as_ref().map(|checkpoint| checkpoint.size);
-    let (mut replay, mut bytes, mut done) = (Replay::new(checkpoint), Vec::new(), 0);
+    let (mut replay, mut bytes, mut done) = (Replay::new(VERSIONS, checkpoint), Vec::new(), 0);
     loop {
         let seq = replay.totals.entries + 1;
         bytes.clear();

@@ -6,16 +6,16 @@ use utoipa::ToSchema;
 use super::card::Card;
 use super::claim::{Audience, CitedClaim};
 use super::explain;
-use crate::domain::ledger::entry::{Entry, numbered_id};
+use crate::domain::ledger::entry::Entry;
 use crate::domain::records::check::{Check, CheckText};
 use crate::domain::records::escalation::Escalation;
 use crate::domain::records::verdict::{GapCode, JudgedFigure, Next, RefusalCode};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
+use crate::domain::types::ids::{CHECK_PREFIX, numbered_id};
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::time::Time;
 
-pub const CHECK_PREFIX: &str = "chk";
 const HOLDING_LINE: &str = "Let me confirm that figure and get back to you.";
 
 #[derive(Clone, Debug, Serialize, ToSchema)]

@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::domain::claim::Dispute;
-use crate::domain::claim::state::{ClaimState, Purpose, Reason, ResolvedClaim};
+use crate::domain::claim::state::{ClaimState, Reason, ResolvedClaim};
 use crate::domain::claim::value::{ClaimValue, Value};
 use crate::domain::records::people::Role;
 use crate::domain::records::snapshot::Snapshot;
@@ -81,7 +81,7 @@ pub struct ClaimView {
 impl ClaimView {
     pub fn of(resolved: &ResolvedClaim, audience: Audience, now: Time) -> Self {
         let claim = &resolved.claim;
-        let reasons = resolved.reasons(Purpose::Mention, now);
+        let reasons = resolved.reasons(now);
         let state = ClaimState::given(&reasons);
         let value = ShownValue::to(audience, state, &claim.value);
         let staff = audience == Audience::Staff;

@@ -9,8 +9,6 @@ use crate::domain::records::webhook::EventType;
 use crate::domain::types::names::{ClaimKey, Email};
 use crate::domain::types::time::Time;
 
-pub const EVENT_PREFIX: &str = "evt";
-
 /// An event that has not been given its id yet.
 #[derive(Clone, Debug)]
 pub struct NewEvent {

@@ -3,14 +3,19 @@
 //! Only usable claims' values may appear here.
 
 use crate::domain::claim::state::Reason;
-use crate::domain::records::check::{Check, CheckText};
+use crate::domain::records::check::{Check, CheckText, Whose};
 use crate::domain::records::snapshot::Snapshot;
 use crate::domain::records::verdict::{GapCode, RefusalCode, Remark};
 use crate::domain::rules::backing::Arithmetic;
-use crate::domain::types::figure::Figure;
+use crate::domain::rules::{CURRENT, Rules, VERSIONS};
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::prose::excerpt;
 use crate::domain::types::time::Time;
+
+/// An entry from a newer replica is put into words as well as today's rules can.
+fn rules_of(check: &Check) -> &'static Rules {
+    Rules::among(VERSIONS, check.rules).unwrap_or(CURRENT)
+}
 
 const WAIT: &str = "Do not quote it: give the buyer the `say` line and wait for the escalation.";
 
@@ -72,9 +77,13 @@ fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> S
     let Some((index, figure)) = index.and_then(|index| Some((index, check.asked.figures.get(index)?))) else {
         return "A figure has no backing.".into();
     };
-    let written = figure_text(index, figure, texts);
-    let arithmetic = Arithmetic::of(&check.asked, &check.verdict.claims);
-    let for_another_period = arithmetic.sums.iter().find(|sum| figure.states(sum.amount, sum.currency));
+    let rules = rules_of(check);
+    // As the message had it, or rebuilt from the entry once the message is erased.
+    let written = texts
+        .and_then(|texts| texts.figure(index))
+        .map_or_else(|| format!("{} {}", rules.likely_amount(figure), figure.unit), excerpt);
+    let arithmetic = Arithmetic::of(rules, &check.asked, &check.verdict.claims);
+    let for_another_period = arithmetic.sums.iter().find(|sum| rules.states(figure, sum.amount, sum.currency));
     if let Some((sum, said)) = for_another_period.zip(figure.per)
         && let Some(period) = sum.periods.iter().find(|period| **period != said)
     {
@@ -101,13 +110,6 @@ fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> S
         + " Correct it, cite the claim it comes from (with `quantity`, `less` or `plus` for a total), or list it in `other_figures` if it is the buyer's or a third party's."
 }
 
-/// As the message had it, or rebuilt from the entry once the message is erased.
-pub fn figure_text(index: usize, figure: &Figure, texts: Option<&CheckText>) -> String {
-    texts
-        .and_then(|texts| texts.figure(index))
-        .map_or_else(|| format!("{} {}", figure.likely_amount(), figure.unit), excerpt)
-}
-
 pub fn gap(gap: &Remark<GapCode>, texts: Option<&CheckText>) -> String {
     let key = gap.key.as_deref().unwrap_or("");
     match gap.code {
@@ -128,8 +130,8 @@ pub fn gap(gap: &Remark<GapCode>, texts: Option<&CheckText>) -> String {
                 "\"{}\" was declared as {} figure and was not checked.",
                 excerpt(&other.text),
                 match other.whose {
-                    crate::domain::records::check::Whose::Buyer => "the buyer's",
-                    crate::domain::records::check::Whose::ThirdParty => "a third party's",
+                    Whose::Buyer => "the buyer's",
+                    Whose::ThirdParty => "a third party's",
                 }
             ),
             None => "A figure was declared as someone else's and was not checked.".into(),

@@ -6,14 +6,14 @@ pub mod value;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::limits;
 use super::types::actor::Actor;
 use super::types::figure::Figure;
 use super::types::interval::Interval;
 use super::types::names::{ClaimKey, Email, Label, Name, Note, Statement, WebUrl};
 use super::types::serde_text::{is_default, string_enum};
 use super::types::time::Time;
-use super::{limits, reading};
-use value::{Money, Value};
+use value::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
@@ -80,7 +80,7 @@ impl Claim {
         Self {
             key,
             statement,
-            figures: figures_in(&value),
+            figures: Vec::new(),
             value,
             owner: None,
             review_interval,
@@ -111,7 +111,7 @@ impl Claim {
     pub fn set_value(&mut self, value: &Value) -> bool {
         let is_new = self.value != *value;
         if is_new {
-            (self.figures, self.value) = (figures_in(value), value.clone());
+            (self.figures, self.value) = (Vec::new(), value.clone());
             self.void_check();
         }
         is_new
@@ -182,17 +182,4 @@ impl Claim {
             _ => None,
         }
     }
-}
-
-fn figures_in(value: &Value) -> Vec<Figure> {
-    reading::scan(value.wording().unwrap_or("")).into_iter().map(|found| found.figure).collect()
-}
-
-/// A statement that spells out the price would go on telling it after the value is withheld or changed.
-pub fn repeats_its_amount(statement: &str, value: &Value) -> bool {
-    let Some(Money { amount, currency, .. }) = value.price() else { return false };
-    statement.contains(|c: char| c.is_numeric() || c.is_whitespace())
-        && reading::scan(statement)
-            .iter()
-            .any(|found| !found.figure.doubtful && found.figure.states(*amount, *currency))
 }

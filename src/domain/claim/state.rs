@@ -3,8 +3,6 @@
 use std::sync::Arc;
 
 use super::Claim;
-use crate::domain::limits;
-use crate::domain::types::interval::Interval;
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 
@@ -45,29 +43,21 @@ impl ResolvedClaim {
         self.claim.due_after(self.last_checked_at())
     }
 
-    /// When it becomes too old for this purpose, if a limit applies. For a mention, when its age must be stated.
-    pub fn commit_by(&self, purpose: Purpose) -> Option<Time> {
-        let cart_default =
-            (purpose == Purpose::ChangeCart).then_some(Interval::seconds(limits::CART_COMMIT_WITHIN.as_secs()));
-        Some(self.claim.commit_within.or(cart_default)?.after(self.last_checked_at()?))
-    }
-
-    pub fn reasons(&self, purpose: Purpose, now: Time) -> Vec<Reason> {
-        let too_old = purpose != Purpose::Mention && self.commit_by(purpose).is_some_and(|limit| now >= limit);
+    /// What keeps it from being mentioned. The rules add what keeps it from being committed to.
+    pub fn reasons(&self, now: Time) -> Vec<Reason> {
         [
             (Reason::Retired, !self.claim.is_live()),
             (Reason::Disputed, !self.claim.disputes.is_empty()),
             (Reason::Unowned, !self.owner_is_active),
             (Reason::Overdue, self.due_at().is_none_or(|due| now >= due)),
-            (Reason::TooOldToCommit, too_old),
         ]
         .into_iter()
         .filter_map(|(reason, holds)| holds.then_some(reason))
         .collect()
     }
 
-    pub fn state(&self, purpose: Purpose, now: Time) -> ClaimState {
-        ClaimState::given(&self.reasons(purpose, now))
+    pub fn state(&self, now: Time) -> ClaimState {
+        ClaimState::given(&self.reasons(now))
     }
 
     /// A copy to change. It carries its last check itself, since the source has not seen what it will become.

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use super::{Context, Decided, Decision, record_with};
 use crate::domain::answers::explain;
-use crate::domain::ledger::entry::{Change, EntryType, Personal, numbered_id};
+use crate::domain::ledger::entry::{Change, EntryType, Personal};
 use crate::domain::ledger::state::State;
 use crate::domain::limits;
-use crate::domain::records::check::{Check, CheckText, Findings, ParsedCheck, RULES};
-use crate::domain::records::escalation::{Escalation, EscalationStatus};
-use crate::domain::records::verdict::{Next, Verdict};
-use crate::domain::rules::judge::judge;
+use crate::domain::records::check::{Check, CheckText, ParsedCheck};
+use crate::domain::records::verdict::Verdict;
+use crate::domain::rules::{CURRENT, Rules};
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::domain::types::time::Time;
 
@@ -26,19 +25,15 @@ pub struct Checking {
     pub action_fingerprint: String,
 }
 
-pub fn evaluate(state: &State, asked: &Arc<ParsedCheck>, texts: &CheckText, now: Time) -> Check {
-    let findings = Findings::establish(asked, texts, state);
-    Check {
-        rules: RULES,
-        verdict: judge(asked, &findings, state, now),
-        asked: asked.clone(),
-        findings,
-        attempt_of: None,
-    }
+pub fn evaluate(rules: &Rules, state: &State, asked: &Arc<ParsedCheck>, texts: &CheckText, now: Time) -> Check {
+    let facts = state.facts(asked, texts.action.grant.as_deref());
+    let findings = rules.findings(asked, texts, &facts);
+    let verdict = rules.judge(asked, &findings, &facts, now);
+    Check { rules: rules.version, asked: asked.clone(), findings, verdict, attempt_of: None }
 }
 
 pub(super) fn check(cx: &Context, checking: &Checking) -> Decided {
-    let mut check = evaluate(cx.state, &checking.asked, &checking.texts, cx.now);
+    let mut check = evaluate(CURRENT, cx.state, &checking.asked, &checking.texts, cx.now);
     let earlier = checking.retry_fingerprint.as_ref().and_then(|fingerprint| cx.state.first_seen.get(fingerprint));
     if let Some(first) = earlier.filter(|first| cx.now < first.at + limits::RETRY_WINDOW) {
         if first.body_digest.as_ref() != Some(&checking.body_digest) {
@@ -57,31 +52,13 @@ pub(super) fn check(cx: &Context, checking: &Checking) -> Decided {
             .map(|refusal| explain::refusal(refusal, &check, Some(&checking.texts), cx.now))
             .collect();
     }
-    let change =
-        Change { escalations: escalate(cx.state, &check, cx.seq, cx.now), check: Some(check), ..Change::default() };
+    let change = Change {
+        escalations: CURRENT
+            .escalations(&check, cx.seq, cx.now, |key| Ok::<_, Rejection>(cx.state.escalations.in_group(key).next()))?,
+        check: Some(check),
+        ..Change::default()
+    };
     record_with(EntryType::Check, change, Some(Personal { check: Some(texts), ..Personal::default() }))
-}
-
-/// One open escalation for each key, however many checks meet it.
-pub fn escalate(state: &State, check: &Check, seq: u64, now: Time) -> Vec<Escalation> {
-    let purpose = check.asked.purpose();
-    let refusals = check.verdict.refusals.iter().filter(|refusal| refusal.code.next() == Next::Escalate);
-    (refusals.filter_map(|refusal| refusal.key.as_ref()).enumerate())
-        .map(|(index, key)| match state.escalations.in_group(key).next() {
-            Some(open) => Escalation { checks: open.checks + 1, purpose: open.purpose.max(purpose), ..open.clone() },
-            None => Escalation {
-                id: format!("{}_{index}", numbered_id("esc", seq)),
-                key: key.clone(),
-                status: EscalationStatus::Open,
-                purpose,
-                checks: 1,
-                opened_at: now,
-                ended_at: None,
-                note: None,
-                widened: false,
-            },
-        })
-        .collect()
 }
 
 /// Whether a retry may be given the first answer: no cited claim or grant has changed or run out since.

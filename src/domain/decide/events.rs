@@ -8,10 +8,10 @@ use crate::domain::claim::{Claim, Stage};
 use crate::domain::ledger::entry::{Entry, EntryType};
 use crate::domain::ledger::state::State;
 use crate::domain::records::escalation::Escalation;
-use crate::domain::records::snapshot::Snapshot;
 use crate::domain::records::source::Source;
 use crate::domain::records::watch::Watch;
 use crate::domain::records::webhook::EventType;
+use crate::domain::rules::CURRENT;
 use crate::domain::types::names::ClaimKey;
 
 /// What an entry is news of, judged against the state before it.
@@ -70,7 +70,7 @@ fn of_escalation(before: &State, entry: &Entry, escalation: &Escalation) -> Opti
         "key": key,
         "status": escalation.status,
         "checks": escalation.checks,
-        "state": resolved.as_ref().map(|resolved| resolved.state(escalation.purpose, entry.at)),
+        "state": resolved.as_ref().map(|resolved| CURRENT.snapshot(resolved, escalation.purpose, entry.at).state()),
         "statement": resolved.as_ref().map(|resolved| &resolved.claim.statement),
         "owner": resolved.as_ref().map(|resolved| &resolved.claim.owner),
     });
@@ -92,7 +92,7 @@ fn of_watch(before: &State, entry: &Entry, watch: &Watch) -> Option<NewEvent> {
     let resolved = before.resolved(&watch.key);
     let mut data = json!({"watch_id": watch.id, "grant": watch.grant, "key": watch.key});
     if watch.alerts > alerts_before {
-        let seen = Snapshot::of(&resolved?, Purpose::Mention, entry.at);
+        let seen = CURRENT.snapshot(&resolved?, Purpose::Mention, entry.at);
         data["alert_id"] = json!(format!("{}_{}", watch.id.replacen("wat", "alr", 1), watch.alerts));
         data["statement"] = json!(seen.statement);
         data["value"] = json!(seen.value);

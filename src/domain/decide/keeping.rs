@@ -1,17 +1,21 @@
 //! What holds for every change to a claim, whoever makes it: who may, what fits, and its next version.
 
 use super::Context;
+use crate::domain::claim::Claim;
 use crate::domain::claim::state::ResolvedClaim;
-use crate::domain::claim::{Claim, repeats_its_amount};
 use crate::domain::limits;
+use crate::domain::reading::{figures_in, repeats_its_amount};
 use crate::domain::records::people::Person;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::{ClaimKey, Email, Label};
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::domain::types::time::Time;
 
-/// Gives a changed claim its version and times. Every claim passes through here on its way into an entry.
+/// Gives a changed claim its figures, version and times. Every claim passes through here on its way into an entry.
 pub fn finished(cx: &Context, mut claim: Claim) -> Claim {
+    if claim.figures.is_empty() {
+        claim.figures = figures_in(&claim.value);
+    }
     let old = cx.state.claims.get(&claim.key);
     if old.is_none_or(|old| old.differs_from(&claim)) {
         claim.version = old.map_or(0, |old| old.version) + 1;

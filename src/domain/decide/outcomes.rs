@@ -1,9 +1,9 @@
 //! Recording what went out after a check.
 
 use super::{Context, Decided, Decision, record_with};
-use crate::domain::answers::check::CHECK_PREFIX;
-use crate::domain::ledger::entry::{Change, EntryType, Personal, numbered_id};
+use crate::domain::ledger::entry::{Change, EntryType, Personal};
 use crate::domain::records::outcome::{Outcome, Sending};
+use crate::domain::types::ids::{CHECK_PREFIX, numbered_id};
 use crate::domain::types::rejection::Rejection;
 
 pub(super) fn report(cx: &Context, check_seq: u64, sending: Sending, message: Option<&str>) -> Decided {

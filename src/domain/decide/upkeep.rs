@@ -6,6 +6,7 @@ use super::{Context, Decided, Decision, record};
 use crate::domain::claim::state::ClaimState;
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::records::escalation::{Escalation, EscalationStatus};
+use crate::domain::rules::CURRENT;
 use crate::domain::types::names::ClaimKey;
 
 pub fn record_if(anything: bool, kind: EntryType, change: Change) -> Decided {
@@ -17,7 +18,9 @@ pub(super) fn settle(cx: &Context, keys: &[ClaimKey]) -> Decided {
     for key in keys {
         let resolved = cx.state.resolved(key);
         let is_met = |open: &&Escalation| {
-            resolved.as_ref().is_some_and(|resolved| resolved.state(open.purpose, cx.now) == ClaimState::Usable)
+            resolved
+                .as_ref()
+                .is_some_and(|resolved| CURRENT.snapshot(resolved, open.purpose, cx.now).state() == ClaimState::Usable)
         };
         change.escalations.extend(
             cx.state

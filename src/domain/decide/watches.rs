@@ -2,7 +2,7 @@
 
 use super::grants::may_follow_up;
 use super::{Context, Decided, Decision, record};
-use crate::domain::claim::state::{ClaimState, Purpose};
+use crate::domain::claim::state::ClaimState;
 use crate::domain::claim::value::Value;
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::records::watch::{Condition, Watch};
@@ -33,8 +33,7 @@ fn record_watch(cx: &Context, kind: EntryType, watch: &Watch) -> Decided {
 
 pub(super) fn add_watch(cx: &Context, id: &str, grant: &str, key: &ClaimKey, condition: Condition) -> Decided {
     may_follow_up(cx, grant)?;
-    let usable =
-        cx.state.resolved(key).filter(|resolved| resolved.state(Purpose::Mention, cx.now) == ClaimState::Usable);
+    let usable = cx.state.resolved(key).filter(|resolved| resolved.state(cx.now) == ClaimState::Usable);
     let watch = Watch {
         id: id.into(),
         grant: grant.into(),

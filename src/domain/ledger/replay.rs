@@ -2,16 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use serde::Deserialize;
-
 use super::apply::apply;
 use super::checkpoint::Checkpoint;
 use super::entry::{Entry, EntryType, FORMAT, LedgerLine, Personal, sha256_hex};
 use super::state::State;
 use super::tree::{self, Hash, MerkleFrontier, Node};
-use crate::domain::decide::checks::escalate;
-use crate::domain::records::check::{Findings, RULES};
-use crate::domain::rules::judge::judge;
+use crate::domain::rules::{CURRENT, Rules};
 use crate::domain::types::stored;
 use crate::domain::types::time::Time;
 
@@ -40,12 +36,12 @@ pub struct Totals {
     pub erased: u64,
 }
 
-#[derive(Default)]
-pub struct Replay {
+pub struct Replay<'a> {
     pub state: State,
     pub totals: Totals,
     /// An export is read page by page, so it may hold a personal part that a later line erased. A database may not.
     pub erased_but_present: Option<u64>,
+    versions: &'a [&'a Rules],
     anchor: Option<Checkpoint>,
     tree: MerkleFrontier,
     latest: Time,
@@ -60,25 +56,26 @@ pub struct Replayed {
     pub nodes: Vec<(Node, Hash)>,
 }
 
+const NEWER: &str = "the entry was written by a newer version of claims-register: verify it with that version";
+
+fn is_newer(entry: &str) -> bool {
+    let entry: serde_json::Value = serde_json::from_str(entry).unwrap_or_default();
+    entry["v"].as_u64() > Some(FORMAT.into())
+        || entry["change"]["check"]["rules"].as_u64() > Some(CURRENT.version.into())
+}
+
 /// The hashes and digests of one line, which need no other line.
 pub fn open_line(line: &LedgerLine) -> Result<(Entry, Option<Personal>, Hash), Flaw> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        v: u32,
-    }
     let flaw = |cause: &str| Flaw::at(line.seq, cause);
     let leaf = tree::leaf_hash(&line.entry);
     if hex::encode(leaf.0) != line.hash {
         return Err(flaw("the entry does not match its hash"));
     }
-    let newer = || flaw("the entry was written by a newer version of claims-register: verify it with that version");
-    let entry: Entry =
-        stored::from_json(&line.entry).map_err(|error| match stored::from_json::<Versioned>(&line.entry) {
-            Ok(versioned) if versioned.v > FORMAT => newer(),
-            _ => flaw(&format!("the entry cannot be read: {error}")),
-        })?;
-    if entry.v > FORMAT || entry.change.check.as_ref().is_some_and(|check| check.rules > RULES) {
-        return Err(newer());
+    let entry: Entry = stored::from_json(&line.entry).map_err(|error| {
+        if is_newer(&line.entry) { flaw(NEWER) } else { flaw(&format!("the entry cannot be read: {error}")) }
+    })?;
+    if entry.v > FORMAT {
+        return Err(flaw(NEWER));
     }
     if entry.seq != line.seq {
         return Err(flaw(&format!("the entry was written as seq {}", entry.seq)));
@@ -90,9 +87,19 @@ pub fn open_line(line: &LedgerLine) -> Result<(Entry, Option<Personal>, Hash), F
     Ok((entry, personal.map_err(|_| flaw("the personal part cannot be read"))?, leaf))
 }
 
-impl Replay {
-    pub fn new(anchor: Option<Checkpoint>) -> Self {
-        Self { anchor, ..Self::default() }
+impl<'a> Replay<'a> {
+    /// Each check is judged by the one of `versions` that it names.
+    pub fn new(versions: &'a [&'a Rules], anchor: Option<Checkpoint>) -> Self {
+        Self {
+            state: State::default(),
+            totals: Totals::default(),
+            erased_but_present: None,
+            versions,
+            anchor,
+            tree: MerkleFrontier::default(),
+            latest: Time::default(),
+            unaccounted: BTreeSet::new(),
+        }
     }
 
     /// The caller takes the changed records from `state` after each line, and then calls `forget_settled`.
@@ -146,18 +153,21 @@ impl Replay {
             _ => return flaw("its type does not fit its content"),
         };
         self.totals.checks += 1;
-        if let Some(texts) = personal.and_then(|personal| personal.check.as_ref()) {
-            let mut found = Findings::establish(&check.asked, texts, &self.state);
+        let Some(rules) = Rules::among(self.versions, check.rules) else { return flaw(NEWER) };
+        let texts = personal.and_then(|personal| personal.check.as_ref());
+        let grant = texts.map_or(&check.findings.grant, |texts| &texts.action.grant);
+        let facts = self.state.facts(&check.asked, grant.as_deref());
+        if let Some(texts) = texts {
+            let mut found = rules.findings(&check.asked, texts, &facts);
             // Whether the recipient held a grant cannot be told again once its holder is erased.
-            let named = texts.action.grant.as_ref().and_then(|id| self.state.grants.get(id));
-            if named.is_some_and(|grant| grant.holder.is_none()) {
+            if facts.grant.is_some_and(|grant| grant.holder.is_none()) {
                 found.grant.clone_from(&check.findings.grant);
             }
             if found != check.findings {
                 return flaw("its findings do not follow from its text");
             }
         }
-        let verdict = judge(&check.asked, &check.findings, &self.state, entry.at);
+        let verdict = rules.judge(&check.asked, &check.findings, &facts, entry.at);
         if verdict != check.verdict {
             let told = |allowed| if allowed { "allowed" } else { "refused" };
             let (recorded, replayed) = (told(check.verdict.allowed), told(verdict.allowed));
@@ -165,7 +175,10 @@ impl Replay {
                 "the recorded verdict ({recorded}) is not what the register's state gives ({replayed}), or rests on other facts"
             ));
         }
-        if escalate(&self.state, check, entry.seq, entry.at) != entry.change.escalations {
+        if rules
+            .escalations(check, entry.seq, entry.at, |key| Ok::<_, Flaw>(self.state.escalations.in_group(key).next()))?
+            != entry.change.escalations
+        {
             return flaw("its escalations do not follow from its verdict");
         }
         Ok(())

@@ -9,6 +9,7 @@ use super::table::Table;
 use crate::domain::answers::event::NewEvent;
 use crate::domain::claim::Claim;
 use crate::domain::claim::state::ResolvedClaim;
+use crate::domain::records::check::ParsedCheck;
 use crate::domain::records::escalation::Escalation;
 use crate::domain::records::grant::Grant;
 use crate::domain::records::outcome::Outcome;
@@ -17,6 +18,7 @@ use crate::domain::records::revisit::Revisit;
 use crate::domain::records::source::Source;
 use crate::domain::records::watch::Watch;
 use crate::domain::records::webhook::Webhook;
+use crate::domain::rules::Facts;
 use crate::domain::types::actor::Actor;
 use crate::domain::types::names::Email;
 use crate::domain::types::time::Time;
@@ -75,6 +77,14 @@ impl State {
             owner_is_active: self.active(claim.owner.as_ref()).is_some(),
             source_read_at: source.and_then(|source| source.last_good_read_at),
             claim,
+        }
+    }
+
+    /// What the rules may know for this check. `grant` is the id that its action names.
+    pub fn facts<'a>(&'a self, asked: &'a ParsedCheck, grant: Option<&str>) -> Facts<'a> {
+        Facts {
+            claims: asked.keys().into_iter().map(|key| (key, self.resolved(key))).collect(),
+            grant: grant.and_then(|id| self.grants.get(id)),
         }
     }
 

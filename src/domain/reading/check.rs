@@ -4,6 +4,7 @@ use crate::domain::reading;
 use crate::domain::records::check::{CheckText, Cited, ParsedCheck, Quote};
 use crate::domain::records::grant::Permission;
 use crate::domain::request::{CheckRequest, OrShorthand};
+use crate::domain::rules::CURRENT;
 use crate::domain::types::figure::Figure;
 
 /// Scans the text and parts the request from its words. This is the costly step, so it runs before the writer.
@@ -12,7 +13,7 @@ pub fn parse(request: CheckRequest) -> (ParsedCheck, CheckText) {
     let found = reading::scan(action.message.as_deref().unwrap_or(&action.description));
     let others: Vec<Figure> =
         request.other_figures.iter().flat_map(|other| Quote::parse(&other.text).figures).collect();
-    let is_declared = |figure: &Figure| others.iter().any(|other| figure.agrees_with(other));
+    let is_declared = |figure: &Figure| others.iter().any(|other| CURRENT.agree(figure, other));
     let (citations, quoted) = (request.claims.into_iter())
         .map(|OrShorthand(citation)| {
             let (key, quantity, less, plus) = (citation.key, citation.quantity, citation.less, citation.plus);

@@ -13,11 +13,11 @@ mod units;
 
 use std::ops::Range;
 
+use super::claim::value::{Money, Value};
+use super::rules::CURRENT;
+use super::types::denomination::Denomination;
 use super::types::figure::Figure;
 use super::types::numeral::Readings;
-
-pub use super::types::denomination::Denomination;
-pub use period::Period;
 
 #[derive(Clone, Debug)]
 pub struct Found {
@@ -53,3 +53,16 @@ pub fn denomination_named(text: &str) -> Option<Denomination> {
 
 #[cfg(test)]
 mod tests;
+
+pub fn figures_in(value: &Value) -> Vec<Figure> {
+    scan(value.wording().unwrap_or("")).into_iter().map(|found| found.figure).collect()
+}
+
+/// A statement that spells out the price would go on telling it after the value is withheld or changed.
+pub fn repeats_its_amount(statement: &str, value: &Value) -> bool {
+    let Some(Money { amount, currency, .. }) = value.price() else { return false };
+    statement.contains(|c: char| c.is_numeric() || c.is_whitespace())
+        && scan(statement)
+            .iter()
+            .any(|found| !found.figure.doubtful && CURRENT.states(&found.figure, *amount, *currency))
+}

@@ -1,41 +1,15 @@
-//! The stretch of time that a price is for.
+//! Finds the period that a figure is given for.
 
-use super::tokens::{self, Gap, Kind, Token, is_at};
-use crate::domain::types::serde_text::string_enum;
-
-string_enum! {
-    Period { Hour = "hour", Day = "day", Week = "week", Month = "month", Quarter = "quarter", Year = "year" }
-}
-
-const SPELLINGS: [(Period, &str, &str); 6] = [
-    (Period::Hour, "hour hr h", "hourly"),
-    (Period::Day, "day d", "daily"),
-    (Period::Week, "week wk", "weekly pw"),
-    (Period::Month, "month mo mth mon m", "monthly pcm"),
-    (Period::Quarter, "quarter qtr", "quarterly"),
-    (Period::Year, "year yr annum y", "yearly annually annual pa"),
-];
+use super::tokens::{Gap, Kind, Token, is_at};
+use crate::domain::rules::CURRENT;
+use crate::domain::types::period::Period;
 
 fn noun(token: &Token) -> Option<Period> {
-    SPELLINGS.iter().find(|(_, nouns, _)| token.is(nouns)).map(|(period, ..)| *period)
+    CURRENT.period_words.iter().find(|(_, nouns, _)| token.is(nouns)).map(|(period, ..)| *period)
 }
 
 fn adverb(token: &Token) -> Option<Period> {
-    SPELLINGS.iter().find(|(_, _, adverbs)| token.is(adverbs)).map(|(period, ..)| *period)
-}
-
-impl Period {
-    /// The period in a claim's `per` (`month`, `seat per month`). A lone letter there may be a metre.
-    pub fn within(per: &str) -> Option<Self> {
-        tokens::split(per)
-            .iter()
-            .filter(|token| token.text.len() > 1)
-            .find_map(|token| noun(token).or_else(|| adverb(token)))
-    }
-
-    pub fn contradicts(one: Option<Self>, other: Option<Self>) -> bool {
-        one.zip(other).is_some_and(|(one, other)| one != other)
-    }
+    CURRENT.period_words.iter().find(|(_, _, adverbs)| token.is(adverbs)).map(|(period, ..)| *period)
 }
 
 /// The period that follows a figure: `/mo`, `a year`, `per seat, per month`, `monthly`, `p.a.`.

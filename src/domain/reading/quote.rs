@@ -1,9 +1,8 @@
 //! Reads what an agent says that it quoted.
 
-use super::Period;
-use crate::domain::reading::{self};
+use crate::domain::reading;
 use crate::domain::records::check::Quote;
-use crate::domain::rules::quote::spaced;
+use crate::domain::rules::CURRENT;
 use crate::domain::types::figure::Figure;
 
 impl Quote {
@@ -11,10 +10,17 @@ impl Quote {
         let mut found: Vec<Figure> = reading::scan(text).into_iter().map(|found| found.figure).collect();
         let mut words = text;
         if let Some((bare, rest)) = reading::leading_number(text).filter(|_| found.is_empty()) {
-            found.push(Figure { per: Period::within(rest), ..bare });
+            found.push(Figure { per: CURRENT.period_in(rest), ..bare });
             words = rest;
         }
-        let in_stock = match spaced(words).replace(['_', '-'], " ").as_str() {
+        let in_stock = match words
+            .to_lowercase()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .replace(['_', '-'], " ")
+            .as_str()
+        {
             "in stock" => Some(true),
             "out of stock" => Some(false),
             _ => None,

@@ -5,8 +5,10 @@ use std::ops::Range;
 use super::number::{self, Number};
 use super::tokens::{Gap, Kind, Token, is_at};
 use super::units::{self, Form, Unit};
-use super::{Denomination, Found, period};
+use super::{Found, period};
+use crate::domain::rules::CURRENT;
 use crate::domain::types::amount::Amount;
+use crate::domain::types::denomination::Denomination;
 use crate::domain::types::figure::Figure;
 
 const PRICE_WORDS: &str = "price prices priced cost costs pay pays paid fee charge charged total costing";
@@ -98,7 +100,7 @@ impl Scanner<'_> {
             && !second.minor
             && second.denomination != Denomination::Percent
             && !self.leads_next_number(end, second, length)
-            && (second.form == Form::Code || unit.denomination.overlaps(second.denomination))
+            && (second.form == Form::Code || CURRENT.overlap(unit.denomination, second.denomination))
         {
             end += length;
             if second.denomination.currency().is_some() {

@@ -1,10 +1,11 @@
 use super::*;
+use crate::domain::rules::CURRENT;
 use crate::domain::types::amount::Amount;
 
 fn read(text: &str) -> String {
     let describe = |found: &Found| {
         let per = found.figure.per.map_or(String::new(), |per| format!("/{per}"));
-        format!("{} {}{per}", found.figure.likely_amount().without_trailing_zeros(), found.figure.unit)
+        format!("{} {}{per}", CURRENT.likely_amount(&found.figure).without_trailing_zeros(), found.figure.unit)
     };
     scan(text).iter().filter(|found| !found.figure.doubtful).map(describe).collect::<Vec<_>>().join(", ")
 }

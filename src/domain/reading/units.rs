@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::Denomination;
 use super::tokens::{Gap, Kind, Token};
 use crate::domain::types::currency::Currency;
+use crate::domain::types::denomination::Denomination;
 
 /// In tokens: `u.s. dollars` has five.
 const LONGEST: usize = 5;

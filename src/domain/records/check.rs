@@ -13,9 +13,6 @@ use crate::domain::types::figure::Figure;
 use crate::domain::types::names::{ClaimKey, Label};
 use crate::domain::types::serde_text::{is_default, string_enum};
 
-/// The version of the rules in `verdict`. A change to any verdict needs a new one, with the old kept for replay.
-pub const RULES: u32 = 1;
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Check {
     pub rules: u32,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::claim::state::{ClaimState, Purpose, Reason, ResolvedClaim};
+use crate::domain::claim::state::{ClaimState, Reason};
 use crate::domain::claim::value::Value;
 use crate::domain::types::actor::Actor;
 use crate::domain::types::names::{ClaimKey, Email, Label, Statement};
@@ -29,24 +29,6 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn of(resolved: &ResolvedClaim, purpose: Purpose, now: Time) -> Self {
-        let claim = &resolved.claim;
-        let reasons = resolved.reasons(purpose, now);
-        Self {
-            key: claim.key.clone(),
-            version: claim.version,
-            statement: claim.statement.clone(),
-            value: claim.value.clone(),
-            owner: claim.owner.clone(),
-            checked_by: claim.checked_by.clone(),
-            last_checked_at: resolved.last_checked_at(),
-            due_at: resolved.due_at(),
-            subject: claim.subject.clone(),
-            must_state_age: reasons.is_empty() && resolved.commit_by(purpose).is_some_and(|limit| now >= limit),
-            reasons,
-        }
-    }
-
     pub fn state(&self) -> ClaimState {
         ClaimState::given(&self.reasons)
     }

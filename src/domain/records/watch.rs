@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::grant::Grant;
-use crate::domain::claim::state::{ClaimState, Purpose, ResolvedClaim};
+use crate::domain::claim::state::{ClaimState, ResolvedClaim};
 use crate::domain::claim::value::Value;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::names::ClaimKey;
@@ -63,7 +63,7 @@ impl Watch {
         {
             return Err("currency_changed");
         }
-        match resolved.state(Purpose::Mention, now) {
+        match resolved.state(now) {
             ClaimState::Usable => self.condition.holds_for(value).ok_or("not_comparable"),
             unusable => Err(unusable.as_str()),
         }

@@ -1,16 +1,18 @@
 //! The sums of money that usable cited claims vouch for. Nothing is guessed: no other combination counts.
 
+use super::Rules;
 use crate::domain::claim::value::Money;
-use crate::domain::reading::Period;
 use crate::domain::records::check::{Cited, ParsedCheck};
 use crate::domain::records::snapshot::Snapshot;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::figure::Figure;
 use crate::domain::types::names::ClaimKey;
+use crate::domain::types::period::Period;
 
 #[derive(Clone, Debug)]
 pub struct Sum<'a> {
+    rules: &'a Rules,
     pub amount: Amount,
     pub currency: Currency,
     /// Of the claims that went into it. A figure's period must contradict none.
@@ -19,19 +21,19 @@ pub struct Sum<'a> {
 }
 
 impl<'a> Sum<'a> {
-    fn of(claim: &'a Snapshot) -> Option<Self> {
+    fn of(rules: &'a Rules, claim: &'a Snapshot) -> Option<Self> {
         let Money { amount, currency, per } = claim.value.price()?;
-        let periods = per.as_deref().and_then(Period::within).into_iter().collect();
-        Some(Self { amount: *amount, currency: *currency, periods, keys: vec![&claim.key] })
+        let periods = per.as_deref().and_then(|per| rules.period_in(per)).into_iter().collect();
+        Some(Self { rules, amount: *amount, currency: *currency, periods, keys: vec![&claim.key] })
     }
 
     pub fn backs(&self, figure: &Figure) -> bool {
-        figure.states(self.amount, self.currency)
+        self.rules.states(figure, self.amount, self.currency)
             && self.periods.iter().all(|period| !Period::contradicts(figure.per, Some(*period)))
     }
 
     fn becoming(&self, amount: Amount) -> Self {
-        Self { amount: amount.rounded(self.currency.decimals()), ..self.clone() }
+        Self { amount: amount.rounded(self.rules.decimals(self.currency)), ..self.clone() }
     }
 
     fn joined(mut self, keys: &[&'a ClaimKey], periods: &[Period]) -> Self {
@@ -53,10 +55,10 @@ pub struct Arithmetic<'a> {
 }
 
 impl<'a> Arithmetic<'a> {
-    pub fn of(asked: &'a ParsedCheck, claims: &'a [Snapshot]) -> Self {
+    pub fn of(rules: &'a Rules, asked: &'a ParsedCheck, claims: &'a [Snapshot]) -> Self {
         let usable = |key: &ClaimKey| claims.iter().find(|claim| claim.key == *key && claim.is_usable());
         let mut arithmetic = Self {
-            sums: claims.iter().filter(|claim| claim.is_usable()).filter_map(Sum::of).collect(),
+            sums: claims.iter().filter(|claim| claim.is_usable()).filter_map(|claim| Sum::of(rules, claim)).collect(),
             ..Self::default()
         };
         let mut totals: Vec<(Sum, usize)> = Vec::new();
@@ -66,7 +68,7 @@ impl<'a> Arithmetic<'a> {
             let Some(claim) = usable(&cited.key).filter(|claim| adjusted || claim.value.price().is_some()) else {
                 continue;
             };
-            let Some(total) = arithmetic.work_out(cited, claim, usable) else {
+            let Some(total) = arithmetic.work_out(rules, cited, claim, usable) else {
                 every_total_known = false;
                 if cited.less.iter().chain(&cited.plus).all(|key| usable(key).is_some()) {
                     arithmetic.unworkable.push(&cited.key);
@@ -92,11 +94,12 @@ impl<'a> Arithmetic<'a> {
     /// Adds each step of one citation, and returns its total.
     fn work_out(
         &mut self,
+        rules: &'a Rules,
         cited: &Cited,
         claim: &'a Snapshot,
         usable: impl Fn(&ClaimKey) -> Option<&'a Snapshot>,
     ) -> Option<Sum<'a>> {
-        let unit = Sum::of(claim)?;
+        let unit = Sum::of(rules, claim)?;
         let mut running = unit.becoming(unit.amount.times(cited.quantity.map_or(1, u64::from))?);
         if cited.quantity.is_some() {
             self.sums.push(running.clone());
@@ -104,9 +107,9 @@ impl<'a> Arithmetic<'a> {
         let steps = cited.less.iter().map(|key| (key, true)).chain(cited.plus.iter().map(|key| (key, false)));
         for (key, is_discount) in steps {
             let adjustment = usable(key)?;
-            let (change, periods) = match adjustment.value.percentage() {
+            let (change, periods) = match rules.percentage(&adjustment.value) {
                 Some(percent) => (running.amount.times(percent.hundredth())?, Vec::new()),
-                None => Sum::of(adjustment)
+                None => Sum::of(rules, adjustment)
                     .filter(|sum| sum.currency == unit.currency)
                     .map(|sum| (sum.amount, sum.periods))?,
             };

@@ -1,64 +1,68 @@
-//! The decision: a pure function of the state, the request and the time.
+//! The decision: a pure function of the rules, the check, the facts and the time.
 
 use std::borrow::Cow;
 
 use super::backing::Arithmetic;
+use super::{Facts, Rules};
 use crate::domain::claim::state::{ClaimState, Purpose};
 use crate::domain::claim::value::{Stock, Value};
-use crate::domain::ledger::state::State;
-use crate::domain::limits;
-use crate::domain::reading::{Denomination, Period};
 use crate::domain::records::check::{Findings, ParsedCheck};
 use crate::domain::records::snapshot::Snapshot;
 use crate::domain::records::verdict::{GapCode, JudgedFigure, RefusalCode, Remark, Verdict};
+use crate::domain::types::denomination::Denomination;
 use crate::domain::types::figure::Figure;
 use crate::domain::types::names::ClaimKey;
+use crate::domain::types::period::Period;
 use crate::domain::types::time::Time;
 
 fn remark<Code>(code: Code, key: Option<&ClaimKey>, index: Option<usize>) -> Remark<Code> {
     Remark { code, key: key.cloned(), index }
 }
 
-pub fn judge(asked: &ParsedCheck, findings: &Findings, state: &State, now: Time) -> Verdict {
-    let mut judge = Judge {
-        asked,
-        findings,
-        state,
-        now,
-        refusals: Vec::new(),
-        gaps: Vec::new(),
-        send_by: now + limits::SEND_WITHIN,
-    };
-    let claims = judge.cited_claims();
-    let every_claim_usable = judge.refusals.is_empty();
-    // From here on only usable claims are looked at, so no answer can depend on a withheld value.
-    let usable: Cow<[Snapshot]> = match every_claim_usable {
-        true => claims[..].into(),
-        false => claims.iter().filter(|claim| claim.is_usable()).cloned().collect(),
-    };
-    judge.grant();
-    judge.quotes(&usable);
-    judge.stock(&usable);
-    judge.ages(&usable);
-    judge.recommendation(&usable);
-    let figures = judge.figures(&usable, every_claim_usable);
-    judge.coverage();
-    drop(usable);
-    let allowed = judge.refusals.is_empty();
-    Verdict {
-        allowed,
-        send_by: allowed.then_some(judge.send_by),
-        claims,
-        figures,
-        refusals: judge.refusals,
-        not_evaluated: judge.gaps,
+impl Rules {
+    pub fn judge(&self, asked: &ParsedCheck, findings: &Findings, facts: &Facts, now: Time) -> Verdict {
+        let mut judge = Judge {
+            rules: self,
+            asked,
+            findings,
+            facts,
+            now,
+            refusals: Vec::new(),
+            gaps: Vec::new(),
+            send_by: now + self.send_within,
+        };
+        let claims = judge.cited_claims();
+        let every_claim_usable = judge.refusals.is_empty();
+        // From here on only usable claims are looked at, so no answer can depend on a withheld value.
+        let usable: Cow<[Snapshot]> = match every_claim_usable {
+            true => claims[..].into(),
+            false => claims.iter().filter(|claim| claim.is_usable()).cloned().collect(),
+        };
+        judge.grant();
+        judge.quotes(&usable);
+        judge.stock(&usable);
+        judge.ages(&usable);
+        judge.recommendation(&usable);
+        let figures = judge.figures(&usable, every_claim_usable);
+        judge.coverage();
+        drop(usable);
+        let allowed = judge.refusals.is_empty();
+        Verdict {
+            allowed,
+            send_by: allowed.then_some(judge.send_by),
+            claims,
+            figures,
+            refusals: judge.refusals,
+            not_evaluated: judge.gaps,
+        }
     }
 }
 
 struct Judge<'a> {
     asked: &'a ParsedCheck,
     findings: &'a Findings,
-    state: &'a State,
+    rules: &'a Rules,
+    facts: &'a Facts<'a>,
     now: Time,
     refusals: Vec<Remark<RefusalCode>>,
     gaps: Vec<Remark<GapCode>>,
@@ -77,13 +81,13 @@ impl Judge<'_> {
     fn cited_claims(&mut self) -> Vec<Snapshot> {
         let purpose = self.asked.purpose();
         let mut claims = Vec::new();
-        for key in self.asked.keys() {
-            let Some(resolved) = self.state.resolved(key) else {
+        for (key, resolved) in &self.facts.claims {
+            let Some(resolved) = resolved else {
                 self.refuse(RefusalCode::UnknownClaim, Some(key), None);
                 self.gaps.push(remark(GapCode::UnknownClaim, Some(key), None));
                 continue;
             };
-            let claim = Snapshot::of(&resolved, purpose, self.now);
+            let claim = self.rules.snapshot(resolved, purpose, self.now);
             match claim.state() {
                 ClaimState::Retired => {
                     self.refuse(RefusalCode::RetiredClaim, Some(key), None);
@@ -96,7 +100,7 @@ impl Judge<'_> {
                 ClaimState::Usable => self.runs_out(claim.due_at),
             }
             if purpose != Purpose::Mention || !self.asked.age_stated {
-                self.runs_out(resolved.commit_by(purpose));
+                self.runs_out(self.rules.commit_by(resolved, purpose));
             }
             claims.push(claim);
         }
@@ -107,7 +111,7 @@ impl Judge<'_> {
         if self.asked.uses.is_empty() && !self.asked.names_grant {
             return;
         }
-        match self.findings.grant.as_ref().and_then(|id| self.state.grants.get(id)) {
+        match self.facts.grant.filter(|grant| self.findings.grant.as_ref() == Some(&grant.id)) {
             None => self.refuse(RefusalCode::NoGrant, None, None),
             Some(grant) if !grant.is_live(self.now) => self.refuse(RefusalCode::GrantEnded, None, None),
             Some(grant) if !grant.permits(&self.asked.uses) => self.refuse(RefusalCode::PermissionMissing, None, None),
@@ -118,7 +122,7 @@ impl Judge<'_> {
     fn quotes(&mut self, usable: &[Snapshot]) {
         for (index, cited) in self.asked.citations.iter().enumerate() {
             if let Some((quote, claim)) = cited.quoted.as_ref().zip(usable.iter().find(|claim| claim.key == cited.key))
-                && (!quote.matches(&claim.value) || self.findings.other_wording.contains(&index))
+                && (!self.rules.quote_matches(quote, &claim.value) || self.findings.other_wording.contains(&index))
             {
                 self.refuse(RefusalCode::ValueMismatch, Some(&cited.key), Some(index));
             }
@@ -155,12 +159,12 @@ impl Judge<'_> {
     }
 
     fn figures(&mut self, usable: &[Snapshot], every_claim_usable: bool) -> Vec<JudgedFigure> {
-        let arithmetic = Arithmetic::of(self.asked, usable);
+        let arithmetic = Arithmetic::of(self.rules, self.asked, usable);
         self.gaps.extend(arithmetic.unworkable.iter().map(|key| remark(GapCode::Arithmetic, Some(key), None)));
-        let percentage_cited = usable.iter().any(|claim| claim.value.percentage().is_some());
+        let percentage_cited = usable.iter().any(|claim| self.rules.percentage(&claim.value).is_some());
         let (mut weighed, mut unbacked, mut unweighed_percentage) = (Vec::new(), Vec::new(), None);
         for (index, figure) in self.asked.figures.iter().enumerate() {
-            if figure.doubtful && !arithmetic.sums.iter().any(|sum| figure.unit.admits(sum.currency)) {
+            if figure.doubtful && !arithmetic.sums.iter().any(|sum| self.rules.admits(figure.unit, sum.currency)) {
                 continue;
             }
             let found = self.weigh(index, figure, usable, &arithmetic);
@@ -176,7 +180,7 @@ impl Judge<'_> {
             }
         }
         // With a claim missing, a figure may well be right. Calling it unbacked would send the agent the wrong way.
-        for index in unbacked.into_iter().filter(|_| every_claim_usable).take(limits::FIGURES_EXPLAINED) {
+        for index in unbacked.into_iter().filter(|_| every_claim_usable).take(self.rules.unbacked_listed) {
             self.refuse(RefusalCode::UnbackedFigure, None, Some(index));
         }
         self.gaps.extend((0..self.asked.declarations).map(|index| remark(GapCode::DeclaredFigure, None, Some(index))));
@@ -188,7 +192,7 @@ impl Judge<'_> {
     fn weigh(&self, index: usize, figure: &Figure, usable: &[Snapshot], arithmetic: &Arithmetic) -> JudgedFigure {
         let mut weighed = JudgedFigure {
             index,
-            amount: figure.likely_amount(),
+            amount: self.rules.likely_amount(figure),
             currency: figure.unit.currency(),
             backed_by: Vec::new(),
         };
@@ -201,9 +205,10 @@ impl Judge<'_> {
         }
         let states_it = |claim: &&Snapshot| {
             let as_percentage = figure.unit == Denomination::Percent
-                && claim.value.percentage().is_some_and(|percent| figure.reads_as(percent, None));
-            let mut in_its_text = self.state.claims.get(&claim.key).into_iter().flat_map(|stored| &stored.figures);
-            as_percentage || in_its_text.any(|own| figure.agrees_with(own) && !Period::contradicts(figure.per, own.per))
+                && self.rules.percentage(&claim.value).is_some_and(|percent| figure.reads_as(percent, None));
+            let mut in_its_text = self.facts.claim(&claim.key).into_iter().flat_map(|stored| &stored.claim.figures);
+            as_percentage
+                || in_its_text.any(|own| self.rules.agree(figure, own) && !Period::contradicts(figure.per, own.per))
         };
         weighed.backed_by.extend(usable.iter().find(states_it).map(|claim| claim.key.clone()));
         weighed

@@ -1,6 +1,73 @@
-//! The verdict on a check.
+//! The verdict on a check, by version.
+//!
+//! An entry names the rules that judged it, and is judged by those for ever. So every table and limit that a verdict
+//! depends on is a field of `Rules`, and nothing here may read `limits`, the reader or a crate's own tables.
 
 pub mod backing;
-pub mod findings;
-pub mod judge;
-pub mod quote;
+mod escalations;
+mod figures;
+mod findings;
+mod judge;
+mod quote;
+mod state;
+mod v1;
+
+use std::time::Duration;
+
+use super::claim::state::ResolvedClaim;
+use super::records::grant::Grant;
+use super::types::denomination::Family;
+use super::types::names::ClaimKey;
+use super::types::period::Period;
+
+/// Every version that an entry may name, oldest first. A released one is never edited: add another.
+pub const VERSIONS: &[&Rules] = &[&v1::V1];
+
+/// The rules for new checks.
+pub const CURRENT: &Rules = VERSIONS[VERSIONS.len() - 1];
+
+/// Lists of words and of currency codes have spaces between them.
+#[derive(Clone, Debug)]
+pub struct Rules {
+    pub version: u32,
+    /// How long an allowed check is good for, at most.
+    pub send_within: Duration,
+    /// How old a claim may be for a change to a cart, where it sets no limit of its own.
+    pub cart_commit_within: Duration,
+    /// A message of nothing but wrong figures must not draw an answer many times its size.
+    pub unbacked_listed: usize,
+    /// Each period's nouns, and its adverbs.
+    pub period_words: &'static [(Period, &'static str, &'static str)],
+    pub percent_units: &'static [&'static str],
+    /// The currencies whose minor unit is not a hundredth, by their decimals.
+    pub minor_units: &'static [(u32, &'static str)],
+    /// The currencies in which `1.299` is a thousand and more.
+    pub decimal_comma: &'static str,
+    /// Those in which it may be read either way.
+    pub either_decimal_mark: &'static str,
+    /// The currencies that share a sign or a word, the most common first.
+    pub families: &'static [(Family, &'static str)],
+    /// The `days` of a quoted `14 days`. `None` unless the text starts with a number.
+    pub unit_in_quote: fn(&str) -> Option<&str>,
+}
+
+impl Rules {
+    pub fn among<'a>(versions: &[&'a Self], version: u32) -> Option<&'a Self> {
+        versions.iter().copied().find(|rules| rules.version == version)
+    }
+}
+
+/// All that the rules may know of the register.
+#[derive(Debug, Default)]
+pub struct Facts<'a> {
+    /// Each cited key once, in the order cited, with its claim if it has one.
+    pub claims: Vec<(&'a ClaimKey, Option<ResolvedClaim>)>,
+    /// The one that the action names.
+    pub grant: Option<&'a Grant>,
+}
+
+impl Facts<'_> {
+    fn claim(&self, key: &ClaimKey) -> Option<&ResolvedClaim> {
+        self.claims.iter().find(|(cited, _)| *cited == key)?.1.as_ref()
+    }
+}

@@ -3,11 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::amount::Amount;
-use super::currency::Currency;
 use super::denomination::Denomination;
 use super::numeral::{DecimalMark, Readings};
+use super::period::Period;
 use super::serde_text::is_default;
-use crate::domain::reading::Period;
 
 /// A figure as the ledger keeps it: parsed, and without its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,25 +38,8 @@ impl Figure {
         !matches!(self.unit, Denomination::Percent | Denomination::Bare)
     }
 
-    /// The reading to show when no claim settles it. Few prices have three decimals.
-    pub fn likely_amount(&self) -> Amount {
-        let readings = self.readings();
-        let has_decimals = self.unit.currency().is_none_or(|currency| currency.decimals() > 0);
-        self.unit.custom().filter(|_| has_decimals).map_or(readings.point.max(readings.comma), |mark| readings.by(mark))
-    }
-
     pub fn reads_as(&self, amount: Amount, custom: Option<DecimalMark>) -> bool {
         let readings = self.readings();
         custom.map_or(readings.point == amount || readings.comma == amount, |mark| readings.by(mark) == amount)
-    }
-
-    /// Whether this could be that sum of money, whatever the period.
-    pub fn states(&self, amount: Amount, currency: Currency) -> bool {
-        self.unit.admits(currency) && self.reads_as(amount, currency.custom())
-    }
-
-    /// Whether two written figures say the same, whatever the period.
-    pub fn agrees_with(&self, other: &Self) -> bool {
-        self.unit.overlaps(other.unit) && self.reads_as(other.likely_amount(), other.unit.custom())
     }
 }

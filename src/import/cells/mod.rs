@@ -2,9 +2,11 @@
 
 pub mod dates;
 
-use crate::domain::reading::{Denomination, Period, denomination_named};
+use crate::domain::reading::denomination_named;
+use crate::domain::rules::CURRENT;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
+use crate::domain::types::denomination::Denomination;
 use crate::domain::types::names::Label;
 use crate::domain::types::numeral::{DecimalMark, Readings, separates_groups};
 use crate::domain::types::prose::excerpt;
@@ -58,7 +60,7 @@ impl<'a> Written<'a> {
             None => (None, after),
         };
         let leading = if before.is_empty() { None } else { Some(denomination_named(before)?) };
-        if leading.zip(trailing).is_some_and(|(one, other)| !one.overlaps(other)) {
+        if leading.zip(trailing).is_some_and(|(one, other)| !CURRENT.overlap(one, other)) {
             return None;
         }
         let sign = [leading, trailing].into_iter().flatten().max_by_key(|unit| unit.currency().is_some());
@@ -72,7 +74,8 @@ impl<'a> Written<'a> {
             Some(unit) if unit.contains(|c: char| c.is_ascii_digit()) => {
                 Err("it holds more than one number. Keep one price to a cell.".into())
             }
-            Some(unit) => Period::within(unit)
+            Some(unit) => CURRENT
+                .period_in(unit)
                 .filter(|_| !unit.trim().contains([' ', '/']))
                 .map_or(unit, |period| period.as_str())
                 .parse()
@@ -88,7 +91,7 @@ impl<'a> Written<'a> {
     /// The currency that the sign names, or the given one if the sign allows it.
     pub fn currency(&self, given: Option<Currency>) -> Result<Currency, String> {
         match (self.sign, given) {
-            (Some(sign), Some(given)) if !sign.admits(given) => {
+            (Some(sign), Some(given)) if !CURRENT.admits(sign, given) => {
                 Err(format!("its currency sign does not go with {given}. Correct one of them."))
             }
             (_, Some(given)) => Ok(given),

@@ -7,6 +7,7 @@ use super::header::{Field, Header};
 use crate::domain::claim::value::Value;
 use crate::domain::decide::import::ImportRow;
 use crate::domain::limits;
+use crate::domain::rules::CURRENT;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::{ClaimKey, Statement};
@@ -134,7 +135,7 @@ impl<'a> Table<'a> {
                 return DecimalMark::Point;
             }
             let written = Written::parse(text);
-            let by_custom = written.and_then(|written| written.sign?.custom().filter(|mark| written.amount(Some(*mark)).is_ok()));
+            let by_custom = written.and_then(|written| CURRENT.custom(written.sign?).filter(|mark| written.amount(Some(*mark)).is_ok()));
             match by_custom {
                 Some(mark) => parsed.warnings.add(row, column, format!("`{text}` was read as thousands, by its currency's custom (`decimal` is {mark}).")),
                 None => parsed.errors.add(row, column, format!("`{}` is ambiguous: its mark may be decimal or may group thousands, and no other cell shows which. Give the `decimal` option: point or comma.", excerpt(text))),
@@ -260,7 +261,7 @@ impl<'a> RowReader<'a, '_> {
 
     fn currency_signed(&self, text: &str) -> Option<Currency> {
         let sign = crate::domain::reading::denomination_named(text)?;
-        sign.currency().or(self.table.options.currency.filter(|given| sign.admits(*given)))
+        sign.currency().or(self.table.options.currency.filter(|given| CURRENT.admits(sign, *given)))
     }
 
     /// Everything about a row but its key, statement and value. Options fill the empty cells.

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::domain::limits;
-use crate::domain::reading::{Denomination, denomination_named};
+use crate::domain::reading::denomination_named;
+use crate::domain::types::denomination::Denomination;
 use crate::domain::types::prose::excerpt;
 use crate::domain::types::serde_text::string_enum;
 use crate::import::formats::grid::Grid;

@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::check::{Answer, CHECK_PREFIX};
+use crate::domain::answers::check::Answer;
 use crate::domain::answers::claim::Audience;
-use crate::domain::ledger::entry::{LedgerLine, id_number};
+use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::limits;
 use crate::domain::records::outcome::Sending;
 use crate::domain::records::verdict::RefusalCode;
 use crate::domain::request::{Action, Citation, OtherFigure};
+use crate::domain::types::ids::{CHECK_PREFIX, id_number};
 use crate::domain::types::names::{ClaimKey, Email};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::string_enum;

@@ -8,9 +8,9 @@ use tokio::time::Instant;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::event::{EVENT_PREFIX, Event};
-use crate::domain::ledger::entry::{id_number, numbered_id};
+use crate::domain::answers::event::Event;
 use crate::domain::limits;
+use crate::domain::types::ids::{EVENT_PREFIX, id_number, numbered_id};
 use crate::domain::types::rejection::Rejection;
 use crate::register::paging::{Limit, Page};
 use crate::register::{Register, Result};

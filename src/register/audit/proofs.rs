@@ -5,9 +5,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
 use crate::auth::secret::checkpoint_signer;
-use crate::domain::answers::check::CHECK_PREFIX;
-use crate::domain::ledger::entry::id_number;
 use crate::domain::ledger::tree::{self, Question};
+use crate::domain::types::ids::{CHECK_PREFIX, id_number};
 use crate::domain::types::rejection::Rejection;
 use crate::register::{Register, Result};
 use crate::store::Connection;

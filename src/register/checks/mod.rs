@@ -18,6 +18,7 @@ use crate::domain::reading::check;
 use crate::domain::records::check::{CheckText, ParsedCheck};
 use crate::domain::records::verdict::Verdict;
 use crate::domain::request::{CheckRequest, identifier_fits};
+use crate::domain::rules::CURRENT;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::json_text;
 use crate::store::tables::{claims, ledger};
@@ -96,7 +97,7 @@ impl Register {
         let (state, now) = (claims::state_with(&mut self.db().await?, asked.keys()).await?, self.now());
         let nowhere = LedgerPlace { seq: 0, hash: String::new() };
         Ok(Answer::build(
-            &evaluate(&state, &asked.into(), &texts, now),
+            &evaluate(CURRENT, &state, &asked.into(), &texts, now),
             &[],
             Some(&texts),
             Audience::Agent,

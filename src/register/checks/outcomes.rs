@@ -5,11 +5,10 @@ use utoipa::ToSchema;
 
 use super::not_a_check;
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::check::CHECK_PREFIX;
 use crate::domain::decide::Command;
-use crate::domain::ledger::entry::id_number;
 use crate::domain::records::outcome::Sending;
 use crate::domain::request::message_fits;
+use crate::domain::types::ids::{CHECK_PREFIX, id_number};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::register::{Register, Result};

@@ -10,7 +10,7 @@ use crate::domain::decide::Command;
 use crate::domain::decide::reads::Read;
 use crate::domain::limits;
 use crate::domain::records::check::ParsedCheck;
-use crate::domain::records::snapshot::Snapshot;
+use crate::domain::rules::CURRENT;
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::{ClaimKey, Name};
 use crate::register::admin::sources::{as_caller, pause_of};
@@ -32,7 +32,7 @@ impl Register {
     async fn too_old(&self, keys: &[&ClaimKey], purpose: Purpose) -> Result<BTreeMap<Name, Vec<ClaimKey>>> {
         let mut by_source: BTreeMap<Name, Vec<ClaimKey>> = BTreeMap::new();
         for resolved in claims::get(&mut self.db().await?, keys, None).await? {
-            let claim = Snapshot::of(&resolved, purpose, self.now());
+            let claim = CURRENT.snapshot(&resolved, purpose, self.now());
             let is_too_old = claim.must_state_age
                 || claim.reasons.iter().any(|reason| matches!(reason, Reason::Overdue | Reason::TooOldToCommit));
             if let Some(source) = resolved.claim.source.clone().filter(|_| is_too_old && resolved.claim.is_live()) {

@@ -17,6 +17,7 @@ use crate::domain::answers::claim::{Audience, ClaimView};
 use crate::domain::claim::state::{ClaimState, Purpose, ResolvedClaim};
 use crate::domain::records::people::Caller;
 use crate::domain::records::snapshot::Snapshot;
+use crate::domain::rules::CURRENT;
 use crate::domain::types::names::{ClaimKey, Email, Label};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
@@ -131,7 +132,7 @@ impl Register {
 
     pub(crate) async fn search(&self, words: &str, skip: usize, subjects: usize) -> Result<Vec<Snapshot>> {
         let (found, now) = (claims::search_subjects(&mut self.db().await?, words, skip, subjects).await?, self.now());
-        Ok(found.iter().map(|resolved| Snapshot::of(resolved, Purpose::Mention, now)).collect())
+        Ok(found.iter().map(|resolved| CURRENT.snapshot(resolved, Purpose::Mention, now)).collect())
     }
 
     pub async fn subjects(&self, permit: &Permit<may::ReadClaims>, query: &SubjectQuery) -> Result<Page<Card>> {

@@ -3,10 +3,9 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::answers::event::EVENT_PREFIX;
-use crate::domain::ledger::entry::numbered_id;
 use crate::domain::limits;
 use crate::domain::records::webhook::EventType;
+use crate::domain::types::ids::{EVENT_PREFIX, numbered_id};
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 use crate::store::db::connection::Row;

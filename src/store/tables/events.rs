@@ -1,9 +1,9 @@
 //! Events, numbered under the write lock so that a cursor never skips one.
 
 use super::deliveries;
-use crate::domain::answers::event::{EVENT_PREFIX, Event, NewEvent};
-use crate::domain::ledger::entry::numbered_id;
+use crate::domain::answers::event::{Event, NewEvent};
 use crate::domain::ledger::state::State;
+use crate::domain::types::ids::{EVENT_PREFIX, numbered_id};
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{Insert, params, sql};
 use crate::store::{Connection, Result};

@@ -9,6 +9,7 @@ use crate::auth::permits::may;
 use crate::domain::answers::claim::ClaimView;
 use crate::domain::claim::value::{Money, Number, Value, ValueType};
 use crate::domain::decide::claims::{ClaimPatch, NewClaim, Resolution};
+use crate::domain::rules::CURRENT;
 use crate::domain::types::names::{ClaimKey, Email, Label};
 use crate::domain::types::numeral::DecimalMark;
 use crate::domain::types::time::Time;
@@ -41,7 +42,8 @@ fn value(form: &Form, old: Option<&Value>) -> Option<Value> {
         ValueType::Money => written().and_then(|written| {
             let kept = old.and_then(|old| old.price()).map(|price| price.currency);
             let currency = written.currency(
-                form.optional("currency").or(kept.filter(|kept| written.sign.is_none_or(|sign| sign.admits(*kept)))),
+                form.optional("currency")
+                    .or(kept.filter(|kept| written.sign.is_none_or(|sign| CURRENT.admits(sign, *kept)))),
             )?;
             // Where customs differ, as for the euro, `1.299` stays ambiguous.
             Value::money(written.amount(currency.custom())?, currency, written.per()?.or(unit))

@@ -19,7 +19,7 @@ use crate::domain::types::names::{Label, Wording};
 use crate::domain::types::serde_text::string_enum;
 
 pub use money::Money;
-pub use number::{Number, means_percent};
+pub use number::Number;
 pub use stock::Stock;
 pub use text::Text;
 

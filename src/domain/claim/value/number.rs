@@ -66,16 +66,3 @@ impl Kind for Number {
         Cells { value: self.amount.to_string(), unit: self.unit.clone(), ..Cells::default() }
     }
 }
-
-impl Value {
-    pub fn percentage(&self) -> Option<Amount> {
-        match self {
-            Self::Number(Number { amount, unit }) => unit.as_deref().is_some_and(means_percent).then_some(*amount),
-            Self::Money(_) | Self::Text(_) | Self::Stock(_) => None,
-        }
-    }
-}
-
-pub fn means_percent(unit: &str) -> bool {
-    ["%", "percent", "per cent", "pct"].iter().any(|word| unit.eq_ignore_ascii_case(word))
-}

@@ -1,0 +1,105 @@
+//! The ledgers that releases wrote, replayed under other rules than today's.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::decide::checks::evaluate;
+use super::ledger::entry::{Change, Entry, EntryType, LedgerLine};
+use super::ledger::replay::{Flaw, Replay};
+use super::reading::check::parse;
+use super::records::verdict::{GapCode, RefusalCode};
+use super::rules::{CURRENT, Rules, VERSIONS};
+use super::types::actor::Actor;
+use super::types::denomination::Family;
+
+const FORMAT_1: &str = include_str!("../../tests/released/format-1-complete/sqlite/ledger.jsonl");
+const LEDGERS: &[&str] = &[FORMAT_1];
+
+fn lines(ledger: &str) -> impl Iterator<Item = LedgerLine> {
+    ledger.lines().map(|line| serde_json::from_str(line).unwrap())
+}
+
+fn replayed<'a>(versions: &'a [&'a Rules]) -> Result<Replay<'a>, Flaw> {
+    let mut replay = Replay::new(versions, None);
+    lines(FORMAT_1).try_for_each(|line| replay.next(&line).map(drop))?;
+    Ok(replay)
+}
+
+/// Version 1 with one thing changed, for each thing that it has.
+fn changed_rules() -> Vec<Rules> {
+    // A new field must be named here, so that it is not left out below.
+    let Rules {
+        version: _,
+        send_within,
+        cart_commit_within,
+        unbacked_listed,
+        period_words,
+        percent_units,
+        minor_units,
+        decimal_comma: _,
+        either_decimal_mark: _,
+        families: _,
+        unit_in_quote: _,
+    } = *VERSIONS[0];
+    let v1 = || VERSIONS[0].clone();
+    vec![
+        Rules { send_within: send_within / 2, ..v1() },
+        Rules { cart_commit_within: cart_commit_within + Duration::from_secs(1), ..v1() },
+        Rules { unbacked_listed: unbacked_listed + 1, ..v1() },
+        Rules { period_words: &period_words[..5], ..v1() },
+        Rules { percent_units: &percent_units[..2], ..v1() },
+        Rules { minor_units: &minor_units[1..], ..v1() },
+        Rules { decimal_comma: "SEK", ..v1() },
+        Rules { either_decimal_mark: "", ..v1() },
+        Rules { families: &[(Family::Dollar, "USD")], ..v1() },
+        Rules { unit_in_quote: |_| Some(""), ..v1() },
+    ]
+}
+
+#[test]
+fn a_rule_can_change_under_a_new_version_and_not_under_an_old_one() {
+    for changed in changed_rules() {
+        let flaw = replayed(&[&changed]).err().unwrap_or_else(|| panic!("this edit went unnoticed: {changed:?}"));
+        assert!(flaw.cause.contains("recorded verdict") || flaw.cause.contains("findings"), "{flaw}");
+
+        let next = Rules { version: CURRENT.version + 1, ..changed };
+        replayed(&[VERSIONS, &[&next]].concat()).and_then(|replay| replay.finish()).unwrap();
+    }
+}
+
+#[test]
+fn one_ledger_holds_checks_under_old_rules_and_new_ones() {
+    let next = Rules { version: CURRENT.version + 1, send_within: Duration::from_secs(60), ..CURRENT.clone() };
+    let with_next = [VERSIONS, &[&next]].concat();
+    let (last, _) = lines(FORMAT_1).last().unwrap().open().unwrap();
+    let (asked, texts) = parse(serde_json::from_value(json!({"action": "£35", "claims": ["pro.price"]})).unwrap());
+
+    let mut replay = replayed(&with_next).unwrap();
+    let check = evaluate(&next, &replay.state, &asked.into(), &texts, last.at);
+    assert_eq!(check.verdict.send_by, Some(last.at + next.send_within));
+    let change = Change { check: Some(check), ..Change::default() };
+    let mut entry = Entry { seq: last.seq + 1, r#type: EntryType::Check, actor: Actor::System, change, ..last };
+    let line = LedgerLine::seal(&mut entry, None).unwrap();
+    replay.next(&line).unwrap();
+
+    let without_them = replayed(VERSIONS).unwrap().next(&line).err().unwrap();
+    assert!(without_them.cause.contains("newer version"), "{without_them}");
+}
+
+/// Or a rule could be edited with no old verdict to show it.
+#[test]
+fn every_kind_of_entry_refusal_and_gap_has_been_recorded() {
+    let entries: Vec<Entry> =
+        LEDGERS.iter().flat_map(|ledger| lines(ledger)).map(|line| line.open().unwrap().0).collect();
+    let checks = || entries.iter().filter_map(|entry| entry.change.check.as_ref());
+    let types: BTreeSet<_> = entries.iter().map(|entry| entry.r#type).collect();
+    let refusals: BTreeSet<_> = checks().flat_map(|check| &check.verdict.refusals).map(|remark| remark.code).collect();
+    let gaps: BTreeSet<_> = checks().flat_map(|check| &check.verdict.not_evaluated).map(|remark| remark.code).collect();
+    let versions: BTreeSet<_> = checks().map(|check| check.rules).collect();
+    assert_eq!(Vec::from_iter(types), EntryType::ALL);
+    assert_eq!(Vec::from_iter(refusals), RefusalCode::ALL);
+    assert_eq!(Vec::from_iter(gaps), GapCode::ALL);
+    assert_eq!(versions, VERSIONS.iter().map(|rules| rules.version).collect());
+}
