@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use crate::domain::types::rejection::Rejection;
+use crate::domain::ledger::partial::NotLoaded;
+use crate::domain::types::rejection::{Fault, Rejection};
 use crate::import::Notice;
 use crate::store::StoreError;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Rejected(#[from] Rejection),
+    Rejected(Rejection),
     #[error("Nothing was imported. Mend what `errors` lists, and send the file again.")]
     BadFile { errors: Vec<Notice>, warnings: Vec<Notice> },
     #[error("{detail}")]
@@ -35,5 +36,21 @@ impl From<StoreError> for Error {
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
         StoreError::from(error).into()
+    }
+}
+
+impl From<Rejection> for Error {
+    fn from(rejection: Rejection) -> Self {
+        if rejection.fault == Fault::NotLoaded {
+            Self::Unavailable(rejection.reason)
+        } else {
+            Self::Rejected(rejection)
+        }
+    }
+}
+
+impl From<NotLoaded> for Error {
+    fn from(not_loaded: NotLoaded) -> Self {
+        Rejection::from(not_loaded).into()
     }
 }

@@ -7,7 +7,9 @@ use actix_web::http::Method;
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
+use crate::domain::answers::event::EventData;
 use crate::domain::ledger::entry::LedgerLine;
+use crate::domain::records::webhook::EventType;
 use crate::domain::request::{Action, Citation};
 use crate::http::problem::Problem;
 
@@ -35,8 +37,18 @@ pub static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
             complete(path, method, operation);
         }
     }
+    document["webhooks"] = EventType::ALL.iter().map(|kind| (kind.as_str(), webhook(*kind))).collect();
     document
 });
+
+fn webhook(kind: EventType) -> Value {
+    let schema = |name: &str| json!({"$ref": format!("#/components/schemas/{name}")});
+    let narrowed = json!({"properties": {"type": {"const": kind}, "data": schema(&EventData::schema_name(kind))}});
+    let body =
+        json!({"required": true, "content": {"application/json": {"schema": {"allOf": [schema("Event"), narrowed]}}}});
+    let responses = json!({"2XX": {"description": "Delivered."}, "410": {"description": "The webhook is disabled."}});
+    json!({"post": {"tags": ["events"], "summary": format!("The `{kind}` event"), "security": [{}], "requestBody": body, "responses": responses}})
+}
 
 const ERRORS: [(u16, &str, &str); 10] = [
     (400, "Malformed", "The body is not JSON, or was cut off."),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::settings::Shared;
 use super::{Result, progress_bar, say, unreadable};
+use crate::auth::secret::checkpoint_signer;
 use crate::domain::ledger::checkpoint::PublicKey;
 use crate::domain::ledger::replay::Flaw;
 use crate::domain::types::prose::counted;
@@ -60,7 +61,9 @@ pub async fn run(Verify { file, checkpoint, proof, public_key }: Verify, shared:
                 bar.set_length(all);
                 bar.set_position(done);
             };
-            verify::database::verify(&location, shared.known_secret(&location)?.as_ref(), &anchor, show).await
+            let secret = shared.known_secret(&location)?;
+            let own_key = |id: &str| secret.map(|secret| checkpoint_signer(id, &secret).public_key());
+            verify::database::verify(&location, own_key, &anchor, show).await
         }
     };
     bar.finish_and_clear();

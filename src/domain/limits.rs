@@ -71,10 +71,10 @@ pub const UNDISTURBED_BATCHES: u32 = 8;
 pub const AHEAD_OF_LOCK: Duration = Duration::from_secs(1);
 /// Checks that are worth waking the writer for while it waits on the database. One by one, the waking costs more than they do.
 pub const CHECKS_WORTH_WAKING: usize = 8;
-/// Claims that the writer keeps parsed. The others that checks have cited are on its shelf.
+/// Claims that the writer keeps parsed. The others that checks have cited it keeps compressed.
 pub const PARSED_CLAIMS: usize = 4_000;
 /// Room for about 250,000 ordinary claims.
-pub const SHELF_BYTES: usize = 32 * MIB;
+pub const CLAIM_CACHE_BYTES: usize = 32 * MIB;
 pub const CACHED_ESCALATIONS: usize = 20_000;
 pub const WRITE_LOCK_WAIT: Duration = Duration::from_secs(30);
 /// How long a frozen replica may hold the write lock before PostgreSQL ends its session.

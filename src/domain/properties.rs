@@ -100,7 +100,7 @@ impl Situation {
             .owner
             .map(|status| Person { status, ..Person::invited_owner(format!("{key}@example.com").parse().unwrap()) });
         let value = Value::money(29.into(), "GBP".parse().unwrap(), None).unwrap();
-        state.claims.put(Claim {
+        state.claims.edit().put(Claim {
             owner: owner.as_ref().map(|owner| owner.email.clone()),
             last_checked_at: self.checked_days_ago.map(|age| NOW - age * DAY),
             commit_within: self.commit_days.map(days),
@@ -117,13 +117,13 @@ proptest! {
 
     #[test]
     fn the_decision_follows_a_simple_model(cited in proptest::collection::vec(facts(), 1..3), commits: bool, age_stated: bool) {
-        let (mut state, keys) = (State::default(), &["a", "b"][..cited.len()]);
+        let (mut state, keys) = (State::empty(), &["a", "b"][..cited.len()]);
         cited.iter().zip(keys).for_each(|(facts, key)| facts.enter(key, &mut state));
         let intent = if commits { "commit" } else { "mention" };
         let request = serde_json::json!({"action": {"description": "£29", "intent": intent, "age_stated": age_stated}, "claims": keys});
         let (asked, texts) = check::parse(serde_json::from_value(request).unwrap());
         let asked = asked.into();
-        let verdict = evaluate(CURRENT, &state, &asked, &texts, NOW).verdict;
+        let verdict = evaluate(CURRENT, &state, &asked, &texts, NOW).unwrap().verdict;
 
         for (facts, claim) in cited.iter().zip(&verdict.claims) {
             prop_assert_eq!(claim.reasons.iter().map(|reason| reason.as_str()).collect::<Vec<_>>(), facts.reasons(commits));
@@ -131,7 +131,7 @@ proptest! {
         let may_be_said = |facts: &Situation| facts.reasons(commits).is_empty() && (age_stated || !facts.is_past(facts.commit_days));
         prop_assert_eq!(verdict.allowed, cited.iter().all(may_be_said));
         if let Some(send_by) = verdict.send_by {
-            prop_assert!(evaluate(CURRENT, &state, &asked, &texts, Time(send_by.0 - 1)).verdict.allowed);
+            prop_assert!(evaluate(CURRENT, &state, &asked, &texts, Time(send_by.0 - 1)).unwrap().verdict.allowed);
         }
     }
 

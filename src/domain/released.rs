@@ -77,7 +77,7 @@ fn one_ledger_holds_checks_under_old_rules_and_new_ones() {
     let (asked, texts) = parse(serde_json::from_value(json!({"action": "£35", "claims": ["pro.price"]})).unwrap());
 
     let mut replay = replayed(&with_next).unwrap();
-    let check = evaluate(&next, &replay.state, &asked.into(), &texts, last.at);
+    let check = evaluate(&next, &replay.state, &asked.into(), &texts, last.at).unwrap();
     assert_eq!(check.verdict.send_by, Some(last.at + next.send_within));
     let change = Change { check: Some(check), ..Change::default() };
     let mut entry = Entry { seq: last.seq + 1, r#type: EntryType::Check, actor: Actor::System, change, ..last };

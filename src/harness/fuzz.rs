@@ -7,6 +7,7 @@ use crate::domain::reading::{self, check};
 use crate::domain::records::check::Check;
 use crate::domain::request::CheckRequest;
 use crate::domain::rules::CURRENT;
+use crate::domain::types::stored;
 use crate::domain::types::time::Time;
 use crate::http::strict;
 use crate::import::{self, Options};
@@ -22,9 +23,10 @@ pub fn fuzz_figures(text: &str) {
 pub fn fuzz_json(body: &[u8]) {
     if let Ok(request) = strict::json::<CheckRequest>(body) {
         let (asked, texts) = check::parse(request);
-        let check = serde_json::to_string(&evaluate(CURRENT, &State::default(), &asked.into(), &texts, Time(0)));
+        let text = evaluate(CURRENT, &State::empty(), &asked.into(), &texts, Time(0))
+            .map(|check| serde_json::to_string(&check));
         assert!(
-            check.and_then(|text| serde_json::from_str::<Check>(&text)).is_ok(),
+            matches!(text, Ok(Ok(text)) if stored::from_json::<Check>(&text).is_ok()),
             "a check's record cannot be read back"
         );
     }

@@ -68,6 +68,7 @@ impl From<Rejection> for Problem {
             Fault::Conflict => StatusCode::CONFLICT,
             Fault::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Fault::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
+            Fault::NotLoaded => StatusCode::SERVICE_UNAVAILABLE,
         };
         let problem = Self::new(status, rejection.code, rejection.to_string());
         Self { field: rejection.field.map(String::into_boxed_str), ..problem }

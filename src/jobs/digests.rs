@@ -6,28 +6,26 @@ use crate::register::{Register, Result, messages};
 use crate::schedule::{After, due_again};
 use crate::store::tables::{leases, records};
 
-impl Register {
-    /// One a day at most for each person, and only when something has come into their queue since the last.
-    pub async fn send_digests(&self) -> Result<()> {
-        let Some(mailer) = &self.mailer else { return Ok(()) };
-        let everyone: Vec<Person> = records::all(&mut self.db().await?).await?;
-        for person in everyone.iter().filter(|person| person.is_active() && person.role.keeps_claims()) {
-            let (lease, now) = (format!("digest:{}", person.email), self.now());
-            let due_at = leases::due_at(&mut self.db().await?, &lease).await?;
-            if due_at > Some(now) {
-                continue;
-            }
-            let queue = self.queue_of(&person.email, person.role, &everyone).await?;
-            // What a buyer is waiting on has had a mail of its own.
-            let has_news = !queue.claims.is_empty() && queue.newest_at > due_at.map(|due| due - DAY);
-            if has_news
-                && leases::take(&self.database, &lease, now, due_again(After::Digest, now)).await?
-                && let Err(reason) = mailer.send(&person.email, messages::digest(&queue, self.public_url())).await
-            {
-                tracing::warn!(reason, "a digest could not be mailed");
-                leases::reschedule(&self.database, &lease, due_at.unwrap_or_default()).await?;
-            }
+/// One a day at most for each person, and only when something has come into their queue since the last.
+pub async fn send_digests(register: &Register) -> Result<()> {
+    let Some(mailer) = &register.mailer else { return Ok(()) };
+    let everyone: Vec<Person> = records::all(&mut register.db().await?).await?;
+    for person in everyone.iter().filter(|person| person.is_active() && person.role.keeps_claims()) {
+        let (lease, now) = (format!("digest:{}", person.email), register.now());
+        let due_at = leases::due_at(&mut register.db().await?, &lease).await?;
+        if due_at > Some(now) {
+            continue;
         }
-        Ok(())
+        let queue = register.queue_of(&person.email, person.role, &everyone).await?;
+        // What a buyer is waiting on has had a mail of its own.
+        let has_news = !queue.claims.is_empty() && queue.newest_at > due_at.map(|due| due - DAY);
+        if has_news
+            && leases::take(&register.database, &lease, now, due_again(After::Digest, now)).await?
+            && let Err(reason) = mailer.send(&person.email, messages::digest(&queue, register.public_url())).await
+        {
+            tracing::warn!(reason, "a digest could not be mailed");
+            leases::reschedule(&register.database, &lease, due_at.unwrap_or_default()).await?;
+        }
     }
+    Ok(())
 }

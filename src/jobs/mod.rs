@@ -1,12 +1,14 @@
 //! Background work. Each piece is a row with a due time, so any replica may do it and a restart loses none.
 
-pub mod deliveries;
-pub mod digests;
-pub mod escalation_mail;
-pub mod revisits;
-pub mod source_reads;
-pub mod upkeep;
-pub mod webhook_calls;
+mod ageing;
+mod checkpoints;
+mod deliveries;
+mod digests;
+mod escalation_mail;
+mod revisits;
+mod source_reads;
+mod tidying;
+mod webhook_calls;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -61,18 +63,24 @@ impl Jobs {
     }
 
     fn start_digests(&mut self) {
-        self.start("digests".into(), |register| async move { register.send_digests().await });
+        self.start("digests".into(), |register| async move { digests::send_digests(&register).await });
     }
 
     async fn start_what_is_due(&mut self) -> Result<()> {
         self.running.retain(|_, task| !task.is_finished());
-        self.start("upkeep".into(), |register| async move { register.keep_up().await });
-        self.start("revisits".into(), |register| async move { register.run_due_revisits().await });
-        for target in self.register.delivery_targets().await? {
-            self.start(format!("delivery {target}"), |register| async move { register.deliver_to(&target).await });
+        self.start("ageing".into(), |register| async move { ageing::announce(&register).await });
+        self.start("checkpoint".into(), |register| async move { checkpoints::send_if_due(&register).await });
+        self.start("tidying".into(), |register| async move { tidying::tidy_if_due(&register).await });
+        self.start("revisits".into(), |register| async move { revisits::run_due_revisits(&register).await });
+        for target in deliveries::delivery_targets(&self.register).await? {
+            self.start(format!("delivery {target}"), |register| async move {
+                deliveries::deliver_to(&register, &target).await
+            });
         }
-        for name in self.register.sources_due().await? {
-            self.start(format!("source {name}"), |register| async move { register.read_when_due(&name).await });
+        for name in source_reads::sources_due(&self.register).await? {
+            self.start(format!("source {name}"), |register| async move {
+                source_reads::read_when_due(&register, &name).await
+            });
         }
         Ok(())
     }

@@ -1,17 +1,15 @@
 //! Running the revisits that are due.
 
-use crate::domain::decide::Command;
+use crate::domain::decide::revisits::RunRevisit;
 use crate::domain::records::people::Caller;
 use crate::register::{Register, Result};
 use crate::store::tables::follow_ups;
 
-impl Register {
-    pub async fn run_due_revisits(&self) -> Result<()> {
-        let due = follow_ups::revisits_due(&mut self.db().await?, self.now()).await?;
-        for revisit in due {
-            let search = self.look(revisit.query.as_deref()).await;
-            self.writer.write(&Caller::SYSTEM, Command::RunRevisit { id: revisit.id, search }).await?;
-        }
-        Ok(())
+pub async fn run_due_revisits(register: &Register) -> Result<()> {
+    let due = follow_ups::revisits_due(&mut register.db().await?, register.now()).await?;
+    for revisit in due {
+        let search = register.look(revisit.query.as_deref()).await;
+        register.writer.write(&Caller::SYSTEM, RunRevisit { id: revisit.id, search }).await?;
     }
+    Ok(())
 }

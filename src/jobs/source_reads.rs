@@ -7,25 +7,23 @@ use crate::register::{Register, Result};
 use crate::schedule::{After, due_again};
 use crate::store::tables::leases;
 
-impl Register {
-    pub async fn sources_due(&self) -> Result<Vec<Name>> {
-        let mut due = Vec::new();
-        for source in self.live_sources().await?.filter(|source| source.kind != SourceKind::Push) {
-            let Some(every) = source.every else { continue };
-            let due_at = leases::due_at(&mut self.db().await?, &lease_of(&source)).await?;
-            if due_at.unwrap_or_else(|| due_again(After::SourceAdded { every }, source.created_at)) <= self.now() {
-                due.push(source.name);
-            }
+pub async fn sources_due(register: &Register) -> Result<Vec<Name>> {
+    let mut due = Vec::new();
+    for source in register.live_sources().await?.filter(|source| source.kind != SourceKind::Push) {
+        let Some(every) = source.every else { continue };
+        let due_at = leases::due_at(&mut register.db().await?, &lease_of(&source)).await?;
+        if due_at.unwrap_or_else(|| due_again(After::SourceAdded { every }, source.created_at)) <= register.now() {
+            due.push(source.name);
         }
-        Ok(due)
     }
+    Ok(due)
+}
 
-    /// Does nothing if another replica has taken it.
-    pub async fn read_when_due(&self, name: &Name) -> Result<()> {
-        let (source, now) = (self.find_source(name).await?, self.now());
-        if leases::take(&self.database, &lease_of(&source), now, due_again(After::ReadBegan, now)).await? {
-            self.read(&source).await?;
-        }
-        Ok(())
+/// Does nothing if another replica has taken it.
+pub async fn read_when_due(register: &Register, name: &Name) -> Result<()> {
+    let (source, now) = (register.find_source(name).await?, register.now());
+    if leases::take(&register.database, &lease_of(&source), now, due_again(After::ReadBegan, now)).await? {
+        register.read(&source).await?;
     }
+    Ok(())
 }

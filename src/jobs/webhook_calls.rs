@@ -6,7 +6,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::deliveries::Attempt;
 use crate::auth::secret;
 use crate::domain::answers::event::Event;
-use crate::domain::decide::Command;
+use crate::domain::decide::webhooks::DisableWebhook;
 use crate::domain::records::people::Caller;
 use crate::domain::records::webhook::{Webhook, WebhookFormat};
 use crate::domain::types::stored;
@@ -16,46 +16,44 @@ use crate::register::{Error, Register, Result, messages};
 use crate::store::tables::credentials::{self, SecretOf};
 use crate::store::tables::records;
 
-impl Register {
-    pub(crate) async fn call(&self, id: &str, event: &Event) -> Result<Attempt> {
-        let webhook =
-            records::get::<Webhook>(&mut self.db().await?, id).await?.filter(|webhook| webhook.wants(event.r#type));
-        let endpoint = credentials::secret(&mut self.db().await?, &SecretOf::Webhook(id.to_owned())).await?;
-        let Some((webhook, endpoint)) = webhook.zip(endpoint) else {
-            return Ok(Attempt::Dropped("The webhook was removed or disabled."));
-        };
-        let endpoint: Endpoint = stored::from_json(&endpoint)?;
-        let body = match webhook.format {
-            WebhookFormat::Standard => serde_json::to_string(event)?,
-            WebhookFormat::Slack => messages::slack(event, self.public_url()).to_string(),
-        };
-        let key = BASE64_STANDARD
-            .decode(endpoint.secret.trim_start_matches(SECRET_PREFIX))
-            .map_err(|_| Error::Unavailable("a webhook's secret is damaged".into()))?;
-        let timestamp = self.now().utc().timestamp().to_string();
-        let signature = format!(
-            "v1,{}",
-            BASE64_STANDARD.encode(secret::hmac_sha256(&key, format!("{}.{timestamp}.{body}", event.id).as_bytes()))
-        );
-        let headers = [
-            ("content-type", "application/json"),
-            ("webhook-id", &event.id),
-            ("webhook-timestamp", &timestamp),
-            ("webhook-signature", &signature),
-        ];
-        Ok(
-            match self
-                .web
-                .post(&endpoint.url, http::headers(headers).map_err(Error::Unavailable)?, body, self.now())
-                .await
-            {
-                Ok(status) => Attempt::Delivered(format!("The server answered {status}.")),
-                Err(Failure { status: Some(410), .. }) => {
-                    self.writer.write(&Caller::SYSTEM, Command::DisableWebhook(id.to_owned())).await?;
-                    Attempt::Dropped("The server answered 410 Gone, so the webhook is disabled.")
-                }
-                Err(failure) => Attempt::Failed(failure),
-            },
-        )
-    }
+pub async fn call(register: &Register, id: &str, event: &Event) -> Result<Attempt> {
+    let webhook =
+        records::get::<Webhook>(&mut register.db().await?, id).await?.filter(|webhook| webhook.wants(event.r#type));
+    let endpoint = credentials::secret(&mut register.db().await?, &SecretOf::Webhook(id.to_owned())).await?;
+    let Some((webhook, endpoint)) = webhook.zip(endpoint) else {
+        return Ok(Attempt::Dropped("The webhook was removed or disabled."));
+    };
+    let endpoint: Endpoint = stored::from_json(&endpoint)?;
+    let body = match webhook.format {
+        WebhookFormat::Standard => serde_json::to_string(event)?,
+        WebhookFormat::Slack => messages::slack(event, register.public_url())?.to_string(),
+    };
+    let key = BASE64_STANDARD
+        .decode(endpoint.secret.trim_start_matches(SECRET_PREFIX))
+        .map_err(|_| Error::Unavailable("a webhook's secret is damaged".into()))?;
+    let timestamp = register.now().utc().timestamp().to_string();
+    let signature = format!(
+        "v1,{}",
+        BASE64_STANDARD.encode(secret::hmac_sha256(&key, format!("{}.{timestamp}.{body}", event.id).as_bytes()))
+    );
+    let headers = [
+        ("content-type", "application/json"),
+        ("webhook-id", &event.id),
+        ("webhook-timestamp", &timestamp),
+        ("webhook-signature", &signature),
+    ];
+    Ok(
+        match register
+            .web
+            .post(&endpoint.url, http::headers(headers).map_err(Error::Unavailable)?, body, register.now())
+            .await
+        {
+            Ok(status) => Attempt::Delivered(format!("The server answered {status}.")),
+            Err(Failure { status: Some(410), .. }) => {
+                register.writer.write(&Caller::SYSTEM, DisableWebhook(id.to_owned())).await?;
+                Attempt::Dropped("The server answered 410 Gone, so the webhook is disabled.")
+            }
+            Err(failure) => Attempt::Failed(failure),
+        },
+    )
 }

@@ -2,12 +2,20 @@
 
 use std::fmt::Write;
 
+use serde::Deserialize;
+
 use super::claims::queue::Queue;
 use crate::domain::answers::claim::ClaimView;
-use crate::domain::answers::event::Event;
+use crate::domain::answers::event::{
+    AlertNews, BlindWatchNews, ChangeNews, CheckpointNews, ClaimsConcerned, EscalationNews, Event, ImportNews,
+    OutageNews,
+};
+use crate::domain::answers::evidence::EvidenceOutcome;
 use crate::domain::claim::state::ClaimState;
+use crate::domain::records::escalation::EscalationStatus;
 use crate::domain::records::people::Person;
 use crate::domain::records::webhook::EventType;
+use crate::domain::types::names::ClaimKey;
 use crate::domain::types::prose::{counted, excerpt};
 use crate::outbound::mail::Mail;
 
@@ -82,38 +90,65 @@ pub fn digest(queue: &Queue, base: &str) -> Mail {
 }
 
 /// With `mrkdwn` off and `&`, `<` and `>` escaped, a user's text can neither format, link nor mention.
-pub fn slack(event: &Event, base: &str) -> serde_json::Value {
-    let text = |field: &str| one_line(event.data[field].as_str().unwrap_or(""));
-    let key = text("key");
-    let which = match event.data["count"].as_u64() {
-        Some(count @ 2..) => counted(count, "claim"),
-        _ => Some(text("statement"))
-            .filter(|statement| !statement.is_empty())
-            .map_or(key.clone(), |statement| format!("{statement} ({key})")),
+pub fn slack(event: &Event, base: &str) -> serde_json::Result<serde_json::Value> {
+    let (sentence, claim) = sentence(event)?;
+    let link = claim.map_or(format!("{base}/ui"), |key| format!("{base}/ui/claims/{key}"));
+    Ok(serde_json::json!({"text": format!("{}\n{link}", html_escape::encode_text(&sentence)), "mrkdwn": false}))
+}
+
+/// The event in words, and the claim whose page tells more.
+fn sentence(event: &Event) -> serde_json::Result<(String, Option<ClaimKey>)> {
+    let about_claims = |ClaimsConcerned { key, count, .. }, words: &dyn Fn(&str) -> String| match count {
+        1 => (words(&key), Some(key)),
+        _ => (words(&counted(count, "claim")), None),
     };
-    let sentence = match event.r#type {
+    let about_escalation = |words: &dyn Fn(&str, EscalationStatus) -> String| {
+        let EscalationNews { key, status, statement, .. } = event.payload()?;
+        let which = statement.as_ref().map_or(key.to_string(), |statement| format!("{} ({key})", one_line(statement)));
+        serde_json::Result::Ok((words(&which, status), statement.map(|_| key)))
+    };
+    Ok(match event.r#type {
         EventType::ClaimChanged => {
-            format!("{which}: {} by {}.", text("change").replace("claim.", "").replace('.', " "), text("by"))
+            let ChangeNews { change, by, claims } = event.payload()?;
+            let change = change.as_str().replace("claim.", "").replace('.', " ");
+            about_claims(claims, &|which| format!("{which}: {change} by {by}."))
         }
-        EventType::ClaimDueSoon => format!("Due for a check soon: {which}."),
-        EventType::ClaimOverdue => format!("Overdue, so agents cannot quote it: {which}."),
+        EventType::ClaimDueSoon => about_claims(event.payload()?, &|which| format!("Due for a check soon: {which}.")),
+        EventType::ClaimOverdue => {
+            about_claims(event.payload()?, &|which| format!("Overdue, so agents cannot quote it: {which}."))
+        }
         EventType::ClaimsImported => {
-            format!("{} imported a file: {} new, {} changed.", text("by"), event.data["created"], event.data["updated"])
+            let ImportNews { created, updated, by, claims } = event.payload()?;
+            about_claims(claims, &|_| format!("{by} imported a file: {created} new, {updated} changed."))
         }
-        EventType::EscalationOpened => format!("A buyer is waiting on {which}."),
-        EventType::EscalationUnanswered => format!("A buyer has waited a day on {which}."),
-        EventType::EscalationResolved => format!("The escalation on {which} was {}.", text("status")),
+        EventType::EscalationOpened => about_escalation(&|which, _| format!("A buyer is waiting on {which}."))?,
+        EventType::EscalationUnanswered => {
+            about_escalation(&|which, _| format!("A buyer has waited a day on {which}."))?
+        }
+        EventType::EscalationResolved => {
+            about_escalation(&|which, status| format!("The escalation on {which} was {status}."))?
+        }
         EventType::LedgerCheckpoint => {
-            format!("Today's ledger checkpoint. Keep it.\n{}", event.data["checkpoint"].as_str().unwrap_or(""))
+            (format!("Today's ledger checkpoint. Keep it.\n{}", event.payload::<CheckpointNews>()?.checkpoint), None)
         }
-        EventType::SourceFailed => format!("The source {} could not be read. {}", text("source"), text("reason")),
-        EventType::WatchFired => format!("A watch on {which} fired at {}.", text("display")),
-        EventType::WatchBlind => format!("A watch on {which} cannot see: {}.", text("reason")),
-        EventType::RevisitWoke => format!("A revisit woke with the outcome {}.", text("outcome")),
-    };
-    let has_page = !key.is_empty()
-        && event.data["count"].as_u64().is_none_or(|count| count == 1)
-        && event.data.get("state").is_none_or(|state| !state.is_null());
-    let link = if has_page { format!("{base}/ui/claims/{key}") } else { format!("{base}/ui") };
-    serde_json::json!({"text": format!("{}\n{link}", html_escape::encode_text(&sentence)), "mrkdwn": false})
+        EventType::SourceFailed => {
+            let OutageNews { source, reason } = event.payload()?;
+            (format!("The source {source} could not be read. {}", one_line(&reason.unwrap_or_default())), None)
+        }
+        EventType::WatchFired => {
+            let AlertNews { statement, key, display, .. } = event.payload()?;
+            (one_line(&format!("A watch on {statement} ({key}) fired at {display}.")), Some(key))
+        }
+        EventType::WatchBlind => {
+            let BlindWatchNews { key, reason, .. } = event.payload()?;
+            (format!("A watch on {key} cannot see: {reason}."), Some(key))
+        }
+        EventType::RevisitWoke => {
+            #[derive(Deserialize)]
+            struct Woken {
+                outcome: EvidenceOutcome,
+            }
+            (format!("A revisit woke with the outcome {}.", event.payload::<Woken>()?.outcome), None)
+        }
+    })
 }

@@ -19,7 +19,7 @@ use crate::auth::{callers, passwords, rate_limit};
 use crate::domain::types::time::Time;
 use crate::outbound::http::Web;
 use crate::outbound::mail::Mailer;
-use crate::store::tables::ledger;
+use crate::store::tables::head;
 use crate::store::{Connection, Database, Opening};
 use crate::{random, writer};
 use admin::metrics;
@@ -81,7 +81,7 @@ impl Register {
         let database = Arc::new(
             Database::open(&settings.location, Opening::Migrate { register_id: random::random_hex::<12>()? }).await?,
         );
-        let head = ledger::head(&mut database.read().await?).await?;
+        let head = head::get(&mut database.read().await?).await?;
         settings.clock.observe(head.at);
         let metrics = Arc::new(metrics::Metrics::default());
         Ok(Arc::new(Self {
@@ -131,7 +131,7 @@ impl Register {
 
     /// Whether a check could be answered now.
     pub async fn readiness(&self) -> Result<()> {
-        ledger::head(&mut self.db().await?).await?;
+        head::get(&mut self.db().await?).await?;
         self.writer.readiness().await
     }
 

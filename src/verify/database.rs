@@ -2,27 +2,28 @@
 
 use super::tables::Comparison;
 use super::{Anchor, Verified};
-use crate::auth::secret::{Secret, checkpoint_signer};
+use crate::domain::ledger::checkpoint::PublicKey;
 use crate::domain::ledger::replay::{Flaw, Replay};
 use crate::domain::limits;
 use crate::domain::rules::VERSIONS;
 use crate::random;
 use crate::register::Location;
-use crate::store::tables::ledger;
+use crate::store::tables::{head, ledger};
 use crate::store::{Database, Opening};
 
-/// Reads one snapshot, so a server may go on writing. `progress` is given the entries done and the entries in all.
+/// Reads one snapshot, so a server may go on writing. `own_key` is given the register's id.
+/// `progress` is given the entries done and the entries in all.
 pub async fn verify(
     location: &Location,
-    secret: Option<&Secret>,
+    own_key: impl FnOnce(&str) -> Option<PublicKey>,
     anchor: &Anchor,
     progress: impl Fn(u64, u64),
 ) -> Result<Verified, Flaw> {
     let database = Database::open(location, Opening::AsItIs).await?;
     let mut db = database.read().await?;
     db.begin_snapshot().await?;
-    let head = ledger::head(&mut db).await?;
-    let checkpoint = anchor.open(secret.map(|secret| checkpoint_signer(&head.register_id, secret).public_key()))?;
+    let head = head::get(&mut db).await?;
+    let checkpoint = anchor.open(own_key(&head.register_id))?;
     if let Some(foreign) = checkpoint.as_ref().filter(|checkpoint| !checkpoint.is_of(&head.register_id)) {
         return Err(Flaw::overall(format!("the checkpoint is from another register: it names {}", foreign.origin)));
     }
@@ -47,8 +48,7 @@ pub async fn verify(
     if let Some(seq) = replay.erased_but_present {
         return Err(Flaw::at(seq, "an erasure lists this entry, but its personal part is still stored"));
     }
-    match table_flaw.or(comparison.finish(&mut db, &replay.state, totals.entries).await?) {
-        Some(flaw) => Err(flaw),
-        None => Ok(Verified { totals, anchored, tables_compared: true }),
-    }
+    table_flaw.map_or(Ok(()), Err)?;
+    comparison.finish(&mut db, &replay.state, totals.entries).await?;
+    Ok(Verified { totals, anchored, tables_compared: true })
 }

@@ -1,30 +1,41 @@
 //! Holds the tables that people query against what the replay of the ledger says they should be.
 //!
 //! Tables that grow with the checks are compared by a sum of row digests, which needs no memory for the rows.
+//! JSON is compared by what it means, so a record that an earlier release wrote need not have today's bytes.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::domain::claim::Claim;
 use crate::domain::ledger::replay::{Flaw, Replayed};
 use crate::domain::ledger::state::State;
 use crate::domain::ledger::table::Table;
-use crate::domain::limits;
-use crate::domain::records::escalation::Escalation;
 use crate::domain::records::outcome::Outcome;
-use crate::store::db::connection::Row;
-use crate::store::db::sql::{Param, sql};
-use crate::store::tables::index::{self, CHECK_COLUMNS, NODE_COLUMNS, TERM_COLUMNS};
-use crate::store::tables::ledger;
+use crate::domain::types::stored;
+use crate::store::db::sql::Param;
+use crate::store::tables::head;
+use crate::store::tables::index::{self, CHECK_COLUMNS, NODE_COLUMNS, Objection, TERM_COLUMNS};
 use crate::store::tables::records::{self, StoredRecord};
+use crate::store::tables::scanning::Scan;
 use crate::store::{Connection, Result};
 
-const PAGE: usize = 4 * limits::SCAN_PAGE;
+/// Where a record's row has its JSON.
+const DOC: usize = 1;
+
+/// Writes a cell's JSON as today's `T` would. What cannot be read stays, and so differs.
+fn respell<T: Serialize + DeserializeOwned>(cell: &mut Param) {
+    if let Some(today) = cell.text().and_then(|json| serde_json::to_string(&stored::from_json::<T>(json).ok()?).ok()) {
+        *cell = today.into();
+    }
+}
 
 /// What a table should add up to.
 struct Expected {
-    columns: Vec<String>,
-    /// The columns that order it.
-    key: &'static str,
+    scan: Scan,
+    respell: fn(&mut [Param]),
     /// A row to take the columns' types from.
     sample: Option<Vec<Param>>,
     sum: u64,
@@ -34,8 +45,8 @@ pub struct Comparison {
     /// Drawn for each run, so that nobody can prepare rows whose digests cancel out.
     seed: u64,
     tables: BTreeMap<String, Expected>,
+    checks: Scan,
     checks_ahead: VecDeque<Vec<Param>>,
-    last_check: u64,
 }
 
 fn digest(seed: u64, row: &[Param]) -> u64 {
@@ -44,51 +55,72 @@ fn digest(seed: u64, row: &[Param]) -> u64 {
     hasher.finish()
 }
 
-fn cells(row: &Row, like: &[Param]) -> Result<Vec<Param>> {
-    let cell = |(column, like): (usize, &Param)| {
-        Ok(if matches!(like, Param::Int(_)) { Param::Int(row.get(column)?) } else { Param::Text(row.get(column)?) })
-    };
-    like.iter().enumerate().map(cell).collect()
+impl Expected {
+    fn new(scan: Scan, respell: fn(&mut [Param])) -> Self {
+        Self { scan, respell, sample: None, sum: 0 }
+    }
+
+    fn add(&mut self, seed: u64, row: Vec<Param>) {
+        self.sum = self.sum.wrapping_add(digest(seed, &row));
+        self.sample.get_or_insert(row);
+    }
+
+    async fn adds_up(mut self, db: &mut Connection, seed: u64) -> Result<bool> {
+        let Some(sample) = &self.sample else { return Ok(!self.scan.has_more(db).await?) };
+        loop {
+            let rows = self.scan.next(db, sample).await?;
+            if rows.is_empty() {
+                return Ok(self.sum == 0);
+            }
+            for mut row in rows {
+                (self.respell)(&mut row);
+                self.sum = self.sum.wrapping_sub(digest(seed, &row));
+            }
+        }
+    }
 }
 
 impl Comparison {
     pub fn new(seed: u64) -> Self {
-        Self { seed, tables: BTreeMap::new(), checks_ahead: VecDeque::new(), last_check: 0 }
-    }
-
-    fn expect(
-        &mut self,
-        table: &str,
-        key: &'static str,
-        columns: impl FnOnce() -> Vec<&'static str>,
-        rows: Vec<Vec<Param>>,
-    ) -> &mut Expected {
-        let new =
-            || Expected { columns: columns().into_iter().map(str::to_owned).collect(), key, sample: None, sum: 0 };
-        let expected = self.tables.entry(table.to_owned()).or_insert_with(new);
-        for row in rows {
-            expected.sum = expected.sum.wrapping_add(digest(self.seed, &row));
-            expected.sample.get_or_insert(row);
+        let plain =
+            |table: &str, columns, key| (table.to_owned(), Expected::new(Scan::new(table, columns, key), |_| ()));
+        let tables = [plain("terms", TERM_COLUMNS, TERM_COLUMNS), plain("tree", NODE_COLUMNS, &["level", "place"])];
+        Self {
+            seed,
+            tables: tables.into(),
+            checks: Scan::new("checks", CHECK_COLUMNS, &["seq"]),
+            checks_ahead: VecDeque::new(),
         }
-        expected
     }
 
-    fn expect_records<'a, R: StoredRecord + 'a>(
-        &mut self,
-        all: impl IntoIterator<Item = &'a R>,
-    ) -> Result<&mut Expected> {
-        let rows = all.into_iter().map(records::row).collect::<Result<_>>()?;
-        Ok(self.expect(R::TABLE, "id", records::column_names::<R>, rows))
+    fn expect_rows(&mut self, table: &str, rows: impl Iterator<Item = Vec<Param>>) {
+        if let Some(expected) = self.tables.get_mut(table) {
+            rows.for_each(|row| expected.add(self.seed, row));
+        }
+    }
+
+    fn records<R: StoredRecord>(&mut self) -> &mut Expected {
+        let new = || {
+            Expected::new(Scan::new(R::TABLE, &records::column_names::<R>(), &["id"]), |row| {
+                respell::<R>(&mut row[DOC])
+            })
+        };
+        self.tables.entry(R::TABLE.to_owned()).or_insert_with(new)
+    }
+
+    fn expect_records<'a, R: StoredRecord + 'a>(&mut self, all: impl IntoIterator<Item = &'a R>) -> Result<()> {
+        let (seed, expected) = (self.seed, self.records::<R>());
+        all.into_iter().try_for_each(|record| records::row(record).map(|row| expected.add(seed, row)))
     }
 
     fn expect_versions<R: StoredRecord>(&mut self, table: &mut Table<R>) -> Result<()> {
+        let name = records::versions_table::<R>();
+        let scan = Scan::new(&name, &records::version_column_names::<R>(), &["id", "seq"]);
+        let expected = self.tables.entry(name).or_insert(Expected::new(scan, |row| respell::<R>(&mut row[DOC])));
         table.take_changed();
-        let rows = table
-            .take_versions()
-            .iter()
-            .map(|(stamp, record)| records::version_row(stamp, &**record))
-            .collect::<Result<_>>()?;
-        self.expect(&format!("{}_versions", R::TABLE), "id, seq", records::version_column_names::<R>, rows);
+        for (stamp, record) in table.take_versions() {
+            expected.add(self.seed, records::version_row(&stamp, &*record)?);
+        }
         Ok(())
     }
 
@@ -100,119 +132,75 @@ impl Comparison {
         state: &mut State,
     ) -> Result<Option<Flaw>> {
         let Replayed { entry, personal, nodes } = replayed;
-        self.expect(
-            "terms",
-            TERM_COLUMNS,
-            || TERM_COLUMNS.split(", ").collect(),
-            index::term_rows(entry, personal.as_ref()).collect(),
-        );
-        let nodes = nodes.iter().map(index::node_row);
-        self.expect("tree", "level, place", || NODE_COLUMNS.split(", ").collect(), nodes.collect());
-        self.expect_records::<Escalation>(entry.change.escalations.iter().filter(|escalation| !escalation.is_open()))?;
-        let replaced = entry
-            .change
-            .earlier_outcome
-            .as_ref()
-            .map(records::row)
-            .transpose()?
-            .map_or(0, |row| digest(self.seed, &row));
-        let outcomes = self.expect_records::<Outcome>(&entry.change.outcome)?;
-        outcomes.sum = outcomes.sum.wrapping_sub(replaced);
-        state.escalations.take_changed();
+        self.expect_rows("terms", index::term_rows(entry, personal.as_ref()));
+        self.expect_rows("tree", nodes.iter().map(index::node_row));
+        self.expect_records(entry.change.escalations.iter().filter(|escalation| !escalation.is_open()))?;
+        self.expect_records(&entry.change.outcome)?;
+        if let Some(earlier) = &entry.change.earlier_outcome {
+            let (replaced, outcomes) = (digest(self.seed, &records::row(earlier)?), self.records::<Outcome>());
+            outcomes.sum = outcomes.sum.wrapping_sub(replaced);
+        }
+        state.escalations.edit().take_changed();
         let Some(expected) = index::check_row(entry)? else {
-            self.expect_versions(&mut state.claims)?;
+            self.expect_versions(state.claims.edit())?;
             self.expect_versions(&mut state.people)?;
             self.expect_versions(&mut state.sources)?;
             return Ok(None);
         };
         if self.checks_ahead.is_empty() {
-            let next = sql!(
-                format!("SELECT {CHECK_COLUMNS} FROM checks WHERE seq > ? ORDER BY seq LIMIT ?"),
-                self.last_check,
-                PAGE
-            );
-            self.checks_ahead = db.all(next, |row| cells(row, &expected)).await?.into();
+            self.checks_ahead = self.checks.next(db, &expected).await?.into();
         }
-        self.last_check = entry.seq;
-        let differs = self.checks_ahead.pop_front() != Some(expected);
-        Ok(differs.then(|| {
+        let mut stored = self.checks_ahead.pop_front().unwrap_or_default();
+        stored.last_mut().into_iter().for_each(respell::<Vec<Objection>>);
+        Ok((stored != expected).then(|| {
             Flaw::at(entry.seq, "the `checks` table, which `/checks` reads, lacks this check or has it changed")
         }))
     }
 
-    pub async fn finish(mut self, db: &mut Connection, state: &State, entries: u64) -> Result<Option<Flaw>> {
-        let head = ledger::head(db).await?;
+    pub async fn finish(mut self, db: &mut Connection, state: &State, entries: u64) -> Result<(), Flaw> {
+        let head = head::get(db).await?;
         if head.seq != entries {
-            return Ok(Some(Flaw::at(
-                entries.min(head.seq) + 1,
-                format!("the ledger has {entries} entries, but the register's head counts {}", head.seq),
-            )));
+            let cause = format!("the ledger has {entries} entries, but the register's head counts {}", head.seq);
+            return Err(Flaw::at(entries.min(head.seq) + 1, cause));
         }
-        if let Some(extra) = db
-            .first(sql!("SELECT seq FROM checks WHERE seq > ? OR seq < 1 LIMIT 1", self.last_check), |row| {
-                row.get::<i64>(0)
-            })
-            .await?
-        {
-            return Ok(Some(Flaw::overall(format!("the `checks` table has a check {extra} that the ledger does not"))));
+        if !self.checks_ahead.is_empty() || self.checks.has_more(db).await? {
+            return Err(Flaw::overall("the `checks` table has a check that the ledger does not"));
         }
-        if let Some(key) = edited_claim(db, state).await? {
-            return Ok(Some(Flaw::overall(format!("the `claims` table has `{key}` otherwise than the ledger does"))));
-        }
-        self.expect_records(state.claims.all())?;
+        compare_claims(db, state).await?;
+        self.expect_records(state.claims.all()?)?;
         self.expect_records(state.people.all())?;
         self.expect_records(state.keys.all())?;
         self.expect_records(state.sources.all())?;
         self.expect_records(state.webhooks.all())?;
-        self.expect_records(state.escalations.all())?;
-        self.expect_records(state.grants.all())?;
-        self.expect_records(state.watches.all())?;
-        self.expect_records(state.revisits.all())?;
-        for (table, expected) in &self.tables {
-            if !adds_up(db, table, expected, self.seed).await? {
-                return Ok(Some(Flaw::overall(format!(
+        self.expect_records(state.escalations.all()?)?;
+        self.expect_records(state.grants.all()?)?;
+        self.expect_records(state.watches.all()?)?;
+        self.expect_records(state.revisits.all()?)?;
+        for (table, expected) in self.tables {
+            if !expected.adds_up(db, self.seed).await? {
+                return Err(Flaw::overall(format!(
                     "the `{table}` table is not what the ledger gives: a row was changed, added or removed"
-                ))));
+                )));
             }
         }
-        Ok(None)
+        Ok(())
     }
 }
 
 /// Names the claim, which a sum could not.
-async fn edited_claim(db: &mut Connection, state: &State) -> Result<Option<String>> {
-    let mut after = String::new();
+async fn compare_claims(db: &mut Connection, state: &State) -> Result<(), Flaw> {
+    let mut scan = Scan::new(Claim::TABLE, &["id", "doc"], &["id"]);
     loop {
-        let page = sql!("SELECT id, doc FROM claims WHERE id > ? ORDER BY id LIMIT ?", after.as_str(), PAGE);
-        let rows: Vec<(String, String)> = db.all(page, |row| Ok((row.get(0)?, row.get(1)?))).await?;
+        let rows = scan.next(db, &[Param::Text(None), Param::Text(None)]).await?;
         if rows.is_empty() {
-            return Ok(None);
+            return Ok(());
         }
-        for (id, doc) in rows {
-            if state.claims.get(&id).map(serde_json::to_string).transpose()? != Some(doc) {
-                return Ok(Some(id));
+        for row in rows {
+            let (key, stored) =
+                (row[0].text().unwrap_or(""), row[DOC].text().and_then(|json| stored::from_json::<Claim>(json).ok()));
+            if state.claims.get(key)? != stored.as_ref() {
+                return Err(Flaw::overall(format!("the `claims` table has `{key}` otherwise than the ledger does")));
             }
-            after = id;
         }
-    }
-}
-
-async fn adds_up(db: &mut Connection, table: &str, expected: &Expected, seed: u64) -> Result<bool> {
-    let Expected { columns, key, sample, .. } = expected;
-    let Some(sample) = sample else {
-        return Ok(db.fetch(sql!(format!("SELECT 1 FROM {table} LIMIT 1"))).await?.is_empty());
-    };
-    let key_places: Vec<usize> =
-        key.split(", ").filter_map(|name| columns.iter().position(|column| column == name)).collect();
-    let (mut sum, mut rest) = (0_u64, sql!(""));
-    loop {
-        let page = sql!(format!("SELECT {} FROM {table}", columns.join(", ")))
-            .then(rest)
-            .then(sql!(format!("ORDER BY {key} LIMIT ?"), PAGE));
-        let rows = db.all(page, |row| cells(row, sample)).await?;
-        sum = rows.iter().fold(sum, |sum, row| sum.wrapping_add(digest(seed, row)));
-        let Some(last) = rows.last() else { return Ok(sum == expected.sum) };
-        rest = sql!(format!("WHERE ({key}) > ({})", vec!["?"; key_places.len()].join(", ")));
-        rest.params = key_places.iter().map(|place| last[*place].clone()).collect();
     }
 }

@@ -15,6 +15,7 @@ use super::transaction::{Transaction, guarded};
 use crate::register::admin::metrics::Metrics;
 use crate::register::{Clock, Error, Result};
 use crate::store::Database;
+use crate::store::tables::head;
 
 enum Failed {
     ToBegin(Error),
@@ -111,7 +112,7 @@ impl Batcher {
             }
         }
         if jobs.iter().zip(&results).any(|(job, result)| job.commands.len() > 1 && result.is_err()) {
-            guarded(self.state.roll_back(&mut db)).await.map_err(Failed::BeforeCommit)?;
+            guarded(head::roll_back(&mut db)).await.map_err(Failed::BeforeCommit)?;
         } else {
             let has_news = guarded(self.state.prepare_commit(&mut db)).await.map_err(Failed::BeforeCommit)?;
             guarded(self.state.commit(&mut db)).await.map_err(Failed::AtCommit)?;

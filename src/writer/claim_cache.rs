@@ -9,7 +9,8 @@ use crate::domain::claim::Claim;
 use crate::domain::limits;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::stored;
-use crate::store::{Result, StoreError};
+use crate::store::tables::loading;
+use crate::store::{Connection, Result, StoreError};
 
 #[derive(Default)]
 pub struct ClaimCache {
@@ -26,15 +27,34 @@ fn room_for(key: &str, packed: Option<&[u8]>) -> usize {
 }
 
 impl ClaimCache {
-    pub fn knows(&self, key: &str) -> bool {
-        self.packed.contains_key(key)
-    }
-
     pub fn is_full(&self) -> bool {
-        self.bytes > limits::SHELF_BYTES
+        self.bytes > limits::CLAIM_CACHE_BYTES
     }
 
-    pub fn put(&mut self, key: &ClaimKey, json: Option<&str>) {
+    /// Those of these keys that have a claim. What is not here yet is read, and kept.
+    pub async fn claims(&mut self, db: &mut Connection, keys: &[ClaimKey]) -> Result<Vec<Claim>> {
+        let (mut claims, mut unseen) = (Vec::new(), Vec::new());
+        for key in keys {
+            match self.packed.get(key) {
+                Some(Some(packed)) => claims.push(self.unpacked(packed)?),
+                Some(None) => {}
+                None => {
+                    self.put(key, None);
+                    unseen.push(key.clone());
+                }
+            }
+        }
+        if !unseen.is_empty() {
+            for json in loading::claim_documents(db, &unseen).await? {
+                let claim: Claim = stored::from_json(json.get())?;
+                self.put(&claim.key, Some(json.get()));
+                claims.push(claim);
+            }
+        }
+        Ok(claims)
+    }
+
+    fn put(&mut self, key: &ClaimKey, json: Option<&str>) {
         let packed = json.map(|json| {
             if self.sample.is_empty() {
                 self.sample = json.into();
@@ -50,8 +70,7 @@ impl ClaimCache {
         self.bytes -= self.packed.remove(key).map_or(0, |packed| room_for(key, packed.as_deref()));
     }
 
-    pub fn claim(&self, key: &str) -> Result<Option<Claim>> {
-        let Some(Some(packed)) = self.packed.get(key) else { return Ok(None) };
+    fn unpacked(&self, packed: &[u8]) -> Result<Claim> {
         let json = decompress_size_prepended_with_dict(packed, &self.sample)
             .ok()
             .and_then(|json| String::from_utf8(json).ok());

@@ -13,19 +13,28 @@ use crate::store::tables::credentials::{Credential, TokenKind};
 /// Commands that are carried out together or not at all.
 pub struct Job {
     pub caller: Caller,
-    pub commands: Vec<Command>,
+    pub commands: Vec<Box<dyn Command>>,
     pub credentials: Vec<Credential>,
     /// A one-time link that must still be good. It is looked at under the lock, so it works once.
     pub link: Option<(TokenKind, String)>,
 }
 
 impl Job {
-    pub fn new(caller: &Caller, commands: Vec<Command>) -> Self {
-        Self { caller: caller.clone(), commands, credentials: Vec::new(), link: None }
+    pub fn new(caller: &Caller, commands: impl IntoIterator<Item: Command>) -> Self {
+        commands.into_iter().fold(Self::empty(caller), Self::then)
     }
 
-    pub fn with(caller: &Caller, command: Command, credentials: Vec<Credential>) -> Self {
-        Self { credentials, ..Self::new(caller, vec![command]) }
+    pub fn empty(caller: &Caller) -> Self {
+        Self { caller: caller.clone(), commands: Vec::new(), credentials: Vec::new(), link: None }
+    }
+
+    pub fn then(mut self, command: impl Command) -> Self {
+        self.commands.push(Box::new(command));
+        self
+    }
+
+    pub fn with(caller: &Caller, command: impl Command, credentials: Vec<Credential>) -> Self {
+        Self { credentials, ..Self::new(caller, [command]) }
     }
 
     pub fn is_on_check_path(&self) -> bool {

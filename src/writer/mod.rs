@@ -43,8 +43,8 @@ impl Writer {
         Self { queue, last_batch_failed, news, running: Some(running).into() }
     }
 
-    pub async fn write(&self, caller: &Caller, command: Command) -> Result<Receipt> {
-        self.submit(Job::new(caller, vec![command])).await
+    pub async fn write(&self, caller: &Caller, command: impl Command) -> Result<Receipt> {
+        self.submit(Job::new(caller, [command])).await
     }
 
     /// Answers once the job is durable.
@@ -63,7 +63,7 @@ impl Writer {
     /// A replica that is taken out of service gets no more writes to recover with, so this tries an empty one.
     pub async fn readiness(&self) -> Result<()> {
         if self.last_batch_failed.load(Relaxed) || self.queue.is_closed() {
-            self.submit(Job::new(&Caller::SYSTEM, Vec::new())).await?;
+            self.submit(Job::empty(&Caller::SYSTEM)).await?;
         }
         Ok(())
     }

@@ -78,7 +78,7 @@ impl Batcher {
         }
     }
 
-    /// Returns whether there were any that it could decide. After an error the workspace is of no use.
+    /// Returns whether there were any that it could decide. After an error the state is of no use.
     async fn decide_waiting(&mut self, queue: &WriteQueue, next: &mut Decided) -> Result<bool> {
         let Some(now) = self.time_ahead() else { return Ok(false) };
         let first = next.jobs.len();

@@ -2,20 +2,21 @@
 
 use futures_util::FutureExt;
 
-use super::job::{Job, Receipt, Recorded, spent_link};
+use super::job::{Job, Receipt, spent_link};
 use super::queue::QueuedJob;
 use super::state::WriterState;
-use crate::domain::decide::{Command, Context, Decision, Draft, decide};
-use crate::domain::ledger::apply::apply;
-use crate::domain::ledger::entry::{Entry, FORMAT, LedgerLine};
+use crate::domain::decide::upkeep::Settle;
+use crate::domain::decide::{Command, Context, Decision, decide};
+use crate::domain::ledger::entry::Entry;
+use crate::domain::ledger::needs::Needs;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
-use crate::domain::types::rejection::Rejection;
+use crate::domain::types::actor::Actor;
+use crate::domain::types::rejection::{Fault, Rejection};
 use crate::domain::types::time::Time;
-use crate::random;
 use crate::register::{Error, Result};
 use crate::store::Connection;
-use crate::store::tables::credentials;
+use crate::store::tables::{credentials, unsettled};
 
 /// Turns a hung database or a bug into an error, which costs one batch and not the writer.
 pub async fn guarded<T, E: Into<Error>>(step: impl Future<Output = Result<T, E>>) -> Result<T> {
@@ -34,61 +35,32 @@ pub struct Transaction<'a> {
 }
 
 impl Transaction<'_> {
-    fn decide(&self, caller: &Caller, command: &Command) -> Result<Decision, Rejection> {
+    fn decide(&self, caller: &Caller, command: &dyn Command) -> Result<Decision, Rejection> {
         decide(&Context { state: &self.state.records, caller, now: self.now, seq: self.state.head.seq + 1 }, command)
     }
 
-    fn record(&mut self, caller: &Caller, draft: Draft) -> Result<Recorded> {
-        let Draft { kind, change, mut personal } = draft;
-        if let Some(personal) = &mut personal {
-            personal.salt = random::random_hex::<16>()?;
-        }
-        let seq = self.state.head.seq + 1;
-        let mut entry = Entry {
-            v: FORMAT,
-            seq,
-            at: self.now,
-            r#type: kind,
-            actor: caller.actor.clone(),
-            change,
-            personal_sha256: None,
-        };
-        let line = LedgerLine::seal(&mut entry, personal.as_ref())?;
-        let hash = line.hash.clone();
-        apply(&mut self.state.records, &entry, personal.as_ref());
-        self.state.append(&entry, personal.as_ref(), line)?;
-        Ok(Recorded { entry, hash, personal })
-    }
-
+    /// Takes jobs of one command each.
     pub async fn checks(&mut self, jobs: &[QueuedJob], results: &mut Vec<Result<Receipt>>) -> Result<()> {
-        let commands: Vec<&Command> = jobs.iter().flat_map(|job| &job.commands).collect();
-        self.state.load_for_checks(self.db, &commands).await?;
-        let mut attempts_loaded = false;
-        for (job, command) in jobs.iter().zip(&commands) {
-            let mut decision = self.decide(&job.caller, command);
-            let is_refusal = matches!(&decision, Ok(Decision::Record(draft)) if draft.change.check.as_ref().is_some_and(|check| !check.verdict.allowed));
-            if is_refusal && !attempts_loaded {
-                self.state.load_attempts(self.db, &commands).await?;
-                (attempts_loaded, decision) = (true, self.decide(&job.caller, command));
+        let commands = || jobs.iter().flat_map(|job| &job.commands);
+        self.state.shed_parsed_claims();
+        self.state.load_for_checks(self.db, |needs| commands().for_each(|command| command.needs(needs))).await?;
+        for (job, command) in jobs.iter().zip(commands()) {
+            let mut decision = self.decide(&job.caller, &**command);
+            if decision.as_ref().is_err_and(|rejection| rejection.fault == Fault::NotLoaded) {
+                let if_refused = |needs: &mut Needs| commands().for_each(|command| command.needs_if_refused(needs));
+                self.state.load_for_checks(self.db, if_refused).await?;
+                decision = self.decide(&job.caller, &**command);
             }
-            let mut receipt = Receipt { at: self.now, ..Receipt::default() };
-            match decision {
+            let receipt = Receipt { at: self.now, ..Receipt::default() };
+            results.push(match decision {
                 Ok(Decision::Record(draft)) => {
-                    let recorded = self.record(&job.caller, *draft)?;
-                    if let Some(checking) = command.checking() {
-                        self.state.remember(checking, &recorded.entry);
-                    }
-                    self.state.end_job();
-                    receipt.recorded = Some(recorded);
+                    Ok(Receipt { recorded: Some(self.state.append(*draft, &job.caller.actor, self.now)?), ..receipt })
                 }
-                Ok(Decision::Repeat { seq, now }) => receipt.repeat = Some((seq, now)),
-                Ok(Decision::Nothing) => {}
-                Err(rejection) => {
-                    results.push(Err(rejection.into()));
-                    continue;
-                }
-            }
-            results.push(Ok(receipt));
+                Ok(Decision::Repeat { seq, now }) => Ok(Receipt { repeat: Some((seq, now)), ..receipt }),
+                Ok(Decision::Nothing) => Ok(receipt),
+                Err(rejection) => Err(rejection.into()),
+            });
+            self.state.end_job();
         }
         Ok(())
     }
@@ -101,7 +73,7 @@ impl Transaction<'_> {
         }
         let mut receipt = Receipt { at: self.now, ..Receipt::default() };
         for command in &job.commands {
-            if let Err(rejection) = guarded(self.command(&job.caller, command, &mut receipt)).await? {
+            if let Err(rejection) = guarded(self.command(&job.caller, &**command, &mut receipt)).await? {
                 return Ok(Err(rejection.into()));
             }
         }
@@ -115,7 +87,7 @@ impl Transaction<'_> {
     async fn command(
         &mut self,
         caller: &Caller,
-        command: &Command,
+        command: &dyn Command,
         receipt: &mut Receipt,
     ) -> Result<Result<(), Rejection>> {
         self.state.load_for(self.db, command).await?;
@@ -124,18 +96,16 @@ impl Transaction<'_> {
             Ok(Decision::Nothing | Decision::Repeat { .. }) => return Ok(Ok(())),
             Err(rejection) => return Ok(Err(rejection)),
         };
-        let created =
-            draft.change.claims.iter().filter(|claim| self.state.records.live_claim(&claim.key).is_none()).count();
-        receipt.claims_created += created;
-        receipt.claims_changed += draft.change.claims.len() - created;
-        let recorded = self.record(caller, draft)?;
+        for claim in &draft.change.claims {
+            let is_new = self.state.records.live_claim(&claim.key)?.is_none();
+            *if is_new { &mut receipt.claims_created } else { &mut receipt.claims_changed } += 1;
+        }
+        let recorded = self.state.append(draft, &caller.actor, self.now)?;
         let change = &recorded.entry.change;
-        receipt.resolved_claims = change
-            .claims
-            .iter()
-            .take(limits::BULK_CONFIRM)
-            .filter_map(|claim| self.state.records.resolved(&claim.key))
-            .collect();
+        receipt.resolved_claims.clear();
+        for claim in change.claims.iter().take(limits::BULK_CONFIRM) {
+            receipt.resolved_claims.extend(self.state.records.resolved(&claim.key)?);
+        }
         if !change.erased.is_empty() {
             self.state.erase(self.db, &change.erased).await?;
         }
@@ -146,11 +116,12 @@ impl Transaction<'_> {
 
     /// Resolves escalations and fires watches in the same transaction as the change that calls for it.
     async fn settle(&mut self, entry: &Entry) -> Result<()> {
-        for keys in self.state.unsettled_by(self.db, entry).await?.chunks(limits::ENTRY_CLAIMS) {
-            let command = Command::Settle(keys.to_vec());
+        self.state.flush(self.db).await?;
+        for keys in unsettled::keys_after(self.db, entry).await?.chunks(limits::ENTRY_CLAIMS) {
+            let command = Settle(keys.to_vec());
             self.state.load_for(self.db, &command).await?;
             if let Decision::Record(draft) = self.decide(&Caller::SYSTEM, &command)? {
-                self.record(&Caller::SYSTEM, *draft)?;
+                self.state.append(*draft, &Actor::System, self.now)?;
             }
         }
         Ok(())

@@ -10,6 +10,8 @@ on_both_databases!(App:
     a_wrong_key_or_checkpoint_is_named,
     a_changed_proof_is_caught,
     a_changed_database_is_caught,
+ records_are_compared_by_what_they_mean,
+ a_record_is_not_held_to_todays_input_limits,
     a_checkpoint_is_sent_once_a_day,
 );
 
@@ -159,4 +161,22 @@ async fn a_checkpoint_is_sent_once_a_day(app: &App) {
     let checkpoint = app.database.file("checkpoint", text(&sent[0]["checkpoint"]));
     assert_says(&app.database.run(&["verify", "--checkpoint", &checkpoint]), "Anchored up to seq 3");
     replica.stop().await;
+}
+
+/// As if an earlier release had written them: with other spacing, and a null for what today's leaves out.
+async fn records_are_compared_by_what_they_mean(app: &App) {
+    history(app).await;
+    for table in ["claims", "claims_versions"] {
+        let respelled = r#"REPLACE(doc, '{"key":', '{ "subject": null, "key": ')"#;
+        app.database.execute(&format!("UPDATE {table} SET doc = {respelled}")).await;
+    }
+    app.database.execute("UPDATE checks SET objections = REPLACE(objections, ',', ', ')").await;
+    assert_says(&app.database.run(&["verify"]), "The tables that people query agree");
+}
+
+async fn a_record_is_not_held_to_todays_input_limits(app: &App) {
+    let (mut lines, too_long) = (history(app).await, "n".repeat(201));
+    app.admin.patch(&format!("/users/{DANA}"), json!({"name": too_long})).await.problem(422, "invalid_field");
+    rewrite(&mut lines[2], "\"name\":null", &format!("\"name\":\"{too_long}\""));
+    app.database.run(&["verify", "--file", &export(app, &lines)]);
 }

@@ -1,10 +1,12 @@
-//! Recording a check, its outcome, and the escalations that it opens.
+//! Recording a check, and the escalations that it opens.
 
 use std::sync::Arc;
 
-use super::{Context, Decided, Decision, record_with};
+use super::{Command, Context, Decided, Decision, Draft};
 use crate::domain::answers::explain;
 use crate::domain::ledger::entry::{Change, EntryType, Personal};
+use crate::domain::ledger::needs::Needs;
+use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::ledger::state::State;
 use crate::domain::limits;
 use crate::domain::records::check::{Check, CheckText, ParsedCheck};
@@ -25,40 +27,68 @@ pub struct Checking {
     pub action_fingerprint: String,
 }
 
-pub fn evaluate(rules: &Rules, state: &State, asked: &Arc<ParsedCheck>, texts: &CheckText, now: Time) -> Check {
-    let facts = state.facts(asked, texts.action.grant.as_deref());
+pub fn evaluate(
+    rules: &Rules,
+    state: &State,
+    asked: &Arc<ParsedCheck>,
+    texts: &CheckText,
+    now: Time,
+) -> Result<Check, NotLoaded> {
+    let facts = state.facts(asked, texts.action.grant.as_deref())?;
     let findings = rules.findings(asked, texts, &facts);
     let verdict = rules.judge(asked, &findings, &facts, now);
-    Check { rules: rules.version, asked: asked.clone(), findings, verdict, attempt_of: None }
+    Ok(Check { rules: rules.version, asked: asked.clone(), findings, verdict, attempt_of: None })
 }
 
-pub(super) fn check(cx: &Context, checking: &Checking) -> Decided {
-    let mut check = evaluate(CURRENT, cx.state, &checking.asked, &checking.texts, cx.now);
-    let earlier = checking.retry_fingerprint.as_ref().and_then(|fingerprint| cx.state.first_seen.get(fingerprint));
-    if let Some(first) = earlier.filter(|first| cx.now < first.at + limits::RETRY_WINDOW) {
-        if first.body_digest.as_ref() != Some(&checking.body_digest) {
-            let detail = "This `Idempotency-Key` was used with another body. Use a new key for a new check.";
-            return Err(Rejection::new(Fault::Invalid, "idempotency_key_reused", detail));
+impl Command for Checking {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claims(self.asked.keys());
+        self.texts.action.grant.iter().for_each(|id| needs.grant(id));
+        self.retry_fingerprint.iter().for_each(|fingerprint| needs.first_seen(fingerprint));
+    }
+
+    fn needs_if_refused(&self, needs: &mut Needs) {
+        needs.first_seen(&self.action_fingerprint);
+        self.asked.keys().into_iter().for_each(|key| _ = needs.escalation_on(key));
+    }
+
+    fn is_on_check_path(&self) -> bool {
+        true
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let mut check = evaluate(CURRENT, cx.state, &self.asked, &self.texts, cx.now)?;
+        let mut first_seen = Vec::new();
+        if let Some(fingerprint) = &self.retry_fingerprint {
+            match cx
+                .state
+                .first_seen
+                .get(fingerprint)?
+                .as_ref()
+                .filter(|first| cx.now < first.at + limits::RETRY_WINDOW)
+            {
+                Some(first) if first.body_digest.as_ref() == Some(&self.body_digest) => {
+                    return Ok(Decision::Repeat { seq: first.seq, now: check.verdict });
+                }
+                Some(_) => {
+                    let detail = "This `Idempotency-Key` was used with another body. Use a new key for a new check.";
+                    return Err(Rejection::new(Fault::Invalid, "idempotency_key_reused", detail));
+                }
+                None => first_seen.push((fingerprint.clone(), Some(self.body_digest.clone()))),
+            }
         }
-        return Ok(Decision::Repeat { seq: first.seq, now: check.verdict });
+        let mut texts = self.texts.clone();
+        if !check.verdict.allowed {
+            check.attempt_of = cx.state.first_seen.get(&self.action_fingerprint)?.as_ref().map(|first| first.seq);
+            first_seen.extend(check.attempt_of.is_none().then(|| (self.action_fingerprint.clone(), None)));
+            let explained = |refusal| explain::refusal(refusal, &check, Some(&self.texts), cx.now);
+            Arc::make_mut(&mut texts).details = check.verdict.refusals.iter().map(explained).collect();
+        }
+        let escalations = CURRENT.escalations(&check, cx.seq, cx.now, |key| cx.state.open_escalation(key))?;
+        let change = Change { escalations, check: Some(check), ..Change::default() };
+        let personal = Personal { check: Some(texts), ..Personal::default() };
+        Ok(Decision::Record(Box::new(Draft { first_seen, ..Draft::new(EntryType::Check, change, Some(personal)) })))
     }
-    let mut texts = checking.texts.clone();
-    if !check.verdict.allowed {
-        check.attempt_of = cx.state.first_seen.get(&checking.action_fingerprint).map(|first| first.seq);
-        Arc::make_mut(&mut texts).details = check
-            .verdict
-            .refusals
-            .iter()
-            .map(|refusal| explain::refusal(refusal, &check, Some(&checking.texts), cx.now))
-            .collect();
-    }
-    let change = Change {
-        escalations: CURRENT
-            .escalations(&check, cx.seq, cx.now, |key| Ok::<_, Rejection>(cx.state.escalations.in_group(key).next()))?,
-        check: Some(check),
-        ..Change::default()
-    };
-    record_with(EntryType::Check, change, Some(Personal { check: Some(texts), ..Personal::default() }))
 }
 
 /// Whether a retry may be given the first answer: no cited claim or grant has changed or run out since.

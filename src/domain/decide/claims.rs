@@ -6,10 +6,11 @@ use utoipa::ToSchema;
 use super::keeping::{
     backdate, finished, is_current, kept, limits_fit, live, may_keep, overwrite, statement_fits, tags, welcome,
 };
-use super::{Context, Decided, Decision, record};
+use super::{Command, Context, Decided, Decision, record};
 use crate::domain::claim::value::{ClaimValue, Value};
 use crate::domain::claim::{Claim, Dispute};
 use crate::domain::ledger::entry::{Change, EntryType};
+use crate::domain::ledger::needs::Needs;
 use crate::domain::limits;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::{ClaimKey, Email, Label, Note, Statement, WebUrl};
@@ -110,156 +111,233 @@ pub struct Resolution {
     pub value: Option<Value>,
 }
 
-pub(super) fn create(cx: &Context, new: &NewClaim) -> Decided {
-    if cx.state.live_claim(&new.key).is_some() {
-        return Err(Rejection::conflict(
-            "claim_exists",
-            format!("`{}` exists. Change it, or choose another key.", new.key),
-        ));
+impl Command for NewClaim {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claim(&self.key);
     }
-    let owner = new.owner.clone().or_else(|| cx.caller.actor.email().filter(|_| !cx.caller.is_admin()).cloned());
-    may_keep(cx, owner.as_ref(), &new.key)?;
-    let mut claim = Claim {
-        owner,
-        commit_within: new.commit_within,
-        expires_at: new.expires_at,
-        subject: new.subject.clone(),
-        tags: tags(&new.tags)?,
-        evidence_url: new.evidence_url.clone(),
-        ..Claim::new(new.key.clone(), new.statement.clone(), new.value.clone(), new.review_interval)
-    };
-    match new.last_checked_at {
-        Some(Some(checked)) => backdate(cx, &mut claim, checked)?,
-        None if cx.state.acts_for(&cx.caller.actor, claim.owner.as_ref()) => claim.confirm(&cx.caller.actor, cx.now),
-        _ => {}
-    }
-    statement_fits(&claim)?;
-    limits_fit(&claim)?;
-    let people = welcome(cx, claim.owner.as_ref())?.into_iter().collect();
-    record(EntryType::ClaimCreated, Change { people, claims: vec![finished(cx, claim)], ..Change::default() })
-}
 
-pub(super) fn patch(cx: &Context, key: &ClaimKey, patch: &ClaimPatch) -> Decided {
-    let resolved = live(cx, key)?;
-    let (old, me) = (resolved.detached(), &cx.caller.actor);
-    let takes_it = !resolved.owner_is_active && me.email().is_some() && patch.owner == Some(me.email().cloned());
-    if !takes_it {
-        may_keep(cx, old.owner.as_ref(), key)?;
-    }
-    if patch.key.as_ref().is_some_and(|other| other != key) {
-        return Err(Rejection::invalid("key", "a key cannot change. Create the new claim and retire this one."));
-    }
-    patch.version.map_or(Ok(()), |seen| is_current(&old, seen))?;
-
-    let mut claim = old.clone();
-    overwrite(&mut claim.statement, &patch.statement);
-    overwrite(&mut claim.review_interval, &patch.review_interval);
-    overwrite(&mut claim.owner, &patch.owner);
-    overwrite(&mut claim.commit_within, &patch.commit_within);
-    overwrite(&mut claim.expires_at, &patch.expires_at);
-    overwrite(&mut claim.subject, &patch.subject);
-    overwrite(&mut claim.evidence_url, &patch.evidence_url);
-    if let Some(new) = &patch.tags {
-        claim.tags = tags(new.as_deref().unwrap_or(&[]))?;
-    }
-    let new_value = patch.value.as_ref().is_some_and(|value| claim.set_value(value));
-    if claim.owner != old.owner {
-        claim.void_check();
-    } else if new_value && cx.state.acts_for(me, old.owner.as_ref()) {
-        claim.confirm(me, cx.now);
-    }
-    match patch.last_checked_at {
-        Some(Some(checked)) if Some(checked) != claim.last_checked_at => backdate(cx, &mut claim, checked)?,
-        Some(None) => claim.void_check(),
-        _ => {}
-    }
-    if claim == old {
-        return Ok(Decision::Nothing);
-    }
-    if new_value || claim.statement != old.statement {
-        statement_fits(&claim)?;
-    }
-    limits_fit(&claim)?;
-    let people = welcome(cx, claim.owner.as_ref().filter(|_| claim.owner != old.owner))?.into_iter().collect();
-    record(EntryType::ClaimChanged, Change { people, claims: vec![finished(cx, claim)], ..Change::default() })
-}
-
-pub(super) fn confirm(cx: &Context, confirmation: &BulkConfirmation) -> Decided {
-    match confirmation.claims.len() {
-        0 => return Err(Rejection::invalid("claims", "list at least one claim.")),
-        count if count > limits::BULK_CONFIRM => {
-            return Err(Rejection::over_limit("claims", limits::BULK_CONFIRM, "claims"));
-        }
-        _ => {}
-    }
-    let mut claims: Vec<Claim> = Vec::new();
-    for seen in &confirmation.claims {
-        let mut claim = kept(cx, &seen.key)?;
-        is_current(&claim, seen.version)?;
-        if claim.expires_at.is_some_and(|end| cx.now >= end) {
+    fn decide(&self, cx: &Context) -> Decided {
+        if cx.state.live_claim(&self.key)?.is_some() {
             return Err(Rejection::conflict(
-                "claim_expired",
-                format!("`{}` has expired. Change or clear its `expires_at` first.", claim.key),
+                "claim_exists",
+                format!("`{}` exists. Change it, or choose another key.", self.key),
             ));
         }
-        claim.confirm(&cx.caller.actor, cx.now);
-        if claims.iter().all(|other| other.key != claim.key) {
-            claims.push(finished(cx, claim));
+        let owner = self.owner.clone().or_else(|| cx.caller.actor.email().filter(|_| !cx.caller.is_admin()).cloned());
+        may_keep(cx, owner.as_ref(), &self.key)?;
+        let mut claim = Claim {
+            owner,
+            commit_within: self.commit_within,
+            expires_at: self.expires_at,
+            subject: self.subject.clone(),
+            tags: tags(&self.tags)?,
+            evidence_url: self.evidence_url.clone(),
+            ..Claim::new(self.key.clone(), self.statement.clone(), self.value.clone(), self.review_interval)
+        };
+        match self.last_checked_at {
+            Some(Some(checked)) => backdate(cx, &mut claim, checked)?,
+            None if cx.state.acts_for(&cx.caller.actor, claim.owner.as_ref()) => {
+                claim.confirm(&cx.caller.actor, cx.now)
+            }
+            _ => {}
         }
-    }
-    record(EntryType::ClaimConfirmed, Change { claims, note: confirmation.note.clone(), ..Change::default() })
-}
-
-pub(super) fn dispute(cx: &Context, key: &ClaimKey, reason: &Note) -> Decided {
-    let mut claim = live(cx, key)?.detached();
-    if claim.disputes.len() >= limits::OPEN_DISPUTES {
-        return Err(Rejection::conflict(
-            "too_many_disputes",
-            format!("`{key}` has {} open disputes. Its owner must resolve them first.", limits::OPEN_DISPUTES),
-        ));
-    }
-    claim.disputes.push(Dispute { reason: Some(reason.clone()), by: cx.caller.actor.clone(), at: cx.now });
-    record_one(cx, EntryType::ClaimDisputed, claim, Some(reason))
-}
-
-pub(super) fn resolve(cx: &Context, key: &ClaimKey, resolution: &Resolution) -> Decided {
-    let mut claim = kept(cx, key)?;
-    is_current(&claim, resolution.version)?;
-    if claim.disputes.is_empty() {
-        return Err(Rejection::conflict(
-            "not_disputed",
-            format!("`{key}` has no open dispute. Confirm or change it instead."),
-        ));
-    }
-    if resolution.value.as_ref().is_some_and(|value| claim.set_value(value)) {
         statement_fits(&claim)?;
+        limits_fit(&claim)?;
+        let people = welcome(cx, claim.owner.as_ref())?.into_iter().collect();
+        record(EntryType::ClaimCreated, Change { people, claims: vec![finished(cx, claim)?], ..Change::default() })
     }
-    claim.disputes.clear();
-    claim.confirm(&cx.caller.actor, cx.now);
-    record_one(cx, EntryType::ClaimResolved, claim, Some(&resolution.note))
 }
 
-pub(super) fn retire(cx: &Context, key: &ClaimKey) -> Decided {
-    // Taken from its source, or the next read would bring it back.
-    record_one(cx, EntryType::ClaimRetired, Claim { retired_at: Some(cx.now), source: None, ..kept(cx, key)? }, None)
+pub struct PatchClaim {
+    pub key: ClaimKey,
+    pub patch: ClaimPatch,
 }
 
-pub(super) fn hand_over(cx: &Context, keys: &[ClaimKey], from: &Email, to: &Email) -> Decided {
-    if from == to || cx.state.active(Some(to)).is_none_or(|heir| !heir.role.keeps_claims()) {
-        return Err(Rejection::invalid("hand_over_to", "name another active owner or admin."));
+impl Command for PatchClaim {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claim(&self.key);
     }
-    let theirs = keys
-        .iter()
-        .filter_map(|key| cx.state.live_claim(key))
-        .filter(|resolved| resolved.claim.owner.as_ref() == Some(from));
-    let handed = theirs.map(|resolved| {
-        let mut claim = Claim { owner: Some(to.clone()), ..resolved.detached() };
-        claim.void_check();
-        finished(cx, claim)
-    });
-    record(EntryType::ClaimChanged, Change { claims: handed.collect(), ..Change::default() })
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let Self { key, patch } = self;
+        let resolved = live(cx, key)?;
+        let (old, me) = (resolved.detached(), &cx.caller.actor);
+        let takes_it = !resolved.owner_is_active && me.email().is_some() && patch.owner == Some(me.email().cloned());
+        if !takes_it {
+            may_keep(cx, old.owner.as_ref(), key)?;
+        }
+        if patch.key.as_ref().is_some_and(|other| other != key) {
+            return Err(Rejection::invalid("key", "a key cannot change. Create the new claim and retire this one."));
+        }
+        patch.version.map_or(Ok(()), |seen| is_current(&old, seen))?;
+
+        let mut claim = old.clone();
+        overwrite(&mut claim.statement, &patch.statement);
+        overwrite(&mut claim.review_interval, &patch.review_interval);
+        overwrite(&mut claim.owner, &patch.owner);
+        overwrite(&mut claim.commit_within, &patch.commit_within);
+        overwrite(&mut claim.expires_at, &patch.expires_at);
+        overwrite(&mut claim.subject, &patch.subject);
+        overwrite(&mut claim.evidence_url, &patch.evidence_url);
+        if let Some(new) = &patch.tags {
+            claim.tags = tags(new.as_deref().unwrap_or(&[]))?;
+        }
+        let new_value = patch.value.as_ref().is_some_and(|value| claim.set_value(value));
+        if claim.owner != old.owner {
+            claim.void_check();
+        } else if new_value && cx.state.acts_for(me, old.owner.as_ref()) {
+            claim.confirm(me, cx.now);
+        }
+        match patch.last_checked_at {
+            Some(Some(checked)) if Some(checked) != claim.last_checked_at => backdate(cx, &mut claim, checked)?,
+            Some(None) => claim.void_check(),
+            _ => {}
+        }
+        if claim == old {
+            return Ok(Decision::Nothing);
+        }
+        if new_value || claim.statement != old.statement {
+            statement_fits(&claim)?;
+        }
+        limits_fit(&claim)?;
+        let people = welcome(cx, claim.owner.as_ref().filter(|_| claim.owner != old.owner))?.into_iter().collect();
+        record(EntryType::ClaimChanged, Change { people, claims: vec![finished(cx, claim)?], ..Change::default() })
+    }
+}
+
+impl Command for BulkConfirmation {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claims(self.claims.iter().map(|seen| &seen.key));
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        match self.claims.len() {
+            0 => return Err(Rejection::invalid("claims", "list at least one claim.")),
+            count if count > limits::BULK_CONFIRM => {
+                return Err(Rejection::over_limit("claims", limits::BULK_CONFIRM, "claims"));
+            }
+            _ => {}
+        }
+        let mut claims: Vec<Claim> = Vec::new();
+        for seen in &self.claims {
+            let mut claim = kept(cx, &seen.key)?;
+            is_current(&claim, seen.version)?;
+            if claim.expires_at.is_some_and(|end| cx.now >= end) {
+                return Err(Rejection::conflict(
+                    "claim_expired",
+                    format!("`{}` has expired. Change or clear its `expires_at` first.", claim.key),
+                ));
+            }
+            claim.confirm(&cx.caller.actor, cx.now);
+            if claims.iter().all(|other| other.key != claim.key) {
+                claims.push(finished(cx, claim)?);
+            }
+        }
+        record(EntryType::ClaimConfirmed, Change { claims, note: self.note.clone(), ..Change::default() })
+    }
+}
+
+pub struct DisputeClaim {
+    pub key: ClaimKey,
+    pub reason: Note,
+}
+
+impl Command for DisputeClaim {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claim(&self.key);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let Self { key, reason } = self;
+        let mut claim = live(cx, key)?.detached();
+        if claim.disputes.len() >= limits::OPEN_DISPUTES {
+            return Err(Rejection::conflict(
+                "too_many_disputes",
+                format!("`{key}` has {} open disputes. Its owner must resolve them first.", limits::OPEN_DISPUTES),
+            ));
+        }
+        claim.disputes.push(Dispute { reason: Some(reason.clone()), by: cx.caller.actor.clone(), at: cx.now });
+        record_one(cx, EntryType::ClaimDisputed, claim, Some(reason))
+    }
+}
+
+pub struct ResolveClaim {
+    pub key: ClaimKey,
+    pub resolution: Resolution,
+}
+
+impl Command for ResolveClaim {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claim(&self.key);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let Self { key, resolution } = self;
+        let mut claim = kept(cx, key)?;
+        is_current(&claim, resolution.version)?;
+        if claim.disputes.is_empty() {
+            return Err(Rejection::conflict(
+                "not_disputed",
+                format!("`{key}` has no open dispute. Confirm or change it instead."),
+            ));
+        }
+        if resolution.value.as_ref().is_some_and(|value| claim.set_value(value)) {
+            statement_fits(&claim)?;
+        }
+        claim.disputes.clear();
+        claim.confirm(&cx.caller.actor, cx.now);
+        record_one(cx, EntryType::ClaimResolved, claim, Some(&resolution.note))
+    }
+}
+
+pub struct RetireClaim(pub ClaimKey);
+
+impl Command for RetireClaim {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claim(&self.0);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        // Taken from its source, or the next read would bring it back.
+        record_one(
+            cx,
+            EntryType::ClaimRetired,
+            Claim { retired_at: Some(cx.now), source: None, ..kept(cx, &self.0)? },
+            None,
+        )
+    }
+}
+
+pub struct HandOver {
+    pub keys: Vec<ClaimKey>,
+    pub from: Email,
+    pub to: Email,
+}
+
+impl Command for HandOver {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claims(&self.keys);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let Self { keys, from, to } = self;
+        if from == to || cx.state.active(Some(to)).is_none_or(|heir| !heir.role.keeps_claims()) {
+            return Err(Rejection::invalid("hand_over_to", "name another active owner or admin."));
+        }
+        let mut claims = Vec::new();
+        for key in keys {
+            if let Some(theirs) =
+                cx.state.live_claim(key)?.filter(|resolved| resolved.claim.owner.as_ref() == Some(from))
+            {
+                let mut claim = Claim { owner: Some(to.clone()), ..theirs.detached() };
+                claim.void_check();
+                claims.push(finished(cx, claim)?);
+            }
+        }
+        record(EntryType::ClaimChanged, Change { claims, ..Change::default() })
+    }
 }
 
 fn record_one(cx: &Context, kind: EntryType, claim: Claim, note: Option<&Note>) -> Decided {
-    record(kind, Change { claims: vec![finished(cx, claim)], note: note.cloned(), ..Change::default() })
+    record(kind, Change { claims: vec![finished(cx, claim)?], note: note.cloned(), ..Change::default() })
 }

@@ -1,35 +1,68 @@
 //! Ending and widening escalations.
 
-use super::upkeep::record_if;
-use super::{Context, Decided, record};
+use super::{Command, Context, Decided, record, record_if};
 use crate::domain::ledger::entry::{Change, EntryType};
+use crate::domain::ledger::needs::Needs;
 use crate::domain::limits;
 use crate::domain::records::escalation::{Escalation, EscalationStatus};
 use crate::domain::types::names::Note;
 use crate::domain::types::rejection::Rejection;
 
-pub(super) fn dismiss(cx: &Context, id: &str, note: &Note) -> Decided {
-    let escalation = cx.state.escalations.get(id).ok_or_else(|| Rejection::missing("escalation", id))?;
-    let addressed = cx.caller.actor.email().is_some_and(|me| cx.state.addressees(&escalation.key).contains(me));
-    if !addressed && !cx.caller.is_admin() {
-        return Err(Rejection::forbidden(
-            "Only the claim's owner, their delegate or an admin can dismiss this escalation.",
-        ));
-    }
-    if !escalation.is_open() {
-        return Err(Rejection::conflict(
-            "escalation_ended",
-            format!("This escalation is already {}.", escalation.status),
-        ));
-    }
-    let dismissed = Escalation { note: Some(note.clone()), ..escalation.ended(EscalationStatus::Dismissed, cx.now) };
-    record(EntryType::EscalationDismissed, Change { escalations: vec![dismissed], ..Change::default() })
+pub struct Dismiss {
+    pub id: String,
+    pub note: Note,
 }
 
-pub(super) fn widen(cx: &Context, ids: &[String]) -> Decided {
-    let is_left =
-        |open: &&Escalation| open.is_open() && !open.widened && open.opened_at + limits::ESCALATION_PATIENCE <= cx.now;
-    let left = ids.iter().filter_map(|id| cx.state.escalations.get(id)).filter(is_left);
-    let escalations: Vec<Escalation> = left.map(|open| Escalation { widened: true, ..open.clone() }).collect();
-    record_if(!escalations.is_empty(), EntryType::EscalationsWidened, Change { escalations, ..Change::default() })
+impl Command for Dismiss {
+    fn needs(&self, needs: &mut Needs) {
+        if let Some(escalation) = needs.escalation(&self.id) {
+            needs.claim(&escalation.key);
+        }
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let Self { id, note } = self;
+        let escalation = cx.state.escalations.get(id)?.ok_or_else(|| Rejection::missing("escalation", id))?;
+        let addressees = cx.state.addressees(&escalation.key)?;
+        let addressed = cx.caller.actor.email().is_some_and(|me| addressees.contains(me));
+        if !addressed && !cx.caller.is_admin() {
+            return Err(Rejection::forbidden(
+                "Only the claim's owner, their delegate or an admin can dismiss this escalation.",
+            ));
+        }
+        if !escalation.is_open() {
+            return Err(Rejection::conflict(
+                "escalation_ended",
+                format!("This escalation is already {}.", escalation.status),
+            ));
+        }
+        let dismissed =
+            Escalation { note: Some(note.clone()), ..escalation.ended(EscalationStatus::Dismissed, cx.now) };
+        record(EntryType::EscalationDismissed, Change { escalations: vec![dismissed], ..Change::default() })
+    }
+}
+
+/// Gives the admins those of these escalations that have been left too long.
+pub struct Widen(pub Vec<String>);
+
+impl Command for Widen {
+    fn needs(&self, needs: &mut Needs) {
+        for id in &self.0 {
+            if let Some(escalation) = needs.escalation(id) {
+                needs.claim(&escalation.key);
+            }
+        }
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let is_left = |open: &&Escalation| {
+            open.is_open() && !open.widened && open.opened_at + limits::ESCALATION_PATIENCE <= cx.now
+        };
+        let mut escalations = Vec::new();
+        for id in &self.0 {
+            let left = cx.state.escalations.get(id)?.filter(is_left);
+            escalations.extend(left.map(|open| Escalation { widened: true, ..open.clone() }));
+        }
+        record_if(!escalations.is_empty(), EntryType::EscalationsWidened, Change { escalations, ..Change::default() })
+    }
 }

@@ -1,107 +1,128 @@
 //! The events that an entry is news of.
 
-use serde_json::json;
+use std::collections::BTreeSet;
 
-use crate::domain::answers::event::NewEvent;
+use crate::domain::answers::event::{
+    AgeingNews, AlertNews, BlindWatchNews, ChangeNews, ClaimsConcerned, EscalationNews, EventData, ImportNews,
+    NewEvent, OutageNews,
+};
 use crate::domain::claim::state::Purpose;
 use crate::domain::claim::{Claim, Stage};
 use crate::domain::ledger::entry::{Entry, EntryType};
+use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::ledger::state::State;
 use crate::domain::records::escalation::Escalation;
+use crate::domain::records::snapshot::Snapshot;
 use crate::domain::records::source::Source;
 use crate::domain::records::watch::Watch;
-use crate::domain::records::webhook::EventType;
 use crate::domain::rules::CURRENT;
 use crate::domain::types::names::ClaimKey;
 
-/// What an entry is news of, judged against the state before it.
-pub fn new_events(before: &State, entry: &Entry) -> Vec<NewEvent> {
+/// What an entry is news of, judged against the state before it. `told` is the event that its command gave.
+pub fn new_events(before: &State, entry: &Entry, told: Option<EventData>) -> Result<Vec<NewEvent>, NotLoaded> {
     let change = &entry.change;
-    let aged =
-        [(Stage::DueSoon, EventType::ClaimDueSoon), (Stage::Overdue, EventType::ClaimOverdue)].map(|(stage, kind)| {
-            let reached =
-                |key: &&ClaimKey| before.claims.get(key).is_some_and(|claim| claim.stage_at(entry.at) == stage);
-            NewEvent::about_claims(kind, entry.at, &change.aged.iter().filter(reached).collect::<Vec<_>>(), json!({}))
-        });
-    let news = change.news.clone().map(|data| {
-        let kind =
-            if entry.r#type == EntryType::Checkpoint { EventType::LedgerCheckpoint } else { EventType::RevisitWoke };
-        NewEvent::new(kind, entry.at, data)
-    });
-    (aged.into_iter().flatten())
-        .chain(of_claims(before, entry))
-        .chain(change.escalations.iter().filter_map(|escalation| of_escalation(before, entry, escalation)))
-        .chain(change.sources.iter().filter_map(|source| of_source(before, entry, source)))
-        .chain(change.watches.iter().filter_map(|watch| of_watch(before, entry, watch)))
-        .chain(news)
-        .collect()
+    let event = |data| NewEvent { at: entry.at, data, mail_to: Vec::new() };
+    let mut events: Vec<NewEvent> = of_ageing(before, entry)?.chain(of_claims(before, entry)?).map(event).collect();
+    for escalation in &change.escalations {
+        events.extend(of_escalation(before, entry, escalation)?);
+    }
+    for source in &change.sources {
+        events.extend(of_source(before, entry, source)?.map(event));
+    }
+    for watch in &change.watches {
+        events.extend(of_watch(before, entry, watch)?.map(event));
+    }
+    events.extend(told.map(event));
+    Ok(events)
 }
 
-fn of_claims(before: &State, entry: &Entry) -> Option<NewEvent> {
+fn of_ageing(before: &State, entry: &Entry) -> Result<impl Iterator<Item = EventData> + use<>, NotLoaded> {
+    let (mut due_soon, mut overdue) = (Vec::new(), Vec::new());
+    for key in &entry.change.aged {
+        match before.claims.get(key)?.map(|claim| claim.stage_at(entry.at)) {
+            Some(Stage::DueSoon) => due_soon.push(key),
+            Some(Stage::Overdue) => overdue.push(key),
+            Some(Stage::Fresh) | None => {}
+        }
+    }
+    let news = |keys: &[&ClaimKey]| ClaimsConcerned::of(keys).map(|claims| AgeingNews { source: None, claims });
+    Ok(news(&due_soon).map(EventData::ClaimDueSoon).into_iter().chain(news(&overdue).map(EventData::ClaimOverdue)))
+}
+
+fn of_claims(before: &State, entry: &Entry) -> Result<Option<EventData>, NotLoaded> {
     // A source that finds a claim as it was has no news.
     let by_source = matches!(entry.r#type, EntryType::SourceRead | EntryType::SourceRemoved);
-    let is_news =
-        |claim: &&Claim| !by_source || before.claims.get(&claim.key).is_none_or(|old| old.version != claim.version);
-    let keys: Vec<&ClaimKey> = entry.change.claims.iter().filter(is_news).map(|claim| &claim.key).collect();
-    if keys.is_empty() {
-        return None;
+    let (mut keys, mut created) = (Vec::new(), 0);
+    for claim in &entry.change.claims {
+        let old = before.claims.get(&claim.key)?;
+        keys.extend((!by_source || old.is_none_or(|old| old.version != claim.version)).then_some(&claim.key));
+        created += usize::from(!old.is_some_and(Claim::is_live));
     }
-    if entry.r#type == EntryType::ClaimsImported {
-        let created = keys.iter().filter(|key| before.live_claim(key).is_none()).count();
-        let data = json!({"created": created, "updated": keys.len() - created, "by": entry.actor});
-        return NewEvent::about_claims(EventType::ClaimsImported, entry.at, &keys, data);
-    }
-    NewEvent::about_claims(EventType::ClaimChanged, entry.at, &keys, json!({"change": entry.r#type, "by": entry.actor}))
-}
-
-fn of_escalation(before: &State, entry: &Entry, escalation: &Escalation) -> Option<NewEvent> {
-    let key = &escalation.key;
-    let (kind, mail_to) = match before.escalations.get(&escalation.id) {
-        None => (EventType::EscalationOpened, before.addressees(key)),
-        Some(_) if !escalation.is_open() => (EventType::EscalationResolved, Default::default()),
-        Some(old) if escalation.widened && !old.widened => {
-            (EventType::EscalationUnanswered, &before.admins() - &before.addressees(key))
+    Ok(ClaimsConcerned::of(&keys).map(|claims| match (entry.r#type, entry.actor.clone()) {
+        (EntryType::ClaimsImported, by) => {
+            EventData::ClaimsImported(ImportNews { created, updated: claims.count - created, by, claims })
         }
-        Some(_) => return None,
+        (change, by) => EventData::ClaimChanged(ChangeNews { change, by, claims }),
+    }))
+}
+
+fn of_escalation(before: &State, entry: &Entry, escalation: &Escalation) -> Result<Option<NewEvent>, NotLoaded> {
+    let key = &escalation.key;
+    let (data, mail_to): (fn(EscalationNews) -> EventData, _) = match entry.r#type {
+        EntryType::Check if escalation.checks == 1 => (EventData::EscalationOpened, before.addressees(key)?),
+        EntryType::EscalationsWidened => (EventData::EscalationUnanswered, &before.admins() - &before.addressees(key)?),
+        EntryType::Settled | EntryType::EscalationDismissed => (EventData::EscalationResolved, BTreeSet::new()),
+        _ => return Ok(None),
     };
-    let resolved = before.resolved(key);
-    let data = json!({
-        "id": escalation.id,
-        "key": key,
-        "status": escalation.status,
-        "checks": escalation.checks,
-        "state": resolved.as_ref().map(|resolved| CURRENT.snapshot(resolved, escalation.purpose, entry.at).state()),
-        "statement": resolved.as_ref().map(|resolved| &resolved.claim.statement),
-        "owner": resolved.as_ref().map(|resolved| &resolved.claim.owner),
-    });
-    Some(NewEvent { mail_to: mail_to.into_iter().collect(), ..NewEvent::new(kind, entry.at, data) })
+    let claim = before.resolved(key)?.map(|resolved| CURRENT.snapshot(&resolved, escalation.purpose, entry.at));
+    let news = EscalationNews {
+        id: escalation.id.clone(),
+        key: key.clone(),
+        status: escalation.status,
+        checks: escalation.checks,
+        state: claim.as_ref().map(Snapshot::state),
+        statement: claim.as_ref().map(|claim| claim.statement.clone()),
+        owner: claim.and_then(|claim| claim.owner),
+    };
+    Ok(Some(NewEvent { at: entry.at, data: data(news), mail_to: mail_to.into_iter().collect() }))
 }
 
-fn of_source(before: &State, entry: &Entry, source: &Source) -> Option<NewEvent> {
+fn of_source(before: &State, entry: &Entry, source: &Source) -> Result<Option<EventData>, NotLoaded> {
+    let name = source.name.clone();
     if entry.r#type == EntryType::SourceLapsed {
-        let keys: Vec<&ClaimKey> = before.claims.in_group(&source.name).map(|claim| &claim.key).collect();
-        return NewEvent::about_claims(EventType::ClaimOverdue, entry.at, &keys, json!({"source": source.name}));
+        let keys: Vec<&ClaimKey> = before.claims.in_group(&name)?.map(|claim| &claim.key).collect();
+        return Ok(
+            ClaimsConcerned::of(&keys).map(|claims| EventData::ClaimOverdue(AgeingNews { source: Some(name), claims }))
+        );
     }
-    let outage_begins = source.failures > 0 && before.sources.get(&source.name)?.failures == 0;
-    let data = json!({"source": source.name, "reason": source.last_read.as_ref()?.reason});
-    outage_begins.then(|| NewEvent::new(EventType::SourceFailed, entry.at, data))
+    let outage_begins = source.failures > 0 && before.sources.get(&name).is_some_and(|old| old.failures == 0);
+    let read = source.last_read.as_ref().filter(|_| outage_begins);
+    Ok(read.map(|read| EventData::SourceFailed(OutageNews { source: name, reason: read.reason.clone() })))
 }
 
-fn of_watch(before: &State, entry: &Entry, watch: &Watch) -> Option<NewEvent> {
-    let (alerts_before, was_blind) = before.watches.get(&watch.id).map_or((0, false), |old| (old.alerts, old.blind));
-    let resolved = before.resolved(&watch.key);
-    let mut data = json!({"watch_id": watch.id, "grant": watch.grant, "key": watch.key});
-    if watch.alerts > alerts_before {
-        let seen = CURRENT.snapshot(&resolved?, Purpose::Mention, entry.at);
-        data["alert_id"] = json!(format!("{}_{}", watch.id.replacen("wat", "alr", 1), watch.alerts));
-        data["statement"] = json!(seen.statement);
-        data["value"] = json!(seen.value);
-        data["display"] = json!(seen.value.to_string());
-        data["was"] = json!(watch.was);
-        data["last_checked_at"] = json!(seen.last_checked_at);
-        data["age"] = json!(seen.last_checked_at.map(|at| at.relative_to(entry.at)));
-        return Some(NewEvent::new(EventType::WatchFired, entry.at, data));
+fn of_watch(before: &State, entry: &Entry, watch: &Watch) -> Result<Option<EventData>, NotLoaded> {
+    let old = if entry.r#type == EntryType::WatchAdded { None } else { before.watches.get(&watch.id)? };
+    let (watch_id, grant, key) = (watch.id.clone(), watch.grant.clone(), watch.key.clone());
+    if watch.blind && !old.is_some_and(|old| old.blind) {
+        let reason = watch.sight(before.resolved(&key)?.as_ref(), entry.at).err().map(str::to_owned);
+        return Ok(reason.map(|reason| EventData::WatchBlind(BlindWatchNews { watch_id, grant, key, reason })));
     }
-    data["reason"] = json!(watch.sight(resolved.as_ref(), entry.at).err()?);
-    (watch.blind && !was_blind).then(|| NewEvent::new(EventType::WatchBlind, entry.at, data))
+    if watch.alerts == old.map_or(0, |old| old.alerts) {
+        return Ok(None);
+    }
+    let seen = before.resolved(&key)?.map(|resolved| CURRENT.snapshot(&resolved, Purpose::Mention, entry.at));
+    Ok(seen.map(|seen| {
+        EventData::WatchFired(AlertNews {
+            alert_id: format!("{}_{}", watch.id.replacen("wat", "alr", 1), watch.alerts),
+            watch_id,
+            grant,
+            key,
+            statement: seen.statement,
+            display: seen.value.to_string(),
+            value: seen.value,
+            was: watch.was.clone(),
+            last_checked_at: seen.last_checked_at,
+            age: seen.last_checked_at.map(|at| at.relative_to(entry.at)),
+        })
+    }))
 }

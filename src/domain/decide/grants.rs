@@ -3,8 +3,9 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{Context, Decided, Decision, record, record_with};
+use super::{Command, Context, Decided, Decision, record, record_with};
 use crate::domain::ledger::entry::{Change, EntryType, Personal};
+use crate::domain::ledger::needs::Needs;
 use crate::domain::records::grant::{Grant, Permission};
 use crate::domain::request::identifier_fits;
 use crate::domain::types::rejection::{Fault, Rejection};
@@ -20,53 +21,71 @@ pub struct NewGrant {
     pub expires_at: Option<Time>,
 }
 
-pub(crate) fn add_grant(cx: &Context, id: &str, new: &NewGrant) -> Decided {
-    identifier_fits("holder", Some(&new.holder))?;
-    let permissions: Vec<Permission> =
-        Permission::ALL.iter().copied().filter(|each| new.permissions.contains(each)).collect();
-    if new.holder.trim().is_empty() {
-        return Err(Rejection::invalid("holder", "name the shopper."));
-    }
-    if permissions.is_empty() {
-        return Err(Rejection::invalid("permissions", "list at least one of `deliver`, `observe` and `mutate`."));
-    }
-    if permissions.contains(&Permission::Mutate) && !permissions.contains(&Permission::Deliver) {
-        return Err(Rejection::invalid(
-            "permissions",
-            "add `deliver`. An agent that changes a cart must be able to tell the shopper.",
-        ));
-    }
-    if new.expires_at.is_some_and(|end| end <= cx.now) {
-        return Err(Rejection::invalid("expires_at", "it has passed. Give a time in the future."));
-    }
-    let grant = Grant {
-        id: id.into(),
-        seq: cx.seq,
-        holder: None,
-        permissions,
-        created_at: cx.now,
-        expires_at: new.expires_at,
-        revoked_at: None,
-    };
-    let personal = Personal { holder: Some(new.holder.clone()), ..Personal::default() };
-    record_with(EntryType::GrantAdded, Change { grants: vec![grant], ..Change::default() }, Some(personal))
+pub struct AddGrant {
+    pub id: String,
+    pub new: NewGrant,
 }
 
-pub(crate) fn revoke_grant(cx: &Context, id: &str) -> Decided {
-    match cx.state.grants.get(id).ok_or_else(|| Rejection::missing("grant", id))? {
-        grant if grant.revoked_at.is_some() => Ok(Decision::Nothing),
-        grant => record(
-            EntryType::GrantRevoked,
-            Change { grants: vec![Grant { revoked_at: Some(cx.now), ..grant.clone() }], ..Change::default() },
-        ),
+impl Command for AddGrant {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let Self { id, new } = self;
+        identifier_fits("holder", Some(&new.holder))?;
+        let permissions: Vec<Permission> =
+            Permission::ALL.iter().copied().filter(|each| new.permissions.contains(each)).collect();
+        if new.holder.trim().is_empty() {
+            return Err(Rejection::invalid("holder", "name the shopper."));
+        }
+        if permissions.is_empty() {
+            return Err(Rejection::invalid("permissions", "list at least one of `deliver`, `observe` and `mutate`."));
+        }
+        if permissions.contains(&Permission::Mutate) && !permissions.contains(&Permission::Deliver) {
+            return Err(Rejection::invalid(
+                "permissions",
+                "add `deliver`. An agent that changes a cart must be able to tell the shopper.",
+            ));
+        }
+        if new.expires_at.is_some_and(|end| end <= cx.now) {
+            return Err(Rejection::invalid("expires_at", "it has passed. Give a time in the future."));
+        }
+        let grant = Grant {
+            id: id.into(),
+            seq: cx.seq,
+            holder: None,
+            permissions,
+            created_at: cx.now,
+            expires_at: new.expires_at,
+            revoked_at: None,
+        };
+        let personal = Personal { holder: Some(new.holder.clone()), ..Personal::default() };
+        record_with(EntryType::GrantAdded, Change { grants: vec![grant], ..Change::default() }, Some(personal))
     }
 }
 
-pub fn may_follow_up(cx: &Context, grant: &str) -> Result<(), Rejection> {
+pub struct RevokeGrant(pub String);
+
+impl Command for RevokeGrant {
+    fn needs(&self, needs: &mut Needs) {
+        needs.grant(&self.0);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        match cx.state.grants.get(&self.0)?.ok_or_else(|| Rejection::missing("grant", &self.0))? {
+            grant if grant.revoked_at.is_some() => Ok(Decision::Nothing),
+            grant => record(
+                EntryType::GrantRevoked,
+                Change { grants: vec![Grant { revoked_at: Some(cx.now), ..grant.clone() }], ..Change::default() },
+            ),
+        }
+    }
+}
+
+pub fn may_follow_up(grant: Option<&Grant>, now: Time) -> Result<(), Rejection> {
     let refuse = |code, detail| Err(Rejection::new(Fault::Forbidden, code, detail).about("grant"));
-    match cx.state.grants.get(grant) {
+    match grant {
         None => refuse("no_grant", "there is no such grant. Ask the shopper for `deliver` and `observe`."),
-        Some(grant) if !grant.is_live(cx.now) => {
+        Some(grant) if !grant.is_live(now) => {
             refuse("grant_ended", "it was revoked or has expired. Ask the shopper again.")
         }
         Some(grant) if !grant.permits(&[Permission::Deliver, Permission::Observe]) => {

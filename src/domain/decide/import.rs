@@ -1,10 +1,12 @@
 //! What a row of a price list does to its claim. Importing is not confirming.
 
 use super::keeping::{finished, limits_fit, may_keep, overwrite, tags, welcome};
-use super::{Context, Decided, Decision, record};
+use super::{Command, Context, Decided, Decision, record};
 use crate::domain::claim::Claim;
 use crate::domain::claim::value::Value;
 use crate::domain::ledger::entry::{Change, EntryType};
+use crate::domain::ledger::needs::Needs;
+use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::records::people::Person;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::{ClaimKey, Email, Label, Statement, WebUrl};
@@ -38,13 +40,19 @@ pub struct RowFault {
     pub rejection: Rejection,
 }
 
+impl From<NotLoaded> for RowFault {
+    fn from(not_loaded: NotLoaded) -> Self {
+        at("key")(not_loaded.into())
+    }
+}
+
 fn at(column: &'static str) -> impl Fn(Rejection) -> RowFault {
     move |rejection| RowFault { column, rejection }
 }
 
 /// The claim as the row would leave it and the owner to invite, or `None` if nothing would change.
 pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Person>)>, RowFault> {
-    let resolved = cx.state.live_claim(&row.key);
+    let resolved = cx.state.live_claim(&row.key)?;
     let old = resolved.as_ref().map(|resolved| resolved.detached());
     let mut claim = match &old {
         Some(old) => old.clone(),
@@ -91,7 +99,7 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
     }
     limits_fit(&claim).map_err(at("commit_within"))?;
     let invited = welcome(cx, claim.owner.as_ref().filter(|_| new_owner)).map_err(at("owner"))?;
-    Ok(Some((finished(cx, claim), invited)))
+    Ok(Some((finished(cx, claim)?, invited)))
 }
 
 fn blank(cx: &Context, row: &ImportRow) -> Result<Claim, RowFault> {
@@ -108,18 +116,26 @@ fn blank(cx: &Context, row: &ImportRow) -> Result<Claim, RowFault> {
     Ok(Claim { owner, ..Claim::new(row.key.clone(), statement, row.value.clone(), interval) })
 }
 
-pub(super) fn import(cx: &Context, rows: &[ImportRow]) -> Decided {
-    let mut change = Change::default();
-    for row in rows {
-        let planned = plan(cx, row).map_err(|fault| {
-            let rejection = fault.rejection;
-            Rejection::new(rejection.fault, rejection.code, format!("Row {}: {rejection}", row.number))
-        })?;
-        let Some((claim, invited)) = planned else { continue };
-        change.claims.push(claim);
-        if let Some(person) = invited.filter(|person| !change.people.contains(person)) {
-            change.people.push(person);
-        }
+pub struct ImportRows(pub Vec<ImportRow>);
+
+impl Command for ImportRows {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claims(self.0.iter().map(|row| &row.key));
     }
-    if change.claims.is_empty() { Ok(Decision::Nothing) } else { record(EntryType::ClaimsImported, change) }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let mut change = Change::default();
+        for row in &self.0 {
+            let planned = plan(cx, row).map_err(|fault| {
+                let rejection = fault.rejection;
+                Rejection::new(rejection.fault, rejection.code, format!("Row {}: {rejection}", row.number))
+            })?;
+            let Some((claim, invited)) = planned else { continue };
+            change.claims.push(claim);
+            if let Some(person) = invited.filter(|person| !change.people.contains(person)) {
+                change.people.push(person);
+            }
+        }
+        if change.claims.is_empty() { Ok(Decision::Nothing) } else { record(EntryType::ClaimsImported, change) }
+    }
 }

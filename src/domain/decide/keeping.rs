@@ -3,6 +3,7 @@
 use super::Context;
 use crate::domain::claim::Claim;
 use crate::domain::claim::state::ResolvedClaim;
+use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::limits;
 use crate::domain::reading::{figures_in, repeats_its_amount};
 use crate::domain::records::people::Person;
@@ -12,11 +13,11 @@ use crate::domain::types::rejection::{Fault, Rejection};
 use crate::domain::types::time::Time;
 
 /// Gives a changed claim its figures, version and times. Every claim passes through here on its way into an entry.
-pub fn finished(cx: &Context, mut claim: Claim) -> Claim {
+pub fn finished(cx: &Context, mut claim: Claim) -> Result<Claim, NotLoaded> {
     if claim.figures.is_empty() {
         claim.figures = figures_in(&claim.value);
     }
-    let old = cx.state.claims.get(&claim.key);
+    let old = cx.state.claims.get(&claim.key)?;
     if old.is_none_or(|old| old.differs_from(&claim)) {
         claim.version = old.map_or(0, |old| old.version) + 1;
         claim.changed_at = cx.now;
@@ -25,7 +26,7 @@ pub fn finished(cx: &Context, mut claim: Claim) -> Claim {
     if old.is_none_or(|old| old.own_due_at() != claim.own_due_at()) {
         claim.announced = claim.stage_at(cx.now);
     }
-    claim
+    Ok(claim)
 }
 
 pub fn overwrite<T: Clone>(field: &mut T, new: &Option<T>) {
@@ -35,7 +36,7 @@ pub fn overwrite<T: Clone>(field: &mut T, new: &Option<T>) {
 }
 
 pub fn live(cx: &Context, key: &ClaimKey) -> Result<ResolvedClaim, Rejection> {
-    cx.state.live_claim(key).ok_or_else(|| Rejection::missing("claim", key))
+    cx.state.live_claim(key)?.ok_or_else(|| Rejection::missing("claim", key))
 }
 
 /// A live claim that the caller may change.

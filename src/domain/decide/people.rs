@@ -4,8 +4,9 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::keeping::overwrite;
-use super::{Context, Decided, Decision, record};
+use super::{Command, Context, Decided, Decision, record};
 use crate::domain::ledger::entry::{Change, EntryType};
+use crate::domain::ledger::needs::Needs;
 use crate::domain::records::people::{Person, PersonStatus, Role};
 use crate::domain::types::names::{Email, Label};
 use crate::domain::types::rejection::Rejection;
@@ -60,61 +61,93 @@ fn leaves_an_admin(cx: &Context, leaving: &Person) -> Result<(), Rejection> {
 }
 
 /// Also invites again someone who has not accepted, and brings back someone who was deactivated.
-pub(super) fn add(cx: &Context, joining: &Joining) -> Decided {
-    role_fits(joining.role)?;
-    if joining.as_first_admin && !cx.state.admins().is_empty() {
-        return Err(Rejection::conflict("already_set_up", "This register already has an admin. Sign in instead."));
+impl Command for Joining {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        role_fits(self.role)?;
+        if self.as_first_admin && !cx.state.admins().is_empty() {
+            return Err(Rejection::conflict("already_set_up", "This register already has an admin. Sign in instead."));
+        }
+        let known = cx.state.people.get(&self.email);
+        if known.is_some_and(Person::is_active) && !self.as_first_admin {
+            return Err(Rejection::conflict(
+                "person_exists",
+                format!("{} is already here. Change their role or reset their password instead.", self.email),
+            ));
+        }
+        let person = Person {
+            email: self.email.clone(),
+            name: self.name.clone().or_else(|| known?.name.clone()),
+            role: self.role,
+            status: if self.has_password { PersonStatus::Active } else { PersonStatus::Invited },
+            delegate: None,
+        };
+        record_person(EntryType::PersonAdded, person)
     }
-    let known = cx.state.people.get(&joining.email);
-    if known.is_some_and(Person::is_active) && !joining.as_first_admin {
-        return Err(Rejection::conflict(
-            "person_exists",
-            format!("{} is already here. Change their role or reset their password instead.", joining.email),
-        ));
-    }
-    let person = Person {
-        email: joining.email.clone(),
-        name: joining.name.clone().or_else(|| known?.name.clone()),
-        role: joining.role,
-        status: if joining.has_password { PersonStatus::Active } else { PersonStatus::Invited },
-        delegate: None,
-    };
-    record_person(EntryType::PersonAdded, person)
 }
 
-pub(super) fn change(cx: &Context, email: &Email, patch: &PersonPatch) -> Decided {
-    if !cx.caller.is_admin()
-        && (cx.caller.actor.email() != Some(email) || patch.role.is_some_and(|role| role != cx.caller.role))
-    {
-        return Err(Rejection::forbidden("You can change only your own name and delegate."));
-    }
-    let old = existing(cx, email)?;
-    let mut person = old.clone();
-    overwrite(&mut person.role, &patch.role);
-    overwrite(&mut person.name, &patch.name);
-    overwrite(&mut person.delegate, &patch.delegate);
-    role_fits(person.role)?;
-    if person.role != Role::Admin {
-        leaves_an_admin(cx, old)?;
-    }
-    if let Some(Some(delegate)) = &patch.delegate
-        && (delegate == email || !existing(cx, delegate).is_ok_and(|delegate| delegate.role.keeps_claims()))
-    {
-        return Err(Rejection::invalid("delegate", "name another owner or admin of this register."));
-    }
-    if person == *old { Ok(Decision::Nothing) } else { record_person(EntryType::PersonChanged, person) }
+pub struct ChangePerson {
+    pub email: Email,
+    pub patch: PersonPatch,
 }
 
-pub(super) fn deactivate(cx: &Context, email: &Email) -> Decided {
-    let person = existing(cx, email)?;
-    leaves_an_admin(cx, person)?;
-    record_person(EntryType::PersonDeactivated, Person { status: PersonStatus::Deactivated, ..person.clone() })
+impl Command for ChangePerson {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let Self { email, patch } = self;
+        if !cx.caller.is_admin()
+            && (cx.caller.actor.email() != Some(email) || patch.role.is_some_and(|role| role != cx.caller.role))
+        {
+            return Err(Rejection::forbidden("You can change only your own name and delegate."));
+        }
+        let old = existing(cx, email)?;
+        let mut person = old.clone();
+        overwrite(&mut person.role, &patch.role);
+        overwrite(&mut person.name, &patch.name);
+        overwrite(&mut person.delegate, &patch.delegate);
+        role_fits(person.role)?;
+        if person.role != Role::Admin {
+            leaves_an_admin(cx, old)?;
+        }
+        if let Some(Some(delegate)) = &patch.delegate
+            && (delegate == email || !existing(cx, delegate).is_ok_and(|delegate| delegate.role.keeps_claims()))
+        {
+            return Err(Rejection::invalid("delegate", "name another owner or admin of this register."));
+        }
+        if person == *old { Ok(Decision::Nothing) } else { record_person(EntryType::PersonChanged, person) }
+    }
 }
 
-pub(super) fn issue_link(cx: &Context, email: &Email) -> Decided {
-    record_person(EntryType::LinkIssued, existing(cx, email)?.clone())
+pub struct Deactivate(pub Email);
+
+impl Command for Deactivate {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let person = existing(cx, &self.0)?;
+        leaves_an_admin(cx, person)?;
+        record_person(EntryType::PersonDeactivated, Person { status: PersonStatus::Deactivated, ..person.clone() })
+    }
 }
 
-pub(super) fn set_password(cx: &Context, email: &Email) -> Decided {
-    record_person(EntryType::PasswordSet, Person { status: PersonStatus::Active, ..existing(cx, email)?.clone() })
+pub struct IssueLink(pub Email);
+
+impl Command for IssueLink {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        record_person(EntryType::LinkIssued, existing(cx, &self.0)?.clone())
+    }
+}
+
+pub struct SetPassword(pub Email);
+
+impl Command for SetPassword {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        record_person(EntryType::PasswordSet, Person { status: PersonStatus::Active, ..existing(cx, &self.0)?.clone() })
+    }
 }

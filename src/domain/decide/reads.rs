@@ -4,10 +4,12 @@ use std::collections::HashSet;
 
 use super::keeping::{finished, overwrite};
 use super::sources::live;
-use super::{Context, Decided, Decision, record};
+use super::{Command, Context, Decided, Decision, record};
 use crate::domain::claim::state::ResolvedClaim;
 use crate::domain::claim::{Claim, Dispute};
 use crate::domain::ledger::entry::{Change, EntryType};
+use crate::domain::ledger::needs::Needs;
+use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::reading::repeats_its_amount;
 use crate::domain::records::source::{Item, ReadReport, Reading, Seen, Source, SourceKind, Trust};
 use crate::domain::types::actor::Actor;
@@ -28,51 +30,62 @@ pub struct Read {
 }
 
 /// The source's followers that this read did not see. Each keeps the time of the last read that did.
-pub fn left_behind(cx: &Context, source: &Name, seen: &HashSet<&ClaimKey>) -> Vec<Claim> {
-    let unseen = cx.state.claims.in_group(source).filter(|claim| !seen.contains(&claim.key));
-    unseen.filter_map(|claim| cx.state.resolved(&claim.key)).map(|resolved| finished(cx, resolved.detached())).collect()
+pub fn left_behind(cx: &Context, source: &Name, seen: &HashSet<&ClaimKey>) -> Result<Vec<Claim>, NotLoaded> {
+    let unseen = cx.state.claims.in_group(source)?.filter(|claim| !seen.contains(&claim.key));
+    unseen.map(|claim| finished(cx, cx.state.resolve(claim.clone().into()).detached())).collect()
 }
 
-pub(super) fn read(cx: &Context, read: &Read) -> Decided {
-    let mut source = live(cx, &read.source)?.clone();
-    let at = read.began_at.map_or(cx.now, |began| began.min(cx.now));
-    let mut reader = Reader {
-        cx,
-        source: &source,
-        at,
-        partial: read.partial,
-        report: ReadReport::new(at, LookupOutcome::Result, None),
-        claims: Vec::new(),
-    };
-    match &read.readings {
-        Lookup::Empty => {
-            reader.report = ReadReport::new(
-                at,
-                LookupOutcome::Empty,
-                Some("The source listed nothing, so nothing was changed.".into()),
-            )
+impl Command for Read {
+    fn needs(&self, needs: &mut Needs) {
+        if let Lookup::Result(readings) = &self.readings {
+            // Most of what it read are followers, so those are loaded first.
+            if self.partial || needs.followers_of(&self.source) {
+                needs.claims(readings.iter().map(|reading| &reading.key));
+            }
         }
-        Lookup::Failed(reason) => reader.report = ReadReport::new(at, LookupOutcome::Failed, Some(reason.clone())),
-        Lookup::Result(readings) if Some(at) < source.last_good_read_at => {
-            reader.report.skipped = readings.len() as u64;
-            reader.report.reason = Some("A later read had already been recorded, so this one was skipped.".into());
-        }
-        Lookup::Result(readings) => reader.take(readings),
     }
-    let (report, claims) = (reader.report, reader.claims);
-    if read.partial {
-        return if claims.is_empty() {
-            Ok(Decision::Nothing)
-        } else {
-            record(EntryType::SourceRead, Change { claims, ..Change::default() })
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let mut source = live(cx, &self.source)?.clone();
+        let at = self.began_at.map_or(cx.now, |began| began.min(cx.now));
+        let mut reader = Reader {
+            cx,
+            source: &source,
+            at,
+            partial: self.partial,
+            report: ReadReport::new(at, LookupOutcome::Result, None),
+            claims: Vec::new(),
         };
+        match &self.readings {
+            Lookup::Empty => {
+                reader.report = ReadReport::new(
+                    at,
+                    LookupOutcome::Empty,
+                    Some("The source listed nothing, so nothing was changed.".into()),
+                )
+            }
+            Lookup::Failed(reason) => reader.report = ReadReport::new(at, LookupOutcome::Failed, Some(reason.clone())),
+            Lookup::Result(readings) if Some(at) < source.last_good_read_at => {
+                reader.report.skipped = readings.len() as u64;
+                reader.report.reason = Some("A later read had already been recorded, so this one was skipped.".into());
+            }
+            Lookup::Result(readings) => reader.take(readings)?,
+        }
+        let (report, claims) = (reader.report, reader.claims);
+        if self.partial {
+            return if claims.is_empty() {
+                Ok(Decision::Nothing)
+            } else {
+                record(EntryType::SourceRead, Change { claims, ..Change::default() })
+            };
+        }
+        source.failures = if report.outcome == LookupOutcome::Failed { source.failures.saturating_add(1) } else { 0 };
+        if report.outcome == LookupOutcome::Result && Some(at) >= source.last_good_read_at {
+            (source.last_good_read_at, source.lapse_announced) = (Some(at), false);
+        }
+        source.last_read = Some(report);
+        record(EntryType::SourceRead, Change { claims, sources: vec![source], ..Change::default() })
     }
-    source.failures = if report.outcome == LookupOutcome::Failed { source.failures.saturating_add(1) } else { 0 };
-    if report.outcome == LookupOutcome::Result && Some(at) >= source.last_good_read_at {
-        (source.last_good_read_at, source.lapse_announced) = (Some(at), false);
-    }
-    source.last_read = Some(report);
-    record(EntryType::SourceRead, Change { claims, sources: vec![source], ..Change::default() })
 }
 
 struct Reader<'a> {
@@ -89,23 +102,23 @@ impl Reader<'_> {
         Actor::Source(self.source.name.clone())
     }
 
-    fn take(&mut self, readings: &[Reading]) {
+    fn take(&mut self, readings: &[Reading]) -> Result<(), NotLoaded> {
         let mut seen = HashSet::new();
         for Reading { key, seen: sight } in readings {
-            let resolved = self.cx.state.resolved(key);
+            let resolved = self.cx.state.resolved(key)?;
             let taken = match (sight, self.source.trust) {
                 (Seen::Failed(reason), _) => {
                     self.report.reason.get_or_insert_with(|| format!("`{key}` could not be read: {reason}"));
                     false
                 }
-                (_, Trust::Witness) => self.compare(resolved, sight),
+                (_, Trust::Witness) => self.compare(resolved, sight)?,
                 (_, Trust::Authority)
                     if resolved.as_ref().is_some_and(|resolved| !self.may_overwrite(resolved, sight)) =>
                 {
                     false
                 }
-                (Seen::Item(item), Trust::Authority) => self.set(key, resolved, item),
-                (Seen::Gone { source_time }, Trust::Authority) => self.retire(resolved, *source_time),
+                (Seen::Item(item), Trust::Authority) => self.set(key, resolved, item)?,
+                (Seen::Gone { source_time }, Trust::Authority) => self.retire(resolved, *source_time)?,
             };
             if taken {
                 seen.insert(key);
@@ -116,8 +129,9 @@ impl Reader<'_> {
         if readings.iter().all(|reading| matches!(reading.seen, Seen::Failed(_))) {
             self.report.outcome = LookupOutcome::Failed;
         } else if !self.partial {
-            self.claims.extend(left_behind(self.cx, &self.source.name, &seen));
+            self.claims.extend(left_behind(self.cx, &self.source.name, &seen)?);
         }
+        Ok(())
     }
 
     /// Only its own claims, and never with a reading older than the stored one.
@@ -128,7 +142,7 @@ impl Reader<'_> {
             && !stamped_earlier
     }
 
-    fn set(&mut self, key: &ClaimKey, resolved: Option<ResolvedClaim>, item: &Item) -> bool {
+    fn set(&mut self, key: &ClaimKey, resolved: Option<ResolvedClaim>, item: &Item) -> Result<bool, NotLoaded> {
         let source = self.source;
         let old = resolved.filter(|resolved| resolved.claim.is_live());
         let statement = item.statement.clone().filter(|statement| !repeats_its_amount(statement, &item.value));
@@ -140,7 +154,7 @@ impl Reader<'_> {
                 source: Some(source.name.clone()),
                 ..Claim::new(key.clone(), statement, item.value.clone(), source.review_interval)
             },
-            (None, None) => return false,
+            (None, None) => return Ok(false),
         };
         let new_value = claim.set_value(&item.value);
         overwrite(&mut claim.statement, &statement);
@@ -158,28 +172,30 @@ impl Reader<'_> {
             claim.source_time = if new_value { item.source_time } else { item.source_time.or(claim.source_time) };
             claim.confirm(&self.actor(), self.at);
             claim.follows_source = !self.partial;
-            self.claims.push(finished(self.cx, claim));
+            self.claims.push(finished(self.cx, claim)?);
         }
-        true
+        Ok(true)
     }
 
     /// The retired claim keeps the timestamp, so that an older reading which arrives late cannot bring it back.
-    fn retire(&mut self, resolved: Option<ResolvedClaim>, source_time: Option<Time>) -> bool {
+    fn retire(&mut self, resolved: Option<ResolvedClaim>, source_time: Option<Time>) -> Result<bool, NotLoaded> {
         let is_news = |resolved: &ResolvedClaim| resolved.claim.is_live() || source_time > resolved.claim.source_time;
-        let Some(mut claim) = resolved.filter(is_news).map(|resolved| resolved.detached()) else { return false };
+        let Some(mut claim) = resolved.filter(is_news).map(|resolved| resolved.detached()) else { return Ok(false) };
         self.report.gone += 1;
         claim.retired_at.get_or_insert(self.cx.now);
         claim.source_time = claim.source_time.max(source_time);
-        self.claims.push(finished(self.cx, claim));
-        true
+        self.claims.push(finished(self.cx, claim)?);
+        Ok(true)
     }
 
-    fn compare(&mut self, resolved: Option<ResolvedClaim>, sight: &Seen) -> bool {
-        let Some(mut claim) = resolved.map(|resolved| resolved.detached()).filter(Claim::is_live) else { return false };
+    fn compare(&mut self, resolved: Option<ResolvedClaim>, sight: &Seen) -> Result<bool, NotLoaded> {
+        let Some(mut claim) = resolved.map(|resolved| resolved.detached()).filter(Claim::is_live) else {
+            return Ok(false);
+        };
         let shown = match sight {
             Seen::Item(item) if item.value.agrees_with(&claim.value) => {
                 self.report.confirmed += 1;
-                return true;
+                return Ok(true);
             }
             Seen::Item(item) => excerpt(&item.value.to_string()),
             Seen::Gone { .. } | Seen::Failed(_) => "that it no longer exists".into(),
@@ -192,8 +208,8 @@ impl Reader<'_> {
             );
             claim.disputes.push(Dispute { reason: reason.parse().ok(), by: self.actor(), at: self.cx.now });
             self.report.disputed += 1;
-            self.claims.push(finished(self.cx, claim));
+            self.claims.push(finished(self.cx, claim)?);
         }
-        true
+        Ok(true)
     }
 }

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::keeping::{commit_limit_fits, welcome};
 use super::reads::left_behind;
-use super::{Context, Decided, Decision, record};
+use super::{Command, Context, Decided, Decision, record};
 use crate::domain::ledger::entry::{Change, EntryType};
+use crate::domain::ledger::needs::Needs;
 use crate::domain::records::source::{Source, SourceKind};
 use crate::domain::types::names::Name;
 use crate::domain::types::rejection::Rejection;
@@ -38,36 +39,65 @@ pub fn settings_fit(source: &Source) -> Result<(), Rejection> {
     Err(Rejection::invalid(field, detail))
 }
 
-pub(super) fn add(cx: &Context, source: &Source) -> Decided {
-    settings_fit(source)?;
-    if live(cx, &source.name).is_ok() {
-        return Err(Rejection::conflict(
-            "source_exists",
-            format!("A source named `{}` exists. Remove it first, or choose another name.", source.name),
-        ));
+pub struct AddSource(pub Source);
+
+impl Command for AddSource {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let Self(source) = self;
+        settings_fit(source)?;
+        if live(cx, &source.name).is_ok() {
+            return Err(Rejection::conflict(
+                "source_exists",
+                format!("A source named `{}` exists. Remove it first, or choose another name.", source.name),
+            ));
+        }
+        let people = welcome(cx, Some(&source.owner))?.into_iter().collect();
+        record(
+            EntryType::SourceAdded,
+            Change { people, sources: vec![Source { created_at: cx.now, ..source.clone() }], ..Change::default() },
+        )
     }
-    let people = welcome(cx, Some(&source.owner))?.into_iter().collect();
-    record(
-        EntryType::SourceAdded,
-        Change { people, sources: vec![Source { created_at: cx.now, ..source.clone() }], ..Change::default() },
-    )
 }
 
 /// Its claims stay, as last read, and grow overdue.
-pub(super) fn remove(cx: &Context, name: &Name) -> Decided {
-    let removed = Source { removed_at: Some(cx.now), ..live(cx, name)?.clone() };
-    record(
-        EntryType::SourceRemoved,
-        Change { claims: left_behind(cx, name, &HashSet::new()), sources: vec![removed], ..Change::default() },
-    )
+pub struct RemoveSource(pub Name);
+
+impl Command for RemoveSource {
+    fn needs(&self, needs: &mut Needs) {
+        needs.followers_of(&self.0);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let removed = Source { removed_at: Some(cx.now), ..live(cx, &self.0)?.clone() };
+        record(
+            EntryType::SourceRemoved,
+            Change { claims: left_behind(cx, &self.0, &HashSet::new())?, sources: vec![removed], ..Change::default() },
+        )
+    }
 }
 
-pub(super) fn lapse(cx: &Context, name: &Name) -> Decided {
-    match cx.state.sources.get(name).filter(|source| source.next_announcement_at().is_some_and(|due| due <= cx.now)) {
-        Some(source) => record(
-            EntryType::SourceLapsed,
-            Change { sources: vec![Source { lapse_announced: true, ..source.clone() }], ..Change::default() },
-        ),
-        None => Ok(Decision::Nothing),
+/// Tells that a source's claims have gone overdue.
+pub struct Lapse(pub Name);
+
+impl Command for Lapse {
+    fn needs(&self, needs: &mut Needs) {
+        needs.followers_of(&self.0);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        match cx
+            .state
+            .sources
+            .get(&self.0)
+            .filter(|source| source.next_announcement_at().is_some_and(|due| due <= cx.now))
+        {
+            Some(source) => record(
+                EntryType::SourceLapsed,
+                Change { sources: vec![Source { lapse_announced: true, ..source.clone() }], ..Change::default() },
+            ),
+            None => Ok(Decision::Nothing),
+        }
     }
 }

@@ -3,6 +3,8 @@
 pub mod apply;
 pub mod checkpoint;
 pub mod entry;
+pub mod needs;
+pub mod partial;
 pub mod replay;
 pub mod state;
 pub mod table;

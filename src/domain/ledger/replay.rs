@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::apply::apply;
 use super::checkpoint::Checkpoint;
 use super::entry::{Entry, EntryType, FORMAT, LedgerLine, Personal, sha256_hex};
+use super::partial::NotLoaded;
 use super::state::State;
 use super::tree::{self, Hash, MerkleFrontier, Node};
 use crate::domain::rules::{CURRENT, Rules};
@@ -26,6 +27,12 @@ impl Flaw {
 
     pub fn overall(cause: impl Into<String>) -> Self {
         Self { seq: None, cause: cause.into() }
+    }
+}
+
+impl From<NotLoaded> for Flaw {
+    fn from(not_loaded: NotLoaded) -> Self {
+        Self::overall(not_loaded.to_string())
     }
 }
 
@@ -91,7 +98,7 @@ impl<'a> Replay<'a> {
     /// Each check is judged by the one of `versions` that it names.
     pub fn new(versions: &'a [&'a Rules], anchor: Option<Checkpoint>) -> Self {
         Self {
-            state: State::default(),
+            state: State::empty(),
             totals: Totals::default(),
             erased_but_present: None,
             versions,
@@ -114,7 +121,7 @@ impl<'a> Replay<'a> {
         }
         self.account_for_personal(&entry, personal.is_some())?;
         self.decide_again(&entry, personal.as_ref())?;
-        apply(&mut self.state, &entry, personal.as_ref());
+        apply(&mut self.state, &entry, personal.as_ref())?;
         (self.totals.entries, self.latest) = (seq, entry.at);
         let nodes = self.tree.push(leaf);
         if self.anchor.as_ref().is_some_and(|anchor| anchor.size == seq && anchor.root != self.tree.root()) {
@@ -156,7 +163,7 @@ impl<'a> Replay<'a> {
         let Some(rules) = Rules::among(self.versions, check.rules) else { return flaw(NEWER) };
         let texts = personal.and_then(|personal| personal.check.as_ref());
         let grant = texts.map_or(&check.findings.grant, |texts| &texts.action.grant);
-        let facts = self.state.facts(&check.asked, grant.as_deref());
+        let facts = self.state.facts(&check.asked, grant.as_deref())?;
         if let Some(texts) = texts {
             let mut found = rules.findings(&check.asked, texts, &facts);
             // Whether the recipient held a grant cannot be told again once its holder is erased.
@@ -175,8 +182,7 @@ impl<'a> Replay<'a> {
                 "the recorded verdict ({recorded}) is not what the register's state gives ({replayed}), or rests on other facts"
             ));
         }
-        if rules
-            .escalations(check, entry.seq, entry.at, |key| Ok::<_, Flaw>(self.state.escalations.in_group(key).next()))?
+        if rules.escalations(check, entry.seq, entry.at, |key| self.state.open_escalation(key))?
             != entry.change.escalations
         {
             return flaw("its escalations do not follow from its verdict");
@@ -187,10 +193,9 @@ impl<'a> Replay<'a> {
     /// Drops what no later entry can need, so that memory does not grow with the number of checks.
     pub fn forget_settled(&mut self, entry: &Entry) {
         for ended in entry.change.escalations.iter().filter(|escalation| !escalation.is_open()) {
-            self.state.escalations.forget(&ended.id);
+            self.state.escalations.edit().forget(&ended.id);
         }
         self.state.outcomes = Default::default();
-        self.state.new_events.clear();
     }
 
     pub fn finish(&self) -> Result<Totals, Flaw> {

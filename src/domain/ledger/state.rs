@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
-
+use super::partial::{NotLoaded, PartialMap, PartialTable};
 use super::table::Table;
-use crate::domain::answers::event::NewEvent;
 use crate::domain::claim::Claim;
 use crate::domain::claim::state::ResolvedClaim;
 use crate::domain::records::check::ParsedCheck;
@@ -20,7 +18,7 @@ use crate::domain::records::watch::Watch;
 use crate::domain::records::webhook::Webhook;
 use crate::domain::rules::Facts;
 use crate::domain::types::actor::Actor;
-use crate::domain::types::names::Email;
+use crate::domain::types::names::{ClaimKey, Email};
 use crate::domain::types::time::Time;
 
 /// The first check seen with some idempotency key, or the first refused attempt at some action.
@@ -32,43 +30,70 @@ pub struct FirstSeen {
     pub body_digest: Option<String>,
 }
 
+/// Whose personal text an erasure removes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Whom {
+    /// As a recipient and as a holder: they are the same person.
+    Buyer(String),
+    Conversation(String),
+}
+
+/// What an erasure would reach.
+#[derive(Debug)]
+pub struct Erasable {
+    /// The entries that still have their personal part, in order.
+    pub seqs: Vec<u64>,
+    pub grants: Vec<Grant>,
+}
+
+/// The first four tables are small, and always whole. By default nothing of the others is loaded.
 #[derive(Debug, Default)]
 pub struct State {
     pub people: Table<Person>,
     pub keys: Table<ApiKey>,
     pub sources: Table<Source>,
     pub webhooks: Table<Webhook>,
-    pub claims: Table<Claim>,
-    pub escalations: Table<Escalation>,
-    pub outcomes: Table<Outcome>,
-    pub grants: Table<Grant>,
-    pub watches: Table<Watch>,
-    pub revisits: Table<Revisit>,
+    pub claims: PartialTable<Claim>,
+    pub escalations: PartialTable<Escalation>,
+    pub outcomes: PartialTable<Outcome>,
+    pub grants: PartialTable<Grant>,
+    pub watches: PartialTable<Watch>,
+    pub revisits: PartialTable<Revisit>,
     /// By fingerprint. These derive from personal text, so the ledger cannot rebuild them.
-    pub first_seen: HashMap<String, FirstSeen>,
-    /// Those of the checks in question whose personal part is gone.
-    pub erased_checks: HashSet<u64>,
-    /// The entries whose personal part the erasure in question would remove.
-    pub erasable: Vec<u64>,
+    pub first_seen: PartialMap<String, Option<FirstSeen>>,
+    /// Whether an entry's personal part is gone.
+    pub is_erased: PartialMap<u64, bool>,
+    pub erasable: PartialMap<Whom, Erasable>,
     pub last_checkpoint_at: Option<Time>,
-    pub new_events: Vec<NewEvent>,
 }
 
 impl State {
+    /// A register before its first entry.
+    pub fn empty() -> Self {
+        Self {
+            claims: PartialTable::whole(),
+            escalations: PartialTable::whole(),
+            grants: PartialTable::whole(),
+            watches: PartialTable::whole(),
+            revisits: PartialTable::whole(),
+            ..Self::default()
+        }
+    }
+
     /// For a replay that stores nothing.
     pub fn forget_changes(&mut self) {
-        self.claims.take_versions();
+        self.claims.edit().take_versions();
         self.people.take_versions();
         self.sources.take_versions();
-        self.escalations.take_changed();
+        self.escalations.edit().take_changed();
     }
 
-    pub fn resolved(&self, key: &str) -> Option<ResolvedClaim> {
-        self.claims.rows.get(key).map(|claim| self.resolve(claim.clone()))
+    pub fn resolved(&self, key: &str) -> Result<Option<ResolvedClaim>, NotLoaded> {
+        Ok(self.claims.shared(key)?.map(|claim| self.resolve(claim.clone())))
     }
 
-    pub fn live_claim(&self, key: &str) -> Option<ResolvedClaim> {
-        self.resolved(key).filter(|resolved| resolved.claim.is_live())
+    pub fn live_claim(&self, key: &str) -> Result<Option<ResolvedClaim>, NotLoaded> {
+        Ok(self.resolved(key)?.filter(|resolved| resolved.claim.is_live()))
     }
 
     pub fn resolve(&self, claim: Arc<Claim>) -> ResolvedClaim {
@@ -81,11 +106,16 @@ impl State {
     }
 
     /// What the rules may know for this check. `grant` is the id that its action names.
-    pub fn facts<'a>(&'a self, asked: &'a ParsedCheck, grant: Option<&str>) -> Facts<'a> {
-        Facts {
-            claims: asked.keys().into_iter().map(|key| (key, self.resolved(key))).collect(),
-            grant: grant.and_then(|id| self.grants.get(id)),
-        }
+    pub fn facts<'a>(&'a self, asked: &'a ParsedCheck, grant: Option<&str>) -> Result<Facts<'a>, NotLoaded> {
+        let claims = asked.keys().into_iter().map(|key| Ok((key, self.resolved(key)?)));
+        Ok(Facts {
+            claims: claims.collect::<Result<_, _>>()?,
+            grant: grant.map_or(Ok(None), |id| self.grants.get(id))?,
+        })
+    }
+
+    pub fn open_escalation(&self, key: &ClaimKey) -> Result<Option<&Escalation>, NotLoaded> {
+        Ok(self.escalations.in_group(key)?.next())
     }
 
     pub fn active(&self, email: Option<&Email>) -> Option<&Person> {
@@ -112,16 +142,16 @@ impl State {
     }
 
     /// Who answers for a key: its owner and their delegate, or the admins where it has no owner.
-    pub fn addressees(&self, key: &str) -> BTreeSet<Email> {
+    pub fn addressees(&self, key: &str) -> Result<BTreeSet<Email>, NotLoaded> {
         let owner =
-            self.claims.get(key).filter(|claim| claim.is_live()).and_then(|claim| self.active(claim.owner.as_ref()));
-        match owner.filter(|owner| owner.role.keeps_claims()) {
+            self.claims.get(key)?.filter(|claim| claim.is_live()).and_then(|claim| self.active(claim.owner.as_ref()));
+        Ok(match owner.filter(|owner| owner.role.keeps_claims()) {
             Some(owner) => [Some(owner), self.active(owner.delegate.as_ref())]
                 .into_iter()
                 .flatten()
                 .map(|person| person.email.clone())
                 .collect(),
             None => self.admins(),
-        }
+        })
     }
 }

@@ -97,7 +97,7 @@ pub struct Stamp {
 
 #[derive(Debug)]
 pub struct Table<R> {
-    pub(super) rows: HashMap<String, Arc<R>>,
+    rows: HashMap<String, Arc<R>>,
     groups: HashMap<String, BTreeSet<String>>,
     changed: BTreeSet<String>,
     versions: Vec<(Stamp, Arc<R>)>,
@@ -114,6 +114,10 @@ impl<R: Record> Table<R> {
         self.rows.get(id).map(Arc::as_ref)
     }
 
+    pub fn shared(&self, id: &str) -> Option<&Arc<R>> {
+        self.rows.get(id)
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &R> {
         self.rows.values().map(Arc::as_ref)
     }
@@ -122,13 +126,13 @@ impl<R: Record> Table<R> {
         self.rows.len()
     }
 
-    pub fn in_group(&self, group: &str) -> impl Iterator<Item = &R> {
+    pub fn in_group(&self, group: &str) -> impl Iterator<Item = &R> + use<'_, R> {
         self.groups.get(group).into_iter().flatten().filter_map(|id| self.get(id))
     }
 
-    /// Takes in a record as the database has it. One that has changed since is newer, and stays.
+    /// Takes in a record as the database has it. One that is here already may be newer, and stays.
     pub fn load(&mut self, record: R) {
-        if !self.changed.contains(record.id()) {
+        if !self.rows.contains_key(record.id()) {
             self.insert(Arc::new(record));
         }
     }

@@ -9,6 +9,8 @@ pub enum Fault {
     Conflict,
     TooLarge,
     Invalid,
+    /// Ours, and not the caller's: the command read something that it had not said it needs.
+    NotLoaded,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::auth::callers::KEY_PREFIX;
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::Command;
+use crate::domain::decide::keys::{AddKey, RevokeKey};
 use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::records::people::{ApiKey, Role};
 use crate::domain::types::names::Name;
@@ -38,14 +38,14 @@ impl Register {
         let token =
             Token { digest: sha256_hex(&key), kind: TokenKind::Key, holder: name.to_string(), expires_at: Time::END };
         self.writer
-            .submit(Job::with(permit, Command::AddKey(name.clone(), role), vec![Credential::Issue(token)]))
+            .submit(Job::with(permit, AddKey { name: name.clone(), role }, vec![Credential::Issue(token)]))
             .await?;
         Ok(IssuedKey { name, role, key })
     }
 
     pub async fn revoke_key(&self, permit: &Permit<may::Administer>, name: Name) -> Result<()> {
         let ended = vec![Credential::EndAll(TokenKind::Key, name.to_string())];
-        self.writer.submit(Job::with(permit, Command::RevokeKey(name), ended)).await?;
+        self.writer.submit(Job::with(permit, RevokeKey(name), ended)).await?;
         self.callers.clear();
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::auth::permits::{Permit, may};
 use crate::domain::claim::state::ClaimState;
 use crate::domain::records::source::Source;
 use crate::register::{Error, Register, Result};
-use crate::store::tables::{claims, deliveries, ledger, records};
+use crate::store::tables::{claims, deliveries, head, records};
 
 pub struct Metrics {
     allowed: Counter,
@@ -103,7 +103,7 @@ impl Register {
         );
         registry.register("writer_queue", "Jobs waiting for the writer", gauge(self.writer.queued()));
         registry.register("claims", "Claims by state", by_state);
-        registry.register("ledger_entries", "Entries in the ledger", gauge(ledger::head(&mut db).await?.seq));
+        registry.register("ledger_entries", "Entries in the ledger", gauge(head::get(&mut db).await?.seq));
         registry.register(
             "deliveries_pending",
             "Webhook calls and mails not yet delivered",

@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 use crate::auth::permits::{Permit, may};
 use crate::auth::sessions::SignedIn;
 use crate::auth::sign_in::{Login, Password};
-use crate::domain::decide::Command;
-use crate::domain::decide::people::{Joining, PersonPatch};
+use crate::domain::decide::claims::HandOver;
+use crate::domain::decide::people::{ChangePerson, Deactivate, IssueLink, Joining, PersonPatch, SetPassword};
 use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::limits;
 use crate::domain::records::people::{Caller, Person, Role};
@@ -91,7 +91,7 @@ impl Register {
                 ([locked_out(&email), vec![Credential::Issue(token)]].concat(), Some(url))
             }
         };
-        let person = self.write_person(Job::with(permit, Command::AddPerson(joining), credentials), &email).await?;
+        let person = self.write_person(Job::with(permit, joining, credentials), &email).await?;
         let mailed = match &invitation_url {
             Some(url) => self.mail_link(&person, url).await,
             None => false,
@@ -114,7 +114,7 @@ impl Register {
         email: &Email,
         patch: PersonPatch,
     ) -> Result<Person> {
-        self.write_person(Job::new(permit, vec![Command::ChangePerson(email.clone(), patch)]), email).await
+        self.write_person(Job::new(permit, [ChangePerson { email: email.clone(), patch }]), email).await
     }
 
     /// Their claims become unowned, unless they are handed over in the same step.
@@ -124,25 +124,24 @@ impl Register {
         email: &Email,
         hand_over_to: Option<Email>,
     ) -> Result<()> {
-        let mut commands = Vec::new();
+        let mut hand_overs = Vec::new();
         if let Some(to) = hand_over_to {
             let keys = claims::keys_owned_by(&mut self.db().await?, email).await?;
-            commands.extend(keys.chunks(limits::ENTRY_CLAIMS).map(|keys| Command::HandOver {
+            hand_overs.extend(keys.chunks(limits::ENTRY_CLAIMS).map(|keys| HandOver {
                 keys: keys.to_vec(),
                 from: email.clone(),
                 to: to.clone(),
             }));
         }
-        commands.push(Command::Deactivate(email.clone()));
-        self.write_person(Job { credentials: locked_out(email), ..Job::new(permit, commands) }, email).await.map(drop)
+        let job = Job::new(permit, hand_overs).then(Deactivate(email.clone()));
+        self.write_person(Job { credentials: locked_out(email), ..job }, email).await.map(drop)
     }
 
     /// For a forgotten password, or an invitation that was lost. The old password works until the link is used.
     pub async fn issue_password_link(&self, permit: &Permit<may::Administer>, email: &Email) -> Result<PasswordLink> {
         let (token, url) = self.new_link(TokenKind::Link, email)?;
         let credentials = vec![Credential::EndAll(TokenKind::Link, email.to_string()), Credential::Issue(token)];
-        let person =
-            self.write_person(Job::with(permit, Command::IssueLink(email.clone()), credentials), email).await?;
+        let person = self.write_person(Job::with(permit, IssueLink(email.clone()), credentials), email).await?;
         Ok(PasswordLink { mailed: self.mail_link(&person, &url).await, url })
     }
 
@@ -155,12 +154,8 @@ impl Register {
     pub async fn use_password_link(&self, token: &str, password: Password) -> Result<SignedIn> {
         let email = self.password_link_holder(token).await?.email;
         let link = Some((TokenKind::Link, sha256_hex(token)));
-        self.set_password(
-            Job { link, ..Job::new(&Caller::SYSTEM, vec![Command::SetPassword(email.clone())]) },
-            email,
-            password,
-        )
-        .await
+        self.set_password(Job { link, ..Job::new(&Caller::SYSTEM, [SetPassword(email.clone())]) }, email, password)
+            .await
     }
 
     /// Ends every sign-in that the person has, and starts a new one.
@@ -175,7 +170,7 @@ impl Register {
             return Err(Rejection::forbidden("Only a person has a password.").into());
         };
         self.sign_in(Login { email: email.to_string(), password: current }, from, std::time::Duration::ZERO).await?;
-        self.set_password(Job::new(caller, vec![Command::SetPassword(email.clone())]), email.clone(), new).await
+        self.set_password(Job::new(caller, [SetPassword(email.clone())]), email.clone(), new).await
     }
 
     async fn set_password(&self, mut job: Job, email: Email, password: Password) -> Result<SignedIn> {
@@ -208,11 +203,7 @@ impl Register {
         self.check_set_up_link(token).await?;
         let joining =
             Joining { email: email.clone(), name, role: Role::Admin, has_password: true, as_first_admin: true };
-        let job = Job::with(
-            &Caller::SYSTEM,
-            Command::AddPerson(joining),
-            vec![Credential::EndAll(TokenKind::SetUp, String::new())],
-        );
+        let job = Job::with(&Caller::SYSTEM, joining, vec![Credential::EndAll(TokenKind::SetUp, String::new())]);
         self.set_password(Job { link: Some((TokenKind::SetUp, sha256_hex(token))), ..job }, email, password).await
     }
 }

@@ -7,9 +7,8 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::Command;
 use crate::domain::decide::reads::Read;
-use crate::domain::decide::sources::settings_fit;
+use crate::domain::decide::sources::{AddSource, RemoveSource, settings_fit};
 use crate::domain::limits;
 use crate::domain::records::people::{Caller, Role};
 use crate::domain::records::source::{ReadReport, Reading, Source, SourceKind, Trust};
@@ -106,7 +105,7 @@ impl Register {
     pub async fn add_source(&self, permit: &Permit<may::Administer>, new: NewSource) -> Result<Source> {
         let (source, headers) = self.vetted(new)?;
         let kept = vec![Credential::Set(SecretOf::Source(source.name.clone()), serde_json::to_string(&headers)?)];
-        let receipt = self.writer.submit(Job::with(permit, Command::AddSource(Box::new(source.clone())), kept)).await?;
+        let receipt = self.writer.submit(Job::with(permit, AddSource(source.clone()), kept)).await?;
         Ok(Source { created_at: receipt.at, ..source })
     }
 
@@ -118,7 +117,7 @@ impl Register {
 
     pub async fn remove_source(&self, permit: &Permit<may::Administer>, name: Name) -> Result<()> {
         let forgotten = vec![Credential::Forget(SecretOf::Source(name.clone()))];
-        self.writer.submit(Job::with(permit, Command::RemoveSource(name), forgotten)).await.map(drop)
+        self.writer.submit(Job::with(permit, RemoveSource(name), forgotten)).await.map(drop)
     }
 
     pub(crate) async fn find_source(&self, name: &Name) -> Result<Source> {
@@ -155,7 +154,7 @@ impl Register {
     }
 
     pub(crate) async fn record_read(&self, caller: &Caller, read: Read) -> Result<(Source, ReadReport)> {
-        let source = self.writer.write(caller, Command::Read(read)).await?.into_recorded()?.entry.change.sources.pop();
+        let source = self.writer.write(caller, read).await?.into_recorded()?.entry.change.sources.pop();
         source
             .and_then(|source| Some((source.clone(), source.last_read?)))
             .ok_or_else(|| Error::Unavailable("the read left no report".into()))

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::Command;
+use crate::domain::decide::webhooks::{AddWebhook, RemoveWebhook};
 use crate::domain::records::webhook::{EventType, Webhook, WebhookFormat};
 use crate::domain::types::names::WebUrl;
 use crate::domain::types::rejection::Rejection;
@@ -71,13 +71,13 @@ impl Register {
             secret: format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(random::random::<32>()?)),
         };
         let kept = vec![Credential::Set(SecretOf::Webhook(id), serde_json::to_string(&endpoint)?)];
-        let receipt = self.writer.submit(Job::with(permit, Command::AddWebhook(webhook.clone()), kept)).await?;
+        let receipt = self.writer.submit(Job::with(permit, AddWebhook(webhook.clone()), kept)).await?;
         Ok(AddedWebhook { webhook: Webhook { created_at: receipt.at, ..webhook }, endpoint })
     }
 
     pub async fn remove_webhook(&self, permit: &Permit<may::Administer>, id: &str) -> Result<()> {
         let forgotten = vec![Credential::Forget(SecretOf::Webhook(id.to_owned()))];
-        self.writer.submit(Job::with(permit, Command::RemoveWebhook(id.to_owned()), forgotten)).await.map(drop)
+        self.writer.submit(Job::with(permit, RemoveWebhook(id.to_owned()), forgotten)).await.map(drop)
     }
 
     pub async fn webhooks(&self, _: &Permit<may::Administer>, paging: &Paging) -> Result<Page<Webhook>> {

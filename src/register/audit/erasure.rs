@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::Command;
-use crate::domain::decide::erasure::Whom;
+use crate::domain::decide::erasure::Erase;
+use crate::domain::ledger::state::Whom;
 use crate::domain::request::identifier_fits;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
@@ -52,7 +52,7 @@ impl Register {
         if name.trim().is_empty() {
             return Err(Rejection::invalid(field, "it is empty. Say whom to forget.").into());
         }
-        let erased = self.writer.write(permit, Command::Erase(whom)).await?.into_recorded()?.entry.change.erased.len();
+        let erased = self.writer.write(permit, Erase(whom)).await?.into_recorded()?.entry.change.erased.len();
         Ok(Erased { erased, files_clean: self.scrub().await? })
     }
 }
@@ -60,7 +60,7 @@ impl Register {
 pub const SCRUB_LEASE: &str = "scrub";
 
 impl Register {
-    /// Returns whether erased text is gone from the files. If not, `keep_up` goes on trying.
+    /// Returns whether erased text is gone from the files. If not, a job goes on trying.
     pub(crate) async fn scrub(&self) -> Result<bool> {
         let is_clean = self.database.scrub().await?;
         leases::reschedule(

@@ -14,7 +14,7 @@ use crate::domain::types::ids::{EVENT_PREFIX, id_number, numbered_id};
 use crate::domain::types::rejection::Rejection;
 use crate::register::paging::{Limit, Page};
 use crate::register::{Register, Result};
-use crate::store::tables::{events, ledger};
+use crate::store::tables::{events, head};
 
 /// Seconds to wait for news, at most 60.
 #[derive(Clone, Copy, Debug, Default, Deserialize, ToSchema)]
@@ -81,7 +81,7 @@ impl Register {
     pub async fn events(&self, _: &Permit<may::ReadEvents>, query: &EventQuery) -> Result<Page<Event>> {
         let after = match query.after.as_deref().or(query.cursor.as_deref()) {
             None | Some("" | "0") => 0,
-            Some("now") => ledger::head(&mut self.db().await?).await?.event_id,
+            Some("now") => head::get(&mut self.db().await?).await?.event_id,
             Some(cursor) => id_number(EVENT_PREFIX, cursor)
                 .ok_or_else(|| Rejection::invalid("after", "send the last answer's `next_cursor`, unchanged."))?,
         };

@@ -10,7 +10,7 @@ use crate::domain::types::ids::{CHECK_PREFIX, id_number};
 use crate::domain::types::rejection::Rejection;
 use crate::register::{Register, Result};
 use crate::store::Connection;
-use crate::store::tables::ledger;
+use crate::store::tables::{head, ledger};
 use crate::verify::proof::Proof;
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -37,7 +37,7 @@ impl Register {
 
     pub async fn checkpoint(&self, _: &Permit<may::Audit>) -> Result<String> {
         let mut db = self.db().await?;
-        let size = ledger::head(&mut db).await?.seq;
+        let size = head::get(&mut db).await?.seq;
         self.sign_checkpoint(&mut db, size).await
     }
 
@@ -51,7 +51,7 @@ impl Register {
         let mut db = self.db().await?;
         let line = ledger::lines_at(&mut db, [seq]).await?.pop().ok_or_else(missing)?;
         line.open()?.0.change.check.ok_or_else(missing)?;
-        let size = ledger::head(&mut db).await?.seq;
+        let size = head::get(&mut db).await?.seq;
         let hashes =
             ledger::answer(&mut db, Question::Inclusion { size, seq }).await?.iter().map(tree::to_base64).collect();
         Ok(Proof {
@@ -65,7 +65,7 @@ impl Register {
 
     pub async fn consistency(&self, _: &Permit<may::Audit>, Sizes { old, new }: Sizes) -> Result<Consistency> {
         let mut db = self.db().await?;
-        let size = ledger::head(&mut db).await?.seq;
+        let size = head::get(&mut db).await?.seq;
         if new > size {
             return Err(Rejection::invalid("new", format!("the ledger has only {size} entries.")).into());
         }

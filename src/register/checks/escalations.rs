@@ -5,7 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::claim::Audience;
-use crate::domain::decide::Command;
+use crate::domain::decide::escalations::Dismiss;
 use crate::domain::records::escalation::{Escalation, EscalationStatus};
 use crate::domain::types::names::{ClaimKey, Note};
 use crate::domain::types::rejection::Rejection;
@@ -106,8 +106,7 @@ impl Register {
         id: &str,
         Dismissal { note }: Dismissal,
     ) -> Result<EscalationView> {
-        let mut entry =
-            self.writer.write(permit, Command::Dismiss { id: id.to_owned(), note }).await?.into_recorded()?.entry;
+        let mut entry = self.writer.write(permit, Dismiss { id: id.to_owned(), note }).await?.into_recorded()?.entry;
         Ok(EscalationView::of(
             entry.change.escalations.pop().ok_or_else(|| Rejection::missing("escalation", id))?,
             permit.audience(),

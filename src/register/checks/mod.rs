@@ -11,7 +11,6 @@ use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
 use crate::domain::answers::check::{Answer, LedgerPlace};
 use crate::domain::answers::claim::Audience;
-use crate::domain::decide::Command;
 use crate::domain::decide::checks::{Checking, evaluate, still_holds};
 use crate::domain::limits;
 use crate::domain::reading::check;
@@ -21,7 +20,7 @@ use crate::domain::request::{CheckRequest, identifier_fits};
 use crate::domain::rules::CURRENT;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::json_text;
-use crate::store::tables::{claims, ledger};
+use crate::store::tables::{ledger, loading};
 use crate::writer::job::Recorded;
 
 fn fingerprint(parts: &[&str]) -> String {
@@ -68,7 +67,7 @@ impl Register {
             asked: asked.into(),
             texts: texts.into(),
         };
-        let receipt = self.writer.write(permit, Command::Check(Box::new(checking))).await?;
+        let receipt = self.writer.write(permit, checking).await?;
         if let Some((seq, verdict_now)) = &receipt.repeat {
             return Box::pin(self.first_answer(*seq, verdict_now)).await;
         }
@@ -94,10 +93,10 @@ impl Register {
     /// The answer that an agent would get. Nothing is recorded, so it has no place in the ledger.
     pub async fn try_check(&self, _: &Permit<may::TryACheck>, request: CheckRequest) -> Result<Answer> {
         let (asked, texts) = parse(request).await?;
-        let (state, now) = (claims::state_with(&mut self.db().await?, asked.keys()).await?, self.now());
+        let (state, now) = (loading::with_claims(&mut self.db().await?, asked.keys()).await?, self.now());
         let nowhere = LedgerPlace { seq: 0, hash: String::new() };
         Ok(Answer::build(
-            &evaluate(CURRENT, &state, &asked.into(), &texts, now),
+            &evaluate(CURRENT, &state, &asked.into(), &texts, now)?,
             &[],
             Some(&texts),
             Audience::Agent,

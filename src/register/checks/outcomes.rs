@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::not_a_check;
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::Command;
+use crate::domain::decide::outcomes::ReportOutcome;
 use crate::domain::records::outcome::Sending;
 use crate::domain::request::message_fits;
 use crate::domain::types::ids::{CHECK_PREFIX, id_number};
@@ -56,8 +56,7 @@ impl Register {
             report.outcome == Sending::Sent
                 && ![&checked, &already_kept].iter().any(|known| known.as_ref() == Some(sent))
         });
-        let receipt =
-            self.writer.write(permit, Command::ReportOutcome { check_seq, outcome: report.outcome, message }).await?;
+        let receipt = self.writer.write(permit, ReportOutcome { check_seq, outcome: report.outcome, message }).await?;
         let outcome = match receipt.recorded {
             Some(recorded) => recorded.entry.change.outcome,
             None => checks::load(&mut self.db().await?, &[check_seq]).await?.pop().and_then(|stored| stored.outcome),

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use futures_util::future::join_all;
 
 use crate::domain::claim::state::{Purpose, Reason};
-use crate::domain::decide::Command;
 use crate::domain::decide::reads::Read;
 use crate::domain::limits;
 use crate::domain::records::check::ParsedCheck;
@@ -71,12 +70,12 @@ impl Register {
         self.writer
             .write(
                 &as_caller(&source),
-                Command::Read(Read {
+                Read {
                     source: name.clone(),
                     began_at: Some(began_at),
                     readings: Lookup::of(Ok(readings)),
                     partial: true,
-                }),
+                },
             )
             .await?;
         Ok(keys)

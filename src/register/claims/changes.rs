@@ -6,7 +6,9 @@ use utoipa::ToSchema;
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::claim::ClaimView;
 use crate::domain::decide::Command;
-use crate::domain::decide::claims::{BulkConfirmation, ClaimPatch, NewClaim, Resolution, SeenClaim};
+use crate::domain::decide::claims::{
+    BulkConfirmation, ClaimPatch, DisputeClaim, NewClaim, PatchClaim, Resolution, ResolveClaim, RetireClaim, SeenClaim,
+};
 use crate::domain::records::people::Caller;
 use crate::domain::types::names::{ClaimKey, Note};
 use crate::domain::types::rejection::Rejection;
@@ -28,7 +30,7 @@ pub struct NewDispute {
 }
 
 impl Register {
-    async fn write_claim(&self, caller: &Caller, key: &ClaimKey, command: Command) -> Result<ClaimView> {
+    async fn write_claim(&self, caller: &Caller, key: &ClaimKey, command: impl Command) -> Result<ClaimView> {
         let mut receipt = self.writer.write(caller, command).await?;
         let resolved = match receipt.resolved_claims.pop() {
             Some(resolved) => resolved,
@@ -38,7 +40,7 @@ impl Register {
     }
 
     pub async fn create_claim(&self, permit: &Permit<may::KeepClaims>, new: NewClaim) -> Result<ClaimView> {
-        self.write_claim(permit, &new.key.clone(), Command::CreateClaim(Box::new(new))).await
+        self.write_claim(permit, &new.key.clone(), new).await
     }
 
     pub async fn patch_claim(
@@ -47,7 +49,7 @@ impl Register {
         key: &ClaimKey,
         patch: ClaimPatch,
     ) -> Result<ClaimView> {
-        self.write_claim(permit, key, Command::PatchClaim(key.clone(), Box::new(patch))).await
+        self.write_claim(permit, key, PatchClaim { key: key.clone(), patch }).await
     }
 
     pub async fn confirm(
@@ -56,12 +58,8 @@ impl Register {
         key: &ClaimKey,
         Confirmation { version, note }: Confirmation,
     ) -> Result<ClaimView> {
-        self.write_claim(
-            permit,
-            key,
-            Command::Confirm(BulkConfirmation { claims: vec![SeenClaim { key: key.clone(), version }], note }),
-        )
-        .await
+        self.write_claim(permit, key, BulkConfirmation { claims: vec![SeenClaim { key: key.clone(), version }], note })
+            .await
     }
 
     pub async fn confirm_all(
@@ -69,7 +67,7 @@ impl Register {
         permit: &Permit<may::KeepClaims>,
         confirmation: BulkConfirmation,
     ) -> Result<Page<ClaimView>> {
-        let receipt = self.writer.write(permit, Command::Confirm(confirmation)).await?;
+        let receipt = self.writer.write(permit, confirmation).await?;
         Ok(Page {
             items: receipt
                 .resolved_claims
@@ -86,7 +84,7 @@ impl Register {
         key: &ClaimKey,
         dispute: NewDispute,
     ) -> Result<ClaimView> {
-        self.write_claim(permit, key, Command::Dispute(key.clone(), dispute.reason)).await
+        self.write_claim(permit, key, DisputeClaim { key: key.clone(), reason: dispute.reason }).await
     }
 
     pub async fn resolve(
@@ -95,10 +93,10 @@ impl Register {
         key: &ClaimKey,
         resolution: Resolution,
     ) -> Result<ClaimView> {
-        self.write_claim(permit, key, Command::Resolve(key.clone(), resolution)).await
+        self.write_claim(permit, key, ResolveClaim { key: key.clone(), resolution }).await
     }
 
     pub async fn retire(&self, permit: &Permit<may::KeepClaims>, key: &ClaimKey) -> Result<()> {
-        self.writer.write(permit, Command::Retire(key.clone())).await.map(drop)
+        self.writer.write(permit, RetireClaim(key.clone())).await.map(drop)
     }
 }

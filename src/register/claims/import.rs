@@ -5,15 +5,15 @@ use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
-use crate::domain::decide::import::{ImportRow, plan};
-use crate::domain::decide::{Command, Context};
+use crate::domain::decide::Context;
+use crate::domain::decide::import::{ImportRow, ImportRows, plan};
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::import::{self, Notice, Notices, Options, Parsed, Unreadable};
 use crate::register::{Error, Register, Result};
-use crate::store::tables::claims;
+use crate::store::tables::loading;
 use crate::writer::job::Job;
 
 #[derive(Debug, Default, Serialize, ToSchema)]
@@ -84,7 +84,7 @@ impl Register {
             let changing = self
                 .compare(permit, rows.by_ref().take(limits::ENTRY_CLAIMS).collect(), &mut imported, &mut errors)
                 .await?;
-            commands.extend(Some(changing).filter(|rows| !rows.is_empty() && !dry_run).map(Command::Import));
+            commands.extend(Some(changing).filter(|rows| !rows.is_empty() && !dry_run).map(ImportRows));
             progress(Progress::Comparing { done: total - rows.len(), of: total });
         }
         drop(rows);
@@ -115,13 +115,13 @@ impl Register {
         imported: &mut Imported,
         errors: &mut Notices,
     ) -> Result<Vec<ImportRow>> {
-        let state = claims::state_with(&mut self.db().await?, rows.iter().map(|row| &row.key).collect()).await?;
+        let state = loading::with_claims(&mut self.db().await?, rows.iter().map(|row| &row.key).collect()).await?;
         let cx = Context { state: &state, caller, now: self.now(), seq: 0 };
 
         rows.retain(|row| match plan(&cx, row) {
             Ok(None) => false,
             Ok(Some((claim, _))) => {
-                let from = state.live_claim(&row.key).map(|old| old.claim.value.to_string());
+                let from = state.live_claim(&row.key).ok().flatten().map(|old| old.claim.value.to_string());
                 *if from.is_some() { &mut imported.updated } else { &mut imported.created } += 1;
                 imported.unconfirmed += usize::from(claim.last_checked_at.is_none());
                 if imported.changes.len() < limits::PAGE_DEFAULT {

@@ -4,8 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::Command;
-use crate::domain::decide::grants::NewGrant;
+use crate::domain::decide::grants::{AddGrant, NewGrant, RevokeGrant};
 use crate::domain::records::grant::{Grant, Permission};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::string_enum;
@@ -48,12 +47,12 @@ impl GrantView {
 impl Register {
     pub async fn add_grant(&self, permit: &Permit<may::KeepGrants>, grant: NewGrant) -> Result<GrantView> {
         let id = random::fresh_id("grt", self.now())?;
-        self.writer.write(permit, Command::AddGrant { id: id.clone(), grant }).await?;
+        self.writer.write(permit, AddGrant { id: id.clone(), new: grant }).await?;
         self.grant(permit, &id).await
     }
 
     pub async fn revoke_grant(&self, permit: &Permit<may::KeepGrants>, id: &str) -> Result<()> {
-        self.writer.write(permit, Command::RevokeGrant(id.to_owned())).await.map(drop)
+        self.writer.write(permit, RevokeGrant(id.to_owned())).await.map(drop)
     }
 
     pub async fn grant(&self, _: &Permit<may::KeepGrants>, id: &str) -> Result<GrantView> {

@@ -8,8 +8,7 @@ use crate::auth::permits::{Permit, may};
 use crate::domain::answers::card::Card;
 use crate::domain::answers::claim::Audience;
 use crate::domain::answers::evidence::Evidence;
-use crate::domain::decide::Command;
-use crate::domain::decide::revisits::NewRevisit;
+use crate::domain::decide::revisits::{AddRevisit, EndRevisit, NewRevisit};
 use crate::domain::limits;
 use crate::domain::records::grant::Grant;
 use crate::domain::records::revisit::Revisit;
@@ -88,12 +87,12 @@ impl Register {
 
     pub async fn add_revisit(&self, permit: &Permit<may::FollowUp>, revisit: NewRevisit) -> Result<RevisitView> {
         let (id, search) = (random::fresh_id("rev", self.now())?, self.look(Some(&revisit.query)).await);
-        self.writer.write(permit, Command::AddRevisit { id: id.clone(), revisit, search }).await?;
+        self.writer.write(permit, AddRevisit { id: id.clone(), new: revisit, search }).await?;
         self.revisit(permit, &id).await
     }
 
     pub async fn end_revisit(&self, permit: &Permit<may::FollowUp>, id: &str) -> Result<()> {
-        self.writer.write(permit, Command::EndRevisit(id.to_owned())).await.map(drop)
+        self.writer.write(permit, EndRevisit(id.to_owned())).await.map(drop)
     }
 
     pub async fn evidence(&self, _: &Permit<may::FollowUp>, id: &str) -> Result<Evidence> {

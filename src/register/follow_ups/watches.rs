@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::Command;
+use crate::domain::decide::watches::{AddWatch, ChangeWatch, EndWatch};
 use crate::domain::records::watch::{Condition, Watch, WatchStatus};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::names::ClaimKey;
@@ -142,16 +142,16 @@ impl Register {
     ) -> Result<WatchView> {
         let (id, condition) =
             (random::fresh_id("wat", self.now())?, WatchPatch { below, above, in_stock }.condition()?);
-        self.writer.write(permit, Command::AddWatch { id: id.clone(), grant, key, condition }).await?;
+        self.writer.write(permit, AddWatch { id: id.clone(), grant, key, condition }).await?;
         self.watch(permit, &id).await
     }
 
     pub async fn change_watch(&self, permit: &Permit<may::FollowUp>, id: &str, patch: WatchPatch) -> Result<WatchView> {
-        self.writer.write(permit, Command::ChangeWatch(id.to_owned(), patch.condition()?)).await?;
+        self.writer.write(permit, ChangeWatch { id: id.to_owned(), condition: patch.condition()? }).await?;
         self.watch(permit, id).await
     }
 
     pub async fn end_watch(&self, permit: &Permit<may::FollowUp>, id: &str) -> Result<()> {
-        self.writer.write(permit, Command::EndWatch(id.to_owned())).await.map(drop)
+        self.writer.write(permit, EndWatch(id.to_owned())).await.map(drop)
     }
 }

@@ -10,7 +10,7 @@ use sqlx::postgres::{PgConnectOptions, PgDatabaseError, PgRow, PgSeverity};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteRow, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Postgres, Row as _, Sqlite};
 
-use super::sql::{Insert, Param, Sql, sql};
+use super::sql::{Insert, Param, Sql, one_of, sql};
 use crate::domain::limits;
 use crate::domain::types::stored;
 use crate::domain::types::time::Time;
@@ -172,7 +172,7 @@ fn rendered(sql: &Sql, mut mark: impl FnMut(&mut String, usize, bool)) -> Assert
 
 fn for_sqlite(sql: Sql) -> Query<Sqlite> {
     let text = rendered(&sql, |text, _, is_list| {
-        text.push_str(if is_list { "(SELECT value FROM json_each(?))" } else { "?" })
+        text.push_str(if is_list { "IN (SELECT value FROM json_each(?))" } else { "?" })
     });
     sql.params.into_iter().fold(sqlx::query(text), |query, param| match param {
         Param::Int(number) => query.bind(number),
@@ -185,7 +185,6 @@ fn for_sqlite(sql: Sql) -> Query<Sqlite> {
 
 fn for_postgres(sql: Sql) -> Query<Postgres> {
     let text = rendered(&sql, |text, number, is_list| {
-        text.truncate(text.len() - if is_list { "IN ".len() } else { 0 });
         let _ = if is_list { write!(text, "= ANY(${number})") } else { write!(text, "${number}") };
     });
     sql.params.into_iter().fold(sqlx::query(text), |query, param| match param {
@@ -322,7 +321,8 @@ impl Connection {
     }
 
     /// Begins a write, waits for the lock and reads `head`. The database's clock follows these columns, if it has one.
-    pub(crate) async fn lock_head(&mut self, columns: &str) -> Result<Option<Row>> {
+    pub(crate) async fn lock_head(&mut self, columns: &[&str]) -> Result<Option<Row>> {
+        let columns = columns.join(", ");
         let script = match self {
             Self::Sqlite(_) => format!("BEGIN IMMEDIATE; SELECT {columns}, NULL FROM head"),
             Self::Postgres(_) => {
@@ -375,7 +375,9 @@ impl Connection {
     /// neighbours, and leave copies of them in the slack of a page, where their own erasure would not reach.
     pub(crate) async fn erase_personal(&mut self, seqs: Param) -> Result<()> {
         let blank = if self.is_postgres() { "NULL" } else { "printf('%*s', octet_length(personal), '')" };
-        self.execute(sql!(format!("UPDATE ledger SET personal = {blank} WHERE seq IN ?"), seqs)).await.map(drop)
+        self.execute(sql!(format!("UPDATE ledger SET personal = {blank} WHERE")).then(one_of("seq", seqs)))
+            .await
+            .map(drop)
     }
 
     /// Empties SQLite's write-ahead log, which still holds erased text. False while a long read is using it.

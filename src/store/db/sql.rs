@@ -8,7 +8,7 @@ pub enum Param {
     Int(Option<i64>),
     Text(Option<String>),
     Bytes(Vec<u8>),
-    /// These two stand for a whole list, after `IN`.
+    /// These two stand for a whole list: see `one_of`.
     Ints(Vec<i64>),
     Texts(Vec<String>),
 }
@@ -32,14 +32,13 @@ pub struct Insert {
 }
 
 impl Insert {
-    pub fn new(table: &str, columns: &str, rows: Vec<Vec<Param>>) -> Self {
-        Self { into: format!("{table} ({columns})"), rows, on_conflict: String::new() }
+    pub fn new(table: &str, columns: &[&str], rows: Vec<Vec<Param>>) -> Self {
+        Self { into: format!("{table} ({})", columns.join(", ")), rows, on_conflict: String::new() }
     }
 
     /// A row replaces the one with its `id`, which is the first column.
-    pub fn replacing(table: &str, columns: &str, rows: Vec<Vec<Param>>) -> Self {
-        let updates: Vec<String> =
-            columns.split(", ").skip(1).map(|name| format!("{name} = excluded.{name}")).collect();
+    pub fn replacing(table: &str, columns: &[&str], rows: Vec<Vec<Param>>) -> Self {
+        let updates: Vec<String> = columns.iter().skip(1).map(|name| format!("{name} = excluded.{name}")).collect();
         Self {
             on_conflict: format!("ON CONFLICT (id) DO UPDATE SET {}", updates.join(", ")),
             ..Self::new(table, columns, rows)
@@ -81,6 +80,15 @@ impl Sql {
             None => self,
         }
     }
+}
+
+/// That `expression` is in a list. The list brings its own operator, since the databases write that differently.
+pub fn one_of(expression: &str, list: Param) -> Sql {
+    sql!(format!("{expression} ?"), list)
+}
+
+pub fn select(columns: &[&str]) -> Sql {
+    sql!(format!("SELECT {}", columns.join(", ")))
 }
 
 pub fn texts<T: ToString>(items: impl IntoIterator<Item = T>) -> Param {

@@ -1,6 +1,6 @@
 //! A batch of checks and outcomes that was decided without the lock, ready to be stored if nothing came between.
 
-use super::ledger::Head;
+use super::head::Head;
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{Insert, sql};
 use crate::store::{Database, Result};

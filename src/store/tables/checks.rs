@@ -9,7 +9,7 @@ use crate::domain::limits;
 use crate::domain::records::outcome::{Outcome, Sending};
 use crate::domain::types::stored;
 use crate::domain::types::time::Time;
-use crate::store::db::sql::{Sql, ints, sql};
+use crate::store::db::sql::{Sql, ints, one_of, sql};
 use crate::store::{Connection, Database, Result};
 
 pub use super::index::{Objection, Term};
@@ -74,18 +74,15 @@ pub async fn find(db: &mut Connection, filter: &Filter<'_>, span: Span, limit: u
     let (mut found, mut blocks, mut round) =
         (Vec::new(), (block_of(span.first)..=block_of(span.last)).rev().peekable(), 1);
     while found.len() < limit && blocks.peek().is_some() {
-        let mut query = sql!(
-            "SELECT t.seq, t.block FROM terms t WHERE t.block IN ? AND t.term = ?",
-            ints(blocks.by_ref().take(round)),
-            driver.code()
-        )
-        .then(sql!(
-            "AND t.seq BETWEEN ? AND ? AND (SELECT c.seq FROM checks c WHERE c.seq = t.seq",
-            span.first,
-            span.last
-        ))
-        .then(filter.conditions())
-        .then(sql!(") IS NOT NULL"));
+        let mut query = sql!("SELECT t.seq, t.block FROM terms t WHERE t.term = ? AND", driver.code())
+            .then(one_of("t.block", ints(blocks.by_ref().take(round))))
+            .then(sql!(
+                "AND t.seq BETWEEN ? AND ? AND (SELECT c.seq FROM checks c WHERE c.seq = t.seq",
+                span.first,
+                span.last
+            ))
+            .then(filter.conditions())
+            .then(sql!(") IS NOT NULL"));
         for term in others {
             query = query.and(
                 "(SELECT u.seq FROM terms u WHERE u.block = t.block AND u.term = ? AND u.seq = t.seq) IS NOT NULL",
@@ -106,7 +103,8 @@ pub async fn find(db: &mut Connection, filter: &Filter<'_>, span: Span, limit: u
 /// Every entry that has the term, check or not.
 pub(crate) async fn with_term(db: &mut Connection, term: Term<'_>, last_seq: u64) -> Result<Vec<u64>> {
     db.all(
-        sql!("SELECT seq FROM terms WHERE block IN ? AND term = ?", ints(0..=block_of(last_seq)), term.code()),
+        sql!("SELECT seq FROM terms WHERE term = ? AND", term.code())
+            .then(one_of("block", ints(0..=block_of(last_seq)))),
         |row| row.count(0),
     )
     .await
@@ -124,7 +122,8 @@ pub async fn load(db: &mut Connection, seqs: &[u64]) -> Result<Vec<StoredCheck>>
     if seqs.is_empty() {
         return Ok(Vec::new());
     }
-    let outcomes: Vec<Outcome> = records::select(db, sql!("WHERE check_seq IN ?", ints(seqs.iter().copied()))).await?;
+    let outcomes: Vec<Outcome> =
+        records::select(db, sql!("WHERE").then(one_of("check_seq", ints(seqs.iter().copied())))).await?;
     let messages = outcomes.iter().filter_map(|outcome| outcome.messages.last().copied());
     let lines = ledger::lines_at(db, seqs.iter().copied().chain(messages)).await?;
     let mut lines: HashMap<u64, LedgerLine> = lines.into_iter().map(|line| (line.seq, line)).collect();

@@ -2,21 +2,20 @@
 
 use std::sync::Arc;
 
-use super::{index, ledger, loading};
+use super::{head, index};
 use crate::domain::claim::Claim;
 use crate::domain::claim::state::{ClaimState, ResolvedClaim};
-use crate::domain::ledger::state::State;
 use crate::domain::ledger::table::Stamp;
 use crate::domain::limits;
 use crate::domain::types::names::{ClaimKey, Email, Name};
 use crate::domain::types::time::Time;
 use crate::store::db::connection::Row;
-use crate::store::db::sql::{Sql, containing, sql, texts};
+use crate::store::db::sql::{Sql, containing, one_of, sql, texts};
 use crate::store::{Connection, Result};
 
-const LISTING: &str = "SELECT c.doc, COALESCE(p.active, 0), s.read_at";
+const SELECT_RESOLVED: &str = "SELECT c.doc, COALESCE(p.active, 0), s.read_at";
 
-/// `Listing::reasons` in SQL, for filtering and counting. A test holds the two to each other.
+/// `ResolvedClaim::reasons` in SQL, for filtering and counting. A test holds the two to each other.
 const STATE: &str = "CASE WHEN c.retired = 1 THEN 'retired' WHEN c.disputed = 1 THEN 'disputed' \
     WHEN COALESCE(p.active, 0) = 0 THEN 'unowned' WHEN c.due_at <= ? OR s.due_at <= ? THEN 'overdue' ELSE 'usable' END";
 
@@ -78,7 +77,7 @@ pub async fn list(
     let state = filter
         .state
         .map_or(sql!("AND c.retired = 0"), |state| sql!(format!("AND {STATE} = ?"), now, now, state.as_str()));
-    let query = sql!(LISTING).then(filter.without_state()).then(state).and("c.id > ?", after);
+    let query = sql!(SELECT_RESOLVED).then(filter.without_state()).then(state).and("c.id > ?", after);
     db.all(query.then(sql!("ORDER BY c.id LIMIT ?", limit)), resolved).await
 }
 
@@ -90,14 +89,15 @@ pub async fn count_by_state(db: &mut Connection, filter: &Filter<'_>, now: Time)
 
 /// Retired ones too.
 pub async fn get(db: &mut Connection, keys: &[&ClaimKey], as_of: Option<Time>) -> Result<Vec<ResolvedClaim>> {
-    db.all(sql!(LISTING).then(from(as_of)).then(sql!("AND c.id IN ? ORDER BY c.id", texts(keys))), resolved).await
-}
-
-/// The directory and these claims, for deciding something without the writer.
-pub async fn state_with(db: &mut Connection, keys: Vec<&ClaimKey>) -> Result<State> {
-    let mut state = loading::directory(db).await?;
-    loading::claims(db, &mut state, keys).await?;
-    Ok(state)
+    db.all(
+        sql!(SELECT_RESOLVED)
+            .then(from(as_of))
+            .then(sql!("AND"))
+            .then(one_of("c.id", texts(keys)))
+            .then(sql!("ORDER BY c.id")),
+        resolved,
+    )
+    .await
 }
 
 pub struct Version {
@@ -158,17 +158,16 @@ pub async fn needing_attention(db: &mut Connection, owners: &[Email], now: Time,
     /// Blocks of the ledger in which citations are counted: the last 16,000 entries or more.
     const RECENT_BLOCKS: u64 = 1;
     const NEEDS: &str = "(c.disputed = 1 OR c.due_soon_at <= ? OR COALESCE(s.due_at <= ?, FALSE))";
-    let theirs = || from(None).then(sql!("AND c.retired = 0 AND c.owner IN ?", texts(owners)));
-    let newest_block = index::block_of(ledger::head(db).await?.seq);
+    let theirs = || from(None).then(sql!("AND c.retired = 0 AND")).then(one_of("c.owner", texts(owners)));
+    let newest_block = index::block_of(head::get(db).await?.seq);
     let recent = crate::store::db::sql::ints(newest_block.saturating_sub(RECENT_BLOCKS)..=newest_block);
-    let ranked = sql!(
-        format!("{LISTING}, (SELECT COUNT(*) FROM terms t WHERE t.block IN ? AND t.term = c.term) AS citations"),
-        recent
-    )
-    .then(theirs())
-    .then(sql!(format!("AND {NEEDS}"), now, now))
-    .then(sql!("ORDER BY c.disputed DESC, (c.due_at <= ? OR COALESCE(s.due_at <= ?, FALSE)) DESC,", now, now))
-    .then(sql!("citations DESC, c.due_at, c.id LIMIT ?", limit));
+    let ranked = sql!(format!("{SELECT_RESOLVED}, (SELECT COUNT(*) FROM terms t WHERE t.term = c.term AND"))
+        .then(one_of("t.block", recent))
+        .then(sql!(") AS citations"))
+        .then(theirs())
+        .then(sql!(format!("AND {NEEDS}"), now, now))
+        .then(sql!("ORDER BY c.disputed DESC, (c.due_at <= ? OR COALESCE(s.due_at <= ?, FALSE)) DESC,", now, now))
+        .then(sql!("citations DESC, c.due_at, c.id LIMIT ?", limit));
     let claims = db.all(ranked, |row| Ok((resolved(row)?, row.count(3)?))).await?;
 
     let due = "CASE WHEN s.due_at < c.due_at THEN s.due_at ELSE c.due_at END";
@@ -213,7 +212,7 @@ pub async fn search_subjects(
     for subject in subjects {
         let of_subject =
             sql!("AND c.subject = ? AND c.retired = 0 ORDER BY c.id LIMIT ?", subject, limits::CARD_CLAIMS);
-        resolved_claims.extend(db.all(sql!(LISTING).then(from(None)).then(of_subject), resolved).await?);
+        resolved_claims.extend(db.all(sql!(SELECT_RESOLVED).then(from(None)).then(of_subject), resolved).await?);
     }
     Ok(resolved_claims)
 }

@@ -4,7 +4,7 @@ use crate::domain::limits;
 use crate::domain::types::names::{Email, Name};
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
-use crate::store::db::sql::{sql, texts};
+use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Database, Result};
 
 string_enum! {
@@ -138,7 +138,7 @@ pub async fn attempts(db: &mut Connection, id: &str, now: Time) -> Result<i64> {
 }
 
 pub async fn refund_attempts(database: &Database, ids: &[&str]) -> Result<()> {
-    let refund = sql!("UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE id IN ?", texts(ids));
+    let refund = sql!("UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE").then(one_of("id", texts(ids)));
     database.write_aside(async |db| db.execute(refund).await.map(drop)).await
 }
 

@@ -54,7 +54,7 @@ pub(crate) fn owing(owed: Vec<(&str, u64, Time)>) -> Insert {
     let rows = owed
         .into_iter()
         .map(|(target, event, at)| params![target, event, at, 0_u64, DeliveryStatus::Pending.as_str(), at]);
-    Insert::new("deliveries", "target, event_id, due_at, attempts, status, at", rows.collect())
+    Insert::new("deliveries", &["target", "event_id", "due_at", "attempts", "status", "at"], rows.collect())
 }
 
 pub async fn targets_due(db: &mut Connection, now: Time) -> Result<Vec<String>> {

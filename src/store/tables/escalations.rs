@@ -5,7 +5,7 @@ use crate::domain::limits;
 use crate::domain::records::escalation::{Escalation, EscalationStatus};
 use crate::domain::types::names::Email;
 use crate::domain::types::time::Time;
-use crate::store::db::sql::{sql, texts};
+use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Result};
 
 /// Newest first.
@@ -30,10 +30,14 @@ pub async fn waiting_on(
     keepers: Option<&[Email]>,
     limit: usize,
 ) -> Result<Vec<Escalation>> {
-    let owned_by = "EXISTS (SELECT 1 FROM claims c WHERE c.id = t.open_key AND c.retired = 0 AND c.owner IN ?)";
-    let mut query = sql!(format!("WHERE open_key IS NOT NULL AND ({owned_by}"), texts(owners));
+    let owned_by = |owners| {
+        sql!("EXISTS (SELECT 1 FROM claims c WHERE c.id = t.open_key AND c.retired = 0 AND")
+            .then(one_of("c.owner", texts(owners)))
+            .then(sql!(")"))
+    };
+    let mut query = sql!("WHERE open_key IS NOT NULL AND (").then(owned_by(owners));
     if let Some(keepers) = keepers {
-        query = query.then(sql!(format!("OR widen_at IS NULL OR NOT {owned_by}"), texts(keepers)));
+        query = query.then(sql!("OR widen_at IS NULL OR NOT")).then(owned_by(keepers));
     }
     records::select(db, query.then(sql!(") ORDER BY id LIMIT ?", limit))).await
 }

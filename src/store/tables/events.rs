@@ -1,5 +1,7 @@
 //! Events, numbered under the write lock so that a cursor never skips one.
 
+use serde_json::json;
+
 use super::deliveries;
 use crate::domain::answers::event::{Event, NewEvent};
 use crate::domain::ledger::state::State;
@@ -13,14 +15,14 @@ pub(crate) fn numbered(last_id: &mut u64, new_events: &[NewEvent], state: &State
     let (mut events, mut owed) = (Vec::new(), Vec::new());
     for event in new_events {
         *last_id += 1;
-        events.push(params![*last_id, event.at, event.kind.as_str(), event.data.to_string()]);
+        events.push(params![*last_id, event.at, event.data.kind().as_str(), json!(event.data).to_string()]);
         let webhooks =
-            state.webhooks.all().filter(|webhook| webhook.wants(event.kind)).map(|webhook| webhook.id.as_str());
+            state.webhooks.all().filter(|webhook| webhook.wants(event.data.kind())).map(|webhook| webhook.id.as_str());
         owed.extend(
             webhooks.chain(event.mail_to.iter().map(|email| &**email)).map(|target| (target, *last_id, event.at)),
         );
     }
-    vec![Insert::new("events", "id, at, type, data", events), deliveries::owing(owed)]
+    vec![Insert::new("events", &["id", "at", "type", "data"], events), deliveries::owing(owed)]
 }
 
 /// Oldest first, each with its number.

@@ -6,7 +6,7 @@ use crate::domain::records::grant::Grant;
 use crate::domain::records::revisit::Revisit;
 use crate::domain::records::watch::Watch;
 use crate::domain::types::time::Time;
-use crate::store::db::sql::{sql, texts};
+use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Result};
 
 /// Newest first. Watches and revisits can be narrowed to one grant.
@@ -27,7 +27,7 @@ pub async fn list<R: StoredRecord>(
 }
 
 pub async fn grants_of(db: &mut Connection, watches: &[Watch]) -> Result<Vec<Grant>> {
-    records::select(db, sql!("WHERE id IN ?", texts(watches.iter().map(|watch| &watch.grant)))).await
+    records::select(db, sql!("WHERE").then(one_of("id", texts(watches.iter().map(|watch| &watch.grant))))).await
 }
 
 /// The watches that are still on, the blind ones first.

@@ -15,9 +15,9 @@ use crate::store::db::sql::{Param, params};
 /// Entries to a block of `terms`. Larger blocks make a write touch more pages; smaller ones make a search probe more blocks.
 const BLOCK_BITS: u32 = 14;
 
-pub const CHECK_COLUMNS: &str = "seq, at, agent, allowed, declared, action_seq, objections";
-pub const TERM_COLUMNS: &str = "block, term, seq";
-pub const NODE_COLUMNS: &str = "level, place, hash";
+pub const CHECK_COLUMNS: &[&str] = &["seq", "at", "agent", "allowed", "declared", "action_seq", "objections"];
+pub const TERM_COLUMNS: &[&str] = &["block", "term", "seq"];
+pub const NODE_COLUMNS: &[&str] = &["level", "place", "hash"];
 
 pub fn node_row((node, root): &(Node, Hash)) -> Vec<Param> {
     params![u64::from(node.level), node.position, hex::encode(root.0)]

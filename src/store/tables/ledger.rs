@@ -2,53 +2,30 @@
 
 use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::ledger::tree::{self, Hash, MerkleFrontier, Question, Run};
-use crate::domain::types::time::Time;
 use crate::store::db::connection::Row;
-use crate::store::db::sql::{ints, sql};
+use crate::store::db::sql::{ints, one_of, select, sql};
 use crate::store::{Connection, Result, StoreError};
 
-pub(crate) const HEAD_COLUMNS: &str = "register_id, seq, at, revision, event_id, checkpoint_at";
-pub(crate) const LINE_COLUMNS: &str = "seq, hash, entry, personal";
-
-#[derive(Clone, Debug, Default)]
-pub struct Head {
-    pub register_id: String,
-    pub seq: u64,
-    pub at: Time,
-    pub revision: u64,
-    pub event_id: u64,
-    pub checkpoint_at: Option<Time>,
-}
-
-impl Head {
-    pub(crate) fn read(row: &Row) -> Result<Self> {
-        Ok(Self {
-            register_id: row.get(0)?,
-            seq: row.count(1)?,
-            at: Time(row.get(2)?),
-            revision: row.count(3)?,
-            event_id: row.count(4)?,
-            checkpoint_at: row.time(5)?,
-        })
-    }
-}
-
-pub async fn head(db: &mut Connection) -> Result<Head> {
-    db.one(sql!(format!("SELECT {HEAD_COLUMNS} FROM head")), Head::read).await
-}
+pub(crate) const LINE_COLUMNS: &[&str] = &["seq", "hash", "entry", "personal"];
 
 fn line(row: &Row) -> Result<LedgerLine> {
     Ok(LedgerLine { seq: row.count(0)?, hash: row.get(1)?, entry: row.get(2)?, personal: row.personal(3)? })
 }
 
 pub async fn lines_after(db: &mut Connection, after: u64, limit: usize) -> Result<Vec<LedgerLine>> {
-    db.all(sql!(format!("SELECT {LINE_COLUMNS} FROM ledger WHERE seq > ? ORDER BY seq LIMIT ?"), after, limit), line)
-        .await
+    db.all(select(LINE_COLUMNS).then(sql!("FROM ledger WHERE seq > ? ORDER BY seq LIMIT ?", after, limit)), line).await
 }
 
 /// Newest first.
 pub async fn lines_at(db: &mut Connection, seqs: impl IntoIterator<Item = u64>) -> Result<Vec<LedgerLine>> {
-    db.all(sql!(format!("SELECT {LINE_COLUMNS} FROM ledger WHERE seq IN ? ORDER BY seq DESC"), ints(seqs)), line).await
+    db.all(
+        select(LINE_COLUMNS)
+            .then(sql!("FROM ledger WHERE"))
+            .then(one_of("seq", ints(seqs)))
+            .then(sql!("ORDER BY seq DESC")),
+        line,
+    )
+    .await
 }
 
 async fn root_of(db: &mut Connection, Run { first, count }: Run) -> Result<Hash> {

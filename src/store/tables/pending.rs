@@ -41,7 +41,7 @@ impl Pending {
         self.first_seen.push(params![id, first.seq, first.at, first.body_digest.as_deref()]);
     }
 
-    /// Whether these entries complete a stored node. If so, `know_tree` must come before `take`.
+    /// Whether these entries complete a stored node. If so, `take` fails unless `know_tree` has come first.
     pub fn completes_a_node(&self) -> bool {
         self.after.0 % FAN_OUT + self.leaves.len() as u64 >= FAN_OUT
     }
@@ -53,18 +53,21 @@ impl Pending {
         Ok(())
     }
 
-    pub fn take(&mut self) -> Vec<Insert> {
+    pub fn take(&mut self) -> Result<Vec<Insert>> {
+        if self.tree.is_none() && self.completes_a_node() {
+            return Err(StoreError::Unusable("entries were about to be stored without their tree".into()));
+        }
         let next = Self::after(self.after.0 + self.leaves.len() as u64, self.last_at);
         let Self { tree, leaves, lines, checks, terms, first_seen, .. } = std::mem::replace(self, next);
         self.tree = tree;
         let nodes = leaves.into_iter().flat_map(|leaf| self.tree.as_mut().map(|tree| tree.push(leaf))).flatten();
         let nodes = nodes.map(|node| index::node_row(&node));
-        vec![
+        Ok(vec![
             Insert::new("ledger", LINE_COLUMNS, lines),
             Insert::new("checks", CHECK_COLUMNS, checks),
             Insert::new("terms", TERM_COLUMNS, terms),
             Insert::new("tree", NODE_COLUMNS, nodes.collect()),
-            Insert::replacing("first_seen", "id, seq, at, body_digest", first_seen),
-        ]
+            Insert::replacing("first_seen", &["id", "seq", "at", "body_digest"], first_seen),
+        ])
     }
 }

@@ -150,6 +150,10 @@ pub(crate) fn column_names<R: StoredRecord>() -> Vec<&'static str> {
     [&["id", "doc"], R::COLUMNS].concat()
 }
 
+pub(crate) fn versions_table<R: StoredRecord>() -> String {
+    format!("{}_versions", R::TABLE)
+}
+
 pub(crate) fn version_column_names<R: StoredRecord>() -> Vec<&'static str> {
     [&column_names::<R>()[..], &["seq", "at", "type", "actor", "note"]].concat()
 }
@@ -177,15 +181,14 @@ pub(crate) async fn save<R: StoredRecord>(db: &mut Connection, table: &mut Table
     }
     for chunk in table.take_versions().chunks(limits::ENTRY_CLAIMS) {
         let rows = chunk.iter().map(|(stamp, record)| version_row(stamp, &**record)).collect::<Result<_>>()?;
-        db.insert(vec![Insert::new(&format!("{}_versions", R::TABLE), &version_column_names::<R>().join(", "), rows)])
-            .await?;
+        db.insert(vec![Insert::new(&versions_table::<R>(), &version_column_names::<R>(), rows)]).await?;
     }
     Ok(true)
 }
 
 pub(crate) fn saving<R: StoredRecord>(records: &[Arc<R>]) -> Result<Insert> {
     let rows = records.iter().map(|record| row(&**record)).collect::<Result<_>>()?;
-    Ok(Insert::replacing(R::TABLE, &column_names::<R>().join(", "), rows))
+    Ok(Insert::replacing(R::TABLE, &column_names::<R>(), rows))
 }
 
 /// `rest` follows `FROM table t`.

@@ -1,0 +1,27 @@
+//! Sending a signed checkpoint once a day.
+
+use crate::domain::answers::event::CheckpointNews;
+use crate::domain::decide::upkeep::SendCheckpoint;
+use crate::domain::records::people::Caller;
+use crate::register::{Register, Result};
+use crate::store::tables::{head, ledger};
+
+pub async fn send_if_due(register: &Register) -> Result<()> {
+    let mut db = register.db().await?;
+    let head = head::get(&mut db).await?;
+    let since = match head.checkpoint_at {
+        Some(last) => Some(last),
+        None => ledger::lines_at(&mut db, [1])
+            .await?
+            .pop()
+            .map(|first| first.open())
+            .transpose()?
+            .map(|(first, _)| first.at),
+    };
+    if since.is_some_and(|since| since.day() < register.now().day()) {
+        let checkpoint = register.sign_checkpoint(&mut db, head.seq).await?;
+        drop(db);
+        register.writer.write(&Caller::SYSTEM, SendCheckpoint(CheckpointNews { size: head.seq, checkpoint })).await?;
+    }
+    Ok(())
+}
