@@ -1,11 +1,12 @@
-//! All SQL. Each query is written once; what the two databases do differently is in `dialect`.
+//! All SQL. Each query is written once; what the two databases do differently is in `db`.
 //!
 //! Nothing here decides anything, and nothing above it writes SQL.
 
 pub mod db;
 pub mod tables;
 
-pub use db::connection::{Connection, Location};
+pub use db::connection::Connection;
+pub use db::location::Location;
 pub use db::{Database, Opening};
 
 #[derive(Debug, thiserror::Error)]

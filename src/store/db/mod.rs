@@ -1,15 +1,22 @@
 //! The connections. Reads have a pool and never wait for a write; writes take turns on one connection.
 
 pub mod connection;
+pub mod location;
 pub mod migrations;
+mod pool;
+mod postgres;
+pub mod row;
 pub mod sql;
+mod sqlite;
 
 use std::ops::{Deref, DerefMut};
 
 use tokio::sync::{Mutex, MutexGuard};
 
+use self::location::{Duty, Location};
+use self::pool::Pool;
 use super::{Result, StoreError};
-use connection::{Connection, Duty, Location, Pool};
+use connection::Connection;
 
 pub enum Opening {
     /// Creates and migrates. The id is used if the register is new.

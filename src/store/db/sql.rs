@@ -1,5 +1,7 @@
 //! A statement with its values, in the form that both databases are given it.
 
+use sqlx::AssertSqlSafe;
+
 use crate::domain::types::time::Time;
 
 #[derive(Clone, Debug, PartialEq, Hash, serde::Serialize)]
@@ -132,4 +134,18 @@ param_from! {
     Time => Int(|time| time.0);
     String => Text(|text| text);
     &str => Text(str::to_owned);
+}
+
+pub(super) type Query<D> = sqlx::query::Query<'static, D, <D as sqlx::Database>::Arguments>;
+
+/// Writes out each `?` as the database wants it.
+pub(super) fn rendered(sql: &Sql, mut mark: impl FnMut(&mut String, usize, bool)) -> AssertSqlSafe<String> {
+    let mut text = String::with_capacity(sql.text.len() + 32);
+    for (index, piece) in sql.text.split('?').enumerate() {
+        text.push_str(piece);
+        if let Some(param) = sql.params.get(index) {
+            mark(&mut text, index + 1, matches!(param, Param::Ints(_) | Param::Texts(_)));
+        }
+    }
+    AssertSqlSafe(text)
 }

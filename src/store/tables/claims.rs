@@ -9,7 +9,7 @@ use crate::domain::ledger::table::Stamp;
 use crate::domain::limits;
 use crate::domain::types::names::{ClaimKey, Email, Name};
 use crate::domain::types::time::Time;
-use crate::store::db::connection::Row;
+use crate::store::db::row::Row;
 use crate::store::db::sql::{Sql, containing, one_of, sql, texts};
 use crate::store::{Connection, Result};
 

@@ -8,7 +8,7 @@ use crate::domain::records::webhook::EventType;
 use crate::domain::types::ids::{EVENT_PREFIX, numbered_id};
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
-use crate::store::db::connection::Row;
+use crate::store::db::row::Row;
 use crate::store::db::sql::{Insert, params, sql};
 use crate::store::{Connection, Database, Result};
 

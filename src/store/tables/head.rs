@@ -1,7 +1,7 @@
 //! The one row whose lock orders all writes.
 
 use crate::domain::types::time::Time;
-use crate::store::db::connection::Row;
+use crate::store::db::row::Row;
 use crate::store::db::sql::{select, sql};
 use crate::store::{Connection, Result, StoreError};
 

@@ -2,7 +2,7 @@
 
 use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::ledger::tree::{self, Hash, MerkleFrontier, Question, Run};
-use crate::store::db::connection::Row;
+use crate::store::db::row::Row;
 use crate::store::db::sql::{ints, one_of, select, sql};
 use crate::store::{Connection, Result, StoreError};
 

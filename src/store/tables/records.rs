@@ -16,7 +16,7 @@ use crate::domain::records::watch::Watch;
 use crate::domain::records::webhook::Webhook;
 use crate::domain::types::stored;
 use crate::domain::types::time::Time;
-use crate::store::db::connection::Row;
+use crate::store::db::row::Row;
 use crate::store::db::sql::{Insert, Param, Sql, params, sql};
 use crate::store::{Connection, Result};
 

@@ -1,7 +1,7 @@
 //! Reading whole tables a page at a time, for `verify`.
 
 use crate::domain::limits;
-use crate::store::db::connection::Row;
+use crate::store::db::row::Row;
 use crate::store::db::sql::{Param, Sql, select, sql};
 use crate::store::{Connection, Result};
 

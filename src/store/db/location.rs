@@ -1,0 +1,37 @@
+//! Which database a `--database` names.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use sqlx::postgres::PgConnectOptions;
+use sqlx::sqlite::SqliteConnectOptions;
+
+#[derive(Clone, Debug)]
+pub enum Location {
+    Sqlite(PathBuf),
+    Postgres(Box<PgConnectOptions>),
+}
+
+impl FromStr for Location {
+    type Err = String;
+
+    fn from_str(url: &str) -> Result<Self, String> {
+        // The address may hold a password, so no message repeats it.
+        match url.split_once(':') {
+            Some(("sqlite", rest)) if !rest.contains(":memory:") && !rest.trim_matches('/').is_empty() => {
+                let options = SqliteConnectOptions::from_str(url).map_err(|error| error.to_string())?;
+                Ok(Self::Sqlite(options.get_filename().to_owned()))
+            }
+            Some(("postgres" | "postgresql", _)) => {
+                url.parse().map(|options| Self::Postgres(Box::new(options))).map_err(|error| error.to_string())
+            }
+            _ => Err("write sqlite://FILE or postgres://USER@HOST/DATABASE".into()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Duty {
+    Reading,
+    Writing,
+}

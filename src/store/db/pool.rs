@@ -1,0 +1,50 @@
+//! A pool of connections for reading, or for writing.
+
+use sqlx::pool::PoolOptions;
+use sqlx::{Postgres, Sqlite};
+
+use super::connection::Connection;
+use super::{postgres, sqlite};
+use crate::domain::limits;
+use crate::register::Location;
+use crate::store::Result;
+use crate::store::db::location::Duty;
+
+#[derive(Clone, Debug)]
+pub enum Pool {
+    Sqlite(sqlx::Pool<Sqlite>),
+    Postgres(sqlx::Pool<Postgres>),
+}
+
+impl Pool {
+    pub fn lazy(location: &Location, duty: Duty) -> Self {
+        fn sized<D: sqlx::Database>(duty: Duty) -> PoolOptions<D> {
+            let most = if duty == Duty::Writing { limits::WRITER_CONNECTIONS } else { limits::READ_CONNECTIONS };
+            PoolOptions::new().max_connections(most).acquire_timeout(limits::CONNECT_TIME)
+        }
+        match location {
+            Location::Sqlite(path) => {
+                let options = sqlite::options(path, duty);
+                Self::Sqlite(sized(duty).test_before_acquire(false).connect_lazy_with(options))
+            }
+            Location::Postgres(options) => {
+                let options = postgres::options(options, duty);
+                Self::Postgres(sized(duty).connect_lazy_with(options))
+            }
+        }
+    }
+
+    pub async fn acquire(&self) -> Result<Connection> {
+        Ok(match self {
+            Self::Sqlite(pool) => Connection::Sqlite(pool.acquire().await?),
+            Self::Postgres(pool) => Connection::Postgres(pool.acquire().await?),
+        })
+    }
+
+    pub async fn close(&self) {
+        match self {
+            Self::Sqlite(pool) => pool.close().await,
+            Self::Postgres(pool) => pool.close().await,
+        }
+    }
+}

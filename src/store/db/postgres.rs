@@ -1,0 +1,66 @@
+//! How PostgreSQL is connected to, and how it is given statements and rows.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use sqlx::postgres::PgConnectOptions;
+use sqlx::{ConnectOptions, Postgres};
+
+use super::sql::{Insert, Param, Query, Sql, rendered, sql};
+use crate::domain::limits;
+use crate::store::db::location::Duty;
+
+pub fn options(given: &PgConnectOptions, duty: Duty) -> PgConnectOptions {
+    let millis = |span: Duration| span.as_millis().to_string();
+    let options = given.clone().application_name("claims-register").disable_statement_logging();
+    match duty {
+        // One plan cannot suit both a rare term and a common one.
+        Duty::Reading => options.options([("plan_cache_mode", "force_custom_plan"), ("jit", "off")]),
+        Duty::Writing => options.options([
+            ("synchronous_commit", "on".to_owned()),
+            ("lock_timeout", millis(limits::WRITE_LOCK_WAIT)),
+            ("idle_in_transaction_session_timeout", millis(limits::IDLE_TRANSACTION)),
+            // Every statement here is a lookup by key, also when it was planned on an empty table.
+            ("enable_seqscan", "off".to_owned()),
+            // Or it would plan again for every batch, to learn the length of the arrays.
+            ("plan_cache_mode", "force_generic_plan".to_owned()),
+            ("jit", "off".to_owned()),
+        ]),
+    }
+}
+
+pub fn query(sql: Sql) -> Query<Postgres> {
+    let text = rendered(&sql, |text, number, is_list| {
+        let _ = if is_list { write!(text, "= ANY(${number})") } else { write!(text, "${number}") };
+    });
+    sql.params.into_iter().fold(sqlx::query(text), |query, param| match param {
+        Param::Int(number) => query.bind(number),
+        Param::Text(text) => query.bind(text),
+        Param::Bytes(bytes) => query.bind(bytes),
+        Param::Ints(list) => query.bind(list),
+        Param::Texts(list) => query.bind(list),
+    })
+}
+
+/// One statement for all the tables, with an array for each column. With a `guard`, it inserts and gives a row
+/// only if that changes one.
+pub fn as_arrays(guard: Option<Sql>, inserts: &[Insert]) -> Query<Postgres> {
+    let guard = guard.map_or(sql!("SELECT"), |guard| guard.then(sql!("RETURNING 1")));
+    let mut numbers = guard.params.len() + 1..;
+    let mut text = format!("WITH guard AS ({})", guard.text);
+    for (index, Insert { into, rows, on_conflict }) in inserts.iter().enumerate() {
+        let arrays: Vec<String> =
+            numbers.by_ref().take(rows[0].len()).map(|number| format!("unnest(${number})")).collect();
+        let _ =
+            write!(text, ", i{index} AS (INSERT INTO {into} SELECT {} FROM guard {on_conflict})", arrays.join(", "));
+    }
+    let query = query(Sql { text: text + " SELECT FROM guard", params: guard.params });
+    let columns = inserts.iter().flat_map(|Insert { rows, .. }| (0..rows[0].len()).map(move |column| (rows, column)));
+    columns.fold(query, |query, (rows, column)| {
+        let cells = rows.iter().map(|row| &row[column]);
+        match rows[0][column] {
+            Param::Int(_) => query.bind(cells.map(Param::int).collect::<Vec<_>>()),
+            _ => query.bind(cells.map(Param::text).collect::<Vec<_>>()),
+        }
+    })
+}

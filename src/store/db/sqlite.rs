@@ -1,0 +1,55 @@
+//! How SQLite is connected to, and how it is given statements and rows.
+
+use std::path::Path;
+
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::{ConnectOptions, Sqlite};
+
+use super::sql::{Insert, Param, Query, Sql, rendered, sql};
+use crate::domain::limits;
+use crate::store::Result;
+use crate::store::db::location::Duty;
+
+pub fn options(path: &Path, duty: Duty) -> SqliteConnectOptions {
+    let options =
+        SqliteConnectOptions::new().filename(path).busy_timeout(limits::WRITE_LOCK_WAIT).disable_statement_logging();
+    match duty {
+        Duty::Reading => options.pragma("cache_size", "-1024"),
+        Duty::Writing => (options.create_if_missing(true).page_size(8192))
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full)
+            .pragma("secure_delete", "ON")
+            .pragma("cache_size", "-2048")
+            .pragma("temp_store", "MEMORY")
+            .pragma("journal_size_limit", "67108864"),
+    }
+}
+
+pub fn query(sql: Sql) -> Query<Sqlite> {
+    let text = rendered(&sql, |text, _, is_list| {
+        text.push_str(if is_list { "IN (SELECT value FROM json_each(?))" } else { "?" })
+    });
+    sql.params.into_iter().fold(sqlx::query(text), |query, param| match param {
+        Param::Int(number) => query.bind(number),
+        Param::Text(text) => query.bind(text),
+        Param::Bytes(bytes) => query.bind(bytes),
+        Param::Ints(list) => query.bind(serde_json::Value::from(list).to_string()),
+        Param::Texts(list) => query.bind(serde_json::Value::from(list).to_string()),
+    })
+}
+
+/// One script for all the tables, since each query is a trip to the driver's thread. A table's rows are one value,
+/// so the script stays prepared whatever their number. That value is JSONB, which holds text without escaping it.
+pub fn as_script(inserts: &[Insert]) -> Result<Sql> {
+    inserts.iter().try_fold(Sql::default(), |script, Insert { into, rows, on_conflict }| {
+        let cells: Vec<String> = (0..rows[0].len()).map(|column| format!("value ->> '$[{column}]'")).collect();
+        let rows = serde_sqlite_jsonb::to_vec(rows).map_err(|error| sqlx::Error::Encode(error.into()))?;
+        // Any failure ends the transaction, so `OR FAIL` only spares SQLite a journal for the statement.
+        // Without a `WHERE`, it would take the `ON` of `ON CONFLICT` for a join's.
+        let insert = format!(
+            "INSERT OR FAIL INTO {into} SELECT {} FROM jsonb_each(?) WHERE true {on_conflict};",
+            cells.join(", ")
+        );
+        Ok(script.then(sql!(insert, Param::Bytes(rows))))
+    })
+}
