@@ -1,18 +1,12 @@
 //! The claims register. This library exists for the binary, its tests and its benchmarks, and offers no Rust API.
 //!
-//! `docs/architecture.md` describes the layers. Imports point down this list only.
+//! The modules stand in layers, with a blank line between them, and imports point down only. A test reads this list.
+//! `docs/architecture.md` says what each is for.
 
-mod auth;
-mod blocking;
-mod cli;
-mod error;
 #[doc(hidden)]
 pub mod harness;
-mod random;
-mod schedule;
-mod sources;
-mod verify;
-mod writer;
+
+mod cli;
 
 mod server;
 
@@ -24,6 +18,18 @@ mod ui;
 mod http;
 
 mod register;
+
+mod auth;
+mod schedule;
+mod sources;
+mod verify;
+
+mod writer;
+
+mod blocking;
+mod random;
+
+mod error;
 
 mod import;
 mod outbound;

@@ -6,10 +6,11 @@ use super::extract::{Answered, Body, Parameters, Segment, created, no_content, o
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::event::Event;
 use crate::domain::records::webhook::Webhook;
+use crate::register::Register;
 use crate::register::admin::webhooks::{AddedWebhook, NewWebhook};
 use crate::register::audit::events::EventQuery;
 use crate::register::paging::{Page, Paging};
-use crate::register::{Delivery, Register};
+use crate::store::tables::deliveries::Delivery;
 
 pub fn routes(config: &mut ServiceConfig) {
     config

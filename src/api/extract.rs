@@ -14,9 +14,9 @@ use super::openapi;
 use crate::auth::permits::{Ability, Permit};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::json_text;
+use crate::error::Error;
 use crate::http::problem::Problem;
 use crate::http::{body, request, strict};
-use crate::register::Error;
 
 pub type Answered = Result<HttpResponse, Problem>;
 

@@ -35,7 +35,7 @@ type Admin = Permit<may::Administer>;
 #[utoipa::path(tag = "people", security(()), request_body = Login, responses((status = 200, description = "A token for 12 hours.", body = SignedIn)))]
 #[post("/login")]
 async fn login(register: Data<Register>, request: HttpRequest, body: Body<Login>) -> Answered {
-    ok(register.sign_in(body.0, client_address(&request), limits::SIGN_IN_LIFE).await?)
+    ok(register.auth.sign_in(body.0, client_address(&request), limits::SIGN_IN_LIFE).await?)
 }
 
 /// List people

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use super::Auth;
 use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::limits;
 use crate::domain::records::people::{ApiKey, Caller, Person};
 use crate::domain::types::actor::Actor;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
-use crate::register::{Error, Register, Result};
+use crate::error::{Error, Result};
 use crate::store::tables::credentials::{self, TokenKind};
 use crate::store::tables::records;
 
@@ -37,10 +38,10 @@ pub fn bad_token() -> Error {
     .into()
 }
 
-impl Register {
+impl Auth {
     /// Takes an API key or a sign-in's token.
     pub async fn authenticate(&self, token: &str) -> Result<Caller> {
-        let (digest, asked_at, now) = (sha256_hex(token), Instant::now(), self.now());
+        let (digest, asked_at, now) = (sha256_hex(token), Instant::now(), self.clock.now());
         let is_fresh = |(_, at, expires_at): &&(Caller, Instant, Time)| {
             at.elapsed() < limits::CREDENTIAL_CACHE_TIME && now < *expires_at
         };
@@ -66,7 +67,7 @@ impl Register {
 
     async fn look_up(&self, token: &str, digest: &str, now: Time) -> Result<Option<(Caller, Time)>> {
         if token.starts_with(KEY_PREFIX) {
-            let mut db = self.db().await?;
+            let mut db = self.database.read().await?;
             let Some(name) = credentials::holder_of(&mut db, TokenKind::Key, digest, now).await? else {
                 return Ok(None);
             };
@@ -74,7 +75,7 @@ impl Register {
             return Ok(key.map(|key| (Caller { actor: Actor::Key(key.name), role: key.role }, Time::END)));
         }
         let claims = self.open_jwt(token)?;
-        let mut db = self.db().await?;
+        let mut db = self.database.read().await?;
         let holder = credentials::holder_of(&mut db, TokenKind::SignIn, &sha256_hex(&claims.sid), now).await?;
         let person = records::get::<Person>(&mut db, &claims.sub)
             .await?

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 
 use crate::domain::limits;
 use crate::domain::types::rejection::Rejection;
-use crate::register::{Error, Result};
+use crate::error::{Error, Result};
 
 /// At least 8 characters.
 #[derive(Clone, Default, Deserialize, ToSchema)]

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::domain::types::names::Name;
 use crate::domain::types::time::Time;
-use crate::register::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A key may use one second's requests at once.
 const BURST: Duration = Duration::from_secs(1);

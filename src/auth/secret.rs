@@ -10,8 +10,8 @@ use sha2::Sha256;
 
 use crate::domain::ledger::checkpoint::CheckpointSigner;
 use crate::domain::limits;
+use crate::error::Result;
 use crate::random::random_hex;
-use crate::register::Result;
 
 #[derive(Clone)]
 pub struct Secret(String);

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::callers::bad_token;
-use super::secret;
+use super::{Auth, secret};
 use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::types::names::Email;
 use crate::domain::types::time::Time;
+use crate::error::{Error, Result};
 use crate::random;
-use crate::register::{Error, Register, Result};
 use crate::store::tables::credentials::{self, SecretOf, Token, TokenKind};
 
 /// Pinned: a token's own header never chooses it.
@@ -34,10 +34,10 @@ pub struct JwtClaims {
     pub exp: i64,
 }
 
-impl Register {
+impl Auth {
     /// `None` if the password is no longer the one with this hash.
     pub(crate) async fn begin_sign_in(&self, email: Email, hash: &str, life: Duration) -> Result<Option<SignedIn>> {
-        let issued = self.now().utc().timestamp();
+        let issued = self.clock.now().utc().timestamp();
         let expires_at = Time(issued * 1_000_000) + life;
         let claims = JwtClaims {
             sub: email.clone(),
@@ -63,7 +63,7 @@ impl Register {
         opened
             .ok()
             .map(|data| data.claims)
-            .filter(|claims| self.now().utc().timestamp() < claims.exp)
+            .filter(|claims| self.clock.now().utc().timestamp() < claims.exp)
             .ok_or_else(bad_token)
     }
 

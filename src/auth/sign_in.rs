@@ -6,12 +6,13 @@ use std::time::Duration;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::Auth;
 use super::sessions::SignedIn;
 use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::limits;
 use crate::domain::types::names::Email;
 use crate::domain::types::rejection::{Fault, Rejection};
-use crate::register::{Error, Register, Result};
+use crate::error::{Error, Result};
 use crate::store::tables::credentials::{self, SecretOf};
 
 pub use super::passwords::Password;
@@ -32,10 +33,10 @@ fn network_of(address: IpAddr) -> String {
     }
 }
 
-impl Register {
+impl Auth {
     /// An unknown email and a wrong password get the same answer, after the same work.
     pub async fn sign_in(&self, login: Login, from: Option<IpAddr>, life: Duration) -> Result<SignedIn> {
-        let now = self.now();
+        let now = self.clock.now();
         let by_email = sha256_hex(&login.email.trim().to_lowercase());
         let by_address = sha256_hex(&from.map_or(String::new(), network_of));
         let counters =
@@ -46,7 +47,7 @@ impl Register {
         };
         // The reads come first, so that a flood of refused attempts writes nothing.
         for (id, most) in counters {
-            if credentials::attempts(&mut self.db().await?, id, now).await? >= most {
+            if credentials::attempts(&mut self.database.read().await?, id, now).await? >= most {
                 return Err(limited());
             }
         }
@@ -70,7 +71,9 @@ impl Register {
     async fn verify_password(&self, login: Login) -> Result<Option<(Email, String)>> {
         let email = login.email.parse::<Email>().ok();
         let hash = match &email {
-            Some(email) => credentials::secret(&mut self.db().await?, &SecretOf::Password(email.clone())).await?,
+            Some(email) => {
+                credentials::secret(&mut self.database.read().await?, &SecretOf::Password(email.clone())).await?
+            }
             None => None,
         };
         let matches = self.passwords.matches(login.password, hash.clone()).await?;

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::settings::Shared;
 use super::{Result, say};
 use crate::auth::secret::Secret;
-use crate::register::{Location, back_up};
+use crate::register::back_up;
+use crate::store::Location;
 
 pub async fn run(file: &Path, shared: &Shared) -> Result {
     let exists = || format!("{} exists, and a backup never overwrites a file. Choose another name.", file.display());

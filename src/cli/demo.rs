@@ -10,7 +10,8 @@ use crate::domain::types::actor::Actor;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::time::{DAY, Time};
 use crate::random;
-use crate::register::{Clock, Register};
+use crate::register::Register;
+use crate::writer::clock::Clock;
 
 const DAYS: u32 = 60;
 const ADMIN: &str = "admin@example.com";

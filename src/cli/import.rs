@@ -9,8 +9,8 @@ use crate::auth::permits::Permit;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::domain::types::prose::counted;
+use crate::error::Error;
 use crate::import::{Notice, Options};
-use crate::register::Error;
 use crate::register::claims::import::{Imported, Progress};
 
 pub async fn run(file: &Path, options: Options, shared: &Shared) -> Result {

@@ -13,8 +13,10 @@ use super::{Result, demo, say, unreadable};
 use crate::api::Pricing;
 use crate::http::request::TrustedProxies;
 use crate::jobs::Jobs;
-use crate::register::{Clock, Location, Register, Settings};
+use crate::register::{Register, Settings};
 use crate::server;
+use crate::store::Location;
+use crate::writer::clock::Clock;
 
 #[derive(clap::Args)]
 pub struct Serve {

@@ -8,7 +8,8 @@ use tracing::level_filters::LevelFilter;
 use super::Result;
 use crate::auth::secret::Secret;
 use crate::domain::types::names::WebUrl;
-use crate::register::{Location, Register, Settings};
+use crate::register::{Register, Settings};
+use crate::store::Location;
 
 // Those that may hold a password are taken as plain text, since clap would repeat a wrong value in its message.
 #[derive(clap::Args)]

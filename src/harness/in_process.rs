@@ -9,8 +9,8 @@ use crate::cli::serve::Serving;
 use crate::cli::{Arguments, Command, Result};
 use crate::domain::records::people::{Caller, Role};
 use crate::jobs::Jobs;
-use crate::register::Clock;
 use crate::register::admin::keys::NewKey;
+use crate::writer::clock::Clock;
 
 /// The real server in this process, with a clock that the test sets and jobs that it steps.
 pub struct InProcess {

@@ -12,7 +12,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::problem::Problem;
 use crate::domain::limits;
 use crate::domain::types::rejection::{Fault, Rejection};
-use crate::register::Error;
+use crate::error::Error;
 
 /// A client that is still sending cannot read the answer, so this much past the limit is read and dropped.
 const DRAINED_BYTES: usize = 8 << 20;

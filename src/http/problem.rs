@@ -8,8 +8,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::domain::types::rejection::{Fault, Rejection};
+use crate::error::Error;
 use crate::import::Notice;
-use crate::register::Error;
 
 /// An RFC 9457 problem document.
 #[derive(Clone, Debug, Serialize, ToSchema, thiserror::Error)]

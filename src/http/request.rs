@@ -16,8 +16,9 @@ use actix_web::{HttpMessage, HttpRequest};
 use super::problem::Problem;
 use crate::domain::records::people::Caller;
 use crate::domain::types::rejection::Rejection;
+use crate::error::Result;
 use crate::random;
-use crate::register::{Register, Result};
+use crate::register::Register;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -68,7 +69,7 @@ pub async fn observe(
 ) -> actix_web::Result<ServiceResponse> {
     let (started, id) = (Instant::now(), hex::encode(NEXT_ID.fetch_add(1, Relaxed).to_be_bytes()));
     if let Some(token) = bearer(request.request()) {
-        let authenticated = register.authenticate(token).await;
+        let authenticated = register.auth.authenticate(token).await;
         request.extensions_mut().insert(authenticated);
     }
     let mut response = next.call(request).await?;

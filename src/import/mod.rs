@@ -20,7 +20,6 @@ use formats::{delimited, json, text, workbook, xml};
 use layouts::columns::Table;
 use layouts::{catalogue, claims, header};
 
-pub use formats::json::ShopifyPages;
 pub use notices::{Notice, Notices};
 pub use options::Options;
 

@@ -5,7 +5,8 @@ use crate::domain::decide::sources::Lapse;
 use crate::domain::decide::upkeep::Age;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
-use crate::register::{Register, Result};
+use crate::error::Result;
+use crate::register::Register;
 use crate::store::tables::{claims, escalations};
 use crate::writer::job::Job;
 

@@ -3,7 +3,8 @@
 use crate::domain::answers::event::CheckpointNews;
 use crate::domain::decide::upkeep::SendCheckpoint;
 use crate::domain::records::people::Caller;
-use crate::register::{Register, Result};
+use crate::error::Result;
+use crate::register::Register;
 use crate::store::tables::{head, ledger};
 
 pub async fn send_if_due(register: &Register) -> Result<()> {

@@ -2,11 +2,12 @@
 
 use super::{escalation_mail, webhook_calls};
 use crate::domain::types::names::Email;
+use crate::error::Result;
 use crate::outbound::http::Failure;
 use crate::random;
-use crate::register::{Delivery, Register, Result};
+use crate::register::Register;
 use crate::schedule::{After, due_again, next_due};
-use crate::store::tables::deliveries::{self, DeliveryStatus};
+use crate::store::tables::deliveries::{self, Delivery, DeliveryStatus};
 use crate::store::tables::events;
 
 pub enum Attempt {

@@ -2,7 +2,8 @@
 
 use crate::domain::records::people::Person;
 use crate::domain::types::time::DAY;
-use crate::register::{Register, Result, messages};
+use crate::error::Result;
+use crate::register::{Register, messages};
 use crate::schedule::{After, due_again};
 use crate::store::tables::{leases, records};
 

@@ -6,8 +6,9 @@ use crate::domain::answers::event::{EscalationNews, Event};
 use crate::domain::records::escalation::Escalation;
 use crate::domain::records::people::Person;
 use crate::domain::types::names::Email;
+use crate::error::Result;
 use crate::outbound::http::Failure;
-use crate::register::{Register, Result, messages};
+use crate::register::{Register, messages};
 use crate::store::tables::records;
 
 pub async fn mail(register: &Register, to: &Email, event: &Event) -> Result<Attempt> {

@@ -17,7 +17,8 @@ use std::time::Duration;
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
-use crate::register::{Register, Result};
+use crate::error::Result;
+use crate::register::Register;
 
 const TICK: Duration = Duration::from_secs(1);
 /// Finding out that nobody is owed a digest takes a query for each person.

@@ -2,7 +2,8 @@
 
 use crate::domain::decide::revisits::RunRevisit;
 use crate::domain::records::people::Caller;
-use crate::register::{Register, Result};
+use crate::error::Result;
+use crate::register::Register;
 use crate::store::tables::follow_ups;
 
 pub async fn run_due_revisits(register: &Register) -> Result<()> {

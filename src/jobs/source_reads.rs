@@ -1,15 +1,15 @@
 //! Reading the sources that are due.
 
-use crate::domain::records::source::SourceKind;
 use crate::domain::types::names::Name;
+use crate::error::Result;
+use crate::register::Register;
 use crate::register::admin::sources::lease_of;
-use crate::register::{Register, Result};
 use crate::schedule::{After, due_again};
 use crate::store::tables::leases;
 
 pub async fn sources_due(register: &Register) -> Result<Vec<Name>> {
     let mut due = Vec::new();
-    for source in register.live_sources().await?.filter(|source| source.kind != SourceKind::Push) {
+    for source in register.live_sources().await?.filter(|source| !source.kind.is_pushed()) {
         let Some(every) = source.every else { continue };
         let due_at = leases::due_at(&mut register.db().await?, &lease_of(&source)).await?;
         if due_at.unwrap_or_else(|| due_again(After::SourceAdded { every }, source.created_at)) <= register.now() {

@@ -1,7 +1,8 @@
 //! Removing what has run out, and erased text that is still in the database's files.
 
+use crate::error::Result;
+use crate::register::Register;
 use crate::register::audit::erasure::SCRUB_LEASE;
-use crate::register::{Register, Result};
 use crate::schedule::{After, due_again};
 use crate::store::tables::{checks, credentials, deliveries, leases};
 

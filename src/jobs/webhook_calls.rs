@@ -10,9 +10,10 @@ use crate::domain::decide::webhooks::DisableWebhook;
 use crate::domain::records::people::Caller;
 use crate::domain::records::webhook::{Webhook, WebhookFormat};
 use crate::domain::types::stored;
+use crate::error::{Error, Result};
 use crate::outbound::http::{self, Failure};
 use crate::register::admin::webhooks::{Endpoint, SECRET_PREFIX};
-use crate::register::{Error, Register, Result, messages};
+use crate::register::{Register, messages};
 use crate::store::tables::credentials::{self, SecretOf};
 use crate::store::tables::records;
 

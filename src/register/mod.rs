@@ -1,6 +1,6 @@
-//! The operations, who may do them, and the one writer.
+//! The operations. Every door calls these.
 //!
-//! Every door calls these. None of them knows HTTP, and none writes to the ledger except through `writer`.
+//! Each takes a `Permit`. None knows HTTP, and none writes to the ledger except through the writer.
 
 pub mod admin;
 pub mod audit;
@@ -14,21 +14,21 @@ use std::num::NonZeroU32;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use crate::auth::Auth;
 use crate::auth::secret::Secret;
-use crate::auth::{callers, passwords, rate_limit};
 use crate::domain::types::time::Time;
 use crate::outbound::http::Web;
 use crate::outbound::mail::Mailer;
+use crate::random;
 use crate::store::tables::head;
 use crate::store::{Connection, Database, Opening};
-use crate::{random, writer};
 use admin::metrics;
 use checks::refresh;
 
-pub use crate::error::{Error, Result};
-pub use crate::store::Location;
-pub use crate::store::tables::deliveries::Delivery;
-pub use crate::writer::clock::Clock;
+use crate::error::{Error, Result};
+use crate::store::Location;
+use crate::writer::Writer;
+use crate::writer::clock::Clock;
 
 pub struct Settings {
     pub location: Location,
@@ -58,19 +58,16 @@ impl Settings {
 pub struct Register {
     id: String,
     pub(crate) database: Arc<Database>,
-    pub(crate) writer: writer::Writer,
+    pub(crate) writer: Arc<Writer>,
+    pub auth: Auth,
     clock: Clock,
-    secret: Option<Secret>,
     /// Not known until the listener is bound, where it defaults to that address.
     public_url: OnceLock<String>,
     pub(crate) web: Web,
     pub(crate) mailer: Option<Mailer>,
-    pub(crate) passwords: passwords::Passwords,
-    pub(crate) callers: callers::CallerCache,
-    pub(crate) rate_limit: Option<rate_limit::RateLimit>,
     pub(crate) refreshing: refresh::Turns,
     importing: tokio::sync::Semaphore,
-    pub metrics: Arc<metrics::Metrics>,
+    pub metrics: metrics::Metrics,
 }
 
 impl Register {
@@ -83,22 +80,25 @@ impl Register {
         );
         let head = head::get(&mut database.read().await?).await?;
         settings.clock.observe(head.at);
-        let metrics = Arc::new(metrics::Metrics::default());
+        let writer = Arc::new(Writer::start(database.clone(), settings.clock.clone()));
         Ok(Arc::new(Self {
             id: head.register_id,
-            writer: writer::Writer::start(database.clone(), settings.clock.clone(), metrics.clone()),
+            auth: Auth::new(
+                database.clone(),
+                writer.clone(),
+                settings.clock.clone(),
+                settings.secret,
+                settings.rate_limit,
+            ),
+            writer,
             database,
             clock: settings.clock,
-            secret: settings.secret,
             public_url: OnceLock::new(),
             web: Web::new(settings.allow_private_urls),
             mailer,
-            passwords: passwords::Passwords::default(),
-            callers: callers::CallerCache::default(),
-            rate_limit: settings.rate_limit.map(rate_limit::RateLimit::new),
             refreshing: refresh::Turns::default(),
             importing: tokio::sync::Semaphore::new(1),
-            metrics,
+            metrics: metrics::Metrics::default(),
         }))
     }
 
@@ -137,10 +137,6 @@ impl Register {
 
     pub(crate) async fn db(&self) -> Result<Connection> {
         Ok(self.database.read().await?)
-    }
-
-    pub(crate) fn secret(&self) -> Result<&Secret> {
-        self.secret.as_ref().ok_or_else(|| Error::Unavailable("this needs `--secret`".into()))
     }
 }
 

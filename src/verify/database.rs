@@ -7,9 +7,8 @@ use crate::domain::ledger::replay::{Flaw, Replay};
 use crate::domain::limits;
 use crate::domain::rules::VERSIONS;
 use crate::random;
-use crate::register::Location;
 use crate::store::tables::{head, ledger};
-use crate::store::{Database, Opening};
+use crate::store::{Database, Location, Opening};
 
 /// Reads one snapshot, so a server may go on writing. `own_key` is given the register's id.
 /// `progress` is given the entries done and the entries in all.

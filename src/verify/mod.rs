@@ -7,7 +7,7 @@ pub mod tables;
 
 use crate::domain::ledger::checkpoint::{Checkpoint, PublicKey};
 use crate::domain::ledger::replay::{Flaw, Totals};
-use crate::register::Error;
+use crate::error::Error;
 use crate::store::StoreError;
 
 /// A checkpoint that was kept elsewhere, and the key to check it with.

@@ -12,10 +12,11 @@ use super::job::Receipt;
 use super::queue::QueuedJob;
 use super::state::WriterState;
 use super::transaction::{Transaction, guarded};
-use crate::register::admin::metrics::Metrics;
-use crate::register::{Clock, Error, Result};
+use crate::error::{Error, Result};
 use crate::store::Database;
 use crate::store::tables::head;
+use crate::writer::clock::Clock;
+use crate::writer::metrics::WriterMetrics;
 
 enum Failed {
     ToBegin(Error),
@@ -27,7 +28,7 @@ enum Failed {
 /// How the rest of the process learns of a batch.
 #[derive(Clone)]
 pub struct Reports {
-    pub metrics: Arc<Metrics>,
+    pub metrics: Arc<WriterMetrics>,
     pub news: watch::Sender<bool>,
     pub last_batch_failed: Arc<AtomicBool>,
 }

@@ -7,7 +7,7 @@ use crate::domain::records::people::Caller;
 use crate::domain::records::verdict::Verdict;
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::domain::types::time::Time;
-use crate::register::{Error, Result};
+use crate::error::{Error, Result};
 use crate::store::tables::credentials::{Credential, TokenKind};
 
 /// Commands that are carried out together or not at all.

@@ -5,6 +5,7 @@ pub mod batch;
 pub mod claim_cache;
 pub mod clock;
 pub mod job;
+pub mod metrics;
 pub mod pipeline;
 pub mod queue;
 pub mod state;
@@ -19,15 +20,17 @@ use tokio::sync::watch;
 use crate::domain::decide::Command;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
-use crate::register::admin::metrics::Metrics;
-use crate::register::{Clock, Result};
+use crate::error::Result;
 use crate::store::Database;
+use crate::writer::clock::Clock;
+use crate::writer::metrics::WriterMetrics;
 use batch::{Batcher, Reports};
 use job::{Job, Receipt};
 use queue::{WriteQueue, answer, stopped};
 
 pub struct Writer {
     queue: Arc<WriteQueue>,
+    pub metrics: Arc<WriterMetrics>,
     last_batch_failed: Arc<AtomicBool>,
     /// Touched whenever this process stores an event. True once it is stopping.
     pub news: watch::Sender<bool>,
@@ -35,12 +38,14 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn start(database: Arc<Database>, clock: Clock, metrics: Arc<Metrics>) -> Self {
+    pub fn start(database: Arc<Database>, clock: Clock) -> Self {
+        let metrics = Arc::<WriterMetrics>::default();
         let (queue, news, last_batch_failed) =
             (Arc::<WriteQueue>::default(), watch::Sender::new(false), Arc::<AtomicBool>::default());
-        let reports = Reports { metrics, news: news.clone(), last_batch_failed: last_batch_failed.clone() };
+        let reports =
+            Reports { metrics: metrics.clone(), news: news.clone(), last_batch_failed: last_batch_failed.clone() };
         let running = tokio::spawn(run(Batcher::new(database, clock, reports), Serving(queue.clone())));
-        Self { queue, last_batch_failed, news, running: Some(running).into() }
+        Self { queue, metrics, last_batch_failed, news, running: Some(running).into() }
     }
 
     pub async fn write(&self, caller: &Caller, command: impl Command) -> Result<Receipt> {

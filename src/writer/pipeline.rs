@@ -15,9 +15,10 @@ use super::queue::{QueuedJob, WriteQueue, answer};
 use super::transaction::{Transaction, guarded};
 use crate::domain::limits;
 use crate::domain::types::time::Time;
-use crate::register::{Clock, Error, Result};
+use crate::error::{Error, Result};
 use crate::store::Database;
 use crate::store::tables::append::{Append, Appended};
+use crate::writer::clock::Clock;
 
 /// Jobs, with the answers that they get if they are stored.
 #[derive(Default)]

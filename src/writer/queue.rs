@@ -9,7 +9,7 @@ use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, oneshot};
 use super::job::{Job, Receipt};
 use crate::domain::limits;
 use crate::domain::types::actor::Actor;
-use crate::register::{Error, Result};
+use crate::error::{Error, Result};
 
 pub struct QueuedJob {
     job: Job,

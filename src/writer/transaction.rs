@@ -14,7 +14,7 @@ use crate::domain::records::people::Caller;
 use crate::domain::types::actor::Actor;
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::domain::types::time::Time;
-use crate::register::{Error, Result};
+use crate::error::{Error, Result};
 use crate::store::Connection;
 use crate::store::tables::{credentials, unsettled};
 

@@ -11,7 +11,7 @@ use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::ledger::needs::Needs;
 use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::reading::repeats_its_amount;
-use crate::domain::records::source::{Item, ReadReport, Reading, Seen, Source, SourceKind, Trust};
+use crate::domain::records::source::{Item, ReadReport, Reading, Seen, Source, Trust};
 use crate::domain::types::actor::Actor;
 use crate::domain::types::lookup::{Lookup, LookupOutcome};
 use crate::domain::types::names::{ClaimKey, Name, Statement};
@@ -167,7 +167,7 @@ impl Reader<'_> {
             Some(_) => self.report.confirmed += 1,
         }
         // Shops touch their timestamps for many reasons. A feed's timestamp orders its pushes, so that one is kept.
-        let restamped = source.kind == SourceKind::Push && item.source_time > claim.source_time;
+        let restamped = source.kind.is_pushed() && item.source_time > claim.source_time;
         if differs || restamped || self.partial || old.is_some_and(|old| !old.claim.follows_source) {
             claim.source_time = if new_value { item.source_time } else { item.source_time.or(claim.source_time) };
             claim.confirm(&self.actor(), self.at);

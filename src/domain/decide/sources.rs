@@ -7,7 +7,7 @@ use super::reads::left_behind;
 use super::{Command, Context, Decided, Decision, record};
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::ledger::needs::Needs;
-use crate::domain::records::source::{Source, SourceKind};
+use crate::domain::records::source::Source;
 use crate::domain::types::names::Name;
 use crate::domain::types::rejection::Rejection;
 
@@ -19,24 +19,12 @@ pub fn live<'a>(cx: &Context<'a>, name: &Name) -> Result<&'a Source, Rejection> 
         .ok_or_else(|| Rejection::missing("source", name))
 }
 
-pub fn settings_fit(source: &Source) -> Result<(), Rejection> {
-    let pulled = source.kind != SourceKind::Push;
-    let (field, detail) = match source.kind {
-        _ if pulled && source.url.is_none() => ("url", "this kind of source needs the address to read."),
-        SourceKind::Push if source.url.is_some() => ("url", "a `push` source reads nothing. Leave it out."),
-        SourceKind::Shopify if source.currency.is_none() => {
-            ("currency", "a Shopify catalogue does not name its currency. Give it.")
-        }
-        SourceKind::Page if source.key.is_none() => ("key", "name the claim that the page's offer is about."),
-        kind if kind != SourceKind::Page && source.key.is_some() => {
-            ("key", "only a `page` source takes one. Leave it out.")
-        }
-        _ if source.every.is_some_and(|every| source.review_interval.nominal() <= every.nominal()) => {
-            ("review_interval", "make it longer than `every`, or the claims would be overdue before each read.")
-        }
-        _ => return commit_limit_fits(source.commit_within, source.review_interval),
-    };
-    Err(Rejection::invalid(field, detail))
+pub fn intervals_fit(source: &Source) -> Result<(), Rejection> {
+    if source.every.is_some_and(|every| source.review_interval.nominal() <= every.nominal()) {
+        let advice = "make it longer than `every`, or the claims would be overdue before each read.";
+        return Err(Rejection::invalid("review_interval", advice));
+    }
+    commit_limit_fits(source.commit_within, source.review_interval)
 }
 
 pub struct AddSource(pub Source);
@@ -46,7 +34,7 @@ impl Command for AddSource {
 
     fn decide(&self, cx: &Context) -> Decided {
         let Self(source) = self;
-        settings_fit(source)?;
+        intervals_fit(source)?;
         if live(cx, &source.name).is_ok() {
             return Err(Rejection::conflict(
                 "source_exists",

@@ -15,6 +15,16 @@ string_enum! {
     SourceKind { Shopify = "shopify", File = "file", Page = "page", Push = "push" }
 }
 
+impl SourceKind {
+    /// Whether it sends its readings itself, and so is never read.
+    pub fn is_pushed(self) -> bool {
+        match self {
+            Self::Push => true,
+            Self::Shopify | Self::File | Self::Page => false,
+        }
+    }
+}
+
 string_enum! {
     /// An `authority` makes, sets and confirms its own claims. A `witness` only compares, and disputes a difference.
     Trust { Authority = "authority", Witness = "witness" }

@@ -10,9 +10,10 @@ use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::records::people::{ApiKey, Role};
 use crate::domain::types::names::Name;
 use crate::domain::types::time::Time;
+use crate::error::Result;
 use crate::random;
+use crate::register::Register;
 use crate::register::paging::{Page, Paging};
-use crate::register::{Register, Result};
 use crate::store::tables::credentials::{Credential, Token, TokenKind};
 use crate::store::tables::records;
 use crate::writer::job::Job;
@@ -46,7 +47,7 @@ impl Register {
     pub async fn revoke_key(&self, permit: &Permit<may::Administer>, name: Name) -> Result<()> {
         let ended = vec![Credential::EndAll(TokenKind::Key, name.to_string())];
         self.writer.submit(Job::with(permit, RevokeKey(name), ended)).await?;
-        self.callers.clear();
+        self.auth.callers.clear();
         Ok(())
     }
 

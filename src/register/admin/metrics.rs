@@ -5,40 +5,31 @@ use std::time::Duration;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
-use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 
 use crate::auth::permits::{Permit, may};
 use crate::domain::claim::state::ClaimState;
 use crate::domain::records::source::Source;
-use crate::register::{Error, Register, Result};
+use crate::error::{Error, Result};
+use crate::register::Register;
 use crate::store::tables::{claims, deliveries, head, records};
+use crate::writer::metrics::seconds_histogram;
 
 pub struct Metrics {
     allowed: Counter,
     refused: Counter,
     answers: Family<[(&'static str, u16); 1], Counter>,
     answer_seconds: Histogram,
-    batch_size: Histogram,
-    batch_seconds: Histogram,
-    failed_batches: Counter,
-    pub(crate) stored_ahead: Counter,
-    pub(crate) undone_ahead: Counter,
 }
 
 impl Default for Metrics {
     fn default() -> Self {
-        let seconds = || Histogram::new(exponential_buckets(0.0005, 2.0, 16));
         Self {
             allowed: Counter::default(),
             refused: Counter::default(),
             answers: Family::default(),
-            answer_seconds: seconds(),
-            batch_size: Histogram::new(exponential_buckets(1.0, 2.0, 10)),
-            batch_seconds: seconds(),
-            failed_batches: Counter::default(),
-            stored_ahead: Counter::default(),
-            undone_ahead: Counter::default(),
+            answer_seconds: seconds_histogram(),
         }
     }
 }
@@ -51,12 +42,6 @@ impl Metrics {
 
     pub(crate) fn checked(&self, allowed: bool) {
         if allowed { &self.allowed } else { &self.refused }.inc();
-    }
-
-    pub(crate) fn batch(&self, jobs: usize, took: Duration, succeeded: bool) {
-        self.batch_size.observe(jobs as f64);
-        self.batch_seconds.observe(took.as_secs_f64());
-        self.failed_batches.inc_by(u64::from(!succeeded));
     }
 }
 
@@ -84,23 +69,7 @@ impl Register {
         registry.register("checks_refused", "Checks that this process refused", metrics.refused.clone());
         registry.register("http_answers", "HTTP answers by status", metrics.answers.clone());
         registry.register("http_answer_seconds", "Time to answer a request", metrics.answer_seconds.clone());
-        registry.register("writer_batch_size", "Jobs in one transaction", metrics.batch_size.clone());
-        registry.register(
-            "writer_batch_seconds",
-            "Time of one transaction, with the wait for the lock",
-            metrics.batch_seconds.clone(),
-        );
-        registry.register("writer_failures", "Transactions that failed", metrics.failed_batches.clone());
-        registry.register(
-            "writer_ahead_stored",
-            "Batches that were decided before the lock, and stored",
-            metrics.stored_ahead.clone(),
-        );
-        registry.register(
-            "writer_ahead_undone",
-            "Batches that had to be decided again under the lock",
-            metrics.undone_ahead.clone(),
-        );
+        self.writer.metrics.list_in(&mut registry);
         registry.register("writer_queue", "Jobs waiting for the writer", gauge(self.writer.queued()));
         registry.register("claims", "Claims by state", by_state);
         registry.register("ledger_entries", "Entries in the ledger", gauge(head::get(&mut db).await?.seq));

@@ -16,9 +16,10 @@ use crate::domain::records::people::{Caller, Person, Role};
 use crate::domain::types::actor::Actor;
 use crate::domain::types::names::{Email, Label};
 use crate::domain::types::rejection::Rejection;
+use crate::error::Result;
 use crate::register::paging::{Page, Paging};
-use crate::register::{Register, Result, messages};
-use crate::store::tables::credentials::{self, Credential, SecretOf, TokenKind};
+use crate::register::{Register, messages};
+use crate::store::tables::credentials::{self, Credential, SecretOf, Token, TokenKind};
 use crate::store::tables::{claims, records};
 use crate::writer::job::{Job, spent_link};
 
@@ -60,6 +61,12 @@ fn with_password(email: &Email, hash: &str) -> Vec<Credential> {
 }
 
 impl Register {
+    fn new_link(&self, kind: TokenKind, holder: &str) -> Result<(Token, String)> {
+        let (row, token) = self.auth.new_link(kind, holder)?;
+        let page = if kind == TokenKind::SetUp { "setup" } else { "password" };
+        Ok((row, format!("{}/ui/{page}/{token}", self.public_url())))
+    }
+
     /// A link is a credential and is not stored, so it cannot wait in the queue of deliveries. It is shown as well.
     async fn mail_link(&self, person: &Person, url: &str) -> bool {
         let Some(mailer) = &self.mailer else { return false };
@@ -69,7 +76,7 @@ impl Register {
 
     async fn write_person(&self, job: Job, email: &Email) -> Result<Person> {
         let receipt = self.writer.submit(job).await?;
-        self.callers.clear();
+        self.auth.callers.clear();
         match receipt.recorded.and_then(|mut recorded| recorded.entry.change.people.pop()) {
             Some(person) => Ok(person),
             None => self.find_person(email).await,
@@ -85,7 +92,7 @@ impl Register {
         let joining =
             Joining { email: email.clone(), name, role, has_password: password.is_some(), as_first_admin: false };
         let (credentials, invitation_url) = match password {
-            Some(password) => (with_password(&email, &self.passwords.hash(password).await?), None),
+            Some(password) => (with_password(&email, &self.auth.passwords.hash(password).await?), None),
             None => {
                 let (token, url) = self.new_link(TokenKind::Link, &email)?;
                 ([locked_out(&email), vec![Credential::Issue(token)]].concat(), Some(url))
@@ -147,7 +154,7 @@ impl Register {
 
     /// Whom a password link is for. Looking does not use it up.
     pub async fn password_link_holder(&self, token: &str) -> Result<Person> {
-        let email = self.link_holder(TokenKind::Link, token).await?.parse().map_err(|_| spent_link())?;
+        let email = self.auth.link_holder(TokenKind::Link, token).await?.parse().map_err(|_| spent_link())?;
         self.find_person(&email).await
     }
 
@@ -169,15 +176,17 @@ impl Register {
         let Actor::Person(email) = &caller.actor else {
             return Err(Rejection::forbidden("Only a person has a password.").into());
         };
-        self.sign_in(Login { email: email.to_string(), password: current }, from, std::time::Duration::ZERO).await?;
+        self.auth
+            .sign_in(Login { email: email.to_string(), password: current }, from, std::time::Duration::ZERO)
+            .await?;
         self.set_password(Job::new(caller, [SetPassword(email.clone())]), email.clone(), new).await
     }
 
     async fn set_password(&self, mut job: Job, email: Email, password: Password) -> Result<SignedIn> {
-        let hash = self.passwords.hash(password).await?;
+        let hash = self.auth.passwords.hash(password).await?;
         job.credentials.extend(with_password(&email, &hash));
         self.write_person(job, &email).await?;
-        Ok(self.begin_sign_in(email, &hash, limits::BROWSER_SIGN_IN_LIFE).await?.ok_or_else(spent_link)?)
+        Ok(self.auth.begin_sign_in(email, &hash, limits::BROWSER_SIGN_IN_LIFE).await?.ok_or_else(spent_link)?)
     }
 
     pub async fn has_admin(&self) -> Result<bool> {
@@ -195,7 +204,7 @@ impl Register {
     }
 
     pub async fn check_set_up_link(&self, token: &str) -> Result<()> {
-        self.link_holder(TokenKind::SetUp, token).await?;
+        self.auth.link_holder(TokenKind::SetUp, token).await?;
         if self.has_admin().await? { Err(spent_link().into()) } else { Ok(()) }
     }
 

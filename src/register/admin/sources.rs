@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
 use crate::domain::decide::reads::Read;
-use crate::domain::decide::sources::{AddSource, RemoveSource, settings_fit};
+use crate::domain::decide::sources::{AddSource, RemoveSource, intervals_fit};
 use crate::domain::limits;
 use crate::domain::records::people::{Caller, Role};
 use crate::domain::records::source::{ReadReport, Reading, Source, SourceKind, Trust};
@@ -20,16 +20,15 @@ use crate::domain::types::names::{ClaimKey, Email, Name, WebUrl};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::stored;
 use crate::domain::types::time::DAY;
+use crate::error::{Error, Result};
 use crate::outbound::http::{self, Failure};
+use crate::register::Register;
 use crate::register::paging::{Page, Paging};
-use crate::register::{Error, Register, Result};
 use crate::schedule::{After, due_again};
-use crate::sources::Fetched;
+use crate::sources::{self, Fetched, Headers};
 use crate::store::tables::credentials::{self, Credential, SecretOf};
 use crate::store::tables::{leases, records};
 use crate::writer::job::Job;
-
-pub(crate) type Headers = BTreeMap<String, String>;
 
 #[derive(Clone, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -98,7 +97,8 @@ impl Register {
             lapse_announced: false,
             removed_at,
         };
-        settings_fit(&source)?;
+        sources::settings_fit(&source)?;
+        intervals_fit(&source)?;
         Ok((source, headers))
     }
 
@@ -112,7 +112,9 @@ impl Register {
     /// What its first read would find. Nothing is stored.
     pub async fn preview_source(&self, _: &Permit<may::Administer>, new: NewSource) -> Result<Lookup<Vec<Reading>>> {
         let (source, headers) = self.vetted(new)?;
-        Ok(Lookup::of(self.fetch(&source, &headers, None).await.map_err(|failure| failure.reason)))
+        Ok(Lookup::of(
+            sources::fetch(&self.web, &source, &headers, None, self.now()).await.map_err(|failure| failure.reason),
+        ))
     }
 
     pub async fn remove_source(&self, permit: &Permit<may::Administer>, name: Name) -> Result<()> {
@@ -143,7 +145,7 @@ impl Register {
 
     pub async fn read_source(&self, _: &Permit<may::Administer>, name: &Name) -> Result<ReadReport> {
         let source = self.find_source(name).await?;
-        if source.kind == SourceKind::Push {
+        if source.kind.is_pushed() {
             return Err(Rejection::conflict(
                 "source_is_pushed",
                 format!("`{name}` reads nothing. Send it readings instead."),
@@ -191,7 +193,8 @@ impl Register {
     /// With its stored headers. A `Retry-After` pauses its refreshes too.
     pub(crate) async fn fetch_stored(&self, source: &Source, wanted: Option<&[ClaimKey]>) -> Result<Fetched> {
         let headers = credentials::secret(&mut self.db().await?, &SecretOf::Source(source.name.clone())).await?;
-        let fetched = self.fetch(source, &stored::from_json(headers.as_deref().unwrap_or("{}"))?, wanted).await;
+        let headers = stored::from_json(headers.as_deref().unwrap_or("{}"))?;
+        let fetched = sources::fetch(&self.web, source, &headers, wanted, self.now()).await;
         if let Err(Failure { retry_after: Some(wait), .. }) = &fetched {
             leases::reschedule(&self.database, &pause_of(source), self.now() + DAY.min(*wait)).await?;
         }

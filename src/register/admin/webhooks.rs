@@ -10,10 +10,12 @@ use crate::domain::decide::webhooks::{AddWebhook, RemoveWebhook};
 use crate::domain::records::webhook::{EventType, Webhook, WebhookFormat};
 use crate::domain::types::names::WebUrl;
 use crate::domain::types::rejection::Rejection;
+use crate::error::Result;
 use crate::random;
+use crate::register::Register;
 use crate::register::paging::{Page, Paging};
-use crate::register::{Delivery, Register, Result};
 use crate::store::tables::credentials::{Credential, SecretOf};
+use crate::store::tables::deliveries::Delivery;
 use crate::store::tables::{deliveries, records};
 use crate::writer::job::Job;
 

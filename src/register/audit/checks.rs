@@ -18,8 +18,9 @@ use crate::domain::types::names::{ClaimKey, Email};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
+use crate::error::Result;
+use crate::register::Register;
 use crate::register::paging::{Cursor, Limit, Page};
-use crate::register::{Register, Result};
 use crate::store::tables::checks::{self, Filter, Span, StoredCheck, Term};
 
 string_enum! {

@@ -9,7 +9,8 @@ use crate::domain::ledger::state::Whom;
 use crate::domain::request::identifier_fits;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
-use crate::register::{Register, Result};
+use crate::error::Result;
+use crate::register::Register;
 use crate::schedule::{After, due_again};
 use crate::store::tables::leases;
 

@@ -12,8 +12,9 @@ use crate::domain::answers::event::Event;
 use crate::domain::limits;
 use crate::domain::types::ids::{EVENT_PREFIX, id_number, numbered_id};
 use crate::domain::types::rejection::Rejection;
+use crate::error::Result;
+use crate::register::Register;
 use crate::register::paging::{Limit, Page};
-use crate::register::{Register, Result};
 use crate::store::tables::{events, head};
 
 /// Seconds to wait for news, at most 60.

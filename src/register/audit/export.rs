@@ -9,10 +9,11 @@ use crate::auth::permits::{Permit, may};
 use crate::domain::answers::claim::{Audience, ClaimView};
 use crate::domain::claim::value::Cells;
 use crate::domain::limits;
+use crate::error::{Error, Result};
 use crate::import::cells;
+use crate::register::Register;
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Cursor, Limit};
-use crate::register::{Error, Register, Result};
 use crate::store::tables::{claims, ledger};
 
 const CLAIM_COLUMNS: &str = "key,statement,value,currency,per,owner,last_checked,review_interval,\

@@ -8,7 +8,8 @@ use crate::auth::secret::checkpoint_signer;
 use crate::domain::ledger::tree::{self, Question};
 use crate::domain::types::ids::{CHECK_PREFIX, id_number};
 use crate::domain::types::rejection::Rejection;
-use crate::register::{Register, Result};
+use crate::error::Result;
+use crate::register::Register;
 use crate::store::Connection;
 use crate::store::tables::{head, ledger};
 use crate::verify::proof::Proof;
@@ -32,7 +33,7 @@ pub struct Consistency {
 impl Register {
     pub(crate) async fn sign_checkpoint(&self, db: &mut Connection, size: u64) -> Result<String> {
         let root = ledger::answer(db, Question::Root { size }).await?;
-        Ok(checkpoint_signer(&self.id, self.secret()?).sign(size, &root[0]))
+        Ok(checkpoint_signer(&self.id, self.auth.secret()?).sign(size, &root[0]))
     }
 
     pub async fn checkpoint(&self, _: &Permit<may::Audit>) -> Result<String> {
@@ -42,7 +43,7 @@ impl Register {
     }
 
     pub fn verifier_key(&self, _: &Permit<may::Audit>) -> Result<String> {
-        Ok(checkpoint_signer(&self.id, self.secret()?).public_key().to_string())
+        Ok(checkpoint_signer(&self.id, self.auth.secret()?).public_key().to_string())
     }
 
     pub async fn proof(&self, _: &Permit<may::Audit>, check_id: &str) -> Result<Proof> {

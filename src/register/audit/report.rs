@@ -14,7 +14,8 @@ use crate::domain::records::outcome::Sending;
 use crate::domain::types::prose::excerpt;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
-use crate::register::{Register, Result};
+use crate::error::Result;
+use crate::register::Register;
 use crate::store::tables::checks::{self, Group, Objection};
 use crate::store::tables::escalations;
 

@@ -10,9 +10,10 @@ use crate::domain::records::escalation::{Escalation, EscalationStatus};
 use crate::domain::types::names::{ClaimKey, Note};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
+use crate::error::Result;
+use crate::register::Register;
 use crate::register::audit::events::Wait;
 use crate::register::paging::{Cursor, Limit, Page};
-use crate::register::{Register, Result};
 use crate::store::tables::{escalations, records};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]

@@ -6,7 +6,7 @@ pub mod refresh;
 
 use sha2::{Digest, Sha256};
 
-use super::{Error, Register, Result};
+use super::Register;
 use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
 use crate::domain::answers::check::{Answer, LedgerPlace};
@@ -20,6 +20,7 @@ use crate::domain::request::{CheckRequest, identifier_fits};
 use crate::domain::rules::CURRENT;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::json_text;
+use crate::error::{Error, Result};
 use crate::store::tables::{ledger, loading};
 use crate::writer::job::Recorded;
 

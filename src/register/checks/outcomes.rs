@@ -11,7 +11,8 @@ use crate::domain::request::message_fits;
 use crate::domain::types::ids::{CHECK_PREFIX, id_number};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
-use crate::register::{Register, Result};
+use crate::error::Result;
+use crate::register::Register;
 use crate::store::tables::checks;
 
 #[derive(Debug, Deserialize, ToSchema)]

@@ -12,8 +12,9 @@ use crate::domain::records::check::ParsedCheck;
 use crate::domain::rules::CURRENT;
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::{ClaimKey, Name};
+use crate::error::Result;
+use crate::register::Register;
 use crate::register::admin::sources::{as_caller, pause_of};
-use crate::register::{Register, Result};
 use crate::store::tables::{claims, leases};
 
 /// One refresh of a source at a time, so that a hundred checks of one stale price make one request.

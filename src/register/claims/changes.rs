@@ -12,8 +12,9 @@ use crate::domain::decide::claims::{
 use crate::domain::records::people::Caller;
 use crate::domain::types::names::{ClaimKey, Note};
 use crate::domain::types::rejection::Rejection;
+use crate::error::Result;
+use crate::register::Register;
 use crate::register::paging::Page;
-use crate::register::{Register, Result};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -11,8 +11,9 @@ use crate::domain::types::actor::Actor;
 use crate::domain::types::names::{ClaimKey, Note};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
+use crate::error::Result;
+use crate::register::Register;
 use crate::register::paging::{Limit, Page, Paging};
-use crate::register::{Register, Result};
 use crate::store::tables::claims::{self, Order, Version};
 
 /// One change to a claim: who, when and what.

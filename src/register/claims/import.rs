@@ -11,8 +11,9 @@ use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::rejection::{Fault, Rejection};
+use crate::error::{Error, Result};
 use crate::import::{self, Notice, Notices, Options, Parsed, Unreadable};
-use crate::register::{Error, Register, Result};
+use crate::register::Register;
 use crate::store::tables::loading;
 use crate::writer::job::Job;
 

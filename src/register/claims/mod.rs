@@ -9,8 +9,8 @@ pub mod queue;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use super::Register;
 use super::paging::{Cursor, Limit, Page};
-use super::{Register, Result};
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::card::Card;
 use crate::domain::answers::claim::{Audience, ClaimView};
@@ -21,6 +21,7 @@ use crate::domain::rules::CURRENT;
 use crate::domain::types::names::{ClaimKey, Email, Label};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
+use crate::error::Result;
 use crate::store::tables::claims::{self, Filter};
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]

@@ -8,13 +8,14 @@ use utoipa::ToSchema;
 use crate::auth::permits::{Permit, may};
 use crate::domain::claim::value::{ClaimValue, Value};
 use crate::domain::decide::reads::Read;
-use crate::domain::records::source::{Item, ReadReport, Reading, Seen, SourceKind};
+use crate::domain::records::source::{Item, ReadReport, Reading, Seen};
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::{ClaimKey, Label, Name, Note, Statement};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::{DAY, Time};
-use crate::register::{Register, Result};
+use crate::error::Result;
+use crate::register::Register;
 
 string_enum! {
     /// `gone` means that the item no longer exists, and retires its claim.
@@ -75,7 +76,7 @@ impl Register {
         name: &Name,
         push: Push,
     ) -> Result<ReadReport> {
-        if self.find_source(name).await?.kind != SourceKind::Push {
+        if !self.find_source(name).await?.kind.is_pushed() {
             return Err(Rejection::conflict(
                 "source_is_read",
                 format!("`{name}` is read by the register. Only a `push` source takes readings."),

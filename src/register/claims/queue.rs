@@ -5,8 +5,9 @@ use crate::domain::answers::claim::{Audience, ClaimView};
 use crate::domain::records::people::{Person, Role};
 use crate::domain::types::names::Email;
 use crate::domain::types::time::Time;
+use crate::error::Result;
+use crate::register::Register;
 use crate::register::checks::escalations::EscalationView;
-use crate::register::{Register, Result};
 use crate::store::tables::{claims, escalations, records};
 
 const ROWS: usize = 50;

@@ -9,10 +9,11 @@ use crate::domain::records::grant::{Grant, Permission};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
+use crate::error::Result;
 use crate::random;
+use crate::register::Register;
 use crate::register::audit::checks::{CheckQuery, CheckRecord};
 use crate::register::paging::{Page, Paging};
-use crate::register::{Register, Result};
 use crate::store::tables::{follow_ups, records};
 
 string_enum! {

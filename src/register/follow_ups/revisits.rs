@@ -18,9 +18,10 @@ use crate::domain::types::lookup::Lookup;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
+use crate::error::Result;
 use crate::random;
+use crate::register::Register;
 use crate::register::paging::Page;
-use crate::register::{Register, Result};
 use crate::store::tables::{follow_ups, records};
 
 string_enum! {

@@ -10,9 +10,10 @@ use crate::domain::types::amount::Amount;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
+use crate::error::Result;
 use crate::random;
+use crate::register::Register;
 use crate::register::paging::{Cursor, Limit, Page, Paging};
-use crate::register::{Register, Result};
 use crate::store::tables::{claims, follow_ups, records};
 
 /// Give exactly one of `below`, `above` and `in_stock`.

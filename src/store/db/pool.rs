@@ -6,9 +6,8 @@ use sqlx::{Postgres, Sqlite};
 use super::connection::Connection;
 use super::{postgres, sqlite};
 use crate::domain::limits;
-use crate::register::Location;
-use crate::store::Result;
 use crate::store::db::location::Duty;
+use crate::store::{Location, Result};
 
 #[derive(Clone, Debug)]
 pub enum Pool {

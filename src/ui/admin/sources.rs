@@ -5,7 +5,7 @@ use askama::Template;
 
 use super::keys::paging;
 use crate::auth::permits::may;
-use crate::domain::records::source::{Reading, Seen, Source, SourceKind};
+use crate::domain::records::source::{Reading, Seen, Source};
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::Email;
 use crate::register::admin::sources::NewSource;
@@ -92,7 +92,7 @@ async fn submit(visitor: Visitor) -> Shown {
     match source(form) {
         Some(source) if form.has("add", "yes") => {
             if let Some(added) = form.attempt(register.add_source(&admin, source).await) {
-                if added.kind != SourceKind::Push {
+                if !added.kind.is_pushed() {
                     register.read_source(&admin, &added.name).await?;
                 }
                 return done(LIST, "saved");

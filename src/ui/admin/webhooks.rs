@@ -4,9 +4,9 @@ use actix_web::web;
 use askama::Template;
 
 use crate::domain::records::webhook::{EventType, Webhook};
-use crate::register::Delivery;
 use crate::register::admin::webhooks::{AddedWebhook, NewWebhook};
 use crate::register::paging::{Limit, Paging};
+use crate::store::tables::deliveries::Delivery;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};

@@ -10,10 +10,9 @@ use askama::Template;
 
 use super::page::{Shown, Stop, link, show_as};
 use crate::domain::types::rejection::Rejection;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::http::problem::Problem;
 use crate::http::strict;
-use crate::register::Result;
 
 #[derive(Debug, Default)]
 pub struct Form {

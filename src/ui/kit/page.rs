@@ -53,7 +53,7 @@ pub fn show(page: &impl Template) -> Shown {
 pub fn show_as(status: StatusCode, page: &impl Template) -> Shown {
     let html = page
         .render()
-        .map_err(|error| crate::register::Error::Unavailable(format!("a page could not be rendered: {error}")))?;
+        .map_err(|error| crate::error::Error::Unavailable(format!("a page could not be rendered: {error}")))?;
     Ok(HttpResponse::build(status).content_type("text/html; charset=utf-8").body(html))
 }
 

@@ -15,10 +15,11 @@ use crate::auth::permits::{Ability, Permit};
 use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::records::people::Caller;
 use crate::domain::types::rejection::{Fault, Rejection};
+use crate::error::Error;
 use crate::http::{body, strict};
 use crate::random;
+use crate::register::Register;
 use crate::register::audit::report::time_zone;
-use crate::register::{Error, Register};
 
 pub const SIGN_IN_COOKIE: &str = "claims_sign_in";
 pub const ZONE_COOKIE: &str = "claims_zone";
@@ -50,7 +51,7 @@ fn frame(request: &HttpRequest, register: &Register, caller: Option<Caller>, coo
     let query = Form::from_query(request.query_string())?;
     Ok(Frame {
         caller,
-        token: register.form_token(cookie)?,
+        token: register.auth.form_token(cookie)?,
         address: query.link(request.path(), &[("done", "")]),
         done: query.text("done").to_owned(),
         zone: time_zone(request.cookie(ZONE_COOKIE).as_ref().map(Cookie::value)).unwrap_or(chrono_tz::UTC),
@@ -106,7 +107,7 @@ impl Visitor {
             Stop::SignIn { next: on_this_site(&next).to_owned() }
         };
         let cookie = request.cookie(SIGN_IN_COOKIE).ok_or_else(sign_in)?;
-        let caller = match register.authenticate(cookie.value()).await {
+        let caller = match register.auth.authenticate(cookie.value()).await {
             Ok(caller) if caller.actor.email().is_some() => caller,
             Ok(_) | Err(Error::Rejected(Rejection { fault: Fault::Unauthenticated, .. })) => return Err(sign_in()),
             Err(other) => return Err(other.into()),

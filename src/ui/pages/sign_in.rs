@@ -48,7 +48,7 @@ async fn sign_in_page(guest: Guest) -> Shown {
 async fn sign_in(guest: Guest) -> Shown {
     let Guest { register, form, request, .. } = &guest;
     let login = Login { email: form.text("email").to_owned(), password: password(form, "password") };
-    match form.attempt(register.sign_in(login, client_address(request), limits::BROWSER_SIGN_IN_LIFE).await) {
+    match form.attempt(register.auth.sign_in(login, client_address(request), limits::BROWSER_SIGN_IN_LIFE).await) {
         Some(signed_in) => enter(register, &signed_in, on_this_site(form.text("next"))),
         None => sign_in_page(guest).await,
     }
@@ -56,7 +56,7 @@ async fn sign_in(guest: Guest) -> Shown {
 
 async fn sign_out(visitor: Visitor) -> Shown {
     if let Some(cookie) = visitor.request.cookie(SIGN_IN_COOKIE) {
-        visitor.register.sign_out(cookie.value()).await?;
+        visitor.register.auth.sign_out(cookie.value()).await?;
     }
     let mut response = done("/ui/sign-in", "signed-out")?;
     set_cookie(&mut response, &visitor.register, SIGN_IN_COOKIE, "", std::time::Duration::ZERO)?;
