@@ -1,3 +1,4 @@
+use crate::domain::answers::webhook::WebhookView;
 use actix_web::web::Data;
 use actix_web::{delete, get, post};
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -5,7 +6,6 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::event::Event;
-use crate::domain::records::webhook::Webhook;
 use crate::register::Register;
 use crate::register::admin::webhooks::{AddedWebhook, NewWebhook};
 use crate::register::audit::events::EventQuery;
@@ -35,10 +35,10 @@ async fn list_events(
 }
 
 /// List webhooks
-#[utoipa::path(tag = "events", params(Paging), responses((status = 200, description = "Without their addresses and secrets.", body = Page<Webhook>)))]
+#[utoipa::path(tag = "events", params(Paging), responses((status = 200, description = "Without their addresses and secrets.", body = Page<WebhookView>)))]
 #[get("/webhooks")]
 async fn list_webhooks(permit: Admin, register: Data<Register>, paging: Parameters<Paging>) -> Answered {
-    ok(register.webhooks(&permit, &paging.0).await?)
+    ok(register.webhooks(&permit, &paging.0).await?.map(WebhookView::from))
 }
 
 /// Add a webhook

@@ -2,6 +2,7 @@
 
 use std::future::{Ready, ready};
 use std::str::FromStr;
+use utoipa::ToSchema;
 
 use actix_web::dev::Payload;
 use actix_web::http::header::ContentType;
@@ -20,11 +21,12 @@ use crate::http::{body, request, strict};
 
 pub type Answered = Result<HttpResponse, Problem>;
 
-pub fn ok(body: impl Serialize) -> Answered {
+/// A ledger record has no schema, so the compiler keeps it from being an answer.
+pub fn ok(body: impl Serialize + ToSchema) -> Answered {
     Ok(HttpResponse::Ok().content_type(ContentType::json()).body(json_text(&body).map_err(Error::from)?))
 }
 
-pub fn created(body: impl Serialize) -> Answered {
+pub fn created(body: impl Serialize + ToSchema) -> Answered {
     Ok(HttpResponse::Created().json(body))
 }
 

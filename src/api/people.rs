@@ -1,3 +1,5 @@
+use crate::domain::answers::people::KeyView;
+use crate::domain::answers::people::PersonView;
 use actix_web::web::Data;
 use actix_web::{HttpRequest, delete, get, patch, post};
 use serde::Deserialize;
@@ -10,7 +12,6 @@ use crate::auth::sessions::SignedIn;
 use crate::auth::sign_in::Login;
 use crate::domain::decide::people::PersonPatch;
 use crate::domain::limits;
-use crate::domain::records::people::{ApiKey, Person};
 use crate::domain::types::names::{Email, Name};
 use crate::http::request::client_address;
 use crate::register::Register;
@@ -39,10 +40,10 @@ async fn login(register: Data<Register>, request: HttpRequest, body: Body<Login>
 }
 
 /// List people
-#[utoipa::path(tag = "people", params(Paging), responses((status = 200, description = "A page of people.", body = Page<Person>)))]
+#[utoipa::path(tag = "people", params(Paging), responses((status = 200, description = "A page of people.", body = Page<PersonView>)))]
 #[get("/users")]
 async fn list_users(permit: Admin, register: Data<Register>, paging: Parameters<Paging>) -> Answered {
-    ok(register.people(&permit, &paging.0).await?)
+    ok(register.people(&permit, &paging.0).await?.map(PersonView::from))
 }
 
 /// Add or invite a person
@@ -57,7 +58,7 @@ async fn create_user(permit: Admin, register: Data<Register>, body: Body<NewPers
 /// Change a person
 ///
 /// Anyone may change their own name and delegate.
-#[utoipa::path(tag = "people", request_body = PersonPatch, responses((status = 200, description = "The person.", body = Person)))]
+#[utoipa::path(tag = "people", request_body = PersonPatch, responses((status = 200, description = "The person.", body = PersonView)))]
 #[patch("/users/{email}")]
 async fn change_user(
     permit: Permit<may::EditProfile>,
@@ -65,7 +66,7 @@ async fn change_user(
     email: Segment<Email>,
     body: Body<PersonPatch>,
 ) -> Answered {
-    ok(register.change_person(&permit, &email.0, body.0).await?)
+    ok(PersonView::from(register.change_person(&permit, &email.0, body.0).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -97,10 +98,10 @@ async fn reset_password(permit: Admin, register: Data<Register>, email: Segment<
 }
 
 /// List the keys that work
-#[utoipa::path(tag = "people", params(Paging), responses((status = 200, description = "Without the keys themselves.", body = Page<ApiKey>)))]
+#[utoipa::path(tag = "people", params(Paging), responses((status = 200, description = "Without the keys themselves.", body = Page<KeyView>)))]
 #[get("/keys")]
 async fn list_keys(permit: Admin, register: Data<Register>, paging: Parameters<Paging>) -> Answered {
-    ok(register.keys(&permit, &paging.0).await?)
+    ok(register.keys(&permit, &paging.0).await?.map(KeyView::from))
 }
 
 /// Make a key

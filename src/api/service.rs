@@ -1,5 +1,6 @@
 //! Health, metrics, and the pages that tell an agent how to connect.
 
+use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::Data;
 use actix_web::{HttpRequest, ResponseError, get};
@@ -60,7 +61,7 @@ async fn metrics(permit: Permit<may::Audit>, register: Data<Register>) -> Answer
 #[utoipa::path(tag = "service", security(()), responses((status = 200, description = "OpenAPI 3.1.", body = Object)))]
 #[get("/openapi.json")]
 async fn openapi_document() -> Answered {
-    ok(&*openapi::DOCUMENT)
+    Ok(HttpResponse::Ok().json(&*openapi::DOCUMENT))
 }
 
 fn with_url(page: &str, register: &Register) -> String {

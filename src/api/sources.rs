@@ -1,10 +1,11 @@
+use crate::domain::answers::source::ReadReportView;
+use crate::domain::answers::source::SourceView;
 use actix_web::web::Data;
 use actix_web::{delete, get, post};
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
-use crate::domain::records::source::{ReadReport, Source};
 use crate::domain::types::names::Name;
 use crate::register::Register;
 use crate::register::admin::sources::NewSource;
@@ -24,24 +25,24 @@ pub fn routes(config: &mut ServiceConfig) {
 type Admin = Permit<may::Administer>;
 
 /// List sources
-#[utoipa::path(tag = "sources", params(Paging), responses((status = 200, description = "Each with its last read.", body = Page<Source>)))]
+#[utoipa::path(tag = "sources", params(Paging), responses((status = 200, description = "Each with its last read.", body = Page<SourceView>)))]
 #[get("/sources")]
 async fn list_sources(permit: Admin, register: Data<Register>, paging: Parameters<Paging>) -> Answered {
-    ok(register.sources(&permit, &paging.0).await?)
+    ok(register.sources(&permit, &paging.0).await?.map(SourceView::from))
 }
 
 /// Add a source
-#[utoipa::path(tag = "sources", request_body = NewSource, responses((status = 201, description = "The source.", body = Source)))]
+#[utoipa::path(tag = "sources", request_body = NewSource, responses((status = 201, description = "The source.", body = SourceView)))]
 #[post("/sources")]
 async fn create_source(permit: Admin, register: Data<Register>, body: Body<NewSource>) -> Answered {
-    created(register.add_source(&permit, body.0).await?)
+    created(SourceView::from(register.add_source(&permit, body.0).await?))
 }
 
 /// Get a source
-#[utoipa::path(tag = "sources", responses((status = 200, description = "The source.", body = Source)))]
+#[utoipa::path(tag = "sources", responses((status = 200, description = "The source.", body = SourceView)))]
 #[get("/sources/{name}")]
 async fn get_source(permit: Admin, register: Data<Register>, name: Segment<Name>) -> Answered {
-    ok(register.source(&permit, &name.0).await?)
+    ok(SourceView::from(register.source(&permit, &name.0).await?))
 }
 
 /// Remove a source
@@ -56,14 +57,14 @@ async fn remove_source(permit: Admin, register: Data<Register>, name: Segment<Na
 /// Read a source now
 ///
 /// A failed or empty read answers 200 too, and changes no claim.
-#[utoipa::path(tag = "sources", responses((status = 200, description = "How the read went.", body = ReadReport)))]
+#[utoipa::path(tag = "sources", responses((status = 200, description = "How the read went.", body = ReadReportView)))]
 #[post("/sources/{name}/read")]
 async fn read_source(permit: Admin, register: Data<Register>, name: Segment<Name>) -> Answered {
-    ok(register.read_source(&permit, &name.0).await?)
+    ok(ReadReportView::from(register.read_source(&permit, &name.0).await?))
 }
 
 /// Push readings to a `push` source
-#[utoipa::path(tag = "sources", request_body = Push, responses((status = 200, description = "What they did.", body = ReadReport)))]
+#[utoipa::path(tag = "sources", request_body = Push, responses((status = 200, description = "What they did.", body = ReadReportView)))]
 #[post("/sources/{name}/readings")]
 async fn push_readings(
     permit: Permit<may::PushReadings>,
@@ -71,5 +72,5 @@ async fn push_readings(
     name: Segment<Name>,
     body: Body<Push>,
 ) -> Answered {
-    ok(register.push_readings(&permit, &name.0, body.0).await?)
+    ok(ReadReportView::from(register.push_readings(&permit, &name.0, body.0).await?))
 }

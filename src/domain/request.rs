@@ -1,5 +1,7 @@
 //! What an agent sends.
 
+use crate::domain::records::check::ActionText;
+use crate::domain::records::check::Declaration;
 use std::fmt;
 use std::marker::PhantomData;
 use std::num::NonZeroU64;
@@ -100,6 +102,42 @@ pub struct OtherFigure {
     pub text: String,
     pub whose: Whose,
 }
+
+/// What is sent and what is stored have the same fields today, and either may gain more.
+macro_rules! stored_as {
+    ($sent:ident, $stored:ident { $($field:ident),+ }) => {
+        impl From<$sent> for $stored {
+            fn from($sent { $($field),+ }: $sent) -> Self {
+                Self { $($field),+ }
+            }
+        }
+
+        impl From<$stored> for $sent {
+            fn from($stored { $($field),+ }: $stored) -> Self {
+                Self { $($field),+ }
+            }
+        }
+    };
+}
+
+stored_as!(
+    Action,
+    ActionText {
+        description,
+        message,
+        id,
+        kind,
+        intent,
+        age_stated,
+        recipient,
+        conversation,
+        uses,
+        grant,
+        focus,
+        recommends
+    }
+);
+stored_as!(OtherFigure, Declaration { text, whose });
 
 impl CheckRequest {
     pub fn within_limits(&self) -> Result<(), Rejection> {

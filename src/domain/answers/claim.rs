@@ -1,5 +1,6 @@
 //! Claims as callers see them. This is the one place that withholds a value.
 
+use crate::domain::types::names::Note;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -73,9 +74,18 @@ pub struct ClaimView {
     /// The source's own timestamp. It never sets freshness.
     pub source_time: Option<Time>,
     pub version: u64,
-    pub disputes: Vec<Dispute>,
+    pub disputes: Vec<DisputeView>,
     pub changed_at: Time,
     pub retired_at: Option<Time>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = Dispute)]
+pub struct DisputeView {
+    /// Null for agents.
+    pub reason: Option<Note>,
+    pub by: Actor,
+    pub at: Time,
 }
 
 impl ClaimView {
@@ -85,8 +95,11 @@ impl ClaimView {
         let state = ClaimState::given(&reasons);
         let value = ShownValue::to(audience, state, &claim.value);
         let staff = audience == Audience::Staff;
-        let dispute =
-            |dispute: &Dispute| Dispute { reason: dispute.reason.clone().filter(|_| staff), ..dispute.clone() };
+        let dispute = |Dispute { reason, by, at }: &Dispute| DisputeView {
+            reason: reason.clone().filter(|_| staff),
+            by: by.clone(),
+            at: *at,
+        };
         Self {
             key: claim.key.clone(),
             statement: claim.statement.clone(),

@@ -6,3 +6,6 @@ pub mod claim;
 pub mod event;
 pub mod evidence;
 pub mod explain;
+pub mod people;
+pub mod source;
+pub mod webhook;

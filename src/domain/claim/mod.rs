@@ -4,7 +4,6 @@ pub mod state;
 pub mod value;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::limits;
 use super::types::actor::Actor;
@@ -60,9 +59,8 @@ pub struct Claim {
     pub announced: Stage,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dispute {
-    /// Null for agents.
     pub reason: Option<Note>,
     pub by: Actor,
     pub at: Time,

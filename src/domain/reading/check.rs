@@ -35,5 +35,6 @@ pub fn parse(request: CheckRequest) -> (ParsedCheck, CheckText) {
         refresh_failed: Vec::new(),
     };
     let spans = found.iter().map(|found| (found.span.start, found.span.end)).collect();
-    (asked, CheckText { action, quoted, spans, other_figures: request.other_figures, details: Vec::new() })
+    let other_figures = request.other_figures.into_iter().map(Into::into).collect();
+    (asked, CheckText { action: action.into(), quoted, spans, other_figures, details: Vec::new() })
 }

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::grant::Permission;
 use super::verdict::Verdict;
 use crate::domain::claim::state::Purpose;
-use crate::domain::request::{Action, OtherFigure};
 use crate::domain::types::figure::Figure;
 use crate::domain::types::names::{ClaimKey, Label};
 use crate::domain::types::serde_text::{is_default, string_enum};
@@ -66,16 +65,50 @@ pub struct Cited {
 /// The personal part of a check.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CheckText {
-    pub action: Action,
+    pub action: ActionText,
     /// One for each citation.
     pub quoted: Vec<Option<String>>,
-    /// Where each of `Asked::figures` stands in the text, in bytes.
+    /// Where each of `ParsedCheck::figures` stands in the text, in bytes.
     pub spans: Vec<(usize, usize)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub other_figures: Vec<OtherFigure>,
+    pub other_figures: Vec<Declaration>,
     /// One for each refusal, as it was worded at the time.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ActionText {
+    pub description: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    #[serde(default)]
+    pub intent: Intent,
+    #[serde(default)]
+    pub age_stated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recipient: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uses: Vec<Permission>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grant: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub focus: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recommends: Option<String>,
+}
+
+/// A figure that the agent said was not the seller's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Declaration {
+    pub text: String,
+    pub whose: Whose,
 }
 
 impl CheckText {

@@ -1,7 +1,6 @@
 //! People and keys, and their roles.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::domain::types::actor::Actor;
 use crate::domain::types::names::{Email, Label, Name};
@@ -31,7 +30,7 @@ string_enum! {
     PersonStatus { Invited = "invited", Active = "active", Deactivated = "deactivated" }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Person {
     pub email: Email,
     pub name: Option<Label>,
@@ -55,7 +54,7 @@ impl Person {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ApiKey {
     pub name: Name,
     pub role: Role,

@@ -1,7 +1,6 @@
 //! Somewhere outside that knows the values.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::domain::claim::value::Value;
 use crate::domain::types::currency::Currency;
@@ -30,7 +29,7 @@ string_enum! {
     Trust { Authority = "authority", Witness = "witness" }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Source {
     pub name: Name,
     pub kind: SourceKind,
@@ -64,7 +63,7 @@ impl Source {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReadReport {
     pub at: Time,
     pub outcome: LookupOutcome,

@@ -1,7 +1,6 @@
 //! Who has asked to hear of which events.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
@@ -29,7 +28,7 @@ string_enum! {
 }
 
 /// Its address and its secret are credentials, so they stay out of the ledger.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Webhook {
     pub id: String,
     pub host: String,

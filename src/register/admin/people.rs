@@ -1,5 +1,6 @@
 //! People: adding, changing and deactivating them, and the one-time links that set their passwords.
 
+use crate::domain::answers::people::PersonView;
 use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
@@ -36,7 +37,7 @@ pub struct NewPerson {
 #[derive(Serialize, ToSchema)]
 pub struct AddedPerson {
     #[serde(flatten)]
-    pub person: Person,
+    pub person: PersonView,
     /// Works once, for seven days. Null if a password was given.
     pub invitation_url: Option<String>,
     /// Whether the invitation also went out by mail.
@@ -103,7 +104,7 @@ impl Register {
             Some(url) => self.mail_link(&person, url).await,
             None => false,
         };
-        Ok(AddedPerson { person, invitation_url, mailed })
+        Ok(AddedPerson { person: person.into(), invitation_url, mailed })
     }
 
     pub async fn people(&self, _: &Permit<may::Administer>, paging: &Paging) -> Result<Page<Person>> {

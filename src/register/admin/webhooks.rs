@@ -1,5 +1,6 @@
 //! Adding and removing webhooks, and seeing how their deliveries went.
 
+use crate::domain::answers::webhook::WebhookView;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
@@ -42,7 +43,7 @@ pub struct Endpoint {
 #[derive(Serialize, ToSchema)]
 pub struct AddedWebhook {
     #[serde(flatten)]
-    pub webhook: Webhook,
+    pub webhook: WebhookView,
     #[serde(flatten)]
     pub endpoint: Endpoint,
 }
@@ -74,7 +75,7 @@ impl Register {
         };
         let kept = vec![Credential::Set(SecretOf::Webhook(id), serde_json::to_string(&endpoint)?)];
         let receipt = self.writer.submit(Job::with(permit, AddWebhook(webhook.clone()), kept)).await?;
-        Ok(AddedWebhook { webhook: Webhook { created_at: receipt.at, ..webhook }, endpoint })
+        Ok(AddedWebhook { webhook: Webhook { created_at: receipt.at, ..webhook }.into(), endpoint })
     }
 
     pub async fn remove_webhook(&self, permit: &Permit<may::Administer>, id: &str) -> Result<()> {

@@ -147,8 +147,8 @@ impl CheckRecord {
             altered: outcome.is_some_and(|outcome| outcome.is_altered()),
             sent_message: sent.map(|line| line.open()).transpose()?.and_then(|(_, personal)| personal?.sent_message),
             erased: texts.is_none(),
-            other_figures: texts.as_ref().map_or(Vec::new(), |texts| texts.other_figures.clone()),
-            action: texts.map(|texts| texts.action),
+            other_figures: texts.iter().flat_map(|texts| texts.other_figures.clone()).map(Into::into).collect(),
+            action: texts.map(|texts| texts.action.into()),
         }))
     }
 

@@ -1,0 +1,40 @@
+//! People and keys, as an admin sees them.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::domain::records::people::{ApiKey, Person, PersonStatus, Role};
+use crate::domain::types::names::{Email, Label, Name};
+use crate::domain::types::time::Time;
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = Person)]
+pub struct PersonView {
+    pub email: Email,
+    pub name: Option<Label>,
+    pub role: Role,
+    pub status: PersonStatus,
+    /// May act on this person's claims, and gets their escalations too.
+    pub delegate: Option<Email>,
+}
+
+impl From<Person> for PersonView {
+    fn from(Person { email, name, role, status, delegate }: Person) -> Self {
+        Self { email, name, role, status, delegate }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = ApiKey)]
+pub struct KeyView {
+    pub name: Name,
+    pub role: Role,
+    pub created_at: Time,
+    pub revoked_at: Option<Time>,
+}
+
+impl From<ApiKey> for KeyView {
+    fn from(ApiKey { name, role, created_at, revoked_at }: ApiKey) -> Self {
+        Self { name, role, created_at, revoked_at }
+    }
+}
