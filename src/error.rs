@@ -1,5 +1,6 @@
 //! What could not be done.
 
+use crate::domain::types::time::Time;
 use std::time::Duration;
 
 use crate::domain::ledger::partial::NotLoaded;
@@ -17,9 +18,21 @@ pub enum Error {
     Limited { detail: &'static str, retry_after: Duration },
     #[error("The register has too much to do. Do not send; try again shortly.")]
     Overloaded,
+    #[error(transparent)]
+    ClockBehind(#[from] ClockBehind),
     /// The cause is for the operator: it is logged, and not put in an answer.
     #[error("{0}")]
     Unavailable(String),
+}
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error(
+    "The clock says {clock}, but the ledger has an entry from {ledger}, so no claim's age can be told. If the clock \
+     is wrong, correct it. If it was ahead and is right now, run `claims-register reset-clock`."
+)]
+pub struct ClockBehind {
+    pub clock: Time,
+    pub ledger: Time,
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

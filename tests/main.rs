@@ -9,6 +9,7 @@ mod rig;
 
 mod api;
 mod cli;
+mod layers;
 mod ledger;
 mod ui;
 mod writer;

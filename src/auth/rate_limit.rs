@@ -26,7 +26,9 @@ impl RateLimit {
     pub fn admit(&self, key: &Name, now: Time) -> Result<()> {
         let mut keys = self.paid_off_at.lock().unwrap_or_else(PoisonError::into_inner);
         let paid_off_at = keys.entry(key.clone()).or_insert(now);
-        let with_this = now.max(*paid_off_at) + self.spacing;
+        // No debt is longer than the burst, unless the clock has been ahead.
+        *paid_off_at = (*paid_off_at).clamp(now, now + BURST);
+        let with_this = *paid_off_at + self.spacing;
         if with_this > now + BURST {
             return Err(Error::Limited {
                 detail: "This key is over its rate limit. Do not send; slow down and try again.",

@@ -1,6 +1,7 @@
 //! The command line. Results go to stdout, and everything else to stderr.
 
 mod backup;
+mod clock;
 mod demo;
 mod import;
 mod people;
@@ -48,6 +49,12 @@ pub enum Command {
     Verify(verify::Verify),
     /// Make a consistent copy of a SQLite register, also while it serves.
     Backup { file: PathBuf },
+    /// Take the register back to the present, after its clock has been ahead. Make sure that the clock is right first.
+    ResetClock {
+        /// Say what would change, and store nothing.
+        #[arg(long, env = "CLAIMS_DRY_RUN", value_parser = clap::builder::BoolishValueParser::new())]
+        dry_run: bool,
+    },
     /// Print the OpenAPI document.
     Openapi,
 }
@@ -71,6 +78,7 @@ pub fn main() -> ExitCode {
             Command::Import { file, options } => import::run(&file, *options, &shared).await,
             Command::Verify(verify) => verify::run(verify, &shared).await,
             Command::Backup { file } => backup::run(&file, &shared).await,
+            Command::ResetClock { dry_run } => clock::reset(dry_run, &shared).await,
             Command::Openapi => say(crate::api::openapi::text().trim_end()),
         }
     });

@@ -1,5 +1,6 @@
 //! `serve`.
 
+use crate::writer::Tuning;
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -35,6 +36,8 @@ pub struct Serve {
     /// The addresses of proxies whose X-Forwarded-For is believed, with commas between them.
     #[arg(long, env = "CLAIMS_TRUSTED_PROXY", value_name = "IP", value_delimiter = ',')]
     trusted_proxy: Vec<IpAddr>,
+    #[command(flatten)]
+    tuning: Tuning,
 }
 
 pub struct Serving {
@@ -56,7 +59,12 @@ impl Serving {
         let location = throwaway
             .as_ref()
             .map_or_else(|| shared.location(), |folder| Ok(Location::Sqlite(folder.path().join("demo.db"))))?;
-        let settings = Settings { clock: clock.clone(), rate_limit: serve.rate_limit, ..shared.settings(location)? };
+        let settings = Settings {
+            clock: clock.clone(),
+            rate_limit: serve.rate_limit,
+            tuning: serve.tuning,
+            ..shared.settings(location)?
+        };
         if settings.secret.is_none() {
             return Err("on PostgreSQL, `serve` needs `--secret` (or CLAIMS_SECRET), the same on every replica. Try: openssl rand -hex 32".into());
         }

@@ -76,6 +76,8 @@ pub const PARSED_CLAIMS: usize = 4_000;
 /// Room for about 250,000 ordinary claims.
 pub const CLAIM_CACHE_BYTES: usize = 32 * MIB;
 pub const CACHED_ESCALATIONS: usize = 20_000;
+/// How far the clock may step back and simply be waited for. Time services correct by less than this.
+pub const CLOCK_STEP: Duration = Duration::from_secs(2);
 pub const WRITE_LOCK_WAIT: Duration = Duration::from_secs(30);
 /// How long a frozen replica may hold the write lock before PostgreSQL ends its session.
 pub const IDLE_TRANSACTION: Duration = Duration::from_secs(5);
@@ -105,6 +107,7 @@ pub const LINK_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
 pub const CREDENTIAL_CACHE_TIME: Duration = Duration::from_secs(1);
 pub const CREDENTIAL_CACHE_SIZE: usize = 10_000;
 
+// Stored columns are derived from these two, so a change to either needs a migration.
 pub const DUE_SOON: Duration = Duration::from_secs(7 * 24 * 3600);
 pub const ESCALATION_PATIENCE: Duration = Duration::from_secs(24 * 3600);
 pub const WEBHOOKS: usize = 50;

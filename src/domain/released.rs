@@ -15,7 +15,7 @@ use super::types::actor::Actor;
 use super::types::denomination::Family;
 
 const FORMAT_1: &str = include_str!("../../tests/released/format-1-complete/sqlite/ledger.jsonl");
-const LEDGERS: &[&str] = &[FORMAT_1];
+const LEDGERS: &[&str] = &[FORMAT_1, include_str!("../../tests/released/format-2/sqlite/ledger.jsonl")];
 
 fn lines(ledger: &str) -> impl Iterator<Item = LedgerLine> {
     ledger.lines().map(|line| serde_json::from_str(line).unwrap())

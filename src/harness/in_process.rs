@@ -44,11 +44,11 @@ impl InProcess {
     }
 
     pub fn advance(&self, span: Duration) {
-        self.clock.stop_at(Some(self.clock.now() + span));
+        self.clock.stop_at(Some(self.clock.wall() + span));
     }
 
     pub fn step_back(&self, span: Duration) {
-        self.clock.stop_at(Some(self.clock.now() - span));
+        self.clock.stop_at(Some(self.clock.wall() - span));
     }
 
     /// From here on it is the real time, so that races between the clock and the writer can show.

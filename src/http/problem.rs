@@ -90,6 +90,9 @@ impl From<Error> for Problem {
             Error::Overloaded => {
                 Self { retry_after: soon, ..Self::new(StatusCode::SERVICE_UNAVAILABLE, "overloaded", detail) }
             }
+            Error::ClockBehind(_) => {
+                Self { retry_after: soon, ..Self::new(StatusCode::SERVICE_UNAVAILABLE, "clock_behind", detail) }
+            }
             Error::Unavailable(cause) => {
                 let detail = "The register could not do this, and it may or may not be recorded. Do not send; try again shortly.";
                 Self {

@@ -39,11 +39,11 @@ impl Jobs {
         let mut digests_due = Instant::now();
         loop {
             let next_tick = Instant::now() + TICK;
-            if Instant::now() >= digests_due {
+            let with_digests = Instant::now() >= digests_due;
+            if with_digests {
                 digests_due = Instant::now() + DIGEST_TICK;
-                self.start_digests();
             }
-            logged("scheduling", self.start_what_is_due().await);
+            logged("scheduling", self.start_what_is_due(with_digests).await);
             // An event of this process goes out at once, though not more often than a tenth of a tick.
             tokio::time::sleep(TICK / 10).await;
             self.register.news_before(next_tick).await;
@@ -52,10 +52,9 @@ impl Jobs {
 
     /// Does all that is due and waits for it, for tests that step the clock.
     pub async fn step(&mut self) -> Result<()> {
-        self.start_digests();
         // The second round delivers the events of the first.
-        for _ in 0..2 {
-            self.start_what_is_due().await?;
+        for round in 0..2 {
+            self.start_what_is_due(round == 0).await?;
             for (_, task) in self.running.drain() {
                 logged("a task", task.await);
             }
@@ -63,12 +62,16 @@ impl Jobs {
         Ok(())
     }
 
-    fn start_digests(&mut self) {
-        self.start("digests".into(), |register| async move { digests::send_digests(&register).await });
-    }
-
-    async fn start_what_is_due(&mut self) -> Result<()> {
+    async fn start_what_is_due(&mut self, with_digests: bool) -> Result<()> {
+        self.register.read_clock().await?;
+        // The clock has logged why nothing can be told to be due.
+        if self.register.trusted_now().is_err() {
+            return Ok(());
+        }
         self.running.retain(|_, task| !task.is_finished());
+        if with_digests {
+            self.start("digests".into(), |register| async move { digests::send_digests(&register).await });
+        }
         self.start("ageing".into(), |register| async move { ageing::announce(&register).await });
         self.start("checkpoint".into(), |register| async move { checkpoints::send_if_due(&register).await });
         self.start("tidying".into(), |register| async move { tidying::tidy_if_due(&register).await });

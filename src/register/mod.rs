@@ -10,6 +10,7 @@ pub mod follow_ups;
 pub mod messages;
 pub mod paging;
 
+use crate::writer::Tuning;
 use std::num::NonZeroU32;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -40,6 +41,7 @@ pub struct Settings {
     pub mail: Option<(String, String)>,
     /// Requests a second for each key.
     pub rate_limit: Option<NonZeroU32>,
+    pub tuning: Tuning,
 }
 
 impl Settings {
@@ -51,6 +53,7 @@ impl Settings {
             allow_private_urls: false,
             mail: None,
             rate_limit: None,
+            tuning: Tuning::default(),
         }
     }
 }
@@ -79,9 +82,9 @@ impl Register {
             Database::open(&settings.location, Opening::Migrate { register_id: random::random_hex::<12>()? }).await?,
         );
         let head = head::get(&mut database.read().await?).await?;
-        settings.clock.observe(head.at);
-        let writer = Arc::new(Writer::start(database.clone(), settings.clock.clone()));
-        Ok(Arc::new(Self {
+
+        let writer = Arc::new(Writer::start(database.clone(), settings.clock.clone(), settings.tuning));
+        let register = Self {
             id: head.register_id,
             auth: Auth::new(
                 database.clone(),
@@ -99,7 +102,9 @@ impl Register {
             refreshing: refresh::Turns::default(),
             importing: tokio::sync::Semaphore::new(1),
             metrics: metrics::Metrics::default(),
-        }))
+        };
+        register.read_clock().await?;
+        Ok(Arc::new(register))
     }
 
     /// Ends the long polls, so that a stop need not wait them out.
@@ -117,6 +122,19 @@ impl Register {
         self.clock.now()
     }
 
+    /// The time to judge a claim's age by.
+    pub(crate) fn trusted_now(&self) -> Result<Time> {
+        Ok(self.clock.trusted_now()?)
+    }
+
+    /// Learns what other processes have written, and what time the database has.
+    pub(crate) async fn read_clock(&self) -> Result<()> {
+        let (last_entry, database_time) = head::times(&mut self.db().await?).await?;
+        self.clock.read(database_time);
+        self.clock.observe(last_entry);
+        Ok(())
+    }
+
     pub fn set_public_url(&self, url: &str) {
         self.public_url.get_or_init(|| url.trim_end_matches('/').to_owned());
     }
@@ -131,7 +149,8 @@ impl Register {
 
     /// Whether a check could be answered now.
     pub async fn readiness(&self) -> Result<()> {
-        head::get(&mut self.db().await?).await?;
+        self.read_clock().await?;
+        self.trusted_now()?;
         self.writer.readiness().await
     }
 

@@ -7,6 +7,7 @@ use crate::domain::ledger::replay::{Flaw, Replay};
 use crate::domain::limits;
 use crate::domain::rules::VERSIONS;
 use crate::random;
+use crate::store::tables::clock::Resets;
 use crate::store::tables::{head, ledger};
 use crate::store::{Database, Location, Opening};
 
@@ -28,7 +29,8 @@ pub async fn verify(
     }
     let anchored = checkpoint.as_ref().map(|checkpoint| checkpoint.size);
     let seed = random::random().map(u64::from_le_bytes).map_err(|error| Flaw::overall(error.to_string()))?;
-    let (mut replay, mut comparison) = (Replay::new(VERSIONS, checkpoint), Comparison::new(seed));
+    let mut comparison = Comparison::new(seed, Resets::read(&mut db, head.seq).await?);
+    let mut replay = Replay::new(VERSIONS, checkpoint);
     // A fault in the ledger itself explains a difference in the tables, so it is reported first.
     let mut table_flaw = None;
     loop {

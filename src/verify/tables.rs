@@ -3,6 +3,7 @@
 //! Tables that grow with the checks are compared by a sum of row digests, which needs no memory for the rows.
 //! JSON is compared by what it means, so a record that an earlier release wrote need not have today's bytes.
 
+use crate::store::tables::clock::Resets;
 use std::collections::{BTreeMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -47,6 +48,7 @@ pub struct Comparison {
     tables: BTreeMap<String, Expected>,
     checks: Scan,
     checks_ahead: VecDeque<Vec<Param>>,
+    resets: Resets,
 }
 
 fn digest(seed: u64, row: &[Param]) -> u64 {
@@ -81,7 +83,7 @@ impl Expected {
 }
 
 impl Comparison {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, resets: Resets) -> Self {
         let plain =
             |table: &str, columns, key| (table.to_owned(), Expected::new(Scan::new(table, columns, key), |_| ()));
         let tables = [plain("terms", TERM_COLUMNS, TERM_COLUMNS), plain("tree", NODE_COLUMNS, &["level", "place"])];
@@ -90,6 +92,7 @@ impl Comparison {
             tables: tables.into(),
             checks: Scan::new("checks", CHECK_COLUMNS, &["seq"]),
             checks_ahead: VecDeque::new(),
+            resets,
         }
     }
 
@@ -118,7 +121,8 @@ impl Comparison {
         let scan = Scan::new(&name, &records::version_column_names::<R>(), &["id", "seq"]);
         let expected = self.tables.entry(name).or_insert(Expected::new(scan, |row| respell::<R>(&mut row[DOC])));
         table.take_changed();
-        for (stamp, record) in table.take_versions() {
+        for (mut stamp, record) in table.take_versions() {
+            stamp.at = self.resets.indexed_time(stamp.seq, stamp.at);
             expected.add(self.seed, records::version_row(&stamp, &*record)?);
         }
         Ok(())
@@ -141,7 +145,7 @@ impl Comparison {
             outcomes.sum = outcomes.sum.wrapping_sub(replaced);
         }
         state.escalations.edit().take_changed();
-        let Some(expected) = index::check_row(entry)? else {
+        let Some(expected) = index::check_row(entry, self.resets.indexed_time(entry.seq, entry.at))? else {
             self.expect_versions(state.claims.edit())?;
             self.expect_versions(&mut state.people)?;
             self.expect_versions(&mut state.sources)?;

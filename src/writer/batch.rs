@@ -1,5 +1,8 @@
 //! One batch as one transaction: lock the head, read the clock once, commit, and what to do when that fails.
 
+use super::clock::not_behind;
+use crate::store::tables::clock;
+use crate::writer::Tuning;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -48,14 +51,15 @@ pub struct Batcher {
     pub(crate) database: Arc<Database>,
     pub(crate) clock: Clock,
     pub(crate) reports: Reports,
+    pub(crate) tuning: Tuning,
     pub(crate) state: WriterState,
     /// The time when it last had the lock.
     pub(crate) last_locked: Option<ClockReading>,
 }
 
 impl Batcher {
-    pub fn new(database: Arc<Database>, clock: Clock, reports: Reports) -> Self {
-        Self { database, clock, reports, state: WriterState::default(), last_locked: None }
+    pub fn new(database: Arc<Database>, clock: Clock, reports: Reports, tuning: Tuning) -> Self {
+        Self { tuning, database, clock, reports, state: WriterState::default(), last_locked: None }
     }
 
     /// One result for each job.
@@ -100,9 +104,26 @@ impl Batcher {
     async fn attempt(&mut self, jobs: &[QueuedJob]) -> Result<Vec<Result<Receipt>>, Failed> {
         let mut db = guarded(self.database.write()).await.map_err(Failed::ToBegin)?;
         let database_time = guarded(self.state.begin(&mut db)).await.map_err(Failed::ToBegin)?;
+        let reading = self.clock.read(database_time);
         self.clock.observe(self.state.head.at);
-        let now = self.last_locked.insert(self.clock.read(database_time)).shared.max(self.state.head.at);
-        let mut transaction = Transaction { db: &mut db, state: &mut self.state, now };
+        self.last_locked = None;
+        let now = match (not_behind(reading.shared, self.state.head.at), jobs.iter().any(|job| job.resets_clock())) {
+            (Ok(now), false) => {
+                self.last_locked = Some(reading);
+                now
+            }
+            (Err(_), true) => {
+                guarded(clock::bring_back(&mut db, reading.shared)).await.map_err(Failed::BeforeCommit)?;
+                reading.shared
+            }
+            // Nothing is decided by a clock that is behind, and one that is not needs no reset.
+            (time, _) => {
+                guarded(head::roll_back(&mut db)).await.map_err(Failed::BeforeCommit)?;
+                db.finish();
+                return Ok(jobs.iter().map(|_| Ok(Receipt { at: time?, ..Receipt::default() })).collect());
+            }
+        };
+        let mut transaction = Transaction { db: &mut db, state: &mut self.state, now, tuning: self.tuning };
         let mut results = Vec::with_capacity(jobs.len());
         for run in jobs.chunk_by(|one, next| one.is_on_check_path() && next.is_on_check_path()) {
             match run {

@@ -1,11 +1,15 @@
-//! The time. It never runs behind the ledger, so a clock that steps back cannot make an overdue claim usable again.
+//! The time, and whether it can be trusted.
+//!
+//! It never runs behind the ledger, so a clock that steps back cannot make an overdue claim usable again. After a small
+//! step it waits. After a large one no claim would age, so nothing is judged until the clock or the ledger is set right.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicI64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 use std::time::Duration;
 
+use crate::domain::limits;
 use crate::domain::types::time::Time;
+use crate::error::ClockBehind;
 
 const RUNNING: i64 = 0;
 
@@ -15,7 +19,10 @@ pub struct Clock(Arc<Hands>);
 #[derive(Debug, Default)]
 struct Hands {
     stopped_at: AtomicI64,
+    /// The database's clock less this machine's, in microseconds.
+    offset: AtomicI64,
     latest_entry: AtomicI64,
+    was_behind: AtomicBool,
 }
 
 /// The time that replicas share, and this machine's own at that moment.
@@ -27,7 +34,23 @@ pub(crate) struct ClockReading {
 
 impl Clock {
     pub fn now(&self) -> Time {
-        self.local().max(Time(self.0.latest_entry.load(Relaxed)))
+        self.wall().max(self.latest_entry())
+    }
+
+    /// The time to judge a claim's age by.
+    pub fn trusted_now(&self) -> Result<Time, ClockBehind> {
+        // In this order, so that an entry stored in between cannot seem to be ahead.
+        let latest_entry = self.latest_entry();
+        not_behind(self.wall(), latest_entry)
+    }
+
+    /// What the clock says, whatever the ledger does.
+    pub fn wall(&self) -> Time {
+        self.stopped_at().unwrap_or_else(|| Time(self.local().0.saturating_add(self.0.offset.load(Relaxed))))
+    }
+
+    fn latest_entry(&self) -> Time {
+        Time(self.0.latest_entry.load(Relaxed))
     }
 
     fn stopped_at(&self) -> Option<Time> {
@@ -41,7 +64,9 @@ impl Clock {
     /// Replicas share the database's clock, where it has one.
     pub(crate) fn read(&self, database: Option<Time>) -> ClockReading {
         let local = self.local();
-        ClockReading { shared: self.stopped_at().or(database).unwrap_or(local), local }
+        let shared = self.stopped_at().or(database).unwrap_or(local);
+        self.0.offset.store(shared.0 - local.0, Relaxed);
+        ClockReading { shared, local }
     }
 
     /// The shared time now. `None` if it was read too long ago, or this machine's clock has stepped back.
@@ -50,14 +75,31 @@ impl Clock {
         (passed < at_most).then(|| then.shared + passed)
     }
 
+    /// Takes the time of the ledger's last entry, and logs when the clock falls behind it or catches up.
     pub(crate) fn observe(&self, entry_time: Time) {
-        self.0.latest_entry.fetch_max(entry_time.0, Relaxed);
+        // Only a reset takes the ledger's time back, and only while the clock is behind it.
+        if self.trusted_now().is_err() {
+            self.0.latest_entry.store(entry_time.0, Relaxed);
+        } else {
+            self.0.latest_entry.fetch_max(entry_time.0, Relaxed);
+        }
+        let behind = self.trusted_now().err();
+        match (self.0.was_behind.swap(behind.is_some(), Relaxed), behind) {
+            (false, Some(behind)) => tracing::error!("{behind}"),
+            (true, None) => tracing::warn!("The clock and the ledger agree again."),
+            _ => {}
+        }
     }
 
     /// For the demo's history and for tests. `None` lets it run again.
     pub fn stop_at(&self, time: Option<Time>) {
         self.0.stopped_at.store(time.map_or(RUNNING, |time| time.0), Relaxed);
     }
+}
+
+/// The later of the two, unless the clock is far behind.
+pub(super) fn not_behind(clock: Time, ledger: Time) -> Result<Time, ClockBehind> {
+    if ledger > clock + limits::CLOCK_STEP { Err(ClockBehind { clock, ledger }) } else { Ok(clock.max(ledger)) }
 }
 
 #[cfg(test)]

@@ -37,6 +37,15 @@ impl Job {
         Self { credentials, ..Self::new(caller, [command]) }
     }
 
+    pub fn resets_clock(&self) -> bool {
+        self.commands.first().is_some_and(|first| first.resets_clock())
+    }
+
+    /// Several commands are all or nothing, and a reset has a time of its own.
+    pub fn can_share_a_transaction(&self) -> bool {
+        self.commands.len() == 1 && !self.resets_clock()
+    }
+
     pub fn is_on_check_path(&self) -> bool {
         matches!(&self.commands[..], [only] if only.is_on_check_path())
     }

@@ -28,6 +28,15 @@ use batch::{Batcher, Reports};
 use job::{Job, Receipt};
 use queue::{WriteQueue, answer, stopped};
 
+/// Ways to turn off what makes the writer fast, for measuring it and for testing it against the plain way.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct Tuning {
+    #[arg(long, hide = true)]
+    pub no_pipeline: bool,
+    #[arg(long, hide = true)]
+    pub no_claim_cache: bool,
+}
+
 pub struct Writer {
     queue: Arc<WriteQueue>,
     pub metrics: Arc<WriterMetrics>,
@@ -38,13 +47,13 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn start(database: Arc<Database>, clock: Clock) -> Self {
+    pub fn start(database: Arc<Database>, clock: Clock, tuning: Tuning) -> Self {
         let metrics = Arc::<WriterMetrics>::default();
         let (queue, news, last_batch_failed) =
             (Arc::<WriteQueue>::default(), watch::Sender::new(false), Arc::<AtomicBool>::default());
         let reports =
             Reports { metrics: metrics.clone(), news: news.clone(), last_batch_failed: last_batch_failed.clone() };
-        let running = tokio::spawn(run(Batcher::new(database, clock, reports), Serving(queue.clone())));
+        let running = tokio::spawn(run(Batcher::new(database, clock, reports, tuning), Serving(queue.clone())));
         Self { queue, metrics, last_batch_failed, news, running: Some(running).into() }
     }
 
@@ -101,7 +110,7 @@ impl Drop for Serving {
 async fn run(mut batcher: Batcher, serving: Serving) {
     let queue = &*serving.0;
     while queue.reaches(1).await {
-        if !batcher.run_ahead(queue).await {
+        if batcher.tuning.no_pipeline || !batcher.run_ahead(queue).await {
             let batch = queue.take_batch();
             let results = batcher.run(&batch).await;
             answer(batch, results);

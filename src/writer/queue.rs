@@ -99,10 +99,10 @@ impl WriteQueue {
         }
     }
 
-    /// The next jobs that can share a transaction. A job of several commands is all or nothing, so it comes alone.
+    /// The next jobs that can share a transaction.
     pub fn take_batch(&self) -> Vec<QueuedJob> {
         let jobs = &mut self.inner().jobs;
-        let single = jobs.iter().take(limits::WRITER_BATCH).take_while(|job| job.commands.len() == 1).count();
+        let single = jobs.iter().take(limits::WRITER_BATCH).take_while(|job| job.can_share_a_transaction()).count();
         jobs.drain(..single.max(1).min(jobs.len())).collect()
     }
 

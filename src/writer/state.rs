@@ -6,7 +6,7 @@ use crate::domain::answers::event::NewEvent;
 use crate::domain::decide::events::new_events;
 use crate::domain::decide::{Command, Draft};
 use crate::domain::ledger::apply::apply;
-use crate::domain::ledger::entry::{Entry, FORMAT, LedgerLine};
+use crate::domain::ledger::entry::{Entry, LedgerLine};
 use crate::domain::ledger::needs::Needs;
 use crate::domain::ledger::partial::PartialTable;
 use crate::domain::ledger::state::{FirstSeen, State};
@@ -20,6 +20,7 @@ use crate::store::tables::head::Head;
 use crate::store::tables::pending::Pending;
 use crate::store::tables::{erasure, events, head, loading, records};
 use crate::store::{Connection, Result};
+use crate::writer::Tuning;
 
 #[derive(Default)]
 pub struct WriterState {
@@ -59,10 +60,17 @@ impl WriterState {
     }
 
     /// Reads what a run of checks and outcomes needs. Their claims come through the cache.
-    pub async fn load_for_checks(&mut self, db: &mut Connection, ask: impl Fn(&mut Needs)) -> Result<()> {
+    pub async fn load_for_checks(
+        &mut self,
+        db: &mut Connection,
+        tuning: Tuning,
+        ask: impl Fn(&mut Needs),
+    ) -> Result<()> {
         while let Some(mut missing) = Needs::missing_from(&self.records, &ask) {
-            let keys = std::mem::take(&mut missing.claims);
-            self.records.claims.load(&keys, self.claim_cache.claims(db, &keys).await?);
+            if !tuning.no_claim_cache {
+                let keys = std::mem::take(&mut missing.claims);
+                self.records.claims.load(&keys, self.claim_cache.claims(db, &keys).await?);
+            }
             loading::load(db, &mut self.records, missing, self.head.seq).await?;
         }
         Ok(())
@@ -84,7 +92,8 @@ impl WriterState {
             personal.salt = random::random_hex::<16>()?;
         }
         let seq = self.head.seq + 1;
-        let mut entry = Entry { v: FORMAT, seq, at, r#type: kind, actor: actor.clone(), change, personal_sha256: None };
+        let mut entry =
+            Entry { v: kind.format(), seq, at, r#type: kind, actor: actor.clone(), change, personal_sha256: None };
         let line = LedgerLine::seal(&mut entry, personal.as_ref())?;
         let hash = line.hash.clone();
         for event in new_events(&self.records, &entry, event.map(|event| *event))? {

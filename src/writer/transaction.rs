@@ -1,5 +1,6 @@
 //! Under the lock: decides and applies each command in order.
 
+use crate::writer::Tuning;
 use futures_util::FutureExt;
 
 use super::job::{Job, Receipt, spent_link};
@@ -32,6 +33,7 @@ pub struct Transaction<'a> {
     pub db: &'a mut Connection,
     pub state: &'a mut WriterState,
     pub now: Time,
+    pub tuning: Tuning,
 }
 
 impl Transaction<'_> {
@@ -43,12 +45,14 @@ impl Transaction<'_> {
     pub async fn checks(&mut self, jobs: &[QueuedJob], results: &mut Vec<Result<Receipt>>) -> Result<()> {
         let commands = || jobs.iter().flat_map(|job| &job.commands);
         self.state.shed_parsed_claims();
-        self.state.load_for_checks(self.db, |needs| commands().for_each(|command| command.needs(needs))).await?;
+        self.state
+            .load_for_checks(self.db, self.tuning, |needs| commands().for_each(|command| command.needs(needs)))
+            .await?;
         for (job, command) in jobs.iter().zip(commands()) {
             let mut decision = self.decide(&job.caller, &**command);
             if decision.as_ref().is_err_and(|rejection| rejection.fault == Fault::NotLoaded) {
                 let if_refused = |needs: &mut Needs| commands().for_each(|command| command.needs_if_refused(needs));
-                self.state.load_for_checks(self.db, if_refused).await?;
+                self.state.load_for_checks(self.db, self.tuning, if_refused).await?;
                 decision = self.decide(&job.caller, &**command);
             }
             let receipt = Receipt { at: self.now, ..Receipt::default() };

@@ -70,7 +70,7 @@ async fn a_claim_is_overdue_from_the_very_moment_it_is_due(app: &App) {
     assert_eq!(refusals(&app.agent.cite("pro").await), ["overdue"]);
     assert_eq!(each(&app.agent.list("/claims?state=overdue").await, "key"), ["pro"]);
 
-    app.step_back(DAY);
+    app.step_back(Duration::from_secs(1));
     assert_eq!(refusals(&app.agent.cite("pro").await), ["overdue"], "a clock that steps back revives nothing");
 }
 

@@ -7,6 +7,7 @@ on_both_databases!(App: a_running_server_sees_what_commands_do, the_first_admin_
 on_both_databases!(Database: commands_that_start_together_migrate_once, a_newer_versions_database_is_refused_untouched);
 
 async fn a_running_server_sees_what_commands_do(app: &App) {
+    app.let_time_run();
     let database = &app.database;
     assert_eq!(refusals(&app.agent.cite("pro").await), ["unknown_claim"]);
     let mut adding = database.command(&["user", "add", "sam@example.com", "--role", "owner", "--password-stdin"]);

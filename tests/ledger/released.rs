@@ -4,7 +4,7 @@
 
 use crate::rig::*;
 
-on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens);
+on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens);
 
 async fn format_1_opens(database: &Database) {
     opens_verifies_and_serves("format-1", database).await;
@@ -12,6 +12,10 @@ async fn format_1_opens(database: &Database) {
 
 async fn format_1_with_every_entry_and_refusal_opens(database: &Database) {
     opens_verifies_and_serves("format-1-complete", database).await;
+}
+
+async fn format_2_opens(database: &Database) {
+    opens_verifies_and_serves("format-2", database).await;
 }
 
 async fn opens_verifies_and_serves(release: &str, database: &Database) {

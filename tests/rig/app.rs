@@ -47,8 +47,12 @@ async fn add_person(admin: &Client, email: &str, role: &str) -> Client {
 impl App {
     /// Sources and webhooks may reach the servers that the test starts.
     pub async fn new(engine: Engine) -> Self {
+        Self::with_flags(engine, &[]).await
+    }
+
+    pub async fn with_flags(engine: Engine, flags: &[&str]) -> Self {
         let database = Database::new(engine).await;
-        let server = serve(&database, &["--allow-private-urls"], NOW).await;
+        let server = serve(&database, &[&["--allow-private-urls"], flags].concat(), NOW).await;
         let admin = Client::new(server.url(), &server.admin_key("root").await.unwrap());
         let (agent, dana) = (add_key(&admin, "sales", "agent").await, add_person(&admin, DANA, "owner").await);
         Self { server, database, admin, agent, dana }

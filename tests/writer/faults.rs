@@ -14,7 +14,6 @@ on_both_databases!(Database:
     asked_to_stop_it_finishes_what_it_was_given,
     a_delivery_that_was_pending_arrives_after_a_kill,
 );
-on_both_databases!(App: a_clock_that_steps_back_keeps_the_ledger_in_order);
 
 /// Keeps checks coming, and remembers each that was answered.
 struct Load {
@@ -122,19 +121,6 @@ async fn a_delivery_that_was_pending_arrives_after_a_kill(database: &Database) {
     let admin = server.client(&load.key);
     eventually("it is delivered", async || admin.list(&deliveries).await[0]["status"] == "delivered").await;
     database.run(&["verify"]);
-}
-
-async fn a_clock_that_steps_back_keeps_the_ledger_in_order(app: &App) {
-    app.advance(DAY);
-    let before = app.agent.cite("a").await["checked_at"].clone();
-    app.step_back(2 * DAY);
-    let replica = app.replica(&[]).await;
-    replica.step_back(HOUR);
-    for agent in [app.agent.clone(), app.agent.at(replica.url())] {
-        assert_eq!(agent.cite("a").await["checked_at"], before);
-    }
-    assert_has(&app.admin.list("/checks?from=2026-03-03").await, json!([{}, {}, {}]));
-    replica.stop().await;
 }
 
 #[actix_web::test]

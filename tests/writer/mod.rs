@@ -1,6 +1,8 @@
 //! The writer when things happen at once, or go wrong.
 
+mod clock;
 #[cfg(target_os = "linux")]
+mod equivalence;
 mod faults;
 #[cfg(target_os = "linux")]
 mod overload;

@@ -14,7 +14,7 @@ on_both_databases!(App:
     one_check_that_cannot_be_stored_fails_alone,
 );
 
-async fn batches(app: &App, ending: &str) -> u64 {
+pub async fn batches(app: &App, ending: &str) -> u64 {
     let metrics = app.admin.get("/metrics").await.text;
     between(&metrics, &format!("claims_register_writer_ahead_{ending}_total "), "\n").parse().unwrap()
 }

@@ -50,12 +50,16 @@ fn of_ageing(before: &State, entry: &Entry) -> Result<impl Iterator<Item = Event
 }
 
 fn of_claims(before: &State, entry: &Entry) -> Result<Option<EventData>, NotLoaded> {
-    // A source that finds a claim as it was has no news.
-    let by_source = matches!(entry.r#type, EntryType::SourceRead | EntryType::SourceRemoved);
     let (mut keys, mut created) = (Vec::new(), 0);
     for claim in &entry.change.claims {
         let old = before.claims.get(&claim.key)?;
-        keys.extend((!by_source || old.is_none_or(|old| old.version != claim.version)).then_some(&claim.key));
+        // A read that finds a claim as it was has no news, nor has a reset that leaves it its check.
+        let is_news = match (entry.r#type, old) {
+            (EntryType::SourceRead | EntryType::SourceRemoved, Some(old)) => old.version != claim.version,
+            (EntryType::ClockReset, Some(old)) => old.own_due_at() != claim.own_due_at(),
+            _ => true,
+        };
+        keys.extend(is_news.then_some(&claim.key));
         created += usize::from(!old.is_some_and(Claim::is_live));
     }
     Ok(ClaimsConcerned::of(&keys).map(|claims| match (entry.r#type, entry.actor.clone()) {

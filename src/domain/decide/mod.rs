@@ -2,6 +2,7 @@
 
 pub mod checks;
 pub mod claims;
+pub mod clock;
 pub mod erasure;
 pub mod escalations;
 pub mod events;
@@ -41,6 +42,11 @@ pub trait Command: Send + Sync + 'static {
 
     /// Checks and their outcomes come by the thousand, so their needs are read a batch at a time.
     fn is_on_check_path(&self) -> bool {
+        false
+    }
+
+    /// Whether it is decided at the clock's time, though the ledger is ahead of that.
+    fn resets_clock(&self) -> bool {
         false
     }
 }

@@ -34,6 +34,8 @@ pub fn apply(state: &mut State, entry: &Entry, personal: Option<&Personal>) -> R
     if entry.r#type == EntryType::Checkpoint {
         state.last_checkpoint_at = Some(entry.at);
     }
+    // Only after a reset of the clock can it be later.
+    state.last_checkpoint_at = state.last_checkpoint_at.min(Some(entry.at));
     Ok(())
 }
 

@@ -23,7 +23,8 @@ use crate::domain::types::serde_text::{json_text, string_enum};
 use crate::domain::types::stored;
 use crate::domain::types::time::Time;
 
-pub const FORMAT: u32 = 1;
+/// The latest that this program can read.
+pub const FORMAT: u32 = 2;
 
 string_enum! {
     EntryType {
@@ -63,6 +64,14 @@ string_enum! {
         WebhookChanged = "webhook.changed",
         Checkpoint = "checkpoint",
         Erasure = "erasure",
+        ClockReset = "clock.reset",
+    }
+}
+
+impl EntryType {
+    /// An entry names the oldest format that can hold it. In format 1, time never goes back.
+    pub fn format(self) -> u32 {
+        if self == Self::ClockReset { 2 } else { 1 }
     }
 }
 

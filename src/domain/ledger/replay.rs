@@ -116,7 +116,7 @@ impl<'a> Replay<'a> {
             return Err(Flaw::at(seq, format!("this line is missing or out of place: seq {} stands here", line.seq)));
         }
         let (entry, personal, leaf) = open_line(line)?;
-        if entry.at < self.latest {
+        if entry.at < self.latest && entry.r#type != EntryType::ClockReset {
             return Err(Flaw::at(seq, "its time is earlier than the entry before it"));
         }
         self.account_for_personal(&entry, personal.is_some())?;

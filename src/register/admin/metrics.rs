@@ -79,6 +79,7 @@ impl Register {
             gauge(deliveries::count_pending(&mut db).await?),
         );
         registry.register("sources_failing", "Sources whose last read failed", gauge(failing));
+        registry.register("clock_behind", "1 while the clock is behind the ledger", gauge(self.trusted_now().is_err()));
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &registry)
             .map_err(|error| Error::Unavailable(error.to_string()))?;

@@ -1,5 +1,6 @@
-//! What only an admin does: people, keys, webhooks and sources, and the metrics.
+//! What only an admin does: people, keys, webhooks, sources, the metrics and the clock.
 
+pub mod clock;
 pub mod keys;
 pub mod metrics;
 pub mod people;

@@ -94,7 +94,7 @@ impl Register {
     /// The answer that an agent would get. Nothing is recorded, so it has no place in the ledger.
     pub async fn try_check(&self, _: &Permit<may::TryACheck>, request: CheckRequest) -> Result<Answer> {
         let (asked, texts) = parse(request).await?;
-        let (state, now) = (loading::with_claims(&mut self.db().await?, asked.keys()).await?, self.now());
+        let (state, now) = (loading::with_claims(&mut self.db().await?, asked.keys()).await?, self.trusted_now()?);
         let nowhere = LedgerPlace { seq: 0, hash: String::new() };
         Ok(Answer::build(
             &evaluate(CURRENT, &state, &asked.into(), &texts, now)?,

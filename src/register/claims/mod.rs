@@ -77,7 +77,7 @@ pub struct SubjectQuery {
 impl Register {
     /// The moment that states are judged at.
     pub(crate) fn moment(&self, caller: &Caller, as_of: Option<Time>) -> Result<Time> {
-        let Some(as_of) = as_of else { return Ok(self.now()) };
+        let Some(as_of) = as_of else { return self.trusted_now() };
         Permit::<may::ReadThePast>::of(caller)?;
         Ok(as_of)
     }
@@ -128,11 +128,13 @@ impl Register {
         key: &ClaimKey,
     ) -> Result<Option<ClaimView>> {
         let resolved = self.resolved(key, None).await?.filter(|resolved| resolved.claim.is_live());
-        Ok(resolved.map(|resolved| ClaimView::of(&resolved, Audience::Agent, self.now())))
+        let now = self.trusted_now()?;
+        Ok(resolved.map(|resolved| ClaimView::of(&resolved, Audience::Agent, now)))
     }
 
     pub(crate) async fn search(&self, words: &str, skip: usize, subjects: usize) -> Result<Vec<Snapshot>> {
-        let (found, now) = (claims::search_subjects(&mut self.db().await?, words, skip, subjects).await?, self.now());
+        let (found, now) =
+            (claims::search_subjects(&mut self.db().await?, words, skip, subjects).await?, self.trusted_now()?);
         Ok(found.iter().map(|resolved| CURRENT.snapshot(resolved, Purpose::Mention, now)).collect())
     }
 

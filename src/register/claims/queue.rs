@@ -49,7 +49,7 @@ impl Register {
     }
 
     pub(crate) async fn queue_of(&self, me: &Email, role: Role, everyone: &[Person]) -> Result<Queue> {
-        let (now, owners, mut db) = (self.now(), acted_for(me, everyone), self.db().await?);
+        let (now, owners, mut db) = (self.trusted_now()?, acted_for(me, everyone), self.db().await?);
         let keepers: Vec<Email> = everyone
             .iter()
             .filter(|person| person.is_active() && person.role.keeps_claims())

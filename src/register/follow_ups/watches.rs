@@ -82,17 +82,14 @@ pub struct FollowUpQuery {
 
 impl Register {
     async fn watch_views(&self, watches: Vec<Watch>) -> Result<Vec<WatchView>> {
-        let mut db = self.db().await?;
+        let (now, mut db) = (self.trusted_now()?, self.db().await?);
         let grants = follow_ups::grants_of(&mut db, &watches).await?;
         let resolved_claims =
             claims::get(&mut db, &watches.iter().map(|watch| &watch.key).collect::<Vec<_>>(), None).await?;
         let view = |watch: Watch| {
             let grant = grants.iter().find(|grant| grant.id == watch.grant);
-            let (status, reason) = watch.status(
-                grant,
-                resolved_claims.iter().find(|resolved| resolved.claim.key == watch.key),
-                self.now(),
-            );
+            let (status, reason) =
+                watch.status(grant, resolved_claims.iter().find(|resolved| resolved.claim.key == watch.key), now);
             let (below, above, in_stock) = match watch.condition {
                 Condition::Below(line) => (Some(line), None, None),
                 Condition::Above(line) => (None, Some(line), None),

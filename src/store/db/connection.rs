@@ -10,6 +10,8 @@ use crate::domain::limits;
 use crate::store::db::row::Row;
 use crate::store::{Result, StoreError};
 
+const POSTGRES_CLOCK: &str = "(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000)::bigint";
+
 pub enum Connection {
     Sqlite(PoolConnection<Sqlite>),
     Postgres(PoolConnection<Postgres>),
@@ -101,16 +103,18 @@ impl Connection {
         matches!(self, Self::Postgres(_))
     }
 
+    /// An expression for the database's clock, which is null where it has none.
+    pub(crate) fn clock(&self) -> &'static str {
+        if self.is_postgres() { POSTGRES_CLOCK } else { "NULL" }
+    }
+
     /// Begins a write, waits for the lock and reads `head`. The database's clock follows these columns, if it has one.
     pub(crate) async fn lock_head(&mut self, columns: &[&str]) -> Result<Option<Row>> {
         let columns = columns.join(", ");
         let script = match self {
             Self::Sqlite(_) => format!("BEGIN IMMEDIATE; SELECT {columns}, NULL FROM head"),
             Self::Postgres(_) => {
-                format!(
-                    "BEGIN; SELECT {columns}, (EXTRACT(EPOCH FROM clock_timestamp()) * 1000000)::bigint \
-                     FROM (SELECT * FROM head FOR UPDATE) locked"
-                )
+                format!("BEGIN; SELECT {columns}, {POSTGRES_CLOCK} FROM (SELECT * FROM head FOR UPDATE) locked")
             }
         };
         Ok(self.script(script).await?.pop())

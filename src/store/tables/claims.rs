@@ -131,6 +131,15 @@ pub async fn keys_owned_by(db: &mut Connection, owner: &Email) -> Result<Vec<Cla
         .await
 }
 
+/// Retired ones too, by key.
+pub async fn page_of_all(db: &mut Connection, after: &str, limit: usize) -> Result<Vec<ResolvedClaim>> {
+    db.all(
+        sql!(SELECT_RESOLVED).then(from(None)).then(sql!("AND c.id > ? ORDER BY c.id LIMIT ?", after, limit)),
+        resolved,
+    )
+    .await
+}
+
 pub async fn keys_to_announce(db: &mut Connection, now: Time) -> Result<Vec<ClaimKey>> {
     db.all(
         sql!("SELECT id FROM claims WHERE announce_at <= ? ORDER BY announce_at LIMIT ?", now, 2 * limits::IMPORT_ROWS),

@@ -34,6 +34,12 @@ pub async fn get(db: &mut Connection) -> Result<Head> {
     db.one(select(COLUMNS).then(sql!("FROM head")), Head::read).await
 }
 
+/// The last entry's time, and the database's clock if it has one.
+pub async fn times(db: &mut Connection) -> Result<(Time, Option<Time>)> {
+    let query = select(&["at", db.clock()]).then(sql!("FROM head"));
+    db.one(query, |row| Ok((Time(row.get(0)?), row.time(1)?))).await
+}
+
 /// Begins a write and waits for the lock. Also gives the database's clock, if it has one.
 pub async fn lock(db: &mut Connection) -> Result<(Head, Option<Time>)> {
     let row = db.lock_head(COLUMNS).await?.ok_or_else(|| StoreError::Corrupt("the head row is missing".into()))?;

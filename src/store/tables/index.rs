@@ -1,5 +1,7 @@
 //! The rows that make entries findable. The writer stores them, and `verify` derives them again.
 
+use crate::domain::ledger::entry::EntryType;
+use crate::domain::types::time::Time;
 use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -38,6 +40,7 @@ pub enum Term<'a> {
     Reason(RefusalCode),
     RefusedClaim(&'a str),
     RefusedOwner(&'a str),
+    ClockReset,
 }
 
 impl Term<'_> {
@@ -55,6 +58,7 @@ impl Term<'_> {
             Self::Reason(code) => !digest("reason:", code.as_str()),
             Self::RefusedClaim(key) => !digest("refused:", key),
             Self::RefusedOwner(email) => !digest("owner:", email),
+            Self::ClockReset => !digest("clock", ""),
         }
     }
 }
@@ -74,12 +78,13 @@ fn objections(entry: &Entry) -> Vec<Objection> {
         .collect()
 }
 
-pub fn check_row(entry: &Entry) -> Result<Option<Vec<Param>>> {
+/// `at` is the entry's time, unless a reset of the clock has brought that back.
+pub fn check_row(entry: &Entry, at: Time) -> Result<Option<Vec<Param>>> {
     let Some(check) = &entry.change.check else { return Ok(None) };
     let refused = !check.verdict.allowed;
     Ok(Some(params![
         entry.seq,
-        entry.at,
+        at,
         entry.actor.name(),
         !refused,
         check.asked.declarations > 0,
@@ -104,6 +109,7 @@ pub fn term_rows(entry: &Entry, personal: Option<&Personal>) -> impl Iterator<It
         codes.extend(check.asked.keys().into_iter().map(|key| Term::Claim(key).code()));
         codes.extend(check.findings.grant.as_deref().map(|id| Term::Grant(id).code()));
     }
+    codes.extend((entry.r#type == EntryType::ClockReset).then(|| Term::ClockReset.code()));
     for Objection(code, key, owner) in objections(entry) {
         let terms = [
             Some(Term::Reason(code)),

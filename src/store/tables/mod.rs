@@ -3,6 +3,7 @@
 pub mod append;
 pub mod checks;
 pub mod claims;
+pub mod clock;
 pub mod credentials;
 pub mod deliveries;
 pub mod erasure;

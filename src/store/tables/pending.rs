@@ -32,7 +32,7 @@ impl Pending {
         self.last_at = entry.at;
         self.leaves.push(tree::from_hex(&line.hash).ok_or_else(|| StoreError::Corrupt("a hash is not hex".into()))?);
         self.lines.push(params![line.seq, line.hash, line.entry, line.personal]);
-        self.checks.extend(index::check_row(entry)?);
+        self.checks.extend(index::check_row(entry, entry.at)?);
         self.terms.extend(index::term_rows(entry, personal));
         Ok(())
     }

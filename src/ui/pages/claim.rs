@@ -70,6 +70,7 @@ impl Timeline<'_> {
             EntryType::ClaimRetired => "Retired",
             EntryType::ClaimsImported => "Imported",
             EntryType::SourceRead => "Read",
+            EntryType::ClockReset => "Set right after a wrong clock",
             _ => "Changed",
         }
     }

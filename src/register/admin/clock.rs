@@ -1,0 +1,42 @@
+//! The way out when the clock has been ahead, and the ledger's last entries are dated in the future.
+
+use crate::auth::permits::{Permit, may};
+use crate::domain::decide::clock::{ResetClock, claim_at};
+use crate::domain::limits;
+use crate::domain::types::names::ClaimKey;
+use crate::error::{ClockBehind, Result};
+use crate::register::Register;
+use crate::store::tables::{claims, clock};
+use crate::writer::job::Job;
+
+pub struct ClockReset {
+    pub was: ClockBehind,
+    /// The live claims whose last check is dated in the future, and so no longer counts.
+    pub unconfirmed: Vec<ClaimKey>,
+}
+
+impl Register {
+    /// `None` if the clock is not behind the ledger. While it is, nothing else can write, so what is read here stands.
+    pub async fn reset_clock(&self, permit: &Permit<may::Administer>, dry_run: bool) -> Result<Option<ClockReset>> {
+        self.read_clock().await?;
+        let Err(was) = self.clock.trusted_now() else { return Ok(None) };
+        let (mut commands, mut unconfirmed, mut after) = (vec![ResetClock::Ledger], Vec::new(), String::new());
+        loop {
+            let page = claims::page_of_all(&mut self.db().await?, &after, limits::ENTRY_CLAIMS).await?;
+            let Some(last) = page.last() else { break };
+            after = last.claim.key.to_string();
+            let mut keys = Vec::new();
+            for resolved in page.iter().filter(|resolved| claim_at(resolved, was.clock).is_some()) {
+                let (key, is_live) = (&resolved.claim.key, resolved.claim.is_live());
+                unconfirmed.extend((is_live && resolved.last_checked_at() > Some(was.clock)).then(|| key.clone()));
+                keys.push(key.clone());
+            }
+            commands.push(ResetClock::Claims(keys));
+        }
+        let (escalations, revisits) = clock::still_waiting(&mut self.db().await?).await?;
+        commands.extend(escalations.chunks(limits::ENTRY_CLAIMS).map(|ids| ResetClock::Escalations(ids.to_vec())));
+        commands.extend(revisits.chunks(limits::ENTRY_CLAIMS).map(|ids| ResetClock::Revisits(ids.to_vec())));
+        let is_done = dry_run || self.writer.submit(Job::new(permit, commands)).await?.recorded.is_some();
+        Ok(is_done.then_some(ClockReset { was, unconfirmed }))
+    }
+}
