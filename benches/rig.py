@@ -125,7 +125,7 @@ def price_list(claims: int) -> str:
 
 
 @contextmanager
-def register(kind: str, claims: int) -> Iterator[Server]:
+def register(kind: str, claims: int, *flags: str) -> Iterator[Server]:
     """The release binary. Like OPA here, it logs no line for each request."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -153,7 +153,7 @@ def register(kind: str, claims: int) -> Iterator[Server]:
         key = subprocess.check_output([*ours, "key", "add", "bench", "--role", "admin"], text=True).strip()
         address = free_address()
         pid = stack.enter_context(
-            process([*ours, "serve", "--listen", address], folder / "serve.log", f"http://{address}/readyz")
+            process([*ours, "serve", "--listen", address, *flags], folder / "serve.log", f"http://{address}/readyz")
         )
         yield Server(f"http://{address}", "/check_action", key, pid, claims, database)
 

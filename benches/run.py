@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures the release binary over HTTP, and exits with 1 if a figure misses its limit. Linux only.
 
-benches/run.py [speed] [growth] [many_claims] [imports] [watches] [rereads] [sign_ins]
+benches/run.py [speed] [growth] [many_claims] [writer] [imports] [watches] [rereads] [sign_ins]
 
 With none named, it runs `speed`.
 """
@@ -145,6 +145,15 @@ def many_claims() -> None:
             hold(f"{name}: checks a second at 100,000 claims against 1,000", after / before, at_least=0.7)
 
 
+def writer() -> None:
+    """What running ahead of the lock and the compressed cache each gain."""
+    for name in DATABASES:
+        for claims, flag in ((1000, "--no-pipeline"), (100_000, "--no-claim-cache")):
+            with rig.register(name, claims) as whole, rig.register(name, claims, flag) as without:
+                on, off = rates_in_turns(whole, without)
+                hold(f"{name}, {claims:,} claims: {on:,.0f} checks/s, and {off:,.0f} with {flag}", on / off, at_least=1)
+
+
 def imports() -> None:
     for name in DATABASES:
         for rows in (50_000, 200_000):
@@ -220,7 +229,8 @@ def sign_ins() -> None:
 
 if __name__ == "__main__":
     benchmarks = {
-        benchmark.__name__: benchmark for benchmark in (speed, growth, many_claims, imports, watches, rereads, sign_ins)
+        benchmark.__name__: benchmark
+        for benchmark in (speed, growth, many_claims, writer, imports, watches, rereads, sign_ins)
     }
     if set(sys.argv[1:]) - set(benchmarks):
         sys.exit(__doc__)
