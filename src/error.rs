@@ -27,8 +27,8 @@ pub enum Error {
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error(
-    "The clock says {clock}, but the ledger has an entry from {ledger}, so no claim's age can be told. If the clock \
-     is wrong, correct it. If it was ahead and is right now, run `claims-register reset-clock`."
+    "The clock says {clock}, but the ledger has an entry from {ledger}, so no claim's age can be told. An admin must \
+     correct the clock or, if it was ahead and is right now, run `claims-register reset-clock`."
 )]
 pub struct ClockBehind {
     pub clock: Time,

@@ -15,7 +15,10 @@ pub async fn reset(dry_run: bool, shared: &Shared) -> Result {
     };
     let (goes, needs) = if dry_run { ("would go", "would need") } else { ("went", "now need") };
     say(format!("The register {goes} back from {} to {}, and everyone must sign in again.", was.ledger, was.clock))?;
-    say(format!("Last checked in between, so they {needs} a new check: {}.", counted(unconfirmed.len(), "claim")))?;
+    say(format!(
+        "Checked or changed in between, so they {needs} a new check: {}.",
+        counted(unconfirmed.len(), "claim")
+    ))?;
     unconfirmed.iter().try_for_each(|key| say(format!("  {key}")))?;
     if dry_run { say("Dry run: nothing was stored.") } else { Ok(()) }
 }

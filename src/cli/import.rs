@@ -71,7 +71,7 @@ fn report(imported: &Imported) -> Result {
     ))?;
     if *unconfirmed > 0 {
         eprintln!(
-            "note: {} cannot be quoted until confirmed. If you have just checked the file, give --last-checked.",
+            "note: {} cannot be quoted until confirmed. If you have just checked the file, give --last-checked with the present time.",
             counted(unconfirmed, "claim")
         );
     }

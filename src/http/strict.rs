@@ -84,10 +84,13 @@ fn explained<E: std::fmt::Display>(error: serde_path_to_error::Error<E>) -> Reje
         message if message.starts_with("missing field") => "missing_field",
         _ => "invalid_field",
     };
+    // serde's path ends at the object that lacks the field.
+    let missing = message.strip_prefix("missing field `").and_then(|rest| rest.split('`').next());
+    let field = match (path.as_str(), missing) {
+        (".", missing) => missing.unwrap_or("body").to_owned(),
+        (path, Some(missing)) => format!("{path}.{missing}"),
+        (path, None) => path.to_owned(),
+    };
     let full_stop = if message.ends_with('.') { "" } else { "." };
-    Rejection::new(Fault::Invalid, code, format!("{message}{full_stop}")).about(if path == "." {
-        "body"
-    } else {
-        &path
-    })
+    Rejection::new(Fault::Invalid, code, format!("{message}{full_stop}")).about(&field)
 }

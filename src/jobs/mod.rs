@@ -63,7 +63,7 @@ impl Jobs {
     }
 
     async fn start_what_is_due(&mut self, with_digests: bool) -> Result<()> {
-        self.register.read_clock().await?;
+        self.register.watch_clock().await?;
         // The clock has logged why nothing can be told to be due.
         if self.register.trusted_now().is_err() {
             return Ok(());

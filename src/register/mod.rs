@@ -135,6 +135,13 @@ impl Register {
         Ok(())
     }
 
+    /// For a server, which has nobody to give an error to.
+    pub(crate) async fn watch_clock(&self) -> Result<()> {
+        self.read_clock().await?;
+        self.clock.log_any_change();
+        Ok(())
+    }
+
     pub fn set_public_url(&self, url: &str) {
         self.public_url.get_or_init(|| url.trim_end_matches('/').to_owned());
     }
@@ -149,7 +156,7 @@ impl Register {
 
     /// Whether a check could be answered now.
     pub async fn readiness(&self) -> Result<()> {
-        self.read_clock().await?;
+        self.watch_clock().await?;
         self.trusted_now()?;
         self.writer.readiness().await
     }

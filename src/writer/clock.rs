@@ -75,7 +75,7 @@ impl Clock {
         (passed < at_most).then(|| then.shared + passed)
     }
 
-    /// Takes the time of the ledger's last entry, and logs when the clock falls behind it or catches up.
+    /// Takes the time of the ledger's last entry.
     pub(crate) fn observe(&self, entry_time: Time) {
         // Only a reset takes the ledger's time back, and only while the clock is behind it.
         if self.trusted_now().is_err() {
@@ -83,6 +83,10 @@ impl Clock {
         } else {
             self.0.latest_entry.fetch_max(entry_time.0, Relaxed);
         }
+    }
+
+    /// Logs when the clock has fallen behind the ledger or caught up. A command says so in its own error instead.
+    pub(crate) fn log_any_change(&self) {
         let behind = self.trusted_now().err();
         match (self.0.was_behind.swap(behind.is_some(), Relaxed), behind) {
             (false, Some(behind)) => tracing::error!("{behind}"),

@@ -7,6 +7,7 @@ on_both_databases!(App:
     nothing_is_judged_while_the_clock_is_behind,
     a_reset_brings_time_back_and_voids_the_checks_of_the_jump,
     a_reset_lets_a_feed_and_a_retry_start_afresh,
+    a_value_that_was_set_during_the_jump_needs_a_new_check,
 );
 #[cfg(target_os = "linux")]
 on_both_databases!(App: a_server_that_starts_behind_says_so_once);
@@ -102,9 +103,31 @@ async fn a_reset_lets_a_feed_and_a_retry_start_afresh(app: &App) {
 
     assert_eq!(refusals(&app.agent.cite("shoe").await), ["overdue"]);
     assert_eq!(each(&app.agent.list("/claims?state=overdue").await, "key"), ["shoe"]);
+    let late = json!({"key": "shoe", "outcome": "result", "value": pounds("1"), "source_time": NOW});
+    assert_has(
+        &app.admin.post("/sources/feed/readings", json!({"readings": [late]})).await.ok(),
+        json!({"skipped": 1}),
+    );
     assert_has(&push("95").await, json!({"changed": 1}));
     assert_eq!(app.agent.check_message("It is £95.", json!(["shoe"])).await["allowed"], true);
     assert!(text(&retry().await["send_by"]) < text(&first["checked_at"]));
+}
+
+async fn a_value_that_was_set_during_the_jump_needs_a_new_check(app: &App) {
+    app.let_time_run();
+    let (today, file) = (app.now()[..10].to_owned(), "key,statement,value\nsame,A plan,£29\nsale,A plan,£19\n");
+    for key in ["same", "sale"] {
+        app.overdue_price(key, "29").await;
+    }
+    jump(app, YEAR);
+    app.admin.import(&format!("last_checked={today}"), file).await.ok();
+    app.confirm("same").await;
+    app.let_time_run();
+    assert_says(&app.database.run(&["reset-clock"]), "2 claims.\n  sale\n  same");
+
+    assert_eq!(refusals(&app.agent.cite("sale").await), ["overdue"]);
+    app.admin.import(&format!("last_checked={today}"), file).await.ok();
+    assert_eq!(app.agent.cite("same").await["allowed"], true);
 }
 
 #[cfg(target_os = "linux")]

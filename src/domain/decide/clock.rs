@@ -82,17 +82,28 @@ fn source_at(old: &Source, now: Time) -> Option<Source> {
 /// `None` if it is right as it is.
 pub fn claim_at(resolved: &ResolvedClaim, now: Time) -> Option<Claim> {
     let old = &*resolved.claim;
-    let was_read = resolved.source_read_at.is_some_and(|at| at <= now);
-    let mut claim = if old.follows_source && !was_read { resolved.detached() } else { old.clone() };
-    if claim.last_checked_at > Some(now) {
+    let loses_check = loses_its_check(resolved, now);
+    let mut claim = if loses_check { resolved.detached() } else { old.clone() };
+    if old.changed_at > now {
         claim.void_check();
+    } else if loses_check {
+        // Its value is no newer than before, so an import may confirm it with any true date.
+        (claim.last_checked_at, claim.checked_by) = (None, None);
     }
     claim.changed_at = claim.changed_at.min(now);
     claim.voided_check = claim.voided_check.min(Some(now));
     claim.retired_at = claim.retired_at.min(Some(now));
     claim.disputes.iter_mut().for_each(|dispute| dispute.at = dispute.at.min(now));
     // A feed's own clock may be a little ahead. One far ahead would make every later reading count as older.
-    claim.source_time.take_if(|at| *at > now + DAY);
+    claim.source_time = claim.source_time.map(|at| if at > now + DAY { now } else { at });
     claim.announced = claim.announced.min(claim.stage_at(now));
     (claim != *old).then_some(claim)
+}
+
+/// A change counts too: the wrong clock may have chosen its value, as an import chooses a sale price.
+pub fn loses_its_check(resolved: &ResolvedClaim, now: Time) -> bool {
+    let was_read = resolved.source_read_at.is_some_and(|at| at <= now);
+    resolved.last_checked_at() > Some(now)
+        || resolved.claim.changed_at > now
+        || (resolved.claim.follows_source && !was_read)
 }

@@ -1,7 +1,7 @@
 //! The way out when the clock has been ahead, and the ledger's last entries are dated in the future.
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::clock::{ResetClock, claim_at};
+use crate::domain::decide::clock::{ResetClock, claim_at, loses_its_check};
 use crate::domain::limits;
 use crate::domain::types::names::ClaimKey;
 use crate::error::{ClockBehind, Result};
@@ -11,7 +11,7 @@ use crate::writer::job::Job;
 
 pub struct ClockReset {
     pub was: ClockBehind,
-    /// The live claims whose last check is dated in the future, and so no longer counts.
+    /// The live claims that were checked or changed at a time still to come, and so need a new check.
     pub unconfirmed: Vec<ClaimKey>,
 }
 
@@ -28,7 +28,7 @@ impl Register {
             let mut keys = Vec::new();
             for resolved in page.iter().filter(|resolved| claim_at(resolved, was.clock).is_some()) {
                 let (key, is_live) = (&resolved.claim.key, resolved.claim.is_live());
-                unconfirmed.extend((is_live && resolved.last_checked_at() > Some(was.clock)).then(|| key.clone()));
+                unconfirmed.extend((is_live && loses_its_check(resolved, was.clock)).then(|| key.clone()));
                 keys.push(key.clone());
             }
             commands.push(ResetClock::Claims(keys));

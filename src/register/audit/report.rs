@@ -162,7 +162,7 @@ impl Register {
         let opened = escalations::durations(&mut self.db().await?, from, to).await?;
         let with = |wanted| opened.iter().filter(move |(status, _)| *status == wanted);
         let mut seconds: Vec<i64> =
-            with(EscalationStatus::Resolved).filter_map(|(_, micros)| Some((*micros)? / 1_000_000)).collect();
+            with(EscalationStatus::Resolved).filter_map(|(_, micros)| Some((*micros)?.max(0) / 1_000_000)).collect();
         seconds.sort_unstable();
         Ok(EscalationTimes {
             opened: opened.len(),
