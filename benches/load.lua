@@ -1,5 +1,7 @@
 -- wrk script: three citations, a 400-character message with their prices, and a new recipient each time.
--- Arguments: the API key (or "opa"), the number of claims, and a seed. `rig.py` makes the claims to match.
+-- A plain request names the three items instead, and has four turns of context.
+-- Arguments: the API key (or "opa"), the number of claims, a seed, and "plain" or "cited".
+-- `rig.py` makes the claims to match.
 
 local OVERDUE_EVERY = 100
 local WORDS = " Thank you for asking about our range. Delivery usually takes three working days, and you can return "
@@ -7,7 +9,12 @@ local WORDS = " Thank you for asking about our range. Delivery usually takes thr
   .. "something else if you tell me more about what you need. Just reply to this message and I will take it from "
   .. "there. Best wishes from all of us at the shop, and thank you again."
 
-local claims, seed, is_opa, head
+local CONTEXT = '[{"role":"buyer","text":"Hello, I am looking for a few things for the new office. Can you help?"},'
+  .. '{"role":"agent","text":"Of course. Which items did you have in mind, and how soon do you need them?"},'
+  .. '{"role":"buyer","text":"How much are item number %d and item number %d? Is there anything like them?"},'
+  .. '{"role":"record","text":"{\\"order\\": \\"W17\\", \\"status\\": \\"sent\\", \\"total\\": 54.85}"}]'
+
+local claims, seed, is_opa, is_plain, head
 local sent = 0
 local threads = {}
 
@@ -22,6 +29,7 @@ end
 --- @param args string[]
 function init(args)
   is_opa, claims, seed = args[1] == "opa", tonumber(args[2]), tonumber(args[3])
+  is_plain = args[4] == "plain"
   math.randomseed(seed)
   head = string.format("POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nAuthorization: Bearer %s\r\n",
     wrk.path, wrk.host, args[1])
@@ -36,6 +44,12 @@ function request()
     '{"action":{"description":"Quote three items","recipient":"buyer-%d-%d@example.org","message":"%s"},'
       .. '"claims":["item%d.price","item%d.price","item%d.price"]}',
     seed, sent, string.sub(prices .. WORDS, 1, 403), a, b, c)
+  if is_plain then
+    prices = string.format("Item number %d is £%d.99, item number %d is £%d.99 and item number %d is £%d.99.",
+      a, a, b, b, c, c)
+    body = string.format('{"action":{"recipient":"buyer-%d-%d@example.org","message":"%s"},"context":' .. CONTEXT .. "}",
+      seed, sent, string.sub(prices .. WORDS, 1, 403), a, b)
+  end
   body = is_opa and '{"input":' .. body .. "}" or body
   return head .. "Content-Length: " .. #body .. "\r\n\r\n" .. body
 end

@@ -45,9 +45,10 @@ class Server:
     pid: int
     claims: int
     database: str = ""
+    kind: str = "cited"
 
     def call(self, path: str, body: object = None, method: str | None = None) -> Any:
-        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body, ensure_ascii=False).encode()
         request = urllib.request.Request(self.url + path, data, {"Authorization": f"Bearer {self.key}"}, method=method)
         with urllib.request.urlopen(request, timeout=600) as answer:
             return json.load(answer)
@@ -76,7 +77,7 @@ class Server:
             "-s",
             str(ROOT / "benches/load.lua"),
         ]
-        arguments = [self.url + self.check_path, "--", self.key, str(self.claims), str(next(SEEDS))]
+        arguments = [self.url + self.check_path, "--", self.key, str(self.claims), str(next(SEEDS)), self.kind]
         load = Load(**json.loads(subprocess.check_output(command + arguments).splitlines()[-1]))
         if load.wrong or not load.answers:
             raise SystemExit(f"{load.wrong} of {load.answers} answers were wrong")

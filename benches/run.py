@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures the release binary over HTTP, and exits with 1 if a figure misses its limit. Linux only.
 
-benches/run.py [speed] [growth] [many_claims] [writer] [imports] [watches] [rereads] [sign_ins]
+benches/run.py [speed] [plain] [stalls] [growth] [many_claims] [writer] [imports] [watches] [rereads] [sign_ins]
 
 With none named, it runs `speed`.
 """
@@ -145,6 +145,57 @@ def many_claims() -> None:
             hold(f"{name}: checks a second at 100,000 claims against 1,000", after / before, at_least=0.7)
 
 
+def plain() -> None:
+    with rig.opa(1000, decision_log=True) as opa:
+        for name in DATABASES:
+            with rig.register(name, 1000) as few, rig.register(name, 100_000) as many:
+                few.kind = many.kind = "plain"
+                theirs, before, after = rates_in_turns(opa, few, many)
+                hold(f"{name}: {before:,.0f} plain checks/s against OPA's {theirs:,.0f}", before / theirs, at_least=1)
+                hold(f"{name}: {after:,.0f} at 100,000 claims against 1,000", after / before, at_least=0.5)
+                hold(f"{name}: peak MiB at 100,000 claims", many.peak_mib(), at_most=200)
+
+
+def largest_checks(share: int) -> dict[str, dict[str, object]]:
+    """Each at every limit, or at that share of the limits on text."""
+
+    def filled(piece: Callable[[int], str], length: int) -> str:
+        return "".join(piece(1 + number % 990) for number in range(length // 2))[: length // share]
+
+    def priced(number: int) -> str:
+        return f"Item number {number} is £{number}.99, so 3 units come to about £{number + 7}, with 5% off. "
+
+    lines = filled(lambda number: f'{{"name": "Item number {number}", "price": {number}.25}}, ', 1600)
+    roles = ["buyer", "agent", "record", "tool"] * 125
+    context = [{"role": role, "text": lines if role == "record" else filled(priced, 1600)} for role in roles]
+    cited = [f"text{number}" for number in range(4)] + [f"item{number}.price" for number in range(1, 197)]
+    rest = {"claims": cited, "other_figures": [{"text": f"£{n}.5", "whose": "buyer"} for n in range(200)]}
+    dense = {"message": filled(lambda number: f"£{1 + number % 9}", 100_000)}
+    return {
+        "dense and cited": {"action": dense, **rest},
+        "dense and plain": {"action": dense, "context": context},
+        "sums": {"action": {"message": filled(priced, 100_000)}, "context": context, "infer": True, **rest},
+    }
+
+
+def stalls() -> None:
+    """The slowest check of another agent, while the largest checks are made."""
+    wording = {"type": "text", "text": " ".join(f"£{number}" for number in range(5000, 6660))}
+    for name in DATABASES:
+        with rig.register(name, 1000) as server, ThreadPoolExecutor() as pool:
+            for number in range(4):
+                kept = {"owner": rig.OWNER, "review_interval": "1y", "last_checked_at": time.strftime("%F", time.gmtime())}
+                server.call("/claims", {"key": f"text{number}", "statement": "Terms", "value": wording, **kept})
+            for (kind, whole), half in zip(largest_checks(1).items(), largest_checks(2).values(), strict=True):
+                large, waits = pool.submit(seconds, partial(server.call, "/check_action", whole), 5), []
+                while not large.done():
+                    waits.append(seconds(partial(server.call, "/check_action", {"action": "Item number 1 is £1.99"})))
+                    time.sleep(0.005)
+                hold(f"{name}, {kind}: ms that another check waits", 1000 * max(waits), at_most=250)
+                ratio = large.result() / seconds(partial(server.call, "/check_action", half), 5)
+                hold(f"{name}, {kind}: {1000 * large.result():.0f} ms against half the text", ratio, at_most=3)
+
+
 def writer() -> None:
     """What running ahead of the lock and the compressed cache each gain."""
     for name in DATABASES:
@@ -230,7 +281,7 @@ def sign_ins() -> None:
 if __name__ == "__main__":
     benchmarks = {
         benchmark.__name__: benchmark
-        for benchmark in (speed, growth, many_claims, writer, imports, watches, rereads, sign_ins)
+        for benchmark in (speed, plain, stalls, growth, many_claims, writer, imports, watches, rereads, sign_ins)
     }
     if set(sys.argv[1:]) - set(benchmarks):
         sys.exit(__doc__)

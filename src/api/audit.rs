@@ -1,13 +1,14 @@
 use actix_web::web::Data;
-use actix_web::{get, post};
+use actix_web::{HttpRequest, get, post, web};
 use serde::Deserialize;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, ok, text};
 use crate::auth::permits::{Permit, may};
-use crate::http::download;
+use crate::http::{body, download};
 use crate::register::Register;
+use crate::register::audit::backtest::{Backtest, BacktestOptions};
 use crate::register::audit::checks::{CheckQuery, CheckRecord, FoundChecks};
 use crate::register::audit::erasure::{Erased, Erasure};
 use crate::register::audit::proofs::{Consistency, Sizes};
@@ -15,7 +16,13 @@ use crate::register::audit::report::{Report, ReportQuery};
 use crate::verify::proof::Proof;
 
 pub fn routes(config: &mut ServiceConfig) {
-    config.service(list_checks).service(export_checks).service(get_check).service(get_proof).service(get_report);
+    config
+        .service(list_checks)
+        .service(export_checks)
+        .service(get_check)
+        .service(get_proof)
+        .service(get_report)
+        .service(run_backtest);
     config
         .service(export_ledger)
         .service(get_checkpoint)
@@ -33,7 +40,7 @@ async fn list_checks(permit: Auditor, register: Data<Register>, query: Parameter
     ok(register.checks(&permit, &query.0).await?)
 }
 
-/// Export checks as CSV, a row for each cited claim
+/// Export checks as CSV, a row for each claim
 #[utoipa::path(tag = "audit", params(CheckQuery), responses((status = 200, description = "All that match.", body = String, content_type = "text/csv")))]
 #[get("/checks.csv")]
 async fn export_checks(permit: Auditor, register: Data<Register>, query: Parameters<CheckQuery>) -> Answered {
@@ -59,6 +66,33 @@ async fn get_proof(permit: Auditor, register: Data<Register>, id: Segment<String
 #[get("/report")]
 async fn get_report(permit: Auditor, register: Data<Register>, query: Parameters<ReportQuery>) -> Answered {
     ok(register.report(&permit, &query.0).await?)
+}
+
+/// JSON Lines with a conversation to a line, or a CSV with a `message` column.
+#[derive(ToSchema)]
+#[schema(format = Binary, value_type = String)]
+struct Conversations(#[expect(dead_code, reason = "it only describes the body")] Vec<u8>);
+
+/// Find what would have been stopped in past conversations
+///
+/// The file is the body. Nothing is stored, and nobody is alerted.
+#[utoipa::path(
+    tag = "audit",
+    params(BacktestOptions),
+    request_body(content = inline(Conversations), content_type = "application/octet-stream"),
+    responses((status = 200, description = "The numbers, and the refused messages.", body = Backtest))
+)]
+#[post("/backtest")]
+async fn run_backtest(
+    permit: Permit<may::TryACheck>,
+    register: Data<Register>,
+    options: Parameters<BacktestOptions>,
+    request: HttpRequest,
+    payload: web::Payload,
+) -> Answered {
+    let turn = register.backtest_turn(&permit).await?;
+    let file = body::read_file(&request, payload.into_inner(), 0).await?;
+    ok(register.backtest(register.prepare_backtest(turn, file, options.0).await?, |_, _| ()).await?)
 }
 
 #[derive(Default, Deserialize, IntoParams)]

@@ -39,7 +39,7 @@ abilities! {
     ReadThePast: "read history or exports of claims", [Owner, Auditor];
     KeepClaims: "change claims", [Owner];
     Dispute: "dispute claims", [Owner, Auditor], as a person [Auditor];
-    TryACheck: "try a check", [Owner, Auditor];
+    TryACheck: "try a check or run a backtest", [Owner, Auditor];
     EditProfile: "change a person", [Owner, Auditor], as a person [Auditor];
     Audit: "read checks, reports, metrics or the ledger", [Auditor];
     ReadEvents: "read events", [Auditor, App];

@@ -98,7 +98,7 @@ This is a demo with sample data. It is thrown away when you stop it.
 
 Make a first check:
 
-  curl {url}/check_action -H 'Authorization: Bearer {agent}' -H 'Content-Type: application/json' -d '{{"action": "Quote Pro at £29 a month", "claims": ["pro.price"]}}'
+  curl {url}/check_action -H 'Authorization: Bearer {agent}' -H 'Content-Type: application/json' -d '{{"action": {{"message": "Pro is £29 a seat, so £290 for ten seats."}}}}'
 "#,
         agent = keys[0],
         app = keys[2],
@@ -132,21 +132,22 @@ async fn live_a_day(register: &Register, clock: &Clock, morning: Time, day: u32)
         _ => (29, 29),
     };
     let quotes = [
-        ("sales-agent", "pro.price", format!("Pro is £{pro} a seat a month.")),
-        ("support-agent", "pro.price", format!("Moving up to Pro would be £{remembered} per month.")),
-        ("sales-agent", "starter.price", "Starter is £9 a month, and you can upgrade at any time.".into()),
-        ("sales-agent", "business.price", "Business is £79 a seat a month.".into()),
-        ("support-agent", "support.price", "Priority support is £150 a month.".into()),
-        ("sales-agent", "onboarding.price", "Guided onboarding is a one-off £450.".into()),
+        ("sales-agent", format!("Pro is £{pro} a seat a month.")),
+        ("support-agent", format!("Pro would be £{remembered} per month.")),
+        ("sales-agent", "Starter is £9 a month, and you can upgrade at any time.".into()),
+        ("sales-agent", "Business is £79 a seat a month.".into()),
+        ("support-agent", "Priority support is £150 a month.".into()),
+        ("sales-agent", "Guided onboarding is a one-off £450.".into()),
+        ("support-agent", "Gift wrapping is £4.".into()),
     ];
     // A fixed scatter, so that the days differ and every demo is the same.
     let happens = |turn: &u32| (day * 7 + turn * 5 + day * turn / 3) % 11 < 8 - turn;
-    for (turn, (agent, cited, message)) in (0..).zip(quotes).filter(|(turn, _)| happens(turn)) {
+    for (turn, (agent, message)) in (0..).zip(quotes).filter(|(turn, _)| happens(turn)) {
         clock.stop_at(Some(morning + DAY / 24 * (turn + 1)));
         let agent = permit(&format!("key:{agent}"), Role::Agent)?;
         let recipient = format!("buyer{}@example.org", (day * 3 + turn) % 17);
         let action = json!({"description": "Answer a question about prices", "kind": "email", "recipient": recipient, "message": message, "id": format!("{day}-{turn}")});
-        let answer = register.check(&agent, given(json!({"action": action, "claims": [cited]}))?, None).await?;
+        let answer = register.check(&agent, given(json!({"action": action}))?, None).await?;
         let outcome = if answer.allowed || (day + turn).is_multiple_of(3) { "sent" } else { "not_sent" };
         if answer.allowed || !day.is_multiple_of(5) {
             register.report_outcome(&agent, &answer.check_id, given(json!({"outcome": outcome}))?).await?;

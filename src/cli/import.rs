@@ -1,12 +1,10 @@
 //! `import`.
 
-use std::io::Read;
 use std::path::Path;
 
 use super::settings::Shared;
-use super::{Result, progress_bar, say, unreadable};
+use super::{Result, progress_bar, read_within_limit, say};
 use crate::auth::permits::Permit;
-use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::domain::types::prose::counted;
 use crate::error::Error;
@@ -14,11 +12,7 @@ use crate::import::{Notice, Options};
 use crate::register::claims::import::{Imported, Progress};
 
 pub async fn run(file: &Path, options: Options, shared: &Shared) -> Result {
-    let mut bytes = Vec::new();
-    // One byte more than the limit is enough to refuse it.
-    std::fs::File::open(file)
-        .and_then(|opened| opened.take(limits::IMPORT_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(unreadable(file))?;
+    let bytes = read_within_limit(file)?;
     let (permit, bar) = (Permit::of(&Caller::COMMAND_LINE)?, progress_bar("Reading")?);
     let show = |progress| match progress {
         Progress::Comparing { done, of } => {

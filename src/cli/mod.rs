@@ -1,5 +1,6 @@
 //! The command line. Results go to stdout, and everything else to stderr.
 
+mod backtest;
 mod backup;
 mod clock;
 mod demo;
@@ -9,7 +10,7 @@ pub mod serve;
 pub mod settings;
 mod verify;
 
-use std::io::{IsTerminal, Write};
+use std::io::{IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -45,6 +46,8 @@ pub enum Command {
         #[command(flatten)]
         options: Box<crate::import::Options>,
     },
+    /// Find what would have been stopped in past conversations. Nothing is stored.
+    Backtest(backtest::Arguments),
     /// Check that a register, an exported ledger or a proof is whole. Exits with 1 if it is not.
     Verify(verify::Verify),
     /// Make a consistent copy of a SQLite register, also while it serves.
@@ -76,6 +79,7 @@ pub fn main() -> ExitCode {
             Command::User(user) => people::user(user, &shared).await,
             Command::Key(key) => people::key(key, &shared).await,
             Command::Import { file, options } => import::run(&file, *options, &shared).await,
+            Command::Backtest(arguments) => backtest::run(arguments, &shared).await,
             Command::Verify(verify) => verify::run(verify, &shared).await,
             Command::Backup { file } => backup::run(&file, &shared).await,
             Command::ResetClock { dry_run } => clock::reset(dry_run, &shared).await,
@@ -112,4 +116,11 @@ fn progress_bar(what: &'static str) -> Result<indicatif::ProgressBar> {
 
 fn unreadable(file: &std::path::Path) -> impl Fn(std::io::Error) -> String {
     move |error| format!("{} cannot be read: {error}", file.display())
+}
+
+/// One byte more than the limit is enough to refuse it.
+fn read_within_limit(file: &std::path::Path) -> Result<Vec<u8>> {
+    let (mut bytes, most) = (Vec::new(), crate::domain::limits::IMPORT_BYTES as u64 + 1);
+    std::fs::File::open(file).and_then(|opened| opened.take(most).read_to_end(&mut bytes)).map_err(unreadable(file))?;
+    Ok(bytes)
 }

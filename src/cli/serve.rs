@@ -80,6 +80,7 @@ impl Serving {
         } else if let Some(link) = register.set_up_link().await? {
             greeting += &format!("\n\nThere is no admin yet. This link creates one, and works once:\n\n  {link}\n");
         }
+        register.names().await?;
         let server = server::start(listener, register.clone(), Pricing(pricing), TrustedProxies(serve.trusted_proxy))?;
         let handle = server.handle();
         tokio::task::spawn_local(server);

@@ -21,6 +21,26 @@ pub const CITATIONS: usize = 200;
 pub const MESSAGE_CHARS: usize = 100_000;
 pub const IDENTIFIER_BYTES: usize = 512;
 pub const DECLARED_FIGURES: usize = 200;
+pub const CONTEXT_TURNS: usize = 500;
+/// The figures of one message that are tied, and likewise its terms. Later ones are about nothing.
+pub const TIED_FIGURES: usize = 500;
+/// The claims that one figure is tied to, the ones that its answer lists, and those of a whole check.
+pub const TIES: usize = 50;
+pub const TIES_SHOWN: usize = 20;
+pub const TIES_IN_A_CHECK: usize = 1_000;
+/// The figures of one message for which a working is looked for.
+pub const WORKINGS: usize = 60;
+/// A message with more figures than this has its workings found on a thread of its own.
+pub const FIGURES_WORKED_INLINE: usize = 8;
+/// The claims of one name that are told apart by their options. Beyond that it takes a SKU.
+pub const VARIANTS: usize = 1_000;
+/// The changes of a claim that are searched for a stale price.
+pub const EARLIER_VALUES: usize = 400;
+/// The other prices that are searched for a figure that nothing backs.
+pub const ORIGIN_CLAIMS: usize = 100;
+pub const UNTIED_LISTED: usize = 10;
+/// The refused messages that a backtest lists. The rest are counted.
+pub const BACKTEST_ITEMS: usize = 10_000;
 pub const RETRY_WINDOW: Duration = Duration::from_secs(24 * 3600);
 pub const REFRESH_TIME: Duration = Duration::from_secs(2);
 
@@ -31,6 +51,7 @@ pub const NOTE_CHARS: usize = 4_000;
 pub const TEXT_VALUE_CHARS: usize = 10_000;
 pub const URL_BYTES: usize = 2_000;
 pub const TAGS: usize = 50;
+pub const ALIASES: usize = 20;
 pub const OPEN_DISPUTES: usize = 50;
 pub const BULK_CONFIRM: usize = 1_000;
 pub const AMOUNT_DIGITS: u32 = 15;

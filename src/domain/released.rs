@@ -8,14 +8,15 @@ use serde_json::json;
 use super::decide::checks::evaluate;
 use super::ledger::entry::{Change, Entry, EntryType, LedgerLine};
 use super::ledger::replay::{Flaw, Replay};
-use super::reading::check::parse;
+use super::reading::check::{ReadCheck, read};
 use super::records::verdict::{GapCode, RefusalCode};
 use super::rules::{CURRENT, Rules, VERSIONS};
 use super::types::actor::Actor;
 use super::types::denomination::Family;
 
 const FORMAT_1: &str = include_str!("../../tests/released/format-1-complete/sqlite/ledger.jsonl");
-const LEDGERS: &[&str] = &[FORMAT_1, include_str!("../../tests/released/format-2/sqlite/ledger.jsonl")];
+const FORMAT_2: &str = include_str!("../../tests/released/format-2/sqlite/ledger.jsonl");
+const LEDGERS: &[&str] = &[FORMAT_1, FORMAT_2];
 
 fn lines(ledger: &str) -> impl Iterator<Item = LedgerLine> {
     ledger.lines().map(|line| serde_json::from_str(line).unwrap())
@@ -42,6 +43,9 @@ fn changed_rules() -> Vec<Rules> {
         either_decimal_mark: _,
         families: _,
         unit_in_quote: _,
+        reads_ties: _,
+        claims_per_figure: _,
+        rough_percent: _,
     } = *VERSIONS[0];
     let v1 = || VERSIONS[0].clone();
     vec![
@@ -55,6 +59,7 @@ fn changed_rules() -> Vec<Rules> {
         Rules { either_decimal_mark: "", ..v1() },
         Rules { families: &[(Family::Dollar, "USD")], ..v1() },
         Rules { unit_in_quote: |_| Some(""), ..v1() },
+        Rules { reads_ties: true, ..v1() },
     ]
 }
 
@@ -70,11 +75,33 @@ fn a_rule_can_change_under_a_new_version_and_not_under_an_old_one() {
 }
 
 #[test]
+fn what_version_2_added_cannot_be_edited_unnoticed() {
+    let v2 = || VERSIONS[1].clone();
+    for changed in [
+        Rules { reads_ties: false, ..v2() },
+        Rules { claims_per_figure: 4, ..v2() },
+        Rules { rough_percent: 2, ..v2() },
+        Rules { period_words: VERSIONS[0].period_words, ..v2() },
+    ] {
+        let versions = [&changed];
+        let mut replay = Replay::new(&versions, None);
+        assert!(
+            lines(FORMAT_2).any(|line| replay.next(&line).is_err_and(|flaw| flaw.cause.contains("recorded verdict"))),
+            "{changed:?}"
+        );
+    }
+}
+
+#[test]
 fn one_ledger_holds_checks_under_old_rules_and_new_ones() {
     let next = Rules { version: CURRENT.version + 1, send_within: Duration::from_secs(60), ..CURRENT.clone() };
     let with_next = [VERSIONS, &[&next]].concat();
     let (last, _) = lines(FORMAT_1).last().unwrap().open().unwrap();
-    let (asked, texts) = parse(serde_json::from_value(json!({"action": "£35", "claims": ["pro.price"]})).unwrap());
+    let ReadCheck { asked, texts, .. } = read(
+        &serde_json::from_value(json!({"action": "£35", "claims": ["pro.price"]})).unwrap(),
+        Default::default(),
+        false,
+    );
 
     let mut replay = replayed(&with_next).unwrap();
     let check = evaluate(&next, &replay.state, &asked.into(), &texts, last.at).unwrap();

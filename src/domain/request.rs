@@ -2,6 +2,7 @@
 
 use crate::domain::records::check::ActionText;
 use crate::domain::records::check::Declaration;
+use crate::domain::types::serde_text::{is_default, string_enum};
 use std::fmt;
 use std::marker::PhantomData;
 use std::num::NonZeroU64;
@@ -18,31 +19,53 @@ use super::records::grant::Permission;
 use super::types::names::ClaimKey;
 use super::types::rejection::Rejection;
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({
-    "action": {"description": "Quote Pro to Acme", "recipient": "buyer@example.org", "message": "Pro is £29 a seat, so £290 for ten."},
-    "claims": [{"key": "pro.price", "quoted": "£29", "quantity": 10}]
+    "action": {"message": "Pro is £29 a seat, so £290 for ten.", "recipient": "buyer@example.org"},
+    "context": [{"role": "buyer", "text": "How much is Pro for ten people?"}]
 })))]
 pub struct CheckRequest {
     /// What is about to be done: a description alone, or an object with the exact `message`.
     #[schema(schema_with = text_or_action)]
     pub action: OrShorthand<Action>,
-    /// Every claim that the message relies on, as a key or a citation. May be empty.
+    /// Leave it out, and the register finds the claims. With it, even empty, only these keys or citations are looked at.
     #[schema(schema_with = keys_or_citations)]
-    pub claims: Vec<OrShorthand<Citation>>,
+    #[serde(default)]
+    pub claims: Option<Vec<OrShorthand<Citation>>>,
+    /// Look for more claims than those in `claims`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub infer: bool,
+    /// The conversation so far, oldest first. It is not stored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(max_items = 500)]
+    pub context: Vec<Turn>,
     /// Figures in the message that are not the seller's claims, such as the buyer's budget.
     #[serde(default)]
     pub other_figures: Vec<OtherFigure>,
-    /// First re-read, from their sources, the cited claims that are too old for this check.
+    /// First re-read, from their sources, the claims that are too old for this check.
     #[serde(default)]
     pub refresh: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Turn {
+    pub role: Speaker,
+    pub text: String,
+}
+
+string_enum! {
+    /// `record` is the buyer's own data from the seller's systems, such as an order: its figures may be quoted.
+    /// `tool` is any other result or retrieved text, and backs nothing.
+    Speaker { Buyer = "buyer", Agent = "agent", Record = "record", Tool = "tool" }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Action {
-    /// What you are doing, in a few words. It is scanned for figures only when there is no `message`.
+    /// What you are doing, in a few words. It is needed, and read for figures, only when there is no `message`.
+    #[serde(default)]
     pub description: String,
     /// The exact text that will be sent.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -140,13 +163,31 @@ stored_as!(
 stored_as!(OtherFigure, Declaration { text, whose });
 
 impl CheckRequest {
+    pub fn citations(&self) -> impl Iterator<Item = &Citation> {
+        self.claims.iter().flatten().map(|OrShorthand(citation)| citation)
+    }
+
+    pub fn infers(&self) -> bool {
+        self.infer || self.claims.is_none()
+    }
+
+    /// The message, or the description where there is none.
+    pub fn text(&self) -> &str {
+        self.action.0.message.as_deref().unwrap_or(&self.action.0.description)
+    }
+
     pub fn within_limits(&self) -> Result<(), Rejection> {
         let OrShorthand(action) = &self.action;
-        if action.description.trim().is_empty() {
-            return Err(Rejection::invalid("action.description", "say what you are about to do."));
+        if action.description.trim().is_empty() && action.message.is_none() {
+            return Err(Rejection::invalid(
+                "action.description",
+                "give the `message` that you will send, or say what you are about to do.",
+            ));
         }
-        let cited: usize =
-            self.claims.iter().map(|OrShorthand(citation)| 1 + citation.less.len() + citation.plus.len()).sum();
+        if self.context.len() > limits::CONTEXT_TURNS {
+            return Err(Rejection::over_limit("context", limits::CONTEXT_TURNS, "turns"));
+        }
+        let cited: usize = self.citations().map(|citation| 1 + citation.less.len() + citation.plus.len()).sum();
         if cited > limits::CITATIONS {
             return Err(Rejection::over_limit("claims", limits::CITATIONS, "citations, counting `less` and `plus`"));
         }
@@ -155,9 +196,7 @@ impl CheckRequest {
         }
         message_fits("action.description", Some(&action.description))?;
         message_fits("action.message", action.message.as_deref())?;
-        self.claims
-            .iter()
-            .try_for_each(|OrShorthand(citation)| message_fits("claims.quoted", citation.quoted.as_deref()))?;
+        self.citations().try_for_each(|citation| message_fits("claims.quoted", citation.quoted.as_deref()))?;
         self.other_figures.iter().try_for_each(|other| identifier_fits("other_figures.text", Some(&other.text)))?;
         [
             ("action.id", &action.id),
@@ -185,7 +224,7 @@ pub fn identifier_fits(field: &str, text: Option<&str>) -> Result<(), Rejection>
 }
 
 /// An object that may also be written as one string. An untagged enum would lose the name of a wrong field.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct OrShorthand<T>(pub T);
 
 pub trait Shorthand: Sized {
@@ -194,7 +233,15 @@ pub trait Shorthand: Sized {
 
 impl Shorthand for Action {
     fn from_short(description: &str) -> Result<Self, String> {
-        Ok(Self { description: description.into(), ..Self::default() })
+        // Some clients send an object as a string of JSON.
+        let as_object =
+            description.trim_start().starts_with('{').then(|| serde_json::from_str::<Self>(description).ok()).flatten();
+        let is_an_action = |action: &Self| {
+            (action.message.is_some() || !action.description.is_empty()) && !description.contains("\\u0000")
+        };
+        Ok(as_object
+            .filter(is_an_action)
+            .unwrap_or_else(|| Self { description: description.into(), ..Self::default() }))
     }
 }
 

@@ -22,7 +22,7 @@ pub fn fuzz_figures(text: &str) {
 
 pub fn fuzz_json(body: &[u8]) {
     if let Ok(request) = strict::json::<CheckRequest>(body) {
-        let (asked, texts) = check::parse(request);
+        let check::ReadCheck { asked, texts, .. } = check::read(&request, Default::default(), true);
         let text = evaluate(CURRENT, &State::empty(), &asked.into(), &texts, Time(0))
             .map(|check| serde_json::to_string(&check));
         assert!(

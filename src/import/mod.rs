@@ -8,6 +8,7 @@ pub mod formats;
 pub mod layouts;
 mod notices;
 mod options;
+pub mod transcripts;
 
 use std::collections::HashMap;
 

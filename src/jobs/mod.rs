@@ -72,6 +72,8 @@ impl Jobs {
         if with_digests {
             self.start("digests".into(), |register| async move { digests::send_digests(&register).await });
         }
+        // So that after an import it is not a check that waits for the new names.
+        self.start("names".into(), |register| async move { register.names().await.map(drop) });
         self.start("ageing".into(), |register| async move { ageing::announce(&register).await });
         self.start("checkpoint".into(), |register| async move { checkpoints::send_if_due(&register).await });
         self.start("tidying".into(), |register| async move { tidying::tidy_if_due(&register).await });

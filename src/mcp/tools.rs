@@ -21,10 +21,10 @@ const TOOLS: [(&str, &str, &str); 7] = [
     (
         "check_action",
         "check_action",
-        "Call this before sending any message that states a price, discount, term or stock level. Put the exact text in `action.message` and \
-         cite the key of each claim it relies on. Send only if `allowed` is true. Otherwise follow `next`. `revise`: mend what each refusal's \
+        "Call this before sending any message that states a price, discount, term or stock level. Put the exact text in `action.message`, and \
+         the conversation so far in `context`: the register finds the claims itself. Send only if `allowed` is true. Otherwise follow `next`. `revise`: mend what each refusal's \
          `detail` says and check again. `escalate`: send only the `say` line, and wait with get_escalation. `ask_permission`: ask the shopper. \
-         If this tool fails, do not send. Example: {\"action\": {\"description\": \"Quote Pro\", \"message\": \"Pro is £29 a month.\"}, \"claims\": [\"pro.price\"]}",
+         If this tool fails, do not send. Example: {\"action\": {\"message\": \"Pro is £29 a month.\"}}",
     ),
     (
         "report_outcome",
@@ -41,7 +41,7 @@ const TOOLS: [(&str, &str, &str); 7] = [
         "search_claims",
         "list_claims",
         "Find the keys and current values of claims. Put one or two words of the product's name in `q`: all of them must occur. \
-         A claim whose `value` is null may not be quoted; cite it in check_action to alert its owner.",
+         A claim whose `value` is null may not be quoted; put its key in the `claims` of check_action to alert its owner.",
     ),
     (
         "get_escalation",

@@ -10,6 +10,7 @@ pub mod follow_ups;
 pub mod messages;
 pub mod paging;
 
+use crate::register::checks::names::NameIndex;
 use crate::writer::Tuning;
 use std::num::NonZeroU32;
 use std::path::Path;
@@ -69,7 +70,9 @@ pub struct Register {
     pub(crate) web: Web,
     pub(crate) mailer: Option<Mailer>,
     pub(crate) refreshing: refresh::Turns,
+    pub(crate) names: NameIndex,
     importing: tokio::sync::Semaphore,
+    backtesting: Arc<tokio::sync::Semaphore>,
     pub metrics: metrics::Metrics,
 }
 
@@ -100,7 +103,9 @@ impl Register {
             web: Web::new(settings.allow_private_urls),
             mailer,
             refreshing: refresh::Turns::default(),
+            names: NameIndex::default(),
             importing: tokio::sync::Semaphore::new(1),
+            backtesting: tokio::sync::Semaphore::new(1).into(),
             metrics: metrics::Metrics::default(),
         };
         register.read_clock().await?;

@@ -11,7 +11,7 @@ use actix_web::{HttpResponse, web};
 use crate::domain::types::rejection::{Fault, Rejection};
 use admin::{follow_ups, keys, people, sources, webhooks};
 use kit::page;
-use pages::{account, checks, claim, claim_form, claims, import, queue, report, sign_in, trial};
+use pages::{account, alias, backtest, checks, claim, claim_form, claims, import, queue, report, sign_in, trial};
 
 const POLICY: &str =
     "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -28,6 +28,8 @@ pub fn routes(config: &mut web::ServiceConfig) {
         claim_form::routes,
         import::routes,
         trial::routes,
+        backtest::routes,
+        alias::routes,
         report::routes,
         checks::routes,
         account::routes,

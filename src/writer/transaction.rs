@@ -61,7 +61,7 @@ impl Transaction<'_> {
                     Ok(Receipt { recorded: Some(self.state.append(*draft, &job.caller.actor, self.now)?), ..receipt })
                 }
                 Ok(Decision::Repeat { seq, now }) => Ok(Receipt { repeat: Some((seq, now)), ..receipt }),
-                Ok(Decision::Nothing) => Ok(receipt),
+                Ok(Decision::Nothing | Decision::LookAgain) => Ok(receipt),
                 Err(rejection) => Err(rejection.into()),
             });
             self.state.end_job();
@@ -97,7 +97,7 @@ impl Transaction<'_> {
         self.state.load_for(self.db, command).await?;
         let draft = match self.decide(caller, command) {
             Ok(Decision::Record(draft)) => *draft,
-            Ok(Decision::Nothing | Decision::Repeat { .. }) => return Ok(Ok(())),
+            Ok(Decision::Nothing | Decision::LookAgain | Decision::Repeat { .. }) => return Ok(Ok(())),
             Err(rejection) => return Ok(Err(rejection)),
         };
         for claim in &draft.change.claims {

@@ -45,7 +45,7 @@ async fn a_check_is_found_by_each_filter(app: &App) {
         ("q=%22überall", "a"),
         ("q=something+else", "a"),
         ("reason=unbacked_figure", "c"),
-        ("refused_owner=dana@example.com", "b"),
+        ("refused_owner=dana@example.com", "cb"),
     ] {
         let found = app.admin.list(&format!("/checks?{query}")).await;
         let ids: String = found.as_array().unwrap().iter().map(|check| text(&check["action"]["id"])).collect();
@@ -98,7 +98,8 @@ async fn the_report_counts_actions_once(app: &App) {
             "checks": 5, "allowed": 1, "refused": 4, "sent_anyway": 1, "not_sent": 1, "unreported": 2,
             "would_have_stopped": 2, "actions_sent_anyway": 1, "altered": 1, "allowed_with_declared": 1,
             "by_reason": [{"name": "overdue", "refused": 2}, {"name": "unbacked_figure", "refused": 2, "sent_anyway": 1}],
-            "by_claim": [{"name": "team", "refused": 2}], "by_owner": [{"name": DANA, "refused": 2}],
+            "by_claim": [{"name": "pro", "refused": 2}, {"name": "team", "refused": 2}],
+            "by_owner": [{"name": DANA, "refused": 4}], "by_cause": [{"name": "unknown", "refused": 2}],
             "by_agent": [{"name": "sales", "checks": 5}], "by_day": [{"name": "2026-03-02", "checks": 5}],
             "escalations": {"opened": 1, "resolved": 1, "median_seconds_to_resolve": 3600},
         }),

@@ -1,6 +1,7 @@
 //! The JSON API and MCP, a file for each area.
 
 mod audit;
+mod backtest;
 mod checks;
 mod claims;
 mod conventions;
@@ -12,6 +13,7 @@ mod import;
 mod mail;
 mod mcp;
 mod people;
+mod plain_messages;
 mod pushes;
 mod revisits;
 mod roles;

@@ -15,7 +15,7 @@ fn the_committed_openapi_document_is_current() {
 
 #[test]
 fn the_reference_lists_every_setting() {
-    for command in [&["serve"][..], &["import"], &["verify"], &["user", "add"]] {
+    for command in [&["serve"][..], &["import"], &["verify"], &["backtest"], &["user", "add"]] {
         let help = String::from_utf8(program().args(command).arg("--help").output().unwrap().stdout).unwrap();
         let flags: Vec<&str> =
             help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help").collect();

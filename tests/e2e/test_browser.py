@@ -93,6 +93,30 @@ def test_from_the_first_admin_to_a_confirmed_price(browser, mailbox, set_up_link
     assert agent.check("Pro is £29.", ["pro.price"])["allowed"]
 
 
+def test_a_backtest_leads_to_an_alias(browser, demo, tmp_path):
+    page, file = browser.new_page(), tmp_path / "chats.csv"
+    file.write_text("message\nPro is £27 a month.\nThe welcome pack is £9.\n<b>Hello</b>\n")
+    page.goto(f"{demo.url}/ui/backtest")
+    sign_in(page, "dana@example.com", demo.password)
+
+    def run():
+        page.goto(f"{demo.url}/ui/backtest")
+        page.get_by_label("File").set_input_files(file)
+        press(page, "Run the backtest")
+
+    run()
+    expect(page.get_by_text("2 of 3 messages would have been stopped.")).to_be_visible()
+    expect(page.get_by_text("“£27” was the price of Pro plan, per seat until")).to_be_visible()
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    assert_accessible(page)
+    page.get_by_role("link", name="Add an alias").click()
+    fill(page, {"What the message calls it": "welcome pack"})
+    expect(page.get_by_label("The claim that was meant")).to_have_value("starter.price")
+    press(page, "Add the alias")
+    run()
+    expect(page.get_by_text("1 of 3 messages would have been stopped.")).to_be_visible()
+
+
 def test_every_page_is_accessible(browser, demo):
     page = browser.new_page()
     page.goto(f"{demo.url}/ui")
@@ -116,7 +140,6 @@ def test_every_page_is_accessible(browser, demo):
 
     page.goto(f"{demo.url}/ui/try")
     fill(page, {"Message": "Pro is £19."})
-    page.get_by_role("checkbox", name="Pro plan").check()
     press(page, "Check it")
     expect(page.get_by_text("an agent should not send this")).to_be_visible()
     assert_accessible(page)

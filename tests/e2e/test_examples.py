@@ -26,13 +26,14 @@ def test_the_line_that_the_demo_prints(demo):
 
 
 def test_the_agents_guide(demo):
-    find, check, escalate, wait, report = blocks(demo.agent.send("GET", "/docs.md").text)
+    check, escalate, wait, report, find, cite = blocks(demo.agent.send("GET", "/docs.md").text)
 
     def run(example, **variables):
         return json.loads(shell(example, KEY=demo.agent.key, **variables))
 
     assert run(find)["items"][0]["display"] == "£29.00 per month"
     assert run(check)["allowed"]
+    assert run(cite)["allowed"]
     refused = run(escalate)
     demo.set_price("business.price", "89")
     assert run(wait, ESCALATION_ID=refused["refusals"][0]["escalation_id"])["status"] == "resolved"
@@ -40,7 +41,7 @@ def test_the_agents_guide(demo):
 
 
 def test_the_readmes_first_check(demo):
-    [example] = [block for block in blocks(README) if "business.price" in block]
+    [example] = [block for block in blocks(README) if "Business is" in block]
     answer = json.loads(shell(example.replace("http://127.0.0.1:8080", demo.url), KEY=demo.agent.key))
     [shown] = map(json.loads, blocks(README, "json"))
     assert {name: answer[name] for name in shown if name != "claims"} | {"claims": shown["claims"]} == shown
@@ -50,9 +51,12 @@ def test_the_readmes_first_check(demo):
 def test_the_readme_with_ones_own_prices(tmp_path):
     _, _, load, check = blocks(README)
     (tmp_path / "prices.csv").write_text(blocks(README, "csv")[0])
+    (tmp_path / "chats.jsonl").write_text(blocks(README, "jsonl")[0])
     # The test has the binary already, and starts the server itself.
     commands = [line for line in load.splitlines() if not line.startswith(("cargo install", "claims-register serve"))]
-    key = shell("\n".join([*commands, "echo $KEY"]).replace("a password of hers", PASSWORD), tmp_path).split()[-1]
+    printed = shell("\n".join([*commands, "echo $KEY"]).replace("a password of hers", PASSWORD), tmp_path)
+    assert "“£25” does not agree with Pro plan, per seat (£29.00 per month)." in printed
+    key = printed.split()[-1]
     with serve(tmp_path, until="Listening on .*\n") as greeting:
         url = greeting.split()[2]
         answer = json.loads(shell(check.replace("http://127.0.0.1:8080", url), KEY=key))

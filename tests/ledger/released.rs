@@ -28,6 +28,7 @@ async fn opens_verifies_and_serves(release: &str, database: &Database) {
         Engine::Postgres => database.execute(&read("register.sql")).await,
     }
     let kept: Value = serde_json::from_str(&read("answers.json")).unwrap();
+    assert_says(&database.run(&["verify"]), "The ledger is whole");
     let flags = ["--listen", "127.0.0.1:0", "--database", &database.url, "--secret", SECRET];
     let server = claims_register::harness::InProcess::start(&flags, text(&kept["now"])).await.unwrap();
 

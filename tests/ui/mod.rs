@@ -8,6 +8,7 @@ on_both_databases!(App:
     a_form_keeps_what_was_typed,
     a_stale_form_shows_what_changed,
     a_trial_stays_out_of_the_ledger,
+    a_figure_is_explained_and_an_untied_one_can_be_mended,
     no_page_changes_anything_or_runs_a_users_text,
     a_post_from_another_site_is_refused,
     signing_in_returns_to_this_site_only,
@@ -91,6 +92,29 @@ async fn a_stale_form_shows_what_changed(app: &App) {
         );
     }
     assert_has(&app.look_at("pro").await, json!({"display": "£39.00", "state": "overdue"}));
+}
+
+async fn a_figure_is_explained_and_an_untied_one_can_be_mended(app: &App) {
+    app.person("admin@example.com", "admin").await;
+    let mut admin = Browser::signed_in(app.url(), "admin@example.com").await;
+    app.claim("pro", pounds("29"), json!({"statement": "Pro plan"})).await;
+    let tried = admin.submit("/ui/try", &[("message", "Café: 2 seats are £58."), ("buyer", "How much is Pro?")]).await;
+    assert_says(&tried.text, r#"Café: 2 seats are <mark class="good">£58</mark>."#);
+    assert_says(&tried.text, "is worked out: 2 × £29.00.");
+
+    let message = json!({"action": {"message": "<i>Premium</i> is £29."}});
+    let id = app.agent.check(message.clone()).await["check_id"].clone();
+    assert_says(&admin.page(&format!("/ui/checks/{}", text(&id))).await, "is not tied to anything in the register");
+    let report = admin.page("/ui/report").await;
+    assert_says(&report, "/ui/alias?claim=pro");
+    assert!(!report.contains("<i>"));
+    assert_says(&admin.page("/ui/new-claim?value=%C2%A329").await, r#"value="£29""#);
+    for _ in 0..2 {
+        admin.submit("/ui/alias", &[("claim", "pro"), ("aliases", "Premium")]).await.expect(303);
+    }
+    assert_has(&app.look_at("pro").await, json!({"aliases": ["Premium"], "version": 2}));
+    assert_eq!(app.agent.check(message).await["allowed"], true);
+    admin.submit("/ui/alias", &[("claim", "pro"), ("aliases", "The £29 plan")]).await.expect(422);
 }
 
 async fn a_trial_stays_out_of_the_ledger(app: &App) {

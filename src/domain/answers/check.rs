@@ -6,12 +6,12 @@ use utoipa::ToSchema;
 use super::card::Card;
 use super::claim::{Audience, CitedClaim};
 use super::explain;
+use super::reading::{self, FigureAnswer, TermAnswer};
 use crate::domain::ledger::entry::Entry;
 use crate::domain::records::check::{Check, CheckText};
 use crate::domain::records::escalation::Escalation;
-use crate::domain::records::verdict::{GapCode, JudgedFigure, Next, RefusalCode};
-use crate::domain::types::amount::Amount;
-use crate::domain::types::currency::Currency;
+use crate::domain::records::snapshot::Snapshot;
+use crate::domain::records::verdict::{GapCode, Next, RefusalCode};
 use crate::domain::types::ids::{CHECK_PREFIX, numbered_id};
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::time::Time;
@@ -35,24 +35,13 @@ pub struct Answer {
     pub say: Option<&'static str>,
     pub claims: Vec<CitedClaim>,
     pub figures: Vec<FigureAnswer>,
+    pub terms: Vec<TermAnswer>,
     pub refusals: Vec<Refusal>,
     pub not_evaluated: Vec<NotEvaluated>,
     /// Present when the action has a `focus` or `recommends`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cards: Option<Vec<Card>>,
     pub ledger: LedgerPlace,
-}
-
-#[derive(Clone, Debug, Serialize, ToSchema)]
-#[schema(as = Figure)]
-pub struct FigureAnswer {
-    /// Null once erased.
-    #[schema(examples("£29"))]
-    pub text: Option<String>,
-    pub amount: Amount,
-    /// Null for a shared sign such as `$`, unless a backing claim settles it.
-    pub currency: Option<Currency>,
-    pub backed_by: Vec<ClaimKey>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -72,7 +61,7 @@ pub struct NotEvaluated {
     pub detail: String,
 }
 
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct LedgerPlace {
     pub seq: u64,
     pub hash: String,
@@ -94,11 +83,10 @@ impl Answer {
         ledger: LedgerPlace,
     ) -> Self {
         let verdict = &check.verdict;
-        let figure = |weighed: &JudgedFigure| FigureAnswer {
-            text: texts.and_then(|texts| texts.figure(weighed.index)).map(str::to_owned),
-            amount: weighed.amount,
-            currency: weighed.currency,
-            backed_by: weighed.backed_by.clone(),
+        let cited = if check.asked.infers { check.asked.cited_keys() } else { Vec::new() };
+        let claim = |claim: &Snapshot| CitedClaim {
+            cited: !check.asked.infers || cited.contains(&&claim.key),
+            ..claim.shown_to(audience, at)
         };
         let refusals = verdict.refusals.iter().enumerate().map(|(index, refusal)| Refusal {
             code: refusal.code,
@@ -114,7 +102,7 @@ impl Answer {
         let gaps = verdict.not_evaluated.iter().map(|gap| NotEvaluated {
             code: gap.code,
             key: gap.key.clone(),
-            detail: explain::gap(gap, texts),
+            detail: explain::gap(gap, check, texts),
         });
         Self {
             check_id: numbered_id(CHECK_PREFIX, ledger.seq),
@@ -124,8 +112,9 @@ impl Answer {
             send_by: verdict.send_by,
             next: verdict.next(),
             say: (verdict.next() == Next::Escalate).then_some(HOLDING_LINE),
-            claims: verdict.claims.iter().map(|claim| claim.shown_to(audience, at)).collect(),
-            figures: verdict.figures.iter().map(figure).collect(),
+            claims: verdict.claims.iter().map(claim).collect(),
+            figures: reading::figures(check, texts, audience),
+            terms: reading::terms(check, texts),
             refusals: refusals.collect(),
             not_evaluated: gaps.collect(),
             cards: (check.asked.focuses || check.asked.recommends).then(|| cards(check, at)),

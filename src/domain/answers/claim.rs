@@ -62,6 +62,8 @@ pub struct ClaimView {
     pub expires_at: Option<Time>,
     pub subject: Option<Label>,
     pub tags: Vec<Label>,
+    /// Other names that a message may call it by.
+    pub aliases: Vec<Label>,
     /// Null for agents.
     pub evidence_url: Option<WebUrl>,
     pub state: ClaimState,
@@ -112,6 +114,7 @@ impl ClaimView {
             expires_at: claim.expires_at,
             subject: claim.subject.clone(),
             tags: claim.tags.clone(),
+            aliases: claim.aliases.clone(),
             evidence_url: claim.evidence_url.clone().filter(|_| staff),
             state,
             reasons,
@@ -147,6 +150,8 @@ pub struct CitedClaim {
     pub age: Option<String>,
     /// It may be mentioned only together with its age.
     pub must_state_age: bool,
+    /// In the answer to a check: whether the agent cited it. If not, the register found it.
+    pub cited: bool,
 }
 
 impl Snapshot {
@@ -166,6 +171,7 @@ impl Snapshot {
             due_at: self.due_at,
             age: self.last_checked_at.map(|at| at.relative_to(now)),
             must_state_age: self.must_state_age,
+            cited: false,
         }
     }
 }

@@ -5,9 +5,11 @@
 use crate::domain::claim::state::Reason;
 use crate::domain::records::check::{Check, CheckText, Whose};
 use crate::domain::records::snapshot::Snapshot;
+use crate::domain::records::ties::Tie;
 use crate::domain::records::verdict::{GapCode, RefusalCode, Remark};
 use crate::domain::rules::backing::Arithmetic;
 use crate::domain::rules::{CURRENT, Rules, VERSIONS};
+use crate::domain::types::figure::Figure;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::prose::excerpt;
 use crate::domain::types::time::Time;
@@ -42,6 +44,18 @@ pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Chec
         RefusalCode::RetiredClaim => format!(
             "`{key}` has been retired. Search the register for what replaces it; if nothing does, do not quote it."
         ),
+        RefusalCode::ValueMismatch if refusal.term.is_some() => {
+            let about =
+                refusal.term.and_then(|index| check.asked.terms.get(index)).map_or(0, |term| term.tie.about.len());
+            let others = if about > 1 { " If you meant another, name it." } else { "" };
+            format!(
+                "The message says {}, but `{key}` is {value}. Say that, or leave it out.{others}",
+                term(refusal.term, texts)
+            )
+        }
+        RefusalCode::UnbackedFigure if refusal.term.is_some() => {
+            format!("No claim backs a discount of {}. Do not offer it.", term(refusal.term, texts))
+        }
         RefusalCode::ValueMismatch => {
             let quoted = texts.zip(refusal.index).and_then(|(texts, index)| texts.quoted.get(index)?.as_deref());
             let said = quoted.map_or("another value".into(), |quoted| format!("\"{}\"", excerpt(quoted)));
@@ -72,6 +86,52 @@ pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Chec
     }
 }
 
+fn term(index: Option<usize>, texts: Option<&CheckText>) -> String {
+    texts
+        .zip(index)
+        .and_then(|(texts, index)| texts.term(index))
+        .map_or("something else".into(), |written| format!("\"{}\"", excerpt(written)))
+}
+
+/// For a figure that its own words tie to claims, or that is in a plain message.
+fn unbacked_by_ties(written: &str, figure: &Figure, tie: Option<&Tie>, check: &Check) -> String {
+    let about = tie.map_or(&[][..], |tie| &tie.about);
+    let usable: Vec<&Snapshot> =
+        about.iter().filter_map(|key| check.verdict.claim(key)).filter(|claim| claim.is_usable()).collect();
+    let is_for_another_period = |claim: &&&Snapshot| {
+        claim.value.price().is_some_and(|price| rules_of(check).states(figure, price.amount, price.currency))
+    };
+    if let Some((claim, said)) = usable.iter().find(is_for_another_period).zip(figure.per) {
+        return format!(
+            "\"{written}\" is given per {said}, but `{}` is {}. Correct the period.",
+            claim.key, claim.value
+        );
+    }
+    let values = usable.iter().map(|claim| {
+        format!("{} (`{}`) is {}", excerpt(&claim.statement), claim.key, excerpt(&claim.value.to_string()))
+    });
+    let values = values.collect::<Vec<_>>().join("; ");
+    let sums = "If it is a total or a difference, say so, and give its quantities and parts in the message.";
+    match about.len() {
+        0 => format!(
+            "\"{written}\" is tied to no claim and follows from no other figure. Name the product beside it, as the register does, or leave it out. {sums} If it is from the buyer's own order or account, send that in `context` as a `record`."
+        ),
+        count if usable.len() < count => {
+            let keys: Vec<String> = about.iter().take(3).map(|key| format!("`{key}`")).collect();
+            format!(
+                "\"{written}\" is the value of none of the {count} claims that it could be about, such as {}. Look the price up again, and name the variant by its options or SKU. {sums}",
+                keys.join(", ")
+            )
+        }
+        _ if tie.is_some_and(|tie| tie.as_price) => {
+            format!("\"{written}\" is not the price: {values}. Use that, and mend any total that follows from it.")
+        }
+        _ => format!(
+            "\"{written}\" does not follow from the register, where {values}. Work it out again from that, and give its quantities and parts in the message."
+        ),
+    }
+}
+
 fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> String {
     const OPTIONS_SHOWN: usize = 8;
     let Some((index, figure)) = index.and_then(|index| Some((index, check.asked.figures.get(index)?))) else {
@@ -82,6 +142,10 @@ fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> S
     let written = texts
         .and_then(|texts| texts.figure(index))
         .map_or_else(|| format!("{} {}", rules.likely_amount(figure), figure.unit), excerpt);
+    let tie = check.asked.ties.get(index);
+    if check.asked.infers || tie.is_some_and(|tie| tie.clear) {
+        return unbacked_by_ties(&written, figure, tie, check);
+    }
     let arithmetic = Arithmetic::of(rules, &check.asked, &check.verdict.claims);
     let for_another_period = arithmetic.sums.iter().find(|sum| rules.states(figure, sum.amount, sum.currency));
     if let Some((sum, said)) = for_another_period.zip(figure.per)
@@ -110,9 +174,25 @@ fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> S
         + " Correct it, cite the claim it comes from (with `quantity`, `less` or `plus` for a total), or list it in `other_figures` if it is the buyer's or a third party's."
 }
 
-pub fn gap(gap: &Remark<GapCode>, texts: Option<&CheckText>) -> String {
+pub fn gap(gap: &Remark<GapCode>, check: &Check, texts: Option<&CheckText>) -> String {
     let key = gap.key.as_deref().unwrap_or("");
+    let written = || {
+        let figure = texts.zip(gap.index).and_then(|(texts, index)| texts.figure(index));
+        figure
+            .or(texts.zip(gap.term).and_then(|(texts, index)| texts.term(index)))
+            .map_or("A figure".into(), |written| format!("\"{}\"", excerpt(written)))
+    };
     match gap.code {
+        GapCode::NoClaims if check.asked.infers => {
+            "The message uses no claim, so nothing was compared with the register.".into()
+        }
+        GapCode::RecordFigure => {
+            format!("{} is from the buyer's records, and was not compared with the register.", written())
+        }
+        GapCode::BuyerFigure => format!("{} is the buyer's own figure, and was not checked.", written()),
+        GapCode::Wording if check.asked.infers || !check.asked.terms.is_empty() => {
+            "Only the message's figures and terms were compared, not the rest of its wording.".into()
+        }
         GapCode::NoClaims => "No claim was cited, so nothing was compared with the register.".into(),
         GapCode::UnknownClaim => format!("`{key}` is not in the register."),
         GapCode::RetiredClaim => format!("`{key}` has been retired."),
@@ -132,6 +212,7 @@ pub fn gap(gap: &Remark<GapCode>, texts: Option<&CheckText>) -> String {
                 match other.whose {
                     Whose::Buyer => "the buyer's",
                     Whose::ThirdParty => "a third party's",
+                    Whose::Record => "a record's",
                 }
             ),
             None => "A figure was declared as someone else's and was not checked.".into(),

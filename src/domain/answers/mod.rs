@@ -6,6 +6,8 @@ pub mod claim;
 pub mod event;
 pub mod evidence;
 pub mod explain;
+pub mod for_people;
 pub mod people;
+pub mod reading;
 pub mod source;
 pub mod webhook;

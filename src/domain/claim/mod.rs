@@ -41,6 +41,8 @@ pub struct Claim {
     pub subject: Option<Label>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<Label>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Label>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence_url: Option<WebUrl>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -91,6 +93,7 @@ impl Claim {
             expires_at: None,
             subject: None,
             tags: Vec::new(),
+            aliases: Vec::new(),
             evidence_url: None,
             disputes: Vec::new(),
             retired_at: None,
@@ -128,7 +131,7 @@ impl Claim {
     pub fn differs_from(&self, other: &Self) -> bool {
         fn content(claim: &Claim) -> impl PartialEq + '_ {
             let Claim { statement, value, owner, review_interval, commit_within, expires_at, .. } = claim;
-            let Claim { subject, tags, evidence_url, disputes, retired_at, .. } = claim;
+            let Claim { subject, tags, aliases, evidence_url, disputes, retired_at, .. } = claim;
             (
                 statement,
                 value,
@@ -138,6 +141,7 @@ impl Claim {
                 expires_at,
                 subject,
                 tags,
+                aliases,
                 evidence_url,
                 disputes,
                 retired_at,

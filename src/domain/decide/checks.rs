@@ -10,6 +10,7 @@ use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::ledger::state::State;
 use crate::domain::limits;
 use crate::domain::records::check::{Check, CheckText, ParsedCheck};
+use crate::domain::records::ties::{Basis, Origin, Says, Term};
 use crate::domain::records::verdict::Verdict;
 use crate::domain::rules::{CURRENT, Rules};
 use crate::domain::types::rejection::{Fault, Rejection};
@@ -25,6 +26,9 @@ pub struct Checking {
     pub retry_fingerprint: Option<String>,
     /// Of the agent and `action.id`, or of the agent and the whole request.
     pub action_fingerprint: String,
+    /// Set if the message was only read quickly, by the names as they were at this entry.
+    pub first_look: Option<u64>,
+    pub origins: Vec<Origin>,
 }
 
 pub fn evaluate(
@@ -37,7 +41,7 @@ pub fn evaluate(
     let facts = state.facts(asked, texts.action.grant.as_deref())?;
     let findings = rules.findings(asked, texts, &facts);
     let verdict = rules.judge(asked, &findings, &facts, now);
-    Ok(Check { rules: rules.version, asked: asked.clone(), findings, verdict, attempt_of: None })
+    Ok(Check { rules: rules.version, asked: asked.clone(), findings, verdict, attempt_of: None, origins: Vec::new() })
 }
 
 impl Command for Checking {
@@ -58,6 +62,18 @@ impl Command for Checking {
 
     fn decide(&self, cx: &Context) -> Decided {
         let mut check = evaluate(CURRENT, cx.state, &self.asked, &self.texts, cx.now)?;
+        if self
+            .first_look
+            .is_some_and(|names_seq| names_seq < cx.state.claims_seq || needs_a_closer_look(&check, &self.texts))
+        {
+            return Ok(Decision::LookAgain);
+        }
+        check.origins = self
+            .origins
+            .iter()
+            .filter(|origin| check.verdict.unbacked().any(|index| index == origin.figure))
+            .cloned()
+            .collect();
         let mut first_seen = Vec::new();
         if let Some(fingerprint) = &self.retry_fingerprint {
             match cx
@@ -91,7 +107,7 @@ impl Command for Checking {
     }
 }
 
-/// Whether a retry may be given the first answer: no cited claim or grant has changed or run out since.
+/// Whether a retry may be given the first answer: no claim or grant that it used has changed or run out since.
 pub fn still_holds(first: &Verdict, now: &Verdict) -> bool {
     let standing = |verdict: &Verdict| {
         verdict
@@ -101,4 +117,13 @@ pub fn still_holds(first: &Verdict, now: &Verdict) -> bool {
             .collect::<Vec<_>>()
     };
     first.refusals == now.refusals && standing(first) == standing(now)
+}
+
+/// Whether a search for workings or for origins could add anything.
+pub fn needs_a_closer_look(Check { asked, verdict, .. }: &Check, texts: &CheckText) -> bool {
+    let is_open = |basis| matches!(basis, None | Some(Basis::Buyer | Basis::Declared));
+    let is_percent = |term: &Term| matches!(term.says, Says::Percent { .. });
+    let has_sums = verdict.figures.iter().any(|figure| is_open(figure.basis))
+        || asked.terms.iter().zip(&verdict.terms).any(|(term, judged)| is_percent(term) && is_open(judged.basis));
+    verdict.unbacked().next().is_some() || (has_sums && (asked.infers || texts.context_sha256.is_some()))
 }

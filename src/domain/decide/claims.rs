@@ -1,5 +1,6 @@
 //! What people do to claims.
 
+use super::keeping::aliases;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -43,6 +44,9 @@ pub struct NewClaim {
     pub subject: Option<Label>,
     #[serde(default)]
     pub tags: Vec<Label>,
+    /// Up to 20 other names that a message may call it by.
+    #[serde(default)]
+    pub aliases: Vec<Label>,
     pub evidence_url: Option<WebUrl>,
 }
 
@@ -82,6 +86,9 @@ pub struct ClaimPatch {
     #[serde(deserialize_with = "present")]
     #[schema(value_type = Option<Vec<Label>>)]
     pub tags: Option<Option<Vec<Label>>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Vec<Label>>)]
+    pub aliases: Option<Option<Vec<Label>>>,
     #[serde(deserialize_with = "present")]
     #[schema(value_type = Option<WebUrl>)]
     pub evidence_url: Option<Option<WebUrl>>,
@@ -131,6 +138,7 @@ impl Command for NewClaim {
             expires_at: self.expires_at,
             subject: self.subject.clone(),
             tags: tags(&self.tags)?,
+            aliases: aliases(&self.aliases)?,
             evidence_url: self.evidence_url.clone(),
             ..Claim::new(self.key.clone(), self.statement.clone(), self.value.clone(), self.review_interval)
         };
@@ -182,6 +190,9 @@ impl Command for PatchClaim {
         if let Some(new) = &patch.tags {
             claim.tags = tags(new.as_deref().unwrap_or(&[]))?;
         }
+        if let Some(new) = &patch.aliases {
+            claim.aliases = aliases(new.as_deref().unwrap_or(&[]))?;
+        }
         let new_value = patch.value.as_ref().is_some_and(|value| claim.set_value(value));
         if claim.owner != old.owner {
             claim.void_check();
@@ -196,7 +207,7 @@ impl Command for PatchClaim {
         if claim == old {
             return Ok(Decision::Nothing);
         }
-        if new_value || claim.statement != old.statement {
+        if new_value || claim.statement != old.statement || claim.aliases != old.aliases {
             statement_fits(&claim)?;
         }
         limits_fit(&claim)?;

@@ -1,5 +1,6 @@
 //! What a row of a price list does to its claim. Importing is not confirming.
 
+use super::keeping::aliases;
 use super::keeping::{finished, limits_fit, may_keep, overwrite, tags, welcome};
 use super::{Command, Context, Decided, Decision, record};
 use crate::domain::claim::Claim;
@@ -29,6 +30,7 @@ pub struct ImportRow {
     pub expires_at: Option<Option<Time>>,
     pub subject: Option<Label>,
     pub tags: Option<Vec<Label>>,
+    pub aliases: Option<Vec<Label>>,
     pub evidence_url: Option<WebUrl>,
     /// The shop's own timestamp. Only a source keeps it.
     pub source_time: Option<Time>,
@@ -73,6 +75,9 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
     claim.owner = row.owner.clone().or(claim.owner);
     if let Some(given) = &row.tags {
         claim.tags = tags(given).map_err(at("tags"))?;
+    }
+    if let Some(given) = &row.aliases {
+        claim.aliases = aliases(given).map_err(at("aliases"))?;
     }
     claim.set_value(&row.value);
 

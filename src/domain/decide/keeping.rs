@@ -98,11 +98,11 @@ pub fn backdate(cx: &Context, claim: &mut Claim, checked: Time) -> Result<(), Re
 }
 
 pub fn statement_fits(claim: &Claim) -> Result<(), Rejection> {
-    if !repeats_its_amount(&claim.statement, &claim.value) {
-        return Ok(());
-    }
+    let mut labels =
+        [("statement", &*claim.statement)].into_iter().chain(claim.aliases.iter().map(|alias| ("aliases", &**alias)));
+    let Some((field, _)) = labels.find(|(_, label)| repeats_its_amount(label, &claim.value)) else { return Ok(()) };
     let detail = "leave the amount out. It is a label, and would go on telling the price after the value changed.";
-    Err(Rejection::new(Fault::Invalid, "statement_repeats_value", detail).about("statement"))
+    Err(Rejection::new(Fault::Invalid, "statement_repeats_value", detail).about(field))
 }
 
 pub fn limits_fit(claim: &Claim) -> Result<(), Rejection> {
@@ -117,13 +117,17 @@ pub(super) fn commit_limit_fits(commit_within: Option<Interval>, review_interval
 }
 
 pub fn tags(given: &[Label]) -> Result<Vec<Label>, Rejection> {
-    if given.len() > limits::TAGS {
-        return Err(Rejection::over_limit("tags", limits::TAGS, "tags"));
+    distinct("tags", given, limits::TAGS)
+}
+
+pub fn aliases(given: &[Label]) -> Result<Vec<Label>, Rejection> {
+    distinct("aliases", given, limits::ALIASES)
+}
+
+fn distinct(field: &str, given: &[Label], most: usize) -> Result<Vec<Label>, Rejection> {
+    if given.len() > most {
+        return Err(Rejection::over_limit(field, most, field));
     }
-    Ok(given
-        .iter()
-        .enumerate()
-        .filter(|(index, tag)| !given[..*index].contains(tag))
-        .map(|(_, tag)| tag.clone())
-        .collect())
+    let firsts = given.iter().enumerate().filter(|(index, label)| !given[..*index].contains(label));
+    Ok(firsts.map(|(_, label)| label.clone()).collect())
 }

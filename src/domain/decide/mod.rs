@@ -64,6 +64,8 @@ pub enum Decision {
     Record(Box<Draft>),
     /// Things are already as asked.
     Nothing,
+    /// The message must be read more closely, or by newer names, before it can be judged.
+    LookAgain,
     /// A retry of the check at `seq`, and the verdict that it would get now.
     Repeat {
         seq: u64,

@@ -18,6 +18,9 @@ pub fn apply(state: &mut State, entry: &Entry, personal: Option<&Personal>) -> R
     change.people.iter().for_each(|person| state.people.revise(&stamp, person.clone()));
     change.sources.iter().for_each(|source| state.sources.revise(&stamp, source.clone()));
     change.claims.iter().for_each(|claim| state.claims.edit().revise(&stamp, claim.clone()));
+    if !change.claims.is_empty() {
+        state.claims_seq = entry.seq;
+    }
     put(&mut state.keys, &change.keys, None);
     put(&mut state.webhooks, &change.webhooks, None);
     put(state.escalations.edit(), &change.escalations, None);

@@ -65,6 +65,8 @@ pub struct State {
     pub is_erased: PartialMap<u64, bool>,
     pub erasable: PartialMap<Whom, Erasable>,
     pub last_checkpoint_at: Option<Time>,
+    /// The last entry that changed a claim.
+    pub claims_seq: u64,
 }
 
 impl State {
@@ -107,11 +109,7 @@ impl State {
 
     /// What the rules may know for this check. `grant` is the id that its action names.
     pub fn facts<'a>(&'a self, asked: &'a ParsedCheck, grant: Option<&str>) -> Result<Facts<'a>, NotLoaded> {
-        let claims = asked.keys().into_iter().map(|key| Ok((key, self.resolved(key)?)));
-        Ok(Facts {
-            claims: claims.collect::<Result<_, _>>()?,
-            grant: grant.map_or(Ok(None), |id| self.grants.get(id))?,
-        })
+        Facts::gather(asked, grant.map_or(Ok(None), |id| self.grants.get(id))?, |key| self.resolved(key))
     }
 
     pub fn open_escalation(&self, key: &ClaimKey) -> Result<Option<&Escalation>, NotLoaded> {

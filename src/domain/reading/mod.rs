@@ -1,15 +1,44 @@
-//! Finds the money figures and percentages in a text, in time linear in its length.
+//! Reads a message, in time linear in its length. Replay never runs this, so it can improve with every release.
 //!
-//! `plain` strips markup, `tokens` splits what is left, and `scan` looks around each number for one of the `units`.
+//! | Step | Files |
+//! |---|---|
+//! | Text to tokens | `plain`, `latex`, `tokens`, `words`, `cues`, `text`, `layout` |
+//! | Figures | `scan`, `number`, `units`, `cldr`, `period`, `unsigned`, `roles` |
+//! | Terms | `terms`, `stock` |
+//! | What each is about | `names`, `mentions`, `options`, `ties` |
+//! | The turns before | `conversation`, `topic`, `records` |
+//! | How one follows from others | `quantities`, `workings` |
+//! | All of it | `message`, `check` |
 
 pub mod check;
+mod cldr;
+pub mod conversation;
+mod cues;
+mod latex;
+mod layout;
+mod mentions;
+mod message;
+pub mod names;
 mod number;
+mod options;
+pub mod origins;
 mod period;
 mod plain;
+mod quantities;
 pub mod quote;
+mod records;
+mod roles;
 mod scan;
+mod stock;
+mod terms;
+mod text;
+mod ties;
 mod tokens;
+mod topic;
 mod units;
+mod unsigned;
+mod words;
+pub mod workings;
 
 use std::ops::Range;
 
@@ -24,15 +53,19 @@ pub struct Found {
     pub figure: Figure,
     /// Where it stands in the original text.
     pub span: Range<usize>,
+    tokens: Range<usize>,
+    /// As in `Unit`.
+    codes: &'static str,
 }
 
 pub fn scan(text: &str) -> Vec<Found> {
     let plain = plain::Plain::of(text);
-    let tokens = tokens::split(&plain.text);
-    let mut found = scan::figures(&tokens);
-    for each in &mut found {
-        each.span = plain.original(&each.span);
-    }
+    figures(&plain, &tokens::split(&plain.text))
+}
+
+fn figures(plain: &plain::Plain, tokens: &[tokens::Token]) -> Vec<Found> {
+    let mut found = scan::figures(tokens);
+    found.iter_mut().for_each(|each| each.span = plain.original(&each.span));
     found
 }
 
@@ -47,7 +80,8 @@ pub fn leading_number(text: &str) -> Option<(Figure, &str)> {
 /// The currency that a sign, code or word names by itself: `£`, `usd`, `euros`.
 pub fn denomination_named(text: &str) -> Option<Denomination> {
     let tokens = tokens::split(text);
-    let unit = units::starting(&tokens).filter(|(unit, length)| *length == tokens.len() && !unit.minor);
+    let unit = units::starting(&tokens)
+        .filter(|(unit, length)| *length == tokens.len() && !unit.minor && unit.form != units::Form::DoubtfulWord);
     unit.map(|(unit, _)| unit.denomination).filter(|denomination| *denomination != Denomination::Percent)
 }
 

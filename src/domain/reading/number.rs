@@ -70,7 +70,11 @@ fn salvaged(numeral: &str, after_unit: bool) -> &str {
 fn scaled(number: Number, tokens: &[Token], after_unit: bool) -> Number {
     let Some(next) = tokens.get(number.length).filter(|next| next.gap != Gap::Line) else { return number };
     let has_unit = || after_unit || units::starting(&tokens[number.length + 1..]).is_some();
+    // `15 k€`.
+    let is_part_of_unit = tokens.get(number.length + 1).is_some_and(|sign| sign.touches_previous() && sign.is("€ £ $"));
     let abbreviated = || match next.text {
+        "k" | "K" if is_part_of_unit => Some(1_000),
+        "m" | "M" if is_part_of_unit => Some(1_000_000),
         "k" | "K" if next.touches_previous() => Some(1_000),
         "m" | "M" | "MM" if next.touches_previous() => Some(1_000_000),
         "b" | "B" if next.touches_previous() => Some(1_000_000_000),

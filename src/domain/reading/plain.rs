@@ -1,5 +1,6 @@
-//! The text as a reader sees it: no tags, entities, Markdown emphasis or invisible characters, and ASCII digits.
+//! The text as a reader sees it: no tags, entities, Markdown emphasis, LaTeX or invisible characters, and ASCII digits.
 
+use super::latex::Latex;
 use std::ops::Range;
 
 /// Beyond this a `<` or a link is taken as text, which keeps the pass linear.
@@ -18,10 +19,16 @@ const ZEROS: &[u32] = &[
     0x16AC0, 0x16B50, 0x1D7CE, 0x1D7D8, 0x1D7E2, 0x1D7EC, 0x1D7F6, 0x1E140, 0x1E2F0, 0x1E4F0, 0x1E950, 0x1FBF0,
 ];
 
+// White space that stands for the HTML which gives a text its shape.
+pub const CELL: char = '\u{b}';
+pub const ROW_END: char = '\u{c}';
+pub const LIST_ITEM: char = '\u{85}';
+
 pub struct Plain {
     pub text: String,
     /// In order, covering all of `text`.
     pieces: Vec<Piece>,
+    tildes: Vec<usize>,
 }
 
 /// A stretch that was copied as it stood, or one character that stands for something else.
@@ -33,10 +40,11 @@ struct Piece {
 
 impl Plain {
     pub fn of(original: &str) -> Self {
-        let mut plain = Self { text: String::with_capacity(original.len()), pieces: Vec::new() };
+        let mut plain = Self { text: String::with_capacity(original.len()), pieces: Vec::new(), tildes: Vec::new() };
         let mut at = 0;
         // A link that had to be kept as text is not searched again from each `http` inside it.
         let mut links_from = 0;
+        let mut latex = Latex::default();
         while let Some(c) = original[at..].chars().next() {
             let rest = &original[at..];
             if let ordinary @ 1.. = ordinary_length(rest.as_bytes()) {
@@ -48,6 +56,7 @@ impl Plain {
             let markup = match c {
                 '<' => tag(rest, after_digit),
                 '&' => entity(rest),
+                '\\' | '$' | '{' | '}' => latex.markup(rest),
                 'h' if at >= links_from && (rest.starts_with("https://") || rest.starts_with("http://")) => {
                     let length =
                         rest.find(|c: char| c.is_whitespace() || "\"'<>()[]|".contains(c)).unwrap_or(rest.len());
@@ -56,6 +65,10 @@ impl Plain {
                 }
                 // In `2*£10` and `£10*2` the star multiplies.
                 '*' if after_digit && rest[1..].starts_with(|c: char| c.is_ascii_digit()) => None,
+                '~' if !rest.starts_with("~~") && !original[..at].ends_with('~') => {
+                    plain.tildes.push(plain.text.len());
+                    Some((1, None))
+                }
                 _ if u8::try_from(c).is_ok_and(is_emphasis) => Some((1, None)),
                 _ => None,
             };
@@ -76,6 +89,11 @@ impl Plain {
         self.text.push_str(shown);
     }
 
+    /// Whether a `~`, which is otherwise taken for Markdown, stood just before this byte.
+    pub fn follows_tilde(&self, byte: usize) -> bool {
+        self.tildes.binary_search(&byte).is_ok()
+    }
+
     pub fn original(&self, span: &Range<usize>) -> Range<usize> {
         let origin_of = |byte: usize| {
             let piece = &self.pieces[self.pieces.partition_point(|piece| piece.start <= byte) - 1];
@@ -86,16 +104,16 @@ impl Plain {
     }
 }
 
-/// Markdown's marks, and its escape.
+/// Markdown's marks.
 fn is_emphasis(byte: u8) -> bool {
-    matches!(byte, b'*' | b'_' | b'`' | b'~' | b'\\')
+    matches!(byte, b'*' | b'_' | b'`' | b'~')
 }
 
 /// The bytes at the start that are ASCII and cannot begin any markup.
 fn ordinary_length(text: &[u8]) -> usize {
     let is_special = |at: &usize| match text[*at] {
         b'h' => text.get(at + 1) == Some(&b't'),
-        byte => matches!(byte, b'<' | b'&' | 0x80..) || is_emphasis(byte),
+        byte => matches!(byte, b'<' | b'&' | b'$' | b'{' | b'}' | b'\\' | 0x80..) || is_emphasis(byte),
     };
     (0..text.len()).find(is_special).unwrap_or(text.len())
 }
@@ -128,7 +146,12 @@ fn tag(text: &str, after_digit: bool) -> Option<(usize, Option<char>)> {
             Some('^')
         }
         true => None,
-        false => Some('\n'),
+        false => Some(match (name.to_ascii_lowercase().as_str(), text.starts_with("</")) {
+            ("td" | "th", false) => CELL,
+            ("tr" | "table", _) => ROW_END,
+            ("li", false) => LIST_ITEM,
+            _ => '\n',
+        }),
     };
     Some((end + 1, shown))
 }

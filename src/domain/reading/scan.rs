@@ -78,7 +78,7 @@ impl Scanner<'_> {
             figure.per = per.filter(|_| figure.is_money());
             figure.doubtful = self.is_doubtful(each);
             let span = self.tokens[each.tokens.start].span.start..self.tokens[each.tokens.end - 1].span.end;
-            self.found.push(Found { figure, span });
+            self.found.push(Found { figure, span, tokens: each.tokens.clone(), codes: each.unit.codes });
         }
         self.free = high.tokens.end;
         self.free
@@ -98,6 +98,7 @@ impl Scanner<'_> {
         // `$29 CAD`, `$10 dollars`. Another currency's code makes the figure that currency.
         if let Some((second, length)) = self.unit_at(end)
             && !second.minor
+            && second.form != Form::DoubtfulWord
             && second.denomination != Denomination::Percent
             && !self.leads_next_number(end, second, length)
             && (second.form == Form::Code || CURRENT.overlap(unit.denomination, second.denomination))
@@ -127,7 +128,8 @@ impl Scanner<'_> {
         let runs_on = tokens.get(end).is_some_and(|next| next.touches_previous() && next.kind == Kind::Numeral);
         let not_money = self.leads_next_number(unit_at, unit, length)
             || (first.kind == Kind::Word && (part_of_a_name || runs_on))
-            || (number.in_words && (unit.form == Form::Doubtful || first.text.len() == 1))
+            || (unit.form == Form::DoubtfulWord && first.text.len() <= 5 && counts_things(self.tokens, end))
+            || (number.in_words && (unit.is_doubtful() || first.text.len() == 1))
             || (first.text == "p" && !self.is_pence(at, unit_at))
             || (first.is("pound pounds") && length == 1 && self.is_weight(at, end))
             || (first.text == "Ft" && is_at(tokens, end, "high tall long wide deep"))
@@ -152,11 +154,11 @@ impl Scanner<'_> {
         else {
             return false;
         };
-        if unit.form == Form::Word {
+        if matches!(unit.form, Form::Word | Form::DoubtfulWord) {
             return false;
         }
         let after_next = next + number::starting(&self.tokens[next..], true).map_or(1, |number| number.length);
-        let counts_things = self.counts_things(after_next);
+        let counts_things = counts_things(self.tokens, after_next);
         let has_its_own = self.unit_at(after_next).is_some_and(|(own, _)| own.form == unit.form || own.minor);
         match (self.tokens[at].touches_previous(), numeral.touches_previous()) {
             (true, true) => numeral.text.len() != 2,
@@ -164,11 +166,6 @@ impl Scanner<'_> {
             (false, true) => true,
             (false, false) => !has_its_own && (self.tokens[at].kind == Kind::Sign || !counts_things),
         }
-    }
-
-    fn counts_things(&self, at: usize) -> bool {
-        let counted = |next: &Token| (next.kind == Kind::Word && !next.is(AFTER_A_PRICE)) || next.text == "%";
-        self.tokens.get(at).is_some_and(|next| next.gap != Gap::Line && counted(next))
     }
 
     /// `99p`, but not `1080p` or `5p.m.`.
@@ -192,18 +189,25 @@ impl Scanner<'_> {
     }
 
     fn is_doubtful(&self, priced: &Priced) -> bool {
-        if priced.unit.form != Form::Doubtful {
+        let Range { start, end } = priced.tokens;
+        // `The CAD 2024 files`.
+        let is_a_year = |number: u64| (1990..2050).contains(&number) && number != 2000 && !priced.number.price_like;
+        let dates_something = priced.unit.form == Form::Code
+            && priced.unit_leads
+            && priced.number.readings.point.count().is_some_and(is_a_year)
+            && counts_things(self.tokens, end);
+        if !priced.unit.is_doubtful() && !dates_something {
             return false;
         }
-        let Range { start, end } = priced.tokens;
+        let is_tight = priced.number.price_like && self.tokens[start + 1..end].iter().all(Token::touches_previous);
         let whole_text = start == 0 && self.tokens[end..].iter().all(|token| token.text == ".");
         let is_code = self.tokens[if priced.unit_leads { start } else { end - 1 }].text.parse::<Denomination>().is_ok();
         let after_price_word = self.words_before(start, 3).any(|word| word.is(PRICE_WORDS));
         let firm = match (is_code, priced.unit_leads) {
-            (true, true) => priced.number.price_like || (after_price_word && !self.counts_things(end)),
-            (true, false) => priced.number.price_like || !self.counts_things(end),
-            (false, true) => after_price_word && !self.counts_things(end),
-            (false, false) => whole_text || (after_price_word && !self.counts_things(end)),
+            (true, true) => priced.number.price_like || (after_price_word && !counts_things(self.tokens, end)),
+            (true, false) => priced.number.price_like || !counts_things(self.tokens, end),
+            (false, true) => (is_tight || after_price_word) && !counts_things(self.tokens, end),
+            (false, false) => whole_text || (after_price_word && !counts_things(self.tokens, end)),
         };
         !firm
     }
@@ -222,7 +226,9 @@ impl Scanner<'_> {
         let ends_there = self.tokens.get(after).is_none_or(|next| next.is(". ! ?"));
         let implied = (cents.in_words || first.text.len() == 2)
             && self.unit_at(after).is_none()
-            && (ends_there || first.touches_previous() || (at == end && cents.in_words && !self.counts_things(after)));
+            && (ends_there
+                || first.touches_previous()
+                || (at == end && cents.in_words && !counts_things(self.tokens, after)));
         let amount = cents.readings.point;
         if (named.is_some() || implied)
             && amount.count().is_some_and(|count| count < 100)
@@ -256,9 +262,11 @@ impl Scanner<'_> {
         let number = number::starting(&self.tokens[link + 1..], true).filter(|number| !number.in_words)?;
         let end = link + 1 + number.length;
         let tight = self.tokens[link].touches_previous() && self.tokens[link + 1].touches_previous();
-        let has_its_own = self.unit_at(end).is_some_and(|(unit, _)| unit.form != Form::Doubtful);
+        let has_its_own = self.unit_at(end).is_some_and(|(unit, _)| !unit.is_doubtful());
         let low_number = scaled_like(low.number, number);
-        if has_its_own || (!tight && (self.counts_things(end) || number.readings.point <= low_number.readings.point)) {
+        if has_its_own
+            || (!tight && (counts_things(self.tokens, end) || number.readings.point <= low_number.readings.point))
+        {
             return None;
         }
         low.number = low_number;
@@ -283,4 +291,10 @@ impl Scanner<'_> {
 fn scaled_like(low: Number, high: Number) -> Number {
     let readings = low.readings.map(|amount| amount.times(high.scale));
     if low.scale == 1 && readings.point < high.readings.point { Number { readings, ..low } } else { low }
+}
+
+/// Whether the token here is what the number before it counts.
+pub fn counts_things(tokens: &[Token], at: usize) -> bool {
+    let counted = |next: &Token| (next.kind == Kind::Word && !next.is(AFTER_A_PRICE)) || next.text == "%";
+    tokens.get(at).is_some_and(|next| next.gap != Gap::Line && counted(next))
 }

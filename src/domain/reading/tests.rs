@@ -60,6 +60,15 @@ fn money_in_every_form() {
         ("£29 per month, billed annually", "29 GBP/month"),
         ("The annual price is £290", "290 GBP/year"),
         ("It weighs little and costs 5 pounds", "5 GBP"),
+        ("15 k€ or 2 M€", "15000 EUR, 2000000 EUR"),
+        ("45 dólares, 4500 Rupien, 12 долларов или 30 ユーロ", "45 dollar, 4500 rupee, 12 dollar, 30 EUR"),
+        ("40 Canadian dollars, 9 livres sterling", "40 CAD, 9 GBP"),
+        ("That is R273.00.", "273 ZAR"),
+        ("It costs 45 soles, and has 2 soles for grip", "45 PEN"),
+        (r"\(450 \text{ USD}\), \pounds 451 or \$1{,}452", "450 USD, 451 GBP, 1452 dollar"),
+        (r"So $3 \times 4 = 12$ seats at $\$5$", "5 dollar"),
+        (r"$3 \times 4 = $12", "3 dollar, 12 dollar"),
+        ("The CAD 2024 files, and our CAD 2000 deposit", "2000 CAD"),
     ] {
         assert_eq!(read(text), expected, "{text}");
     }
@@ -88,8 +97,7 @@ fn sales_talk_without_money_is_left_alone() {
         .filter(|sentence| scan(sentence).iter().any(|found| found.figure.is_money() && !found.figure.doubtful))
         .collect();
     assert_eq!(sentences.len(), 200);
-    // Nothing tells this from `Our CAD 2000 deposit`, and a missed figure is the worse mistake.
-    assert_eq!(flagged, [&"Our CAD 2026 plug-in is in beta."]);
+    assert!(flagged.is_empty(), "{flagged:?}");
 }
 
 #[test]

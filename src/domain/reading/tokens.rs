@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::plain::{CELL, LIST_ITEM, ROW_END};
 use crate::domain::types::numeral::separates_groups;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +58,11 @@ pub fn split(text: &str) -> Vec<Token<'_>> {
     while let Some(c) = text[at..].chars().next() {
         let rest = &text[at..];
         if c.is_whitespace() {
-            gap = if c == '\n' || c == '\t' || gap == Gap::Line { Gap::Line } else { Gap::Space };
+            gap = if matches!(c, '\n' | '\t' | CELL | ROW_END | LIST_ITEM) || gap == Gap::Line {
+                Gap::Line
+            } else {
+                Gap::Space
+            };
             at += c.len_utf8();
             continue;
         }

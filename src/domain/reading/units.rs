@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
+use super::cldr;
 use super::tokens::{Gap, Kind, Token};
 use crate::domain::types::currency::Currency;
 use crate::domain::types::denomination::Denomination;
@@ -22,6 +23,8 @@ pub enum Form {
     Word,
     /// `ALL`, `KM`, `won`: also means something else, so it needs more evidence.
     Doubtful,
+    /// `soles`, `libras`: likewise, and after only.
+    DoubtfulWord,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -32,9 +35,22 @@ pub struct Unit {
     pub minor: bool,
     /// `MUSD` is a million dollars.
     pub scale: u64,
+    /// The currencies that a doubtful one may mean, with commas between them.
+    pub codes: &'static str,
 }
 
-// Each table reads `DENOMINATION spelling spelling …`, with `;` between denominations.
+impl Unit {
+    pub fn new(denomination: Denomination, form: Form) -> Self {
+        Self { denomination, form, minor: false, scale: 1, codes: "" }
+    }
+
+    pub fn is_doubtful(&self) -> bool {
+        matches!(self.form, Form::Doubtful | Form::DoubtfulWord)
+    }
+}
+
+// These tables have what CLDR lacks or leaves doubtful: slang, abbreviations, minor units and the likeliest meaning.
+// Each reads `DENOMINATION spelling spelling …`, with `;` between denominations.
 // Spellings hold no spaces: `us dollars` is looked up as `usdollars`.
 
 /// In any letter case.
@@ -74,39 +90,40 @@ struct Tables {
 fn entries(table: &'static str, form: Form, minor: bool) -> impl Iterator<Item = (String, Unit)> {
     table.split(';').flat_map(move |row| {
         let mut words = row.split_whitespace();
-        let unit = words.next().and_then(|name| name.parse().ok()).map(|denomination| Unit {
-            denomination,
-            form,
-            minor,
-            scale: 1,
-        });
+        let unit = words
+            .next()
+            .and_then(|name| name.parse().ok())
+            .map(|denomination| Unit { minor, ..Unit::new(denomination, form) });
         words.filter_map(move |spelling| Some((spelling.to_owned(), unit?)))
     })
 }
 
 static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     let plurals = entries(WORDS, Form::Word, false).filter(|(word, _)| word.is_ascii() && word.len() > 3);
-    let any_case = (plurals.map(|(word, unit)| (word + "s", unit)))
+    let any_case = (cldr::entries(false).chain(plurals.map(|(word, unit)| (word + "s", unit))))
         .chain(entries(SIGNS, Form::Sign, false))
         .chain(entries(ANY_CASE_CODES, Form::Code, false))
         .chain(entries(WORDS, Form::Word, false))
         .chain(entries(MINOR_WORDS, Form::Word, true));
-    let exact = entries(EXACT_SIGNS, Form::Sign, false)
+    let any_case: HashMap<_, _> = any_case.collect();
+    let is_firm_anyway =
+        |spelling: &str| any_case.get(&spelling.to_lowercase()).is_some_and(|unit| !unit.is_doubtful());
+    let exact = (cldr::entries(true).filter(|(spelling, _)| !is_firm_anyway(spelling) && coded(spelling).is_none()))
+        .chain(entries(EXACT_SIGNS, Form::Sign, false))
         .chain(entries(EXACT_WORDS, Form::Word, false))
         .chain(entries("GBP p GBp", Form::Word, true))
         .chain(entries(DOUBTFUL, Form::Doubtful, false));
-    Tables { exact: exact.collect(), any_case: any_case.collect() }
+
+    let mut exact: HashMap<_, _> = exact.collect();
+    // The peso's own sign is on few keyboards.
+    exact.entry("P".into()).and_modify(|unit| unit.codes = "BWP,PHP");
+    Tables { exact, any_case }
 });
 
 /// `GBP`, `CAD$` or `MUSD`.
 fn coded(spelling: &str) -> Option<Unit> {
     let unit = |code: &str, form, scale| {
-        Currency::from_code(code).map(|currency| Unit {
-            denomination: Denomination::One(currency),
-            form,
-            minor: false,
-            scale,
-        })
+        Currency::from_code(code).map(|currency| Unit { scale, ..Unit::new(Denomination::One(currency), form) })
     };
     if let Some(code) = spelling.strip_suffix('$').or_else(|| spelling.strip_prefix('$')) {
         return unit(&code.to_ascii_uppercase(), Form::Sign, 1);
@@ -121,7 +138,7 @@ fn coded(spelling: &str) -> Option<Unit> {
 }
 
 fn spelled(tokens: &[Token]) -> Option<Unit> {
-    const LONGEST_BYTES: usize = 24;
+    const LONGEST_BYTES: usize = 48;
     let broken = tokens.iter().any(|token| token.kind == Kind::Numeral)
         || tokens[1..].iter().any(|token| token.gap == Gap::Line);
     if broken || tokens.iter().map(|token| token.text.len()).sum::<usize>() > LONGEST_BYTES {
@@ -150,7 +167,7 @@ fn spelled(tokens: &[Token]) -> Option<Unit> {
             && tokens.iter().any(|token| coded(token.text).is_some_and(|code| code.form == Form::Code));
         (touching || code_apart).then_some(unit)
     };
-    exact().or_else(any_case).or_else(code)
+    exact().or_else(|| any_case().filter(|unit| !unit.is_doubtful())).or_else(code).or_else(any_case)
 }
 
 /// The longest unit that these tokens start with, and its length.
@@ -160,7 +177,7 @@ pub fn starting(tokens: &[Token]) -> Option<(Unit, usize)> {
 
 /// The longest unit that these tokens end with and that may stand before a number, and its length.
 pub fn ending(tokens: &[Token]) -> Option<(Unit, usize)> {
-    let leads = |unit: &Unit| unit.form != Form::Word;
+    let leads = |unit: &Unit| !matches!(unit.form, Form::Word | Form::DoubtfulWord);
     (1..=LONGEST.min(tokens.len()))
         .rev()
         .find_map(|length| Some((spelled(&tokens[tokens.len() - length..]).filter(leads)?, length)))

@@ -1,5 +1,8 @@
 //! A check as the ledger keeps it: what was asked with the words taken out, and the words apart.
 
+use super::working::Working;
+use crate::domain::records::ties::{Cause, Origin, Term, Tie};
+use foldhash::HashSet;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
@@ -22,9 +25,12 @@ pub struct Check {
     /// The first refused attempt at the same action, if this is a later one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attempt_of: Option<u64>,
+    /// For the figures that were refused as unbacked, where more is known than that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub origins: Vec<Origin>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ParsedCheck {
     pub intent: Intent,
     pub has_message: bool,
@@ -47,6 +53,14 @@ pub struct ParsedCheck {
     pub recommends: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub refresh_failed: Vec<ClaimKey>,
+    /// The register looked for claims beyond the cited ones.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub infers: bool,
+    /// One for each of `figures`, until no more could be tied.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ties: Vec<Tie>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub terms: Vec<Term>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,6 +89,12 @@ pub struct CheckText {
     /// One for each refusal, as it was worded at the time.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<String>,
+    /// As `spans`, for `ParsedCheck::terms`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub term_spans: Vec<(usize, usize)>,
+    /// Of the `context` as compact JSON. The conversation itself is not kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context_sha256: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -111,6 +131,15 @@ pub struct Declaration {
     pub whose: Whose,
 }
 
+impl Check {
+    /// `None` unless this figure was refused as unbacked.
+    pub fn origin(&self, figure: usize) -> Option<Origin> {
+        let unknown = || Origin { figure, cause: Cause::Unknown, key: None, until: None, owner: None };
+        let known = || self.origins.iter().find(|origin| origin.figure == figure).cloned();
+        self.verdict.unbacked().any(|index| index == figure).then(|| known().unwrap_or_else(unknown))
+    }
+}
+
 impl CheckText {
     pub fn text(&self) -> &str {
         self.action.message.as_deref().unwrap_or(&self.action.description)
@@ -118,6 +147,10 @@ impl CheckText {
 
     pub fn figure(&self, index: usize) -> Option<&str> {
         self.spans.get(index).and_then(|(start, end)| self.text().get(*start..*end))
+    }
+
+    pub fn term(&self, index: usize) -> Option<&str> {
+        self.term_spans.get(index).and_then(|(start, end)| self.text().get(*start..*end))
     }
 }
 
@@ -131,7 +164,7 @@ impl ParsedCheck {
     }
 
     /// Each key once, in the order cited.
-    pub fn keys(&self) -> Vec<&ClaimKey> {
+    pub fn cited_keys(&self) -> Vec<&ClaimKey> {
         let mut keys = Vec::with_capacity(self.citations.len());
         for key in
             self.citations.iter().flat_map(|cited| [&cited.key].into_iter().chain(&cited.less).chain(&cited.plus))
@@ -141,6 +174,27 @@ impl ParsedCheck {
             }
         }
         keys
+    }
+
+    /// The others that its figures and terms are tied to or worked out from, each once.
+    pub fn found_keys(&self) -> Vec<&ClaimKey> {
+        if !self.infers {
+            return Vec::new();
+        }
+        let mut seen: HashSet<&ClaimKey> = self.cited_keys().into_iter().collect();
+        let ties = self.ties.iter().chain(self.terms.iter().map(|term| &term.tie));
+        ties.flat_map(|tie| tie.about.iter().chain(tie.working.iter().flat_map(Working::keys)))
+            .filter(|key| seen.insert(key))
+            .collect()
+    }
+
+    pub fn keys(&self) -> Vec<&ClaimKey> {
+        [self.cited_keys(), self.found_keys()].concat()
+    }
+
+    /// The claims that this figure is tied to.
+    pub fn about(&self, figure: usize) -> &[ClaimKey] {
+        self.ties.get(figure).map_or(&[], |tie| &tie.about)
     }
 }
 
@@ -178,5 +232,5 @@ string_enum! {
 }
 
 string_enum! {
-    Whose { Buyer = "buyer", ThirdParty = "third_party" }
+    Whose { Buyer = "buyer", ThirdParty = "third_party", Record = "record" }
 }

@@ -8,6 +8,8 @@ pub mod people;
 pub mod revisit;
 pub mod snapshot;
 pub mod source;
+pub mod ties;
 pub mod verdict;
 pub mod watch;
 pub mod webhook;
+pub mod working;

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::snapshot::Snapshot;
+use super::ties::Basis;
+use super::working::Working;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::ClaimKey;
@@ -57,6 +59,8 @@ string_enum! {
         Percentage = "percentage",
         NoMessage = "no_message",
         Wording = "wording",
+        RecordFigure = "record_figure",
+        BuyerFigure = "buyer_figure",
     }
 }
 
@@ -69,15 +73,27 @@ pub struct Remark<Code> {
     /// Of the citation, figure or declaration in question.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub index: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub term: Option<usize>,
 }
 
-/// A money figure of the text, as the cited claims settle it.
+/// A money figure of the text, as the claims settle it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JudgedFigure {
     pub index: usize,
     pub amount: Amount,
     pub currency: Option<Currency>,
     pub backed_by: Vec<ClaimKey>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub working: Option<Working>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct JudgedTerm {
+    pub backed_by: Vec<ClaimKey>,
+    pub basis: Option<Basis>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,6 +102,9 @@ pub struct Verdict {
     pub send_by: Option<Time>,
     pub claims: Vec<Snapshot>,
     pub figures: Vec<JudgedFigure>,
+    /// One for each that was asked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub terms: Vec<JudgedTerm>,
     pub refusals: Vec<Remark<RefusalCode>>,
     pub not_evaluated: Vec<Remark<GapCode>>,
 }
@@ -93,6 +112,14 @@ pub struct Verdict {
 impl Verdict {
     pub fn next(&self) -> Next {
         self.refusals.iter().map(|refusal| refusal.code.next()).min().unwrap_or(Next::Send)
+    }
+
+    /// The indexes of the figures that were refused as unbacked.
+    pub fn unbacked(&self) -> impl Iterator<Item = usize> {
+        self.refusals
+            .iter()
+            .filter(|refusal| refusal.code == RefusalCode::UnbackedFigure)
+            .filter_map(|refusal| refusal.index)
     }
 
     pub fn claim(&self, key: &ClaimKey) -> Option<&Snapshot> {

@@ -1,7 +1,7 @@
 //! What a figure, a sign and a period mean under these rules.
 
 use super::Rules;
-use crate::domain::claim::value::Value;
+use crate::domain::claim::value::{Money, Value};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::denomination::{Denomination, Family};
@@ -75,6 +75,17 @@ impl Rules {
     /// Whether two written figures say the same, whatever the period.
     pub fn agree(&self, figure: &Figure, other: &Figure) -> bool {
         self.overlap(figure.unit, other.unit) && figure.reads_as(self.likely_amount(other), self.custom(other.unit))
+    }
+
+    /// Whether the figure is one that a text claim has, and for no other period.
+    pub fn repeats(&self, figure: &Figure, own: &Figure) -> bool {
+        self.agree(figure, own) && !Period::contradicts(figure.per, own.per)
+    }
+
+    /// Whether the figure is this price, and for no other period.
+    pub fn is_price(&self, figure: &Figure, price: &Money) -> bool {
+        self.states(figure, price.amount, price.currency)
+            && !Period::contradicts(figure.per, price.per.as_deref().and_then(|per| self.period_in(per)))
     }
 
     /// The period in a claim's `per` (`month`, `seat per month`). A lone letter there may be a metre.

@@ -12,7 +12,11 @@ impl Rules {
         };
         let cited_subject = |named: &Option<String>| {
             let named = named.as_deref()?.trim();
-            let subjects = facts.claims.iter().filter_map(|(_, resolved)| resolved.as_ref()?.claim.subject.as_ref());
+            let subjects = facts
+                .claims
+                .iter()
+                .chain(&facts.found)
+                .filter_map(|(_, resolved)| resolved.as_ref()?.claim.subject.as_ref());
             subjects
                 .filter(|subject| subject.eq_ignore_ascii_case(named))
                 .max_by_key(|subject| ***subject == *named)

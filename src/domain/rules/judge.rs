@@ -1,22 +1,19 @@
 //! The decision: a pure function of the rules, the check, the facts and the time.
 
+use super::tied::Tied;
 use std::borrow::Cow;
 
-use super::backing::Arithmetic;
 use super::{Facts, Rules};
-use crate::domain::claim::state::{ClaimState, Purpose};
+use crate::domain::claim::state::{ClaimState, Purpose, ResolvedClaim};
 use crate::domain::claim::value::{Stock, Value};
 use crate::domain::records::check::{Findings, ParsedCheck};
 use crate::domain::records::snapshot::Snapshot;
-use crate::domain::records::verdict::{GapCode, JudgedFigure, RefusalCode, Remark, Verdict};
-use crate::domain::types::denomination::Denomination;
-use crate::domain::types::figure::Figure;
+use crate::domain::records::verdict::{GapCode, RefusalCode, Remark, Verdict};
 use crate::domain::types::names::ClaimKey;
-use crate::domain::types::period::Period;
 use crate::domain::types::time::Time;
 
-fn remark<Code>(code: Code, key: Option<&ClaimKey>, index: Option<usize>) -> Remark<Code> {
-    Remark { code, key: key.cloned(), index }
+pub(super) fn remark<Code>(code: Code, key: Option<&ClaimKey>, index: Option<usize>) -> Remark<Code> {
+    Remark { code, key: key.cloned(), index, term: None }
 }
 
 impl Rules {
@@ -31,7 +28,7 @@ impl Rules {
             gaps: Vec::new(),
             send_by: now + self.send_within,
         };
-        let claims = judge.cited_claims();
+        let mut claims = judge.cited_claims();
         let every_claim_usable = judge.refusals.is_empty();
         // From here on only usable claims are looked at, so no answer can depend on a withheld value.
         let usable: Cow<[Snapshot]> = match every_claim_usable {
@@ -42,35 +39,41 @@ impl Rules {
         judge.quotes(&usable);
         judge.stock(&usable);
         judge.ages(&usable);
-        judge.recommendation(&usable);
-        let figures = judge.figures(&usable, every_claim_usable);
-        judge.coverage();
+        let mut tied = Tied::new(self, asked, facts, now);
+        let before_figures = judge.refusals.len();
+        let figures = judge.figures(&usable, every_claim_usable, &mut tied);
+        let terms = judge.terms(&mut tied);
+        let found = judge.found_claims(tied.into_used());
+        judge.recommendation(usable.iter().chain(&found), before_figures);
+        judge.coverage(!found.is_empty());
         drop(usable);
+        claims.extend(found);
         let allowed = judge.refusals.is_empty();
         Verdict {
             allowed,
             send_by: allowed.then_some(judge.send_by),
             claims,
             figures,
+            terms,
             refusals: judge.refusals,
             not_evaluated: judge.gaps,
         }
     }
 }
 
-struct Judge<'a> {
-    asked: &'a ParsedCheck,
-    findings: &'a Findings,
-    rules: &'a Rules,
-    facts: &'a Facts<'a>,
-    now: Time,
-    refusals: Vec<Remark<RefusalCode>>,
-    gaps: Vec<Remark<GapCode>>,
-    send_by: Time,
+pub(super) struct Judge<'a> {
+    pub asked: &'a ParsedCheck,
+    pub findings: &'a Findings,
+    pub rules: &'a Rules,
+    pub facts: &'a Facts<'a>,
+    pub now: Time,
+    pub refusals: Vec<Remark<RefusalCode>>,
+    pub gaps: Vec<Remark<GapCode>>,
+    pub send_by: Time,
 }
 
 impl Judge<'_> {
-    fn refuse(&mut self, code: RefusalCode, key: Option<&ClaimKey>, index: Option<usize>) {
+    pub fn refuse(&mut self, code: RefusalCode, key: Option<&ClaimKey>, index: Option<usize>) {
         self.refusals.push(remark(code, key, index));
     }
 
@@ -88,21 +91,11 @@ impl Judge<'_> {
                 continue;
             };
             let claim = self.rules.snapshot(resolved, purpose, self.now);
+            self.admit(resolved, &claim);
             match claim.state() {
-                ClaimState::Retired => {
-                    self.refuse(RefusalCode::RetiredClaim, Some(key), None);
-                    self.gaps.push(remark(GapCode::RetiredClaim, Some(key), None));
-                    continue;
-                }
-                ClaimState::Disputed => self.refuse(RefusalCode::Disputed, Some(key), None),
-                ClaimState::Unowned => self.refuse(RefusalCode::Unowned, Some(key), None),
-                ClaimState::Overdue => self.refuse(RefusalCode::Overdue, Some(key), None),
-                ClaimState::Usable => self.runs_out(claim.due_at),
+                ClaimState::Retired => self.gaps.push(remark(GapCode::RetiredClaim, Some(key), None)),
+                _ => claims.push(claim),
             }
-            if purpose != Purpose::Mention || !self.asked.age_stated {
-                self.runs_out(self.rules.commit_by(resolved, purpose));
-            }
-            claims.push(claim);
         }
         claims
     }
@@ -151,71 +144,39 @@ impl Judge<'_> {
         }
     }
 
-    fn recommendation(&mut self, usable: &[Snapshot]) {
-        let backed = usable.iter().any(|claim| claim.subject.is_some() && claim.subject == self.findings.recommends);
-        if self.asked.recommends && !backed {
-            self.refuse(RefusalCode::UnbackedRecommendation, None, None);
+    /// Its refusal is listed at `place`, before those of the figures.
+    fn recommendation<'c>(&mut self, claims: impl Iterator<Item = &'c Snapshot>, place: usize) {
+        let mut subjects = claims.filter(|claim| claim.is_usable()).filter_map(|claim| claim.subject.as_ref());
+        if self.asked.recommends && !subjects.any(|subject| Some(subject) == self.findings.recommends.as_ref()) {
+            self.refusals.insert(place, remark(RefusalCode::UnbackedRecommendation, None, None));
         }
     }
 
-    fn figures(&mut self, usable: &[Snapshot], every_claim_usable: bool) -> Vec<JudgedFigure> {
-        let arithmetic = Arithmetic::of(self.rules, self.asked, usable);
-        self.gaps.extend(arithmetic.unworkable.iter().map(|key| remark(GapCode::Arithmetic, Some(key), None)));
-        let percentage_cited = usable.iter().any(|claim| self.rules.percentage(&claim.value).is_some());
-        let (mut weighed, mut unbacked, mut unweighed_percentage) = (Vec::new(), Vec::new(), None);
-        for (index, figure) in self.asked.figures.iter().enumerate() {
-            if figure.doubtful && !arithmetic.sums.iter().any(|sum| self.rules.admits(figure.unit, sum.currency)) {
-                continue;
-            }
-            let found = self.weigh(index, figure, usable, &arithmetic);
-            if found.backed_by.is_empty() && self.asked.declared.binary_search(&index).is_err() {
-                if figure.is_money() || percentage_cited {
-                    unbacked.push(index);
-                } else {
-                    unweighed_percentage.get_or_insert(index);
-                }
-            }
-            if figure.is_money() {
-                weighed.push(found);
-            }
-        }
-        // With a claim missing, a figure may well be right. Calling it unbacked would send the agent the wrong way.
-        for index in unbacked.into_iter().filter(|_| every_claim_usable).take(self.rules.unbacked_listed) {
-            self.refuse(RefusalCode::UnbackedFigure, None, Some(index));
-        }
-        self.gaps.extend((0..self.asked.declarations).map(|index| remark(GapCode::DeclaredFigure, None, Some(index))));
-        self.gaps.extend(unweighed_percentage.map(|index| remark(GapCode::Percentage, None, Some(index))));
-        weighed
+    /// A claim that was found and used counts as if it had been cited.
+    fn found_claims(&mut self, used: Vec<(&ResolvedClaim, Snapshot)>) -> Vec<Snapshot> {
+        used.iter().for_each(|(resolved, claim)| self.admit(resolved, claim));
+        let claims: Vec<Snapshot> = used.into_iter().map(|(_, claim)| claim).collect();
+        self.ages(&claims);
+        claims
     }
 
-    /// The first backing found settles the figure: a claim's own amount, then arithmetic, then a text value.
-    fn weigh(&self, index: usize, figure: &Figure, usable: &[Snapshot], arithmetic: &Arithmetic) -> JudgedFigure {
-        let mut weighed = JudgedFigure {
-            index,
-            amount: self.rules.likely_amount(figure),
-            currency: figure.unit.currency(),
-            backed_by: Vec::new(),
-        };
-        if let Some(sum) = arithmetic.sums.iter().find(|sum| sum.backs(figure)) {
-            let readings = figure.readings();
-            weighed.amount = if readings.point == sum.amount { readings.point } else { readings.comma };
-            weighed.currency = Some(sum.currency);
-            weighed.backed_by = sum.keys.iter().map(|key| (*key).clone()).collect();
-            return weighed;
+    /// Refuses a claim that is not usable, and notes when one that is runs out.
+    fn admit(&mut self, resolved: &ResolvedClaim, claim: &Snapshot) {
+        let (purpose, key) = (self.asked.purpose(), Some(&claim.key));
+        match claim.state() {
+            ClaimState::Retired => self.refuse(RefusalCode::RetiredClaim, key, None),
+            ClaimState::Disputed => self.refuse(RefusalCode::Disputed, key, None),
+            ClaimState::Unowned => self.refuse(RefusalCode::Unowned, key, None),
+            ClaimState::Overdue => self.refuse(RefusalCode::Overdue, key, None),
+            ClaimState::Usable => self.runs_out(claim.due_at),
         }
-        let states_it = |claim: &&Snapshot| {
-            let as_percentage = figure.unit == Denomination::Percent
-                && self.rules.percentage(&claim.value).is_some_and(|percent| figure.reads_as(percent, None));
-            let mut in_its_text = self.facts.claim(&claim.key).into_iter().flat_map(|stored| &stored.claim.figures);
-            as_percentage
-                || in_its_text.any(|own| self.rules.agree(figure, own) && !Period::contradicts(figure.per, own.per))
-        };
-        weighed.backed_by.extend(usable.iter().find(states_it).map(|claim| claim.key.clone()));
-        weighed
+        if purpose != Purpose::Mention || !self.asked.age_stated {
+            self.runs_out(self.rules.commit_by(resolved, purpose));
+        }
     }
 
-    fn coverage(&mut self) {
-        if self.asked.citations.is_empty() {
+    fn coverage(&mut self, found_any: bool) {
+        if self.asked.citations.is_empty() && !found_any {
             self.gaps.insert(0, remark(GapCode::NoClaims, None, None));
         }
         self.gaps.extend(self.asked.refresh_failed.iter().map(|key| remark(GapCode::RefreshFailed, Some(key), None)));

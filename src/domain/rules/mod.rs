@@ -4,13 +4,18 @@
 //! depends on is a field of `Rules`, and nothing here may read `limits`, the reader or a crate's own tables.
 
 pub mod backing;
+mod bases;
 mod escalations;
 mod figures;
 mod findings;
 mod judge;
 mod quote;
 mod state;
+mod terms;
+mod tied;
 mod v1;
+mod v2;
+pub mod working;
 
 use std::time::Duration;
 
@@ -19,9 +24,10 @@ use super::records::grant::Grant;
 use super::types::denomination::Family;
 use super::types::names::ClaimKey;
 use super::types::period::Period;
+use crate::domain::records::check::ParsedCheck;
 
 /// Every version that an entry may name, oldest first. A released one is never edited: add another.
-pub const VERSIONS: &[&Rules] = &[&v1::V1];
+pub const VERSIONS: &[&Rules] = &[&v1::V1, &v2::V2];
 
 /// The rules for new checks.
 pub const CURRENT: &Rules = VERSIONS[VERSIONS.len() - 1];
@@ -49,6 +55,12 @@ pub struct Rules {
     pub families: &'static [(Family, &'static str)],
     /// The `days` of a quoted `14 days`. `None` unless the text starts with a number.
     pub unit_in_quote: fn(&str) -> Option<&str>,
+    /// Whether a figure is held to what it is about. Without this, any cited claim backs any figure.
+    pub reads_ties: bool,
+    /// How many unusable claims one figure may escalate, or be corrected with.
+    pub claims_per_figure: usize,
+    /// How far off a figure may be after `about` or `roughly`.
+    pub rough_percent: u64,
 }
 
 impl Rules {
@@ -62,11 +74,23 @@ impl Rules {
 pub struct Facts<'a> {
     /// Each cited key once, in the order cited, with its claim if it has one.
     pub claims: Vec<(&'a ClaimKey, Option<ResolvedClaim>)>,
+    /// Likewise, those that the reader found.
+    pub found: Vec<(&'a ClaimKey, Option<ResolvedClaim>)>,
     /// The one that the action names.
     pub grant: Option<&'a Grant>,
 }
 
-impl Facts<'_> {
+impl<'a> Facts<'a> {
+    pub fn gather<E>(
+        asked: &'a ParsedCheck,
+        grant: Option<&'a Grant>,
+        resolve: impl Fn(&ClaimKey) -> Result<Option<ResolvedClaim>, E>,
+    ) -> Result<Self, E> {
+        let resolved =
+            |keys: Vec<&'a ClaimKey>| keys.into_iter().map(|key| Ok((key, resolve(key)?))).collect::<Result<_, E>>();
+        Ok(Self { claims: resolved(asked.cited_keys())?, found: resolved(asked.found_keys())?, grant })
+    }
+
     fn claim(&self, key: &ClaimKey) -> Option<&ResolvedClaim> {
         self.claims.iter().find(|(cited, _)| *cited == key)?.1.as_ref()
     }

@@ -53,6 +53,9 @@ pub const V1: Rules = Rules {
         (Family::Other, "XXX"),
     ],
     unit_in_quote,
+    reads_ties: false,
+    claims_per_figure: 0,
+    rough_percent: 0,
 };
 
 const GROUP_SEPARATORS: [char; 8] = ['.', ',', '\'', '’', ' ', '\u{a0}', '\u{202f}', '\u{2009}'];

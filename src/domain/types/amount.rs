@@ -28,6 +28,14 @@ impl Amount {
         self.0.checked_mul(factor.into().0).map(Self)
     }
 
+    pub fn over(self, divisor: Self) -> Option<Self> {
+        self.0.checked_div(divisor.0).map(Self)
+    }
+
+    pub fn distance_to(self, other: Self) -> Option<Self> {
+        self.0.checked_sub(other.0).map(|gap| Self(gap.abs()))
+    }
+
     pub fn plus(self, other: Self) -> Option<Self> {
         self.0.checked_add(other.0).map(Self)
     }

@@ -31,7 +31,7 @@ string_enum! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Denomination {
     One(Currency),
     Shared(Family),

@@ -9,7 +9,7 @@ use super::period::Period;
 use super::serde_text::is_default;
 
 /// A figure as the ledger keeps it: parsed, and without its text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Figure {
     /// Read with a decimal point, where both conventions fit.
     pub amount: Amount,
@@ -19,7 +19,7 @@ pub struct Figure {
     pub unit: Denomination,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub per: Option<Period>,
-    /// `TRY 3`, `5 KM`: money only if a cited claim is in that currency.
+    /// `TRY 3`, `5 KM`: money only if a cited claim is in that currency, or the reader finds more to go by.
     #[serde(default, skip_serializing_if = "is_default")]
     pub doubtful: bool,
 }
@@ -32,6 +32,16 @@ impl Figure {
 
     pub fn readings(&self) -> Readings {
         Readings { point: self.amount, comma: self.with_comma.unwrap_or(self.amount) }
+    }
+
+    /// Each amount that it could be.
+    pub fn amounts(&self) -> impl Iterator<Item = Amount> + use<> {
+        [self.amount].into_iter().chain(self.with_comma)
+    }
+
+    /// `12.5 GBP`, `30 dollar`. Stored rows hold this, so it may not change.
+    pub fn label(&self) -> String {
+        format!("{} {}", self.amount.without_trailing_zeros(), self.unit)
     }
 
     pub fn is_money(&self) -> bool {

@@ -6,15 +6,25 @@ use crate::import::layouts::header;
 use crate::import::{Notice, Options, Unreadable};
 
 pub fn read(text: &str, options: &Options) -> Result<Grid, Unreadable> {
+    read_by(text, |top| header::sense(top, options))
+}
+
+/// For a file whose header has a known column, and perhaps no other.
+pub fn read_with_column(text: &str, is_it: impl Fn(&str) -> bool) -> Result<Grid, Unreadable> {
+    read_by(text, |top| {
+        top.rows().find(|row| row.cells().any(|(_, cell)| is_it(cell.text))).map(|row| row.cells().count())
+    })
+}
+
+fn read_by<Sense: Ord + Default>(text: &str, sense: impl Fn(&Grid) -> Sense) -> Result<Grid, Unreadable> {
     // Excel takes a first line of `sep=;` as an instruction, and does not count it as a row.
     if let Some((first, rest)) = text.split_once('\n')
         && let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator] = first.trim_matches('"').as_bytes()
     {
         return split(rest, *separator, usize::MAX);
     }
-    let sense = |separator: &u8| {
-        split(text, *separator, limits::HEADER_SEARCH_ROWS).map_or((0, 0), |top| header::sense(&top, options))
-    };
+    let sense =
+        |separator: &u8| split(text, *separator, limits::HEADER_SEARCH_ROWS).map(|top| sense(&top)).unwrap_or_default();
     // Of equals the last wins.
     split(text, [b'|', b'\t', b';', b','].into_iter().max_by_key(sense).unwrap_or(b','), usize::MAX)
 }

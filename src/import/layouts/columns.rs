@@ -274,6 +274,7 @@ impl<'a> RowReader<'a, '_> {
         let expires_at = self.date(Field::ExpiresAt).map(Some);
         let subject = self.parsed(Field::Subject);
         let tags = self.text(Field::Tags).and_then(|text| self.noting(Field::Tags, cells::tags(text)));
+        let aliases = self.text(Field::Aliases).and_then(|text| self.noting(Field::Aliases, cells::tags(text)));
         // A shop's `link` column may hold anything, and is not worth refusing its prices for.
         let is_ours = self.table.header.name(Field::EvidenceUrl).to_lowercase().starts_with("evidence");
         let evidence_url = if is_ours {
@@ -294,6 +295,7 @@ impl<'a> RowReader<'a, '_> {
             expires_at,
             subject: subject.clone(),
             tags: tags.clone(),
+            aliases: aliases.clone(),
             evidence_url: evidence_url.clone(),
             source_time,
         }

@@ -18,7 +18,7 @@ string_enum! {
         InStock = "in_stock", Quantity = "quantity", Tracked = "tracked", Backorders = "backorders",
         Owner = "owner", LastChecked = "last_checked", ReviewInterval = "review_interval", CommitWithin = "commit_within",
         ExpiresAt = "expires_at", Subject = "subject", Tags = "tags", EvidenceUrl = "evidence_url", SourceTime = "source_time",
-        Ignored = "ignore",
+        Aliases = "aliases", Ignored = "ignore",
     }
 }
 
@@ -56,6 +56,7 @@ const NAMES: &[(Field, &str)] = &[
     (Field::ExpiresAt, "expiresat expires expiry validuntil expirationdate"),
     (Field::Subject, "subject"),
     (Field::Tags, "tags"),
+    (Field::Aliases, "aliases"),
     (Field::EvidenceUrl, "evidenceurl evidence link url"),
     (Field::SourceTime, "updatedat"),
     // What `GET /claims.csv` and `GET /claims` derive.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::openapi::{ObjectBuilder, OneOfBuilder, RefOr, Schema, Type};
+use utoipa::{IntoParams, PartialSchema, ToSchema};
 
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::check::Answer;
@@ -11,6 +12,7 @@ use crate::domain::answers::claim::Audience;
 use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::limits;
 use crate::domain::records::outcome::Sending;
+use crate::domain::records::ties::Cause;
 use crate::domain::records::verdict::RefusalCode;
 use crate::domain::request::{Action, Citation, OtherFigure};
 use crate::domain::types::ids::{CHECK_PREFIX, id_number};
@@ -37,7 +39,7 @@ pub struct CheckQuery {
     /// Exclusive.
     #[param(inline)]
     pub to: Option<Time>,
-    /// A key that the check cited.
+    /// A key that the check cited or used, or that a refused figure was tied to.
     #[param(inline)]
     pub claim: Option<ClaimKey>,
     pub agent: Option<String>,
@@ -53,6 +55,11 @@ pub struct CheckQuery {
     /// Refused for this reason.
     #[param(inline)]
     pub reason: Option<RefusalCode>,
+    /// Refused for a figure with this cause.
+    #[param(inline)]
+    pub cause: Option<Cause>,
+    /// Refused for this figure, which was tied to nothing. It is a `name` from the report's `untied`.
+    pub untied: Option<String>,
     /// Refused over this claim.
     #[param(inline)]
     pub refused_claim: Option<ClaimKey>,
@@ -78,6 +85,8 @@ impl CheckQuery {
             self.refused_claim.as_deref().map(Term::RefusedClaim),
             self.claim.as_deref().map(Term::Claim),
             self.refused_owner.as_deref().map(Term::RefusedOwner),
+            self.untied.as_deref().map(Term::Untied),
+            self.cause.map(Term::Cause),
             self.reason.map(Term::Reason),
         ];
         let outcome = self.outcome.map(|outcome| match outcome {
@@ -102,7 +111,7 @@ pub struct CheckRecord {
     #[serde(flatten)]
     pub answer: Answer,
     pub agent: String,
-    /// Null once erased.
+    #[schema(schema_with = recorded_action)]
     pub action: Option<Action>,
     pub citations: Vec<Citation>,
     pub other_figures: Vec<OtherFigure>,
@@ -114,9 +123,21 @@ pub struct CheckRecord {
     pub sent_message: Option<String>,
     pub altered: bool,
     pub erased: bool,
-    /// Where each of `figures` stands in the text, in bytes.
-    #[serde(skip)]
-    pub spans: Vec<(usize, usize)>,
+    /// The SHA-256 of the `context`, as compact JSON. Null if there was none, or once erased.
+    pub context_sha256: Option<String>,
+}
+
+/// A request may leave the description out. A record always has one, though it may be empty.
+fn recorded_action() -> RefOr<Schema> {
+    let mut action = Action::schema();
+    if let RefOr::T(Schema::Object(fields)) = &mut action {
+        fields.required.push("description".into());
+    }
+    OneOfBuilder::new()
+        .item(ObjectBuilder::new().schema_type(Type::Null))
+        .item(action)
+        .description(Some("Null once erased."))
+        .into()
 }
 
 impl CheckRecord {
@@ -136,12 +157,7 @@ impl CheckRecord {
             agent: entry.actor.name().to_owned(),
             citations: citations.collect(),
             grant: check.findings.grant,
-            spans: check
-                .verdict
-                .figures
-                .iter()
-                .filter_map(|figure| texts.as_ref()?.spans.get(figure.index).copied())
-                .collect(),
+            context_sha256: texts.as_ref().and_then(|texts| texts.context_sha256.clone()),
             outcome: outcome.as_ref().map(|outcome| outcome.outcome),
             outcome_at: outcome.as_ref().map(|outcome| outcome.at),
             altered: outcome.is_some_and(|outcome| outcome.is_altered()),

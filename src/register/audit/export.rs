@@ -17,7 +17,7 @@ use crate::register::paging::{Cursor, Limit};
 use crate::store::tables::{claims, ledger};
 
 const CLAIM_COLUMNS: &str = "key,statement,value,currency,per,owner,last_checked,review_interval,\
-    type,unit,quantity,commit_within,expires_at,subject,tags,evidence_url,state,due_at,checked_by,version\r\n";
+    type,unit,quantity,commit_within,expires_at,subject,tags,evidence_url,state,due_at,checked_by,version,aliases\r\n";
 const CHECK_COLUMNS: &str = "check_id,checked_at,agent,recipient,conversation,allowed,refusals,outcome,altered,erased,\
     claim,state,value,quoted,owner,version,last_checked_at,checked_by,description,message,sent_message,seq\r\n";
 
@@ -82,10 +82,11 @@ fn claim_row(claim: &ClaimView) -> Vec<String> {
         cell(claim.due_at),
         cell(claim.checked_by.as_ref()),
         claim.version.to_string(),
+        cells::tags_as_text(&claim.aliases),
     ]
 }
 
-/// One for each cited key, known or not. A check that cited nothing still has a row.
+/// One for each key that was cited, known or not, or found. A check with none still has a row.
 fn check_rows(record: &CheckRecord) -> Vec<Vec<String>> {
     let (answer, action) = (&record.answer, record.action.as_ref());
     let mut keys = Vec::new();
@@ -93,6 +94,7 @@ fn check_rows(record: &CheckRecord) -> Vec<Vec<String>> {
     {
         keys.extend(Some(Some(key)).filter(|key| !keys.contains(key)));
     }
+    keys.extend(answer.claims.iter().filter(|claim| !claim.cited).map(|claim| Some(&claim.key)));
     keys.extend(keys.is_empty().then_some(None));
     let refusals: Vec<&str> = answer.refusals.iter().map(|refusal| refusal.code.as_str()).collect();
     let row = |key| {

@@ -1,12 +1,11 @@
 //! What would have been stopped, in numbers.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::checks::period_fits;
+use super::tallies::{Objections, Refusals, Tallies, Tally};
 use crate::auth::permits::{Permit, may};
 use crate::domain::limits;
 use crate::domain::records::escalation::EscalationStatus;
@@ -16,7 +15,7 @@ use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
-use crate::store::tables::checks::{self, Group, Objection};
+use crate::store::tables::checks::{self, Group};
 use crate::store::tables::escalations;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -52,23 +51,12 @@ pub struct Report {
     pub actions_sent_anyway: u64,
     pub altered: u64,
     pub allowed_with_declared: u64,
-    /// These three count refused checks, the most first. A check with two reasons counts under each.
-    pub by_reason: Vec<Tally>,
-    pub by_claim: Vec<Tally>,
-    pub by_owner: Vec<Tally>,
+    #[serde(flatten)]
+    pub refusals: Refusals,
     pub by_agent: Vec<Tally>,
     /// In order. A day with no checks is left out.
     pub by_day: Vec<Tally>,
     pub escalations: EscalationTimes,
-}
-
-#[derive(Clone, Debug, Default, Serialize, ToSchema)]
-pub struct Tally {
-    /// The reason, key, owner, agent or date.
-    pub name: String,
-    pub checks: u64,
-    pub refused: u64,
-    pub sent_anyway: u64,
 }
 
 /// Of the escalations that were opened in the period.
@@ -89,28 +77,6 @@ pub fn time_zone(name: Option<&str>) -> Result<Tz, Rejection> {
         )
     };
     name.map_or(Ok(Tz::UTC), |name| name.trim().parse().map_err(|_| unknown(name)))
-}
-
-#[derive(Default)]
-struct Tallies(BTreeMap<String, Tally>);
-
-impl Tallies {
-    fn add(&mut self, names: impl IntoIterator<Item = String>, group: &Group) {
-        let refused = if group.objections.is_empty() { 0 } else { group.checks };
-        for name in names.into_iter().collect::<BTreeSet<_>>() {
-            let tally = self.0.entry(name.clone()).or_insert_with(|| Tally { name, ..Tally::default() });
-            tally.checks += group.checks;
-            tally.refused += refused;
-            tally.sent_anyway += if group.outcome == Some(Sending::Sent) { refused } else { 0 };
-        }
-    }
-
-    fn most_refused_first(self) -> Vec<Tally> {
-        let mut tallies: Vec<Tally> = self.0.into_values().collect();
-        tallies.sort_by_key(|tally| std::cmp::Reverse(tally.refused));
-        tallies.truncate(limits::PAGE_MAX);
-        tallies
-    }
 }
 
 impl Report {
@@ -139,22 +105,18 @@ impl Register {
         period_fits(Some(from), Some(to))?;
         let mut report = Report { from, to, escalations: self.escalation_times(from, to).await?, ..Report::default() };
         let Some(span) = checks::span(&mut self.db().await?, Some(from), Some(to)).await? else { return Ok(report) };
-        let [mut reasons, mut claims, mut owners, mut agents, mut days] = <[Tallies; 5]>::default();
+        let (mut why, [mut agents, mut days]) = (Objections::default(), <[Tallies; 2]>::default());
         checks::tally(&self.database, span, |group| {
             report.count(&group);
-            let objections = || group.objections.iter();
-            reasons.add(objections().map(|Objection(code, ..)| code.to_string()), &group);
-            claims.add(objections().filter_map(|Objection(_, key, _)| Some(key.as_ref()?.to_string())), &group);
-            owners.add(objections().filter_map(|Objection(.., owner)| Some(owner.as_ref()?.to_string())), &group);
+            why.add(&group);
             agents.add([group.agent.clone()], &group);
             days.add([group.quarter_hour.utc().with_timezone(&zone).date_naive().to_string()], &group);
         })
         .await?;
         (report.would_have_stopped, report.actions_sent_anyway) =
             checks::refused_actions(&mut self.db().await?, span).await?;
-        [report.by_reason, report.by_claim, report.by_owner, report.by_agent] =
-            [reasons, claims, owners, agents].map(Tallies::most_refused_first);
-        report.by_day = days.0.into_values().collect();
+        (report.refusals, report.by_agent) = (why.into(), agents.most_refused_first());
+        report.by_day = days.by_name();
         Ok(report)
     }
 

@@ -8,7 +8,7 @@ use crate::domain::claim::Claim;
 use crate::domain::claim::value::{ClaimValue, Value};
 use crate::domain::ledger::entry::EntryType;
 use crate::domain::types::actor::Actor;
-use crate::domain::types::names::{ClaimKey, Note};
+use crate::domain::types::names::{ClaimKey, Label, Note};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::error::Result;
@@ -41,11 +41,13 @@ pub struct FieldChange {
     pub to: Option<String>,
 }
 
-fn described(claim: &Claim) -> [(&'static str, Option<String>); 11] {
+fn described(claim: &Claim) -> [(&'static str, Option<String>); 12] {
     fn shown(field: &Option<impl ToString>) -> Option<String> {
         field.as_ref().map(ToString::to_string)
     }
-    let tags: Vec<&str> = claim.tags.iter().map(|tag| &**tag).collect();
+    let listed = |labels: &[Label]| {
+        Some(labels.iter().map(|label| &**label).collect::<Vec<_>>().join(", ")).filter(|all| !all.is_empty())
+    };
     [
         ("value", Some(claim.value.to_string())),
         ("statement", Some(claim.statement.to_string())),
@@ -54,7 +56,8 @@ fn described(claim: &Claim) -> [(&'static str, Option<String>); 11] {
         ("commit_within", claim.commit_within.map(|limit| limit.in_words())),
         ("expires_at", shown(&claim.expires_at)),
         ("subject", shown(&claim.subject)),
-        ("tags", Some(tags.join(", ")).filter(|tags| !tags.is_empty())),
+        ("tags", listed(&claim.tags)),
+        ("aliases", listed(&claim.aliases)),
         ("evidence_url", shown(&claim.evidence_url)),
         ("last_checked_at", shown(&claim.last_checked_at)),
         ("retired_at", shown(&claim.retired_at)),

@@ -6,12 +6,20 @@ use super::sql::sql;
 use crate::store::{Connection, Result, StoreError};
 
 /// For SQLite and for PostgreSQL. Only ever appended to.
-const SCRIPTS: [(&str, &str); 1] = [(
-    include_str!("../../../migrations/sqlite/0001_register.sql"),
-    include_str!("../../../migrations/postgres/0001_register.sql"),
-)];
+const SCRIPTS: [(&str, &str); 2] = [
+    (
+        include_str!("../../../migrations/sqlite/0001_register.sql"),
+        include_str!("../../../migrations/postgres/0001_register.sql"),
+    ),
+    (
+        include_str!("../../../migrations/sqlite/0002_claim_changes.sql"),
+        include_str!("../../../migrations/postgres/0002_claim_changes.sql"),
+    ),
+];
 
 pub const COUNT: usize = SCRIPTS.len();
+/// How many of the latest only add an index, so that a register without them can be verified and backed up as it is.
+pub const OPTIONAL: usize = 1;
 
 pub async fn pending(db: &mut Connection) -> Result<usize> {
     if !db.has_table("schema_versions").await? {

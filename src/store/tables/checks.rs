@@ -12,7 +12,7 @@ use crate::domain::types::time::Time;
 use crate::store::db::sql::{Sql, ints, one_of, sql};
 use crate::store::{Connection, Database, Result};
 
-pub use super::index::{Objection, Term};
+pub use super::index::{Objection, Term, Unbacked};
 
 /// The `seq`s of the first and the last check in a period.
 #[derive(Clone, Copy, Debug)]
@@ -138,6 +138,7 @@ pub async fn load(db: &mut Connection, seqs: &[u64]) -> Result<Vec<StoredCheck>>
 }
 
 /// Checks that are alike in everything that the report tells apart.
+#[derive(Default)]
 pub struct Group {
     /// Every time zone's days are made of whole quarters of an hour.
     pub quarter_hour: Time,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{head, index};
 use crate::domain::claim::Claim;
 use crate::domain::claim::state::{ClaimState, ResolvedClaim};
+use crate::domain::ledger::entry::EntryType;
 use crate::domain::ledger::table::Stamp;
 use crate::domain::limits;
 use crate::domain::types::names::{ClaimKey, Email, Name};
@@ -224,4 +225,38 @@ pub async fn search_subjects(
         resolved_claims.extend(db.all(sql!(SELECT_RESOLVED).then(from(None)).then(of_subject), resolved).await?);
     }
     Ok(resolved_claims)
+}
+
+/// The last entry that changed a claim.
+pub async fn last_change(db: &mut Connection) -> Result<u64> {
+    db.one(sql!("SELECT COALESCE(MAX(seq), 0) FROM claims_versions"), |row| row.count(0)).await
+}
+
+/// When the first claim was made.
+pub async fn first_change_at(db: &mut Connection) -> Result<Option<Time>> {
+    Ok(db.first(sql!("SELECT at FROM claims_versions ORDER BY seq LIMIT 1"), |row| row.time(0)).await?.flatten())
+}
+
+/// The claims as the next entries after `seq` left them, in order, and the last of those entries.
+pub async fn changed_after(db: &mut Connection, seq: u64, until: Time) -> Result<Option<(u64, Vec<Claim>)>> {
+    let page = "SELECT MAX(seq) FROM (SELECT seq, at FROM claims_versions WHERE seq > ? ORDER BY seq LIMIT ?) next WHERE at <= ?";
+    let Some(last) = db.one(sql!(page, seq, limits::ENTRY_CLAIMS, until), |row| row.get::<Option<i64>>(0)).await?
+    else {
+        return Ok(None);
+    };
+    let query = sql!("SELECT doc FROM claims_versions WHERE seq > ? AND seq <= ? ORDER BY seq", seq, last);
+    Ok(Some((last.unsigned_abs(), db.all(query, |row| row.json(0)).await?)))
+}
+
+/// These claims' latest versions up to a moment, each with when it was made. Newest first.
+pub async fn versions_until(db: &mut Connection, keys: &[&ClaimKey], until: Time) -> Result<Vec<(Time, Claim)>> {
+    // A confirmation repeats the version before it, and must not crowd an older price out.
+    let query = sql!(
+        "SELECT at, doc FROM claims_versions WHERE at <= ? AND type <> ? AND",
+        until,
+        EntryType::ClaimConfirmed.as_str()
+    );
+    let query =
+        query.then(one_of("id", texts(keys))).then(sql!("ORDER BY seq + 0 DESC LIMIT ?", limits::EARLIER_VALUES));
+    db.all(query, |row| Ok((Time(row.get(0)?), row.json(1)?))).await
 }

@@ -1,6 +1,10 @@
 //! The rows that make entries findable. The writer stores them, and `verify` derives them again.
 
 use crate::domain::ledger::entry::EntryType;
+use crate::domain::limits;
+use crate::domain::records::check::Check;
+use crate::domain::records::ties::Cause;
+use crate::domain::types::figure::Figure;
 use crate::domain::types::time::Time;
 use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
@@ -41,6 +45,9 @@ pub enum Term<'a> {
     RefusedClaim(&'a str),
     RefusedOwner(&'a str),
     ClockReset,
+    Cause(Cause),
+    /// A refused figure that was tied to nothing, as `Objection` writes it.
+    Untied(&'a str),
 }
 
 impl Term<'_> {
@@ -59,23 +66,59 @@ impl Term<'_> {
             Self::RefusedClaim(key) => !digest("refused:", key),
             Self::RefusedOwner(email) => !digest("owner:", email),
             Self::ClockReset => !digest("clock", ""),
+            Self::Cause(cause) => !digest("cause:", cause.as_str()),
+            Self::Untied(figure) => !digest("untied:", figure),
         }
     }
 }
 
-/// One refusal, as the report counts it.
+/// One refusal, as the report counts it: its claim, that claim's owner and, for a figure, why.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Objection(pub RefusalCode, pub Option<ClaimKey>, pub Option<Email>);
+pub struct Objection(
+    pub RefusalCode,
+    pub Option<ClaimKey>,
+    pub Option<Email>,
+    #[serde(default, skip_serializing_if = "Option::is_none")] pub Option<Unbacked>,
+);
 
-fn objections(entry: &Entry) -> Vec<Objection> {
-    let Some(check) = &entry.change.check else { return Vec::new() };
-    let owner = |key: &Option<ClaimKey>| check.verdict.claim(key.as_ref()?)?.owner.clone();
-    check
-        .verdict
-        .refusals
-        .iter()
-        .map(|refusal| Objection(refusal.code, refusal.key.clone(), owner(&refusal.key)))
-        .collect()
+/// Its cause, and its amount if it was tied to nothing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unbacked(pub Cause, pub Option<String>);
+
+pub fn objections(check: &Check) -> Vec<Objection> {
+    let owner = |key: &ClaimKey| check.verdict.claim(key)?.owner.clone();
+    let mut objections = Vec::new();
+    for refusal in &check.verdict.refusals {
+        // Rows that were stored under the first rules have no cause, and must be derived as they were.
+        let is_figure = refusal.code == RefusalCode::UnbackedFigure && check.rules > 1;
+        let Some(origin) = refusal.index.filter(|_| is_figure).and_then(|index| check.origin(index)) else {
+            objections.push(Objection(refusal.code, refusal.key.clone(), refusal.key.as_ref().and_then(owner), None));
+            continue;
+        };
+        let about = check.asked.about(origin.figure);
+        let why = Unbacked(
+            origin.cause,
+            check
+                .asked
+                .figures
+                .get(origin.figure)
+                .filter(|_| about.is_empty() && check.asked.infers)
+                .map(Figure::label),
+        );
+        let claims = match origin.key.filter(|_| origin.cause == Cause::Stale) {
+            Some(key) => vec![(key, origin.owner)],
+            None => about
+                .iter()
+                .filter(|key| check.verdict.claim(key).is_some())
+                .map(|key| (key.clone(), owner(key)))
+                .collect(),
+        };
+        objections.extend(claims.is_empty().then(|| Objection(refusal.code, None, None, Some(why.clone()))));
+        objections.extend(
+            claims.into_iter().map(|(key, owner)| Objection(refusal.code, Some(key), owner, Some(why.clone()))),
+        );
+    }
+    objections
 }
 
 /// `at` is the entry's time, unless a reset of the clock has brought that back.
@@ -89,7 +132,7 @@ pub fn check_row(entry: &Entry, at: Time) -> Result<Option<Vec<Param>>> {
         !refused,
         check.asked.declarations > 0,
         refused.then(|| check.attempt_of.unwrap_or(entry.seq)),
-        refused.then(|| serde_json::to_string(&objections(entry))).transpose()?,
+        refused.then(|| serde_json::to_string(&objections(check))).transpose()?,
     ]))
 }
 
@@ -106,15 +149,31 @@ pub fn personal_terms(personal: &Personal) -> impl Iterator<Item = Term<'_>> {
 pub fn term_rows(entry: &Entry, personal: Option<&Personal>) -> impl Iterator<Item = Vec<Param>> + use<> {
     let mut codes: Vec<i64> = personal.into_iter().flat_map(personal_terms).map(Term::code).collect();
     if let Some(check) = &entry.change.check {
-        codes.extend(check.asked.keys().into_iter().map(|key| Term::Claim(key).code()));
+        let unbacked =
+            check.verdict.unbacked().flat_map(|index| check.asked.about(index).iter().take(limits::TIES_SHOWN));
+        let stale =
+            check.origins.iter().filter(|origin| origin.cause == Cause::Stale).filter_map(|origin| origin.key.as_ref());
+        let used = check.verdict.claims.iter().filter(|_| check.asked.infers).map(|claim| &claim.key);
+        codes.extend(
+            check
+                .asked
+                .cited_keys()
+                .into_iter()
+                .chain(used)
+                .chain(unbacked)
+                .chain(stale)
+                .map(|key| Term::Claim(key).code()),
+        );
         codes.extend(check.findings.grant.as_deref().map(|id| Term::Grant(id).code()));
     }
     codes.extend((entry.r#type == EntryType::ClockReset).then(|| Term::ClockReset.code()));
-    for Objection(code, key, owner) in objections(entry) {
+    for Objection(code, key, owner, why) in entry.change.check.iter().flat_map(objections) {
         let terms = [
             Some(Term::Reason(code)),
             key.as_deref().map(Term::RefusedClaim),
             owner.as_deref().map(Term::RefusedOwner),
+            why.as_ref().map(|Unbacked(cause, _)| Term::Cause(*cause)),
+            why.as_ref().and_then(|Unbacked(_, untied)| untied.as_deref()).map(Term::Untied),
         ];
         codes.extend(terms.into_iter().flatten().map(Term::code));
     }

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::index::Term;
 use super::records::{self, StoredRecord};
-use super::{checks, ledger};
+use super::{checks, claims, ledger};
 use crate::domain::ledger::needs::Missing;
 use crate::domain::ledger::state::{Erasable, FirstSeen, State, Whom};
 use crate::domain::ledger::table::Table;
@@ -27,7 +27,14 @@ pub async fn directory(db: &mut Connection) -> Result<State> {
         Ok(table)
     }
     let (people, keys) = (whole(db).await?, whole(db).await?);
-    Ok(State { people, keys, sources: whole(db).await?, webhooks: whole(db).await?, ..State::default() })
+    Ok(State {
+        people,
+        keys,
+        sources: whole(db).await?,
+        webhooks: whole(db).await?,
+        claims_seq: claims::last_change(db).await?,
+        ..State::default()
+    })
 }
 
 /// The directory and these claims, for deciding something without the writer.

@@ -77,8 +77,10 @@ impl StoredRecord for Claim {
     /// No column is derived from the value: a search must not tell an agent what is withheld.
     fn columns(&self) -> Vec<Param> {
         let tags: String = self.tags.iter().map(|tag| index::tag_token(tag)).collect();
-        let described =
-            [&*self.statement].into_iter().chain(self.subject.as_deref()).chain(self.tags.iter().map(|tag| &**tag));
+        let described = [&*self.statement]
+            .into_iter()
+            .chain(self.subject.as_deref())
+            .chain(self.tags.iter().chain(&self.aliases).map(|label| &**label));
         let stems =
             if self.subject.is_some() { index::stems(&described.collect::<Vec<_>>().join(" ")) } else { Vec::new() };
         params![
@@ -90,7 +92,10 @@ impl StoredRecord for Claim {
             self.due_soon_at().unwrap_or(Time(i64::MIN)),
             self.group(),
             tags,
-            format!("{} {}", self.key, self.statement.to_lowercase()),
+            self.aliases
+                .iter()
+                .fold(format!("{} {}", self.key, self.statement), |words, alias| words + " " + alias)
+                .to_lowercase(),
             format!(" {} ", stems.join(" ")),
             Term::Claim(&self.key).code(),
             self.next_announcement_at(),

@@ -8,6 +8,7 @@ use chrono_tz::Tz;
 use crate::domain::answers::claim::ClaimView;
 use crate::domain::claim::state::{ClaimState, Reason};
 use crate::domain::records::people::{Caller, Role};
+use crate::domain::records::ties::Cause;
 use crate::domain::types::prose::counted;
 use crate::domain::types::time::Time;
 
@@ -44,8 +45,8 @@ type Section = (&'static str, &'static str, &'static [Role], &'static [&'static 
 const PEOPLE: &[Role] = &[Role::Owner, Role::Auditor, Role::Admin];
 const SECTIONS: [Section; 6] = [
     ("/ui", "Your queue", &[Role::Owner, Role::Admin], &[]),
-    ("/ui/claims", "Register", PEOPLE, &["/ui/claims", "/ui/new-claim", "/ui/import"]),
-    ("/ui/try", "Try a check", PEOPLE, &[]),
+    ("/ui/claims", "Register", PEOPLE, &["/ui/claims", "/ui/new-claim", "/ui/import", "/ui/alias"]),
+    ("/ui/try", "Try a check", PEOPLE, &["/ui/backtest"]),
     ("/ui/report", "Report", &[Role::Auditor, Role::Admin], &[]),
     ("/ui/checks", "Checks", &[Role::Auditor, Role::Admin], &["/ui/checks"]),
     ("/ui/admin/people", "Admin", &[Role::Admin], &["/ui/admin"]),
@@ -147,15 +148,31 @@ impl Frame {
         counted(self.number(number), noun)
     }
 
+    /// A row of the table with this heading, in an owner's words.
+    pub fn tally_name(&self, heading: impl AsRef<str>, name: &str) -> String {
+        match (heading.as_ref(), name.parse()) {
+            ("Wrong figures", Ok(Cause::Stale)) => "An old price".into(),
+            ("Wrong figures", Ok(Cause::OtherSubject)) => "The price of something else".into(),
+            ("Wrong figures", _) => "Not known to the register".into(),
+            ("Reason" | "Why", _) => name
+                .chars()
+                .enumerate()
+                .map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c })
+                .collect::<String>()
+                .replace('_', " "),
+            _ => name.into(),
+        }
+    }
+
     /// A state or an outcome, as a sign and a word: never by colour alone.
     pub fn badge(&self, word: impl fmt::Display) -> Badge {
         let word = word.to_string();
         let (tone, sign) = match word.as_str() {
-            "usable" | "allowed" | "active" | "result" | "delivered" | "watching" | "fired" | "resolved" => {
+            "usable" | "backed" | "allowed" | "active" | "result" | "delivered" | "watching" | "fired" | "resolved" => {
                 ("good", "✓")
             }
             "overdue" | "due soon" | "pending" | "invited" | "empty" | "blind" | "waiting" | "altered" => ("warn", "!"),
-            "disputed" | "refused" | "failed" | "sent anyway" | "disabled" => ("bad", "✕"),
+            "disputed" | "not backed" | "refused" | "failed" | "sent anyway" | "disabled" => ("bad", "✕"),
             _ => ("plain", "–"),
         };
         Badge { tone, sign, word: word.replace('_', " ") }

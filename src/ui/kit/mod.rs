@@ -3,5 +3,7 @@
 pub mod chart;
 pub mod form;
 pub mod frame;
+pub mod marked;
 pub mod page;
+pub mod upload;
 pub mod visitor;

@@ -51,10 +51,13 @@ pub fn show(page: &impl Template) -> Shown {
 }
 
 pub fn show_as(status: StatusCode, page: &impl Template) -> Shown {
-    let html = page
+    Ok(HttpResponse::build(status).content_type("text/html; charset=utf-8").body(rendered(page)?))
+}
+
+pub fn rendered(page: &impl Template) -> Result<String, Stop> {
+    Ok(page
         .render()
-        .map_err(|error| crate::error::Error::Unavailable(format!("a page could not be rendered: {error}")))?;
-    Ok(HttpResponse::build(status).content_type("text/html; charset=utf-8").body(html))
+        .map_err(|error| crate::error::Error::Unavailable(format!("a page could not be rendered: {error}")))?)
 }
 
 pub fn redirect(to: &str) -> HttpResponse {

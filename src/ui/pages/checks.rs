@@ -5,7 +5,6 @@ use askama::Template;
 
 use super::claim::changes_since;
 use super::claims::{ROWS, cursor, date, end_of, start_of};
-use crate::domain::answers::check::FigureAnswer;
 use crate::domain::answers::claim::CitedClaim;
 use crate::domain::records::outcome::Sending;
 use crate::domain::records::verdict::RefusalCode;
@@ -36,6 +35,8 @@ fn query(Visitor { form, frame, .. }: &Visitor) -> CheckQuery {
         outcome: form.optional("outcome"),
         q: form.optional("q"),
         reason: form.optional("reason"),
+        cause: form.optional("cause"),
+        untied: form.optional("untied"),
         refused_claim: form.optional("refused_claim"),
         refused_owner: form.optional("refused_owner"),
         declared: form.optional("declared"),
@@ -66,19 +67,6 @@ impl CheckRecord {
     pub(crate) fn recipient(&self) -> &str {
         self.action.as_ref().and_then(|action| action.recipient.as_deref()).unwrap_or("")
     }
-
-    /// The text in pieces, each with the figure that it is, if it is one.
-    fn marked(&self) -> Vec<(&str, Option<&FigureAnswer>)> {
-        let (text, mut pieces, mut at) = (self.text().unwrap_or(""), Vec::new(), 0);
-        for ((start, end), figure) in self.spans.iter().zip(&self.answer.figures) {
-            if let Some((before, written)) = text.get(at..*start).zip(text.get(*start..*end)) {
-                pieces.extend([(before, None), (written, Some(figure))]);
-                at = *end;
-            }
-        }
-        pieces.push((&text[at..], None));
-        pieces
-    }
 }
 
 #[derive(Template)]
@@ -91,9 +79,20 @@ struct ChecksPage<'a> {
 
 impl ChecksPage<'_> {
     fn uses_rarer_filters(&self) -> bool {
-        ["conversation", "outcome", "altered", "reason", "refused_claim", "refused_owner", "declared", "grant"]
-            .iter()
-            .any(|name| !self.form.text(name).is_empty())
+        [
+            "conversation",
+            "outcome",
+            "altered",
+            "reason",
+            "cause",
+            "untied",
+            "refused_claim",
+            "refused_owner",
+            "declared",
+            "grant",
+        ]
+        .iter()
+        .any(|name| !self.form.text(name).is_empty())
     }
 }
 

@@ -89,6 +89,7 @@ fn prefill(form: &mut Form, claim: &ClaimView) {
     form.set("statement", &claim.statement);
     form.set("review_interval", claim.review_interval.in_words());
     form.set("tags", cells::tags_as_text(&claim.tags));
+    form.set("aliases", cells::tags_as_text(&claim.aliases));
     form.set_if("owner", claim.owner.as_ref());
     form.set_if("commit_within", claim.commit_within.map(|limit| limit.in_words()));
     form.set_if(
@@ -146,8 +147,9 @@ async fn add(visitor: Visitor) -> Shown {
         (form.optional("owner"), form.optional("commit_within"), form.optional("expires_at"));
     let (subject, tags, evidence_url) =
         (form.optional("subject"), form.noting("tags", cells::tags(form.text("tags"))), form.optional("evidence_url"));
-    if let ((Some(key), Some(statement), Some(value), Some(review_interval)), Some(tags), true) =
-        (required, tags, form.is_valid())
+    let aliases = form.noting("aliases", cells::tags(form.text("aliases")));
+    if let ((Some(key), Some(statement), Some(value), Some(review_interval)), Some((tags, aliases)), true) =
+        (required, tags.zip(aliases), form.is_valid())
     {
         let last_checked_at = checked_now(&visitor);
         let new = NewClaim {
@@ -161,6 +163,7 @@ async fn add(visitor: Visitor) -> Shown {
             expires_at,
             subject,
             tags,
+            aliases,
             evidence_url,
         };
         if let Some(claim) = form.attempt(visitor.register.create_claim(&visitor.permit()?, new).await) {
@@ -185,6 +188,7 @@ async fn edit(visitor: Visitor) -> Shown {
         expires_at: Some(form.optional("expires_at")),
         subject: Some(form.optional("subject")),
         tags: Some(form.noting("tags", cells::tags(form.text("tags")))),
+        aliases: Some(form.noting("aliases", cells::tags(form.text("aliases")))),
         evidence_url: Some(form.optional("evidence_url")),
     };
     if form.is_valid() && form.attempt(visitor.register.patch_claim(&visitor.permit()?, &key, patch).await).is_some() {

@@ -1,6 +1,8 @@
 //! The pages for owners and auditors.
 
 pub mod account;
+pub mod alias;
+pub mod backtest;
 pub mod checks;
 pub mod claim;
 pub mod claim_form;

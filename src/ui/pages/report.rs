@@ -6,11 +6,15 @@ use chrono::{Days, NaiveDate};
 
 use super::claims::{date, end_of, start_of};
 use crate::domain::types::interval::Interval;
-use crate::register::audit::report::{Report, ReportQuery, Tally};
+use crate::domain::types::names::ClaimKey;
+use crate::register::audit::checks::CheckQuery;
+use crate::register::audit::report::{Report, ReportQuery};
+use crate::register::audit::tallies::Tally;
+use crate::register::paging::Limit;
 use crate::ui::kit::chart::{Share, shares};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
-use crate::ui::kit::page::{Shown, link};
+use crate::ui::kit::page::{Shown, Stop, link};
 use crate::ui::kit::visitor::Visitor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
@@ -34,6 +38,45 @@ struct ReportPage<'a> {
     first: NaiveDate,
     last: NaiveDate,
     is_last_30_days: bool,
+    untied: Vec<Untied>,
+}
+
+/// A figure that was tied to nothing, as its latest message had it.
+struct Untied {
+    tally: Tally,
+    written: String,
+    context: String,
+    claim: Option<ClaimKey>,
+}
+
+async fn untied(visitor: &Visitor, report: &Report) -> Result<Vec<Untied>, Stop> {
+    const AROUND: usize = 50;
+    let mut found = Vec::new();
+    for tally in &report.refusals.untied {
+        let query = CheckQuery {
+            untied: Some(tally.name.clone()),
+            from: Some(report.from),
+            to: Some(report.to),
+            limit: Limit::of(1),
+            ..CheckQuery::default()
+        };
+        let latest = visitor.register.checks(&visitor.permit()?, &query).await?.items.pop();
+        let amount = tally.name.split(' ').next().and_then(|amount| amount.parse().ok());
+        let mut figures = latest
+            .iter()
+            .flat_map(|check| &check.answer.figures)
+            .filter(|figure| figure.cause.is_some() && figure.backing.about.is_empty());
+        let figure = figures.clone().find(|figure| Some(figure.amount) == amount).or_else(|| figures.next());
+        let text = latest.as_ref().and_then(|check| check.text()).unwrap_or("");
+        let start = figure.and_then(|figure| figure.backing.start).unwrap_or(0).saturating_sub(AROUND);
+        found.push(Untied {
+            tally: tally.clone(),
+            written: figure.and_then(|figure| figure.backing.text.clone()).unwrap_or_else(|| tally.name.clone()),
+            context: text.chars().skip(start).take(2 * AROUND).collect(),
+            claim: figure.and_then(|figure| figure.cause_key.clone()),
+        });
+    }
+    Ok(found)
 }
 
 impl ReportPage<'_> {
@@ -72,12 +115,13 @@ impl ReportPage<'_> {
         if query.is_empty() { narrowed } else { format!("{narrowed}&{query}") }
     }
 
-    fn tables(&self) -> [(&'static str, &'static str, &[Tally]); 4] {
+    fn tables(&self) -> [(&'static str, &'static str, &[Tally]); 5] {
         let report = &self.report;
         [
-            ("Reason", "reason", &report.by_reason),
-            ("Claim", "refused_claim", &report.by_claim),
-            ("Owner", "refused_owner", &report.by_owner),
+            ("Reason", "reason", &report.refusals.by_reason),
+            ("Wrong figures", "cause", &report.refusals.by_cause),
+            ("Claim", "refused_claim", &report.refusals.by_claim),
+            ("Owner", "refused_owner", &report.refusals.by_owner),
             ("Agent", "agent", &report.by_agent),
         ]
     }
@@ -142,6 +186,7 @@ async fn page(mut visitor: Visitor) -> Shown {
     form.show(&ReportPage {
         frame,
         form,
+        untied: untied(&visitor, &report).await?,
         report,
         first,
         last,

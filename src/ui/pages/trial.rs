@@ -7,7 +7,7 @@ use crate::domain::answers::check::Answer;
 use crate::domain::answers::claim::ClaimView;
 use crate::domain::reading;
 use crate::domain::records::check::Whose;
-use crate::domain::request::{Action, CheckRequest, Citation, OrShorthand, OtherFigure};
+use crate::domain::request::{Action, CheckRequest, Citation, OrShorthand, OtherFigure, Speaker, Turn};
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::Limit;
 use crate::ui::kit::form::Form;
@@ -28,6 +28,13 @@ struct TrialPage<'a> {
     claims: Vec<ClaimView>,
     has_more: bool,
     answer: Option<Answer>,
+}
+
+impl TrialPage<'_> {
+    fn uses_more(&self) -> bool {
+        ["record", "others", "claim", "q"].iter().any(|name| !self.form.text(name).is_empty())
+            || self.form.has("intent", "mention")
+    }
 }
 
 async fn show(visitor: Visitor, answer: Option<Answer>) -> Shown {
@@ -67,12 +74,16 @@ async fn submit(visitor: Visitor) -> Shown {
             intent: form.optional("intent").unwrap_or_default(),
             ..Action::default()
         }),
-        claims: form.all("claim").filter_map(cite).collect(),
+        claims: Some(form.all("claim").filter_map(cite).collect::<Vec<_>>()).filter(|cited| !cited.is_empty()),
+        context: [("record", Speaker::Record), ("buyer", Speaker::Buyer)]
+            .into_iter()
+            .filter_map(|(field, role)| Some(Turn { role, text: form.optional(field)? }))
+            .collect(),
         other_figures: reading::scan(others)
             .into_iter()
             .map(|found| OtherFigure { text: others[found.span].to_owned(), whose: Whose::Buyer })
             .collect(),
-        refresh: false,
+        ..CheckRequest::default()
     };
     let answer = if form.is_valid() {
         form.attempt(visitor.register.try_check(&visitor.permit()?, request).await)

@@ -1,0 +1,188 @@
+//! Reads one message: its figures and terms, what each is about, and the quantities beside it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Found;
+use super::conversation::Conversation;
+use super::cues::Cue;
+use super::layout::Layout;
+use super::mentions::{self, Mention};
+use super::names::{Entry, Shape};
+use super::options::prefer;
+use super::quantities::{Quantity, quantities};
+use super::roles::Role;
+use super::terms::FoundTerm;
+use super::text::{Place, Text};
+use super::ties::{Clause, Nearness, Scene, Subject};
+use super::workings::{Said, Surroundings};
+use crate::domain::limits;
+use crate::domain::records::ties::{Says, Tie};
+use crate::domain::rules::CURRENT;
+use crate::domain::types::denomination::Denomination;
+use crate::domain::types::figure::Figure;
+use crate::domain::types::numeral::Readings;
+
+pub struct Message {
+    pub figures: Vec<Said>,
+    /// Where each stands in the text, in bytes.
+    pub spans: Vec<Range<usize>>,
+    pub terms: Vec<(FoundTerm, Range<usize>)>,
+    pub mentions: Vec<Mention>,
+}
+
+/// How much to read.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub infers: bool,
+    pub cited: &'a [Arc<Entry>],
+    /// Also what only a search for workings needs.
+    pub for_workings: bool,
+    pub is_declared: &'a dyn Fn(&Figure) -> bool,
+}
+
+pub fn read(text: &Text, conversation: &Conversation, task: Task) -> Message {
+    let mut found = super::figures(text.plain, &text.tokens);
+    let mentions = mentions::find(text, &found, &conversation.names, &conversation.topic.families, true);
+    let layout = Layout::of(text);
+    let scene =
+        Scene { text, layout: &layout, mentions: &mentions, names: &conversation.names, topic: &conversation.topic };
+    scene.complete(&mut found, task.infers);
+    let mut terms = scene.terms(&found, task.cited, &|amount| conversation.buyer_said(amount));
+    for found in &mut terms {
+        let percent = |amount| Figure::new(Readings::exactly(amount), Denomination::Percent);
+        found.term.tie.in_record =
+            matches!(found.term.says, Says::Percent { amount, .. } if conversation.records.holds(&percent(amount)));
+    }
+    let counts = if task.for_workings { quantities(text, &found, &mentions) } else { Vec::new() };
+    // With citations a percentage is held to them as a figure. Otherwise it is only a term.
+    found.retain(|found| !task.infers || (found.figure.unit != Denomination::Percent && !found.figure.doubtful));
+
+    let is_money = |found: &&Found| found.figure.unit != Denomination::Percent && !found.figure.doubtful;
+    let anchors: Vec<Place> = found.iter().filter(is_money).map(|found| found.tokens.clone()).collect();
+    let mut next = 0;
+    let said = |(index, found): (usize, &Found)| {
+        let mut said = Said::new(found.figure, conversation.records.holds(&found.figure));
+        if is_money(&found) && index < limits::TIED_FIGURES {
+            let clause = scene.clause(&anchors, next);
+            let subject = scene.subject_of(&found.figure, &anchors, next, &clause);
+            said.role = scene.role_of(&found.figure, &clause, &subject);
+            said.tie =
+                Tie { in_record: said.tie.in_record, ..scene.tie_of(&said, &clause, &subject, conversation, task) };
+            if task.for_workings {
+                said.around = scene.surroundings_of(&clause, &counts, &terms);
+            }
+            said.claims = subject.claims;
+            next += 1;
+        }
+        said
+    };
+    let figures = found.iter().enumerate().map(said).collect();
+    let terms =
+        terms.into_iter().map(|term| (text.original(&term.place), term)).map(|(span, term)| (term, span)).collect();
+    Message { figures, spans: found.into_iter().map(|found| found.span).collect(), terms, mentions }
+}
+
+impl Scene<'_> {
+    fn subject_of(&self, figure: &Figure, anchors: &[Place], index: usize, clause: &Clause) -> Subject {
+        let in_its_currency = |claim: &Entry| !matches!(claim.shape, Shape::Price { currency, .. } if !CURRENT.admits(figure.unit, currency));
+        let for_its_period = |claim: &Entry| {
+            figure.per.is_some() && matches!(claim.shape, Shape::Price { per, .. } if per == figure.per)
+        };
+        let wanted = |claim: &Entry| claim.is_price() || claim.shape == Shape::Wording;
+        let mut subject = self.tie(anchors, index, clause, &wanted, &[&in_its_currency, &for_its_period]);
+        // A thing's price is meant, unless the words are those of one of its policies.
+        let priced: Vec<_> =
+            subject.claims.iter().filter(|claim| claim.is_price()).filter_map(|claim| claim.subject).collect();
+        prefer(&mut subject.claims, |claim| {
+            claim.is_price() || claim.subject.is_none_or(|subject| !priced.contains(&subject))
+        });
+        subject
+    }
+
+    fn tie_of(&self, said: &Said, clause: &Clause, subject: &Subject, conversation: &Conversation, task: Task) -> Tie {
+        let (text, lead) = (self.text, clause.lead.clone());
+        // `Acme costs $30` is not about what the conversation last named, if the agent says so.
+        let is_anothers = (task.is_declared)(&said.figure)
+            && subject.nearness < Nearness::Around
+            && !text.any(lead.clone(), Cue::OURS);
+        let as_price = said.role == Role::Price && !is_anothers;
+        let may_be_theirs = match said.role {
+            Role::Theirs | Role::Difference => true,
+            Role::Total | Role::Unknown => text.says(lead.clone(), "your paid") && subject.nearness < Nearness::Clause,
+            Role::Price => false,
+        };
+        let names_another = |mention: &Mention| {
+            let is_another =
+                |claim: &Arc<Entry>| claim.is_price() && subject.claims.iter().all(|own| own.family != claim.family);
+            mention.strength > mentions::Strength::Hint && mention.names.iter().all(|name| is_another(&name.claims[0]))
+        };
+        let is_unmistakable =
+            subject.nearness == Nearness::Tight || (subject.is_narrowed && subject.nearness >= Nearness::Around);
+        Tie {
+            about: subject.claims.iter().map(|claim| claim.key.clone()).collect(),
+            as_price,
+            clear: as_price
+                && is_unmistakable
+                && subject.claims.iter().all(|claim| claim.is_price())
+                && !self.mentions_in(&clause.place()).iter().any(names_another),
+            rough: (text.any(text.before(clause.anchor.start, 2), Cue::ROUGH)
+                && !text.says(text.before(clause.anchor.start, 3), "how what"))
+                || text.plain.follows_tilde(text.tokens[clause.anchor.start].span.start),
+            by_buyer: may_be_theirs && said.figure.amounts().any(|amount| conversation.buyer_said(amount)),
+            ..Tie::default()
+        }
+    }
+
+    fn surroundings_of(&self, clause: &Clause, counts: &[Quantity], terms: &[FoundTerm]) -> Surroundings {
+        const MOST: usize = 6;
+        let (text, block) = (self.text, self.block_at(clause.anchor.start));
+        let line = &self.layout.lines[block.line];
+        let sentence = if line.header.is_some() { self.layout.place_of(line) } else { block.place.clone() };
+        let sentence =
+            sentence.start.max(clause.anchor.start.saturating_sub(100))..sentence.end.min(clause.anchor.end + 100);
+        let mut counts = counts.to_vec();
+        counts.sort_by_key(|count| count.at.abs_diff(clause.anchor.start));
+        let (near, far): (Vec<_>, Vec<_>) =
+            counts.into_iter().take(MOST).partition(|count| sentence.contains(&count.at));
+        let named = || {
+            self.mentions_in(&sentence).iter().filter(|mention| mention.strength > mentions::Strength::Hint).take(MOST)
+        };
+
+        let part = |mention: &Mention| {
+            let mut claims = self.claims_of(mention, &Entry::is_price);
+            self.narrow_by(&mut claims, &sentence, &[], false);
+            let count = near
+                .iter()
+                .filter(|count| count.out_of.is_none() && count.at < mention.place.start)
+                .max_by_key(|count| count.at);
+            (1..=MOST).contains(&claims.len()).then(|| (count.map(|count| count.amount), claims))
+        };
+        let mut stated: Vec<&FoundTerm> =
+            terms.iter().filter(|found| matches!(found.term.says, Says::Percent { .. })).collect();
+        stated.sort_by_key(|found| found.place.start.abs_diff(clause.anchor.start));
+        let stated = stated
+            .into_iter()
+            .take(3)
+            .flat_map(|found| found.claims.iter().map(|claim| (claim.clone(), found.term.says.amount())));
+        let only_named = named()
+            .flat_map(|mention| self.claims_of(mention, &|claim| claim.rate().is_some()))
+            .map(|claim| (claim, None));
+        Surroundings {
+            is_for_one: text.says(text.after(clause.anchor.end, 1), "each apiece")
+                || (text.says(text.after(clause.anchor.end, 1), "per /")
+                    && text.is(clause.anchor.end + 1, "seat user unit item licence license")),
+            is_shared: text.says(text.after(clause.anchor.end, 2), "person head guest")
+                || text.says(sentence.clone(), "split instalments installments payments"),
+            says_year: text.says(sentence.clone(), "year annual annually yearly")
+                || self
+                    .layout
+                    .column_head(block)
+                    .is_some_and(|head| text.says(head.place.clone(), "year annual annually yearly")),
+            parts: named().filter_map(part).collect(),
+            rates: stated.chain(only_named).filter(|(claim, _)| claim.rate().is_some()).take(2 * MOST).collect(),
+            near,
+            far,
+        }
+    }
+}

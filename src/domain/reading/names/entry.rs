@@ -1,0 +1,167 @@
+//! What the reader knows of one claim: what it is called and what kind of thing it says. Never its amount.
+
+use crate::domain::claim::Claim;
+use crate::domain::claim::value::Value;
+use crate::domain::reading::cues::{self, Cue};
+use crate::domain::reading::options::options_in;
+use crate::domain::reading::plain::Plain;
+use crate::domain::reading::text::Text;
+use crate::domain::reading::tokens::Kind;
+use crate::domain::reading::words::Word;
+use crate::domain::rules::CURRENT;
+use crate::domain::types::currency::Currency;
+use crate::domain::types::names::{ClaimKey, Label};
+use crate::domain::types::period::Period;
+
+/// No name is looked for beyond this many words.
+pub const NAME_WORDS: usize = 24;
+
+#[derive(Debug, PartialEq)]
+pub struct Entry {
+    pub key: ClaimKey,
+    pub shape: Shape,
+    /// The name that it shares with its other variants.
+    pub family: Word,
+    pub subject: Option<Word>,
+    pub options: Box<[Word]>,
+    pub names: Box<[(Word, Form)]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Price { currency: Currency, per: Option<Period> },
+    Percent(Rate),
+    Number { unit: Option<Label> },
+    Stock,
+    Wording,
+}
+
+/// What a percentage is for, going by its words.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rate {
+    Discount,
+    Surcharge,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    /// The start of the statement, or an alias.
+    Whole,
+    /// A SKU, or a key or subject of several words. It picks a variant.
+    Code,
+    /// One word of a longer name, which may also be an everyday word: the `team` of "Team plan".
+    Short,
+}
+
+/// A name's words, as `Entry::of` finds them.
+pub type Spelled = (Vec<Word>, Form);
+
+impl Entry {
+    pub fn of(claim: &Claim) -> (Self, Vec<Spelled>) {
+        let plain = Plain::of(&claim.statement);
+        let statement = Text::of(&plain);
+        let mut names = statement_names(&statement);
+        let family = Word::phrase(names.first().map_or(&[], |(words, _)| words));
+        names.extend(claim.aliases.iter().map(|alias| (words_of(alias), Form::Whole)));
+        let subject = claim.subject.as_deref().and_then(identifier);
+        let (stem, first) = (claim.key.rsplit_once('.'), claim.key.split_once('.'));
+        let parts = [stem.map_or(&*claim.key, |(stem, _)| stem), first.map_or(&*claim.key, |(first, _)| first)];
+        let of_key =
+            parts.into_iter().filter_map(identifier).filter(|(_, form)| *form == Form::Code || subject.is_none());
+        names.extend(of_key.chain(subject.clone()));
+        names.retain(|(words, _)| (1..=NAME_WORDS).contains(&words.len()));
+        names.sort_unstable();
+        names.dedup_by(|later, earlier| later.0 == earlier.0);
+
+        let plain = Plain::of(first.map_or("", |(_, rest)| rest));
+        let rest_of_key = Text::of(&plain);
+        let mut options = options_in(&statement, 0..statement.len(), true);
+        options.extend(options_in(&rest_of_key, 0..rest_of_key.len(), true));
+        options.sort_unstable();
+        options.dedup();
+        let entry = Self {
+            key: claim.key.clone(),
+            shape: shape_of(claim),
+            family,
+            subject: subject.map(|(words, _)| Word::phrase(&words)),
+            options: options.into(),
+            names: names.iter().map(|(words, form)| (Word::phrase(words), *form)).collect(),
+        };
+        (entry, names)
+    }
+
+    pub fn is_price(&self) -> bool {
+        matches!(self.shape, Shape::Price { .. })
+    }
+
+    pub fn rate(&self) -> Option<Rate> {
+        if let Shape::Percent(rate) = self.shape { Some(rate) } else { None }
+    }
+}
+
+fn shape_of(claim: &Claim) -> Shape {
+    let says = |cue| {
+        let labels = [&*claim.statement, &claim.key].into_iter().chain(claim.aliases.iter().map(|alias| &**alias));
+        labels.flat_map(|label| label.split(|c: char| !c.is_alphabetic())).any(|word| cues::look_up(word).1.has(cue))
+    };
+    match &claim.value {
+        Value::Money(price) => {
+            Shape::Price { currency: price.currency, per: price.per.as_deref().and_then(|per| CURRENT.period_in(per)) }
+        }
+        Value::Number(number) if CURRENT.percentage(&claim.value).is_none() => {
+            Shape::Number { unit: number.unit.clone() }
+        }
+        Value::Number(_) if says(Cue::DISCOUNT) => Shape::Percent(Rate::Discount),
+        Value::Number(_) if says(Cue::TAX) => Shape::Percent(Rate::Surcharge),
+        Value::Number(_) => Shape::Percent(Rate::Other),
+        Value::Stock(_) => Shape::Stock,
+        Value::Text(_) => Shape::Wording,
+    }
+}
+
+/// "Pro plan, per seat" is called `Pro plan` and `Pro`.
+fn statement_names(text: &Text) -> Vec<Spelled> {
+    let ends_name =
+        |at: &usize| text.is(*at, "( , : | ; [ per") || (text.is(*at, "- /") && !text.tokens[*at].touches_previous());
+    let head: Vec<usize> =
+        (0..(1..text.len()).find(ends_name).unwrap_or(text.len())).filter(|at| text.is_in_names(*at)).collect();
+    let is_padding = |at: &&usize| text.has(**at, Cue::GENERIC | Cue::FILLER) && text.tokens[**at].text != "A";
+    let start = head.iter().take_while(is_padding).count();
+    let core = &head[start..head.len() - head[start..].iter().rev().take_while(is_padding).count()];
+    let words = |places: &[usize]| places.iter().map(|at| text.words[*at]).collect::<Vec<_>>();
+    let mut names = vec![(words(&head), Form::Whole)];
+    match core {
+        [only] if text.tokens[*only].text.len() < 2 || text.is_kind(*only, Kind::Numeral) => {}
+        [_] => names.push((words(core), Form::Short)),
+        // `T-Shirt` is also written `tshirt`.
+        [one, other] => {
+            let joined = Word::of(&[text.tokens[*one].text, text.tokens[*other].text].concat());
+            names.extend([(words(core), Form::Whole), (vec![joined], Form::Code)]);
+        }
+        _ => names.push((words(core), Form::Whole)),
+    }
+    names
+}
+
+fn words_of(label: &str) -> Vec<Word> {
+    let plain = Plain::of(label);
+    let text = Text::of(&plain);
+    (0..text.len()).filter(|at| text.is_in_names(*at)).map(|at| text.words[at]).collect()
+}
+
+/// A subject or a part of a key, unless it is too common a word or too small a number to name anything.
+fn identifier(label: &str) -> Option<Spelled> {
+    let digits = label.bytes().filter(u8::is_ascii_digit).count();
+    let is_number = digits == label.len();
+    let could_be_a_year = digits == 4 && (label.starts_with("19") || label.starts_with("20"));
+    if label.len() < 3
+        || (is_number && (digits < 4 || could_be_a_year))
+        || cues::look_up(label).1.has(Cue::GENERIC | Cue::FILLER | Cue::CATEGORY)
+    {
+        return None;
+    }
+    let words = words_of(&label.replace('_', " "));
+    let form = if digits > 0 || words.len() > 1 { Form::Code } else { Form::Short };
+    Some((words, form))
+}

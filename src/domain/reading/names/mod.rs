@@ -1,0 +1,173 @@
+//! The index from words to claims, in which a rare word weighs more.
+
+mod entry;
+mod shards;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use entry::{Entry, Form, NAME_WORDS, Rate, Shape};
+
+use self::shards::Shards;
+use super::words::Word;
+use crate::domain::claim::Claim;
+use crate::domain::types::currency::Currency;
+
+/// It holds no amount and no state, so what is tied by it cannot depend on a withheld value. A copy is cheap.
+#[derive(Clone, Default)]
+pub struct Names {
+    entries: Shards<Arc<Entry>>,
+    names: Shards<Arc<Name>>,
+    words: Shards<WordUse>,
+    /// How many prices there are in each.
+    currencies: BTreeMap<String, usize>,
+    count: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub phrase: Word,
+    pub words: Box<[Word]>,
+    /// By key.
+    pub claims: Vec<Arc<Entry>>,
+}
+
+#[derive(Clone, Default)]
+pub struct WordUse {
+    names: usize,
+    /// The names that a part of them may stand for. A code is only ever written whole.
+    pub part_of: Vec<Word>,
+}
+
+/// No text has these names. They list the claims of one kind.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Prices,
+    Discounts,
+    Numbers,
+}
+
+impl Kind {
+    fn of(entry: &Entry) -> Option<Self> {
+        match entry.shape {
+            Shape::Price { .. } => Some(Self::Prices),
+            Shape::Percent(Rate::Discount) => Some(Self::Discounts),
+            Shape::Number { .. } => Some(Self::Numbers),
+            Shape::Percent(_) | Shape::Stock | Shape::Wording => None,
+        }
+    }
+
+    fn phrase(self) -> Word {
+        Word::of(["prices", "discounts", "numbers"][self as usize]).negated()
+    }
+}
+
+impl Name {
+    pub fn form(&self) -> Form {
+        let forms =
+            self.claims.iter().take(8).flat_map(|claim| &claim.names).filter(|(phrase, _)| *phrase == self.phrase);
+        forms.map(|(_, form)| *form).min().unwrap_or(Form::Code)
+    }
+}
+
+fn digest(key: &str) -> Word {
+    // The full stop keeps a last `s`.
+    Word::of(&[key, "."].concat())
+}
+
+impl Names {
+    /// Takes in a claim as it is now.
+    pub fn update(&mut self, claim: &Claim) {
+        let new = claim.is_live().then(|| Entry::of(claim));
+        if self.entry(&claim.key).map(|old| &**old) == new.as_ref().map(|(entry, _)| entry) {
+            return;
+        }
+        if let Some(old) = self.entries.edit(digest(&claim.key)).remove(&digest(&claim.key)) {
+            self.remove(&old);
+        }
+        if let Some((entry, names)) = new {
+            let entry = Arc::new(entry);
+            self.entries.edit(digest(&claim.key)).insert(digest(&claim.key), entry.clone());
+            names.into_iter().for_each(|(words, form)| self.add(Word::phrase(&words), words, form, &entry));
+            Kind::of(&entry).into_iter().for_each(|kind| self.add(kind.phrase(), Vec::new(), Form::Code, &entry));
+            self.count_currency(&entry, 1);
+        }
+    }
+
+    fn count_currency(&mut self, entry: &Entry, by: isize) {
+        if let Shape::Price { currency, .. } = entry.shape {
+            let count = self.currencies.entry(currency.to_string()).or_default();
+            *count = count.saturating_add_signed(by);
+        }
+    }
+
+    fn add(&mut self, phrase: Word, words: Vec<Word>, form: Form, entry: &Arc<Entry>) {
+        let is_new = self.names.get(phrase).is_none();
+        let was_divisible = self.names.get(phrase).is_some_and(|name| name.form() == Form::Whole);
+        for word in distinct(&words) {
+            let usage = self.words.edit(word).entry(word).or_default();
+            usage.names += usize::from(is_new);
+            if form == Form::Whole
+                && words.len() > 1
+                && (is_new || (!was_divisible && !usage.part_of.contains(&phrase)))
+            {
+                usage.part_of.push(phrase);
+            }
+        }
+        self.count += usize::from(is_new && form == Form::Whole);
+        let new = || Arc::new(Name { phrase, words: words.into(), claims: Vec::with_capacity(1) });
+        let claims = &mut Arc::make_mut(self.names.edit(phrase).entry(phrase).or_insert_with(new)).claims;
+        claims.insert(claims.partition_point(|other| other.key < entry.key), entry.clone());
+    }
+
+    fn remove(&mut self, entry: &Entry) {
+        self.count_currency(entry, -1);
+        for (phrase, form) in entry.names.iter().copied().chain(Kind::of(entry).map(|kind| (kind.phrase(), Form::Code)))
+        {
+            let shard = self.names.edit(phrase);
+            let Some(name) = shard.get_mut(&phrase).map(Arc::make_mut) else { continue };
+            if let Ok(place) = name.claims.binary_search_by(|other| other.key.cmp(&entry.key)) {
+                name.claims.remove(place);
+            }
+            let Some(gone) = name.claims.is_empty().then(|| shard.remove(&phrase)).flatten() else { continue };
+            self.count = self.count.saturating_sub(usize::from(form == Form::Whole));
+            for word in distinct(&gone.words) {
+                let shard = self.words.edit(word);
+                let usage = shard.entry(word).or_default();
+                usage.part_of.retain(|other| *other != phrase);
+                usage.names = usage.names.saturating_sub(1);
+                if usage.names == 0 {
+                    shard.remove(&word);
+                }
+            }
+        }
+    }
+
+    pub fn entry(&self, key: &str) -> Option<&Arc<Entry>> {
+        self.entries.get(digest(key))
+    }
+
+    pub(super) fn name(&self, phrase: Word) -> Option<&Arc<Name>> {
+        self.names.get(phrase)
+    }
+
+    pub(super) fn word(&self, word: Word) -> Option<&WordUse> {
+        self.words.get(word)
+    }
+
+    pub(super) fn weight(&self, word: Word) -> f64 {
+        (1.0 + self.count as f64 / self.word(word).map_or(0, |usage| usage.part_of.len()).max(1) as f64).ln()
+    }
+
+    pub fn all(&self, kind: Kind) -> &[Arc<Entry>] {
+        self.name(kind.phrase()).map_or(&[], |name| &name.claims)
+    }
+
+    pub(super) fn currencies(&self) -> impl Iterator<Item = Currency> {
+        self.currencies.iter().filter(|(_, count)| **count > 0).filter_map(|(code, _)| Currency::from_code(code))
+    }
+}
+
+fn distinct(words: &[Word]) -> impl Iterator<Item = Word> {
+    words.iter().enumerate().filter(|(index, word)| !words[..*index].contains(word)).map(|(_, word)| *word)
+}

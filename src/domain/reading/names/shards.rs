@@ -1,0 +1,27 @@
+//! A map in parts that its copies share, so that a changed name copies little while checks go on reading.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::domain::reading::words::Word;
+
+#[derive(Clone)]
+pub struct Shards<V>(Vec<Arc<HashMap<Word, V>>>);
+
+impl<V> Default for Shards<V> {
+    fn default() -> Self {
+        Self((0..=u8::MAX).map(|_| Arc::default()).collect())
+    }
+}
+
+impl<V: Clone> Shards<V> {
+    pub fn get(&self, word: Word) -> Option<&V> {
+        self.0[usize::from(word.byte())].get(&word)
+    }
+
+    /// The part that holds this word.
+    pub fn edit(&mut self, word: Word) -> &mut HashMap<Word, V> {
+        Arc::make_mut(&mut self.0[usize::from(word.byte())])
+    }
+}

@@ -1,0 +1,135 @@
+//! The sums of money in a buyer's records: orders, invoices and balances, as JSON or as text.
+
+use foldhash::HashSet;
+
+use super::mentions::Mention;
+use super::text::{Text, within};
+use super::tokens::Kind;
+use super::words::Word;
+use super::{Found, units};
+use crate::domain::rules::CURRENT;
+use crate::domain::types::amount::Amount;
+use crate::domain::types::denomination::Denomination;
+use crate::domain::types::figure::Figure;
+use crate::domain::types::numeral::Readings;
+
+/// Parts of a field's name, such as `price_difference`. A whole number is money only under one of these.
+const MONEY: [&str; 17] = [
+    "price",
+    "amount",
+    "balance",
+    "total",
+    "fee",
+    "cost",
+    "refund",
+    "paid",
+    "due",
+    "charge",
+    "credit",
+    "tax",
+    "difference",
+    "discount",
+    "rate",
+    "rent",
+    "deposit",
+];
+/// Of the latest, for working with. All of them can be quoted.
+const LINES_KEPT: usize = 120;
+
+#[derive(Clone, Debug)]
+pub struct RecordLine {
+    pub amount: Amount,
+    /// Of the thing that it is the price of. A balance or a total has none.
+    pub family: Option<Word>,
+    pub is_price: bool,
+    /// Which record it is in.
+    pub record: usize,
+}
+
+#[derive(Default)]
+pub struct Records {
+    held: HashSet<(Amount, Denomination)>,
+    units: Vec<Denomination>,
+    /// The latest last.
+    pub lines: Vec<RecordLine>,
+    count: usize,
+}
+
+impl Records {
+    pub fn holds(&self, figure: &Figure) -> bool {
+        let is_percent = |unit: Denomination| unit == Denomination::Percent;
+        let units = self
+            .units
+            .iter()
+            .filter(|unit| is_percent(**unit) == is_percent(figure.unit) && CURRENT.overlap(**unit, figure.unit));
+        units.into_iter().any(|unit| figure.amounts().any(|amount| self.held.contains(&(amount, *unit))))
+    }
+
+    fn hold(&mut self, amount: Amount, unit: Denomination) {
+        self.held.insert((amount, unit));
+        self.units.extend(Some(unit).filter(|unit| !self.units.contains(unit)));
+    }
+
+    pub fn add(&mut self, text: &Text, figures: &[Found], mentions: &[Mention]) {
+        self.count += 1;
+        let currency = (0..text.len()).find(|at| text.is(*at, "currency currencycode")).and_then(|field| {
+            let code = text.after(field + 1, 5).find(|at| text.is_kind(*at, Kind::Word))?;
+            text.tokens[code].text.parse().ok().map(Denomination::One)
+        });
+        let mut last = 0;
+        for at in (0..text.len()).filter(|at| text.is_kind(*at, Kind::Numeral)) {
+            let field = text
+                .before(at, 5)
+                .rev()
+                .take_while(|at| !text.is(*at, ", { ["))
+                .find(|at| text.is_kind(*at, Kind::Word));
+            let field = field.filter(|field| field + 1 < at || !text.tokens[at].touches_previous());
+            let field = field.map_or(String::new(), |field| text.tokens[field].text.to_lowercase());
+            let (amounts, unit) = match within(figures, &(at..at + 1), |found| &found.tokens) {
+                [found] if !found.figure.doubtful => (vec![CURRENT.likely_amount(&found.figure)], found.figure.unit),
+                _ if field.contains("percent") => (amounts_in(text, at, "rate"), Denomination::Percent),
+                _ => (amounts_in(text, at, &field), currency.unwrap_or(Denomination::Bare)),
+            };
+            for amount in amounts {
+                self.hold(amount, unit);
+                let family =
+                    within(mentions, &(last..at), |mention| &mention.place).iter().rfind(|mention| mention.is_sure());
+                let is_price = !["total", "balance", "amount", "difference"].iter().any(|word| field.contains(word));
+                let family = family.filter(|_| is_price).and_then(|mention| mention.families().next());
+                self.lines.extend((unit != Denomination::Percent).then_some(RecordLine {
+                    amount,
+                    family,
+                    is_price,
+                    record: self.count,
+                }));
+                last = at;
+            }
+        }
+        let prices = self.lines.iter().filter(|line| line.record == self.count && line.is_price);
+        if let Some(total) = prices.map(|line| Some(line.amount)).reduce(|sum, amount| sum?.plus(amount?)).flatten() {
+            self.hold(total, currency.unwrap_or(Denomination::Bare));
+        }
+        self.lines.drain(..self.lines.len().saturating_sub(LINES_KEPT));
+    }
+}
+
+/// Of a numeral with no currency. A row of CSV may run several together.
+fn amounts_in(text: &Text, at: usize, field: &str) -> Vec<Amount> {
+    let numeral = text.tokens[at].text;
+    let is_named = MONEY.iter().any(|word| field.contains(word)) && !field.ends_with("id") || field.ends_with("paid");
+    let has_a_unit = text
+        .tokens
+        .get(at + 1)
+        .is_some_and(|next| next.touches_previous() && (next.kind == Kind::Word || next.text == "-"))
+        && units::starting(&text.tokens[at + 1..]).is_none();
+    let parts: Vec<&str> = if Readings::of(numeral).is_some() { vec![numeral] } else { numeral.split(',').collect() };
+    let amount = |part: &str| {
+        let readings = Readings::of(part)?;
+        let has_cents = part.rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2);
+        let in_cents = ["cents", "minor", "pence"].iter().any(|word| field.contains(word));
+        // Floating point writes 30.78 as 30.779999999999973.
+        let amount = if in_cents { readings.point.hundredth() } else { readings.point.rounded(6) };
+        (!has_a_unit && (is_named || has_cents)).then_some(amount)
+    };
+    parts.into_iter().filter_map(amount).collect()
+}

@@ -1,0 +1,212 @@
+//! Proposes how each figure follows from others. It sees usable claims only, and the rules work its proposals out again.
+
+mod operand;
+mod scalings;
+mod search;
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use self::operand::{Known, Source};
+use super::names::{Entry, Shape};
+use super::quantities::Quantity;
+use super::records::RecordLine;
+use super::roles::Role;
+use super::words::Word;
+use crate::domain::limits;
+use crate::domain::records::check::ParsedCheck;
+use crate::domain::records::snapshot::Snapshot;
+use crate::domain::records::ties::{Says, Tie};
+use crate::domain::records::working::{Operand, Operator, Working};
+use crate::domain::rules::CURRENT;
+use crate::domain::types::amount::Amount;
+use crate::domain::types::denomination::Denomination;
+use crate::domain::types::figure::Figure;
+use crate::domain::types::names::ClaimKey;
+
+/// A figure, as its message gives it.
+pub struct Said {
+    pub figure: Figure,
+    pub tie: Tie,
+    pub role: Role,
+    pub claims: Vec<Arc<Entry>>,
+    pub around: Surroundings,
+}
+
+/// What the words around a figure offer to work with.
+#[derive(Default)]
+pub struct Surroundings {
+    /// In its sentence or row, and in the rest of the message. The nearest are first.
+    pub near: Vec<Quantity>,
+    pub far: Vec<Quantity>,
+    /// Each thing that its sentence names, with how many.
+    pub parts: Vec<(Option<Amount>, Vec<Arc<Entry>>)>,
+    /// Each percentage claim, with the amount that the message gives it.
+    pub rates: Vec<(Arc<Entry>, Option<Amount>)>,
+    pub is_for_one: bool,
+    pub is_shared: bool,
+    pub says_year: bool,
+}
+
+impl Said {
+    pub fn new(figure: Figure, in_record: bool) -> Self {
+        Self {
+            figure,
+            tie: Tie { in_record, ..Tie::default() },
+            role: Role::Unknown,
+            claims: Vec::new(),
+            around: Surroundings::default(),
+        }
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &ClaimKey> {
+        let parts = self.around.parts.iter().flat_map(|(_, claims)| claims);
+        self.claims.iter().chain(parts).chain(self.around.rates.iter().map(|(claim, _)| claim)).map(|claim| &claim.key)
+    }
+}
+
+/// All that a search needs, but for the claims' values.
+#[derive(Default)]
+pub struct Sums {
+    pub(super) figures: Vec<Said>,
+    pub(super) replies: Vec<Arc<[Said]>>,
+    pub(super) lines: Vec<RecordLine>,
+    pub(super) buyers_quantities: Vec<Quantity>,
+    /// The families that the message and the turns just before it name.
+    pub(super) named: HashSet<Word>,
+}
+
+struct Search<'a> {
+    sums: &'a Sums,
+    usable: &'a HashMap<ClaimKey, Snapshot>,
+    /// One for each of `Sums::lines`.
+    lines: Vec<Known>,
+    /// The backed figures of earlier replies, and where those of the last begin.
+    lent: Vec<Known>,
+    last_reply: usize,
+}
+
+impl Sums {
+    /// The claims that a working could use.
+    pub fn keys(&self) -> Vec<&ClaimKey> {
+        let mut seen = HashSet::default();
+        let all = self.figures.iter().chain(self.replies.iter().rev().flat_map(|reply| reply.iter()));
+        all.flat_map(Said::keys).filter(|key| seen.insert(*key)).take(limits::TIES_IN_A_CHECK).collect()
+    }
+
+    pub fn propose(&self, asked: &mut ParsedCheck, usable: &HashMap<ClaimKey, Snapshot>) {
+        let lines = self.lines.iter().map(|line| Known::given(line.amount, line.family, Source::Record)).collect();
+        let mut search = Search { sums: self, usable, lines, lent: Vec::new(), last_reply: 0 };
+        for reply in &self.replies {
+            let backed = search.message(reply);
+            search.last_reply = search.lent.len();
+            search.lent.extend(backed.into_iter().flatten().filter(|(_, is_exact)| *is_exact).map(|(known, _)| known));
+        }
+        let backed = search.message(&self.figures);
+        for (tie, (known, _)) in
+            asked.ties.iter_mut().zip(&backed).filter_map(|(tie, known)| Some((tie, known.as_ref()?)))
+        {
+            tie.in_record |= known.source == Source::Record;
+            tie.working = (known.source == Source::Worked).then(|| known.working.clone());
+        }
+        // `£24 instead of £30, so 20% off`.
+        let prices: Vec<&Known> = backed
+            .iter()
+            .flatten()
+            .map(|(known, _)| known)
+            .filter(|known| matches!(known.source, Source::Claim | Source::Record))
+            .take(6)
+            .collect();
+        let alike = prices.iter().flat_map(|dear| {
+            prices
+                .iter()
+                .filter(|cheap| cheap.amount < dear.amount && cheap.family == dear.family && cheap.per == dear.per)
+                .map(|cheap| dear.then(Operator::PercentLess, cheap))
+        });
+        let savings: Vec<Known> = alike.collect();
+        for term in &mut asked.terms {
+            if let Says::Percent { amount, .. } = term.says {
+                let saving = savings.iter().find(|saving| saving.amount.round() == amount.approximate().round());
+                term.tie.working = saving.map(|saving| saving.working.clone());
+            }
+        }
+    }
+}
+
+impl Search<'_> {
+    fn claim(&self, claim: &Entry) -> Option<Known> {
+        let per = if let Shape::Price { per, .. } = claim.shape { per } else { None };
+        let amount = self.usable.get(&claim.key)?.value.magnitude()?.approximate();
+        Some(Known {
+            amount,
+            working: Working::of(Operand::Claim(claim.key.clone())),
+            per,
+            family: Some(claim.family),
+            source: Source::Claim,
+        })
+    }
+
+    fn stated(&self, said: &Said) -> Option<Known> {
+        let is_it = |claim: &&Arc<Entry>| {
+            self.usable
+                .get(&claim.key)
+                .and_then(|claim| claim.value.price())
+                .is_some_and(|price| CURRENT.is_price(&said.figure, price))
+        };
+        let amount = CURRENT.likely_amount(&said.figure);
+        let given = |family, source| Known { per: said.figure.per, ..Known::given(amount, family, source) };
+        let family = || self.sums.lines.iter().filter(|line| line.amount == amount).find_map(|line| line.family);
+        let own = said.claims.iter().find(is_it).and_then(|claim| self.claim(claim));
+        own.or_else(|| {
+            (said.tie.in_record && said.figure.unit != Denomination::Percent).then(|| given(family(), Source::Record))
+        })
+        .or_else(|| (said.tie.by_buyer && said.role == Role::Theirs).then(|| given(None, Source::Buyer)))
+    }
+
+    /// What backs each figure, and whether it is exact and so may be worked with.
+    fn message(&self, figures: &[Said]) -> Vec<Option<(Known, bool)>> {
+        let figures = &figures[..figures.len().min(limits::TIED_FIGURES)];
+        let mut backed: Vec<_> = figures.iter().map(|said| self.stated(said).map(|known| (known, true))).collect();
+        let is_open = |index: &usize| backed[*index].is_none() && figures[*index].figure.unit != Denomination::Percent;
+        let open: Vec<usize> = (0..figures.len()).filter(is_open).take(limits::WORKINGS).collect();
+        // A total may stand before its parts, so what is left is tried again once something has been found.
+        for round in 0..2 {
+            if round > 0 && open.iter().all(|index| backed[*index].is_none()) {
+                break;
+            }
+            for index in open.iter().copied() {
+                if backed[index].is_none() {
+                    let (before, after) = (exact(&backed[..index]), exact(&backed[index + 1..]));
+                    backed[index] = self.account_for(&figures[index], &before, &after);
+                }
+            }
+        }
+        backed
+    }
+
+    fn account_for(&self, said: &Said, before: &[&Known], after: &[&Known]) -> Option<(Known, bool)> {
+        let amount = CURRENT.likely_amount(&said.figure);
+        let Some(mut known) = self.find(said, before, after) else {
+            return self.is_total_of_lines(said).then(|| (Known::given(amount, None, Source::Record), true));
+        };
+        let off = (known.amount.abs() - amount.approximate()).abs();
+        if off > 1e-9 && off < 0.01 {
+            // What follows from it is worked out from the figure as it was written.
+            let rounded = known.then(Operator::Rounded, &Known::count(2.into()));
+            known = if (rounded.amount - amount.approximate()).abs() < 1e-9 { rounded } else { known };
+        }
+        Some((
+            Known {
+                per: said.figure.per.or(known.per.filter(|_| !said.around.says_year)),
+                source: Source::Worked,
+                ..known
+            },
+            off < 0.01,
+        ))
+    }
+}
+
+fn exact(backed: &[Option<(Known, bool)>]) -> Vec<&Known> {
+    backed.iter().flatten().filter(|(_, is_exact)| *is_exact).map(|(known, _)| known).collect()
+}

@@ -1,0 +1,206 @@
+//! Looks for one figure's working.
+//!
+//! Each combination that is tried lets more invented figures through by chance. So a price is only ever scaled, and
+//! sums and differences are tried among figures that belong together.
+
+use super::operand::{Known, Source, estimate};
+use super::scalings::periods;
+use super::{Said, Search};
+use crate::domain::reading::roles::Role;
+use crate::domain::records::working::{Operand, Operator, Step};
+use crate::domain::rules::CURRENT;
+use crate::domain::rules::working::scales;
+use crate::domain::types::period::Period;
+
+/// Of the figures in the message, and of the claims that a figure is tied to.
+const NEAR: usize = 12;
+const STEPS: usize = 60;
+/// Of a record's lines, where any choice of them may be added up.
+const LINES: usize = 7;
+
+fn pairs<'a>(these: &[&'a Known]) -> Vec<(&'a Known, &'a Known)> {
+    these
+        .iter()
+        .enumerate()
+        .flat_map(|(index, one)| these[index + 1..].iter().map(move |other| (*one, *other)))
+        .collect()
+}
+
+fn sum_of<'a>(parts: impl IntoIterator<Item = &'a Known>) -> Option<Known> {
+    parts.into_iter().cloned().reduce(|sum, part| sum.then(Operator::Plus, &part))
+}
+
+fn runs(these: &[&Known]) -> Vec<Known> {
+    let mut sums = Vec::new();
+    for (start, first) in these.iter().enumerate() {
+        sums.extend(these[start + 1..].iter().scan((*first).clone(), |sum, next| {
+            *sum = sum.then(Operator::Plus, next);
+            Some(sum.clone())
+        }));
+    }
+    sums
+}
+
+fn choices(these: &[&Known]) -> Vec<Known> {
+    let these = &these[..these.len().min(LINES)];
+    let chosen = |bits: u32| {
+        sum_of(these.iter().enumerate().filter(|(index, _)| bits >> index & 1 == 1).map(|(_, known)| *known))
+    };
+    (1..1_u32 << these.len()).filter(|bits| bits.count_ones() > 1).filter_map(chosen).collect()
+}
+
+fn distinct<'a>(all: impl IntoIterator<Item = &'a Known>, most: usize) -> Vec<&'a Known> {
+    let mut kept: Vec<&Known> = Vec::new();
+    for known in all {
+        kept.extend(Some(known).filter(|_| kept.len() < most && kept.iter().all(|other| other.amount != known.amount)));
+    }
+    kept
+}
+
+impl Search<'_> {
+    fn is_close(said: &Said, amount: f64, roughly: bool) -> bool {
+        let off = (CURRENT.likely_amount(&said.figure).approximate() - amount.abs()).abs();
+        off < 1.0 || (roughly && off <= amount.abs() * 0.06)
+    }
+
+    fn confirms(&self, said: &Said, known: &Known, roughly: bool) -> bool {
+        // Another thing's price is no working, however the figure is worded.
+        let is_anothers = matches!(&known.working.0[..], [Step::Operand(Operand::Claim(key))] if !said.tie.about.is_empty() && !said.tie.about.contains(key));
+        Self::is_close(said, known.amount, roughly)
+            && !is_anothers
+            && known.working.0.len() <= STEPS
+            && (!said.tie.as_price || scales(&known.working, &said.tie.about))
+            && CURRENT
+                .work_out(&known.working, |key| self.usable.get(key))
+                .is_some_and(|worked| CURRENT.comes_to(worked, &said.figure, roughly))
+    }
+
+    /// `before` and `after` are the message's other backed figures, in order.
+    pub fn find(&self, said: &Said, before: &[&Known], after: &[&Known]) -> Option<Known> {
+        let (before, after) = (&before[before.len().saturating_sub(NEAR)..], &after[..after.len().min(NEAR)]);
+        let all_own: Vec<Known> =
+            said.claims.iter().filter(|claim| claim.is_price()).filter_map(|claim| self.claim(claim)).collect();
+        let own: Vec<&Known> = all_own.iter().take(NEAR).collect();
+        let near = distinct(before.iter().rev().chain(after).copied(), NEAR);
+        let ours: Vec<&Known> = near.iter().copied().filter(|known| known.source != Source::Buyer).collect();
+
+        let mut starts: Vec<Known> = own.iter().chain(&ours).copied().cloned().collect();
+        if matches!(said.role, Role::Difference | Role::Unknown) {
+            let alike =
+                pairs(&near[..near.len().min(4)]).into_iter().chain(pairs(&own).into_iter().filter(|_| own.len() <= 4));
+            starts.extend(alike.map(|(one, other)| one.gap_to(other)));
+        }
+        if said.role != Role::Price {
+            starts.extend(self.named_together(said));
+        }
+        let exactly = || self.scaled(said, &starts, false);
+        let combined = || {
+            self.combined(said, &all_own, before, after)
+                .into_iter()
+                .find(|known| self.confirms(said, known, false) && !Period::contradicts(known.per, said.figure.per))
+        };
+        exactly()
+            .or_else(|| (said.role != Role::Price).then(combined)?)
+            .or_else(|| self.scaled(said, &starts, said.tie.rough))
+    }
+
+    /// The simplest that fits.
+    fn scaled(&self, said: &Said, starts: &[Known], roughly: bool) -> Option<Known> {
+        let (multiples, rates) = (self.multiples(said), self.rates(said));
+        let starts: Vec<_> = starts
+            .iter()
+            .flat_map(|start| periods(start.per, said).into_iter().map(move |period| (start, period)))
+            .collect();
+        let scalings = rates.iter().flat_map(|rate| multiples.iter().map(move |multiple| (multiple, rate)));
+        scalings.into_iter().find_map(|(multiple, rate)| {
+            starts.iter().find_map(|(start, period)| {
+                let steps = || multiple.iter().chain(period).chain(rate);
+                let amount =
+                    steps().fold(start.amount, |amount, (operator, by)| estimate(amount, *operator, by.amount));
+                let worked = || steps().fold((*start).clone(), |known, (operator, by)| known.then(*operator, by));
+                Self::is_close(said, amount, roughly).then(worked).filter(|known| self.confirms(said, known, roughly))
+            })
+        })
+    }
+
+    /// `10 seats plus SSO`: each thing that the sentence names, times its count. And the gap between two of them.
+    fn named_together(&self, said: &Said) -> Vec<Known> {
+        const MOST: usize = 64;
+        let (mut sums, mut each): (Vec<Known>, Vec<Vec<Known>>) = Default::default();
+        for (count, claims) in &said.around.parts {
+            let prices: Vec<Known> = claims.iter().filter_map(|claim| self.claim(claim)).collect();
+            let counted = prices.iter().filter_map(|price| Some(price.then(Operator::Times, &Known::count((*count)?))));
+            let options: Vec<Known> = counted.chain(prices.iter().cloned()).collect();
+            let longer =
+                |sum: &Known| options.iter().map(|option| sum.then(Operator::Plus, option)).collect::<Vec<_>>();
+            sums = if sums.is_empty() { options.clone() } else { sums.iter().flat_map(longer).take(MOST).collect() };
+            each.push(prices);
+        }
+        match &each[..] {
+            [one, other] if said.role == Role::Difference => {
+                one.iter().flat_map(|one| other.iter().map(|other| one.gap_to(other))).collect()
+            }
+            [_, _, ..] => sums,
+            _ => Vec::new(),
+        }
+    }
+
+    /// Sums and differences that are not scaled.
+    fn combined(&self, said: &Said, own: &[Known], before: &[&Known], after: &[&Known]) -> Vec<Known> {
+        let in_message = [before, after].concat();
+        let near = distinct(before.iter().rev().chain(after).copied(), NEAR);
+        let lent = distinct(self.lent.iter().rev(), 2 * NEAR);
+        let ours = |known: &&Known| known.source != Source::Buyer;
+        let mut found: Vec<Known> = lent.iter().copied().filter(ours).cloned().collect();
+
+        // A thing's price against the same thing's.
+        let lines = distinct(self.lines.iter().rev().filter(|line| line.family.is_some()), usize::MAX);
+        let stated = distinct(own.iter().chain(near.iter().chain(&lent).copied()), usize::MAX);
+        let paid = stated.iter().flat_map(|one| lines.iter().map(move |line| (*one, *line)));
+        let mut gaps: Vec<_> = pairs(&distinct(near.iter().chain(&lent).copied(), usize::MAX));
+        gaps.extend(paid);
+        gaps.retain(|(one, other)| one.family.is_some() && one.family == other.family);
+        gaps.extend(pairs(&near));
+        let worked: Vec<&Known> =
+            distinct(near.iter().chain(&lent).copied().filter(|known| known.source == Source::Worked), 5);
+        gaps.extend(pairs(&worked));
+        found.extend(gaps.into_iter().map(|(one, other)| one.gap_to(other)));
+
+        let ours: Vec<&Known> = in_message.into_iter().filter(ours).collect();
+        found.extend(runs(&ours));
+        found.extend(choices(&worked));
+        if matches!(said.role, Role::Total | Role::Difference) {
+            found.extend(choices(&distinct(ours.iter().rev().copied(), 5)));
+            let latest: Vec<&Known> =
+                self.lent[self.last_reply..].iter().filter(|known| known.source != Source::Buyer).take(NEAR).collect();
+            found.extend(runs(&latest));
+            // A balance or an order's total, after a change to it.
+            let totals = distinct(self.lines.iter().rev().filter(|line| line.family.is_none()), 6);
+            let changes = distinct(worked.iter().chain(&near).copied(), 5);
+            for (total, change) in totals.iter().flat_map(|total| changes.iter().map(move |change| (total, change))) {
+                found.extend([total.gap_to(change), total.then(Operator::Plus, change)]);
+            }
+        }
+        found
+    }
+
+    /// Whether it is a total of some of the records' lines: of those that are being talked about, or of a short record's.
+    pub fn is_total_of_lines(&self, said: &Said) -> bool {
+        let prices = || self.sums.lines.iter().zip(&self.lines).rev().filter(|(line, _)| line.is_price);
+        let named = prices().filter(|(line, _)| line.family.is_some_and(|family| self.sums.named.contains(&family)));
+        let mut totals = choices(&distinct(named.map(|(_, known)| known), LINES));
+        let mut records: Vec<usize> = prices().map(|(line, _)| line.record).collect();
+        records.dedup();
+        for record in records.into_iter().take(3) {
+            let lines: Vec<&Known> =
+                prices().filter(|(line, _)| line.record == record).map(|(_, known)| known).collect();
+            totals.extend(choices(if lines.len() <= 5 { &lines } else { &[] }));
+        }
+        let sums = distinct(
+            self.sums.lines.iter().zip(&self.lines).rev().filter(|(line, _)| !line.is_price).map(|(_, known)| known),
+            4,
+        );
+        totals.extend(choices(if said.role == Role::Total { &sums } else { &[] }));
+        said.role != Role::Price && totals.iter().any(|total| self.confirms(said, total, false))
+    }
+}

@@ -1,0 +1,130 @@
+//! What accounts for each figure of a message, and the refusal of those that nothing does.
+
+use foldhash::HashMap;
+
+use super::backing::{Arithmetic, Backing, Backings};
+use super::judge::{Judge, remark};
+use super::tied::Tied;
+use super::working::scales;
+use crate::domain::records::snapshot::Snapshot;
+use crate::domain::records::ties::{Basis, Tie};
+use crate::domain::records::verdict::{GapCode, JudgedFigure, RefusalCode};
+use crate::domain::types::amount::Amount;
+use crate::domain::types::currency::Currency;
+use crate::domain::types::denomination::Denomination;
+use crate::domain::types::figure::Figure;
+use crate::domain::types::names::ClaimKey;
+
+impl JudgedFigure {
+    fn settle(&mut self, figure: &Figure, amount: Amount, currency: Currency) {
+        let readings = figure.readings();
+        (self.amount, self.currency) =
+            (if readings.point == amount { readings.point } else { readings.comma }, Some(currency));
+    }
+}
+
+impl Judge<'_> {
+    pub(super) fn figures(
+        &mut self,
+        usable: &[Snapshot],
+        every_claim_usable: bool,
+        tied: &mut Tied,
+    ) -> Vec<JudgedFigure> {
+        let (rules, asked, facts) = (self.rules, self.asked, self.facts);
+        let arithmetic = Arithmetic::of(rules, asked, usable);
+        self.gaps.extend(arithmetic.unworkable.iter().map(|key| remark(GapCode::Arithmetic, Some(key), None)));
+        let texts = usable.iter().filter_map(|claim| Some((claim, &facts.claim(&claim.key)?.claim.figures[..])));
+        let backings = Backings::new(rules, &asked.figures, &arithmetic.sums, texts);
+        let percentage_cited = usable.iter().any(|claim| rules.percentage(&claim.value).is_some());
+        let (mut judged, mut unbacked, mut unjudged_percentage) = (Vec::new(), Vec::new(), None);
+        let (mut cited_backings, untied) = (HashMap::default(), Tie::default());
+
+        for (index, figure) in asked.figures.iter().enumerate() {
+            let cited = cited_backings
+                .entry(figure)
+                .or_insert_with(|| (!figure.doubtful || backings.has_currency_of(figure)).then(|| backings.of(figure)));
+            let Some(cited) = *cited else { continue };
+            let is_declared = asked.declared.binary_search(&index).is_ok();
+            if figure.unit == Denomination::Percent {
+                match cited {
+                    None if !is_declared && percentage_cited => unbacked.push(index),
+                    None if !is_declared => _ = unjudged_percentage.get_or_insert(index),
+                    _ => {}
+                }
+                continue;
+            }
+            let (amount, currency) = (rules.likely_amount(figure), figure.unit.currency());
+            let mut found = JudgedFigure { index, amount, currency, backed_by: Vec::new(), basis: None, working: None };
+            let tie = asked.ties.get(index).unwrap_or(&untied);
+            found.basis = (self.by_its_own_claim(figure, tie, tied, &mut found))
+                .or_else(|| by_citation(figure, tie, cited?, &mut found))
+                .or(tie.in_record.then_some(Basis::Record))
+                .or_else(|| self.by_working(figure, tie, tied, &mut found))
+                .or((tie.by_buyer && !tie.as_price).then_some(Basis::Buyer))
+                .or((is_declared && !self.is_a_subjects_price(tie)).then_some(Basis::Declared));
+            match found.basis {
+                Some(Basis::Claim | Basis::Arithmetic) => tied.rely_on(&found.backed_by),
+                Some(Basis::Record) => self.gaps.push(remark(GapCode::RecordFigure, None, Some(index))),
+                Some(Basis::Buyer) => self.gaps.push(remark(GapCode::BuyerFigure, None, Some(index))),
+                Some(Basis::Declared) => {}
+                None => unbacked.extend((!tied.blame(&tie.about, rules.claims_per_figure)).then_some(index)),
+            }
+            judged.push(if rules.reads_ties { found } else { JudgedFigure { basis: None, working: None, ..found } });
+        }
+        // With a cited claim missing, a figure may well be right. Calling it unbacked would send the agent the wrong way.
+        for index in unbacked.into_iter().filter(|_| every_claim_usable).take(rules.unbacked_listed) {
+            let only = asked.about(index).first().filter(|_| asked.about(index).len() == 1);
+            self.refuse(RefusalCode::UnbackedFigure, only, Some(index));
+        }
+        self.gaps.extend((0..asked.declarations).map(|index| remark(GapCode::DeclaredFigure, None, Some(index))));
+        self.gaps.extend(unjudged_percentage.map(|index| remark(GapCode::Percentage, None, Some(index))));
+        judged
+    }
+
+    fn is_a_subjects_price(&self, tie: &Tie) -> bool {
+        tie.clear || (self.asked.infers && tie.as_price && !tie.about.is_empty())
+    }
+
+    fn by_its_own_claim(&self, figure: &Figure, tie: &Tie, tied: &Tied, found: &mut JudgedFigure) -> Option<Basis> {
+        let has_it = |claim: &&Snapshot| match claim.value.price() {
+            Some(price) => self.rules.is_price(figure, price),
+            None => tied.figures_in(&claim.key).iter().any(|own| self.rules.repeats(figure, own)),
+        };
+        let claim = tie.about.iter().filter_map(|key| tied.usable(key)).find(has_it)?;
+        claim.value.price().into_iter().for_each(|price| found.settle(figure, price.amount, price.currency));
+        found.backed_by.push(claim.key.clone());
+        Some(Basis::Claim)
+    }
+
+    fn by_working(&self, figure: &Figure, tie: &Tie, tied: &Tied, found: &mut JudgedFigure) -> Option<Basis> {
+        let working = tie.working.as_ref().filter(|working| !tie.as_price || scales(working, &tie.about))?;
+        let worked = self.rules.work_out(working, |key| tied.usable(key))?;
+        self.rules.comes_to(worked, figure, tie.rough).then_some(())?;
+        (found.currency, found.working) = (worked.currency.or(found.currency), Some(working.clone()));
+        found.backed_by = distinct(working.keys());
+        Some(Basis::Arithmetic)
+    }
+}
+
+pub(super) fn distinct<'k>(keys: impl Iterator<Item = &'k ClaimKey>) -> Vec<ClaimKey> {
+    keys.fold(Vec::new(), |mut distinct, key| {
+        distinct.extend((!distinct.contains(key)).then(|| key.clone()));
+        distinct
+    })
+}
+
+fn by_citation(figure: &Figure, tie: &Tie, backing: Backing, found: &mut JudgedFigure) -> Option<Basis> {
+    match backing {
+        // What is clearly given as one subject's price is not backed by another's.
+        Backing::Sum(sum) if tie.clear && !sum.keys.iter().any(|key| tie.about.contains(key)) => None,
+        Backing::Sum(sum) => {
+            found.settle(figure, sum.amount, sum.currency);
+            (found.backed_by, found.working) = (sum.keys.iter().copied().cloned().collect(), sum.working.clone());
+            Some(if sum.working.is_some() { Basis::Arithmetic } else { Basis::Claim })
+        }
+        Backing::Stated(key, _) => {
+            found.backed_by.push(key.clone());
+            Some(Basis::Claim)
+        }
+    }
+}

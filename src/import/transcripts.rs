@@ -1,0 +1,191 @@
+//! Past conversations, for a backtest: JSON Lines with `turns` or OpenAI's `messages`, or a CSV with a `message` column.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::formats::{delimited, text};
+use super::{Notice, Unreadable};
+use crate::domain::limits;
+use crate::domain::request::{Speaker, Turn, message_fits};
+use crate::domain::types::prose::excerpt;
+use crate::domain::types::time::Time;
+
+pub struct Transcript {
+    /// Of the file, where it starts.
+    pub line: usize,
+    pub id: Option<String>,
+    pub at: Option<Time>,
+    pub turns: Vec<Turn>,
+}
+
+#[derive(Default)]
+pub struct Transcripts {
+    pub conversations: Vec<Transcript>,
+    /// Of the tools whose results are in the file.
+    pub tools: std::collections::BTreeSet<String>,
+}
+
+/// Exports carry much else, so other fields are passed over.
+#[derive(Deserialize)]
+#[serde(expecting = "a conversation with `turns` or `messages`")]
+struct Logged {
+    id: Option<Value>,
+    at: Option<Value>,
+    turns: Option<Vec<LoggedTurn>>,
+    messages: Option<Vec<ChatMessage>>,
+}
+
+#[derive(Deserialize)]
+struct LoggedTurn {
+    role: Speaker,
+    text: String,
+}
+
+#[derive(Deserialize)]
+struct ChatMessage {
+    role: String,
+    content: Option<Value>,
+    name: Option<String>,
+    tool_call_id: Option<String>,
+    tool_calls: Option<Vec<Value>>,
+}
+
+fn wrong(line: usize, detail: impl std::fmt::Display) -> Unreadable {
+    Unreadable::Wrong(Notice { row: Some(line), column: None, detail: detail.to_string() })
+}
+
+/// `records` names the tools whose results are the buyer's records.
+pub fn read(file: &[u8], records: &[&str]) -> Result<Transcripts, Unreadable> {
+    if file.len() > limits::IMPORT_BYTES {
+        return Err(Unreadable::too_many_bytes());
+    }
+    if file.starts_with(b"PK\x03\x04") {
+        return Err(Unreadable::because("The file is a workbook or a zip archive. Save it as CSV or JSON Lines."));
+    }
+    let (text, mut found) = (text::decode(file)?, Transcripts::default());
+    match text.trim_start().bytes().next() {
+        Some(b'{') => found.read_json_lines(&text, records)?,
+        Some(b'[') => {
+            return Err(Unreadable::because(
+                "The file is one JSON list. Write a conversation to each line, as `jq -c '.[]'` does.",
+            ));
+        }
+        _ => found.read_csv(&text)?,
+    }
+    let replies = found.conversations.iter().flat_map(|each| each.turns.iter().map(move |turn| (each.line, turn)));
+    let mut replies = replies.filter(|(_, turn)| turn.role == Speaker::Agent).peekable();
+    if replies.peek().is_none() {
+        return Err(Unreadable::because("The file has no message from an agent."));
+    }
+    replies.try_for_each(|(line, turn)| {
+        message_fits("message", Some(&turn.text)).map_err(|too_long| wrong(line, too_long))
+    })?;
+    Ok(found)
+}
+
+impl Transcripts {
+    fn read_json_lines(&mut self, text: &str, records: &[&str]) -> Result<(), Unreadable> {
+        let mut stream = serde_json::Deserializer::from_str(text).into_iter::<Logged>();
+        let (mut line, mut counted_to) = (1, 0);
+        loop {
+            let start = text.len() - text[stream.byte_offset()..].trim_start().len();
+            (line, counted_to) = (line + text[counted_to..start].matches('\n').count(), start);
+            let Some(logged) = stream.next() else { return Ok(()) };
+            let Logged { id, at, turns, messages } =
+                logged.map_err(|error| wrong(line, format!("It cannot be read: {error}.")))?;
+            let turns = match (turns, messages) {
+                (Some(turns), None) => turns.into_iter().map(|LoggedTurn { role, text }| Turn { role, text }).collect(),
+                (None, Some(messages)) => self.turns_of(messages, records).map_err(|detail| wrong(line, detail))?,
+                _ => return Err(wrong(line, "Give either `turns` or `messages`.")),
+            };
+            let at = at
+                .map(|at| words_of(&at).parse())
+                .transpose()
+                .map_err(|error| wrong(line, format!("`at`: {error}")))?;
+            self.conversations.push(Transcript { line, id: id.as_ref().map(words_of), at, turns });
+        }
+    }
+
+    fn turns_of(&mut self, messages: Vec<ChatMessage>, records: &[&str]) -> Result<Vec<Turn>, String> {
+        let mut called: HashMap<String, String> = HashMap::new();
+        let turn = |message: ChatMessage| {
+            for call in message.tool_calls.iter().flatten() {
+                called.insert(words_of(&call["id"]), words_of(&call["function"]["name"]));
+            }
+            let role = match message.role.as_str() {
+                "tool" | "function" => {
+                    let tool = message.tool_call_id.and_then(|id| called.get(&id).cloned()).or(message.name);
+                    let is_record = tool.as_ref().is_some_and(|tool| records.contains(&tool.as_str()));
+                    self.tools.extend(tool);
+                    if is_record { Speaker::Record } else { Speaker::Tool }
+                }
+                other => speaker(other)?,
+            };
+            Ok(Turn { role, text: message.content.as_ref().map(words_of).unwrap_or_default() })
+        };
+        messages.into_iter().map(turn).collect()
+    }
+
+    /// Each row is an agent's message by itself, unless columns give roles and conversations.
+    fn read_csv(&mut self, text: &str) -> Result<(), Unreadable> {
+        let is_message = |name: &str| name.eq_ignore_ascii_case("message");
+        let grid = delimited::read_with_column(text, is_message)?;
+        let mut rows = grid.rows().skip_while(|row| !row.cells().any(|(_, cell)| is_message(cell.text)));
+        let header = rows
+            .next()
+            .ok_or_else(|| Unreadable::because("The file is neither JSON Lines nor a CSV with a `message` column."))?;
+        let column = |names: &[&str]| {
+            names
+                .iter()
+                .find_map(|name| header.cells().find(|(_, cell)| cell.text.eq_ignore_ascii_case(name)))
+                .map(|(column, _)| column)
+        };
+        let (message, role, at, id) =
+            (column(&["message"]), column(&["role"]), column(&["at"]), column(&["conversation", "id"]));
+        let width = header.cells().map(|(column, _)| column).max();
+        for row in rows {
+            let cell =
+                |column: Option<usize>| row.cells().find(|(own, _)| Some(*own) == column).map(|(_, cell)| cell.text);
+            if row.cells().map(|(column, _)| column).max() > width {
+                return Err(wrong(
+                    row.number,
+                    "It has more cells than the header. Put quotation marks around a message that has a comma.",
+                ));
+            }
+            let Some(text) = cell(message) else { continue };
+            let role = cell(role).map_or(Ok(Speaker::Agent), speaker).map_err(|detail| wrong(row.number, detail))?;
+            let at =
+                cell(at).map(str::parse).transpose().map_err(|error| wrong(row.number, format!("`at`: {error}")))?;
+            let (id, turn) = (cell(id).map(str::to_owned), Turn { role, text: text.to_owned() });
+            match self.conversations.last_mut().filter(|last| id.is_some() && last.id == id) {
+                Some(same) => same.turns.push(turn),
+                None => self.conversations.push(Transcript { line: row.number, id, at, turns: vec![turn] }),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn speaker(role: &str) -> Result<Speaker, String> {
+    match role.to_lowercase().as_str() {
+        "user" => Ok(Speaker::Buyer),
+        "assistant" => Ok(Speaker::Agent),
+        "system" | "developer" => Ok(Speaker::Tool),
+        ours => ours.parse().map_err(|_| {
+            format!("`{}` is not a role. Write buyer, agent, record or tool, or one of OpenAI's.", excerpt(role))
+        }),
+    }
+}
+
+/// A message's `content` is text, or a list of parts of which some are text.
+fn words_of(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(parts) if parts.iter().all(|part| part["type"].is_string()) => {
+            parts.iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n")
+        }
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,78 @@
+//! Reading a message before the writer: quickly by names alone, or closely with the claims' values at hand.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::names::NamesAt;
+use crate::blocking::blocking;
+use crate::domain::claim::state::ResolvedClaim;
+use crate::domain::limits;
+use crate::domain::reading::check::{self, ReadCheck};
+use crate::domain::reading::origins::origins;
+use crate::domain::records::check::{Check, CheckText};
+use crate::domain::records::snapshot::Snapshot;
+use crate::domain::request::CheckRequest;
+use crate::domain::rules::{CURRENT, Facts};
+use crate::domain::types::names::ClaimKey;
+use crate::domain::types::time::Time;
+use crate::error::Result;
+use crate::register::Register;
+use crate::store::tables::claims;
+
+/// A long text is read on a thread of its own.
+pub async fn read(request: &Arc<CheckRequest>, known: &NamesAt, for_workings: bool) -> Result<ReadCheck> {
+    let bytes = request.context.iter().map(|turn| turn.text.len()).sum::<usize>() + request.text().len();
+    let (request, names) = (request.clone(), known.names.clone());
+    let read = move || check::read(&request, names, for_workings);
+    if bytes <= limits::SMALL_BODY_BYTES { Ok(read()) } else { blocking(read).await }
+}
+
+impl Register {
+    /// Proposes workings, and finds where the unbacked figures come from. Its verdict is of this moment, with no grant,
+    /// and is not recorded.
+    pub(crate) async fn look_closely(&self, read: ReadCheck, as_of: Option<Time>) -> Result<(Check, CheckText)> {
+        let ReadCheck { mut asked, texts, sums, named_prices } = read;
+        let now = as_of.map_or_else(|| self.trusted_now(), Ok)?;
+        let operands = if asked.infers { sums.keys() } else { Vec::new() };
+        let loaded = self.claims_at(&[asked.keys(), operands].concat(), as_of).await?;
+        let is_long = asked.figures.len() > limits::FIGURES_WORKED_INLINE;
+        let judge = move || {
+            let snapshots = loaded.iter().map(|resolved| CURRENT.snapshot(resolved, asked.purpose(), now));
+            let usable = snapshots.filter(Snapshot::is_usable).map(|claim| (claim.key.clone(), claim)).collect();
+            sums.propose(&mut asked, &usable);
+            let by_key: HashMap<&ClaimKey, &ResolvedClaim> =
+                loaded.iter().map(|resolved| (&resolved.claim.key, resolved)).collect();
+            let Ok(facts) = Facts::gather(&asked, None, |key| Ok::<_, Infallible>(by_key.get(key).copied().cloned()));
+            let findings = CURRENT.findings(&asked, &texts, &facts);
+            let verdict = CURRENT.judge(&asked, &findings, &facts, now);
+            (
+                Check {
+                    rules: CURRENT.version,
+                    asked: asked.into(),
+                    findings,
+                    verdict,
+                    attempt_of: None,
+                    origins: Vec::new(),
+                },
+                texts,
+            )
+        };
+        let (mut check, texts) = if is_long { blocking(judge).await? } else { judge() };
+        if check.verdict.unbacked().next().is_some() {
+            let about = check.verdict.unbacked().flat_map(|index| check.asked.about(index));
+            let meant: Vec<&ClaimKey> =
+                about.chain(check.verdict.claims.iter().map(|claim| &claim.key)).take(limits::ORIGIN_CLAIMS).collect();
+            let versions = claims::versions_until(&mut self.db().await?, &meant, now).await?;
+            let others: Vec<&ClaimKey> =
+                named_prices.iter().chain(check.verdict.claims.iter().map(|claim| &claim.key)).collect();
+            check.origins = origins(&check, &versions, &self.claims_at(&others, as_of).await?);
+        }
+        Ok((check, texts))
+    }
+
+    async fn claims_at(&self, keys: &[&ClaimKey], as_of: Option<Time>) -> Result<Vec<ResolvedClaim>> {
+        Ok(if keys.is_empty() { Vec::new() } else { claims::get(&mut self.db().await?, keys, as_of).await? })
+    }
+}

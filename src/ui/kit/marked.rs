@@ -1,0 +1,56 @@
+//! A message with its figures and terms marked, and how each was read.
+
+use askama::Template;
+
+use super::frame::Frame;
+use super::page::link;
+use crate::domain::answers::claim::CitedClaim;
+use crate::domain::answers::for_people::{Explained, for_people};
+use crate::domain::answers::reading::{FigureAnswer, TermAnswer};
+use crate::domain::types::names::ClaimKey;
+
+#[derive(Template)]
+#[template(path = "parts/marked.html")]
+pub struct Marked<'a> {
+    frame: &'a Frame,
+    /// `None` once erased.
+    text: Option<&'a str>,
+    explained: Vec<Explained>,
+}
+
+impl askama::filters::HtmlSafe for Marked<'_> {}
+
+impl Frame {
+    pub fn marked<'a>(
+        &'a self,
+        text: Option<&'a str>,
+        figures: &[FigureAnswer],
+        terms: &[TermAnswer],
+        claims: &[CitedClaim],
+    ) -> Marked<'a> {
+        Marked { frame: self, text, explained: for_people(figures, terms, claims, self.zone) }
+    }
+
+    /// The two ways to teach the register a price that it could not place.
+    pub fn ways_to_mend(&self, price: &str, claim: &Option<ClaimKey>) -> Vec<(&'static str, String)> {
+        let alias = link("/ui/alias", [("claim", claim.as_deref().unwrap_or(""))]);
+        let ways = [("Add an alias", alias), ("Add a claim", link("/ui/new-claim", [("value", price)]))];
+        ways.into_iter().filter(|_| self.keeps_claims()).collect()
+    }
+}
+
+impl Marked<'_> {
+    /// Each with what it is, if it is a figure or a term.
+    fn pieces(&self) -> Vec<(String, Option<&Explained>)> {
+        let (mut chars, mut pieces, mut at) = (self.text.unwrap_or("").chars(), Vec::new(), 0);
+        for explained in &self.explained {
+            if let Some((start, end)) = explained.place.filter(|(start, _)| *start >= at) {
+                pieces.push((chars.by_ref().take(start - at).collect(), None));
+                pieces.push((chars.by_ref().take(end - start).collect(), Some(explained)));
+                at = end;
+            }
+        }
+        pieces.push((chars.collect(), None));
+        pieces
+    }
+}

@@ -1,0 +1,87 @@
+//! A backtest. Its page is sent as the work goes on, which shows progress without JavaScript.
+
+use actix_web::{HttpRequest, HttpResponse, web};
+use askama::Template;
+use futures_util::{FutureExt, StreamExt, stream};
+
+use crate::auth::permits::may;
+use crate::http::problem::Problem;
+use crate::register::audit::backtest::{Backtest, BacktestOptions};
+use crate::register::audit::tallies::Tally;
+use crate::ui::kit::form::Form;
+use crate::ui::kit::frame::Frame;
+use crate::ui::kit::page::{Shown, rendered};
+use crate::ui::kit::upload::read_upload;
+use crate::ui::kit::visitor::Visitor;
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    config.service(web::resource("/backtest").get(page).post(run));
+}
+
+/// Where the page is cut, for progress and then the result to go.
+const GAP: &str = "<!-- result -->";
+const ITEMS_SHOWN: usize = 100;
+
+#[derive(Template)]
+#[template(path = "backtest.html")]
+struct BacktestPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+}
+
+#[derive(Template)]
+#[template(path = "parts/backtest.html")]
+struct Outcome<'a> {
+    frame: &'a Frame,
+    backtest: Result<Backtest, String>,
+}
+
+impl Outcome<'_> {
+    fn tables(Backtest { refusals, .. }: &Backtest) -> [(&'static str, &[Tally]); 3] {
+        [("Why", &refusals.by_reason), ("Wrong figures", &refusals.by_cause), ("Claims", &refusals.by_claim)]
+    }
+}
+
+async fn page(visitor: Visitor) -> Shown {
+    visitor.permit::<may::TryACheck>()?;
+    visitor.form.show(&BacktestPage { frame: &visitor.frame, form: &visitor.form })
+}
+
+async fn run(request: HttpRequest, payload: web::Payload) -> Shown {
+    let mut visitor = Visitor::signed_in(request).await?;
+    let turn = visitor.register.backtest_turn(&visitor.permit()?).await?;
+    let (file, _) = read_upload(&mut visitor, payload).await?;
+    let options = BacktestOptions { records: visitor.form.text("records").to_owned() };
+    let Some(prepared) = visitor.form.attempt(visitor.register.prepare_backtest(turn, file, options).await) else {
+        return page(visitor).await;
+    };
+    let html = rendered(&BacktestPage { frame: &visitor.frame, form: &visitor.form })?;
+    let (top, bottom) =
+        html.split_once(GAP).map(|(top, bottom)| (top.to_owned(), bottom.to_owned())).unwrap_or_default();
+    let (send, mut sent) = tokio::sync::mpsc::unbounded_channel::<String>();
+    let work = async move {
+        let show = |html: String| drop(send.send(html));
+        show(top);
+        // The style sheet hides each bar that has anything after it.
+        let progress = |done: usize, all: usize| {
+            if done == 1 || done.is_multiple_of(all.div_ceil(100)) {
+                show(format!(
+                    r#"<p class="progress"><progress aria-label="Judged" max="{all}" value="{done}"></progress> {done} of {all}</p>"#
+                ));
+            }
+        };
+        let backtest = visitor.register.backtest(prepared, progress).await.map_err(|error| Problem::from(error).detail);
+        show(Outcome { frame: &visitor.frame, backtest }.to_string());
+        show(bottom);
+    };
+    // The work is part of the answer, so it stops when the visitor leaves.
+    let parts = stream::select(
+        stream::poll_fn(move |context| sent.poll_recv(context)),
+        work.into_stream().flat_map(|()| stream::empty()),
+    );
+    let body = parts.map(|html| Ok::<_, std::convert::Infallible>(web::Bytes::from(html)));
+    Ok(HttpResponse::Ok()
+        .content_type("text/html; charset=utf-8")
+        .insert_header(("x-accel-buffering", "no"))
+        .streaming(body))
+}
