@@ -180,8 +180,11 @@ impl WriterState {
 
     /// Only called under the lock, when nothing is waiting to be flushed.
     fn trim(&mut self) {
-        if self.is_full() {
-            (self.records.escalations, self.claim_cache) = Default::default();
+        if self.claim_cache.is_full() {
+            self.claim_cache = ClaimCache::default();
+        }
+        if self.records.escalations.len() > limits::CACHED_ESCALATIONS {
+            self.records.escalations = PartialTable::default();
         }
         self.shed_parsed_claims();
         let state = &mut self.records;

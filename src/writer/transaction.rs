@@ -51,7 +51,10 @@ impl Transaction<'_> {
         for (job, command) in jobs.iter().zip(commands()) {
             let mut decision = self.decide(&job.caller, &**command);
             if decision.as_ref().is_err_and(|rejection| rejection.fault == Fault::NotLoaded) {
-                let if_refused = |needs: &mut Needs| commands().for_each(|command| command.needs_if_refused(needs));
+                let if_refused = |needs: &mut Needs| {
+                    command.needs_if_refused(needs);
+                    commands().for_each(|each| each.needs_if_any_refused(needs));
+                };
                 self.state.load_for_checks(self.db, self.tuning, if_refused).await?;
                 decision = self.decide(&job.caller, &**command);
             }

@@ -52,8 +52,11 @@ impl Command for Checking {
     }
 
     fn needs_if_refused(&self, needs: &mut Needs) {
-        needs.first_seen(&self.action_fingerprint);
         self.asked.keys().into_iter().for_each(|key| _ = needs.escalation_on(key));
+    }
+
+    fn needs_if_any_refused(&self, needs: &mut Needs) {
+        needs.first_seen(&self.action_fingerprint);
     }
 
     fn is_on_check_path(&self) -> bool {

@@ -35,8 +35,11 @@ pub trait Command: Send + Sync + 'static {
     /// All that `decide` and its events read. Reading anything else fails.
     fn needs(&self, needs: &mut Needs);
 
-    /// What only a refused check reads. It is loaded when there is one, for that check's whole batch.
+    /// What only a refused check reads. It is loaded when that turns out to be so.
     fn needs_if_refused(&self, _: &mut Needs) {}
+
+    /// The part of that which is loaded for its whole batch, so that a flood of refusals makes few queries.
+    fn needs_if_any_refused(&self, _: &mut Needs) {}
 
     fn decide(&self, cx: &Context) -> Decided;
 

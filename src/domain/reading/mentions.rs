@@ -156,7 +156,7 @@ impl Finder<'_> {
         if is_everyday || self.is_in_address(first) {
             return None;
         }
-        let strength = match name.form() {
+        let strength = match name.form {
             Form::Code => Strength::Code,
             _ if place.clone().all(|at| text.has(at, Cue::FILLER | Cue::GENERIC)) => Strength::Hint,
             Form::Short if !text.is_capitalised(first) => Strength::Partial,

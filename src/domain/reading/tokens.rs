@@ -29,9 +29,18 @@ pub struct Token<'a> {
 }
 
 impl Token<'_> {
-    /// Whether it is one of these space-separated words, in any letter case.
+    /// Whether it is one of these space-separated, lower-case words, in any letter case.
     pub fn is(&self, words: &str) -> bool {
-        words.as_bytes().split(|byte| *byte == b' ').any(|word| word.eq_ignore_ascii_case(self.text.as_bytes()))
+        let (words, text) = (words.as_bytes(), self.text.as_bytes());
+        let is_here = |at: usize| {
+            let (before, after) = (at.checked_sub(1).map(|before| words[before]), words.get(at + text.len()));
+            before.is_none_or(|byte| byte == b' ')
+                && after.is_none_or(|byte| *byte == b' ')
+                && words.get(at..at + text.len()).is_some_and(|word| word.eq_ignore_ascii_case(text))
+        };
+        // Most tokens are ruled out by their first letter.
+        let first = text[0].to_ascii_lowercase();
+        words.contains(&first) && (0..words.len()).any(|at| words[at] == first && is_here(at))
     }
 
     pub fn touches_previous(&self) -> bool {

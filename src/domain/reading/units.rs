@@ -167,19 +167,30 @@ fn spelled(tokens: &[Token]) -> Option<Unit> {
             && tokens.iter().any(|token| coded(token.text).is_some_and(|code| code.form == Form::Code));
         (touching || code_apart).then_some(unit)
     };
-    exact().or_else(|| any_case().filter(|unit| !unit.is_doubtful())).or_else(code).or_else(any_case)
+    exact().or_else(|| match any_case() {
+        Some(firm) if !firm.is_doubtful() => Some(firm),
+        doubtful => code().or(doubtful),
+    })
 }
 
 /// The longest unit that these tokens start with, and its length.
 pub fn starting(tokens: &[Token]) -> Option<(Unit, usize)> {
-    (1..=LONGEST.min(tokens.len())).rev().find_map(|length| Some((spelled(&tokens[..length])?, length)))
+    let most = tokens.iter().take(LONGEST).take_while(|token| token.kind != Kind::Numeral && token.text != ",").count();
+    (1..=most).rev().find_map(|length| Some((spelled(&tokens[..length])?, length)))
 }
 
 /// The longest unit that these tokens end with and that may stand before a number, and its length.
 pub fn ending(tokens: &[Token]) -> Option<(Unit, usize)> {
     let leads = |unit: &Unit| !matches!(unit.form, Form::Word | Form::DoubtfulWord);
+    // Of what may lead, only the likes of `US $` and `$ CAD` have a space in them.
+    let is_one_piece = |length: &usize| {
+        let piece = &tokens[tokens.len() - length..];
+        piece[1..].iter().all(Token::touches_previous)
+            || !piece.iter().any(|token| token.text.contains(char::is_lowercase))
+    };
     (1..=LONGEST.min(tokens.len()))
         .rev()
+        .filter(is_one_piece)
         .find_map(|length| Some((spelled(&tokens[tokens.len() - length..]).filter(leads)?, length)))
 }
 

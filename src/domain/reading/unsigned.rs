@@ -27,7 +27,10 @@ impl Scene<'_> {
                 within(figures, place, |found| &found.tokens).is_empty()
                     && !self.mentions_in(place).iter().any(|mention| mention.is_sure())
             };
-            let Some((place, figure)) = self.bare_price(at).or_else(|| self.free(at)).filter(is_new) else {
+            let is_figure =
+                text.is_kind(at, Kind::Numeral) && !within(figures, &(at..at + 1), |found| &found.tokens).is_empty();
+            let unsigned = if is_figure { None } else { self.bare_price(at).or_else(|| self.free(at)) };
+            let Some((place, figure)) = unsigned.filter(is_new) else {
                 at += 1;
                 continue;
             };
@@ -77,8 +80,9 @@ impl Scene<'_> {
                 .map_or(figure.unit, Denomination::One);
         }
         // `$49 a month in Canadian dollars`.
+        let is_shared = figure.unit.currency().is_none();
         let named = text
-            .after(found.tokens.end, 8)
+            .after(found.tokens.end, if is_shared { 8 } else { 0 })
             .take_while(|at| !text.is(*at, ". ; or ( not"))
             .filter(|at| text.is(*at, "in"));
         let named = named.filter_map(|at| units::starting(&text.tokens[at + 1..])?.0.denomination.currency()).next();

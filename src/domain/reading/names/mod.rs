@@ -30,6 +30,8 @@ pub struct Name {
     pub words: Box<[Word]>,
     /// By key.
     pub claims: Vec<Arc<Entry>>,
+    /// The strongest that it has for any of them.
+    pub form: Form,
 }
 
 #[derive(Clone, Default)]
@@ -59,14 +61,6 @@ impl Kind {
 
     fn phrase(self) -> Word {
         Word::of(["prices", "discounts", "numbers"][self as usize]).negated()
-    }
-}
-
-impl Name {
-    pub fn form(&self) -> Form {
-        let forms =
-            self.claims.iter().take(8).flat_map(|claim| &claim.names).filter(|(phrase, _)| *phrase == self.phrase);
-        forms.map(|(_, form)| *form).min().unwrap_or(Form::Code)
     }
 }
 
@@ -103,7 +97,7 @@ impl Names {
 
     fn add(&mut self, phrase: Word, words: Vec<Word>, form: Form, entry: &Arc<Entry>) {
         let is_new = self.names.get(phrase).is_none();
-        let was_divisible = self.names.get(phrase).is_some_and(|name| name.form() == Form::Whole);
+        let was_divisible = self.names.get(phrase).is_some_and(|name| name.form == Form::Whole);
         for word in distinct(&words) {
             let usage = self.words.edit(word).entry(word).or_default();
             usage.names += usize::from(is_new);
@@ -115,9 +109,10 @@ impl Names {
             }
         }
         self.count += usize::from(is_new && form == Form::Whole);
-        let new = || Arc::new(Name { phrase, words: words.into(), claims: Vec::with_capacity(1) });
-        let claims = &mut Arc::make_mut(self.names.edit(phrase).entry(phrase).or_insert_with(new)).claims;
-        claims.insert(claims.partition_point(|other| other.key < entry.key), entry.clone());
+        let new = || Arc::new(Name { phrase, words: words.into(), claims: Vec::with_capacity(1), form });
+        let name = Arc::make_mut(self.names.edit(phrase).entry(phrase).or_insert_with(new));
+        name.form = name.form.min(form);
+        name.claims.insert(name.claims.partition_point(|other| other.key < entry.key), entry.clone());
     }
 
     fn remove(&mut self, entry: &Entry) {
@@ -128,6 +123,15 @@ impl Names {
             let Some(name) = shard.get_mut(&phrase).map(Arc::make_mut) else { continue };
             if let Ok(place) = name.claims.binary_search_by(|other| other.key.cmp(&entry.key)) {
                 name.claims.remove(place);
+                let forms = name
+                    .claims
+                    .iter()
+                    .flat_map(|claim| &claim.names)
+                    .filter(|(theirs, _)| *theirs == phrase)
+                    .map(|(_, form)| *form);
+                if form == name.form && forms.clone().all(|theirs| theirs != form) {
+                    name.form = forms.min().unwrap_or(form);
+                }
             }
             let Some(gone) = name.claims.is_empty().then(|| shard.remove(&phrase)).flatten() else { continue };
             self.count = self.count.saturating_sub(usize::from(form == Form::Whole));
