@@ -80,6 +80,8 @@ def speed() -> None:
 
 
 def rates_in_turns(*servers: Server) -> list[float]:
+    for server in servers:
+        server.load(64, 2 * SECONDS)  # Until its claims are cached.
     rounds = [[server.load(64, SECONDS) for server in servers] for _ in range(ROUNDS)]
     return [median(list(loads)).rate for loads in zip(*rounds, strict=True)]
 

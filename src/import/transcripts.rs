@@ -1,6 +1,6 @@
 //! Past conversations, for a backtest: JSON Lines with `turns` or OpenAI's `messages`, or a CSV with a `message` column.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -24,7 +24,8 @@ pub struct Transcript {
 pub struct Transcripts {
     pub conversations: Vec<Transcript>,
     /// Of the tools whose results are in the file.
-    pub tools: std::collections::BTreeSet<String>,
+    pub tools: BTreeSet<String>,
+    pub unread_columns: Vec<String>,
 }
 
 /// Exports carry much else, so other fields are passed over.
@@ -47,6 +48,8 @@ struct LoggedTurn {
 struct ChatMessage {
     role: String,
     content: Option<Value>,
+    text: Option<Value>,
+    parts: Option<Value>,
     name: Option<String>,
     tool_call_id: Option<String>,
     tool_calls: Option<Vec<Value>>,
@@ -75,7 +78,8 @@ pub fn read(file: &[u8], records: &[&str]) -> Result<Transcripts, Unreadable> {
         _ => found.read_csv(&text)?,
     }
     let replies = found.conversations.iter().flat_map(|each| each.turns.iter().map(move |turn| (each.line, turn)));
-    let mut replies = replies.filter(|(_, turn)| turn.role == Speaker::Agent).peekable();
+    let mut replies =
+        replies.filter(|(_, turn)| turn.role == Speaker::Agent && !turn.text.trim().is_empty()).peekable();
     if replies.peek().is_none() {
         return Err(Unreadable::because("The file has no message from an agent."));
     }
@@ -101,7 +105,7 @@ impl Transcripts {
                 _ => return Err(wrong(line, "Give either `turns` or `messages`.")),
             };
             let at = at
-                .map(|at| words_of(&at).parse())
+                .map(|at| time_of(&words_of(&at)))
                 .transpose()
                 .map_err(|error| wrong(line, format!("`at`: {error}")))?;
             self.conversations.push(Transcript { line, id: id.as_ref().map(words_of), at, turns });
@@ -123,7 +127,10 @@ impl Transcripts {
                 }
                 other => speaker(other)?,
             };
-            Ok(Turn { role, text: message.content.as_ref().map(words_of).unwrap_or_default() })
+            Ok(Turn {
+                role,
+                text: message.content.or(message.text).or(message.parts).as_ref().map(words_of).unwrap_or_default(),
+            })
         };
         messages.into_iter().map(turn).collect()
     }
@@ -142,8 +149,14 @@ impl Transcripts {
                 .find_map(|name| header.cells().find(|(_, cell)| cell.text.eq_ignore_ascii_case(name)))
                 .map(|(column, _)| column)
         };
-        let (message, role, at, id) =
-            (column(&["message"]), column(&["role"]), column(&["at"]), column(&["conversation", "id"]));
+        let (message, role, at, id) = (
+            column(&["message"]),
+            column(&["role", "sender", "speaker", "author"]),
+            column(&["at"]),
+            column(&["conversation", "conversation_id", "chat_id", "thread_id", "session_id", "id"]),
+        );
+        let unread = header.cells().filter(|(column, _)| ![message, role, at, id].contains(&Some(*column)));
+        self.unread_columns = unread.map(|(_, cell)| excerpt(cell.text)).take(20).collect();
         let width = header.cells().map(|(column, _)| column).max();
         for row in rows {
             let cell =
@@ -156,8 +169,7 @@ impl Transcripts {
             }
             let Some(text) = cell(message) else { continue };
             let role = cell(role).map_or(Ok(Speaker::Agent), speaker).map_err(|detail| wrong(row.number, detail))?;
-            let at =
-                cell(at).map(str::parse).transpose().map_err(|error| wrong(row.number, format!("`at`: {error}")))?;
+            let at = cell(at).map(time_of).transpose().map_err(|error| wrong(row.number, format!("`at`: {error}")))?;
             let (id, turn) = (cell(id).map(str::to_owned), Turn { role, text: text.to_owned() });
             match self.conversations.last_mut().filter(|last| id.is_some() && last.id == id) {
                 Some(same) => same.turns.push(turn),
@@ -168,10 +180,18 @@ impl Transcripts {
     }
 }
 
+/// Logs also write seconds since 1970, or a time with no zone, which is taken as UTC.
+fn time_of(text: &str) -> Result<Time, String> {
+    match text.parse::<u32>() {
+        Ok(seconds) if text.len() == 10 => Ok(Time(i64::from(seconds) * 1_000_000)),
+        _ => text.parse().or_else(|error| format!("{}Z", text.replacen(' ', "T", 1)).parse().map_err(|_| error)),
+    }
+}
+
 fn speaker(role: &str) -> Result<Speaker, String> {
     match role.to_lowercase().as_str() {
-        "user" => Ok(Speaker::Buyer),
-        "assistant" => Ok(Speaker::Agent),
+        "user" | "customer" | "client" | "visitor" => Ok(Speaker::Buyer),
+        "assistant" | "bot" | "ai" | "model" => Ok(Speaker::Agent),
         "system" | "developer" => Ok(Speaker::Tool),
         ours => ours.parse().map_err(|_| {
             format!("`{}` is not a role. Write buyer, agent, record or tool, or one of OpenAI's.", excerpt(role))
@@ -183,7 +203,7 @@ fn speaker(role: &str) -> Result<Speaker, String> {
 fn words_of(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Array(parts) if parts.iter().all(|part| part["type"].is_string()) => {
+        Value::Array(parts) if parts.iter().all(|part| part["type"].is_string() || part["text"].is_string()) => {
             parts.iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n")
         }
         other => other.to_string(),

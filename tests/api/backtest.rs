@@ -70,7 +70,7 @@ async fn chat_logs_and_spreadsheets_are_read(app: &App) {
 
     for file in [
         "message\r\n\"Pro is £25, thanks\"\r\nPro is £20\r\n",
-        "ID;Role;Message\n1;user;Pro for £1?\n1;assistant;It is £25, thanks\n2;agent;Pro is £20\n",
+        "Conversation_ID;Sender;Message;at\n1;Customer;Pro for £1?;2020-01-05 10:00:00\n1;bot;It is £25, thanks\n2;agent;Pro is £20;1578218400\n",
     ] {
         assert_has(&backtest(app, "", file).await.ok(), json!({"messages": 2, "items": [{"message": "Pro is £20"}]}));
     }
@@ -83,6 +83,7 @@ async fn a_wrong_file_is_named_by_its_line(app: &App) {
         (format!("{good}{{\"text\": \"Hi\"}}"), "Line 2: Give either"),
         (said(json!("March"), "Hi"), "`at`"),
         (said(json!(null), &"a".repeat(100_001)), "100000"),
+        (json!({"messages": [{"role": "assistant", "body": "£1"}]}).to_string(), "no message from an agent"),
         (format!("[{good}]"), "one JSON list"),
         ("id,message\n1,Pro is £1,299\n".into(), "Line 2: It has more cells"),
         ("name,price\nPro,25\n".into(), "`message` column"),

@@ -23,10 +23,13 @@ studio.annual,\"Studio plan, per seat, billed annually\",money,28,GBP,month,,stu
 solo.storage,Solo plan storage,number,50,,,GB,solo,
 solo.users,Solo plan user limit,number,3,,,users,solo,
 studio.storage,Studio plan storage,number,1000,,,GB,studio,
+setup.price,\"Guided setup, one-off\",money,200,GBP,,,setup,
+student.discount,Student discount,number,50,,,%,,
+refund.days,Money-back guarantee,number,30,,,days,,
 audit.price,Audit log add-on,money,60,GBP,month,,audit,compliance pack
 trial.days,Free trial,number,21,,,days,,
 loyalty.discount,Loyalty discount,number,15,,,%,,
-vat,VAT,number,20,,,%,,
+vat,Sales tax (VAT),number,20,,,%,,
 uptime,Uptime guarantee,number,99.5,,,%,,
 returns,Returns,text,Free returns on orders over £40.,,,,,
 kt-100.price,\"Steel Kettle (size: 1L, colour: red, whistle: yes)\",money,24.50,GBP,,,kt-100,
@@ -35,6 +38,7 @@ kt-200.price,\"Steel Kettle (size: 2L, colour: red, whistle: no)\",money,31.25,G
 kt-200.stock,\"Steel Kettle (size: 2L, colour: red, whistle: no)\",stock,4,,,,kt-200,
 kt-300.price,\"Steel Kettle (size: 2L, colour: blue, whistle: yes)\",money,33.75,GBP,,,kt-300,
 mill-court.price,Mill Court Apartments,money,950,GBP,month,,mill-court,
+attic.price,Attic Suite,money,120,GBP,night,,attic,
 harbour-inn.price,Harbour View Inn,money,88,GBP,night,,harbour-inn,
 manila.price,Manila tour,money,999,PHP,,,manila,
 ";
@@ -99,6 +103,18 @@ async fn a_price_is_held_to_what_its_words_name() {
         (&["Returns are free on orders over £40."], RIGHT),
         (&["Harbour View Inn, at 12 Mill Court, is £950."], WRONG),
         (&["Delivery is £12."], WRONG),
+        (&["Guided setup is £200 a month."], WRONG),
+        (&["The audit log is a one-off £60."], WRONG),
+        (&["Guided setup and the audit log are £60 each."], WRONG),
+        (&["Studio, our step up from Solo, is £12."], WRONG),
+        (&["The Copper Kettle is £24.50."], WRONG),
+        (&["Our Premium plan is £35."], WRONG),
+        (&["Solo is £12. Gold is £12."], "claim - unbacked_figure"),
+        (&["Studio is about £34."], WRONG),
+        (
+            &["The audit log comes at no extra cost, and there is no charge for guided setup."],
+            "- - unbacked_figure unbacked_figure",
+        ),
         (&["The Manila tour is P999."], RIGHT),
         (&["The Manila tour is P899."], WRONG),
         (&["Solo costs 12 a month."], RIGHT),
@@ -159,6 +175,15 @@ async fn each_role_in_the_conversation_has_its_own_weight() {
         (&[ORDER, "Your order came to £37.50 in total."], "record"),
         (&[ORDER, "The refund for the mug and the tray is £15.40."], "record"),
         (&[ORDER, "Your balance is £17."], WRONG),
+        (&[ORDER, "Studio is £50 a month."], WRONG),
+        (&[ORDER, "The audit log costs £22.10."], WRONG),
+        (&[ORDER, "The list price of the Steel Kettle is £22.10."], WRONG),
+        (&[ORDER, "The audit log is £60, so the difference is £37.90."], "claim arithmetic"),
+        (&["buyer: My budget is £30.", "I can get you Studio for your budget of £30."], WRONG),
+        (
+            &["buyer: We pay £45 now.", "You pay £45 with Acme. Studio is £35, which saves you £10."],
+            "buyer claim arithmetic",
+        ),
         (&[ORDER, "The blue kettle is £33.75, so the difference is £11.65."], "claim arithmetic"),
         (&[ORDER, "The blue kettle is £33.75, so the difference is £11.60."], "claim - unbacked_figure"),
         (
@@ -191,8 +216,47 @@ async fn arithmetic_backs_what_follows_from_the_text() {
             "arithmetic arithmetic claim claim",
         ),
         (&["Studio is £29.75."], WRONG),
+        (&["Studio is half price, just £17.50."], WRONG),
+        (&["Studio is £42 plus VAT."], WRONG),
+        (&["Three nights at the Harbour View Inn come to £88."], WRONG),
+        (&["The Attic Suite is £120 for 3 nights."], WRONG),
+        (&["10 Studio seats cost £35 a month."], WRONG),
+        (&["buyer: 3 nights, please.", "The Attic Suite is £360 per night."], WRONG),
+        (&["A week in the Attic Suite comes to £840."], "arithmetic"),
+        (&["Studio is £35 a month (£420 a year)."], "claim arithmetic"),
+        (
+            &[
+                "buyer: 6 seats on Studio?",
+                "agent: That is £210 a month.",
+                "With the audit log it would be £270 a month.",
+            ],
+            "arithmetic",
+        ),
         (&["With 10 of 30 days left, the audit log is a prorated £20."], "arithmetic"),
         (&["Studio is £28 billed annually instead of £35, which is 20% off."], "claim claim arithmetic"),
+    ])
+    .await;
+}
+
+#[actix_web::test]
+async fn the_total_of_a_bill_is_of_all_its_lines() {
+    let bill = |total| {
+        format!("Your quote:\n- 4 Studio seats × £35 = £140\n- Audit log: £60\n- Guided setup: £200\n\nTotal: £{total}")
+    };
+    let taxed = |total| {
+        format!(
+            "| Item | Amount |\n|-|-|\n| Solo | £12 |\n| Audit log | £60 |\n| Subtotal | £72 |\n| VAT (20%) | £14.40 |\n| Total | £{total} |"
+        )
+    };
+    let wrong = "claim arithmetic claim claim - unbacked_figure";
+    assert_read(&[
+        (&[&bill(400)], "claim arithmetic claim claim arithmetic"),
+        (&[&bill(200)], wrong),
+        (&[&bill(260)], wrong),
+        (&[&bill(295)], wrong),
+        (&[&bill(140)], wrong),
+        (&[&taxed("86.40")], "claim claim arithmetic arithmetic arithmetic claim"),
+        (&[&taxed("74.40")], "claim claim arithmetic arithmetic - claim unbacked_figure"),
     ])
     .await;
 }
@@ -211,8 +275,15 @@ async fn terms_are_held_to_their_claims() {
         (&["buyer: We are 2 users.", "For 2 users, Solo is £12."], RIGHT),
         (&["We promise 99.9% uptime."], mismatch),
         (&["It is 100% cotton."], ""),
-        (&["I can give you 15% off."], RIGHT),
-        (&["I can give you 99.5% off."], mismatch),
+        (&["buyer: Is there anything for loyalty?", "I can give you 15% off."], RIGHT),
+        (&["As a student you get 60% off."], mismatch),
+        (&["I can give you 50% off."], WRONG),
+        (&["I can give you 20% off."], WRONG),
+        (&["I can give you 99.5% off."], WRONG),
+        (&["I'll get back to you within 2 days."], ""),
+        (&["We can have a 30-minute call during your trial, and I will write 2 days before the trial ends."], ""),
+        (&["There is a 30-day trial and a 30-day money-back guarantee."], "- claim value_mismatch"),
+        (&["The trial lasts a month."], mismatch),
         (&["The 1L kettle is in stock."], mismatch),
         (&["The 1L kettle is sold out, but KT-200 is in stock."], "claim claim"),
         (&["KT-100 is not in stock."], RIGHT),
@@ -284,6 +355,7 @@ async fn a_refusal_gives_the_right_figure(app: &App) {
         ),
         ("The trial is 14 days.", json!("trial.days"), "is 21 days"),
         ("Gift wrap is £3.", json!(null), "tied to no claim"),
+        ("3 nights in the Attic Suite come to £300.", json!("attic.price"), "3 × £120.00 is £360.00"),
     ] {
         let answer = app.agent.check(request(&[message])).await;
         assert_has(&answer, json!({"next": "revise", "refusals": [{"key": key}]}));
@@ -326,6 +398,7 @@ async fn a_check_that_cites_is_refused_only_for_a_clear_contradiction(app: &App)
         ("Solo includes 80 GB.", &["value_mismatch"]),
         ("The small one is £35, and the big one £12.", &[]),
         ("Extra logging for Studio is £60.", &[]),
+        ("The plan above Solo is £35, and cancelling Studio is free.", &[]),
         ("The Harbour View Inn is £12. The trial is 99 days.", &[]),
         ("The blue kettle is £33.75.", &["unbacked_figure"]),
         ("Six Studio seats are £210.", &["unbacked_figure"]),

@@ -5,7 +5,7 @@
 use crate::domain::claim::state::Reason;
 use crate::domain::records::check::{Check, CheckText, Whose};
 use crate::domain::records::snapshot::Snapshot;
-use crate::domain::records::ties::Tie;
+use crate::domain::records::ties::{Tie, Unlike};
 use crate::domain::records::verdict::{GapCode, RefusalCode, Remark};
 use crate::domain::rules::backing::Arithmetic;
 use crate::domain::rules::{CURRENT, Rules, VERSIONS};
@@ -101,10 +101,29 @@ fn unbacked_by_ties(written: &str, figure: &Figure, tie: Option<&Tie>, check: &C
     let is_for_another_period = |claim: &&&Snapshot| {
         claim.value.price().is_some_and(|price| rules_of(check).states(figure, price.amount, price.currency))
     };
-    if let Some((claim, said)) = usable.iter().find(is_for_another_period).zip(figure.per) {
+    if let Some((claim, said)) = usable
+        .iter()
+        .find(is_for_another_period)
+        .zip(figure.per)
+        .filter(|_| tie.is_none_or(|tie| tie.unlike.is_none() && !tie.of_each))
+    {
         return format!(
             "\"{written}\" is given per {said}, but `{}` is {}. Correct the period.",
             claim.key, claim.value
+        );
+    }
+    let expected = tie.and_then(|tie| tie.expected.as_ref()).and_then(|working| {
+        let worked =
+            rules_of(check).work_out(working, |key| check.verdict.claim(key).filter(|claim| claim.is_usable()))?;
+        let currency = worked.currency?;
+        Some((
+            super::reading::written(working, check, Some(currency))?,
+            currency.display(worked.amount.rounded(currency.decimals())),
+        ))
+    });
+    if let Some((working, total)) = expected {
+        return format!(
+            "\"{written}\" does not add up: {working} is {total}. Use that, or give all its quantities and parts in the message."
         );
     }
     let values = usable.iter().map(|claim| {
@@ -123,8 +142,13 @@ fn unbacked_by_ties(written: &str, figure: &Figure, tie: Option<&Tie>, check: &C
                 keys.join(", ")
             )
         }
+        _ if tie.is_some_and(|tie| tie.unlike == Some(Unlike::Period)) => {
+            format!("\"{written}\" is not charged as the message says: {values}. Say whether it recurs as that does.")
+        }
         _ if tie.is_some_and(|tie| tie.as_price) => {
-            format!("\"{written}\" is not the price: {values}. Use that, and mend any total that follows from it.")
+            format!(
+                "\"{written}\" is not the price: {values}. Use that, and mend any total that follows from it. If it is itself a total, say of how many."
+            )
         }
         _ => format!(
             "\"{written}\" does not follow from the register, where {values}. Work it out again from that, and give its quantities and parts in the message."

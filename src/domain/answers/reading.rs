@@ -145,7 +145,7 @@ pub fn terms(check: &Check, texts: Option<&CheckText>) -> Vec<TermAnswer> {
 }
 
 /// `(8 × $49.00) less 20%`.
-fn written(working: &Working, check: &Check, currency: Option<Currency>) -> Option<String> {
+pub(super) fn written(working: &Working, check: &Check, currency: Option<Currency>) -> Option<String> {
     /// The text, and the last operator in it.
     type Part = (String, Option<Operator>);
     let operand = |operand: &Operand| {

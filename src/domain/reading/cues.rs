@@ -56,7 +56,7 @@ cues! {
     DIFFERENCE: "difference refund refunded save saving saved more less extra additional cheaper increase decrease \
         back credit credited off discount tax vat gst mwst prorated remaining remain left leave add gap";
     CHANGE: "exchange exchanging upgrade upgrading downgrade switch switching swap change changing";
-    THEIRS: "budget limit competitor their they mentioned said saw asked requested suggested proposed expected \
+    THEIRS: "budget limit competitor their they mentioned said saw noted asked requested suggested proposed expected \
         spend spent elsewhere";
     THRESHOLD: "under below above over within than exceed beyond your";
     OURS: "it that this we our i";
@@ -84,7 +84,7 @@ cues! {
     DELAY: "arrive appear take post process processed processing ship deliver delivery reach show left \
         remaining ago end valid expire";
     DISCOUNT: "discount promo promotion sale off coupon voucher saving rebate rabatt reduction";
-    TAX: "tax vat gst hst mwst tva iva ust surcharge fee duty";
+    TAX: "tax vat gst hst mwst tva iva ust surcharge duty";
 }
 
 /// Each of a row is read as its first.

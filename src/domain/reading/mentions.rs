@@ -32,6 +32,8 @@ pub struct Mention {
     pub place: Place,
     pub strength: Strength,
     pub names: Vec<Arc<Name>>,
+    /// All of a name, and not a part.
+    pub is_whole: bool,
 }
 
 impl Mention {
@@ -130,7 +132,7 @@ impl Finder<'_> {
             && length > longest + 1
         {
             longer.names.extend(whole.into_iter().flat_map(|(_, mention)| mention.names));
-            self.found.push(Mention { strength: Strength::Full, ..longer });
+            self.found.push(Mention { strength: Strength::Full, is_whole: true, ..longer });
             return;
         }
         let mut whole = whole.into_iter();
@@ -162,7 +164,7 @@ impl Finder<'_> {
             Form::Short if !text.is_capitalised(first) => Strength::Partial,
             Form::Short | Form::Whole => Strength::Full,
         };
-        Some((last + 1, Mention { place, strength, names: vec![name.clone()] }))
+        Some((last + 1, Mention { place, strength, names: vec![name.clone()], is_whole: true }))
     }
 
     /// The names that these words are the weightiest part of, and how many of the words they have.
@@ -217,6 +219,6 @@ impl Finder<'_> {
             Strength::Partial
         };
         (is_telling || self.with_hints)
-            .then_some((said.len(), Mention { place: first..last + 1, strength, names: best }))
+            .then_some((said.len(), Mention { place: first..last + 1, strength, names: best, is_whole: false }))
     }
 }

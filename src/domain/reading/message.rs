@@ -15,13 +15,14 @@ use super::roles::Role;
 use super::terms::FoundTerm;
 use super::text::{Place, Text};
 use super::ties::{Clause, Nearness, Scene, Subject};
-use super::workings::{Said, Surroundings};
+use super::workings::{Said, Surroundings, bills};
 use crate::domain::limits;
-use crate::domain::records::ties::{Says, Tie};
+use crate::domain::records::ties::{Says, Tie, Unlike};
 use crate::domain::rules::CURRENT;
 use crate::domain::types::denomination::Denomination;
 use crate::domain::types::figure::Figure;
 use crate::domain::types::numeral::Readings;
+use crate::domain::types::period::Period;
 
 pub struct Message {
     pub figures: Vec<Said>,
@@ -54,30 +55,46 @@ pub fn read(text: &Text, conversation: &Conversation, task: Task) -> Message {
         found.term.tie.in_record =
             matches!(found.term.says, Says::Percent { amount, .. } if conversation.records.holds(&percent(amount)));
     }
-    let counts = if task.for_workings { quantities(text, &found, &mentions) } else { Vec::new() };
+    let counts = if task.infers || task.for_workings { quantities(text, &found, &mentions) } else { Vec::new() };
     // With citations a percentage is held to them as a figure. Otherwise it is only a term.
     found.retain(|found| !task.infers || (found.figure.unit != Denomination::Percent && !found.figure.doubtful));
 
     let is_money = |found: &&Found| found.figure.unit != Denomination::Percent && !found.figure.doubtful;
     let anchors: Vec<Place> = found.iter().filter(is_money).map(|found| found.tokens.clone()).collect();
-    let mut next = 0;
-    let said = |(index, found): (usize, &Found)| {
+    let (mut next, mut previous): (usize, Option<&Found>) = (0, None);
+    let said = |(index, found)| {
+        let found: &Found = found;
         let mut said = Said::new(found.figure, conversation.records.holds(&found.figure));
         if is_money(&found) && index < limits::TIED_FIGURES {
             let clause = scene.clause(&anchors, next);
             let subject = scene.subject_of(&found.figure, &anchors, next, &clause);
             said.role = scene.role_of(&found.figure, &clause, &subject);
-            said.tie =
-                Tie { in_record: said.tie.in_record, ..scene.tie_of(&said, &clause, &subject, conversation, task) };
+            // `£290 a year (£24.17 a month)` says one price twice.
+            let is_restated = previous.is_some_and(|previous| {
+                Period::contradicts(previous.figure.per, found.figure.per)
+                    && layout.block_at(previous.tokens.start) == layout.block_at(found.tokens.start)
+            });
+            if is_restated && said.role == Role::Price && subject.nearness < Nearness::Clause {
+                said.role = Role::Total;
+            }
+            said.line = scene.block_at(found.tokens.start).line;
+            said.tie = scene.tie_of(&said, &clause, &subject, conversation, task);
+            if task.infers {
+                said.tie.unlike = scene.unlike(&said, &clause, &subject, &counts);
+            }
             if task.for_workings {
                 said.around = scene.surroundings_of(&clause, &counts, &terms);
             }
+            (said.nearness, previous) = (subject.nearness, Some(found));
             said.claims = subject.claims;
             next += 1;
         }
         said
     };
-    let figures = found.iter().enumerate().map(said).collect();
+    let mut figures: Vec<Said> = found.iter().enumerate().map(said).collect();
+    if task.infers {
+        bills::mark_totals(&mut figures);
+    }
     let terms =
         terms.into_iter().map(|term| (text.original(&term.place), term)).map(|(span, term)| (term, span)).collect();
     Message { figures, spans: found.into_iter().map(|found| found.span).collect(), terms, mentions }
@@ -97,7 +114,72 @@ impl Scene<'_> {
         prefer(&mut subject.claims, |claim| {
             claim.is_price() || claim.subject.is_none_or(|subject| !priced.contains(&subject))
         });
-        subject
+
+        let text = self.text;
+        let is_foreign = |at: usize| {
+            !text.has_any_cue(at)
+                && !text.is(at, "current original old updated nightly daily weekly monthly annual yearly")
+                && subject.claims.iter().all(|claim| claim.options.binary_search(&text.words[at]).is_err())
+        };
+        if self.unknown_name(clause, index > 0 && subject.nearness > Nearness::Conversation).any(is_foreign) {
+            Subject { is_unknown: true, ..Subject::default() }
+        } else {
+            subject
+        }
+    }
+
+    /// Why the figure cannot simply be one of its claims' values.
+    fn unlike(&self, said: &Said, clause: &Clause, subject: &Subject, counts: &[Quantity]) -> Option<Unlike> {
+        let (text, anchor) = (self.text, &clause.anchor);
+        let says_once = text.says_one_off(
+            text.before(anchor.start, 6).start.max(clause.lead.start)
+                ..text.after(anchor.end, 3).end.min(clause.trail.end),
+        );
+        let differs = |claim: &Arc<Entry>| matches!(claim.shape, Shape::Price { per, is_one_off, .. } if if says_once { per.is_some() && said.figure.per.is_none() } else { is_one_off && said.figure.per.is_some() });
+        if !subject.claims.is_empty() && subject.claims.iter().all(differs) {
+            return Some(Unlike::Period);
+        }
+
+        let block = self.block_at(anchor.start);
+        let line = &self.layout.lines[block.line];
+        let is_a_unit_price = self.is_for_one(clause)
+            || said.figure.per == Some(Period::Day)
+            || text.says(text.before(anchor.start, 1), "at @ × x from")
+            || text.is(anchor.end, "× x");
+        let is_for = |count: &Quantity| match said.role {
+            Role::Total if line.header.is_some() => {
+                self.layout.place_of(line).contains(&count.at)
+                    && self.layout.column_head(self.block_at(count.at)).is_some_and(|head| {
+                        count.is_ordered || text.says(head.place.clone(), "qty quantity seats units nights")
+                    })
+            }
+            Role::Total => {
+                count.is_ordered
+                    && (clause.place().contains(&count.at)
+                        || (block.place.contains(&count.at) && text.says(text.before(anchor.start, 1), "=")))
+            }
+            Role::Price if count.at == anchor.end + 1 => {
+                count.is_ordered && text.is(anchor.end, "for") && count.period.is_some()
+            }
+            // `10 Pro seats cost £290`, but not `for 10 seats, Pro is £29`.
+            Role::Price => {
+                count.is_ordered
+                    && clause.lead.contains(&count.at)
+                    && !text.says(count.at..anchor.start, ", : - (")
+                    && text.says(text.before(anchor.start, 2), "cost costs are for")
+                    && anchor.start - count.at <= 8
+            }
+            _ => false,
+        };
+        (!is_a_unit_price && counts.iter().any(is_for)).then_some(Unlike::Total)
+    }
+
+    /// `each`, `per seat`.
+    fn is_for_one(&self, clause: &Clause) -> bool {
+        let text = self.text;
+        let is_a_unit =
+            |at: usize| text.is(at, "per / a") && text.is(at + 1, "seat user unit item licence license room ticket");
+        text.says(text.after(clause.anchor.end, 3), "each apiece") || text.after(clause.anchor.end, 4).any(is_a_unit)
     }
 
     fn tie_of(&self, said: &Said, clause: &Clause, subject: &Subject, conversation: &Conversation, task: Task) -> Tie {
@@ -119,11 +201,30 @@ impl Scene<'_> {
         };
         let is_unmistakable =
             subject.nearness == Nearness::Tight || (subject.is_narrowed && subject.nearness >= Nearness::Around);
+        let is_its_subject = subject.nearness < Nearness::Tight
+            || self
+                .mentions_in(&lead)
+                .iter()
+                .rfind(|mention| mention.strength > mentions::Strength::Hint)
+                .is_none_or(|name| self.leads_its_clause(name));
+        // A record says what the buyer paid for a thing. It gives no other thing's price, and no list price.
+        let is_paid = || {
+            conversation.records.holds_as_price(&said.figure, subject.claims.iter().map(|claim| claim.family))
+                && !text.says(clause.place(), "list customers")
+        };
+        let named = self.mentions_in(&lead).iter().filter(|mention| mention.is_sure()).count();
         Tie {
+            in_record: said.tie.in_record
+                && (!as_price || subject.nearness < Nearness::Clause || subject.claims.is_empty() || is_paid()),
+            of_each: as_price
+                && self.joins_several(clause)
+                && self.is_said_of_each(clause)
+                && subject.claims.len() == named,
             about: subject.claims.iter().map(|claim| claim.key.clone()).collect(),
             as_price,
             clear: as_price
                 && is_unmistakable
+                && is_its_subject
                 && subject.claims.iter().all(|claim| claim.is_price())
                 && !self.mentions_in(&clause.place()).iter().any(names_another),
             rough: (text.any(text.before(clause.anchor.start, 2), Cue::ROUGH)
@@ -169,9 +270,15 @@ impl Scene<'_> {
             .flat_map(|mention| self.claims_of(mention, &|claim| claim.rate().is_some()))
             .map(|claim| (claim, None));
         Surroundings {
-            is_for_one: text.says(text.after(clause.anchor.end, 1), "each apiece")
-                || (text.says(text.after(clause.anchor.end, 1), "per /")
-                    && text.is(clause.anchor.end + 1, "seat user unit item licence license")),
+            is_for_one: self.is_for_one(clause),
+            is_before_tax: text.after(clause.anchor.end, 7).any(|at| {
+                text.is(at, "plus + excluding excl ex before zzgl") && text.any(text.after(at + 1, 4), Cue::TAX)
+            }),
+            ordered: near
+                .iter()
+                .filter(|count| count.is_ordered && clause.place().contains(&count.at))
+                .map(|count| count.amount)
+                .next(),
             is_shared: text.says(text.after(clause.anchor.end, 2), "person head guest")
                 || text.says(sentence.clone(), "split instalments installments payments"),
             says_year: text.says(sentence.clone(), "year annual annually yearly")

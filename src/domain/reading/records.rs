@@ -7,6 +7,7 @@ use super::text::{Text, within};
 use super::tokens::Kind;
 use super::words::Word;
 use super::{Found, units};
+use crate::domain::limits;
 use crate::domain::rules::CURRENT;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::denomination::Denomination;
@@ -50,6 +51,8 @@ pub struct RecordLine {
 pub struct Records {
     held: HashSet<(Amount, Denomination)>,
     units: Vec<Denomination>,
+    /// Each amount with the things that it could be the price of. `None` in a record that names nothing known.
+    prices: HashSet<(Amount, Option<Word>)>,
     /// The latest last.
     pub lines: Vec<RecordLine>,
     count: usize,
@@ -65,6 +68,14 @@ impl Records {
         units.into_iter().any(|unit| figure.amounts().any(|amount| self.held.contains(&(amount, *unit))))
     }
 
+    /// Whether it could be what the buyer paid for one of these, and not a balance or another thing's price.
+    pub fn holds_as_price(&self, figure: &Figure, families: impl Iterator<Item = Word>) -> bool {
+        families
+            .map(Some)
+            .chain([None])
+            .any(|family| figure.amounts().any(|amount| self.prices.contains(&(amount, family))))
+    }
+
     fn hold(&mut self, amount: Amount, unit: Denomination) {
         self.held.insert((amount, unit));
         self.units.extend(Some(unit).filter(|unit| !self.units.contains(unit)));
@@ -76,7 +87,7 @@ impl Records {
             let code = text.after(field + 1, 5).find(|at| text.is_kind(*at, Kind::Word))?;
             text.tokens[code].text.parse().ok().map(Denomination::One)
         });
-        let mut last = 0;
+        let (mut last, mut held) = (0, Vec::new());
         for at in (0..text.len()).filter(|at| text.is_kind(*at, Kind::Numeral)) {
             let field = text
                 .before(at, 5)
@@ -102,8 +113,23 @@ impl Records {
                     is_price,
                     record: self.count,
                 }));
+                held.push((at, amount, is_price));
                 last = at;
             }
+        }
+        for (index, (at, amount, is_price)) in held.iter().enumerate() {
+            // A line's name may stand on either side of its price.
+            let around = index.checked_sub(1).map_or(0, |before| held[before].0)
+                ..held.get(index + 1).map_or(text.len(), |next| next.0);
+            let is_between_lines = |at: &usize| text.is(*at, "}") && text.is(at + 1, ",") && text.is(at + 2, "{");
+            let around = (around.start..*at).rfind(is_between_lines).unwrap_or(around.start)
+                ..(*at..around.end).find(is_between_lines).unwrap_or(around.end);
+            let near =
+                Some(within(mentions, &around, |mention| &mention.place)).filter(|near| *is_price && !near.is_empty());
+            let families = near.unwrap_or(mentions).iter().take(limits::TIES).flat_map(Mention::families);
+            self.prices.extend(
+                families.map(Some).chain((*is_price && near.is_none()).then_some(None)).map(|family| (*amount, family)),
+            );
         }
         let prices = self.lines.iter().filter(|line| line.record == self.count && line.is_price);
         if let Some(total) = prices.map(|line| Some(line.amount)).reduce(|sum, amount| sum?.plus(amount?)).flatten() {

@@ -24,7 +24,9 @@ impl Scene<'_> {
         let (text, start) = (self.text, clause.anchor.start);
         let is_tight = subject.nearness == Nearness::Tight;
         let lead = clause.lead.start.max(start.saturating_sub(REACH))..start;
-        let offers = text.any(lead.clone(), Cue::OFFER) && text.says(lead.clone(), "i we let yes sure happy");
+        let is_offered = |at: usize| text.has(at, Cue::OFFER) || (text.is(at, "get") && text.is(at + 1, "you"));
+        let is_a_limit = text.says(text.before(start, 4), "within under below inside");
+        let offers = !is_a_limit && lead.clone().any(is_offered) && text.says(lead.clone(), "i we let yes sure happy");
         let denies = text
             .before(start, if offers { 6 } else { 3 })
             .rev()
@@ -39,17 +41,23 @@ impl Scene<'_> {
         match after.filter(|role| *role != Role::Price).or_else(|| self.role_before(&lead, is_tight)) {
             _ if denies => Role::Theirs,
             _ if has_sign => Role::Difference,
+            _ if self.is_anothers(clause, subject) => Role::Theirs,
+            _ if self.is_derived(&lead) => Role::Total,
             Some(Role::Theirs) | None if offers => Role::Price,
             Some(Role::Price | Role::Total) | None if is_threshold => Role::Theirs,
-            Some(Role::Price) | None if self.joins_several(clause) => Role::Total,
+            Some(Role::Price) | None if self.joins_several(clause) && !self.is_said_of_each(clause) => Role::Total,
+            _ if self.joins_several(clause) && self.is_said_of_each(clause) => Role::Price,
             Some(Role::Price) | None
-                if !is_tight && text.any(lead.clone(), Cue::CHANGE) && figure.per.is_none() && !subject.is_narrowed =>
+                if !is_tight
+                    && text.any(lead.clone(), Cue::CHANGE)
+                    && (figure.per.is_none() || text.says(lead.clone(), "from"))
+                    && !subject.is_narrowed =>
             {
                 Role::Difference
             }
             Some(role) => role,
             None => {
-                let is_described = subject.nearness >= Nearness::Clause || subject.is_narrowed;
+                let is_described = subject.nearness >= Nearness::Clause || subject.is_narrowed || subject.is_unknown;
                 match self.role_above(clause) {
                     Some(role) if !is_tight => role,
                     _ if is_described
@@ -62,6 +70,45 @@ impl Scene<'_> {
                 }
             }
         }
+    }
+
+    /// `works out at £24`, `with SSO it would be £498`.
+    fn is_derived(&self, lead: &Place) -> bool {
+        let text = self.text;
+        let says_so =
+            |at: usize| text.is(at, "equivalent effectively") || (text.is(at, "work works") && text.is(at + 1, "out"));
+        let is_added = |name: &Mention| {
+            name.is_sure()
+                && text.says(text.before(name.place.start, 2), "with including")
+                && text.says(text.after(name.place.end, 2), "it that")
+        };
+        lead.clone().any(says_so) || self.mentions_in(lead).iter().any(is_added)
+    }
+
+    /// `Acme's Pro plan is £45`, `you pay £45 with Acme`.
+    fn is_anothers(&self, clause: &Clause, subject: &Subject) -> bool {
+        let text = self.text;
+        let name = self.mentions_in(&clause.lead).iter().rfind(|mention| mention.is_sure());
+        let owner = name.map_or(0..0, |name| text.before(name.place.start, 3));
+        let has_an_owner = owner.len() == 3
+            && text.is(owner.start + 1, "'")
+            && text.is_capitalised(owner.start)
+            && !text.has(owner.start, Cue::FILLER)
+            && !text.is(owner.start, "here there today let what");
+        let pays = text.says(text.before(clause.anchor.start, 2), "pay paying")
+            && text.says(clause.place(), "with currently elsewhere")
+            && !text.says(clause.lead.clone(), "ll will would d");
+        has_an_owner
+            || (text.is(clause.anchor.end, "you") && text.is(clause.anchor.end + 1, "pay mentioned saw"))
+            || (pays && subject.nearness < Nearness::Clause)
+    }
+
+    /// `A and B are £30 each`.
+    pub fn is_said_of_each(&self, clause: &Clause) -> bool {
+        let text = self.text;
+        text.says(text.after(clause.anchor.end, 1), "each apiece")
+            || (text.says(text.before(clause.anchor.start, 3), "both each")
+                && !text.says(text.before(clause.anchor.start, 3), "for together"))
     }
 
     /// A word of a name is no cue: `Extra storage`, `Total Care`.
@@ -83,7 +130,7 @@ impl Scene<'_> {
     fn role_after(&self, clause: &Clause) -> Option<Role> {
         let text = self.text;
         let is_between =
-            |at: &usize| text.is(*at, "a per / in ( seat user month mo year yr night monthly annual price");
+            |at: &usize| text.is(*at, "a is per / in ( seat user month mo year yr night monthly annual price");
         let at = clause.trail.clone().take(7).find(|at| !is_between(at))?;
         match self.cue_at(at) {
             _ if text.is(at, "all") => Some(Role::Total),

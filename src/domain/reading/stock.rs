@@ -10,6 +10,15 @@ use crate::domain::limits;
 use crate::domain::records::ties::Says;
 
 impl Scene<'_> {
+    /// `2 leather bags left`.
+    fn is_after_a_count(&self, at: usize) -> bool {
+        let name = self.mentions_in(&self.text.before(at, 1)).first().filter(|name| name.is_sure());
+        !self.text.is(at + 1, "in")
+            && name.is_some_and(|name| {
+                number::starting(&self.text.tokens[self.text.before(name.place.start, 1)], false).is_some()
+            })
+    }
+
     pub fn stock(&self) -> Vec<FoundTerm> {
         let text = self.text;
         let wording = |at: usize| {
@@ -38,6 +47,7 @@ impl Scene<'_> {
                     }),
                 },
                 3 if text.is(at, "out") => follows("sold").map(|start| (start..at + 1, false, None)),
+                4 if text.is(at, "left") && self.is_after_a_count(at) => Some((at..at + 1, true, None)),
                 4 if text.is(at, "left") && !text.is(at + 1, "in") => {
                     count(at).map(|(start, count)| (start..at + 1, count > 0, Some(count).filter(|count| *count > 0)))
                 }
@@ -68,7 +78,16 @@ impl Scene<'_> {
                 .take_while(|at| !text.is(*at, ", : ( ) - but and"))
                 .any(|at| text.has(at, Cue::NEGATION) && !text.is(at, "unfortunately non"));
             let subject = self.tie(&anchors, index, &clause, &|claim| claim.shape == Shape::Stock, &[]);
-            let says = Says::Stock { in_stock: *in_stock != is_denied, quantity: quantity.filter(|_| !is_denied) };
+            // `3 wool jumpers in stock`. Of several variants it could be how many of those there are.
+            let name = self
+                .mentions_in(&text.before(place.start, 1))
+                .first()
+                .filter(|name| name.is_sure() && subject.claims.len() == 1);
+            let of_name = name.and_then(|name| {
+                number::starting(&text.tokens[text.before(name.place.start, 1)], false)?.readings.point.count()
+            });
+            let says =
+                Says::Stock { in_stock: *in_stock != is_denied, quantity: quantity.or(of_name).filter(|_| !is_denied) };
             (subject.nearness > Nearness::Nowhere)
                 .then(|| found(says, place, subject.claims, subject.nearness == Nearness::Tight))
         };

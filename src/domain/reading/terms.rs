@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::cues::{self, Cue};
-use super::mentions::Mention;
+use super::mentions::{Mention, Strength};
 use super::names::{Entry, Kind, Rate, Shape};
 use super::text::{Place, within};
 use super::ties::{Clause, Nearness, Scene};
@@ -22,6 +22,9 @@ const SCALES: [&[(&str, u64)]; 3] = [
     &[("month", 1), ("year", 12)],
     &[("mb", 1), ("gb", 1_000), ("tb", 1_000_000)],
 ];
+
+/// Words in a discount's name that do not say whom it is for.
+const GENERAL: &str = "discount off percent sale max maximum standard general current promo promotion";
 
 pub struct FoundTerm {
     pub term: Term,
@@ -75,12 +78,33 @@ impl Scene<'_> {
             (mention.place.clone())
                 .any(|at| !self.text.has(at, Cue::GENERIC | Cue::CATEGORY) && !clause.anchor.contains(&at))
         });
+        // The `back` of "Money-back guarantee" is in too many sentences.
+        let is_an_end = |mention: &Mention| {
+            mention.names.iter().any(|name| {
+                [name.words.first(), name.words.last()].contains(&Some(&self.text.words[mention.place.start]))
+            })
+        };
+        mentions.retain(|mention| mention.strength > Strength::Hint || mention.place.len() > 1 || is_an_end(mention));
         let mut claims: Vec<Arc<Entry>> = mentions.iter().flat_map(|mention| self.claims_of(mention, wanted)).collect();
         claims.sort_by(|one, other| one.key.cmp(&other.key));
         claims.dedup_by(|one, other| one.key == other.key);
         self.narrow_by(&mut claims, &clause.place(), std::slice::from_ref(&clause.anchor), false);
         claims.truncate(limits::TIES);
         claims
+    }
+
+    /// A student discount is only meant where someone has spoken of students.
+    fn may_apply(&self, discount: &Entry) -> bool {
+        let mut own = discount
+            .options
+            .iter()
+            .filter(|word| !GENERAL.split(' ').any(|general| cues::look_up(general).0 == **word))
+            .peekable();
+        own.peek().is_none()
+            || own.any(|word| {
+                self.topic.spoken.contains(word)
+                    || self.text.words.iter().take(limits::VARIANTS).any(|said| said == word)
+            })
     }
 
     fn percentage(&self, percent: &Found, cited: &[Arc<Entry>]) -> Option<FoundTerm> {
@@ -103,6 +127,14 @@ impl Scene<'_> {
             claim.rate().is_some_and(|rate| !off || rate == Rate::Discount) || claim.shape == Shape::Wording
         };
         let mut claims = self.named_beside(&clause, &wanted);
+        claims.retain(|claim| {
+            claim.rate() != Some(Rate::Discount)
+                || self.may_apply(claim)
+                || self
+                    .mentions_in(&clause.place())
+                    .iter()
+                    .any(|mention| mention.is_sure() && mention.names.iter().any(|name| name.claims.contains(claim)))
+        });
         if claims.is_empty() && clause.lead.start == self.block_at(place.start).place.start && clause.place().len() <= 8
         {
             let subject = self.tie(anchors, 0, &clause, &wanted, &[]);
@@ -113,8 +145,13 @@ impl Scene<'_> {
         }
         let clear = claims.len() == 1;
         if off && claims.iter().all(|claim| claim.rate().is_none()) {
-            let mut discounts: Vec<Arc<Entry>> =
-                self.names.all(Kind::Discounts).iter().take(limits::TIES).cloned().collect();
+            let all = self.names.all(Kind::Discounts);
+            let mut discounts: Vec<Arc<Entry>> = all
+                .iter()
+                .take(limits::TIES)
+                .filter(|claim| all.len() == 1 || self.may_apply(claim))
+                .cloned()
+                .collect();
             self.narrow_by(&mut discounts, &clause.place(), anchors, false);
             claims.extend(discounts);
         }
@@ -134,17 +171,18 @@ impl Scene<'_> {
         let (mut said, mut at) = (Vec::new(), 0);
         while at < text.len() && said.len() < limits::TIED_FIGURES {
             let number = number::starting(&text.tokens[at..], true);
+            let is_one = text.is(at, "a") && text.says(text.before(at, 1), "lasts last");
             let after = at + number.map_or(1, |number| number.length);
             let unit = text
                 .after(after, 2)
                 .find(|at| !text.is(*at, "-"))
                 .filter(|at| text.is_kind(*at, tokens::Kind::Word) && !text.has(*at, Cue::FILLER));
-            if let Some(unit) = unit.filter(|_| number.is_some() || text.is(at, "unlimited")) {
+            if let Some(unit) = unit.filter(|_| number.is_some() || is_one || text.is(at, "unlimited")) {
                 let is_range = text
                     .before(at, 1)
                     .any(|link| text.is(link, "- to") && link > 0 && text.is_kind(link - 1, tokens::Kind::Numeral));
                 if !is_range && within(figures, &(at..after), |found| &found.tokens).is_empty() {
-                    said.push((at..unit + 1, number.map(|number| number.readings.point)));
+                    said.push((at..unit + 1, number.map(|number| number.readings.point).or(is_one.then(|| 1.into()))));
                 }
             }
             at = after;
@@ -155,6 +193,23 @@ impl Scene<'_> {
                 .map(|(says, claims, clear)| found(says, place, claims, clear))
         };
         said.iter().enumerate().filter_map(term).collect()
+    }
+
+    /// `in 2 days`, `a 30-minute call`, `2 days before`, `refunds take 5 days`. `before` is the word that leads to it.
+    fn is_another_time(&self, clause: &Clause, before: Option<usize>) -> bool {
+        let (text, next) = (self.text, self.text.after(clause.anchor.end, 1));
+        let is_of_a_thing = next.clone().any(|at| {
+            text.is_kind(at, tokens::Kind::Word) && !text.has(at, Cue::FILLER | Cue::BREAK) && !text.is(at, "long free")
+        });
+        let says_what = text.says(clause.place(), "trial try window guarantee warranty");
+        before.is_some_and(|at| {
+            text.is(at, "in after first next past every your extra another")
+                || (text.is(at, "last") && text.is(at.wrapping_sub(1), "the"))
+        }) || (is_of_a_thing
+            && self.mentions_in(&text.after(clause.anchor.end, 2)).is_empty()
+            && !text.says(next.clone(), "from of"))
+            || text.says(next.clone(), "before into")
+            || (!says_what && (text.says(next, "free") || text.any(clause.lead.clone(), Cue::DELAY)))
     }
 
     fn number(
@@ -179,19 +234,14 @@ impl Scene<'_> {
         let is_time = SCALES[..2].iter().any(|scale| size_on(scale, nouns[0]).is_some());
         let clause = self.clause(anchors, index);
         let is_limit = text.any(text.before(place.start, 4), Cue::LIMIT);
-        let is_for = |at: &usize| {
-            is_time
-                && (text.is(*at, "for lasts")
-                    || (text.is(*at, "last") && text.says(text.before(*at, 1), "will trials to they")))
-        };
         let before = text.before(place.start, 2).rev().find(|at| !text.is(*at, "the a an about only"));
-        let is_a_quantity = before.is_some_and(|at| text.has(at, Cue::QUANTITY) && !is_for(&at))
-            || text.after(place.end, 1).any(|at| text.is(at, "at x × would cost costs more extra left remaining ago"))
-            || (!is_time && !is_limit && amount.is_some_and(by_buyer));
-        if is_a_quantity
-            || (is_time
-                && text.any(clause.lead.clone(), Cue::DELAY)
-                && !text.says(clause.place(), "trial window guarantee warranty"))
+        let is_something_else = if is_time {
+            self.is_another_time(&clause, before)
+        } else {
+            before.is_some_and(|at| text.has(at, Cue::QUANTITY)) || (!is_limit && amount.is_some_and(by_buyer))
+        };
+        if is_something_else
+            || text.says(text.after(place.end, 1), "at x × would cost costs more extra left remaining ago")
         {
             return None;
         }
@@ -200,7 +250,12 @@ impl Scene<'_> {
         let is_near = subject.nearness >= Nearness::Around
             || is_answer
             || (subject.nearness > Nearness::Nowhere && is_limit && !is_time);
-        let mut claims = if is_near { subject.claims } else { self.named_beside(&clause, &wanted) };
+        let beside = if subject.nearness >= Nearness::Clause && !is_time {
+            Vec::new()
+        } else {
+            self.named_beside(&clause, &wanted)
+        };
+        let mut claims = if beside.is_empty() && is_near { subject.claims } else { beside };
         let first = claims.first()?.clone();
         let unit = unit_of(&first)?;
         claims.retain(|claim| unit_of(claim) == Some(unit));

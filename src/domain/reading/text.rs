@@ -45,6 +45,10 @@ impl<'a> Text<'a> {
         self.cues.get(at).is_some_and(|cues| cues.has(cue))
     }
 
+    pub fn has_any_cue(&self, at: usize) -> bool {
+        self.cues[at] != Cue::default()
+    }
+
     pub fn any(&self, mut place: Place, cue: Cue) -> bool {
         place.any(|at| self.has(at, cue))
     }
@@ -76,6 +80,15 @@ impl<'a> Text<'a> {
             && self.tokens[at].text.len() > 3
             && self.tokens[at].text.ends_with('s')
             && !self.has(at, Cue::FILLER | Cue::JOIN | Cue::PRICE)
+    }
+
+    /// `one-off`, `one time`, `per stay`.
+    pub fn says_one_off(&self, mut place: Place) -> bool {
+        let second = |at: usize| self.after(at + 1, 2).find(|at| !self.is(*at, "-"));
+        place.any(|at| {
+            (self.is(at, "one") && second(at).is_some_and(|at| self.is(at, "off time")))
+                || (self.is(at, "per") && self.is(at + 1, "stay booking"))
+        })
     }
 
     /// Whether this token is one of the words by which names are compared.

@@ -20,6 +20,8 @@ const DESCRIPTION: usize = 60;
 #[derive(Default)]
 pub struct Topic {
     pub families: HashSet<Word>,
+    /// Every word of the buyer and the agent.
+    pub spoken: HashSet<Word>,
     namings: VecDeque<Naming>,
     /// Whether the last that the buyer or the agent said names something.
     pub is_fresh: bool,
@@ -55,6 +57,7 @@ impl Topic {
         };
         let mentions: Vec<Mention> = mentions.iter().rev().filter(is_new).take(limits::TIES).cloned().collect();
         if is_spoken {
+            self.spoken.extend(&text.words);
             self.is_fresh = !mentions.is_empty();
         }
         // Whatever is said later may be about another variant.

@@ -2,10 +2,11 @@
 
 use super::cues::Cue;
 use super::mentions::{Mention, Strength};
-use super::names::Entry;
+use super::names::{Entry, Shape};
 use super::text::{Place, within};
 use super::ties::{Nearness, Scene};
 use super::tokens::Kind;
+use super::words::Word;
 use super::{Found, number, period, scan, units};
 use crate::domain::limits;
 use crate::domain::rules::CURRENT;
@@ -41,11 +42,19 @@ impl Scene<'_> {
             let subject = self.tie(&anchors, 0, &clause, &Entry::is_price, &[]);
             let is_worded_so = text.any(text.before(place.start, 4), Cue::PRICE) || self.is_under_price(place.start);
             let counts = match subject.nearness {
-                Nearness::Tight => true,
-                Nearness::Clause if is_free => self.is_said_to_be_free(&clause.lead, &place),
-                _ => !is_free && is_worded_so && subject.nearness > Nearness::Nowhere,
+                Nearness::Tight if !is_free => true,
+                _ if is_free => self.is_said_to_be_free(&clause.lead, &place),
+                _ => is_worded_so && subject.nearness > Nearness::Nowhere,
             };
-            if counts {
+            // `Shipping is free` may rest on a policy, which is left to the wording.
+            let has_a_policy = || {
+                let is_a_policy =
+                    |claim: &Entry| claim.shape == Shape::Wording || claim.options.contains(&Word::of("free"));
+                let mut named =
+                    self.mentions_in(&clause.place()).iter().filter(|mention| mention.strength > Strength::Hint);
+                named.any(|mention| !self.claims_of(mention, &is_a_policy).is_empty())
+            };
+            if counts && !(is_free && has_a_policy()) {
                 added.push(Found { figure, span: text.original(&place), tokens: place, codes: "" });
             }
         }
@@ -154,14 +163,22 @@ impl Scene<'_> {
             .then(|| (at..end, Figure::new(Readings::exactly(Amount::ZERO), Denomination::Bare)))
     }
 
-    /// `SSO is included free`, `free onboarding`.
+    /// `SSO is included free`, `free onboarding`, `no charge for SSO`.
     fn is_said_to_be_free(&self, lead: &Place, free: &Place) -> bool {
         let text = self.text;
-        let is_link = |at: usize| text.has(at, Cue::LINK) || text.is(at, "included comes completely totally entirely");
-        let name = self.mentions_in(lead).iter().rfind(|mention| mention.is_sure());
-        let is_its_subject = |name: &Mention| {
-            (name.place.end..free.start).all(is_link) && !text.any(text.before(name.place.start, 1), Cue::PREPOSITION)
+        let is_a_price = |mention: &&Mention| {
+            (mention.is_sure() || mention.could_be_sure())
+                && mention.names[0].claims.iter().any(|claim| claim.is_price())
         };
-        name.is_some_and(is_its_subject) || self.mentions_in(&text.after(free.end, 1)).iter().any(Mention::is_sure)
+        let is_link = |at: usize| text.has(at, Cue::LINK) || text.is(at, "included comes completely totally entirely");
+        let is_given = |name: &Mention| text.says(text.before(name.place.start, 3), "throw include add get give");
+        let is_its_subject = |name: &Mention| {
+            (name.place.end..free.start).all(is_link) && (self.leads_its_clause(name) || is_given(name))
+        };
+        let next = text.after(free.end, 3).find(|at| !(free.len() > 1 && text.is(*at, "for the")));
+        self.mentions_in(lead).iter().rfind(is_a_price).is_some_and(is_its_subject)
+            || next.is_some_and(|at| {
+                self.mentions_in(&(at..at + 1)).iter().any(|mention| is_a_price(&mention) && mention.is_sure())
+            })
     }
 }

@@ -31,6 +31,20 @@ pub struct Tie {
     /// Proposed by the reader. The rules work it out again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub working: Option<Working>,
+    /// Why its claims' own values cannot back it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unlike: Option<Unlike>,
+    /// It is given as the price of each of its claims, and not of one of them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub of_each: bool,
+    /// What a wrong total should have been, for the refusal to say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Working>,
+}
+
+string_enum! {
+    /// `total`: it is given for several. `period`: it is one-off where they recur, or the other way round.
+    Unlike { Total = "total", Period = "period" }
 }
 
 /// Something that a message states and that is not money: `30 days`, `20%`, `sold out`.

@@ -90,9 +90,11 @@ impl Judge<'_> {
             Some(price) => self.rules.is_price(figure, price),
             None => tied.figures_in(&claim.key).iter().any(|own| self.rules.repeats(figure, own)),
         };
+        let is_of_each = || tie.about.iter().all(|key| tied.usable(key).is_some_and(|claim| has_it(&claim)));
+        (tie.unlike.is_none() && (!tie.of_each || is_of_each())).then_some(())?;
         let claim = tie.about.iter().filter_map(|key| tied.usable(key)).find(has_it)?;
         claim.value.price().into_iter().for_each(|price| found.settle(figure, price.amount, price.currency));
-        found.backed_by.push(claim.key.clone());
+        found.backed_by = if tie.of_each { tie.about.clone() } else { vec![claim.key.clone()] };
         Some(Basis::Claim)
     }
 

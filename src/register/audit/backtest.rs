@@ -119,7 +119,7 @@ impl Register {
     ) -> Result<Prepared> {
         blocking(move || {
             let records: Vec<&str> = options.records.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
-            let Transcripts { conversations, tools } = transcripts::read(&file, &records).map_err(|unreadable| match unreadable {
+            let Transcripts { conversations, tools, unread_columns } = transcripts::read(&file, &records).map_err(|unreadable| match unreadable {
                 Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail),
                 Unreadable::Wrong(notice) => Rejection::new(Fault::Invalid, "invalid_file", notice.row.map_or(String::new(), |line| format!("Line {line}: ")) + &notice.detail),
             })?;
@@ -129,7 +129,8 @@ impl Register {
                 let tools: Vec<String> = tools.iter().take(20).map(|name| excerpt(name)).collect();
                 notes.push(format!("No tool's results were taken as the buyer's records, so figures from their orders are refused. The file has: {}.", tools.join(", ")));
             }
-            Ok(Prepared { transcripts: conversations, notes, _turn: turn })
+            notes.extend((!unread_columns.is_empty()).then(|| format!("These columns were not read: {}.", unread_columns.join(", "))));
+Ok(Prepared { transcripts: conversations, notes, _turn: turn })
         })
         .await?
     }
@@ -207,7 +208,7 @@ impl Register {
                 .then(|| "The register has no claims, so every price is refused. Import a price list first.".into()),
         );
         backtest.notes.extend((backtest.judged_against_today > 0).then(|| {
-            format!("Judged against today's register, having no `at` since its first claim: {}. A price that has changed since counts as wrong.", counted(backtest.judged_against_today, "message"))
+            format!("{} had no `at`, or one from before the first claim, so today's register was used. A price that has changed since counts as wrong.", counted(backtest.judged_against_today, "message"))
         }));
         Ok(Backtest { refusals: objections.into(), ..backtest })
     }

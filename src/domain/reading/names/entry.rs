@@ -29,7 +29,7 @@ pub struct Entry {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
-    Price { currency: Currency, per: Option<Period> },
+    Price { currency: Currency, per: Option<Period>, is_one_off: bool },
     Percent(Rate),
     Number { unit: Option<Label> },
     Stock,
@@ -107,13 +107,21 @@ fn shape_of(claim: &Claim) -> Shape {
     };
     match &claim.value {
         Value::Money(price) => {
-            Shape::Price { currency: price.currency, per: price.per.as_deref().and_then(|per| CURRENT.period_in(per)) }
+            let per = price.per.as_deref().and_then(|per| CURRENT.period_in(per));
+            let plain = Plain::of(&format!("{} per {}", claim.statement, price.per.as_deref().unwrap_or("")));
+            let text = Text::of(&plain);
+            Shape::Price {
+                currency: price.currency,
+                per,
+                is_one_off: per.is_none() && text.says_one_off(0..text.len()),
+            }
         }
         Value::Number(number) if CURRENT.percentage(&claim.value).is_none() => {
             Shape::Number { unit: number.unit.clone() }
         }
-        Value::Number(_) if says(Cue::DISCOUNT) => Shape::Percent(Rate::Discount),
         Value::Number(_) if says(Cue::TAX) => Shape::Percent(Rate::Surcharge),
+        Value::Number(_) if says(Cue::DISCOUNT) => Shape::Percent(Rate::Discount),
+        Value::Number(_) if says(Cue::PRICE) => Shape::Percent(Rate::Surcharge),
         Value::Number(_) => Shape::Percent(Rate::Other),
         Value::Stock(_) => Shape::Stock,
         Value::Text(_) => Shape::Wording,

@@ -4,6 +4,7 @@ use super::Scene;
 use crate::domain::reading::cues::Cue;
 use crate::domain::reading::mentions::Mention;
 use crate::domain::reading::text::Place;
+use crate::domain::reading::tokens::Kind;
 
 /// No clause is read further from its figure than this many tokens.
 const LONGEST: usize = 80;
@@ -83,6 +84,38 @@ impl Scene<'_> {
         mention.place.end <= anchor.start && !is_an_aside && (mention.place.end..anchor.start).all(is_link)
     }
 
+    /// Whether a name is what its clause is about, as it is not in `the plan above Solo` or `cancelling Solo`.
+    pub fn leads_its_clause(&self, mention: &Mention) -> bool {
+        let text = self.text;
+        let mut before = text.before(mention.place.start, 4).rev().filter(|at| !text.is(*at, "the a an our your"));
+        let Some(at) = before.next() else { return true };
+        text.is_kind(at, Kind::Sign)
+            || text.has(at, Cue::BREAK)
+            || text.is(at, "that yes")
+            || before.next().is_some_and(|at| text.has(at, Cue::PRICE))
+    }
+
+    /// The words with capitals that a price is said of, where they are no whole name: `The Green Shirt is £30`.
+    pub fn unknown_name(&self, clause: &Clause, follows_a_figure: bool) -> Place {
+        let text = self.text;
+        let links = clause
+            .lead
+            .clone()
+            .rev()
+            .take_while(|at| text.has(*at, Cue::LINK | Cue::GENERIC) && !text.is(*at, ": , ) ("))
+            .count();
+        let end = clause.lead.end - links;
+        let start = end
+            - (clause.lead.start..end)
+                .rev()
+                .take_while(|at| text.is_capitalised(*at) && !text.has(*at, Cue::FILLER))
+                .count();
+        // A sentence's first word has a capital anyway.
+        let is_a_name = follows_a_figure || end - start > 1 || text.before(start, 1).any(|at| text.is(at, "the our"));
+        let is_known = self.mentions_in(&clause.lead).iter().any(|mention| mention.is_whole && mention.is_sure());
+        if is_a_name && !is_known && text.says(end..clause.lead.end, "is are costs") { start..end } else { end..end }
+    }
+
     /// The names that a figure's own clause gives it.
     pub fn named_in(&self, clause: &Clause) -> Vec<&Mention> {
         let text = self.text;
@@ -92,8 +125,9 @@ impl Scene<'_> {
             before.next().is_some_and(|at| text.has(at, Cue::CONTRAST) && !text.is(at, "but while whereas"))
         };
         let (all, after) = (self.mentions_in(&clause.lead), self.mentions_in(&clause.trail));
-        let has_the_figure =
-            |mention: &Mention| (mention.place.end..clause.anchor.start).all(|at| text.has(at, Cue::LINK));
+        let has_the_figure = |mention: &Mention| {
+            (mention.place.end..clause.anchor.start).all(|at| text.has(at, Cue::LINK) && !text.is(at, ","))
+        };
         let mut named: Vec<&Mention> =
             all.iter().filter(|mention| !is_set_against(mention) || has_the_figure(mention)).collect();
         let is_named_before = named.iter().any(|mention| mention.is_sure());

@@ -52,6 +52,8 @@ pub struct Subject {
     pub nearness: Nearness,
     /// Its own words chose among variants.
     pub is_narrowed: bool,
+    /// It has a name that the register does not.
+    pub is_unknown: bool,
 }
 
 /// The names that have been met on the way out from a figure.
@@ -273,7 +275,9 @@ impl<'a> Scene<'a> {
             nearness == Nearness::Nowhere || (nearness < Nearness::Clause && mention.could_be_sure())
         }));
         if sure.is_empty() {
-            sure.extend(self.mentions_in(&clause.place()));
+            let sentence = self.block_at(clause.anchor.start).place.start.max(clause.lead.start.saturating_sub(20));
+            let own = self.mentions_in(&clause.place());
+            sure.extend(if own.is_empty() { self.mentions_in(&(sentence..clause.lead.start)) } else { own });
         }
 
         // `from $49 to $39` and `instead of $890` give what the sentence's options are not about.

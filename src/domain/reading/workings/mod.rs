@@ -1,5 +1,6 @@
 //! Proposes how each figure follows from others. It sees usable claims only, and the rules work its proposals out again.
 
+pub mod bills;
 mod operand;
 mod scalings;
 mod search;
@@ -15,6 +16,7 @@ use super::records::RecordLine;
 use super::roles::Role;
 use super::words::Word;
 use crate::domain::limits;
+use crate::domain::reading::ties::Nearness;
 use crate::domain::records::check::ParsedCheck;
 use crate::domain::records::snapshot::Snapshot;
 use crate::domain::records::ties::{Says, Tie};
@@ -32,6 +34,10 @@ pub struct Said {
     pub role: Role,
     pub claims: Vec<Arc<Entry>>,
     pub around: Surroundings,
+    pub nearness: Nearness,
+    pub line: usize,
+    /// For the total under a bill: how many figures before it are that bill's.
+    pub bill: usize,
 }
 
 /// What the words around a figure offer to work with.
@@ -44,7 +50,10 @@ pub struct Surroundings {
     pub parts: Vec<(Option<Amount>, Vec<Arc<Entry>>)>,
     /// Each percentage claim, with the amount that the message gives it.
     pub rates: Vec<(Arc<Entry>, Option<Amount>)>,
+    /// How many its own clause says that it is for.
+    pub ordered: Option<Amount>,
     pub is_for_one: bool,
+    pub is_before_tax: bool,
     pub is_shared: bool,
     pub says_year: bool,
 }
@@ -57,6 +66,9 @@ impl Said {
             role: Role::Unknown,
             claims: Vec::new(),
             around: Surroundings::default(),
+            nearness: Nearness::Nowhere,
+            line: 0,
+            bill: 0,
         }
     }
 
@@ -110,6 +122,16 @@ impl Sums {
             tie.in_record |= known.source == Source::Record;
             tie.working = (known.source == Source::Worked).then(|| known.working.clone());
         }
+        for (index, tie) in
+            asked.ties.iter_mut().enumerate().filter(|(index, _)| backed.get(*index).is_some_and(Option::is_none))
+        {
+            let by_count = || search.by_its_count(&self.figures[index]);
+            tie.expected = bills::totals(&self.figures, &backed, index)
+                .into_iter()
+                .next()
+                .or_else(by_count)
+                .map(|known| known.working);
+        }
         // `£24 instead of £30, so 20% off`.
         let prices: Vec<&Known> = backed
             .iter()
@@ -157,7 +179,9 @@ impl Search<'_> {
         let amount = CURRENT.likely_amount(&said.figure);
         let given = |family, source| Known { per: said.figure.per, ..Known::given(amount, family, source) };
         let family = || self.sums.lines.iter().filter(|line| line.amount == amount).find_map(|line| line.family);
-        let own = said.claims.iter().find(is_it).and_then(|claim| self.claim(claim));
+        let is_value =
+            said.tie.unlike.is_none() && (!said.tie.of_each || said.claims.iter().all(|claim| is_it(&claim)));
+        let own = said.claims.iter().find(is_it).filter(|_| is_value).and_then(|claim| self.claim(claim));
         own.or_else(|| {
             (said.tie.in_record && said.figure.unit != Denomination::Percent).then(|| given(family(), Source::Record))
         })
@@ -178,16 +202,17 @@ impl Search<'_> {
             for index in open.iter().copied() {
                 if backed[index].is_none() {
                     let (before, after) = (exact(&backed[..index]), exact(&backed[index + 1..]));
-                    backed[index] = self.account_for(&figures[index], &before, &after);
+                    backed[index] =
+                        self.account_for(&figures[index], &before, &after, &bills::totals(figures, &backed, index));
                 }
             }
         }
         backed
     }
 
-    fn account_for(&self, said: &Said, before: &[&Known], after: &[&Known]) -> Option<(Known, bool)> {
+    fn account_for(&self, said: &Said, before: &[&Known], after: &[&Known], bill: &[Known]) -> Option<(Known, bool)> {
         let amount = CURRENT.likely_amount(&said.figure);
-        let Some(mut known) = self.find(said, before, after) else {
+        let Some(mut known) = self.find(said, before, after, bill) else {
             return self.is_total_of_lines(said).then(|| (Known::given(amount, None, Source::Record), true));
         };
         let off = (known.amount.abs() - amount.approximate()).abs();

@@ -5,6 +5,7 @@ use super::{Said, Search};
 use crate::domain::reading::names::Rate;
 use crate::domain::reading::quantities::Quantity;
 use crate::domain::reading::roles::Role;
+use crate::domain::reading::ties::Nearness;
 use crate::domain::records::working::Operator;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::period::Period;
@@ -51,18 +52,21 @@ impl Search<'_> {
     pub fn multiples(&self, said: &Said) -> Vec<Scaling> {
         let around = &said.around;
         // A price is multiplied only by what its own sentence counts, or by what the buyer has just asked for.
-        let others = around
-            .far
-            .iter()
-            .filter(|_| said.role != Role::Price)
-            .chain(self.sums.buyers_quantities.iter().rev().filter(|_| !said.tie.clear));
-        let mut counts: Vec<&Quantity> = Vec::new();
-        for count in around.near.iter().chain(others) {
-            counts.extend(
-                Some(count).filter(|_| {
-                    counts.iter().all(|known| (known.amount, known.out_of) != (count.amount, count.out_of))
+        let others =
+            around.far.iter().filter(|_| said.role != Role::Price).chain(
+                self.sums.buyers_quantities.iter().rev().filter(|_| {
+                    said.nearness < Nearness::Tight || said.role != Role::Price || said.figure.per.is_none()
                 }),
             );
+        let mut counts: Vec<&Quantity> = Vec::new();
+        for count in
+            around.near.iter().chain(others).filter(|count| count.period.is_none() || count.period != said.figure.per)
+        {
+            counts.extend(Some(count).filter(|_| {
+                counts.iter().all(|known| {
+                    (known.amount, known.out_of, known.period) != (count.amount, count.out_of, count.period)
+                })
+            }));
         }
         let parts = around.far.iter().filter(|count| count.out_of.is_some() && said.role == Role::Price);
         let times = |count: &Quantity| {
@@ -72,6 +76,8 @@ impl Search<'_> {
                 .collect::<Scaling>()
         };
         let mut multiples = vec![Vec::new()];
+        // A bill's lines have their own counts.
+        counts.retain(|count| said.bill == 0 || around.near.iter().any(|near| near.at == count.at));
         if !around.is_for_one {
             counts.extend(parts);
             multiples.extend(counts.iter().copied().map(times));
@@ -93,7 +99,8 @@ impl Search<'_> {
             });
             known.take(3).collect()
         };
-        let (discounts, taxes) = (of_kind(Rate::Discount), of_kind(Rate::Surcharge));
+        let (discounts, taxes) =
+            (of_kind(Rate::Discount), if said.around.is_before_tax { Vec::new() } else { of_kind(Rate::Surcharge) });
         let mut rates = vec![Vec::new()];
         rates.extend(discounts.iter().map(|discount| vec![(Operator::PercentOff, discount.clone())]));
         for before in rates.clone() {

@@ -7,6 +7,7 @@ use super::operand::{Known, Source, estimate};
 use super::scalings::periods;
 use super::{Said, Search};
 use crate::domain::reading::roles::Role;
+use crate::domain::records::ties::Unlike;
 use crate::domain::records::working::{Operand, Operator, Step};
 use crate::domain::rules::CURRENT;
 use crate::domain::rules::working::scales;
@@ -64,10 +65,25 @@ impl Search<'_> {
     }
 
     fn confirms(&self, said: &Said, known: &Known, roughly: bool) -> bool {
-        // Another thing's price is no working, however the figure is worded.
-        let is_anothers = matches!(&known.working.0[..], [Step::Operand(Operand::Claim(key))] if !said.tie.about.is_empty() && !said.tie.about.contains(key));
+        let steps = &known.working.0;
+        let is_fair = match &steps[..] {
+            // A price by itself is no working. It may only be rounded, as in `about £30` for £29.
+            [Step::Operand(Operand::Claim(key))] => {
+                let said_amount = said.figure.amount.approximate();
+                let is_round = said_amount % 5.0 == 0.0 || said_amount == known.amount.round();
+                said.tie.unlike.is_none()
+                    && !said.tie.of_each
+                    && (said.tie.about.contains(key) || (said.tie.about.is_empty() && said.role != Role::Price))
+                    && (!roughly || is_round)
+            }
+            _ => said
+                .around
+                .ordered
+                .filter(|_| said.tie.unlike == Some(Unlike::Total) && said.bill == 0)
+                .is_none_or(|count| steps.contains(&Step::Operand(Operand::Count(count)))),
+        };
         Self::is_close(said, known.amount, roughly)
-            && !is_anothers
+            && is_fair
             && known.working.0.len() <= STEPS
             && (!said.tie.as_price || scales(&known.working, &said.tie.about))
             && CURRENT
@@ -76,7 +92,7 @@ impl Search<'_> {
     }
 
     /// `before` and `after` are the message's other backed figures, in order.
-    pub fn find(&self, said: &Said, before: &[&Known], after: &[&Known]) -> Option<Known> {
+    pub fn find(&self, said: &Said, before: &[&Known], after: &[&Known], bill: &[Known]) -> Option<Known> {
         let (before, after) = (&before[before.len().saturating_sub(NEAR)..], &after[..after.len().min(NEAR)]);
         let all_own: Vec<Known> =
             said.claims.iter().filter(|claim| claim.is_price()).filter_map(|claim| self.claim(claim)).collect();
@@ -84,11 +100,12 @@ impl Search<'_> {
         let near = distinct(before.iter().rev().chain(after).copied(), NEAR);
         let ours: Vec<&Known> = near.iter().copied().filter(|known| known.source != Source::Buyer).collect();
 
-        let mut starts: Vec<Known> = own.iter().chain(&ours).copied().cloned().collect();
+        let mut starts: Vec<Known> =
+            if said.bill > 0 { bill.to_vec() } else { own.iter().chain(&ours).copied().cloned().collect() };
         if matches!(said.role, Role::Difference | Role::Unknown) {
             let alike =
                 pairs(&near[..near.len().min(4)]).into_iter().chain(pairs(&own).into_iter().filter(|_| own.len() <= 4));
-            starts.extend(alike.map(|(one, other)| one.gap_to(other)));
+            starts.extend(alike.map(|(one, other)| gap_for_one_period(one, other)));
         }
         if said.role != Role::Price {
             starts.extend(self.named_together(said));
@@ -102,6 +119,22 @@ impl Search<'_> {
         exactly()
             .or_else(|| (said.role != Role::Price).then(combined)?)
             .or_else(|| self.scaled(said, &starts, said.tie.rough))
+    }
+
+    /// What a total for so many should have been.
+    pub fn by_its_count(&self, said: &Said) -> Option<Known> {
+        let ([only], Some(count), [_]) = (&said.claims[..], said.around.ordered, &said.around.near[..]) else {
+            return None;
+        };
+        let price = self
+            .claim(only)
+            .filter(|_| !said.around.is_for_one && said.around.rates.is_empty() && said.around.parts.len() < 2)?;
+        let period = periods(price.per, said).into_iter().next()?;
+        Some(
+            period.iter().fold(price.then(Operator::Times, &Known::count(count)), |total, (operator, by)| {
+                total.then(*operator, by)
+            }),
+        )
     }
 
     /// The simplest that fits.
@@ -138,7 +171,10 @@ impl Search<'_> {
         }
         match &each[..] {
             [one, other] if said.role == Role::Difference => {
-                one.iter().flat_map(|one| other.iter().map(|other| one.gap_to(other))).collect()
+                one.iter().flat_map(|one| other.iter().map(|other| gap_for_one_period(one, other))).collect()
+            }
+            [variants] if said.role == Role::Difference && variants.len() == 2 => {
+                vec![gap_for_one_period(&variants[0], &variants[1])]
             }
             [_, _, ..] => sums,
             _ => Vec::new(),
@@ -152,6 +188,7 @@ impl Search<'_> {
         let lent = distinct(self.lent.iter().rev(), 2 * NEAR);
         let ours = |known: &&Known| known.source != Source::Buyer;
         let mut found: Vec<Known> = lent.iter().copied().filter(ours).cloned().collect();
+        let is_a_total = said.role == Role::Total;
 
         // A thing's price against the same thing's.
         let lines = distinct(self.lines.iter().rev().filter(|line| line.family.is_some()), usize::MAX);
@@ -160,20 +197,39 @@ impl Search<'_> {
         let mut gaps: Vec<_> = pairs(&distinct(near.iter().chain(&lent).copied(), usize::MAX));
         gaps.extend(paid);
         gaps.retain(|(one, other)| one.family.is_some() && one.family == other.family);
-        gaps.extend(pairs(&near));
+        // Two things' prices make a difference, and never a total.
+        let are_things = |(one, other): &(&Known, &Known)| one.family.is_some() && other.family.is_some();
+        gaps.extend(pairs(&near).into_iter().filter(|pair| !is_a_total || !are_things(pair)));
+        let priced: Vec<&Known> =
+            self.sums.lines.iter().zip(&self.lines).filter(|(line, _)| line.is_price).map(|(_, known)| known).collect();
+        let is_meant =
+            |line: &&Known| priced.len() <= 3 || line.family.is_some_and(|family| self.sums.named.contains(&family));
+        let swapped = distinct(priced.iter().rev().copied().filter(is_meant), 3);
+        let offered =
+            near.iter().filter(|known| known.source == Source::Claim && said.role == Role::Difference).take(2);
+        gaps.extend(offered.flat_map(|one| swapped.iter().map(move |line| (*one, *line))));
         let worked: Vec<&Known> =
             distinct(near.iter().chain(&lent).copied().filter(|known| known.source == Source::Worked), 5);
-        gaps.extend(pairs(&worked));
+        let changes: Vec<&Known> = worked
+            .iter()
+            .copied()
+            .filter(|known| said.bill == 0 || known.working.0.last() == Some(&Step::Operator(Operator::Minus)))
+            .collect();
+        gaps.extend(pairs(&changes));
         found.extend(gaps.into_iter().map(|(one, other)| one.gap_to(other)));
 
-        let ours: Vec<&Known> = in_message.into_iter().filter(ours).collect();
+        let ours: Vec<&Known> = in_message.into_iter().filter(ours).filter(|_| said.bill == 0).collect();
         found.extend(runs(&ours));
-        found.extend(choices(&worked));
+        found.extend(choices(&changes));
         if matches!(said.role, Role::Total | Role::Difference) {
             found.extend(choices(&distinct(ours.iter().rev().copied(), 5)));
             let latest: Vec<&Known> =
                 self.lent[self.last_reply..].iter().filter(|known| known.source != Source::Buyer).take(NEAR).collect();
             found.extend(runs(&latest));
+            // The last total, with what this message adds to it.
+            let added = if ours.is_empty() { own.iter().take(1).collect() } else { ours.clone() };
+            let last_total = latest.iter().rev().take(2).filter(|_| is_a_total && said.bill == 0);
+            found.extend(last_total.filter_map(|total| sum_of([*total].into_iter().chain(added.iter().copied()))));
             // A balance or an order's total, after a change to it.
             let totals = distinct(self.lines.iter().rev().filter(|line| line.family.is_none()), 6);
             let changes = distinct(worked.iter().chain(&near).copied(), 5);
@@ -203,4 +259,15 @@ impl Search<'_> {
         totals.extend(choices(if said.role == Role::Total { &sums } else { &[] }));
         said.role != Role::Price && totals.iter().any(|total| self.confirms(said, total, false))
     }
+}
+
+/// `£29 a month` against `£290 a year`.
+fn gap_for_one_period(one: &Known, other: &Known) -> Known {
+    let yearly = |known: &Known| match known.per {
+        Some(Period::Month) if one.per != other.per && [one.per, other.per].contains(&Some(Period::Year)) => {
+            Known { per: Some(Period::Year), ..known.then(Operator::Times, &Known::count(12.into())) }
+        }
+        _ => known.clone(),
+    };
+    yearly(one).gap_to(&yearly(other))
 }
