@@ -111,6 +111,8 @@ async fn a_price_is_held_to_what_its_words_name() {
         (&["Our Premium plan is £35."], WRONG),
         (&["Solo is £12. Gold is £12."], "claim - unbacked_figure"),
         (&["Studio is about £34."], WRONG),
+        (&["buyer: Harbour View Inn?", "1. Attic Suite\n   - Harbour Outlook: yes\n   - Price: £120"], RIGHT),
+        (&["agent: Try the Harbour View Inn.", "It is at 9 Dock Street, Manila and £88 a night."], RIGHT),
         (
             &["The audit log comes at no extra cost, and there is no charge for guided setup."],
             "- - unbacked_figure unbacked_figure",
@@ -251,6 +253,10 @@ async fn the_total_of_a_bill_is_of_all_its_lines() {
     let wrong = "claim arithmetic claim claim - unbacked_figure";
     assert_read(&[
         (&[&bill(400)], "claim arithmetic claim claim arithmetic"),
+        (
+            &[&format!("Solo is £12, but I suggest this. {}", bill(400))],
+            "claim claim arithmetic claim claim arithmetic",
+        ),
         (&[&bill(200)], wrong),
         (&[&bill(260)], wrong),
         (&[&bill(295)], wrong),

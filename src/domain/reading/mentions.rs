@@ -71,8 +71,13 @@ pub fn find(text: &Text, figures: &[Found], names: &Names, named: &HashSet<Word>
         while figures.next_if(|found| found.tokens.end <= at).is_some() {}
         let is_figure = figures.peek().is_some_and(|found| found.tokens.contains(&at));
         let is_known = !is_figure && text.is_in_names(at) && names.word(text.words[at]).is_some();
-        let joins =
-            || text.has(at, Cue::SILENT) || text.is(at, "- & ' /") || (text.is(at, ".") && is_abbreviation(text, at));
+        let joins = || {
+            text.has(at, Cue::SILENT)
+                || text.is(at, "- & ' /")
+                || (text.is(at, ".")
+                    && (is_abbreviation(text, at)
+                        || text.tokens.get(at + 1).is_some_and(|next| next.touches_previous())))
+        };
         if !run.is_empty() && (!text.runs_on(at) || !(is_known || joins()) || run.len() >= 2 * NAME_WORDS) {
             finder.read(&run);
             run.clear();
@@ -98,7 +103,9 @@ fn addresses(text: &Text) -> Vec<Place> {
                 && (text.is_capitalised(at) || !text.is_capitalised(street) || text.tokens[at].touches_previous())
         };
         let number = before.find(|at| !is_in_name(*at))?;
-        (text.is_kind(number, Kind::Numeral) && number + 1 < street).then_some(number + 1..street + 1)
+        let town = text.is(street + 1, ",") && text.is_kind(street + 2, Kind::Word);
+        (text.is_kind(number, Kind::Numeral) && number + 1 < street)
+            .then_some(number + 1..street + if town { 3 } else { 1 })
     };
     (0..text.len()).filter(|at| text.has(*at, Cue::STREET)).filter_map(address).collect()
 }
@@ -170,7 +177,11 @@ impl Finder<'_> {
     /// The names that these words are the weightiest part of, and how many of the words they have.
     fn part_of_a_name(&self, run: &[usize]) -> Option<(usize, Mention)> {
         let (text, names) = (self.text, self.names);
-        let is_loose = |at: &usize| text.has(*at, Cue::FILLER) || self.is_in_address(*at);
+        let is_a_rating = |at: usize| {
+            text.is(at, "star")
+                && text.before(at, 2).any(|at| super::number::starting(&text.tokens[at..], true).is_some())
+        };
+        let is_loose = |at: &usize| text.has(*at, Cue::FILLER) || self.is_in_address(*at) || is_a_rating(*at);
         let run: Vec<usize> = run.iter().copied().filter(|at| !is_loose(at)).collect();
         let lists = run.iter().filter(|at| text.is_kind(**at, Kind::Word) && text.tokens[**at].text.len() > 2);
         let mut lists: Vec<&[Word]> = lists.filter_map(|at| Some(&names.word(text.words[*at])?.part_of[..])).collect();
@@ -199,9 +210,15 @@ impl Finder<'_> {
         let (first, last) = (*said.first()?, *said.last()?);
         let is_specific = said.iter().any(|at| !text.has(*at, Cue::GENERIC | Cue::CATEGORY));
         let share_of = |name: &Name| heaviest / name.words.iter().map(|word| names.weight(*word)).sum::<f64>();
+        // `Water Resistance` is no "Water Bottle".
+        let starts_another_name = first == last
+            && text.runs_on(last + 1)
+            && text.is_capitalised(last + 1)
+            && !text.has_any_cue(last + 1)
+            && text.is(last + 2, ":");
         let is_told = |name: &Arc<Name>| {
             name.words.last() == Some(&text.words[last])
-                || (text.is_capitalised(first) && name.words[0] == text.words[first])
+                || (text.is_capitalised(first) && name.words[0] == text.words[first] && !starts_another_name)
                 || (said.len() > 1 && share_of(name) >= 0.5)
         };
         let is_telling = is_specific && (said.len() > 1 || best.len() <= 2 * RARE) && best.iter().any(is_told);

@@ -78,6 +78,7 @@ pub fn read(text: &Text, conversation: &Conversation, task: Task) -> Message {
                 said.role = Role::Total;
             }
             said.line = scene.block_at(found.tokens.start).line;
+            said.introduces = text.is(layout.place_of(&layout.lines[said.line]).end - 1, ":");
             said.tie = scene.tie_of(&said, &clause, &subject, conversation, task);
             if task.infers {
                 said.tie.unlike = scene.unlike(&said, &clause, &subject, &counts);

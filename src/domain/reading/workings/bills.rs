@@ -18,10 +18,11 @@ pub fn mark_totals(figures: &mut [Said]) {
         if total.role != Role::Total || !is_alone {
             continue;
         }
-        // Back to a line with no figure, or to an earlier total.
+        // Back to a line with no figure, to the introduction, or to an earlier total.
         let mut start = index;
         while start > index.saturating_sub(MOST)
             && figures[start - 1].line + 1 >= figures[start].line
+            && !figures[start - 1].introduces
             && (start == index || figures[start].bill == 0)
         {
             start -= 1;

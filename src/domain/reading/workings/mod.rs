@@ -36,6 +36,8 @@ pub struct Said {
     pub around: Surroundings,
     pub nearness: Nearness,
     pub line: usize,
+    /// Its line ends with a colon, and so is no part of the list under it.
+    pub introduces: bool,
     /// For the total under a bill: how many figures before it are that bill's.
     pub bill: usize,
 }
@@ -68,6 +70,7 @@ impl Said {
             around: Surroundings::default(),
             nearness: Nearness::Nowhere,
             line: 0,
+            introduces: false,
             bill: 0,
         }
     }
