@@ -49,7 +49,12 @@ pub fn read(text: &Text, conversation: &Conversation, task: Task) -> Message {
     let scene =
         Scene { text, layout: &layout, mentions: &mentions, names: &conversation.names, topic: &conversation.topic };
     scene.complete(&mut found, task.infers);
-    let mut terms = scene.terms(&found, task.cited, &|amount| conversation.buyer_said(amount));
+    let may_have_terms = task.infers || task.cited.iter().any(|claim| !claim.is_price());
+    let mut terms = if may_have_terms {
+        scene.terms(&found, task.cited, &|amount| conversation.buyer_said(amount))
+    } else {
+        Vec::new()
+    };
     for found in &mut terms {
         let percent = |amount| Figure::new(Readings::exactly(amount), Denomination::Percent);
         found.term.tie.in_record =

@@ -22,6 +22,10 @@ impl Scene<'_> {
         for found in figures.iter_mut().filter(|found| found.figure.is_money()).take(limits::TIED_FIGURES) {
             self.settle_currency(found, infers);
         }
+        // With citations only a clear contradiction counts, and that takes a name.
+        if !infers && self.mentions.iter().all(|mention| mention.strength == Strength::Hint) {
+            return;
+        }
         let (text, mut added, mut tried, mut at) = (self.text, Vec::new(), 0, 0);
         while at < text.len() && tried < limits::TIED_FIGURES {
             let is_new = |(place, _): &(Place, _)| {
