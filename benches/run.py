@@ -186,7 +186,11 @@ def stalls() -> None:
     for name in DATABASES:
         with rig.register(name, 1000) as server, ThreadPoolExecutor() as pool:
             for number in range(4):
-                kept = {"owner": rig.OWNER, "review_interval": "1y", "last_checked_at": time.strftime("%F", time.gmtime())}
+                kept = {
+                    "owner": rig.OWNER,
+                    "review_interval": "1y",
+                    "last_checked_at": time.strftime("%F", time.gmtime()),
+                }
                 server.call("/claims", {"key": f"text{number}", "statement": "Terms", "value": wording, **kept})
             for (kind, whole), half in zip(largest_checks(1).items(), largest_checks(2).values(), strict=True):
                 large, waits = pool.submit(seconds, partial(server.call, "/check_action", whole), 5), []
