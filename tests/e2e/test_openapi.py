@@ -66,7 +66,7 @@ def schema(document, name):
         (lambda d: check(d)["parameters"][0].update(required=True), "Idempotency-Key is now required"),
         (lambda d: check(d)["responses"].pop("200"), "200 was dropped"),
         (lambda d: schema(d, "Action")["properties"].pop("kind"), "kind was dropped"),
-        (lambda d: schema(d, "Action")["required"].append("kind"), "kind is now required"),
+        (lambda d: schema(d, "Action").update(required=["kind"]), "kind is now required"),
         (lambda d: schema(d, "Action")["properties"]["kind"].update(maxLength=5), "maxLength is tighter"),
         (lambda d: schema(d, "Intent")["enum"].pop(), "mention was dropped"),
         (lambda d: schema(d, "Amount").update(type="string"), "no longer takes number"),
