@@ -47,7 +47,8 @@ function request()
   if is_plain then
     prices = string.format("Item number %d is £%d.99, item number %d is £%d.99 and item number %d is £%d.99.",
       a, a, b, b, c, c)
-    body = string.format('{"action":{"recipient":"buyer-%d-%d@example.org","message":"%s"},"context":' .. CONTEXT .. "}",
+    body = string.format(
+      '{"action":{"recipient":"buyer-%d-%d@example.org","message":"%s"},"context":' .. CONTEXT .. "}",
       seed, sent, string.sub(prices .. WORDS, 1, 403), a, b)
   end
   body = is_opa and '{"input":' .. body .. "}" or body
