@@ -1,5 +1,6 @@
 //! Carrying events to webhooks and mailboxes, at least once.
 
+use super::attempt::Attempt;
 use super::{escalation_mail, webhook_calls};
 use crate::domain::types::names::Email;
 use crate::error::Result;
@@ -9,12 +10,6 @@ use crate::register::Register;
 use crate::schedule::{After, due_again, next_due};
 use crate::store::tables::deliveries::{self, Delivery, DeliveryStatus};
 use crate::store::tables::events;
-
-pub enum Attempt {
-    Delivered(String),
-    Dropped(&'static str),
-    Failed(Failure),
-}
 
 /// The webhooks and people to whom something is due.
 pub async fn delivery_targets(register: &Register) -> Result<Vec<String>> {

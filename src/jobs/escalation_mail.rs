@@ -1,6 +1,6 @@
 //! Mailing one escalation to one person.
 
-use super::deliveries::Attempt;
+use super::attempt::Attempt;
 use crate::domain::answers::claim::{Audience, ClaimView};
 use crate::domain::answers::event::{EscalationNews, Event};
 use crate::domain::records::escalation::Escalation;

@@ -1,6 +1,7 @@
 //! Background work. Each piece is a row with a due time, so any replica may do it and a restart loses none.
 
 mod ageing;
+mod attempt;
 mod checkpoints;
 mod deliveries;
 mod digests;

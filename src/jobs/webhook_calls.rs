@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::deliveries::Attempt;
+use super::attempt::Attempt;
 use crate::auth::secret;
 use crate::domain::answers::event::Event;
 use crate::domain::decide::webhooks::DisableWebhook;

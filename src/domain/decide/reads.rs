@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::keeping::{finished, overwrite};
-use super::sources::live;
+use super::sources::{left_behind, live};
 use super::{Command, Context, Decided, Decision, record};
 use crate::domain::claim::state::ResolvedClaim;
 use crate::domain::claim::{Claim, Dispute};
@@ -27,12 +27,6 @@ pub struct Read {
     pub readings: Lookup<Vec<Reading>>,
     /// A refresh of a few claims, which says nothing about the others.
     pub partial: bool,
-}
-
-/// The source's followers that this read did not see. Each keeps the time of the last read that did.
-pub fn left_behind(cx: &Context, source: &Name, seen: &HashSet<&ClaimKey>) -> Result<Vec<Claim>, NotLoaded> {
-    let unseen = cx.state.claims.in_group(source)?.filter(|claim| !seen.contains(&claim.key));
-    unseen.map(|claim| finished(cx, cx.state.resolve(claim.clone().into()).detached())).collect()
 }
 
 impl Command for Read {

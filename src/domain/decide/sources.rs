@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::keeping::{commit_limit_fits, welcome};
-use super::reads::left_behind;
+use super::keeping::{commit_limit_fits, finished, welcome};
 use super::{Command, Context, Decided, Decision, record};
+use crate::domain::claim::Claim;
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::ledger::needs::Needs;
+use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::records::source::Source;
-use crate::domain::types::names::Name;
+use crate::domain::types::names::{ClaimKey, Name};
 use crate::domain::types::rejection::Rejection;
 
 pub fn live<'a>(cx: &Context<'a>, name: &Name) -> Result<&'a Source, Rejection> {
@@ -88,4 +89,10 @@ impl Command for Lapse {
             None => Ok(Decision::Nothing),
         }
     }
+}
+
+/// The source's followers that this read did not see. Each keeps the time of the last read that did.
+pub fn left_behind(cx: &Context, source: &Name, seen: &HashSet<&ClaimKey>) -> Result<Vec<Claim>, NotLoaded> {
+    let unseen = cx.state.claims.in_group(source)?.filter(|claim| !seen.contains(&claim.key));
+    unseen.map(|claim| finished(cx, cx.state.resolve(claim.clone().into()).detached())).collect()
 }

@@ -9,7 +9,7 @@ use super::cues::Cue;
 use super::layout::Layout;
 use super::mentions::{self, Mention};
 use super::names::{Entry, Shape};
-use super::options::prefer;
+use super::narrowing::prefer;
 use super::quantities::{Quantity, quantities};
 use super::roles::Role;
 use super::terms::FoundTerm;

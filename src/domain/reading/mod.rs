@@ -5,7 +5,7 @@
 //! | Text to tokens | `plain`, `latex`, `tokens`, `words`, `cues`, `text`, `layout` |
 //! | Figures | `scan`, `number`, `units`, `cldr`, `period`, `unsigned`, `roles` |
 //! | Terms | `terms`, `stock` |
-//! | What each is about | `names`, `mentions`, `options`, `ties` |
+//! | What each is about | `names`, `mentions`, `options`, `narrowing`, `ties` |
 //! | The turns before | `conversation`, `topic`, `records` |
 //! | How one follows from others | `quantities`, `workings` |
 //! | All of it | `message`, `check` |
@@ -19,6 +19,7 @@ mod layout;
 mod mentions;
 mod message;
 pub mod names;
+mod narrowing;
 mod number;
 mod options;
 pub mod origins;

@@ -7,7 +7,8 @@ use foldhash::HashSet;
 
 use super::mentions::{Mention, Strength};
 use super::names::Entry;
-use super::options::{narrow, options_in, prefer};
+use super::narrowing::{narrow, prefer};
+use super::options::options_in;
 use super::text::Text;
 use super::words::Word;
 use crate::domain::limits;
