@@ -1,7 +1,6 @@
 use actix_web::web::{self, Data};
 use actix_web::{HttpRequest, delete, get, patch, post};
-use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
@@ -10,14 +9,13 @@ use crate::domain::answers::card::Card;
 use crate::domain::answers::claim::ClaimView;
 use crate::domain::decide::claims::{BulkConfirmation, ClaimPatch, NewClaim, Resolution};
 use crate::domain::types::names::ClaimKey;
-use crate::domain::types::time::Time;
 use crate::http::{body, download};
 use crate::import::Options;
 use crate::register::Register;
 use crate::register::claims::changes::{Confirmation, NewDispute};
 use crate::register::claims::history::ClaimChange;
 use crate::register::claims::import::Imported;
-use crate::register::claims::{ClaimQuery, SubjectQuery};
+use crate::register::claims::{ClaimQuery, OneClaimQuery, SubjectQuery};
 use crate::register::paging::{Page, Paging};
 
 pub fn routes(config: &mut ServiceConfig) {
@@ -102,27 +100,18 @@ async fn confirm_claims(
     ok(register.confirm_all(&permit, body.0).await?)
 }
 
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-struct Moment {
-    /// Its value and state as the register had them then. Not for agents.
-    #[param(inline)]
-    as_of: Option<Time>,
-}
-
 /// Get a claim
 ///
 /// For an agent, `value` is null unless the claim is usable.
-#[utoipa::path(tag = "claims", params(Moment), responses((status = 200, description = "The claim.", body = ClaimView)))]
+#[utoipa::path(tag = "claims", params(OneClaimQuery), responses((status = 200, description = "The claim.", body = ClaimView)))]
 #[get("/claims/{key}")]
 async fn get_claim(
     permit: Permit<may::ReadClaims>,
     register: Data<Register>,
     key: Key,
-    moment: Parameters<Moment>,
+    query: Parameters<OneClaimQuery>,
 ) -> Answered {
-    ok(register.claim(&permit, &key.0, moment.0.as_of).await?)
+    ok(register.claim(&permit, &key.0, &query.0).await?)
 }
 
 /// Change a claim

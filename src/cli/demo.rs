@@ -22,10 +22,23 @@ fn claims() -> Vec<(&'static str, &'static str, Value, &'static str, u32)> {
     let monthly = |amount| json!({"type": "money", "amount": amount, "currency": "GBP", "per": "month"});
     let price = |amount| json!({"type": "money", "amount": amount, "currency": "GBP"});
     let stock = |count: u32| json!({"type": "stock", "in_stock": count > 0, "quantity": count});
+    let mut tiered = monthly("49.00");
+    tiered["tiers"] =
+        json!({"mode": "volume", "steps": [{"from": 20, "amount": "44.00"}, {"from": 100, "amount": "39.00"}]});
     vec![
         ("pro.price", "Pro plan, per seat", monthly("25.00"), "90 days", 10),
         ("starter.price", "Starter plan, per seat", monthly("9.00"), "90 days", 27),
         ("business.price", "Business plan, per seat", monthly("79.00"), "90 days", 42),
+        ("team.price", "Team plan, per seat", tiered, "6 months", 3),
+        ("contract.pro", "Pro plan, per seat, under contract", monthly("22.00"), "1 year", 3),
+        (
+            "sales.discount",
+            "Sales discount",
+            json!({"type": "number", "amount": "15", "unit": "%", "at_most": true}),
+            "1 year",
+            3,
+        ),
+        ("vat", "VAT", json!({"type": "number", "amount": "20", "unit": "%"}), "1 year", 3),
         ("support.price", "Priority support", monthly("150.00"), "30 days", 9),
         ("onboarding.price", "Guided onboarding", price("450.00"), "6 months", 5),
         ("training.price", "Training day", price("900.00"), "6 months", 5),
@@ -78,6 +91,8 @@ pub async fn fill(register: &Register, clock: &Clock, url: &str) -> Result<Strin
             "owner": (key != "training.price").then_some(OWNER), "subject": subject, "tags": [if is_product { "shop" } else { "plans" }],
             // Without it, a cart could be changed only on a reading under 15 minutes old.
             "commit_within": is_product.then_some(interval),
+            "use": if key == "vat" { Some("tax") } else { key.ends_with(".discount").then_some("discount") },
+            "customer": (key == "contract.pro").then_some("example-ltd"),
         });
         register.create_claim(&permit("cli", Role::Admin)?, given(claim)?).await?;
     }
@@ -115,6 +130,17 @@ async fn live_a_day(register: &Register, clock: &Clock, morning: Time, day: u32)
         14 => drop(register.patch_claim(&owner, &key("pro.price")?, pro_price("27.00")?).await?),
         38 => drop(register.patch_claim(&owner, &key("pro.price")?, pro_price("29.00")?).await?),
         24 | 55 => drop(register.confirm(&owner, &key("support.price")?, given(json!({"version": 1}))?).await?),
+        50 => {
+            let from = Time::start_of((morning + 40 * DAY).day());
+            let value = json!({"type": "money", "amount": "11.00", "currency": "GBP", "per": "month"});
+            register
+                .patch_claim(
+                    &owner,
+                    &key("starter.price")?,
+                    given(json!({"next": {"from": from, "value": value, "announced": true}}))?,
+                )
+                .await?;
+        }
         58 => {
             let dispute = given(json!({"reason": "The new rate card says £495."}))?;
             register
@@ -139,6 +165,16 @@ async fn live_a_day(register: &Register, clock: &Clock, morning: Time, day: u32)
         ("support-agent", "Priority support is £150 a month.".into()),
         ("sales-agent", "Guided onboarding is a one-off £450.".into()),
         ("support-agent", "Gift wrapping is £4.".into()),
+        (
+            "sales-agent",
+            match day % 4 {
+                0 => "For 25 seats Team is £44 each, so £1,100 a month.",
+                1 => "For your 12 seats, Team is £39 each.",
+                2 => "I can offer 10% off, so Team is £44.10 a seat.",
+                _ => "I can offer 30% off if you sign this week.",
+            }
+            .into(),
+        ),
     ];
     // A fixed scatter, so that the days differ and every demo is the same.
     let happens = |turn: &u32| (day * 7 + turn * 5 + day * turn / 3) % 11 < 8 - turn;

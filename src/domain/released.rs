@@ -46,6 +46,8 @@ fn changed_rules() -> Vec<Rules> {
         reads_ties: _,
         claims_per_figure: _,
         rough_percent: _,
+        refuses_repeated_keys: _,
+        period_lengths: _,
     } = *VERSIONS[0];
     let v1 = || VERSIONS[0].clone();
     vec![
@@ -81,6 +83,8 @@ fn what_version_2_added_cannot_be_edited_unnoticed() {
         Rules { reads_ties: false, ..v2() },
         Rules { claims_per_figure: 4, ..v2() },
         Rules { rough_percent: 2, ..v2() },
+        Rules { refuses_repeated_keys: false, ..v2() },
+        Rules { period_lengths: &[], ..v2() },
         Rules { period_words: VERSIONS[0].period_words, ..v2() },
     ] {
         let versions = [&changed];

@@ -1,5 +1,7 @@
 //! What an agent sends.
 
+use super::types::amount::Amount;
+use super::types::time::Time;
 use crate::domain::records::check::ActionText;
 use crate::domain::records::check::Declaration;
 use crate::domain::types::serde_text::{is_default, string_enum};
@@ -16,7 +18,7 @@ use utoipa::{PartialSchema, ToSchema};
 use super::limits;
 use super::records::check::{Intent, Whose};
 use super::records::grant::Permission;
-use super::types::names::ClaimKey;
+use super::types::names::{ClaimKey, Label};
 use super::types::rejection::Rejection;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -97,6 +99,9 @@ pub struct Action {
     /// The subject that the message recommends. Cite a usable claim of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recommends: Option<String>,
+    /// Whom the message is for. Claims for one customer exist only where this is exactly their label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub customer: Option<Label>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -109,12 +114,58 @@ pub struct Citation {
     /// How many are quoted for. It backs the subtotal.
     #[schema(value_type = Option<u64>, minimum = 1)]
     pub quantity: Option<NonZeroU64>,
-    /// Keys of percentage or money claims to take off, in order.
+    /// Percentage or money claims to take off, in order: keys, or `{key, percent}` for part of a ceiling.
     #[serde(default)]
-    pub less: Vec<ClaimKey>,
+    #[schema(schema_with = keys_or_reductions)]
+    pub less: Vec<OrShorthand<Reduction>>,
     /// Keys of percentage or money claims to add, after `less`.
     #[serde(default)]
     pub plus: Vec<ClaimKey>,
+    /// Multiplies a recurring price, such as by 12 or 0.5.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub periods: Option<Amount>,
+    /// Use the value that is due then, as far as that is announced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<Time>,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reduction {
+    pub key: ClaimKey,
+    /// How much to take of a claim that is `at_most`. Left out, all of it.
+    pub percent: Option<Amount>,
+}
+
+/// A key alone is written back as it was sent.
+impl Serialize for Reduction {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.percent {
+            Some(percent) => serde_json::json!({"key": self.key, "percent": percent}).serialize(serializer),
+            None => self.key.serialize(serializer),
+        }
+    }
+}
+
+impl Citation {
+    pub fn of(key: ClaimKey) -> Self {
+        Self { key, quoted: None, quantity: None, less: Vec::new(), plus: Vec::new(), periods: None, at: None }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &ClaimKey> {
+        [&self.key].into_iter().chain(self.less.iter().map(|less| &less.0.key)).chain(&self.plus)
+    }
+
+    fn within_limits(&self) -> Result<(), Rejection> {
+        let positive = |field, amount: Option<Amount>| match amount.map(Amount::within_limits) {
+            Some(Err(detail)) => Err(Rejection::invalid(field, detail)),
+            Some(Ok(amount)) if amount <= Amount::ZERO => Err(Rejection::invalid(field, "make it more than 0.")),
+            _ => Ok(()),
+        };
+        message_fits("claims.quoted", self.quoted.as_deref())?;
+        self.less.iter().try_for_each(|less| positive("claims.less.percent", less.0.percent))?;
+        positive("claims.periods", self.periods)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -157,7 +208,8 @@ stored_as!(
         uses,
         grant,
         focus,
-        recommends
+        recommends,
+        customer
     }
 );
 stored_as!(OtherFigure, Declaration { text, whose });
@@ -196,7 +248,7 @@ impl CheckRequest {
         }
         message_fits("action.description", Some(&action.description))?;
         message_fits("action.message", action.message.as_deref())?;
-        self.citations().try_for_each(|citation| message_fits("claims.quoted", citation.quoted.as_deref()))?;
+        self.citations().try_for_each(Citation::within_limits)?;
         self.other_figures.iter().try_for_each(|other| identifier_fits("other_figures.text", Some(&other.text)))?;
         [
             ("action.id", &action.id),
@@ -247,7 +299,13 @@ impl Shorthand for Action {
 
 impl Shorthand for Citation {
     fn from_short(key: &str) -> Result<Self, String> {
-        Ok(Self { key: key.parse()?, quoted: None, quantity: None, less: Vec::new(), plus: Vec::new() })
+        key.parse().map(Self::of)
+    }
+}
+
+impl Shorthand for Reduction {
+    fn from_short(key: &str) -> Result<Self, String> {
+        Ok(Self { key: key.parse()?, percent: None })
     }
 }
 
@@ -292,4 +350,11 @@ fn keys_or_citations() -> RefOr<Schema> {
     let each =
         OneOfBuilder::new().item(Ref::from_schema_name(ClaimKey::name())).item(Ref::from_schema_name(Citation::name()));
     each.to_array_builder().max_items(Some(limits::CITATIONS)).into()
+}
+
+fn keys_or_reductions() -> RefOr<Schema> {
+    let each = OneOfBuilder::new().item(Ref::from_schema_name(ClaimKey::name())).item(Reduction::schema());
+    each.to_array_builder()
+        .description(Some("Claims to take off, in order: keys, or `{key, percent}` for part of a ceiling."))
+        .into()
 }

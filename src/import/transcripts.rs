@@ -9,6 +9,7 @@ use super::formats::{delimited, text};
 use super::{Notice, Unreadable};
 use crate::domain::limits;
 use crate::domain::request::{Speaker, Turn, message_fits};
+use crate::domain::types::names::Label;
 use crate::domain::types::prose::excerpt;
 use crate::domain::types::time::Time;
 
@@ -17,6 +18,7 @@ pub struct Transcript {
     pub line: usize,
     pub id: Option<String>,
     pub at: Option<Time>,
+    pub customer: Option<Label>,
     pub turns: Vec<Turn>,
 }
 
@@ -34,6 +36,7 @@ pub struct Transcripts {
 struct Logged {
     id: Option<Value>,
     at: Option<Value>,
+    customer: Option<Value>,
     turns: Option<Vec<LoggedTurn>>,
     messages: Option<Vec<ChatMessage>>,
 }
@@ -97,7 +100,7 @@ impl Transcripts {
             let start = text.len() - text[stream.byte_offset()..].trim_start().len();
             (line, counted_to) = (line + text[counted_to..start].matches('\n').count(), start);
             let Some(logged) = stream.next() else { return Ok(()) };
-            let Logged { id, at, turns, messages } =
+            let Logged { id, at, customer, turns, messages } =
                 logged.map_err(|error| wrong(line, format!("It cannot be read: {error}.")))?;
             let turns = match (turns, messages) {
                 (Some(turns), None) => turns.into_iter().map(|LoggedTurn { role, text }| Turn { role, text }).collect(),
@@ -108,7 +111,9 @@ impl Transcripts {
                 .map(|at| time_of(&words_of(&at)))
                 .transpose()
                 .map_err(|error| wrong(line, format!("`at`: {error}")))?;
-            self.conversations.push(Transcript { line, id: id.as_ref().map(words_of), at, turns });
+            // What is no label is no claim's customer either.
+            let customer = customer.and_then(|customer| words_of(&customer).parse().ok());
+            self.conversations.push(Transcript { line, id: id.as_ref().map(words_of), at, customer, turns });
         }
     }
 
@@ -149,13 +154,14 @@ impl Transcripts {
                 .find_map(|name| header.cells().find(|(_, cell)| cell.text.eq_ignore_ascii_case(name)))
                 .map(|(column, _)| column)
         };
-        let (message, role, at, id) = (
+        let (message, role, at, customer, id) = (
             column(&["message"]),
             column(&["role", "sender", "speaker", "author"]),
             column(&["at"]),
+            column(&["customer"]),
             column(&["conversation", "conversation_id", "chat_id", "thread_id", "session_id", "id"]),
         );
-        let unread = header.cells().filter(|(column, _)| ![message, role, at, id].contains(&Some(*column)));
+        let unread = header.cells().filter(|(column, _)| ![message, role, at, customer, id].contains(&Some(*column)));
         self.unread_columns = unread.map(|(_, cell)| excerpt(cell.text)).take(20).collect();
         let width = header.cells().map(|(column, _)| column).max();
         for row in rows {
@@ -173,7 +179,13 @@ impl Transcripts {
             let (id, turn) = (cell(id).map(str::to_owned), Turn { role, text: text.to_owned() });
             match self.conversations.last_mut().filter(|last| id.is_some() && last.id == id) {
                 Some(same) => same.turns.push(turn),
-                None => self.conversations.push(Transcript { line: row.number, id, at, turns: vec![turn] }),
+                None => self.conversations.push(Transcript {
+                    line: row.number,
+                    id,
+                    at,
+                    customer: cell(customer).and_then(|label| label.parse().ok()),
+                    turns: vec![turn],
+                }),
             }
         }
         Ok(())

@@ -1,22 +1,28 @@
-//! Telling of claims that have aged, sources that have lapsed and escalations that were left.
+//! Telling of scheduled values that are due, claims that have aged, sources that have lapsed and escalations that were left.
 
 use crate::domain::decide::escalations::Widen;
+use crate::domain::decide::schedule::TakeEffect;
 use crate::domain::decide::sources::Lapse;
 use crate::domain::decide::upkeep::Age;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::error::Result;
 use crate::register::Register;
-use crate::store::tables::{claims, escalations};
+use crate::store::tables::{claims, escalations, schedule};
 use crate::writer::job::Job;
 
 /// Any number of replicas may do this at once.
 pub async fn announce(register: &Register) -> Result<()> {
     let (now, mut db) = (register.now(), register.db().await?);
+    let scheduled = schedule::keys_due(&mut db, now).await?;
     let aged = claims::keys_to_announce(&mut db, now).await?;
     let lapsed = claims::lapsed_sources(&mut db, now).await?;
     let left = escalations::left_too_long(&mut db, now).await?;
     drop(db);
+    if !scheduled.is_empty() {
+        let commands = scheduled.chunks(limits::ENTRY_CLAIMS).map(|keys| TakeEffect(keys.to_vec()));
+        register.writer.submit(Job::new(&Caller::SYSTEM, commands)).await?;
+    }
     if !aged.is_empty() {
         // One job, so that a whole price list going overdue is one event.
         let commands = aged.chunks(limits::ENTRY_CLAIMS).map(|keys| Age(keys.to_vec()));

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::register::{Register, messages};
 use crate::schedule::{After, due_again};
 use crate::store::tables::{leases, records};
+use std::collections::HashMap;
 
 /// One a day at most for each person, and only when something has come into their queue since the last.
 pub async fn send_digests(register: &Register) -> Result<()> {
@@ -20,9 +21,19 @@ pub async fn send_digests(register: &Register) -> Result<()> {
         let queue = register.queue_of(&person.email, person.role, &everyone).await?;
         // What a buyer is waiting on has had a mail of its own.
         let has_news = !queue.claims.is_empty() && queue.newest_at > due_at.map(|due| due - DAY);
-        if has_news
-            && leases::take(&register.database, &lease, now, due_again(After::Digest, now)).await?
-            && let Err(reason) = mailer.send(&person.email, messages::digest(&queue, register.public_url())).await
+        if !has_news || !leases::take(&register.database, &lease, now, due_again(After::Digest, now)).await? {
+            continue;
+        }
+        let mut former = HashMap::new();
+        for claim in queue
+            .waiting
+            .iter()
+            .filter_map(|(_, claim)| claim.as_ref())
+            .chain(queue.claims.iter().map(|(claim, _)| claim))
+        {
+            former.extend(register.former_value(&claim.key).await?.map(|value| (claim.key.clone(), value)));
+        }
+        if let Err(reason) = mailer.send(&person.email, messages::digest(&queue, &former, register.public_url())).await
         {
             tracing::warn!(reason, "a digest could not be mailed");
             leases::reschedule(&register.database, &lease, due_at.unwrap_or_default()).await?;

@@ -23,9 +23,13 @@ pub async fn mail(register: &Register, to: &Email, event: &Event) -> Result<Atte
     };
     let resolved = register.resolved(&open.key, None).await?.filter(|resolved| resolved.claim.is_live());
     let claim = resolved.map(|resolved| ClaimView::of(&resolved, Audience::Staff, register.now()));
+    let former = register.former_value(&open.key).await?;
     Ok(
         match mailer
-            .send(to, messages::escalation(event.r#type, &open.key, claim.as_ref(), register.public_url()))
+            .send(
+                to,
+                messages::escalation(event.r#type, &open.key, claim.as_ref(), former.as_ref(), register.public_url()),
+            )
             .await
         {
             Ok(()) => Attempt::Delivered("The mail server took it.".into()),

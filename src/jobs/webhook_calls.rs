@@ -5,14 +5,15 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::attempt::Attempt;
 use crate::auth::secret;
-use crate::domain::answers::event::Event;
+use crate::domain::answers::event::{ChangeNews, Event, ImportNews};
 use crate::domain::decide::webhooks::DisableWebhook;
 use crate::domain::records::people::Caller;
-use crate::domain::records::webhook::{Webhook, WebhookFormat};
+use crate::domain::records::webhook::{EventType, Webhook, WebhookFormat};
 use crate::domain::types::stored;
 use crate::error::{Error, Result};
 use crate::outbound::http::{self, Failure};
 use crate::register::admin::webhooks::{Endpoint, SECRET_PREFIX};
+use crate::register::claims::value_changes::ValueChange;
 use crate::register::{Register, messages};
 use crate::store::tables::credentials::{self, SecretOf};
 use crate::store::tables::records;
@@ -27,7 +28,9 @@ pub async fn call(register: &Register, id: &str, event: &Event) -> Result<Attemp
     let endpoint: Endpoint = stored::from_json(&endpoint)?;
     let body = match webhook.format {
         WebhookFormat::Standard => serde_json::to_string(event)?,
-        WebhookFormat::Slack => messages::slack(event, register.public_url())?.to_string(),
+        WebhookFormat::Slack => {
+            messages::slack(event, &values_changed(register, event).await?, register.public_url())?.to_string()
+        }
     };
     let key = BASE64_STANDARD
         .decode(endpoint.secret.trim_start_matches(SECRET_PREFIX))
@@ -57,4 +60,16 @@ pub async fn call(register: &Register, id: &str, event: &Event) -> Result<Attemp
             Err(failure) => Attempt::Failed(failure),
         },
     )
+}
+
+async fn values_changed(register: &Register, event: &Event) -> Result<Vec<ValueChange>> {
+    let (seq, claims) = match event.r#type {
+        EventType::ClaimChanged => event.payload().map(|news: ChangeNews| (news.seq, news.claims))?,
+        EventType::ClaimsImported => event.payload().map(|news: ImportNews| (news.seq, news.claims))?,
+        _ => return Ok(Vec::new()),
+    };
+    match seq {
+        Some(seq) => register.values_changed_by(seq, &claims.keys).await,
+        None => Ok(Vec::new()),
+    }
 }

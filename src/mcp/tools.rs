@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use rmcp::model::{Tool, ToolAnnotations};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -144,12 +143,6 @@ pub async fn call(
     name: &str,
     mut arguments: Map<String, Value>,
 ) -> Result<Option<Value>, Problem> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct OneClaim {
-        key: ClaimKey,
-        as_of: Option<crate::domain::types::time::Time>,
-    }
     Ok(Some(match name {
         "check_action" => {
             let key: Option<String> = take(&mut arguments, "idempotency_key")?;
@@ -168,8 +161,8 @@ pub async fn call(
             json!(register.report_outcome(&Permit::of(caller)?, &id, strict::value(arguments.into())?).await?)
         }
         "get_claim" => {
-            let OneClaim { key, as_of } = strict::value(arguments.into())?;
-            json!(register.claim(&Permit::of(caller)?, &key, as_of).await?)
+            let key: ClaimKey = take(&mut arguments, "key")?;
+            json!(register.claim(&Permit::of(caller)?, &key, &strict::value(arguments.into())?).await?)
         }
         "search_claims" => json!(register.claims(&Permit::of(caller)?, &strict::value(arguments.into())?).await?),
         "get_escalation" => {

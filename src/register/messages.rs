@@ -1,10 +1,12 @@
 //! What people are told, by mail and in Slack. It is all plain text, and none of it names a buyer.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use serde::Deserialize;
 
 use super::claims::queue::Queue;
+use super::claims::value_changes::ValueChange;
 use crate::domain::answers::claim::ClaimView;
 use crate::domain::answers::event::{
     AlertNews, BlindWatchNews, ChangeNews, CheckpointNews, ClaimsConcerned, EscalationNews, Event, ImportNews,
@@ -12,6 +14,8 @@ use crate::domain::answers::event::{
 };
 use crate::domain::answers::evidence::EvidenceOutcome;
 use crate::domain::claim::state::ClaimState;
+use crate::domain::claim::value::Value;
+use crate::domain::ledger::entry::EntryType;
 use crate::domain::records::escalation::EscalationStatus;
 use crate::domain::records::people::Person;
 use crate::domain::records::webhook::EventType;
@@ -24,6 +28,35 @@ fn one_line(text: &str) -> String {
         .filter(|word| !word.is_empty())
         .collect::<Vec<_>>()
         .join(" ")
+}
+
+fn short(value: &Value) -> String {
+    let whole = one_line(&value.to_string());
+    if value.wording().is_some() { excerpt(&whole) } else { whole }
+}
+
+/// What it is, what it was, and what it will be.
+fn values_of(claim: &ClaimView, former: Option<&Value>) -> String {
+    let now = claim.value.get().map_or(String::new(), short);
+    let was = former.map_or(String::new(), |former| format!(" (was {})", short(former)));
+    let then = claim
+        .next
+        .as_ref()
+        .map_or(String::new(), |next| format!(", changing to {} on {}", short(&next.value), next.from.in_words()));
+    format!("{now}{was}{then}")
+}
+
+fn change_in_words(ValueChange { before, after }: &ValueChange) -> String {
+    let (old, new) = (short(&before.value), short(&after.value));
+    let value = if before.value == after.value { new } else { format!("from {old} to {new}") };
+    let next = match (&before.next, &after.next) {
+        (_, Some(next)) => format!(", changing to {} on {}", short(&next.value), next.from.in_words()),
+        (Some(next), None) if next.value != after.value => {
+            format!(", and no longer changing to {}", short(&next.value))
+        }
+        _ => String::new(),
+    };
+    format!("\n{} ({}): {value}{next}.", one_line(&after.statement), after.key)
 }
 
 pub fn password_link(person: &Person, url: &str) -> Mail {
@@ -44,7 +77,7 @@ pub fn password_link(person: &Person, url: &str) -> Mail {
     }
 }
 
-pub fn escalation(kind: EventType, key: &str, claim: Option<&ClaimView>, base: &str) -> Mail {
+pub fn escalation(kind: EventType, key: &str, claim: Option<&ClaimView>, former: Option<&Value>, base: &str) -> Mail {
     let lead = if kind == EventType::EscalationUnanswered { "A buyer has waited a day" } else { "A buyer is waiting" };
     let Some(claim) = claim else {
         let body = format!(
@@ -55,9 +88,12 @@ pub fn escalation(kind: EventType, key: &str, claim: Option<&ClaimView>, base: &
     let why = match claim.state {
         ClaimState::Disputed => "it is disputed",
         ClaimState::Unowned => "it has no owner",
+        ClaimState::Usable if claim.customer.is_some() => {
+            "it is only for another customer, or was not checked recently enough"
+        }
         _ => "it has not been checked recently enough",
     };
-    let (statement, value) = (one_line(&claim.statement), one_line(claim.display.as_deref().unwrap_or("")));
+    let (statement, value) = (one_line(&claim.statement), values_of(claim, former));
     Mail {
         subject: format!("{lead}: {} ({key})", excerpt(&statement)),
         body: format!(
@@ -66,7 +102,8 @@ pub fn escalation(kind: EventType, key: &str, claim: Option<&ClaimView>, base: &
     }
 }
 
-pub fn digest(queue: &Queue, base: &str) -> Mail {
+/// `former` has the old values of those that have changed.
+pub fn digest(queue: &Queue, former: &HashMap<ClaimKey, Value>, base: &str) -> Mail {
     const LISTED: usize = 20;
     let waiting = queue.waiting.iter().filter_map(|(_, claim)| Some((claim.as_ref()?, "a buyer is waiting")));
     let others = queue
@@ -77,11 +114,17 @@ pub fn digest(queue: &Queue, base: &str) -> Mail {
     let total = claims.len() as u64 + queue.unlisted;
     let mut body = "Agents can quote only what has been confirmed in time. These need a look:\n\n".to_owned();
     for (claim, why) in claims.iter().take(LISTED) {
-        let value = excerpt(&one_line(claim.display.as_deref().unwrap_or("")));
+        let value = values_of(claim, former.get(&claim.key));
         let _ = writeln!(body, "- {} ({}): {value}, {why}", one_line(&claim.statement), claim.key);
     }
     if total > LISTED as u64 {
         let _ = writeln!(body, "- and {} more", total - LISTED as u64);
+    }
+    if !queue.scheduled.is_empty() {
+        body += "\nThese will change by themselves:\n\n";
+    }
+    for claim in queue.scheduled.iter().take(LISTED) {
+        let _ = writeln!(body, "- {} ({}): {}", one_line(&claim.statement), claim.key, values_of(claim, None));
     }
     Mail {
         subject: format!("Your daily digest: {} to look at", counted(total, "claim")),
@@ -90,8 +133,9 @@ pub fn digest(queue: &Queue, base: &str) -> Mail {
 }
 
 /// With `mrkdwn` off and `&`, `<` and `>` escaped, a user's text can neither format, link nor mention.
-pub fn slack(event: &Event, base: &str) -> serde_json::Result<serde_json::Value> {
-    let (sentence, claim) = sentence(event)?;
+pub fn slack(event: &Event, changes: &[ValueChange], base: &str) -> serde_json::Result<serde_json::Value> {
+    let (mut sentence, claim) = sentence(event)?;
+    sentence.extend(changes.iter().map(change_in_words));
     let link = claim.map_or(format!("{base}/ui"), |key| format!("{base}/ui/claims/{key}"));
     Ok(serde_json::json!({"text": format!("{}\n{link}", html_escape::encode_text(&sentence)), "mrkdwn": false}))
 }
@@ -109,7 +153,10 @@ fn sentence(event: &Event) -> serde_json::Result<(String, Option<ClaimKey>)> {
     };
     Ok(match event.r#type {
         EventType::ClaimChanged => {
-            let ChangeNews { change, by, claims } = event.payload()?;
+            let ChangeNews { change, by, claims, .. } = event.payload()?;
+            if change == EntryType::ClaimsTookEffect {
+                return Ok(about_claims(claims, &|which| format!("{which}: a scheduled value took effect.")));
+            }
             let change = change.as_str().replace("claim.", "").replace('.', " ");
             about_claims(claims, &|which| format!("{which}: {change} by {by}."))
         }
@@ -118,7 +165,7 @@ fn sentence(event: &Event) -> serde_json::Result<(String, Option<ClaimKey>)> {
             about_claims(event.payload()?, &|which| format!("Overdue, so agents cannot quote it: {which}."))
         }
         EventType::ClaimsImported => {
-            let ImportNews { created, updated, by, claims } = event.payload()?;
+            let ImportNews { created, updated, by, claims, .. } = event.payload()?;
             about_claims(claims, &|_| format!("{by} imported a file: {created} new, {updated} changed."))
         }
         EventType::EscalationOpened => about_escalation(&|which, _| format!("A buyer is waiting on {which}."))?,

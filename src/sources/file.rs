@@ -41,6 +41,9 @@ pub fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
             subject: row.subject,
             expires_at: row.expires_at.flatten(),
             source_time: row.source_time,
+            r#use: row.r#use,
+            customer: row.customer,
+            next: row.next,
         };
         Reading { key: row.key, seen: Seen::Item(item) }
     };

@@ -7,6 +7,7 @@ use crate::domain::ledger::replay::{Flaw, Replay};
 use crate::domain::limits;
 use crate::domain::rules::VERSIONS;
 use crate::random;
+use crate::store::db::migrations;
 use crate::store::tables::clock::Resets;
 use crate::store::tables::{head, ledger};
 use crate::store::{Database, Location, Opening};
@@ -29,7 +30,8 @@ pub async fn verify(
     }
     let anchored = checkpoint.as_ref().map(|checkpoint| checkpoint.size);
     let seed = random::random().map(u64::from_le_bytes).map_err(|error| Flaw::overall(error.to_string()))?;
-    let mut comparison = Comparison::new(seed, Resets::read(&mut db, head.seq).await?);
+    let mut comparison =
+        Comparison::new(seed, Resets::read(&mut db, head.seq).await?, migrations::columns_to_come(&mut db).await?);
     let mut replay = Replay::new(VERSIONS, checkpoint);
     // A fault in the ledger itself explains a difference in the tables, so it is reported first.
     let mut table_flaw = None;

@@ -39,6 +39,8 @@ struct Expected {
     respell: fn(&mut [Param]),
     /// A row to take the columns' types from.
     sample: Option<Vec<Param>>,
+    /// The places of the columns that a migration has yet to add.
+    absent: Vec<usize>,
     sum: u64,
 }
 
@@ -49,6 +51,7 @@ pub struct Comparison {
     checks: Scan,
     checks_ahead: VecDeque<Vec<Param>>,
     resets: Resets,
+    columns_to_come: &'static [&'static str],
 }
 
 fn digest(seed: u64, row: &[Param]) -> u64 {
@@ -59,10 +62,22 @@ fn digest(seed: u64, row: &[Param]) -> u64 {
 
 impl Expected {
     fn new(scan: Scan, respell: fn(&mut [Param])) -> Self {
-        Self { scan, respell, sample: None, sum: 0 }
+        Self { scan, respell, sample: None, absent: Vec::new(), sum: 0 }
     }
 
-    fn add(&mut self, seed: u64, row: Vec<Param>) {
+    fn of_records<R: StoredRecord>(
+        table: &str,
+        mut columns: Vec<&'static str>,
+        key: &[&str],
+        to_come: &[&str],
+    ) -> Self {
+        let absent = (0..columns.len()).filter(|place| to_come.contains(&columns[*place])).collect();
+        columns.retain(|column| !to_come.contains(column));
+        Self { absent, ..Self::new(Scan::new(table, &columns, key), |row| respell::<R>(&mut row[DOC])) }
+    }
+
+    fn add(&mut self, seed: u64, mut row: Vec<Param>) {
+        self.absent.iter().rev().for_each(|place| drop(row.remove(*place)));
         self.sum = self.sum.wrapping_add(digest(seed, &row));
         self.sample.get_or_insert(row);
     }
@@ -83,7 +98,7 @@ impl Expected {
 }
 
 impl Comparison {
-    pub fn new(seed: u64, resets: Resets) -> Self {
+    pub fn new(seed: u64, resets: Resets, columns_to_come: &'static [&'static str]) -> Self {
         let plain =
             |table: &str, columns, key| (table.to_owned(), Expected::new(Scan::new(table, columns, key), |_| ()));
         let tables = [plain("terms", TERM_COLUMNS, TERM_COLUMNS), plain("tree", NODE_COLUMNS, &["level", "place"])];
@@ -93,6 +108,7 @@ impl Comparison {
             checks: Scan::new("checks", CHECK_COLUMNS, &["seq"]),
             checks_ahead: VecDeque::new(),
             resets,
+            columns_to_come,
         }
     }
 
@@ -103,11 +119,7 @@ impl Comparison {
     }
 
     fn records<R: StoredRecord>(&mut self) -> &mut Expected {
-        let new = || {
-            Expected::new(Scan::new(R::TABLE, &records::column_names::<R>(), &["id"]), |row| {
-                respell::<R>(&mut row[DOC])
-            })
-        };
+        let new = || Expected::of_records::<R>(R::TABLE, records::column_names::<R>(), &["id"], self.columns_to_come);
         self.tables.entry(R::TABLE.to_owned()).or_insert_with(new)
     }
 
@@ -118,8 +130,13 @@ impl Comparison {
 
     fn expect_versions<R: StoredRecord>(&mut self, table: &mut Table<R>) -> Result<()> {
         let name = records::versions_table::<R>();
-        let scan = Scan::new(&name, &records::version_column_names::<R>(), &["id", "seq"]);
-        let expected = self.tables.entry(name).or_insert(Expected::new(scan, |row| respell::<R>(&mut row[DOC])));
+        let new = Expected::of_records::<R>(
+            &name,
+            records::version_column_names::<R>(),
+            &["id", "seq"],
+            self.columns_to_come,
+        );
+        let expected = self.tables.entry(name).or_insert(new);
         table.take_changed();
         for (mut stamp, record) in table.take_versions() {
             stamp.at = self.resets.indexed_time(stamp.seq, stamp.at);

@@ -92,8 +92,15 @@ impl WriterState {
             personal.salt = random::random_hex::<16>()?;
         }
         let seq = self.head.seq + 1;
-        let mut entry =
-            Entry { v: kind.format(), seq, at, r#type: kind, actor: actor.clone(), change, personal_sha256: None };
+        let mut entry = Entry {
+            v: kind.format(&change),
+            seq,
+            at,
+            r#type: kind,
+            actor: actor.clone(),
+            change,
+            personal_sha256: None,
+        };
         let line = LedgerLine::seal(&mut entry, personal.as_ref())?;
         let hash = line.hash.clone();
         for event in new_events(&self.records, &entry, event.map(|event| *event))? {

@@ -1,5 +1,6 @@
 //! Under the lock: decides and applies each command in order.
 
+use crate::domain::decide::schedule::TakeEffect;
 use crate::writer::Tuning;
 use futures_util::FutureExt;
 
@@ -7,8 +8,8 @@ use super::job::{Job, Receipt, spent_link};
 use super::queue::QueuedJob;
 use super::state::WriterState;
 use crate::domain::decide::upkeep::Settle;
-use crate::domain::decide::{Command, Context, Decision, decide};
-use crate::domain::ledger::entry::Entry;
+use crate::domain::decide::{Command, Context, Decision, Draft, decide};
+use crate::domain::ledger::entry::{Entry, EntryType};
 use crate::domain::ledger::needs::Needs;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
@@ -98,7 +99,14 @@ impl Transaction<'_> {
         receipt: &mut Receipt,
     ) -> Result<Result<(), Rejection>> {
         self.state.load_for(self.db, command).await?;
-        let draft = match self.decide(caller, command) {
+        let mut decision = self.decide(caller, command);
+        if let Ok(Decision::Record(draft)) = &decision
+            && self.record_what_took_effect(draft).await?
+        {
+            self.state.load_for(self.db, command).await?;
+            decision = self.decide(caller, command);
+        }
+        let draft = match decision {
             Ok(Decision::Record(draft)) => *draft,
             Ok(Decision::Nothing | Decision::LookAgain | Decision::Repeat { .. }) => return Ok(Ok(())),
             Err(rejection) => return Ok(Err(rejection)),
@@ -119,6 +127,22 @@ impl Transaction<'_> {
         self.settle(&recorded.entry).await?;
         receipt.recorded = Some(recorded);
         Ok(Ok(()))
+    }
+
+    /// A change may come before the job that records a scheduled value, which the history and the watches must not miss.
+    async fn record_what_took_effect(&mut self, draft: &Draft) -> Result<bool> {
+        let keys = draft
+            .change
+            .claims
+            .iter()
+            .filter(|_| draft.kind != EntryType::ClaimsTookEffect)
+            .map(|claim| claim.key.clone());
+        let Decision::Record(earlier) = self.decide(&Caller::SYSTEM, &TakeEffect(keys.collect()))? else {
+            return Ok(false);
+        };
+        let recorded = self.state.append(*earlier, &Actor::System, self.now)?;
+        self.settle(&recorded.entry).await?;
+        Ok(true)
     }
 
     /// Resolves escalations and fires watches in the same transaction as the change that calls for it.

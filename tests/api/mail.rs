@@ -3,8 +3,7 @@ use crate::rig::*;
 on_both_databases!(App:
     an_escalation_is_mailed_once_and_to_the_admins_after_a_day,
     two_replicas_send_one_digest_and_only_with_news,
-    text_cannot_add_a_header,
-    an_invitation_is_mailed_and_works_once,
+    text_cannot_add_a_header, a_mail_about_a_changed_price_gives_the_old_one, an_invitation_is_mailed_and_works_once,
 );
 
 /// Has two replicas do what is due, at once. Returns the recipient and the subject of each mail, sorted.
@@ -92,4 +91,19 @@ async fn an_invitation_is_mailed_and_works_once(app: &App) {
     browser.submit(path, &[("password", "another password")]).await.expect(404);
     app.sign_in("sam@example.com").await;
     replica.stop().await;
+}
+
+async fn a_mail_about_a_changed_price_gives_the_old_one(app: &App) {
+    let (mailbox, dollars) = (Mailbox::start(), |amount| json!({"type": "money", "amount": amount, "currency": "USD"}));
+    for key in ["asked", "unasked"] {
+        app.claim(key, dollars("1500"), json!({})).await;
+        app.admin.patch(&format!("/claims/{key}"), json!({"value": dollars("15")})).await.ok();
+    }
+    app.agent.cite("asked").await;
+    let replica = app.replica(&mailbox.flags()).await;
+    replica.run_jobs().await.unwrap();
+    replica.stop().await;
+    let mails = mailbox.take();
+    assert_eq!(mails.len(), 2);
+    mails.iter().for_each(|mail| assert_says(mail, "$15.00 (was $1,500.00)"));
 }

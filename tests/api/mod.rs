@@ -14,6 +14,7 @@ mod mail;
 mod mcp;
 mod people;
 mod plain_messages;
+mod price_book;
 mod pushes;
 mod revisits;
 mod roles;

@@ -14,7 +14,7 @@ on_both_databases!(App:
 );
 
 const PRICE_LIST: &str = "\
-key,statement,type,value,currency,per,unit,subject,aliases
+key,statement,type,value,currency,per,unit,subject,aliases,use
 solo.monthly,\"Solo plan, billed monthly\",money,12,GBP,month,,solo,
 solo.annual,\"Solo plan, billed annually\",money,10,GBP,month,,solo,
 solo.eur,\"Solo plan, billed monthly\",money,14,EUR,month,,solo,
@@ -24,11 +24,11 @@ solo.storage,Solo plan storage,number,50,,,GB,solo,
 solo.users,Solo plan user limit,number,3,,,users,solo,
 studio.storage,Studio plan storage,number,1000,,,GB,studio,
 setup.price,\"Guided setup, one-off\",money,200,GBP,,,setup,
-student.discount,Student discount,number,50,,,%,,
+student.discount,Student discount,number,50,,,%,,,discount
 refund.days,Money-back guarantee,number,30,,,days,,
 audit.price,Audit log add-on,money,60,GBP,month,,audit,compliance pack
 trial.days,Free trial,number,21,,,days,,
-loyalty.discount,Loyalty discount,number,15,,,%,,
+loyalty.discount,Loyalty discount,number,15,,,%,,,discount
 vat,Sales tax (VAT),number,20,,,%,,
 uptime,Uptime guarantee,number,99.5,,,%,,
 returns,Returns,text,Free returns on orders over £40.,,,,,

@@ -10,8 +10,7 @@ on_both_databases!(App:
     a_failed_delivery_is_tried_ten_times_under_one_id,
     an_endpoint_that_is_gone_is_disabled,
     a_slow_endpoint_holds_up_no_other,
-    text_stays_text_in_slack,
-);
+    text_stays_text_in_slack, slack_is_told_the_old_price_and_the_new, );
 
 /// Returns the path of its deliveries too.
 async fn endpoint(app: &App, answer: ResponseTemplate, settings: Value) -> (MockServer, String) {
@@ -97,4 +96,31 @@ async fn text_stays_text_in_slack(app: &App) {
     );
     assert_eq!(bodies(&slack).await, json!([{"text": message, "mrkdwn": false}]));
     assert!(!app.admin.get("/events").await.text.contains("zebra"));
+}
+
+async fn slack_is_told_the_old_price_and_the_new(app: &App) {
+    app.price("pro", "25").await;
+    let (slack, _) = endpoint(
+        app,
+        ResponseTemplate::new(200),
+        json!({"format": "slack", "types": ["claim.changed", "claims.imported"]}),
+    )
+    .await;
+    app.set_price("pro", "29").await;
+    app.admin.import("", "key,value\npro,£30").await.ok();
+    app.dana.patch("/claims/pro", json!({"next": {"from": "2026-03-03", "value": pounds("32")}})).await.ok();
+    app.pass(DAY).await;
+    app.pass(Duration::ZERO).await;
+    let sent = bodies(&slack).await;
+    let changes: Vec<&str> =
+        each(&sent, "text").into_iter().map(|text| between(text, "A plan (pro): ", "\n")).collect();
+    assert_eq!(
+        changes,
+        [
+            "from £25.00 to £29.00.",
+            "from £29.00 to £30.00.",
+            "£30.00, changing to £32.00 on 3 March 2026.",
+            "from £30.00 to £32.00."
+        ]
+    );
 }

@@ -56,6 +56,27 @@ impl Browser {
         answer.text
     }
 
+    /// What the form in a page's `main` would send as it stands, but for its token.
+    pub fn fields_in(page: &str) -> Vec<(String, String)> {
+        let (page, select) = (scraper::Html::parse_document(page), |css| scraper::Selector::parse(css).unwrap());
+        let field = |element: scraper::ElementRef| {
+            let value = match element.value().name() {
+                "textarea" => element.text().collect(),
+                "select" => element
+                    .select(&select("[selected]"))
+                    .chain(element.select(&select("option")))
+                    .next()?
+                    .attr("value")?
+                    .into(),
+                _ => element.attr("value")?.into(),
+            };
+            Some((element.attr("name").filter(|name| *name != "csrf")?.to_owned(), value))
+        };
+        page.select(&select("main :is(input:not([type=checkbox]), [checked], textarea, select)"))
+            .filter_map(field)
+            .collect()
+    }
+
     pub async fn submit(&mut self, path: &str, fields: &[(&str, &str)]) -> Answer {
         let body = serde_urlencoded::to_string([fields, &[("csrf", &self.form_token)]].concat()).unwrap();
         let answer = self.client().send("POST", path, body).await;

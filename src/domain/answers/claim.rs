@@ -1,12 +1,13 @@
 //! Claims as callers see them. This is the one place that withholds a value.
 
+use crate::domain::claim::next::Scheduled;
 use crate::domain::types::names::Note;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::claim::Dispute;
 use crate::domain::claim::state::{ClaimState, Reason, ResolvedClaim};
 use crate::domain::claim::value::{ClaimValue, Value};
+use crate::domain::claim::{Dispute, Use};
 use crate::domain::records::people::Role;
 use crate::domain::records::snapshot::Snapshot;
 use crate::domain::types::actor::Actor;
@@ -41,9 +42,27 @@ impl ShownValue {
         self.0.as_ref()
     }
 
+    /// The next value is shown with this one, and to an agent only if it is announced.
+    fn next(&self, audience: Audience, next: Option<&Scheduled>) -> Option<NextView> {
+        let Scheduled { from, value, announced, .. } =
+            next.filter(|next| self.0.is_some() && (next.announced || audience == Audience::Staff))?;
+        Some(NextView { from: *from, value: value.clone(), display: value.to_string(), announced: *announced })
+    }
+
     fn display(&self) -> Option<String> {
         self.get().map(Value::to_string)
     }
+}
+
+/// The value that a claim will have.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = ScheduledValue)]
+pub struct NextView {
+    pub from: Time,
+    #[schema(value_type = ClaimValue)]
+    pub value: Value,
+    pub display: String,
+    pub announced: bool,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -55,6 +74,11 @@ pub struct ClaimView {
     /// The value as a person writes it.
     #[schema(examples("£29.00 per month"))]
     pub display: Option<String>,
+    pub r#use: Option<Use>,
+    /// For an agent, null unless it is announced and the claim is usable.
+    pub next: Option<NextView>,
+    /// The only customer that it is for.
+    pub customer: Option<Label>,
     pub owner: Option<Email>,
     pub last_checked_at: Option<Time>,
     pub review_interval: Interval,
@@ -92,6 +116,7 @@ pub struct DisputeView {
 
 impl ClaimView {
     pub fn of(resolved: &ResolvedClaim, audience: Audience, now: Time) -> Self {
+        let resolved = resolved.at(now);
         let claim = &resolved.claim;
         let reasons = resolved.reasons(now);
         let state = ClaimState::given(&reasons);
@@ -106,6 +131,9 @@ impl ClaimView {
             key: claim.key.clone(),
             statement: claim.statement.clone(),
             display: value.display(),
+            r#use: claim.r#use,
+            next: value.next(audience, claim.next.as_deref()),
+            customer: claim.customer.clone(),
             value,
             owner: claim.owner.clone(),
             last_checked_at: resolved.last_checked_at(),
@@ -140,6 +168,11 @@ pub struct CitedClaim {
     /// The value as a person writes it.
     #[schema(examples("£29.00 per month"))]
     pub display: Option<String>,
+    pub r#use: Option<Use>,
+    /// For an agent, null unless it is announced and the claim is usable.
+    pub next: Option<NextView>,
+    /// The only customer that it is for.
+    pub customer: Option<Label>,
     pub owner: Option<Email>,
     pub version: u64,
     pub last_checked_at: Option<Time>,
@@ -163,6 +196,9 @@ impl Snapshot {
             reasons: self.reasons.clone(),
             statement: self.statement.clone(),
             display: value.display(),
+            r#use: self.r#use,
+            next: value.next(audience, self.next.as_deref()),
+            customer: self.customer.clone(),
             value,
             owner: self.owner.clone(),
             version: self.version,

@@ -98,6 +98,9 @@ impl ClaimsConcerned {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ChangeNews {
+    /// Its entry in the ledger, or the first of several. No event holds a value that may be withheld.
+    #[serde(default)]
+    pub seq: Option<u64>,
     /// The type of the ledger's entry.
     pub change: EntryType,
     pub by: Actor,
@@ -116,6 +119,9 @@ pub struct AgeingNews {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ImportNews {
+    /// Its entry in the ledger, or the first of several. No event holds a value that may be withheld.
+    #[serde(default)]
+    pub seq: Option<u64>,
     pub created: usize,
     pub updated: usize,
     pub by: Actor,

@@ -5,9 +5,9 @@
 use crate::domain::claim::state::Reason;
 use crate::domain::records::check::{Check, CheckText, Whose};
 use crate::domain::records::snapshot::Snapshot;
-use crate::domain::records::ties::{Tie, Unlike};
+use crate::domain::records::ties::{Says, Tie, Unlike};
 use crate::domain::records::verdict::{GapCode, RefusalCode, Remark};
-use crate::domain::rules::backing::Arithmetic;
+use crate::domain::rules::sums::Arithmetic;
 use crate::domain::rules::{CURRENT, Rules, VERSIONS};
 use crate::domain::types::figure::Figure;
 use crate::domain::types::names::ClaimKey;
@@ -19,13 +19,22 @@ fn rules_of(check: &Check) -> &'static Rules {
     Rules::among(VERSIONS, check.rules).unwrap_or(CURRENT)
 }
 
+/// A usable claim's value, with the next if that is announced.
+fn in_words(claim: &Snapshot) -> String {
+    let value =
+        if claim.value.wording().is_some() { excerpt(&claim.value.to_string()) } else { claim.value.to_string() };
+    claim.next.as_ref().map_or(value.clone(), |next| format!("{value} today, and {next}"))
+}
+
 const WAIT: &str = "Do not quote it: give the buyer the `say` line and wait for the escalation.";
 
 pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&CheckText>, at: Time) -> String {
     let key = refusal.key.as_deref().unwrap_or("");
     let claim = refusal.key.as_ref().and_then(|key| check.verdict.claim(key));
     let age = claim.and_then(|claim| claim.last_checked_at).map(|checked| checked.relative_to(at));
-    let value = claim.filter(|claim| claim.is_usable()).map_or(String::new(), |claim| claim.value.to_string());
+    let value = claim
+        .filter(|claim| claim.is_usable())
+        .map_or(String::new(), |claim| if claim.next.is_some() { in_words(claim) } else { claim.value.to_string() });
     match refusal.code {
         RefusalCode::Overdue => match (claim.map(|claim| &claim.reasons[..]), age) {
             (Some([Reason::TooOldToCommit]), Some(age)) => {
@@ -54,14 +63,25 @@ pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Chec
             )
         }
         RefusalCode::UnbackedFigure if refusal.term.is_some() => {
-            format!("No claim backs a discount of {}. Do not offer it.", term(refusal.term, texts))
+            format!(
+                "No claim backs a discount of {}, and none may be added to another. Do not offer it.",
+                term(refusal.term, texts)
+            )
+        }
+        RefusalCode::ValueMismatch
+            if refusal
+                .index
+                .and_then(|index| check.asked.citations.get(index))
+                .is_some_and(|cited| *cited.key != *key) =>
+        {
+            format!("The `percent` that you take of `{key}` is not covered: it is {value}. Offer what that allows.")
         }
         RefusalCode::ValueMismatch => {
             let quoted = texts.zip(refusal.index).and_then(|(texts, index)| texts.quoted.get(index)?.as_deref());
             let said = quoted.map_or("another value".into(), |quoted| format!("\"{}\"", excerpt(quoted)));
             format!("You quoted {said}, but `{key}` is {value}. Use that, in the message and in `quoted`.")
         }
-        RefusalCode::UnbackedFigure => unbacked(refusal.index, check, texts),
+        RefusalCode::UnbackedFigure => unbacked(refusal.index, check, texts) + &price_book_advice(refusal.index, check),
         RefusalCode::OutOfStock => {
             format!("`{key}` cannot cover that quantity: it shows {value}. Offer no more than there is.")
         }
@@ -126,9 +146,8 @@ fn unbacked_by_ties(written: &str, figure: &Figure, tie: Option<&Tie>, check: &C
             "\"{written}\" does not add up: {working} is {total}. Use that, or give all its quantities and parts in the message."
         );
     }
-    let values = usable.iter().map(|claim| {
-        format!("{} (`{}`) is {}", excerpt(&claim.statement), claim.key, excerpt(&claim.value.to_string()))
-    });
+    let values =
+        usable.iter().map(|claim| format!("{} (`{}`) is {}", excerpt(&claim.statement), claim.key, in_words(claim)));
     let values = values.collect::<Vec<_>>().join("; ");
     let sums = "If it is a total or a difference, say so, and give its quantities and parts in the message.";
     match about.len() {
@@ -156,6 +175,31 @@ fn unbacked_by_ties(written: &str, figure: &Figure, tie: Option<&Tie>, check: &C
     }
 }
 
+/// What a wrong figure may have missed, where its claims have more than one plain value.
+fn price_book_advice(figure: Option<usize>, check: &Check) -> String {
+    let about = figure.map_or(&[][..], |figure| check.asked.about(figure));
+    let usable = || check.verdict.claims.iter().filter(|claim| claim.is_usable());
+    let meant = || usable().filter(|claim| about.contains(&claim.key) || !check.asked.infers);
+    let mut advice = String::new();
+    if meant().any(|claim| claim.value.price().is_some_and(|price| price.tiers.is_some())) {
+        advice += " Give a tier's price only with a quantity that reaches it.";
+    }
+    if meant().any(|claim| claim.next.is_some()) {
+        advice += " Give the next price only with its date.";
+    }
+    let offers = check.asked.terms.iter().filter(|term| matches!(term.says, Says::Percent { off: true, .. }));
+    let offered: Vec<&ClaimKey> = offers.flat_map(|term| &term.tie.about).collect();
+    if let Some(unmarked) =
+        usable().find(|claim| check.asked.infers && claim.r#use.is_none() && offered.contains(&&claim.key))
+    {
+        advice += &format!(
+            " `{}` has no `use` of `discount`, so it is only taken off a price where a citation has it in `less`.",
+            unmarked.key
+        );
+    }
+    advice
+}
+
 fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> String {
     const OPTIONS_SHOWN: usize = 8;
     let Some((index, figure)) = index.and_then(|index| Some((index, check.asked.figures.get(index)?))) else {
@@ -181,7 +225,7 @@ fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> S
         );
     }
     let usable = check.verdict.claims.iter().filter(|claim| claim.is_usable());
-    let own = usable.map(|claim: &Snapshot| format!("`{}` is {}", claim.key, excerpt(&claim.value.to_string())));
+    let own = usable.map(|claim: &Snapshot| format!("`{}` is {}", claim.key, in_words(claim)));
     let is_own = |amount, keys: &[&ClaimKey]| matches!(keys, [key] if check.verdict.claim(key).is_some_and(|claim| claim.value.magnitude() == Some(amount)));
     let worked = (arithmetic.sums.iter().filter(|sum| !is_own(sum.amount, &sum.keys)))
         .map(|sum| sum.currency.display(sum.amount));
@@ -225,7 +269,7 @@ pub fn gap(gap: &Remark<GapCode>, check: &Check, texts: Option<&CheckText>) -> S
         }
         GapCode::Arithmetic => {
             format!(
-                "No total was worked out for `{key}`. It must be money, `less` and `plus` must be percentages or money in its currency, and the total cannot be negative."
+                "No total was worked out for `{key}`. It must be money, and recur if it has `periods`. `less` and `plus` must be percentages or money in its currency, each used as what it is for, no key may come twice, and the total cannot be negative."
             )
         }
         GapCode::DeclaredFigure => match texts.zip(gap.index).and_then(|(texts, index)| texts.other_figures.get(index))

@@ -7,6 +7,7 @@ use super::reading::{Backing, FigureAnswer, TermAnswer};
 use crate::domain::records::ties::{Basis, Cause};
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::prose::excerpt;
+use crate::domain::types::time::Time;
 
 const CLAIMS_NAMED: usize = 3;
 
@@ -55,9 +56,21 @@ impl Words<'_> {
         self.claim(key).map_or(key.to_string(), |claim| excerpt(&claim.statement))
     }
 
+    fn day(&self, time: Time) -> String {
+        time.utc().with_timezone(&self.zone).format("%-d %B %Y").to_string()
+    }
+
     fn with_values(&self, keys: &[ClaimKey]) -> String {
         let with_value = |key| match self.claim(key).and_then(|claim| claim.display.as_deref()) {
-            Some(value) => format!("{} ({})", self.name(key), excerpt(value)),
+            Some(value) => {
+                let claim = self.claim(key);
+                let is_wording =
+                    claim.and_then(|claim| claim.value.get()).is_some_and(|value| value.wording().is_some());
+                let next = claim.and_then(|claim| claim.next.as_ref()).filter(|_| !is_wording);
+                let then =
+                    next.map_or(String::new(), |next| format!("; {} from {}", next.display, self.day(next.from)));
+                format!("{} ({}{then})", self.name(key), if is_wording { excerpt(value) } else { value.to_owned() })
+            }
             None => self.name(key),
         };
         let named = keys.iter().take(CLAIMS_NAMED).map(with_value).collect::<Vec<_>>().join("; ");
@@ -104,11 +117,7 @@ impl Words<'_> {
                     .claim(key)
                     .and_then(|claim| claim.display.as_ref())
                     .map_or(String::new(), |value| format!(" It had changed to {value}."));
-                format!(
-                    "was the price of {} until {}.{now}",
-                    self.name(key),
-                    until.utc().with_timezone(&self.zone).format("%-d %B %Y")
-                )
+                format!("was the price of {} until {}.{now}", self.name(key), self.day(until))
             }
             (Some(Cause::OtherSubject), Some(key), _) => format!("{wrong} That is the price of {}.", self.name(key)),
             _ => wrong,

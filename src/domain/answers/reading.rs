@@ -1,6 +1,8 @@
 //! A message's figures and terms, as an answer shows them.
 
 use super::claim::Audience;
+use crate::domain::claim::price::Band;
+use crate::domain::claim::value::{Tier, Value};
 use crate::domain::limits;
 use crate::domain::records::check::{Check, CheckText};
 use crate::domain::records::ties::{Basis, Cause, Says, Term};
@@ -148,22 +150,35 @@ pub fn terms(check: &Check, texts: Option<&CheckText>) -> Vec<TermAnswer> {
 pub(super) fn written(working: &Working, check: &Check, currency: Option<Currency>) -> Option<String> {
     /// The text, and the last operator in it.
     type Part = (String, Option<Operator>);
+    let usable = |key: &ClaimKey| check.verdict.claim(key).filter(|claim| claim.is_usable());
     let operand = |operand: &Operand| {
         let text = match operand {
             Operand::Count(count) => count.grouped(0),
             Operand::Given(amount) => currency.map_or_else(|| amount.grouped(2), |currency| currency.display(*amount)),
-            Operand::Claim(key) => {
-                let value = &check.verdict.claim(key).filter(|claim| claim.is_usable())?.value;
-                value
-                    .price()
-                    .map(|price| price.currency.display(price.amount))
-                    .or_else(|| Some(format!("{}%", CURRENT.percentage(value)?)))?
+            Operand::UpTo(_, percent) => format!("{percent}%"),
+            Operand::Claim(key) => match &usable(key)?.value {
+                Value::Money(price) => price.currency.display(price.amount),
+                Value::Number(number) if CURRENT.percentage(&usable(key)?.value).is_some() => {
+                    format!("{}%", number.amount)
+                }
+                Value::Number(number) => number.amount.grouped(0),
+                Value::Text(_) | Value::Stock(_) => return None,
+            },
+            Operand::Price(of) => {
+                let price = of.price(usable(&of.key)?)?;
+                let each = |tier: Tier| price.money.currency.display(tier.amount);
+                if !of.is_total {
+                    return Some((each(price.tier_for(of.quantity)), None));
+                }
+                let line = |band: Band| format!("{} × {}", Amount::from(band.units).grouped(0), each(band.tier));
+                let lines: Vec<String> = price.bands(of.quantity).into_iter().map(line).collect();
+                return Some((lines.join(" + "), Some(if lines.len() > 1 { Operator::Plus } else { Operator::Times })));
             }
         };
         Some((text, None))
     };
     let combine = |operator, first: Part, second: Part| {
-        let adds = |operator| matches!(operator, Operator::Plus | Operator::Minus);
+        let adds = |operator| matches!(operator, Operator::Plus | Operator::Minus | Operator::Less | Operator::Beyond);
         let scales = |operator| matches!(operator, Operator::Times | Operator::Over);
         let is_count = second.1.is_none() && second.0.bytes().all(|byte| byte.is_ascii_digit() || byte == b',');
         let enclosed = |(text, inner): &Part, is_first: bool| match inner {
@@ -179,7 +194,7 @@ pub(super) fn written(working: &Working, check: &Check, currency: Option<Currenc
         let text = match operator {
             Operator::Rounded => return Some(first),
             Operator::Plus => format!("{one} + {other}"),
-            Operator::Minus => format!("{one} − {other}"),
+            Operator::Minus | Operator::Less | Operator::Beyond => format!("{one} − {other}"),
             Operator::Times if is_count && first.1.is_none() => format!("{other} × {one}"),
             Operator::Times => format!("{one} × {other}"),
             Operator::Over => format!("{one} ÷ {other}"),

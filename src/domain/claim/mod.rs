@@ -1,5 +1,8 @@
 //! A claim as it is stored.
 
+pub mod next;
+pub mod price;
+pub mod slips;
 pub mod state;
 pub mod value;
 
@@ -12,6 +15,7 @@ use super::types::interval::Interval;
 use super::types::names::{ClaimKey, Email, Label, Name, Note, Statement, WebUrl};
 use super::types::serde_text::{is_default, string_enum};
 use super::types::time::Time;
+use next::Scheduled;
 use value::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +26,13 @@ pub struct Claim {
     /// The figures in a text value, parsed when it was written, so that replay needs no scanner.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub figures: Vec<Figure>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub r#use: Option<Use>,
+    /// Read a claim through `at`, since this may have become its value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<Box<Scheduled>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub customer: Option<Label>,
     pub owner: Option<Email>,
     pub review_interval: Interval,
     pub version: u64,
@@ -69,6 +80,11 @@ pub struct Dispute {
 }
 
 string_enum! {
+    /// The only thing that a percentage or a sum of money may be applied as.
+    Use { Discount = "discount", Tax = "tax", Other = "other" }
+}
+
+string_enum! {
     /// How far a claim has aged, as far as events have told.
     #[derive(Default)]
     Stage { #[default] Fresh = "fresh", DueSoon = "due_soon", Overdue = "overdue" }
@@ -82,6 +98,9 @@ impl Claim {
             statement,
             figures: Vec::new(),
             value,
+            r#use: None,
+            next: None,
+            customer: None,
             owner: None,
             review_interval,
             version: 0,
@@ -108,6 +127,42 @@ impl Claim {
         self.retired_at.is_none()
     }
 
+    /// Whether there is such a claim for an agent that serves this customer.
+    pub fn exists_for(&self, customer: Option<&Label>) -> bool {
+        self.customer.is_none() || self.customer.as_ref() == customer
+    }
+
+    /// What it has become, if its scheduled value's time has come. No entry is needed for that.
+    pub fn at(&self, now: Time) -> Option<Self> {
+        let Scheduled { from, value, figures, .. } = self.next.as_deref().filter(|next| next.from <= now)?.clone();
+        Some(Self { value, figures, next: None, version: self.version + 1, changed_at: from, ..self.clone() })
+    }
+
+    /// Returns whether that is a new value or a new time for one, which has not been checked either.
+    pub fn schedule(&mut self, next: Option<Box<Scheduled>>) -> bool {
+        let is_new = next.as_ref().is_some_and(|next| {
+            self.next.as_ref().is_none_or(|old| (old.from, &old.value) != (next.from, &next.value))
+        });
+        match (&mut self.next, next) {
+            (Some(old), Some(next)) if !is_new => old.announced = next.announced,
+            (old, next) => *old = next,
+        }
+        if is_new {
+            self.void_check();
+        }
+        is_new
+    }
+
+    /// Whether format 1 could not hold it. A release that passed over these fields would let a wrong price out.
+    pub fn is_from_a_price_book(&self) -> bool {
+        let is_qualified = match &self.value {
+            Value::Money(money) => money.tiers.is_some(),
+            Value::Number(number) => number.at_most,
+            Value::Text(_) | Value::Stock(_) => false,
+        };
+        is_qualified || self.r#use.is_some() || self.next.is_some() || self.customer.is_some()
+    }
+
     /// Returns whether the value is new. A new value has not been checked.
     pub fn set_value(&mut self, value: &Value) -> bool {
         let is_new = self.value != *value;
@@ -131,10 +186,10 @@ impl Claim {
     pub fn differs_from(&self, other: &Self) -> bool {
         fn content(claim: &Claim) -> impl PartialEq + '_ {
             let Claim { statement, value, owner, review_interval, commit_within, expires_at, .. } = claim;
-            let Claim { subject, tags, aliases, evidence_url, disputes, retired_at, .. } = claim;
+            let Claim { subject, tags, aliases, evidence_url, disputes, retired_at, r#use, next, customer, .. } = claim;
             (
                 statement,
-                value,
+                (value, r#use, next, customer),
                 owner,
                 review_interval,
                 commit_within,

@@ -1,5 +1,6 @@
 //! Whether a claim is usable. That is never stored: it is worked out at the moment of asking.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Claim;
@@ -35,6 +36,11 @@ pub struct ResolvedClaim {
 }
 
 impl ResolvedClaim {
+    /// With the value that it has at this time.
+    pub fn at(&self, now: Time) -> Cow<'_, Self> {
+        self.claim.at(now).map_or(Cow::Borrowed(self), |claim| Cow::Owned(Self { claim: Arc::new(claim), ..*self }))
+    }
+
     pub fn last_checked_at(&self) -> Option<Time> {
         if self.claim.follows_source { self.source_read_at } else { self.claim.last_checked_at }
     }
@@ -61,8 +67,8 @@ impl ResolvedClaim {
     }
 
     /// A copy to change. It carries its last check itself, since the source has not seen what it will become.
-    pub fn detached(&self) -> Claim {
-        Claim { last_checked_at: self.last_checked_at(), follows_source: false, ..(*self.claim).clone() }
+    pub fn detached(&self, now: Time) -> Claim {
+        Claim { last_checked_at: self.last_checked_at(), follows_source: false, ..(*self.at(now).claim).clone() }
     }
 }
 

@@ -38,7 +38,7 @@ pub fn evaluate(
     texts: &CheckText,
     now: Time,
 ) -> Result<Check, NotLoaded> {
-    let facts = state.facts(asked, texts.action.grant.as_deref())?;
+    let facts = state.facts(asked, texts.action.grant.as_deref(), now)?;
     let findings = rules.findings(asked, texts, &facts);
     let verdict = rules.judge(asked, &findings, &facts, now);
     Ok(Check { rules: rules.version, asked: asked.clone(), findings, verdict, attempt_of: None, origins: Vec::new() })

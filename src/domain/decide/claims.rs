@@ -1,15 +1,16 @@
 //! What people do to claims.
 
 use super::keeping::aliases;
+use super::schedule::NextValue;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::keeping::{
-    backdate, finished, is_current, kept, limits_fit, live, may_keep, overwrite, statement_fits, tags, welcome,
+    backdate, fields_fit, finished, is_current, kept, live, may_keep, overwrite, statement_fits, tags, welcome,
 };
 use super::{Command, Context, Decided, Decision, record};
 use crate::domain::claim::value::{ClaimValue, Value};
-use crate::domain::claim::{Claim, Dispute};
+use crate::domain::claim::{Claim, Dispute, Use};
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::ledger::needs::Needs;
 use crate::domain::limits;
@@ -48,6 +49,11 @@ pub struct NewClaim {
     #[serde(default)]
     pub aliases: Vec<Label>,
     pub evidence_url: Option<WebUrl>,
+    /// On a percentage or money. An inferred discount needs `discount`.
+    pub r#use: Option<Use>,
+    pub next: Option<NextValue>,
+    /// To an agent the claim exists only where the request has exactly this `customer`.
+    pub customer: Option<Label>,
 }
 
 /// A JSON merge patch: a field that is left out stays, null clears it, and `value` is replaced whole.
@@ -92,6 +98,16 @@ pub struct ClaimPatch {
     #[serde(deserialize_with = "present")]
     #[schema(value_type = Option<WebUrl>)]
     pub evidence_url: Option<Option<WebUrl>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Use>)]
+    pub r#use: Option<Option<Use>>,
+    /// Replaced whole. Setting it counts as a new value, and null cancels it.
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<NextValue>)]
+    pub next: Option<Option<NextValue>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Label>)]
+    pub customer: Option<Option<Label>>,
 }
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]
@@ -140,6 +156,9 @@ impl Command for NewClaim {
             tags: tags(&self.tags)?,
             aliases: aliases(&self.aliases)?,
             evidence_url: self.evidence_url.clone(),
+            r#use: self.r#use,
+            next: self.next.clone().map(|next| Box::new(next.into())),
+            customer: self.customer.clone(),
             ..Claim::new(self.key.clone(), self.statement.clone(), self.value.clone(), self.review_interval)
         };
         match self.last_checked_at {
@@ -150,7 +169,7 @@ impl Command for NewClaim {
             _ => {}
         }
         statement_fits(&claim)?;
-        limits_fit(&claim)?;
+        fields_fit(&claim, cx.now)?;
         let people = welcome(cx, claim.owner.as_ref())?.into_iter().collect();
         record(EntryType::ClaimCreated, Change { people, claims: vec![finished(cx, claim)?], ..Change::default() })
     }
@@ -169,7 +188,7 @@ impl Command for PatchClaim {
     fn decide(&self, cx: &Context) -> Decided {
         let Self { key, patch } = self;
         let resolved = live(cx, key)?;
-        let (old, me) = (resolved.detached(), &cx.caller.actor);
+        let (old, me) = (resolved.detached(cx.now), &cx.caller.actor);
         let takes_it = !resolved.owner_is_active && me.email().is_some() && patch.owner == Some(me.email().cloned());
         if !takes_it {
             may_keep(cx, old.owner.as_ref(), key)?;
@@ -186,6 +205,8 @@ impl Command for PatchClaim {
         overwrite(&mut claim.commit_within, &patch.commit_within);
         overwrite(&mut claim.expires_at, &patch.expires_at);
         overwrite(&mut claim.subject, &patch.subject);
+        overwrite(&mut claim.r#use, &patch.r#use);
+        overwrite(&mut claim.customer, &patch.customer);
         overwrite(&mut claim.evidence_url, &patch.evidence_url);
         if let Some(new) = &patch.tags {
             claim.tags = tags(new.as_deref().unwrap_or(&[]))?;
@@ -193,7 +214,8 @@ impl Command for PatchClaim {
         if let Some(new) = &patch.aliases {
             claim.aliases = aliases(new.as_deref().unwrap_or(&[]))?;
         }
-        let new_value = patch.value.as_ref().is_some_and(|value| claim.set_value(value));
+        let new_next = patch.next.clone().is_some_and(|next| claim.schedule(next.map(|next| Box::new(next.into()))));
+        let new_value = patch.value.as_ref().is_some_and(|value| claim.set_value(value)) || new_next;
         if claim.owner != old.owner {
             claim.void_check();
         } else if new_value && cx.state.acts_for(me, old.owner.as_ref()) {
@@ -210,7 +232,7 @@ impl Command for PatchClaim {
         if new_value || claim.statement != old.statement || claim.aliases != old.aliases {
             statement_fits(&claim)?;
         }
-        limits_fit(&claim)?;
+        fields_fit(&claim, cx.now)?;
         let people = welcome(cx, claim.owner.as_ref().filter(|_| claim.owner != old.owner))?.into_iter().collect();
         record(EntryType::ClaimChanged, Change { people, claims: vec![finished(cx, claim)?], ..Change::default() })
     }
@@ -260,7 +282,7 @@ impl Command for DisputeClaim {
 
     fn decide(&self, cx: &Context) -> Decided {
         let Self { key, reason } = self;
-        let mut claim = live(cx, key)?.detached();
+        let mut claim = live(cx, key)?.detached(cx.now);
         if claim.disputes.len() >= limits::OPEN_DISPUTES {
             return Err(Rejection::conflict(
                 "too_many_disputes",
@@ -294,6 +316,7 @@ impl Command for ResolveClaim {
         }
         if resolution.value.as_ref().is_some_and(|value| claim.set_value(value)) {
             statement_fits(&claim)?;
+            fields_fit(&claim, cx.now)?;
         }
         claim.disputes.clear();
         claim.confirm(&cx.caller.actor, cx.now);
@@ -313,7 +336,7 @@ impl Command for RetireClaim {
         record_one(
             cx,
             EntryType::ClaimRetired,
-            Claim { retired_at: Some(cx.now), source: None, ..kept(cx, &self.0)? },
+            Claim { retired_at: Some(cx.now), source: None, next: None, ..kept(cx, &self.0)? },
             None,
         )
     }
@@ -340,7 +363,7 @@ impl Command for HandOver {
             if let Some(theirs) =
                 cx.state.live_claim(key)?.filter(|resolved| resolved.claim.owner.as_ref() == Some(from))
             {
-                let mut claim = Claim { owner: Some(to.clone()), ..theirs.detached() };
+                let mut claim = Claim { owner: Some(to.clone()), ..theirs.detached(cx.now) };
                 claim.void_check();
                 claims.push(finished(cx, claim)?);
             }

@@ -83,7 +83,7 @@ fn source_at(old: &Source, now: Time) -> Option<Source> {
 pub fn claim_at(resolved: &ResolvedClaim, now: Time) -> Option<Claim> {
     let old = &*resolved.claim;
     let loses_check = loses_its_check(resolved, now);
-    let mut claim = if loses_check { resolved.detached() } else { old.clone() };
+    let mut claim = if loses_check { resolved.detached(now) } else { old.clone() };
     if old.changed_at > now {
         claim.void_check();
     } else if loses_check {

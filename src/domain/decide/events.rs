@@ -63,10 +63,14 @@ fn of_claims(before: &State, entry: &Entry) -> Result<Option<EventData>, NotLoad
         created += usize::from(!old.is_some_and(Claim::is_live));
     }
     Ok(ClaimsConcerned::of(&keys).map(|claims| match (entry.r#type, entry.actor.clone()) {
-        (EntryType::ClaimsImported, by) => {
-            EventData::ClaimsImported(ImportNews { created, updated: claims.count - created, by, claims })
-        }
-        (change, by) => EventData::ClaimChanged(ChangeNews { change, by, claims }),
+        (EntryType::ClaimsImported, by) => EventData::ClaimsImported(ImportNews {
+            seq: Some(entry.seq),
+            created,
+            updated: claims.count - created,
+            by,
+            claims,
+        }),
+        (change, by) => EventData::ClaimChanged(ChangeNews { seq: Some(entry.seq), change, by, claims }),
     }))
 }
 

@@ -1,10 +1,11 @@
 //! What a row of a price list does to its claim. Importing is not confirming.
 
 use super::keeping::aliases;
-use super::keeping::{finished, limits_fit, may_keep, overwrite, tags, welcome};
+use super::keeping::{fields_fit, finished, may_keep, overwrite, tags, welcome};
 use super::{Command, Context, Decided, Decision, record};
-use crate::domain::claim::Claim;
+use crate::domain::claim::next::Scheduled;
 use crate::domain::claim::value::Value;
+use crate::domain::claim::{Claim, Use};
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::ledger::needs::Needs;
 use crate::domain::ledger::partial::NotLoaded;
@@ -34,6 +35,12 @@ pub struct ImportRow {
     pub evidence_url: Option<WebUrl>,
     /// The shop's own timestamp. Only a source keeps it.
     pub source_time: Option<Time>,
+    /// The file has a column for tiers or for ceilings, so a value with none has none.
+    pub says_how_it_varies: bool,
+    pub r#use: Option<Use>,
+    pub customer: Option<Label>,
+    /// `Some(None)` cancels it.
+    pub next: Option<Option<Box<Scheduled>>>,
 }
 
 #[derive(Debug)]
@@ -55,7 +62,7 @@ fn at(column: &'static str) -> impl Fn(Rejection) -> RowFault {
 /// The claim as the row would leave it and the owner to invite, or `None` if nothing would change.
 pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Person>)>, RowFault> {
     let resolved = cx.state.live_claim(&row.key)?;
-    let old = resolved.as_ref().map(|resolved| resolved.detached());
+    let old = resolved.as_ref().map(|resolved| resolved.detached(cx.now));
     let mut claim = match &old {
         Some(old) => old.clone(),
         None => blank(cx, row)?,
@@ -79,7 +86,19 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
     if let Some(given) = &row.aliases {
         claim.aliases = aliases(given).map_err(at("aliases"))?;
     }
-    claim.set_value(&row.value);
+    claim.r#use = row.r#use.or(claim.r#use);
+    claim.customer = row.customer.clone().or(claim.customer);
+    // An export from before a scheduled change must not undo it.
+    let has_happened =
+        row.next.iter().flatten().any(|next| old.is_some() && next.from <= cx.now && next.value == claim.value);
+    if !has_happened {
+        let is_as_it_was =
+            !row.says_how_it_varies && claim.value.clone().qualified(None, false).as_ref() == Ok(&row.value);
+        if !is_as_it_was {
+            claim.set_value(&row.value);
+        }
+        row.next.iter().for_each(|next| _ = claim.schedule(next.clone()));
+    }
 
     let new_owner = old.as_ref().is_none_or(|old| old.owner != claim.owner);
     let dated = row
@@ -102,7 +121,15 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
     if dated.is_some() {
         may_keep(cx, claim.owner.as_ref(), &row.key).map_err(at("last_checked"))?;
     }
-    limits_fit(&claim).map_err(at("commit_within"))?;
+    fields_fit(&claim, cx.now).map_err(|rejection| {
+        let column = match rejection.field.as_deref() {
+            Some("use") => "use",
+            Some("next.from") => "next_from",
+            Some("next.value") => "next_value",
+            _ => "commit_within",
+        };
+        RowFault { column, rejection }
+    })?;
     let invited = welcome(cx, claim.owner.as_ref().filter(|_| new_owner)).map_err(at("owner"))?;
     Ok(Some((finished(cx, claim)?, invited)))
 }

@@ -3,10 +3,12 @@
 use super::Context;
 use crate::domain::claim::Claim;
 use crate::domain::claim::state::ResolvedClaim;
+use crate::domain::claim::value::Value;
 use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::limits;
 use crate::domain::reading::{figures_in, repeats_its_amount};
 use crate::domain::records::people::Person;
+use crate::domain::rules::CURRENT;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::{ClaimKey, Email, Label};
 use crate::domain::types::rejection::{Fault, Rejection};
@@ -17,7 +19,12 @@ pub fn finished(cx: &Context, mut claim: Claim) -> Result<Claim, NotLoaded> {
     if claim.figures.is_empty() {
         claim.figures = figures_in(&claim.value);
     }
-    let old = cx.state.claims.get(&claim.key)?;
+    if let Some(next) = claim.next.as_mut().filter(|next| next.figures.is_empty()) {
+        next.figures = figures_in(&next.value);
+    }
+    let stored = cx.state.claims.get(&claim.key)?;
+    let changed_since = stored.and_then(|stored| stored.at(cx.now));
+    let old = changed_since.as_ref().or(stored);
     if old.is_none_or(|old| old.differs_from(&claim)) {
         claim.version = old.map_or(0, |old| old.version) + 1;
         claim.changed_at = cx.now;
@@ -41,7 +48,7 @@ pub fn live(cx: &Context, key: &ClaimKey) -> Result<ResolvedClaim, Rejection> {
 
 /// A live claim that the caller may change.
 pub fn kept(cx: &Context, key: &ClaimKey) -> Result<Claim, Rejection> {
-    let claim = live(cx, key)?.detached();
+    let claim = live(cx, key)?.detached(cx.now);
     may_keep(cx, claim.owner.as_ref(), key)?;
     Ok(claim)
 }
@@ -100,12 +107,19 @@ pub fn backdate(cx: &Context, claim: &mut Claim, checked: Time) -> Result<(), Re
 pub fn statement_fits(claim: &Claim) -> Result<(), Rejection> {
     let mut labels =
         [("statement", &*claim.statement)].into_iter().chain(claim.aliases.iter().map(|alias| ("aliases", &**alias)));
-    let Some((field, _)) = labels.find(|(_, label)| repeats_its_amount(label, &claim.value)) else { return Ok(()) };
+    let values = || [&claim.value].into_iter().chain(claim.next.iter().map(|next| &next.value));
+    let Some((field, _)) = labels.find(|(_, label)| values().any(|value| repeats_its_amount(label, value))) else {
+        return Ok(());
+    };
     let detail = "leave the amount out. It is a label, and would go on telling the price after the value changed.";
     Err(Rejection::new(Fault::Invalid, "statement_repeats_value", detail).about(field))
 }
 
-pub fn limits_fit(claim: &Claim) -> Result<(), Rejection> {
+pub fn fields_fit(claim: &Claim, now: Time) -> Result<(), Rejection> {
+    if claim.r#use.is_some() && claim.value.price().is_none() && CURRENT.percentage(&claim.value).is_none() {
+        return Err(Rejection::invalid("use", "only a percentage or a sum of money has one. Leave it out."));
+    }
+    next_fits(claim, now)?;
     commit_limit_fits(claim.commit_within, claim.review_interval)
 }
 
@@ -130,4 +144,23 @@ fn distinct(field: &str, given: &[Label], most: usize) -> Result<Vec<Label>, Rej
     }
     let firsts = given.iter().enumerate().filter(|(index, label)| !given[..*index].contains(label));
     Ok(firsts.map(|(_, label)| label.clone()).collect())
+}
+
+/// Whether the value and the next are of one type and currency.
+pub fn next_is_alike(claim: &Claim) -> bool {
+    let kind = |value: &Value| (value.value_type(), value.price().map(|price| price.currency));
+    claim.next.as_ref().is_none_or(|next| kind(&next.value) == kind(&claim.value))
+}
+
+pub fn next_fits(claim: &Claim, now: Time) -> Result<(), Rejection> {
+    if claim.next.as_ref().is_some_and(|next| next.from <= now) {
+        return Err(Rejection::invalid(
+            "next.from",
+            "that time has passed. Give a later one, or change the value itself.",
+        ));
+    }
+    let currency = claim.value.price().map_or(String::new(), |price| format!(" in {}", price.currency));
+    let detail =
+        || format!("make it {}{currency}, as the value is, or cancel the scheduled change.", claim.value.value_type());
+    if next_is_alike(claim) { Ok(()) } else { Err(Rejection::invalid("next.value", detail())) }
 }

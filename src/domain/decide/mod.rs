@@ -14,6 +14,7 @@ pub mod outcomes;
 pub mod people;
 pub mod reads;
 pub mod revisits;
+pub mod schedule;
 pub mod sources;
 pub mod upkeep;
 pub mod watches;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::keeping::{finished, overwrite};
+use super::keeping::{finished, next_is_alike, overwrite};
 use super::sources::{left_behind, live};
 use super::{Command, Context, Decided, Decision, record};
 use crate::domain::claim::state::ResolvedClaim;
@@ -99,7 +99,7 @@ impl Reader<'_> {
     fn take(&mut self, readings: &[Reading]) -> Result<(), NotLoaded> {
         let mut seen = HashSet::new();
         for Reading { key, seen: sight } in readings {
-            let resolved = self.cx.state.resolved(key)?;
+            let resolved = self.cx.state.resolved(key)?.map(|resolved| resolved.at(self.cx.now).into_owned());
             let taken = match (sight, self.source.trust) {
                 (Seen::Failed(reason), _) => {
                     self.report.reason.get_or_insert_with(|| format!("`{key}` could not be read: {reason}"));
@@ -141,7 +141,7 @@ impl Reader<'_> {
         let old = resolved.filter(|resolved| resolved.claim.is_live());
         let statement = item.statement.clone().filter(|statement| !repeats_its_amount(statement, &item.value));
         let mut claim = match (&old, statement.clone().or_else(|| key.parse::<Statement>().ok())) {
-            (Some(old), _) => old.detached(),
+            (Some(old), _) => old.detached(self.cx.now),
             (None, Some(statement)) => Claim {
                 owner: Some(source.owner.clone()),
                 commit_within: source.commit_within,
@@ -150,7 +150,15 @@ impl Reader<'_> {
             },
             (None, None) => return Ok(false),
         };
-        let new_value = claim.set_value(&item.value);
+        // A read that is late must not bring back the value from before a scheduled change.
+        let value =
+            item.next.iter().flatten().find(|next| next.from <= self.cx.now).map_or(&item.value, |next| &next.value);
+        let new_value = claim.set_value(value);
+        item.next.iter().for_each(|next| _ = claim.schedule(next.clone().filter(|next| next.from > self.cx.now)));
+        if !next_is_alike(&claim) {
+            claim.next = None;
+        }
+        (claim.r#use, claim.customer) = (item.r#use.or(claim.r#use), item.customer.clone().or(claim.customer));
         overwrite(&mut claim.statement, &statement);
         claim.subject = item.subject.clone().or(claim.subject);
         (claim.expires_at, claim.review_interval) = (item.expires_at, source.review_interval);
@@ -174,16 +182,19 @@ impl Reader<'_> {
     /// The retired claim keeps the timestamp, so that an older reading which arrives late cannot bring it back.
     fn retire(&mut self, resolved: Option<ResolvedClaim>, source_time: Option<Time>) -> Result<bool, NotLoaded> {
         let is_news = |resolved: &ResolvedClaim| resolved.claim.is_live() || source_time > resolved.claim.source_time;
-        let Some(mut claim) = resolved.filter(is_news).map(|resolved| resolved.detached()) else { return Ok(false) };
+        let Some(mut claim) = resolved.filter(is_news).map(|resolved| resolved.detached(self.cx.now)) else {
+            return Ok(false);
+        };
         self.report.gone += 1;
         claim.retired_at.get_or_insert(self.cx.now);
+        claim.next = None;
         claim.source_time = claim.source_time.max(source_time);
         self.claims.push(finished(self.cx, claim)?);
         Ok(true)
     }
 
     fn compare(&mut self, resolved: Option<ResolvedClaim>, sight: &Seen) -> Result<bool, NotLoaded> {
-        let Some(mut claim) = resolved.map(|resolved| resolved.detached()).filter(Claim::is_live) else {
+        let Some(mut claim) = resolved.map(|resolved| resolved.detached(self.cx.now)).filter(Claim::is_live) else {
             return Ok(false);
         };
         let shown = match sight {

@@ -94,5 +94,5 @@ impl Command for Lapse {
 /// The source's followers that this read did not see. Each keeps the time of the last read that did.
 pub fn left_behind(cx: &Context, source: &Name, seen: &HashSet<&ClaimKey>) -> Result<Vec<Claim>, NotLoaded> {
     let unseen = cx.state.claims.in_group(source)?.filter(|claim| !seen.contains(&claim.key));
-    unseen.map(|claim| finished(cx, cx.state.resolve(claim.clone().into()).detached())).collect()
+    unseen.map(|claim| finished(cx, cx.state.resolve(claim.clone().into()).detached(cx.now))).collect()
 }

@@ -7,12 +7,14 @@ use crate::domain::claim::value::Value;
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::ledger::needs::Needs;
 use crate::domain::records::watch::{Condition, Watch};
-use crate::domain::types::names::ClaimKey;
+use crate::domain::types::names::{ClaimKey, Label};
 use crate::domain::types::rejection::Rejection;
 
 /// Takes its first look at once: a condition that already holds is news.
 fn record_watch(cx: &Context, kind: EntryType, watch: &Watch) -> Decided {
-    let resolved = cx.state.live_claim(&watch.key)?.ok_or_else(|| Rejection::missing("claim", &watch.key))?;
+    let resolved =
+        cx.state.live_claim(&watch.key)?.filter(|resolved| resolved.claim.exists_for(watch.customer.as_ref()));
+    let resolved = resolved.ok_or_else(|| Rejection::missing("claim", &watch.key))?;
     let (has_a_number, has_stock) = match resolved.claim.value {
         Value::Money(_) | Value::Number(_) => (true, false),
         Value::Stock(_) => (true, true),
@@ -37,6 +39,7 @@ pub struct AddWatch {
     pub grant: String,
     pub key: ClaimKey,
     pub condition: Condition,
+    pub customer: Option<Label>,
 }
 
 impl Command for AddWatch {
@@ -46,7 +49,7 @@ impl Command for AddWatch {
     }
 
     fn decide(&self, cx: &Context) -> Decided {
-        let Self { id, grant, key, condition } = self;
+        let Self { id, grant, key, condition, customer } = self;
         may_follow_up(cx.state.grants.get(grant)?, cx.now)?;
         let usable = cx.state.resolved(key)?.filter(|resolved| resolved.state(cx.now) == ClaimState::Usable);
         let watch = Watch {
@@ -54,7 +57,8 @@ impl Command for AddWatch {
             grant: grant.into(),
             key: key.clone(),
             condition: *condition,
-            was: usable.map(|resolved| resolved.claim.value.clone()),
+            customer: customer.clone(),
+            was: usable.map(|resolved| resolved.at(cx.now).claim.value.clone()),
             created_at: cx.now,
             alerts: 0,
             spent: false,

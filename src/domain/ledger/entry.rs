@@ -65,13 +65,16 @@ string_enum! {
         Checkpoint = "checkpoint",
         Erasure = "erasure",
         ClockReset = "clock.reset",
+ClaimsTookEffect = "claim.took_effect",
     }
 }
 
 impl EntryType {
-    /// An entry names the oldest format that can hold it. In format 1, time never goes back.
-    pub fn format(self) -> u32 {
-        if self == Self::ClockReset { 2 } else { 1 }
+    /// An entry names the oldest format that can hold it. In format 1 time never goes back, and a claim has one plain value.
+    pub fn format(self, change: &Change) -> u32 {
+        let is_new = matches!(self, Self::ClockReset | Self::ClaimsTookEffect)
+            || change.claims.iter().any(Claim::is_from_a_price_book);
+        if is_new { 2 } else { 1 }
     }
 }
 

@@ -108,8 +108,8 @@ impl State {
     }
 
     /// What the rules may know for this check. `grant` is the id that its action names.
-    pub fn facts<'a>(&'a self, asked: &'a ParsedCheck, grant: Option<&str>) -> Result<Facts<'a>, NotLoaded> {
-        Facts::gather(asked, grant.map_or(Ok(None), |id| self.grants.get(id))?, |key| self.resolved(key))
+    pub fn facts<'a>(&'a self, asked: &'a ParsedCheck, grant: Option<&str>, now: Time) -> Result<Facts<'a>, NotLoaded> {
+        Facts::gather(asked, grant.map_or(Ok(None), |id| self.grants.get(id))?, now, |key| self.resolved(key))
     }
 
     pub fn open_escalation(&self, key: &ClaimKey) -> Result<Option<&Escalation>, NotLoaded> {

@@ -50,8 +50,13 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
         figure.amounts().filter_map(|amount| others.get(&amount)).flatten().any(|other| CURRENT.agree(figure, other))
     };
     let cite = |citation: &Citation| {
-        let Citation { key, quoted, quantity, less, plus } = citation.clone();
-        (Cited { key, quoted: quoted.as_deref().map(Quote::parse), quantity, less, plus }, quoted)
+        let Citation { key, quoted, quantity, less, plus, periods, at } = citation.clone();
+        let percents = less.iter().filter_map(|OrShorthand(less)| Some((less.key.clone(), less.percent?))).collect();
+        let less = less.into_iter().map(|OrShorthand(less)| less.key).collect();
+        (
+            Cited { key, quoted: quoted.as_deref().map(Quote::parse), quantity, less, plus, percents, periods, at },
+            quoted,
+        )
     };
     let (citations, quoted) = request.citations().map(cite).unzip();
     let mut asked = ParsedCheck {
@@ -65,10 +70,10 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
         focuses: action.focus.is_some(),
         recommends: action.recommends.is_some(),
         infers: request.infers(),
+        customer: conversation.names.customer.clone(),
         ..ParsedCheck::default()
     };
-    // A check that only cites says its own sums, as it always has.
-    let for_workings = conversation.for_workings && (asked.infers || conversation.turns > 0);
+    let for_workings = conversation.for_workings;
     let cited: Vec<Arc<Entry>> =
         asked.cited_keys().into_iter().filter_map(|key| conversation.names.entry(key)).cloned().collect();
     let plain = Plain::of(request.text());
@@ -141,7 +146,11 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
         .collect();
     let spoken = latest().filter(|naming| naming.is_spoken).take(2).flat_map(|naming| &naming.mentions);
     let sums = Sums {
-        figures: if for_workings { figures } else { Vec::new() },
+        figures,
+        // A check that only cites says its own sums.
+        only_prices: !asked.infers && conversation.turns == 0,
+        cited: if asked.infers { Vec::new() } else { cited },
+        buyers_sizes: conversation.buyers_sizes.clone(),
         replies: conversation.replies.clone(),
         lines: conversation.records.lines.clone(),
         buyers_quantities: conversation.buyers_quantities.clone(),

@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::mentions;
 use super::message::{self, Task};
 use super::names::Names;
 use super::plain::Plain;
 use super::quantities::{Quantity, quantities};
 use super::records::Records;
+use super::sizes::{Size, sizes};
 use super::text::Text;
 use super::tokens::Kind;
 use super::topic::Topic;
 use super::workings::Said;
+use super::{mentions, when};
+use crate::domain::records::ties::When;
 use crate::domain::request::{Speaker, Turn};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::numeral::Readings;
@@ -27,8 +29,12 @@ pub struct Conversation {
     pub(super) topic: Topic,
     pub(super) records: Records,
     buyers_amounts: HashSet<Amount>,
-    /// These two are only kept for a search for workings. The latest are last.
+    /// These three are only kept for a search for workings. The latest are last.
     pub(super) buyers_quantities: Vec<Quantity>,
+    /// Of the last turn that gave any.
+    pub(super) buyers_sizes: Vec<Size>,
+    /// The time that the buyer has just asked about.
+    pub(super) asked_about: Option<When>,
     pub(super) replies: Vec<Arc<[Said]>>,
     pub(super) for_workings: bool,
     pub(super) turns: usize,
@@ -37,7 +43,18 @@ pub struct Conversation {
 impl Conversation {
     pub fn new(names: Arc<Names>, for_workings: bool) -> Self {
         let (topic, records, buyers_amounts, buyers_quantities, replies) = Default::default();
-        Self { names, topic, records, buyers_amounts, buyers_quantities, replies, for_workings, turns: 0 }
+        Self {
+            names,
+            topic,
+            records,
+            buyers_amounts,
+            buyers_quantities,
+            buyers_sizes: Vec::new(),
+            asked_about: None,
+            replies,
+            for_workings,
+            turns: 0,
+        }
     }
 
     pub(super) fn buyer_said(&self, amount: Amount) -> bool {
@@ -56,7 +73,12 @@ impl Conversation {
                 let numerals = text.tokens.iter().filter(|token| token.kind == Kind::Numeral);
                 self.buyers_amounts
                     .extend(numerals.filter_map(|token| Readings::of(token.text)).map(|readings| readings.point));
+                self.asked_about = when::in_question(&text);
                 if self.for_workings {
+                    let sizes = sizes(&text, &figures, &mentions);
+                    if sizes.iter().any(Size::counts_things) {
+                        self.buyers_sizes = sizes.into_iter().take(QUANTITIES_KEPT).collect();
+                    }
                     self.buyers_quantities.extend(quantities(&text, &figures, &mentions));
                     self.buyers_quantities.drain(..self.buyers_quantities.len().saturating_sub(QUANTITIES_KEPT));
                 }

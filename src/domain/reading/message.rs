@@ -12,10 +12,12 @@ use super::names::{Entry, Shape};
 use super::narrowing::prefer;
 use super::quantities::{Quantity, quantities};
 use super::roles::Role;
+use super::sizes::sizes;
 use super::terms::FoundTerm;
 use super::text::{Place, Text};
 use super::ties::{Clause, Nearness, Scene, Subject};
-use super::workings::{Said, Surroundings, bills};
+use super::workings::around::Numbers;
+use super::workings::{Said, bills};
 use crate::domain::limits;
 use crate::domain::records::ties::{Says, Tie, Unlike};
 use crate::domain::rules::CURRENT;
@@ -56,11 +58,16 @@ pub fn read(text: &Text, conversation: &Conversation, task: Task) -> Message {
         Vec::new()
     };
     for found in &mut terms {
+        if found.claims.iter().any(|claim| claim.has_next) {
+            found.term.tie.when =
+                scene.when_of(&scene.clause(std::slice::from_ref(&found.place), 0), conversation.asked_about);
+        }
         let percent = |amount| Figure::new(Readings::exactly(amount), Denomination::Percent);
         found.term.tie.in_record =
             matches!(found.term.says, Says::Percent { amount, .. } if conversation.records.holds(&percent(amount)));
     }
     let counts = if task.infers || task.for_workings { quantities(text, &found, &mentions) } else { Vec::new() };
+    let sizes = if task.for_workings { sizes(text, &found, &mentions) } else { Vec::new() };
     // With citations a percentage is held to them as a figure. Otherwise it is only a term.
     found.retain(|found| !task.infers || (found.figure.unit != Denomination::Percent && !found.figure.doubtful));
 
@@ -85,11 +92,18 @@ pub fn read(text: &Text, conversation: &Conversation, task: Task) -> Message {
             said.line = scene.block_at(found.tokens.start).line;
             said.introduces = text.is(layout.place_of(&layout.lines[said.line]).end - 1, ":");
             said.tie = scene.tie_of(&said, &clause, &subject, conversation, task);
+            if subject.claims.iter().any(|claim| claim.has_next) {
+                said.tie.when = scene.when_of(&clause, conversation.asked_about);
+            }
             if task.infers {
                 said.tie.unlike = scene.unlike(&said, &clause, &subject, &counts);
             }
             if task.for_workings {
-                said.around = scene.surroundings_of(&clause, &counts, &terms);
+                said.around = scene.surroundings_of(
+                    &clause,
+                    &subject.claims,
+                    &Numbers { counts: &counts, sizes: &sizes, terms: &terms, figures: &anchors },
+                );
             }
             (said.nearness, previous) = (subject.nearness, Some(found));
             said.claims = subject.claims;
@@ -146,6 +160,19 @@ impl Scene<'_> {
             return Some(Unlike::Period);
         }
 
+        let is_per_head = |claim: &Arc<Entry>| matches!(claim.shape, Shape::Price { is_per_head: true, .. });
+        let after = anchor.end..text.after(anchor.end, 8).end.min(clause.trail.end);
+        let is_for_all = text
+            .says(text.before(anchor.start, 2).start..after.end, "whole entire everyone everybody flat")
+            && !after.clone().any(|at| text.is(at, "whole entire") && text.is(at + 1, "year month stay term"));
+        if is_for_all
+            && !self.is_for_one(clause)
+            && !subject.claims.is_empty()
+            && subject.claims.iter().all(is_per_head)
+        {
+            return Some(Unlike::Total);
+        }
+
         let block = self.block_at(anchor.start);
         let line = &self.layout.lines[block.line];
         let is_a_unit_price = self.is_for_one(clause)
@@ -178,14 +205,6 @@ impl Scene<'_> {
             _ => false,
         };
         (!is_a_unit_price && counts.iter().any(is_for)).then_some(Unlike::Total)
-    }
-
-    /// `each`, `per seat`.
-    fn is_for_one(&self, clause: &Clause) -> bool {
-        let text = self.text;
-        let is_a_unit =
-            |at: usize| text.is(at, "per / a") && text.is(at + 1, "seat user unit item licence license room ticket");
-        text.says(text.after(clause.anchor.end, 3), "each apiece") || text.after(clause.anchor.end, 4).any(is_a_unit)
     }
 
     fn tie_of(&self, said: &Said, clause: &Clause, subject: &Subject, conversation: &Conversation, task: Task) -> Tie {
@@ -238,64 +257,6 @@ impl Scene<'_> {
                 || text.plain.follows_tilde(text.tokens[clause.anchor.start].span.start),
             by_buyer: may_be_theirs && said.figure.amounts().any(|amount| conversation.buyer_said(amount)),
             ..Tie::default()
-        }
-    }
-
-    fn surroundings_of(&self, clause: &Clause, counts: &[Quantity], terms: &[FoundTerm]) -> Surroundings {
-        const MOST: usize = 6;
-        let (text, block) = (self.text, self.block_at(clause.anchor.start));
-        let line = &self.layout.lines[block.line];
-        let sentence = if line.header.is_some() { self.layout.place_of(line) } else { block.place.clone() };
-        let sentence =
-            sentence.start.max(clause.anchor.start.saturating_sub(100))..sentence.end.min(clause.anchor.end + 100);
-        let mut counts = counts.to_vec();
-        counts.sort_by_key(|count| count.at.abs_diff(clause.anchor.start));
-        let (near, far): (Vec<_>, Vec<_>) =
-            counts.into_iter().take(MOST).partition(|count| sentence.contains(&count.at));
-        let named = || {
-            self.mentions_in(&sentence).iter().filter(|mention| mention.strength > mentions::Strength::Hint).take(MOST)
-        };
-
-        let part = |mention: &Mention| {
-            let mut claims = self.claims_of(mention, &Entry::is_price);
-            self.narrow_by(&mut claims, &sentence, &[], false);
-            let count = near
-                .iter()
-                .filter(|count| count.out_of.is_none() && count.at < mention.place.start)
-                .max_by_key(|count| count.at);
-            (1..=MOST).contains(&claims.len()).then(|| (count.map(|count| count.amount), claims))
-        };
-        let mut stated: Vec<&FoundTerm> =
-            terms.iter().filter(|found| matches!(found.term.says, Says::Percent { .. })).collect();
-        stated.sort_by_key(|found| found.place.start.abs_diff(clause.anchor.start));
-        let stated = stated
-            .into_iter()
-            .take(3)
-            .flat_map(|found| found.claims.iter().map(|claim| (claim.clone(), found.term.says.amount())));
-        let only_named = named()
-            .flat_map(|mention| self.claims_of(mention, &|claim| claim.rate().is_some()))
-            .map(|claim| (claim, None));
-        Surroundings {
-            is_for_one: self.is_for_one(clause),
-            is_before_tax: text.after(clause.anchor.end, 7).any(|at| {
-                text.is(at, "plus + excluding excl ex before zzgl") && text.any(text.after(at + 1, 4), Cue::TAX)
-            }),
-            ordered: near
-                .iter()
-                .filter(|count| count.is_ordered && clause.place().contains(&count.at))
-                .map(|count| count.amount)
-                .next(),
-            is_shared: text.says(text.after(clause.anchor.end, 2), "person head guest")
-                || text.says(sentence.clone(), "split instalments installments payments"),
-            says_year: text.says(sentence.clone(), "year annual annually yearly")
-                || self
-                    .layout
-                    .column_head(block)
-                    .is_some_and(|head| text.says(head.place.clone(), "year annual annually yearly")),
-            parts: named().filter_map(part).collect(),
-            rates: stated.chain(only_named).filter(|(claim, _)| claim.rate().is_some()).take(2 * MOST).collect(),
-            near,
-            far,
         }
     }
 }

@@ -3,11 +3,11 @@
 //! | Step | Files |
 //! |---|---|
 //! | Text to tokens | `plain`, `latex`, `tokens`, `words`, `cues`, `text`, `layout` |
-//! | Figures | `scan`, `number`, `units`, `cldr`, `period`, `unsigned`, `roles` |
-//! | Terms | `terms`, `stock` |
+//! | Figures | `scan`, `number`, `units`, `cldr`, `period`, `unsigned`, `roles`, `when` |
+//! | Terms | `terms`, `percentages`, `stock` |
 //! | What each is about | `names`, `mentions`, `options`, `narrowing`, `ties` |
 //! | The turns before | `conversation`, `topic`, `records` |
-//! | How one follows from others | `quantities`, `workings` |
+//! | How one follows from others | `quantities`, `sizes`, `workings` |
 //! | All of it | `message`, `check` |
 
 pub mod check;
@@ -23,6 +23,7 @@ mod narrowing;
 mod number;
 mod options;
 pub mod origins;
+mod percentages;
 mod period;
 mod plain;
 mod quantities;
@@ -30,6 +31,7 @@ pub mod quote;
 mod records;
 mod roles;
 mod scan;
+mod sizes;
 mod stock;
 mod terms;
 mod text;
@@ -38,16 +40,19 @@ mod tokens;
 mod topic;
 mod units;
 mod unsigned;
+mod when;
 mod words;
 pub mod workings;
 
 use std::ops::Range;
 
-use super::claim::value::{Money, Value};
+use super::claim::value::Value;
 use super::rules::CURRENT;
 use super::types::denomination::Denomination;
 use super::types::figure::Figure;
 use super::types::numeral::Readings;
+use crate::domain::claim::price::Price;
+use crate::domain::types::time::Time;
 
 #[derive(Clone, Debug)]
 pub struct Found {
@@ -95,9 +100,10 @@ pub fn figures_in(value: &Value) -> Vec<Figure> {
 
 /// A statement that spells out the price would go on telling it after the value is withheld or changed.
 pub fn repeats_its_amount(statement: &str, value: &Value) -> bool {
-    let Some(Money { amount, currency, .. }) = value.price() else { return false };
+    let Some(price) = Price::at(Time::default(), value, None) else { return false };
     statement.contains(|c: char| c.is_numeric() || c.is_whitespace())
-        && scan(statement)
-            .iter()
-            .any(|found| !found.figure.doubtful && CURRENT.states(&found.figure, *amount, *currency))
+        && scan(statement).iter().any(|found| {
+            !found.figure.doubtful
+                && price.tiers().any(|tier| CURRENT.states(&found.figure, tier.amount, price.money.currency))
+        })
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::names::Entry;
 use super::words::Word;
+use crate::domain::limits;
 
 /// Drops each claim that another fits better in every respect. Returns whether any was dropped.
 ///
@@ -24,8 +25,17 @@ pub fn narrow(claims: &mut Vec<Arc<Entry>>, said: &[Word]) -> bool {
             theirs & ours == ours && *theirs != ours && (*theirs_is_whole || !is_whole)
         })
     };
-    let mut beaten = fits.iter().copied().map(is_beaten);
-    claims.retain(|_| beaten.next() == Some(false));
+    let mut kept: Vec<bool> = fits.iter().map(|fit| !is_beaten(*fit)).collect();
+    // A customer's own price need not repeat the list's options. It is out only if it has one that the best do not.
+    let listed = || claims.iter().enumerate().filter(|(_, claim)| !claim.is_for_one_customer);
+    for (place, own) in claims.iter().enumerate().filter(|(_, claim)| claim.is_for_one_customer).take(limits::TIES) {
+        let shared: Vec<&Word> =
+            own.options.iter().filter(|option| listed().any(|(_, other)| other.options.contains(option))).collect();
+        kept[place] |=
+            listed().any(|(best, other)| kept[best] && shared.iter().all(|option| other.options.contains(option)));
+    }
+    let mut kept = kept.into_iter();
+    claims.retain(|_| kept.next() == Some(true));
     claims.len() < fits.len()
 }
 

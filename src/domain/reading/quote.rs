@@ -7,6 +7,7 @@ use crate::domain::types::figure::Figure;
 
 impl Quote {
     pub fn parse(text: &str) -> Self {
+        let text = text.trim().trim_start_matches("up to ").trim_start_matches("Up to ");
         let mut found: Vec<Figure> = reading::scan(text).into_iter().map(|found| found.figure).collect();
         let mut words = text;
         if let Some((bare, rest)) = reading::leading_number(text).filter(|_| found.is_empty()) {

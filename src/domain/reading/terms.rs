@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use super::cues::{self, Cue};
 use super::mentions::{Mention, Strength};
-use super::names::{Entry, Kind, Rate, Shape};
+use super::names::{Entry, Kind, Shape};
 use super::text::{Place, within};
 use super::ties::{Clause, Nearness, Scene};
 use super::words::Word;
 use super::{Found, number, tokens};
 use crate::domain::limits;
 use crate::domain::records::ties::{Says, Term, Tie};
-use crate::domain::rules::CURRENT;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::denomination::Denomination;
 use crate::domain::types::names::Label;
@@ -22,9 +21,6 @@ const SCALES: [&[(&str, u64)]; 3] = [
     &[("month", 1), ("year", 12)],
     &[("mb", 1), ("gb", 1_000), ("tb", 1_000_000)],
 ];
-
-/// Words in a discount's name that do not say whom it is for.
-const GENERAL: &str = "discount off percent sale max maximum standard general current promo promotion";
 
 pub struct FoundTerm {
     pub term: Term,
@@ -63,6 +59,7 @@ impl Scene<'_> {
         let percentages =
             figures.iter().filter(|found| found.figure.unit == Denomination::Percent).take(limits::TIED_FIGURES);
         let mut terms: Vec<FoundTerm> = percentages.filter_map(|found| self.percentage(found, cited)).collect();
+        self.part_stacked(&mut terms, cited);
         terms.extend(self.numbers(figures, by_buyer));
         terms.extend(self.stock());
         terms.sort_by_key(|found| found.place.start);
@@ -72,7 +69,7 @@ impl Scene<'_> {
     }
 
     /// Any word of a claim's name in the term's own sentence will do, since its unit already says much.
-    fn named_beside(&self, clause: &Clause, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Arc<Entry>> {
+    pub fn named_beside(&self, clause: &Clause, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Arc<Entry>> {
         let mut mentions: Vec<&Mention> = self.mentions_in(&clause.place()).iter().collect();
         mentions.retain(|mention| {
             (mention.place.clone())
@@ -91,76 +88,6 @@ impl Scene<'_> {
         self.narrow_by(&mut claims, &clause.place(), std::slice::from_ref(&clause.anchor), false);
         claims.truncate(limits::TIES);
         claims
-    }
-
-    /// A student discount is only meant where someone has spoken of students.
-    fn may_apply(&self, discount: &Entry) -> bool {
-        let mut own = discount
-            .options
-            .iter()
-            .filter(|word| !GENERAL.split(' ').any(|general| cues::look_up(general).0 == **word))
-            .peekable();
-        own.peek().is_none()
-            || own.any(|word| {
-                self.topic.spoken.contains(word)
-                    || self.text.words.iter().take(limits::VARIANTS).any(|said| said == word)
-            })
-    }
-
-    fn percentage(&self, percent: &Found, cited: &[Arc<Entry>]) -> Option<FoundTerm> {
-        let (text, place) = (self.text, &percent.tokens);
-        let anchors = std::slice::from_ref(place);
-        let mut clause = self.clause(anchors, 0);
-        // Up to the next percentage on each side.
-        clause.lead.start = clause
-            .lead
-            .clone()
-            .rfind(|at| text.is(*at, "%"))
-            .and_then(|other| (other..place.start).find(|at| text.has(*at, Cue::BREAK) || text.is(*at, ",")))
-            .unwrap_or(clause.lead.start);
-        clause.trail.end =
-            clause.trail.clone().find(|at| text.has(*at, Cue::BREAK) || text.is(*at, ",")).unwrap_or(clause.trail.end);
-        let off = text.after(place.end, 2).any(|at| text.is(at, "off discount rabatt"))
-            || (text.says(text.before(place.start, 4), "discount")
-                && text.says(text.before(place.start, 1), "of is : to ("));
-        let wanted = |claim: &Entry| {
-            claim.rate().is_some_and(|rate| !off || rate == Rate::Discount) || claim.shape == Shape::Wording
-        };
-        let mut claims = self.named_beside(&clause, &wanted);
-        claims.retain(|claim| {
-            claim.rate() != Some(Rate::Discount)
-                || self.may_apply(claim)
-                || self
-                    .mentions_in(&clause.place())
-                    .iter()
-                    .any(|mention| mention.is_sure() && mention.names.iter().any(|name| name.claims.contains(claim)))
-        });
-        if claims.is_empty() && clause.lead.start == self.block_at(place.start).place.start && clause.place().len() <= 8
-        {
-            let subject = self.tie(anchors, 0, &clause, &wanted, &[]);
-            claims.extend(subject.claims.into_iter().filter(|_| {
-                subject.nearness >= Nearness::Around
-                    || (self.topic.is_fresh && subject.nearness == Nearness::Conversation && place.start < 8)
-            }));
-        }
-        let clear = claims.len() == 1;
-        if off && claims.iter().all(|claim| claim.rate().is_none()) {
-            let all = self.names.all(Kind::Discounts);
-            let mut discounts: Vec<Arc<Entry>> = all
-                .iter()
-                .take(limits::TIES)
-                .filter(|claim| all.len() == 1 || self.may_apply(claim))
-                .cloned()
-                .collect();
-            self.narrow_by(&mut discounts, &clause.place(), anchors, false);
-            claims.extend(discounts);
-        }
-        if claims.is_empty() || off {
-            let new = |claim: &&Arc<Entry>| claim.rate().is_some() && claims.iter().all(|known| known.key != claim.key);
-            claims.extend(cited.iter().filter(new).cloned().collect::<Vec<_>>());
-        }
-        let says = Says::Percent { amount: CURRENT.likely_amount(&percent.figure), off };
-        (off || !claims.is_empty()).then(|| found(says, place, claims, clear))
     }
 
     fn numbers(&self, figures: &[Found], by_buyer: &dyn Fn(Amount) -> bool) -> Vec<FoundTerm> {
@@ -240,8 +167,17 @@ impl Scene<'_> {
         } else {
             before.is_some_and(|at| text.has(at, Cue::QUANTITY)) || (!is_limit && amount.is_some_and(by_buyer))
         };
+        // `2,000 text messages come to £90`, `with 1,300 messages, the extra ones cost £36`.
+        let end = place.end
+            + usize::from(
+                text.after(place.end, 1).any(|at| self.mentions_in(&(at..at + 1)).iter().any(Mention::is_sure)),
+            );
+        let is_usage = before.is_some_and(|at| text.is(at, "with"))
+            && !is_limit
+            && text.says(clause.trail.clone(), "extra overage additional beyond");
         if is_something_else
-            || text.says(text.after(place.end, 1), "at x × would cost costs more extra left remaining ago")
+            || is_usage
+            || text.says(text.after(end, 1), "at x × would cost costs come more extra left remaining ago")
         {
             return None;
         }

@@ -54,8 +54,10 @@ impl Scene<'_> {
             let has_a_policy = || {
                 let is_a_policy =
                     |claim: &Entry| claim.shape == Shape::Wording || claim.options.contains(&Word::of("free"));
-                let mut named =
-                    self.mentions_in(&clause.place()).iter().filter(|mention| mention.strength > Strength::Hint);
+                let mut named = self
+                    .mentions_in(&clause.place())
+                    .iter()
+                    .filter(|mention| mention.strength > Strength::Hint && mention.place != place);
                 named.any(|mention| !self.claims_of(mention, &is_a_policy).is_empty())
             };
             if counts && !(is_free && has_a_policy()) {
@@ -180,7 +182,10 @@ impl Scene<'_> {
             (name.place.end..free.start).all(is_link) && (self.leads_its_clause(name) || is_given(name))
         };
         let next = text.after(free.end, 3).find(|at| !(free.len() > 1 && text.is(*at, "for the")));
-        self.mentions_in(lead).iter().rfind(is_a_price).is_some_and(is_its_subject)
+        self.mentions_in(lead)
+            .iter()
+            .rfind(|name| is_a_price(name) && !name.place.clone().all(is_link))
+            .is_some_and(is_its_subject)
             || next.is_some_and(|at| {
                 self.mentions_in(&(at..at + 1)).iter().any(|mention| is_a_price(&mention) && mention.is_sure())
             })

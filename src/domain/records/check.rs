@@ -2,6 +2,8 @@
 
 use super::working::Working;
 use crate::domain::records::ties::{Cause, Origin, Term, Tie};
+use crate::domain::types::amount::Amount;
+use crate::domain::types::time::Time;
 use foldhash::HashSet;
 use std::num::NonZeroU64;
 use std::sync::Arc;
@@ -61,6 +63,9 @@ pub struct ParsedCheck {
     pub ties: Vec<Tie>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub terms: Vec<Term>,
+    /// The action's, if the register has a claim for them. Any other label stays in the personal part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub customer: Option<Label>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,6 +79,23 @@ pub struct Cited {
     pub less: Vec<ClaimKey>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub plus: Vec<ClaimKey>,
+    /// How much to take of a ceiling in `less`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub percents: Vec<(ClaimKey, Amount)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub periods: Option<Amount>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<Time>,
+}
+
+impl Cited {
+    pub fn percent_of(&self, key: &ClaimKey) -> Option<Amount> {
+        self.percents.iter().find(|(ceiling, _)| ceiling == key).map(|(_, percent)| *percent)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &ClaimKey> {
+        [&self.key].into_iter().chain(&self.less).chain(&self.plus)
+    }
 }
 
 /// The personal part of a check.
@@ -122,6 +144,8 @@ pub struct ActionText {
     pub focus: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recommends: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub customer: Option<Label>,
 }
 
 /// A figure that the agent said was not the seller's.
@@ -166,9 +190,7 @@ impl ParsedCheck {
     /// Each key once, in the order cited.
     pub fn cited_keys(&self) -> Vec<&ClaimKey> {
         let mut keys = Vec::with_capacity(self.citations.len());
-        for key in
-            self.citations.iter().flat_map(|cited| [&cited.key].into_iter().chain(&cited.less).chain(&cited.plus))
-        {
+        for key in self.citations.iter().flat_map(Cited::keys) {
             if !keys.contains(&key) {
                 keys.push(key);
             }

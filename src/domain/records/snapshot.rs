@@ -2,9 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::domain::claim::next::Scheduled;
+use crate::domain::claim::price::Price;
 use crate::domain::claim::state::{ClaimState, Reason};
 use crate::domain::claim::value::Value;
+use crate::domain::claim::{Claim, Use};
 use crate::domain::types::actor::Actor;
+use crate::domain::types::figure::Figure;
 use crate::domain::types::names::{ClaimKey, Email, Label, Statement};
 use crate::domain::types::serde_text::is_default;
 use crate::domain::types::time::Time;
@@ -16,6 +20,13 @@ pub struct Snapshot {
     pub version: u64,
     pub statement: Statement,
     pub value: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub r#use: Option<Use>,
+    /// Only one that is announced, so that no verdict can depend on another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<Box<Scheduled>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub customer: Option<Label>,
     pub owner: Option<Email>,
     pub checked_by: Option<Actor>,
     pub last_checked_at: Option<Time>,
@@ -31,6 +42,20 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn state(&self) -> ClaimState {
         ClaimState::given(&self.reasons)
+    }
+
+    /// `None` for now.
+    pub fn price_at(&self, time: Option<Time>) -> Option<Price<'_>> {
+        Price::at(time.unwrap_or_default(), &self.value, self.next.as_deref())
+    }
+
+    pub fn value_at(&self, time: Option<Time>) -> &Value {
+        self.next.as_ref().filter(|next| Some(next.from) <= time).map_or(&self.value, |next| &next.value)
+    }
+
+    /// Those in its text. Today's are kept only by the claim.
+    pub fn figures_at<'a>(&'a self, time: Option<Time>, claim: &'a Claim) -> &'a [Figure] {
+        self.next.as_ref().filter(|next| Some(next.from) <= time).map_or(&claim.figures, |next| &next.figures)
     }
 
     pub fn is_usable(&self) -> bool {

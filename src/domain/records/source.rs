@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::domain::claim::Use;
+use crate::domain::claim::next::Scheduled;
 use crate::domain::claim::value::Value;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::interval::Interval;
@@ -117,4 +119,8 @@ pub struct Item {
     pub subject: Option<Label>,
     pub expires_at: Option<Time>,
     pub source_time: Option<Time>,
+    /// These three are as in `ImportRow`.
+    pub r#use: Option<Use>,
+    pub customer: Option<Label>,
+    pub next: Option<Option<Box<Scheduled>>>,
 }

@@ -40,6 +40,18 @@ pub struct Tie {
     /// What a wrong total should have been, for the refusal to say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<Working>,
+    /// It is worded as a later value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<When>,
+}
+
+/// The time that a message gives a figure for, as far as it says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct When {
+    pub year: Option<i32>,
+    pub month: Option<u32>,
+    /// The message says that the value changes then.
+    pub is_change: bool,
 }
 
 string_enum! {

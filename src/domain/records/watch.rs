@@ -6,7 +6,7 @@ use super::grant::Grant;
 use crate::domain::claim::state::{ClaimState, ResolvedClaim};
 use crate::domain::claim::value::Value;
 use crate::domain::types::amount::Amount;
-use crate::domain::types::names::ClaimKey;
+use crate::domain::types::names::{ClaimKey, Label};
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
 
@@ -42,6 +42,8 @@ pub struct Watch {
     pub grant: String,
     pub key: ClaimKey,
     pub condition: Condition,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub customer: Option<Label>,
     /// The value when the watch was made, if it was usable then.
     pub was: Option<Value>,
     pub created_at: Time,
@@ -54,9 +56,14 @@ pub struct Watch {
 }
 
 impl Watch {
+    /// A claim that has become another customer's is gone.
+    fn own<'a>(&self, resolved: Option<&'a ResolvedClaim>) -> Option<&'a ResolvedClaim> {
+        resolved.filter(|resolved| resolved.claim.exists_for(self.customer.as_ref()))
+    }
+
     /// Whether the condition holds, or the reason why that cannot be told.
     pub fn sight(&self, resolved: Option<&ResolvedClaim>, now: Time) -> Result<bool, &'static str> {
-        let resolved = resolved.ok_or(ClaimState::Retired.as_str())?;
+        let resolved = self.own(resolved).ok_or(ClaimState::Retired.as_str())?.at(now);
         let value = &resolved.claim.value;
         if let Some((then, now)) = self.was.as_ref().and_then(|was| was.price()).zip(value.price())
             && then.currency != now.currency
@@ -94,7 +101,7 @@ impl Watch {
     ) -> (WatchStatus, Option<&'static str>) {
         match self.sight(resolved, now) {
             _ if !self.is_live(grant, now) => (WatchStatus::Ended, None),
-            _ if resolved.is_none_or(|resolved| !resolved.claim.is_live()) => (WatchStatus::Gone, None),
+            _ if self.own(resolved).is_none_or(|resolved| !resolved.claim.is_live()) => (WatchStatus::Gone, None),
             Err(reason) => (WatchStatus::Blind, Some(reason)),
             Ok(_) if self.spent => (WatchStatus::Fired, None),
             Ok(_) => (WatchStatus::Watching, None),

@@ -25,6 +25,29 @@ pub enum Operand {
     Given(Amount),
     /// A quantity that the text gives, or the number of one period in another.
     Count(Amount),
+    /// A price that depends on the quantity or the time.
+    Price(PriceOf),
+    /// So many percent, under this claim's ceiling.
+    UpTo(ClaimKey, Amount),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PriceOf {
+    pub key: ClaimKey,
+    pub quantity: u64,
+    /// Of all of them, and not of the last.
+    pub is_total: bool,
+    /// By the claim's announced next value.
+    pub is_next: bool,
+}
+
+impl Operand {
+    pub fn key(&self) -> Option<&ClaimKey> {
+        match self {
+            Self::Claim(key) | Self::Price(PriceOf { key, .. }) | Self::UpTo(key, _) => Some(key),
+            Self::Given(_) | Self::Count(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +65,10 @@ pub enum Operator {
     PercentLess,
     /// To as many decimals as the second says.
     Rounded,
+    /// Takes off a discount that is a sum of money.
+    Less,
+    /// What is left of a quantity after an allowance.
+    Beyond,
 }
 
 impl Working {
@@ -55,7 +82,15 @@ impl Working {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &ClaimKey> {
-        self.0.iter().filter_map(|step| if let Step::Operand(Operand::Claim(key)) = step { Some(key) } else { None })
+        self.0.iter().filter_map(|step| if let Step::Operand(operand) = step { operand.key() } else { None })
+    }
+
+    /// The key, if it is no more than one unit's price.
+    pub fn lone_price(&self) -> Option<&ClaimKey> {
+        match &self.0[..] {
+            [Step::Operand(Operand::Price(PriceOf { key, is_total: false, .. }))] => Some(key),
+            _ => None,
+        }
     }
 
     /// `None` if it is ill-formed, or either function gives up.

@@ -2,20 +2,29 @@
 
 use foldhash::HashMap;
 
-use super::backing::{Arithmetic, Backing, Backings};
+use super::backing::{Backing, Backings};
 use super::judge::{Judge, remark};
+use super::sums::Arithmetic;
 use super::tied::Tied;
 use super::working::scales;
 use crate::domain::records::snapshot::Snapshot;
 use crate::domain::records::ties::{Basis, Tie};
 use crate::domain::records::verdict::{GapCode, JudgedFigure, RefusalCode};
+use crate::domain::records::working::Working;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::denomination::Denomination;
 use crate::domain::types::figure::Figure;
 use crate::domain::types::names::ClaimKey;
+use crate::domain::types::time::Time;
 
 impl JudgedFigure {
+    /// A tier's price and a scheduled one are the claim's own, and need no working.
+    fn worked_by(&mut self, working: Option<&Working>) -> Basis {
+        self.working = working.filter(|working| working.lone_price().is_none()).cloned();
+        if self.working.is_some() { Basis::Arithmetic } else { Basis::Claim }
+    }
+
     fn settle(&mut self, figure: &Figure, amount: Amount, currency: Currency) {
         let readings = figure.readings();
         (self.amount, self.currency) =
@@ -33,7 +42,12 @@ impl Judge<'_> {
         let (rules, asked, facts) = (self.rules, self.asked, self.facts);
         let arithmetic = Arithmetic::of(rules, asked, usable);
         self.gaps.extend(arithmetic.unworkable.iter().map(|key| remark(GapCode::Arithmetic, Some(key), None)));
-        let texts = usable.iter().filter_map(|claim| Some((claim, &facts.claim(&claim.key)?.claim.figures[..])));
+        let cited = usable.iter().filter(|claim| claim.value.price().is_none());
+        let texts = cited.flat_map(|claim| {
+            asked.cited_times(claim).into_iter().filter_map(move |time| {
+                Some((&claim.key, claim.value_at(time), claim.figures_at(time, &facts.claim(&claim.key)?.claim)))
+            })
+        });
         let backings = Backings::new(rules, &asked.figures, &arithmetic.sums, texts);
         let percentage_cited = usable.iter().any(|claim| rules.percentage(&claim.value).is_some());
         let (mut judged, mut unbacked, mut unjudged_percentage) = (Vec::new(), Vec::new(), None);
@@ -86,25 +100,32 @@ impl Judge<'_> {
     }
 
     fn by_its_own_claim(&self, figure: &Figure, tie: &Tie, tied: &Tied, found: &mut JudgedFigure) -> Option<Basis> {
-        let has_it = |claim: &&Snapshot| match claim.value.price() {
-            Some(price) => self.rules.is_price(figure, price),
-            None => tied.figures_in(&claim.key).iter().any(|own| self.rules.repeats(figure, own)),
+        let with_it = |key: &ClaimKey| {
+            let claim = tied.usable(key)?;
+            let has_it = |time: &Option<Time>| match claim.value_at(*time).price() {
+                Some(price) => self.rules.is_price(figure, price),
+                None => tied.figures_in(key, *time).iter().any(|own| self.rules.repeats(figure, own)),
+            };
+            Some((&claim.key, claim.value_at(self.asked.times_of(tie.when, claim, self.now).into_iter().find(has_it)?)))
         };
-        let is_of_each = || tie.about.iter().all(|key| tied.usable(key).is_some_and(|claim| has_it(&claim)));
-        (tie.unlike.is_none() && (!tie.of_each || is_of_each())).then_some(())?;
-        let claim = tie.about.iter().filter_map(|key| tied.usable(key)).find(has_it)?;
-        claim.value.price().into_iter().for_each(|price| found.settle(figure, price.amount, price.currency));
-        found.backed_by = if tie.of_each { tie.about.clone() } else { vec![claim.key.clone()] };
+        (tie.unlike.is_none() && (!tie.of_each || tie.about.iter().all(|key| with_it(key).is_some()))).then_some(())?;
+        let (key, value) = tie.about.iter().find_map(with_it)?;
+        value.price().into_iter().for_each(|price| found.settle(figure, price.amount, price.currency));
+        found.backed_by = if tie.of_each { tie.about.clone() } else { vec![key.clone()] };
         Some(Basis::Claim)
     }
 
     fn by_working(&self, figure: &Figure, tie: &Tie, tied: &Tied, found: &mut JudgedFigure) -> Option<Basis> {
-        let working = tie.working.as_ref().filter(|working| !tie.as_price || scales(working, &tie.about))?;
+        let is_of_a_cited_claim =
+            |working: &Working| !self.asked.infers && tie.about.is_empty() && working.lone_price().is_some();
+        let working = tie
+            .working
+            .as_ref()
+            .filter(|working| !tie.as_price || scales(working, &tie.about) || is_of_a_cited_claim(working))?;
         let worked = self.rules.work_out(working, |key| tied.usable(key))?;
         self.rules.comes_to(worked, figure, tie.rough).then_some(())?;
-        (found.currency, found.working) = (worked.currency.or(found.currency), Some(working.clone()));
-        found.backed_by = distinct(working.keys());
-        Some(Basis::Arithmetic)
+        (found.currency, found.backed_by) = (worked.currency.or(found.currency), distinct(working.keys()));
+        Some(found.worked_by(Some(working)))
     }
 }
 
@@ -119,10 +140,12 @@ fn by_citation(figure: &Figure, tie: &Tie, backing: Backing, found: &mut JudgedF
     match backing {
         // What is clearly given as one subject's price is not backed by another's.
         Backing::Sum(sum) if tie.clear && !sum.keys.iter().any(|key| tie.about.contains(key)) => None,
+        // Nor is what it is said to change to backed by today's.
+        Backing::Sum(sum) if tie.clear && sum.working.is_none() && tie.when.is_some_and(|when| when.is_change) => None,
         Backing::Sum(sum) => {
             found.settle(figure, sum.amount, sum.currency);
-            (found.backed_by, found.working) = (sum.keys.iter().copied().cloned().collect(), sum.working.clone());
-            Some(if sum.working.is_some() { Basis::Arithmetic } else { Basis::Claim })
+            found.backed_by = sum.keys.iter().copied().cloned().collect();
+            Some(found.worked_by(sum.working.as_ref()))
         }
         Backing::Stated(key, _) => {
             found.backed_by.push(key.clone());

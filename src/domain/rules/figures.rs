@@ -107,6 +107,11 @@ impl Rules {
         self.percent_units.iter().any(|word| unit.eq_ignore_ascii_case(word))
     }
 
+    /// Whether it is this percentage, or a ceiling above it.
+    pub fn covers_percent(&self, value: &Value, percent: Amount) -> bool {
+        self.percentage(value).is_some() && matches!(value, Value::Number(number) if number.covers(percent))
+    }
+
     pub fn percentage(&self, value: &Value) -> Option<Amount> {
         match value {
             Value::Number(number) => self.means_percent(number.unit.as_deref()?).then_some(number.amount),

@@ -7,7 +7,9 @@ impl Rules {
     pub fn findings(&self, asked: &ParsedCheck, texts: &CheckText, facts: &Facts) -> Findings {
         let action = &texts.action;
         let worded_otherwise = |(index, (cited, quoted)): (usize, (&Cited, &Option<String>))| {
-            let differs = !self.wording_matches(quoted.as_deref()?, &facts.claim(&cited.key)?.claim.value);
+            let claim = &facts.claim(&cited.key)?.claim;
+            let next = claim.next.as_ref().filter(|next| next.announced && Some(next.from) <= cited.at);
+            let differs = !self.wording_matches(quoted.as_deref()?, next.map_or(&claim.value, |next| &next.value));
             differs.then_some(index)
         };
         let cited_subject = |named: &Option<String>| {

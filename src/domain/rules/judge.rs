@@ -114,10 +114,16 @@ impl Judge<'_> {
 
     fn quotes(&mut self, usable: &[Snapshot]) {
         for (index, cited) in self.asked.citations.iter().enumerate() {
-            if let Some((quote, claim)) = cited.quoted.as_ref().zip(usable.iter().find(|claim| claim.key == cited.key))
-                && (!self.rules.quote_matches(quote, &claim.value) || self.findings.other_wording.contains(&index))
+            let claim = |key: &ClaimKey| usable.iter().find(|claim| claim.key == *key);
+            if let Some((quote, claim)) = cited.quoted.as_ref().zip(claim(&cited.key))
+                && (!self.rules.quote_matches(quote, cited, claim) || self.findings.other_wording.contains(&index))
             {
                 self.refuse(RefusalCode::ValueMismatch, Some(&cited.key), Some(index));
+            }
+            for (key, percent) in &cited.percents {
+                if claim(key).is_some_and(|claim| !self.rules.covers_percent(claim.value_at(cited.at), *percent)) {
+                    self.refuse(RefusalCode::ValueMismatch, Some(key), Some(index));
+                }
             }
         }
     }
@@ -170,6 +176,8 @@ impl Judge<'_> {
             ClaimState::Overdue => self.refuse(RefusalCode::Overdue, key, None),
             ClaimState::Usable => self.runs_out(claim.due_at),
         }
+        // Announced or not: a message that is sent after the change would have the wrong price.
+        self.runs_out(resolved.claim.next.as_ref().map(|next| next.from));
         if purpose != Purpose::Mention || !self.asked.age_stated {
             self.runs_out(self.rules.commit_by(resolved, purpose));
         }

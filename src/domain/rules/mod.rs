@@ -3,7 +3,7 @@
 //! An entry names the rules that judged it, and is judged by those for ever. So every table and limit that a verdict
 //! depends on is a field of `Rules`, and nothing here may read `limits`, the reader or a crate's own tables.
 
-pub mod backing;
+mod backing;
 mod bases;
 mod escalations;
 mod figures;
@@ -11,10 +11,12 @@ mod findings;
 mod judge;
 mod quote;
 mod state;
+pub mod sums;
 mod terms;
 mod tied;
 mod v1;
 mod v2;
+pub mod when;
 pub mod working;
 
 use std::time::Duration;
@@ -25,6 +27,7 @@ use super::types::denomination::Family;
 use super::types::names::ClaimKey;
 use super::types::period::Period;
 use crate::domain::records::check::ParsedCheck;
+use crate::domain::types::time::Time;
 
 /// Every version that an entry may name, oldest first. A released one is never edited: add another.
 pub const VERSIONS: &[&Rules] = &[&v1::V1, &v2::V2];
@@ -61,6 +64,10 @@ pub struct Rules {
     pub claims_per_figure: usize,
     /// How far off a figure may be after `about` or `roughly`.
     pub rough_percent: u64,
+    /// Whether a citation that has one key twice backs no total.
+    pub refuses_repeated_keys: bool,
+    /// How many of the first period make the second.
+    pub period_lengths: &'static [(Period, Period, u64)],
 }
 
 impl Rules {
@@ -81,13 +88,19 @@ pub struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
+    /// Another customer's claim is not among them.
     pub fn gather<E>(
         asked: &'a ParsedCheck,
         grant: Option<&'a Grant>,
+        now: Time,
         resolve: impl Fn(&ClaimKey) -> Result<Option<ResolvedClaim>, E>,
     ) -> Result<Self, E> {
-        let resolved =
-            |keys: Vec<&'a ClaimKey>| keys.into_iter().map(|key| Ok((key, resolve(key)?))).collect::<Result<_, E>>();
+        let seen = |resolved: ResolvedClaim| {
+            resolved.claim.exists_for(asked.customer.as_ref()).then(|| resolved.at(now).into_owned())
+        };
+        let resolved = |keys: Vec<&'a ClaimKey>| {
+            keys.into_iter().map(|key| Ok((key, resolve(key)?.and_then(seen)))).collect::<Result<_, E>>()
+        };
         Ok(Self { claims: resolved(asked.cited_keys())?, found: resolved(asked.found_keys())?, grant })
     }
 

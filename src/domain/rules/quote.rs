@@ -1,8 +1,11 @@
 //! Whether what an agent says it quoted is the claim's value.
 
 use super::Rules;
-use crate::domain::claim::value::{Money, Number, Stock, Text, Value};
-use crate::domain::records::check::Quote;
+use crate::domain::claim::price::Price;
+use crate::domain::claim::value::{Number, Stock, Text, Value};
+use crate::domain::records::check::{Cited, Quote};
+use crate::domain::records::snapshot::Snapshot;
+use crate::domain::types::amount::Amount;
 use crate::domain::types::denomination::Denomination;
 use crate::domain::types::figure::Figure;
 use crate::domain::types::numeral::DecimalMark;
@@ -10,21 +13,31 @@ use crate::domain::types::period::Period;
 
 impl Rules {
     /// Everything but the wording, which `wording_matches` compares while the text is at hand.
-    pub(super) fn quote_matches(&self, quote: &Quote, value: &Value) -> bool {
+    pub(super) fn quote_matches(&self, quote: &Quote, cited: &Cited, claim: &Snapshot) -> bool {
+        let value = claim.value_at(cited.at);
         let all = |fits: &dyn Fn(&Figure) -> bool| !quote.figures.is_empty() && quote.figures.iter().all(fits);
         match value {
-            Value::Money(Money { amount, currency, per }) => {
-                let period = per.as_deref().and_then(|per| self.period_in(per));
-                // A number alone is also how the API itself writes the amount.
-                let as_stored = |figure: &Figure| figure.unit == Denomination::Bare && figure.amount == *amount;
-                all(&|figure| {
-                    (self.states(figure, *amount, *currency) || as_stored(figure))
+            Value::Money(money) => {
+                let (price, period) =
+                    (Price { money, is_next: false }, money.per.as_deref().and_then(|per| self.period_in(per)));
+                let says = |figure: &Figure, amount: Amount| {
+                    // A number alone is also how the API itself writes the amount.
+                    let as_stored = figure.unit == Denomination::Bare && figure.amount == amount;
+                    (self.states(figure, amount, money.currency) || as_stored)
                         && !Period::contradicts(figure.per, period)
-                })
+                };
+                // All of `display` may be quoted. A tier alone must be one that the quantity is charged at.
+                let has_the_base = quote.figures.first().is_some_and(|figure| says(figure, money.amount));
+                let charged = price.bands(cited.quantity.map_or(1, u64::from));
+                let mut tiers: Vec<_> = price.tiers().collect();
+                tiers.retain(|tier| has_the_base || charged.iter().any(|band| band.tier == *tier));
+                all(&|figure| tiers.iter().any(|tier| says(figure, tier.amount)))
             }
-            Value::Number(Number { amount, .. }) => all(&|figure| {
+            Value::Number(number) => all(&|figure| {
                 let unit_fits = figure.unit != Denomination::Percent || self.percentage(value).is_some();
-                unit_fits && figure.reads_as(*amount, Some(DecimalMark::Point))
+                unit_fits
+                    && (figure.reads_as(number.amount, Some(DecimalMark::Point))
+                        || (number.at_most && number.covers(figure.readings().point)))
             }),
             Value::Stock(Stock { in_stock, quantity }) => {
                 let counts = |figure: &Figure| {

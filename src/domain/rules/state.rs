@@ -15,6 +15,7 @@ impl Rules {
     }
 
     pub fn snapshot(&self, resolved: &ResolvedClaim, purpose: Purpose, now: Time) -> Snapshot {
+        let resolved = &*resolved.at(now);
         let (claim, mut reasons) = (&resolved.claim, resolved.reasons(now));
         let is_past_limit = self.commit_by(resolved, purpose).is_some_and(|limit| now >= limit);
         reasons.extend((is_past_limit && purpose != Purpose::Mention).then_some(Reason::TooOldToCommit));
@@ -23,6 +24,9 @@ impl Rules {
             version: claim.version,
             statement: claim.statement.clone(),
             value: claim.value.clone(),
+            r#use: claim.r#use,
+            next: claim.next.clone().filter(|next| next.announced),
+            customer: claim.customer.clone(),
             owner: claim.owner.clone(),
             checked_by: claim.checked_by.clone(),
             last_checked_at: resolved.last_checked_at(),

@@ -18,7 +18,7 @@ impl Judge<'_> {
             let (judged, about) = (self.basis_of(term, tied), &term.tie.about);
             tied.rely_on(&judged.backed_by);
             let contradicted: Vec<&ClaimKey> =
-                about.iter().filter(|key| self.agrees(&term.says, key, tied) == Some(false)).collect();
+                about.iter().filter(|key| self.agrees(term, key, tied) == Some(false)).collect();
             let is_an_offer = asked.infers && matches!(term.says, Says::Percent { off: true, .. });
             let code = match judged.basis {
                 Some(Basis::Record) => {
@@ -41,8 +41,9 @@ impl Judge<'_> {
         asked.terms.iter().enumerate().map(judge).collect()
     }
 
-    fn basis_of(&self, Term { says, tie }: &Term, tied: &Tied) -> JudgedTerm {
-        if let Some(key) = tie.about.iter().find(|key| self.agrees(says, key, tied) == Some(true)) {
+    fn basis_of(&self, term: &Term, tied: &Tied) -> JudgedTerm {
+        let Term { says, tie } = term;
+        if let Some(key) = tie.about.iter().find(|key| self.agrees(term, key, tied) == Some(true)) {
             return JudgedTerm { backed_by: vec![key.clone()], basis: Some(Basis::Claim) };
         }
         // A percentage that is worked out is given to the nearest whole number.
@@ -58,12 +59,17 @@ impl Judge<'_> {
     }
 
     /// `None` where the claim is not usable, or says nothing either way.
-    fn agrees(&self, says: &Says, key: &ClaimKey, tied: &Tied) -> Option<bool> {
-        let value = &tied.usable(key)?.value;
+    fn agrees(&self, term: &Term, key: &ClaimKey, tied: &Tied) -> Option<bool> {
+        let claim = tied.usable(key)?;
+        let times = self.asked.times_of(term.tie.when, claim, self.now).into_iter();
+        times.map(|time| self.agrees_with(&term.says, claim.value_at(time), tied.figures_in(key, time))).max()?
+    }
+
+    fn agrees_with(&self, says: &Says, value: &Value, in_its_text: &[Figure]) -> Option<bool> {
         match value {
             Value::Number(number) => match says {
-                Says::Number { amount, unit } => (number.unit.as_ref()? == unit).then_some(number.amount == *amount),
-                Says::Percent { amount, .. } => Some(self.rules.percentage(value)? == *amount),
+                Says::Number { amount, unit } => (number.unit.as_ref()? == unit).then_some(number.covers(*amount)),
+                Says::Percent { amount, .. } => self.rules.percentage(value).map(|_| number.covers(*amount)),
                 Says::Unlimited => Some(false),
                 Says::Stock { .. } => None,
             },
@@ -76,7 +82,7 @@ impl Judge<'_> {
             Value::Text(_) => {
                 let Says::Percent { amount, .. } = says else { return None };
                 let said = Figure::new(Readings::exactly(*amount), Denomination::Percent);
-                tied.figures_in(key).iter().any(|own| self.rules.agree(&said, own)).then_some(true)
+                in_its_text.iter().any(|own| self.rules.agree(&said, own)).then_some(true)
             }
             Value::Money(_) => None,
         }

@@ -49,10 +49,10 @@ impl<'a> Tied<'a> {
         self.live.contains_key(key) && self.usable(key).is_none()
     }
 
-    /// Those in its text, if it is usable.
-    pub fn figures_in(&self, key: &ClaimKey) -> &'a [Figure] {
+    /// Those in its text at that time, if it is usable.
+    pub fn figures_in(&self, key: &ClaimKey, time: Option<Time>) -> &[Figure] {
         let usable = self.live.get(key).filter(|standing| standing.snapshot.is_usable());
-        usable.map_or(&[], |standing| &standing.resolved.claim.figures)
+        usable.map_or(&[], |standing| standing.snapshot.figures_at(time, &standing.resolved.claim))
     }
 
     /// Has the verdict list these, and refuse those that are not usable.

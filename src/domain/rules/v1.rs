@@ -56,6 +56,8 @@ pub const V1: Rules = Rules {
     reads_ties: false,
     claims_per_figure: 0,
     rough_percent: 0,
+    refuses_repeated_keys: false,
+    period_lengths: &[],
 };
 
 const GROUP_SEPARATORS: [char; 8] = ['.', ',', '\'', '’', ' ', '\u{a0}', '\u{202f}', '\u{2009}'];

@@ -11,6 +11,18 @@ pub const V2: Rules = Rules {
     reads_ties: true,
     claims_per_figure: 5,
     rough_percent: 5,
+    refuses_repeated_keys: true,
+    period_lengths: &[
+        (Period::Month, Period::Year, 12),
+        (Period::Month, Period::Quarter, 3),
+        (Period::Quarter, Period::Year, 4),
+        (Period::Week, Period::Year, 52),
+        (Period::Day, Period::Year, 365),
+        (Period::Day, Period::Month, 30),
+        (Period::Day, Period::Week, 7),
+        (Period::Hour, Period::Day, 24),
+    ],
+    unit_in_quote,
     period_words: &[
         V1.period_words[0],
         (Period::Day, "day d night", "daily nightly"),
@@ -21,3 +33,9 @@ pub const V2: Rules = Rules {
     ],
     ..V1
 };
+
+fn unit_in_quote(quoted: &str) -> Option<&str> {
+    let ceiling =
+        quoted.trim().split_at_checked("up to ".len()).filter(|(words, _)| words.eq_ignore_ascii_case("up to "));
+    (V1.unit_in_quote)(ceiling.map_or(quoted, |(_, rest)| rest))
+}

@@ -21,7 +21,7 @@ pub fn from_text<T: FromStr>(text: &str) -> Result<T, T::Err> {
     without_input_limits(|| text.parse())
 }
 
-pub(super) fn is_being_read() -> bool {
+pub(crate) fn is_being_read() -> bool {
     IS_BEING_READ.get()
 }
 

@@ -31,6 +31,13 @@ impl Time {
         self.utc().date_naive()
     }
 
+    /// `1 January 2027`, with the time in UTC unless that is midnight.
+    pub fn in_words(self) -> String {
+        self.utc()
+            .format(if Self::start_of(self.day()) == self { "%-d %B %Y" } else { "%-d %B %Y, %H:%M UTC" })
+            .to_string()
+    }
+
     /// `4 months ago`, or `in 3 days`.
     pub fn relative_to(self, now: Self) -> String {
         const UNITS: [(u64, &str); 5] =

@@ -1,6 +1,7 @@
 //! One cell or form field, as people type it.
 
 pub mod dates;
+pub mod tiers;
 
 use crate::domain::reading::denomination_named;
 use crate::domain::rules::CURRENT;

@@ -33,6 +33,9 @@ pub fn read(page: &[u8], currency: Option<Currency>) -> Result<Item, String> {
     documents.iter().try_for_each(|document| found.search(document))?;
     match &found.prices[..] {
         [value] if !found.has_range => Ok(Item {
+            r#use: None,
+            customer: None,
+            next: None,
             value: value.clone(),
             statement: found.name.and_then(|name| name.parse().ok()),
             subject: None,

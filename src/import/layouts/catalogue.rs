@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::columns::{RowReader, Table};
 use super::header::Field;
+use super::price_book;
 use crate::domain::claim::value::Value;
 use crate::domain::decide::import::ImportRow;
 use crate::domain::types::names::slug;
@@ -70,6 +71,12 @@ pub fn read(table: &Table, now: Time, parsed: &mut Parsed) {
                 reader.noting(Field::Statement, statement.parse()),
             );
             let Some(row) = key.map(|key| claim(key, statement, value)) else { break };
+            let row = if suffix == "price" {
+                price_book::complete(&mut reader, row, |reader, field| reader.money(field))
+            } else {
+                Some(row)
+            };
+            let Some(row) = row else { break };
             // A file that can tell of sales also tells when there is none.
             let stated_end = [row.expires_at.flatten(), ends].into_iter().flatten().min();
             let expires_at = Some(stated_end).filter(|end| end.is_some() || table.header.has(Field::SalePrice));

@@ -2,6 +2,7 @@
 
 use super::columns::{RowReader, Table};
 use super::header::Field;
+use super::price_book;
 use crate::domain::claim::value::{Value, ValueType};
 use crate::domain::types::prose::excerpt;
 use crate::import::Parsed;
@@ -15,35 +16,43 @@ pub fn read(table: &Table, parsed: &mut Parsed) {
                 reader.text(required).ok_or_else(|| "The cell is empty. Fill it in, or remove the row.".to_owned());
             reader.noting(required, filled);
         }
-        let (key, value) = (reader.parsed(Field::Key), value(&mut reader));
+        let (key, value) = (reader.parsed(Field::Key), value(&mut reader, Field::Value));
         let statement = Some(table.parts(*row, Field::Statement).join(", ")).filter(|text| !text.is_empty());
         let statement = statement.and_then(|text| reader.noting(Field::Statement, text.parse()));
         let claim = reader.particulars();
-        parsed.rows.extend(key.zip(value).map(|(key, value)| claim(key, statement, value)));
+        let row = key
+            .zip(value)
+            .and_then(|(key, read)| price_book::complete(&mut reader, claim(key, statement, read), self::value));
+        parsed.rows.extend(row);
     }
 }
 
-fn value(reader: &mut RowReader) -> Option<Value> {
-    let text = reader.text(Field::Value)?;
+/// A next value is of the type that the row's own is.
+fn value(reader: &mut RowReader, field: Field) -> Option<Value> {
+    let text = reader.text(field)?;
     let stated = reader.text(Field::Type).and_then(|kind| kind.to_lowercase().parse().ok());
-    match stated.unwrap_or_else(|| inferred(reader, text)) {
-        ValueType::Money => reader.money(Field::Value),
-        ValueType::Text => reader.parsed(Field::Value).map(Value::text),
+    match stated.unwrap_or_else(|| inferred(reader, reader.text(Field::Value).unwrap_or(text))) {
+        ValueType::Money => reader.money(field),
+        ValueType::Text => reader.parsed(field).map(Value::text),
         ValueType::Number => {
-            let (amount, written) = reader.amount(Field::Value)?;
+            let (amount, written) = reader.amount(field)?;
             let unit = reader.parsed(Field::Unit).or_else(|| written.rest.parse().ok());
-            reader.noting(Field::Value, Value::number(amount, unit))
+            reader.noting(field, Value::number(amount, unit))
         }
         ValueType::Stock => {
             let counted = counted_stock(text).or_else(|| text.parse().ok());
             let in_stock = counted.map(|count| count > 0).or_else(|| cells::availability(text));
             let in_stock = reader.noting(
-                Field::Value,
+                field,
                 in_stock.ok_or_else(|| format!("`{}` is not `in stock`, `out of stock` or a count.", excerpt(text))),
             )?;
             Some(Value::stock(
                 in_stock,
-                reader.count(Field::Quantity).map(|count| count.max(0).unsigned_abs()).or(counted),
+                reader
+                    .count(Field::Quantity)
+                    .filter(|_| field == Field::Value)
+                    .map(|count| count.max(0).unsigned_abs())
+                    .or(counted),
             ))
         }
     }

@@ -19,14 +19,14 @@ use crate::import::formats::grid::{Cell, Grid, GridRow};
 use crate::import::options::DateOrder;
 use crate::import::{Notices, Options, Parsed, Unreadable};
 
-const PRICES: [Field; 2] = [Field::Value, Field::SalePrice];
-const DATES: [Field; 4] = [Field::LastChecked, Field::ExpiresAt, Field::SaleStart, Field::SaleEnd];
+const PRICES: [Field; 3] = [Field::Value, Field::SalePrice, Field::NextValue];
+const DATES: [Field; 5] = [Field::NextFrom, Field::LastChecked, Field::ExpiresAt, Field::SaleStart, Field::SaleEnd];
 
 pub struct Table<'a> {
     pub header: Header,
     pub options: &'a Options,
     pub rows: Vec<GridRow<'a>>,
-    decimal: DecimalMark,
+    pub decimal: DecimalMark,
     date_orders: BTreeMap<Field, DateOrder>,
 }
 
@@ -128,8 +128,20 @@ impl<'a> Table<'a> {
                 poll.hear(row.number, cell.text, |mark| mark.read(&written.numeral));
             }
         }
-        poll.result().unwrap_or_else(|(row, text)| {
-            let column = self.header.name(Field::Value);
+        for (row, field) in self.rows.iter().flat_map(|row| [Field::Tiers, Field::NextTiers].map(|field| (*row, field)))
+        {
+            for price in self
+                .text(row, field)
+                .unwrap_or("")
+                .split([';', '\n'])
+                .filter_map(|step| Some(step.split_once([':', '='])?.1))
+            {
+                Written::parse(price)
+                    .into_iter()
+                    .for_each(|written| poll.hear(row.number, price.trim(), |mark| mark.read(&written.numeral)));
+            }
+        }
+        poll.result().unwrap_or_else(|(row, text)| { let column = self.header.name(Field::Value);
             // Our own export always writes a point, and `£1,299` is whole pounds to anyone who writes `£`.
             if grid.comma_separated && self.header.has(Field::Ignored) && self.header.has(Field::Type) && !text.contains(',') {
                 return DecimalMark::Point;
@@ -283,7 +295,12 @@ impl<'a> RowReader<'a, '_> {
             self.text(Field::EvidenceUrl).and_then(|text| text.parse().ok())
         };
         let source_time = self.text(Field::SourceTime).and_then(|text| text.parse().ok());
+        let customer = self.parsed(Field::Customer);
         move |key, statement, value| ImportRow {
+            says_how_it_varies: false,
+            r#use: None,
+            next: None,
+            customer: customer.clone(),
             number,
             key,
             statement,

@@ -18,7 +18,9 @@ string_enum! {
         InStock = "in_stock", Quantity = "quantity", Tracked = "tracked", Backorders = "backorders",
         Owner = "owner", LastChecked = "last_checked", ReviewInterval = "review_interval", CommitWithin = "commit_within",
         ExpiresAt = "expires_at", Subject = "subject", Tags = "tags", EvidenceUrl = "evidence_url", SourceTime = "source_time",
-        Aliases = "aliases", Ignored = "ignore",
+        Aliases = "aliases", Customer = "customer", Use = "use", Tiers = "tiers", TierMode = "tier_mode", AtMost = "at_most",
+        NextFrom = "next_from", NextValue = "next_value", NextTiers = "next_tiers", NextAnnounced = "next_announced",
+        Ignored = "ignore",
     }
 }
 
@@ -57,6 +59,15 @@ const NAMES: &[(Field, &str)] = &[
     (Field::Subject, "subject"),
     (Field::Tags, "tags"),
     (Field::Aliases, "aliases"),
+    (Field::Customer, "customer"),
+    (Field::Use, "use"),
+    (Field::Tiers, "tiers"),
+    (Field::TierMode, "tiermode"),
+    (Field::AtMost, "atmost"),
+    (Field::NextFrom, "nextfrom"),
+    (Field::NextValue, "nextvalue"),
+    (Field::NextTiers, "nexttiers"),
+    (Field::NextAnnounced, "nextannounced"),
     (Field::EvidenceUrl, "evidenceurl evidence link url"),
     (Field::SourceTime, "updatedat"),
     // What `GET /claims.csv` and `GET /claims` derive.
@@ -137,6 +148,10 @@ impl Header {
             if !outranked || matches!(field, Field::Option | Field::Value | Field::Ignored) {
                 fields.entry(field).or_default().push(column);
             }
+        }
+        // In a shop's catalogue, `Use` says what a product is good for.
+        if !fields.contains_key(&Field::Key) && !mapped.contains_key(&Field::Use) {
+            fields.remove(&Field::Use);
         }
         let mut header = Self { rows_before_data, number, names, fields, currency: None };
         // In a shop's own export the other price columns are known not to be the price.

@@ -4,3 +4,4 @@ pub mod catalogue;
 pub mod claims;
 pub mod columns;
 pub mod header;
+pub mod price_book;

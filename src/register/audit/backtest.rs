@@ -1,7 +1,5 @@
 //! What would have been stopped in past conversations. Nothing is stored, and nobody is alerted.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 use tokio::sync::OwnedSemaphorePermit;
 use utoipa::{IntoParams, ToSchema};
@@ -26,7 +24,7 @@ use crate::import::transcripts::{self, Transcript, Transcripts};
 use crate::register::Register;
 use crate::register::checks::names::NamesAt;
 use crate::store::tables::checks::Group;
-use crate::store::tables::{claims, index};
+use crate::store::tables::{history, index};
 
 /// Of one conversation, read at a time.
 const TURNS: usize = 50;
@@ -138,7 +136,7 @@ Ok(Prepared { transcripts: conversations, notes, _turn: turn })
     /// `progress` is given the messages done, and the messages in all.
     pub async fn backtest(&self, prepared: Prepared, progress: impl Fn(usize, usize)) -> Result<Backtest> {
         let Prepared { mut transcripts, notes, _turn } = prepared;
-        let (now, began) = (self.trusted_now()?, claims::first_change_at(&mut self.db().await?).await?);
+        let (now, began) = (self.trusted_now()?, history::first_change_at(&mut self.db().await?).await?);
         transcripts
             .iter_mut()
             .for_each(|each| each.at = each.at.filter(|at| began.is_some_and(|began| began <= *at) && *at <= now));
@@ -147,12 +145,14 @@ Ok(Prepared { transcripts: conversations, notes, _turn: turn })
         let total = transcripts.iter().flat_map(|each| &each.turns).filter(|turn| is_reply(turn)).count();
         let (mut backtest, mut objections) = (Backtest { notes, ..Backtest::default() }, Objections::default());
         let (today, mut then) = (self.names().await?, NamesAt::default());
-        for Transcript { line, id, at, turns } in transcripts {
+        for Transcript { line, id, at, customer, turns } in transcripts {
             if let Some(at) = at {
                 then = self.names_until(then, at).await?;
             }
-            let mut conversation =
-                Conversation::new(Arc::clone(if at.is_some() { &then.names } else { &today.names }), true);
+            let mut conversation = Conversation::new(
+                if at.is_some() { &then } else { &today }.for_customer(customer.as_ref()).await?,
+                true,
+            );
             let mut turns = turns.into_iter().enumerate();
             while turns.len() > 0 {
                 let some = turns.by_ref().take(TURNS).collect();

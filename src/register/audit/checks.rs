@@ -11,10 +11,11 @@ use crate::domain::answers::check::Answer;
 use crate::domain::answers::claim::Audience;
 use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::limits;
+use crate::domain::records::check::Cited;
 use crate::domain::records::outcome::Sending;
 use crate::domain::records::ties::Cause;
 use crate::domain::records::verdict::RefusalCode;
-use crate::domain::request::{Action, Citation, OtherFigure};
+use crate::domain::request::{Action, Citation, OrShorthand, OtherFigure, Reduction};
 use crate::domain::types::ids::{CHECK_PREFIX, id_number};
 use crate::domain::types::names::{ClaimKey, Email};
 use crate::domain::types::rejection::Rejection;
@@ -150,7 +151,13 @@ impl CheckRecord {
         };
         let citations = Arc::unwrap_or_clone(check.asked).citations.into_iter().enumerate().map(|(index, cited)| {
             let quoted = texts.as_ref().and_then(|texts| texts.quoted.get(index)?.clone());
-            Citation { key: cited.key, quoted, quantity: cited.quantity, less: cited.less, plus: cited.plus }
+            let less = cited
+                .less
+                .iter()
+                .map(|key| OrShorthand(Reduction { key: key.clone(), percent: cited.percent_of(key) }))
+                .collect();
+            let Cited { key, quantity, plus, periods, at, .. } = cited;
+            Citation { key, quoted, quantity, less, plus, periods, at }
         });
         Ok(Some(Self {
             answer,

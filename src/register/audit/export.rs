@@ -9,17 +9,20 @@ use crate::auth::permits::{Permit, may};
 use crate::domain::answers::claim::{Audience, ClaimView};
 use crate::domain::claim::value::Cells;
 use crate::domain::limits;
+use crate::domain::request::Citation;
 use crate::error::{Error, Result};
 use crate::import::cells;
+use crate::import::cells::tiers;
 use crate::register::Register;
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Cursor, Limit};
 use crate::store::tables::{claims, ledger};
 
 const CLAIM_COLUMNS: &str = "key,statement,value,currency,per,owner,last_checked,review_interval,\
-    type,unit,quantity,commit_within,expires_at,subject,tags,evidence_url,state,due_at,checked_by,version,aliases\r\n";
+    type,unit,quantity,commit_within,expires_at,subject,tags,evidence_url,state,due_at,checked_by,version,aliases,\
+    tier_mode,tiers,at_most,use,customer,next_from,next_value,next_tiers,next_announced\r\n";
 const CHECK_COLUMNS: &str = "check_id,checked_at,agent,recipient,conversation,allowed,refusals,outcome,altered,erased,\
-    claim,state,value,quoted,owner,version,last_checked_at,checked_by,description,message,sent_message,seq\r\n";
+    claim,state,value,quoted,owner,version,last_checked_at,checked_by,description,message,sent_message,seq,customer\r\n";
 
 /// The first chunk is read before the stream is returned, so an early failure is an error and not a cut-off file.
 async fn chunks<Place: 'static, Next>(
@@ -59,8 +62,11 @@ fn cell(value: Option<impl ToString>) -> String {
 }
 
 fn claim_row(claim: &ClaimView) -> Vec<String> {
-    let Cells { value, currency, per, unit, quantity } =
+    let Cells { value, currency, per, unit, quantity, tiers, at_most } =
         claim.value.get().map(|value| value.cells()).unwrap_or_default();
+    let next = claim.next.as_ref();
+    let (next_value, next_tiers) =
+        claim.value.get().zip(next).map(|(now, next)| tiers::next_as_text(now, &next.value)).unwrap_or_default();
     vec![
         claim.key.to_string(),
         claim.statement.to_string(),
@@ -83,6 +89,15 @@ fn claim_row(claim: &ClaimView) -> Vec<String> {
         cell(claim.checked_by.as_ref()),
         claim.version.to_string(),
         cells::tags_as_text(&claim.aliases),
+        cell(tiers.as_ref().or(next.and_then(|next| next.value.price()?.tiers.as_ref())).map(|tiers| tiers.mode)),
+        cell(tiers.map(|tiers| tiers::as_text(&tiers, "; "))),
+        cell(at_most.then_some(true)),
+        cell(claim.r#use),
+        cell(claim.customer.as_ref()),
+        cell(next.map(|next| next.from)),
+        next_value,
+        next_tiers,
+        cell(next.map(|next| next.announced)),
     ]
 }
 
@@ -90,8 +105,7 @@ fn claim_row(claim: &ClaimView) -> Vec<String> {
 fn check_rows(record: &CheckRecord) -> Vec<Vec<String>> {
     let (answer, action) = (&record.answer, record.action.as_ref());
     let mut keys = Vec::new();
-    for key in record.citations.iter().flat_map(|cited| [&cited.key].into_iter().chain(&cited.less).chain(&cited.plus))
-    {
+    for key in record.citations.iter().flat_map(Citation::keys) {
         keys.extend(Some(Some(key)).filter(|key| !keys.contains(key)));
     }
     keys.extend(answer.claims.iter().filter(|claim| !claim.cited).map(|claim| Some(&claim.key)));
@@ -124,6 +138,7 @@ fn check_rows(record: &CheckRecord) -> Vec<Vec<String>> {
             cell(action.and_then(|action| action.message.as_ref())),
             cell(record.sent_message.as_ref()),
             answer.ledger.seq.to_string(),
+            cell(action.and_then(|action| action.customer.as_ref())),
         ]
     };
     keys.into_iter().map(row).collect()
@@ -173,9 +188,14 @@ impl Register {
         let next = move |after: String| {
             let (register, query) = (self.clone(), query.clone());
             async move {
-                let found =
-                    claims::list(&mut register.db().await?, &query.filter(), now, Some(&after), limits::PAGE_MAX)
-                        .await?;
+                let found = claims::list(
+                    &mut register.db().await?,
+                    &query.filter(Audience::Staff),
+                    now,
+                    Some(&after),
+                    limits::PAGE_MAX,
+                )
+                .await?;
                 let rows = found.iter().map(|resolved| claim_row(&ClaimView::of(resolved, Audience::Staff, now)));
                 Ok((csv(rows)?, found.last().map(|last| last.claim.key.to_string())))
             }

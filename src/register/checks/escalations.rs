@@ -7,14 +7,14 @@ use crate::auth::permits::{Permit, may};
 use crate::domain::answers::claim::Audience;
 use crate::domain::decide::escalations::Dismiss;
 use crate::domain::records::escalation::{Escalation, EscalationStatus};
-use crate::domain::types::names::{ClaimKey, Note};
+use crate::domain::types::names::{ClaimKey, Label, Note};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::audit::events::Wait;
 use crate::register::paging::{Cursor, Limit, Page};
-use crate::store::tables::{escalations, records};
+use crate::store::tables::{claims, escalations, records};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[schema(as = Escalation)]
@@ -46,6 +46,9 @@ impl EscalationView {
 pub struct EscalationQuery {
     #[param(inline)]
     pub status: Option<EscalationStatus>,
+    /// An agent sees those on a customer's own claims only with this.
+    #[param(inline)]
+    pub customer: Option<Label>,
     #[param(inline)]
     pub limit: Limit,
     #[param(inline)]
@@ -75,8 +78,14 @@ impl Register {
     ) -> Result<Page<EscalationView>> {
         let found =
             escalations::list(&mut self.db().await?, query.status, query.cursor.text(), query.limit.probe()).await?;
-        Ok(Page::cut(found, query.limit, |escalation| escalation.id.clone())
-            .map(|escalation| EscalationView::of(escalation, permit.audience())))
+        let mut page = Page::cut(found, query.limit, |escalation| escalation.id.clone());
+        if permit.audience() == Audience::Agent {
+            let keys: Vec<&ClaimKey> = page.items.iter().map(|escalation| &escalation.key).collect();
+            let mut hidden = claims::get(&mut self.db().await?, &keys, None).await?;
+            hidden.retain(|resolved| !resolved.claim.exists_for(query.customer.as_ref()));
+            page.items.retain(|escalation| hidden.iter().all(|resolved| resolved.claim.key != escalation.key));
+        }
+        Ok(page.map(|escalation| EscalationView::of(escalation, permit.audience())))
     }
 
     /// Returns as soon as it has ended, or as it is when the wait is over.

@@ -19,12 +19,12 @@ use crate::domain::types::names::ClaimKey;
 use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
-use crate::store::tables::claims;
+use crate::store::tables::{claims, history};
 
 /// A long text is read on a thread of its own.
 pub async fn read(request: &Arc<CheckRequest>, known: &NamesAt, for_workings: bool) -> Result<ReadCheck> {
     let bytes = request.context.iter().map(|turn| turn.text.len()).sum::<usize>() + request.text().len();
-    let (request, names) = (request.clone(), known.names.clone());
+    let (request, names) = (request.clone(), known.for_customer(request.action.0.customer.as_ref()).await?);
     let read = move || check::read(&request, names, for_workings);
     if bytes <= limits::SMALL_BODY_BYTES { Ok(read()) } else { blocking(read).await }
 }
@@ -36,15 +36,17 @@ impl Register {
         let ReadCheck { mut asked, texts, sums, named_prices } = read;
         let now = as_of.map_or_else(|| self.trusted_now(), Ok)?;
         let operands = if asked.infers { sums.keys() } else { Vec::new() };
-        let loaded = self.claims_at(&[asked.keys(), operands].concat(), as_of).await?;
+        let mut loaded = self.claims_at(&[asked.keys(), operands].concat(), as_of).await?;
+        loaded.retain(|resolved| resolved.claim.exists_for(asked.customer.as_ref()));
         let is_long = asked.figures.len() > limits::FIGURES_WORKED_INLINE;
         let judge = move || {
             let snapshots = loaded.iter().map(|resolved| CURRENT.snapshot(resolved, asked.purpose(), now));
             let usable = snapshots.filter(Snapshot::is_usable).map(|claim| (claim.key.clone(), claim)).collect();
-            sums.propose(&mut asked, &usable);
+            sums.propose(&mut asked, &usable, now);
             let by_key: HashMap<&ClaimKey, &ResolvedClaim> =
                 loaded.iter().map(|resolved| (&resolved.claim.key, resolved)).collect();
-            let Ok(facts) = Facts::gather(&asked, None, |key| Ok::<_, Infallible>(by_key.get(key).copied().cloned()));
+            let Ok(facts) =
+                Facts::gather(&asked, None, now, |key| Ok::<_, Infallible>(by_key.get(key).copied().cloned()));
             let findings = CURRENT.findings(&asked, &texts, &facts);
             let verdict = CURRENT.judge(&asked, &findings, &facts, now);
             (
@@ -64,7 +66,7 @@ impl Register {
             let about = check.verdict.unbacked().flat_map(|index| check.asked.about(index));
             let meant: Vec<&ClaimKey> =
                 about.chain(check.verdict.claims.iter().map(|claim| &claim.key)).take(limits::ORIGIN_CLAIMS).collect();
-            let versions = claims::versions_until(&mut self.db().await?, &meant, now).await?;
+            let versions = history::versions_until(&mut self.db().await?, &meant, now).await?;
             let others: Vec<&ClaimKey> =
                 named_prices.iter().chain(check.verdict.claims.iter().map(|claim| &claim.key)).collect();
             check.origins = origins(&check, &versions, &self.claims_at(&others, as_of).await?);

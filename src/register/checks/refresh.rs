@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use futures_util::future::join_all;
 
-use crate::domain::claim::state::{Purpose, Reason};
+use crate::domain::claim::state::Reason;
 use crate::domain::decide::reads::Read;
 use crate::domain::limits;
 use crate::domain::records::check::ParsedCheck;
@@ -29,13 +29,14 @@ impl Turns {
 
 impl Register {
     /// Of these claims, those that have a source and are too old for the purpose, by source.
-    async fn too_old(&self, keys: &[&ClaimKey], purpose: Purpose) -> Result<BTreeMap<Name, Vec<ClaimKey>>> {
+    async fn too_old(&self, keys: &[&ClaimKey], asked: &ParsedCheck) -> Result<BTreeMap<Name, Vec<ClaimKey>>> {
         let mut by_source: BTreeMap<Name, Vec<ClaimKey>> = BTreeMap::new();
         for resolved in claims::get(&mut self.db().await?, keys, None).await? {
-            let claim = CURRENT.snapshot(&resolved, purpose, self.now());
+            let claim = CURRENT.snapshot(&resolved, asked.purpose(), self.now());
+            let exists = resolved.claim.is_live() && resolved.claim.exists_for(asked.customer.as_ref());
             let is_too_old = claim.must_state_age
                 || claim.reasons.iter().any(|reason| matches!(reason, Reason::Overdue | Reason::TooOldToCommit));
-            if let Some(source) = resolved.claim.source.clone().filter(|_| is_too_old && resolved.claim.is_live()) {
+            if let Some(source) = resolved.claim.source.clone().filter(|_| is_too_old && exists) {
                 by_source.entry(source).or_default().push(claim.key);
             }
         }
@@ -44,9 +45,9 @@ impl Register {
 
     /// Re-reads the cited claims that are too old for this check. Returns those that could not be read in time.
     pub(crate) async fn refresh(&self, asked: &ParsedCheck) -> Result<Vec<ClaimKey>> {
-        let stale = self.too_old(&asked.keys(), asked.purpose()).await?;
+        let stale = self.too_old(&asked.keys(), asked).await?;
         let refreshes = stale.iter().map(|(source, keys)| async move {
-            match tokio::time::timeout(limits::REFRESH_TIME, self.refresh_from(source, keys, asked.purpose())).await {
+            match tokio::time::timeout(limits::REFRESH_TIME, self.refresh_from(source, keys, asked)).await {
                 Ok(Ok(unread)) => unread,
                 Ok(Err(_)) | Err(_) => keys.clone(),
             }
@@ -54,10 +55,10 @@ impl Register {
         Ok(join_all(refreshes).await.concat())
     }
 
-    async fn refresh_from(&self, name: &Name, keys: &[ClaimKey], purpose: Purpose) -> Result<Vec<ClaimKey>> {
+    async fn refresh_from(&self, name: &Name, keys: &[ClaimKey], asked: &ParsedCheck) -> Result<Vec<ClaimKey>> {
         let turn = self.refreshing.of(name);
         let _turn = turn.lock().await;
-        let Some(mut keys) = self.too_old(&keys.iter().collect::<Vec<_>>(), purpose).await?.remove(name) else {
+        let Some(mut keys) = self.too_old(&keys.iter().collect::<Vec<_>>(), asked).await?.remove(name) else {
             return Ok(Vec::new());
         };
         let (source, began_at) = (self.find_source(name).await?, self.now());

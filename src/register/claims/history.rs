@@ -14,7 +14,7 @@ use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::paging::{Limit, Page, Paging};
-use crate::store::tables::claims::{self, Order, Version};
+use crate::store::tables::history::{self, Order, Version};
 
 /// One change to a claim: who, when and what.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -41,7 +41,7 @@ pub struct FieldChange {
     pub to: Option<String>,
 }
 
-fn described(claim: &Claim) -> [(&'static str, Option<String>); 12] {
+fn described(claim: &Claim) -> [(&'static str, Option<String>); 15] {
     fn shown(field: &Option<impl ToString>) -> Option<String> {
         field.as_ref().map(ToString::to_string)
     }
@@ -50,6 +50,12 @@ fn described(claim: &Claim) -> [(&'static str, Option<String>); 12] {
     };
     [
         ("value", Some(claim.value.to_string())),
+        (
+            "next",
+            claim.next.as_ref().map(|next| format!("{next}, {}announced", if next.announced { "" } else { "not " })),
+        ),
+        ("use", shown(&claim.r#use)),
+        ("customer", shown(&claim.customer)),
         ("statement", Some(claim.statement.to_string())),
         ("owner", shown(&claim.owner)),
         ("review_interval", Some(claim.review_interval.in_words())),
@@ -76,7 +82,7 @@ fn changes(versions: &[Version]) -> impl DoubleEndedIterator<Item = ClaimChange>
         });
         ClaimChange {
             seq: stamp.seq,
-            at: stamp.at,
+            at: if stamp.kind == EntryType::ClaimsTookEffect { claim.changed_at } else { stamp.at },
             actor: stamp.actor.clone(),
             r#type: stamp.kind,
             note: stamp.note.clone(),
@@ -101,7 +107,7 @@ impl Register {
             Order::OldestFirst { after_seq: last_seen.map_or(0, |seq| seq.saturating_sub(1)) },
             usize::from(last_seen.is_some()),
         );
-        let versions = claims::history(&mut self.db().await?, key, order, paging.limit.probe() + overlap).await?;
+        let versions = history::of_claim(&mut self.db().await?, key, order, paging.limit.probe() + overlap).await?;
         if versions.is_empty() {
             return Err(Rejection::missing("claim", key).into());
         }
@@ -115,7 +121,7 @@ impl Register {
         key: &ClaimKey,
         limit: Limit,
     ) -> Result<Vec<ClaimChange>> {
-        let mut versions = claims::history(&mut self.db().await?, key, Order::NewestFirst, limit.probe()).await?;
+        let mut versions = history::of_claim(&mut self.db().await?, key, Order::NewestFirst, limit.probe()).await?;
         versions.reverse();
         Ok(changes(&versions).rev().take(limit.get()).collect())
     }

@@ -5,6 +5,8 @@ use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
+use crate::domain::claim::value::Value;
+use crate::domain::claim::{Claim, slips};
 use crate::domain::decide::Context;
 use crate::domain::decide::import::{ImportRow, ImportRows, plan};
 use crate::domain::limits;
@@ -25,6 +27,8 @@ pub struct Imported {
     pub unchanged: usize,
     /// Of those created or updated, how many have no check that counts, and so are overdue.
     pub unconfirmed: usize,
+    /// Of those updated, how many have a price that falls under half or rises over double. Each has a warning.
+    pub far: usize,
     pub warnings: Vec<Notice>,
     pub dry_run: bool,
     /// The first hundred claims that change.
@@ -39,6 +43,8 @@ pub struct ImportedChange {
     pub from: Option<String>,
     pub to: String,
     pub confirmed: bool,
+    /// The price falls under half or rises over double.
+    pub far: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +55,20 @@ pub enum Progress {
 
 /// The right to hold a file in memory. One import runs at a time.
 pub struct ImportTurn<'a>(#[expect(dead_code, reason = "held for its drop")] tokio::sync::SemaphorePermit<'a>);
+
+/// Its value, with what else decides who is quoted what.
+fn described(claim: &Claim) -> String {
+    let next = claim.next.as_ref().map_or(String::new(), |next| format!("; {next}"));
+    let customer = claim.customer.as_ref().map_or(String::new(), |customer| format!("; only for {customer}"));
+    format!("{}{next}{customer}", claim.value)
+}
+
+fn slip(old: Option<&Claim>, new: &Claim) -> Option<String> {
+    fn values(claim: &Claim) -> (&Value, Option<&Value>) {
+        (&claim.value, claim.next.as_ref().map(|next| &next.value))
+    }
+    slips::between(old.map(values), values(new))
+}
 
 impl Register {
     /// Taken before the file is read.
@@ -73,22 +93,29 @@ impl Register {
             )
             .into());
         }
-        let Parsed { rows, mut errors, warnings } =
+        let Parsed { rows, mut errors, mut warnings } =
             blocking(move || import::read(&file, &options, now)).await?.map_err(|unreadable| match unreadable {
                 Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail).into(),
                 Unreadable::Wrong(notice) => Error::BadFile { errors: vec![notice], warnings: Vec::new() },
             })?;
         let (total, mut rows) = (rows.len(), rows.into_iter());
-        let mut imported = Imported { warnings: warnings.into_list(), dry_run, ..Imported::default() };
+        let mut imported = Imported { dry_run, ..Imported::default() };
         let mut commands = Vec::new();
         while rows.len() > 0 {
             let changing = self
-                .compare(permit, rows.by_ref().take(limits::ENTRY_CLAIMS).collect(), &mut imported, &mut errors)
+                .compare(
+                    permit,
+                    rows.by_ref().take(limits::ENTRY_CLAIMS).collect(),
+                    &mut imported,
+                    &mut errors,
+                    &mut warnings,
+                )
                 .await?;
             commands.extend(Some(changing).filter(|rows| !rows.is_empty() && !dry_run).map(ImportRows));
             progress(Progress::Comparing { done: total - rows.len(), of: total });
         }
         drop(rows);
+        imported.warnings = warnings.into_list();
         if total == 0 && errors.is_empty() {
             errors.push(Notice {
                 row: None,
@@ -115,6 +142,7 @@ impl Register {
         mut rows: Vec<ImportRow>,
         imported: &mut Imported,
         errors: &mut Notices,
+        warnings: &mut Notices,
     ) -> Result<Vec<ImportRow>> {
         let state = loading::with_claims(&mut self.db().await?, rows.iter().map(|row| &row.key).collect()).await?;
         let cx = Context { state: &state, caller, now: self.now(), seq: 0 };
@@ -122,12 +150,19 @@ impl Register {
         rows.retain(|row| match plan(&cx, row) {
             Ok(None) => false,
             Ok(Some((claim, _))) => {
-                let from = state.live_claim(&row.key).ok().flatten().map(|old| old.claim.value.to_string());
+                let old = state.live_claim(&row.key).ok().flatten().map(|old| old.detached(cx.now));
+let from = old.as_ref().map(described);
+let slip = slip(old.as_ref(), &claim);
+imported.far += usize::from(slip.is_some());
+slip.iter().for_each(|slip| warnings.add(row.number, "", format!("Is `{}` right? {slip}", row.key)));
+if old.as_ref().is_some_and(|old| !row.says_how_it_varies && old.value != claim.value && old.value.clone().qualified(None, false).as_ref() != Ok(&old.value)) {
+    warnings.add(row.number, "", format!("`{}` loses its tiers or its ceiling, since its value changes and the file has no column for them.", row.key));
+}
                 *if from.is_some() { &mut imported.updated } else { &mut imported.created } += 1;
                 imported.unconfirmed += usize::from(claim.last_checked_at.is_none());
                 if imported.changes.len() < limits::PAGE_DEFAULT {
-                    let (to, confirmed) = (claim.value.to_string(), claim.last_checked_at.is_some());
-                    imported.changes.push(ImportedChange { row: row.number, key: claim.key, from, to, confirmed });
+                    let (to, confirmed) = (described(&claim), claim.last_checked_at.is_some());
+                    imported.changes.push(ImportedChange { row: row.number, key: claim.key, from, to, confirmed, far: slip.is_some() });
                 }
                 true
             }

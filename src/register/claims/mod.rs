@@ -5,6 +5,7 @@ pub mod history;
 pub mod import;
 pub mod pushes;
 pub mod queue;
+pub mod value_changes;
 
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -22,7 +23,7 @@ use crate::domain::types::names::{ClaimKey, Email, Label};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::error::Result;
-use crate::store::tables::claims::{self, Filter};
+use crate::store::tables::claims::{self, Filter, Scope};
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]
@@ -39,6 +40,9 @@ pub struct ClaimQuery {
     pub subject: Option<Label>,
     #[param(inline)]
     pub tag: Option<Label>,
+    /// Also this customer's own claims. Without it an agent sees no customer's, and people see all.
+    #[param(inline)]
+    pub customer: Option<Label>,
     /// The register as it stood then. Not for agents.
     #[param(inline)]
     pub as_of: Option<Time>,
@@ -48,10 +52,27 @@ pub struct ClaimQuery {
     pub cursor: Cursor,
 }
 
+fn scope(audience: Audience, customer: Option<&Label>) -> Scope<'_> {
+    if audience == Audience::Staff && customer.is_none() { Scope::Everyone } else { Scope::Customer(customer) }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct OneClaimQuery {
+    /// Its value and state as the register had them then. Not for agents.
+    #[param(inline)]
+    pub as_of: Option<Time>,
+    /// An agent needs it for a claim that is only for this customer.
+    #[param(inline)]
+    pub customer: Option<Label>,
+}
+
 impl ClaimQuery {
-    pub(crate) fn filter(&self) -> Filter<'_> {
+    pub(crate) fn filter(&self, audience: Audience) -> Filter<'_> {
         let Self { state, owner, subject, tag, q, as_of, .. } = self;
         Filter {
+            scope: scope(audience, self.customer.as_ref()),
             state: *state,
             owner: owner.as_deref(),
             subject: subject.as_deref(),
@@ -68,6 +89,10 @@ impl ClaimQuery {
 pub struct SubjectQuery {
     /// Words to look for in subjects, statements and tags. At least half must occur. Without any, all subjects.
     pub q: String,
+    /// Also this customer's own claims. Without it an agent sees no customer's, and people see all.
+    #[param(inline)]
+    pub customer: Option<Label>,
+
     #[param(inline)]
     pub limit: Limit,
     #[param(inline)]
@@ -87,8 +112,14 @@ impl Register {
         if query.state == Some(ClaimState::Retired) {
             Permit::<may::ReadThePast>::of(permit)?;
         }
-        let found =
-            claims::list(&mut self.db().await?, &query.filter(), now, query.cursor.text(), query.limit.probe()).await?;
+        let found = claims::list(
+            &mut self.db().await?,
+            &query.filter(permit.audience()),
+            now,
+            query.cursor.text(),
+            query.limit.probe(),
+        )
+        .await?;
         Ok(Page::cut(found, query.limit, |resolved| resolved.claim.key.to_string())
             .map(|resolved| ClaimView::of(&resolved, permit.audience(), now)))
     }
@@ -99,25 +130,30 @@ impl Register {
         permit: &Permit<may::ReadThePast>,
         query: &ClaimQuery,
     ) -> Result<Vec<(ClaimState, u64)>> {
-        Ok(claims::count_by_state(&mut self.db().await?, &query.filter(), self.moment(permit, query.as_of)?).await?)
+        Ok(claims::count_by_state(
+            &mut self.db().await?,
+            &query.filter(permit.audience()),
+            self.moment(permit, query.as_of)?,
+        )
+        .await?)
     }
 
     pub(crate) async fn resolved(&self, key: &ClaimKey, as_of: Option<Time>) -> Result<Option<ResolvedClaim>> {
         Ok(claims::get(&mut self.db().await?, &[key], as_of).await?.pop())
     }
 
-    /// To an agent, a retired claim does not exist.
+    /// To an agent, a retired claim does not exist, and nor does another customer's.
     pub async fn claim(
         &self,
         permit: &Permit<may::ReadClaims>,
         key: &ClaimKey,
-        as_of: Option<Time>,
+        query: &OneClaimQuery,
     ) -> Result<ClaimView> {
-        let now = self.moment(permit, as_of)?;
-        let resolved = self
-            .resolved(key, as_of)
-            .await?
-            .filter(|resolved| resolved.claim.is_live() || permit.audience() == Audience::Staff);
+        let now = self.moment(permit, query.as_of)?;
+        let resolved = self.resolved(key, query.as_of).await?.filter(|resolved| {
+            (resolved.claim.is_live() && resolved.claim.exists_for(query.customer.as_ref()))
+                || permit.audience() == Audience::Staff
+        });
         Ok(ClaimView::of(&resolved.ok_or_else(|| Rejection::missing("claim", key))?, permit.audience(), now))
     }
 
@@ -132,16 +168,27 @@ impl Register {
         Ok(resolved.map(|resolved| ClaimView::of(&resolved, Audience::Agent, now)))
     }
 
-    pub(crate) async fn search(&self, words: &str, skip: usize, subjects: usize) -> Result<Vec<Snapshot>> {
+    pub(crate) async fn search(
+        &self,
+        words: &str,
+        scope: Scope<'_>,
+        skip: usize,
+        subjects: usize,
+    ) -> Result<Vec<Snapshot>> {
         let (found, now) =
-            (claims::search_subjects(&mut self.db().await?, words, skip, subjects).await?, self.trusted_now()?);
+            (claims::search_subjects(&mut self.db().await?, words, scope, skip, subjects).await?, self.trusted_now()?);
         Ok(found.iter().map(|resolved| CURRENT.snapshot(resolved, Purpose::Mention, now)).collect())
     }
 
     pub async fn subjects(&self, permit: &Permit<may::ReadClaims>, query: &SubjectQuery) -> Result<Page<Card>> {
         let skip = query.cursor.offset()?;
-        let cards =
-            Card::group(&self.search(&query.q, skip, query.limit.probe()).await?, permit.audience(), self.now());
+        let cards = Card::group(
+            &self
+                .search(&query.q, scope(permit.audience(), query.customer.as_ref()), skip, query.limit.probe())
+                .await?,
+            permit.audience(),
+            self.now(),
+        );
         Ok(Page::cut(cards, query.limit, |_| skip.saturating_add(query.limit.get()).to_string()))
     }
 }

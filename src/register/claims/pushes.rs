@@ -54,6 +54,9 @@ impl PushedReading {
         }
         let seen = match outcome {
             ReadingOutcome::Result => Seen::Item(Item {
+                r#use: None,
+                customer: None,
+                next: None,
                 value: value.ok_or_else(|| wrong("value", "a `result` needs one."))?,
                 statement,
                 subject,

@@ -8,7 +8,7 @@ use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::checks::escalations::EscalationView;
-use crate::store::tables::{claims, escalations, records};
+use crate::store::tables::{claims, escalations, records, schedule};
 
 const ROWS: usize = 50;
 
@@ -20,6 +20,8 @@ pub struct Queue {
     pub claims: Vec<(ClaimView, u64)>,
     /// How many more there are than these.
     pub unlisted: u64,
+    /// Those that have a next value, the soonest first.
+    pub scheduled: Vec<ClaimView>,
     /// When something last came into it.
     pub newest_at: Option<Time>,
     pub next_due_at: Option<Time>,
@@ -79,6 +81,11 @@ impl Register {
             waiting: waiting.collect(),
             claims,
             unlisted,
+            scheduled: schedule::coming(&mut db, &owners, now, ROWS)
+                .await?
+                .iter()
+                .map(|resolved| ClaimView::of(resolved, Audience::Staff, now))
+                .collect(),
             newest_at: attention.newest_at,
             next_due_at: attention.next_due_at,
         })

@@ -22,6 +22,7 @@ use crate::error::Result;
 use crate::random;
 use crate::register::Register;
 use crate::register::paging::Page;
+use crate::store::tables::claims::Scope;
 use crate::store::tables::{follow_ups, records};
 
 string_enum! {
@@ -46,7 +47,7 @@ impl Register {
     /// A search that is cut off could make a subject seem gone, so it counts as failed.
     pub(crate) async fn look(&self, query: Option<&str>) -> Lookup<Vec<Snapshot>> {
         let Some(query) = query else { return Lookup::Failed("Its query was erased.".into()) };
-        let found = self.search(query, 0, limits::REVISIT_CARDS + 1).await.map_err(|error| {
+        let found = self.search(query, Scope::Customer(None), 0, limits::REVISIT_CARDS + 1).await.map_err(|error| {
             tracing::warn!(%error, "a revisit's search failed");
             "The register could not be searched.".to_owned()
         });

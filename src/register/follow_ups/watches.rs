@@ -7,7 +7,7 @@ use crate::auth::permits::{Permit, may};
 use crate::domain::decide::watches::{AddWatch, ChangeWatch, EndWatch};
 use crate::domain::records::watch::{Condition, Watch, WatchStatus};
 use crate::domain::types::amount::Amount;
-use crate::domain::types::names::ClaimKey;
+use crate::domain::types::names::{ClaimKey, Label};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::error::Result;
@@ -28,6 +28,8 @@ pub struct NewWatch {
     pub below: Option<Amount>,
     pub above: Option<Amount>,
     pub in_stock: Option<bool>,
+    /// Needed for a claim that is only for one customer.
+    pub customer: Option<Label>,
 }
 
 /// Give exactly one. It replaces the watch's condition.
@@ -136,11 +138,11 @@ impl Register {
     pub async fn add_watch(
         &self,
         permit: &Permit<may::FollowUp>,
-        NewWatch { grant, key, below, above, in_stock }: NewWatch,
+        NewWatch { grant, key, below, above, in_stock, customer }: NewWatch,
     ) -> Result<WatchView> {
         let (id, condition) =
             (random::fresh_id("wat", self.now())?, WatchPatch { below, above, in_stock }.condition()?);
-        self.writer.write(permit, AddWatch { id: id.clone(), grant, key, condition }).await?;
+        self.writer.write(permit, AddWatch { id: id.clone(), grant, key, condition, customer }).await?;
         self.watch(permit, &id).await
     }
 

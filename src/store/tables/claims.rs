@@ -3,24 +3,21 @@
 use std::sync::Arc;
 
 use super::{head, index};
-use crate::domain::claim::Claim;
 use crate::domain::claim::state::{ClaimState, ResolvedClaim};
-use crate::domain::ledger::entry::EntryType;
-use crate::domain::ledger::table::Stamp;
 use crate::domain::limits;
-use crate::domain::types::names::{ClaimKey, Email, Name};
+use crate::domain::types::names::{ClaimKey, Email, Label, Name};
 use crate::domain::types::time::Time;
 use crate::store::db::row::Row;
 use crate::store::db::sql::{Sql, containing, one_of, sql, texts};
 use crate::store::{Connection, Result};
 
-const SELECT_RESOLVED: &str = "SELECT c.doc, COALESCE(p.active, 0), s.read_at";
+pub(super) const SELECT_RESOLVED: &str = "SELECT c.doc, COALESCE(p.active, 0), s.read_at";
 
 /// `ResolvedClaim::reasons` in SQL, for filtering and counting. A test holds the two to each other.
 const STATE: &str = "CASE WHEN c.retired = 1 THEN 'retired' WHEN c.disputed = 1 THEN 'disputed' \
     WHEN COALESCE(p.active, 0) = 0 THEN 'unowned' WHEN c.due_at <= ? OR s.due_at <= ? THEN 'overdue' ELSE 'usable' END";
 
-fn resolved(row: &Row) -> Result<ResolvedClaim> {
+pub(super) fn resolved(row: &Row) -> Result<ResolvedClaim> {
     Ok(ResolvedClaim {
         claim: Arc::new(row.json(0)?),
         owner_is_active: row.count(1)? == 1,
@@ -29,7 +26,7 @@ fn resolved(row: &Row) -> Result<ResolvedClaim> {
 }
 
 /// Claims `c` with their owners `p` and sources `s`, up to an open `WHERE`.
-fn from(as_of: Option<Time>) -> Sql {
+pub(super) fn from(as_of: Option<Time>) -> Sql {
     let Some(moment) = as_of else {
         return sql!(
             "FROM claims c LEFT JOIN people p ON p.id = c.owner LEFT JOIN sources s ON s.id = c.follows WHERE TRUE"
@@ -47,8 +44,29 @@ fn from(as_of: Option<Time>) -> Sql {
     sql!(text, moment, moment, moment)
 }
 
+/// Whose claims a reader sees.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Scope<'a> {
+    #[default]
+    Everyone,
+    /// Those for anyone, and this customer's.
+    Customer(Option<&'a Label>),
+}
+
+impl Scope<'_> {
+    /// `Claim::exists_for` in SQL, for claims `c`.
+    fn condition(self) -> Sql {
+        match self {
+            Self::Everyone => sql!("TRUE"),
+            Self::Customer(None) => sql!("c.customer IS NULL"),
+            Self::Customer(Some(customer)) => sql!("(c.customer IS NULL OR c.customer = ?)", &**customer),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Filter<'a> {
+    pub scope: Scope<'a>,
     /// Without one, every state but `retired`.
     pub state: Option<ClaimState>,
     pub owner: Option<&'a str>,
@@ -60,7 +78,11 @@ pub struct Filter<'a> {
 
 impl Filter<'_> {
     fn without_state(&self) -> Sql {
-        let query = from(self.as_of).and("c.owner = ?", self.owner).and("c.subject = ?", self.subject);
+        let query = from(self.as_of)
+            .then(sql!("AND"))
+            .then(self.scope.condition())
+            .and("c.owner = ?", self.owner)
+            .and("c.subject = ?", self.subject);
         let query = query.and("c.tags LIKE ? ESCAPE '!'", self.tag.map(|tag| containing(&index::tag_token(tag))));
         let words = self.words.unwrap_or("").split_whitespace().take(limits::SEARCH_WORDS);
         words.fold(query, |query, word| query.and("c.words LIKE ? ESCAPE '!'", Some(containing(&word.to_lowercase()))))
@@ -99,32 +121,6 @@ pub async fn get(db: &mut Connection, keys: &[&ClaimKey], as_of: Option<Time>) -
         resolved,
     )
     .await
-}
-
-pub struct Version {
-    pub stamp: Stamp,
-    pub claim: Claim,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Order {
-    OldestFirst { after_seq: u64 },
-    NewestFirst,
-}
-
-pub async fn history(db: &mut Connection, key: &str, order: Order, limit: usize) -> Result<Vec<Version>> {
-    let rest = match order {
-        Order::OldestFirst { after_seq } => sql!("AND seq > ? ORDER BY seq LIMIT ?", after_seq, limit),
-        Order::NewestFirst => sql!("ORDER BY seq DESC LIMIT ?", limit),
-    };
-    let version = |row: &Row| {
-        let note = row.get::<Option<&str>>(5)?.map(|_| row.parsed(5)).transpose()?;
-        let stamp =
-            Stamp { seq: row.count(1)?, at: Time(row.get(2)?), kind: row.parsed(3)?, actor: row.parsed(4)?, note };
-        Ok(Version { stamp, claim: row.json(0)? })
-    };
-    db.all(sql!("SELECT doc, seq, at, type, actor, note FROM claims_versions WHERE id = ?", key).then(rest), version)
-        .await
 }
 
 pub async fn keys_owned_by(db: &mut Connection, owner: &Email) -> Result<Vec<ClaimKey>> {
@@ -199,6 +195,7 @@ pub async fn needing_attention(db: &mut Connection, owners: &[Email], now: Time,
 pub async fn search_subjects(
     db: &mut Connection,
     words: &str,
+    scope: Scope<'_>,
     skip: usize,
     limit: usize,
 ) -> Result<Vec<ResolvedClaim>> {
@@ -210,7 +207,9 @@ pub async fn search_subjects(
     }
     let query = sql!("SELECT subject FROM (SELECT subject, MIN(LENGTH(stems)) AS size,")
         .then(score)
-        .then(sql!("AS score FROM claims WHERE subject IS NOT NULL AND retired = 0 GROUP BY subject) ranked"))
+        .then(sql!("AS score FROM claims c WHERE subject IS NOT NULL AND retired = 0 AND"))
+        .then(scope.condition())
+        .then(sql!("GROUP BY subject) ranked"))
         .then(sql!(
             "WHERE score >= ? ORDER BY score DESC, size, subject LIMIT ? OFFSET ?",
             stems.len().div_ceil(2),
@@ -220,43 +219,10 @@ pub async fn search_subjects(
     let subjects: Vec<String> = db.all(query, |row| row.get(0)).await?;
     let mut resolved_claims = Vec::new();
     for subject in subjects {
-        let of_subject =
-            sql!("AND c.subject = ? AND c.retired = 0 ORDER BY c.id LIMIT ?", subject, limits::CARD_CLAIMS);
+        let of_subject = sql!("AND c.subject = ? AND c.retired = 0 AND", subject)
+            .then(scope.condition())
+            .then(sql!("ORDER BY c.id LIMIT ?", limits::CARD_CLAIMS));
         resolved_claims.extend(db.all(sql!(SELECT_RESOLVED).then(from(None)).then(of_subject), resolved).await?);
     }
     Ok(resolved_claims)
-}
-
-/// The last entry that changed a claim.
-pub async fn last_change(db: &mut Connection) -> Result<u64> {
-    db.one(sql!("SELECT COALESCE(MAX(seq), 0) FROM claims_versions"), |row| row.count(0)).await
-}
-
-/// When the first claim was made.
-pub async fn first_change_at(db: &mut Connection) -> Result<Option<Time>> {
-    Ok(db.first(sql!("SELECT at FROM claims_versions ORDER BY seq LIMIT 1"), |row| row.time(0)).await?.flatten())
-}
-
-/// The claims as the next entries after `seq` left them, in order, and the last of those entries.
-pub async fn changed_after(db: &mut Connection, seq: u64, until: Time) -> Result<Option<(u64, Vec<Claim>)>> {
-    let page = "SELECT MAX(seq) FROM (SELECT seq, at FROM claims_versions WHERE seq > ? ORDER BY seq LIMIT ?) next WHERE at <= ?";
-    let Some(last) = db.one(sql!(page, seq, limits::ENTRY_CLAIMS, until), |row| row.get::<Option<i64>>(0)).await?
-    else {
-        return Ok(None);
-    };
-    let query = sql!("SELECT doc FROM claims_versions WHERE seq > ? AND seq <= ? ORDER BY seq", seq, last);
-    Ok(Some((last.unsigned_abs(), db.all(query, |row| row.json(0)).await?)))
-}
-
-/// These claims' latest versions up to a moment, each with when it was made. Newest first.
-pub async fn versions_until(db: &mut Connection, keys: &[&ClaimKey], until: Time) -> Result<Vec<(Time, Claim)>> {
-    // A confirmation repeats the version before it, and must not crowd an older price out.
-    let query = sql!(
-        "SELECT at, doc FROM claims_versions WHERE at <= ? AND type <> ? AND",
-        until,
-        EntryType::ClaimConfirmed.as_str()
-    );
-    let query =
-        query.then(one_of("id", texts(keys))).then(sql!("ORDER BY seq + 0 DESC LIMIT ?", limits::EARLIER_VALUES));
-    db.all(query, |row| Ok((Time(row.get(0)?), row.json(1)?))).await
 }

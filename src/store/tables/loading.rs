@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::index::Term;
 use super::records::{self, StoredRecord};
-use super::{checks, claims, ledger};
+use super::{checks, ledger};
 use crate::domain::ledger::needs::Missing;
 use crate::domain::ledger::state::{Erasable, FirstSeen, State, Whom};
 use crate::domain::ledger::table::Table;
@@ -17,6 +17,7 @@ use crate::domain::records::revisit::Revisit;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::time::Time;
 use crate::store::db::sql::{ints, one_of, sql, texts};
+use crate::store::tables::history;
 use crate::store::{Connection, Result};
 
 /// People, keys, sources and webhooks are few, so the state always has them all.
@@ -32,7 +33,7 @@ pub async fn directory(db: &mut Connection) -> Result<State> {
         keys,
         sources: whole(db).await?,
         webhooks: whole(db).await?,
-        claims_seq: claims::last_change(db).await?,
+        claims_seq: history::last_change(db).await?,
         ..State::default()
     })
 }

@@ -72,6 +72,8 @@ impl StoredRecord for Claim {
         "stems",
         "term",
         "announce_at",
+        "customer",
+        "next_at",
     ];
 
     /// No column is derived from the value: a search must not tell an agent what is withheld.
@@ -99,6 +101,8 @@ impl StoredRecord for Claim {
             format!(" {} ", stems.join(" ")),
             Term::Claim(&self.key).code(),
             self.next_announcement_at(),
+            self.customer.as_deref(),
+            self.next.as_ref().map(|next| next.from),
         ]
     }
 }

@@ -12,11 +12,14 @@ pub struct Step {
     pub label: String,
     /// Whether there is room to write the label.
     pub labelled: bool,
+    pub is_scheduled: bool,
 }
 
 pub struct ValueChart {
     pub steps: Vec<Step>,
     pub start: Time,
+    /// When the last step begins, if it is still to come.
+    pub scheduled: Option<Time>,
 }
 
 fn rounded(percent: f64) -> f64 {
@@ -25,7 +28,7 @@ fn rounded(percent: f64) -> f64 {
 
 impl ValueChart {
     /// `values` is oldest first. Only the latest run that has one currency or unit can share an axis.
-    pub fn of(values: &[(Time, &Value)], now: Time) -> Option<Self> {
+    pub fn of(values: &[(Time, &Value)], next: Option<(Time, &Value)>, now: Time) -> Option<Self> {
         let scale = values.last()?.1.scale();
         let comparable =
             values.iter().rev().take_while(|(_, value)| value.scale() == scale && value.magnitude().is_some());
@@ -33,26 +36,39 @@ impl ValueChart {
         points.reverse();
         points.dedup_by_key(|(_, value)| *value);
         let start = points.first()?.0;
+        let (past, next) = (points.len(), next.filter(|(_, next)| next.scale() == scale && next.magnitude().is_some()));
+        points.extend(next);
         let heights: Vec<f64> = points.iter().filter_map(|(_, value)| Some(value.magnitude()?.approximate())).collect();
         let (low, high) =
             heights.iter().fold((f64::MAX, f64::MIN), |(low, high), height| (low.min(*height), high.max(*height)));
-        // The last tenth is kept for the present value, however new it is.
-        let x = |time: Time| rounded(90.0 * (time.0 - start.0) as f64 / (now.0 - start.0).max(1) as f64);
+        // Room is kept for the present value, however new it is, and for the next, however far off.
+        let width = if next.is_some() { 50.0 } else { 90.0 };
+        let x = |time: Time| {
+            if time > now { 75.0 } else { rounded(width * (time.0 - start.0) as f64 / (now.0 - start.0).max(1) as f64) }
+        };
         let y =
             |index: usize| if high > low { rounded(85.0 - 62.0 * (heights[index] - low) / (high - low)) } else { 55.0 };
         let step = |(index, (at, value)): (usize, &(Time, &Value))| {
             let (from, to) = (x(*at), points.get(index + 1).map_or(100.0, |(next, _)| x(*next)));
-            let label = value.price().map_or_else(|| value.to_string(), |price| price.currency.display(price.amount));
+            let label = value.price().map_or_else(
+                || value.to_string(),
+                |price| price.currency.display(price.amount) + if price.tiers.is_some() { ", tiered" } else { "" },
+            );
             Step {
                 from,
                 to,
                 y: y(index),
                 previous_y: y(index.saturating_sub(1)),
                 label,
-                labelled: to - from > 18.0 || index + 1 == points.len(),
+                labelled: to - from > 18.0 || index + 1 >= past,
+                is_scheduled: index == past,
             }
         };
-        Some(Self { steps: points.iter().enumerate().map(step).collect(), start })
+        Some(Self {
+            steps: points.iter().enumerate().map(step).collect(),
+            start,
+            scheduled: next.map(|(from, _)| from),
+        })
     }
 }
 

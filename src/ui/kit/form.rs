@@ -20,6 +20,8 @@ pub struct Form {
     /// By field. The empty name is for the form as a whole.
     errors: RefCell<Vec<(String, String)>>,
     status: RefCell<Option<StatusCode>>,
+    /// What to ask before saving.
+    question: RefCell<Option<String>>,
 }
 
 impl Form {
@@ -81,6 +83,17 @@ impl Form {
         read.map_err(|error| self.errors.borrow_mut().push((name.to_owned(), sentence(error.to_string())))).ok()
     }
 
+    /// Whether this very question was answered with yes. If not, it is asked.
+    pub fn confirms(&self, question: String) -> bool {
+        let is_answered = self.has("sure", &question);
+        self.question.replace((!is_answered).then_some(question));
+        is_answered
+    }
+
+    pub fn question(&self) -> Option<String> {
+        self.question.borrow().clone()
+    }
+
     pub fn is_valid(&self) -> bool {
         self.errors.borrow().is_empty()
     }
@@ -113,7 +126,7 @@ impl Form {
         self.noting::<()>(field, Err(detail));
     }
 
-    fn error_on(&self, name: &str) -> Option<String> {
+    pub fn error_on(&self, name: &str) -> Option<String> {
         self.errors.borrow().iter().find(|(field, _)| field == name).map(|(_, error)| error.clone())
     }
 

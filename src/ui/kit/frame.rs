@@ -92,6 +92,7 @@ impl Frame {
             "retired" => "Retired. Its history stays.",
             "taken" => "It is yours now. Check the value, then confirm it.",
             "dismissed" => "Dismissed. The waiting agent has been told.",
+            "cancelled" => "The scheduled change is cancelled.",
             "removed" => "Removed.",
             "read" => "The source has been read. Its outcome is below.",
             "password" => "Your password is set, and you are signed out everywhere else.",

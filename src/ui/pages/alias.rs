@@ -56,7 +56,7 @@ async fn add(visitor: Visitor) -> Shown {
     let Visitor { register, form, .. } = &visitor;
     if let (Some(key), Some(alias)) = (form.required("claim"), form.required::<Label>("aliases"))
         && let Some(ClaimView { mut aliases, version, .. }) =
-            form.attempt(register.claim(&visitor.permit()?, &key, None).await)
+            form.attempt(register.claim(&visitor.permit()?, &key, &Default::default()).await)
     {
         aliases.extend(Some(alias).filter(|alias| !aliases.contains(alias)));
         let patch = ClaimPatch { version: Some(version), aliases: Some(Some(aliases)), ..ClaimPatch::default() };

@@ -4,6 +4,7 @@ use actix_web::web;
 use askama::Template;
 
 use crate::domain::answers::claim::ClaimView;
+use crate::domain::claim::Use;
 use crate::domain::claim::state::ClaimState;
 use crate::domain::decide::claims::ClaimPatch;
 use crate::domain::ledger::entry::EntryType;
@@ -22,6 +23,7 @@ use crate::ui::kit::visitor::Visitor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/claims/{key}", web::get().to(page)).route("/claims/{key}/take", web::post().to(take));
+    config.route("/claims/{key}/cancel-next", web::post().to(cancel_next));
     config.service(web::resource("/claims/{key}/dispute").get(dispute_page).post(dispute));
     config.service(web::resource("/claims/{key}/retire").get(retire_page).post(retire));
 }
@@ -70,6 +72,7 @@ impl Timeline<'_> {
             EntryType::ClaimRetired => "Retired",
             EntryType::ClaimsImported => "Imported",
             EntryType::SourceRead => "Read",
+            EntryType::ClaimsTookEffect => "Changed as scheduled,",
             EntryType::ClockReset => "Set right after a wrong clock",
             _ => "Changed",
         }
@@ -99,9 +102,19 @@ struct ClaimPage<'a> {
     chart: Option<ValueChart>,
 }
 
+impl ClaimPage<'_> {
+    fn used_as(&self) -> Option<&'static str> {
+        self.claim.r#use.map(|used_as| match used_as {
+            Use::Discount => "A discount",
+            Use::Tax => "A tax",
+            Use::Other => "Neither a discount nor a tax",
+        })
+    }
+}
+
 pub async fn show_claim(visitor: &Visitor, key: &ClaimKey, seen_version: Option<u64>) -> Shown {
     let (Visitor { register, frame, form, caller, .. }, reader) = (visitor, visitor.permit()?);
-    let claim = register.claim(&reader, key, None).await?;
+    let claim = register.claim(&reader, key, &Default::default()).await?;
     let everyone = register.colleagues(&visitor.permit()?).await?;
     let acts_for_owner = caller
         .actor
@@ -109,6 +122,7 @@ pub async fn show_claim(visitor: &Visitor, key: &ClaimKey, seen_version: Option<
         .zip(claim.owner.as_ref())
         .is_some_and(|(me, owner)| acted_for(me, &everyone).contains(owner));
     let changes = changes_since(visitor, key, 0).await?;
+    let chart_next = claim.next.clone();
     let values: Vec<_> = changes.iter().rev().map(|change| (change.at, &change.value)).collect();
     form.show(&ClaimPage {
         frame,
@@ -117,7 +131,7 @@ pub async fn show_claim(visitor: &Visitor, key: &ClaimKey, seen_version: Option<
         claim,
         for_agents: register.claim_as_agents_see_it(&reader, key).await?,
         escalation: register.open_escalation(&reader, key).await?,
-        chart: ValueChart::of(&values, frame.now),
+        chart: ValueChart::of(&values, chart_next.as_ref().map(|next| (next.from, &next.value)), frame.now),
         unseen: changes
             .iter()
             .filter(|change| seen_version.is_some_and(|seen| change.version > seen))
@@ -132,10 +146,22 @@ async fn page(visitor: Visitor) -> Shown {
 }
 
 async fn take(visitor: Visitor) -> Shown {
+    let patch = ClaimPatch { owner: Some(visitor.caller.actor.email().cloned()), ..ClaimPatch::default() };
+    change(visitor, patch, "taken").await
+}
+
+async fn cancel_next(visitor: Visitor) -> Shown {
+    change(visitor, ClaimPatch { next: Some(None), ..ClaimPatch::default() }, "cancelled").await
+}
+
+/// For a button that changes one thing about the version on the page.
+async fn change(visitor: Visitor, patch: ClaimPatch, notice: &str) -> Shown {
     let (key, version) = (visitor.segment()?, visitor.form.optional("version"));
-    let patch = ClaimPatch { version, owner: Some(visitor.caller.actor.email().cloned()), ..ClaimPatch::default() };
-    match visitor.form.attempt(visitor.register.patch_claim(&visitor.permit()?, &key, patch).await) {
-        Some(_) => done(&address(&key), "taken"),
+    match visitor
+        .form
+        .attempt(visitor.register.patch_claim(&visitor.permit()?, &key, ClaimPatch { version, ..patch }).await)
+    {
+        Some(_) => done(&address(&key), notice),
         None => show_claim(&visitor, &key, version).await,
     }
 }
@@ -151,7 +177,7 @@ struct QuestionPage<'a> {
 }
 
 async fn ask(visitor: Visitor, retiring: bool) -> Shown {
-    let claim = visitor.register.claim(&visitor.permit()?, &visitor.segment()?, None).await?;
+    let claim = visitor.register.claim(&visitor.permit()?, &visitor.segment()?, &Default::default()).await?;
     visitor.form.show(&QuestionPage { frame: &visitor.frame, form: &visitor.form, claim, retiring })
 }
 

@@ -5,15 +5,13 @@ use askama::Template;
 
 use super::account::keepers;
 use super::claim::{address, changes_since};
+use super::value_fields::{self, is_sure, time_as_typed, value};
 use crate::auth::permits::may;
 use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::value::{Money, Number, Value, ValueType};
 use crate::domain::decide::claims::{ClaimPatch, NewClaim, Resolution};
-use crate::domain::rules::CURRENT;
-use crate::domain::types::names::{ClaimKey, Email, Label};
-use crate::domain::types::numeral::DecimalMark;
+use crate::domain::types::names::{ClaimKey, Email};
 use crate::domain::types::time::Time;
-use crate::import::cells::{self, Written, not_an_amount};
+use crate::import::cells::{self};
 use crate::register::claims::history::ClaimChange;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
@@ -33,71 +31,17 @@ enum Task {
     Resolve,
 }
 
-/// `old` lends its currency to an amount that is typed without one.
-fn value(form: &Form, old: Option<&Value>) -> Option<Value> {
-    let (kind, text, unit): (_, String, Option<Label>) =
-        (form.required("type")?, form.required("value")?, form.optional("unit"));
-    let written = || Written::parse(&text).ok_or_else(|| not_an_amount(&text));
-    let read = match kind {
-        ValueType::Money => written().and_then(|written| {
-            let kept = old.and_then(|old| old.price()).map(|price| price.currency);
-            let currency = written.currency(
-                form.optional("currency")
-                    .or(kept.filter(|kept| written.sign.is_none_or(|sign| CURRENT.admits(sign, *kept)))),
-            )?;
-            // Where customs differ, as for the euro, `1.299` stays ambiguous.
-            Value::money(written.amount(currency.custom())?, currency, written.per()?.or(unit))
-        }),
-        ValueType::Number => written().and_then(|written| {
-            Value::number(written.amount(Some(DecimalMark::Point))?, written.rest.parse().ok().or(unit))
-        }),
-        ValueType::Text => text.parse().map(Value::text),
-        ValueType::Stock => {
-            let count = text.to_lowercase().trim_end_matches("in stock").trim().parse::<u64>().ok();
-            let in_stock = count.map(|count| count > 0).or_else(|| cells::availability(&text));
-            in_stock
-                .map(|in_stock| Value::stock(in_stock, count))
-                .ok_or_else(|| "Write a count, `in stock` or `out of stock`.".to_owned())
-        }
-    };
-    // What was left as it was shown is the same value, also where the words would not read back as it.
-    let untouched = old.filter(|old| {
-        old.value_type() == kind
-            && typed(old) == (text.clone(), form.text("unit").trim().to_owned())
-            && form.text("currency").is_empty()
-    });
-    untouched.cloned().or_else(|| form.noting("value", read))
-}
-
-/// The value and the unit, as the form shows them.
-fn typed(value: &Value) -> (String, String) {
-    let unit = |unit: &Option<Label>| unit.as_deref().unwrap_or("").to_owned();
-    match value {
-        Value::Money(Money { amount, currency, per }) => (currency.display(*amount), unit(per)),
-        Value::Number(Number { amount, unit: name }) => (amount.to_string(), unit(name)),
-        Value::Text(_) | Value::Stock(_) => (value.to_string(), String::new()),
-    }
-}
-
 fn prefill(form: &mut Form, claim: &ClaimView) {
-    if let Some(value) = claim.value.get() {
-        let (text, unit) = typed(value);
-        form.set("type", value.value_type());
-        form.set("value", text);
-        form.set("unit", unit);
-    }
+    value_fields::prefill(form, claim);
+    form.set_if("use", claim.r#use);
+    form.set_if("customer", claim.customer.as_ref());
     form.set("statement", &claim.statement);
     form.set("review_interval", claim.review_interval.in_words());
     form.set("tags", cells::tags_as_text(&claim.tags));
     form.set("aliases", cells::tags_as_text(&claim.aliases));
     form.set_if("owner", claim.owner.as_ref());
     form.set_if("commit_within", claim.commit_within.map(|limit| limit.in_words()));
-    form.set_if(
-        "expires_at",
-        claim
-            .expires_at
-            .map(|end| if Time::start_of(end.day()) == end { end.day().to_string() } else { end.to_string() }),
-    );
+    form.set_if("expires_at", claim.expires_at.map(time_as_typed));
     form.set_if("subject", claim.subject.as_ref());
     form.set_if("evidence_url", claim.evidence_url.as_ref());
 }
@@ -113,13 +57,24 @@ struct FormPage<'a> {
     unseen: Vec<ClaimChange>,
 }
 
+impl FormPage<'_> {
+    fn input_for_value(&self) -> &'static str {
+        if self.form.has("type", "text") { "textarea" } else { "text" }
+    }
+
+    /// A simple price leaves these closed.
+    fn opens(&self, fields: &[&str]) -> bool {
+        fields.iter().any(|field| !self.form.text(field).is_empty() || self.form.error_on(field).is_some())
+    }
+}
+
 async fn page(mut visitor: Visitor, task: Task) -> Shown {
     visitor.permit::<may::KeepClaims>()?;
     let mut owners = keepers(&visitor.register.colleagues(&visitor.permit()?).await?);
     let is_first_showing = visitor.form.text("csrf").is_empty();
     let (mut claim, mut unseen) = (None, Vec::new());
     if task != Task::Add {
-        let current = visitor.register.claim(&visitor.permit()?, &visitor.segment()?, None).await?;
+        let current = visitor.register.claim(&visitor.permit()?, &visitor.segment()?, &Default::default()).await?;
         unseen =
             changes_since(&visitor, &current.key, visitor.form.optional("version").unwrap_or(current.version)).await?;
         if is_first_showing {
@@ -148,8 +103,11 @@ async fn add(visitor: Visitor) -> Shown {
     let (subject, tags, evidence_url) =
         (form.optional("subject"), form.noting("tags", cells::tags(form.text("tags"))), form.optional("evidence_url"));
     let aliases = form.noting("aliases", cells::tags(form.text("aliases")));
+    let (r#use, customer, next) =
+        (form.optional("use"), form.optional("customer"), value_fields::next(form, required.2.as_ref(), None));
     if let ((Some(key), Some(statement), Some(value), Some(review_interval)), Some((tags, aliases)), true) =
         (required, tags.zip(aliases), form.is_valid())
+        && is_sure(form, None, Some(&value), next.as_ref())
     {
         let last_checked_at = checked_now(&visitor);
         let new = NewClaim {
@@ -165,6 +123,9 @@ async fn add(visitor: Visitor) -> Shown {
             tags,
             aliases,
             evidence_url,
+            r#use,
+            next,
+            customer,
         };
         if let Some(claim) = form.attempt(visitor.register.create_claim(&visitor.permit()?, new).await) {
             return done(&address(&claim.key), "saved");
@@ -175,12 +136,17 @@ async fn add(visitor: Visitor) -> Shown {
 
 async fn edit(visitor: Visitor) -> Shown {
     let (form, key) = (&visitor.form, visitor.segment::<ClaimKey>()?);
-    let old = visitor.register.claim(&visitor.permit()?, &key, None).await?;
+    let old = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
+    let value = value(form, old.value.get());
+    let next = value_fields::next(form, value.as_ref(), Some(&old));
     let patch = ClaimPatch {
+        r#use: Some(form.optional("use")),
+        customer: Some(form.optional("customer")),
+        next: Some(next.clone()),
         version: form.required("version"),
         key: None,
         statement: form.required("statement"),
-        value: value(form, old.value.get()),
+        value: value.clone(),
         review_interval: form.required("review_interval"),
         owner: Some(form.optional("owner")),
         last_checked_at: checked_now(&visitor),
@@ -191,7 +157,10 @@ async fn edit(visitor: Visitor) -> Shown {
         aliases: Some(form.noting("aliases", cells::tags(form.text("aliases")))),
         evidence_url: Some(form.optional("evidence_url")),
     };
-    if form.is_valid() && form.attempt(visitor.register.patch_claim(&visitor.permit()?, &key, patch).await).is_some() {
+    if form.is_valid()
+        && is_sure(form, Some(&old), value.as_ref(), next.as_ref())
+        && form.attempt(visitor.register.patch_claim(&visitor.permit()?, &key, patch).await).is_some()
+    {
         return done(&address(&key), "saved");
     }
     page(visitor, Task::Edit).await
@@ -199,9 +168,10 @@ async fn edit(visitor: Visitor) -> Shown {
 
 async fn resolve(visitor: Visitor) -> Shown {
     let (form, key) = (&visitor.form, visitor.segment::<ClaimKey>()?);
-    let old = visitor.register.claim(&visitor.permit()?, &key, None).await?;
+    let old = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
     if let (Some(version), Some(note), value, true) =
         (form.required("version"), form.required("note"), value(form, old.value.get()), form.is_valid())
+        && is_sure(form, Some(&old), value.as_ref(), None)
         && form
             .attempt(visitor.register.resolve(&visitor.permit()?, &key, Resolution { version, note, value }).await)
             .is_some()

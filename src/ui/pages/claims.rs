@@ -43,6 +43,7 @@ pub fn end_of(day: NaiveDate, frame: &Frame) -> Time {
 
 fn query(Visitor { form, frame, .. }: &Visitor) -> ClaimQuery {
     ClaimQuery {
+        customer: None,
         q: form.optional("q"),
         state: form.optional("state"),
         owner: form.optional("owner"),

@@ -12,3 +12,4 @@ pub mod queue;
 pub mod report;
 pub mod sign_in;
 pub mod trial;
+mod value_fields;

@@ -32,7 +32,7 @@ struct TrialPage<'a> {
 
 impl TrialPage<'_> {
     fn uses_more(&self) -> bool {
-        ["record", "others", "claim", "q"].iter().any(|name| !self.form.text(name).is_empty())
+        ["record", "customer", "others", "claim", "q"].iter().any(|name| !self.form.text(name).is_empty())
             || self.form.has("intent", "mention")
     }
 }
@@ -41,7 +41,7 @@ async fn show(visitor: Visitor, answer: Option<Answer>) -> Shown {
     let (form, reader) = (&visitor.form, visitor.permit()?);
     let mut claims = Vec::new();
     for key in form.all("claim").take(crate::domain::limits::CITATIONS).filter_map(|key| key.parse().ok()) {
-        claims.extend(form.attempt(visitor.register.claim(&reader, &key, None).await));
+        claims.extend(form.attempt(visitor.register.claim(&reader, &key, &Default::default()).await));
     }
     let found = visitor
         .register
@@ -58,19 +58,14 @@ async fn submit(visitor: Visitor) -> Shown {
     }
     let cite = |key: &str| {
         let quantity = form.optional(&format!("quantity {key}"));
-        Some(OrShorthand(Citation {
-            key: form.noting("", key.parse())?,
-            quoted: None,
-            quantity,
-            less: Vec::new(),
-            plus: Vec::new(),
-        }))
+        Some(OrShorthand(Citation { quantity, ..Citation::of(form.noting("", key.parse())?) }))
     };
     let others = form.text("others");
     let request = CheckRequest {
         action: OrShorthand(Action {
             description: "A trial".into(),
             message: form.required("message"),
+            customer: form.optional("customer"),
             intent: form.optional("intent").unwrap_or_default(),
             ..Action::default()
         }),

@@ -6,6 +6,7 @@ mod money;
 mod number;
 mod stock;
 mod text;
+mod tiers;
 
 use std::fmt;
 
@@ -22,6 +23,7 @@ pub use money::Money;
 pub use number::Number;
 pub use stock::Stock;
 pub use text::Text;
+pub use tiers::{Tier, TierMode, Tiers};
 
 /// A price, a number, a piece of wording or a stock level.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,6 +73,25 @@ pub struct Cells {
     pub per: Option<Label>,
     pub unit: Option<Label>,
     pub quantity: Option<u64>,
+    pub tiers: Option<Box<Tiers>>,
+    pub at_most: bool,
+}
+
+impl Value {
+    /// With these tiers if it is money, and as a ceiling if it is a number. The error names what does not fit.
+    pub fn qualified(self, tiers: Option<Tiers>, at_most: bool) -> Result<Self, (&'static str, String)> {
+        match self {
+            Self::Money(money) if !at_most => Ok(Self::Money(Money { tiers: tiers.map(Box::new), ..money })),
+            Self::Number(number) if tiers.is_none() => Ok(Self::Number(Number { at_most, ..number })),
+            Self::Text(_) | Self::Stock(_) if tiers.is_none() && !at_most => Ok(self),
+            Self::Number(_) | Self::Text(_) | Self::Stock(_) if tiers.is_some() => {
+                Err(("tiers", "only a price can have tiers.".into()))
+            }
+            Self::Money(_) | Self::Number(_) | Self::Text(_) | Self::Stock(_) => {
+                Err(("at_most", "only a number can be a ceiling.".into()))
+            }
+        }
+    }
 }
 
 impl std::ops::Deref for Value {
@@ -108,6 +129,8 @@ struct Fields {
     text: Option<Wording>,
     in_stock: Option<bool>,
     quantity: Option<u64>,
+    tiers: Option<Box<Tiers>>,
+    at_most: Option<bool>,
 }
 
 fn required<T>(kind: ValueType, name: &str, field: &mut Option<T>) -> Result<T, String> {
@@ -124,7 +147,7 @@ impl TryFrom<Fields> for Value {
             ValueType::Text => text::take(&mut fields),
             ValueType::Stock => stock::take(&mut fields),
         }?;
-        let Fields { r#type: kind, amount, currency, per, unit, text, in_stock, quantity } = fields;
+        let Fields { r#type: kind, amount, currency, per, unit, text, in_stock, quantity, tiers, at_most } = fields;
         let left_over = [
             ("amount", amount.is_some()),
             ("currency", currency.is_some()),
@@ -133,6 +156,8 @@ impl TryFrom<Fields> for Value {
             ("text", text.is_some()),
             ("in_stock", in_stock.is_some()),
             ("quantity", quantity.is_some()),
+            ("tiers", tiers.is_some()),
+            ("at_most", at_most.is_some()),
         ];
         match left_over.iter().find(|(_, present)| *present) {
             Some((field, _)) => Err(format!("a {kind} value has no `{field}`. Leave it out.")),

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Cells, Fields, Kind, Value, ValueType, required, same_where_both_say};
+use super::{Cells, Fields, Kind, Tier, TierMode, Tiers, Value, ValueType, required, same_where_both_say};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::Label;
@@ -17,6 +17,8 @@ pub struct Money {
     pub currency: Currency,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub per: Option<Label>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tiers: Option<Box<Tiers>>,
 }
 
 impl Value {
@@ -24,19 +26,28 @@ impl Value {
         if amount < Amount::ZERO {
             return Err("a money `amount` cannot be negative. Record a discount as a claim of its own.".into());
         }
-        Ok(Self::Money(Money { amount: amount.within_limits()?, currency, per }))
+        Ok(Self::Money(Money { amount: amount.within_limits()?, currency, per, tiers: None }))
     }
 }
 
 pub(super) fn take(fields: &mut Fields) -> Result<Value, String> {
     let amount = required(fields.r#type, "amount", &mut fields.amount)?;
-    Value::money(amount, required(fields.r#type, "currency", &mut fields.currency)?, fields.per.take())
+    let plain = Value::money(amount, required(fields.r#type, "currency", &mut fields.currency)?, fields.per.take())?;
+    plain.qualified(fields.tiers.take().map(|tiers| *tiers), false).map_err(|(_, detail)| detail)
 }
 
 impl fmt::Display for Money {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.currency.display(self.amount))?;
-        self.per.as_ref().map_or(Ok(()), |per| write!(f, " per {per}"))
+        self.per.as_ref().map_or(Ok(()), |per| write!(f, " per {per}"))?;
+        let Some(tiers) = &self.tiers else { return Ok(()) };
+        tiers.steps.iter().try_for_each(|Tier { from, amount }| {
+            let (from, amount) = (Amount::from(*from).grouped(0), self.currency.display(*amount));
+            match tiers.mode {
+                TierMode::Volume => write!(f, ", or {amount} each for {from} or more"),
+                TierMode::Graduated => write!(f, ", then {amount} each from unit {from} on"),
+            }
+        })
     }
 }
 
@@ -63,7 +74,10 @@ impl Kind for Money {
 
     fn agrees_with(&self, held: &Value) -> bool {
         held.price().is_some_and(|held| {
-            self.amount == held.amount && self.currency == held.currency && same_where_both_say(&self.per, &held.per)
+            self.amount == held.amount
+                && self.currency == held.currency
+                && same_where_both_say(&self.per, &held.per)
+                && same_where_both_say(&self.tiers, &held.tiers)
         })
     }
 
@@ -72,6 +86,7 @@ impl Kind for Money {
             value: self.amount.to_string(),
             currency: Some(self.currency),
             per: self.per.clone(),
+            tiers: self.tiers.clone(),
             ..Cells::default()
         }
     }

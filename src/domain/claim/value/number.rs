@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use super::{Cells, Fields, Kind, Money, Value, ValueType, required};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::names::Label;
+use crate::domain::types::serde_text::is_default;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[schema(title = "NumberValue")]
@@ -15,20 +16,32 @@ pub struct Number {
     pub amount: Amount,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<Label>,
+    /// It is a ceiling: any smaller number is backed too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub at_most: bool,
 }
 
 impl Value {
     pub fn number(amount: Amount, unit: Option<Label>) -> Result<Self, String> {
-        Ok(Self::Number(Number { amount: amount.within_limits()?, unit }))
+        Ok(Self::Number(Number { amount: amount.within_limits()?, unit, at_most: false }))
     }
 }
 
 pub(super) fn take(fields: &mut Fields) -> Result<Value, String> {
-    Value::number(required(fields.r#type, "amount", &mut fields.amount)?, fields.unit.take())
+    let plain = Value::number(required(fields.r#type, "amount", &mut fields.amount)?, fields.unit.take())?;
+    plain.qualified(None, fields.at_most.take().unwrap_or(false)).map_err(|(_, detail)| detail)
+}
+
+impl Number {
+    /// Whether a message may give this amount for it.
+    pub fn covers(&self, amount: Amount) -> bool {
+        amount == self.amount || (self.at_most && (Amount::ZERO..self.amount).contains(&amount))
+    }
 }
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.at_most { "up to " } else { "" })?;
         match self.unit.as_deref() {
             None => write!(f, "{}", self.amount),
             Some("%") => write!(f, "{}%", self.amount),
@@ -59,10 +72,10 @@ impl Kind for Number {
     }
 
     fn agrees_with(&self, held: &Value) -> bool {
-        matches!(held, Value::Number(held) if self == held)
+        matches!(held, Value::Number(held) if (self.amount, &self.unit) == (held.amount, &held.unit))
     }
 
     fn cells(&self) -> Cells {
-        Cells { value: self.amount.to_string(), unit: self.unit.clone(), ..Cells::default() }
+        Cells { value: self.amount.to_string(), unit: self.unit.clone(), at_most: self.at_most, ..Cells::default() }
     }
 }

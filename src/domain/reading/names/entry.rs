@@ -1,7 +1,7 @@
 //! What the reader knows of one claim: what it is called and what kind of thing it says. Never its amount.
 
-use crate::domain::claim::Claim;
 use crate::domain::claim::value::Value;
+use crate::domain::claim::{Claim, Use};
 use crate::domain::reading::cues::{self, Cue};
 use crate::domain::reading::options::options_in;
 use crate::domain::reading::plain::Plain;
@@ -25,18 +25,24 @@ pub struct Entry {
     pub subject: Option<Word>,
     pub options: Box<[Word]>,
     pub names: Box<[(Word, Form)]>,
+    /// It may be taken off a price unasked.
+    pub is_discount: bool,
+    pub is_ceiling: bool,
+    /// One that is announced.
+    pub has_next: bool,
+    pub is_for_one_customer: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
-    Price { currency: Currency, per: Option<Period>, is_one_off: bool },
+    Price { currency: Currency, per: Option<Period>, is_one_off: bool, is_per_head: bool },
     Percent(Rate),
     Number { unit: Option<Label> },
     Stock,
     Wording,
 }
 
-/// What a percentage is for, going by its words.
+/// What a percentage is for, going by its `use`, or else by its words.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rate {
     Discount,
@@ -83,6 +89,10 @@ impl Entry {
         let entry = Self {
             key: claim.key.clone(),
             shape: shape_of(claim),
+            is_discount: claim.r#use == Some(Use::Discount),
+            is_ceiling: matches!(&claim.value, Value::Number(number) if number.at_most),
+            has_next: claim.next.as_ref().is_some_and(|next| next.announced),
+            is_for_one_customer: claim.customer.is_some(),
             family,
             subject: subject.map(|(words, _)| Word::phrase(&words)),
             options: options.into(),
@@ -93,6 +103,11 @@ impl Entry {
 
     pub fn is_price(&self) -> bool {
         matches!(self.shape, Shape::Price { .. })
+    }
+
+    /// A percentage, or money off.
+    pub fn adjusts_prices(&self) -> bool {
+        self.is_discount || self.rate().is_some()
     }
 
     pub fn rate(&self) -> Option<Rate> {
@@ -114,15 +129,22 @@ fn shape_of(claim: &Claim) -> Shape {
                 currency: price.currency,
                 per,
                 is_one_off: per.is_none() && text.says_one_off(0..text.len()),
+                is_per_head: (0..text.len()).any(|at| {
+                    text.is(at, "per /") && text.is(at + 1, "seat user person guest head member licence license agent")
+                }),
             }
         }
         Value::Number(number) if CURRENT.percentage(&claim.value).is_none() => {
             Shape::Number { unit: number.unit.clone() }
         }
-        Value::Number(_) if says(Cue::TAX) => Shape::Percent(Rate::Surcharge),
-        Value::Number(_) if says(Cue::DISCOUNT) => Shape::Percent(Rate::Discount),
-        Value::Number(_) if says(Cue::PRICE) => Shape::Percent(Rate::Surcharge),
-        Value::Number(_) => Shape::Percent(Rate::Other),
+        Value::Number(_) => Shape::Percent(match claim.r#use {
+            Some(Use::Discount) => Rate::Discount,
+            Some(Use::Tax) => Rate::Surcharge,
+            None if says(Cue::TAX) => Rate::Surcharge,
+            None if says(Cue::DISCOUNT) => Rate::Discount,
+            None if says(Cue::PRICE) => Rate::Surcharge,
+            Some(Use::Other) | None => Rate::Other,
+        }),
         Value::Stock(_) => Shape::Stock,
         Value::Text(_) => Shape::Wording,
     }

@@ -8,10 +8,12 @@ use std::sync::Arc;
 
 pub use entry::{Entry, Form, NAME_WORDS, Rate, Shape};
 
+use self::entry::Spelled;
 use self::shards::Shards;
 use super::words::Word;
 use crate::domain::claim::Claim;
 use crate::domain::types::currency::Currency;
+use crate::domain::types::names::Label;
 
 /// It holds no amount and no state, so what is tied by it cannot depend on a withheld value. A copy is cheap.
 #[derive(Clone, Default)]
@@ -22,6 +24,18 @@ pub struct Names {
     /// How many prices there are in each.
     currencies: BTreeMap<String, usize>,
     count: usize,
+    /// Customers' own claims are kept out of all the above, until `with_claims_for` lets one's in.
+    private: Shards<Arc<Private>>,
+    /// How many each customer has.
+    customers: Shards<usize>,
+    /// Whose have been let in.
+    pub(super) customer: Option<Label>,
+}
+
+struct Private {
+    customer: Label,
+    entry: Arc<Entry>,
+    names: Vec<Spelled>,
 }
 
 #[derive(Clone, Debug)]
@@ -72,20 +86,48 @@ fn digest(key: &str) -> Word {
 impl Names {
     /// Takes in a claim as it is now.
     pub fn update(&mut self, claim: &Claim) {
-        let new = claim.is_live().then(|| Entry::of(claim));
-        if self.entry(&claim.key).map(|old| &**old) == new.as_ref().map(|(entry, _)| entry) {
+        let (key, new) = (digest(&claim.key), claim.is_live().then(|| Entry::of(claim)));
+        if let Some(old) = self.private.get(key).cloned() {
+            self.private.edit(key).remove(&key);
+            self.customers.edit(digest(&old.customer)).entry(digest(&old.customer)).and_modify(|count| *count -= 1);
+        }
+        if claim.customer.is_none() && self.entry(&claim.key).map(|old| &**old) == new.as_ref().map(|(entry, _)| entry)
+        {
             return;
         }
-        if let Some(old) = self.entries.edit(digest(&claim.key)).remove(&digest(&claim.key)) {
+        if let Some(old) = self.entries.edit(key).remove(&key) {
             self.remove(&old);
         }
-        if let Some((entry, names)) = new {
-            let entry = Arc::new(entry);
-            self.entries.edit(digest(&claim.key)).insert(digest(&claim.key), entry.clone());
-            names.into_iter().for_each(|(words, form)| self.add(Word::phrase(&words), words, form, &entry));
-            Kind::of(&entry).into_iter().for_each(|kind| self.add(kind.phrase(), Vec::new(), Form::Code, &entry));
-            self.count_currency(&entry, 1);
+        match (new, claim.customer.clone()) {
+            (Some((entry, names)), None) => self.insert(&Arc::new(entry), names),
+            (Some((entry, names)), Some(customer)) => {
+                *self.customers.edit(digest(&customer)).entry(digest(&customer)).or_default() += 1;
+                self.private.edit(key).insert(key, Arc::new(Private { customer, entry: Arc::new(entry), names }));
+            }
+            (None, _) => {}
         }
+    }
+
+    fn insert(&mut self, entry: &Arc<Entry>, names: Vec<Spelled>) {
+        self.entries.edit(digest(&entry.key)).insert(digest(&entry.key), entry.clone());
+        names.into_iter().for_each(|(words, form)| self.add(Word::phrase(&words), words, form, entry));
+        Kind::of(entry).into_iter().for_each(|kind| self.add(kind.phrase(), Vec::new(), Form::Code, entry));
+        self.count_currency(entry, 1);
+    }
+
+    /// It may also say so of a label that differs in letter case.
+    pub fn has_claims_for(&self, customer: &Label) -> bool {
+        self.customers.get(digest(customer)).is_some_and(|count| *count > 0)
+    }
+
+    /// A copy to read this customer's messages by.
+    pub fn with_claims_for(&self, customer: &Label) -> Self {
+        let mut theirs: Vec<&Arc<Private>> =
+            self.private.values().filter(|private| private.customer == *customer).collect();
+        theirs.sort_by_key(|private| &private.entry.key);
+        let mut names = Self { customer: theirs.first().map(|private| private.customer.clone()), ..self.clone() };
+        theirs.into_iter().for_each(|private| names.insert(&private.entry, private.names.clone()));
+        names
     }
 
     fn count_currency(&mut self, entry: &Entry, by: isize) {

@@ -20,6 +20,10 @@ impl<V: Clone> Shards<V> {
         self.0[usize::from(word.byte())].get(&word)
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &V> {
+        self.0.iter().flat_map(|shard| shard.values())
+    }
+
     /// The part that holds this word.
     pub fn edit(&mut self, word: Word) -> &mut HashMap<Word, V> {
         Arc::make_mut(&mut self.0[usize::from(word.byte())])

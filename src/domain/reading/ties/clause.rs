@@ -62,6 +62,12 @@ impl Scene<'_> {
                         return place;
                     }
                 }
+                // `50+` and `50 or more` end no clause.
+                _ if text.is_kind(at - 1, Kind::Numeral)
+                    && text.is(at, "+")
+                    && text.tokens[at].touches_previous()
+                    && at > between.start => {}
+                _ if text.is(at, "or and") && text.is(at + 1, "more above over up") => {}
                 _ if text.has(at, Cue::BREAK) => return closed.unwrap_or(at),
                 _ => {}
             }

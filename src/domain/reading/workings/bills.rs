@@ -60,7 +60,11 @@ pub(super) fn totals(figures: &[Said], backed: &[Option<(Known, bool)>], index: 
                 .iter()
                 .find(|count| count.is_ordered)
                 .filter(|_| known.source != Source::Worked && worth.len() == 1);
-            amounts.extend(count.map(|count| known.then(Operator::Times, &Known::count(count.amount))));
+            amounts.extend(
+                count
+                    .filter(|count| count.amount.count().is_none_or(|units| known.counts.contains(&units)))
+                    .map(|count| known.for_units(count.amount)),
+            );
             // A unit price beside its line's total is not added by itself.
             let is_a_part =
                 worth.iter().any(|(_, other)| other.source == Source::Worked && other.amount > known.amount);

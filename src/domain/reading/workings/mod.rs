@@ -1,31 +1,35 @@
 //! Proposes how each figure follows from others. It sees usable claims only, and the rules work its proposals out again.
 
+pub mod around;
 pub mod bills;
 mod operand;
+mod prices;
 mod scalings;
 mod search;
 
 use std::sync::Arc;
 
+use self::around::Surroundings;
 use foldhash::{HashMap, HashSet};
 
 use self::operand::{Known, Source};
-use super::names::{Entry, Shape};
+use super::names::Entry;
 use super::quantities::Quantity;
 use super::records::RecordLine;
 use super::roles::Role;
+use super::sizes::Size;
 use super::words::Word;
 use crate::domain::limits;
 use crate::domain::reading::ties::Nearness;
 use crate::domain::records::check::ParsedCheck;
 use crate::domain::records::snapshot::Snapshot;
 use crate::domain::records::ties::{Says, Tie};
-use crate::domain::records::working::{Operand, Operator, Working};
+use crate::domain::records::working::Operator;
 use crate::domain::rules::CURRENT;
-use crate::domain::types::amount::Amount;
 use crate::domain::types::denomination::Denomination;
 use crate::domain::types::figure::Figure;
 use crate::domain::types::names::ClaimKey;
+use crate::domain::types::time::Time;
 
 /// A figure, as its message gives it.
 pub struct Said {
@@ -40,24 +44,6 @@ pub struct Said {
     pub introduces: bool,
     /// For the total under a bill: how many figures before it are that bill's.
     pub bill: usize,
-}
-
-/// What the words around a figure offer to work with.
-#[derive(Default)]
-pub struct Surroundings {
-    /// In its sentence or row, and in the rest of the message. The nearest are first.
-    pub near: Vec<Quantity>,
-    pub far: Vec<Quantity>,
-    /// Each thing that its sentence names, with how many.
-    pub parts: Vec<(Option<Amount>, Vec<Arc<Entry>>)>,
-    /// Each percentage claim, with the amount that the message gives it.
-    pub rates: Vec<(Arc<Entry>, Option<Amount>)>,
-    /// How many its own clause says that it is for.
-    pub ordered: Option<Amount>,
-    pub is_for_one: bool,
-    pub is_before_tax: bool,
-    pub is_shared: bool,
-    pub says_year: bool,
 }
 
 impl Said {
@@ -77,7 +63,12 @@ impl Said {
 
     fn keys(&self) -> impl Iterator<Item = &ClaimKey> {
         let parts = self.around.parts.iter().flat_map(|(_, claims)| claims);
-        self.claims.iter().chain(parts).chain(self.around.rates.iter().map(|(claim, _)| claim)).map(|claim| &claim.key)
+        self.claims
+            .iter()
+            .chain(parts)
+            .chain(&self.around.allowances)
+            .chain(self.around.rates.iter().map(|(claim, _)| claim))
+            .map(|claim| &claim.key)
     }
 }
 
@@ -88,6 +79,11 @@ pub struct Sums {
     pub(super) replies: Vec<Arc<[Said]>>,
     pub(super) lines: Vec<RecordLine>,
     pub(super) buyers_quantities: Vec<Quantity>,
+    pub(super) buyers_sizes: Vec<Size>,
+    /// What a figure that is tied to nothing may be a price of.
+    pub(super) cited: Vec<Arc<Entry>>,
+    /// Find tiers' prices and scheduled ones, and no sums.
+    pub(super) only_prices: bool,
     /// The families that the message and the turns just before it name.
     pub(super) named: HashSet<Word>,
 }
@@ -95,6 +91,7 @@ pub struct Sums {
 struct Search<'a> {
     sums: &'a Sums,
     usable: &'a HashMap<ClaimKey, Snapshot>,
+    now: Time,
     /// One for each of `Sums::lines`.
     lines: Vec<Known>,
     /// The backed figures of earlier replies, and where those of the last begin.
@@ -110,9 +107,9 @@ impl Sums {
         all.flat_map(Said::keys).filter(|key| seen.insert(*key)).take(limits::TIES_IN_A_CHECK).collect()
     }
 
-    pub fn propose(&self, asked: &mut ParsedCheck, usable: &HashMap<ClaimKey, Snapshot>) {
+    pub fn propose(&self, asked: &mut ParsedCheck, usable: &HashMap<ClaimKey, Snapshot>, now: Time) {
         let lines = self.lines.iter().map(|line| Known::given(line.amount, line.family, Source::Record)).collect();
-        let mut search = Search { sums: self, usable, lines, lent: Vec::new(), last_reply: 0 };
+        let mut search = Search { sums: self, usable, now, lines, lent: Vec::new(), last_reply: 0 };
         for reply in &self.replies {
             let backed = search.message(reply);
             search.last_reply = search.lent.len();
@@ -123,7 +120,11 @@ impl Sums {
             asked.ties.iter_mut().zip(&backed).filter_map(|(tie, known)| Some((tie, known.as_ref()?)))
         {
             tie.in_record |= known.source == Source::Record;
-            tie.working = (known.source == Source::Worked).then(|| known.working.clone());
+            tie.working =
+                (known.source == Source::Worked || known.working.lone_price().is_some()).then(|| known.working.clone());
+        }
+        if self.only_prices {
+            return;
         }
         for (index, tie) in
             asked.ties.iter_mut().enumerate().filter(|(index, _)| backed.get(*index).is_some_and(Option::is_none))
@@ -160,31 +161,21 @@ impl Sums {
 }
 
 impl Search<'_> {
-    fn claim(&self, claim: &Entry) -> Option<Known> {
-        let per = if let Shape::Price { per, .. } = claim.shape { per } else { None };
-        let amount = self.usable.get(&claim.key)?.value.magnitude()?.approximate();
-        Some(Known {
-            amount,
-            working: Working::of(Operand::Claim(claim.key.clone())),
-            per,
-            family: Some(claim.family),
-            source: Source::Claim,
-        })
-    }
-
     fn stated(&self, said: &Said) -> Option<Known> {
-        let is_it = |claim: &&Arc<Entry>| {
-            self.usable
-                .get(&claim.key)
-                .and_then(|claim| claim.value.price())
-                .is_some_and(|price| CURRENT.is_price(&said.figure, price))
-        };
+        let with_it =
+            |claim: &Arc<Entry>| self.prices(said, claim).into_iter().find(|price| self.is_written(said, price));
         let amount = CURRENT.likely_amount(&said.figure);
         let given = |family, source| Known { per: said.figure.per, ..Known::given(amount, family, source) };
         let family = || self.sums.lines.iter().filter(|line| line.amount == amount).find_map(|line| line.family);
-        let is_value =
-            said.tie.unlike.is_none() && (!said.tie.of_each || said.claims.iter().all(|claim| is_it(&claim)));
-        let own = said.claims.iter().find(is_it).filter(|_| is_value).and_then(|claim| self.claim(claim));
+        let is_value = said.tie.unlike.is_none()
+            && (!said.tie.of_each || said.claims.iter().all(|claim| with_it(claim).is_some()));
+        let claims = if said.claims.is_empty() { &self.sums.cited } else { &said.claims };
+        let own = claims
+            .iter()
+            .take(limits::TIES)
+            .filter(|_| is_value)
+            .find_map(with_it)
+            .filter(|own| !said.claims.is_empty() || own.working.lone_price().is_some());
         own.or_else(|| {
             (said.tie.in_record && said.figure.unit != Denomination::Percent).then(|| given(family(), Source::Record))
         })
@@ -196,7 +187,8 @@ impl Search<'_> {
         let figures = &figures[..figures.len().min(limits::TIED_FIGURES)];
         let mut backed: Vec<_> = figures.iter().map(|said| self.stated(said).map(|known| (known, true))).collect();
         let is_open = |index: &usize| backed[*index].is_none() && figures[*index].figure.unit != Denomination::Percent;
-        let open: Vec<usize> = (0..figures.len()).filter(is_open).take(limits::WORKINGS).collect();
+        let open: Vec<usize> =
+            (0..figures.len()).filter(is_open).take(if self.sums.only_prices { 0 } else { limits::WORKINGS }).collect();
         // A total may stand before its parts, so what is left is tried again once something has been found.
         for round in 0..2 {
             if round > 0 && open.iter().all(|index| backed[*index].is_none()) {

@@ -2,28 +2,37 @@
 
 use super::operand::Known;
 use super::{Said, Search};
-use crate::domain::reading::names::Rate;
+use crate::domain::reading::names::{Entry, Rate};
 use crate::domain::reading::quantities::Quantity;
 use crate::domain::reading::roles::Role;
 use crate::domain::reading::ties::Nearness;
 use crate::domain::records::working::Operator;
+use crate::domain::records::working::{Operand, Working};
+use crate::domain::rules::CURRENT;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::period::Period;
 
 /// Steps to take one after another.
 pub type Scaling = Vec<(Operator, Known)>;
 
-/// How many of the first make the second.
-const PERIODS: [(Period, Period, u64); 8] = [
-    (Period::Month, Period::Year, 12),
-    (Period::Month, Period::Quarter, 3),
-    (Period::Quarter, Period::Year, 4),
-    (Period::Week, Period::Year, 52),
-    (Period::Day, Period::Year, 365),
-    (Period::Day, Period::Month, 30),
-    (Period::Day, Period::Week, 7),
-    (Period::Hour, Period::Day, 24),
-];
+pub struct Multiple<'a> {
+    pub steps: Scaling,
+    /// The counts in it that are not of a part.
+    pub units: Vec<&'a Quantity>,
+}
+
+impl Multiple<'_> {
+    /// A tier's price may only be multiplied by a quantity that it is the price for.
+    pub fn suits(&self, price: &Known, said: &Said) -> bool {
+        let is_of_units =
+            |count: &&&Quantity| count.period.is_none_or(|period| period < Period::Week && Some(period) == price.per);
+        let Some(units) = self.units.iter().filter(is_of_units).filter_map(|count| count.amount.count()).max() else {
+            return true;
+        };
+        let (around, (first, last)) = (&said.around, price.counts.clone().into_inner());
+        (units >= first || around.is_marginal) && (units <= last || (around.is_contrast && last > 0))
+    }
+}
 
 fn step(operator: Operator, amount: impl Into<Amount>) -> (Operator, Known) {
     (operator, Known::count(amount.into()))
@@ -32,7 +41,7 @@ fn step(operator: Operator, amount: impl Into<Amount>) -> (Operator, Known) {
 /// From an amount's period to the figure's. None if there is no way.
 pub fn periods(from: Option<Period>, said: &Said) -> Vec<Scaling> {
     let convert = |from, to| {
-        PERIODS.into_iter().find_map(|(short, long, count)| match (from, to) {
+        CURRENT.period_lengths.iter().copied().find_map(|(short, long, count)| match (from, to) {
             _ if (short, long) == (from, to) => Some(vec![step(Operator::Times, count)]),
             _ if (long, short) == (from, to) => Some(vec![step(Operator::Over, count)]),
             _ => None,
@@ -49,7 +58,7 @@ pub fn periods(from: Option<Period>, said: &Said) -> Vec<Scaling> {
 
 impl Search<'_> {
     /// The first is to leave it as it is.
-    pub fn multiples(&self, said: &Said) -> Vec<Scaling> {
+    pub fn multiples<'a>(&'a self, said: &'a Said) -> Vec<Multiple<'a>> {
         let around = &said.around;
         // A price is multiplied only by what its own sentence counts, or by what the buyer has just asked for.
         let others =
@@ -75,34 +84,72 @@ impl Search<'_> {
                 .chain(count.out_of.map(|whole| step(Operator::Over, whole)))
                 .collect::<Scaling>()
         };
-        let mut multiples = vec![Vec::new()];
+        let of = |counts: &[&'a Quantity]| Multiple {
+            steps: counts.iter().copied().flat_map(times).collect(),
+            units: counts.iter().copied().filter(|count| count.out_of.is_none()).collect(),
+        };
+        let plain = |steps| Multiple { steps, units: Vec::new() };
+        let mut multiples = vec![plain(Vec::new())];
         // A bill's lines have their own counts.
         counts.retain(|count| said.bill == 0 || around.near.iter().any(|near| near.at == count.at));
         if !around.is_for_one {
             counts.extend(parts);
-            multiples.extend(counts.iter().copied().map(times));
+            multiples.extend(counts.iter().map(|count| of(&[count])));
             for (index, count) in counts.iter().enumerate().take(4) {
-                multiples.extend(counts[..index].iter().map(|other| [times(other), times(count)].concat()));
+                multiples.extend(counts[..index].iter().map(|other| of(&[other, count])));
+            }
+            // What is charged is what goes beyond an allowance, or beyond another number.
+            let whole = || {
+                counts
+                    .iter()
+                    .filter(|count| around.is_marginal && count.out_of.is_none() && count.period.is_none())
+                    .take(3)
+            };
+            let allowances = around.allowances.iter().filter_map(|claim| self.number(claim));
+            for allowance in allowances.chain(whole().map(|count| Known::count(count.amount))) {
+                for count in whole().filter(|count| count.amount.approximate() > allowance.amount) {
+                    let rest = Known::count(count.amount).then(Operator::Beyond, &allowance);
+                    multiples.push(Multiple { steps: vec![(Operator::Times, rest)], units: vec![count] });
+                }
             }
         }
-        multiples
-            .extend(counts.iter().filter(|_| around.is_shared).map(|count| vec![step(Operator::Over, count.amount)]));
+        multiples.extend(
+            counts.iter().filter(|_| around.is_shared).map(|count| plain(vec![step(Operator::Over, count.amount)])),
+        );
         multiples
     }
 
     /// One discount, then one tax. The first is neither.
     pub fn rates(&self, said: &Said) -> Vec<Scaling> {
-        let of_kind = |kind| -> Vec<Known> {
-            let rates = said.around.rates.iter().filter(|(claim, _)| claim.rate() == Some(kind));
-            let known = rates.filter_map(|(claim, stated)| {
-                self.claim(claim).filter(|known| stated.is_none_or(|stated| stated.approximate() == known.amount))
-            });
-            known.take(3).collect()
+        let percent = |claim: &Entry, stated: Option<Amount>| {
+            let whole = self.number(claim)?;
+            match stated.filter(|stated| stated.approximate() != whole.amount) {
+                None => Some(whole),
+                Some(part) => CURRENT.covers_percent(&self.usable.get(&claim.key)?.value, part).then(|| Known {
+                    amount: part.approximate(),
+                    working: Working::of(Operand::UpTo(claim.key.clone(), part)),
+                    ..whole
+                }),
+            }
         };
-        let (discounts, taxes) =
-            (of_kind(Rate::Discount), if said.around.is_before_tax { Vec::new() } else { of_kind(Rate::Surcharge) });
+        let those = |wanted: &dyn Fn(&Entry) -> bool| -> Vec<Known> {
+            said.around
+                .rates
+                .iter()
+                .filter(|(claim, _)| wanted(claim))
+                .filter_map(|(claim, stated)| percent(claim, *stated))
+                .take(3)
+                .collect()
+        };
+        let discounts = those(&|claim| claim.is_discount && !claim.is_price());
+        let taxes = those(&|claim| claim.rate() == Some(Rate::Surcharge) && !said.around.is_before_tax);
         let mut rates = vec![Vec::new()];
         rates.extend(discounts.iter().map(|discount| vec![(Operator::PercentOff, discount.clone())]));
+        rates.extend(
+            those(&|claim| claim.is_discount && claim.is_price())
+                .into_iter()
+                .map(|money| vec![(Operator::Less, money)]),
+        );
         for before in rates.clone() {
             rates.extend(taxes.iter().map(|tax| [before.clone(), vec![(Operator::PercentOn, tax.clone())]].concat()));
             let parts = taxes.iter().chain(discounts.iter().filter(|_| before.is_empty())).filter(|_| !said.tie.clear);

@@ -4,6 +4,7 @@
 //! sums and differences are tried among figures that belong together.
 
 use super::operand::{Known, Source, estimate};
+use super::prices::is_for;
 use super::scalings::periods;
 use super::{Said, Search};
 use crate::domain::reading::roles::Role;
@@ -72,15 +73,22 @@ impl Search<'_> {
                 let said_amount = said.figure.amount.approximate();
                 let is_round = said_amount % 5.0 == 0.0 || said_amount == known.amount.round();
                 said.tie.unlike.is_none()
+                    && said.tie.when.is_none_or(|when| !when.is_change)
                     && !said.tie.of_each
                     && (said.tie.about.contains(key) || (said.tie.about.is_empty() && said.role != Role::Price))
                     && (!roughly || is_round)
+            }
+            // A tier's price or a scheduled one needs its own words.
+            [Step::Operand(Operand::Price(of))] if !of.is_total => {
+                roughly
+                    && said.figure.amount.approximate() != known.amount
+                    && said.figure.amount.approximate() % 5.0 == 0.0
             }
             _ => said
                 .around
                 .ordered
                 .filter(|_| said.tie.unlike == Some(Unlike::Total) && said.bill == 0)
-                .is_none_or(|count| steps.contains(&Step::Operand(Operand::Count(count)))),
+                .is_none_or(|count| is_for(&known.working, count)),
         };
         Self::is_close(said, known.amount, roughly)
             && is_fair
@@ -94,15 +102,26 @@ impl Search<'_> {
     /// `before` and `after` are the message's other backed figures, in order.
     pub fn find(&self, said: &Said, before: &[&Known], after: &[&Known], bill: &[Known]) -> Option<Known> {
         let (before, after) = (&before[before.len().saturating_sub(NEAR)..], &after[..after.len().min(NEAR)]);
-        let all_own: Vec<Known> =
-            said.claims.iter().filter(|claim| claim.is_price()).filter_map(|claim| self.claim(claim)).collect();
+        let all_own: Vec<Known> = said.claims.iter().flat_map(|claim| self.prices(said, claim)).collect();
         let own: Vec<&Known> = all_own.iter().take(NEAR).collect();
         let near = distinct(before.iter().rev().chain(after).copied(), NEAR);
         let ours: Vec<&Known> = near.iter().copied().filter(|known| known.source != Source::Buyer).collect();
 
         let mut starts: Vec<Known> =
             if said.bill > 0 { bill.to_vec() } else { own.iter().chain(&ours).copied().cloned().collect() };
+        let tiered: Vec<Known> = said
+            .claims
+            .iter()
+            .take(NEAR)
+            .filter(|_| said.bill == 0)
+            .flat_map(|claim| self.tiered_totals(said, claim))
+            .take(NEAR)
+            .collect();
+        starts.splice(..0, tiered.iter().cloned());
         if matches!(said.role, Role::Difference | Role::Unknown) {
+            starts.extend(
+                pairs(&tiered.iter().take(4).collect::<Vec<_>>()).into_iter().map(|(one, other)| one.gap_to(other)),
+            );
             let alike =
                 pairs(&near[..near.len().min(4)]).into_iter().chain(pairs(&own).into_iter().filter(|_| own.len() <= 4));
             starts.extend(alike.map(|(one, other)| gap_for_one_period(one, other)));
@@ -127,14 +146,12 @@ impl Search<'_> {
             return None;
         };
         let price = self
-            .claim(only)
+            .totals(said, only, count)
+            .into_iter()
+            .next()
             .filter(|_| !said.around.is_for_one && said.around.rates.is_empty() && said.around.parts.len() < 2)?;
         let period = periods(price.per, said).into_iter().next()?;
-        Some(
-            period.iter().fold(price.then(Operator::Times, &Known::count(count)), |total, (operator, by)| {
-                total.then(*operator, by)
-            }),
-        )
+        Some(period.iter().fold(price, |total, (operator, by)| total.then(*operator, by)))
     }
 
     /// The simplest that fits.
@@ -147,7 +164,10 @@ impl Search<'_> {
         let scalings = rates.iter().flat_map(|rate| multiples.iter().map(move |multiple| (multiple, rate)));
         scalings.into_iter().find_map(|(multiple, rate)| {
             starts.iter().find_map(|(start, period)| {
-                let steps = || multiple.iter().chain(period).chain(rate);
+                multiple.suits(start, said).then_some(())?;
+                let pack =
+                    start.pack.filter(|_| !multiple.units.is_empty()).map(|pack| (Operator::Over, Known::count(pack)));
+                let steps = || multiple.steps.iter().chain(&pack).chain(period).chain(rate);
                 let amount =
                     steps().fold(start.amount, |amount, (operator, by)| estimate(amount, *operator, by.amount));
                 let worked = || steps().fold((*start).clone(), |known, (operator, by)| known.then(*operator, by));
@@ -161,8 +181,9 @@ impl Search<'_> {
         const MOST: usize = 64;
         let (mut sums, mut each): (Vec<Known>, Vec<Vec<Known>>) = Default::default();
         for (count, claims) in &said.around.parts {
-            let prices: Vec<Known> = claims.iter().filter_map(|claim| self.claim(claim)).collect();
-            let counted = prices.iter().filter_map(|price| Some(price.then(Operator::Times, &Known::count((*count)?))));
+            let prices: Vec<Known> = claims.iter().flat_map(|claim| self.prices(said, claim)).collect();
+            let counted =
+                count.iter().flat_map(|count| claims.iter().flat_map(|claim| self.totals(said, claim, *count)));
             let options: Vec<Known> = counted.chain(prices.iter().cloned()).collect();
             let longer =
                 |sum: &Known| options.iter().map(|option| sum.then(Operator::Plus, option)).collect::<Vec<_>>();

@@ -1,0 +1,29 @@
+//! Changes of price that are more often a slip of the finger than meant.
+
+use super::price::Price;
+use super::value::Value;
+use crate::domain::types::amount::Amount;
+
+/// A claim's value, and its next.
+pub type Values<'a> = (&'a Value, Option<&'a Value>);
+
+/// A sentence about the price that falls under half or rises over double, if one newly does.
+pub fn between(old: Option<Values>, (value, next): Values) -> Option<String> {
+    let is_rescheduled = |next: &&Value| old.is_none_or(|(_, old)| old != Some(next));
+    old.and_then(|(old, _)| far_apart(old, value)).or_else(|| far_apart(value, next.filter(is_rescheduled)?))
+}
+
+fn far_apart(old: &Value, new: &Value) -> Option<String> {
+    let (old, new) = (Price { money: old.price()?, is_next: false }, Price { money: new.price()?, is_next: false });
+    let is_over_double = |one: Amount, other: Amount| other.times(2).is_some_and(|double| one > double);
+    new.tiers().filter(|_| old.money.currency == new.money.currency).find_map(|tier| {
+        let (was, show) = (old.tier_for(tier.from).amount, |amount| new.money.currency.display(amount));
+        let how = if is_over_double(was, tier.amount) {
+            "falls to under half"
+        } else {
+            is_over_double(tier.amount, was).then_some("more than doubles")?
+        };
+        let which = if tier.from > 1 { format!(" for {} or more", tier.from) } else { String::new() };
+        Some(format!("The price{which} {how}, from {} to {}.", show(was), show(tier.amount)))
+    })
+}

@@ -1,0 +1,82 @@
+//! The columns for tiers, ceilings, what a claim is used as, and its next value.
+
+use super::columns::RowReader;
+use super::header::Field;
+use crate::domain::claim::next::Scheduled;
+use crate::domain::claim::value::{Tiers, Value};
+use crate::domain::decide::import::ImportRow;
+use crate::domain::types::prose::excerpt;
+use crate::import::cells::{self, Written};
+
+/// Adds them to a row. `value` reads a cell as the row's own value was read.
+pub fn complete(
+    reader: &mut RowReader,
+    row: ImportRow,
+    value: impl Fn(&mut RowReader, Field) -> Option<Value>,
+) -> Option<ImportRow> {
+    let (header, at_most) = (&reader.table.header, flag(reader, Field::AtMost));
+    let qualified = |reader: &mut RowReader, plain: Value, field| {
+        let tiers = tiers(reader, field, &plain);
+        let fitted = plain.qualified(tiers, at_most);
+        let field = if fitted.as_ref().is_err_and(|(name, _)| *name == "tiers") { field } else { Field::AtMost };
+        reader.noting(field, fitted.map_err(|(_, detail)| detail))
+    };
+    let next = match (reader.text(Field::NextFrom), reader.text(Field::NextValue)) {
+        (None, None) => None,
+        (Some(_), Some(text)) => {
+            let whole = text.starts_with('{').then(|| {
+                serde_json::from_str(text).map_err(|error| format!("It is not a value as the API writes one: {error}"))
+            });
+            let value = match whole {
+                Some(read) => reader.noting(Field::NextValue, read),
+                None => value(reader, Field::NextValue)
+                    .and_then(|plain| qualified(reader, like(plain, &row.value), Field::NextTiers)),
+            };
+            let (from, announced) = (reader.date(Field::NextFrom), flag(reader, Field::NextAnnounced));
+            Some(Box::new(Scheduled { from: from?, value: value?, announced, figures: Vec::new() }))
+        }
+        (from, _) => {
+            let empty = if from.is_none() { Field::NextFrom } else { Field::NextValue };
+            return reader.noting(empty, Err("A scheduled change needs both `next_from` and `next_value`.".into()));
+        }
+    };
+    let r#use = reader.text(Field::Use).and_then(|text| reader.noting(Field::Use, text.to_lowercase().parse()));
+    Some(ImportRow {
+        value: qualified(reader, row.value.clone(), Field::Tiers)?,
+        says_how_it_varies: header.has(Field::Tiers) || header.has(Field::AtMost),
+        next: header.has(Field::NextFrom).then_some(next),
+        r#use,
+        ..row
+    })
+}
+
+/// `£32` after `£29/month` is for a month too.
+fn like(mut next: Value, today: &Value) -> Value {
+    match (&mut next, today) {
+        (Value::Money(next), Value::Money(today)) if next.per.is_none() => next.per.clone_from(&today.per),
+        (Value::Number(next), Value::Number(today)) if next.unit.is_none() => next.unit.clone_from(&today.unit),
+        _ => {}
+    }
+    next
+}
+
+fn flag(reader: &mut RowReader, field: Field) -> bool {
+    let read = |text: &str| match text.to_lowercase().as_str() {
+        "true" | "yes" | "y" | "1" | "x" => Ok(true),
+        "false" | "no" | "n" | "0" => Ok(false),
+        _ => Err(format!("`{}` is not true or false.", excerpt(text))),
+    };
+    reader.text(field).and_then(|text| reader.noting(field, read(text))).unwrap_or(false)
+}
+
+fn tiers(reader: &mut RowReader, field: Field, value: &Value) -> Option<Tiers> {
+    let (text, mark) = (reader.text(field)?, reader.table.decimal);
+    let mode =
+        reader.text(Field::TierMode).ok_or_else(|| "Say whether the tiers are `volume` or `graduated`.".to_owned());
+    let mode = reader.noting(Field::TierMode, mode.and_then(|mode| mode.to_lowercase().parse()))?;
+    let amount = |written: &Written| {
+        mark.read(&written.numeral)
+            .ok_or_else(|| format!("`{}` does not fit this file, whose decimal mark is a {mark}.", written.numeral))
+    };
+    reader.noting(field, cells::tiers::read(text, mode, value.price().map(|price| price.currency), amount))
+}

@@ -1,0 +1,51 @@
+//! The old and the new value of what has changed, for notices to people. Events hold no values, since apps read them too.
+
+use crate::domain::claim::Claim;
+use crate::domain::claim::value::Value;
+use crate::domain::limits;
+use crate::domain::types::names::ClaimKey;
+use crate::error::Result;
+use crate::register::Register;
+use crate::store::tables::history::{self, Order};
+
+/// How far back a former value is looked for.
+const VERSIONS: usize = 20;
+
+pub struct ValueChange {
+    pub before: Claim,
+    pub after: Claim,
+}
+
+impl Register {
+    /// Of the first of these claims, those whose value or next value this entry changed.
+    pub(crate) async fn values_changed_by(&self, seq: u64, keys: &[ClaimKey]) -> Result<Vec<ValueChange>> {
+        let (mut db, mut changes) = (self.db().await?, Vec::new());
+        for key in keys {
+            let versions = history::of_claim(&mut db, key, Order::UpTo { seq }, 2).await?;
+            if let Ok([after, before]) = <[_; 2]>::try_from(versions)
+                && after.stamp.seq == seq
+                && before.claim.is_live()
+                && after.claim.is_live()
+                && (&before.claim.value, &before.claim.next) != (&after.claim.value, &after.claim.next)
+            {
+                changes.push(ValueChange { before: before.claim, after: after.claim });
+            }
+            if changes.len() == limits::NOTICE_VALUES {
+                break;
+            }
+        }
+        Ok(changes)
+    }
+
+    /// What it was when it was last checked, if it has changed since.
+    pub(crate) async fn former_value(&self, key: &ClaimKey) -> Result<Option<Value>> {
+        let versions = history::of_claim(&mut self.db().await?, key, Order::NewestFirst, VERSIONS).await?;
+        let mut claims = versions.iter().map(|version| &version.claim).take_while(|claim| claim.is_live());
+        let Some(now) = claims.next().filter(|now| now.last_checked_at.is_none()) else { return Ok(None) };
+        let checked = claims.clone().find(|claim| claim.last_checked_at.is_some());
+        Ok(checked
+            .or_else(|| claims.find(|claim| claim.value != now.value))
+            .map(|old| old.value.clone())
+            .filter(|old| *old != now.value))
+    }
+}

@@ -1,0 +1,140 @@
+//! The fields of a claim's form that hold its value and its next, taken as people type them.
+
+use crate::domain::answers::claim::ClaimView;
+use crate::domain::claim::slips;
+use crate::domain::claim::value::{Money, Number, TierMode, Value, ValueType};
+use crate::domain::decide::schedule::NextValue;
+use crate::domain::rules::CURRENT;
+use crate::domain::types::names::Label;
+use crate::domain::types::numeral::DecimalMark;
+use crate::domain::types::time::Time;
+use crate::import::cells::{self, Written, not_an_amount, tiers};
+use crate::ui::kit::form::Form;
+
+/// The names of one value's fields.
+#[derive(Clone, Copy)]
+struct Names {
+    value: &'static str,
+    tiers: &'static str,
+}
+
+const TODAY: Names = Names { value: "value", tiers: "tiers" };
+const NEXT: Names = Names { value: "next.value", tiers: "next.tiers" };
+
+pub fn value(form: &Form, old: Option<&Value>) -> Option<Value> {
+    read(form, TODAY, old, old)
+}
+
+/// `None` if it is left empty, or is wrong. It takes its currency and its period from today's value.
+pub fn next(form: &Form, today: Option<&Value>, old: Option<&ClaimView>) -> Option<NextValue> {
+    if form.text(NEXT.value).trim().is_empty() && form.text("next.from").trim().is_empty() {
+        return None;
+    }
+    let old = old.and_then(|old| old.next.as_ref()).map(|next| &next.value);
+    let (from, value) = (form.required("next.from"), read(form, NEXT, today, old));
+    Some(NextValue { from: from?, value: value?, announced: form.has("next.announced", "yes") })
+}
+
+/// Whether to go on. If a price may be a slip, the form is shown once more with a question.
+pub fn is_sure(form: &Form, old: Option<&ClaimView>, value: Option<&Value>, next: Option<&NextValue>) -> bool {
+    let old = old.and_then(|old| Some((old.value.get()?, old.next.as_ref().map(|next| &next.value))));
+    let slip = value.and_then(|value| slips::between(old, (value, next.map(|next| &next.value))));
+    slip.is_none_or(|question| form.confirms(question))
+}
+
+/// `like` lends its currency to an amount that is typed without one.
+fn read(form: &Form, names: Names, like: Option<&Value>, old: Option<&Value>) -> Option<Value> {
+    let (kind, text, unit): (_, String, Option<Label>) =
+        (form.required("type")?, form.required(names.value)?, form.optional("unit"));
+    let like_price = like.and_then(|like| like.price());
+    let written = || Written::parse(&text).ok_or_else(|| not_an_amount(&text));
+    let read = match kind {
+        ValueType::Money => written().and_then(|written| {
+            let kept = like_price
+                .map(|price| price.currency)
+                .filter(|kept| written.sign.is_none_or(|sign| CURRENT.admits(sign, *kept)));
+            let currency = written.currency(form.optional("currency").or(kept))?;
+            let todays_period = like_price.and_then(|price| price.per.clone()).filter(|_| names.value == NEXT.value);
+            // Where customs differ, as for the euro, `1.299` stays ambiguous.
+            Value::money(written.amount(currency.custom())?, currency, written.per()?.or(todays_period).or(unit))
+        }),
+        ValueType::Number => written().and_then(|written| {
+            let todays_unit = like.and_then(|like| like.cells().unit).filter(|_| names.value == NEXT.value);
+            Value::number(written.amount(Some(DecimalMark::Point))?, written.rest.parse().ok().or(todays_unit).or(unit))
+        }),
+        ValueType::Text => text.parse().map(Value::text),
+        ValueType::Stock => {
+            let count = text.to_lowercase().trim_end_matches("in stock").trim().parse::<u64>().ok();
+            let in_stock = count.map(|count| count > 0).or_else(|| cells::availability(&text));
+            in_stock
+                .map(|in_stock| Value::stock(in_stock, count))
+                .ok_or_else(|| "Write a count, `in stock` or `out of stock`.".to_owned())
+        }
+    };
+    // What was left as it was shown is the same value, also where the words would not read back as it.
+    let untouched = old.filter(|old| {
+        let has_its_unit = typed(old).1 == form.text("unit").trim()
+            || (names.value == NEXT.value && form.has("unit", form.text("unit_shown")));
+        old.value_type() == kind && typed(old).0 == text && has_its_unit && form.text("currency").is_empty()
+    });
+    let plain = untouched.cloned().or_else(|| form.noting(names.value, read))?;
+    with_tiers(form, names, plain)
+}
+
+fn with_tiers(form: &Form, names: Names, value: Value) -> Option<Value> {
+    let (text, mode) = (form.text(names.tiers).trim(), form.optional("tier_mode").unwrap_or(TierMode::Volume));
+    let (currency, held) = (value.price().map(|price| price.currency), value.cells().tiers);
+    let tiers = match held {
+        _ if text.is_empty() => None,
+        Some(held)
+            if tiers::as_text(&held, "\n") == text
+                && (held.mode == mode
+                    || names.value == NEXT.value && form.has("tier_mode", form.text("tier_mode_shown"))) =>
+        {
+            Some(*held)
+        }
+        _ => Some(form.noting(
+            names.tiers,
+            tiers::read(text, mode, currency, |written| {
+                written.amount(currency.and_then(|currency| currency.custom()))
+            }),
+        )?),
+    };
+    let qualified = value.qualified(tiers, form.has("at_most", "yes"));
+    qualified
+        .map_err(|(field, detail)| form.noting::<()>(if field == "tiers" { names.tiers } else { field }, Err(detail)))
+        .ok()
+}
+
+/// The value and the unit, as the form shows them.
+fn typed(value: &Value) -> (String, String) {
+    let unit = |unit: &Option<Label>| unit.as_deref().unwrap_or("").to_owned();
+    match value {
+        Value::Money(Money { amount, currency, per, .. }) => (currency.display(*amount), unit(per)),
+        Value::Number(Number { amount, unit: name, .. }) => (amount.to_string(), unit(name)),
+        Value::Text(_) | Value::Stock(_) => (value.to_string(), String::new()),
+    }
+}
+
+/// A date alone, where that says all.
+pub fn time_as_typed(time: Time) -> String {
+    if Time::start_of(time.day()) == time { time.day().to_string() } else { time.to_string() }
+}
+
+pub fn prefill(form: &mut Form, claim: &ClaimView) {
+    let next = claim.next.as_ref();
+    for (names, value) in [(NEXT, next.map(|next| &next.value)), (TODAY, claim.value.get())] {
+        let Some(value) = value else { continue };
+        let ((text, unit), cells) = (typed(value), value.cells());
+        form.set(names.value, text);
+        form.set("type", value.value_type());
+        ["unit", "unit_shown"].into_iter().for_each(|name| form.set(name, &unit));
+        form.set("at_most", if cells.at_most { "yes" } else { "" });
+        if let Some(tiers) = cells.tiers {
+            form.set(names.tiers, tiers::as_text(&tiers, "\n"));
+            ["tier_mode", "tier_mode_shown"].into_iter().for_each(|name| form.set(name, tiers.mode));
+        }
+    }
+    form.set_if("next.from", next.map(|next| time_as_typed(next.from)));
+    form.set_if("next.announced", next.filter(|next| next.announced).map(|_| "yes"));
+}
