@@ -155,3 +155,29 @@ def test_every_page_is_accessible(browser, demo):
             if not re.search(r"\.csv|/proof", link) and kind_of(link) not in map(kind_of, to_visit):
                 to_visit.append(link)
     assert len(to_visit) >= 25, to_visit
+
+
+def test_an_owner_mends_a_slip_and_schedules_a_price(browser, demo):
+    page = browser.new_page()
+    page.goto(f"{demo.url}/ui/claims/pro.price/edit")
+    sign_in(page, "dana@example.com", demo.password)
+    expect(page.get_by_label("Next value")).to_be_hidden()
+    fill(page, {"Value": "£2.90"})
+    for _ in range(2):
+        page.get_by_label("Value", exact=True).press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("falls to under half, from £29.00 to £2.90")
+    assert_accessible(page)
+
+    page.get_by_text("Schedule a change").click()
+    fill(page, {"Value": "£29", "Next value": "60", "Changes on": "2099-01-01"})
+    page.get_by_label("Agents may tell buyers about it").check()
+    press(page, "Save")
+    press(page, "Yes, save it")
+    expect(page.get_by_text("Changes to £60.00 per month on 1 Jan 2099")).to_be_visible()
+    assert_accessible(page)
+    assert demo.agent.check("Pro rises to £60 in January 2099.", ["pro.price"])["allowed"]
+
+    page.goto(f"{demo.url}/ui")
+    page.get_by_role("listitem").filter(has_text="Pro plan").get_by_role("button", name="Cancel the change").click()
+    expect(page.get_by_text("The scheduled change is cancelled.")).to_be_visible()
+    assert demo.agent.get("/claims/pro.price")["next"] is None

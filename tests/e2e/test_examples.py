@@ -26,12 +26,13 @@ def test_the_line_that_the_demo_prints(demo):
 
 
 def test_the_agents_guide(demo):
-    check, escalate, wait, report, find, cite = blocks(demo.agent.send("GET", "/docs.md").text)
+    check, escalate, wait, report, find, contract, cite = blocks(demo.agent.send("GET", "/docs.md").text)
 
     def run(example, **variables):
         return json.loads(shell(example, KEY=demo.agent.key, **variables))
 
-    assert run(find)["items"][0]["display"] == "£29.00 per month"
+    assert [claim["display"] for claim in run(find)["items"]] == ["£29.00 per month"]
+    assert run(contract)["items"][0]["display"] == "£22.00 per month"
     assert run(check)["allowed"]
     assert run(cite)["allowed"]
     refused = run(escalate)

@@ -16,7 +16,7 @@ use crate::domain::limits;
 use crate::domain::records::escalation::EscalationStatus;
 use crate::domain::records::webhook::EventType;
 use crate::domain::types::actor::Actor;
-use crate::domain::types::names::{ClaimKey, Email, Name, Statement};
+use crate::domain::types::names::{ClaimKey, Email, Label, Name, Statement};
 use crate::domain::types::stored;
 use crate::domain::types::time::Time;
 
@@ -161,6 +161,9 @@ pub struct AlertNews {
     pub watch_id: String,
     pub grant: String,
     pub key: ClaimKey,
+    /// The watch's. The value may be this customer's own, so tell nobody else.
+    #[serde(default)]
+    pub customer: Option<Label>,
     /// One for each crossing.
     pub alert_id: String,
     pub statement: Statement,

@@ -219,6 +219,13 @@ fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> S
     if let Some((sum, said)) = for_another_period.zip(figure.per)
         && let Some(period) = sum.periods.iter().find(|period| **period != said)
     {
+        if check.asked.citations.iter().any(|cited| cited.periods.is_some() && cited.key == *sum.keys[0])
+            && sum.working.is_some()
+        {
+            return format!(
+                "\"{written}\" is given per {said}, but it is the total for the `periods` that you cite. Say how long that is."
+            );
+        }
         return format!(
             "\"{written}\" is given per {said}, but `{}` is per {period}. Correct the period, or leave it out.",
             sum.keys[0]
@@ -267,6 +274,9 @@ pub fn gap(gap: &Remark<GapCode>, check: &Check, texts: Option<&CheckText>) -> S
         GapCode::RefreshFailed => {
             format!("`{key}` could not be read again from its source, so its stored reading was used.")
         }
+        GapCode::Arithmetic if check.rules == 1 => format!(
+            "No total was worked out for `{key}`. It must be money, `less` and `plus` must be percentages or money in its currency, and the total cannot be negative."
+        ),
         GapCode::Arithmetic => {
             format!(
                 "No total was worked out for `{key}`. It must be money, and recur if it has `periods`. `less` and `plus` must be percentages or money in its currency, each used as what it is for, no key may come twice, and the total cannot be negative."

@@ -7,10 +7,16 @@ use crate::domain::types::amount::Amount;
 /// A claim's value, and its next.
 pub type Values<'a> = (&'a Value, Option<&'a Value>);
 
-/// A sentence about the price that falls under half or rises over double, if one newly does.
+/// A sentence about the price that falls under half, rises over double or is set to lose its tiers, if one newly does.
 pub fn between(old: Option<Values>, (value, next): Values) -> Option<String> {
     let is_rescheduled = |next: &&Value| old.is_none_or(|(_, old)| old != Some(next));
-    old.and_then(|(old, _)| far_apart(old, value)).or_else(|| far_apart(value, next.filter(is_rescheduled)?))
+    let has_tiers = |value: &Value| value.price().is_some_and(|price| price.tiers.is_some());
+    let next = next.filter(is_rescheduled);
+    let loses_tiers = || {
+        (has_tiers(value) && !has_tiers(next?))
+            .then(|| "The next price has no tiers, so today's end with it.".to_owned())
+    };
+    old.and_then(|(old, _)| far_apart(old, value)).or_else(|| far_apart(value, next?)).or_else(loses_tiers)
 }
 
 fn far_apart(old: &Value, new: &Value) -> Option<String> {
@@ -23,7 +29,7 @@ fn far_apart(old: &Value, new: &Value) -> Option<String> {
         } else {
             is_over_double(tier.amount, was).then_some("more than doubles")?
         };
-        let which = if tier.from > 1 { format!(" for {} or more", tier.from) } else { String::new() };
+        let which = if tier.from > 1 { format!(" from {} units", tier.from) } else { String::new() };
         Some(format!("The price{which} {how}, from {} to {}.", show(was), show(tier.amount)))
     })
 }

@@ -125,6 +125,7 @@ fn of_watch(before: &State, entry: &Entry, watch: &Watch) -> Result<Option<Event
             watch_id,
             grant,
             key,
+            customer: watch.customer.clone(),
             statement: seen.statement,
             display: seen.value.to_string(),
             value: seen.value,

@@ -1,14 +1,15 @@
 //! What holds for every change to a claim, whoever makes it: who may, what fits, and its next version.
 
 use super::Context;
-use crate::domain::claim::Claim;
 use crate::domain::claim::state::ResolvedClaim;
 use crate::domain::claim::value::Value;
+use crate::domain::claim::{Claim, Use};
 use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::limits;
 use crate::domain::reading::{figures_in, repeats_its_amount};
 use crate::domain::records::people::Person;
 use crate::domain::rules::CURRENT;
+use crate::domain::types::amount::Amount;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::{ClaimKey, Email, Label};
 use crate::domain::types::rejection::{Fault, Rejection};
@@ -116,10 +117,22 @@ pub fn statement_fits(claim: &Claim) -> Result<(), Rejection> {
 }
 
 pub fn fields_fit(claim: &Claim, now: Time) -> Result<(), Rejection> {
-    if claim.r#use.is_some() && claim.value.price().is_none() && CURRENT.percentage(&claim.value).is_none() {
-        return Err(Rejection::invalid("use", "only a percentage or a sum of money has one. Leave it out."));
-    }
     next_fits(claim, now)?;
+    for value in [&claim.value]
+        .into_iter()
+        .chain(claim.next.iter().map(|next| &next.value))
+        .filter(|value| value.price().is_none())
+    {
+        match (claim.r#use, CURRENT.percentage(value)) {
+            (Some(_), None) => {
+                return Err(Rejection::invalid("use", "only a percentage or a sum of money has one. Leave it out."));
+            }
+            (Some(Use::Discount), Some(percent)) if !(Amount::ZERO..=100.into()).contains(&percent) => {
+                return Err(Rejection::invalid("use", "a discount is from 0% to 100%."));
+            }
+            _ => {}
+        }
+    }
     commit_limit_fits(claim.commit_within, claim.review_interval)
 }
 

@@ -106,12 +106,10 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
         .unzip();
     asked.figures = figures.iter().map(|said| said.figure).collect();
     asked.declared = (0..figures.len()).filter(|index| is_declared(&figures[*index].figure)).collect();
-    // `as_price` means nothing to a figure that is about nothing and has no working.
-    let says_something = |said: &Said| for_workings || Tie { as_price: false, ..said.tie.clone() } != Tie::default();
-    asked.ties = figures[..figures.iter().rposition(says_something).map_or(0, |last| last + 1)]
-        .iter()
-        .map(|said| said.tie.clone())
-        .collect();
+    asked.ties = figures.iter().map(|said| said.tie.clone()).collect();
+    if !for_workings {
+        asked.drop_empty_ties();
+    }
 
     let texts = CheckText {
         action: action.clone().into(),

@@ -191,6 +191,9 @@ impl Scene<'_> {
                     && (clause.place().contains(&count.at)
                         || (block.place.contains(&count.at) && text.says(text.before(anchor.start, 1), "=")))
             }
+            Role::Price if count.at == anchor.end + 2 => {
+                count.is_ordered && text.is(anchor.end, "for") && text.is(anchor.end + 1, "all")
+            }
             Role::Price if count.at == anchor.end + 1 => {
                 count.is_ordered && text.is(anchor.end, "for") && count.period.is_some()
             }

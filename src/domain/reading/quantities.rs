@@ -39,7 +39,7 @@ pub fn quantities(text: &Text, figures: &[Found], mentions: &[Mention]) -> Vec<Q
         found.extend(is_two.then(|| whole(2, None)));
         // `Half price` is a discount, and needs a claim.
         let is_half = text.is(at, "halfway")
-            || (text.is(at, "half") && text.says(text.after(at + 1, 4), "month year period cycle day"));
+            || (text.is(at, "half") && text.says(text.after(at + 1, 4), "month year period cycle day hour"));
         found.extend(is_half.then(|| whole(1, Some(2))));
         let is_a_week = text.is(at, "a")
             && text.is(at + 1, "week")
@@ -61,7 +61,13 @@ pub fn quantities(text: &Text, figures: &[Found], mentions: &[Mention]) -> Vec<Q
         let is_ordered = text.is(place.end, "× x *")
             || counted.clone().any(|at| text.is(at, "seats users people licences licenses nights units tickets"))
             || (text.runs_on(place.end)
-                && is_named(place.end..place.end + 1)
+                && within(
+                    mentions,
+                    &(place.end..place.end + if text.is(place.end + 1, "-") { 3 } else { 1 }),
+                    |mention| &mention.place,
+                )
+                .iter()
+                .any(|mention| mention.is_sure() || mention.could_be_sure())
                 && text.after(place.end, 6).any(|at| text.is_plural(at)));
         let counts = counted.into_iter().any(|at| {
             (text.is_plural(at) && !text.is(at, "stars baths bedrooms bathrooms inches"))
@@ -71,7 +77,7 @@ pub fn quantities(text: &Text, figures: &[Found], mentions: &[Mention]) -> Vec<Q
             || text.before(at, 2).any(|at| text.is(at, "x × * qty quantity"))
             || text.before(at, 1).any(|at| text.is(at, "for of per first next"))
             || is_a_cell;
-        if counts || text.is(place.end, "of /") {
+        if counts || is_ordered || text.is(place.end, "of /") {
             let whole = text.after(place.end, 3).find(|at| !text.is(*at, "of the /")).filter(|at| *at > place.end);
             let out_of = whole
                 .and_then(|at| number::starting(&text.tokens[at..], false))

@@ -11,6 +11,10 @@ use crate::domain::rules::CURRENT;
 use crate::domain::types::period::Period;
 
 const MOST: usize = 200;
+const MEASURES: &str =
+    "gb mb tb mbps kg g gsm oz lb lbs mm cm m km ft sq ml l w v mah mp dpi star stars am pm minute minutes inch inches";
+const BEFORE_A_SIZE: &str = "but and from at of for to first next last remaining other need want take buy get add adding are re be have has reach hit \
+    about around roughly just only it all with your unit seat user quantity qty × x - | ( ,";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Size {
@@ -20,6 +24,8 @@ pub struct Size {
     pub at: usize,
     /// Set where it is a time or a measure, which only a price for that can have tiers of.
     pub measure: Option<(Word, Option<Period>)>,
+    /// The family of the product that it counts, where that is named.
+    pub of: Option<Word>,
 }
 
 impl Size {
@@ -51,22 +57,50 @@ pub fn sizes(text: &Text, figures: &[Found], mentions: &[Mention]) -> Vec<Size> 
             Some(bound) if text.is(bound, "under below fewer less <") => -1,
             _ => 0,
         };
-        let noun = text
-            .after(place.end, 4)
-            .find(|at| !text.is(*at, "- + or more"))
-            .filter(|at| text.is_kind(*at, Kind::Word) && !text.has(*at, Cue::FILLER));
+        let noun = text.after(place.end, 4).find(|at| !text.is(*at, "- + or more")).filter(|at| {
+            text.is_kind(*at, Kind::Word) && !text.has(*at, Cue::FILLER) && !text.is(*at, "can could gets")
+        });
         let measure = noun.and_then(|noun| {
             let period = CURRENT.period_in(text.tokens[noun].text.trim_end_matches('s'));
-            (period.is_some()
-                || text.is(noun, "gb mb tb kg g mm cm m ml l star stars am pm minute minutes inch inches"))
-            .then_some((text.words[noun], period))
+            (period.is_some() || text.is(noun, MEASURES)).then_some((text.words[noun], period))
         });
+        let is_a_product = |mention: &&Mention| {
+            (mention.is_sure() || mention.could_be_sure())
+                && mention.names[0].claims.iter().any(|claim| claim.is_price())
+        };
+        let counted = text
+            .after(place.end, 4)
+            .take_while(|at| !text.has(*at, Cue::BREAK | Cue::PREPOSITION) && !text.is(*at, ", . ; : ( is are"));
+        let product = counted
+            .clone()
+            .find_map(|at| within(mentions, &(at..at + 1), |mention| &mention.place).iter().find(is_a_product));
+        // Not `order 4471` or `221 Baker Street`.
+        let says_of_what = match noun {
+            Some(noun) if !text.has_any_cue(noun) || text.is_plural(noun) => {
+                measure.is_some()
+                    || product.is_some()
+                    || text.is(noun, "x people staff person seat user unit licence license")
+                    || counted.clone().chain([noun]).any(|at| text.is_plural(at))
+            }
+            _ => {
+                product.is_some()
+                    || shift != 0
+                    || !text.runs_on(at)
+                    || text.is(place.end, "+ - or to × |")
+                    || text.says(text.before(at, 1), BEFORE_A_SIZE)
+            }
+        };
         let count = number
             .readings
             .point
             .count()
-            .filter(|_| !is_in_a_word && !is_in_a_date && !is_taken && !text.is(at, "one"));
-        found.extend(count.map(|count| Size { count: count.saturating_add_signed(shift), at, measure }));
+            .filter(|_| says_of_what && !is_in_a_word && !is_in_a_date && !is_taken && !text.is(at, "one"));
+        found.extend(count.map(|count| Size {
+            count: count.saturating_add_signed(shift),
+            at,
+            measure,
+            of: product.map(|product| product.names[0].claims[0].family),
+        }));
         at = place.end;
     }
     found

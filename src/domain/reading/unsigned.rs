@@ -54,10 +54,10 @@ impl Scene<'_> {
             let has_a_policy = || {
                 let is_a_policy =
                     |claim: &Entry| claim.shape == Shape::Wording || claim.options.contains(&Word::of("free"));
-                let mut named = self
-                    .mentions_in(&clause.place())
-                    .iter()
-                    .filter(|mention| mention.strength > Strength::Hint && mention.place != place);
+                let mut named = self.mentions_in(&clause.place()).iter().filter(|mention| {
+                    mention.strength > Strength::Hint
+                        && !mention.place.clone().all(|at| place.contains(&at) || text.is(at, "included"))
+                });
                 named.any(|mention| !self.claims_of(mention, &is_a_policy).is_empty())
             };
             if counts && !(is_free && has_a_policy()) {

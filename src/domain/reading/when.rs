@@ -3,7 +3,7 @@
 use super::text::{Place, Text};
 use super::ties::{Clause, Scene};
 use super::tokens::Kind;
-use crate::domain::records::ties::When;
+use crate::domain::records::ties::{Holds, When};
 
 const MONTHS: [&str; 12] = [
     "january jan januar janvier enero",
@@ -38,9 +38,11 @@ fn year_at(text: &Text, at: usize) -> Option<i32> {
     text.tokens.get(at)?.text.parse().ok().filter(|year| (2020..2100).contains(year) && !text.is_plural(at + 1))
 }
 
-/// The first here, unless it is one that today's value lasts until.
+/// The first here, unless it is past.
 fn date_in(text: &Text, place: Place) -> Option<When> {
-    let is_relative = |at: usize| text.is(at, "next new") && text.is(at + 1, "year month quarter week season");
+    let is_relative = |at: usize| {
+        text.is(at, "tomorrow") || (text.is(at, "next new") && text.is(at + 1, "year month quarter week season"))
+    };
     let at =
         place.clone().find(|at| month_at(text, *at).is_some() || year_at(text, *at).is_some() || is_relative(*at))?;
     let in_digits = text
@@ -58,14 +60,27 @@ fn date_in(text: &Text, place: Place) -> Option<When> {
     let when = When {
         year: text.after(at + 1, 4).chain([at]).find_map(|at| year_at(text, at)),
         month: month_at(text, at).or(in_digits),
-        is_change: is_dated && is("from starting beginning effective after of ab"),
+        within_days: [(at, "tomorrow", 2), (at + 1, "week", 14), (at + 1, "month", 62)]
+            .into_iter()
+            .find(|(at, word, _)| !is_dated && text.is(*at, word))
+            .map(|(.., days)| days),
+        holds: match (is("until till through bis"), is_dated && is("from starting beginning effective after of ab")) {
+            (true, _) => Holds::Until,
+            (_, true) => Holds::From,
+            _ => Holds::Then,
+        },
     };
-    (!is("until till before through since by last bis")).then_some(when)
+    (!is("before since by last")).then_some(when)
 }
 
 /// `What will it cost in March?`
 pub fn in_question(text: &Text) -> Option<When> {
-    date_in(text, 0..text.len().min(10 * REACH)).map(|when| When { is_change: false, ..when })
+    date_in(text, 0..text.len().min(10 * REACH)).and_then(borrowed)
+}
+
+/// A time that other words than the figure's own give.
+fn borrowed(when: When) -> Option<When> {
+    (when.holds != Holds::Until).then_some(When { holds: Holds::Then, ..when })
 }
 
 impl Scene<'_> {
@@ -91,6 +106,12 @@ impl Scene<'_> {
             text.says(lead.clone(), CHANGES) && text.says(text.before(anchor.start, 1), "to become becomes auf by");
         let is_former =
             text.says(text.before(anchor.start, 2), "from instead") && !text.says(lead.clone(), "start starts");
+        let lasts = date_in(text, trail.clone())
+            .or_else(|| date_in(text, whole_lead.clone()))
+            .filter(|when| when.holds == Holds::Until);
+        if !is_former && !changes && lasts.is_some() && !text.says(lead.clone(), "then after") {
+            return lasts;
+        }
         if is_former
             || text.says(trail.clone(), PRESENT)
             || (present.is_some() && !changes && !text.says(lead.clone(), "then after from"))
@@ -102,9 +123,10 @@ impl Scene<'_> {
         let changes =
             changes || (text.says(text.before(anchor.start, 1), "to") && text.says(sentence.clone(), CHANGES));
         if let Some(when) = date_in(text, lead.clone()).or_else(|| date_in(text, trail.clone())) {
-            return Some(When {
-                is_change: when.is_change || (changes && (when.year.is_some() || when.month.is_some())),
-                ..when
+            return Some(if changes && (when.year.is_some() || when.month.is_some()) {
+                When { holds: Holds::Begins, ..when }
+            } else {
+                when
             });
         }
         let line = &self.layout.lines[block.line];
@@ -132,7 +154,7 @@ impl Scene<'_> {
             || around().chain([trail]).any(|mut place| place.any(|at| is_new(at) || text.is(at, "soon")))
             || (text.says(lead, "then after afterwards")
                 && text.says(sentence.clone(), "until till before through that increase rise change"));
-        let inherited = around().find_map(|place| date_in(text, place)).or_else(earlier);
-        inherited.map(|when| When { is_change: false, ..when }).or(is_later.then(When::default))
+        let inherited = around().find_map(|place| date_in(text, place).and_then(borrowed)).or_else(earlier);
+        inherited.and_then(borrowed).or(is_later.then(When::default))
     }
 }

@@ -214,6 +214,12 @@ impl ParsedCheck {
         [self.cited_keys(), self.found_keys()].concat()
     }
 
+    /// Those at the end. `as_price` means nothing to a figure that is about nothing and has no working.
+    pub fn drop_empty_ties(&mut self) {
+        let says_something = |tie: &Tie| Tie { as_price: false, ..tie.clone() } != Tie::default();
+        self.ties.truncate(self.ties.iter().rposition(says_something).map_or(0, |last| last + 1));
+    }
+
     /// The claims that this figure is tied to.
     pub fn about(&self, figure: usize) -> &[ClaimKey] {
         self.ties.get(figure).map_or(&[], |tie| &tie.about)

@@ -50,8 +50,22 @@ pub struct Tie {
 pub struct When {
     pub year: Option<i32>,
     pub month: Option<u32>,
-    /// The message says that the value changes then.
-    pub is_change: bool,
+    /// For `tomorrow` or `next month`: how many days off it may be.
+    pub within_days: Option<u32>,
+    pub holds: Holds,
+}
+
+string_enum! {
+    /// How a value stands to its time: `in March`, `from March`, `rises in March`, `until March`.
+    #[derive(Default)]
+    Holds { #[default] Then = "then", From = "from", Begins = "begins", Until = "until" }
+}
+
+impl When {
+    /// Whether the message says that the value will be another than today's.
+    pub fn is_change(self) -> bool {
+        matches!(self.holds, Holds::From | Holds::Begins)
+    }
 }
 
 string_enum! {

@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::Rules;
 use super::sums::Sum;
 use crate::domain::claim::value::Value;
+use crate::domain::records::check::ParsedCheck;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::denomination::Denomination;
@@ -30,12 +31,12 @@ impl<'a> Backings<'a> {
     /// `others` has each usable value that is not money, with the figures in its text.
     pub fn new(
         rules: &'a Rules,
-        figures: &[Figure],
+        asked: &'a ParsedCheck,
         sums: &'a [Sum<'a>],
         others: impl Iterator<Item = (&'a ClaimKey, &'a Value, &'a [Figure])>,
     ) -> Self {
         let mut by_amount: HashMap<Amount, Vec<_>> =
-            figures.iter().flat_map(Figure::amounts).map(|amount| (amount, Vec::new())).collect();
+            asked.figures.iter().flat_map(Figure::amounts).map(|amount| (amount, Vec::new())).collect();
         let (mut currencies, mut seen, mut count) = (Vec::new(), HashSet::default(), 0);
         let mut add = |amount: Amount, backing: Backing<'a>| {
             let is_wanted = by_amount
@@ -51,7 +52,19 @@ impl<'a> Backings<'a> {
         let mut ceilings = Vec::new();
         for (key, value, in_its_text) in others {
             rules.percentage(value).into_iter().for_each(|percent| add(percent, Backing::Stated(key, None)));
-            ceilings.extend(rules.covers_percent(value, Amount::ZERO).then_some((key, value)));
+            // One that is taken off a price backs only what was taken.
+            let taken: Vec<Option<Amount>> = asked
+                .citations
+                .iter()
+                .filter(|cited| cited.less.contains(key))
+                .map(|cited| cited.percent_of(key))
+                .collect();
+            taken
+                .iter()
+                .flatten()
+                .filter(|percent| rules.covers_percent(value, **percent))
+                .for_each(|percent| add(*percent, Backing::Stated(key, None)));
+            ceilings.extend((taken.is_empty() && rules.covers_percent(value, Amount::ZERO)).then_some((key, value)));
             in_its_text.iter().for_each(|own| add(rules.likely_amount(own), Backing::Stated(key, Some(own))));
         }
         Self { rules, by_amount, currencies, ceilings }

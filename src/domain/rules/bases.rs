@@ -8,7 +8,7 @@ use super::sums::Arithmetic;
 use super::tied::Tied;
 use super::working::scales;
 use crate::domain::records::snapshot::Snapshot;
-use crate::domain::records::ties::{Basis, Tie};
+use crate::domain::records::ties::{Basis, Tie, When};
 use crate::domain::records::verdict::{GapCode, JudgedFigure, RefusalCode};
 use crate::domain::records::working::Working;
 use crate::domain::types::amount::Amount;
@@ -48,7 +48,7 @@ impl Judge<'_> {
                 Some((&claim.key, claim.value_at(time), claim.figures_at(time, &facts.claim(&claim.key)?.claim)))
             })
         });
-        let backings = Backings::new(rules, &asked.figures, &arithmetic.sums, texts);
+        let backings = Backings::new(rules, asked, &arithmetic.sums, texts);
         let percentage_cited = usable.iter().any(|claim| rules.percentage(&claim.value).is_some());
         let (mut judged, mut unbacked, mut unjudged_percentage) = (Vec::new(), Vec::new(), None);
         let (mut cited_backings, untied) = (HashMap::default(), Tie::default());
@@ -141,7 +141,7 @@ fn by_citation(figure: &Figure, tie: &Tie, backing: Backing, found: &mut JudgedF
         // What is clearly given as one subject's price is not backed by another's.
         Backing::Sum(sum) if tie.clear && !sum.keys.iter().any(|key| tie.about.contains(key)) => None,
         // Nor is what it is said to change to backed by today's.
-        Backing::Sum(sum) if tie.clear && sum.working.is_none() && tie.when.is_some_and(|when| when.is_change) => None,
+        Backing::Sum(sum) if tie.clear && sum.working.is_none() && tie.when.is_some_and(When::is_change) => None,
         Backing::Sum(sum) => {
             found.settle(figure, sum.amount, sum.currency);
             found.backed_by = sum.keys.iter().copied().cloned().collect();

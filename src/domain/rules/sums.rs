@@ -49,8 +49,8 @@ impl<'a> Sum<'a> {
             .filter(|(short, _, length)| *short == own && Amount::from(*length) == count)
             .map(|(_, long, _)| long);
         let periods: Vec<Period> = longer.collect();
-        let part = if count < 1.into() { &[own][..] } else { Period::ALL };
-        Some(Self { periods: if periods.is_empty() { part.to_vec() } else { periods }, ..self.times(count)? })
+
+        Some(Self { periods: if periods.is_empty() { Period::ALL.to_vec() } else { periods }, ..self.times(count)? })
     }
 
     pub fn backs(&self, figure: &Figure) -> bool {

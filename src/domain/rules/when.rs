@@ -4,8 +4,8 @@ use chrono::{Datelike, Months, NaiveDate};
 
 use crate::domain::records::check::ParsedCheck;
 use crate::domain::records::snapshot::Snapshot;
-use crate::domain::records::ties::When;
-use crate::domain::types::time::Time;
+use crate::domain::records::ties::{Holds, When};
+use crate::domain::types::time::{DAY, Time};
 
 impl When {
     /// Its first moment, and the first after it. A month with no year is the change's own, or else the next to come.
@@ -26,8 +26,16 @@ pub fn times_meant(when: Option<When>, claim: &Snapshot, now: Time) -> impl Iter
         return [Some(None), None].into_iter().flatten();
     };
     let span = when.span(now, from);
-    let means_next = span.is_none_or(|(_, end)| from < end);
-    let means_today = span.is_none_or(|(start, _)| start < from) && !(when.is_change && means_next);
+    // A day either way, since a message has its own time zone.
+    let (has_begun, begins_later) =
+        (span.is_none_or(|(_, end)| from < end), span.is_none_or(|(start, _)| start - DAY <= from));
+    let is_soon_enough = when.within_days.is_none_or(|days| from <= now + days * DAY);
+    let (means_today, means_next) = match when.holds {
+        Holds::Then => (span.is_none_or(|(start, _)| start < from), has_begun && is_soon_enough),
+        Holds::From => (!has_begun, has_begun),
+        Holds::Begins => (!has_begun, has_begun && begins_later),
+        Holds::Until => (begins_later, false),
+    };
     [means_today.then_some(None), means_next.then_some(Some(from))].into_iter().flatten()
 }
 

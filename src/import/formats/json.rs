@@ -96,6 +96,11 @@ impl Flattener {
                         )
                     })?
                 }
+                Json::Object(next) if name == "next" && object.contains_key("key") => {
+                    ["from", "value", "announced"].into_iter().try_for_each(|part| {
+                        self.cell(&format!("next_{part}"), next.get(part).unwrap_or(&Json::Null), false)
+                    })?
+                }
                 _ => self.cell(name, value, false)?,
             }
         }

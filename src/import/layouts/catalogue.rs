@@ -22,7 +22,7 @@ fn has_price<'a>(table: &Table<'a>, row: GridRow<'a>) -> bool {
 pub fn read(table: &Table, now: Time, parsed: &mut Parsed) {
     let sku_of = |row| slug(&table.parts(row, Field::Sku).join(" "));
     let mut sku_counts: HashMap<String, usize> = HashMap::new();
-    for row in table.rows.iter().filter(|row| has_price(table, **row)) {
+    for row in table.rows.iter().filter(|row| has_price(table, **row) && table.text(**row, Field::Customer).is_none()) {
         *sku_counts.entry(sku_of(*row)).or_default() += 1;
     }
     // Shopify gives a product's title and tags on its first row only.
@@ -42,7 +42,7 @@ pub fn read(table: &Table, now: Time, parsed: &mut Parsed) {
             .or_else(|| table.text(row, Field::Id).map(str::to_owned));
         let subject = sku
             .clone()
-            .filter(|sku| sku_counts.get(sku) == Some(&1))
+            .filter(|sku| sku_counts.get(sku).is_none_or(|count| *count == 1))
             .or(stand_in.as_deref().map(slug))
             .or(sku)
             .filter(|name| !name.is_empty());
@@ -62,8 +62,12 @@ pub fn read(table: &Table, now: Time, parsed: &mut Parsed) {
         let (price, stock, claim) = (price(&mut reader, now), stock(&mut reader), reader.particulars());
         let Some((subject, (price, price_ends))) = subject.zip(price) else { continue };
         let title = if title.is_empty() { subject.clone() } else { title.join(", ") };
-        let claims =
-            [("price", title.clone(), Some(price), price_ends), ("stock", format!("{title}: stock"), stock, None)];
+        // A customer's price stands beside the list price, and not in its place.
+        let theirs = reader.text(Field::Customer).map(|customer| format!("price.{}", slug(customer)));
+        let claims = [
+            (theirs.as_deref().unwrap_or("price"), title.clone(), Some(price), price_ends),
+            ("stock", format!("{title}: stock"), stock.filter(|_| theirs.is_none()), None),
+        ];
         for (suffix, statement, value, ends) in claims {
             let Some(value) = value else { continue };
             let (key, statement) = (
@@ -71,7 +75,7 @@ pub fn read(table: &Table, now: Time, parsed: &mut Parsed) {
                 reader.noting(Field::Statement, statement.parse()),
             );
             let Some(row) = key.map(|key| claim(key, statement, value)) else { break };
-            let row = if suffix == "price" {
+            let row = if suffix != "stock" {
                 price_book::complete(&mut reader, row, |reader, field| reader.money(field))
             } else {
                 Some(row)

@@ -3,7 +3,7 @@
 use super::columns::RowReader;
 use super::header::Field;
 use crate::domain::claim::next::Scheduled;
-use crate::domain::claim::value::{Tiers, Value};
+use crate::domain::claim::value::{Cells, Money, Number, Tiers, Value};
 use crate::domain::decide::import::ImportRow;
 use crate::domain::types::prose::excerpt;
 use crate::import::cells::{self, Written};
@@ -22,12 +22,14 @@ pub fn complete(
         reader.noting(field, fitted.map_err(|(_, detail)| detail))
     };
     let next = match (reader.text(Field::NextFrom), reader.text(Field::NextValue)) {
-        (None, None) => None,
+        (None, None)
+            if reader.text(Field::NextTiers).is_none()
+                && (reader.text(Field::NextAnnounced).is_none() || header.has(Field::NextFrom)) =>
+        {
+            None
+        }
         (Some(_), Some(text)) => {
-            let whole = text.starts_with('{').then(|| {
-                serde_json::from_str(text).map_err(|error| format!("It is not a value as the API writes one: {error}"))
-            });
-            let value = match whole {
+            let value = match as_in_the_api(text) {
                 Some(read) => reader.noting(Field::NextValue, read),
                 None => value(reader, Field::NextValue)
                     .and_then(|plain| qualified(reader, like(plain, &row.value), Field::NextTiers)),
@@ -51,13 +53,13 @@ pub fn complete(
 }
 
 /// `£32` after `£29/month` is for a month too.
-fn like(mut next: Value, today: &Value) -> Value {
-    match (&mut next, today) {
-        (Value::Money(next), Value::Money(today)) if next.per.is_none() => next.per.clone_from(&today.per),
-        (Value::Number(next), Value::Number(today)) if next.unit.is_none() => next.unit.clone_from(&today.unit),
-        _ => {}
+fn like(next: Value, today: &Value) -> Value {
+    let Cells { per, unit, .. } = today.cells();
+    match next {
+        Value::Money(money) => Value::Money(Money { per: money.per.or(per), ..money }),
+        Value::Number(number) => Value::Number(Number { unit: number.unit.or(unit), ..number }),
+        Value::Text(_) | Value::Stock(_) => next,
     }
-    next
 }
 
 fn flag(reader: &mut RowReader, field: Field) -> bool {
@@ -71,6 +73,9 @@ fn flag(reader: &mut RowReader, field: Field) -> bool {
 
 fn tiers(reader: &mut RowReader, field: Field, value: &Value) -> Option<Tiers> {
     let (text, mark) = (reader.text(field)?, reader.table.decimal);
+    if let Some(read) = as_in_the_api(text) {
+        return reader.noting(field, read);
+    }
     let mode =
         reader.text(Field::TierMode).ok_or_else(|| "Say whether the tiers are `volume` or `graduated`.".to_owned());
     let mode = reader.noting(Field::TierMode, mode.and_then(|mode| mode.to_lowercase().parse()))?;
@@ -79,4 +84,10 @@ fn tiers(reader: &mut RowReader, field: Field, value: &Value) -> Option<Tiers> {
             .ok_or_else(|| format!("`{}` does not fit this file, whose decimal mark is a {mark}.", written.numeral))
     };
     reader.noting(field, cells::tiers::read(text, mode, value.price().map(|price| price.currency), amount))
+}
+
+/// `None` unless it is JSON.
+fn as_in_the_api<T: serde::de::DeserializeOwned>(text: &str) -> Option<Result<T, String>> {
+    text.starts_with('{')
+        .then(|| serde_json::from_str(text).map_err(|error| format!("It is not as the API writes it: {error}")))
 }

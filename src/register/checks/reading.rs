@@ -43,6 +43,7 @@ impl Register {
             let snapshots = loaded.iter().map(|resolved| CURRENT.snapshot(resolved, asked.purpose(), now));
             let usable = snapshots.filter(Snapshot::is_usable).map(|claim| (claim.key.clone(), claim)).collect();
             sums.propose(&mut asked, &usable, now);
+            asked.drop_empty_ties();
             let by_key: HashMap<&ClaimKey, &ResolvedClaim> =
                 loaded.iter().map(|resolved| (&resolved.claim.key, resolved)).collect();
             let Ok(facts) =

@@ -154,6 +154,7 @@ impl Register {
 let from = old.as_ref().map(described);
 let slip = slip(old.as_ref(), &claim);
 imported.far += usize::from(slip.is_some());
+if old.as_ref().is_some_and(|old| old.customer != claim.customer) { warnings.add(row.number, "customer", format!("`{}` will exist for this customer only.", row.key)); }
 slip.iter().for_each(|slip| warnings.add(row.number, "", format!("Is `{}` right? {slip}", row.key)));
 if old.as_ref().is_some_and(|old| !row.says_how_it_varies && old.value != claim.value && old.value.clone().qualified(None, false).as_ref() != Ok(&old.value)) {
     warnings.add(row.number, "", format!("`{}` loses its tiers or its ceiling, since its value changes and the file has no column for them.", row.key));

@@ -83,6 +83,19 @@ impl Form {
         read.map_err(|error| self.errors.borrow_mut().push((name.to_owned(), sentence(error.to_string())))).ok()
     }
 
+    /// Fills in what is stored now, but for the fields that the person has changed since the form was first shown.
+    pub fn fill_from(&mut self, stored: &Self, fields: &[&str]) {
+        let is_first_showing = self.text("csrf").is_empty();
+        let untouched: Vec<&&str> = fields.iter().filter(|field| is_first_showing || self.is_as_shown(field)).collect();
+        untouched.into_iter().for_each(|field| self.set(field, stored.text(field)));
+        self.set("shown", url::form_urlencoded::Serializer::new(String::new()).extend_pairs(&stored.values).finish());
+    }
+
+    pub fn is_as_shown(&self, field: &str) -> bool {
+        !self.text("shown").is_empty()
+            && Self::from_query(self.text("shown")).is_ok_and(|shown| shown.text(field) == self.text(field))
+    }
+
     /// Whether this very question was answered with yes. If not, it is asked.
     pub fn confirms(&self, question: String) -> bool {
         let is_answered = self.has("sure", &question);

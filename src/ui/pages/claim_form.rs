@@ -31,8 +31,12 @@ enum Task {
     Resolve,
 }
 
-fn prefill(form: &mut Form, claim: &ClaimView) {
-    value_fields::prefill(form, claim);
+const FIELDS: &str = "statement aliases value type unit tiers tier_mode at_most use customer next.value next.from next.tiers next.announced \
+    review_interval owner evidence_url tags subject commit_within expires_at";
+
+fn as_stored(claim: &ClaimView) -> Form {
+    let mut form = Form::default();
+    value_fields::prefill(&mut form, claim);
     form.set_if("use", claim.r#use);
     form.set_if("customer", claim.customer.as_ref());
     form.set("statement", &claim.statement);
@@ -44,6 +48,7 @@ fn prefill(form: &mut Form, claim: &ClaimView) {
     form.set_if("expires_at", claim.expires_at.map(time_as_typed));
     form.set_if("subject", claim.subject.as_ref());
     form.set_if("evidence_url", claim.evidence_url.as_ref());
+    form
 }
 
 #[derive(Template)]
@@ -77,9 +82,8 @@ async fn page(mut visitor: Visitor, task: Task) -> Shown {
         let current = visitor.register.claim(&visitor.permit()?, &visitor.segment()?, &Default::default()).await?;
         unseen =
             changes_since(&visitor, &current.key, visitor.form.optional("version").unwrap_or(current.version)).await?;
-        if is_first_showing {
-            prefill(&mut visitor.form, &current);
-        }
+        // After a conflict too, or the next Save would undo the other change.
+        visitor.form.fill_from(&as_stored(&current), &FIELDS.split(' ').collect::<Vec<_>>());
         owners.extend(current.owner.clone().filter(|owner| !owners.contains(owner)));
         claim = Some(current);
     } else if is_first_showing {

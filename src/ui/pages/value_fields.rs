@@ -35,11 +35,18 @@ pub fn next(form: &Form, today: Option<&Value>, old: Option<&ClaimView>) -> Opti
     Some(NextValue { from: from?, value: value?, announced: form.has("next.announced", "yes") })
 }
 
-/// Whether to go on. If a price may be a slip, the form is shown once more with a question.
+/// Whether to go on. If a change may be a slip, the form is shown once more with a question.
 pub fn is_sure(form: &Form, old: Option<&ClaimView>, value: Option<&Value>, next: Option<&NextValue>) -> bool {
-    let old = old.and_then(|old| Some((old.value.get()?, old.next.as_ref().map(|next| &next.value))));
-    let slip = value.and_then(|value| slips::between(old, (value, next.map(|next| &next.value))));
-    slip.is_none_or(|question| form.confirms(question))
+    let values = old.and_then(|old| Some((old.value.get()?, old.next.as_ref().map(|next| &next.value))));
+    let slip = value.and_then(|value| slips::between(values, (value, next.map(|next| &next.value))));
+    let published = old.and_then(|old| old.customer.as_ref()).filter(|_| form.has("customer", ""));
+    let questions: Vec<String> = slip
+        .into_iter()
+        .chain(published.map(|customer| format!("It was only for {customer}, and will be for everyone.")))
+        .collect();
+    // A conflict is told first.
+    let is_stale = old.is_some_and(|old| !form.has("version", old.version));
+    questions.is_empty() || is_stale || form.confirms(questions.join(" "))
 }
 
 /// `like` lends its currency to an amount that is typed without one.
@@ -73,8 +80,8 @@ fn read(form: &Form, names: Names, like: Option<&Value>, old: Option<&Value>) ->
     };
     // What was left as it was shown is the same value, also where the words would not read back as it.
     let untouched = old.filter(|old| {
-        let has_its_unit = typed(old).1 == form.text("unit").trim()
-            || (names.value == NEXT.value && form.has("unit", form.text("unit_shown")));
+        let has_its_unit =
+            typed(old).1 == form.text("unit").trim() || (names.value == NEXT.value && form.is_as_shown("unit"));
         old.value_type() == kind && typed(old).0 == text && has_its_unit && form.text("currency").is_empty()
     });
     let plain = untouched.cloned().or_else(|| form.noting(names.value, read))?;
@@ -88,8 +95,7 @@ fn with_tiers(form: &Form, names: Names, value: Value) -> Option<Value> {
         _ if text.is_empty() => None,
         Some(held)
             if tiers::as_text(&held, "\n") == text
-                && (held.mode == mode
-                    || names.value == NEXT.value && form.has("tier_mode", form.text("tier_mode_shown"))) =>
+                && (held.mode == mode || names.value == NEXT.value && form.is_as_shown("tier_mode")) =>
         {
             Some(*held)
         }
@@ -122,17 +128,18 @@ pub fn time_as_typed(time: Time) -> String {
 }
 
 pub fn prefill(form: &mut Form, claim: &ClaimView) {
+    form.set("tier_mode", TierMode::Volume);
     let next = claim.next.as_ref();
     for (names, value) in [(NEXT, next.map(|next| &next.value)), (TODAY, claim.value.get())] {
         let Some(value) = value else { continue };
         let ((text, unit), cells) = (typed(value), value.cells());
         form.set(names.value, text);
         form.set("type", value.value_type());
-        ["unit", "unit_shown"].into_iter().for_each(|name| form.set(name, &unit));
+        form.set("unit", unit);
         form.set("at_most", if cells.at_most { "yes" } else { "" });
         if let Some(tiers) = cells.tiers {
             form.set(names.tiers, tiers::as_text(&tiers, "\n"));
-            ["tier_mode", "tier_mode_shown"].into_iter().for_each(|name| form.set(name, tiers.mode));
+            form.set("tier_mode", tiers.mode);
         }
     }
     form.set_if("next.from", next.map(|next| time_as_typed(next.from)));

@@ -5,8 +5,7 @@ on_both_databases!(App:
     an_export_imports_again_as_the_same_claims,
     a_plain_price_list_keeps_what_it_does_not_change_and_flags_a_slip,
     a_form_asks_once_more_about_a_slip,
-    a_form_keeps_schedules_and_cancels,
-);
+    a_form_keeps_schedules_and_cancels, saving_again_after_a_conflict_keeps_the_other_change, a_customers_row_in_a_catalogue_leaves_the_list_price, );
 
 async fn bad_input_names_its_field(app: &App) {
     let next = |from, value| json!({"next": {"from": from, "value": value}});
@@ -19,6 +18,7 @@ async fn bad_input_names_its_field(app: &App) {
         (json!({"value": tiered(percent("9"), "volume", &[(5, "7")])}), "tiers"),
         (json!({"value": merged(text_value.clone(), json!({"at_most": true}))}), "at_most"),
         (json!({"value": text_value, "use": "discount"}), "use"),
+        (json!({"value": percent("150"), "use": "discount"}), "use"),
         (next(NOW, pounds("9")), "next.from"),
         (next(CHANGE, percent("9")), "next.value"),
         (next(CHANGE, merged(pounds("9"), json!({"currency": "EUR"}))), "next.value"),
@@ -56,10 +56,12 @@ async fn an_export_imports_again_as_the_same_claims(app: &App) {
     let file = app.admin.get("/claims.csv").await.text;
     assert_has(&app.admin.import("", file.clone()).await.ok(), json!({"created": 0, "updated": 0}));
 
-    let other = App::new(Engine::Sqlite).await;
-    other.admin.import("", file.clone()).await.ok();
-    assert_eq!(other.admin.list("/claims").await, app.admin.list("/claims").await);
-    other.finish().await;
+    for export in [file.clone(), app.admin.get("/claims").await.text] {
+        let other = App::new(Engine::Sqlite).await;
+        other.admin.import("", export).await.ok();
+        assert_eq!(other.admin.list("/claims").await, app.admin.list("/claims").await);
+        other.finish().await;
+    }
 
     app.pass(31 * DAY).await;
     assert_has(&app.admin.import("", file).await.ok(), json!({"updated": 0}));
@@ -75,15 +77,25 @@ async fn a_plain_price_list_keeps_what_it_does_not_change_and_flags_a_slip(app: 
     let warnings = each(&preview["warnings"], "detail");
     assert_says(warnings[0], "`field.price` loses its tiers");
     assert_says(warnings[1], "more than doubles, from £13.00 to £130.00");
+    assert_says(&app.admin.import("", "key,value,next_announced\nsolo.price,£13/month,false").await.text, "needs both");
+    assert_says(
+        &app.admin.import("", "key,value,next_from,next_value\ndesk.price,£30/month,2026-04-01,£31").await.text,
+        "has no tiers",
+    );
 }
 
 /// As a browser would send the form on this page, with some fields changed.
 async fn save(browser: &mut Browser, key: &str, changes: &[(&str, &str)]) -> Answer {
     let path = format!("/ui/claims/{key}/edit");
-    let mut fields = Browser::fields_in(&browser.page(&path).await);
+    let page = browser.page(&path).await;
+    send(browser, &path, &page, changes).await
+}
+
+async fn send(browser: &mut Browser, path: &str, page: &str, changes: &[(&str, &str)]) -> Answer {
+    let mut fields = Browser::fields_in(page);
     fields.retain(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
     let kept: Vec<(&str, &str)> = fields.iter().map(|(name, value)| (&**name, &**value)).collect();
-    browser.submit(&path, &[&kept, changes].concat()).await
+    browser.submit(path, &[&kept, changes].concat()).await
 }
 
 async fn a_form_asks_once_more_about_a_slip(app: &App) {
@@ -123,4 +135,22 @@ async fn a_form_keeps_schedules_and_cancels(app: &App) {
     }
     dana.submit("/ui/claims/desk.price/cancel-next", &[("version", "2")]).await.expect(303);
     assert_eq!(app.look_at("desk.price").await["next"], Value::Null);
+}
+
+async fn saving_again_after_a_conflict_keeps_the_other_change(app: &App) {
+    let (mut dana, path) = (Browser::signed_in(app.url(), DANA).await, "/ui/claims/pro/edit");
+    app.price("pro", "1499").await;
+    let page = dana.page(path).await;
+    app.dana.patch("/claims/pro", json!({"value": pounds("1599"), "customer": "acme"})).await.ok();
+    let conflict = send(&mut dana, path, &page, &[("statement", "Pro")]).await;
+    conflict.expect(409);
+    send(&mut dana, path, &conflict.text, &[]).await.expect(303);
+    assert_has(&app.look_at("pro").await, json!({"statement": "Pro", "value": pounds("1599"), "customer": "acme"}));
+    assert_says(&save(&mut dana, "pro", &[("customer", "")]).await.text, "will be for everyone");
+}
+
+async fn a_customers_row_in_a_catalogue_leaves_the_list_price(app: &App) {
+    app.admin.import("review_interval=1y", "sku,name,price,customer\nZ2,Cog,£7,\nZ2,Cog,£5,Acme Ltd").await.ok();
+    let claims = json!([{"key": "z2.price", "customer": null}, {"key": "z2.price.acme-ltd", "customer": "Acme Ltd", "subject": "z2"}]);
+    assert_has(&app.admin.list("/claims").await, claims);
 }

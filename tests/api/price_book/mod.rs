@@ -44,6 +44,7 @@ async fn with_price_book(app: &App) {
         ),
         ("sms.included", "Text messages included", number("500", "messages"), json!({"subject": "sms"})),
         ("calls.price", "Calls beyond those included", pounds("0.02"), json!({})),
+        ("trial", "Free trial", number("14", "days"), json!({"aliases": ["try it free"]})),
         ("acme.desk", "Desk plan, contract price", monthly("19.40"), json!({"customer": "acme", "subject": "desk"})),
         ("ceiling", "Sales discount", ceiling, json!({"use": "discount"})),
         ("spring", "SPRING promotion", percent("20"), json!({"use": "discount"})),

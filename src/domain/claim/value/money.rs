@@ -45,7 +45,7 @@ impl fmt::Display for Money {
             let (from, amount) = (Amount::from(*from).grouped(0), self.currency.display(*amount));
             match tiers.mode {
                 TierMode::Volume => write!(f, ", or {amount} each for {from} or more"),
-                TierMode::Graduated => write!(f, ", then {amount} each from unit {from} on"),
+                TierMode::Graduated => write!(f, ", then {amount} each from unit {from}"),
             }
         })
     }

@@ -102,8 +102,10 @@ impl Scene<'_> {
             .into_iter()
             .take(3)
             .flat_map(|found| found.claims.iter().map(|claim| (claim.clone(), found.term.says.amount())));
-        let only_named =
-            named().flat_map(|mention| self.claims_of(mention, &Entry::adjusts_prices)).map(|claim| (claim, None));
+        let only_named = named()
+            .flat_map(|mention| self.claims_of(mention, &Entry::adjusts_prices))
+            .filter(|claim| !stated.clone().any(|(given, _)| given.key == claim.key))
+            .map(|claim| (claim, None));
         let is_marginal = text.says(sentence.clone(), MARGINAL);
         Surroundings {
             is_marginal,
@@ -132,7 +134,12 @@ impl Scene<'_> {
                     .column_head(block)
                     .is_some_and(|head| text.says(head.place.clone(), "year annual annually yearly")),
             parts: named().filter_map(part).collect(),
-            rates: stated.chain(only_named).filter(|(claim, _)| claim.adjusts_prices()).take(2 * MOST).collect(),
+            rates: stated
+                .clone()
+                .chain(only_named)
+                .filter(|(claim, _)| claim.adjusts_prices())
+                .take(2 * MOST)
+                .collect(),
             near,
             far,
         }

@@ -69,7 +69,7 @@ impl Search<'_> {
     }
 
     /// Those that this price could have tiers of, the nearest first.
-    fn sizes(&self, said: &Said, price: Price) -> Vec<(Scope, u64)> {
+    fn sizes(&self, said: &Said, claim: &Entry, price: Price) -> Vec<(Scope, u64)> {
         let per = price.money.per.as_deref().unwrap_or("");
         let fits = |size: &Size| match size.measure {
             None => true,
@@ -78,15 +78,23 @@ impl Search<'_> {
         };
         let all =
             said.around.sizes.iter().copied().chain(self.sums.buyers_sizes.iter().map(|size| (Scope::Buyer, *size)));
-        let mut sizes: Vec<(Scope, u64)> =
-            all.filter(|(_, size)| fits(size)).map(|(scope, size)| (scope, size.count)).collect();
+        let mut sizes: Vec<(Scope, u64)> = all
+            .filter(|(_, size)| {
+                fits(size)
+                    && size.of.is_none_or(|family| {
+                        said.claims.iter().any(|own| own.family == family && own.subject == claim.subject)
+                            || family == claim.family
+                    })
+            })
+            .map(|(scope, size)| (scope, size.count))
+            .collect();
         sizes.sort_by_key(|(scope, _)| *scope);
         sizes
     }
 
     /// The quantities that the figure may be given for.
-    fn quantities(&self, said: &Said, price: Price) -> Vec<u64> {
-        let sizes = self.sizes(said, price);
+    fn quantities(&self, said: &Said, claim: &Entry, price: Price) -> Vec<u64> {
+        let sizes = self.sizes(said, claim, price);
         let nearest = sizes.iter().filter(|(scope, _)| *scope == sizes[0].0).map(|(_, count)| *count);
         let mut quantities: Vec<u64> = nearest.collect();
         if said.around.is_marginal {
@@ -110,11 +118,11 @@ impl Search<'_> {
             if price.money.tiers.is_none() {
                 continue;
             }
-            let (quantities, around) = (self.quantities(said, price), &said.around);
+            let (quantities, around) = (self.quantities(said, claim, price), &said.around);
             let most = quantities
                 .iter()
                 .copied()
-                .chain(self.sizes(said, price).into_iter().map(|(_, count)| count))
+                .chain(self.sizes(said, claim, price).into_iter().map(|(_, count)| count))
                 .max()
                 .unwrap_or(0);
             // Graduated, it is never the price of all the units. So it must be given as that of some.
@@ -155,9 +163,9 @@ impl Search<'_> {
     pub fn tiered_totals(&self, said: &Said, claim: &Entry) -> Vec<Known> {
         let mut totals = Vec::new();
         for price in self.meant(said, claim).filter(|price| price.money.tiers.is_some()) {
-            let mut quantities = self.quantities(said, price);
+            let mut quantities = self.quantities(said, claim, price);
             quantities.extend(
-                self.sizes(said, price)
+                self.sizes(said, claim, price)
                     .into_iter()
                     .filter(|(scope, _)| price.is_graduated() && *scope < Scope::Elsewhere)
                     .map(|(_, count)| count),

@@ -73,7 +73,7 @@ impl Search<'_> {
                 let said_amount = said.figure.amount.approximate();
                 let is_round = said_amount % 5.0 == 0.0 || said_amount == known.amount.round();
                 said.tie.unlike.is_none()
-                    && said.tie.when.is_none_or(|when| !when.is_change)
+                    && said.tie.when.is_none_or(|when| !when.is_change())
                     && !said.tie.of_each
                     && (said.tie.about.contains(key) || (said.tie.about.is_empty() && said.role != Role::Price))
                     && (!roughly || is_round)
