@@ -19,7 +19,7 @@ use crate::domain::types::time::Time;
 use formats::grid::Grid;
 use formats::{delimited, json, text, workbook, xml};
 use layouts::columns::Table;
-use layouts::{catalogue, claims, header};
+use layouts::{catalogue, claims, fields, header};
 
 pub use notices::{Notice, Notices};
 pub use options::Options;
@@ -84,7 +84,7 @@ fn interpret(grids: &[Grid], options: &Options, now: Time) -> Result<Parsed, Unr
     let mut parsed = Parsed::default();
     let (grid, header) = header::find(grids, options, &mut parsed.warnings)?;
     let table = Table::new(grid, header, options, &mut parsed)?;
-    if table.header.has(header::Field::Key) {
+    if table.header.has(fields::Field::Key) {
         claims::read(&table, &mut parsed);
     } else {
         catalogue::read(&table, now, &mut parsed);

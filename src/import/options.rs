@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::layouts::header::Field;
+use super::layouts::fields::Field;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::Email;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::columns::{RowReader, Table};
-use super::header::Field;
+use super::fields::Field;
 use super::price_book;
 use crate::domain::claim::value::Value;
 use crate::domain::decide::import::ImportRow;

@@ -1,7 +1,7 @@
 //! Our own layout: a `key` column, and one claim to a row.
 
 use super::columns::{RowReader, Table};
-use super::header::Field;
+use super::fields::Field;
 use super::price_book;
 use crate::domain::claim::value::{Value, ValueType};
 use crate::domain::types::prose::excerpt;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use super::header::{Field, Header};
+use super::fields::Field;
+use super::header::Header;
 use crate::domain::claim::value::Value;
 use crate::domain::decide::import::ImportRow;
 use crate::domain::limits;

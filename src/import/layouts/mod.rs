@@ -3,5 +3,6 @@
 pub mod catalogue;
 pub mod claims;
 pub mod columns;
+pub mod fields;
 pub mod header;
 pub mod price_book;
