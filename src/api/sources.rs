@@ -1,14 +1,14 @@
 use crate::domain::answers::source::ReadReportView;
 use crate::domain::answers::source::SourceView;
 use actix_web::web::Data;
-use actix_web::{delete, get, post};
+use actix_web::{delete, get, patch, post};
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
 use crate::domain::types::names::Name;
 use crate::register::Register;
-use crate::register::admin::sources::NewSource;
+use crate::register::admin::source_settings::{NewSource, SourcePatch};
 use crate::register::claims::pushes::Push;
 use crate::register::paging::{Page, Paging};
 
@@ -17,6 +17,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(list_sources)
         .service(create_source)
         .service(get_source)
+        .service(change_source)
         .service(remove_source)
         .service(read_source)
         .service(push_readings);
@@ -43,6 +44,20 @@ async fn create_source(permit: Admin, register: Data<Register>, body: Body<NewSo
 #[get("/sources/{name}")]
 async fn get_source(permit: Admin, register: Data<Register>, name: Segment<Name>) -> Answered {
     ok(SourceView::from(register.source(&permit, &name.0).await?))
+}
+
+/// Change a source
+///
+/// A new owner or limit reaches its claims. One that has `every` is read again within a minute.
+#[utoipa::path(tag = "sources", request_body = SourcePatch, responses((status = 200, description = "The source.", body = SourceView)))]
+#[patch("/sources/{name}")]
+async fn change_source(
+    permit: Admin,
+    register: Data<Register>,
+    name: Segment<Name>,
+    body: Body<SourcePatch>,
+) -> Answered {
+    ok(SourceView::from(register.change_source(&permit, &name.0, &body.0).await?))
 }
 
 /// Remove a source

@@ -63,9 +63,12 @@ fn report(imported: &Imported) -> Result {
         "{created} created, {updated} updated, {unchanged} unchanged{}",
         if *dry_run { " (dry run: nothing was stored)" } else { "" }
     ))?;
+    if imported.withdrawn > 0 {
+        say(format!("{} no longer for sale, and unconfirmed", counted(imported.withdrawn, "claim")))?;
+    }
     if *unconfirmed > 0 {
         eprintln!(
-            "note: {} cannot be quoted until confirmed. If you have just checked the file, give --last-checked with the present time.",
+            "note: {} cannot be quoted until confirmed. If you have just checked the file, give --last-checked today.",
             counted(unconfirmed, "claim")
         );
     }

@@ -145,5 +145,9 @@ pub const SOURCE_READ_TIME: Duration = Duration::from_secs(300);
 pub const SOURCE_PAGE_BYTES: usize = 16 * MIB;
 /// Shopify serves 25,000 products at most: 100 pages of 250.
 pub const SHOPIFY_PAGES: usize = 100;
+pub const STRIPE_PAGES: usize = 500;
+/// In all, for one page that is answered with 429.
+pub const RATE_LIMIT_WAIT: Duration = Duration::from_secs(60);
+pub const SKIPPED_KEYS_SHOWN: usize = 10;
 pub const SOURCE_HEADERS: usize = 20;
 pub const REVISIT_CARDS: usize = 100;

@@ -11,7 +11,7 @@ use crate::domain::types::stored;
 use crate::domain::types::time::Time;
 use crate::http::strict;
 use crate::import::{self, Options};
-use crate::register::admin::sources::NewSource;
+use crate::register::admin::source_settings::NewSource;
 use crate::register::claims::pushes::Push;
 
 /// These three must not panic, whatever the bytes.
@@ -40,5 +40,5 @@ pub fn fuzz_json(body: &[u8]) {
 
 pub fn fuzz_import(file: &[u8]) {
     let options = Options { currency: "GBP".parse().ok(), ..Options::default() };
-    drop((import::read(file, &options, Time(0)), crate::import::formats::offer::read(file, options.currency)));
+    drop((import::read(file, &options, Time(0)), import::page::read(file, &Default::default(), Time(0))));
 }

@@ -8,27 +8,31 @@ pub mod formats;
 pub mod layouts;
 mod notices;
 mod options;
+pub mod page;
 pub mod transcripts;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use crate::domain::decide::import::ImportRow;
+use crate::domain::decide::import::{ImportRow, Withdrawn};
 use crate::domain::limits;
 use crate::domain::reading::repeats_its_amount;
 use crate::domain::types::time::Time;
 use formats::grid::Grid;
 use formats::{delimited, json, text, workbook, xml};
 use layouts::columns::Table;
-use layouts::{catalogue, claims, fields, header};
+use layouts::{catalogue, claims, doubts, fields, header};
 
 pub use notices::{Notice, Notices};
-pub use options::Options;
+pub use options::{DateOrder, LastChecked, Mapping, Options, Zone};
 
 #[derive(Debug, Default)]
 pub struct Parsed {
     pub rows: Vec<ImportRow>,
+    pub withdrawn: Vec<Withdrawn>,
     pub errors: Notices,
     pub warnings: Notices,
+    /// The warnings that put a price in doubt, which a source reports too.
+    pub doubts: Notices,
 }
 
 /// The file as a whole cannot be read.
@@ -63,9 +67,7 @@ impl std::fmt::Display for Unreadable {
 
 /// `now` decides whether a sale is on.
 pub fn read(bytes: &[u8], options: &Options, now: Time) -> Result<Parsed, Unreadable> {
-    if bytes.len() > limits::IMPORT_BYTES {
-        return Err(Unreadable::too_many_bytes());
-    }
+    let bytes = &*text::unpacked(bytes)?;
     let grids = if bytes.starts_with(b"PK\x03\x04") {
         workbook::read(bytes, options)?
     } else {
@@ -83,12 +85,13 @@ pub fn read(bytes: &[u8], options: &Options, now: Time) -> Result<Parsed, Unread
 fn interpret(grids: &[Grid], options: &Options, now: Time) -> Result<Parsed, Unreadable> {
     let mut parsed = Parsed::default();
     let (grid, header) = header::find(grids, options, &mut parsed.warnings)?;
-    let table = Table::new(grid, header, options, &mut parsed)?;
+    let table = Table::new(grid, header, options, now, &mut parsed)?;
     if table.header.has(fields::Field::Key) {
         claims::read(&table, &mut parsed);
     } else {
-        catalogue::read(&table, now, &mut parsed);
+        catalogue::read(&table, &mut parsed);
     }
+    doubts::note(&table, &mut parsed);
     let mut first_rows = HashMap::with_capacity(parsed.rows.len());
     for row in &parsed.rows {
         if let Some(first) = first_rows.insert(&row.key, row.number) {
@@ -106,8 +109,15 @@ fn interpret(grids: &[Grid], options: &Options, now: Time) -> Result<Parsed, Unr
             );
         }
     }
+    // A draft may have the SKU of a product that is for sale.
+    let mut told = HashSet::new();
+    for withdrawn in &mut parsed.withdrawn {
+        withdrawn.keys.retain(|key| !first_rows.contains_key(key) && told.insert(key.clone()));
+    }
     Ok(parsed)
 }
 
+#[cfg(test)]
+mod price_list_tests;
 #[cfg(test)]
 mod tests;

@@ -3,10 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
+use chrono::NaiveDate;
+use chrono_tz::Tz;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use super::cells::dates::{has_time, in_zone};
 use super::layouts::fields::Field;
+use crate::domain::decide::import::{Checked, FURTHEST_EAST};
 use crate::domain::types::currency::Currency;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::Email;
@@ -34,10 +38,10 @@ pub struct Options {
     #[arg(long, env = "CLAIMS_CURRENCY", value_name = "CODE")]
     #[param(inline)]
     pub currency: Option<Currency>,
-    /// When the rows that have no date were last checked.
+    /// When the rows that have no date were last checked: a date, a time or "today".
     #[arg(long, env = "CLAIMS_LAST_CHECKED", value_name = "DATE")]
     #[param(inline)]
-    pub last_checked: Option<Time>,
+    pub last_checked: Option<LastChecked>,
     /// Settles 1.299: "point" or "comma" is the decimal mark.
     #[arg(long, env = "CLAIMS_DECIMAL", value_name = "MARK")]
     #[param(inline)]
@@ -57,7 +61,78 @@ pub struct Options {
     #[arg(long, env = "CLAIMS_SKIP_ROWS", value_name = "ROWS")]
     #[param(inline)]
     pub skip_rows: Option<RowNumbers>,
+    /// The zone of dates and times that name none, such as "Australia/Sydney". It defaults to UTC.
+    #[arg(long, env = "CLAIMS_TIME_ZONE", value_name = "ZONE")]
+    #[param(inline)]
+    pub time_zone: Option<Zone>,
 }
+
+impl Options {
+    pub fn zone(&self) -> Tz {
+        self.time_zone.map_or(Tz::UTC, |Zone(zone)| zone)
+    }
+
+    /// A day that is today, in the zone or else anywhere from UTC eastwards, is marked as that.
+    pub fn checked(&self, given: LastChecked, now: Time) -> Checked {
+        let day_at = |time: Time| time.utc().with_timezone(&self.zone()).date_naive();
+        let day = match given {
+            LastChecked::At(at) => return Checked { at, is_today: false },
+            LastChecked::Day(day) => day,
+            LastChecked::Today => day_at(now),
+        };
+        let latest = if self.time_zone.is_some() { now } else { now + FURTHEST_EAST };
+        Checked { at: in_zone(day.into(), self.zone()), is_today: (day_at(now)..=day_at(latest)).contains(&day) }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum LastChecked {
+    Today,
+    Day(NaiveDate),
+    At(Time),
+}
+
+impl FromStr for LastChecked {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim() {
+            text if text.eq_ignore_ascii_case("today") => Ok(Self::Today),
+            text => text.parse().map(|at: Time| if has_time(text) { Self::At(at) } else { Self::Day(at.day()) }),
+        }
+    }
+}
+
+impl fmt::Display for LastChecked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Today => f.write_str("today"),
+            Self::Day(day) => day.fmt(f),
+            Self::At(at) => at.fmt(f),
+        }
+    }
+}
+
+serde_as_text!(LastChecked, "A date, an RFC 3339 time or `today`.", "2026-08-20");
+
+#[derive(Clone, Copy, Debug)]
+pub struct Zone(pub Tz);
+
+impl FromStr for Zone {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.trim().parse().map(Self).map_err(|_| "write a time zone's name, such as Europe/London.".into())
+    }
+}
+
+impl fmt::Display for Zone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+serde_as_text!(Zone, "An IANA time zone.", "Australia/Sydney");
 
 string_enum! {
     DateOrder { DayFirst = "dmy", MonthFirst = "mdy" }

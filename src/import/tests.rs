@@ -3,20 +3,20 @@ use std::io::{Cursor, Write};
 use proptest::prelude::*;
 
 use super::cells::{Written, dates};
-use super::formats::offer;
 use super::options::DateOrder;
 use super::*;
 use crate::domain::properties::{money, seeded, tricky_text};
 
-fn now() -> Time {
+pub(super) fn now() -> Time {
     "2026-06-15".parse().unwrap()
 }
 
 /// A line for each claim, or else for each error.
-fn outcome(file: impl AsRef<[u8]>, options: &str) -> String {
+pub(super) fn outcome(file: impl AsRef<[u8]>, options: &str) -> String {
     let day = |label, time: Option<Time>| time.map_or(String::new(), |time| format!(" {label} {}", time.day()));
     let claim = |row: &ImportRow| {
-        let dates = day("checked", row.last_checked) + &day("until", row.expires_at.flatten());
+        let dates =
+            day("checked", row.last_checked.map(|checked| checked.at)) + &day("until", row.expires_at.flatten());
         format!("{} [{}] {}{dates}", row.key, row.statement.as_deref().unwrap_or(""), row.value)
     };
     let lines: Vec<String> = match read(file.as_ref(), &serde_urlencoded::from_str(options).unwrap(), now()) {
@@ -36,9 +36,18 @@ fn archive(parts: &[(String, String)]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// Each sheet is rows of cells with `|` between them. A cell that is a number is stored as one.
-fn workbook(sheets: &[&str]) -> Vec<u8> {
+/// Each sheet is rows of cells with `|` between them. A number is stored as one, and `0.2@0%` gives it a format.
+pub(super) fn workbook(sheets: &[&str]) -> Vec<u8> {
+    let formats: Vec<&str> = sheets
+        .iter()
+        .flat_map(|sheet| sheet.split(['|', '\n']))
+        .filter_map(|cell| Some(cell.split_once('@')?.1))
+        .collect();
     let cell = |text: &str| match text.parse::<f64>() {
+        Err(_) if text.contains('@') => {
+            let (number, format) = text.split_once('@').unwrap();
+            format!("<c s=\"{}\"><v>{number}</v></c>", formats.iter().position(|known| *known == format).unwrap() + 1)
+        }
         Ok(_) => format!("<c><v>{text}</v></c>"),
         Err(_) => format!("<c t=\"inlineStr\"><is><t>{text}</t></is></c>"),
     };
@@ -54,6 +63,18 @@ fn workbook(sheets: &[&str]) -> Vec<u8> {
         linked +=
             &format!("<Relationship Id=\"r{n}\" Type=\"{RELATIONS}/worksheet\" Target=\"worksheets/sheet{n}.xml\"/>");
     }
+    let codes: String = formats
+        .iter()
+        .zip(164..)
+        .map(|(code, id)| format!("<numFmt numFmtId=\"{id}\" formatCode=\"{code}\"/>"))
+        .collect();
+    let styles: String = (164..164 + formats.len()).map(|id| format!("<xf numFmtId=\"{id}\"></xf>")).collect();
+    parts.push((
+        "xl/styles.xml".into(),
+        format!(
+            "<styleSheet><numFmts>{codes}</numFmts><cellXfs><xf numFmtId=\"0\"></xf>{styles}</cellXfs></styleSheet>"
+        ),
+    ));
     const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let root = format!("<Relationship Id=\"r\" Type=\"{RELATIONS}/officeDocument\" Target=\"xl/workbook.xml\"/>");
     parts.push(("_rels/.rels".into(), format!("<Relationships>{root}</Relationships>")));
@@ -183,41 +204,14 @@ fn a_file_past_a_limit_is_too_large() {
     }
 }
 
-#[test]
-fn a_page_gives_one_offer_or_a_reason() {
-    let script = |json: &str| format!("<script type=\"application/ld+json\">{json}</script>");
-    let offer = |price: &str| format!(r#"{{"@type": "Offer", "priceCurrency": "USD", "price": {price}}}"#);
-    let on_sale = r#"{"@type": "Offer", "priceCurrency": "USD", "priceSpecification": [
-        {"price": 30, "priceType": "https://schema.org/StrikethroughPrice"}, {"price": 25}]}"#;
-    let microdata = "<div itemscope itemtype=\"https://schema.org/Offer\"><b itemprop=price>1,299.00 </b>\
-                     <meta itemprop=priceCurrency content=GBP></div>";
-    for (page, expected) in [
-        (
-            script(&format!(
-                r#"{{"@graph": [{{"hasVariant": [{{"offers": [{}, {}]}}]}}]}}"#,
-                offer("2879.2"),
-                offer("\"2879.20\"")
-            )),
-            "$2,879.20",
-        ),
-        (script(on_sale), "$25.00"),
-        (microdata.into(), "£1,299.00"),
-        (script(&format!("[{}, {}]", offer("5"), offer("6"))), "several different offers ($5.00, $6.00)"),
-        (script(r#"{"@type": "AggregateOffer", "priceCurrency": "USD", "lowPrice": 5, "highPrice": 6}"#), "a range"),
-        ("<p>Only $5</p>".into(), "no schema.org offer"),
-    ] {
-        let said = offer::read(page.as_bytes(), None).map_or_else(|reason| reason, |item| item.value.to_string());
-        assert!(said.contains(expected), "{said}");
-    }
-}
-
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
     fn any_cell_gives_a_claim_or_an_error(price in tricky_text(), date in tricky_text()) {
         let said = outcome(format!("key\tstatement\tprice\tchecked\na\tA\t{price}\t{date}\n"), "currency=GBP");
-        prop_assert!(said.starts_with("error: ") || said.starts_with("a [A] "), "{}", said);
+        let is_skipped = said.is_empty() && cells::is_not_offered(price.trim());
+prop_assert!(is_skipped || said.starts_with("error: ") || said.starts_with("a [A] "), "{}", said);
     }
 
     #[test]
@@ -233,7 +227,7 @@ proptest! {
     fn a_displayed_date_can_be_typed_back(days in 0..40_000_i64) {
         let day = Time(days * 86_400_000_000);
         for form in ["%-d %b %Y", "%Y-%m-%d", "%d/%m/%Y", "%A, %B %-d, %Y"] {
-            prop_assert_eq!(dates::read(&day.utc().format(form).to_string(), DateOrder::DayFirst), Some(day));
+            prop_assert_eq!(dates::read(&day.utc().format(form).to_string(), DateOrder::DayFirst, chrono_tz::UTC), Some(day));
         }
     }
 }

@@ -67,6 +67,7 @@ pub fn read(file: &[u8], records: &[&str]) -> Result<Transcripts, Unreadable> {
     if file.len() > limits::IMPORT_BYTES {
         return Err(Unreadable::too_many_bytes());
     }
+    let file = &*text::unpacked(file)?;
     if file.starts_with(b"PK\x03\x04") {
         return Err(Unreadable::because("The file is a workbook or a zip archive. Save it as CSV or JSON Lines."));
     }

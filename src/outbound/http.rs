@@ -4,7 +4,7 @@ use std::error::Error;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue, LOCATION, RETRY_AFTER};
+use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION, RETRY_AFTER};
 use reqwest::{Client, Response, redirect};
 use url::Url;
 
@@ -70,6 +70,11 @@ pub fn headers<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Resul
     pairs.into_iter().map(header).collect()
 }
 
+pub struct Answer {
+    pub body: Vec<u8>,
+    pub charset: Option<String>,
+}
+
 pub struct Web {
     guard: Guard,
     /// Made on first use: loading the system's certificates takes memory that many registers never need.
@@ -110,7 +115,7 @@ impl Web {
         headers: &HeaderMap,
         most_bytes: usize,
         now: Time,
-    ) -> Result<Vec<u8>, Failure> {
+    ) -> Result<Answer, Failure> {
         let mut url = self.vet(address)?;
         let origin = url.origin();
         for _ in 0..=limits::REDIRECTS {
@@ -119,7 +124,7 @@ impl Web {
             let location = response.headers().get(LOCATION).and_then(|location| url.join(location.to_str().ok()?).ok());
             match location {
                 Some(next) if response.status().is_redirection() => url = self.vet(next.as_str())?,
-                _ if response.status() == reqwest::StatusCode::OK => return body(response, most_bytes).await,
+                _ if response.status() == reqwest::StatusCode::OK => return answer(response, most_bytes).await,
                 _ => return Err(Failure::answered(&response, now)),
             }
         }
@@ -144,7 +149,17 @@ impl Web {
     }
 }
 
-async fn body(mut response: Response, most_bytes: usize) -> Result<Vec<u8>, Failure> {
+/// The limit is on the unpacked bytes.
+async fn answer(mut response: Response, most_bytes: usize) -> Result<Answer, Failure> {
+    let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok()).map(str::to_lowercase);
+    let charset = header(CONTENT_TYPE)
+        .and_then(|kind| Some(kind.split_once("charset=")?.1.split(';').next()?.trim_matches(['"', ' ']).to_owned()));
+    // The client takes this header away from whatever it has unpacked.
+    if let Some(packing) = header(CONTENT_ENCODING).filter(|packing| ["br", "zstd", "compress"].contains(&&**packing)) {
+        return Err(Failure::because(format!(
+            "The answer is compressed with `{packing}`, which was not asked for. Serve it plain or with gzip."
+        )));
+    }
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > most_bytes {
@@ -152,5 +167,5 @@ async fn body(mut response: Response, most_bytes: usize) -> Result<Vec<u8>, Fail
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(body)
+    Ok(Answer { body, charset })
 }

@@ -2,7 +2,7 @@
 
 use futures_util::future::BoxFuture;
 
-use super::{Fetched, Reader, Visit, needs_an_address, parsing, takes_no_key};
+use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing};
 use crate::domain::decide::import::ImportRow;
 use crate::domain::limits;
 use crate::domain::records::source::{Item, Reading, Seen, Source};
@@ -11,41 +11,67 @@ use crate::import;
 use crate::import::{Parsed, Unreadable};
 use crate::outbound::http::Failure;
 
+const DOUBTS_SHOWN: usize = 3;
+
 pub struct File;
 
 impl Reader for File {
+    fn takes(&self) -> &'static [&'static str] {
+        &["columns", "decimal", "date_order", "sheet", "time_zone"]
+    }
+
     fn settings_fit(&self, source: &Source) -> Result<(), Rejection> {
-        needs_an_address(source)?;
-        takes_no_key(source)
+        needs_an_address(source)
     }
 
     fn fetch<'a>(&self, visit: Visit<'a>) -> BoxFuture<'a, Fetched> {
         Box::pin(async move {
             let (file, options, now) =
                 (visit.get(visit.url(), limits::IMPORT_BYTES).await?, visit.import_options(), visit.now);
-            parsing(move || readings(import::read(&file, &options, now))).await
+            parsing(move || readings(import::read(&file.body, &options, now))).await
         })
     }
 }
 
 /// One wrong row fails the whole read: a file that cannot be trusted confirms nothing.
 pub fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
-    let Parsed { rows, errors, .. } = parsed.map_err(Failure::because)?;
+    let Parsed { rows, withdrawn, errors, doubts, .. } = parsed.map_err(Failure::because)?;
     if let Some(first) = errors.into_list().first() {
         return Err(Failure::because(first));
     }
     let reading = |row: ImportRow| {
+        let ImportRow {
+            key,
+            value,
+            statement,
+            subject,
+            source_time,
+            says_how_it_varies,
+            r#use,
+            customer,
+            next,
+            identity,
+            ..
+        } = row;
         let item = Item {
-            value: row.value,
-            statement: row.statement,
-            subject: row.subject,
+            value,
+            statement,
+            subject,
             expires_at: row.expires_at.flatten(),
-            source_time: row.source_time,
-            r#use: row.r#use,
-            customer: row.customer,
-            next: row.next,
+            source_time,
+            says_how_it_varies,
+            r#use,
+            customer,
+            next,
         };
-        Reading { key: row.key, seen: Seen::Item(item) }
+        Reading { key, seen: Seen::Item(item), identity }
     };
-    Ok(rows.into_iter().map(reading).collect())
+    let off_sale = withdrawn.into_iter().flat_map(|row| row.keys.into_iter().enumerate());
+    let off_sale = off_sale.map(|(index, key)| Reading::new(key, Seen::NotForSale { quiet: index > 0 }));
+    let doubts: Vec<String> = doubts.into_list().iter().take(DOUBTS_SHOWN).map(ToString::to_string).collect();
+    Ok(Found {
+        readings: rows.into_iter().map(reading).chain(off_sale).collect(),
+        remark: (!doubts.is_empty()).then(|| doubts.join(" ")),
+        stopped_early: false,
+    })
 }

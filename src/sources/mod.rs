@@ -6,26 +6,44 @@ mod file;
 mod page;
 mod push;
 mod shopify;
+mod stripe;
+mod stripe_prices;
 
 use std::collections::BTreeMap;
+use std::str::FromStr;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use reqwest::header::HeaderMap;
+use url::Url;
 
 use crate::blocking::blocking;
 use crate::domain::limits;
-use crate::domain::records::source::{Reading, Source, SourceKind};
+use crate::domain::records::source::{Reading, Source, SourceKind, SourceOptions};
+use crate::domain::types::amount::Amount;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::import::Options;
-use crate::outbound::http::{self, Failure, Web};
+use crate::outbound::http::{self, Answer, Failure, Web};
 
 pub type Headers = BTreeMap<String, String>;
-pub type Fetched = Result<Vec<Reading>, Failure>;
+pub type Fetched = Result<Found, Failure>;
+
+#[derive(Debug, Default)]
+pub struct Found {
+    pub readings: Vec<Reading>,
+    /// What puts them in doubt, or is missing from them.
+    pub remark: Option<String>,
+    /// It is a refresh that did not need the rest.
+    pub stopped_early: bool,
+}
 
 trait Reader: Sync {
-    /// Whether a new source has the settings that this kind needs, and none that it would ignore.
+    /// The optional settings that it uses. Any other would be ignored, and so is refused.
+    fn takes(&self) -> &'static [&'static str];
+
+    /// Whether a source has the settings that this kind needs.
     fn settings_fit(&self, source: &Source) -> Result<(), Rejection>;
 
     fn fetch<'a>(&self, visit: Visit<'a>) -> BoxFuture<'a, Fetched>;
@@ -37,6 +55,7 @@ fn reader(kind: SourceKind) -> &'static dyn Reader {
         SourceKind::Page => &page::Page,
         SourceKind::Push => &push::Push,
         SourceKind::Shopify => &shopify::Shopify,
+        SourceKind::Stripe => &stripe::Stripe,
     }
 }
 
@@ -56,16 +75,85 @@ impl Visit<'_> {
     }
 
     fn import_options(&self) -> Options {
-        Options { currency: self.source.currency, ..Options::default() }
+        fn read<T: FromStr>(text: &Option<String>) -> Option<T> {
+            text.as_ref()?.parse().ok()
+        }
+        let SourceOptions { columns, decimal, date_order, sheet, time_zone, .. } = &*self.source.options;
+        Options {
+            currency: self.source.currency,
+            columns: read(columns),
+            decimal: read(decimal),
+            date_order: read(date_order),
+            sheet: sheet.clone(),
+            time_zone: read(time_zone),
+            ..Options::default()
+        }
     }
 
-    async fn get(&self, url: &str, most_bytes: usize) -> Result<Vec<u8>, Failure> {
+    async fn get(&self, url: &str, most_bytes: usize) -> Result<Answer, Failure> {
         self.web.get(url, &self.headers, most_bytes, self.now).await
+    }
+
+    /// One page of many. It waits out a 429, unless a check is waiting too.
+    async fn get_page(&self, url: &Url) -> Result<Vec<u8>, Failure> {
+        let (mut pauses, mut waited) = ([1, 2, 4, 8].into_iter().map(Duration::from_secs), Duration::ZERO);
+        loop {
+            let failure = match self.get(url.as_str(), limits::SOURCE_PAGE_BYTES).await {
+                Ok(answer) => return Ok(answer.body),
+                Err(failure) => failure,
+            };
+            let pause = pauses
+                .next()
+                .filter(|_| failure.status == Some(429) && self.wanted.is_none())
+                .map(|pause| failure.retry_after.unwrap_or(pause));
+            let Some(pause) = pause.filter(|pause| waited.saturating_add(*pause) <= limits::RATE_LIMIT_WAIT) else {
+                return Err(failure);
+            };
+            waited += pause;
+            tokio::time::sleep(pause).await;
+        }
+    }
+
+    /// Whether this is a refresh that has found all that it came for.
+    fn has_all_in(&self, readings: &[Reading]) -> bool {
+        self.wanted.is_some_and(|wanted| wanted.iter().all(|key| readings.iter().any(|reading| reading.may_be_of(key))))
     }
 }
 
 pub fn settings_fit(source: &Source) -> Result<(), Rejection> {
-    reader(source.kind).settings_fit(source)
+    let SourceOptions { adopt, dispute_over, offer, country, columns, decimal, date_order, sheet, time_zone } =
+        &*source.options;
+    let (kind, reader) = (source.kind, reader(source.kind));
+    let optional = [
+        ("key", source.key.is_some()),
+        ("offer", offer.is_some()),
+        ("country", country.is_some()),
+        ("columns", columns.is_some()),
+        ("decimal", decimal.is_some()),
+        ("date_order", date_order.is_some()),
+        ("sheet", sheet.is_some()),
+        ("time_zone", time_zone.is_some()),
+    ];
+    for (name, is_given) in optional {
+        require(
+            !is_given || reader.takes().contains(&name),
+            name,
+            &format!("a `{kind}` source has no use for it. Leave it out."),
+        )?;
+    }
+    for (name, is_given) in [("adopt", *adopt), ("dispute_over", dispute_over.is_some())] {
+        require(
+            !is_given || source.is_an_authority(),
+            name,
+            "a witness changes no claim. Leave it out, or make it an authority.",
+        )?;
+    }
+    require(
+        dispute_over.is_none_or(|percent| percent >= Amount::ZERO),
+        "dispute_over",
+        "give a percentage of 0 or more, such as 50.",
+    )?;
+    reader.settings_fit(source)
 }
 
 pub async fn fetch(web: &Web, source: &Source, headers: &Headers, wanted: Option<&[ClaimKey]>, now: Time) -> Fetched {
@@ -81,10 +169,6 @@ fn require(holds: bool, field: &str, advice: &str) -> Result<(), Rejection> {
 
 fn needs_an_address(source: &Source) -> Result<(), Rejection> {
     require(source.url.is_some(), "url", "this kind of source needs the address to read.")
-}
-
-fn takes_no_key(source: &Source) -> Result<(), Rejection> {
-    require(source.key.is_none(), "key", "only a `page` source takes one. Leave it out.")
 }
 
 async fn parsing<T: Send + 'static>(work: impl FnOnce() -> Result<T, Failure> + Send + 'static) -> Result<T, Failure> {

@@ -2,16 +2,20 @@
 
 use futures_util::future::BoxFuture;
 
-use super::{Fetched, Reader, Visit, needs_an_address, parsing, require};
+use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing, require};
 use crate::domain::limits;
 use crate::domain::records::source::{Reading, Seen, Source};
 use crate::domain::types::rejection::Rejection;
-use crate::import::formats::offer;
-use crate::outbound::http::Failure;
+use crate::import::page::{self, Hints};
+use crate::outbound::http::{Answer, Failure};
 
 pub struct Page;
 
 impl Reader for Page {
+    fn takes(&self) -> &'static [&'static str] {
+        &["key", "offer"]
+    }
+
     fn settings_fit(&self, source: &Source) -> Result<(), Rejection> {
         needs_an_address(source)?;
         require(source.key.is_some(), "key", "name the claim that the page's offer is about.")
@@ -19,14 +23,20 @@ impl Reader for Page {
 
     fn fetch<'a>(&self, visit: Visit<'a>) -> BoxFuture<'a, Fetched> {
         Box::pin(async move {
-            let currency = visit.source.currency;
+            let (source, now) = (visit.source, visit.now);
             let seen = match visit.get(visit.url(), limits::SOURCE_PAGE_BYTES).await {
-                Ok(page) => Seen::Item(parsing(move || offer::read(&page, currency).map_err(Failure::because)).await?),
+                Ok(Answer { body, charset }) => {
+                    let hints = Hints { charset, currency: source.currency, offer: source.options.offer.clone() };
+                    Seen::Item(parsing(move || page::read(&body, &hints, now).map_err(Failure::because)).await?)
+                }
                 // 410 says that it no longer exists. A 404 may be a broken deployment.
                 Err(Failure { status: Some(410), .. }) => Seen::Gone { source_time: None },
                 Err(failure) => return Err(failure),
             };
-            Ok(Vec::from_iter(visit.source.key.clone().map(|key| Reading { key, seen })))
+            Ok(Found {
+                readings: Vec::from_iter(source.key.clone().map(|key| Reading::new(key, seen))),
+                ..Found::default()
+            })
         })
     }
 }

@@ -2,19 +2,22 @@
 
 use futures_util::future::BoxFuture;
 
-use super::{Fetched, Reader, Visit, require, takes_no_key};
+use super::{Fetched, Found, Reader, Visit, require};
 use crate::domain::records::source::Source;
 use crate::domain::types::rejection::Rejection;
 
 pub struct Push;
 
 impl Reader for Push {
+    fn takes(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     fn settings_fit(&self, source: &Source) -> Result<(), Rejection> {
-        require(source.url.is_none(), "url", "a `push` source reads nothing. Leave it out.")?;
-        takes_no_key(source)
+        require(source.url.is_none(), "url", "a `push` source reads nothing. Leave it out.")
     }
 
     fn fetch<'a>(&self, _: Visit<'a>) -> BoxFuture<'a, Fetched> {
-        Box::pin(async { Ok(Vec::new()) })
+        Box::pin(async { Ok(Found::default()) })
     }
 }

@@ -1,11 +1,15 @@
 //! A Shopify shop's public catalogue.
 
 use futures_util::future::BoxFuture;
+use serde::Deserialize;
+use url::Url;
 
 use super::file::readings;
-use super::{Fetched, Reader, Visit, needs_an_address, parsing, require, takes_no_key};
+use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing, require};
 use crate::domain::limits;
 use crate::domain::records::source::Source;
+use crate::domain::types::currency::Currency;
+use crate::domain::types::prose::counted;
 use crate::domain::types::rejection::Rejection;
 use crate::import::formats::json::ShopifyPages;
 use crate::outbound::http::Failure;
@@ -13,45 +17,104 @@ use crate::outbound::http::Failure;
 pub struct Shopify;
 
 impl Reader for Shopify {
+    fn takes(&self) -> &'static [&'static str] {
+        &["country"]
+    }
+
     fn settings_fit(&self, source: &Source) -> Result<(), Rejection> {
         needs_an_address(source)?;
-        require(source.currency.is_some(), "currency", "a Shopify catalogue does not name its currency. Give it.")?;
-        takes_no_key(source)
+        let is_a_code =
+            |country: &String| country.len() == 2 && country.bytes().all(|letter| letter.is_ascii_uppercase());
+        require(
+            source.options.country.as_ref().is_none_or(is_a_code),
+            "country",
+            "write its two letters, such as GB.",
+        )?;
+        require(source.currency.is_some(), "currency", "a Shopify catalogue does not name its currency. Give it.")
     }
 
     fn fetch<'a>(&self, visit: Visit<'a>) -> BoxFuture<'a, Fetched> {
-        Box::pin(catalogue(visit))
+        Box::pin(async move {
+            let found = catalogue(&visit).await?;
+            is_in_its_currency(&visit).await.map(|()| found)
+        })
+    }
+}
+
+/// The store's address with its own query, held to one market: a store prices by where the caller seems to be.
+fn address(visit: &Visit, path: impl Fn(&str) -> String, more: &[(&str, &str)]) -> Result<Url, Failure> {
+    let given = visit.web.vet(visit.url())?;
+    let (currency, country) = (visit.source.currency, visit.source.options.country.as_deref());
+    let market = [("currency", currency.as_ref().map(Currency::code)), ("country", country)];
+    let ours: Vec<(&str, &str)> =
+        market.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(more.iter().copied()).collect();
+    let mut url = given.clone();
+    url.set_path(&path(given.path().trim_end_matches('/').trim_end_matches("/products.json")));
+    let theirs = given.query_pairs().filter(|(name, _)| ours.iter().all(|(own, _)| own != name));
+    url.query_pairs_mut().clear().extend_pairs(theirs).extend_pairs(&ours);
+    Ok(url)
+}
+
+/// The catalogue names no currency, but the cart does. A store that hides its cart is taken at its admin's word.
+async fn is_in_its_currency(visit: &Visit<'_>) -> Result<(), Failure> {
+    #[derive(Deserialize)]
+    struct Cart {
+        currency: Currency,
+    }
+    let url = address(visit, |base| format!("{}/cart.js", base.split("/collections/").next().unwrap_or("")), &[])?;
+    let cart = visit.get_page(&url).await.ok().and_then(|cart| serde_json::from_slice::<Cart>(&cart).ok());
+    match cart.zip(visit.source.currency) {
+        Some((Cart { currency }, wanted)) if currency != wanted => Err(Failure::because(format!(
+            "The store answered in {currency}, not {wanted}. Give the `country` of a market that sells in {wanted}, or change the `currency`."
+        ))),
+        _ => Ok(()),
     }
 }
 
 /// Every page until an empty one, or for a refresh until the wanted claims have been seen.
-async fn catalogue(visit: Visit<'_>) -> Fetched {
-    let base =
-        visit.url().split(['?', '#']).next().unwrap_or("").trim_end_matches('/').trim_end_matches("/products.json");
+async fn catalogue(visit: &Visit<'_>) -> Fetched {
     let (now, options, mut pages, mut previous) =
         (visit.now, visit.import_options(), ShopifyPages::default(), Vec::new());
+    let mut is_whole = false;
     for number in 1..=limits::SHOPIFY_PAGES {
         let on_page = |failure: Failure| Failure { reason: format!("Page {number}: {}", failure.reason), ..failure };
-        let url = format!("{base}/products.json?limit=250&page={number}");
-        let page = visit.get(&url, limits::SOURCE_PAGE_BYTES).await.map_err(on_page)?;
-        // A server that ignores `page` has only the one.
-        if page == previous {
-            break;
-        }
+        let url =
+            address(visit, |base| format!("{base}/products.json"), &[("limit", "250"), ("page", &number.to_string())])?;
+        let page = match visit.get_page(&url).await {
+            // This is how a store says that it will list no more.
+            Err(Failure { status: Some(400), .. }) if number > 1 => break,
+            page => page.map_err(on_page)?,
+        };
         let products;
-        (products, pages, previous) =
-            parsing(move || Ok((pages.add(&page).map_err(Failure::because)?, pages, page))).await.map_err(on_page)?;
-        if products == 0 {
+        (products, pages, previous) = parsing(move || {
+            // A server that ignores `page` has only the one.
+            let products = if page == previous { 0 } else { pages.add(&page).map_err(Failure::because)? };
+            Ok((products, pages, page))
+        })
+        .await
+        .map_err(on_page)?;
+        is_whole = products == 0;
+        if is_whole {
             break;
         }
-        if let Some(wanted) = visit.wanted {
+        if visit.wanted.is_some() {
             let (options, so_far) = (options.clone(), pages);
             let found;
             (found, pages) = parsing(move || Ok((readings(so_far.read(&options, now))?, so_far))).await?;
-            if wanted.iter().all(|key| found.iter().any(|reading| reading.key == *key)) {
-                return Ok(found);
+            if visit.has_all_in(&found.readings) {
+                return Ok(Found { stopped_early: true, ..found });
             }
         }
     }
-    parsing(move || readings(pages.read(&options, now))).await
+    let cut_off = (!is_whole).then(|| {
+        format!(
+            "The catalogue was cut off after {}: Shopify lists no more. Read the rest by collection, or from a feed.",
+            counted(pages.products(), "product")
+        )
+    });
+    let found = parsing(move || readings(pages.read(&options, now))).await?;
+    Ok(Found {
+        remark: cut_off.into_iter().chain(found.remark).reduce(|first, second| format!("{first} {second}")),
+        ..found
+    })
 }

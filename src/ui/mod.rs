@@ -9,7 +9,7 @@ use actix_web::middleware::DefaultHeaders;
 use actix_web::{HttpResponse, web};
 
 use crate::domain::types::rejection::{Fault, Rejection};
-use admin::{follow_ups, keys, people, sources, webhooks};
+use admin::{follow_ups, keys, people, source_form, sources, webhooks};
 use kit::page;
 use pages::{account, alias, backtest, checks, claim, claim_form, claims, import, queue, report, sign_in, trial};
 
@@ -37,6 +37,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
         keys::routes,
         webhooks::routes,
         sources::routes,
+        source_form::routes,
         follow_ups::routes,
     ];
     let scope = web::scope("/ui")

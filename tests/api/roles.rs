@@ -98,6 +98,7 @@ const ROUTES: &[(&str, &[&str])] = &[
             "GET /sources",
             "POST /sources",
             "GET /sources/{name}",
+            "PATCH /sources/{name}",
             "DELETE /sources/{name}",
             "POST /sources/{name}/read",
             "GET /webhooks",

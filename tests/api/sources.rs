@@ -18,7 +18,7 @@ on_both_databases!(App:
     private_addresses_are_refused_unless_allowed,
 );
 
-fn products(prices: &[(&str, &str)]) -> ResponseTemplate {
+pub fn products(prices: &[(&str, &str)]) -> ResponseTemplate {
     let product = |(sku, price): &(&str, &str)| {
         let variant =
             json!({"sku": sku, "price": price, "option1": "Default Title", "updated_at": "2026-01-05T09:00:00-05:00"});
@@ -27,17 +27,17 @@ fn products(prices: &[(&str, &str)]) -> ResponseTemplate {
     ResponseTemplate::new(200).set_body_json(json!({"products": prices.iter().map(product).collect::<Vec<_>>()}))
 }
 
-fn page(html: &str) -> ResponseTemplate {
+pub fn page(html: &str) -> ResponseTemplate {
     ResponseTemplate::new(200).set_body_raw(html, "text/html")
 }
 
-fn offer(price: &str) -> ResponseTemplate {
+pub fn offer(price: &str) -> ResponseTemplate {
     let product = json!({"@type": "Product", "name": "Pro", "offers": {"@type": "Offer", "price": price, "priceCurrency": "GBP"}});
     page(&format!("<html><script type=\"application/ld+json\">{product}</script></html>"))
 }
 
 /// The pages of a catalogue, and an empty one after them.
-async fn stock(shop: &MockServer, pages: impl IntoIterator<Item = ResponseTemplate>) {
+pub async fn stock(shop: &MockServer, pages: impl IntoIterator<Item = ResponseTemplate>) {
     shop.reset().await;
     for (answer, number) in pages.into_iter().zip(1..) {
         Mock::given(path("/products.json"))
@@ -49,12 +49,12 @@ async fn stock(shop: &MockServer, pages: impl IntoIterator<Item = ResponseTempla
     Mock::given(any()).respond_with(products(&[])).mount(shop).await;
 }
 
-async fn always(server: &MockServer, answer: ResponseTemplate) {
+pub async fn always(server: &MockServer, answer: ResponseTemplate) {
     server.reset().await;
     Mock::given(any()).respond_with(answer).mount(server).await;
 }
 
-fn settings(url: &str, otherwise: Value) -> Value {
+pub fn settings(url: &str, otherwise: Value) -> Value {
     let usual = json!({
         "name": "shop", "kind": "shopify", "url": url, "trust": "authority", "owner": DANA,
         "every": "6h", "review_interval": "1 day", "currency": "GBP",
@@ -62,17 +62,17 @@ fn settings(url: &str, otherwise: Value) -> Value {
     merged(usual, otherwise)
 }
 
-async fn add_source(app: &App, otherwise: Value) -> MockServer {
+pub async fn add_source(app: &App, otherwise: Value) -> MockServer {
     let server = MockServer::start().await;
     app.admin.post("/sources", settings(&server.uri(), otherwise)).await.expect(201);
     server
 }
 
-async fn read(app: &App) -> Value {
+pub async fn read(app: &App) -> Value {
     app.admin.send("POST", "/sources/shop/read", "").await.ok()
 }
 
-async fn requests(server: &MockServer) -> usize {
+pub async fn requests(server: &MockServer) -> usize {
     server.received_requests().await.unwrap().len()
 }
 
@@ -248,6 +248,11 @@ async fn wrong_settings_are_named(app: &App) {
         (json!({"review_interval": "6h"}), "`review_interval`"),
         (json!({"currency": null}), "`currency`"),
         (json!({"kind": "page"}), "`key`"),
+        (json!({"offer": "Pro"}), "`offer`"),
+        (json!({"country": "Britain"}), "`country`"),
+        (json!({"trust": "witness", "adopt": true}), "`adopt`"),
+        (json!({"dispute_over": "-1"}), "`dispute_over`"),
+        (json!({"kind": "file", "time_zone": "Mars"}), "`time_zone`"),
         (json!({"url": "file:///prices.csv"}), "`url`"),
         (json!({"headers": {"X-Token": "a\r\nb"}}), "`headers`"),
     ] {

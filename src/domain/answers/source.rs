@@ -1,5 +1,6 @@
 //! A source and its last read, as an admin sees them.
 
+use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::lookup::LookupOutcome;
@@ -9,9 +10,10 @@ use crate::domain::types::names::Name;
 use crate::domain::types::names::WebUrl;
 use crate::domain::types::time::Time;
 use serde::Serialize;
+use std::collections::BTreeMap;
 use utoipa::ToSchema;
 
-use crate::domain::records::source::{ReadReport, Source, SourceKind, Trust};
+use crate::domain::records::source::{ReadReport, SkipReason, Skipped, Source, SourceKind, SourceOptions, Trust};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[schema(as = Source)]
@@ -26,6 +28,15 @@ pub struct SourceView {
     pub commit_within: Option<Interval>,
     pub currency: Option<Currency>,
     pub key: Option<ClaimKey>,
+    pub adopt: bool,
+    pub dispute_over: Option<Amount>,
+    pub offer: Option<String>,
+    pub country: Option<String>,
+    pub columns: Option<String>,
+    pub decimal: Option<String>,
+    pub date_order: Option<String>,
+    pub sheet: Option<String>,
+    pub time_zone: Option<String>,
     pub created_at: Time,
     pub last_read: Option<ReadReportView>,
     /// When the last read that gave a result began.
@@ -39,6 +50,8 @@ pub struct SourceView {
 
 impl From<Source> for SourceView {
     fn from(source: Source) -> Self {
+        let SourceOptions { adopt, dispute_over, offer, country, columns, decimal, date_order, sheet, time_zone } =
+            *source.options;
         Self {
             name: source.name,
             kind: source.kind,
@@ -50,6 +63,15 @@ impl From<Source> for SourceView {
             commit_within: source.commit_within,
             currency: source.currency,
             key: source.key,
+            adopt,
+            dispute_over,
+            offer,
+            country,
+            columns,
+            decimal,
+            date_order,
+            sheet,
+            time_zone,
             created_at: source.created_at,
             last_read: source.last_read.map(Into::into),
             last_good_read_at: source.last_good_read_at,
@@ -71,15 +93,65 @@ pub struct ReadReportView {
     /// Read and found unchanged. A witness counts its agreements here, and confirms nothing.
     pub confirmed: u64,
     pub gone: u64,
-    /// Disputes that a witness opened.
+    /// Disputes that a witness, or `dispute_over`, opened.
     pub disputed: u64,
-    /// Not this source's claims, older than the stored reading, or reported as failed.
     pub skipped: u64,
+    /// By reason: `not_adopted`, `other_source`, `other_customer`, `retired`, `no_claim`, `older`, `failed`, `not_for_sale` or `unsupported`.
+    pub skipped_why: BTreeMap<String, SkippedView>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = Skipped)]
+pub struct SkippedView {
+    pub count: u64,
+    /// The first ten.
+    pub keys: Vec<ClaimKey>,
+    pub detail: String,
+}
+
+fn explained((why, skipped): (SkipReason, Skipped)) -> (String, SkippedView) {
+    let reason = match why {
+        SkipReason::NotAdopted => {
+            "The claim was typed, imported or left by another source. Turn on `adopt` to take it over."
+        }
+        SkipReason::OtherSource => {
+            "Another source keeps the claim. Edit that one, or remove it and turn on `adopt` here."
+        }
+        SkipReason::OtherCustomer => "The claim and the reading are not for the same customer.",
+        SkipReason::Retired => "A person retired the claim.",
+        SkipReason::NoClaim => "The register has no such claim.",
+        SkipReason::Older => "The register has something newer.",
+        SkipReason::Failed => "The source could not read it.",
+        SkipReason::NotForSale => {
+            "It is not for sale, or has no price that can be quoted. A claim for it loses its confirmation."
+        }
+        SkipReason::Unsupported => "A claim cannot hold this price.",
+    };
+    let detail = skipped.causes.iter().fold(reason.to_owned(), |detail, cause| format!("{detail} {cause}"));
+    (why.to_string(), SkippedView { count: skipped.count, keys: skipped.keys, detail })
 }
 
 impl From<ReadReport> for ReadReportView {
     fn from(read_report: ReadReport) -> Self {
-        let ReadReport { at, outcome, reason, created, changed, confirmed, gone, disputed, skipped } = read_report;
-        Self { at, outcome, reason, created, changed, confirmed, gone, disputed, skipped }
+        let ReadReport { at, outcome, reason, created, changed, confirmed, gone, disputed, skipped, skipped_why } =
+            read_report;
+        let skipped_why = skipped_why.into_iter().map(explained).collect();
+        Self { at, outcome, reason, created, changed, confirmed, gone, disputed, skipped, skipped_why }
+    }
+}
+
+impl ReadReportView {
+    /// For its badge. A read that passed over claims which it was meant to keep is no success.
+    pub fn in_a_word(&self) -> &'static str {
+        let is_shut_out = [SkipReason::NotAdopted, SkipReason::OtherSource]
+            .iter()
+            .any(|why| self.skipped_why.contains_key(why.as_str()));
+        let took_nothing =
+            self.skipped > 0 && self.created + self.changed + self.confirmed + self.gone + self.disputed == 0;
+        if self.outcome == LookupOutcome::Result && (is_shut_out || took_nothing) {
+            "skipped"
+        } else {
+            self.outcome.as_str()
+        }
     }
 }

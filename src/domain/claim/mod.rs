@@ -65,6 +65,9 @@ pub struct Claim {
     pub source: Option<Name>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source_time: Option<Time>,
+    /// What its source knows it by, so that it keeps its key when another item takes its SKU.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_item: Option<Label>,
     /// It was in its source's last good read, which is therefore its last check.
     #[serde(default, skip_serializing_if = "is_default")]
     pub follows_source: bool,
@@ -118,6 +121,7 @@ impl Claim {
             retired_at: None,
             source: None,
             source_time: None,
+            source_item: None,
             follows_source: false,
             announced: Stage::Fresh,
         }

@@ -1,7 +1,7 @@
 //! Changes of price that are more often a slip of the finger than meant.
 
 use super::price::Price;
-use super::value::Value;
+use super::value::{Money, Value};
 use crate::domain::types::amount::Amount;
 
 /// A claim's value, and its next.
@@ -32,4 +32,14 @@ fn far_apart(old: &Value, new: &Value) -> Option<String> {
         let which = if tier.from > 1 { format!(" from {} units", tier.from) } else { String::new() };
         Some(format!("The price{which} {how}, from {} to {}.", show(was), show(tier.amount)))
     })
+}
+
+/// Whether the price of any quantity does. Another currency always does.
+pub fn moves_by_more_than(percent: Amount, old: &Money, new: &Money) -> bool {
+    let (was, is) = (Price { money: old, is_next: false }, Price { money: new, is_next: false });
+    let moves = |from| {
+        let (was, is) = (was.tier_for(from).amount, is.tier_for(from).amount);
+        was.distance_to(is).zip(was.times(percent.hundredth())).is_some_and(|(distance, most)| distance > most)
+    };
+    old.currency != new.currency || was.tiers().chain(is.tiers()).any(|tier| moves(tier.from))
 }

@@ -55,7 +55,9 @@ fn of_claims(before: &State, entry: &Entry) -> Result<Option<EventData>, NotLoad
         let old = before.claims.get(&claim.key)?;
         // A read that finds a claim as it was has no news, nor has a reset that leaves it its check.
         let is_news = match (entry.r#type, old) {
-            (EntryType::SourceRead | EntryType::SourceRemoved, Some(old)) => old.version != claim.version,
+            (EntryType::SourceRead | EntryType::SourceChanged | EntryType::SourceRemoved, Some(old)) => {
+                old.version != claim.version
+            }
             (EntryType::ClockReset, Some(old)) => old.own_due_at() != claim.own_due_at(),
             _ => true,
         };

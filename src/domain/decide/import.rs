@@ -2,7 +2,7 @@
 
 use super::keeping::aliases;
 use super::keeping::{fields_fit, finished, may_keep, overwrite, tags, welcome};
-use super::{Command, Context, Decided, Decision, record};
+use super::{Command, Context, Decided, Decision, record, record_if};
 use crate::domain::claim::next::Scheduled;
 use crate::domain::claim::value::Value;
 use crate::domain::claim::{Claim, Use};
@@ -10,10 +10,12 @@ use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::ledger::needs::Needs;
 use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::records::people::Person;
+use crate::domain::records::source::Identity;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::{ClaimKey, Email, Label, Statement, WebUrl};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
+use std::time::Duration;
 
 /// One claim as a file gives it. What the file does not say (`None`) stays as it is.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +26,7 @@ pub struct ImportRow {
     pub statement: Option<Statement>,
     pub value: Value,
     pub owner: Option<Email>,
-    pub last_checked: Option<Time>,
+    pub last_checked: Option<Checked>,
     pub review_interval: Option<Interval>,
     pub commit_within: Option<Interval>,
     /// `Some(None)` clears it, as when a sale is over.
@@ -35,12 +37,42 @@ pub struct ImportRow {
     pub evidence_url: Option<WebUrl>,
     /// The shop's own timestamp. Only a source keeps it.
     pub source_time: Option<Time>,
+    /// Only a source keeps it.
+    pub identity: Option<Box<Identity>>,
     /// The file has a column for tiers or for ceilings, so a value with none has none.
     pub says_how_it_varies: bool,
     pub r#use: Option<Use>,
     pub customer: Option<Label>,
     /// `Some(None)` cancels it.
     pub next: Option<Option<Box<Scheduled>>>,
+}
+
+/// How far ahead of UTC a day can begin.
+pub const FURTHEST_EAST: Duration = Duration::from_secs(14 * 3600);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Checked {
+    pub at: Time,
+    /// `at` is the start of a day that is not over, so the check may have been at any time until now.
+    pub is_today: bool,
+}
+
+impl Checked {
+    /// When to take the claim as checked, unless that is no news or is too early to count.
+    fn counts_from(self, claim: &Claim, has_new_owner: bool, now: Time) -> Option<Time> {
+        let earliest = if self.at > now { self.at - FURTHEST_EAST } else { self.at };
+        let is_news = has_new_owner || Some(earliest) > claim.last_checked_at;
+        let as_given = Some(self.at).filter(|at| *at <= now && Some(*at) > claim.voided_check);
+        as_given.or(self.is_today.then_some(now)).filter(|_| is_news)
+    }
+}
+
+/// A row for something that is not for sale.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Withdrawn {
+    pub number: usize,
+    /// Those that it would give, its price first.
+    pub keys: Vec<ClaimKey>,
 }
 
 #[derive(Debug)]
@@ -67,7 +99,7 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
         Some(old) => old.clone(),
         None => blank(cx, row)?,
     };
-    if row.last_checked.is_some_and(|checked| checked > cx.now) {
+    if row.last_checked.is_some_and(|checked| checked.at > cx.now && !checked.is_today) {
         return Err(at("last_checked")(Rejection::invalid(
             "last_checked",
             "it is in the future. Give the date when someone last looked.",
@@ -101,9 +133,7 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
     }
 
     let new_owner = old.as_ref().is_none_or(|old| old.owner != claim.owner);
-    let dated = row
-        .last_checked
-        .filter(|date| Some(*date) > claim.voided_check && (new_owner || Some(*date) > claim.last_checked_at));
+    let dated = row.last_checked.and_then(|checked| checked.counts_from(&claim, new_owner, cx.now));
     match dated {
         Some(date) => claim.confirm(&cx.caller.actor, date),
         None if new_owner => claim.void_check(),
@@ -146,6 +176,36 @@ fn blank(cx: &Context, row: &ImportRow) -> Result<Claim, RowFault> {
         row.statement.clone().ok_or_else(|| needs("statement", "a new claim needs a statement or a name."))?;
     let owner = cx.caller.actor.email().filter(|_| !cx.caller.is_admin()).cloned();
     Ok(Claim { owner, ..Claim::new(row.key.clone(), statement, row.value.clone(), interval) })
+}
+
+/// The claim without its confirmation, or `None` if it has none to lose.
+pub fn unconfirmed(cx: &Context, key: &ClaimKey) -> Result<Option<Claim>, RowFault> {
+    let Some(resolved) = cx.state.live_claim(key)?.filter(|resolved| resolved.last_checked_at().is_some()) else {
+        return Ok(None);
+    };
+    let mut claim = resolved.detached(cx.now);
+    may_keep(cx, claim.owner.as_ref(), key).map_err(at("owner"))?;
+    claim.void_check();
+    Ok(Some(finished(cx, claim)?))
+}
+
+/// Of what a file shows to be no longer for sale.
+pub struct Unconfirm(pub Vec<ClaimKey>);
+
+impl Command for Unconfirm {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claims(&self.0);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let claims = self
+            .0
+            .iter()
+            .filter_map(|key| unconfirmed(cx, key).transpose())
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(|fault| fault.rejection)?;
+        record_if(!claims.is_empty(), EntryType::ClaimsImported, Change { claims, ..Change::default() })
+    }
 }
 
 pub struct ImportRows(pub Vec<ImportRow>);

@@ -12,6 +12,7 @@ pub mod keeping;
 pub mod keys;
 pub mod outcomes;
 pub mod people;
+mod readings;
 pub mod reads;
 pub mod revisits;
 pub mod schedule;

@@ -1,4 +1,4 @@
-//! Adding and removing sources, and telling that one has lapsed.
+//! Adding, changing and removing sources, and telling that one has lapsed.
 
 use std::collections::HashSet;
 
@@ -39,7 +39,7 @@ impl Command for AddSource {
         if live(cx, &source.name).is_ok() {
             return Err(Rejection::conflict(
                 "source_exists",
-                format!("A source named `{}` exists. Remove it first, or choose another name.", source.name),
+                format!("A source named `{}` exists. Edit it, or choose another name.", source.name),
             ));
         }
         let people = welcome(cx, Some(&source.owner))?.into_iter().collect();
@@ -47,6 +47,69 @@ impl Command for AddSource {
             EntryType::SourceAdded,
             Change { people, sources: vec![Source { created_at: cx.now, ..source.clone() }], ..Change::default() },
         )
+    }
+}
+
+/// A new owner or limit reaches its claims.
+pub struct ChangeSource {
+    /// As it is to be, with the revision that it was edited from.
+    pub source: Source,
+    /// Its claims that were not in its last read.
+    pub stragglers: Vec<ClaimKey>,
+}
+
+impl Command for ChangeSource {
+    fn needs(&self, needs: &mut Needs) {
+        needs.followers_of(&self.source.name);
+        needs.claims(&self.stragglers);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let (new, old) = (&self.source, live(cx, &self.source.name)?);
+        if (new.revision, new.created_at) != (old.revision, old.created_at) {
+            return Err(Rejection::conflict(
+                "stale_version",
+                format!("`{}` was changed meanwhile. Try again.", new.name),
+            ));
+        }
+        let people = welcome(cx, Some(&new.owner).filter(|owner| **owner != old.owner))?.into_iter().collect();
+        let mut source = Source {
+            revision: old.revision + 1,
+            last_read: old.last_read.clone(),
+            last_good_read_at: old.last_good_read_at,
+            failures: old.failures,
+            ..new.clone()
+        };
+        source.lapse_announced = old.lapse_announced && source.due_at().is_some_and(|due| due <= cx.now);
+
+        let stragglers = self.stragglers.iter().map(|key| cx.state.claims.get(key)).collect::<Result<Vec<_>, _>>()?;
+        let is_straggler =
+            |claim: &&Claim| claim.is_live() && !claim.follows_source && claim.source.as_ref() == Some(&old.name);
+        let mut claims = Vec::new();
+        for stored in cx.state.claims.in_group(&old.name)?.chain(stragglers.into_iter().flatten().filter(is_straggler))
+        {
+            let before = stored.at(cx.now).unwrap_or_else(|| stored.clone());
+            let mut claim = if source.is_an_authority() {
+                before.clone()
+            } else {
+                cx.state.resolve(before.clone().into()).detached(cx.now)
+            };
+            if new.owner != old.owner {
+                claim.owner = Some(new.owner.clone());
+            }
+            if new.review_interval != old.review_interval {
+                claim.review_interval = new.review_interval;
+            }
+            if new.commit_within != old.commit_within
+                || commit_limit_fits(claim.commit_within, claim.review_interval).is_err()
+            {
+                claim.commit_within = new.commit_within;
+            }
+            if claim != before {
+                claims.push(finished(cx, claim)?);
+            }
+        }
+        record(EntryType::SourceChanged, Change { people, claims, sources: vec![source], ..Change::default() })
     }
 }
 

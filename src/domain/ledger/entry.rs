@@ -51,6 +51,7 @@ string_enum! {
         GrantAdded = "grant.added",
         GrantRevoked = "grant.revoked",
         SourceAdded = "source.added",
+        SourceChanged = "source.changed",
         SourceRead = "source.read",
         SourceLapsed = "source.lapsed",
         SourceRemoved = "source.removed",
@@ -65,7 +66,7 @@ string_enum! {
         Checkpoint = "checkpoint",
         Erasure = "erasure",
         ClockReset = "clock.reset",
-ClaimsTookEffect = "claim.took_effect",
+        ClaimsTookEffect = "claim.took_effect",
     }
 }
 
@@ -73,7 +74,8 @@ impl EntryType {
     /// An entry names the oldest format that can hold it. In format 1 time never goes back, and a claim has one plain value.
     pub fn format(self, change: &Change) -> u32 {
         let is_new = matches!(self, Self::ClockReset | Self::ClaimsTookEffect)
-            || change.claims.iter().any(Claim::is_from_a_price_book);
+            || change.claims.iter().any(Claim::is_from_a_price_book)
+            || change.sources.iter().any(Source::is_beyond_format_1);
         if is_new { 2 } else { 1 }
     }
 }

@@ -85,10 +85,16 @@ pub fn leading_number(text: &str) -> Option<(Figure, &str)> {
 
 /// The currency that a sign, code or word names by itself: `£`, `usd`, `euros`.
 pub fn denomination_named(text: &str) -> Option<Denomination> {
+    sign_named(text).map(|sign| sign.denomination)
+}
+
+pub use units::Unit as Sign;
+
+pub fn sign_named(text: &str) -> Option<Sign> {
     let tokens = tokens::split(text);
     let unit = units::starting(&tokens)
         .filter(|(unit, length)| *length == tokens.len() && !unit.minor && unit.form != units::Form::DoubtfulWord);
-    unit.map(|(unit, _)| unit.denomination).filter(|denomination| *denomination != Denomination::Percent)
+    unit.map(|(unit, _)| unit).filter(|unit| unit.denomination != Denomination::Percent)
 }
 
 #[cfg(test)]

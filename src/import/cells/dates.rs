@@ -1,25 +1,48 @@
-//! Dates as spreadsheets spell them. A time without a zone is UTC.
+//! Dates as spreadsheets spell them.
 
-use chrono::{DateTime, Days, NaiveDate, NaiveTime};
+use chrono::{DateTime, Days, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+use chrono_tz::Tz;
 
 use crate::domain::types::time::Time;
 use crate::import::options::DateOrder;
 
-/// The moment, if the text is a date when read in this order. Most spellings are the same in both.
-pub fn read(text: &str, order: DateOrder) -> Option<Time> {
+/// The moment, if the text is a date when read in this order. Most spellings are the same in both. `zone` is for a time that names none.
+pub fn read(text: &str, order: DateOrder, zone: Tz) -> Option<Time> {
     let text = text.trim();
     let zoned = || {
         ["%Y-%m-%dT%H:%M%#z", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f %#z"]
             .iter()
             .find_map(|form| DateTime::parse_from_str(text, form).ok())
     };
-    let exact =
-        text.parse().ok().or_else(|| zoned().or_else(|| DateTime::parse_from_rfc2822(text).ok()).map(Time::from));
-    let moment = exact.or_else(|| serial(text)).or_else(|| {
-        let (day, time) = split_time(text.trim_end_matches("UTC").trim_end_matches('Z').trim_end())?;
-        Some(calendar(day, order)?.and_time(time).and_utc().into())
-    });
+    let exact = text
+        .parse()
+        .ok()
+        .filter(|_| has_time(text))
+        .or_else(|| zoned().or_else(|| DateTime::parse_from_rfc2822(text).ok()).map(Time::from));
+    let without_zone = text.trim_end_matches("UTC").trim_end_matches('Z').trim_end();
+    let local = || {
+        let (day, time) = split_time(without_zone)?;
+        Some(calendar(day, order)?.and_time(time))
+    };
+    let zone = if without_zone == text { zone } else { Tz::UTC };
+    let moment = exact.or_else(|| Some(in_zone(serial(text).map(|time| time.utc().naive_utc()).or_else(local)?, zone)));
     moment.filter(|moment| (Time(0)..=Time::END).contains(moment))
+}
+
+/// A time that a change of the clocks skips is taken an hour on.
+pub fn in_zone(local: NaiveDateTime, zone: Tz) -> Time {
+    let at = |local: NaiveDateTime| local.and_local_timezone(zone).earliest();
+    at(local)
+        .or_else(|| at(local.checked_add_signed(TimeDelta::hours(1))?))
+        .map_or_else(|| local.and_utc().into(), Time::from)
+}
+
+pub fn end_of_day(time: Time, zone: Tz) -> Time {
+    time.utc()
+        .with_timezone(&zone)
+        .date_naive()
+        .succ_opt()
+        .map_or(Time::END, |next| in_zone(next.into(), zone).min(Time::END))
 }
 
 pub fn has_time(text: &str) -> bool {

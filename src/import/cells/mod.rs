@@ -1,9 +1,10 @@
 //! One cell or form field, as people type it.
 
 pub mod dates;
+pub mod periods;
 pub mod tiers;
 
-use crate::domain::reading::denomination_named;
+use crate::domain::reading::sign_named;
 use crate::domain::rules::CURRENT;
 use crate::domain::types::amount::Amount;
 use crate::domain::types::currency::Currency;
@@ -11,6 +12,7 @@ use crate::domain::types::denomination::Denomination;
 use crate::domain::types::names::Label;
 use crate::domain::types::numeral::{DecimalMark, Readings, separates_groups};
 use crate::domain::types::prose::excerpt;
+use unicode_normalization::UnicodeNormalization;
 
 /// `122.00999999999999` is 122.01: a spreadsheet keeps 15 digits.
 pub fn as_a_spreadsheet_shows(number: f64) -> String {
@@ -24,19 +26,24 @@ pub fn scientific(text: &str) -> Option<f64> {
 }
 
 /// A number and what stands around it: `£1,299`, `29,90 €`, `15.00 USD`, `$29/month`, `20%`, `14 days`.
-#[derive(Clone, Debug)]
-pub struct Written<'a> {
+#[derive(Clone, Debug, Default)]
+pub struct Written {
     pub numeral: String,
     pub sign: Option<Denomination>,
     /// What follows, apart from a currency.
-    pub rest: &'a str,
+    pub rest: String,
+    /// The other currencies that use the sign, and whether it is only a letter or two.
+    also_for: &'static str,
+    is_doubtful: bool,
 }
 
-impl<'a> Written<'a> {
-    pub fn parse(text: &'a str) -> Option<Self> {
-        let text = text.trim();
+impl Written {
+    pub fn parse(text: &str) -> Option<Self> {
+        let is_full_width = |c| ('\u{ff01}'..='\u{ffe6}').contains(&c);
+        let narrowed: Option<String> = text.contains(is_full_width).then(|| text.nfkc().collect());
+        let text = narrowed.as_deref().unwrap_or(text).trim();
         if let Some(number) = scientific(text) {
-            return number.is_finite().then(|| Self { numeral: number.to_string(), sign: None, rest: "" });
+            return number.is_finite().then(|| Self { numeral: number.to_string(), ..Self::default() });
         }
         let mut start = text.find(|c: char| c.is_ascii_digit())?;
         // The point of `.75` is part of the number, and that of `Rs.75` is not.
@@ -56,17 +63,23 @@ impl<'a> Written<'a> {
             .or_else(|| after.find("per "))
             .or_else(|| after.strip_prefix("a ").map(|_| 0))
             .unwrap_or(after.len());
-        let (trailing, rest) = match denomination_named(after[..period_at].trim()) {
+        let (trailing, rest) = match sign_named(after[..period_at].trim()) {
             Some(unit) => (Some(unit), after[period_at..].trim()),
             None => (None, after),
         };
-        let leading = if before.is_empty() { None } else { Some(denomination_named(before)?) };
-        if leading.zip(trailing).is_some_and(|(one, other)| !CURRENT.overlap(one, other)) {
+        let leading = if before.is_empty() { None } else { Some(sign_named(before)?) };
+        if leading.zip(trailing).is_some_and(|(one, other)| !CURRENT.overlap(one.denomination, other.denomination)) {
             return None;
         }
-        let sign = [leading, trailing].into_iter().flatten().max_by_key(|unit| unit.currency().is_some());
+        let sign = [leading, trailing].into_iter().flatten().max_by_key(|unit| unit.denomination.currency().is_some());
         let numeral = format!("{}{digits}", if is_negative { "-" } else { "" });
-        Readings::of(&numeral).map(|_| Self { numeral, sign, rest })
+        Readings::of(&numeral).map(|_| Self {
+            numeral,
+            sign: sign.map(|sign| sign.denomination),
+            rest: rest.to_owned(),
+            also_for: sign.map_or("", |sign| sign.codes),
+            is_doubtful: sign.is_some_and(|sign| sign.is_doubtful()) && before.len().max(after.len()) < 3,
+        })
     }
 
     /// The `month` of `£29/month`. An error if anything else follows the amount.
@@ -75,23 +88,26 @@ impl<'a> Written<'a> {
             Some(unit) if unit.contains(|c: char| c.is_ascii_digit()) => {
                 Err("it holds more than one number. Keep one price to a cell.".into())
             }
-            Some(unit) => CURRENT
-                .period_in(unit)
-                .filter(|_| !unit.trim().contains([' ', '/']))
-                .map_or(unit, |period| period.as_str())
-                .parse()
-                .map(Some),
+            Some(unit) => Ok(periods::per(unit)),
             None if self.rest.is_empty() => Ok(None),
             None => Err(format!(
                 "`{}` after the amount is not understood. Write it like 29.00 or £29/month.",
-                excerpt(self.rest)
+                excerpt(&self.rest)
             )),
         }
+    }
+
+    /// Whether the sign settles the currency, whatever the file's usual one is. `P` may be pesos or pula.
+    pub fn names_another_than(&self, usual: Currency) -> bool {
+        self.sign.is_some_and(|sign| sign.currency().is_some())
+            && !self.is_doubtful
+            && !self.also_for.contains(usual.code())
     }
 
     /// The currency that the sign names, or the given one if the sign allows it.
     pub fn currency(&self, given: Option<Currency>) -> Result<Currency, String> {
         match (self.sign, given) {
+            (_, Some(given)) if self.also_for.contains(given.code()) => Ok(given),
             (Some(sign), Some(given)) if !CURRENT.admits(sign, given) => {
                 Err(format!("its currency sign does not go with {given}. Correct one of them."))
             }
@@ -121,12 +137,19 @@ pub fn not_an_amount(text: &str) -> String {
     format!("`{}` is not an amount. Write it like 29.00.", excerpt(text))
 }
 
-/// Whether a cell says that something can be had.
+/// Whether a price's cell says that there is none.
+pub fn is_not_offered(text: &str) -> bool {
+    let text = text.to_lowercase();
+    text.chars().all(|c| "-–—".contains(c))
+        || ["n/a", "na", "n.a.", "none", "not offered", "not available", "discontinued"].contains(&&*text)
+}
+
+/// Whether a cell says that something can be ordered.
 pub fn availability(text: &str) -> Option<bool> {
     match text.to_lowercase().replace([' ', '_', '-'], "").as_str() {
-        "instock" | "1" | "true" | "yes" | "y" | "available" | "limitedavailability" => Some(true),
-        "outofstock" | "0" | "false" | "no" | "n" | "soldout" | "unavailable" | "preorder" | "backorder"
-        | "onbackorder" => Some(false),
+        "instock" | "1" | "true" | "yes" | "y" | "available" | "limitedavailability" | "lowstock" => Some(true),
+        "preorder" | "backorder" | "onbackorder" | "buildtoorder" | "madetoorder" => Some(true),
+        "outofstock" | "0" | "false" | "no" | "n" | "soldout" | "unavailable" => Some(false),
         _ => None,
     }
 }
@@ -149,13 +172,19 @@ pub fn without_text_guard(text: &str) -> &str {
 
 /// `a, b`, or a JSON list where a tag holds a comma itself.
 pub fn tags(text: &str) -> Result<Vec<Label>, String> {
-    serde_json::from_str(text)
-        .or_else(|_| text.split(',').filter(|tag| !tag.trim().is_empty()).map(str::parse).collect())
+    serde_json::from_str(text).or_else(|_| {
+        // WooCommerce writes a tag's own comma as `\,`.
+        text.replace("\\,", "\0")
+            .split(',')
+            .filter(|tag| !tag.trim().is_empty())
+            .map(|tag| tag.replace('\0', ",").parse())
+            .collect()
+    })
 }
 
 pub fn tags_as_text(tags: &[Label]) -> String {
     let plain: Vec<&str> = tags.iter().map(|tag| &**tag).collect();
-    if plain.iter().any(|tag| tag.contains([',', '['])) {
+    if plain.iter().any(|tag| tag.contains([',', '[', '\\'])) {
         serde_json::Value::from(plain).to_string()
     } else {
         plain.join(", ")

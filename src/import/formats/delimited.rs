@@ -29,12 +29,30 @@ fn read_by<Sense: Ord + Default>(text: &str, sense: impl Fn(&Grid) -> Sense) -> 
     split(text, [b'|', b'\t', b';', b','].into_iter().max_by_key(sense).unwrap_or(b','), usize::MAX)
 }
 
+/// Whether the lines that one quoted cell runs over are each a whole row, as when a stray mark has opened it.
+fn swallows_rows(record: &str, separator: u8, width: usize) -> bool {
+    let is_a_row = |line: &str| line.bytes().filter(|byte| *byte == separator).count() + 1 == width;
+    let record = record.trim_matches('\n');
+    width > 2 && record.contains('\n') && record.lines().all(is_a_row)
+}
+
 fn split(text: &str, separator: u8, most_rows: usize) -> Result<Grid, Unreadable> {
+    // A feed says for itself whether its tabs are quoted. If each line is a row, and a mark is left open, they are not.
+    let width = text.lines().next().map_or(0, |header| header.split('\t').count());
+    let is_unquoted = separator == b'\t'
+        && swallows_rows(text, separator, width)
+        && text.lines().any(|line| {
+            line.split('\t').any(|cell| cell.starts_with('"') && (cell.len() == 1 || !cell.ends_with('"')))
+        });
     // If this last line does not come out as a row, a quote was left open and has swallowed the rest of the file.
     const END: &str = "\0";
     let input = std::io::Read::chain(text.as_bytes(), &b"\n\0"[..]);
-    let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(input);
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .quoting(!is_unquoted)
+        .from_reader(input);
     let (mut grid, mut record, mut number) = (Grid::default(), csv::StringRecord::new(), 0);
     grid.comma_separated = separator == b',';
     for _ in 0..most_rows {
@@ -51,6 +69,16 @@ fn split(text: &str, separator: u8, most_rows: usize) -> Result<Grid, Unreadable
             } else {
                 Ok(grid)
             };
+        }
+        let widest = grid.widths.iter().take(limits::HEADER_SEARCH_ROWS).map(|(_, width)| *width).max().unwrap_or(0);
+        let end = usize::try_from(reader.position().byte()).unwrap_or(usize::MAX).min(text.len());
+        if most_rows == usize::MAX && swallows_rows(text.get(start..end).unwrap_or(""), separator, widest) {
+            return Err(wrong(
+                "A quotation mark opens here, and takes in the next rows. Close it or remove it.".into(),
+            ));
+        }
+        if grid.widths.len() < 2 * limits::HEADER_SEARCH_ROWS {
+            grid.widths.push((number, record.len()));
         }
         for (column, cell) in record.iter().enumerate() {
             grid.push(number, column, cell, false)?;

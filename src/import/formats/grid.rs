@@ -26,6 +26,8 @@ pub struct Grid {
     pub names: Option<Vec<String>>,
     /// Commas between the cells, so a comma in an unquoted amount would have split it.
     pub comma_separated: bool,
+    /// The first rows of delimited text, each with its number of cells, empty ones too.
+    pub widths: Vec<(usize, usize)>,
     places: HashMap<String, usize>,
     text: String,
     slots: Vec<Slot>,

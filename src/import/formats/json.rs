@@ -1,6 +1,6 @@
 //! JSON: a list of flat objects, our own claims as the API gives them, JSON Lines, or Shopify's `/products.json`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};
@@ -54,11 +54,13 @@ pub fn read(text: &str) -> Result<Grid, Unreadable> {
 struct Flattener {
     grid: Grid,
     row: usize,
+    /// A product that moves while a catalogue is read may stand on two pages.
+    handles: HashSet<String>,
 }
 
 impl Default for Flattener {
     fn default() -> Self {
-        Self { grid: Grid::with_named_columns(), row: 0 }
+        Self { grid: Grid::with_named_columns(), row: 0, handles: HashSet::new() }
     }
 }
 
@@ -76,6 +78,7 @@ impl Flattener {
                 })
             })?;
             match object.get("variants").and_then(Json::as_array).filter(|_| object.contains_key("handle")) {
+                Some(_) if !self.handles.insert(object["handle"].to_string()) => {}
                 Some(variants) => variants.iter().try_for_each(|variant| self.variant(&object, variant))?,
                 None => self.object(&object)?,
             }
@@ -118,6 +121,7 @@ impl Flattener {
             ("Option2 Value", "option2"),
             ("Option3 Value", "option3"),
             ("Variant SKU", "sku"),
+            ("Variant ID", "id"),
         ];
         for (name, field) in fields.into_iter().chain([
             ("Variant Price", "price"),
@@ -165,6 +169,10 @@ impl ShopifyPages {
             _ => Unreadable::because("The answer is not a Shopify catalogue: it has no list of `products`."),
         })?;
         self.0.take(&page.products).map(|()| page.products.len())
+    }
+
+    pub fn products(&self) -> usize {
+        self.0.handles.len()
     }
 
     pub fn read(&self, options: &Options, now: Time) -> Result<Parsed, Unreadable> {

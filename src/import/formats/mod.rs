@@ -1,9 +1,9 @@
-//! From the bytes of a file or page to a grid of cells, or to one offer.
+//! From the bytes of a file to a grid of cells.
 
 pub mod delimited;
 pub mod grid;
 pub mod json;
-pub mod offer;
+pub mod number_format;
 pub mod text;
 pub mod workbook;
 pub mod xml;

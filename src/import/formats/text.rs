@@ -1,23 +1,34 @@
-//! Bytes to text: UTF-8, UTF-16 with or without its mark, or Windows-1252, with any line ends.
+//! Bytes to text, in any encoding and with any line ends.
 
 use std::borrow::Cow;
+use std::io::Read;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+use flate2::read::MultiGzDecoder;
 
+use crate::domain::limits;
 use crate::import::Unreadable;
 
+/// The detector is slow, so it is given this much after the first byte that is not ASCII.
+const SAMPLE_BYTES: usize = 1 << 16;
+
+pub fn likely_encoding(bytes: &[u8]) -> &'static Encoding {
+    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, sample.len() == bytes.len());
+    detector.guess(None, Utf8Detection::Allow)
+}
+
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Unreadable> {
-    for (magic, what) in [
-        (&b"\xd0\xcf\x11\xe0"[..], "an old .xls or a password-protected workbook"),
-        (b"%PDF", "a PDF"),
-        (b"\x1f\x8b", "compressed with gzip"),
-    ] {
+    for (magic, what) in
+        [(&b"\xd0\xcf\x11\xe0"[..], "an old .xls or a password-protected workbook"), (b"%PDF", "a PDF")]
+    {
         if bytes.starts_with(magic) {
             return Err(Unreadable::because(format!("The file is {what}. Save it as xlsx or CSV.")));
         }
     }
-    let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or_else(|| (unmarked(bytes), 0));
-    let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark_length..]);
+    let (text, _, damaged) = likely_encoding(bytes).decode(bytes);
     if damaged || text.contains('\0') {
         return Err(Unreadable::because(
             "The file is not text in one encoding, or holds a NUL. Save it as CSV in UTF-8, or as xlsx.",
@@ -31,11 +42,16 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Unreadable> {
     })
 }
 
-fn unmarked(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        [1..=255, 0, ..] => UTF_16LE,
-        [0, 1..=255, ..] => UTF_16BE,
-        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
+/// The file inside, if it is gzipped.
+pub fn unpacked(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Unreadable> {
+    let mut file = Cow::Borrowed(bytes);
+    if bytes.starts_with(b"\x1f\x8b") {
+        let mut inside = Vec::new();
+        let read = MultiGzDecoder::new(bytes).take(limits::IMPORT_BYTES as u64 + 1).read_to_end(&mut inside);
+        read.map_err(|error| {
+            Unreadable::because(format!("The file is gzipped, and is damaged or cut off ({error}). Fetch it again."))
+        })?;
+        file = inside.into();
     }
+    if file.len() > limits::IMPORT_BYTES { Err(Unreadable::too_many_bytes()) } else { Ok(file) }
 }

@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::grid::Grid;
+use super::number_format;
 use crate::domain::limits;
 use crate::import::{Options, Unreadable};
 
@@ -44,9 +45,14 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Vec<Grid>, Unreadable> {
         let mut grid = Grid::default();
         grid.sheet = Some(sheet.name.clone());
         let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(damaged)?;
-        while let Some(cell) = cells.next_cell().map_err(damaged)? {
+        let formats: Vec<String> = cells
+            .styles()
+            .iter()
+            .map(|style| style.number_format.as_ref().map_or(String::new(), |format| format.format_code.clone()))
+            .collect();
+        while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(damaged)? {
             let (row, column) = cell.get_position();
-            let (text, is_number) = written(cell.get_value());
+            let (text, is_number) = written(cell.get_value(), formats.get(style).map_or("", String::as_str));
             text_left = text_left.checked_sub(text.len()).ok_or_else(Unreadable::too_many_bytes)?;
             grid.push(row as usize + 1, column as usize, &text, is_number)?;
         }
@@ -62,10 +68,10 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Vec<Grid>, Unreadable> {
     Ok(grids)
 }
 
-fn written(value: &DataRef) -> (String, bool) {
+fn written(value: &DataRef, format: &str) -> (String, bool) {
     match value {
         DataRef::Int(number) => (number.to_string(), true),
-        DataRef::Float(number) => (crate::import::cells::as_a_spreadsheet_shows(*number), true),
+        DataRef::Float(number) => (number_format::shown(*number, format), true),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => (text.clone(), false),
         DataRef::SharedString(text) => ((*text).to_owned(), false),
         DataRef::Bool(flag) => (flag.to_string(), false),

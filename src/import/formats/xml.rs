@@ -5,6 +5,7 @@ use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::Event;
 
 use super::grid::Grid;
+use crate::domain::limits;
 use crate::import::Unreadable;
 
 pub fn read(text: &str) -> Result<Grid, Unreadable> {
@@ -15,10 +16,10 @@ pub fn read(text: &str) -> Result<Grid, Unreadable> {
     let mut reader = Reader::from_str(text.trim_start());
     let mut grid = Grid::with_named_columns();
     let (mut depth, mut item_depth, mut row, mut is_feed) = (0_usize, None, 0, false);
-    let mut content = String::new();
+    let (mut content, mut fields) = (String::new(), Vec::new());
     loop {
         let broken = |error: String| Unreadable::because(format!("The XML is broken after item {row}: {error}."));
-        let in_field = item_depth.is_some_and(|item| depth == item + 1);
+        let (is_field, in_field) = item_depth.map_or((false, false), |item| (depth == item + 1, depth > item));
         match reader.read_event().map_err(|error| broken(error.to_string()))? {
             Event::Start(start) => {
                 depth += 1;
@@ -27,13 +28,24 @@ pub fn read(text: &str) -> Result<Grid, Unreadable> {
                 if item_depth.is_none() && is_feed && matches!(name.as_str(), "item" | "entry") {
                     (item_depth, row) = (Some(depth), row + 1);
                 }
-                if !in_field {
+                if in_field {
+                    content.push(' ');
+                } else {
                     content.clear();
                 }
             }
             Event::End(end) => {
-                if in_field {
-                    grid.push_named(row, end.local_name().into_inner(), &content, false)?;
+                if is_field && fields.len() < limits::IMPORT_COLUMNS {
+                    fields.push((
+                        end.name().prefix().is_none(),
+                        end.local_name().into_inner().to_owned(),
+                        content.clone(),
+                    ));
+                }
+                if item_depth == Some(depth) {
+                    // The first of a name counts: `g:id`, and not Atom's own `id`.
+                    fields.sort_by_key(|(is_the_feeds_own, ..)| *is_the_feeds_own);
+                    fields.drain(..).try_for_each(|(_, name, content)| grid.push_named(row, &name, &content, false))?;
                 }
                 item_depth = item_depth.filter(|item| *item != depth);
                 depth = depth.saturating_sub(1);

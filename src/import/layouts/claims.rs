@@ -1,28 +1,56 @@
 //! Our own layout: a `key` column, and one claim to a row.
 
-use super::columns::{RowReader, Table};
+use super::columns::Table;
 use super::fields::Field;
-use super::price_book;
+use super::for_sale::Products;
+use super::rows::RowReader;
+use super::{price_book, sales};
 use crate::domain::claim::value::{Value, ValueType};
+use crate::domain::decide::import::{ImportRow, Withdrawn};
 use crate::domain::types::prose::excerpt;
 use crate::import::Parsed;
 use crate::import::cells::{self, Written};
 
 pub fn read(table: &Table, parsed: &mut Parsed) {
-    for row in &table.rows {
-        let mut reader = RowReader { table, row: *row, errors: &mut parsed.errors };
-        for required in [Field::Key, Field::Value] {
-            let filled =
-                reader.text(required).ok_or_else(|| "The cell is empty. Fill it in, or remove the row.".to_owned());
-            reader.noting(required, filled);
+    let (products, prices) = (Products::of(table), table.header.prices.len());
+    for (row, price) in table.rows.iter().flat_map(|row| (0..prices).map(move |price| (*row, price))) {
+        let mut reader = RowReader { table, row, errors: &mut parsed.errors, price };
+        let ((apart, in_words), cell) = (reader.apart(), reader.text(Field::Value));
+        let empty = || "The cell is empty. Fill it in, or remove the row.".to_owned();
+        let key = reader.text(Field::Key).ok_or_else(empty).and_then(|key| format!("{key}{apart}").parse());
+        let is_wording = reader.text(Field::Type).is_some_and(|kind| kind.eq_ignore_ascii_case("text"));
+        let not_offered = cell.map_or(prices > 1, |text| {
+            cells::is_not_offered(text) && !is_wording && (prices > 1 || !text.contains(char::is_alphabetic))
+        });
+        if let Some(reason) = products.why_not(row).or_else(|| not_offered.then(|| "it has no price".into())) {
+            parsed.warnings.add(
+                row.number,
+                if not_offered { reader.name(Field::Value) } else { "" },
+                format!("Skipped: {reason}."),
+            );
+            parsed.withdrawn.push(Withdrawn { number: row.number, keys: Vec::from_iter(key) });
+            continue;
         }
-        let (key, value) = (reader.parsed(Field::Key), value(&mut reader, Field::Value));
-        let statement = Some(table.parts(*row, Field::Statement).join(", ")).filter(|text| !text.is_empty());
+        let key = reader.noting(Field::Key, key);
+        reader.noting(Field::Value, cell.ok_or_else(empty));
+        let value = match reader.text(Field::SalePrice) {
+            Some(_) => sales::price_paid(&mut reader),
+            None => value(&mut reader, Field::Value).map(|value| (value, None)),
+        };
+        let statement = Some(table.parts(row, Field::Statement).join(", ")).filter(|text| !text.is_empty());
+        let statement = statement.map(|text| in_words.map_or(text.clone(), |words| format!("{text}, {words}")));
         let statement = statement.and_then(|text| reader.noting(Field::Statement, text.parse()));
         let claim = reader.particulars();
-        let row = key
-            .zip(value)
-            .and_then(|(key, read)| price_book::complete(&mut reader, claim(key, statement, read), self::value));
+        let row = key.zip(value).and_then(|(key, (read, ends))| {
+            let row = claim(key, statement, read);
+            let expires_at = [row.expires_at.flatten(), ends]
+                .into_iter()
+                .flatten()
+                .min()
+                .map(Some)
+                .or(table.header.has(Field::SalePrice).then_some(None));
+            price_book::complete(&mut reader, ImportRow { expires_at, ..row }, self::value)
+        });
         parsed.rows.extend(row);
     }
 }
@@ -64,12 +92,13 @@ fn counted_stock(text: &str) -> Option<u64> {
 
 /// A number alone counts as money, so a forgotten currency is an error and not a claim of another type.
 fn inferred(reader: &RowReader, text: &str) -> ValueType {
-    let is_price_column = !reader.table.header.name(Field::Value).eq_ignore_ascii_case("value");
+    let is_price_column = !reader.name(Field::Value).eq_ignore_ascii_case("value");
     let written = Written::parse(text);
     let has_unit = |written: &Written| {
         reader.text(Field::Unit).is_some() || (!written.rest.is_empty() && !written.rest.contains([' ', '/']))
     };
     match written {
+        Some(written) if written.rest == "%" && written.sign.is_none() => ValueType::Number,
         _ if is_price_column || reader.text(Field::Currency).is_some() => ValueType::Money,
         _ if text.to_lowercase().ends_with("stock")
             && (cells::availability(text).is_some() || counted_stock(text).is_some()) =>

@@ -1,24 +1,19 @@
 //! A grid with its header, read by one convention for each column, settled from all of the column's cells.
 
+use chrono_tz::Tz;
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
 use super::fields::Field;
 use super::header::Header;
-use crate::domain::claim::value::Value;
-use crate::domain::decide::import::ImportRow;
 use crate::domain::limits;
 use crate::domain::rules::CURRENT;
-use crate::domain::types::amount::Amount;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::names::{ClaimKey, Statement};
 use crate::domain::types::numeral::DecimalMark;
 use crate::domain::types::prose::excerpt;
 use crate::domain::types::time::Time;
-use crate::import::cells::{self, Written, dates, not_an_amount};
+use crate::import::cells::{self, Written, dates, periods};
 use crate::import::formats::grid::{Cell, Grid, GridRow};
 use crate::import::options::DateOrder;
-use crate::import::{Notices, Options, Parsed, Unreadable};
+use crate::import::{Notice, Notices, Options, Parsed, Unreadable};
 
 const PRICES: [Field; 3] = [Field::Value, Field::SalePrice, Field::NextValue];
 const DATES: [Field; 5] = [Field::NextFrom, Field::LastChecked, Field::ExpiresAt, Field::SaleStart, Field::SaleEnd];
@@ -27,8 +22,12 @@ pub struct Table<'a> {
     pub header: Header,
     pub options: &'a Options,
     pub rows: Vec<GridRow<'a>>,
+    /// It decides whether a sale is on.
+    pub now: Time,
+    /// It is from `GET /claims.csv` or `GET /claims`, and means just what it says.
+    pub is_ours: bool,
     pub decimal: DecimalMark,
-    date_orders: BTreeMap<Field, DateOrder>,
+    pub date_orders: BTreeMap<Field, DateOrder>,
 }
 
 /// What the cells of a column say about which of two conventions it follows.
@@ -66,22 +65,53 @@ impl<'a, C: Copy> Poll<'a, C> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(grid: &'a Grid, header: Header, options: &'a Options, parsed: &mut Parsed) -> Result<Self, Unreadable> {
+    pub fn new(
+        grid: &'a Grid,
+        header: Header,
+        options: &'a Options,
+        now: Time,
+        parsed: &mut Parsed,
+    ) -> Result<Self, Unreadable> {
         if grid.rows().len() - header.rows_before_data > limits::IMPORT_ROWS {
             return Err(Unreadable::too_many_rows());
         }
-        let mut table =
-            Self { header, options, rows: Vec::new(), decimal: DecimalMark::Point, date_orders: BTreeMap::new() };
-        let last_column = table.header.names.keys().next_back().copied().unwrap_or(0);
+        let is_ours = [Field::Key, Field::Ignored, Field::Type].into_iter().all(|field| header.has(field));
+        let mut table = Self {
+            header,
+            options,
+            now,
+            is_ours,
+            rows: Vec::new(),
+            decimal: DecimalMark::Point,
+            date_orders: BTreeMap::new(),
+        };
+        let last_named = table.header.names.keys().next_back().copied().unwrap_or(0);
+        let width = grid
+            .widths
+            .iter()
+            .find(|(row, _)| Some(*row) == table.header.number)
+            .map_or(last_named + 1, |(_, width)| *width);
+        // A comma in `1,299` would put its end under an empty header.
+        let is_cut_off = |(column, cell): (usize, Cell)| {
+            column >= width
+                || (column > last_named && grid.comma_separated && cell.text.starts_with(|c: char| c.is_ascii_digit()))
+        };
         for row in grid.rows().skip(table.header.rows_before_data) {
             if let Some(reason) = table.reason_to_skip(row) {
                 parsed.warnings.add(row.number, "", format!("Skipped: {reason}."));
-            } else if grid.sheet.is_none() && row.cells().any(|(column, _)| column > last_column) {
+            } else if grid.sheet.is_none() && row.cells().any(is_cut_off) {
                 parsed.errors.add(row.number, "", "The row has more cells than the header. Put quotation marks around a cell that holds the separator.");
             } else {
                 table.rows.push(row);
             }
         }
+        let unlabelled = |row: &GridRow| {
+            Some((row.number, row.cells().find(|(column, _)| !table.header.names.contains_key(column))?.0))
+        };
+        if let Some((row, column)) = table.rows.iter().find_map(unlabelled) {
+            parsed.warnings.add(row, "", format!("Column {} has no header, and was ignored.", column + 1));
+        }
+        table.settle_interval(&mut parsed.warnings);
         table.decimal = options.decimal.unwrap_or_else(|| table.settle_decimal(grid, parsed));
         table.date_orders = DATES
             .map(|field| (field, options.date_order.unwrap_or_else(|| table.settle_dates(field, &mut parsed.errors))))
@@ -119,11 +149,40 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// Stripe's `Interval` is a billing period. In a list of claims that says who checks them, it is how often.
+    fn settle_interval(&mut self, warnings: &mut Notices) {
+        let header = &self.header;
+        let is_a_period = |text: &str| periods::period(text).is_some() || periods::is_once(text);
+        let has_periods = self.rows.iter().filter_map(|row| self.text(*row, Field::Interval)).any(is_a_period);
+        let is_about_checks = header.has(Field::Per)
+            || (header.has(Field::Key) && (header.has(Field::Owner) || header.has(Field::LastChecked)));
+        let is_billing =
+            header.has(Field::ReviewInterval) || header.has(Field::IntervalCount) || (has_periods && !is_about_checks);
+        if header.has(Field::Interval)
+            && !header.has(Field::IntervalCount)
+            && !header.has(Field::ReviewInterval)
+            && !header.has(Field::Per)
+        {
+            let (read_as, other) =
+                if is_billing { ("the billing period", "review_interval") } else { ("the review interval", "per") };
+            let name = header.name(Field::Interval);
+            warnings.push(Notice {
+                row: None,
+                column: Some(name.into()),
+                detail: format!(
+                    "It was read as {read_as}. If that is wrong, give the `columns` option: {other}={name}."
+                ),
+            });
+        }
+        self.header.reassign(Field::Interval, if is_billing { Field::Per } else { Field::ReviewInterval });
+    }
+
     fn settle_decimal(&self, grid: &Grid, parsed: &mut Parsed) -> DecimalMark {
         let mut poll = Poll::new([DecimalMark::Point, DecimalMark::Comma]);
-        for (row, field) in self.rows.iter().flat_map(|row| PRICES.map(|field| (*row, field))) {
+        let columns: Vec<usize> = PRICES.iter().flat_map(|field| self.header.columns(*field)).copied().collect();
+        for (row, column) in self.rows.iter().flat_map(|row| columns.iter().map(|column| (*row, *column))) {
             let is_text = self.text(row, Field::Type).is_some_and(|kind| kind.eq_ignore_ascii_case("text"));
-            if let Some(cell) = self.cell(row, field).filter(|cell| !cell.is_number && !is_text)
+            if let Some(cell) = self.cell_in(row, column, true).filter(|cell| !cell.is_number && !is_text)
                 && let Some(written) = Written::parse(cell.text)
             {
                 poll.hear(row.number, cell.text, |mark| mark.read(&written.numeral));
@@ -144,7 +203,7 @@ impl<'a> Table<'a> {
         }
         poll.result().unwrap_or_else(|(row, text)| { let column = self.header.name(Field::Value);
             // Our own export always writes a point, and `£1,299` is whole pounds to anyone who writes `£`.
-            if grid.comma_separated && self.header.has(Field::Ignored) && self.header.has(Field::Type) && !text.contains(',') {
+            if grid.comma_separated && self.is_ours && !text.contains(',') {
                 return DecimalMark::Point;
             }
             let written = Written::parse(text);
@@ -160,7 +219,7 @@ impl<'a> Table<'a> {
     fn settle_dates(&self, field: Field, errors: &mut Notices) -> DateOrder {
         let mut poll = Poll::new([DateOrder::DayFirst, DateOrder::MonthFirst]);
         for (row, text) in self.rows.iter().filter_map(|row| Some((row.number, self.text(*row, field)?))) {
-            poll.hear(row, text, |order| dates::read(text, order));
+            poll.hear(row, text, |order| dates::read(text, order, Tz::UTC));
         }
         poll.result().unwrap_or_else(|(row, text)| {
             let detail = format!("`{}` is ambiguous: it may have the day or the month first, and no other cell shows which. Give the `date_order` option: dmy or mdy.", excerpt(text));
@@ -174,10 +233,14 @@ impl<'a> Table<'a> {
         if self.header.number.is_some() { cells::without_text_guard(text) } else { text }
     }
 
-    fn cell(&self, row: GridRow<'a>, field: Field) -> Option<Cell<'a>> {
-        let cell = row.cell(*self.header.columns(field).first()?)?;
+    pub fn cell(&self, row: GridRow<'a>, field: Field) -> Option<Cell<'a>> {
+        self.cell_in(row, *self.header.columns(field).first()?, PRICES.contains(&field))
+    }
+
+    pub fn cell_in(&self, row: GridRow<'a>, column: usize, is_a_price: bool) -> Option<Cell<'a>> {
+        let cell = row.cell(column)?;
         let text = self.unguarded(cell.text);
-        Some(Cell { text, is_number: cell.is_number || (PRICES.contains(&field) && cells::scientific(text).is_some()) })
+        Some(Cell { text, is_number: cell.is_number || (is_a_price && cells::scientific(text).is_some()) })
     }
 
     pub fn text(&self, row: GridRow<'a>, field: Field) -> Option<&'a str> {
@@ -192,139 +255,5 @@ impl<'a> Table<'a> {
             .filter_map(|column| row.cell(*column))
             .map(|cell| self.unguarded(cell.text))
             .collect()
-    }
-}
-
-/// Reads one row's cells, and notes every one that is wrong.
-pub struct RowReader<'a, 'n> {
-    pub table: &'a Table<'a>,
-    pub row: GridRow<'a>,
-    pub errors: &'n mut Notices,
-}
-
-impl<'a> RowReader<'a, '_> {
-    pub fn text(&self, field: Field) -> Option<&'a str> {
-        self.table.text(self.row, field)
-    }
-
-    pub fn noting<T>(&mut self, field: Field, read: Result<T, String>) -> Option<T> {
-        read.map_err(|detail| self.errors.add(self.row.number, self.table.header.name(field), detail)).ok()
-    }
-
-    pub fn parsed<T: FromStr<Err = String>>(&mut self, field: Field) -> Option<T> {
-        let text = self.text(field)?;
-        self.noting(field, text.parse())
-    }
-
-    pub fn date(&mut self, field: Field) -> Option<Time> {
-        let text = self.text(field)?;
-        let order = self.table.date_orders.get(&field).copied().unwrap_or(DateOrder::DayFirst);
-        self.noting(
-            field,
-            dates::read(text, order).ok_or_else(|| {
-                format!("`{}` is not a date as this column writes them. Write it like 2026-08-20.", excerpt(text))
-            }),
-        )
-    }
-
-    pub fn count(&mut self, field: Field) -> Option<i64> {
-        let text = self.text(field)?;
-        let whole = |mark: DecimalMark| {
-            mark.read(text).filter(|amount| amount.is_whole())?.without_trailing_zeros().to_string().parse().ok()
-        };
-        let other = if self.table.decimal == DecimalMark::Point { DecimalMark::Comma } else { DecimalMark::Point };
-        self.noting(
-            field,
-            whole(self.table.decimal)
-                .or_else(|| whole(other))
-                .ok_or_else(|| format!("`{}` is not a whole number.", excerpt(text))),
-        )
-    }
-
-    pub fn amount(&mut self, field: Field) -> Option<(Amount, Written<'a>)> {
-        let cell = self.table.cell(self.row, field)?;
-        let written = self.noting(field, Written::parse(cell.text).ok_or_else(|| not_an_amount(cell.text)))?;
-        let mark = if cell.is_number { DecimalMark::Point } else { self.table.decimal };
-        let amount = mark.read(&written.numeral).ok_or_else(|| {
-            format!(
-                "`{}` does not fit this column, whose decimal mark is a {mark}. Write all of them one way.",
-                excerpt(cell.text)
-            )
-        });
-        Some((self.noting(field, amount.map(without_float_noise))?, written))
-    }
-
-    pub fn money(&mut self, field: Field) -> Option<Value> {
-        let stated = self
-            .text(Field::Currency)
-            .map(|text| text.parse::<Currency>().or_else(|wrong| self.currency_signed(text).ok_or(wrong)));
-        let stated = stated.map(|read| self.noting(Field::Currency, read));
-        let (amount, mut written) = self.amount(field)?;
-        written.sign = written.sign.or(self.table.header.currency);
-        // The option only fills in: it does not contradict a cell that names its own currency.
-        let filled = self.table.options.currency.filter(|_| written.sign.is_none_or(|sign| sign.currency().is_none()));
-        let given = match stated {
-            Some(read) => Some(read?),
-            None => filled,
-        };
-        let per = self.parsed(Field::Per);
-        let value = written.currency(given).and_then(|currency| Value::money(amount, currency, per.or(written.per()?)));
-        self.noting(field, value.map_err(|detail| format!("`{}`: {detail}", excerpt(self.text(field).unwrap_or("")))))
-    }
-
-    fn currency_signed(&self, text: &str) -> Option<Currency> {
-        let sign = crate::domain::reading::denomination_named(text)?;
-        sign.currency().or(self.table.options.currency.filter(|given| CURRENT.admits(sign, *given)))
-    }
-
-    /// Everything about a row but its key, statement and value. Options fill the empty cells.
-    pub fn particulars(&mut self) -> impl Fn(ClaimKey, Option<Statement>, Value) -> ImportRow + use<> {
-        let (options, number) = (self.table.options, self.row.number);
-        let owner = self.parsed(Field::Owner).or_else(|| options.owner.clone());
-        let last_checked = self.date(Field::LastChecked).or(options.last_checked);
-        let review_interval = self.parsed(Field::ReviewInterval).or(options.review_interval);
-        let commit_within = self.parsed(Field::CommitWithin);
-        let expires_at = self.date(Field::ExpiresAt).map(Some);
-        let subject = self.parsed(Field::Subject);
-        let tags = self.text(Field::Tags).and_then(|text| self.noting(Field::Tags, cells::tags(text)));
-        let aliases = self.text(Field::Aliases).and_then(|text| self.noting(Field::Aliases, cells::tags(text)));
-        // A shop's `link` column may hold anything, and is not worth refusing its prices for.
-        let is_ours = self.table.header.name(Field::EvidenceUrl).to_lowercase().starts_with("evidence");
-        let evidence_url = if is_ours {
-            self.parsed(Field::EvidenceUrl)
-        } else {
-            self.text(Field::EvidenceUrl).and_then(|text| text.parse().ok())
-        };
-        let source_time = self.text(Field::SourceTime).and_then(|text| text.parse().ok());
-        let customer = self.parsed(Field::Customer);
-        move |key, statement, value| ImportRow {
-            says_how_it_varies: false,
-            r#use: None,
-            next: None,
-            customer: customer.clone(),
-            number,
-            key,
-            statement,
-            value,
-            owner: owner.clone(),
-            last_checked,
-            review_interval,
-            commit_within,
-            expires_at,
-            subject: subject.clone(),
-            tags: tags.clone(),
-            aliases: aliases.clone(),
-            evidence_url: evidence_url.clone(),
-            source_time,
-        }
-    }
-}
-
-/// A spreadsheet's `122.00999999999999` also reaches us through CSV.
-fn without_float_noise(amount: Amount) -> Amount {
-    if amount.within_limits().is_ok() {
-        amount
-    } else {
-        cells::as_a_spreadsheet_shows(amount.approximate()).parse().unwrap_or(amount)
     }
 }

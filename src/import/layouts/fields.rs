@@ -1,51 +1,115 @@
 //! What a column may hold, and the headers that say so.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::domain::types::serde_text::string_enum;
 
 string_enum! {
     Field {
-        Key = "key", Sku = "sku", Id = "id", Handle = "handle", Option = "option", Statement = "statement",
+        Key = "key", Sku = "sku", Id = "id", Handle = "handle", Parent = "parent", Option = "option", Variant = "variant", Statement = "statement",
         Value = "value", SalePrice = "sale_price", SaleStart = "sale_start", SaleEnd = "sale_end", SaleWindow = "sale_window",
-        Currency = "currency", Per = "per", Type = "type", Unit = "unit",
+        Currency = "currency", Per = "per", Interval = "interval", IntervalCount = "interval_count", Type = "type", Unit = "unit",
         InStock = "in_stock", Quantity = "quantity", Tracked = "tracked", Backorders = "backorders",
+        Status = "status", Published = "published", Withdrawn = "withdrawn", StoreView = "store_view", Plan = "payment_plan",
         Owner = "owner", LastChecked = "last_checked", ReviewInterval = "review_interval", CommitWithin = "commit_within",
         ExpiresAt = "expires_at", Subject = "subject", Tags = "tags", EvidenceUrl = "evidence_url", SourceTime = "source_time",
         Aliases = "aliases", Customer = "customer", Use = "use", Tiers = "tiers", TierMode = "tier_mode", AtMost = "at_most",
         NextFrom = "next_from", NextValue = "next_value", NextTiers = "next_tiers", NextAnnounced = "next_announced",
-        Ignored = "ignore",
+        ItemId = "item_id", Ignored = "ignore",
     }
 }
 
-/// Headers without case, spaces or punctuation. Where two columns claim a field, the earlier name here wins.
-pub const NAMES: &[(Field, &str)] = &[
+impl Field {
+    /// Whether all the columns that have one of its names count, and not only the best.
+    pub fn takes_all(self) -> bool {
+        matches!(
+            self,
+            Self::Option
+                | Self::Variant
+                | Self::Value
+                | Self::Status
+                | Self::Published
+                | Self::Withdrawn
+                | Self::Plan
+                | Self::Ignored
+        )
+    }
+}
+
+/// Headers as `squeezed` gives them. Where two columns claim a field, the earlier name here wins.
+/// After the English come WooCommerce's in French, German, Spanish, Italian, Dutch and Portuguese.
+const NAMES: &[(Field, &str)] = &[
     (Field::Key, "key claimkey claim"),
     (
         Field::Sku,
-        "sku variantsku productsku itemsku skucode productcode itemcode itemnumber itemno articlenumber partnumber partno code",
+        "sku variantsku productsku itemsku skucode productcode itemcode itemnumber itemno articlenumber partnumber partno code \
+      lookupkey ugs artikelnummer cod",
     ),
-    (Field::Id, "id productid itemid offerid"),
+    (Field::Id, "id priceid productid itemid offerid"),
     (Field::Handle, "handle urlhandle"),
+    (Field::Parent, "parent ubergeordnetesprodukt superior genitore hoofd ascendente"),
     (Field::Option, "option1value option2value option3value"),
-    (Field::Statement, "statement title name productname producttitle itemname product item plan label description"),
-    (Field::Value, "value price variantprice regularprice unitprice amount rate"),
-    (Field::SalePrice, "saleprice"),
-    (Field::SaleStart, "datesalepricestarts salestart salestarts"),
-    (Field::SaleEnd, "datesalepriceends saleend saleends"),
+    (Field::Variant, "variant size color colour material pattern"),
+    (
+        Field::Statement,
+        "statement title name productname producttitle itemname product item plan planname service label description \
+      nom nombre nome naam",
+    ),
+    (
+        Field::Value,
+        "value price variantprice regularprice unitprice amount rate \
+      tarifregulier prixregulier prix regularerpreis preis precionormal precio prezzodilistino prezzo reguliereprijs prijs preconormal preco",
+    ),
+    (
+        Field::SalePrice,
+        "saleprice specialprice discountprice discountedprice promoprice promotionalprice \
+      tarifpromo prixpromo angebotspreis preciorebajado prezzoinofferta actieprijs precopromocional",
+    ),
+    (
+        Field::SaleStart,
+        "datesalepricestarts salestart salestarts specialpricefromdate specialfromdate datededebutdepromo \
+      datumandemangebotspreisbeginnt datumandemderangebotspreisbeginnt diaenqueempiezaelpreciorebajado \
+      datadipartenzadelprezzoinsaldo startdatumactieprijs datadeprecopromocionalcomecaem",
+    ),
+    (
+        Field::SaleEnd,
+        "datesalepriceends saleend saleends specialpricetodate specialtodate datedefindepromo \
+      datumandemangebotspreisendet datumandemderangebotspreisendet diaenqueterminaelpreciorebajado \
+      dataincuiterminalofferta terminedatadelprezzodivendita einddatumactieprijs datadeprecopromocionalterminaem",
+    ),
     (Field::SaleWindow, "salepriceeffectivedate"),
     (Field::Currency, "currency currencycode ccy"),
-    (Field::Per, "per period billingperiod"),
+    (Field::Per, "per period billingperiod billinginterval billingcycle billingfrequency recurringinterval"),
+    (Field::Interval, "interval"),
+    (Field::IntervalCount, "intervalcount recurringintervalcount"),
     (Field::Type, "type"),
-    (Field::Unit, "unit"),
-    (Field::InStock, "instock availability available stockstatus"),
-    (Field::Quantity, "variantinventoryqty inventoryquantity stock stockquantity inventory quantity qty"),
+    (Field::Unit, "unit uom unitofmeasure priceunit"),
+    (
+        Field::InStock,
+        "instock isinstock availability available stockstatus enstock vorratig existencias eninventario opvoorraad emestoque emstock",
+    ),
+    (
+        Field::Quantity,
+        "variantinventoryqty inventoryquantity stock stockquantity inventory quantity qty \
+      bestand lager inventario magazzino voorraad estoque",
+    ),
     (Field::Tracked, "variantinventorytracker inventorytracker"),
-    (Field::Backorders, "variantinventorypolicy continuesellingwhenoutofstock backordersallowed"),
+    (Field::Backorders, "variantinventorypolicy continuesellingwhenoutofstock backordersallowed allowbackorders"),
+    (Field::Status, "status productstatus poststatus visibility"),
+    (
+        Field::Published,
+        "published publishedononlinestore productonline active isactive enabled visible forsale \
+      publie veroffentlicht publicado pubblicato gepubliceerd",
+    ),
+    (Field::Withdrawn, "discontinued archived hidden draft private deleted"),
+    (Field::StoreView, "storeviewcode"),
+    (Field::Plan, "subscriptioncost installment instalment"),
     (Field::Owner, "owner owneremail"),
     (
         Field::LastChecked,
         "lastchecked lastcheckedat lastcheckedon datechecked checked checkedon checkedat lastverified lastreviewed",
     ),
-    (Field::ReviewInterval, "reviewinterval reviewevery interval"),
+    (Field::ReviewInterval, "reviewinterval reviewevery"),
     (Field::CommitWithin, "commitwithin"),
     (Field::ExpiresAt, "expiresat expires expiry validuntil expirationdate"),
     (Field::Subject, "subject"),
@@ -62,6 +126,17 @@ pub const NAMES: &[(Field, &str)] = &[
     (Field::NextAnnounced, "nextannounced"),
     (Field::EvidenceUrl, "evidenceurl evidence link url"),
     (Field::SourceTime, "updatedat"),
+    (Field::ItemId, "variantid"),
     // What `GET /claims.csv` and `GET /claims` derive.
     (Field::Ignored, "state reasons dueat checkedby version display source sourcetime disputes changedat retiredat"),
 ];
+
+/// Without case, accents, spaces or punctuation.
+pub fn squeezed(name: &str) -> String {
+    name.trim().trim_start_matches("g:").nfd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The field that has this squeezed name, and the name's rank.
+pub fn named(name: &str) -> Option<(Field, usize)> {
+    NAMES.iter().find_map(|(field, names)| Some((*field, names.split(' ').position(|known| known == name)?)))
+}

@@ -2,17 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::fields::{Field, NAMES};
+use super::fields::{Field, named, squeezed};
+use super::price_headers::{PriceHeader, is_another_price};
 use crate::domain::limits;
-use crate::domain::reading::denomination_named;
-use crate::domain::types::denomination::Denomination;
 use crate::domain::types::prose::excerpt;
 use crate::import::formats::grid::Grid;
 use crate::import::{Notice, Notices, Options, Unreadable};
-
-/// Words that mark a price which the buyer does not pay today.
-const NOT_PAID: [&str; 12] =
-    ["compare", "cost", "old", "was", "previous", "original", "rrp", "msrp", "shipping", "date", "pricing", "measure"];
 
 #[derive(Debug)]
 pub struct Header {
@@ -21,40 +16,13 @@ pub struct Header {
     pub number: Option<usize>,
     pub names: BTreeMap<usize, String>,
     fields: BTreeMap<Field, Vec<usize>>,
-    /// Named by the price column's header, as in `Price (GBP)`.
-    pub currency: Option<Denomination>,
-}
-
-fn squeezed(name: &str) -> String {
-    name.trim().trim_start_matches("g:").chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// `Price (GBP)` is `price`, in GBP.
-fn without_currency(name: &str) -> (String, Option<Denomination>) {
-    let parts: Vec<&str> =
-        name.split([' ', '(', ')', '[', ']', '_', ',']).filter(|part| !part.is_empty() && *part != "in").collect();
-    let currency = parts.iter().skip(1).find_map(|part| Some((*part, denomination_named(part)?)));
-    (
-        squeezed(
-            &parts.iter().filter(|part| currency.is_none_or(|(word, _)| word != **part)).copied().collect::<String>(),
-        ),
-        currency.map(|(_, unit)| unit),
-    )
+    /// One for each column of `Field::Value`.
+    pub prices: Vec<PriceHeader>,
+    pub sale: PriceHeader,
 }
 
 fn known(name: &str) -> Option<(Field, usize)> {
-    let rank = |name: String| {
-        NAMES.iter().find_map(|(field, names)| Some((*field, names.split(' ').position(|known| known == name)?)))
-    };
-    rank(squeezed(name)).or_else(|| {
-        rank(without_currency(name).0).filter(|(field, _)| matches!(field, Field::Value | Field::SalePrice))
-    })
-}
-
-fn is_another_price(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let mut words = name.split(|c: char| !c.is_alphanumeric());
-    name.contains("price") && !words.any(|word| NOT_PAID.contains(&word))
+    named(&squeezed(name)).or_else(|| PriceHeader::of(name).field())
 }
 
 impl Header {
@@ -70,18 +38,23 @@ impl Header {
             }
         }
         let mapped = fields.clone();
-        let is_free = |column: &usize| mapped.values().flatten().all(|taken| taken != column);
+        // A name that is made the SKU is still the name.
+        let is_free = |column: &usize, field| {
+            mapped
+                .iter()
+                .all(|(given, taken)| !taken.contains(column) || (*given, field) == (Field::Sku, Field::Statement))
+        };
         let mut recognised: Vec<(Field, usize, usize)> = names
             .iter()
-            .filter(|(column, _)| is_free(column))
             .filter_map(|(column, name)| known(name).map(|(field, rank)| (field, rank, *column)))
+            .filter(|(field, _, column)| is_free(column, *field))
             .collect();
         recognised.sort_unstable();
         for (field, rank, column) in
             recognised.iter().copied().filter(|(field, ..)| !mapped.contains_key(field) || *field == Field::Ignored)
         {
             let outranked = recognised.iter().any(|(other, better, _)| *other == field && *better < rank);
-            if !outranked || matches!(field, Field::Option | Field::Value | Field::Ignored) {
+            if !outranked || field.takes_all() {
                 fields.entry(field).or_default().push(column);
             }
         }
@@ -89,7 +62,8 @@ impl Header {
         if !fields.contains_key(&Field::Key) && !mapped.contains_key(&Field::Use) {
             fields.remove(&Field::Use);
         }
-        let mut header = Self { rows_before_data, number, names, fields, currency: None };
+        let mut header =
+            Self { rows_before_data, number, names, fields, prices: Vec::new(), sale: PriceHeader::default() };
         // In a shop's own export the other price columns are known not to be the price.
         let is_export = header.has(Field::Handle)
             || header.has(Field::SaleEnd)
@@ -99,7 +73,18 @@ impl Header {
                 header.unused().filter(|(_, name)| is_another_price(name)).map(|(column, _)| column).collect();
             header.fields.entry(Field::Value).or_default().extend(others);
         }
-        header.currency = without_currency(header.name(Field::Value)).1;
+        if !header.has(Field::Value) {
+            let likely: Vec<usize> = header
+                .unused()
+                .filter(|(_, name)| PriceHeader::of(name).may_be_a_price())
+                .map(|(column, _)| column)
+                .collect();
+            header.fields.insert(Field::Value, likely);
+        }
+        header.fields.entry(Field::Value).or_default().sort_unstable();
+        header.prices =
+            header.columns(Field::Value).iter().map(|column| PriceHeader::of(&header.names[column])).collect();
+        header.sale = PriceHeader::of(header.name(Field::SalePrice));
         header
     }
 
@@ -116,7 +101,22 @@ impl Header {
         self.columns(field).first().and_then(|column| self.names.get(column)).map_or(field.as_str(), String::as_str)
     }
 
-    fn unused(&self) -> impl Iterator<Item = (usize, &str)> {
+    /// Takes the columns of one field for another.
+    pub fn reassign(&mut self, from: Field, to: Field) {
+        let columns = self.fields.remove(&from).unwrap_or_default();
+        self.fields.entry(to).or_insert(columns);
+    }
+
+    /// Whether several price columns are one thing's prices, for other periods or in other currencies.
+    fn are_prices_apart(&self) -> bool {
+        let key = |price: &'_ PriceHeader| (price.currency, price.per.clone(), price.billed);
+        let is_plain = |price: &PriceHeader| price.field().is_some() || price.may_be_a_price();
+        self.prices.iter().enumerate().all(|(index, price)| {
+            is_plain(price) && self.prices[..index].iter().all(|earlier| key(earlier) != key(price))
+        })
+    }
+
+    pub fn unused(&self) -> impl Iterator<Item = (usize, &str)> {
         let unused = self.names.iter().filter(|(column, _)| self.fields.values().flatten().all(|used| used != *column));
         unused.map(|(column, name)| (*column, name.as_str()))
     }
@@ -131,7 +131,7 @@ impl Header {
     }
 
     fn identifies_rows(&self) -> bool {
-        [Field::Key, Field::Sku, Field::Id, Field::Handle].into_iter().any(|field| self.has(field))
+        [Field::Key, Field::Sku, Field::Id, Field::Handle, Field::Statement].into_iter().any(|field| self.has(field))
     }
 
     fn listed(&self, columns: impl Iterator<Item = usize>) -> String {
@@ -157,13 +157,21 @@ impl Header {
                 all()
             ));
         }
-        let joinable = [Field::Sku, Field::Statement, Field::Option, Field::Ignored];
-        let is_doubled = |(field, columns): &(&Field, &Vec<usize>)| columns.len() > 1 && !joinable.contains(field);
+        let are_all_meant = (mapping.clone().any(|(field, _)| *field == Field::Value) || self.are_prices_apart())
+            && !self.has(Field::SalePrice);
+        let may_be_several = |field: Field| {
+            if field == Field::Value {
+                are_all_meant
+            } else {
+                field.takes_all() || matches!(field, Field::Sku | Field::Statement)
+            }
+        };
+        let is_doubled = |(field, columns): &(&Field, &Vec<usize>)| columns.len() > 1 && !may_be_several(**field);
         let doubled = self.fields.iter().find(is_doubled);
         let wanted = [
             (!self.identifies_rows(), "sku=HEADER"),
-            (!self.identifies_rows() && !self.has(Field::Statement), "statement=HEADER"),
-            (!self.has(Field::Value) || self.columns(Field::Value).len() > 1, "value=HEADER"),
+            (!self.identifies_rows(), "statement=HEADER"),
+            (!self.has(Field::Value) || (self.prices.len() > 1 && !are_all_meant), "value=HEADER"),
         ];
         let mut wanted: Vec<String> =
             wanted.iter().filter(|(lacking, _)| *lacking).map(|(_, pair)| (*pair).to_owned()).collect();
@@ -174,11 +182,18 @@ impl Header {
                 format!("Several columns could be {what}: {}.", self.listed(columns.iter().copied()))
             }
             None if !self.has(Field::Value) => "No column is known to hold the price.".into(),
-            None if !self.identifies_rows() => "No column is known to hold a key or a SKU.".into(),
+            None if !self.identifies_rows() => "No column is known to hold a key, a SKU or a name.".into(),
             None => return None,
         };
+        let hint = match doubled {
+            Some((Field::Value, _)) if !self.has(Field::SalePrice) => {
+                " Give `value=` more than once for a claim from each."
+            }
+            _ if !self.identifies_rows() => " Give `sku=` more than once to join columns.",
+            _ => "",
+        };
         Some(format!(
-            "{cause} Say which with the `columns` option: {}. Give `sku=` more than once to join columns. The columns are: {}.",
+            "{cause} Say which with the `columns` option: {}.{hint} The columns are: {}.",
             wanted.join(";"),
             all()
         ))

@@ -1,7 +1,7 @@
 //! The columns for tiers, ceilings, what a claim is used as, and its next value.
 
-use super::columns::RowReader;
 use super::fields::Field;
+use super::rows::RowReader;
 use crate::domain::claim::next::Scheduled;
 use crate::domain::claim::value::{Cells, Money, Number, Tiers, Value};
 use crate::domain::decide::import::ImportRow;

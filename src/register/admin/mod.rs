@@ -4,5 +4,6 @@ pub mod clock;
 pub mod keys;
 pub mod metrics;
 pub mod people;
+pub mod source_settings;
 pub mod sources;
 pub mod webhooks;

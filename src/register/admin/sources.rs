@@ -1,120 +1,128 @@
-//! Adding, reading and removing sources.
+//! Adding, changing, reading and removing sources.
 
-use std::collections::BTreeMap;
-use std::time::Duration;
-
-use serde::Deserialize;
-use utoipa::ToSchema;
-
+use super::source_settings::{NewSource, SourcePatch, vet};
 use crate::auth::permits::{Permit, may};
+use crate::domain::claim::Claim;
 use crate::domain::decide::reads::Read;
-use crate::domain::decide::sources::{AddSource, RemoveSource, intervals_fit};
-use crate::domain::limits;
+use crate::domain::decide::sources::{AddSource, ChangeSource, RemoveSource};
+use crate::domain::decide::{Command, Context};
 use crate::domain::records::people::{Caller, Role};
-use crate::domain::records::source::{ReadReport, Reading, Source, SourceKind, Trust};
+use crate::domain::records::source::{ReadReport, Source};
 use crate::domain::types::actor::Actor;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::interval::Interval;
 use crate::domain::types::lookup::Lookup;
-use crate::domain::types::names::{ClaimKey, Email, Name, WebUrl};
+use crate::domain::types::names::{ClaimKey, Name};
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::stored;
-use crate::domain::types::time::DAY;
+use crate::domain::types::time::{DAY, Time};
 use crate::error::{Error, Result};
-use crate::outbound::http::{self, Failure};
+use crate::outbound::http::Failure;
 use crate::register::Register;
 use crate::register::paging::{Page, Paging};
 use crate::schedule::{After, due_again};
 use crate::sources::{self, Fetched, Headers};
-use crate::store::tables::credentials::{self, Credential, SecretOf};
-use crate::store::tables::{leases, records};
+use crate::store::tables::credentials::{Credential, SecretOf};
+use crate::store::tables::{claims, credentials, leases, loading, records};
 use crate::writer::job::Job;
-
-#[derive(Clone, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(examples(json!({
-    "name": "shop", "kind": "shopify", "url": "https://shop.example.com", "every": "6h", "trust": "authority",
-    "owner": "dana@example.com", "review_interval": "1 day", "currency": "USD"
-})))]
-pub struct NewSource {
-    pub name: Name,
-    pub kind: SourceKind,
-    pub trust: Trust,
-    /// Answers for the claims that it makes.
-    pub owner: Email,
-    pub url: Option<WebUrl>,
-    /// Left out, it is read only on demand.
-    pub every: Option<Interval>,
-    /// Of the claims that it makes. It defaults to one day, or twice `every` if that is longer.
-    pub review_interval: Option<Interval>,
-    pub commit_within: Option<Interval>,
-    /// Of prices that name none. Required for `shopify`.
-    pub currency: Option<Currency>,
-    /// For `page`: the claim that its offer is about.
-    pub key: Option<ClaimKey>,
-    /// Sent to the source's own origin only, and never shown again.
-    #[serde(default)]
-    pub headers: BTreeMap<String, String>,
-}
 
 /// A source that is removed and added again starts a schedule of its own.
 pub fn lease_of(source: &Source) -> String {
     format!("source:{}:{}", source.name, source.created_at.0)
 }
 
-impl Register {
-    fn vetted(&self, new: NewSource) -> Result<(Source, Headers)> {
-        let NewSource { name, kind, trust, owner, url, every, review_interval, commit_within, currency, key, headers } =
-            new;
-        let twice_every = every.map_or(Duration::ZERO, |every| 2 * every.nominal());
-        let review_interval =
-            review_interval.unwrap_or(Interval::seconds(twice_every.clamp(DAY, 36_500 * DAY).as_secs()));
-        url.as_ref()
-            .map(|url| self.web.vet(url))
-            .transpose()
-            .map_err(|failure| Rejection::invalid("url", failure.reason))?;
-        if headers.len() > limits::SOURCE_HEADERS {
-            return Err(Rejection::over_limit("headers", limits::SOURCE_HEADERS, "headers").into());
-        }
-        http::headers(headers.iter().map(|(name, value)| (&**name, &**value)))
-            .map_err(|detail| Rejection::invalid("headers", detail))?;
-        let (created_at, last_read, last_good_read_at, removed_at) = (self.now(), None, None, None);
-        let source = Source {
-            name,
-            kind,
-            trust,
-            owner,
-            url,
-            every,
-            review_interval,
-            commit_within,
-            currency,
-            key,
-            created_at,
-            last_read,
-            last_good_read_at,
-            failures: 0,
-            lapse_announced: false,
-            removed_at,
-        };
-        sources::settings_fit(&source)?;
-        intervals_fit(&source)?;
-        Ok((source, headers))
-    }
+fn headers_of(source: &Source, headers: &Headers) -> Result<Credential> {
+    Ok(Credential::Set(SecretOf::Source(source.name.clone()), serde_json::to_string(headers)?))
+}
 
+/// What a read would do.
+pub struct Preview {
+    pub report: ReadReport,
+    pub changes: Vec<Difference>,
+}
+
+/// A claim as it is, and as it would be.
+pub type Difference = (Option<Claim>, Claim);
+
+/// Two edits at once are rare, and the second is simply made again on top of the first.
+const EDIT_TRIES: usize = 8;
+
+impl Register {
     pub async fn add_source(&self, permit: &Permit<may::Administer>, new: NewSource) -> Result<Source> {
-        let (source, headers) = self.vetted(new)?;
-        let kept = vec![Credential::Set(SecretOf::Source(source.name.clone()), serde_json::to_string(&headers)?)];
+        let (source, headers) = new.into_source(self.now());
+        vet(&self.web, &source, &headers)?;
+        let kept = vec![headers_of(&source, &headers)?];
         let receipt = self.writer.submit(Job::with(permit, AddSource(source.clone()), kept)).await?;
         Ok(Source { created_at: receipt.at, ..source })
     }
 
-    /// What its first read would find. Nothing is stored.
-    pub async fn preview_source(&self, _: &Permit<may::Administer>, new: NewSource) -> Result<Lookup<Vec<Reading>>> {
-        let (source, headers) = self.vetted(new)?;
-        Ok(Lookup::of(
-            sources::fetch(&self.web, &source, &headers, None, self.now()).await.map_err(|failure| failure.reason),
-        ))
+    pub async fn change_source(
+        &self,
+        permit: &Permit<may::Administer>,
+        name: &Name,
+        patch: &SourcePatch,
+    ) -> Result<Source> {
+        for _ in 1..EDIT_TRIES {
+            match self.change_source_once(permit, name, patch).await {
+                Err(Error::Rejected(rejection)) if rejection.code == "stale_version" => {}
+                outcome => return outcome,
+            }
+        }
+        self.change_source_once(permit, name, patch).await
+    }
+
+    async fn change_source_once(&self, caller: &Caller, name: &Name, patch: &SourcePatch) -> Result<Source> {
+        let old = self.find_source(name).await?;
+        let (source, headers) = patch.applied_to(&old);
+        vet(&self.web, &source, headers.as_ref().unwrap_or(&Headers::new()))?;
+        if source == old && headers.is_none() {
+            return Ok(old);
+        }
+        let kept = headers.iter().map(|headers| headers_of(&source, headers)).collect::<Result<_>>()?;
+        let stragglers = claims::keys_left_behind_by(&mut self.db().await?, name).await?;
+        self.writer.submit(Job::with(caller, ChangeSource { source: source.clone(), stragglers }, kept)).await?;
+        // What the old settings led to, a back-off or a pause, says nothing about the new.
+        for lease in [lease_of(&source), pause_of(&source)] {
+            leases::reschedule(&self.database, &lease, self.now()).await?;
+        }
+        self.find_source(name).await
+    }
+
+    /// What its first read would do. Nothing is stored.
+    pub async fn preview_source(&self, permit: &Permit<may::Administer>, new: NewSource) -> Result<Preview> {
+        let (source, headers) = new.into_source(self.now());
+        self.preview(permit, &source, &headers).await
+    }
+
+    pub async fn preview_change(
+        &self,
+        permit: &Permit<may::Administer>,
+        name: &Name,
+        patch: &SourcePatch,
+    ) -> Result<Preview> {
+        let (source, headers) = patch.applied_to(&self.find_source(name).await?);
+        let headers = match headers {
+            Some(headers) => headers,
+            None => self.stored_headers(&source).await?,
+        };
+        self.preview(permit, &source, &headers).await
+    }
+
+    async fn preview(&self, caller: &Caller, source: &Source, headers: &Headers) -> Result<Preview> {
+        vet(&self.web, source, headers)?;
+        let read = read_of(source, self.now(), sources::fetch(&self.web, source, headers, None, self.now()).await);
+        let state = loading::with_needs(&mut self.db().await?, |needs| read.needs(needs)).await?;
+        let now = self.now();
+        let (report, claims) =
+            read.effects(&Context { state: &state, caller, now, seq: 0 }, source).map_err(Rejection::from)?;
+        let as_it_is = |claim: &Claim| Some(state.live_claim(&claim.key).ok()??.detached(now));
+        let is_news = |(old, new): &Difference| {
+            old.as_ref().is_none_or(|old| {
+                old.version != new.version || (old.last_checked_at.is_some() && new.last_checked_at.is_none())
+            })
+        };
+        Ok(Preview {
+            report,
+            changes: claims.into_iter().map(|claim| (as_it_is(&claim), claim)).filter(is_news).collect(),
+        })
     }
 
     pub async fn remove_source(&self, permit: &Permit<may::Administer>, name: Name) -> Result<()> {
@@ -166,18 +174,28 @@ impl Register {
         let began_at = self.now();
         let fetched = self.fetch_stored(source, None).await?;
         let retry_after = fetched.as_ref().err().and_then(|failure| failure.retry_after);
-        let read = Read {
-            source: source.name.clone(),
-            began_at: Some(began_at),
-            readings: Lookup::of(fetched.map_err(|failure| failure.reason)),
-            partial: false,
-        };
+        let read = read_of(source, began_at, fetched);
+        let revision = source.revision;
         let (source, report) = self.record_read(&as_caller(source), read).await?;
-        if let Some(every) = source.every {
+        if let Some(every) = source.every.filter(|_| source.revision == revision) {
             let next = due_again(After::Read { every, failures: source.failures, retry_after }, self.now());
             leases::reschedule(&self.database, &lease_of(&source), next).await?;
         }
         Ok(report)
+    }
+}
+
+/// Of the whole source.
+pub(crate) fn read_of(source: &Source, began_at: Time, fetched: Fetched) -> Read {
+    let remark = fetched.as_ref().ok().and_then(|found| found.remark.clone());
+    let readings = Lookup::of(fetched.map(|found| found.readings).map_err(|failure| failure.reason));
+    Read {
+        source: source.name.clone(),
+        began_at: Some(began_at),
+        readings,
+        partial: false,
+        revision: Some(source.revision),
+        remark,
     }
 }
 
@@ -190,10 +208,14 @@ pub fn pause_of(source: &Source) -> String {
 }
 
 impl Register {
+    async fn stored_headers(&self, source: &Source) -> Result<Headers> {
+        let headers = credentials::secret(&mut self.db().await?, &SecretOf::Source(source.name.clone())).await?;
+        Ok(stored::from_json(headers.as_deref().unwrap_or("{}"))?)
+    }
+
     /// With its stored headers. A `Retry-After` pauses its refreshes too.
     pub(crate) async fn fetch_stored(&self, source: &Source, wanted: Option<&[ClaimKey]>) -> Result<Fetched> {
-        let headers = credentials::secret(&mut self.db().await?, &SecretOf::Source(source.name.clone())).await?;
-        let headers = stored::from_json(headers.as_deref().unwrap_or("{}"))?;
+        let headers = self.stored_headers(source).await?;
         let fetched = sources::fetch(&self.web, source, &headers, wanted, self.now()).await;
         if let Err(Failure { retry_after: Some(wait), .. }) = &fetched {
             leases::reschedule(&self.database, &pause_of(source), self.now() + DAY.min(*wait)).await?;

@@ -1,7 +1,8 @@
 //! Reading again, for a check that asks for it, the cited claims that are too old.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Instant;
 
 use futures_util::future::join_all;
 
@@ -9,21 +10,49 @@ use crate::domain::claim::state::Reason;
 use crate::domain::decide::reads::Read;
 use crate::domain::limits;
 use crate::domain::records::check::ParsedCheck;
+use crate::domain::records::source::{Reading, Source};
 use crate::domain::rules::CURRENT;
-use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::{ClaimKey, Name};
+use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
-use crate::register::admin::sources::{as_caller, pause_of};
+use crate::register::admin::sources::{as_caller, pause_of, read_of};
+use crate::sources::{Fetched, Found};
 use crate::store::tables::{claims, leases};
 
-/// One refresh of a source at a time, so that a hundred checks of one stale price make one request.
+/// One refresh of a source at a time, so that a hundred checks of its stale prices make one request.
 #[derive(Default)]
-pub struct Turns(Mutex<HashMap<Name, Arc<tokio::sync::Mutex<()>>>>);
+pub struct Turns(Mutex<HashMap<Name, Weak<Turn>>>);
+
+/// It holds the latest fetch for as long as any check waits.
+type Turn = tokio::sync::Mutex<Option<Fetch>>;
+
+struct Fetch {
+    source: Source,
+    began_at: Time,
+    ended: Instant,
+    wanted: Vec<ClaimKey>,
+    fetched: Fetched,
+}
 
 impl Turns {
-    fn of(&self, source: &Name) -> Arc<tokio::sync::Mutex<()>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(source.clone()).or_default().clone()
+    fn of(&self, source: &Name) -> Arc<Turn> {
+        let mut turns = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let turn = turns.get(source).and_then(Weak::upgrade).unwrap_or_default();
+        turns.insert(source.clone(), Arc::downgrade(&turn));
+        turn
+    }
+}
+
+impl Fetch {
+    /// Whether it was under way when a check arrived, and another would tell that check no more.
+    fn serves(&self, arrived: Instant, keys: &[ClaimKey]) -> bool {
+        let covers = |found: &Found, key: &ClaimKey| {
+            !found.stopped_early
+                || self.wanted.contains(key)
+                || found.readings.iter().any(|reading| reading.may_be_of(key))
+        };
+        self.ended >= arrived && self.fetched.as_ref().map_or(true, |found| keys.iter().all(|key| covers(found, key)))
     }
 }
 
@@ -56,30 +85,25 @@ impl Register {
     }
 
     async fn refresh_from(&self, name: &Name, keys: &[ClaimKey], asked: &ParsedCheck) -> Result<Vec<ClaimKey>> {
-        let turn = self.refreshing.of(name);
-        let _turn = turn.lock().await;
+        let (turn, arrived) = (self.refreshing.of(name), Instant::now());
+        let mut latest = turn.lock().await;
         let Some(mut keys) = self.too_old(&keys.iter().collect::<Vec<_>>(), asked).await?.remove(name) else {
             return Ok(Vec::new());
         };
-        let (source, began_at) = (self.find_source(name).await?, self.now());
-        let paused_until = leases::due_at(&mut self.db().await?, &pause_of(&source)).await?;
-        if paused_until > Some(began_at) {
-            return Ok(keys);
+        if !latest.as_ref().is_some_and(|fetch| fetch.serves(arrived, &keys)) {
+            let (source, began_at) = (self.find_source(name).await?, self.now());
+            if leases::due_at(&mut self.db().await?, &pause_of(&source)).await? > Some(began_at) {
+                return Ok(keys);
+            }
+            let fetched = self.fetch_stored(&source, Some(&keys)).await?;
+            *latest = Some(Fetch { source, began_at, ended: Instant::now(), wanted: keys.clone(), fetched });
         }
-        let Ok(mut readings) = self.fetch_stored(&source, Some(&keys)).await? else { return Ok(keys) };
-        readings.retain(|reading| keys.contains(&reading.key));
-        keys.retain(|key| readings.iter().all(|reading| reading.key != *key));
-        self.writer
-            .write(
-                &as_caller(&source),
-                Read {
-                    source: name.clone(),
-                    began_at: Some(began_at),
-                    readings: Lookup::of(Ok(readings)),
-                    partial: true,
-                },
-            )
-            .await?;
+        let Some(Fetch { source, began_at, fetched: Ok(found), .. }) = &*latest else { return Ok(keys) };
+        let readings: Vec<Reading> =
+            found.readings.iter().filter(|reading| keys.iter().any(|key| reading.may_be_of(key))).cloned().collect();
+        keys.retain(|key| !readings.iter().any(|reading| reading.may_be_of(key)));
+        let read = Read { partial: true, ..read_of(source, *began_at, Ok(Found { readings, ..Found::default() })) };
+        self.writer.write(&as_caller(source), read).await?;
         Ok(keys)
     }
 }

@@ -7,8 +7,8 @@ use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
 use crate::domain::claim::value::Value;
 use crate::domain::claim::{Claim, slips};
-use crate::domain::decide::Context;
-use crate::domain::decide::import::{ImportRow, ImportRows, plan};
+use crate::domain::decide::import::{ImportRow, ImportRows, Unconfirm, Withdrawn, plan, unconfirmed};
+use crate::domain::decide::{Command, Context};
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::domain::types::names::ClaimKey;
@@ -27,6 +27,8 @@ pub struct Imported {
     pub unchanged: usize,
     /// Of those created or updated, how many have no check that counts, and so are overdue.
     pub unconfirmed: usize,
+    /// Claims that lose their confirmation, because the file shows that they are not for sale.
+    pub withdrawn: usize,
     /// Of those updated, how many have a price that falls under half or rises over double. Each has a warning.
     pub far: usize,
     pub warnings: Vec<Notice>,
@@ -86,21 +88,25 @@ impl Register {
         progress: impl Fn(Progress),
     ) -> Result<Imported> {
         let (now, dry_run) = (self.now(), options.dry_run);
-        if options.last_checked.is_some_and(|checked| checked > now) {
+        if options
+            .last_checked
+            .map(|given| options.checked(given, now))
+            .is_some_and(|checked| checked.at > now && !checked.is_today)
+        {
             return Err(Rejection::invalid(
                 "last_checked",
                 "it is in the future. Give the date when someone last looked.",
             )
             .into());
         }
-        let Parsed { rows, mut errors, mut warnings } =
+        let Parsed { rows, withdrawn, mut errors, mut warnings, doubts } =
             blocking(move || import::read(&file, &options, now)).await?.map_err(|unreadable| match unreadable {
                 Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail).into(),
                 Unreadable::Wrong(notice) => Error::BadFile { errors: vec![notice], warnings: Vec::new() },
             })?;
         let (total, mut rows) = (rows.len(), rows.into_iter());
         let mut imported = Imported { dry_run, ..Imported::default() };
-        let mut commands = Vec::new();
+        let mut commands: Vec<Box<dyn Command>> = Vec::new();
         while rows.len() > 0 {
             let changing = self
                 .compare(
@@ -111,12 +117,21 @@ impl Register {
                     &mut warnings,
                 )
                 .await?;
-            commands.extend(Some(changing).filter(|rows| !rows.is_empty() && !dry_run).map(ImportRows));
+            commands.extend(
+                Some(changing).filter(|rows| !rows.is_empty() && !dry_run).map(|rows| Box::new(ImportRows(rows)) as _),
+            );
             progress(Progress::Comparing { done: total - rows.len(), of: total });
         }
         drop(rows);
-        imported.warnings = warnings.into_list();
-        if total == 0 && errors.is_empty() {
+        for some in withdrawn.chunks(limits::ENTRY_CLAIMS / 4) {
+            let keys = self.to_unconfirm(permit, some, &mut errors, &mut warnings).await?;
+            imported.withdrawn += keys.len();
+            commands.extend(
+                Some(keys).filter(|keys| !keys.is_empty() && !dry_run).map(|keys| Box::new(Unconfirm(keys)) as _),
+            );
+        }
+        imported.warnings = [doubts.into_list(), warnings.into_list()].concat();
+        if total == 0 && withdrawn.is_empty() && errors.is_empty() {
             errors.push(Notice {
                 row: None,
                 column: None,
@@ -128,11 +143,36 @@ impl Register {
         }
         if !commands.is_empty() {
             progress(Progress::Writing { claims: imported.created + imported.updated });
-            let receipt = self.writer.submit(Job::new(permit, commands)).await?;
-            (imported.created, imported.updated) = (receipt.claims_created, receipt.claims_changed);
+            let receipt = self.writer.submit(Job { commands, ..Job::empty(permit) }).await?;
+            (imported.created, imported.updated) =
+                (receipt.claims_created, receipt.claims_changed.saturating_sub(imported.withdrawn));
         }
-        imported.unchanged = total - imported.created - imported.updated;
+        imported.unchanged = total.saturating_sub(imported.created + imported.updated);
         Ok(imported)
+    }
+
+    /// Returns the claims that have a confirmation to lose.
+    async fn to_unconfirm(
+        &self,
+        caller: &Caller,
+        rows: &[Withdrawn],
+        errors: &mut Notices,
+        warnings: &mut Notices,
+    ) -> Result<Vec<ClaimKey>> {
+        let all = || rows.iter().flat_map(|row| row.keys.iter().map(|key| (row.number, key)));
+        let state = loading::with_claims(&mut self.db().await?, all().map(|(_, key)| key).collect()).await?;
+        let (cx, mut keys) = (Context { state: &state, caller, now: self.now(), seq: 0 }, Vec::new());
+        for (row, key) in all() {
+            match unconfirmed(&cx, key) {
+                Ok(None) => {}
+                Ok(Some(_)) => {
+                    warnings.add(row, "", format!("`{key}` loses its confirmation, so agents cannot quote it."));
+                    keys.push(key.clone());
+                }
+                Err(fault) => errors.add(row, fault.column, fault.rejection.reason),
+            }
+        }
+        Ok(keys)
     }
 
     /// Returns the rows that would change something. The writer decides those again under its lock.
@@ -155,6 +195,10 @@ let from = old.as_ref().map(described);
 let slip = slip(old.as_ref(), &claim);
 imported.far += usize::from(slip.is_some());
 if old.as_ref().is_some_and(|old| old.customer != claim.customer) { warnings.add(row.number, "customer", format!("`{}` will exist for this customer only.", row.key)); }
+let per = |claim: &Claim| claim.value.price().map(|price| price.per.clone());
+if let (Some(Some(period)), Some(None)) = (old.as_ref().and_then(per), per(&claim)) {
+    warnings.add(row.number, "per", format!("`{}` is per {period}, and this row would drop that period. Write it in a `per` column to keep it.", row.key));
+}
 slip.iter().for_each(|slip| warnings.add(row.number, "", format!("Is `{}` right? {slip}", row.key)));
 if old.as_ref().is_some_and(|old| !row.says_how_it_varies && old.value != claim.value && old.value.clone().qualified(None, false).as_ref() != Ok(&old.value)) {
     warnings.add(row.number, "", format!("`{}` loses its tiers or its ceiling, since its value changes and the file has no column for them.", row.key));

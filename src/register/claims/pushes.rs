@@ -54,21 +54,18 @@ impl PushedReading {
         }
         let seen = match outcome {
             ReadingOutcome::Result => Seen::Item(Item {
-                r#use: None,
-                customer: None,
-                next: None,
-                value: value.ok_or_else(|| wrong("value", "a `result` needs one."))?,
                 statement,
                 subject,
-                expires_at: None,
                 source_time,
+                says_how_it_varies: true,
+                ..Item::of(value.ok_or_else(|| wrong("value", "a `result` needs one."))?)
             }),
             ReadingOutcome::Gone => Seen::Gone { source_time },
             ReadingOutcome::Failed => {
                 Seen::Failed(reason.map_or("no reason was given".into(), |reason| reason.to_string()))
             }
         };
-        Ok(Reading { key, seen })
+        Ok(Reading::new(key, seen))
     }
 }
 
@@ -100,7 +97,14 @@ impl Register {
             .enumerate()
             .map(|(index, reading)| reading.into_reading(index, self.now()))
             .collect::<Result<_, _>>()?;
-        let read = Read { source: name.clone(), began_at: None, readings: Lookup::of(Ok(readings)), partial: false };
+        let read = Read {
+            source: name.clone(),
+            began_at: None,
+            readings: Lookup::of(Ok(readings)),
+            partial: false,
+            revision: None,
+            remark: None,
+        };
         Ok(self.record_read(permit, read).await?.1)
     }
 }

@@ -2,7 +2,9 @@
 
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::claim::{Audience, ClaimView};
+use crate::domain::answers::source::SourceView;
 use crate::domain::records::people::{Person, Role};
+use crate::domain::records::source::Source;
 use crate::domain::types::names::Email;
 use crate::domain::types::time::Time;
 use crate::error::Result;
@@ -22,6 +24,8 @@ pub struct Queue {
     pub unlisted: u64,
     /// Those that have a next value, the soonest first.
     pub scheduled: Vec<ClaimView>,
+    /// For an admin: those whose last read failed, listed nothing or was of no use.
+    pub failing_sources: Vec<SourceView>,
     /// When something last came into it.
     pub newest_at: Option<Time>,
     pub next_due_at: Option<Time>,
@@ -63,6 +67,8 @@ impl Register {
             claims::get(&mut db, &open.iter().map(|escalation| &escalation.key).collect::<Vec<_>>(), None).await?;
         let attention = claims::needing_attention(&mut db, &owners, now, ROWS).await?;
 
+        let sources = if role == Role::Admin { records::all::<Source>(&mut db).await? } else { Vec::new() };
+        let failing_sources = sources.into_iter().filter(Source::needs_attention).map(SourceView::from).collect();
         let view = |resolved| ClaimView::of(resolved, Audience::Staff, now);
         let others = attention
             .claims
@@ -86,6 +92,7 @@ impl Register {
                 .iter()
                 .map(|resolved| ClaimView::of(resolved, Audience::Staff, now))
                 .collect(),
+            failing_sources,
             newest_at: attention.newest_at,
             next_due_at: attention.next_due_at,
         })

@@ -226,3 +226,13 @@ pub async fn search_subjects(
     }
     Ok(resolved_claims)
 }
+
+/// A source's live claims that were not in its last read. Other claims may be among them, since it searches their text.
+pub async fn keys_left_behind_by(db: &mut Connection, source: &Name) -> Result<Vec<ClaimKey>> {
+    let named = containing(&format!("\"source\":\"{source}\""));
+    db.all(
+        sql!("SELECT id FROM claims WHERE follows IS NULL AND retired = 0 AND doc LIKE ? ESCAPE '!'", named),
+        |row| row.parsed(0),
+    )
+    .await
+}

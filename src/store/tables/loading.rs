@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use super::index::Term;
 use super::records::{self, StoredRecord};
 use super::{checks, ledger};
-use crate::domain::ledger::needs::Missing;
+use crate::domain::ledger::needs::{Missing, Needs};
 use crate::domain::ledger::state::{Erasable, FirstSeen, State, Whom};
 use crate::domain::ledger::table::Table;
 use crate::domain::limits;
@@ -129,4 +129,13 @@ async fn erasable_for(db: &mut Connection, whom: &Whom, last_seq: u64) -> Result
     seqs.extend(revisits.iter().map(|revisit| revisit.seq));
     // A sent message may have gone already, with its conversation.
     Ok(Erasable { seqs: still_personal(db, &seqs).await?, grants })
+}
+
+/// The directory and whatever a command needs, for deciding it without the writer.
+pub async fn with_needs(db: &mut Connection, ask: impl Fn(&mut Needs)) -> Result<State> {
+    let mut state = directory(db).await?;
+    while let Some(missing) = Needs::missing_from(&state, &ask) {
+        load(db, &mut state, missing, 0).await?;
+    }
+    Ok(state)
 }

@@ -168,14 +168,15 @@ impl Frame {
     /// A state or an outcome, as a sign and a word: never by colour alone.
     pub fn badge(&self, word: impl fmt::Display) -> Badge {
         let word = word.to_string();
-        let (tone, sign) = match word.as_str() {
-            "usable" | "backed" | "allowed" | "active" | "result" | "delivered" | "watching" | "fired" | "resolved" => {
-                ("good", "✓")
-            }
-            "overdue" | "due soon" | "pending" | "invited" | "empty" | "blind" | "waiting" | "altered" => ("warn", "!"),
-            "disputed" | "not backed" | "refused" | "failed" | "sent anyway" | "disabled" => ("bad", "✕"),
-            _ => ("plain", "–"),
-        };
+        let (tone, sign) =
+            match word.as_str() {
+                "usable" | "backed" | "allowed" | "active" | "result" | "delivered" | "watching" | "fired"
+                | "resolved" => ("good", "✓"),
+                "overdue" | "skipped" | "due soon" | "pending" | "invited" | "empty" | "blind" | "waiting"
+                | "altered" => ("warn", "!"),
+                "disputed" | "not backed" | "refused" | "failed" | "sent anyway" | "disabled" => ("bad", "✕"),
+                _ => ("plain", "–"),
+            };
         Badge { tone, sign, word: word.replace('_', " ") }
     }
 }

@@ -10,7 +10,7 @@ use crate::auth::permits::may;
 use crate::domain::limits;
 use crate::domain::types::names::Email;
 use crate::error::Error;
-use crate::import::{Notice, Options};
+use crate::import::{LastChecked, Notice, Options};
 use crate::register::claims::import::Imported;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
@@ -60,7 +60,15 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
         owner: form.optional("owner"),
         review_interval: form.optional("review_interval"),
         currency: form.optional("currency"),
-        last_checked: form.optional("last_checked"),
+        // The person's own today may be another day in UTC.
+        last_checked: if form
+            .has("last_checked", visitor.frame.now.utc().with_timezone(&visitor.frame.zone).date_naive())
+        {
+            Some(LastChecked::Today)
+        } else {
+            form.optional("last_checked")
+        },
+        time_zone: form.optional("time_zone"),
         decimal: form.optional("decimal"),
         date_order: form.optional("date_order"),
         columns: form.optional("columns"),

@@ -1,5 +1,6 @@
 //! A price: `£29.00 per month`.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
@@ -76,7 +77,7 @@ impl Kind for Money {
         held.price().is_some_and(|held| {
             self.amount == held.amount
                 && self.currency == held.currency
-                && same_where_both_say(&self.per, &held.per)
+                && self.per.as_ref().zip(held.per.as_ref()).is_none_or(|(seen, held)| is_the_same_basis(seen, held))
                 && same_where_both_say(&self.tiers, &held.tiers)
         })
     }
@@ -90,4 +91,13 @@ impl Kind for Money {
             ..Cells::default()
         }
     }
+}
+
+/// A page's `month` is the register's `seat per month`, with less said.
+fn is_the_same_basis(seen: &str, held: &str) -> bool {
+    let (seen, held) = (seen.to_lowercase(), held.to_lowercase());
+    let parts = |per: &'_ str| {
+        per.replace('/', " per ").split(" per ").map(|part| part.trim().to_owned()).collect::<HashSet<_>>()
+    };
+    parts(&seen).is_subset(&parts(&held)) || parts(&held).is_subset(&parts(&seen))
 }

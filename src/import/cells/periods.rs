@@ -1,0 +1,47 @@
+//! What a price is for, as files and pages spell it: `monthly`, `/mo`, `per user per month`, `kg`.
+
+use crate::domain::rules::CURRENT;
+use crate::domain::types::names::Label;
+use crate::domain::types::period::Period;
+
+/// The one period that a word names. `m` may be a metre.
+pub fn period(word: &str) -> Option<Period> {
+    let word = word.trim().to_lowercase();
+    let abroad = [
+        ("monat monatlich mois mensuel mes mensual mese maand", Period::Month),
+        ("jahr jährlich annuel año anual anno jaar", Period::Year),
+    ];
+    let is_one_word = word.chars().all(char::is_alphabetic);
+    let abroad =
+        abroad.into_iter().find(|(words, _)| words.split(' ').any(|known| known == word)).map(|(_, period)| period);
+    CURRENT.period_in(&word).filter(|_| is_one_word).or(abroad).or((word == "h").then_some(Period::Hour))
+}
+
+/// Whether it says that the price is paid once, for one.
+pub fn is_once(text: &str) -> bool {
+    let text = text.to_lowercase().replace(['-', '_', ' '], "");
+    ["", "each", "ea", "item", "unit", "piece", "pc", "pcs", "once", "oneoff", "onetime", "none", "n/a"]
+        .contains(&&*text)
+}
+
+/// As a claim's `per` writes it.
+pub fn per(text: &str) -> Option<Label> {
+    let spaced = format!(" {} ", text.replace('/', " per "));
+    let one = |part: &str| match period(part) {
+        Some(Period::Day) if part.to_lowercase().starts_with("night") => "night".to_owned(),
+        Some(period) => period.to_string(),
+        None => part.to_owned(),
+    };
+    let parts = spaced.split(" per ").flat_map(|part| part.split(" Per ")).map(str::trim).filter(|part| !is_once(part));
+    parts.map(one).collect::<Vec<_>>().join(" per ").parse().ok().filter(|_| !is_once(text))
+}
+
+/// `quarter` for 3 months, and `6 months` for 6.
+pub fn several(count: u64, period: Period) -> String {
+    match (count, period) {
+        (1, _) => period.to_string(),
+        (3, Period::Month) => Period::Quarter.to_string(),
+        (12, Period::Month) => Period::Year.to_string(),
+        _ => format!("{count} {period}s"),
+    }
+}

@@ -1,0 +1,95 @@
+//! A workbook's number as its cell shows it: its percent, its currency and its decimals. ECMA-376, part 1, 18.8.31.
+
+use crate::domain::types::amount::Amount;
+use crate::import::cells::as_a_spreadsheet_shows;
+
+/// The dollars that `[$$-409]` and the like name, by Windows locale.
+const DOLLARS: [(u32, &str); 6] =
+    [(0x409, "USD"), (0x1009, "CAD"), (0xC0C, "CAD"), (0xC09, "AUD"), (0x1409, "NZD"), (0x80A, "MXN")];
+
+#[derive(Default)]
+struct Section {
+    before: String,
+    after: String,
+    has_digits: bool,
+    /// `None` where the number is not rounded.
+    decimals: Option<u32>,
+    is_percent: bool,
+    /// Commas after the last digit, each of which divides by a thousand.
+    thousands: u32,
+}
+
+fn sections(format: &str) -> Vec<Section> {
+    let (mut all, mut section, mut signs) = (Vec::new(), Section::default(), format.chars().peekable());
+    let mut is_fraction = false;
+    while let Some(sign) = signs.next() {
+        let literal: String = match sign {
+            ';' => {
+                all.push(std::mem::take(&mut section));
+                is_fraction = false;
+                continue;
+            }
+            '"' => signs.by_ref().take_while(|sign| *sign != '"').collect(),
+            '\\' => signs.next().into_iter().collect(),
+            '_' | '*' => {
+                signs.next();
+                continue;
+            }
+            '[' => currency_in(&signs.by_ref().take_while(|sign| *sign != ']').collect::<String>()),
+            '0' | '#' | '?' => {
+                // `"-"??` only pads a dash.
+                section.has_digits |= sign != '?';
+                (section.decimals, section.thousands) =
+                    (Some(section.decimals.unwrap_or(0) + u32::from(is_fraction)), 0);
+                section.after.clear();
+                continue;
+            }
+            '.' | ',' => {
+                is_fraction |= sign == '.';
+                section.thousands += u32::from(sign == ',');
+                continue;
+            }
+            // General, text, scientific and fractions: the number is taken as it is.
+            'G' | 'g' | '@' | 'E' | 'e' | '/'
+                if sign != '/' || signs.peek().is_some_and(|next| "?#0123456789".contains(*next)) =>
+            {
+                while signs.next_if(|sign| sign.is_ascii_alphanumeric() || "+-?#".contains(*sign)).is_some() {}
+                (section.has_digits, section.decimals) = (true, None);
+                continue;
+            }
+            other => other.into(),
+        };
+        section.is_percent |= sign == '%';
+        *if section.has_digits { &mut section.after } else { &mut section.before } += &literal;
+    }
+    all.push(section);
+    all
+}
+
+/// Of `$€-407`. A colour or a condition has none.
+fn currency_in(bracket: &str) -> String {
+    let Some(named) = bracket.strip_prefix('$') else { return String::new() };
+    let (sign, locale) = named.split_once('-').unwrap_or((named, ""));
+    let dollar = DOLLARS.iter().find(|(id, _)| sign == "$" && u32::from_str_radix(locale, 16) == Ok(*id));
+    dollar.map_or(sign, |(_, code)| code).to_owned()
+}
+
+/// With a decimal point and no grouping, whatever the locale.
+pub fn shown(number: f64, format: &str) -> String {
+    let (plain, all) = (as_a_spreadsheet_shows(number), sections(format));
+    // With conditions, the sections are not those for positive, negative and zero.
+    let has_conditions = format.contains("[<") || format.contains("[>") || format.contains("[=");
+    let section = all.get(2).filter(|_| number == 0.0).unwrap_or(&all[0]);
+    let Some(amount) = plain.parse::<Amount>().ok().filter(|_| !has_conditions) else { return plain };
+    if !section.has_digits {
+        return if number == 0.0 && section.before.trim().ends_with(['-', '–']) { "-".into() } else { plain };
+    }
+    let scaled = if section.is_percent { amount.times(100) } else { Some(amount) };
+    let unit = Amount::from(1000_u64.saturating_pow(section.thousands));
+    // `1,500` shown as `2K` is still two thousand.
+    let rounded = scaled.and_then(|amount| {
+        section.decimals.map_or(Some(amount), |decimals| amount.over(unit)?.rounded(decimals).times(unit))
+    });
+    let after = if section.thousands > 0 { "" } else { &section.after };
+    rounded.map_or(plain, |amount| format!("{}{}{after}", section.before, amount.without_trailing_zeros()))
+}

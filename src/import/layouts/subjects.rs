@@ -1,0 +1,90 @@
+//! What a catalogue's row is called, and the part of its keys that names it.
+
+use std::collections::HashMap;
+
+use sha2::{Digest, Sha256};
+
+use super::columns::Table;
+use super::fields::Field;
+use crate::domain::types::names::slug;
+use crate::import::formats::grid::GridRow;
+
+/// Of a key, which has 200 characters in all.
+const LONGEST: usize = 150;
+
+/// The name, with the options and the variant's size or colour where the name lacks them. `product` is its first row.
+pub fn title<'a>(table: &Table<'a>, row: GridRow<'a>, product: GridRow<'a>) -> String {
+    let mut parts = Some(table.parts(row, Field::Statement))
+        .filter(|own| !own.is_empty())
+        .unwrap_or_else(|| table.parts(product, Field::Statement));
+    let named = format!(" {} ", parts.join(" ").to_lowercase().replace([',', '-', '(', ')', '/'], " "));
+    let is_new = |part: &&str| !named.contains(&format!(" {} ", part.to_lowercase()));
+    if !parts.is_empty() {
+        parts
+            .extend(options(table, row).into_iter().chain(table.parts(row, Field::Variant).into_iter().filter(is_new)));
+    }
+    html_escape::decode_html_entities(&parts.join(", ")).into_owned()
+}
+
+fn options<'a>(table: &Table<'a>, row: GridRow<'a>) -> Vec<&'a str> {
+    table.parts(row, Field::Option).into_iter().filter(|option| *option != "Default Title").collect()
+}
+
+/// What a row may be known by, as the file writes it.
+pub struct Names {
+    pub sku: Option<String>,
+    /// Its handle and options, its id, or in a file with no SKUs its name.
+    pub stand_in: Option<String>,
+}
+
+impl Names {
+    pub fn of<'a>(table: &Table<'a>, row: GridRow<'a>) -> Self {
+        let handle =
+            table.text(row, Field::Handle).map(|handle| [&[handle], &options(table, row)[..]].concat().join(" "));
+        let sku = Some(table.parts(row, Field::Sku).join(" ")).filter(|sku| sku.contains(char::is_alphanumeric));
+        let name = || Some(title(table, row, row)).filter(|name| sku.is_none() && !name.is_empty());
+        Self { stand_in: handle.or_else(|| table.text(row, Field::Id).map(str::to_owned)).or_else(name), sku }
+    }
+}
+
+/// How the rows that are for sale share their names.
+#[derive(Default)]
+pub struct Subjects {
+    skus: HashMap<String, usize>,
+    /// For each slug, the first text that gave it, or `None` once another has too.
+    texts: HashMap<String, Option<String>>,
+}
+
+impl Subjects {
+    pub fn add(&mut self, names: &Names) {
+        names.sku.iter().for_each(|sku| *self.skus.entry(slug(sku)).or_default() += 1);
+    }
+
+    /// After each has been added.
+    pub fn reserve(&mut self, names: &Names) {
+        if let Some(text) = self.chosen(names).map(|text| text.to_lowercase()) {
+            let first = self.texts.entry(slug(&text)).or_insert_with(|| Some(text.clone()));
+            first.take_if(|first| *first != text);
+        }
+    }
+
+    fn chosen<'n>(&self, names: &'n Names) -> Option<&'n String> {
+        let is_its_own =
+            |sku: &&String| !slug(sku).is_empty() && self.skus.get(&slug(sku)).is_none_or(|count| *count == 1);
+        names.sku.as_ref().filter(is_its_own).or(names.stand_in.as_ref()).or(names.sku.as_ref())
+    }
+
+    pub fn of(&self, names: &Names) -> Option<String> {
+        self.chosen(names).map(|text| self.spelled(text))
+    }
+
+    /// A key has only a to z, so a name that this would lose or confuse gets a digest.
+    pub fn spelled(&self, text: &str) -> String {
+        let plain = slug(text);
+        if !plain.is_empty() && plain.len() <= LONGEST && self.texts.get(&plain) != Some(&None) {
+            return plain;
+        }
+        let digest = hex::encode(&Sha256::digest(text.to_lowercase())[..4]);
+        slug(&format!("{} {digest}", &plain[..plain.len().min(LONGEST)]))
+    }
+}

@@ -1,0 +1,87 @@
+//! A page as a stream of tags. No tree is built: mending unclosed tags can take memory that grows as their square.
+
+use std::borrow::Cow;
+use std::convert::Infallible;
+
+use encoding_rs::Encoding;
+use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
+use html5gum::{Span, Tokenizer};
+
+use crate::import::formats::text::likely_encoding;
+
+const ATTRIBUTES: [&str; 13] = [
+    "itemscope",
+    "itemtype",
+    "itemprop",
+    "itemid",
+    "content",
+    "href",
+    "value",
+    "datetime",
+    "type",
+    "class",
+    "id",
+    "rel",
+    "charset",
+];
+/// How far into a page its charset is looked for.
+const HEAD_BYTES: usize = 1 << 16;
+
+#[derive(Default)]
+pub struct Tag {
+    pub name: String,
+    /// In the order of `ATTRIBUTES`.
+    values: [Option<String>; ATTRIBUTES.len()],
+}
+
+impl Tag {
+    pub fn get(&self, attribute: &str) -> Option<&str> {
+        self.values[ATTRIBUTES.iter().position(|known| *known == attribute)?].as_deref()
+    }
+}
+
+pub enum Part<'a> {
+    Start(&'a Tag),
+    End(&'a str),
+    Text(&'a str),
+}
+
+pub fn each_part(page: &[u8], mut visit: impl FnMut(Part)) {
+    let (mut tag, mut attribute) = (Tag::default(), None);
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| -> Option<Infallible> {
+        match event {
+            CallbackEvent::OpenStartTag { name } => tag = Tag { name: text(name), ..Tag::default() },
+            CallbackEvent::AttributeName { name } => {
+                attribute = ATTRIBUTES
+                    .iter()
+                    .position(|known| known.as_bytes() == name)
+                    .filter(|index| tag.values[*index].is_none());
+                tag.values[attribute?] = Some(String::new());
+            }
+            CallbackEvent::AttributeValue { value } => tag.values[attribute?] = Some(text(value)),
+            CallbackEvent::CloseStartTag { .. } => visit(Part::Start(&tag)),
+            CallbackEvent::EndTag { name } => visit(Part::End(&String::from_utf8_lossy(name))),
+            CallbackEvent::String { value } => visit(Part::Text(&String::from_utf8_lossy(value))),
+            _ => {}
+        }
+        None
+    });
+    emitter.naively_switch_states(true);
+    let Ok(()) = Tokenizer::new_with_emitter(page, emitter).finish();
+}
+
+/// By its byte order mark, or else the charset that the server or the page names, as a browser does.
+pub fn decode<'a>(page: &'a [u8], served_as: Option<&str>) -> Cow<'a, str> {
+    let mut named = served_as.and_then(|label| Encoding::for_label(label.as_bytes()));
+    each_part(&page[..page.len().min(HEAD_BYTES)], |part| {
+        if let (None, Part::Start(tag)) = (named, part)
+            && tag.name == "meta"
+        {
+            let label = tag.get("charset").or_else(|| Some(tag.get("content")?.split_once("charset=")?.1));
+            // Whatever could be read this far is not UTF-16.
+            named = label.and_then(|label| Encoding::for_label(label.as_bytes())).map(Encoding::output_encoding);
+        }
+    });
+    named.unwrap_or_else(|| likely_encoding(page)).decode(page).0
+}

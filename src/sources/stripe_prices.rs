@@ -1,0 +1,201 @@
+//! What a Stripe price says, as claims: one for each of its currencies.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::domain::claim::value::{Tier, TierMode, Tiers, Value};
+use crate::domain::records::source::{Item, Reading, Seen};
+use crate::domain::types::amount::Amount;
+use crate::domain::types::currency::Currency;
+use crate::domain::types::names::{ClaimKey, Label, slug};
+use crate::import::cells::periods;
+
+/// Stripe's minor units are not ISO's: it counts ISK and UGX in hundredths, and MGA whole.
+const NO_DECIMALS: &str = "BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF";
+const THREE_DECIMALS: &str = "BHD JOD KWD OMR TND";
+
+#[derive(Deserialize)]
+pub struct Price {
+    pub id: String,
+    active: bool,
+    currency: String,
+    lookup_key: Option<String>,
+    nickname: Option<String>,
+    product: Option<Expandable>,
+    recurring: Option<Recurring>,
+    billing_scheme: Option<String>,
+    tiers_mode: Option<TierMode>,
+    transform_quantity: Option<IgnoredAny>,
+    currency_options: Option<BTreeMap<String, Charge>>,
+    #[serde(flatten)]
+    charge: Charge,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Expandable {
+    Product(Product),
+    Id(IgnoredAny),
+}
+
+#[derive(Deserialize)]
+struct Product {
+    name: String,
+    active: Option<bool>,
+    unit_label: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Recurring {
+    interval: String,
+    interval_count: Option<u64>,
+    usage_type: Option<String>,
+}
+
+/// In minor units. A price, one of its currencies and a tier all say it this way.
+#[derive(Deserialize)]
+struct Charge {
+    unit_amount: Option<u64>,
+    unit_amount_decimal: Option<String>,
+    flat_amount: Option<u64>,
+    flat_amount_decimal: Option<String>,
+    custom_unit_amount: Option<IgnoredAny>,
+    up_to: Option<u64>,
+    tiers: Option<Vec<Charge>>,
+}
+
+fn minor_units(fine: &Option<String>, whole: Option<u64>) -> Option<Amount> {
+    fine.as_ref().map_or(whole.map(Amount::from), |fine| fine.parse().ok())
+}
+
+impl Charge {
+    fn for_each_unit(&self, currency: Currency) -> Result<Amount, String> {
+        let flat_fee = minor_units(&self.flat_amount_decimal, self.flat_amount);
+        if flat_fee.is_some_and(|fee| fee != Amount::ZERO) {
+            return Err("a tier has a flat fee.".into());
+        }
+        let units: u64 = match currency.code() {
+            code if NO_DECIMALS.contains(code) => 1,
+            code if THREE_DECIMALS.contains(code) => 1000,
+            _ => 100,
+        };
+        let minor = minor_units(&self.unit_amount_decimal, self.unit_amount).or(flat_fee);
+        minor
+            .and_then(|minor| minor.over(units.into()))
+            .map(Amount::without_trailing_zeros)
+            .ok_or_else(|| "it has no amount.".into())
+    }
+}
+
+impl Price {
+    fn product(&self) -> Option<&Product> {
+        if let Some(Expandable::Product(product)) = &self.product { Some(product) } else { None }
+    }
+
+    fn is_tiered(&self) -> bool {
+        self.billing_scheme.as_deref() == Some("tiered")
+    }
+
+    fn other_currencies(&self) -> impl Iterator<Item = (&String, &Charge)> {
+        self.currency_options.iter().flatten().filter(|(currency, _)| **currency != self.currency)
+    }
+
+    pub fn currencies_without_tiers(&self) -> impl Iterator<Item = String> {
+        let lacking =
+            self.other_currencies().filter(|(_, charge)| self.active && self.is_tiered() && charge.tiers.is_none());
+        lacking.map(|(currency, _)| currency.clone())
+    }
+
+    fn key(&self, ending: &str) -> Option<ClaimKey> {
+        let spelled =
+            |name: &String| [name.clone(), slug(name)].into_iter().find(|name| name.parse::<ClaimKey>().is_ok());
+        self.lookup_key
+            .iter()
+            .chain([&self.id])
+            .filter_map(spelled)
+            .find_map(|name| format!("{name}{ending}").parse().ok())
+    }
+
+    fn per(&self) -> Result<Option<Label>, String> {
+        let unit = self.product().and_then(|product| product.unit_label.clone());
+        let Some(recurring) = &self.recurring else { return Ok(unit.and_then(|unit| unit.parse().ok())) };
+        if recurring.usage_type.as_deref() == Some("metered") {
+            return unit.as_deref().unwrap_or("unit").parse().map(Some);
+        }
+        let period = periods::period(&recurring.interval).ok_or("its interval is not known.")?;
+        let period = periods::several(recurring.interval_count.unwrap_or(1), period);
+        unit.map_or(period.clone(), |unit| format!("{unit} per {period}")).parse().map(Some)
+    }
+
+    fn value(&self, currency: &str, charge: &Charge) -> Result<Value, String> {
+        let currency: Currency = currency.to_uppercase().parse()?;
+        if charge.custom_unit_amount.is_some() {
+            return Err("the customer chooses the amount.".into());
+        }
+        if self.transform_quantity.is_some() {
+            return Err("it is sold in packages, and the quantity is rounded.".into());
+        }
+        if !self.is_tiered() {
+            return Value::money(charge.for_each_unit(currency)?, currency, self.per()?);
+        }
+        let (tiers, mode) = charge
+            .tiers
+            .as_deref()
+            .filter(|tiers| !tiers.is_empty())
+            .zip(self.tiers_mode)
+            .ok_or("its tiers were not given.")?;
+        let step = |pair: &[Charge]| {
+            Ok(Tier {
+                from: pair[0].up_to.ok_or("a tier has no end.")?.saturating_add(1),
+                amount: pair[1].for_each_unit(currency)?,
+            })
+        };
+        let steps = tiers.windows(2).map(step).collect::<Result<Vec<_>, String>>()?;
+        let steps = (!steps.is_empty()).then(|| Tiers::new(mode, steps)).transpose()?;
+        Value::money(tiers[0].for_each_unit(currency)?, currency, self.per()?)?
+            .qualified(steps, false)
+            .map_err(|(_, detail)| detail)
+    }
+
+    fn seen(&self, currency: &str, charge: &Charge) -> Seen {
+        let name = self.product().map(|product| product.name.as_str());
+        let statement = match (name, self.nickname.as_deref()) {
+            (Some(name), Some(nickname)) if !nickname.contains(name) => Some(format!("{name}, {nickname}")),
+            (name, nickname) => nickname.or(name).map(str::to_owned),
+        };
+        match self.value(currency, charge) {
+            _ if !self.active => Seen::Gone { source_time: None },
+            _ if self.product().is_some_and(|product| product.active == Some(false)) => {
+                Seen::NotForSale { quiet: false }
+            }
+            Err(cause) => Seen::Unsupported(cause),
+            Ok(value) => Seen::Item(Item {
+                statement: statement.and_then(|text| text.parse().ok()),
+                subject: name.and_then(|name| slug(name).parse().ok()),
+                says_how_it_varies: true,
+                ..Item::of(value)
+            }),
+        }
+    }
+}
+
+/// A key that an archived price shares with a live one is the live one's.
+pub fn readings(prices: &[Price]) -> Vec<Reading> {
+    let (mut ids, mut seen) = (HashSet::new(), BTreeMap::new());
+    let in_order = prices.iter().filter(|price| price.active).chain(prices.iter().filter(|price| !price.active));
+    for price in in_order.filter(|price| ids.insert(&price.id)) {
+        let others = price.other_currencies().map(|(currency, charge)| (format!(".{currency}"), currency, charge));
+        for (ending, currency, charge) in [(String::new(), &price.currency, &price.charge)].into_iter().chain(others) {
+            let Some(key) = price.key(&ending) else { continue };
+            let clash = |first: &mut Seen| {
+                if price.active {
+                    *first = Seen::Unsupported("two prices give this key.".into())
+                }
+            };
+            seen.entry(key).and_modify(clash).or_insert_with(|| price.seen(currency, charge));
+        }
+    }
+    seen.into_iter().map(|(key, seen)| Reading::new(key, seen)).collect()
+}
