@@ -29,6 +29,8 @@ pub use options::{DateOrder, LastChecked, Mapping, Options, Zone};
 pub struct Parsed {
     pub rows: Vec<ImportRow>,
     pub withdrawn: Vec<Withdrawn>,
+    /// The keys that an earlier form of the file may have given to the same prices.
+    pub superseded: Vec<Withdrawn>,
     pub errors: Notices,
     pub warnings: Notices,
     /// The warnings that put a price in doubt, which a source reports too.
@@ -111,7 +113,7 @@ fn interpret(grids: &[Grid], options: &Options, now: Time) -> Result<Parsed, Unr
     }
     // A draft may have the SKU of a product that is for sale.
     let mut told = HashSet::new();
-    for withdrawn in &mut parsed.withdrawn {
+    for withdrawn in parsed.withdrawn.iter_mut().chain(&mut parsed.superseded) {
         withdrawn.keys.retain(|key| !first_rows.contains_key(key) && told.insert(key.clone()));
     }
     Ok(parsed)

@@ -85,7 +85,7 @@ fn periods_units_and_currencies_are_kept() {
         outcome("sku,name,Rate €/day\nT,Tutor,300\n", "columns=value%3DRate €/day"),
         "t.price [Tutor] €300.00 per day"
     );
-    assert_eq!(outcome("sku,name,price\nA,A,P250\n", "currency=PHP"), "a.price [A] ₱250.00");
+    assert_eq!(outcome("sku,name,price\nA,A,P250\n", "currency=PHP"), "a.price [A] PHP 250.00");
 }
 
 #[test]
@@ -120,4 +120,50 @@ fn ordinary_lists_import_as_they_are() {
 fn a_workbooks_cell_means_what_it_shows() {
     let sheet = "key|statement|value\na|A|0.15@0%\nb|B|9.996@0.00\nc|C|12@[$€-407]#,##0.00";
     assert_eq!(outcome(workbook(&[sheet]), "currency=USD"), "a [A] 15%\nb [B] $10.00\nc [C] €12.00");
+}
+
+#[test]
+fn a_headers_scale_and_short_forms_are_applied() {
+    assert_reads(&[
+        ("Name,Price (pence)\nPin,15\n", "pin.price [Pin] £0.15"),
+        ("Name,Price in cents\nPin,15\n", "pin.price [Pin] $0.15"),
+        ("Name,Price (£000)\nVan,15\n", "van.price [Van] £15,000.00"),
+        ("Name,Price (p/kWh)\nPower,24.5\n", "power.price [Power] £0.245 per kwh"),
+        ("Name,Price p/m\nGym,15\n", "gym.price [Gym] $15.00 per month"),
+        ("Name,Price p.a.\nGym,15\n", "gym.price [Gym] $15.00 per year"),
+        ("Name,Price (SEK)\nGym,15\n", "gym.price [Gym] SEK 15.00"),
+        ("Name,Price\nCrème brûlée,$5 each\n", "creme-brulee.price [Crème brûlée] $5.00"),
+        (
+            "Plan,Billing,Price\nGo,Monthly,2\nGo,Annual,20\n",
+            "go.price.monthly [Go, monthly] $2.00 per month\ngo.price.annually [Go, annually] $20.00 per year",
+        ),
+        ("Name,Price,Status\nA,5,Sold out\nB,5,Discontinued 2025\nC,5,No longer available\n", "a.price [A] $5.00"),
+    ]);
+    assert!(outcome("Name,Price\nPro,10\nPro+,20\n", "currency=USD").starts_with("pro.price [Pro] $10.00"));
+}
+
+#[test]
+fn what_may_have_been_misunderstood_is_named() {
+    for (file, named) in [
+        ("Name,Price,Status\nA,5,Paused\n", "`Paused` is not known"),
+        ("Name,Price,Valid from\nA,5,2030-01-01\n", "`Valid from` may change"),
+        ("Name,Price,Quantity,Unit\nRice,2,500,g\n", "pack's size"),
+        ("All prices in EUR\n\nName,Price\nA,5\n", "above the header"),
+    ] {
+        assert!(warnings(file).contains(named), "{}", warnings(file));
+    }
+    assert!(!warnings("Name,Price,Discount\nA,20,5\n").contains("sale_price"));
+}
+
+#[test]
+fn windows_1252_is_told_from_one_sign() {
+    for (file, expected) in [
+        ("Name,Price\nMug,£5\n", "£5.00"),
+        ("Name,Price (£)\nMug,5\nJug,6\n", "£5.00"),
+        ("Name,Price\nMug,€5\n", "€5.00"),
+        ("Name,Price\nPiñata à l'été,5\n", "Piñata à l'été"),
+    ] {
+        let said = outcome(encoding_rs::WINDOWS_1252.encode(file).0, "currency=USD");
+        assert!(said.contains(expected), "{said}");
+    }
 }

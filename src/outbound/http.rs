@@ -73,6 +73,8 @@ pub fn headers<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Resul
 pub struct Answer {
     pub body: Vec<u8>,
     pub charset: Option<String>,
+    /// Where any redirects led.
+    pub url: Url,
 }
 
 pub struct Web {
@@ -167,5 +169,5 @@ async fn answer(mut response: Response, most_bytes: usize) -> Result<Answer, Fai
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(Answer { body, charset })
+    Ok(Answer { body, charset, url: response.url().clone() })
 }

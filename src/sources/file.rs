@@ -59,6 +59,7 @@ pub fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
             subject,
             expires_at: row.expires_at.flatten(),
             source_time,
+            was_redirected: false,
             says_how_it_varies,
             r#use,
             customer,

@@ -4,7 +4,7 @@ use futures_util::future::BoxFuture;
 
 use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing, require};
 use crate::domain::limits;
-use crate::domain::records::source::{Reading, Seen, Source};
+use crate::domain::records::source::{Item, Reading, Seen, Source};
 use crate::domain::types::rejection::Rejection;
 use crate::import::page::{self, Hints};
 use crate::outbound::http::{Answer, Failure};
@@ -25,9 +25,17 @@ impl Reader for Page {
         Box::pin(async move {
             let (source, now) = (visit.source, visit.now);
             let seen = match visit.get(visit.url(), limits::SOURCE_PAGE_BYTES).await {
-                Ok(Answer { body, charset }) => {
-                    let hints = Hints { charset, currency: source.currency, offer: source.options.offer.clone() };
-                    Seen::Item(parsing(move || page::read(&body, &hints, now).map_err(Failure::because)).await?)
+                Ok(Answer { body, charset, url }) => {
+                    let was_redirected =
+                        visit.web.vet(visit.url())?.path().trim_end_matches('/') != url.path().trim_end_matches('/');
+                    let hints = Hints {
+                        charset,
+                        currency: source.currency,
+                        offer: source.options.offer.clone(),
+                        url: Some(url),
+                    };
+                    let item = parsing(move || page::read(&body, &hints, now).map_err(Failure::because)).await?;
+                    item.map_or(Seen::NotForSale { quiet: false }, |item| Seen::Item(Item { was_redirected, ..item }))
                 }
                 // 410 says that it no longer exists. A 404 may be a broken deployment.
                 Err(Failure { status: Some(410), .. }) => Seen::Gone { source_time: None },

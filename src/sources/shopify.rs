@@ -62,7 +62,11 @@ async fn is_in_its_currency(visit: &Visit<'_>) -> Result<(), Failure> {
         currency: Currency,
     }
     let url = address(visit, |base| format!("{}/cart.js", base.split("/collections/").next().unwrap_or("")), &[])?;
-    let cart = visit.get_page(&url).await.ok().and_then(|cart| serde_json::from_slice::<Cart>(&cart).ok());
+    let cart = match visit.get_page(&url).await {
+        Ok(cart) => serde_json::from_slice::<Cart>(&cart).ok(),
+        Err(Failure { status: Some(400..=428 | 430..=499), .. }) => None,
+        Err(failure) => return Err(Failure { reason: format!("/cart.js: {}", failure.reason), ..failure }),
+    };
     match cart.zip(visit.source.currency) {
         Some((Cart { currency }, wanted)) if currency != wanted => Err(Failure::because(format!(
             "The store answered in {currency}, not {wanted}. Give the `country` of a market that sells in {wanted}, or change the `currency`."

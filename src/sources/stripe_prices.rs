@@ -118,6 +118,11 @@ impl Price {
             .find_map(|name| format!("{name}{ending}").parse().ok())
     }
 
+    fn keys_by_id(&self) -> impl Iterator<Item = ClaimKey> {
+        let others = self.other_currencies().map(|(currency, _)| format!("{}.{currency}", self.id));
+        others.chain([self.id.clone()]).filter_map(|key| key.parse().ok())
+    }
+
     fn per(&self) -> Result<Option<Label>, String> {
         let unit = self.product().and_then(|product| product.unit_label.clone());
         let Some(recurring) = &self.recurring else { return Ok(unit.and_then(|unit| unit.parse().ok())) };
@@ -196,6 +201,10 @@ pub fn readings(prices: &[Price]) -> Vec<Reading> {
             };
             seen.entry(key).and_modify(clash).or_insert_with(|| price.seen(currency, charge));
         }
+    }
+    // A price may have been read under its id before it had a lookup key.
+    for key in prices.iter().filter(|price| price.lookup_key.is_some()).flat_map(Price::keys_by_id) {
+        seen.entry(key).or_insert(Seen::Gone { source_time: None });
     }
     seen.into_iter().map(|(key, seen)| Reading::new(key, seen)).collect()
 }

@@ -20,9 +20,9 @@ fn catalogue(variants: &[(u32, &str, &str, &str)]) -> ResponseTemplate {
 async fn the_market_is_pinned_and_checked(app: &App) {
     let shop = add_source(app, json!({"country": "gb"})).await;
     app.admin.patch("/sources/shop", json!({"url": format!("{}/products.json?key=1&page=9", shop.uri())})).await.ok();
-    for (currency, outcome) in [("USD", "failed"), ("GBP", "result")] {
+    for (status, currency, outcome) in [(200, "USD", "failed"), (503, "GBP", "failed"), (200, "GBP", "result")] {
         stock(&shop, [products(&[("a", "10")])]).await;
-        let cart = ResponseTemplate::new(200).set_body_json(json!({"currency": currency}));
+        let cart = ResponseTemplate::new(status).set_body_json(json!({"currency": currency}));
         Mock::given(path("/cart.js")).respond_with(cart).with_priority(1).mount(&shop).await;
         assert_has(&read(app).await, json!({"outcome": outcome}));
     }

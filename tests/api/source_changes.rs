@@ -14,9 +14,12 @@ on_both_databases!(App:
     what_is_no_longer_for_sale_loses_its_confirmation,
     a_large_move_is_stored_and_disputed,
     a_pages_rolling_end_is_no_change,
+    a_redirect_to_another_product_confirms_nothing,
+
     refreshes_at_once_share_one_fetch,
     the_pages_preview_edit_and_show_what_fails,
     today_confirms_each_change_of_the_day,
+    a_price_that_gets_another_key_does_not_live_on,
 );
 
 fn list(rows: &str) -> ResponseTemplate {
@@ -202,4 +205,26 @@ async fn today_confirms_each_change_of_the_day(app: &App) {
         app.admin.import(&options, format!("sku,name,price\na,A,{price}\n")).await.ok();
         assert_has(&app.look_at("a.price").await, json!({"state": "usable", "display": format!("£{price}.00")}));
     }
+}
+
+async fn a_price_that_gets_another_key_does_not_live_on(app: &App) {
+    let options = format!("currency=GBP&owner={DANA}&review_interval=30d&last_checked=today");
+    for file in ["Plan,Monthly,Annual\nGo,5,50\n", "Plan,Monthly\nGo,6\n"] {
+        app.admin.import(&options, file).await.ok();
+    }
+    assert_has(&app.look_at("go.price.monthly").await, json!({"state": "overdue"}));
+    assert_has(&app.look_at("go.price").await, json!({"state": "usable", "display": "£6.00 per month"}));
+}
+
+async fn a_redirect_to_another_product_confirms_nothing(app: &App) {
+    let (site, elsewhere) = (add_source(app, json!({"kind": "page", "key": "pro"})).await, MockServer::start().await);
+    always(&site, ResponseTemplate::new(301).insert_header("location", format!("{}/moved", elsewhere.uri()))).await;
+    for (name, price, state) in [("Mug", 20, "usable"), ("Mug", 20, "usable"), ("Teapot", 45, "overdue")] {
+        let product = json!({"@type": "Product", "name": name, "offers": {"price": price}});
+        always(&elsewhere, page(&format!("<script type=\"application/ld+json\">{product}</script>"))).await;
+        read(app).await;
+        assert_has(&app.look_at("pro").await, json!({"display": "£20.00", "state": state}));
+    }
+    app.admin.patch("/sources/shop", json!({"key": "teapot"})).await.ok();
+    assert_has(&app.look_at("pro").await, json!({"source": null}));
 }

@@ -100,8 +100,9 @@ async fn prices_come_with_their_periods_tiers_and_currencies(app: &App) {
         assert_has(&app.look_at(key).await, json!({"display": display, "statement": "Team", "state": "usable"}));
     }
     prices[0]["active"] = false.into();
+    prices[1]["lookup_key"] = "quarterly".into();
     serve(&stripe, prices).await;
-    assert_has(&read(app).await, json!({"gone": 2, "confirmed": 4}));
+    assert_has(&read(app).await, json!({"gone": 3, "created": 1, "confirmed": 3}));
 }
 
 async fn a_key_that_may_read_less_is_told_so(app: &App) {

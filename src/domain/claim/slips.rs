@@ -34,12 +34,14 @@ fn far_apart(old: &Value, new: &Value) -> Option<String> {
     })
 }
 
-/// Whether the price of any quantity does. Another currency always does.
+/// Whether the price of any quantity does. Another currency or period always does.
 pub fn moves_by_more_than(percent: Amount, old: &Money, new: &Money) -> bool {
     let (was, is) = (Price { money: old, is_next: false }, Price { money: new, is_next: false });
     let moves = |from| {
         let (was, is) = (was.tier_for(from).amount, is.tier_for(from).amount);
         was.distance_to(is).zip(was.times(percent.hundredth())).is_some_and(|(distance, most)| distance > most)
     };
-    old.currency != new.currency || was.tiers().chain(is.tiers()).any(|tier| moves(tier.from))
+    old.currency != new.currency
+        || (old.per.is_some() && old.per != new.per)
+        || was.tiers().chain(is.tiers()).any(|tier| moves(tier.from))
 }

@@ -42,10 +42,21 @@ pub fn take(
     partial: bool,
 ) -> Result<(ReadReport, Vec<Claim>), NotLoaded> {
     let report = ReadReport::new(at, LookupOutcome::Result, None);
-    let mut reader =
-        Reader { cx, source, partial, report, claims: Vec::new(), settled: HashSet::new(), lose_period: Vec::new() };
+    let mut reader = Reader {
+        cx,
+        source,
+        partial,
+        report,
+        claims: Vec::new(),
+        settled: HashSet::new(),
+        lose_period: Vec::new(),
+        still_differ: 0,
+    };
     readings.iter().try_for_each(|reading| reader.take(reading))?;
-    let Reader { mut report, mut claims, settled, lose_period, .. } = reader;
+    let Reader { mut report, mut claims, settled, lose_period, still_differ, .. } = reader;
+    if still_differ > 0 {
+        report.remark(&format!("It still differs from {}, already disputed.", counted(still_differ, "claim")));
+    }
     if let Some(first) = lose_period.first() {
         report.remark(&format!(
             "The period or unit was dropped from {}, first `{first}`.",
@@ -63,6 +74,12 @@ pub fn take(
     Ok((report, claims))
 }
 
+/// Shops send the address of what they no longer sell to something else.
+fn is_another_thing(item: &Item, claim: &Claim) -> bool {
+    let name = item.statement.as_ref().filter(|name| item.was_redirected && !repeats_its_amount(name, &item.value));
+    claim.is_live() && claim.source.is_some() && name.is_some_and(|name| *name != claim.statement)
+}
+
 struct Reader<'a> {
     cx: &'a Context<'a>,
     source: &'a Source,
@@ -72,6 +89,8 @@ struct Reader<'a> {
     /// The claims that this read has dealt with.
     settled: HashSet<&'a ClaimKey>,
     lose_period: Vec<ClaimKey>,
+    /// Claims that this witness has disputed already.
+    still_differ: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -102,6 +121,14 @@ impl<'a> Reader<'a> {
             (Seen::Unsupported(cause), Trust::Witness, _) => (Some(SkipReason::Unsupported), Some(&**cause)),
             (_, Trust::Witness, _) => (self.compare(resolved, seen)?, None),
             (.., Some(why)) => (Some(why), None),
+            (Seen::Item(item), ..)
+                if resolved.as_ref().is_some_and(|resolved| is_another_thing(item, &resolved.claim)) =>
+            {
+                (
+                    Some(self.unconfirm(key, resolved, SkipReason::Unsupported)?),
+                    Some("the address now leads to another product. Correct `url`."),
+                )
+            }
             (Seen::Item(item), ..) => (self.set(key, reading, resolved, item)?, None),
             (Seen::Gone { source_time }, ..) => (self.retire(resolved, *source_time)?, None),
             (Seen::NotForSale { .. }, ..) => (Some(self.unconfirm(key, resolved, SkipReason::NotForSale)?), None),
@@ -282,6 +309,8 @@ impl<'a> Reader<'a> {
             format!("{} shows {shown}, and the register has {}.", self.source.name, excerpt(&claim.value.to_string()));
         if self.dispute(&mut claim, &reason) {
             self.claims.push(finished(self.cx, claim)?);
+        } else {
+            self.still_differ += 1;
         }
         Ok(None)
     }

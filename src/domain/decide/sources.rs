@@ -28,6 +28,10 @@ pub fn intervals_fit(source: &Source) -> Result<(), Rejection> {
     commit_limit_fits(source.commit_within, source.review_interval)
 }
 
+pub fn name_is_taken(name: &Name) -> Rejection {
+    Rejection::conflict("source_exists", format!("A source named `{name}` exists. Edit it, or choose another name."))
+}
+
 pub struct AddSource(pub Source);
 
 impl Command for AddSource {
@@ -37,10 +41,7 @@ impl Command for AddSource {
         let Self(source) = self;
         intervals_fit(source)?;
         if live(cx, &source.name).is_ok() {
-            return Err(Rejection::conflict(
-                "source_exists",
-                format!("A source named `{}` exists. Edit it, or choose another name.", source.name),
-            ));
+            return Err(name_is_taken(&source.name));
         }
         let people = welcome(cx, Some(&source.owner))?.into_iter().collect();
         record(
@@ -89,11 +90,13 @@ impl Command for ChangeSource {
         for stored in cx.state.claims.in_group(&old.name)?.chain(stragglers.into_iter().flatten().filter(is_straggler))
         {
             let before = stored.at(cx.now).unwrap_or_else(|| stored.clone());
-            let mut claim = if source.is_an_authority() {
+            let is_given_up = new.key != old.key && old.key.as_ref() == Some(&before.key);
+            let mut claim = if source.is_an_authority() && !is_given_up {
                 before.clone()
             } else {
                 cx.state.resolve(before.clone().into()).detached(cx.now)
             };
+            claim.source.take_if(|_| is_given_up);
             if new.owner != old.owner {
                 claim.owner = Some(new.owner.clone());
             }

@@ -251,6 +251,8 @@ pub struct Item {
     pub subject: Option<Label>,
     pub expires_at: Option<Time>,
     pub source_time: Option<Time>,
+    /// It stood at another address than the source's, and so may be another thing.
+    pub was_redirected: bool,
     /// These four are as in `ImportRow`.
     pub says_how_it_varies: bool,
     pub r#use: Option<Use>,
@@ -266,6 +268,7 @@ impl Item {
             subject: None,
             expires_at: None,
             source_time: None,
+            was_redirected: false,
             says_how_it_varies: false,
             r#use: None,
             customer: None,

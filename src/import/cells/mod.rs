@@ -89,7 +89,8 @@ impl Written {
                 Err("it holds more than one number. Keep one price to a cell.".into())
             }
             Some(unit) => Ok(periods::per(unit)),
-            None if self.rest.is_empty() => Ok(None),
+            None if ["", "each", "ea"].contains(&&*self.rest) => Ok(None),
+            None if self.rest == "pp" => Ok(periods::per("person")),
             None => Err(format!(
                 "`{}` after the amount is not understood. Write it like 29.00 or £29/month.",
                 excerpt(&self.rest)

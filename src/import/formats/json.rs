@@ -128,6 +128,7 @@ impl Flattener {
             ("Available", "available"),
             ("Updated At", "updated_at"),
         ]) {
+            let field = if field == "option1" && variant[field].is_null() { "title" } else { field };
             self.cell(name, &variant[field], field == "price")?;
         }
         Ok(())

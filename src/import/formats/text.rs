@@ -17,7 +17,8 @@ pub fn likely_encoding(bytes: &[u8]) -> &'static Encoding {
     let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, sample.len() == bytes.len());
-    detector.guess(None, Utf8Detection::Allow)
+    // Told nothing, it takes a lone `£` for the `Ł` of Windows-1250.
+    detector.guess(Some(b"uk"), Utf8Detection::Allow)
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Unreadable> {

@@ -3,17 +3,20 @@
 use super::columns::Table;
 use super::fields::Field;
 use super::for_sale::Products;
+use super::price_headers::adverb;
 use super::rows::RowReader;
 use super::subjects::{Names, Subjects, title};
 use super::{price_book, sales, stock};
 use crate::domain::claim::value::Value;
 use crate::domain::decide::import::{ImportRow, Withdrawn};
 use crate::domain::records::source::Identity;
+use crate::domain::rules::CURRENT;
 use crate::domain::types::names::slug;
 use crate::domain::types::prose::excerpt;
 use crate::import::Parsed;
-use crate::import::cells::{self, Written};
+use crate::import::cells::{self, Written, periods};
 use crate::import::formats::grid::GridRow;
+use std::collections::{HashMap, HashSet};
 
 const ON_REQUEST: [&str; 9] =
     ["poa", "tbc", "tbd", "custom", "call", "contact us", "contact sales", "on request", "price on request"];
@@ -26,10 +29,13 @@ struct Catalogue<'a> {
     table: &'a Table<'a>,
     products: Products<'a>,
     subjects: Subjects,
+    /// For each subject, the periods and the currencies that its rows give.
+    spellings: HashMap<String, [HashSet<String>; 2]>,
 }
 
 pub fn read(table: &Table, parsed: &mut Parsed) {
-    let mut catalogue = Catalogue { table, products: Products::of(table), subjects: Subjects::default() };
+    let mut catalogue =
+        Catalogue { table, products: Products::of(table), subjects: Subjects::default(), spellings: HashMap::new() };
     let is_listed = |row: &&GridRow| {
         catalogue.has_price(**row)
             && catalogue.why_not(**row).is_none()
@@ -39,6 +45,11 @@ pub fn read(table: &Table, parsed: &mut Parsed) {
     let listed: Vec<GridRow> = table.rows.iter().filter(is_listed).copied().collect();
     listed.iter().for_each(|row| catalogue.subjects.add(&Names::of(table, *row)));
     listed.iter().for_each(|row| catalogue.subjects.reserve(&Names::of(table, *row)));
+    for row in listed.iter().filter(|_| table.header.has(Field::Per) || table.header.has(Field::Currency)) {
+        let Some(subject) = catalogue.subjects.of(&Names::of(table, *row)) else { continue };
+        let seen = catalogue.spellings.entry(subject).or_default();
+        seen.iter_mut().zip(period_and_currency(table, *row)).for_each(|(seen, own)| _ = seen.insert(own));
+    }
     table.rows.iter().for_each(|row| _ = catalogue.row(*row, parsed));
 }
 
@@ -82,11 +93,24 @@ impl<'a> Catalogue<'a> {
         // A customer's price stands beside the list price, and not in its place.
         let theirs = reader.text(Field::Customer).map_or(String::new(), |customer| format!(".{}", slug(customer)));
 
+        // One thing may have a row for each period or currency.
+        let differing = self.spellings.get(&subject).into_iter().flatten().map(|seen| seen.len() > 1);
+        let own: Vec<String> = differing
+            .zip(period_and_currency(table, row))
+            .filter(|(differs, _)| *differs)
+            .map(|(_, own)| own)
+            .collect();
+        let by_row: String =
+            own.iter().map(|own| slug(own)).filter(|own| !own.is_empty()).flat_map(|own| [".".into(), own]).collect();
+        let title = own
+            .iter()
+            .filter(|own| periods::period(own).is_some())
+            .fold(title, |title, period| format!("{title}, {period}"));
         let (mut claims, mut withdrawn) = (Vec::new(), Vec::new());
         for price in 0..table.header.prices.len() {
             reader.price = price;
             let (apart, in_words) = reader.apart();
-            let (ending, cell) = (format!("price{apart}{theirs}"), reader.text(Field::Value));
+            let (ending, cell) = (format!("price{by_row}{apart}{theirs}"), reader.text(Field::Value));
             let is_offered = cell.map_or(reader.text(Field::SalePrice).is_some(), |text| is_a_price(&text));
             if why_not.is_some() || !is_offered {
                 withdrawn.push(ending);
@@ -104,7 +128,7 @@ impl<'a> Catalogue<'a> {
             }
         }
         match claims.is_empty() {
-            _ if !theirs.is_empty() => {}
+            _ if !theirs.is_empty() || !by_row.is_empty() => {}
             true => withdrawn.extend((!withdrawn.is_empty()).then(|| "stock".to_owned())),
             false => claims.extend(
                 stock::stock(&mut reader).map(|stock| ("stock".to_owned(), format!("{title}: stock"), stock, None)),
@@ -126,6 +150,12 @@ impl<'a> Catalogue<'a> {
             let key = reader.noting(Field::Sku, format!("{subject}.{ending}").parse())?;
             let mut row = claim(key, reader.noting(Field::Statement, statement.parse()), value);
             if ending != "stock" {
+                parsed.superseded.extend(
+                    other_spelling(&ending, &row.value)
+                        .and_then(|other| format!("{subject}.{other}").parse().ok())
+                        .filter(|_| theirs.is_empty())
+                        .map(|key| Withdrawn { number: row.number, keys: vec![key] }),
+                );
                 row = price_book::complete(&mut reader, row, |reader, field| reader.money(field))?;
             }
             // A file that can tell of sales also tells when there is none.
@@ -152,4 +182,18 @@ fn percentage(reader: &mut RowReader) -> Option<Value> {
     Written::parse(reader.text(Field::Value)?).filter(|written| written.rest == "%" && written.sign.is_none())?;
     let (amount, _) = reader.amount(Field::Value)?;
     reader.noting(Field::Value, Value::number(amount, "%".parse().ok()))
+}
+
+fn period_and_currency<'a>(table: &Table<'a>, row: GridRow<'a>) -> [String; 2] {
+    let per = table.text(row, Field::Per).unwrap_or("");
+    [
+        periods::period(per).map_or(per, |period| adverb(period)).to_lowercase(),
+        table.text(row, Field::Currency).unwrap_or("").to_lowercase(),
+    ]
+}
+
+/// A monthly price is `price` alone in its file, and `price.monthly` beside an annual one. The other must not live on.
+fn other_spelling(ending: &str, value: &Value) -> Option<String> {
+    let period = CURRENT.period_in(value.price()?.per.as_ref()?)?;
+    Some(if ending == "price" { format!("price.{}", adverb(period)) } else { "price".into() })
 }

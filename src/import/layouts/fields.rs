@@ -37,7 +37,7 @@ impl Field {
 }
 
 /// Headers as `squeezed` gives them. Where two columns claim a field, the earlier name here wins.
-/// After the English come WooCommerce's in French, German, Spanish, Italian, Dutch and Portuguese.
+/// After the English come WooCommerce's in French, German, Spanish, Italian, Dutch, Portuguese and Polish.
 const NAMES: &[(Field, &str)] = &[
     (Field::Key, "key claimkey claim"),
     (
@@ -47,39 +47,42 @@ const NAMES: &[(Field, &str)] = &[
     ),
     (Field::Id, "id priceid productid itemid offerid"),
     (Field::Handle, "handle urlhandle"),
-    (Field::Parent, "parent ubergeordnetesprodukt superior genitore hoofd ascendente"),
+    (Field::Parent, "parent ubergeordnetesprodukt superior genitore hoofd ascendente nadrzedny"),
     (Field::Option, "option1value option2value option3value"),
     (Field::Variant, "variant size color colour material pattern"),
     (
         Field::Statement,
         "statement title name productname producttitle itemname product item plan planname service label description \
-      nom nombre nome naam",
+      nom nombre nome naam nazwa",
     ),
     (
         Field::Value,
         "value price variantprice regularprice unitprice amount rate \
-      tarifregulier prixregulier prix regularerpreis preis precionormal precio prezzodilistino prezzo reguliereprijs prijs preconormal preco",
+      tarifregulier prixregulier prix regularerpreis preis precionormal precio prezzodilistino prezzo reguliereprijs prijs preconormal preco cena",
     ),
     (
         Field::SalePrice,
         "saleprice specialprice discountprice discountedprice promoprice promotionalprice \
-      tarifpromo prixpromo angebotspreis preciorebajado prezzoinofferta actieprijs precopromocional",
+      tarifpromo prixpromo angebotspreis preciorebajado prezzoinofferta actieprijs precopromocional cenapromocyjna",
     ),
     (
         Field::SaleStart,
         "datesalepricestarts salestart salestarts specialpricefromdate specialfromdate datededebutdepromo \
       datumandemangebotspreisbeginnt datumandemderangebotspreisbeginnt diaenqueempiezaelpreciorebajado \
-      datadipartenzadelprezzoinsaldo startdatumactieprijs datadeprecopromocionalcomecaem",
+      datadipartenzadelprezzoinsaldo startdatumactieprijs datadeprecopromocionalcomecaem datarozpoczeciapromocji",
     ),
     (
         Field::SaleEnd,
         "datesalepriceends saleend saleends specialpricetodate specialtodate datedefindepromo \
       datumandemangebotspreisendet datumandemderangebotspreisendet diaenqueterminaelpreciorebajado \
-      dataincuiterminalofferta terminedatadelprezzodivendita einddatumactieprijs datadeprecopromocionalterminaem",
+      dataincuiterminalofferta terminedatadelprezzodivendita einddatumactieprijs datadeprecopromocionalterminaem datazakonczeniapromocji",
     ),
     (Field::SaleWindow, "salepriceeffectivedate"),
     (Field::Currency, "currency currencycode ccy"),
-    (Field::Per, "per period billingperiod billinginterval billingcycle billingfrequency recurringinterval"),
+    (
+        Field::Per,
+        "per period billingperiod billinginterval billingcycle billingfrequency recurringinterval billing frequency",
+    ),
     (Field::Interval, "interval"),
     (Field::IntervalCount, "intervalcount recurringintervalcount"),
     (Field::Type, "type"),
@@ -95,11 +98,11 @@ const NAMES: &[(Field, &str)] = &[
     ),
     (Field::Tracked, "variantinventorytracker inventorytracker"),
     (Field::Backorders, "variantinventorypolicy continuesellingwhenoutofstock backordersallowed allowbackorders"),
-    (Field::Status, "status productstatus poststatus visibility"),
+    (Field::Status, "status productstatus itemstatus listingstatus poststatus lifecycle visibility"),
     (
         Field::Published,
         "published publishedononlinestore productonline active isactive enabled visible forsale \
-      publie veroffentlicht publicado pubblicato gepubliceerd",
+      publie veroffentlicht publicado pubblicato gepubliceerd opublikowano",
     ),
     (Field::Withdrawn, "discontinued archived hidden draft private deleted"),
     (Field::StoreView, "storeviewcode"),

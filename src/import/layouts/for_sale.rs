@@ -8,7 +8,26 @@ use crate::domain::types::prose::excerpt;
 use crate::import::formats::grid::GridRow;
 
 const OFF_SALE: &str = "draft private archived hidden discontinued inactive disabled unpublished unlisted pending future trash deleted \
-    retired obsolete withdrawn delisted eol endoflife notforsale";
+    retired obsolete withdrawn delisted eol endoflife notforsale nolongeravailable unavailable expired sold comingsoon \
+    inaktiv ausgelaufen entwurf archiviert inactif brouillon archive inactivo borrador descatalogado bozza concept rascunho";
+/// Any other status is warned of.
+const ON_SALE: &str = "active live published publish public enabled visible available current new onsale forsale ok 1 true yes \
+    instock lowstock outofstock soldout preorder backorder catalog search catalogsearch notvisibleindividually aktiv actif activo attivo actief ativo";
+
+fn is_among(words: &str, text: &str) -> bool {
+    let text = squeezed(text);
+    words.split(' ').any(|word| word == text)
+}
+
+pub fn is_a_known_status(text: &str) -> bool {
+    is_among(ON_SALE, text) || is_among("0 false", text) || is_off_sale(text)
+}
+
+/// `Discontinued, use B2` is too.
+fn is_off_sale(text: &str) -> bool {
+    !is_among(ON_SALE, text)
+        && [text, text.split([' ', ',', ':', '(']).next().unwrap_or("")].iter().any(|part| is_among(OFF_SALE, part))
+}
 
 /// The rows that others take their status from.
 pub struct Products<'a> {
@@ -48,13 +67,13 @@ impl<'a> Products<'a> {
     fn said_in(&self, row: GridRow<'a>) -> Option<String> {
         let header = &self.table.header;
         let is_off = |field, text: &str| {
-            let is = |words: &str| words.split(' ').any(|word| word == squeezed(text));
+            let is = |words: &str| is_among(words, text);
             match field {
                 // 2 is pending in WooCommerce, and disabled in Magento.
-                Field::Published => text == "-1" || is("0 2 false no n off") || is(OFF_SALE),
-                Field::Withdrawn => is("1 true yes y x") || is(OFF_SALE),
+                Field::Published => text == "-1" || is("0 2 false no n off") || is_off_sale(text),
+                Field::Withdrawn => is("1 true yes y x") || is_off_sale(text),
                 Field::InStock | Field::Quantity => is("discontinued"),
-                _ => is(OFF_SALE) || is("0 false"),
+                _ => is_off_sale(text) || is("0 false"),
             }
         };
         let fields = [Field::Status, Field::Published, Field::Withdrawn, Field::InStock, Field::Quantity];

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::fields::{Field, named, squeezed};
 use super::price_headers::{PriceHeader, is_another_price};
 use crate::domain::limits;
+use crate::domain::types::denomination::Denomination;
 use crate::domain::types::prose::excerpt;
 use crate::import::formats::grid::Grid;
 use crate::import::{Notice, Notices, Options, Unreadable};
@@ -252,6 +253,20 @@ pub fn find<'a>(
         grids.iter().filter(|other| other.sheet != grid.sheet).filter_map(|other| other.sheet.as_deref()).collect();
     if !other_sheets.is_empty() {
         warn(format!("These sheets were not read: {}.", other_sheets.join(", ")));
+    }
+    let mut titles = grid
+        .rows()
+        .take(header.rows_before_data.saturating_sub(1))
+        .flat_map(|row| row.cells().map(|(_, cell)| cell.text));
+    let is_another = |sign: Denomination| sign.currency().is_some_and(|named| Some(named) != options.currency);
+    if let Some(title) = titles.find(|title| {
+        let said = PriceHeader::of(title);
+        said.per.is_some() || said.scale.is_some() || said.currency.is_some_and(is_another)
+    }) {
+        warn(format!(
+            "`{}` stands above the header, and was not applied. If it gives the prices' currency, scale or period, put that in their header.",
+            excerpt(title)
+        ));
     }
     let is_filled = |column: &usize| grid.rows().skip(header.rows_before_data).any(|row| row.cell(*column).is_some());
     let ignored = header.listed(header.unused().map(|(column, _)| column).filter(is_filled));

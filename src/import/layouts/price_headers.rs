@@ -2,14 +2,14 @@
 
 use super::fields::{Field, named, squeezed};
 use crate::domain::reading::denomination_named;
+use crate::domain::types::amount::Amount;
 use crate::domain::types::denomination::Denomination;
 use crate::domain::types::names::{Label, slug};
 use crate::domain::types::period::Period;
 use crate::import::cells::periods;
 
 /// What may follow a slash. `Price / International` is for a market.
-const UNITS: &str =
-    "seat user person head license licence kg g lb oz l litre liter ml m m2 m² sqm sqft ft km mile box pack case gb";
+const UNITS: &str = "seat user person head license licence kg g lb oz l litre liter ml m m2 m² sqm sqft ft km mile box pack case gb kwh";
 const CHARGES: [&str; 4] = ["fee", "charge", "cost", "subscription"];
 /// Words that mark a price which the buyer does not pay today.
 const NOT_PAID: &str = "compare cost old was previous original rrp msrp map shipping date pricing measure type view id";
@@ -20,13 +20,25 @@ pub struct PriceHeader {
     pub per: Option<Label>,
     /// The `annually` of `per month, billed annually`.
     pub billed: Option<Period>,
+    /// What a number with no sign counts, as in `Price (pence)` or `£000`.
+    pub scale: Option<Amount>,
     /// Squeezed.
     pub other_words: String,
 }
 
 fn words(name: &str) -> Vec<String> {
+    let short = [("p.a.", "pa"), ("p/a", "pa"), ("p/m", "pcm"), ("p/w", "pw"), ("p/h", "hourly")];
+    let spelled =
+        |word| short.iter().find(|(short, _)| str::eq_ignore_ascii_case(word, short)).map_or(word, |(_, long)| *long);
+    let name = name
+        .trim_start_matches("g:")
+        .split([' ', '(', ')'])
+        .map(spelled)
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace("kWh", "kwh");
     let mut spaced = String::new();
-    for c in name.trim_start_matches("g:").chars() {
+    for c in name.chars() {
         let starts_a_word = c.is_uppercase() && spaced.ends_with(char::is_lowercase);
         spaced
             .extend((starts_a_word || c == '/').then_some(' ').into_iter().chain([c]).chain((c == '/').then_some(' ')));
@@ -67,6 +79,9 @@ impl PriceHeader {
                 header.billed = periods::period(&billing);
             } else if periods::period(&word).is_some() && (is_an_adverb || qualifies_next) {
                 implied = Some(lowered);
+            } else if let Some((scale, sign)) = scale(&word) {
+                header.scale = Some(scale);
+                header.currency = header.currency.or(sign);
             } else if let Some(currency) = denomination_named(&word) {
                 header.currency = [header.currency, Some(currency)]
                     .into_iter()
@@ -119,7 +134,22 @@ impl PriceHeader {
     }
 }
 
-fn adverb(period: Period) -> &'static str {
+/// `pence`, `cents`, `£k` or `$000s`, with the currency that it implies.
+fn scale(word: &str) -> Option<(Amount, Option<Denomination>)> {
+    let hundredth = Amount::from(1).hundredth();
+    match &*word.to_lowercase() {
+        "pence" => return Some((hundredth, denomination_named("GBP"))),
+        "p" if word == "p" => return Some((hundredth, denomination_named("GBP"))),
+        "cent" | "cents" | "ct" | "¢" => return Some((hundredth, None)),
+        "thousands" => return Some((1000.into(), None)),
+        _ => {}
+    }
+    let sign = ["000s", "000", "k"].iter().find_map(|ending| word.strip_suffix(ending))?.trim_end_matches(['\'', '’']);
+    let named = denomination_named(sign).filter(|_| !sign.contains(char::is_alphabetic));
+    (sign.is_empty() || named.is_some()).then(|| (1000.into(), named))
+}
+
+pub fn adverb(period: Period) -> &'static str {
     match period {
         Period::Hour => "hourly",
         Period::Day => "daily",

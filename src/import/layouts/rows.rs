@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::columns::Table;
-use super::fields::Field;
+use super::fields::{Field, squeezed};
 use super::price_headers::PriceHeader;
 use crate::domain::claim::value::Value;
 use crate::domain::decide::import::{Checked, ImportRow};
@@ -119,14 +119,18 @@ impl<'a> RowReader<'a, '_> {
         let (amount, mut written) = self.amount(field)?;
         let header = &self.table.header;
         let own = header.prices.get(self.price).cloned().unwrap_or_default();
-        let PriceHeader { currency: named, per: in_header, .. } = match field {
+        let PriceHeader { currency: named, per: in_header, scale, .. } = match field {
             Field::SalePrice => PriceHeader {
                 currency: header.sale.currency.or(own.currency),
                 per: header.sale.per.clone().or(own.per),
+                scale: header.sale.scale.or(own.scale),
                 ..own
             },
             _ => own,
         };
+        // `£0.15` under `pence` is as it says, and `£15` under `£000` is not.
+        let scale = scale.filter(|scale| written.sign.is_none() || scale.is_whole());
+        let amount = scale.map_or(amount, |scale| amount.times(scale).unwrap_or(Amount::BEYOND_ANY_CLAIM));
         written.sign = written.sign.or(named);
         // The header and the option only fill in: they do not contradict a cell that names its own currency.
         let usual = named.and_then(|sign| sign.currency()).or(self.table.options.currency);
@@ -148,9 +152,16 @@ impl<'a> RowReader<'a, '_> {
         }
         let count =
             self.count(Field::IntervalCount).and_then(|count| u64::try_from(count).ok()).filter(|count| *count > 1);
-        let period = self.text(Field::Per).map(|text| {
-            count.zip(periods::period(text)).map_or(text.to_owned(), |(count, period)| periods::several(count, period))
-        });
+        // A column called just `Billing` may hold anything.
+        let is_vague = ["billing", "frequency"].contains(&&*squeezed(self.name(Field::Per)));
+        let period = self
+            .text(Field::Per)
+            .filter(|text| !is_vague || periods::per(text).is_some_and(|per| CURRENT.period_in(&per).is_some()))
+            .map(|text| {
+                count
+                    .zip(periods::period(text))
+                    .map_or(text.to_owned(), |(count, period)| periods::several(count, period))
+            });
         let mut parts: Vec<Label> =
             [self.text(Field::Unit), period.as_deref()].into_iter().flatten().filter_map(periods::per).collect();
         parts.dedup();

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use sha2::{Digest, Sha256};
+use unicode_normalization::UnicodeNormalization;
 
 use super::columns::Table;
 use super::fields::Field;
@@ -42,7 +43,10 @@ impl Names {
         let handle =
             table.text(row, Field::Handle).map(|handle| [&[handle], &options(table, row)[..]].concat().join(" "));
         let sku = Some(table.parts(row, Field::Sku).join(" ")).filter(|sku| sku.contains(char::is_alphanumeric));
-        let name = || Some(title(table, row, row)).filter(|name| sku.is_none() && !name.is_empty());
+        let name = || {
+            Some(title(table, row, row).nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).collect::<String>())
+                .filter(|name| sku.is_none() && !name.is_empty())
+        };
         Self { stand_in: handle.or_else(|| table.text(row, Field::Id).map(str::to_owned)).or_else(name), sku }
     }
 }
@@ -81,7 +85,9 @@ impl Subjects {
     /// A key has only a to z, so a name that this would lose or confuse gets a digest.
     pub fn spelled(&self, text: &str) -> String {
         let plain = slug(text);
-        if !plain.is_empty() && plain.len() <= LONGEST && self.texts.get(&plain) != Some(&None) {
+        // `Pro` keeps its key when `Pro+` arrives.
+        let is_spelled_whole = text.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ');
+        if !plain.is_empty() && plain.len() <= LONGEST && (is_spelled_whole || self.texts.get(&plain) != Some(&None)) {
             return plain;
         }
         let digest = hex::encode(&Sha256::digest(text.to_lowercase())[..4]);

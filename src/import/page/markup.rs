@@ -17,6 +17,7 @@ const VOID: [&str; 13] =
     ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
 /// The next of these ends the last, if its end tag was left out.
 const END_IS_OPTIONAL: [&str; 7] = ["p", "li", "td", "th", "tr", "dd", "dt"];
+const STRUCK_OUT: [&str; 3] = ["del", "s", "strike"];
 const BESIDE_THE_PRODUCT: [&str; 9] =
     ["related", "recommend", "upsell", "up-sell", "crosssell", "cross-sell", "also-", "similar", "recently-viewed"];
 
@@ -120,6 +121,7 @@ impl Reader {
             }
             "h1" if !std::mem::replace(&mut self.has_heading, true) => Role::Heading(String::new()),
             "title" if self.markup.headings.is_empty() => Role::Heading(String::new()),
+            name if STRUCK_OUT.contains(&name) => Role::Aside,
             _ if gives_text => Role::Text(String::new()),
             _ => is_aside().then_some(Role::Aside)?,
         })
@@ -165,6 +167,9 @@ impl Reader {
     }
 
     fn put(&mut self, properties: &str, value: Json) {
+        if properties == "price" && self.open.iter().any(|open| STRUCK_OUT.contains(&&*open.name)) {
+            return;
+        }
         self.properties += 1;
         if self.properties > PROPERTIES {
             self.markup.fault = Some(format!("The page has more than {PROPERTIES} microdata properties."));

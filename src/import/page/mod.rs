@@ -14,6 +14,7 @@ use crate::domain::types::time::Time;
 use markup::Markup;
 use price::{Priced, Pricing};
 use products::{Offer, Offers};
+use url::Url;
 
 /// What is known of a page apart from its bytes.
 #[derive(Clone, Debug, Default)]
@@ -24,15 +25,22 @@ pub struct Hints {
     pub currency: Option<Currency>,
     /// The SKU, name or address of the offer to take.
     pub offer: Option<String>,
+    pub url: Option<Url>,
 }
 
-pub fn read(page: &[u8], hints: &Hints, now: Time) -> Result<Item, String> {
+/// `None` if the page says that its product is discontinued.
+pub fn read(page: &[u8], hints: &Hints, now: Time) -> Result<Option<Item>, String> {
     let markup = Markup::of(&tags::decode(page, hints.charset.as_deref()));
     let offers = Offers::in_markup(&markup);
     let chosen = match &hints.offer {
         Some(wanted) => offers.called(wanted),
-        None => offers.of_the_pages_own_product(),
+        None => offers.of_the_pages_own_product(hints.url.as_ref()),
     };
+    if !chosen.is_empty()
+        && chosen.iter().all(|offer| products::is_one_of(&offer.node["availability"], &["Discontinued"]))
+    {
+        return Ok(None);
+    }
     let pricing = Pricing { links: &offers.links, currency: hints.currency, now };
     let mut prices: Vec<(&Offer, Priced)> = Vec::new();
     for offer in chosen.iter().copied() {
@@ -47,13 +55,13 @@ pub fn read(page: &[u8], hints: &Hints, now: Time) -> Result<Item, String> {
         }
     }
     match &prices[..] {
-        [(offer, price)] => Ok(Item {
+        [(offer, price)] => Ok(Some(Item {
             statement: offer.title(hints.offer.is_some()).and_then(|title| title.parse().ok()),
             expires_at: price.until,
             ..Item::of(price.value.clone())
-        }),
-        [] if !chosen.is_empty() => {
-            Err("The page's offer has no price. A price of 0 counts as none while it is not for sale.".into())
+        })),
+ [] if !chosen.is_empty() => {
+            Err("The page's offer has no price that anyone can pay today: it is missing, for bulk, for later, or 0 while out of stock.".into())
         }
         [] => Err(why_none(&markup, &offers, hints.offer.as_deref())),
         several => Err(ambiguous(several)),

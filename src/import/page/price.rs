@@ -51,6 +51,9 @@ impl<'a> Pricing<'a> {
             [offer].into_iter().filter(has_price).filter(is_plain).collect(),
             priced().filter(is_plain).collect(),
         ];
+        if !is_for_anyone(offer) || moment(&offer["validFrom"]).is_some_and(|from| from > self.now) {
+            return Ok(Vec::new());
+        }
         let mut stated: Vec<(&Json, &Json)> = Vec::new();
         if is_one_of(&offer["@type"], &["AggregateOffer"]) && choices.iter().all(Vec::is_empty) {
             let [low, high] = ["lowPrice", "highPrice"].map(|bound| self.amount(&offer[bound], offer, offer).ok());

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value as Json;
+use url::Url;
 
 use super::markup::{ASIDE, Markup};
 
@@ -236,8 +237,22 @@ impl<'a> Offers<'a> {
             || (!product.is_aside && text(&product.node["url"]).is_some_and(is_here))
     }
 
+    /// Whether it has a page of its own elsewhere, and this page's headings have no word of its name.
+    fn is_a_stranger(&self, product: &Product, here: Option<&Url>) -> bool {
+        let own = here.zip(text(&product.node["url"])).and_then(|(here, own)| here.join(&own).ok());
+        let lives_elsewhere =
+            own.zip(here).is_some_and(|(own, here)| own.path() != "/" && plain(own.path()) != plain(here.path()));
+        let is_mentioned = |name: String| {
+            plain(&name).split(' ').any(|word| self.markup.headings.iter().any(|heading| plain(heading).contains(word)))
+        };
+        lives_elsewhere
+            && self.markup.headings.len() > 1
+            && is_one_of(&product.node["@type"], &["Product"])
+            && !text(&product.node["name"]).is_none_or(is_mentioned)
+    }
+
     /// The product that the page names, or else whatever stands outside its lists and asides.
-    pub fn of_the_pages_own_product(&self) -> Vec<&Offer<'a>> {
+    pub fn of_the_pages_own_product(&self, url: Option<&Url>) -> Vec<&Offer<'a>> {
         let named: HashSet<*const Json> = self
             .products
             .iter()
@@ -249,9 +264,22 @@ impl<'a> Offers<'a> {
                 named.contains(&(product.node as _)) && product.is_aside == offer.place.is_aside
             }
             // What could not be read may have been the page's own.
-            _ => !offer.place.is_aside && self.markup.fault.is_none(),
+            product => {
+                !offer.place.is_aside
+                    && self.markup.fault.is_none()
+                    && !product.is_some_and(|product| self.is_a_stranger(&product, url))
+            }
         };
-        let own: Vec<&Offer> = self.all.iter().filter(is_own).collect();
+        let mut own: Vec<&Offer> = self.all.iter().filter(is_own).collect();
+        // `?variant=2` picks the offer that has that address.
+        let is_here = |offer: &&Offer| {
+            url.filter(|here| here.query().is_some()).zip(text(&offer.node["url"])).is_some_and(|(here, own)| {
+                here.join(&own).is_ok_and(|own| (own.path(), own.query()) == (here.path(), here.query()))
+            })
+        };
+        if own.iter().any(is_here) {
+            own.retain(is_here);
+        }
         let offered: HashSet<_> = own.iter().filter_map(|offer| text(&offer.place.product?.node["name"])).collect();
         let has_no_offer = |product: &Product| {
             !product.is_aside

@@ -24,13 +24,20 @@ fn card(name: &str, price: &str) -> String {
 }
 
 fn item(page: impl AsRef<[u8]>, hints: Hints) -> Result<Item, String> {
-    read(page.as_ref(), &hints, "2026-06-15".parse().unwrap())
+    read(page.as_ref(), &hints, "2026-06-15".parse().unwrap())?.ok_or_else(|| "discontinued".into())
 }
 
 /// A price must be the whole answer, and a reason a part of it.
 #[track_caller]
 fn assert_gives(page: &str, wanted: Option<&str>, expected: &str) {
-    match item(page, Hints { offer: wanted.map(str::to_owned), ..Hints::default() }) {
+    match item(
+        page,
+        Hints {
+            offer: wanted.map(str::to_owned),
+            url: "https://example.com/lamp?size=2".parse().ok(),
+            ..Hints::default()
+        },
+    ) {
         Ok(item) => assert_eq!(item.value.to_string(), expected, "{page}"),
         Err(reason) => {
             assert!(expected.strip_prefix("fails: ").is_some_and(|part| reason.contains(part)), "{reason}\n{page}")
@@ -49,6 +56,10 @@ fn the_price_is_the_one_paid_with_its_period() {
         (offer("1.459 €", json!({"priceCurrency": "EUR"})), "fails: two ways"),
         (offer(0, json!({"availability": "https://schema.org/OutOfStock"})), "fails: no price"),
         (offer(0, json!({})), "$0.00"),
+        (offer(9, json!({"availability": "Discontinued"})), "fails: discontinued"),
+        (offer(9, json!({"validFrom": "2026-07-01"})), "fails: no price"),
+        (offer(9, json!({"eligibleQuantity": {"minValue": 100}})), "fails: no price"),
+        (json!([offer(5, json!({"url": "?size=1"})), offer(6, json!({"url": "/lamp?size=2"}))]), "$6.00"),
         (offer(30, json!({"priceSpecification": typed(25, "SalePrice")})), "$25.00"),
         (
             offer(
@@ -105,6 +116,12 @@ fn an_offer_is_never_another_products() {
         (script(&bare) + &script(&bulb), "fails: own product has no offer"),
         (format!("<aside>{}</aside>", card("Bulb", "2")), "fails: own product has no offer"),
         (script("{\"@type\": \"Product\" \"name\": \"Lamp\"}") + &card("Bulb", "2"), "fails: not valid JSON"),
+        (card("Lamp", "40").replace("<span", "<del><span").replace("</span>", "</span></del>"), "fails: no price"),
+        (
+            "<title>Shop</title><h1>Lamp</h1>".to_owned()
+                + &script(json!({"@type": "Product", "name": "Bulb", "url": "/bulb", "offers": offer(2, json!({}))})),
+            "fails: own product has no offer",
+        ),
         (script(circle), "fails: no schema.org offer"),
     ] {
         assert_gives(&page, None, expected);

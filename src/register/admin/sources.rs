@@ -4,7 +4,7 @@ use super::source_settings::{NewSource, SourcePatch, vet};
 use crate::auth::permits::{Permit, may};
 use crate::domain::claim::Claim;
 use crate::domain::decide::reads::Read;
-use crate::domain::decide::sources::{AddSource, ChangeSource, RemoveSource};
+use crate::domain::decide::sources::{AddSource, ChangeSource, RemoveSource, name_is_taken};
 use crate::domain::decide::{Command, Context};
 use crate::domain::records::people::{Caller, Role};
 use crate::domain::records::source::{ReadReport, Source};
@@ -89,6 +89,9 @@ impl Register {
     /// What its first read would do. Nothing is stored.
     pub async fn preview_source(&self, permit: &Permit<may::Administer>, new: NewSource) -> Result<Preview> {
         let (source, headers) = new.into_source(self.now());
+        if self.find_source(&source.name).await.is_ok() {
+            return Err(name_is_taken(&source.name).into());
+        }
         self.preview(permit, &source, &headers).await
     }
 

@@ -99,7 +99,7 @@ impl Register {
             )
             .into());
         }
-        let Parsed { rows, withdrawn, mut errors, mut warnings, doubts } =
+        let Parsed { rows, withdrawn, superseded, mut errors, mut warnings, doubts } =
             blocking(move || import::read(&file, &options, now)).await?.map_err(|unreadable| match unreadable {
                 Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail).into(),
                 Unreadable::Wrong(notice) => Error::BadFile { errors: vec![notice], warnings: Vec::new() },
@@ -123,7 +123,7 @@ impl Register {
             progress(Progress::Comparing { done: total - rows.len(), of: total });
         }
         drop(rows);
-        for some in withdrawn.chunks(limits::ENTRY_CLAIMS / 4) {
+        for some in [&withdrawn, &superseded].into_iter().flat_map(|rows| rows.chunks(limits::ENTRY_CLAIMS / 4)) {
             let keys = self.to_unconfirm(permit, some, &mut errors, &mut warnings).await?;
             imported.withdrawn += keys.len();
             commands.extend(
@@ -191,23 +191,23 @@ impl Register {
             Ok(None) => false,
             Ok(Some((claim, _))) => {
                 let old = state.live_claim(&row.key).ok().flatten().map(|old| old.detached(cx.now));
-let from = old.as_ref().map(described);
-let slip = slip(old.as_ref(), &claim);
-imported.far += usize::from(slip.is_some());
-if old.as_ref().is_some_and(|old| old.customer != claim.customer) { warnings.add(row.number, "customer", format!("`{}` will exist for this customer only.", row.key)); }
-let per = |claim: &Claim| claim.value.price().map(|price| price.per.clone());
-if let (Some(Some(period)), Some(None)) = (old.as_ref().and_then(per), per(&claim)) {
-    warnings.add(row.number, "per", format!("`{}` is per {period}, and this row would drop that period. Write it in a `per` column to keep it.", row.key));
-}
-slip.iter().for_each(|slip| warnings.add(row.number, "", format!("Is `{}` right? {slip}", row.key)));
-if old.as_ref().is_some_and(|old| !row.says_how_it_varies && old.value != claim.value && old.value.clone().qualified(None, false).as_ref() != Ok(&old.value)) {
-    warnings.add(row.number, "", format!("`{}` loses its tiers or its ceiling, since its value changes and the file has no column for them.", row.key));
-}
+                let from = old.as_ref().map(described);
+                let slip = slip(old.as_ref(), &claim);
+                imported.far += usize::from(slip.is_some());
+                slip.iter().for_each(|slip| warnings.add(row.number, "", format!("Is `{}` right? {slip}", row.key)));
+                old.iter().for_each(|old| warn_of_losses(row, old, &claim, warnings));
                 *if from.is_some() { &mut imported.updated } else { &mut imported.created } += 1;
                 imported.unconfirmed += usize::from(claim.last_checked_at.is_none());
                 if imported.changes.len() < limits::PAGE_DEFAULT {
                     let (to, confirmed) = (described(&claim), claim.last_checked_at.is_some());
-                    imported.changes.push(ImportedChange { row: row.number, key: claim.key, from, to, confirmed, far: slip.is_some() });
+                    imported.changes.push(ImportedChange {
+                        row: row.number,
+                        key: claim.key,
+                        from,
+                        to,
+                        confirmed,
+                        far: slip.is_some(),
+                    });
                 }
                 true
             }
@@ -218,5 +218,21 @@ if old.as_ref().is_some_and(|old| !row.says_how_it_varies && old.value != claim.
         });
         rows.shrink_to_fit();
         Ok(rows)
+    }
+}
+
+/// What a claim has that the row would take from it.
+fn warn_of_losses(row: &ImportRow, old: &Claim, new: &Claim, warnings: &mut Notices) {
+    let mut warn = |column, loss: &str| warnings.add(row.number, column, format!("`{}` {loss}", row.key));
+    if old.customer != new.customer {
+        warn("customer", "will exist for this customer only.");
+    }
+    let per = |claim: &Claim| claim.value.price().map(|price| price.per.clone());
+    if let (Some(Some(period)), Some(None)) = (per(old), per(new)) {
+        warn("per", &format!("is per {period}, and this row would drop that period. Write it in a `per` column."));
+    }
+    let varies = old.value.clone().qualified(None, false).as_ref() != Ok(&old.value);
+    if varies && !row.says_how_it_varies && old.value != new.value {
+        warn("", "loses its tiers or its ceiling, since its value changes and the file has no column for them.");
     }
 }
