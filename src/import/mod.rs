@@ -4,6 +4,7 @@
 //! (`claims` or `catalogue`) turns rows into claims. Whatever stays ambiguous is an error that names an option.
 
 pub mod cells;
+pub mod chat;
 pub mod formats;
 pub mod layouts;
 mod notices;

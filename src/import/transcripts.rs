@@ -1,10 +1,11 @@
 //! Past conversations, for a backtest: JSON Lines with `turns` or OpenAI's `messages`, or a CSV with a `message` column.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::chat::{Chat, ChatMessage, speaker, words_of};
 use super::formats::{delimited, text};
 use super::{Notice, Unreadable};
 use crate::domain::limits;
@@ -45,17 +46,6 @@ struct Logged {
 struct LoggedTurn {
     role: Speaker,
     text: String,
-}
-
-#[derive(Deserialize)]
-struct ChatMessage {
-    role: String,
-    content: Option<Value>,
-    text: Option<Value>,
-    parts: Option<Value>,
-    name: Option<String>,
-    tool_call_id: Option<String>,
-    tool_calls: Option<Vec<Value>>,
 }
 
 fn wrong(line: usize, detail: impl std::fmt::Display) -> Unreadable {
@@ -119,26 +109,10 @@ impl Transcripts {
     }
 
     fn turns_of(&mut self, messages: Vec<ChatMessage>, records: &[&str]) -> Result<Vec<Turn>, String> {
-        let mut called: HashMap<String, String> = HashMap::new();
-        let turn = |message: ChatMessage| {
-            for call in message.tool_calls.iter().flatten() {
-                called.insert(words_of(&call["id"]), words_of(&call["function"]["name"]));
-            }
-            let role = match message.role.as_str() {
-                "tool" | "function" => {
-                    let tool = message.tool_call_id.and_then(|id| called.get(&id).cloned()).or(message.name);
-                    let is_record = tool.as_ref().is_some_and(|tool| records.contains(&tool.as_str()));
-                    self.tools.extend(tool);
-                    if is_record { Speaker::Record } else { Speaker::Tool }
-                }
-                other => speaker(other)?,
-            };
-            Ok(Turn {
-                role,
-                text: message.content.or(message.text).or(message.parts).as_ref().map(words_of).unwrap_or_default(),
-            })
-        };
-        messages.into_iter().map(turn).collect()
+        let mut chat = Chat::new(records);
+        let turns = messages.into_iter().map(|message| chat.turn(message)).collect();
+        self.tools.extend(chat.tools);
+        turns
     }
 
     /// Each row is an agent's message by itself, unless columns give roles and conversations.
@@ -198,27 +172,5 @@ fn time_of(text: &str) -> Result<Time, String> {
     match text.parse::<u32>() {
         Ok(seconds) if text.len() == 10 => Ok(Time(i64::from(seconds) * 1_000_000)),
         _ => text.parse().or_else(|error| format!("{}Z", text.replacen(' ', "T", 1)).parse().map_err(|_| error)),
-    }
-}
-
-fn speaker(role: &str) -> Result<Speaker, String> {
-    match role.to_lowercase().as_str() {
-        "user" | "customer" | "client" | "visitor" => Ok(Speaker::Buyer),
-        "assistant" | "bot" | "ai" | "model" => Ok(Speaker::Agent),
-        "system" | "developer" => Ok(Speaker::Tool),
-        ours => ours.parse().map_err(|_| {
-            format!("`{}` is not a role. Write buyer, agent, record or tool, or one of OpenAI's.", excerpt(role))
-        }),
-    }
-}
-
-/// A message's `content` is text, or a list of parts of which some are text.
-fn words_of(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(parts) if parts.iter().all(|part| part["type"].is_string() || part["text"].is_string()) => {
-            parts.iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n")
-        }
-        other => other.to_string(),
     }
 }
