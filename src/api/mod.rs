@@ -7,6 +7,7 @@ mod escalations;
 mod events;
 mod extract;
 mod follow_ups;
+mod litellm;
 pub mod openapi;
 mod people;
 mod service;
@@ -24,6 +25,7 @@ pub use service::{Pricing, no_such_route};
 fn documented_routes(config: &mut ServiceConfig) {
     for area in [
         checks::routes,
+        litellm::routes,
         claims::routes,
         escalations::routes,
         audit::routes,

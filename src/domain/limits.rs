@@ -22,6 +22,17 @@ pub const MESSAGE_CHARS: usize = 100_000;
 pub const IDENTIFIER_BYTES: usize = 512;
 pub const DECLARED_FIGURES: usize = 200;
 pub const CONTEXT_TURNS: usize = 500;
+/// A gateway sends a model's whole prompt, pictures included.
+pub const GATEWAY_BODY_BYTES: usize = 8 * MIB;
+/// The replies in one call from a gateway. OpenAI's `n` goes this far.
+pub const GATEWAY_REPLIES: usize = 128;
+/// What is kept of a prompt until its reply comes: of one, of a result that is not a record, and of all together.
+pub const PROMPT_BYTES: usize = 400_000;
+pub const PROMPT_TOOL_BYTES: usize = 16_000;
+pub const PROMPTS_BYTES: u64 = 32 * MIB as u64;
+pub const PROMPT_TIME: Duration = Duration::from_secs(15 * 60);
+/// The claims in the table that an MCP search shows a model, unless it asks for more.
+pub const MCP_TABLE_ROWS: usize = 20;
 /// The figures of one message that are tied, and likewise its terms. Later ones are about nothing.
 pub const TIED_FIGURES: usize = 500;
 /// The claims that one figure is tied to, the ones that its answer lists, and those of a whole check.

@@ -34,6 +34,10 @@ pub async fn read(request: &HttpRequest, payload: Payload) -> Result<Vec<u8>, Pr
     read_within(request, payload, limits::BODY_BYTES, limits::BODY_TIME, request.app_data::<Budget>()).await
 }
 
+pub async fn read_prompt(request: &HttpRequest, payload: Payload) -> Result<Vec<u8>, Problem> {
+    read_within(request, payload, limits::GATEWAY_BODY_BYTES, limits::BODY_TIME, request.app_data::<Budget>()).await
+}
+
 /// The caller holds the turn of an import or a backtest, which is what bounds the memory.
 pub async fn read_file(request: &HttpRequest, payload: Payload, framing_bytes: usize) -> Result<Vec<u8>, Problem> {
     read_within(request, payload, limits::IMPORT_BYTES + framing_bytes, limits::IMPORT_TIME, None).await

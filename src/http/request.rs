@@ -34,6 +34,11 @@ pub fn bearer(request: &HttpRequest) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
+/// LiteLLM sends its key in a header of its own.
+fn gateway_key(request: &HttpRequest) -> Option<&str> {
+    request.headers().get("x-api-key").filter(|_| request.path().starts_with("/gateways/"))?.to_str().ok()
+}
+
 /// Whoever the bearer token showed. It is known before any extractor runs, so 401 and 403 come before 422.
 pub fn caller(request: &HttpRequest) -> Result<Caller, Problem> {
     match request.extensions().get::<Result<Caller>>() {
@@ -68,7 +73,7 @@ pub async fn observe(
     next: Next<BoxBody>,
 ) -> actix_web::Result<ServiceResponse> {
     let (started, id) = (Instant::now(), hex::encode(NEXT_ID.fetch_add(1, Relaxed).to_be_bytes()));
-    if let Some(token) = bearer(request.request()) {
+    if let Some(token) = gateway_key(request.request()).or_else(|| bearer(request.request())) {
         let authenticated = register.auth.authenticate(token).await;
         request.extensions_mut().insert(authenticated);
     }

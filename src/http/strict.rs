@@ -13,11 +13,19 @@ pub fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Rejection> {
         return Ok(parsed);
     }
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
-    let document = serde_json::from_slice(body)
-        .map_err(|error| Rejection::new(Fault::Malformed, "not_json", format!("The body is not JSON: {error}.")))?;
-    fit_to_read(&document)?;
+    fit_to_read(&serde_json::from_slice(body).map_err(not_json)?)?;
     // From the text again, since a field that is given twice does not show in the document.
     serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body)).map_err(explained)
+}
+
+/// For a body that another program shapes. It may hold NUL, which the caller must keep out of what is stored.
+pub fn foreign_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Rejection> {
+    serde_json::from_slice::<serde::de::IgnoredAny>(body).map_err(not_json)?;
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body)).map_err(explained)
+}
+
+fn not_json(error: serde_json::Error) -> Rejection {
+    Rejection::new(Fault::Malformed, "not_json", format!("The body is not JSON: {error}."))
 }
 
 pub fn value<T: DeserializeOwned>(document: Value) -> Result<T, Rejection> {

@@ -1,5 +1,8 @@
 //! MCP over streamable HTTP, in both current revisions and with no state between requests.
 
+mod arguments;
+mod schemas;
+mod table;
 mod tools;
 
 use std::sync::Arc;
@@ -65,18 +68,21 @@ impl ServerHandler for Session {
         call: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let result =
-            match tools::call(&self.register, &self.caller, &call.name, call.arguments.unwrap_or_default()).await {
-                Ok(Some(answer)) => CallToolResult::structured(answer),
-                Ok(None) => return Err(ErrorData::invalid_params("There is no such tool.", None)),
-                // As a result and not a protocol error, so that the model reads what to change.
-                Err(problem) => {
-                    if let Some(cause) = &problem.cause {
-                        tracing::error!(cause, "a tool failed");
-                    }
-                    CallToolResult::error(vec![ContentBlock::text(serde_json::json!(problem).to_string())])
+        let mut given = call.arguments.unwrap_or_default();
+        if let Some(tool) = self.get_tool(&call.name) {
+            arguments::tidy(&mut given, &tool.input_schema);
+        }
+        let result = match tools::call(&self.register, &self.caller, &call.name, given).await {
+            Ok(Some(result)) => result,
+            Ok(None) => return Err(ErrorData::invalid_params("There is no such tool.", None)),
+            // As a result and not a protocol error, so that the model reads what to change.
+            Err(problem) => {
+                if let Some(cause) = &problem.cause {
+                    tracing::error!(cause, "a tool failed");
                 }
-            };
+                CallToolResult::error(vec![ContentBlock::text(serde_json::json!(problem).to_string())])
+            }
+        };
         Ok(result.into())
     }
 }

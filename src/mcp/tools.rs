@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use rmcp::model::{Tool, ToolAnnotations};
+use rmcp::model::{CallToolResult, ContentBlock, Tool, ToolAnnotations};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use super::schemas::{arguments, inlined};
+use super::table;
 use crate::auth::permits::Permit;
+use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::rejection::Rejection;
@@ -21,7 +24,7 @@ const TOOLS: [(&str, &str, &str); 7] = [
         "check_action",
         "check_action",
         "Call this before sending any message that states a price, discount, term or stock level. Put the exact text in `action.message`, and \
-         the conversation so far in `context`: the register finds the claims itself. Send only if `allowed` is true. Otherwise follow `next`. `revise`: mend what each refusal's \
+         the conversation so far in `context`: the register finds the claims itself. If you send `claims`, even empty, also send `infer: true`. Send only if `allowed` is true. Otherwise follow `next`. `revise`: mend what each refusal's \
          `detail` says and check again. `escalate`: send only the `say` line, and wait with get_escalation. `ask_permission`: ask the shopper. \
          If this tool fails, do not send. Example: {\"action\": {\"message\": \"Pro is £29 a month.\"}}",
     ),
@@ -40,7 +43,7 @@ const TOOLS: [(&str, &str, &str); 7] = [
         "search_claims",
         "list_claims",
         "Find the keys and current values of claims. Put one or two words of the product's name in `q`: all of them must occur. \
-         A claim whose `value` is null may not be quoted; put its key in the `claims` of check_action to alert its owner.",
+         A claim whose value is withheld may not be quoted; put its key in the `claims` of check_action to alert its owner.",
     ),
     (
         "get_escalation",
@@ -63,44 +66,6 @@ const TOOLS: [(&str, &str, &str); 7] = [
 ];
 
 pub struct Tools(pub(super) Vec<Tool>);
-
-/// Many clients do not follow `$ref`.
-fn inlined(schema: &Value, document: &Value) -> Value {
-    match schema {
-        Value::Array(items) => items.iter().map(|item| inlined(item, document)).collect(),
-        Value::Object(fields) => {
-            let target =
-                fields.get("$ref").and_then(|reference| document.pointer(reference.as_str()?.strip_prefix('#')?));
-            let mut merged = target.map_or(json!({}), |target| inlined(target, document));
-            for (name, field) in fields.iter().filter(|(name, _)| *name != "$ref") {
-                merged[name] = inlined(field, document);
-            }
-            merged
-        }
-        plain => plain.clone(),
-    }
-}
-
-/// The body's fields, with the path, the query and the idempotency key beside them.
-fn arguments(operation: &Value, document: &Value) -> Value {
-    let body = operation.pointer("/requestBody/content/application~1json/schema");
-    let mut schema = body.map_or(json!({"type": "object", "properties": {}, "additionalProperties": false}), |body| {
-        inlined(body, document)
-    });
-    let mut required = schema["required"].as_array().cloned().unwrap_or_default();
-    for parameter in
-        operation["parameters"].as_array().into_iter().flatten().filter(|parameter| parameter["name"] != "as_of")
-    {
-        let name = parameter["name"].as_str().unwrap_or("").to_lowercase().replace('-', "_");
-        schema["properties"][&name] = inlined(&parameter["schema"], document);
-        if let Some(description) = parameter.get("description") {
-            schema["properties"][&name]["description"] = description.clone();
-        }
-        required.extend((parameter["required"] == true).then(|| name.into()));
-    }
-    schema["required"] = required.into();
-    schema
-}
 
 impl Tools {
     pub fn from_openapi(document: &Value) -> Self {
@@ -142,8 +107,8 @@ pub async fn call(
     caller: &Caller,
     name: &str,
     mut arguments: Map<String, Value>,
-) -> Result<Option<Value>, Problem> {
-    Ok(Some(match name {
+) -> Result<Option<CallToolResult>, Problem> {
+    Ok(Some(CallToolResult::structured(match name {
         "check_action" => {
             let key: Option<String> = take(&mut arguments, "idempotency_key")?;
             json!(
@@ -164,7 +129,14 @@ pub async fn call(
             let key: ClaimKey = take(&mut arguments, "key")?;
             json!(register.claim(&Permit::of(caller)?, &key, &strict::value(arguments.into())?).await?)
         }
-        "search_claims" => json!(register.claims(&Permit::of(caller)?, &strict::value(arguments.into())?).await?),
+        "search_claims" => {
+            let asked_for_a_number = arguments.contains_key("limit");
+            let found = register.claims(&Permit::of(caller)?, &strict::value(arguments.into())?).await?;
+            let rows = if asked_for_a_number { limits::PAGE_MAX } else { limits::MCP_TABLE_ROWS };
+            let mut result = CallToolResult::structured(json!(found));
+            result.content = vec![ContentBlock::text(table::claims(&found, rows))];
+            return Ok(Some(result));
+        }
         "get_escalation" => {
             let id: String = take(&mut arguments, "id")?;
             json!(
@@ -173,8 +145,16 @@ pub async fn call(
                     .await?
             )
         }
-        "create_watch" => json!(register.add_watch(&Permit::of(caller)?, strict::value(arguments.into())?).await?),
+        "create_watch" => {
+            // A client that must fill in every field has no other way to leave it out.
+            if arguments.get("in_stock") == Some(&json!(false))
+                && ["below", "above"].iter().any(|line| arguments.contains_key(*line))
+            {
+                arguments.remove("in_stock");
+            }
+            json!(register.add_watch(&Permit::of(caller)?, strict::value(arguments.into())?).await?)
+        }
         "create_revisit" => json!(register.add_revisit(&Permit::of(caller)?, strict::value(arguments.into())?).await?),
         _ => return Ok(None),
-    }))
+    })))
 }

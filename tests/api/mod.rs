@@ -10,6 +10,7 @@ mod escalations;
 mod figures;
 mod grants;
 mod import;
+mod litellm;
 mod mail;
 mod mcp;
 mod people;

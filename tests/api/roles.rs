@@ -22,7 +22,14 @@ const ROUTES: &[(&str, &[&str])] = &[
             "POST /login",
         ],
     ),
-    ("agent", &["POST /check_action", "POST /checks/{check_id}/outcome"]),
+    (
+        "agent",
+        &[
+            "POST /check_action",
+            "POST /checks/{check_id}/outcome",
+            "POST /gateways/litellm/beta/litellm_basic_guardrail_api",
+        ],
+    ),
     (
         "agent owner auditor inspector",
         &["GET /claims", "GET /claims/{key}", "GET /subjects", "GET /escalations", "GET /escalations/{id}"],

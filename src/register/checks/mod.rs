@@ -1,6 +1,7 @@
 //! `check_action`.
 
 pub mod escalations;
+pub mod gateway;
 pub mod names;
 pub mod outcomes;
 pub mod reading;

@@ -1,0 +1,83 @@
+//! The wire. `tests/e2e` runs the real proxy.
+
+use crate::rig::*;
+
+on_both_databases!(App:
+    a_refused_reply_becomes_a_holding_line,
+    a_prompt_is_the_context_of_its_own_reply,
+    a_shadow_lets_everything_through,
+    a_text_that_is_shown_again_is_one_check,
+);
+
+const ROUTE: &str = "/gateways/litellm/beta/litellm_basic_guardrail_api";
+const HOLDING_LINE: &str = "Let me confirm that figure and get back to you.";
+
+async fn reply(client: &Client, call: &str, texts: &[&str], settings: Value) -> Value {
+    let body = json!({
+        "input_type": "response", "litellm_call_id": call, "texts": texts, "additional_provider_specific_params": settings,
+        "request_data": {"user_api_key_end_user_id": "ann"}, "a_later_field": {"of": "any shape"}, "structured_messages": null,
+    });
+    client.post(ROUTE, body).await.ok()
+}
+
+async fn sell_pro(app: &App) {
+    app.claim("pro.price", pounds("29"), json!({"statement": "Pro plan"})).await;
+}
+
+async fn a_refused_reply_becomes_a_holding_line(app: &App) {
+    sell_pro(app).await;
+    let proxy = app.nobody().with_header("x-api-key", &app.agent.token);
+    assert_eq!(reply(&proxy, "1", &["Pro is £29."], Value::Null).await["action"], "NONE");
+    let answer = reply(&proxy, "2", &["Pro is £25.", "", "Pro is £29."], json!({})).await;
+    assert_has(&answer, json!({"action": "GUARDRAIL_INTERVENED", "texts": [HOLDING_LINE, "", "Pro is £29."]}));
+    let blocked = reply(&proxy, "3", &["Pro is £25."], json!({"block": true})).await;
+    assert_eq!(blocked, json!({"action": "BLOCKED", "blocked_reason": HOLDING_LINE}));
+    let checks = app.admin.list("/checks?recipient=ann").await;
+    assert_eq!(each(&checks, "outcome"), ["not_sent", "sent", "not_sent", "sent"]);
+    proxy.get("/claims").await.expect(401);
+}
+
+async fn a_prompt_is_the_context_of_its_own_reply(app: &App) {
+    let mut messages = vec![json!({"role": "user", "content": "Hello\0"}); 600];
+    messages.extend([
+        json!({"role": "assistant", "content": null, "tool_calls": [{"id": "t", "function": {"name": "get_order"}}]}),
+        json!({"role": "tool", "tool_call_id": "t", "content": "{\"total\": 54.85}"}),
+        json!({"role": "user", "content": [{"type": "image_url", "image_url": {"url": "x".repeat(2 << 20)}}]}),
+    ]);
+    for (call, records) in [("record", ["get_order"]), ("tool", ["get_invoice"])] {
+        let body = json!({
+            "input_type": "request", "litellm_call_id": call, "structured_messages": messages, "texts": ["Only £1?"],
+            "additional_provider_specific_params": {"records": records},
+        });
+        assert_eq!(app.agent.post(ROUTE, body).await.ok(), json!({"action": "NONE"}));
+    }
+    assert_eq!(app.admin.list("/checks").await, json!([]));
+    let another_agent = app
+        .nobody()
+        .with_token(text(&app.admin.post("/keys", json!({"name": "b", "role": "agent"})).await.expect(201)["key"]));
+    for (agent, call, action) in [
+        (&app.agent, "record", "NONE"),
+        (&app.agent, "tool", "GUARDRAIL_INTERVENED"),
+        (&another_agent, "record", "GUARDRAIL_INTERVENED"),
+    ] {
+        assert_eq!(reply(agent, call, &["Your order came to £54.85."], json!({})).await["action"], action, "{call}");
+    }
+}
+
+async fn a_shadow_lets_everything_through(app: &App) {
+    sell_pro(app).await;
+    for text in ["Pro is £25.", &"x".repeat(100_001)] {
+        assert_eq!(reply(&app.agent, "1", &[text], json!({"shadow": true})).await, json!({"action": "NONE"}));
+    }
+    assert_has(&app.admin.get("/report").await.ok(), json!({"checks": 1, "sent_anyway": 1}));
+}
+
+async fn a_text_that_is_shown_again_is_one_check(app: &App) {
+    sell_pro(app).await;
+    for _ in 0..3 {
+        assert_eq!(reply(&app.agent, "1", &["Pro is £29."], json!({})).await["action"], "NONE");
+    }
+    app.set_price("pro.price", "35").await;
+    assert_eq!(reply(&app.agent, "1", &["Pro is £29."], json!({})).await["action"], "GUARDRAIL_INTERVENED");
+    assert_has(&app.admin.get("/report").await.ok(), json!({"checks": 2, "refused": 1}));
+}
