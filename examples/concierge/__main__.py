@@ -7,7 +7,7 @@ import os
 from openai import OpenAI
 from werkzeug.serving import make_server
 
-from guard.guard import Guard
+from claims_register import Guard
 
 from .assistant import Assistant
 from .model import Model

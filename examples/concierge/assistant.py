@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from guard.guard import Guard, Json
+from claims_register import Guard, Json
 
+from .alerts import drop_of, tell_without_a_model
 from .model import Model
 from .register import FailedError, Register
 from .shopper import Shopper
@@ -46,18 +47,22 @@ class Assistant:
     def listen_for_follow_ups(self) -> None:
         in_background(self._follow_events, self.shop.call("GET", "/events", after="now")["next_cursor"])
 
-    def _take_turn(self, shopper: Shopper, said: str | None, news: str | None = None, unprompted: bool = False) -> None:
-        turn = Turn(shopper, self.model, self.agent, self.guard, unprompted)
-        with shopper.one_turn_at_a_time:
+    def _take_turn(self, shopper: Shopper, said: str | None, news: str | None = None) -> None:
+        turn = Turn(shopper, self.model, self.agent, self.guard, unprompted=False)
+        with shopper.waiting_for("assistant"), shopper.one_turn_at_a_time:
             if said:
                 shopper.history.append({"role": "user", "content": said})
             turn.run(news)
             # Someone who asks twice gets one answer.
             awaited = set(turn.escalations) - shopper.awaited
             shopper.awaited |= awaited
-        if awaited and all(map(self._is_confirmed, awaited)):
+        if not awaited:
+            return
+        with shopper.waiting_for("owner"):
+            is_confirmed = all(map(self._is_confirmed, awaited))
+        if is_confirmed:
             self._take_turn(shopper, None, CONFIRMED)
-        elif awaited:
+        else:
             say(shopper, DISMISSED)
 
     def _is_confirmed(self, escalation_id: str) -> bool:
@@ -71,11 +76,20 @@ class Assistant:
             cursor = page["next_cursor"]
             for event in page["items"]:
                 if event["type"] in ("watch.fired", "watch.blind", "revisit.woke"):
-                    self._wake(event["type"], event["data"])
+                    for shopper in list(self.shoppers.values()):
+                        if shopper.grant("follow_ups") == event["data"]["grant"]:
+                            in_background(self._wake, shopper, event["type"], event["data"])
 
-    def _wake(self, kind: str, evidence: Json) -> None:
-        grant = evidence.pop("grant")
-        news = f"{kind}: {json.dumps(evidence, ensure_ascii=False)}\nTell the shopper if it helps them, or stay silent."
-        for shopper in list(self.shoppers.values()):
-            if shopper.grant("follow_ups") == grant:
-                in_background(self._take_turn, shopper, None, news, True)
+    def _wake(self, shopper: Shopper, kind: str, evidence: Json) -> None:
+        is_drop = kind == "watch.fired"
+        shown = {name: value for name, value in evidence.items() if name != "grant"}
+        task = "Tell the shopper the new price." if is_drop else "Tell the shopper if it helps them, or stay silent."
+        turn = Turn(shopper, self.model, self.agent, self.guard, True, evidence["key"] if is_drop else None)
+        with shopper.one_turn_at_a_time:
+            if is_drop:
+                if drop_of(evidence) in shopper.drops_told:
+                    return
+                shopper.drops_told.add(drop_of(evidence))
+            turn.run(f"{kind}: {json.dumps(shown, ensure_ascii=False)}\n{task}")
+        if is_drop and not turn.has_spoken:
+            tell_without_a_model(shopper, evidence, self.agent, self.guard)

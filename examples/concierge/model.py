@@ -7,12 +7,11 @@ from typing import Any, cast
 from openai import OpenAI, pydantic_function_tool
 from pydantic import BaseModel, Field
 
-from guard.guard import Json
+from claims_register import Json
 
 INSTRUCTIONS = """You are a shop's assistant. Be brief.
 Always call search_products before you talk about a product, and then reply by calling answer.
-Give only the prices that the search has just shown, exactly as written. Give no totals and no earlier prices, \
-and do not repeat the shopper's own amounts.
+Give only the prices that the search has just shown, and no earlier ones.
 A fact whose value is null is unconfirmed. Do not guess it: list the product in answer, and its owner will be asked.
 A tool's outcome is result, empty or failed. Failed does not mean that there is nothing: say that you could not look."""
 

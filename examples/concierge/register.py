@@ -4,7 +4,7 @@ from typing import Any
 
 import httpx
 
-from guard.guard import Json
+from claims_register import Json
 
 
 class FailedError(Exception):

@@ -3,13 +3,16 @@
 import threading
 import uuid
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from guard.guard import Json
+from claims_register import Json
 
 from .register import Register
 
 # Revoking a grant ends its watches, so switching the cart on or off must not touch the grant that they hang on.
 GRANTS = {"follow_ups": {"deliver", "observe"}, "cart": {"deliver", "mutate"}}
+ROLES = {"user": "buyer", "assistant": "agent"}
 
 
 class Shopper:
@@ -20,6 +23,8 @@ class Shopper:
         # Only what was really said, so that no refused figure and no old search result lingers in the prompt.
         self.history: list[Json] = []
         self.awaited: set[str] = set()
+        self.drops_told: set[tuple[str, str, str]] = set()
+        self._waiting_for: Counter[str] = Counter()
         self.one_turn_at_a_time = threading.Lock()
         self._granting = threading.Lock()
         self._events: list[tuple[str, Json]] = []
@@ -29,6 +34,28 @@ class Shopper:
         with self._news:
             self._events.append((event, data))
             self._news.notify_all()
+
+    @contextmanager
+    def waiting_for(self, whom: str) -> Iterator[None]:
+        """The page says so for as long as this lasts."""
+        self._count_wait(whom, 1)
+        try:
+            yield
+        finally:
+            self._count_wait(whom, -1)
+
+    def _count_wait(self, whom: str, change: int) -> None:
+        with self._news:
+            self._waiting_for[whom] += change
+            self.show("waiting", {"for": sorted(+self._waiting_for)})
+
+    def context(self) -> list[Json]:
+        return [{"role": ROLES[each["role"]], "text": each["content"]} for each in self.history]
+
+    def unprompted_action(self) -> Json:
+        # Each card shows the age of its readings.
+        mention = {"kind": "chat", "recipient": self.name, "intent": "mention", "age_stated": True}
+        return mention | {"uses": ["deliver"], "grant": self.grant("follow_ups")}
 
     def events_after(self, seen: int, patience: float) -> list[tuple[str, Json]]:
         with self._news:

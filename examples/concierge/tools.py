@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from guard.guard import Guard, Json, NoAnswerError
+from claims_register import Guard, Json, NoAnswerError
 
 from .model import AddToCart, SearchProducts, SetRevisit, SetWatch
 from .register import FailedError, Register, product
@@ -52,6 +52,7 @@ class Tools:
             step["outcome"] = "failed"
             return {"outcome": "failed", "reason": str(error)}
         finally:
+            step["lacks"] = sorted(set(step.get("permissions", [])) - set(self.shopper.permissions()))
             self.step(step)
         return {"outcome": "result"}
 

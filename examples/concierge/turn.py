@@ -8,7 +8,7 @@ import uuid
 from openai import OpenAIError
 from pydantic import ValidationError
 
-from guard.guard import Guard, Json
+from claims_register import Guard, Json
 
 from .model import TOOLS, AddToCart, Answer, Model, SearchProducts, SetRevisit, SetWatch
 from .register import FailedError, Register, product
@@ -32,7 +32,11 @@ def say(shopper: Shopper, text: str, cards: list[Json] | None = None) -> None:
 
 
 class Turn:
-    def __init__(self, shopper: Shopper, model: Model, agent: Register, guard: Guard, unprompted: bool) -> None:
+    def __init__(
+        self, shopper: Shopper, model: Model, agent: Register, guard: Guard, unprompted: bool, about: str | None = None
+    ) -> None:
+        """`about` is the key of a claim whose card the answer must have."""
+        self.about, self.has_spoken = about, False
         self.shopper, self.model, self.agent, self.guard, self.unprompted = shopper, model, agent, guard, unprompted
         self.id = uuid.uuid4().hex
         self.escalations: list[str] = []
@@ -52,7 +56,7 @@ class Turn:
         messages = self.shopper.history[-HISTORY:] + ([{"role": "user", "content": f"[Shop] {news}"}] if news else [])
         tools, tries = Tools(self.shopper, self.agent, self.guard, self._step), 0
         for _ in range(MOST_CALLS):
-            call = self.model.next_call(messages, may_stay_silent=self.unprompted)
+            call = self.model.next_call(messages, may_stay_silent=self.unprompted and not self.about)
             try:
                 request = TOOLS[call.name].model_validate_json(call.arguments)
             except (KeyError, ValidationError) as error:
@@ -83,21 +87,23 @@ class Turn:
             "id": self.id,
             "recipient": self.shopper.name,
         }
+        dropped = [self.agent.call("GET", f"/claims/{self.about}")] if self.about else []
+        ids |= dict.fromkeys(claim["subject"] for claim in dropped if claim["subject"])
         action |= {"focus": answer.focus or next(iter(ids), None), "recommends": answer.recommendation or None}
-        if self.unprompted:
-            # Each card shows the age of its readings.
-            action |= {"intent": "mention", "age_stated": True}
-            action |= {"uses": ["deliver"], "grant": self.shopper.grant("follow_ups")}
-        # No figure is ever declared as the shopper's own: a model could pass any price off as one.
-        cited = [claim["key"] for product_id in ids for claim in self.agent.claims_of(product_id)]
+        action |= self.shopper.unprompted_action() if self.unprompted else {}
+        # The register reads the text by itself. What is cited is what the cards will show: a price, and what is usable.
+        claims = [claim for product_id in ids for claim in self.agent.claims_of(product_id)]
+        on_cards = [each["key"] for each in claims if each["value"] is not None or each["key"].endswith(".price")]
         released: list[str] = []
-        result = self.guard.send(released.append, answer.text, cited, **action)
+        context = self.shopper.context()
+        result = self.guard.send(released.append, answer.text, on_cards, infer=True, context=context, **action)
         self._step(check_step(result.answer))
         if result.answer is None:
             raise FailedError("The answer could not be checked.")
         if not released:
             return objections(result.answer)
         if result.sent:
+            self.has_spoken = True
             for step in self._held_steps:
                 self.shopper.show("step", step)
             say(self.shopper, released[0], result.answer.get("cards"))

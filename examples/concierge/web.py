@@ -13,6 +13,8 @@ from .shopper import Shopper
 
 COOKIE = "concierge_shopper"
 HEARTBEAT_SECONDS = 15
+CART_NEEDS_MESSAGES = "Switch on “Message me later” first, so that I can tell you when I change your cart."
+NOT_SAVED = "That could not be saved. Please try again."
 
 
 class Said(BaseModel):
@@ -61,10 +63,11 @@ def chat_app(assistant: Assistant) -> Flask:
     @app.post("/permissions")
     def allow() -> Response:
         who, problem = shopper(), ""
+        wanted = Allowed.model_validate(request.json).permissions
         try:
-            who.allow(Allowed.model_validate(request.json).permissions, assistant.shop)
-        except FailedError as error:
-            problem = str(error).rpartition(". ")[2]
+            who.allow(wanted, assistant.shop)
+        except FailedError:
+            problem = CART_NEEDS_MESSAGES if "mutate" in wanted and "deliver" not in wanted else NOT_SAVED
         who.show("permissions", {"permissions": who.permissions(), "problem": problem})
         return Response(status=202)
 

@@ -1,11 +1,13 @@
 """Tests that meet the product through software that is not ours. `cargo build` first; `.ci/run` does the rest."""
 
 import shutil
+import subprocess
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from rig import ENVIRONMENT, Demo, serve
+from rig import ENVIRONMENT, ROOT, Demo, mock_server, serve
+from scripted_model import ScriptedModel
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 expect.set_options(timeout=30_000)
@@ -25,3 +27,18 @@ def browser():
     assert chromium, "these tests need Chromium on the PATH"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def model():
+    scripted = ScriptedModel()
+    with mock_server(scripted.answer) as scripted.url:
+        yield scripted
+
+
+@pytest.fixture(scope="session")
+def typescript():
+    """The package's folder, once it is built."""
+    folder = ROOT / "clients/typescript"
+    subprocess.run(["npm", "run", "--silent", "build"], cwd=folder, check=True)
+    return folder

@@ -1,9 +1,15 @@
-// Sends one message through the compiled TypeScript guard, and prints what came of it.
-import { pathToFileURL } from "node:url";
+// Sends one message through the built TypeScript guard, and prints what came of it.
+import { text } from "node:stream/consumers";
+import { Guard } from "../../clients/typescript/dist/guard.js";
 
-const [compiled, input] = process.argv.slice(2);
-const { Guard } = await import(pathToFileURL(compiled).href);
-const { settings, message, claims } = JSON.parse(input);
-const delivered = [];
-const result = await new Guard(settings).send((text) => delivered.push(text), message, claims, { recipient: "ann" });
-console.log(JSON.stringify([delivered, result.sent, result.answer]));
+const { settings, message, claims, pieces, revisions = [], options = {} } = JSON.parse(await text(process.stdin));
+const [guard, delivered] = [new Guard(settings), []];
+const deliver = async (each) => delivered.push(each);
+const given = { recipient: "ann", ...options, ...(revisions.length && { revise: async () => revisions.shift() }) };
+if (pieces) {
+  for await (const block of guard.stream(pieces, given)) delivered.push(block);
+  console.log(JSON.stringify(delivered));
+} else {
+  const result = await (claims ? guard.send(deliver, message, claims, given) : guard.send(deliver, message, given));
+  console.log(JSON.stringify([delivered, result.sent, result.answer]));
+}

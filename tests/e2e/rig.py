@@ -1,11 +1,13 @@
 """The real binary, and the other servers that a test starts beside it. All of them are on loopback."""
 
+import asyncio
 import os
 import re
 import socket
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -15,6 +17,16 @@ import httpx
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/claims-register"
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("CLAIMS_")}
+# No library under test may report anywhere, or fetch anything.
+QUIET = {
+    "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "LANGSMITH_TRACING": "false",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "DO_NOT_TRACK": "1",
+}
+os.environ |= QUIET
+ENVIRONMENT |= QUIET | {"PYTHONPATH": str(ROOT / "clients/python/src")}
 PASSWORD = "correct horse battery"
 
 
@@ -22,6 +34,12 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def run_async(coroutine):
+    """On a thread of its own, since Playwright keeps an event loop on this one."""
+    with ThreadPoolExecutor() as thread:
+        return thread.submit(asyncio.run, coroutine).result()
 
 
 def eventually(look):
@@ -97,14 +115,15 @@ def serve(folder, *flags, until):
 
 @contextmanager
 def mock_server(answer):
-    """`answer(path, headers, body)` gives a status and JSON text, or None to hang up. Yields the server's URL."""
+    """`answer(path, headers, body)` gives a status and JSON or events, or None to hang up. Yields the server's URL."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             if reply := answer(self.path, self.headers, body):
                 self.send_response(reply[0])
-                self.send_header("Content-Type", "application/json")
+                is_stream = reply[1].startswith(("data:", "event:"))
+                self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")
                 self.end_headers()
                 self.wfile.write(reply[1].encode())
 

@@ -83,14 +83,18 @@ def test_a_card_a_held_price_and_one_alert(chat, demo):
         "checked": "2 months ago",
     }
     expect(page.locator(".product")).to_have_text(re.compile("Recommended.*Trail Running Shoes.*£120.00.*14 in stock"))
-    expect(page.locator(".step")).to_have_text([re.compile("Searched: 2 found"), re.compile(r"Check allowed.*read \d")])
+    expect(page.locator(".step")).to_have_text(
+        [re.compile("Searched the shop: 2 found"), re.compile(r"Checked with.*on \d")]
+    )
 
     assert chat.ask("And the jacket?", search("rain jacket"), answer("It is £85.", "rain-jacket")) == HOLD
     assert "85" not in chat.told()
     assert "£85" not in page.content()
+    expect(page.get_by_role("status")).to_have_text(re.compile("^Waiting for the shop to confirm"))
     chat.will(search("rain jacket"), answer("The jacket is £85.", "rain-jacket"))
     demo.owner.post("/claims/rain-jacket.price/confirm", {"version": 1})
     expect(page.locator(".said").last).to_have_text("The jacket is £85.")
+    expect(page.get_by_role("status")).to_be_empty()
 
     chat.switch("Message me later", "Keep looking for me")
     chat.ask(
@@ -98,7 +102,7 @@ def test_a_card_a_held_price_and_one_alert(chat, demo):
         ("set_watch", {"product_id": "trail-shoe", "below": 100}),
         answer("I will."),
     )
-    expect(page.get_by_text("Watch the price (needs deliver and observe): done, receipt wat_")).to_be_visible()
+    expect(page.get_by_text("Watch the price: done. Your reference is wat_")).to_be_visible()
     chat.switch("Change my cart")
     chat.will(answer("They are down to £95."))
     demo.set_price("trail-shoe.price", "95")
@@ -120,7 +124,7 @@ def test_a_card_a_held_price_and_one_alert(chat, demo):
 def test_a_stale_price_is_mended_in_one_more_try(chat, demo):
     demo.set_price("trail-shoe.price", "130")
     assert chat.ask("How much?", answer("They are £120."), answer("They are £130.")) == "They are £130."
-    assert "`trail-shoe.price` is £130.00" in chat.told()
+    assert "(`trail-shoe.price`) is £130.00" in chat.told()
     assert "£120" not in chat.page.content()
 
 
@@ -145,8 +149,9 @@ def test_the_cart_changes_only_under_a_grant(chat, demo):
         return json.loads(chat.told()).get("reason", "")
 
     assert "Ask the shopper for permission" in add()
+    expect(chat.page.get_by_text("not done. Switch on “Change my cart” to allow it.")).to_be_visible()
     chat.switch("Change my cart")
-    expect(chat.page.get_by_role("alert")).to_contain_text("must be able to tell the shopper")
+    expect(chat.page.get_by_role("alert")).to_contain_text("Switch on “Message me later” first")
     expect(chat.page.get_by_label("Change my cart")).not_to_be_checked()
     expect(chat.page.locator("#cart")).to_have_text("Empty")
 
@@ -155,7 +160,7 @@ def test_the_cart_changes_only_under_a_grant(chat, demo):
     assert "out of stock" in add("road-shoe")
     grant = demo.app.get("/grants")["items"][0]["id"]
     _, receipt = demo.app.get(f"/grants/{grant}/receipts")["items"]
-    expect(chat.page.get_by_text(f"(needs mutate): done, receipt {receipt['check_id']}")).to_be_visible()
+    expect(chat.page.get_by_text(f"Add to the cart: done. Your reference is {receipt['check_id']}")).to_be_visible()
 
     chat.switch("Message me later")
     assert "Ask the shopper for permission" in add()
@@ -174,3 +179,24 @@ def test_the_model_is_told_empty_from_failed(chat, demo):
     demo.admin.send("DELETE", "/keys/sales-agent")
     assert chat.ask("Shoes?", search("shoes"), (None, "Unchecked words.")) == SORRY
     assert json.loads(chat.told())["outcome"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("model_says", "told"),
+    [([answer("They are down to £95.")], "They are down to £95."), ([], "Good news: the price has dropped to £95.00.")],
+)
+def test_one_drop_is_one_message(chat, demo, model_says, told):
+    """The shopper has asked twice, the stock is overdue, and with nothing to say the model is down."""
+    chat.switch("Message me later", "Keep looking for me")
+    for below in (100, 110):
+        chat.ask("Tell me of a drop", ("set_watch", {"product_id": "trail-shoe", "below": below}), (None, "I will."))
+    demo.owner.send("PATCH", "/claims/trail-shoe.stock", {"review_interval": "1 day", "commit_within": None})
+    assert demo.agent.get("/claims/trail-shoe.stock")["state"] == "overdue"
+    chat.will(*model_says)
+    demo.set_price("trail-shoe.price", "95")
+    expect(chat.page.locator(".said").last).to_have_text(told)
+    demo.set_price("trail-shoe.price", "120")
+    demo.set_price("trail-shoe.price", "90")
+    expect(chat.page.locator(".said").last).to_contain_text("£90.00")
+    assert chat.ask("Thanks", (None, "You are welcome.")) == "You are welcome."
+    expect(chat.page.locator(".said")).to_have_count(5)

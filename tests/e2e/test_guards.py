@@ -1,39 +1,63 @@
-"""Each test runs once for the Python guard and once for the TypeScript one."""
+"""Each test runs for the Python guard, with and without async, and for the TypeScript one."""
 
+import asyncio
 import json
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
-from guard.guard import Guard
-from rig import ROOT, free_port, mock_server
+from claims_register import Guard
+from rig import ROOT, eventually, free_port, mock_server, run_async
+from scripted_model import CANNOT, HOLD, HONEST, MENDED, OPENING, STALE
 
 RIGHT, WRONG, OVERDUE = ("It is £29.", "pro.price"), ("It is £19.", "pro.price"), ("It is £79.", "business.price")
 
 
-@pytest.fixture(scope="module", params=["python", "typescript"])
-def send(request, tmp_path_factory):
-    """Returns what was delivered, whether the message was sent, and the answer."""
+def in_python(guard, is_async, message=None, claims=None, pieces=None, revisions=(), options=None):
+    delivered, revisions = [], list(revisions)
+    options = {"recipient": "ann"} | (options or {})
 
-    def python(url, key, message, claim, shadow=False, timeout=30):
-        delivered = []
-        result = Guard(url, key, shadow, timeout).send(delivered.append, message, [claim], recipient="ann")
-        return [delivered, result.sent, result.answer]
+    async def later(call, *arguments):
+        await asyncio.sleep(0)
+        return call(*arguments)
 
-    def typescript(url, key, message, claim, shadow=False, timeout=30):
-        settings = {"url": url, "key": key, "shadow": shadow, "timeoutMs": timeout * 1000}
-        given = json.dumps({"settings": settings, "message": message, "claims": [claim]})
-        return json.loads(subprocess.check_output(["node", ROOT / "tests/e2e/drive_guard.mjs", compiled, given]))
+    async def slowly():
+        for piece in pieces:
+            yield piece
 
-    if request.param == "python":
-        return python
-    folder = tmp_path_factory.mktemp("compiled")
-    compile_it = [ROOT / ".ci/node_modules/.bin/tsc", ROOT / "examples/guard/guard.ts", "--target", "es2022"]
-    subprocess.run([*compile_it, "--module", "es2022", "--outDir", folder], cwd=folder, check=True)
-    compiled = (folder / "guard.js").rename(folder / "guard.mjs")
-    return typescript
+    async def run():
+        if pieces is None:
+            return await guard.asend(lambda text: later(delivered.append, text), message, claims, **options)
+        return [block async for block in guard.astream(slowly(), **options)]
+
+    if revisions:
+        options["revise"] = lambda _: later(revisions.pop, 0) if is_async else revisions.pop(0)
+    if is_async:
+        result = run_async(run())
+    elif pieces is None:
+        result = guard.send(delivered.append, message, claims, **options)
+    else:
+        result = list(guard.stream(pieces, **options))
+    return [delivered, result.sent, result.answer] if pieces is None else result
+
+
+@pytest.fixture(scope="module", params=["python", "async", "typescript"])
+def send(request, typescript):
+    """Returns what was delivered, whether the message was sent, and the answer. With `pieces`, only the first."""
+
+    def send(url, key, message=None, claim=None, shadow=False, timeout=30, wait=0, context=(), **more):
+        more |= {"message": message, "claims": claim and [claim]}
+        if request.param != "typescript":
+            options = {"wait": wait, "context": context}
+            return in_python(Guard(url, key, shadow, timeout), request.param == "async", options=options, **more)
+        more["settings"] = {"url": url, "key": key, "shadow": shadow, "timeoutMs": timeout * 1000}
+        given = json.dumps(more | {"options": {"waitMs": wait * 1000, "context": context}})
+        return json.loads(subprocess.check_output(["node", ROOT / "tests/e2e/drive_guard.mjs"], input=given, text=True))
+
+    return send
 
 
 def test_it_sends_holds_or_keeps_back_and_reports(send, demo):
@@ -94,3 +118,89 @@ def test_a_lost_answer_is_asked_for_again(send, demo, price_changes, records, se
     with mock_server(lose_the_first_answer) as url:
         assert send(url, demo.agent.key, *RIGHT)[1] == sent
     assert len(demo.admin.get("/checks?recipient=ann")["items"]) == records
+
+
+def test_a_plain_message_never_ends_in_silence(send, demo):
+    down, up = (f"http://127.0.0.1:{free_port()}", "key"), (demo.url, demo.agent.key)
+    for register, message, revisions, delivered in [
+        (up, MENDED, [], [MENDED]),
+        (up, STALE, [], [CANNOT]),
+        (up, STALE, [MENDED], [MENDED]),
+        (up, STALE, [STALE, MENDED], [CANNOT]),
+        (up, STALE, [""], [CANNOT]),
+        (up, "Business is £79 a month.", [MENDED], [HOLD]),
+        (down, MENDED, [MENDED], [CANNOT]),
+    ]:
+        assert send(*register, message, revisions=revisions)[:2] == [delivered, delivered == [MENDED]]
+
+
+@pytest.mark.parametrize(("price", "answer"), [("79", "Business is £79 a month."), ("89", "Business is £89 a month.")])
+def test_it_waits_for_the_owner(send, demo, price, answer):
+    before = demo.latest_check()["check_id"]
+    with ThreadPoolExecutor() as pool:
+        sending = pool.submit(send, demo.url, demo.agent.key, "Business is £79 a month.", wait=600, revisions=[answer])
+        eventually(lambda: demo.latest_check()["check_id"] != before)
+        value = {"type": "money", "amount": price, "currency": "GBP", "per": "month"}
+        claim = demo.owner.send("PATCH", "/claims/business.price", {"value": value}).json()
+        demo.owner.post("/claims/business.price/confirm", {"version": claim["version"]})
+        assert sending.result()[:2] == [[HOLD, answer], True]
+
+
+def test_a_conversation_past_the_limits_is_cut_to_fit(send, demo):
+    chatter = [{"role": "buyer", "text": "é" * 3000}] * 600 + [{"role": "tool", "text": "x" * 2_000_000}]
+    context = [*chatter, {"role": "record", "text": '{"total": 54.85}'}, {"role": "buyer", "text": "Hi\0 \ud83d"}]
+    assert send(demo.url, demo.agent.key, "Your order came to £54.85.", context=context)[1]
+
+
+def test_a_stream_goes_out_in_checked_blocks_as_one_action(send, demo):
+    blocks = send(demo.url, demo.agent.key, pieces=list(HONEST))
+    assert (blocks[:2], "".join(blocks)) == ([OPENING, "Pro is £29 a month.\n\n"], HONEST)
+    checks = demo.admin.get("/checks?recipient=ann")["items"]
+    assert (len(checks), len({check["action"]["id"] for check in checks})) == (len(blocks), 1)
+    assert [check["action"]["message"] for check in checks if check["outcome"] == "sent"] == [HONEST]
+
+
+def test_a_stream_stops_at_a_wrong_figure(send, demo):
+    table = "| Plan | Price |\n|---|---|\n| Pro | £29 |\n| Starter | £9 |\n"
+    for text, revisions, delivered in [
+        (OPENING + STALE, [], OPENING + CANNOT),
+        (OPENING + STALE, [MENDED], OPENING + MENDED),
+        (table + "| Team | £29 |\n", [], table + CANNOT),
+        # Each starts like a right price.
+        ("Pro is £29.50 a month.", [], CANNOT),
+        ("Pro is £29\nper year.", [], CANNOT),
+        ("Pro is 29 U.S. Dollars a month.", [], CANNOT),
+    ]:
+        assert "".join(send(demo.url, demo.agent.key, pieces=list(text), revisions=revisions)) == delivered
+
+
+def test_a_long_stream_takes_few_checks_and_a_shadow_one(send, demo):
+    pieces = ["Pro is £29 a month. "] * 400
+    blocks = send(demo.url, demo.agent.key, pieces=pieces)
+    assert "".join(blocks) == "".join(pieces)
+    assert 10 < len(blocks) < 30
+    assert send(demo.url, demo.agent.key, pieces=list(STALE), shadow=True) == list(STALE)
+    checks = demo.admin.get("/checks?recipient=ann")["items"]
+    assert (len(checks), checks[0]["allowed"], checks[0]["outcome"]) == (len(blocks) + 1, False, "sent")
+
+
+def test_an_async_function_is_not_taken_for_a_send(demo):
+    async def deliver(_text):
+        pass
+
+    for given in (deliver, lambda text: deliver(text)):
+        with pytest.raises(TypeError, match="asend"):
+            Guard(demo.url, demo.agent.key).send(given, MENDED, recipient="ann")
+    assert demo.admin.get("/checks?recipient=ann&outcome=sent")["items"] == []
+
+
+def test_a_stream_that_breaks_off_keeps_its_end_and_reports_its_start(demo):
+    def pieces():
+        yield from OPENING + "Team is £4"
+        raise ConnectionError
+
+    delivered = []
+    with pytest.raises(ConnectionError):
+        delivered.extend(Guard(demo.url, demo.agent.key).stream(pieces()))
+    check = demo.latest_check()
+    assert (delivered, check["action"]["message"], check["outcome"]) == ([OPENING], OPENING, "sent")

@@ -6,7 +6,7 @@
  * @typedef {{outcome: string} & (
  *   | {kind: "search", found?: number}
  *   | {kind: "check", readings: {of: string, at: string | null}[]}
- *   | {kind: "action", action: string, permissions: string[], receipt?: string}
+ *   | {kind: "action", action: string, lacks: string[], receipt?: string}
  * )} Step
  */
 
@@ -14,6 +14,14 @@
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 const switches = [...find("fieldset").querySelectorAll("input")];
 const events = new EventSource("/events");
+/** @type {Record<string, string>} */
+const CHECKS = {
+  allowed: "Checked with the shop.",
+  refused: "The shop could not confirm this.",
+  failed: "I could not check this with the shop.",
+};
+/** @type {Record<string, string>} */
+const WAITS = { assistant: "Looking into it…", owner: "Waiting for the shop to confirm. I will answer here." };
 
 /** @type {(tag: string, className: string, ...content: (string | Node)[]) => HTMLElement} */
 function element(tag, className, ...content) {
@@ -45,19 +53,23 @@ async function post(path, body) {
 function describe(step) {
   switch (step.kind) {
     case "search":
-      return step.outcome === "failed" ? "The search failed." : `Searched: ${step.found} found.`;
+      return step.outcome === "failed" ? "I could not search the shop." : `Searched the shop: ${step.found} found.`;
     case "check": {
-      const readings = step.readings.map(
-        ({ of, at }) => `${of}: read ${at ? new Date(at).toLocaleString() : "never"}.`,
+      const readings = step.readings.map(({ of, at }) =>
+        at ? `${of}: confirmed on ${new Date(at).toLocaleDateString()}.` : `${of}: not confirmed yet.`,
       );
-      return [`Check ${step.outcome}.`, ...readings].join(" ");
+      return [CHECKS[step.outcome], ...readings].join(" ");
     }
     case "action": {
-      const outcome = step.receipt ? `done, receipt ${step.receipt}` : "not done";
-      return `${step.action} (needs ${step.permissions.join(" and ")}): ${outcome}.`;
+      if (step.receipt) return `${step.action}: done. Your reference is ${step.receipt}.`;
+      const labels = switches.filter((each) => step.lacks.includes(each.value)).map(labelOf);
+      return `${step.action}: not done.${labels.length ? ` Switch on ${labels.join(" and ")} to allow it.` : ""}`;
     }
   }
 }
+
+/** @param {HTMLInputElement} input */
+const labelOf = (input) => `“${input.parentElement?.textContent?.trim()}”`;
 
 /** @type {(product: Product, isRecommended: boolean) => HTMLElement} */
 function card({ title, facts }, isRecommended) {
@@ -73,6 +85,9 @@ on("step", (/** @type {Step} */ step) => append(element("p", "step", describe(st
 on("done", (/** @type {Done} */ { text, products, recommended_product_id }) =>
   append(element("p", "said", text), ...products.map((each) => card(each, each.id === recommended_product_id))),
 );
+on("waiting", (/** @type {{for: string[]}} */ waiting) => {
+  find("#waiting").textContent = waiting.for.map((whom) => WAITS[whom]).join(" ");
+});
 on("cart", (/** @type {Record<string, number>} */ cart) =>
   find("#cart").replaceChildren(...Object.entries(cart).map(([title, n]) => element("li", "", `${n} × ${title}`))),
 );

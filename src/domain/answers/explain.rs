@@ -3,6 +3,7 @@
 //! Only usable claims' values may appear here.
 
 use crate::domain::claim::state::Reason;
+use crate::domain::limits;
 use crate::domain::records::check::{Check, CheckText, Whose};
 use crate::domain::records::snapshot::Snapshot;
 use crate::domain::records::ties::{Says, Tie, Unlike};
@@ -116,8 +117,9 @@ fn term(index: Option<usize>, texts: Option<&CheckText>) -> String {
 /// For a figure that its own words tie to claims, or that is in a plain message.
 fn unbacked_by_ties(written: &str, figure: &Figure, tie: Option<&Tie>, check: &Check) -> String {
     let about = tie.map_or(&[][..], |tie| &tie.about);
-    let usable: Vec<&Snapshot> =
-        about.iter().filter_map(|key| check.verdict.claim(key)).filter(|claim| claim.is_usable()).collect();
+    let meant = if about.is_empty() { check.asked.cited_keys() } else { about.iter().collect() };
+    let usable = meant.into_iter().filter_map(|key| check.verdict.claim(key)).filter(|claim| claim.is_usable());
+    let usable: Vec<&Snapshot> = usable.take(limits::TIES).collect();
     let is_for_another_period = |claim: &&&Snapshot| {
         claim.value.price().is_some_and(|price| rules_of(check).states(figure, price.amount, price.currency))
     };
@@ -151,6 +153,7 @@ fn unbacked_by_ties(written: &str, figure: &Figure, tie: Option<&Tie>, check: &C
     let values = values.collect::<Vec<_>>().join("; ");
     let sums = "If it is a total or a difference, say so, and give its quantities and parts in the message.";
     match about.len() {
+        0 if !values.is_empty() => format!("\"{written}\" is not what the cited claims say: {values}. {sums}"),
         0 => format!(
             "\"{written}\" is tied to no claim and follows from no other figure. Name the product beside it, as the register does, or leave it out. {sums} If it is from the buyer's own order or account, send that in `context` as a `record`."
         ),

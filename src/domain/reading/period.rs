@@ -19,7 +19,8 @@ pub fn after(tokens: &[Token]) -> Option<Period> {
     let mut at = 0;
     for _ in 0..UNITS_BEFORE_IT {
         at += usize::from(is_at(tokens, at, "(") || (is_at(tokens, at, ",") && is_at(tokens, at + 1, "per")));
-        let first = tokens.get(at).filter(|token| token.gap != Gap::Line)?;
+        // A new line is about something else, unless a mail program has wrapped the sentence there.
+        let first = tokens.get(at).filter(|token| token.gap != Gap::Line || ["per", "a"].contains(&token.text))?;
         if let Some(period) = adverb(first) {
             return Some(period);
         }

@@ -56,6 +56,7 @@ fn money_in_every_form() {
         ("It costs TRY 500.", "500 TRY"),
         ("It is 500 PHP.", "500 PHP"),
         ("20% off, or 15 per cent", "20 %, 15 %"),
+        ("£29\nper year, £30\nMonthly: £3", "29 GBP/year, 30 GBP, 3 GBP"),
         ("£29/mo, £30 a seat a year, £31 per user, per month", "29 GBP/month, 30 GBP/year, 31 GBP/month"),
         ("£29 per month, billed annually", "29 GBP/month"),
         ("The annual price is £290", "290 GBP/year"),
