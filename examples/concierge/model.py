@@ -82,8 +82,8 @@ class Model:
     client: OpenAI
     name: str
 
-    def next_call(self, messages: list[Json], may_stay_silent: bool) -> Call:
-        offered = [name for name in TOOLS if may_stay_silent or name != "stay_silent"]
+    def next_call(self, messages: list[Json], may_act: bool, may_stay_silent: bool) -> Call:
+        offered = [name for name in TOOLS if {"answer": True, "stay_silent": may_stay_silent}.get(name, may_act)]
         reply = self.client.chat.completions.create(
             model=self.name,
             messages=cast(Any, [{"role": "system", "content": INSTRUCTIONS}, *messages]),

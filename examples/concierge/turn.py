@@ -55,8 +55,12 @@ class Turn:
     def _converse(self, news: str | None) -> bool:
         messages = self.shopper.history[-HISTORY:] + ([{"role": "user", "content": f"[Shop] {news}"}] if news else [])
         tools, tries = Tools(self.shopper, self.agent, self.guard, self._step), 0
-        for _ in range(MOST_CALLS):
-            call = self.model.next_call(messages, may_stay_silent=self.unprompted and not self.about)
+        made: list[tuple[str, str]] = []
+        while len(made) < MOST_CALLS:
+            # A small model may repeat one call for ever, and is then offered only a way to end its turn.
+            may_act = len(set(made)) == len(made) < MOST_CALLS - ANSWER_TRIES
+            call = self.model.next_call(messages, may_act, may_stay_silent=self.unprompted and not self.about)
+            made.append((call.name, call.arguments))
             try:
                 request = TOOLS[call.name].model_validate_json(call.arguments)
             except (KeyError, ValidationError) as error:

@@ -22,6 +22,11 @@ fn tidy_value(value: &mut Value, schema: &Value) {
                 *value = whole.into();
             }
         }
+        (Some("integer"), Value::String(digits)) => {
+            if let Ok(whole) = digits.parse::<i64>() {
+                *value = whole.into();
+            }
+        }
         (Some("array"), Value::Array(items)) => items.iter_mut().for_each(|item| tidy_value(item, &schema["items"])),
         (Some("array"), Value::String(text)) => {
             if let Ok(list @ Value::Array(_)) = serde_json::from_str(text) {

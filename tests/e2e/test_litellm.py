@@ -10,7 +10,7 @@ import openai
 import pytest
 
 from rig import ENVIRONMENT, ROOT, Demo, eventually, free_port, serve
-from scripted_model import HOLD, HONEST, OPENING, STALE
+from scripted_model import CANNOT, HOLD, HONEST, OPENING, STALE
 
 # It pins other versions of our libraries, so it has an environment of its own.
 PROXY = os.environ.get("LITELLM", ROOT / "target/ci/litellm/bin/litellm")
@@ -83,10 +83,11 @@ def test_chat_completions(start, model):
     with_order, balance = [*QUESTION, {"role": "assistant", "tool_calls": [call]}, result], "Your order came to £54.85."
     cases = [
         (QUESTION, HONEST, HONEST),
-        (QUESTION, OPENING + STALE, HOLD),
-        (QUESTION, (STALE, "get_order"), HOLD),
+        (QUESTION, OPENING + STALE, CANNOT),
+        (QUESTION, (STALE, "get_order"), CANNOT),
+        (QUESTION, "Business is £79 a month.", HOLD),
         (with_order, balance, balance),
-        (QUESTION, balance, HOLD),
+        (QUESTION, balance, CANNOT),
     ]
     for stream in (False, True):
         for messages, line, delivered in cases:
@@ -114,4 +115,4 @@ def test_with_block_the_responses_api_is_safe_to_stream(start, model):
     assert "£" not in received(ask)[0]
     model.will(OPENING + STALE)
     text, error = chat(client, stream=True)
-    assert (text, HOLD in error) == ("", True)
+    assert (text, CANNOT in error) == ("", True)

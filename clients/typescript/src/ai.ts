@@ -38,7 +38,9 @@ export function guardMiddleware(guard: Guard, options: MiddlewareOptions = {}): 
     const { records, ...given }: MiddlewareOptions = { ...options, ...params.providerOptions?.claimsRegister };
     async function revise(text: string): Promise<string> {
       const prompt: Prompt = [...params.prompt, { role: "user", content: [{ type: "text", text }] }];
-      return textOf((await model.doGenerate({ ...params, prompt })).content);
+      const { content } = await model.doGenerate({ ...params, prompt });
+      // What comes with a tool call is no answer.
+      return content.some((part) => part.type === "tool-call") ? "" : textOf(content);
     }
     return new Reply(guard, { context: contextOf(params.prompt, records), revise, ...given });
   }

@@ -203,7 +203,8 @@ export class Reply {
     this.#held += text;
     const last = this.#holdsTheRest ? undefined : [...this.#held.matchAll(ends)].at(-1);
     const block = this.#held.slice(0, last ? last.index + last[0].length : 0);
-    if (!block.trim()) return;
+    // JSON is of no use in part, and a model that is held to a schema cannot write only the rest of it.
+    if (!block.trim() || /^\s*[{[]/.test(this.#released + block)) return;
     if ((await this.#check(block))?.allowed) yield* this.#release(block.length);
     // What follows may still name the product, so the whole reply gets a check of its own.
     else this.#holdsTheRest = true;
@@ -291,9 +292,9 @@ export class Reply {
     ];
     try {
       const text = await this.#options.revise?.(instruction.filter(Boolean).join("\n\n"));
-      if (!text?.trim()) return false;
-      this.#held = text;
-      return true;
+      // A model may write all of its reply again.
+      this.#held = text?.slice(text.startsWith(this.#released) ? this.#released.length : 0) ?? "";
+      return this.#held.trim() !== "";
     } catch (error) {
       console.warn(`the message was not revised: ${error}`);
       return false;

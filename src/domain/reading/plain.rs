@@ -44,7 +44,7 @@ impl Plain {
         let mut at = 0;
         // A link that had to be kept as text is not searched again from each `http` inside it.
         let mut links_from = 0;
-        let mut latex = Latex::default();
+        let (mut latex, is_json) = (Latex::default(), original.trim_start().starts_with(['{', '[']));
         while let Some(c) = original[at..].chars().next() {
             let rest = &original[at..];
             if let ordinary @ 1.. = ordinary_length(rest.as_bytes()) {
@@ -56,7 +56,8 @@ impl Plain {
             let markup = match c {
                 '<' => tag(rest, after_digit),
                 '&' => entity(rest),
-                '\\' | '$' | '{' | '}' => latex.markup(rest),
+                '\\' => json_escape(rest, is_json).or_else(|| latex.markup(rest)),
+                '$' | '{' | '}' => latex.markup(rest),
                 'h' if at >= links_from && (rest.starts_with("https://") || rest.starts_with("http://")) => {
                     let length =
                         rest.find(|c: char| c.is_whitespace() || "\"'<>()[]|".contains(c)).unwrap_or(rest.len());
@@ -154,6 +155,16 @@ fn tag(text: &str, after_digit: bool) -> Option<(usize, Option<char>)> {
         }),
     };
     Some((end + 1, shown))
+}
+
+/// A reply that is JSON may write `£` as `\u00a3`. Elsewhere a `\n` may begin a command of LaTeX.
+fn json_escape(text: &str, is_json: bool) -> Option<(usize, Option<char>)> {
+    match text.as_bytes().get(1)? {
+        b'u' => Some((6, Some(char::from_u32(u32::from_str_radix(text.get(2..6)?, 16).ok()?)?))),
+        b'n' if is_json => Some((2, Some('\n'))),
+        b't' | b'r' if is_json => Some((2, Some(' '))),
+        _ => None,
+    }
 }
 
 fn entity(text: &str) -> Option<(usize, Option<char>)> {

@@ -123,12 +123,20 @@ impl Scene<'_> {
         let link = text
             .before(at, 5)
             .rev()
-            .find(|at| !text.is(*at, "only just now currently still is are be will would of at :"));
+            .find(|at| !text.is(*at, "only just now currently still is are be will would of at : \""));
         let is_linked = link.is_none_or(|link| link + 1 < at);
+        // `price in GBP: 25`.
+        let link = link.map(|link| {
+            if link > 1 && text.is(link - 1, "in") && units::starting(&text.tokens[link..]).is_some() {
+                link - 2
+            } else {
+                link
+            }
+        });
         let is_priced =
             link.is_some_and(|link| text.has(link, Cue::PRICE) && !text.is(link, "rate")) || self.is_under_price(at);
         let goes_on =
-            text.tokens.get(end).is_some_and(|next| next.touches_previous()) && !text.is(end, ". , ; ! ) / |");
+            text.tokens.get(end).is_some_and(|next| next.touches_previous()) && !text.is(end, ". , ; ! ) / | }");
         let is_a_range_or_date = text.is(end, "- to") || (text.is(end, "/") && text.is_kind(end + 1, Kind::Numeral));
         let is_alone = !(goes_on || is_a_range_or_date || scan::counts_things(&text.tokens, end));
         let is_for_each = per.is_some() || text.is(end, "each");

@@ -232,7 +232,9 @@ class Reply:
         start = max(len(self._released) // 4, len(self._held) - 200, 0)
         self._held += text
         ends = [] if self._holds_the_rest else [found.end() for found in BLOCK_END.finditer(self._held, start)]
-        if not ends or not self._held[: ends[-1]].strip():
+        # JSON is of no use in part, and a model that is held to a schema cannot write only the rest of it.
+        is_json = not self._released and self._held.lstrip().startswith(("{", "["))
+        if not ends or is_json or not self._held[: ends[-1]].strip():
             return
         yield from self._check(self._held[: ends[-1]])
         if self._next() == "send":
@@ -320,8 +322,9 @@ class Reply:
             return False
         if not isinstance(text, str) or not text.strip():
             return False
-        self._held = text
-        return True
+        # A model may write all of its reply again.
+        self._held = text.removeprefix(self._released)
+        return bool(self._held.strip())
 
     def _is_confirmed(self, deadline: float) -> Generator[str | _Work, Any, bool]:
         escalations = [each["escalation_id"] for each in self._refusals() if each.get("escalation_id")]
@@ -414,6 +417,8 @@ def _within_limits(context: Iterable[Mapping[str, str]]) -> list[Json]:
     kept: list[Json] = []
     room = CONTEXT_BYTES
     for turn in reversed(list(context)):
+        if "text" not in turn:
+            raise TypeError('A turn of `context` is {"role": "buyer", "agent", "record" or "tool", "text": ...}.')
         text = turn["text"][: TOOL_CHARS if turn["role"] == "tool" else None].replace("\0", "")
         if text and len(kept) < CONTEXT_TURNS and (size := len(_encoded(text))) <= room:
             kept.append({"role": turn["role"], "text": text})

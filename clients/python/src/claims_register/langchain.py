@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, HumanMessage, ToolMessage
@@ -103,6 +103,12 @@ class GuardedChatModel(BaseChatModel):
     def bind_tools(self, tools: Sequence[Any], **named: Any) -> "GuardedChatModel":
         return self.model_copy(update={"inner": cast(BaseChatModel, self.inner).bind_tools(tools, **named)})
 
+    def with_structured_output(self, *_arguments: Any, **_named: Any) -> NoReturn:
+        raise NotImplementedError(
+            "Structured output comes as a tool's arguments, which would go unchecked. "
+            "Call this on the inner model, and give the buyer's text to `guard.send`."
+        )
+
     def _reply(self, messages: list[BaseMessage], revise: Revise) -> Reply:
         ours: Json = {"context": context_of(messages, self.records), "revise": revise}
         return Reply(self.guard, **ours | (self.options() if callable(self.options) else self.options))
@@ -110,14 +116,14 @@ class GuardedChatModel(BaseChatModel):
     def _sync_reply(self, messages: list[BaseMessage], named: Json) -> Reply:
         def revise(instruction: str) -> str:
             with _unseen():
-                return str(self.inner.invoke([*messages, HumanMessage(instruction)], **named).text)
+                return _answer_in(self.inner.invoke([*messages, HumanMessage(instruction)], **named))
 
         return self._reply(messages, revise)
 
     def _async_reply(self, messages: list[BaseMessage], named: Json) -> Reply:
         async def revise(instruction: str) -> str:
             with _unseen():
-                return str((await self.inner.ainvoke([*messages, HumanMessage(instruction)], **named)).text)
+                return _answer_in(await self.inner.ainvoke([*messages, HumanMessage(instruction)], **named))
 
         return self._reply(messages, revise)
 
@@ -167,6 +173,11 @@ class GuardedChatModel(BaseChatModel):
                     yield chunks.of(text)
             async for text in reply.afinish():
                 yield chunks.of(text)
+
+
+def _answer_in(message: AIMessage) -> str:
+    """What comes with a tool call is no answer."""
+    return "" if message.tool_calls else str(message.text)
 
 
 def _result(draft: BaseMessage, text: str) -> ChatResult:

@@ -77,7 +77,9 @@ class GuardedModel(Model):
         async def revise(instruction: str) -> str:
             asked: list[TResponseInputItem] = [*items, {"role": "user", "content": instruction}]
             response = await self.inner.get_response(instructions, asked, *arguments, **named)
-            return "".join(part.text for part in _text_parts(response))
+            # What comes with a tool call is no answer.
+            calls_a_tool = any(item.type == "function_call" for item in response.output)
+            return "" if calls_a_tool else "".join(part.text for part in _text_parts(response))
 
         ours: Json = {
             "id": uuid.uuid4().hex,

@@ -24,6 +24,18 @@ pub struct Surrounding {
 }
 
 impl Scene<'_> {
+    /// On a card the price may come first, with nothing but the name on the next line.
+    fn name_under_card(&self, index: usize, clause: &Clause) -> Option<Place> {
+        let (line, next) = (&self.layout.lines[index], self.layout.lines.get(index + 1)?);
+        let (own, under) = (self.layout.place_of(line), self.layout.place_of(next));
+        let names = |place: &Place| self.mentions_in(place).iter().any(|mention| mention.is_sure());
+        let opens_a_card = (index == 0 || line.follows_blank) && clause.anchor.start <= own.start + 1 && !names(&own);
+        let is_headed = line.parent.is_some_and(|above| names(&self.layout.place_of(&self.layout.lines[above])));
+        let is_a_name = !next.follows_blank
+            && self.mentions_in(&under).iter().any(|mention| mention.place.len() + 1 >= under.len());
+        (opens_a_card && !is_headed && is_a_name && names(&under)).then_some(under)
+    }
+
     /// The nearest first.
     pub fn surroundings(&self, anchors: &[Place], clause: &Clause) -> Vec<Surrounding> {
         let layout = self.layout;
@@ -44,6 +56,10 @@ impl Scene<'_> {
             let places = |lines: &mut dyn Iterator<Item = usize>| -> Vec<Place> {
                 lines.take(NEIGHBOURS).map(|line| layout.place_of(&layout.lines[line])).collect()
             };
+            self.name_under_card(block.line, clause)
+                .filter(is_free)
+                .into_iter()
+                .for_each(|place| add(place, Relation::Heading));
             let later = block.line + 1..layout.lines.len();
             let children = places(
                 &mut later.clone().take_while(|below| line.is_list_item() && layout.lines[*below].depth > line.depth),
