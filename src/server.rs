@@ -43,12 +43,14 @@ pub fn start(
 ) -> io::Result<Server> {
     let (register, pricing, budget) = (web::Data::from(register), web::Data::new(pricing), Budget::default());
     let tools = web::Data::new(mcp::Tools::from_openapi(&api::openapi::DOCUMENT));
+    let form_answers = web::Data::new(ui::kit::once::Answers::default());
     let server = HttpServer::new(move || {
         App::new()
             .app_data(register.clone())
             .app_data(pricing.clone())
             .app_data(tools.clone())
             .app_data(budget.clone())
+            .app_data(form_answers.clone())
             .app_data(proxies.clone())
             .wrap(middleware::from_fn(observe))
             .configure(api::routes)

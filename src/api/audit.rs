@@ -44,7 +44,7 @@ async fn list_checks(permit: Auditor, register: Data<Register>, query: Parameter
 #[utoipa::path(tag = "audit", params(CheckQuery), responses((status = 200, description = "All that match.", body = String, content_type = "text/csv")))]
 #[get("/checks.csv")]
 async fn export_checks(permit: Auditor, register: Data<Register>, query: Parameters<CheckQuery>) -> Answered {
-    Ok(download::csv("checks.csv", register.into_inner().export_checks(&permit, query.0).await?))
+    Ok(download::csv("checks.csv", register.into_inner().export_checks(&permit, query.0, None).await?))
 }
 
 /// Get a check as it was answered

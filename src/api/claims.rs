@@ -86,7 +86,7 @@ async fn import_claims(
 ) -> Answered {
     let turn = register.import_turn().await?;
     let file = body::read_file(&request, payload.into_inner(), 0).await?;
-    ok(register.import(&permit, turn, file, options.0, drop).await?)
+    ok(register.import(&permit, &turn, file, (options.0, Default::default()), drop).await?)
 }
 
 /// Confirm several claims, all or none

@@ -6,6 +6,7 @@ pub mod passwords;
 pub mod permits;
 pub mod rate_limit;
 pub mod secret;
+mod sent_forms;
 pub mod sessions;
 pub mod sign_in;
 

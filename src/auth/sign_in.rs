@@ -33,11 +33,16 @@ fn network_of(address: IpAddr) -> String {
     }
 }
 
+/// What the wrong guesses at one person's password are counted under.
+pub(crate) fn attempts_id(email: &str) -> String {
+    sha256_hex(&email.trim().to_lowercase())
+}
+
 impl Auth {
     /// An unknown email and a wrong password get the same answer, after the same work.
     pub async fn sign_in(&self, login: Login, from: Option<IpAddr>, life: Duration) -> Result<SignedIn> {
         let now = self.clock.now();
-        let by_email = sha256_hex(&login.email.trim().to_lowercase());
+        let by_email = attempts_id(&login.email);
         let by_address = sha256_hex(&from.map_or(String::new(), network_of));
         let counters =
             [(&by_address, limits::SIGN_IN_FAILURES_PER_ADDRESS), (&by_email, limits::SIGN_IN_FAILURES_PER_EMAIL)];

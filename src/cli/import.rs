@@ -24,7 +24,9 @@ pub async fn run(file: &Path, options: Options, shared: &Shared) -> Result {
     };
     let imported = shared
         .with_register(async |register| {
-            Ok(register.import(&permit, register.import_turn().await?, bytes, options, show).await)
+            Ok(register
+                .import(&permit, &register.import_turn().await?, bytes, (options, Default::default()), show)
+                .await)
         })
         .await?;
     bar.finish_and_clear();

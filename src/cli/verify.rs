@@ -71,7 +71,8 @@ pub async fn run(Verify { file, checkpoint, proof, public_key }: Verify, shared:
 }
 
 fn prove(proof: &str, key: &PublicKey) -> Result {
-    let (entry, checkpoint, has_personal) = verify::proof::verify(proof, key).map_err(not_whole)?;
+    let verify::proof::Proved { entry, checkpoint, has_personal, sent_instead } =
+        verify::proof::verify(proof, key).map_err(not_whole)?;
     let verdict = entry
         .change
         .check
@@ -83,6 +84,10 @@ fn prove(proof: &str, key: &PublicKey) -> Result {
     } else {
         "Its message is not in the proof, so nothing is proved about the words."
     })?;
+    for sent in sent_instead {
+        let words = sent.map_or("They have been erased.".into(), |sent| format!("They were: {sent:?}"));
+        say(format!("Altered: the agent reported that it sent other words than it had checked. {words}"))?;
+    }
     say("Not proved: that the verdict was right. Verify the whole ledger for that.")
 }
 

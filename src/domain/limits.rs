@@ -147,6 +147,12 @@ pub const CREDENTIAL_CACHE_SIZE: usize = 10_000;
 // Stored columns are derived from these two, so a change to either needs a migration.
 pub const DUE_SOON: Duration = Duration::from_secs(7 * 24 * 3600);
 pub const ESCALATION_PATIENCE: Duration = Duration::from_secs(24 * 3600);
+/// The revoked keys of one name that are listed. The ledger has them all.
+pub const EARLIER_KEYS: usize = 50;
+/// The answers to forms that are kept for a reload or a double tap: how many, how large, and for how long.
+pub const FORM_ANSWERS: u64 = 256;
+pub const FORM_ANSWER_BYTES: usize = 128 * 1024;
+pub const FORM_ANSWER_TIME: Duration = Duration::from_secs(600);
 pub const WEBHOOKS: usize = 50;
 pub const DELIVERY_TIME: Duration = Duration::from_secs(15);
 pub const DELIVERIES_KEPT: Duration = Duration::from_secs(30 * 24 * 3600);

@@ -48,6 +48,7 @@ fn changed_rules() -> Vec<Rules> {
         rough_percent: _,
         refuses_repeated_keys: _,
         period_lengths: _,
+        auditor_may_own: _,
     } = *VERSIONS[0];
     let v1 = || VERSIONS[0].clone();
     vec![
@@ -85,6 +86,7 @@ fn what_version_2_added_cannot_be_edited_unnoticed() {
         Rules { rough_percent: 2, ..v2() },
         Rules { refuses_repeated_keys: false, ..v2() },
         Rules { period_lengths: &[], ..v2() },
+        Rules { auditor_may_own: true, ..v2() },
         Rules { period_words: VERSIONS[0].period_words, ..v2() },
     ] {
         let versions = [&changed];

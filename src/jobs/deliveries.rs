@@ -1,7 +1,7 @@
 //! Carrying events to webhooks and mailboxes, at least once.
 
 use super::attempt::Attempt;
-use super::{escalation_mail, webhook_calls};
+use super::{mail, webhook_calls};
 use crate::domain::types::names::Email;
 use crate::error::Result;
 use crate::outbound::http::Failure;
@@ -28,7 +28,7 @@ pub async fn deliver_to(register: &Register, target: &str) -> Result<()> {
     {
         let event = events::after(&mut register.db().await?, due.event_number - 1, 1).await?.pop();
         let attempt = match (event, target.parse::<Email>()) {
-            (Some((_, event)), Ok(person)) => escalation_mail::mail(register, &person, &event).await?,
+            (Some((_, event)), Ok(person)) => mail::send(register, &person, &event).await?,
             (Some((_, event)), Err(_)) => webhook_calls::call(register, target, &event).await?,
             (None, _) => Attempt::Dropped("The event is gone."),
         };

@@ -5,7 +5,7 @@ mod attempt;
 mod checkpoints;
 mod deliveries;
 mod digests;
-mod escalation_mail;
+mod mail;
 mod revisits;
 mod source_reads;
 mod tidying;

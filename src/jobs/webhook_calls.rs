@@ -1,22 +1,18 @@
 //! Delivering one event to one webhook.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-
 use super::attempt::Attempt;
-use crate::auth::secret;
 use crate::domain::answers::event::{ChangeNews, Event, ImportNews};
 use crate::domain::decide::webhooks::DisableWebhook;
 use crate::domain::records::people::Caller;
 use crate::domain::records::webhook::{EventType, Webhook, WebhookFormat};
 use crate::domain::types::stored;
-use crate::error::{Error, Result};
-use crate::outbound::http::{self, Failure};
-use crate::register::admin::webhooks::{Endpoint, SECRET_PREFIX};
+use crate::error::Result;
+use crate::outbound::http::Failure;
+use crate::register::admin::webhooks::Endpoint;
 use crate::register::claims::value_changes::ValueChange;
 use crate::register::{Register, messages};
-use crate::store::tables::credentials::{self, SecretOf};
-use crate::store::tables::records;
+use crate::store::tables::credentials::SecretOf;
+use crate::store::tables::{credentials, records};
 
 pub async fn call(register: &Register, id: &str, event: &Event) -> Result<Attempt> {
     let webhook =
@@ -32,34 +28,14 @@ pub async fn call(register: &Register, id: &str, event: &Event) -> Result<Attemp
             messages::slack(event, &values_changed(register, event).await?, register.public_url())?.to_string()
         }
     };
-    let key = BASE64_STANDARD
-        .decode(endpoint.secret.trim_start_matches(SECRET_PREFIX))
-        .map_err(|_| Error::Unavailable("a webhook's secret is damaged".into()))?;
-    let timestamp = register.now().utc().timestamp().to_string();
-    let signature = format!(
-        "v1,{}",
-        BASE64_STANDARD.encode(secret::hmac_sha256(&key, format!("{}.{timestamp}.{body}", event.id).as_bytes()))
-    );
-    let headers = [
-        ("content-type", "application/json"),
-        ("webhook-id", &event.id),
-        ("webhook-timestamp", &timestamp),
-        ("webhook-signature", &signature),
-    ];
-    Ok(
-        match register
-            .web
-            .post(&endpoint.url, http::headers(headers).map_err(Error::Unavailable)?, body, register.now())
-            .await
-        {
-            Ok(status) => Attempt::Delivered(format!("The server answered {status}.")),
-            Err(Failure { status: Some(410), .. }) => {
-                register.writer.write(&Caller::SYSTEM, DisableWebhook(id.to_owned())).await?;
-                Attempt::Dropped("The server answered 410 Gone, so the webhook is disabled.")
-            }
-            Err(failure) => Attempt::Failed(failure),
-        },
-    )
+    Ok(match register.post_signed(&endpoint, &event.id, body).await? {
+        Ok(status) => Attempt::Delivered(format!("The server answered {status}.")),
+        Err(Failure { status: Some(410), .. }) => {
+            register.writer.write(&Caller::SYSTEM, DisableWebhook(id.to_owned())).await?;
+            Attempt::Dropped("The server answered 410 Gone, so the webhook is disabled.")
+        }
+        Err(failure) => Attempt::Failed(failure),
+    })
 }
 
 async fn values_changed(register: &Register, event: &Event) -> Result<Vec<ValueChange>> {

@@ -102,6 +102,18 @@ pub fn escalation(kind: EventType, key: &str, claim: Option<&ClaimView>, former:
     }
 }
 
+pub fn hand_over(ChangeNews { by, claims, change, .. }: &ChangeNews, base: &str) -> Mail {
+    let which = if claims.count == 1 { claims.key.to_string() } else { counted(claims.count, "claim") };
+    let task = match change {
+        EntryType::SourceChanged => "A source keeps them fresh. You will be asked if it fails.",
+        _ => "Agents cannot quote a claim until its new owner has confirmed it.",
+    };
+    Mail {
+        subject: format!("You now own {which}"),
+        body: format!("{by} has made you the owner of {which}.\n{task}\n\n{base}/ui\n"),
+    }
+}
+
 /// `former` has the old values of those that have changed.
 pub fn digest(queue: &Queue, former: &HashMap<ClaimKey, Value>, base: &str) -> Mail {
     const LISTED: usize = 20;

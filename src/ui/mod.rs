@@ -7,9 +7,10 @@ pub mod pages;
 use actix_web::http::header;
 use actix_web::middleware::DefaultHeaders;
 use actix_web::{HttpResponse, web};
+use pages::{history, review};
 
 use crate::domain::types::rejection::{Fault, Rejection};
-use admin::{follow_ups, keys, people, source_form, sources, webhooks};
+use admin::{erasure, follow_ups, keys, people, source_form, sources, webhooks};
 use kit::page;
 use pages::{account, alias, backtest, checks, claim, claim_form, claims, import, queue, report, sign_in, trial};
 
@@ -27,6 +28,9 @@ pub fn routes(config: &mut web::ServiceConfig) {
         claim::routes,
         claim_form::routes,
         import::routes,
+        review::routes,
+        history::routes,
+        erasure::routes,
         trial::routes,
         backtest::routes,
         alias::routes,
@@ -48,7 +52,13 @@ pub fn routes(config: &mut web::ServiceConfig) {
         .route("/icon.svg", web::get().to(|| asset("image/svg+xml", include_str!("../../web/static/icon.svg"))))
         .default_service(web::to(no_such_page));
     config
-        .service(areas.into_iter().fold(scope, actix_web::Scope::configure).wrap(headers))
+        .service(
+            areas
+                .into_iter()
+                .fold(scope, actix_web::Scope::configure)
+                .wrap(actix_web::middleware::from_fn(kit::once::only_once))
+                .wrap(headers),
+        )
         .service(web::redirect("/", "/ui").see_other());
 }
 

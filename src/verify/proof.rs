@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::ledger::checkpoint::{Checkpoint, PublicKey};
-use crate::domain::ledger::entry::{Entry, LedgerLine};
+use crate::domain::ledger::entry::{Entry, LedgerLine, Personal};
 use crate::domain::ledger::replay::{Flaw, open_line};
 use crate::domain::ledger::tree;
 
@@ -18,12 +18,40 @@ pub struct Proof {
     /// The audit path, in base64.
     pub hashes: Vec<String>,
     pub checkpoint: String,
+    /// Proofs of the reports that other words were sent than were checked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(no_recursion)]
+    pub alterations: Vec<Proof>,
 }
 
-/// Returns the entry that it proves, the checkpoint that holds it, and whether its personal part came with it.
-pub fn verify(json: &str, key: &PublicKey) -> Result<(Entry, Checkpoint, bool), Flaw> {
-    let proof: Proof = serde_json::from_str(json.trim_start_matches('\u{feff}'))
+pub struct Proved {
+    pub entry: Entry,
+    pub checkpoint: Checkpoint,
+    pub has_personal: bool,
+    /// What was sent in place of the checked message. `None` where that has been erased.
+    pub sent_instead: Vec<Option<String>>,
+}
+
+/// Checks a proof from its JSON.
+pub fn verify(json: &str, key: &PublicKey) -> Result<Proved, Flaw> {
+    let mut proof: Proof = serde_json::from_str(json.trim_start_matches('\u{feff}'))
         .map_err(|error| Flaw::overall(format!("the file is not a proof: {error}")))?;
+    let alterations = std::mem::take(&mut proof.alterations);
+    let (entry, checkpoint, personal) = included(proof, key)?;
+    let sent = |alteration| {
+        let (report, _, personal) = included(alteration, key)?;
+        match report.change.outcome {
+            Some(outcome) if outcome.check_seq == entry.seq && outcome.messages.contains(&report.seq) => {
+                Ok(personal.and_then(|personal| personal.sent_message))
+            }
+            _ => Err(Flaw::at(report.seq, "it is not a report of other words for this check")),
+        }
+    };
+    let sent_instead = alterations.into_iter().map(sent).collect::<Result<_, _>>()?;
+    Ok(Proved { entry, checkpoint, has_personal: personal.is_some(), sent_instead })
+}
+
+fn included(proof: Proof, key: &PublicKey) -> Result<(Entry, Checkpoint, Option<Personal>), Flaw> {
     let checkpoint = key.open(&proof.checkpoint).map_err(Flaw::overall)?;
     let line = LedgerLine {
         seq: proof.seq,
@@ -39,5 +67,5 @@ pub fn verify(json: &str, key: &PublicKey) -> Result<(Entry, Checkpoint, bool), 
             "the proof does not lead to the checkpoint's root: the entry or a hash was changed",
         ));
     }
-    Ok((entry, checkpoint, personal.is_some()))
+    Ok((entry, checkpoint, personal))
 }

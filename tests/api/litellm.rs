@@ -10,7 +10,7 @@ on_both_databases!(App:
 );
 
 const ROUTE: &str = "/gateways/litellm/beta/litellm_basic_guardrail_api";
-const HOLDING_LINE: &str = "Let me confirm that figure and get back to you.";
+const HOLDING_LINE: &str = "I can't confirm that at the moment. Please ask me again shortly.";
 
 async fn reply(client: &Client, call: &str, texts: &[&str], settings: Value) -> Value {
     let body = json!({

@@ -26,3 +26,6 @@ def assert_accessible(page):
         serious = [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
         assert not serious, f"{page.url}, {theme}"
         assert page.evaluate("document.documentElement.scrollWidth") <= width, f"{page.url} scrolls sideways"
+        tabs = page.eval_on_selector_all(".tabs a", "tabs => tabs.map(tab => tab.getBoundingClientRect().right)")
+        assert max(tabs, default=0) <= width, f"{page.url} has a tab off the screen"
+    page.set_viewport_size({"width": 1280, "height": 800})

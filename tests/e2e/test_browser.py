@@ -73,7 +73,9 @@ def test_from_the_first_admin_to_a_confirmed_price(browser, mailbox, set_up_link
     press(laptop, "Import these changes")
     expect(laptop.get_by_role("heading", name="Imported")).to_be_visible()
 
-    admin.get_by_role("link", name="Keys").click()
+    admin.goto(url)
+    expect(admin.locator("[aria-current=step]")).to_have_text("Have an owner confirm them")
+    admin.goto(f"{url}/ui/admin/keys")
     fill(admin, {"Name": "sales"})
     press(admin, "Make the key")
     agent = Caller(url, admin.locator("pre.secret").inner_text())
@@ -91,6 +93,13 @@ def test_from_the_first_admin_to_a_confirmed_price(browser, mailbox, set_up_link
         press(phone, "Still correct")
         assert waiting.result()["status"] == "resolved"
     assert agent.check("Pro is £29.", ["pro.price"])["allowed"]
+
+    admin.goto(f"{url}/ui/claims/pro.price")
+    for heir in ("admin@example.com", "dana@example.com"):
+        admin.get_by_role("link", name="Change", exact=True).click()
+        admin.get_by_label("Owner", exact=True).select_option(heir)
+        press(admin, "Save")
+    assert mailbox.link_in("You now own pro.price") == f"{url}/ui"
 
 
 def test_a_backtest_leads_to_an_alias(browser, demo, tmp_path):

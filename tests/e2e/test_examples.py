@@ -69,9 +69,8 @@ def test_the_readme_with_ones_own_prices(tmp_path):
 def test_the_auditors_examples(demo, tmp_path):
     page = (ROOT / "docs/audit.md").read_text()
     examples = [block for block in blocks(page) if "ask " in block]
-    said = shell(
-        "".join(examples), tmp_path, URL=demo.url, KEY=demo.admin.key, CHECK_ID=demo.latest_check()["check_id"]
-    )
+    keys = {"KEY": demo.sign_in("auditor@example.com").key, "ADMIN_KEY": demo.admin.key}
+    said = shell("".join(examples), tmp_path, URL=demo.url, CHECK_ID=demo.latest_check()["check_id"], **keys)
     for part in ('"would_have_stopped"', "Anchored", "Proved: seq", '"files_clean":true'):
         assert part in said
 

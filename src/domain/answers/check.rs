@@ -16,7 +16,7 @@ use crate::domain::types::ids::{CHECK_PREFIX, numbered_id};
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::time::Time;
 
-pub const HOLDING_LINE: &str = "Let me confirm that figure and get back to you.";
+const HOLDING_LINE: &str = "Let me confirm that figure and get back to you.";
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[schema(as = CheckAnswer)]

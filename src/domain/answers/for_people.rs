@@ -124,6 +124,19 @@ impl Words<'_> {
         };
         let erased = figure.currency.map_or(figure.amount.to_string(), |currency| currency.display(figure.amount));
         let mut explained = self.explained(&figure.backing, erased, otherwise);
+        let has_it = |claim: &&CitedClaim| {
+            let price = claim.value.get().and_then(|value| value.price());
+            let is_alike = price.is_some_and(|price| {
+                price.amount == figure.amount && figure.currency.is_none_or(|currency| currency == price.currency)
+            });
+            is_alike && !claim.reasons.is_empty() && (about.contains(&claim.key) || (about.is_empty() && claim.cited))
+        };
+        if let Some(claim) = self.claims.iter().find(has_it).filter(|_| !explained.is_backed) {
+            let which = self.with_values(std::slice::from_ref(&claim.key));
+            explained.meaning = format!("agrees with {which}, which is {} and so cannot be quoted.", claim.state);
+            explained.keys = vec![claim.key.clone()];
+            return explained;
+        }
         explained.untied = (about.is_empty() && !explained.is_backed).then(|| figure.cause_key.clone());
         explained.keys.extend(figure.cause_key.clone().filter(|key| !explained.keys.contains(key)));
         explained

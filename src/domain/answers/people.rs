@@ -19,7 +19,7 @@ pub struct PersonView {
 }
 
 impl From<Person> for PersonView {
-    fn from(Person { email, name, role, status, delegate }: Person) -> Self {
+    fn from(Person { email, name, role, status, delegate, .. }: Person) -> Self {
         Self { email, name, role, status, delegate }
     }
 }
@@ -34,7 +34,7 @@ pub struct KeyView {
 }
 
 impl From<ApiKey> for KeyView {
-    fn from(ApiKey { name, role, created_at, revoked_at }: ApiKey) -> Self {
+    fn from(ApiKey { name, role, created_at, revoked_at, .. }: ApiKey) -> Self {
         Self { name, role, created_at, revoked_at }
     }
 }

@@ -24,7 +24,7 @@ pub struct Checking {
     pub body_digest: String,
     /// Of the agent and its `Idempotency-Key`.
     pub retry_fingerprint: Option<String>,
-    /// Of the agent and `action.id`, or of the agent and the whole request.
+    /// Of the agent, `action.id` and the buyer, or of the agent and the whole request.
     pub action_fingerprint: String,
     /// Set if the message was only read quickly, by the names as they were at this entry.
     pub first_look: Option<u64>,
@@ -38,7 +38,7 @@ pub fn evaluate(
     texts: &CheckText,
     now: Time,
 ) -> Result<Check, NotLoaded> {
-    let facts = state.facts(asked, texts.action.grant.as_deref(), now)?;
+    let facts = state.facts(rules, asked, texts.action.grant.as_deref(), now)?;
     let findings = rules.findings(asked, texts, &facts);
     let verdict = rules.judge(asked, &findings, &facts, now);
     Ok(Check { rules: rules.version, asked: asked.clone(), findings, verdict, attempt_of: None, origins: Vec::new() })

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::keeping::{
     backdate, fields_fit, finished, is_current, kept, live, may_keep, overwrite, statement_fits, tags, welcome,
 };
-use super::{Command, Context, Decided, Decision, record};
+use super::{Command, Context, Decided, Decision, record, record_if};
 use crate::domain::claim::value::{ClaimValue, Value};
 use crate::domain::claim::{Claim, Dispute, Use};
 use crate::domain::ledger::entry::{Change, EntryType};
@@ -355,7 +355,7 @@ impl Command for HandOver {
 
     fn decide(&self, cx: &Context) -> Decided {
         let Self { keys, from, to } = self;
-        if from == to || cx.state.active(Some(to)).is_none_or(|heir| !heir.role.keeps_claims()) {
+        if from == to || cx.state.keeper(Some(to)).is_none() {
             return Err(Rejection::invalid("hand_over_to", "name another active owner or admin."));
         }
         let mut claims = Vec::new();
@@ -368,7 +368,7 @@ impl Command for HandOver {
                 claims.push(finished(cx, claim)?);
             }
         }
-        record(EntryType::ClaimChanged, Change { claims, ..Change::default() })
+        record_if(!claims.is_empty(), EntryType::ClaimChanged, Change { claims, ..Change::default() })
     }
 }
 

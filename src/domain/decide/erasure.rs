@@ -15,7 +15,7 @@ impl Command for Erase {
 
     /// A grant whose holder is forgotten ends too.
     fn decide(&self, cx: &Context) -> Decided {
-        let Erasable { seqs, grants } = cx.state.erasable.get(&self.0)?;
+        let Erasable { seqs, grants, .. } = cx.state.erasable.get(&self.0)?;
         let held = grants.iter().filter(|grant| seqs.binary_search(&grant.seq).is_ok() && grant.revoked_at.is_none());
         let grants = held.map(|grant| Grant { revoked_at: Some(cx.now), holder: None, ..grant.clone() }).collect();
         record(EntryType::Erasure, Change { erased: seqs.clone(), grants, ..Change::default() })

@@ -16,13 +16,16 @@ use crate::domain::records::snapshot::Snapshot;
 use crate::domain::records::source::Source;
 use crate::domain::records::watch::Watch;
 use crate::domain::rules::CURRENT;
-use crate::domain::types::names::ClaimKey;
+use crate::domain::types::names::{ClaimKey, Email};
 
 /// What an entry is news of, judged against the state before it. `told` is the event that its command gave.
 pub fn new_events(before: &State, entry: &Entry, told: Option<EventData>) -> Result<Vec<NewEvent>, NotLoaded> {
     let change = &entry.change;
     let event = |data| NewEvent { at: entry.at, data, mail_to: Vec::new() };
-    let mut events: Vec<NewEvent> = of_ageing(before, entry)?.chain(of_claims(before, entry)?).map(event).collect();
+    let mut events: Vec<NewEvent> = of_ageing(before, entry)?.map(event).collect();
+    if let Some(data) = of_claims(before, entry)? {
+        events.push(NewEvent { mail_to: heirs(before, entry)?, ..event(data) });
+    }
     for escalation in &change.escalations {
         events.extend(of_escalation(before, entry, escalation)?);
     }
@@ -74,6 +77,21 @@ fn of_claims(before: &State, entry: &Entry) -> Result<Option<EventData>, NotLoad
         }),
         (change, by) => EventData::ClaimChanged(ChangeNews { seq: Some(entry.seq), change, by, claims }),
     }))
+}
+
+/// Those to whom someone else has handed claims.
+fn heirs(before: &State, entry: &Entry) -> Result<Vec<Email>, NotLoaded> {
+    let mut heirs = BTreeSet::new();
+    for claim in entry
+        .change
+        .claims
+        .iter()
+        .filter(|_| matches!(entry.r#type, EntryType::ClaimChanged | EntryType::SourceChanged))
+    {
+        let is_handed_over = before.claims.get(&claim.key)?.is_some_and(|old| old.owner != claim.owner);
+        heirs.extend(claim.owner.as_ref().filter(|heir| is_handed_over && entry.actor.email() != Some(heir)));
+    }
+    Ok(heirs.into_iter().cloned().collect())
 }
 
 fn of_escalation(before: &State, entry: &Entry, escalation: &Escalation) -> Result<Option<NewEvent>, NotLoaded> {

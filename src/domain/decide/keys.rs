@@ -4,6 +4,7 @@ use super::people::last_admin;
 use super::{Command, Context, Decided, record};
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::ledger::needs::Needs;
+use crate::domain::limits;
 use crate::domain::records::people::{ApiKey, Role};
 use crate::domain::types::names::Name;
 use crate::domain::types::rejection::Rejection;
@@ -34,7 +35,9 @@ impl Command for AddKey {
                 format!("A key named `{name}` exists. Revoke it first, or choose another name."),
             ));
         }
-        let key = ApiKey { name: name.clone(), role, created_at: cx.now, revoked_at: None };
+        let mut earlier = cx.state.keys.get(name).cloned().map(ApiKey::with_earlier).unwrap_or_default();
+        earlier.drain(..earlier.len().saturating_sub(limits::EARLIER_KEYS));
+        let key = ApiKey { name: name.clone(), role, created_at: cx.now, revoked_at: None, earlier };
         record(EntryType::KeyAdded, Change { keys: vec![key], ..Change::default() })
     }
 }

@@ -14,6 +14,7 @@ pub mod outcomes;
 pub mod people;
 mod readings;
 pub mod reads;
+pub mod review;
 pub mod revisits;
 pub mod schedule;
 pub mod sources;

@@ -33,6 +33,12 @@ pub struct PersonPatch {
     #[serde(deserialize_with = "present")]
     #[schema(value_type = Option<Email>)]
     pub delegate: Option<Option<Email>>,
+    /// The IANA zone that the UI shows them times in.
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Label>)]
+    pub time_zone: Option<Option<Label>>,
+    /// Admins only. Who is to own their claims and sources. Without one, an owner who becomes an auditor leaves them unowned.
+    pub hand_over_to: Option<Email>,
 }
 
 fn record_person(kind: EntryType, person: Person) -> Decided {
@@ -82,6 +88,7 @@ impl Command for Joining {
             role: self.role,
             status: if self.has_password { PersonStatus::Active } else { PersonStatus::Invited },
             delegate: None,
+            time_zone: known.and_then(|known| known.time_zone.clone()),
         };
         record_person(EntryType::PersonAdded, person)
     }
@@ -107,6 +114,7 @@ impl Command for ChangePerson {
         overwrite(&mut person.role, &patch.role);
         overwrite(&mut person.name, &patch.name);
         overwrite(&mut person.delegate, &patch.delegate);
+        overwrite(&mut person.time_zone, &patch.time_zone);
         role_fits(person.role)?;
         if person.role != Role::Admin {
             leaves_an_admin(cx, old)?;

@@ -36,6 +36,16 @@ impl Command for DisableWebhook {
     }
 }
 
+pub struct EnableWebhook(pub String);
+
+impl Command for EnableWebhook {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        change_webhook(cx, &self.0, |webhook| webhook.disabled_at = None)
+    }
+}
+
 pub struct RemoveWebhook(pub String);
 
 impl Command for RemoveWebhook {

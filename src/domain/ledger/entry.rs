@@ -75,7 +75,9 @@ impl EntryType {
     pub fn format(self, change: &Change) -> u32 {
         let is_new = matches!(self, Self::ClockReset | Self::ClaimsTookEffect)
             || change.claims.iter().any(Claim::is_from_a_price_book)
-            || change.sources.iter().any(Source::is_beyond_format_1);
+            || change.sources.iter().any(Source::is_beyond_format_1)
+            || change.people.iter().any(|person| person.time_zone.is_some())
+            || change.keys.iter().any(|key| !key.earlier.is_empty());
         if is_new { 2 } else { 1 }
     }
 }

@@ -163,7 +163,7 @@ impl<'a> Replay<'a> {
         let Some(rules) = Rules::among(self.versions, check.rules) else { return flaw(NEWER) };
         let texts = personal.and_then(|personal| personal.check.as_ref());
         let grant = texts.map_or(&check.findings.grant, |texts| &texts.action.grant);
-        let facts = self.state.facts(&check.asked, grant.as_deref(), entry.at)?;
+        let facts = self.state.facts(rules, &check.asked, grant.as_deref(), entry.at)?;
         if let Some(texts) = texts {
             let mut found = rules.findings(&check.asked, texts, &facts);
             // Whether the recipient held a grant cannot be told again once its holder is erased.

@@ -16,7 +16,7 @@ use crate::domain::records::revisit::Revisit;
 use crate::domain::records::source::Source;
 use crate::domain::records::watch::Watch;
 use crate::domain::records::webhook::Webhook;
-use crate::domain::rules::Facts;
+use crate::domain::rules::{Facts, Rules};
 use crate::domain::types::actor::Actor;
 use crate::domain::types::names::{ClaimKey, Email};
 use crate::domain::types::time::Time;
@@ -35,6 +35,8 @@ pub struct FirstSeen {
 pub enum Whom {
     /// As a recipient and as a holder: they are the same person.
     Buyer(String),
+    /// The same, with the checks of their conversations that name no recipient.
+    BuyerAndConversations(String),
     Conversation(String),
 }
 
@@ -44,6 +46,8 @@ pub struct Erasable {
     /// The entries that still have their personal part, in order.
     pub seqs: Vec<u64>,
     pub grants: Vec<Grant>,
+    /// Those of `seqs` that are reached only through a conversation.
+    pub unnamed: usize,
 }
 
 /// The first four tables are small, and always whole. By default nothing of the others is loaded.
@@ -101,15 +105,26 @@ impl State {
     pub fn resolve(&self, claim: Arc<Claim>) -> ResolvedClaim {
         let source = claim.source.as_ref().and_then(|name| self.sources.get(name));
         ResolvedClaim {
-            owner_is_active: self.active(claim.owner.as_ref()).is_some(),
+            owner_is_active: self.keeper(claim.owner.as_ref()).is_some(),
             source_read_at: source.and_then(|source| source.last_good_read_at),
             claim,
         }
     }
 
     /// What the rules may know for this check. `grant` is the id that its action names.
-    pub fn facts<'a>(&'a self, asked: &'a ParsedCheck, grant: Option<&str>, now: Time) -> Result<Facts<'a>, NotLoaded> {
-        Facts::gather(asked, grant.map_or(Ok(None), |id| self.grants.get(id))?, now, |key| self.resolved(key))
+    pub fn facts<'a>(
+        &'a self,
+        rules: &Rules,
+        asked: &'a ParsedCheck,
+        grant: Option<&str>,
+        now: Time,
+    ) -> Result<Facts<'a>, NotLoaded> {
+        let under_the_rules = |mut resolved: ResolvedClaim| {
+            resolved.owner_is_active |= rules.auditor_may_own && self.active(resolved.claim.owner.as_ref()).is_some();
+            resolved
+        };
+        let grant = grant.map_or(Ok(None), |id| self.grants.get(id))?;
+        Facts::gather(asked, grant, now, |key| Ok(self.resolved(key)?.map(under_the_rules)))
     }
 
     pub fn open_escalation(&self, key: &ClaimKey) -> Result<Option<&Escalation>, NotLoaded> {
@@ -118,6 +133,10 @@ impl State {
 
     pub fn active(&self, email: Option<&Email>) -> Option<&Person> {
         self.people.get(email?).filter(|person| person.is_active())
+    }
+
+    pub fn keeper(&self, email: Option<&Email>) -> Option<&Person> {
+        self.people.get(email?).filter(|person| person.keeps_claims())
     }
 
     /// `None` once a person is deactivated or a key revoked.
@@ -131,7 +150,7 @@ impl State {
 
     /// Whether the actor is this owner or their delegate.
     pub fn acts_for(&self, actor: &Actor, owner: Option<&Email>) -> bool {
-        let (Some(me), Some(owner)) = (actor.email(), self.active(owner)) else { return false };
+        let (Some(me), Some(owner)) = (actor.email(), self.keeper(owner)) else { return false };
         owner.email == *me || owner.delegate.as_ref() == Some(me)
     }
 
@@ -142,9 +161,9 @@ impl State {
     /// Who answers for a key: its owner and their delegate, or the admins where it has no owner.
     pub fn addressees(&self, key: &str) -> Result<BTreeSet<Email>, NotLoaded> {
         let owner =
-            self.claims.get(key)?.filter(|claim| claim.is_live()).and_then(|claim| self.active(claim.owner.as_ref()));
-        Ok(match owner.filter(|owner| owner.role.keeps_claims()) {
-            Some(owner) => [Some(owner), self.active(owner.delegate.as_ref())]
+            self.claims.get(key)?.filter(|claim| claim.is_live()).and_then(|claim| self.keeper(claim.owner.as_ref()));
+        Ok(match owner {
+            Some(owner) => [Some(owner), self.keeper(owner.delegate.as_ref())]
                 .into_iter()
                 .flatten()
                 .map(|person| person.email.clone())

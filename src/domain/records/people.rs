@@ -38,15 +38,23 @@ pub struct Person {
     pub status: PersonStatus,
     /// May act on this person's claims, and gets their escalations too.
     pub delegate: Option<Email>,
+    /// The IANA zone that the UI shows them times in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<Label>,
 }
 
 impl Person {
     pub fn invited_owner(email: Email) -> Self {
-        Self { email, name: None, role: Role::Owner, status: PersonStatus::Invited, delegate: None }
+        Self { email, name: None, role: Role::Owner, status: PersonStatus::Invited, delegate: None, time_zone: None }
     }
 
     pub fn is_active(&self) -> bool {
         self.status == PersonStatus::Active
+    }
+
+    /// Whether they could confirm a claim today.
+    pub fn keeps_claims(&self) -> bool {
+        self.is_active() && self.role.keeps_claims()
     }
 
     pub fn is_active_admin(&self) -> bool {
@@ -60,6 +68,18 @@ pub struct ApiKey {
     pub role: Role,
     pub created_at: Time,
     pub revoked_at: Option<Time>,
+    /// The revoked keys that had this name before it, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier: Vec<ApiKey>,
+}
+
+impl ApiKey {
+    /// It and the earlier keys of its name, oldest first.
+    pub fn with_earlier(mut self) -> Vec<Self> {
+        let mut all = std::mem::take(&mut self.earlier);
+        all.push(self);
+        all
+    }
 }
 
 /// An actor whose credentials have been checked.

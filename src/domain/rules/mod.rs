@@ -66,6 +66,8 @@ pub struct Rules {
     pub rough_percent: u64,
     /// Whether a citation that has one key twice backs no total.
     pub refuses_repeated_keys: bool,
+    /// Whether a claim stays owned when its owner has become an auditor, who cannot confirm it.
+    pub auditor_may_own: bool,
     /// How many of the first period make the second.
     pub period_lengths: &'static [(Period, Period, u64)],
 }

@@ -57,6 +57,7 @@ pub const V1: Rules = Rules {
     claims_per_figure: 0,
     rough_percent: 0,
     refuses_repeated_keys: false,
+    auditor_may_own: true,
     period_lengths: &[],
 };
 

@@ -12,6 +12,7 @@ pub const V2: Rules = Rules {
     claims_per_figure: 5,
     rough_percent: 5,
     refuses_repeated_keys: true,
+    auditor_may_own: false,
     period_lengths: &[
         (Period::Month, Period::Year, 12),
         (Period::Month, Period::Quarter, 3),

@@ -43,8 +43,10 @@ impl Time {
         const UNITS: [(u64, &str); 5] =
             [(365 * 86_400, "year"), (30 * 86_400, "month"), (86_400, "day"), (3_600, "hour"), (60, "minute")];
         let seconds = self.0.abs_diff(now.0) / 1_000_000;
+        // Three calendar months can be 89 days, and a moment of them has always passed.
+        let count = |length: u64| (seconds + if self > now { length / 12 } else { 0 }) / length;
         let span =
-            UNITS.iter().find(|(length, _)| seconds >= *length).map(|(length, unit)| counted(seconds / length, unit));
+            UNITS.iter().find(|(length, _)| count(*length) > 0).map(|(length, unit)| counted(count(*length), unit));
         match (span, self <= now) {
             (Some(span), true) => format!("{span} ago"),
             (Some(span), false) => format!("in {span}"),

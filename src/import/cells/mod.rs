@@ -61,7 +61,7 @@ impl Written {
         let period_at = after
             .find('/')
             .or_else(|| after.find("per "))
-            .or_else(|| after.strip_prefix("a ").map(|_| 0))
+            .or_else(|| ["a ", "an "].iter().find(|link| after.starts_with(**link)).map(|_| 0))
             .unwrap_or(after.len());
         let (trailing, rest) = match sign_named(after[..period_at].trim()) {
             Some(unit) => (Some(unit), after[period_at..].trim()),
@@ -84,7 +84,7 @@ impl Written {
 
     /// The `month` of `£29/month`. An error if anything else follows the amount.
     pub fn per(&self) -> Result<Option<Label>, String> {
-        match ["/", "per ", "a "].iter().find_map(|link| self.rest.strip_prefix(link)) {
+        match ["/", "per ", "a ", "an "].iter().find_map(|link| self.rest.strip_prefix(link)) {
             Some(unit) if unit.contains(|c: char| c.is_ascii_digit()) => {
                 Err("it holds more than one number. Keep one price to a cell.".into())
             }
@@ -119,10 +119,21 @@ impl Written {
         }
     }
 
+    fn is_by_measure(&self) -> bool {
+        const MEASURES: &str = "litre liter l gallon gal kwh therm kg g lb oz km mile metre meter minute min gb";
+        self.per()
+            .ok()
+            .flatten()
+            .is_some_and(|unit| MEASURES.split(' ').any(|measure| unit.eq_ignore_ascii_case(measure)))
+    }
+
     /// For a field that stands alone, with no column to settle it. `£1,299` is whole pounds; `1.299` is ambiguous.
     pub fn amount(&self, custom: Option<DecimalMark>) -> Result<Amount, String> {
         match Readings::of(&self.numeral) {
             Some(readings) if readings.point == readings.comma => Ok(readings.point),
+            // Nobody means a thousand per cent, and a price by the litre often has three decimals.
+            Some(readings) if self.rest.starts_with('%') => Ok(readings.point.min(readings.comma)),
+            Some(readings) if custom == Some(DecimalMark::Point) && self.is_by_measure() => Ok(readings.point),
             Some(readings) => {
                 custom.map(|mark| readings.by(mark)).filter(|amount| amount.is_whole()).ok_or_else(|| {
                     let (small, large) = (readings.point.min(readings.comma), readings.point.max(readings.comma));

@@ -51,9 +51,14 @@ impl Register {
         Ok(())
     }
 
-    /// Those that work. The ledger has the revoked ones.
+    /// Those that work.
     pub async fn keys(&self, _: &Permit<may::Administer>, paging: &Paging) -> Result<Page<ApiKey>> {
         let keys: Vec<ApiKey> = records::all(&mut self.db().await?).await?;
         Ok(paging.of(keys.into_iter().filter(|key| key.revoked_at.is_none())))
+    }
+
+    /// Every key that there has been, by name and then oldest first.
+    pub async fn all_keys(&self, _: &Permit<may::Audit>) -> Result<Vec<ApiKey>> {
+        Ok(records::all(&mut self.db().await?).await?.into_iter().flat_map(ApiKey::with_earlier).collect())
     }
 }

@@ -1,6 +1,9 @@
 //! People: adding, changing and deactivating them, and the one-time links that set their passwords.
 
 use crate::domain::answers::people::PersonView;
+use crate::domain::decide::sources::ChangeSource;
+use crate::domain::records::source::Source;
+use crate::register::audit::report::time_zone;
 use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
@@ -8,14 +11,14 @@ use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
 use crate::auth::sessions::SignedIn;
-use crate::auth::sign_in::{Login, Password};
+use crate::auth::sign_in::{Login, Password, attempts_id};
 use crate::domain::decide::claims::HandOver;
 use crate::domain::decide::people::{ChangePerson, Deactivate, IssueLink, Joining, PersonPatch, SetPassword};
 use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::limits;
 use crate::domain::records::people::{Caller, Person, Role};
 use crate::domain::types::actor::Actor;
-use crate::domain::types::names::{Email, Label};
+use crate::domain::types::names::{ClaimKey, Email, Label};
 use crate::domain::types::rejection::Rejection;
 use crate::error::Result;
 use crate::register::paging::{Page, Paging};
@@ -58,7 +61,8 @@ fn locked_out(email: &Email) -> Vec<Credential> {
 }
 
 fn with_password(email: &Email, hash: &str) -> Vec<Credential> {
-    [locked_out(email), vec![Credential::Set(SecretOf::Password(email.clone()), hash.to_owned())]].concat()
+    let password = Credential::Set(SecretOf::Password(email.clone()), hash.to_owned());
+    [locked_out(email), vec![password, Credential::ForgetAttempts(attempts_id(email))]].concat()
 }
 
 impl Register {
@@ -84,7 +88,7 @@ impl Register {
         }
     }
 
-    async fn find_person(&self, email: &Email) -> Result<Person> {
+    pub(crate) async fn find_person(&self, email: &Email) -> Result<Person> {
         Ok(records::get(&mut self.db().await?, email).await?.ok_or_else(|| Rejection::missing("person", email))?)
     }
 
@@ -122,7 +126,29 @@ impl Register {
         email: &Email,
         patch: PersonPatch,
     ) -> Result<Person> {
-        self.write_person(Job::new(permit, [ChangePerson { email: email.clone(), patch }]), email).await
+        time_zone(patch.time_zone.iter().flatten().next().map(|zone| &**zone))?;
+        let job = match &patch.hand_over_to {
+            Some(heir) => self.hand_over(&Permit::of(permit)?, email, heir).await?,
+            None => Job::empty(permit),
+        };
+        self.write_person(job.then(ChangePerson { email: email.clone(), patch }), email).await
+    }
+
+    /// The first command only tests the heir. Sources go next, so that the claims of those keep their confirmation.
+    async fn hand_over(&self, permit: &Permit<may::Administer>, from: &Email, to: &Email) -> Result<Job> {
+        let (mut db, mut job) =
+            (self.db().await?, Job::new(permit, [HandOver { keys: Vec::new(), from: from.clone(), to: to.clone() }]));
+        for source in records::all::<Source>(&mut db)
+            .await?
+            .into_iter()
+            .filter(|source| source.owner == *from && source.removed_at.is_none())
+        {
+            let stragglers = claims::keys_left_behind_by(&mut db, &source.name).await?;
+            job = job.then(ChangeSource { source: Source { owner: to.clone(), ..source }, stragglers });
+        }
+        let keys = claims::keys_owned_by(&mut db, from).await?;
+        let hand_over = |keys: &[ClaimKey]| HandOver { keys: keys.to_vec(), from: from.clone(), to: to.clone() };
+        Ok(keys.chunks(limits::ENTRY_CLAIMS).map(hand_over).fold(job, Job::then))
     }
 
     /// Their claims become unowned, unless they are handed over in the same step.
@@ -132,16 +158,11 @@ impl Register {
         email: &Email,
         hand_over_to: Option<Email>,
     ) -> Result<()> {
-        let mut hand_overs = Vec::new();
-        if let Some(to) = hand_over_to {
-            let keys = claims::keys_owned_by(&mut self.db().await?, email).await?;
-            hand_overs.extend(keys.chunks(limits::ENTRY_CLAIMS).map(|keys| HandOver {
-                keys: keys.to_vec(),
-                from: email.clone(),
-                to: to.clone(),
-            }));
-        }
-        let job = Job::new(permit, hand_overs).then(Deactivate(email.clone()));
+        let job = match &hand_over_to {
+            Some(heir) => self.hand_over(permit, email, heir).await?,
+            None => Job::empty(permit),
+        };
+        let job = job.then(Deactivate(email.clone()));
         self.write_person(Job { credentials: locked_out(email), ..job }, email).await.map(drop)
     }
 

@@ -1,23 +1,27 @@
 //! Adding and removing webhooks, and seeing how their deliveries went.
 
+use crate::auth::secret;
 use crate::domain::answers::webhook::WebhookView;
+use crate::domain::types::stored;
+use crate::outbound::http::{self, Failure};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::webhooks::{AddWebhook, RemoveWebhook};
+use crate::domain::decide::webhooks::{AddWebhook, EnableWebhook, RemoveWebhook};
 use crate::domain::records::webhook::{EventType, Webhook, WebhookFormat};
 use crate::domain::types::names::WebUrl;
 use crate::domain::types::rejection::Rejection;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::random;
 use crate::register::Register;
 use crate::register::paging::{Page, Paging};
 use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::deliveries::Delivery;
-use crate::store::tables::{deliveries, records};
+use crate::store::tables::{credentials, deliveries, records};
 use crate::writer::job::Job;
 
 pub(crate) const SECRET_PREFIX: &str = "whsec_";
@@ -81,6 +85,62 @@ impl Register {
     pub async fn remove_webhook(&self, permit: &Permit<may::Administer>, id: &str) -> Result<()> {
         let forgotten = vec![Credential::Forget(SecretOf::Webhook(id.to_owned()))];
         self.writer.submit(Job::with(permit, RemoveWebhook(id.to_owned()), forgotten)).await.map(drop)
+    }
+
+    /// The inner error is the endpoint's.
+    pub(crate) async fn post_signed(
+        &self,
+        endpoint: &Endpoint,
+        id: &str,
+        body: String,
+    ) -> Result<Result<u16, Failure>> {
+        let key = BASE64_STANDARD
+            .decode(endpoint.secret.trim_start_matches(SECRET_PREFIX))
+            .map_err(|_| Error::Unavailable("a webhook's secret is damaged".into()))?;
+        let timestamp = self.now().utc().timestamp().to_string();
+        let signature = format!(
+            "v1,{}",
+            BASE64_STANDARD.encode(secret::hmac_sha256(&key, format!("{}.{timestamp}.{body}", id).as_bytes()))
+        );
+        let headers = [
+            ("content-type", "application/json"),
+            ("webhook-id", id),
+            ("webhook-timestamp", &timestamp),
+            ("webhook-signature", &signature),
+        ];
+        Ok(self.web.post(&endpoint.url, http::headers(headers).map_err(Error::Unavailable)?, body, self.now()).await)
+    }
+
+    /// Sends a `webhook.test` at once, and returns the status or the failure. It is no event, and is not tried again.
+    pub async fn test_webhook(&self, _: &Permit<may::Administer>, id: &str) -> Result<Result<u16, Failure>> {
+        let webhook = records::get::<Webhook>(&mut self.db().await?, id).await?;
+        let endpoint = credentials::secret(&mut self.db().await?, &SecretOf::Webhook(id.to_owned())).await?;
+        let (webhook, endpoint) = webhook.zip(endpoint).ok_or_else(|| Rejection::missing("webhook", id))?;
+        let test_id = random::fresh_id("tst", self.now())?;
+        let body = match webhook.format {
+            WebhookFormat::Standard => json!({"id": test_id, "at": self.now(), "type": "webhook.test", "data": {}}),
+            WebhookFormat::Slack => json!({"text": "This is a test from the claims register."}),
+        };
+        self.post_signed(&stored::from_json(&endpoint)?, &test_id, body.to_string()).await
+    }
+
+    pub async fn enable_webhook(&self, permit: &Permit<may::Administer>, id: &str) -> Result<()> {
+        self.writer.write(permit, EnableWebhook(id.to_owned())).await.map(drop)
+    }
+
+    /// Makes all that is pending or has failed due now.
+    pub async fn retry_deliveries(&self, _: &Permit<may::Administer>, id: &str) -> Result<()> {
+        Ok(deliveries::make_due(&self.database, id, self.now()).await?)
+    }
+
+    /// Those that are pending or have failed, newest first, and how many there are.
+    pub async fn undelivered(
+        &self,
+        _: &Permit<may::Administer>,
+        id: &str,
+        most: usize,
+    ) -> Result<(Vec<Delivery>, u64)> {
+        Ok(deliveries::undelivered(&mut self.db().await?, id, most).await?)
     }
 
     pub async fn webhooks(&self, _: &Permit<may::Administer>, paging: &Paging) -> Result<Page<Webhook>> {

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::openapi::{ObjectBuilder, OneOfBuilder, RefOr, Schema, Type};
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 
+use super::text_search::TextSearch;
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::check::Answer;
 use crate::domain::answers::claim::Audience;
-use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::limits;
 use crate::domain::records::check::Cited;
 use crate::domain::records::outcome::Sending;
@@ -34,7 +34,7 @@ string_enum! {
 #[serde(default, deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct CheckQuery {
-    /// Inclusive. With `q` it defaults to 30 days before `to`.
+    /// Inclusive. With `q`, `search` or `recipient_has` it defaults to 30 days before `to`.
     #[param(inline)]
     pub from: Option<Time>,
     /// Exclusive.
@@ -53,6 +53,12 @@ pub struct CheckQuery {
     pub outcome: Option<OutcomeFilter>,
     /// Text in the message, in any letter case.
     pub q: Option<String>,
+    /// Words in the message, the buyer, the conversation or a claim's statement, with or without accents. All must occur.
+    pub search: Option<String>,
+    /// Part of the recipient.
+    pub recipient_has: Option<String>,
+    /// With `true`, exactly the checks that the report of this period counts in `would_have_stopped`.
+    pub counted: Option<bool>,
     /// Refused for this reason.
     #[param(inline)]
     pub reason: Option<RefusalCode>,
@@ -78,7 +84,7 @@ pub struct CheckQuery {
 }
 
 impl CheckQuery {
-    fn filter(&self) -> Filter<'_> {
+    fn filter(&self, period: Option<Span>) -> Filter<'_> {
         let terms = [
             self.conversation.as_deref().map(Term::Conversation),
             self.grant.as_deref().map(Term::Grant),
@@ -102,6 +108,7 @@ impl CheckQuery {
             declared: self.declared,
             altered: self.altered,
             outcome,
+            counted_in: period.filter(|_| self.counted == Some(true)),
         }
     }
 }
@@ -121,7 +128,10 @@ pub struct CheckRecord {
     /// Null until the agent reports it.
     pub outcome: Option<Sending>,
     pub outcome_at: Option<Time>,
+    /// The last of `sent_messages`.
     pub sent_message: Option<String>,
+    /// Each text that was reported as sent and differs from the checked one, oldest first.
+    pub sent_messages: Vec<String>,
     pub altered: bool,
     pub erased: bool,
     /// The SHA-256 of the `context`, as compact JSON. Null if there was none, or once erased.
@@ -142,7 +152,8 @@ fn recorded_action() -> RefOr<Schema> {
 }
 
 impl CheckRecord {
-    fn of(StoredCheck { line, outcome, sent }: StoredCheck, audience: Audience) -> Result<Option<Self>> {
+    pub(super) fn of(stored: StoredCheck, audience: Audience) -> Result<Option<Self>> {
+        let (sent_messages, StoredCheck { line, outcome, .. }) = (stored.sent_messages()?, stored);
         let (entry, personal) = line.open()?;
         let texts = personal.and_then(|personal| personal.check).map(Arc::unwrap_or_clone);
         let Some((answer, check)) = Answer::of(&entry, &line.hash, texts.as_ref(), audience).zip(entry.change.check)
@@ -168,7 +179,8 @@ impl CheckRecord {
             outcome: outcome.as_ref().map(|outcome| outcome.outcome),
             outcome_at: outcome.as_ref().map(|outcome| outcome.at),
             altered: outcome.is_some_and(|outcome| outcome.is_altered()),
-            sent_message: sent.map(|line| line.open()).transpose()?.and_then(|(_, personal)| personal?.sent_message),
+            sent_message: sent_messages.last().cloned(),
+            sent_messages,
             erased: texts.is_none(),
             other_figures: texts.iter().flat_map(|texts| texts.other_figures.clone()).map(Into::into).collect(),
             action: texts.map(|texts| texts.action.into()),
@@ -191,34 +203,6 @@ pub struct FoundChecks {
     pub to: Option<Time>,
 }
 
-/// Looks for text in any letter case.
-struct Needle {
-    plain: String,
-    /// As JSON writes it, for ruling out an entry without parsing it.
-    escaped: String,
-}
-
-impl Needle {
-    fn new(text: &str) -> Result<Self> {
-        let (plain, quoted) = (text.to_lowercase(), serde_json::to_string(&text.to_lowercase())?);
-        Ok(Self { plain, escaped: quoted[1..quoted.len() - 1].to_owned() })
-    }
-
-    fn may_be_in(&self, stored: &StoredCheck) -> bool {
-        let holds_it = |line: &LedgerLine| {
-            line.personal.as_ref().is_some_and(|personal| personal.to_lowercase().contains(&self.escaped))
-        };
-        holds_it(&stored.line) || stored.sent.as_ref().is_some_and(holds_it)
-    }
-
-    fn is_in(&self, record: &CheckRecord) -> bool {
-        [record.text(), record.sent_message.as_deref()]
-            .into_iter()
-            .flatten()
-            .any(|text| text.to_lowercase().contains(&self.plain))
-    }
-}
-
 impl Register {
     /// Newest first.
     pub async fn checks(&self, _: &Permit<may::Audit>, query: &CheckQuery) -> Result<FoundChecks> {
@@ -226,15 +210,14 @@ impl Register {
     }
 
     pub(crate) async fn find_checks(&self, query: &CheckQuery, audience: Audience) -> Result<FoundChecks> {
-        let needle = query.q.as_deref().filter(|text| !text.is_empty()).map(Needle::new).transpose()?;
+        let needle = TextSearch::of(query);
         let to = query.to.or_else(|| needle.as_ref().map(|_| self.end_of_now()));
         let from = query.from.or(to.filter(|_| needle.is_some()).map(|to| to - limits::DEFAULT_PERIOD));
         period_fits(from, to)?;
         let before = query.cursor.number()?.unwrap_or(u64::MAX);
-        let mut span = checks::span(&mut self.db().await?, from, query.to)
-            .await?
-            .map(|span| Span { last: span.last.min(before.saturating_sub(1)), ..span });
-        let (filter, mut found, mut looked_at) = (query.filter(), Vec::new(), 0);
+        let period = checks::span(&mut self.db().await?, from, query.to).await?;
+        let mut span = period.map(|span| Span { last: span.last.min(before.saturating_sub(1)), ..span });
+        let (filter, mut found, mut looked_at) = (query.filter(period), Vec::new(), 0);
         while let Some(left) = span.filter(|left| left.first <= left.last && found.len() < query.limit.probe()) {
             if looked_at >= limits::SEARCH_CHECKS {
                 return Ok(FoundChecks {
@@ -254,11 +237,11 @@ impl Register {
             for stored in checks::load(&mut db, &seqs)
                 .await?
                 .into_iter()
-                .filter(|stored| needle.as_ref().is_none_or(|needle| needle.may_be_in(stored)))
+                .filter(|stored| needle.as_ref().is_none_or(|needle| needle.may_find(stored)))
             {
                 found.extend(
                     CheckRecord::of(stored, audience)?
-                        .filter(|record| needle.as_ref().is_none_or(|needle| needle.is_in(record))),
+                        .filter(|record| needle.as_ref().is_none_or(|needle| needle.finds(record))),
                 );
             }
             looked_at += seqs.len();
@@ -266,6 +249,16 @@ impl Register {
         }
         let Page { items, next_cursor } = Page::cut(found, query.limit, |record| record.answer.ledger.seq.to_string());
         Ok(FoundChecks { items, next_cursor, from, to })
+    }
+
+    /// On all pages together. `None` for a text search, which would have to read every check.
+    pub async fn count_checks(&self, _: &Permit<may::Audit>, query: &CheckQuery) -> Result<Option<u64>> {
+        let mut db = self.db().await?;
+        Ok(match checks::span(&mut db, query.from, query.to).await? {
+            _ if TextSearch::of(query).is_some() => None,
+            Some(span) => Some(checks::count(&mut db, &query.filter(Some(span)), span).await?),
+            None => Some(0),
+        })
     }
 
     /// `to` is exclusive, and a period that ends now must hold what was recorded this microsecond.

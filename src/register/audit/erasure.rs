@@ -3,16 +3,18 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::checks::CheckRecord;
 use crate::auth::permits::{Permit, may};
+use crate::domain::answers::claim::Audience;
 use crate::domain::decide::erasure::Erase;
-use crate::domain::ledger::state::Whom;
+use crate::domain::ledger::state::{Erasable, Whom};
 use crate::domain::request::identifier_fits;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::schedule::{After, due_again};
-use crate::store::tables::leases;
+use crate::store::tables::{checks, head, leases, loading};
 
 /// Give exactly one.
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -22,6 +24,9 @@ pub struct Erasure {
     pub recipient: Option<String>,
     pub conversation: Option<String>,
     pub holder: Option<String>,
+    /// Beside `recipient` or `holder`: also the checks of their conversations that name no recipient.
+    #[serde(default)]
+    pub with_conversations: bool,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -32,27 +37,53 @@ pub struct Erased {
     pub files_clean: bool,
 }
 
-impl Register {
-    pub async fn erase(&self, permit: &Permit<may::Administer>, erasure: Erasure) -> Result<Erased> {
-        let (field, whom) = match erasure {
-            Erasure { recipient: Some(name), conversation: None, holder: None } => ("recipient", Whom::Buyer(name)),
-            Erasure { recipient: None, conversation: None, holder: Some(name) } => ("holder", Whom::Buyer(name)),
-            Erasure { recipient: None, conversation: Some(id), holder: None } => {
-                ("conversation", Whom::Conversation(id))
-            }
+/// What an erasure would reach.
+pub struct Reach {
+    pub entries: usize,
+    /// Of those, the checks that name no recipient.
+    pub unnamed: usize,
+    pub grants: usize,
+    /// The latest of its checks.
+    pub checks: Vec<CheckRecord>,
+}
+
+impl Erasure {
+    fn whom(self) -> Result<Whom, Rejection> {
+        let buyer = if self.with_conversations { Whom::BuyerAndConversations } else { Whom::Buyer };
+        let (field, name, whom): (_, _, fn(String) -> Whom) = match (self.recipient, self.conversation, self.holder) {
+            (Some(name), None, None) => ("recipient", name, buyer),
+            (None, None, Some(name)) => ("holder", name, buyer),
+            (None, Some(id), None) => ("conversation", id, Whom::Conversation),
             _ => {
                 return Err(Rejection::invalid(
                     "recipient",
                     "give exactly one of `recipient`, `conversation` and `holder`.",
-                )
-                .into());
+                ));
             }
         };
-        let (Whom::Buyer(name) | Whom::Conversation(name)) = &whom;
-        identifier_fits(field, Some(name))?;
+        identifier_fits(field, Some(&name))?;
         if name.trim().is_empty() {
-            return Err(Rejection::invalid(field, "it is empty. Say whom to forget.").into());
+            Err(Rejection::invalid(field, "it is empty. Say whom to forget."))
+        } else {
+            Ok(whom(name))
         }
+    }
+}
+
+impl Register {
+    pub async fn preview_erasure(&self, _: &Permit<may::Administer>, erasure: Erasure, shown: usize) -> Result<Reach> {
+        let mut db = self.db().await?;
+        let last_seq = head::get(&mut db).await?.seq;
+        let Erasable { seqs, grants, unnamed } = loading::erasable_for(&mut db, &erasure.whom()?, last_seq).await?;
+        let latest: Vec<u64> = seqs.iter().rev().take(shown).copied().collect();
+        let records =
+            checks::load(&mut db, &latest).await?.into_iter().map(|stored| CheckRecord::of(stored, Audience::Staff));
+        let checks = records.filter_map(Result::transpose).collect::<Result<_>>()?;
+        Ok(Reach { entries: seqs.len(), unnamed, grants: grants.len(), checks })
+    }
+
+    pub async fn erase(&self, permit: &Permit<may::Administer>, erasure: Erasure) -> Result<Erased> {
+        let whom = erasure.whom()?;
         let erased = self.writer.write(permit, Erase(whom)).await?.into_recorded()?.entry.change.erased.len();
         Ok(Erased { erased, files_clean: self.scrub().await? })
     }

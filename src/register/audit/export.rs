@@ -1,12 +1,14 @@
 //! The ledger, the checks and the claims as streams. Each chunk is one short query, so no export holds a transaction.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use chrono_tz::Tz;
 use futures_util::{StreamExt, stream};
 
 use super::checks::{CheckQuery, CheckRecord};
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::claim::{Audience, ClaimView};
+use crate::domain::answers::claim::{Audience, CitedClaim, ClaimView};
 use crate::domain::claim::value::Cells;
 use crate::domain::limits;
 use crate::domain::request::Citation;
@@ -144,6 +146,34 @@ fn check_rows(record: &CheckRecord) -> Vec<Vec<String>> {
     keys.into_iter().map(row).collect()
 }
 
+const SPREADSHEET_COLUMNS: &str = "Check,Time,Time zone,Agent,Buyer,Conversation,Customer,Verdict,Refused for,What went out,\
+    Message,Sent instead,Claims as they stood\r\n";
+
+/// For a person: a row for each check, with a time that a spreadsheet reads as one.
+fn spreadsheet_row(record: &CheckRecord, zone: Tz) -> Vec<String> {
+    let (answer, action) = (&record.answer, record.action.as_ref());
+    let refusals: BTreeSet<String> =
+        answer.refusals.iter().map(|refusal| refusal.code.as_str().replace('_', " ")).collect();
+    let stood = |claim: &CitedClaim| {
+        format!("{} ({}): {}, {}", claim.statement, claim.key, cell(claim.display.as_ref()), claim.state)
+    };
+    vec![
+        answer.check_id.clone(),
+        answer.checked_at.utc().with_timezone(&zone).format("%Y-%m-%d %H:%M:%S").to_string(),
+        zone.name().to_owned(),
+        record.agent.clone(),
+        cell(action.and_then(|action| action.recipient.as_ref())),
+        cell(action.and_then(|action| action.conversation.as_ref())),
+        cell(action.and_then(|action| action.customer.as_ref())),
+        if answer.allowed { "allowed" } else { "refused" }.to_owned(),
+        Vec::from_iter(refusals).join(", "),
+        record.outcome.map_or("unreported", |outcome| outcome.as_str()).replace('_', " "),
+        record.text().unwrap_or("(erased)").to_owned(),
+        record.sent_messages.join("\n\n"),
+        answer.claims.iter().map(stood).collect::<Vec<_>>().join("\n"),
+    ]
+}
+
 pub type Export = stream::LocalBoxStream<'static, Result<Vec<u8>>>;
 
 impl Register {
@@ -164,19 +194,29 @@ impl Register {
         chunks("", after, next).await
     }
 
-    pub async fn export_checks(self: Arc<Self>, _: &Permit<may::Audit>, query: CheckQuery) -> Result<Export> {
+    /// With a zone it is laid out for a spreadsheet, and starts with the mark by which Excel knows UTF-8.
+    pub async fn export_checks(
+        self: Arc<Self>,
+        _: &Permit<may::Audit>,
+        query: CheckQuery,
+        zone: Option<Tz>,
+    ) -> Result<Export> {
+        let rows = move |record: &CheckRecord| {
+            zone.map_or_else(|| check_rows(record), |zone| vec![spreadsheet_row(record, zone)])
+        };
+        let heading = zone.map_or(CHECK_COLUMNS.to_owned(), |_| format!("\u{feff}{SPREADSHEET_COLUMNS}"));
         let next = move |query: CheckQuery| {
             let register = self.clone();
             async move {
                 let found = register.find_checks(&query, Audience::Staff).await?;
                 let cursor = found.next_cursor.and_then(|cursor| Cursor::try_from(cursor).ok());
                 Ok((
-                    csv(found.items.iter().flat_map(check_rows))?,
+                    csv(found.items.iter().flat_map(rows))?,
                     cursor.map(|cursor| CheckQuery { cursor, from: found.from, to: found.to, ..query }),
                 ))
             }
         };
-        chunks(CHECK_COLUMNS, CheckQuery { limit: Limit::of(limits::SCAN_PAGE), ..query }, next).await
+        chunks(&heading, CheckQuery { limit: Limit::of(limits::SCAN_PAGE), ..query }, next).await
     }
 
     pub async fn export_claims(

@@ -8,3 +8,4 @@ pub mod export;
 pub mod proofs;
 pub mod report;
 pub mod tallies;
+mod text_search;

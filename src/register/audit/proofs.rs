@@ -5,13 +5,14 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
 use crate::auth::secret::checkpoint_signer;
+use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::ledger::tree::{self, Question};
 use crate::domain::types::ids::{CHECK_PREFIX, id_number};
 use crate::domain::types::rejection::Rejection;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::Connection;
-use crate::store::tables::{head, ledger};
+use crate::store::tables::{checks, head, ledger};
 use crate::verify::proof::Proof;
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -50,17 +51,26 @@ impl Register {
         let missing = || Rejection::missing("check", check_id);
         let seq = id_number(CHECK_PREFIX, check_id).ok_or_else(missing)?;
         let mut db = self.db().await?;
-        let line = ledger::lines_at(&mut db, [seq]).await?.pop().ok_or_else(missing)?;
-        line.open()?.0.change.check.ok_or_else(missing)?;
+        let stored = checks::load(&mut db, &[seq]).await?.pop().ok_or_else(missing)?;
+        stored.line.open()?.0.change.check.ok_or_else(missing)?;
         let size = head::get(&mut db).await?.seq;
-        let hashes =
-            ledger::answer(&mut db, Question::Inclusion { size, seq }).await?.iter().map(tree::to_base64).collect();
+        let mut proof = self.inclusion(&mut db, stored.line, size).await?;
+        for line in stored.sent {
+            proof.alterations.push(self.inclusion(&mut db, line, size).await?);
+        }
+        Ok(proof)
+    }
+
+    async fn inclusion(&self, db: &mut Connection, line: LedgerLine, size: u64) -> Result<Proof> {
+        let LedgerLine { seq, entry, personal, .. } = line;
+        let hashes = ledger::answer(db, Question::Inclusion { size, seq }).await?.iter().map(tree::to_base64).collect();
         Ok(Proof {
             seq,
-            entry: line.entry,
-            personal: line.personal,
+            entry,
+            personal,
             hashes,
-            checkpoint: self.sign_checkpoint(&mut db, size).await?,
+            checkpoint: self.sign_checkpoint(db, size).await?,
+            alterations: Vec::new(),
         })
     }
 

@@ -45,9 +45,9 @@ pub struct Report {
     pub sent_anyway: u64,
     pub not_sent: u64,
     pub unreported: u64,
-    /// Refused actions. Attempts at one action, and one agent's identical requests, count once.
+    /// Each refused message that was sent, and each refused action of which none was. `/checks?counted=true` lists them.
     pub would_have_stopped: u64,
-    /// Those of `would_have_stopped` of which a refused attempt was sent.
+    /// Those of `would_have_stopped` that were sent.
     pub actions_sent_anyway: u64,
     pub altered: u64,
     pub allowed_with_declared: u64,
@@ -113,8 +113,9 @@ impl Register {
             days.add([group.quarter_hour.utc().with_timezone(&zone).date_naive().to_string()], &group);
         })
         .await?;
-        (report.would_have_stopped, report.actions_sent_anyway) =
-            checks::refused_actions(&mut self.db().await?, span).await?;
+        let counted = checks::Filter { counted_in: Some(span), ..Default::default() };
+        report.would_have_stopped = checks::count(&mut self.db().await?, &counted, span).await?;
+        report.actions_sent_anyway = report.sent_anyway;
         (report.refusals, report.by_agent) = (why.into(), agents.most_refused_first());
         report.by_day = days.by_name();
         Ok(report)
@@ -130,7 +131,9 @@ impl Register {
             opened: opened.len(),
             resolved: seconds.len(),
             dismissed: with(EscalationStatus::Dismissed).count(),
-            median_seconds_to_resolve: seconds.get(seconds.len() / 2).copied(),
+            median_seconds_to_resolve: seconds
+                .get(seconds.len() / 2)
+                .map(|upper| i64::midpoint(seconds[(seconds.len() - 1) / 2], *upper)),
             longest_seconds_to_resolve: seconds.last().copied(),
         })
     }

@@ -8,13 +8,15 @@ use moka::sync::Cache;
 use super::fingerprint;
 use super::outcomes::OutcomeReport;
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::check::HOLDING_LINE;
 use crate::domain::limits;
 use crate::domain::records::outcome::Sending;
 use crate::domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
 use crate::domain::types::serde_text::json_text;
 use crate::error::{Error, Result};
 use crate::register::Register;
+
+/// For a reply that no owner has been asked about, so that nobody will get back to the buyer.
+const CANNOT_CONFIRM: &str = "I can't confirm that at the moment. Please ask me again shortly.";
 
 /// The prompts whose replies are still to come, by agent and call. A conversation is never stored, so only in memory.
 pub struct Prompts(Cache<String, Arc<[Turn]>>);
@@ -77,6 +79,6 @@ impl Register {
         let is_sent = answer.allowed || is_sent_anyway;
         let outcome = if is_sent { Sending::Sent } else { Sending::NotSent };
         self.report_outcome(permit, &answer.check_id, OutcomeReport { outcome, message: None }).await?;
-        Ok((!is_sent).then_some(HOLDING_LINE))
+        Ok((!is_sent).then(|| answer.say.unwrap_or(CANNOT_CONFIRM)))
     }
 }

@@ -50,11 +50,13 @@ impl Register {
         let request = Arc::new(request);
         let checking = |asked: Arc<ParsedCheck>, texts: CheckText, first_look, origins| Checking {
             retry_fingerprint: idempotency_key.map(|key| fingerprint(&[&agent, "retry", key])),
-            action_fingerprint: texts
-                .action
-                .id
-                .as_ref()
-                .map_or_else(|| body_digest.clone(), |id| fingerprint(&[&agent, "action", id])),
+            action_fingerprint: texts.action.id.as_ref().map_or_else(
+                || body_digest.clone(),
+                |id| {
+                    let buyer = texts.action.recipient.as_ref().or(texts.action.conversation.as_ref());
+                    fingerprint(&[&agent, "action", id, buyer.map_or("", String::as_str)])
+                },
+            ),
             body_digest: body_digest.clone(),
             asked,
             texts: texts.into(),

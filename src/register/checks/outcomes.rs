@@ -50,8 +50,7 @@ impl Register {
             return Err(Rejection::forbidden("Only the agent that made a check can report its outcome.").into());
         }
         let checked = personal.and_then(|personal| personal.check?.action.message.clone());
-        let already_kept =
-            stored.sent.map(|line| line.open()).transpose()?.and_then(|(_, personal)| personal?.sent_message);
+        let already_kept = stored.sent_messages()?.pop();
         // A message that was not sent alters nothing.
         let message = report.message.filter(|sent| {
             report.outcome == Sending::Sent

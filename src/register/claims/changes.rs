@@ -9,6 +9,7 @@ use crate::domain::decide::Command;
 use crate::domain::decide::claims::{
     BulkConfirmation, ClaimPatch, DisputeClaim, NewClaim, PatchClaim, Resolution, ResolveClaim, RetireClaim, SeenClaim,
 };
+use crate::domain::decide::review::Review;
 use crate::domain::records::people::Caller;
 use crate::domain::types::names::{ClaimKey, Note};
 use crate::domain::types::rejection::Rejection;
@@ -77,6 +78,14 @@ impl Register {
                 .collect(),
             next_cursor: None,
         })
+    }
+
+    /// Returns those that were left out.
+    pub async fn review(&self, permit: &Permit<may::KeepClaims>, review: Review) -> Result<Vec<SeenClaim>> {
+        let mut left_out = review.claims.clone();
+        let confirmed = self.writer.write(permit, review).await?.resolved_claims;
+        left_out.retain(|seen| confirmed.iter().all(|resolved| resolved.claim.key != seen.key));
+        Ok(left_out)
     }
 
     pub async fn dispute(

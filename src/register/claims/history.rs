@@ -70,16 +70,17 @@ fn described(claim: &Claim) -> [(&'static str, Option<String>); 15] {
     ]
 }
 
+pub(super) fn differences(before: Option<&Claim>, after: &Claim) -> Vec<FieldChange> {
+    let before = before.map(described).unwrap_or_default();
+    let fields = described(after).into_iter().zip(before);
+    let changes = fields.map(|((field, to), (_, from))| FieldChange { field, from, to });
+    changes.filter(|change| change.from != change.to).collect()
+}
+
 /// `versions` is oldest first.
 fn changes(versions: &[Version]) -> impl DoubleEndedIterator<Item = ClaimChange> {
     versions.iter().enumerate().map(|(index, Version { stamp, claim })| {
-        let before = index.checked_sub(1).map(|before| described(&versions[before].claim));
-        let fields = described(claim).into_iter().enumerate();
-        let changes = fields.map(|(place, (field, to))| FieldChange {
-            field,
-            from: before.as_ref().and_then(|before| before[place].1.clone()),
-            to,
-        });
+        let before = index.checked_sub(1).map(|before| &versions[before].claim);
         ClaimChange {
             seq: stamp.seq,
             at: if stamp.kind == EntryType::ClaimsTookEffect { claim.changed_at } else { stamp.at },
@@ -88,7 +89,7 @@ fn changes(versions: &[Version]) -> impl DoubleEndedIterator<Item = ClaimChange>
             note: stamp.note.clone(),
             version: claim.version,
             value: claim.value.clone(),
-            changes: changes.filter(|change| change.from != change.to).collect(),
+            changes: differences(before, claim),
         }
     })
 }

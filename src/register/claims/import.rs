@@ -1,8 +1,11 @@
 //! Importing a price list: read it, work out the difference, and write only that, all or nothing.
 
 use serde::Serialize;
+use sha2::{Digest, Sha256};
+use std::collections::BTreeMap;
 use utoipa::ToSchema;
 
+use super::history::{FieldChange, differences};
 use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
 use crate::domain::claim::value::Value;
@@ -11,12 +14,13 @@ use crate::domain::decide::import::{ImportRow, ImportRows, Unconfirm, Withdrawn,
 use crate::domain::decide::{Command, Context};
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
-use crate::domain::types::names::ClaimKey;
+use crate::domain::types::interval::Interval;
+use crate::domain::types::names::{ClaimKey, Email};
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::error::{Error, Result};
 use crate::import::{self, Notice, Notices, Options, Parsed, Unreadable};
 use crate::register::Register;
-use crate::store::tables::loading;
+use crate::store::tables::{head, loading};
 use crate::writer::job::Job;
 
 #[derive(Debug, Default, Serialize, ToSchema)]
@@ -27,6 +31,18 @@ pub struct Imported {
     pub unchanged: usize,
     /// Of those created or updated, how many have no check that counts, and so are overdue.
     pub unconfirmed: usize,
+    /// Of the same, how many have no owner who can confirm them.
+    pub unowned: usize,
+    /// Of the same, how many were last checked too long ago, or have expired.
+    pub overdue: usize,
+    /// Of those updated, how many change each field other than the value, such as `owner`.
+    pub fields_changed: BTreeMap<&'static str, usize>,
+    /// Of the claims that it changes, as they are now.
+    #[serde(skip)]
+    pub fingerprint: [u8; 32],
+    /// The ledger's last entry before it was written, and after.
+    #[serde(skip)]
+    pub entries: (u64, u64),
     /// Claims that lose their confirmation, because the file shows that they are not for sale.
     pub withdrawn: usize,
     /// Of those updated, how many have a price that falls under half or rises over double. Each has a warning.
@@ -47,6 +63,18 @@ pub struct ImportedChange {
     pub confirmed: bool,
     /// The price falls under half or rises over double.
     pub far: bool,
+    /// What else changes in an existing claim.
+    pub also: Vec<FieldChange>,
+}
+
+/// What the import page asks for beyond the API's options.
+#[derive(Clone, Debug, Default)]
+pub struct Care {
+    /// The `fingerprint` of the preview. If it has changed, this is a dry run too.
+    pub previewed: Option<[u8; 32]>,
+    /// For the rows that name none, and whose claim has none yet.
+    pub owner: Option<Email>,
+    pub review_interval: Option<Interval>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +100,13 @@ fn slip(old: Option<&Claim>, new: &Claim) -> Option<String> {
     slips::between(old.map(values), values(new))
 }
 
+impl Imported {
+    fn note(&mut self, key: &ClaimKey, version: u64) {
+        let hasher = Sha256::new_with_prefix(self.fingerprint).chain_update(version.to_be_bytes());
+        self.fingerprint = hasher.chain_update(&**key).finalize().into();
+    }
+}
+
 impl Register {
     /// Taken before the file is read.
     pub async fn import_turn(&self) -> Result<ImportTurn<'_>> {
@@ -82,9 +117,9 @@ impl Register {
     pub async fn import(
         &self,
         permit: &Permit<may::KeepClaims>,
-        _: ImportTurn<'_>,
+        _: &ImportTurn<'_>,
         file: Vec<u8>,
-        options: Options,
+        (options, care): (Options, Care),
         progress: impl Fn(Progress),
     ) -> Result<Imported> {
         let (now, dry_run) = (self.now(), options.dry_run);
@@ -111,6 +146,7 @@ impl Register {
             let changing = self
                 .compare(
                     permit,
+                    &care,
                     rows.by_ref().take(limits::ENTRY_CLAIMS).collect(),
                     &mut imported,
                     &mut errors,
@@ -126,6 +162,7 @@ impl Register {
         for some in [&withdrawn, &superseded].into_iter().flat_map(|rows| rows.chunks(limits::ENTRY_CLAIMS / 4)) {
             let keys = self.to_unconfirm(permit, some, &mut errors, &mut warnings).await?;
             imported.withdrawn += keys.len();
+            keys.iter().for_each(|key| imported.note(key, 0));
             commands.extend(
                 Some(keys).filter(|keys| !keys.is_empty() && !dry_run).map(|keys| Box::new(Unconfirm(keys)) as _),
             );
@@ -141,9 +178,12 @@ impl Register {
         if !errors.is_empty() {
             return Err(Error::BadFile { errors: errors.into_list(), warnings: imported.warnings });
         }
-        if !commands.is_empty() {
+        imported.dry_run |= care.previewed.is_some_and(|previewed| previewed != imported.fingerprint);
+        if !commands.is_empty() && !imported.dry_run {
+            let before = head::get(&mut self.db().await?).await?.seq;
             progress(Progress::Writing { claims: imported.created + imported.updated });
             let receipt = self.writer.submit(Job { commands, ..Job::empty(permit) }).await?;
+            imported.entries = (before, head::get(&mut self.db().await?).await?.seq);
             (imported.created, imported.updated) =
                 (receipt.claims_created, receipt.claims_changed.saturating_sub(imported.withdrawn));
         }
@@ -179,6 +219,7 @@ impl Register {
     async fn compare(
         &self,
         caller: &Caller,
+        care: &Care,
         mut rows: Vec<ImportRow>,
         imported: &mut Imported,
         errors: &mut Notices,
@@ -187,6 +228,11 @@ impl Register {
         let state = loading::with_claims(&mut self.db().await?, rows.iter().map(|row| &row.key).collect()).await?;
         let cx = Context { state: &state, caller, now: self.now(), seq: 0 };
 
+        for row in &mut rows {
+            let old = state.live_claim(&row.key)?;
+            row.review_interval = row.review_interval.or(care.review_interval.filter(|_| old.is_none()));
+            row.owner = row.owner.take().or(care.owner.clone().filter(|_| old.is_none_or(|old| !old.owner_is_active)));
+        }
         rows.retain(|row| match plan(&cx, row) {
             Ok(None) => false,
             Ok(Some((claim, _))) => {
@@ -198,6 +244,13 @@ impl Register {
                 old.iter().for_each(|old| warn_of_losses(row, old, &claim, warnings));
                 *if from.is_some() { &mut imported.updated } else { &mut imported.created } += 1;
                 imported.unconfirmed += usize::from(claim.last_checked_at.is_none());
+                imported.unowned += usize::from(state.keeper(claim.owner.as_ref()).is_none());
+                imported.overdue +=
+                    usize::from(claim.own_due_at().is_some_and(|due| due <= cx.now) && claim.last_checked_at.is_some());
+                imported.note(&row.key, old.as_ref().map_or(0, |old| old.version));
+                let mut also = old.as_ref().map(|old| differences(Some(old), &claim)).unwrap_or_default();
+                also.retain(|change| !["value", "next", "customer", "last_checked_at"].contains(&change.field));
+                also.iter().for_each(|change| *imported.fields_changed.entry(change.field).or_default() += 1);
                 if imported.changes.len() < limits::PAGE_DEFAULT {
                     let (to, confirmed) = (described(&claim), claim.last_checked_at.is_some());
                     imported.changes.push(ImportedChange {
@@ -207,6 +260,7 @@ impl Register {
                         to,
                         confirmed,
                         far: slip.is_some(),
+                        also,
                     });
                 }
                 true

@@ -1,6 +1,7 @@
 //! Reading and searching claims.
 
 pub mod changes;
+pub mod first_steps;
 pub mod history;
 pub mod import;
 pub mod pushes;
@@ -29,7 +30,7 @@ use crate::store::tables::claims::{self, Filter, Scope};
 #[serde(default, deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct ClaimQuery {
-    /// Words in the key or the statement. All must occur.
+    /// Words in the key, the statement, the aliases or the tags, with or without accents. All must occur.
     pub q: Option<String>,
     /// Without it, every state but `retired`.
     #[param(inline)]
@@ -46,6 +47,12 @@ pub struct ClaimQuery {
     /// The register as it stood then. Not for agents.
     #[param(inline)]
     pub as_of: Option<Time>,
+    /// Only those that an import wrote after the first of these entries, up to the second.
+    #[serde(skip)]
+    pub imported: Option<(u64, u64)>,
+    /// Only those of these owners, and the unowned.
+    #[serde(skip)]
+    pub kept_by: Option<Vec<Email>>,
     #[param(inline)]
     pub limit: Limit,
     #[param(inline)]
@@ -79,6 +86,8 @@ impl ClaimQuery {
             tag: tag.as_deref(),
             words: q.as_deref(),
             as_of: *as_of,
+            imported: self.imported,
+            kept_by: self.kept_by.as_deref(),
         }
     }
 }

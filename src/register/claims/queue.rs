@@ -41,7 +41,7 @@ impl Queue {
 pub fn acted_for(me: &Email, everyone: &[Person]) -> Vec<Email> {
     let theirs = everyone
         .iter()
-        .filter(|person| person.is_active() && (person.email == *me || person.delegate.as_ref() == Some(me)));
+        .filter(|person| person.keeps_claims() && (person.email == *me || person.delegate.as_ref() == Some(me)));
     theirs.map(|person| person.email.clone()).collect()
 }
 
@@ -56,11 +56,8 @@ impl Register {
 
     pub(crate) async fn queue_of(&self, me: &Email, role: Role, everyone: &[Person]) -> Result<Queue> {
         let (now, owners, mut db) = (self.trusted_now()?, acted_for(me, everyone), self.db().await?);
-        let keepers: Vec<Email> = everyone
-            .iter()
-            .filter(|person| person.is_active() && person.role.keeps_claims())
-            .map(|person| person.email.clone())
-            .collect();
+        let keepers: Vec<Email> =
+            everyone.iter().filter(|person| person.keeps_claims()).map(|person| person.email.clone()).collect();
         let open =
             escalations::waiting_on(&mut db, &owners, Some(&keepers[..]).filter(|_| role == Role::Admin), ROWS).await?;
         let waited_on =

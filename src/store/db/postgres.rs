@@ -30,12 +30,21 @@ pub fn options(given: &PgConnectOptions, duty: Duty) -> PgConnectOptions {
 }
 
 pub fn query(sql: Sql) -> Query<Postgres> {
-    let text = rendered(&sql, |text, number, is_list| {
-        let _ = if is_list { write!(text, "= ANY(${number})") } else { write!(text, "${number}") };
+    let text = rendered(&sql, |text, number, param| {
+        let _ = match param {
+            Param::Ints(_) | Param::Texts(_) => write!(text, "= ANY(${number})"),
+            Param::Spelling(_) => write!(text, "~ ${number}"),
+            Param::Int(_) | Param::Text(_) | Param::Bytes(_) => write!(text, "${number}"),
+        };
     });
     sql.params.into_iter().fold(sqlx::query(text), |query, param| match param {
         Param::Int(number) => query.bind(number),
         Param::Text(text) => query.bind(text),
+        Param::Spelling(letters) => {
+            let escape =
+                |choices: &str| if choices.starts_with(|c: char| c.is_ascii_punctuation()) { "\\" } else { "" };
+            query.bind(letters.iter().map(|choices| format!("[{}{choices}]", escape(choices))).collect::<String>())
+        }
         Param::Bytes(bytes) => query.bind(bytes),
         Param::Ints(list) => query.bind(list),
         Param::Texts(list) => query.bind(list),

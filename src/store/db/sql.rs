@@ -13,6 +13,8 @@ pub enum Param {
     /// These two stand for a whole list: see `one_of`.
     Ints(Vec<i64>),
     Texts(Vec<String>),
+    /// A text that holds a run of these letters, each given by its choices. It too brings its own operator.
+    Spelling(Vec<String>),
 }
 
 impl Param {
@@ -139,12 +141,12 @@ param_from! {
 pub(super) type Query<D> = sqlx::query::Query<'static, D, <D as sqlx::Database>::Arguments>;
 
 /// Writes out each `?` as the database wants it.
-pub(super) fn rendered(sql: &Sql, mut mark: impl FnMut(&mut String, usize, bool)) -> AssertSqlSafe<String> {
+pub(super) fn rendered(sql: &Sql, mut mark: impl FnMut(&mut String, usize, &Param)) -> AssertSqlSafe<String> {
     let mut text = String::with_capacity(sql.text.len() + 32);
     for (index, piece) in sql.text.split('?').enumerate() {
         text.push_str(piece);
         if let Some(param) = sql.params.get(index) {
-            mark(&mut text, index + 1, matches!(param, Param::Ints(_) | Param::Texts(_)));
+            mark(&mut text, index + 1, param);
         }
     }
     AssertSqlSafe(text)

@@ -26,12 +26,21 @@ pub fn options(path: &Path, duty: Duty) -> SqliteConnectOptions {
 }
 
 pub fn query(sql: Sql) -> Query<Sqlite> {
-    let text = rendered(&sql, |text, _, is_list| {
-        text.push_str(if is_list { "IN (SELECT value FROM json_each(?))" } else { "?" })
+    let text = rendered(&sql, |text, _, param| {
+        text.push_str(match param {
+            Param::Ints(_) | Param::Texts(_) => "IN (SELECT value FROM json_each(?))",
+            Param::Spelling(_) => "GLOB ?",
+            Param::Int(_) | Param::Text(_) | Param::Bytes(_) => "?",
+        })
     });
     sql.params.into_iter().fold(sqlx::query(text), |query, param| match param {
         Param::Int(number) => query.bind(number),
         Param::Text(text) => query.bind(text),
+        Param::Spelling(letters) => {
+            let class =
+                |choices: String| if ["^", "]"].contains(&&*choices) { choices } else { format!("[{choices}]") };
+            query.bind(format!("*{}*", letters.into_iter().map(class).collect::<String>()))
+        }
         Param::Bytes(bytes) => query.bind(bytes),
         Param::Ints(list) => query.bind(serde_json::Value::from(list).to_string()),
         Param::Texts(list) => query.bind(serde_json::Value::from(list).to_string()),

@@ -45,13 +45,20 @@ pub struct Filter<'a> {
     pub altered: Option<bool>,
     /// `Some(None)` is "unreported".
     pub outcome: Option<Option<Sending>>,
+    /// Only those that the report of this period counts as stopped.
+    pub counted_in: Option<Span>,
 }
 
 impl Filter<'_> {
     /// Conditions on `checks c`.
     fn conditions(&self) -> Sql {
         let outcome = |column: &str| format!("(SELECT {column} FROM outcomes o WHERE o.check_seq = c.seq)");
-        Sql::default()
+        let first_of_unsent_actions = "SELECT MIN(a.seq) FROM checks a LEFT JOIN outcomes o ON o.check_seq = a.seq AND o.outcome = 'sent' \
+            WHERE a.seq BETWEEN ? AND ? AND a.allowed = 0 GROUP BY a.action_seq HAVING COUNT(o.check_seq) = 0";
+        let counted =
+            format!("AND c.allowed = 0 AND (c.seq IN ({first_of_unsent_actions}) OR {} = 'sent')", outcome("outcome"));
+        self.counted_in
+            .map_or(Sql::default(), |span| sql!(counted, span.first, span.last))
             .and("c.agent = ?", self.agent)
             .and("c.allowed = ?", self.allowed)
             .and("c.declared = ?", self.declared)
@@ -100,6 +107,18 @@ pub async fn find(db: &mut Connection, filter: &Filter<'_>, span: Span, limit: u
     Ok(found)
 }
 
+pub async fn count(db: &mut Connection, filter: &Filter<'_>, span: Span) -> Result<u64> {
+    let all = sql!("SELECT COUNT(*) FROM checks c WHERE c.seq BETWEEN ? AND ?", span.first, span.last);
+    let with_term = |query: Sql, term: &Term| {
+        let blocks = one_of("block", ints(block_of(span.first)..=block_of(span.last)));
+        query
+            .then(sql!("AND c.seq IN (SELECT seq FROM terms WHERE term = ? AND", term.code()))
+            .then(blocks)
+            .then(sql!(")"))
+    };
+    db.one(filter.terms.iter().fold(all, with_term).then(filter.conditions()), |row| row.count(0)).await
+}
+
 /// Every entry that has the term, check or not.
 pub(crate) async fn with_term(db: &mut Connection, term: Term<'_>, last_seq: u64) -> Result<Vec<u64>> {
     db.all(
@@ -113,8 +132,15 @@ pub(crate) async fn with_term(db: &mut Connection, term: Term<'_>, last_seq: u64
 pub struct StoredCheck {
     pub line: LedgerLine,
     pub outcome: Option<Outcome>,
-    /// The entry that holds the last message that differed from the checked one.
-    pub sent: Option<LedgerLine>,
+    /// The entries that hold the messages that differed from the checked one, oldest first.
+    pub sent: Vec<LedgerLine>,
+}
+
+impl StoredCheck {
+    pub fn sent_messages(&self) -> Result<Vec<String>> {
+        let message = |line: &LedgerLine| Ok(line.open()?.1.and_then(|personal| personal.sent_message));
+        self.sent.iter().filter_map(|line| message(line).transpose()).collect()
+    }
 }
 
 /// Newest first. It does not look at whether the entries are checks.
@@ -124,14 +150,14 @@ pub async fn load(db: &mut Connection, seqs: &[u64]) -> Result<Vec<StoredCheck>>
     }
     let outcomes: Vec<Outcome> =
         records::select(db, sql!("WHERE").then(one_of("check_seq", ints(seqs.iter().copied())))).await?;
-    let messages = outcomes.iter().filter_map(|outcome| outcome.messages.last().copied());
+    let messages = outcomes.iter().flat_map(|outcome| outcome.messages.iter().copied());
     let lines = ledger::lines_at(db, seqs.iter().copied().chain(messages)).await?;
     let mut lines: HashMap<u64, LedgerLine> = lines.into_iter().map(|line| (line.seq, line)).collect();
     let mut outcomes: HashMap<u64, Outcome> =
         outcomes.into_iter().map(|outcome| (outcome.check_seq, outcome)).collect();
     let stored = |seq: &u64| {
         let outcome = outcomes.remove(seq);
-        let sent = outcome.as_ref().and_then(|outcome| lines.remove(outcome.messages.last()?));
+        let sent = outcome.iter().flat_map(|outcome| &outcome.messages).filter_map(|seq| lines.remove(seq)).collect();
         Some(StoredCheck { line: lines.remove(seq)?, outcome, sent })
     };
     Ok(seqs.iter().filter_map(stored).collect())
@@ -174,13 +200,6 @@ pub async fn tally(database: &Database, span: Span, mut take: impl FnMut(Group))
         }
     }
     Ok(())
-}
-
-/// The refused actions, and those of them that were sent all the same.
-pub async fn refused_actions(db: &mut Connection, span: Span) -> Result<(u64, u64)> {
-    let query = "SELECT COUNT(DISTINCT c.action_seq), COUNT(DISTINCT CASE WHEN o.outcome = 'sent' THEN c.action_seq END) \
-                 FROM checks c LEFT JOIN outcomes o ON o.check_seq = c.seq WHERE c.seq BETWEEN ? AND ? AND c.allowed = 0";
-    db.one(sql!(query, span.first, span.last), |row| Ok((row.count(0)?, row.count(1)?))).await
 }
 
 pub async fn forget_old_retries(database: &Database, now: Time) -> Result<()> {

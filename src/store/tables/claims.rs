@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::{head, index};
 use crate::domain::claim::state::{ClaimState, ResolvedClaim};
+use crate::domain::ledger::entry::EntryType;
 use crate::domain::limits;
 use crate::domain::types::names::{ClaimKey, Email, Label, Name};
+use crate::domain::types::prose;
 use crate::domain::types::time::Time;
 use crate::store::db::row::Row;
-use crate::store::db::sql::{Sql, containing, one_of, sql, texts};
+use crate::store::db::sql::{Param, Sql, containing, one_of, sql, texts};
 use crate::store::{Connection, Result};
 
 pub(super) const SELECT_RESOLVED: &str = "SELECT c.doc, COALESCE(p.active, 0), s.read_at";
@@ -16,6 +18,9 @@ pub(super) const SELECT_RESOLVED: &str = "SELECT c.doc, COALESCE(p.active, 0), s
 /// `ResolvedClaim::reasons` in SQL, for filtering and counting. A test holds the two to each other.
 const STATE: &str = "CASE WHEN c.retired = 1 THEN 'retired' WHEN c.disputed = 1 THEN 'disputed' \
     WHEN COALESCE(p.active, 0) = 0 THEN 'unowned' WHEN c.due_at <= ? OR s.due_at <= ? THEN 'overdue' ELSE 'usable' END";
+
+/// An auditor cannot confirm, and so counts as no owner. JSON escapes the quotes in a name, so only the role can match.
+const NO_AUDITOR: &str = r#"p.doc NOT LIKE '%"role":"auditor"%'"#;
 
 pub(super) fn resolved(row: &Row) -> Result<ResolvedClaim> {
     Ok(ResolvedClaim {
@@ -28,14 +33,14 @@ pub(super) fn resolved(row: &Row) -> Result<ResolvedClaim> {
 /// Claims `c` with their owners `p` and sources `s`, up to an open `WHERE`.
 pub(super) fn from(as_of: Option<Time>) -> Sql {
     let Some(moment) = as_of else {
-        return sql!(
-            "FROM claims c LEFT JOIN people p ON p.id = c.owner LEFT JOIN sources s ON s.id = c.follows WHERE TRUE"
-        );
+        return sql!(format!(
+            "FROM claims c LEFT JOIN people p ON p.id = c.owner AND {NO_AUDITOR} LEFT JOIN sources s ON s.id = c.follows WHERE TRUE"
+        ));
     };
     let then =
         |table: &str, id: &str| format!("(SELECT MAX(seq) FROM {table}_versions v WHERE v.id = {id} AND v.at <= ?)");
     let text = format!(
-        "FROM claims_versions c LEFT JOIN people_versions p ON p.id = c.owner AND p.seq = {} \
+        "FROM claims_versions c LEFT JOIN people_versions p ON p.id = c.owner AND p.seq = {} AND {NO_AUDITOR} \
          LEFT JOIN sources_versions s ON s.id = c.follows AND s.seq = {} WHERE c.seq = {}",
         then("people", "c.owner"),
         then("sources", "c.follows"),
@@ -74,6 +79,8 @@ pub struct Filter<'a> {
     pub tag: Option<&'a str>,
     pub words: Option<&'a str>,
     pub as_of: Option<Time>,
+    pub imported: Option<(u64, u64)>,
+    pub kept_by: Option<&'a [Email]>,
 }
 
 impl Filter<'_> {
@@ -83,9 +90,21 @@ impl Filter<'_> {
             .then(self.scope.condition())
             .and("c.owner = ?", self.owner)
             .and("c.subject = ?", self.subject);
-        let query = query.and("c.tags LIKE ? ESCAPE '!'", self.tag.map(|tag| containing(&index::tag_token(tag))));
+        let mut query = query.and("c.tags LIKE ? ESCAPE '!'", self.tag.map(|tag| containing(&index::tag_token(tag))));
+        if let Some((after, last)) = self.imported {
+            let written = "AND c.id IN (SELECT id FROM claims_versions WHERE seq > ? AND seq <= ? AND type = ?)";
+            query = query.then(sql!(written, after, last, EntryType::ClaimsImported.as_str()));
+        }
+        if let Some(owners) = self.kept_by {
+            query = query
+                .then(sql!("AND (COALESCE(p.active, 0) = 0 OR"))
+                .then(one_of("c.owner", texts(owners)))
+                .then(sql!(")"));
+        }
         let words = self.words.unwrap_or("").split_whitespace().take(limits::SEARCH_WORDS);
-        words.fold(query, |query, word| query.and("c.words LIKE ? ESCAPE '!'", Some(containing(&word.to_lowercase()))))
+        words.fold(query, |query, word| {
+            query.then(sql!("AND (c.words || c.tags) ?", Param::Spelling(prose::spellings(word))))
+        })
     }
 }
 

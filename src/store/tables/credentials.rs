@@ -8,7 +8,7 @@ use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Database, Result};
 
 string_enum! {
-    TokenKind { Key = "key", SignIn = "sign_in", Link = "link", SetUp = "set_up" }
+    TokenKind { Key = "key", SignIn = "sign_in", Link = "link", SetUp = "set_up", SentForm = "sent_form" }
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +47,8 @@ pub enum Credential {
     Forget(SecretOf),
     Issue(Token),
     EndAll(TokenKind, String),
+    /// Lifts the lock that wrong guesses have put on a sign-in.
+    ForgetAttempts(String),
 }
 
 impl Credential {
@@ -59,6 +61,7 @@ impl Credential {
                     secret.as_str()
                 )
             }
+            Self::ForgetAttempts(id) => sql!("DELETE FROM sign_in_attempts WHERE id = ?", id.as_str()),
             Self::Forget(of) => sql!("DELETE FROM secrets WHERE id = ?", of.id()),
             Self::Issue(Token { digest, kind, holder, expires_at }) => {
                 sql!(
@@ -91,6 +94,14 @@ pub async fn holder_of(db: &mut Connection, kind: TokenKind, digest: &str, now: 
 
 pub async fn issue(database: &Database, token: Token) -> Result<()> {
     database.write_aside(async |db| Credential::Issue(token).store(db).await).await
+}
+
+/// Returns false if it is there already.
+pub async fn issue_if_new(database: &Database, token: &Token) -> Result<bool> {
+    let insert =
+        "INSERT INTO tokens (digest, kind, holder, expires_at) VALUES (?, ?, ?, ?) ON CONFLICT (digest) DO NOTHING";
+    let insert = sql!(insert, token.digest.as_str(), token.kind.as_str(), token.holder.as_str(), token.expires_at);
+    Ok(database.write_aside(async |db| db.execute(insert).await).await? == 1)
 }
 
 /// Returns false if the password changed while it was being checked.

@@ -87,6 +87,22 @@ pub async fn recent(db: &mut Connection, target: &str, before: Option<u64>, limi
     db.all(query.then(sql!("ORDER BY event_id DESC LIMIT ?", limit)), delivery).await
 }
 
+const UNDELIVERED: &str = "WHERE target = ? AND status IN ('pending', 'failed')";
+
+pub async fn undelivered(db: &mut Connection, target: &str, limit: usize) -> Result<(Vec<Delivery>, u64)> {
+    let latest =
+        db.all(sql!(format!("{SELECT} {UNDELIVERED} ORDER BY event_id DESC LIMIT ?"), target, limit), delivery).await?;
+    Ok((
+        latest,
+        db.one(sql!(format!("SELECT COUNT(*) FROM deliveries {UNDELIVERED}"), target), |row| row.count(0)).await?,
+    ))
+}
+
+pub async fn make_due(database: &Database, target: &str, now: Time) -> Result<()> {
+    let update = sql!(format!("UPDATE deliveries SET status = 'pending', due_at = ? {UNDELIVERED}"), now, target);
+    database.write_aside(async |db| db.execute(update).await.map(drop)).await
+}
+
 pub async fn count_pending(db: &mut Connection) -> Result<u64> {
     db.one(sql!("SELECT COUNT(*) FROM deliveries WHERE due_at IS NOT NULL"), |row| row.count(0)).await
 }

@@ -1,5 +1,6 @@
 //! Reads the part of the state that commands have said they need.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use serde_json::value::RawValue;
@@ -11,6 +12,7 @@ use crate::domain::ledger::needs::{Missing, Needs};
 use crate::domain::ledger::state::{Erasable, FirstSeen, State, Whom};
 use crate::domain::ledger::table::Table;
 use crate::domain::limits;
+use crate::domain::records::check::ActionText;
 use crate::domain::records::grant::Grant;
 use crate::domain::records::outcome::Outcome;
 use crate::domain::records::revisit::Revisit;
@@ -113,13 +115,37 @@ async fn still_personal(db: &mut Connection, seqs: &[u64]) -> Result<Vec<u64>> {
     Ok(found)
 }
 
+/// The checks that name no recipient, in the conversations of these.
+async fn unnamed_beside(db: &mut Connection, seqs: &[u64], last_seq: u64) -> Result<BTreeSet<u64>> {
+    async fn actions(db: &mut Connection, seqs: &[u64], mut take: impl FnMut(u64, &ActionText)) -> Result<()> {
+        for chunk in seqs.chunks(limits::SCAN_PAGE) {
+            for line in ledger::lines_at(db, chunk.iter().copied()).await? {
+                line.open()?.1.and_then(|personal| personal.check).inspect(|texts| take(line.seq, &texts.action));
+            }
+        }
+        Ok(())
+    }
+    let (mut conversations, mut unnamed) = (BTreeSet::new(), BTreeSet::new());
+    actions(db, seqs, |_, action| conversations.extend(action.conversation.clone())).await?;
+    for id in conversations {
+        let others = checks::with_term(db, Term::Conversation(&id), last_seq).await?;
+        actions(db, &others, |seq, action| unnamed.extend(action.recipient.is_none().then_some(seq))).await?;
+    }
+    Ok(unnamed)
+}
+
 /// The checks and grants that name them, with the sent messages and revisits that hang on those.
-async fn erasable_for(db: &mut Connection, whom: &Whom, last_seq: u64) -> Result<Erasable> {
+pub async fn erasable_for(db: &mut Connection, whom: &Whom, last_seq: u64) -> Result<Erasable> {
     let term = match whom {
-        Whom::Buyer(name) => Term::Buyer(name),
+        Whom::Buyer(name) | Whom::BuyerAndConversations(name) => Term::Buyer(name),
         Whom::Conversation(id) => Term::Conversation(id),
     };
     let mut seqs = checks::with_term(db, term, last_seq).await?;
+    let named = seqs.len();
+    if let Whom::BuyerAndConversations(_) = whom {
+        seqs.extend(unnamed_beside(db, &seqs, last_seq).await?);
+    }
+    let unnamed = seqs.len() - named;
     let named_in = |column| sql!("WHERE").then(one_of(column, ints(seqs.iter().copied())));
     let outcomes: Vec<Outcome> = records::select(db, named_in("check_seq")).await?;
     let grants: Vec<Grant> = records::select(db, named_in("seq").then(sql!("ORDER BY seq"))).await?;
@@ -128,7 +154,7 @@ async fn erasable_for(db: &mut Connection, whom: &Whom, last_seq: u64) -> Result
     seqs.extend(outcomes.into_iter().flat_map(|outcome| outcome.messages));
     seqs.extend(revisits.iter().map(|revisit| revisit.seq));
     // A sent message may have gone already, with its conversation.
-    Ok(Erasable { seqs: still_personal(db, &seqs).await?, grants })
+    Ok(Erasable { seqs: still_personal(db, &seqs).await?, grants, unnamed })
 }
 
 /// The directory and whatever a command needs, for deciding it without the writer.

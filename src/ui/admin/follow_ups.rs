@@ -10,11 +10,14 @@ use crate::register::follow_ups::watches::WatchView;
 use crate::register::paging::Page;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done, show};
+use crate::ui::kit::question::ask;
 use crate::ui::kit::visitor::Visitor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/admin/grants", web::get().to(grants)).route("/admin/grants/{id}", web::get().to(grant));
-    config.route("/admin/grants/{id}/revoke", web::post().to(revoke)).route("/admin/watches", web::get().to(watches));
+    config
+        .service(web::resource("/admin/grants/{id}/revoke").get(ask_to_revoke).post(revoke))
+        .route("/admin/watches", web::get().to(watches));
 }
 
 #[derive(Template)]
@@ -43,6 +46,12 @@ async fn grant(visitor: Visitor) -> Shown {
     let (permit, id) = (visitor.permit()?, visitor.segment::<String>()?);
     let receipts = visitor.register.receipts(&permit, &id, &paging(&visitor.form)).await?;
     show(&GrantPage { frame: &visitor.frame, grant: visitor.register.grant(&permit, &id).await?, receipts })
+}
+
+async fn ask_to_revoke(visitor: Visitor) -> Shown {
+    let grant = visitor.register.grant(&visitor.permit()?, &visitor.segment::<String>()?).await?;
+    let what = format!("the grant of {}", grant.holder.as_deref().unwrap_or("an erased holder"));
+    ask(&visitor, "Revoke", &what, "Its watches and revisits end with it. Its receipts stay.", "/ui/admin/grants")
 }
 
 async fn revoke(visitor: Visitor) -> Shown {

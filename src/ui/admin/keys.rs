@@ -4,18 +4,20 @@ use actix_web::web;
 use askama::Template;
 
 use crate::domain::records::people::ApiKey;
+use crate::domain::types::names::Name;
 use crate::register::admin::keys::{IssuedKey, NewKey};
 use crate::register::paging::{Page, Paging};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};
+use crate::ui::kit::question::ask;
 use crate::ui::kit::visitor::Visitor;
 use crate::ui::pages::claims::cursor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config
         .service(web::resource("/admin/keys").get(|visitor| list(visitor, None)).post(add))
-        .route("/admin/keys/{name}/revoke", web::post().to(revoke));
+        .service(web::resource("/admin/keys/{name}/revoke").get(ask_to_revoke).post(revoke));
 }
 
 pub fn paging(form: &Form) -> Paging {
@@ -28,12 +30,15 @@ struct KeysPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
     keys: Page<ApiKey>,
+    revoked: Vec<ApiKey>,
     issued: Option<IssuedKey>,
 }
 
 async fn list(visitor: Visitor, issued: Option<IssuedKey>) -> Shown {
     let keys = visitor.register.keys(&visitor.permit()?, &paging(&visitor.form)).await?;
-    visitor.form.show(&KeysPage { frame: &visitor.frame, form: &visitor.form, keys, issued })
+    let mut revoked = visitor.register.all_keys(&visitor.permit()?).await?;
+    revoked.retain(|key| key.revoked_at.is_some());
+    visitor.form.show(&KeysPage { frame: &visitor.frame, form: &visitor.form, keys, revoked, issued })
 }
 
 async fn add(mut visitor: Visitor) -> Shown {
@@ -45,6 +50,11 @@ async fn add(mut visitor: Visitor) -> Shown {
         visitor.form = Form::default();
     }
     list(visitor, issued).await
+}
+
+async fn ask_to_revoke(visitor: Visitor) -> Shown {
+    let consequence = "Whatever uses it stops working within two seconds. It cannot be brought back.";
+    ask(&visitor, "Revoke", &format!("the key {}", visitor.segment::<Name>()?), consequence, "/ui/admin/keys")
 }
 
 async fn revoke(visitor: Visitor) -> Shown {

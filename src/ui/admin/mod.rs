@@ -1,5 +1,6 @@
 //! The pages for admins.
 
+pub mod erasure;
 pub mod follow_ups;
 pub mod keys;
 pub mod people;

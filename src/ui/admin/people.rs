@@ -5,10 +5,12 @@ use askama::Template;
 
 use crate::auth::permits::may;
 use crate::domain::answers::claim::ClaimView;
-use crate::domain::records::people::{Person, PersonStatus};
-use crate::domain::types::names::Email;
+use crate::domain::limits;
+use crate::domain::records::people::{Person, PersonStatus, Role};
+use crate::domain::types::names::{Email, Name};
 use crate::register::admin::people::{NewPerson, PasswordLink};
 use crate::register::claims::ClaimQuery;
+use crate::register::paging::{Limit, Paging};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};
@@ -20,7 +22,9 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/admin/people").get(|visitor| list(visitor, None)).post(invite));
     config.service(web::resource("/admin/people/{email}").get(|visitor| person(visitor, None)).post(save));
     config.route("/admin/people/{email}/reset", web::post().to(reset));
-    config.service(web::resource("/admin/people/{email}/deactivate").get(deactivation).post(deactivate));
+    config.service(
+        web::resource("/admin/people/{email}/deactivate").get(|visitor| succession(visitor, false)).post(deactivate),
+    );
 }
 
 const LIST: &str = "/ui/admin/people";
@@ -72,7 +76,18 @@ async fn person(mut visitor: Visitor, link: Option<PasswordLink>) -> Shown {
 }
 
 async fn save(visitor: Visitor) -> Shown {
-    if save_person(&visitor, &visitor.segment()?).await? { done(LIST, "saved") } else { person(visitor, None).await }
+    let email: Email = visitor.segment()?;
+    let (was, _) = with_colleagues(&visitor, &email).await?;
+    let is_demotion =
+        was.role.keeps_claims() && visitor.form.has("role", Role::Auditor) && !visitor.form.is_as_shown("role");
+    if is_demotion && !visitor.form.has("sure", "yes") {
+        return succession(visitor, true).await;
+    }
+    match save_person(&visitor, &email).await? {
+        true => done(LIST, "saved"),
+        false if is_demotion => succession(visitor, true).await,
+        false => person(visitor, None).await,
+    }
 }
 
 async fn reset(visitor: Visitor) -> Shown {
@@ -82,19 +97,33 @@ async fn reset(visitor: Visitor) -> Shown {
 }
 
 #[derive(Template)]
-#[template(path = "admin/deactivate.html")]
-struct DeactivationPage<'a> {
+#[template(path = "admin/succession.html")]
+struct SuccessionPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
     person: Person,
     heirs: Vec<Email>,
     claims: Vec<ClaimView>,
     total: u64,
+    sources: Vec<Name>,
+    /// Those whose delegate they are.
+    stands_in_for: Vec<Email>,
+    is_demotion: bool,
 }
 
-async fn deactivation(visitor: Visitor) -> Shown {
+/// Asks who is to take over from someone who is deactivated, or made an auditor.
+async fn succession(visitor: Visitor, is_demotion: bool) -> Shown {
     visitor.permit::<may::Administer>()?;
-    let (person, heirs) = with_colleagues(&visitor, &visitor.segment::<Email>()?).await?;
+    let (person, _) = with_colleagues(&visitor, &visitor.segment::<Email>()?).await?;
+    let others = visitor.register.colleagues(&visitor.permit()?).await?;
+    let those = |fits: &dyn Fn(&Person) -> bool| {
+        let keepers = others.iter().filter(|other| other.keeps_claims() && other.email != person.email);
+        keepers.filter(|other| fits(other)).map(|other| other.email.clone()).collect()
+    };
+    let (heirs, stands_in_for) = (those(&|_| true), those(&|other| other.delegate.as_ref() == Some(&person.email)));
+    let all = Paging { limit: Limit::of(limits::PAGE_MAX), ..Paging::default() };
+    let sources = visitor.register.sources(&visitor.permit()?, &all).await?.items.into_iter();
+    let sources = sources.filter(|source| source.owner == person.email).map(|source| source.name).collect();
     let theirs = ClaimQuery { owner: Some(person.email.clone()), limit: ROWS, ..ClaimQuery::default() };
     let claims = visitor.register.claims(&visitor.permit()?, &theirs).await?.items;
     let counts = visitor.register.count_by_state(&visitor.permit()?, &theirs).await?;
@@ -103,7 +132,17 @@ async fn deactivation(visitor: Visitor) -> Shown {
         .filter(|(state, _)| *state != crate::domain::claim::state::ClaimState::Retired)
         .map(|(_, count)| count)
         .sum();
-    visitor.form.show(&DeactivationPage { frame: &visitor.frame, form: &visitor.form, person, heirs, claims, total })
+    visitor.form.show(&SuccessionPage {
+        frame: &visitor.frame,
+        form: &visitor.form,
+        person,
+        heirs,
+        claims,
+        total,
+        sources,
+        stands_in_for,
+        is_demotion,
+    })
 }
 
 async fn deactivate(visitor: Visitor) -> Shown {
@@ -113,5 +152,5 @@ async fn deactivate(visitor: Visitor) -> Shown {
     {
         return done(LIST, "saved");
     }
-    deactivation(visitor).await
+    succession(visitor, false).await
 }

@@ -10,13 +10,14 @@ use crate::domain::types::lookup::LookupOutcome;
 use crate::register::paging::Page;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done, redirect, show};
+use crate::ui::kit::question::ask;
 use crate::ui::kit::visitor::Visitor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/admin/sources", web::get().to(list));
     config
         .route("/admin/sources/{name}/read", web::post().to(read))
-        .route("/admin/sources/{name}/remove", web::post().to(remove));
+        .service(web::resource("/admin/sources/{name}/remove").get(ask_to_remove).post(remove));
 }
 
 pub const LIST: &str = "/ui/admin/sources";
@@ -37,6 +38,12 @@ async fn list(visitor: Visitor) -> Shown {
 
 async fn read(visitor: Visitor) -> Shown {
     after_reading(&visitor.register.read_source(&visitor.permit()?, &visitor.segment()?).await?, "read")
+}
+
+async fn ask_to_remove(visitor: Visitor) -> Shown {
+    let source = visitor.register.source(&visitor.permit()?, &visitor.segment()?).await?;
+    let consequence = "It is no longer read, and its headers are forgotten. Its claims stay, and their owner must confirm them from now on.";
+    ask(&visitor, "Remove", &format!("the source {}", source.name), consequence, LIST)
 }
 
 async fn remove(visitor: Visitor) -> Shown {

@@ -4,25 +4,34 @@ use actix_web::web;
 use askama::Template;
 
 use crate::domain::records::webhook::{EventType, Webhook};
+use crate::domain::types::rejection::Rejection;
 use crate::register::admin::webhooks::{AddedWebhook, NewWebhook};
 use crate::register::paging::{Limit, Paging};
 use crate::store::tables::deliveries::Delivery;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};
+use crate::ui::kit::question::ask;
 use crate::ui::kit::visitor::Visitor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/admin/webhooks").get(|visitor| list(visitor, None)).post(add));
-    config.route("/admin/webhooks/{id}/remove", web::post().to(remove));
+    config.service(web::resource("/admin/webhooks/{id}/remove").get(ask_to_remove).post(remove));
+    config
+        .route("/admin/webhooks/{id}/test", web::post().to(test))
+        .route("/admin/webhooks/{id}/retry", web::post().to(retry));
+    config.route("/admin/webhooks/{id}/enable", web::post().to(enable));
 }
+
+const LIST: &str = "/ui/admin/webhooks";
 
 #[derive(Template)]
 #[template(path = "admin/webhooks.html")]
 struct WebhooksPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
-    webhooks: Vec<(Webhook, Vec<Delivery>)>,
+    /// Each with its deliveries, the undelivered first, and how many of those there are.
+    webhooks: Vec<(Webhook, Vec<Delivery>, u64)>,
     added: Option<AddedWebhook>,
 }
 
@@ -30,8 +39,12 @@ async fn list(visitor: Visitor, added: Option<AddedWebhook>) -> Shown {
     let (admin, recent, mut webhooks) =
         (visitor.permit()?, Paging { limit: Limit::of(10), ..Paging::default() }, Vec::new());
     for webhook in visitor.register.webhooks(&admin, &Paging::default()).await?.items {
-        let deliveries = visitor.register.deliveries(&admin, &webhook.id, &recent).await?.items;
-        webhooks.push((webhook, deliveries));
+        let (mut deliveries, undelivered) =
+            visitor.register.undelivered(&admin, &webhook.id, recent.limit.get()).await?;
+        let mut others = visitor.register.deliveries(&admin, &webhook.id, &recent).await?.items;
+        others.retain(|other| deliveries.iter().all(|listed| listed.event_id != other.event_id));
+        deliveries.append(&mut others);
+        webhooks.push((webhook, deliveries, undelivered));
     }
     visitor.form.show(&WebhooksPage { frame: &visitor.frame, form: &visitor.form, webhooks, added })
 }
@@ -50,7 +63,36 @@ async fn add(mut visitor: Visitor) -> Shown {
     list(visitor, None).await
 }
 
+async fn test(visitor: Visitor) -> Shown {
+    match visitor.register.test_webhook(&visitor.permit()?, &visitor.segment::<String>()?).await? {
+        Ok(_) => done(LIST, "tested"),
+        Err(failure) => {
+            visitor.form.noting::<()>("", Err(format!("The test did not arrive. {}", failure.reason)));
+            list(visitor, None).await
+        }
+    }
+}
+
+async fn retry(visitor: Visitor) -> Shown {
+    visitor.register.retry_deliveries(&visitor.permit()?, &visitor.segment::<String>()?).await?;
+    done(LIST, "retrying")
+}
+
+async fn enable(visitor: Visitor) -> Shown {
+    visitor.register.enable_webhook(&visitor.permit()?, &visitor.segment::<String>()?).await?;
+    done(LIST, "saved")
+}
+
+async fn ask_to_remove(visitor: Visitor) -> Shown {
+    let (id, all) =
+        (visitor.segment::<String>()?, visitor.register.webhooks(&visitor.permit()?, &Paging::default()).await?);
+    let webhook =
+        all.items.iter().find(|webhook| webhook.id == id).ok_or_else(|| Rejection::missing("webhook", &id))?;
+    let consequence = "Its address and its secret are forgotten, and what has not been delivered is dropped.";
+    ask(&visitor, "Remove", &format!("the webhook to {}", webhook.host), consequence, LIST)
+}
+
 async fn remove(visitor: Visitor) -> Shown {
     visitor.register.remove_webhook(&visitor.permit()?, &visitor.segment::<String>()?).await?;
-    done("/ui/admin/webhooks", "removed")
+    done(LIST, "removed")
 }

@@ -210,6 +210,10 @@ pub struct Field<'a> {
 impl askama::filters::HtmlSafe for Field<'_> {}
 
 impl<'a> Field<'a> {
+    fn has_another_value(&self) -> bool {
+        !self.value.is_empty() && self.choices.iter().all(|(choice, _)| *choice != self.value)
+    }
+
     pub fn kind(self, kind: &'a str) -> Self {
         Self { kind, ..self }
     }

@@ -9,6 +9,7 @@ use crate::domain::answers::claim::ClaimView;
 use crate::domain::claim::state::{ClaimState, Reason};
 use crate::domain::records::people::{Caller, Role};
 use crate::domain::records::ties::Cause;
+use crate::domain::types::currency::Currency;
 use crate::domain::types::prose::counted;
 use crate::domain::types::time::Time;
 
@@ -17,6 +18,8 @@ pub struct Frame {
     pub caller: Option<Caller>,
     /// What this browser's forms must send back.
     pub token: String,
+    /// New at each showing. See `once`.
+    pub once: String,
     /// This page's own address.
     pub address: String,
     pub done: String,
@@ -30,6 +33,7 @@ impl Default for Frame {
         Self {
             caller: None,
             token: String::new(),
+            once: String::new(),
             address: String::new(),
             done: String::new(),
             zone: Tz::UTC,
@@ -45,7 +49,7 @@ type Section = (&'static str, &'static str, &'static [Role], &'static [&'static 
 const PEOPLE: &[Role] = &[Role::Owner, Role::Auditor, Role::Admin];
 const SECTIONS: [Section; 6] = [
     ("/ui", "Your queue", &[Role::Owner, Role::Admin], &[]),
-    ("/ui/claims", "Register", PEOPLE, &["/ui/claims", "/ui/new-claim", "/ui/import", "/ui/alias"]),
+    ("/ui/claims", "Register", PEOPLE, &["/ui/claims", "/ui/new-claim", "/ui/import", "/ui/alias", "/ui/confirm"]),
     ("/ui/try", "Try a check", PEOPLE, &["/ui/backtest"]),
     ("/ui/report", "Report", &[Role::Auditor, Role::Admin], &[]),
     ("/ui/checks", "Checks", &[Role::Auditor, Role::Admin], &["/ui/checks"]),
@@ -89,6 +93,9 @@ impl Frame {
             "saved" => "Saved.",
             "disputed" => "Disputed. Agents cannot quote it until its owner resolves that.",
             "resolved" => "Resolved and confirmed.",
+            "tested" => "The test arrived.",
+            "retrying" => "They are being sent again.",
+            "erased" => "Erased. The figures and the verdicts remain.",
             "retired" => "Retired. Its history stays.",
             "taken" => "It is yours now. Check the value, then confirm it.",
             "dismissed" => "Dismissed. The waiting agent has been told.",
@@ -97,6 +104,17 @@ impl Frame {
             "read" => "The source has been read. Its outcome is below.",
             "password" => "Your password is set, and you are signed out everywhere else.",
             "signed-out" => "You are signed out.",
+            _ => return None,
+        })
+    }
+
+    /// The same, for what was done and still leaves something to do.
+    pub fn warning(&self) -> Option<&'static str> {
+        Some(match self.done.as_str() {
+            "resolved-unusable" => "The dispute is resolved, but agents still cannot quote it. The reason is below.",
+            "erased-later" => {
+                "Erased. A long read keeps the old text in the database's log, which is emptied when it ends."
+            }
             _ => return None,
         })
     }
@@ -145,6 +163,18 @@ impl Frame {
             .map_or_else(|_| number.to_string(), |amount| amount.grouped(0))
     }
 
+    /// `€1,299.00` for `€1299.00`, which is how the API writes a currency whose marks differ by country.
+    pub fn amounts(&self, display: &str) -> String {
+        let is_a_code = |word: &str| Currency::from_code(word).is_some();
+        let mut words: Vec<String> = Vec::new();
+        for word in display.split(' ') {
+            let numeral = word.strip_prefix('€').or(words.last().filter(|last| is_a_code(last)).map(|_| word));
+            let whole = numeral.and_then(|numeral| numeral.split_once('.')).map(|(whole, _)| whole);
+            words.push(whole.map_or(word.to_owned(), |whole| word.replacen(whole, &self.number(whole), 1)));
+        }
+        words.join(" ")
+    }
+
     pub fn count(&self, number: impl fmt::Display, noun: &str) -> String {
         counted(self.number(number), noun)
     }
@@ -168,15 +198,15 @@ impl Frame {
     /// A state or an outcome, as a sign and a word: never by colour alone.
     pub fn badge(&self, word: impl fmt::Display) -> Badge {
         let word = word.to_string();
-        let (tone, sign) =
-            match word.as_str() {
-                "usable" | "backed" | "allowed" | "active" | "result" | "delivered" | "watching" | "fired"
-                | "resolved" => ("good", "✓"),
-                "overdue" | "skipped" | "due soon" | "pending" | "invited" | "empty" | "blind" | "waiting"
-                | "altered" => ("warn", "!"),
-                "disputed" | "not backed" | "refused" | "failed" | "sent anyway" | "disabled" => ("bad", "✕"),
-                _ => ("plain", "–"),
-            };
+        let (tone, sign) = match word.as_str() {
+            "usable" | "backed" | "allowed" | "active" | "result" | "delivered" | "watching" | "fired" | "resolved"
+            | "done" => ("good", "✓"),
+            "overdue" | "skipped" | "due soon" | "pending" | "invited" | "empty" | "blind" | "waiting" | "altered" => {
+                ("warn", "!")
+            }
+            "disputed" | "not backed" | "refused" | "failed" | "sent anyway" | "disabled" => ("bad", "✕"),
+            _ => ("plain", "–"),
+        };
         Badge { tone, sign, word: word.replace('_', " ") }
     }
 }

@@ -22,7 +22,8 @@ use crate::register::Register;
 use crate::register::audit::report::time_zone;
 
 pub const SIGN_IN_COOKIE: &str = "claims_sign_in";
-pub const ZONE_COOKIE: &str = "claims_zone";
+/// Where an earlier release kept the time zone.
+const ZONE_COOKIE: &str = "claims_zone";
 /// Ties the forms of someone who is not signed in to their browser.
 const GUEST_COOKIE: &str = "claims_guest";
 
@@ -52,6 +53,7 @@ fn frame(request: &HttpRequest, register: &Register, caller: Option<Caller>, coo
     Ok(Frame {
         caller,
         token: register.auth.form_token(cookie)?,
+        once: random::random_hex::<12>()?,
         address: query.link(request.path(), &[("done", "")]),
         done: query.text("done").to_owned(),
         zone: time_zone(request.cookie(ZONE_COOKIE).as_ref().map(Cookie::value)).unwrap_or(chrono_tz::UTC),
@@ -112,7 +114,12 @@ impl Visitor {
             Ok(_) | Err(Error::Rejected(Rejection { fault: Fault::Unauthenticated, .. })) => return Err(sign_in()),
             Err(other) => return Err(other.into()),
         };
-        let frame = frame(&request, &register, Some(caller.clone()), cookie.value())?;
+        let mut frame = frame(&request, &register, Some(caller.clone()), cookie.value())?;
+        if let Some(me) = caller.actor.email()
+            && let Some(zone) = register.find_person(me).await?.time_zone
+        {
+            frame.zone = time_zone(Some(&zone)).unwrap_or(frame.zone);
+        }
         Ok(Self { register, caller, frame, form: Form::default(), request })
     }
 

@@ -8,13 +8,13 @@ use crate::domain::decide::people::PersonPatch;
 use crate::domain::records::people::{Person, PersonStatus};
 use crate::domain::types::names::Email;
 use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::DAY;
 use crate::http::request::client_address;
 use crate::register::audit::report::time_zone;
+use crate::register::claims::queue::acted_for;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, done, on_this_site, redirect};
-use crate::ui::kit::visitor::{Visitor, ZONE_COOKIE, set_cookie};
+use crate::ui::kit::visitor::Visitor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/account").get(page).post(save));
@@ -32,6 +32,13 @@ pub fn keepers(everyone: &[Person]) -> Vec<Email> {
         .collect()
 }
 
+/// Those in whose name this person may add a claim.
+pub async fn owners_for_new_claims(visitor: &Visitor) -> Result<Vec<Email>, Stop> {
+    let everyone = visitor.register.colleagues(&visitor.permit()?).await?;
+    let me = visitor.caller.actor.email().filter(|_| !visitor.caller.is_admin());
+    Ok(me.map_or_else(|| keepers(&everyone), |me| acted_for(me, &everyone)))
+}
+
 /// A person, and everyone who could be their delegate.
 pub async fn with_colleagues(visitor: &Visitor, email: &str) -> Result<(Person, Vec<Email>), Stop> {
     let mut everyone = visitor.register.colleagues(&visitor.permit()?).await?;
@@ -42,22 +49,30 @@ pub async fn with_colleagues(visitor: &Visitor, email: &str) -> Result<(Person, 
     Ok((everyone.remove(place), keepers(&everyone)))
 }
 
-/// Fills in a person's form, unless it is being shown again.
+/// Fills in a person's form, but for what has been typed into it.
 pub fn prefill(form: &mut Form, person: &Person) {
-    if form.all("name").next().is_none() {
-        form.set_if("name", person.name.as_ref());
-        form.set_if("delegate", person.delegate.as_ref());
-        form.set("role", person.role);
-    }
+    let mut stored = Form::default();
+    stored.set_if("name", person.name.as_ref());
+    stored.set_if("delegate", person.delegate.as_ref());
+    stored.set("role", person.role);
+    let is_another_form = form.all("name").next().is_none();
+    form.fill_from(&stored, &["name", "delegate", "role"]);
+    ["name", "delegate", "role"]
+        .into_iter()
+        .filter(|_| is_another_form)
+        .for_each(|field| form.set(field, stored.text(field)));
 }
 
 /// Returns whether it was saved.
 pub async fn save_person(visitor: &Visitor, email: &Email) -> Result<bool, Stop> {
     let form = &visitor.form;
+    let changed = |field| form.all(field).next().is_some() && !form.is_as_shown(field);
     let patch = PersonPatch {
-        role: form.optional("role"),
-        name: Some(form.optional("name")),
-        delegate: Some(form.optional("delegate")),
+        role: form.optional("role").filter(|_| changed("role")),
+        name: changed("name").then(|| form.optional("name")),
+        delegate: changed("delegate").then(|| form.optional("delegate")),
+        hand_over_to: form.optional("hand_over_to"),
+        time_zone: None,
     };
     Ok(form.is_valid()
         && form.attempt(visitor.register.change_person(&visitor.permit()?, email, patch).await).is_some())
@@ -97,7 +112,8 @@ async fn change_password(visitor: Visitor) -> Shown {
 
 async fn choose_zone(visitor: Visitor) -> Shown {
     let zone = time_zone(Some(visitor.form.text("zone")))?;
-    let mut response = redirect(on_this_site(visitor.form.text("next")));
-    set_cookie(&mut response, &visitor.register, ZONE_COOKIE, zone.name(), 365 * DAY)?;
-    Ok(response)
+    let (me, _) = with_colleagues(&visitor, visitor.caller.actor.name()).await?;
+    let patch = PersonPatch { time_zone: Some(zone.name().parse().ok()), ..PersonPatch::default() };
+    visitor.register.change_person(&visitor.permit()?, &me.email, patch).await?;
+    Ok(redirect(on_this_site(visitor.form.text("next"))))
 }

@@ -7,14 +7,16 @@ use super::claim::changes_since;
 use super::claims::{ROWS, cursor, date, end_of, start_of};
 use crate::domain::answers::claim::CitedClaim;
 use crate::domain::records::outcome::Sending;
+use crate::domain::records::people::ApiKey;
 use crate::domain::records::verdict::RefusalCode;
 use crate::domain::types::prose::excerpt;
 use crate::http::download;
 use crate::register::audit::checks::{CheckQuery, CheckRecord, FoundChecks};
 use crate::register::claims::history::ClaimChange;
+use crate::register::paging::Limit;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
-use crate::ui::kit::page::{Shown, show};
+use crate::ui::kit::page::{Shown, Stop, show};
 use crate::ui::kit::visitor::Visitor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
@@ -22,8 +24,8 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/checks/{id}", web::get().to(receipt)).route("/checks/{id}/proof", web::get().to(proof));
 }
 
-fn query(Visitor { form, frame, .. }: &Visitor) -> CheckQuery {
-    CheckQuery {
+async fn query(visitor @ Visitor { form, frame, .. }: &Visitor) -> Result<CheckQuery, Stop> {
+    let mut query = CheckQuery {
         from: date(form, "from").map(|day| start_of(day, frame)),
         to: date(form, "to").map(|day| end_of(day, frame)),
         claim: form.optional("claim"),
@@ -33,7 +35,10 @@ fn query(Visitor { form, frame, .. }: &Visitor) -> CheckQuery {
         allowed: form.optional("allowed"),
         altered: form.optional("altered"),
         outcome: form.optional("outcome"),
-        q: form.optional("q"),
+        q: None,
+        search: form.optional("q"),
+        recipient_has: None,
+        counted: form.optional("counted"),
         reason: form.optional("reason"),
         cause: form.optional("cause"),
         untied: form.optional("untied"),
@@ -43,7 +48,13 @@ fn query(Visitor { form, frame, .. }: &Visitor) -> CheckQuery {
         grant: form.optional("grant"),
         limit: ROWS,
         cursor: cursor(form),
+    };
+    // What is no buyer's whole name is taken for a part of one.
+    let theirs = CheckQuery { recipient: query.recipient.clone(), limit: Limit::of(1), ..CheckQuery::default() };
+    if theirs.recipient.is_some() && visitor.register.checks(&visitor.permit()?, &theirs).await?.items.is_empty() {
+        query.recipient_has = query.recipient.take();
     }
+    Ok(query)
 }
 
 impl CheckRecord {
@@ -75,6 +86,7 @@ struct ChecksPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
     found: Option<FoundChecks>,
+    total: Option<u64>,
 }
 
 impl ChecksPage<'_> {
@@ -97,17 +109,31 @@ impl ChecksPage<'_> {
 }
 
 async fn page(visitor: Visitor) -> Shown {
-    let (permit, query, form) = (visitor.permit()?, query(&visitor), &visitor.form);
+    let (permit, query, form) = (visitor.permit()?, query(&visitor).await?, &visitor.form);
     let found = if form.is_valid() { form.attempt(visitor.register.checks(&permit, &query).await) } else { None };
-    form.show(&ChecksPage { frame: &visitor.frame, form, found })
+    let total = match &found {
+        Some(found) if found.next_cursor.is_none() && query.cursor.text().is_none() => Some(found.items.len() as u64),
+        Some(_) => visitor.register.count_checks(&permit, &query).await?,
+        None => None,
+    };
+    form.show(&ChecksPage { frame: &visitor.frame, form, found, total })
 }
 
 async fn export(visitor: Visitor) -> Shown {
-    let query = query(&visitor);
+    let query = query(&visitor).await?;
     visitor.form.insist_on_valid()?;
     Ok(download::csv(
         "checks.csv",
-        visitor.register.clone().into_inner().export_checks(&visitor.permit()?, query).await?,
+        visitor
+            .register
+            .clone()
+            .into_inner()
+            .export_checks(
+                &visitor.permit()?,
+                query,
+                visitor.form.has("for", "spreadsheet").then_some(visitor.frame.zone),
+            )
+            .await?,
     ))
 }
 
@@ -118,6 +144,8 @@ struct ReceiptPage<'a> {
     check: &'a CheckRecord,
     /// Each as it stood, with what has changed since.
     claims: Vec<(&'a CitedClaim, Vec<ClaimChange>)>,
+    /// The key that made the check, where others have had its name.
+    key: Option<ApiKey>,
     verifier_key: String,
 }
 
@@ -130,9 +158,13 @@ async fn receipt(visitor: Visitor) -> Shown {
         since.retain(|change| change.seq > check.answer.ledger.seq);
         claims.push((claim, since));
     }
+    let mut keys = visitor.register.all_keys(&permit).await?;
+    keys.retain(|key| *key.name == check.agent);
+    let key = keys.iter().rfind(|key| key.created_at <= check.answer.checked_at).filter(|_| keys.len() > 1).cloned();
     show(&ReceiptPage {
         frame: &visitor.frame,
         check: &check,
+        key,
         claims,
         verifier_key: visitor.register.verifier_key(&permit)?,
     })

@@ -3,6 +3,8 @@
 use actix_web::web;
 use askama::Template;
 
+use super::claims::as_of;
+use super::history;
 use crate::domain::answers::claim::ClaimView;
 use crate::domain::claim::Use;
 use crate::domain::claim::state::ClaimState;
@@ -57,6 +59,11 @@ pub struct Timeline<'a> {
 impl askama::filters::HtmlSafe for Timeline<'_> {}
 
 impl Frame {
+    /// Whether `changes_since` may have left earlier ones out.
+    pub fn is_cut_off(&self, changes: &[ClaimChange]) -> bool {
+        changes.len() >= TIMELINE.get()
+    }
+
     pub fn timeline<'a>(&'a self, changes: &'a [ClaimChange]) -> Timeline<'a> {
         Timeline { frame: self, changes }
     }
@@ -83,7 +90,7 @@ impl Timeline<'_> {
         text.parse::<Time>()
             .ok()
             .filter(|_| text.ends_with('Z'))
-            .map_or_else(|| text.to_owned(), |time| self.frame.moment(&time))
+            .map_or_else(|| self.frame.amounts(text), |time| self.frame.moment(&time))
     }
 }
 
@@ -142,7 +149,10 @@ pub async fn show_claim(visitor: &Visitor, key: &ClaimKey, seen_version: Option<
 }
 
 async fn page(visitor: Visitor) -> Shown {
-    show_claim(&visitor, &visitor.segment()?, None).await
+    match as_of(&visitor) {
+        Some(moment) => history::as_it_stood(&visitor, moment).await,
+        None => show_claim(&visitor, &visitor.segment()?, None).await,
+    }
 }
 
 async fn take(visitor: Visitor) -> Shown {

@@ -3,19 +3,20 @@
 use actix_web::web;
 use askama::Template;
 
-use super::account::keepers;
+use super::account::{keepers, owners_for_new_claims};
 use super::claim::{address, changes_since};
 use super::value_fields::{self, is_sure, time_as_typed, value};
 use crate::auth::permits::may;
 use crate::domain::answers::claim::ClaimView;
+use crate::domain::claim::state::ClaimState;
 use crate::domain::decide::claims::{ClaimPatch, NewClaim, Resolution};
 use crate::domain::types::names::{ClaimKey, Email};
 use crate::domain::types::time::Time;
 use crate::import::cells::{self};
 use crate::register::claims::history::ClaimChange;
-use crate::ui::kit::form::Form;
+use crate::ui::kit::form::{Field, Form};
 use crate::ui::kit::frame::Frame;
-use crate::ui::kit::page::{Shown, done};
+use crate::ui::kit::page::{Shown, Stop, done};
 use crate::ui::kit::visitor::Visitor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
@@ -63,6 +64,12 @@ struct FormPage<'a> {
 }
 
 impl FormPage<'_> {
+    fn owner_field(&self) -> Field<'_> {
+        let field = self.form.field("owner", "Owner");
+        if self.task == Task::Add && !self.frame.is_admin() { field } else { field.choice("", "Nobody") }
+            .choices(&self.owners)
+    }
+
     fn input_for_value(&self) -> &'static str {
         if self.form.has("type", "text") { "textarea" } else { "text" }
     }
@@ -86,11 +93,26 @@ async fn page(mut visitor: Visitor, task: Task) -> Shown {
         visitor.form.fill_from(&as_stored(&current), &FIELDS.split(' ').collect::<Vec<_>>());
         owners.extend(current.owner.clone().filter(|owner| !owners.contains(owner)));
         claim = Some(current);
-    } else if is_first_showing {
-        visitor.form.set("review_interval", "3 months");
-        visitor.form.set("owner", visitor.caller.actor.name());
+    } else {
+        owners = owners_for_new_claims(&visitor).await?;
+        if is_first_showing {
+            visitor.form.set("review_interval", "3 months");
+            if let Some(retired) = retired(&visitor).await? {
+                visitor.form.fill_from(&as_stored(&retired), &FIELDS.split(' ').collect::<Vec<_>>());
+            }
+            if owners.iter().all(|owner| !visitor.form.has("owner", owner)) {
+                visitor.form.set("owner", visitor.caller.actor.name());
+            }
+        }
     }
     visitor.form.show(&FormPage { frame: &visitor.frame, form: &visitor.form, task, claim, owners, unseen })
+}
+
+/// The retired claim that has the form's key. Adding that key again brings it back.
+async fn retired(visitor: &Visitor) -> Result<Option<ClaimView>, Stop> {
+    let Ok(key) = visitor.form.text("key").trim().parse() else { return Ok(None) };
+    let found = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await;
+    Ok(found.ok().filter(|claim| claim.retired_at.is_some()))
 }
 
 /// An admin who has looked at someone else's value may say so.
@@ -100,8 +122,12 @@ fn checked_now(visitor: &Visitor) -> Option<Option<Time>> {
 
 async fn add(visitor: Visitor) -> Shown {
     let form = &visitor.form;
-    let required =
-        (form.required("key"), form.required("statement"), value(form, None), form.required("review_interval"));
+    let retired = retired(&visitor).await?.filter(|_| form.is_as_shown("value"));
+    let value = value(form, retired.as_ref().and_then(|retired| retired.value.get()));
+    let required = (form.required("key"), form.required("statement"), value, form.required("review_interval"));
+    if form.has("owner", "") && !visitor.caller.is_admin() {
+        form.noting::<()>("owner", Err("Only an admin can add a claim that nobody owns."));
+    }
     let (owner, commit_within, expires_at) =
         (form.optional("owner"), form.optional("commit_within"), form.optional("expires_at"));
     let (subject, tags, evidence_url) =
@@ -176,11 +202,10 @@ async fn resolve(visitor: Visitor) -> Shown {
     if let (Some(version), Some(note), value, true) =
         (form.required("version"), form.required("note"), value(form, old.value.get()), form.is_valid())
         && is_sure(form, Some(&old), value.as_ref(), None)
-        && form
-            .attempt(visitor.register.resolve(&visitor.permit()?, &key, Resolution { version, note, value }).await)
-            .is_some()
+        && let Some(claim) =
+            form.attempt(visitor.register.resolve(&visitor.permit()?, &key, Resolution { version, note, value }).await)
     {
-        return done(&address(&key), "resolved");
+        return done(&address(&key), if claim.state == ClaimState::Usable { "resolved" } else { "resolved-unusable" });
     }
     page(visitor, Task::Resolve).await
 }

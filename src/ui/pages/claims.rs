@@ -3,6 +3,7 @@
 use actix_web::web;
 use askama::Template;
 use chrono::NaiveDate;
+use futures_util::{StreamExt, stream};
 
 use crate::domain::answers::claim::ClaimView;
 use crate::domain::claim::state::ClaimState;
@@ -41,17 +42,21 @@ pub fn end_of(day: NaiveDate, frame: &Frame) -> Time {
     day.succ_opt().map_or(Time::END, |next| start_of(next, frame))
 }
 
-fn query(Visitor { form, frame, .. }: &Visitor) -> ClaimQuery {
+pub fn as_of(Visitor { form, frame, .. }: &Visitor) -> Option<Time> {
+    date(form, "as_of").map(|day| Time(end_of(day, frame).0 - 1).min(frame.now))
+}
+
+pub fn query(visitor @ Visitor { form, .. }: &Visitor) -> ClaimQuery {
     ClaimQuery {
-        customer: None,
         q: form.optional("q"),
         state: form.optional("state"),
         owner: form.optional("owner"),
         subject: form.optional("subject"),
         tag: form.optional("tag"),
-        as_of: date(form, "as_of").map(|day| Time(end_of(day, frame).0 - 1).min(frame.now)),
+        as_of: as_of(visitor),
         limit: ROWS,
         cursor: cursor(form),
+        ..ClaimQuery::default()
     }
 }
 
@@ -91,8 +96,7 @@ async fn page(visitor: Visitor) -> Shown {
 async fn export(visitor: Visitor) -> Shown {
     let query = query(&visitor);
     visitor.form.insist_on_valid()?;
-    Ok(download::csv(
-        "claims.csv",
-        visitor.register.clone().into_inner().export_claims(&visitor.permit()?, query).await?,
-    ))
+    let rows = visitor.register.clone().into_inner().export_claims(&visitor.permit()?, query).await?;
+    // The mark by which Excel knows UTF-8.
+    Ok(download::csv("claims.csv", stream::iter([Ok("\u{feff}".into())]).chain(rows).boxed_local()))
 }

@@ -5,27 +5,31 @@ use askama::Template;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::account::keepers;
+use super::account::owners_for_new_claims;
+use super::import_errors::{by_cause, field_for, put_beside_fields};
 use crate::auth::permits::may;
 use crate::domain::limits;
+use crate::domain::types::currency::Currency;
 use crate::domain::types::names::Email;
+use crate::domain::types::numeral::DecimalMark;
 use crate::error::Error;
-use crate::import::{LastChecked, Notice, Options};
-use crate::register::claims::import::Imported;
+use crate::import::{LastChecked, Options};
+use crate::register::claims::import::{Care, Imported};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
-use crate::ui::kit::page::Shown;
+use crate::ui::kit::page::{Shown, redirect};
 use crate::ui::kit::upload::read_upload;
 use crate::ui::kit::visitor::Visitor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
-    config.service(web::resource("/import").get(page).post(upload));
+    config.service(web::resource("/import").get(page).post(upload)).route("/import/done", web::get().to(result));
 }
 
 #[derive(Default)]
 struct Upload {
     imported: Option<Imported>,
-    errors: Vec<Notice>,
+    errors: Vec<String>,
+    warnings: Vec<String>,
     /// The file in base64, where it is small enough to carry.
     carried: String,
 }
@@ -40,7 +44,7 @@ struct ImportPage<'a> {
 }
 
 async fn show(visitor: &Visitor, reading: Upload) -> Shown {
-    let owners = keepers(&visitor.register.colleagues(&visitor.permit()?).await?);
+    let owners = owners_for_new_claims(visitor).await?;
     visitor.form.show(&ImportPage { frame: &visitor.frame, form: &visitor.form, owners, reading })
 }
 
@@ -75,10 +79,15 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
         sheet: form.optional("sheet"),
         skip_rows: form.optional("skip_rows"),
     };
-    // Only what was previewed is imported: another file or another option gets a new preview.
+    let mut care = Care::default();
+    if !form.has("overwrite", "yes") {
+        (care.owner, care.review_interval) = (options.owner.take(), options.review_interval.take());
+    }
+    // Only what was previewed is imported: another file, another option or a changed claim gets a new preview.
+    let asked = hex::encode(crate::auth::secret::hmac_sha256(format!("{options:?} {care:?}").as_bytes(), &file));
+    care.previewed = form.text("apply").strip_prefix(&asked).and_then(|claims| hex::decode_to_array(claims).ok());
+    options.dry_run = care.previewed.is_none();
     let fits_in_page = file.len() <= limits::PREVIEW_CARRIES_BYTES;
-    let previewed = hex::encode(crate::auth::secret::hmac_sha256(format!("{options:?}").as_bytes(), &file));
-    options.dry_run = !form.has("apply", &previewed);
     let mut reading = Upload {
         carried: if fits_in_page { BASE64_STANDARD.encode(&file) } else { String::new() },
         ..Upload::default()
@@ -86,17 +95,74 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
     if file.is_empty() && !is_newly_chosen {
         form.noting::<()>("file", Err("Choose a file that is not empty."));
     } else if form.is_valid() {
-        let outcome = register.import(&permit, turn, file, options, drop).await;
-        if let Err(Error::BadFile { errors, .. }) = &outcome {
-            reading.errors.clone_from(errors);
-            form.noting::<()>(
-                "",
-                Err("Nothing was imported. Mend what is listed below, or set the option that it names."),
-            );
-        } else {
-            reading.imported = form.attempt(outcome);
+        let again = fits_in_page.then(|| (file.clone(), options.clone(), care.clone()));
+        match register.import(&permit, &turn, file, (options, care), drop).await {
+            Ok(imported) if !imported.dry_run => return Ok(redirect(&address_of_result(&imported))),
+            Err(Error::BadFile { mut errors, .. }) => {
+                // A row with no currency is not read further, so a second reading finds what else it lacks.
+                if let Some((file, options, care)) =
+                    again.filter(|_| errors.iter().any(|error| field_for(error, form).is_some()))
+                    && let Err(Error::BadFile { errors: later, .. }) =
+                        register.import(&permit, &turn, file, (with_stand_ins(options), care), drop).await
+                {
+                    errors.extend(later.into_iter().filter(|error| field_for(error, form).is_some()));
+                }
+                form.noting::<()>("", Err("Nothing was imported. Mend what is marked below."));
+                put_beside_fields(&errors, form);
+                let others = errors.iter().filter(|error| field_for(error, form).is_none());
+                let rows_have_errors =
+                    others.clone().any(|error| error.row.is_some()) || errors.len() <= limits::IMPORT_NOTICES;
+                reading.errors = by_cause(others.filter(|_| rows_have_errors));
+            }
+            outcome => reading.imported = form.attempt(outcome),
         }
     }
-    visitor.form.set("apply", previewed);
+    if let Some(imported) = &reading.imported {
+        if !form.text("apply").is_empty() {
+            let why = "Nothing was imported, because the file, an option or a claim has changed since the preview. Here is a new one.";
+            form.noting::<()>("", Err(why));
+        }
+        reading.warnings = by_cause(&imported.warnings);
+        visitor.form.set("apply", asked + &hex::encode(imported.fingerprint));
+    }
     show(&visitor, reading).await
+}
+
+/// For a dry run whose only use is its errors.
+fn with_stand_ins(options: Options) -> Options {
+    Options {
+        dry_run: true,
+        currency: options.currency.or(Currency::from_code("USD")),
+        decimal: options.decimal.or(Some(DecimalMark::Point)),
+        date_order: options.date_order.or("dmy".parse().ok()),
+        ..options
+    }
+}
+
+/// A page of its own, so that reloading it imports nothing.
+fn address_of_result(
+    Imported { created, updated, unchanged, unconfirmed, unowned, overdue, entries: (after, last), .. }: &Imported,
+) -> String {
+    let needs_a_look = unconfirmed + unowned + overdue > 0;
+    format!(
+        "/ui/import/done?created={created}&updated={updated}&unchanged={unchanged}&after={after}&last={last}&needs_a_look={needs_a_look}"
+    )
+}
+
+#[derive(Template)]
+#[template(path = "imported.html")]
+struct ResultPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+}
+
+impl ResultPage<'_> {
+    fn number(&self, name: &str) -> u64 {
+        self.form.text(name).parse().unwrap_or(0)
+    }
+}
+
+async fn result(visitor: Visitor) -> Shown {
+    visitor.permit::<may::KeepClaims>()?;
+    visitor.form.show(&ResultPage { frame: &visitor.frame, form: &visitor.form })
 }

@@ -1,4 +1,4 @@
-//! The home page: what this person should look at, and confirming it.
+//! The home page: what this person should look at.
 
 use actix_web::web;
 use askama::Template;
@@ -6,16 +6,16 @@ use askama::Template;
 use super::claim;
 use crate::domain::answers::claim::ClaimView;
 use crate::domain::claim::state::ClaimState;
-use crate::domain::decide::claims::{BulkConfirmation, SeenClaim};
 use crate::register::checks::escalations::{Dismissal, EscalationView};
+use crate::register::claims::first_steps::FirstSteps;
 use crate::register::claims::queue::Queue;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
-use crate::ui::kit::page::{Shown, done, on_this_site, redirect};
+use crate::ui::kit::page::{Shown, done, link, redirect};
 use crate::ui::kit::visitor::Visitor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
-    config.service(web::resource(["", "/"]).get(page)).route("/confirm", web::post().to(confirm));
+    config.service(web::resource(["", "/"]).get(page));
     config.route("/escalations/{id}/dismiss", web::post().to(dismiss));
 }
 
@@ -25,7 +25,7 @@ struct QueuePage<'a> {
     frame: &'a Frame,
     form: &'a Form,
     queue: Queue,
-    register_is_empty: bool,
+    steps: FirstSteps,
 }
 
 impl QueuePage<'_> {
@@ -54,46 +54,39 @@ impl QueuePage<'_> {
         }
     }
 
-    fn confirmable(&self) -> usize {
+    fn confirmable(&self) -> impl Iterator<Item = &ClaimView> {
         let waited_on = self.queue.waiting.iter().filter_map(|(_, claim)| claim.as_ref());
-        waited_on
-            .chain(self.queue.claims.iter().map(|(claim, _)| claim))
-            .filter(|claim| claim::can_be_confirmed(claim, self.frame))
-            .count()
+        let all = waited_on.chain(self.queue.claims.iter().map(|(claim, _)| claim));
+        all.filter(|claim| claim::can_be_confirmed(claim, self.frame))
+    }
+
+    fn has_several(&self) -> bool {
+        self.confirmable().nth(1).is_some()
+    }
+
+    /// The first of the four steps that is still to do. `None` once an agent has checked a message.
+    fn step(&self) -> Option<usize> {
+        let FirstSteps { claims, usable, has_agent_key, has_check, .. } = self.steps;
+        [claims > 0, usable > 0, has_agent_key, false]
+            .iter()
+            .position(|is_done| !is_done)
+            .filter(|_| !has_check || claims == 0)
+    }
+
+    /// An admin could confirm anyone's.
+    fn all_overdue(&self) -> String {
+        let me = self.frame.caller.as_ref().filter(|caller| caller.is_admin()).map_or("", |caller| caller.actor.name());
+        link("/ui/confirm", [("state", "overdue"), ("owner", me)])
     }
 }
 
-async fn page(visitor: Visitor) -> Shown {
+pub async fn page(visitor: Visitor) -> Shown {
     if !visitor.frame.keeps_claims() {
         return Ok(redirect("/ui/report"));
     }
     let queue = visitor.register.queue(&visitor.permit()?).await?;
-    let register_is_empty =
-        queue.is_empty() && visitor.register.claims(&visitor.permit()?, &Default::default()).await?.items.is_empty();
-    visitor.form.show(&QueuePage { frame: &visitor.frame, form: &visitor.form, queue, register_is_empty })
-}
-
-async fn confirm(visitor: Visitor) -> Shown {
-    let form = &visitor.form;
-    let seen = |ticked: &str| {
-        ticked
-            .rsplit_once(' ')
-            .and_then(|(key, version)| Some(SeenClaim { key: key.parse().ok()?, version: version.parse().ok()? }))
-    };
-    let claims: Vec<SeenClaim> = form.all("claim").filter_map(seen).collect();
-    let only = claims.first().filter(|_| claims.len() == 1).cloned();
-    if claims.is_empty() {
-        form.noting::<()>("", Err("Tick the claims that are still correct first."));
-    } else if form
-        .attempt(visitor.register.confirm_all(&visitor.permit()?, BulkConfirmation { claims, note: None }).await)
-        .is_some()
-    {
-        return done(on_this_site(form.text("next")), "confirmed");
-    }
-    match only {
-        Some(seen) => claim::show_claim(&visitor, &seen.key, Some(seen.version)).await,
-        None => page(visitor).await,
-    }
+    let steps = visitor.register.first_steps(&visitor.permit()?).await?;
+    visitor.form.show(&QueuePage { frame: &visitor.frame, form: &visitor.form, queue, steps })
 }
 
 async fn dismiss(visitor: Visitor) -> Shown {

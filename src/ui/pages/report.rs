@@ -80,22 +80,11 @@ async fn untied(visitor: &Visitor, report: &Report) -> Result<Vec<Untied>, Stop>
 }
 
 impl ReportPage<'_> {
-    fn headline(&self) -> String {
-        let (frame, stopped, sent) = (self.frame, self.report.would_have_stopped, self.report.actions_sent_anyway);
-        let when = if self.is_last_30_days {
+    fn period(&self) -> String {
+        if self.is_last_30_days {
             "in the last 30 days".into()
         } else {
             format!("from {} to {}", self.day(self.first), self.day(self.last))
-        };
-        match (self.report.checks, stopped) {
-            (0, _) => format!("There were no checks {when}."),
-            (_, 0) => format!("No action would have been stopped {when}."),
-            _ => format!(
-                "{} would have been stopped {when}; {} {} sent anyway.",
-                frame.count(stopped, "action"),
-                frame.number(sent),
-                if sent == 1 { "was" } else { "were" }
-            ),
         }
     }
 

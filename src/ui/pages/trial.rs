@@ -53,7 +53,7 @@ async fn show(visitor: Visitor, answer: Option<Answer>) -> Shown {
 
 async fn submit(visitor: Visitor) -> Shown {
     let form = &visitor.form;
-    if form.has("only", "search") {
+    if form.has("only", "search") || (form.has("only", "enter") && form.text("q") != form.text("searched")) {
         return show(visitor, None).await;
     }
     let cite = |key: &str| {

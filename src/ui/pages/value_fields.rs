@@ -51,8 +51,8 @@ pub fn is_sure(form: &Form, old: Option<&ClaimView>, value: Option<&Value>, next
 
 /// `like` lends its currency to an amount that is typed without one.
 fn read(form: &Form, names: Names, like: Option<&Value>, old: Option<&Value>) -> Option<Value> {
-    let (kind, text, unit): (_, String, Option<Label>) =
-        (form.required("type")?, form.required(names.value)?, form.optional("unit"));
+    let (text, unit): (String, Option<Label>) = (form.required(names.value)?, form.optional("unit"));
+    let kind = form.optional("type").or(like.map(|like| like.value_type())).unwrap_or_else(|| kind_of(&text, form));
     let like_price = like.and_then(|like| like.price());
     let written = || Written::parse(&text).ok_or_else(|| not_an_amount(&text));
     let read = match kind {
@@ -86,6 +86,25 @@ fn read(form: &Form, names: Names, like: Option<&Value>, old: Option<&Value>) ->
     });
     let plain = untouched.cloned().or_else(|| form.noting(names.value, read))?;
     with_tiers(form, names, plain)
+}
+
+/// An amount that says nothing more is taken for a price, so that its currency is asked for.
+fn kind_of(text: &str, form: &Form) -> ValueType {
+    let lowered = text.to_lowercase();
+    let is_a_unit = |rest: &str| rest.split(' ').count() <= 2 && !rest.starts_with('-');
+    match Written::parse(text) {
+        _ if ["in stock", "out of stock", "sold out"]
+            .contains(&lowered.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ')) =>
+        {
+            ValueType::Stock
+        }
+        Some(written) if written.sign.is_some() || !form.text("currency").trim().is_empty() => ValueType::Money,
+        Some(written) if written.per().is_ok_and(|per| per.is_some() || form.text("unit").trim().is_empty()) => {
+            ValueType::Money
+        }
+        Some(written) if is_a_unit(&written.rest) => ValueType::Number,
+        _ => ValueType::Text,
+    }
 }
 
 fn with_tiers(form: &Form, names: Names, value: Value) -> Option<Value> {

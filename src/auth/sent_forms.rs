@@ -1,0 +1,20 @@
+//! Which forms have been sent, so that no replica carries one out twice.
+
+use super::Auth;
+use crate::domain::limits;
+use crate::error::Result;
+use crate::store::tables::credentials::{self, Token, TokenKind};
+
+impl Auth {
+    /// Returns false if a form with this digest has been sent before.
+    pub async fn note_form(&self, digest: &str) -> Result<bool> {
+        let expires_at = self.clock.now() + limits::LINK_LIFE;
+        let token = Token { digest: digest.to_owned(), kind: TokenKind::SentForm, holder: String::new(), expires_at };
+        Ok(credentials::issue_if_new(&self.database, &token).await?)
+    }
+
+    /// For one that changed nothing, and so may be sent again.
+    pub async fn forget_form(&self, digest: &str) -> Result<()> {
+        Ok(credentials::end(&self.database, digest).await?)
+    }
+}

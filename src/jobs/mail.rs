@@ -1,0 +1,42 @@
+//! Mailing one event to one person.
+
+use super::attempt::Attempt;
+use crate::domain::answers::claim::{Audience, ClaimView};
+use crate::domain::answers::event::{EscalationNews, Event};
+use crate::domain::records::escalation::Escalation;
+use crate::domain::records::people::Person;
+use crate::domain::records::webhook::EventType;
+use crate::domain::types::names::Email;
+use crate::error::Result;
+use crate::outbound::http::Failure;
+use crate::outbound::mail::Mail;
+use crate::register::{Register, messages};
+use crate::store::tables::records;
+
+pub async fn send(register: &Register, to: &Email, event: &Event) -> Result<Attempt> {
+    let Some(mailer) = &register.mailer else { return Ok(Attempt::Dropped("Mail is not set up.")) };
+    let person = records::get::<Person>(&mut register.db().await?, to).await?;
+    let mail = match event.r#type {
+        EventType::ClaimChanged => Some(messages::hand_over(&event.payload()?, register.public_url())),
+        _ => of_escalation(register, event).await?,
+    };
+    let Some(mail) = mail.filter(|_| person.is_some_and(|person| person.is_active())) else {
+        return Ok(Attempt::Dropped("The escalation has ended, or the person has left."));
+    };
+    Ok(match mailer.send(to, mail).await {
+        Ok(()) => Attempt::Delivered("The mail server took it.".into()),
+        Err(reason) => Attempt::Failed(Failure::because(reason)),
+    })
+}
+
+async fn of_escalation(register: &Register, event: &Event) -> Result<Option<Mail>> {
+    let id = event.payload::<EscalationNews>()?.id;
+    let Some(open) = records::get::<Escalation>(&mut register.db().await?, &id).await?.filter(Escalation::is_open)
+    else {
+        return Ok(None);
+    };
+    let resolved = register.resolved(&open.key, None).await?.filter(|resolved| resolved.claim.is_live());
+    let claim = resolved.map(|resolved| ClaimView::of(&resolved, Audience::Staff, register.now()));
+    let former = register.former_value(&open.key).await?;
+    Ok(Some(messages::escalation(event.r#type, &open.key, claim.as_ref(), former.as_ref(), register.public_url())))
+}

@@ -1,0 +1,51 @@
+//! The filters on checks that no index serves, so that each check must be read.
+
+use super::checks::{CheckQuery, CheckRecord};
+use crate::domain::limits;
+use crate::domain::types::prose::bare;
+use crate::store::tables::checks::StoredCheck;
+
+pub struct TextSearch {
+    in_message: String,
+    in_recipient: String,
+    anywhere: Vec<String>,
+    /// All of those as JSON writes them, for ruling out an entry without parsing it.
+    escaped: Vec<String>,
+}
+
+impl TextSearch {
+    /// `None` if the query has no such filter.
+    pub fn of(query: &CheckQuery) -> Option<Self> {
+        let in_message = query.q.as_deref().unwrap_or("").to_lowercase();
+        let in_recipient = bare(query.recipient_has.as_deref().unwrap_or(""));
+        let words = query.search.as_deref().unwrap_or("").split_whitespace();
+        let anywhere: Vec<String> = words.take(limits::SEARCH_WORDS).map(bare).collect();
+        let escape = |text: &String| {
+            let quoted = serde_json::Value::from(bare(text)).to_string();
+            quoted[1..quoted.len() - 1].to_owned()
+        };
+        let all = [&in_message, &in_recipient].into_iter().chain(&anywhere);
+        let escaped: Vec<String> = all.filter(|text| !text.is_empty()).map(escape).collect();
+        (!escaped.is_empty()).then_some(Self { in_message, in_recipient, anywhere, escaped })
+    }
+
+    pub fn may_find(&self, stored: &StoredCheck) -> bool {
+        let personal = [&stored.line].into_iter().chain(&stored.sent).filter_map(|line| line.personal.as_ref());
+        let texts: Vec<String> =
+            personal.chain(self.anywhere.first().map(|_| &stored.line.entry)).map(|text| bare(text)).collect();
+        self.escaped.iter().all(|wanted| texts.iter().any(|text| text.contains(wanted)))
+    }
+
+    pub fn finds(&self, record: &CheckRecord) -> bool {
+        let messages = || record.text().into_iter().chain(record.sent_messages.iter().map(String::as_str));
+        let (recipient, conversation) = record
+            .action
+            .as_ref()
+            .map_or((None, None), |action| (action.recipient.as_deref(), action.conversation.as_deref()));
+        let claims = record.answer.claims.iter().flat_map(|claim| [&*claim.key, &*claim.statement]);
+        let everything: Vec<String> = messages().chain(recipient).chain(conversation).chain(claims).map(bare).collect();
+        (self.in_message.is_empty() || messages().any(|text| text.to_lowercase().contains(&self.in_message)))
+            && bare(recipient.unwrap_or("")).contains(&self.in_recipient)
+            && self.anywhere.iter().all(|word| everything.iter().any(|text| text.contains(word)))
+    }
+}

@@ -1,0 +1,102 @@
+//! Confirming: one claim, the ticked ones, a whole import, or all that match a search.
+
+use actix_web::web;
+use askama::Template;
+
+use super::account::owners_for_new_claims;
+use super::{claim, claims};
+use crate::auth::permits::may;
+use crate::domain::answers::claim::ClaimView;
+use crate::domain::claim::state::ClaimState;
+use crate::domain::decide::claims::{BulkConfirmation, SeenClaim};
+use crate::domain::decide::review::Review;
+use crate::domain::limits;
+use crate::register::claims::ClaimQuery;
+use crate::register::paging::Limit;
+use crate::ui::kit::form::Form;
+use crate::ui::kit::frame::Frame;
+use crate::ui::kit::page::{Shown, done, on_this_site};
+use crate::ui::kit::visitor::Visitor;
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    config.service(web::resource("/confirm").get(page).post(confirm));
+}
+
+#[derive(Template)]
+#[template(path = "review.html")]
+struct ReviewPage<'a> {
+    frame: &'a Frame,
+    form: &'a Form,
+    claims: Vec<ClaimView>,
+    next_cursor: Option<String>,
+    /// Where to go afterwards.
+    next: &'a str,
+    /// Set when `claims` are those that a confirmation left out: how many it did confirm.
+    confirmed: Option<usize>,
+}
+
+impl ReviewPage<'_> {
+    fn can_be_ticked(&self, claim: &ClaimView) -> bool {
+        !matches!(claim.state, ClaimState::Disputed | ClaimState::Retired)
+            && claim.expires_at.is_none_or(|end| self.frame.now < end)
+    }
+
+    fn unowned(&self) -> usize {
+        self.claims.iter().filter(|claim| claim.state == ClaimState::Unowned).count()
+    }
+}
+
+async fn page(visitor: Visitor) -> Shown {
+    visitor.permit::<may::KeepClaims>()?;
+    let Visitor { frame, form, register, .. } = &visitor;
+    let query = ClaimQuery {
+        imported: form.optional("after").zip(form.optional("last")),
+        kept_by: Some(owners_for_new_claims(&visitor).await?).filter(|_| !frame.is_admin()),
+        as_of: None,
+        limit: Limit::of(limits::BULK_CONFIRM),
+        ..claims::query(&visitor)
+    };
+    let found = register.claims(&visitor.permit()?, &query).await?;
+    let next =
+        found.next_cursor.as_ref().map_or("/ui".into(), |cursor| form.link("/ui/confirm", &[("cursor", cursor)]));
+    form.show(&ReviewPage {
+        frame,
+        form,
+        claims: found.items,
+        next_cursor: found.next_cursor,
+        next: &next,
+        confirmed: None,
+    })
+}
+
+async fn confirm(visitor: Visitor) -> Shown {
+    let (Visitor { frame, form, register, .. }, keeper) = (&visitor, visitor.permit()?);
+    let seen = |ticked: &str| {
+        let (key, version) = ticked.rsplit_once(' ')?;
+        Some(SeenClaim { key: key.parse().ok()?, version: version.parse().ok()? })
+    };
+    let (claims, next) = (form.all("claim").filter_map(seen).collect::<Vec<_>>(), on_this_site(form.text("next")));
+    let (ticked, takes_unowned) = (claims.len(), form.has("take", "yes"));
+    match claims.first().cloned() {
+        None => {
+            form.noting::<()>("", Err("Nothing was ticked, so nothing was confirmed."));
+            return super::queue::page(visitor).await;
+        }
+        Some(only) if ticked == 1 && !takes_unowned => {
+            return match form.attempt(register.confirm_all(&keeper, BulkConfirmation { claims, note: None }).await) {
+                Some(_) => done(next, "confirmed"),
+                None => claim::show_claim(&visitor, &only.key, Some(only.version)).await,
+            };
+        }
+        Some(_) => {}
+    }
+    let mut left_out = Vec::new();
+    for seen in register.review(&keeper, Review { claims, takes_unowned }).await? {
+        left_out.push(register.claim(&visitor.permit()?, &seen.key, &Default::default()).await?);
+    }
+    if left_out.is_empty() {
+        return done(next, "confirmed");
+    }
+    let confirmed = Some(ticked - left_out.len());
+    form.show(&ReviewPage { frame, form, claims: left_out, next_cursor: None, next, confirmed })
+}
