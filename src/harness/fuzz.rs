@@ -1,11 +1,19 @@
 //! What the fuzz targets call.
 
+use crate::domain::answers::check::{Answer, LedgerPlace};
+use crate::domain::answers::claim::Audience;
+use crate::domain::claim::Claim;
+use crate::domain::decide::Context;
 use crate::domain::decide::checks::evaluate;
 use crate::domain::decide::claims::{ClaimPatch, NewClaim};
+use crate::domain::decide::import::plan;
 use crate::domain::ledger::state::State;
+use crate::domain::reading::names::Names;
 use crate::domain::reading::{self, check};
 use crate::domain::records::check::Check;
-use crate::domain::request::CheckRequest;
+use crate::domain::records::people::{Caller, Person, PersonStatus};
+use crate::domain::records::snapshot::Snapshot;
+use crate::domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
 use crate::domain::rules::CURRENT;
 use crate::domain::types::stored;
 use crate::domain::types::time::Time;
@@ -13,8 +21,9 @@ use crate::http::strict;
 use crate::import::{self, Options};
 use crate::register::admin::source_settings::NewSource;
 use crate::register::claims::pushes::Push;
+use std::sync::LazyLock;
 
-/// These three must not panic, whatever the bytes.
+/// These must not panic, whatever the bytes.
 pub fn fuzz_figures(text: &str) {
     let found = reading::scan(text);
     assert!(found.iter().all(|found| text.get(found.span.clone()).is_some()), "a span is not part of the text");
@@ -41,4 +50,60 @@ pub fn fuzz_json(body: &[u8]) {
 pub fn fuzz_import(file: &[u8]) {
     let options = Options { currency: "GBP".parse().ok(), ..Options::default() };
     drop((import::read(file, &options, Time(0)), import::page::read(file, &Default::default(), Time(0))));
+}
+
+/// The turns have NUL between them and take the four roles in turn. The last is the message.
+pub fn fuzz_message(conversation: &str) {
+    static CLAIMS: LazyLock<Vec<Claim>> = LazyLock::new(sample_claims);
+    let mut names = Names::default();
+    let mut state = State::empty();
+    let owner = CLAIMS.iter().find_map(|claim| claim.owner.clone());
+    owner
+        .into_iter()
+        .for_each(|email| state.people.load(Person { status: PersonStatus::Active, ..Person::invited_owner(email) }));
+    for claim in CLAIMS.iter() {
+        names.update(claim);
+        state.claims.edit().load(claim.clone());
+    }
+    let mut turns: Vec<&str> = conversation.split('\0').collect();
+    let action = Action { message: turns.pop().map(str::to_owned), ..Action::default() };
+    let context =
+        turns.into_iter().zip(Speaker::ALL.iter().cycle()).map(|(text, role)| Turn { role: *role, text: text.into() });
+    let request = CheckRequest { action: OrShorthand(action), context: context.collect(), ..CheckRequest::default() };
+    let check::ReadCheck { mut asked, texts, sums, .. } = check::read(&request, names.into(), true);
+    let snapshots =
+        CLAIMS.iter().map(|claim| CURRENT.snapshot(&state.resolve(claim.clone().into()), asked.purpose(), Time(0)));
+    let usable = snapshots.filter(Snapshot::is_usable).map(|claim| (claim.key.clone(), claim)).collect();
+    sums.propose(&mut asked, &usable, Time(0));
+    asked.drop_empty_ties();
+    let answered = evaluate(CURRENT, &state, &asked.into(), &texts, Time(0)).map(|check| {
+        let answer = Answer::build(&check, &[], Some(&texts), Audience::Agent, Time(0), LedgerPlace::default());
+        assert!(answer.figures.iter().all(|figure| figure.backing.text.is_some()), "a figure is not part of the text");
+        serde_json::to_string(&check).is_ok_and(|text| stored::from_json::<Check>(&text).is_ok())
+    });
+    assert!(matches!(answered, Ok(true)), "a check's record cannot be read back");
+}
+
+/// One of each kind that the reader treats apart. The last has never been confirmed.
+fn sample_claims() -> Vec<Claim> {
+    const FILE: &str = "key,statement,value,type,unit,tiers,use,last_checked\n\
+        pro,\"Pro plan, per seat\",£29/month,money,,20: 25,,1970-01-01\n\
+        pro.yearly,\"Pro plan, billed annually\",£290/year,money,,,,1970-01-01\n\
+        kt-300,\"Steel Kettle, blue\",$33.75,money,,,,1970-01-01\n\
+        kt-300.stock,Steel Kettle: stock,3,stock,,,,1970-01-01\n\
+        trial,Free trial,14,number,days,,,1970-01-01\n\
+        off,Annual discount,20,number,%,,discount,1970-01-01\n\
+        vat,VAT,20,number,%,,tax,1970-01-01\n\
+        team,Team plan,€49,money,,,,\n";
+    let options = Options {
+        currency: "USD".parse().ok(),
+        owner: "dana@example.com".parse().ok(),
+        review_interval: "1y".parse().ok(),
+        ..Options::default()
+    };
+    let rows = import::read(FILE.as_bytes(), &options, Time(0)).map(|parsed| parsed.rows).unwrap_or_default();
+    let cx = Context { state: &State::empty(), caller: &Caller::SYSTEM, now: Time(0), seq: 0 };
+    let claims: Vec<Claim> = rows.iter().filter_map(|row| Some(plan(&cx, row).ok()??.0)).collect();
+    assert_eq!(claims.len(), FILE.lines().count() - 1, "a sample claim was not read");
+    claims
 }

@@ -7,7 +7,7 @@ use crate::domain::reading;
 use crate::domain::rules::CURRENT;
 
 pub use crate::outbound::choose_tls;
-pub use fuzz::{fuzz_figures, fuzz_import, fuzz_json};
+pub use fuzz::{fuzz_figures, fuzz_import, fuzz_json, fuzz_message};
 pub use in_process::InProcess;
 
 /// The amount of each money figure in a text, as a check with no citations would list it.
