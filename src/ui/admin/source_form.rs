@@ -22,7 +22,6 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/admin/sources/{name}/edit").get(edit_page).post(edit));
 }
 
-const CHANGES_SHOWN: usize = 20;
 const EDITABLE: [&str; 17] = [
     "trust",
     "owner",
@@ -50,7 +49,7 @@ struct SourcePage<'a> {
     form: &'a Form,
     owners: Vec<Email>,
     editing: Option<Source>,
-    preview: Option<(ReadReportView, Vec<Difference>)>,
+    preview: Option<(ReadReportView, Vec<Difference>, usize)>,
 }
 
 impl SourcePage<'_> {
@@ -78,7 +77,7 @@ impl SourcePage<'_> {
 async fn page(visitor: Visitor, editing: Option<Source>, preview: Option<Preview>) -> Shown {
     visitor.permit::<may::Administer>()?;
     let owners = keepers(&visitor.register.colleagues(&visitor.permit()?).await?);
-    let preview = preview.map(|preview| (preview.report.into(), preview.changes));
+    let preview = preview.map(|preview| (preview.report.into(), preview.changes, preview.more));
     visitor.form.show(&SourcePage { frame: &visitor.frame, form: &visitor.form, owners, editing, preview })
 }
 
