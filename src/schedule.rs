@@ -23,6 +23,10 @@ pub enum After {
         retry_after: Option<Duration>,
         jitter: u8,
     },
+    /// Nothing at all is sent to that endpoint meanwhile.
+    AskedToWait {
+        retry_after: Option<Duration>,
+    },
     SourceAdded {
         every: Interval,
     },
@@ -45,6 +49,7 @@ pub fn next_due(after: After, now: Time) -> Option<Time> {
             let wait = Duration::from_secs(*DELIVERY_WAITS.get(usize::try_from(attempts).ok()?.checked_sub(1)?)?);
             now + (wait + wait / 1280 * u32::from(jitter)).max(asked(retry_after))
         }
+        After::AskedToWait { retry_after } => now + asked(retry_after.or(Some(Duration::from_secs(DELIVERY_WAITS[0])))),
         After::SourceAdded { every } => now + every.nominal().min(MINUTE),
         After::Read { every, failures: 0, .. } => every.after(now),
         After::Read { every, failures, retry_after } => {

@@ -67,7 +67,7 @@ impl Auth {
 
     async fn look_up(&self, token: &str, digest: &str, now: Time) -> Result<Option<(Caller, Time)>> {
         if token.starts_with(KEY_PREFIX) {
-            let mut db = self.database.read().await?;
+            let mut db = self.database.read_for_check().await?;
             let Some(name) = credentials::holder_of(&mut db, TokenKind::Key, digest, now).await? else {
                 return Ok(None);
             };
@@ -75,7 +75,7 @@ impl Auth {
             return Ok(key.map(|key| (Caller { actor: Actor::Key(key.name), role: key.role }, Time::END)));
         }
         let claims = self.open_jwt(token)?;
-        let mut db = self.database.read().await?;
+        let mut db = self.database.read_for_check().await?;
         let holder = credentials::holder_of(&mut db, TokenKind::SignIn, &sha256_hex(&claims.sid), now).await?;
         let person = records::get::<Person>(&mut db, &claims.sub)
             .await?

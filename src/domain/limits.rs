@@ -94,8 +94,22 @@ pub const IMPORT_TIME: Duration = Duration::from_secs(300);
 /// Errors or warnings listed for one file; the rest are counted.
 pub const IMPORT_NOTICES: usize = 1_000;
 pub const HEADER_SEARCH_ROWS: usize = 50;
-/// Claims in one ledger entry, so that a large import is written in bounded memory.
-pub const ENTRY_CLAIMS: usize = 1_000;
+/// The claims, readings or watches of one slice of large work, and so of one ledger entry. A check waits for one slice.
+pub const ENTRY_CLAIMS: usize = 500;
+/// The claims whose escalations and watches one slice looks at.
+pub const SETTLED_KEYS: usize = 100;
+/// How long sliced work may stand still before another replica, or this one after a restart, carries it on.
+pub const SLICE_LEASE: Duration = Duration::from_secs(10);
+/// Source files over this size take turns to be parsed and applied, which bounds their memory.
+pub const SMALL_FILE_BYTES: usize = 256 * 1024;
+/// Of ledger entries that a page, an export or `verify` holds at a time. One entry may be larger.
+pub const SCAN_BYTES: u64 = 2 * MIB as u64;
+/// Of the entries behind one page of checks. The page then ends early, with a cursor.
+pub const PAGE_BYTES: u64 = 8 * MIB as u64;
+/// Messages about keys that are not in the register, to one person or webhook in this time. More are summed up.
+pub const UNKNOWN_KEY_MESSAGES: u64 = 3;
+pub const UNKNOWN_KEY_TIME: Duration = Duration::from_secs(15 * 60);
+pub const PREVIEW_CHANGES: usize = 20;
 pub const EVENT_KEYS: usize = 100;
 
 pub const WRITER_QUEUE: usize = 2_048;
@@ -122,6 +136,8 @@ pub const IDLE_TRANSACTION: Duration = Duration::from_secs(5);
 pub const WRITE_STATEMENT_TIME: Duration = Duration::from_secs(45);
 pub const CONNECT_TIME: Duration = Duration::from_secs(3);
 pub const READ_CONNECTIONS: u32 = 5;
+/// Apart from those, for what a check reads before the writer. So no search or export can hold one up.
+pub const CHECK_CONNECTIONS: u32 = 3;
 /// One to write on, and one for the writer to read on meanwhile.
 pub const WRITER_CONNECTIONS: u32 = 2;
 

@@ -1,5 +1,6 @@
 //! Telling of scheduled values that are due, claims that have aged, sources that have lapsed and escalations that were left.
 
+use crate::domain::answers::event::ClaimsConcerned;
 use crate::domain::decide::escalations::Widen;
 use crate::domain::decide::schedule::TakeEffect;
 use crate::domain::decide::sources::Lapse;
@@ -9,7 +10,6 @@ use crate::domain::records::people::Caller;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::{claims, escalations, schedule};
-use crate::writer::job::Job;
 
 /// Any number of replicas may do this at once.
 pub async fn announce(register: &Register) -> Result<()> {
@@ -19,17 +19,15 @@ pub async fn announce(register: &Register) -> Result<()> {
     let lapsed = claims::lapsed_sources(&mut db, now).await?;
     let left = escalations::left_too_long(&mut db, now).await?;
     drop(db);
-    if !scheduled.is_empty() {
-        let commands = scheduled.chunks(limits::ENTRY_CLAIMS).map(|keys| TakeEffect(keys.to_vec()));
-        register.writer.submit(Job::new(&Caller::SYSTEM, commands)).await?;
-    }
-    if !aged.is_empty() {
-        // One job, so that a whole price list going overdue is one event.
-        let commands = aged.chunks(limits::ENTRY_CLAIMS).map(|keys| Age(keys.to_vec()));
-        register.writer.submit(Job::new(&Caller::SYSTEM, commands)).await?;
-    }
+    let due = scheduled.chunks(limits::ENTRY_CLAIMS).map(|keys| TakeEffect(keys.to_vec()));
+    register.writer.in_slices(&Caller::SYSTEM, due.collect()).await?;
+    // One series, so that a whole price list going overdue is one event.
+    let aged = aged.chunks(limits::ENTRY_CLAIMS).map(|keys| Age(keys.to_vec()));
+    register.writer.in_slices(&Caller::SYSTEM, aged.collect()).await?;
     for source in lapsed {
-        register.writer.write(&Caller::SYSTEM, Lapse(source)).await?;
+        let followers = claims::follower_keys(&mut register.db().await?, &source).await?;
+        let claims = ClaimsConcerned::of(&followers.iter().collect::<Vec<_>>());
+        register.writer.write(&Caller::SYSTEM, Lapse { source, claims }).await?;
     }
     if !left.is_empty() {
         register.writer.write(&Caller::SYSTEM, Widen(left)).await?;

@@ -2,6 +2,8 @@
 
 use super::attempt::Attempt;
 use super::{mail, webhook_calls};
+use crate::domain::answers::event::Event;
+use crate::domain::limits;
 use crate::domain::types::names::Email;
 use crate::error::Result;
 use crate::outbound::http::Failure;
@@ -9,7 +11,7 @@ use crate::random;
 use crate::register::Register;
 use crate::schedule::{After, due_again, next_due};
 use crate::store::tables::deliveries::{self, Delivery, DeliveryStatus};
-use crate::store::tables::events;
+use crate::store::tables::{events, leases};
 
 /// The webhooks and people to whom something is due.
 pub async fn delivery_targets(register: &Register) -> Result<Vec<String>> {
@@ -18,38 +20,77 @@ pub async fn delivery_targets(register: &Register) -> Result<Vec<String>> {
 
 /// Delivers what is due to one target, in order. Each target has its own task, so a slow one holds up no other.
 pub async fn deliver_to(register: &Register, target: &str) -> Result<()> {
-    while let Some(due) = deliveries::lease_next(
-        &register.database,
-        target,
-        register.now(),
-        due_again(After::DeliveryBegan, register.now()),
-    )
-    .await?
-    {
-        let event = events::after(&mut register.db().await?, due.event_number - 1, 1).await?.pop();
-        let attempt = match (event, target.parse::<Email>()) {
-            (Some((_, event)), Ok(person)) => mail::send(register, &person, &event).await?,
-            (Some((_, event)), Err(_)) => webhook_calls::call(register, target, &event).await?,
-            (None, _) => Attempt::Dropped("The event is gone."),
-        };
+    loop {
         let now = register.now();
-        let (status, detail, next_attempt_at) = match attempt {
-            Attempt::Delivered(detail) => (DeliveryStatus::Delivered, detail, None),
-            Attempt::Dropped(why) => (DeliveryStatus::Dropped, why.to_owned(), None),
-            Attempt::Failed(Failure { reason, retry_after, .. }) => {
-                let next = next_due(
-                    After::DeliveryFailed { attempts: due.attempts, retry_after, jitter: random::random::<1>()?[0] },
-                    now,
-                );
-                tracing::warn!(event = due.event_id, attempts = due.attempts, reason, "a delivery failed");
-                (if next.is_some() { DeliveryStatus::Pending } else { DeliveryStatus::Failed }, reason, next)
-            }
+        if leases::due_at(&mut register.db().await?, &deliveries::pause_of(target)).await? > Some(now) {
+            return Ok(());
+        }
+        let Some(due) =
+            deliveries::lease_next(&register.database, target, now, due_again(After::DeliveryBegan, now)).await?
+        else {
+            return Ok(());
         };
-        deliveries::record_attempt(
-            &register.database,
-            &Delivery { status, detail: Some(detail), at: now, next_attempt_at, ..due },
-        )
-        .await?;
+        let event = events::after(&mut register.db().await?, due.event_number - 1, 1).await?.pop();
+        match event {
+            Some((_, event)) if due.unknown_keys > 0 => tell_of_unknown_keys(register, due, event).await?,
+            Some((_, event)) => _ = record(register, &due, send(register, target, &event).await?).await?,
+            None => _ = record(register, &due, Attempt::Dropped("The event is gone.")).await?,
+        }
+    }
+}
+
+/// A few go out one by one. More than that wait, and go out as one.
+async fn tell_of_unknown_keys(register: &Register, due: Delivery, mut event: Event) -> Result<()> {
+    let now = register.now();
+    let backlog =
+        deliveries::unknown_keys(&mut register.db().await?, &due.target, now - limits::UNKNOWN_KEY_TIME).await?;
+    if backlog.told_lately >= limits::UNKNOWN_KEY_MESSAGES {
+        return Ok(deliveries::put_off_unknown_keys(&register.database, &due, now + limits::UNKNOWN_KEY_TIME).await?);
+    }
+    let sums_up = backlog.told_lately + backlog.waiting > limits::UNKNOWN_KEY_MESSAGES;
+    if sums_up {
+        event.data["others"] = backlog.keys_waiting.saturating_sub(1).into();
+    }
+    let status = record(register, &due, send(register, &due.target, &event).await?).await?;
+    if sums_up && status == DeliveryStatus::Delivered {
+        deliveries::drop_summed_up(&register.database, &due, backlog.last_waiting).await?;
     }
     Ok(())
+}
+
+async fn send(register: &Register, target: &str, event: &Event) -> Result<Attempt> {
+    match target.parse::<Email>() {
+        Ok(person) => mail::send(register, &person, event).await,
+        Err(_) => webhook_calls::call(register, target, event).await,
+    }
+}
+
+async fn record(register: &Register, due: &Delivery, attempt: Attempt) -> Result<DeliveryStatus> {
+    let now = register.now();
+    let (status, detail, next_attempt_at) = match attempt {
+        Attempt::Delivered(detail) => (DeliveryStatus::Delivered, detail, None),
+        Attempt::Dropped(why) => (DeliveryStatus::Dropped, why.to_owned(), None),
+        Attempt::Failed(Failure { reason, retry_after, status, .. }) => {
+            if retry_after.is_some() || status == Some(429) {
+                leases::reschedule(
+                    &register.database,
+                    &deliveries::pause_of(&due.target),
+                    due_again(After::AskedToWait { retry_after }, now),
+                )
+                .await?;
+            }
+            let next = next_due(
+                After::DeliveryFailed { attempts: due.attempts, retry_after, jitter: random::random::<1>()?[0] },
+                now,
+            );
+            tracing::warn!(event = due.event_id, attempts = due.attempts, reason, "a delivery failed");
+            (if next.is_some() { DeliveryStatus::Pending } else { DeliveryStatus::Failed }, reason, next)
+        }
+    };
+    deliveries::record_attempt(
+        &register.database,
+        &Delivery { status, detail: Some(detail), at: now, next_attempt_at, ..due.clone() },
+    )
+    .await?;
+    Ok(status)
 }

@@ -30,7 +30,10 @@ pub async fn send(register: &Register, to: &Email, event: &Event) -> Result<Atte
 }
 
 async fn of_escalation(register: &Register, event: &Event) -> Result<Option<Mail>> {
-    let id = event.payload::<EscalationNews>()?.id;
+    let EscalationNews { id, key, others, .. } = event.payload()?;
+    if others > 0 {
+        return Ok(Some(messages::unknown_keys(&key, others, register.public_url())));
+    }
     let Some(open) = records::get::<Escalation>(&mut register.db().await?, &id).await?.filter(Escalation::is_open)
     else {
         return Ok(None);

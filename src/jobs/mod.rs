@@ -9,6 +9,7 @@ mod mail;
 mod revisits;
 mod source_reads;
 mod tidying;
+mod unfinished;
 mod webhook_calls;
 
 use std::collections::HashMap;
@@ -75,6 +76,8 @@ impl Jobs {
         }
         // So that after an import it is not a check that waits for the new names.
         self.start("names".into(), |register| async move { register.names().await.map(drop) });
+        self.start("settling".into(), |register| async move { unfinished::settle(&register).await });
+        self.start("resuming".into(), |register| async move { unfinished::resume(&register).await });
         self.start("ageing".into(), |register| async move { ageing::announce(&register).await });
         self.start("checkpoint".into(), |register| async move { checkpoints::send_if_due(&register).await });
         self.start("tidying".into(), |register| async move { tidying::tidy_if_due(&register).await });

@@ -102,6 +102,12 @@ pub fn escalation(kind: EventType, key: &str, claim: Option<&ClaimView>, former:
     }
 }
 
+pub fn unknown_keys(first: &str, others: u64, base: &str) -> Mail {
+    let subject = format!("Agents have cited {} that are not in the register", counted(others + 1, "key"));
+    let advice = "An agent may be inventing them. Add any that are real; the rest lapse after a day.";
+    Mail { body: format!("{subject}, such as {first}.\n\n{advice}\n{base}/ui\n"), subject }
+}
+
 pub fn hand_over(ChangeNews { by, claims, change, .. }: &ChangeNews, base: &str) -> Mail {
     let which = if claims.count == 1 { claims.key.to_string() } else { counted(claims.count, "claim") };
     let task = match change {
@@ -159,8 +165,10 @@ fn sentence(event: &Event) -> serde_json::Result<(String, Option<ClaimKey>)> {
         _ => (words(&counted(count, "claim")), None),
     };
     let about_escalation = |words: &dyn Fn(&str, EscalationStatus) -> String| {
-        let EscalationNews { key, status, statement, .. } = event.payload()?;
+        let EscalationNews { key, status, statement, others, .. } = event.payload()?;
         let which = statement.as_ref().map_or(key.to_string(), |statement| format!("{} ({key})", one_line(statement)));
+        let which =
+            if others > 0 { format!("{which} and {} not in the register", counted(others, "more key")) } else { which };
         serde_json::Result::Ok((words(&which, status), statement.map(|_| key)))
     };
     Ok(match event.r#type {

@@ -72,6 +72,7 @@ pub struct Register {
     pub(crate) refreshing: refresh::Turns,
     pub(crate) names: NameIndex,
     prompts: checks::gateway::Prompts,
+    subject_index: claims::subject_index::SharedIndex,
     importing: tokio::sync::Semaphore,
     backtesting: Arc<tokio::sync::Semaphore>,
     pub metrics: metrics::Metrics,
@@ -105,6 +106,7 @@ impl Register {
             mailer,
             refreshing: refresh::Turns::default(),
             names: NameIndex::default(),
+            subject_index: Default::default(),
             prompts: checks::gateway::Prompts::default(),
             importing: tokio::sync::Semaphore::new(1),
             backtesting: tokio::sync::Semaphore::new(1).into(),
@@ -136,7 +138,7 @@ impl Register {
 
     /// Learns what other processes have written, and what time the database has.
     pub(crate) async fn read_clock(&self) -> Result<()> {
-        let (last_entry, database_time) = head::times(&mut self.db().await?).await?;
+        let (last_entry, database_time) = head::times(&mut self.check_db().await?).await?;
         self.clock.read(database_time);
         self.clock.observe(last_entry);
         Ok(())
@@ -166,6 +168,10 @@ impl Register {
         self.watch_clock().await?;
         self.trusted_now()?;
         self.writer.readiness().await
+    }
+
+    pub(crate) async fn check_db(&self) -> Result<Connection> {
+        Ok(self.database.read_for_check().await?)
     }
 
     pub(crate) async fn db(&self) -> Result<Connection> {

@@ -1,6 +1,7 @@
 //! A price list at an address, in any format that can be imported.
 
 use futures_util::future::BoxFuture;
+use tokio::sync::Semaphore;
 
 use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing};
 use crate::domain::decide::import::ImportRow;
@@ -28,7 +29,10 @@ impl Reader for File {
         Box::pin(async move {
             let (file, options, now) =
                 (visit.get(visit.url(), limits::IMPORT_BYTES).await?, visit.import_options(), visit.now);
-            parsing(move || readings(import::read(&file.body, &options, now))).await
+            static LARGE_FILES: Semaphore = Semaphore::const_new(1);
+            let turn = if file.body.len() > limits::SMALL_FILE_BYTES { LARGE_FILES.acquire().await.ok() } else { None };
+            // The turn goes with the work, which runs on if its caller gives up.
+            parsing(move || Ok(Found { turn, ..readings(import::read(&file.body, &options, now))? })).await
         })
     }
 }
@@ -73,6 +77,6 @@ pub fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
     Ok(Found {
         readings: rows.into_iter().map(reading).chain(off_sale).collect(),
         remark: (!doubts.is_empty()).then(|| doubts.join(" ")),
-        stopped_early: false,
+        ..Found::default()
     })
 }

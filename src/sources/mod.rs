@@ -37,6 +37,9 @@ pub struct Found {
     pub remark: Option<String>,
     /// It is a refresh that did not need the rest.
     pub stopped_early: bool,
+    /// Held while a large file is in memory.
+    #[expect(dead_code, reason = "held for its drop")]
+    pub turn: Option<tokio::sync::SemaphorePermit<'static>>,
 }
 
 trait Reader: Sync {

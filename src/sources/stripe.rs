@@ -38,7 +38,7 @@ impl Reader for Stripe {
             let remark = (!list.may_read_products)
                 .then(|| "The key may not read products, so the claims lack their names.".to_owned());
             let prices = list.prices;
-            parsing(move || Ok(Found { readings: readings(&prices), remark, stopped_early: false })).await
+            parsing(move || Ok(Found { readings: readings(&prices), remark, ..Found::default() })).await
         })
     }
 }

@@ -4,7 +4,6 @@ use super::tables::Comparison;
 use super::{Anchor, Verified};
 use crate::domain::ledger::checkpoint::PublicKey;
 use crate::domain::ledger::replay::{Flaw, Replay};
-use crate::domain::limits;
 use crate::domain::rules::VERSIONS;
 use crate::random;
 use crate::store::db::migrations;
@@ -36,7 +35,7 @@ pub async fn verify(
     // A fault in the ledger itself explains a difference in the tables, so it is reported first.
     let mut table_flaw = None;
     loop {
-        let lines = ledger::lines_after(&mut db, replay.totals.entries, limits::SCAN_PAGE).await?;
+        let lines = ledger::lines_after(&mut db, replay.totals.entries).await?;
         if lines.is_empty() {
             break;
         }

@@ -11,7 +11,7 @@ use std::time::Instant;
 use tokio::sync::watch;
 
 use super::clock::ClockReading;
-use super::job::Receipt;
+use super::job::{Part, Receipt};
 use super::queue::QueuedJob;
 use super::state::WriterState;
 use super::transaction::{Transaction, guarded};
@@ -133,7 +133,11 @@ impl Batcher {
                 checks => guarded(transaction.checks(checks, &mut results)).await.map_err(Failed::BeforeCommit)?,
             }
         }
-        if jobs.iter().zip(&results).any(|(job, result)| job.commands.len() > 1 && result.is_err()) {
+        if jobs
+            .iter()
+            .zip(&results)
+            .any(|(job, result)| (job.commands.len() > 1 || job.part != Part::Whole) && result.is_err())
+        {
             guarded(head::roll_back(&mut db)).await.map_err(Failed::BeforeCommit)?;
         } else {
             let has_news = guarded(self.state.prepare_commit(&mut db)).await.map_err(Failed::BeforeCommit)?;

@@ -17,6 +17,21 @@ pub struct Job {
     pub credentials: Vec<Credential>,
     /// A one-time link that must still be good. It is looked at under the lock, so it works once.
     pub link: Option<(TokenKind, String)>,
+    pub part: Part,
+}
+
+/// What a job is of work that is too large for one.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    Whole,
+    /// Of the series with this id. The events that sum up its claims are held back.
+    Slice(String),
+    /// The same, and it uses up this stored slice of the import with that id.
+    StoredSlice(String, u64),
+    /// Sends what the series has held back.
+    End(String),
+    /// Looks at more of the watches that a change has not reached yet.
+    Settling,
 }
 
 impl Job {
@@ -25,7 +40,7 @@ impl Job {
     }
 
     pub fn empty(caller: &Caller) -> Self {
-        Self { caller: caller.clone(), commands: Vec::new(), credentials: Vec::new(), link: None }
+        Self { caller: caller.clone(), commands: Vec::new(), credentials: Vec::new(), link: None, part: Part::Whole }
     }
 
     pub fn then(mut self, command: impl Command) -> Self {
@@ -41,9 +56,9 @@ impl Job {
         self.commands.first().is_some_and(|first| first.resets_clock())
     }
 
-    /// Several commands are all or nothing, and a reset has a time of its own.
+    /// Several commands are all or nothing, a slice must stay short, and a reset has a time of its own.
     pub fn can_share_a_transaction(&self) -> bool {
-        self.commands.len() == 1 && !self.resets_clock()
+        self.commands.len() == 1 && !self.resets_clock() && self.part == Part::Whole
     }
 
     pub fn is_on_check_path(&self) -> bool {

@@ -8,6 +8,7 @@ pub mod job;
 pub mod metrics;
 pub mod pipeline;
 pub mod queue;
+pub mod series;
 pub mod state;
 pub mod transaction;
 

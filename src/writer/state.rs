@@ -36,7 +36,7 @@ pub struct WriterState {
     undisturbed: u32,
     pending: Pending,
     events: Vec<NewEvent>,
-    job_events: Vec<NewEvent>,
+    pub job_events: Vec<NewEvent>,
 }
 
 impl WriterState {

@@ -1,10 +1,11 @@
 //! Under the lock: decides and applies each command in order.
 
 use crate::domain::decide::schedule::TakeEffect;
+use crate::store::tables::unsettled::Place;
 use crate::writer::Tuning;
 use futures_util::FutureExt;
 
-use super::job::{Job, Receipt, spent_link};
+use super::job::{Job, Part, Receipt, spent_link};
 use super::queue::QueuedJob;
 use super::state::WriterState;
 use crate::domain::decide::upkeep::Settle;
@@ -18,7 +19,7 @@ use crate::domain::types::rejection::{Fault, Rejection};
 use crate::domain::types::time::Time;
 use crate::error::{Error, Result};
 use crate::store::Connection;
-use crate::store::tables::{credentials, unsettled};
+use crate::store::tables::{credentials, held_events, imports, unsettled};
 
 /// Turns a hung database or a bug into an error, which costs one batch and not the writer.
 pub async fn guarded<T, E: Into<Error>>(step: impl Future<Output = Result<T, E>>) -> Result<T> {
@@ -80,6 +81,9 @@ impl Transaction<'_> {
             return Ok(Err(spent_link().into()));
         }
         let mut receipt = Receipt { at: self.now, ..Receipt::default() };
+        if !guarded(self.begin_part(&job.part)).await? {
+            return Ok(Ok(receipt));
+        }
         for command in &job.commands {
             if let Err(rejection) = guarded(self.command(&job.caller, &**command, &mut receipt)).await? {
                 return Ok(Err(rejection.into()));
@@ -88,8 +92,33 @@ impl Transaction<'_> {
         for credential in &job.credentials {
             guarded(credential.store(self.db)).await?;
         }
+        if let Part::Slice(series) | Part::StoredSlice(series, _) = &job.part {
+            guarded(held_events::hold(self.db, series, &mut self.state.job_events, self.now)).await?;
+        }
         self.state.end_job();
         Ok(Ok(receipt))
+    }
+
+    /// Returns false if there is nothing left for the job to do.
+    async fn begin_part(&mut self, part: &Part) -> Result<bool> {
+        match part {
+            Part::Whole => {}
+            Part::StoredSlice(id, place) if !imports::use_slice(self.db, id, *place, self.now).await? => {
+                return Ok(false);
+            }
+            Part::Slice(series) | Part::StoredSlice(series, _) => {
+                self.state.job_events = held_events::take(self.db, series, self.now).await?
+            }
+            Part::End(series) => {
+                self.state.job_events = held_events::take(self.db, series, self.now).await?;
+                return Ok(!self.state.job_events.is_empty());
+            }
+            Part::Settling => {
+                let places = unsettled::take_some(self.db).await?;
+                self.settle_from(places).await?;
+            }
+        }
+        Ok(true)
     }
 
     async fn command(
@@ -148,12 +177,29 @@ impl Transaction<'_> {
     /// Resolves escalations and fires watches in the same transaction as the change that calls for it.
     async fn settle(&mut self, entry: &Entry) -> Result<()> {
         self.state.flush(self.db).await?;
-        for keys in unsettled::keys_after(self.db, entry).await?.chunks(limits::ENTRY_CLAIMS) {
-            let command = Settle(keys.to_vec());
-            self.state.load_for(self.db, &command).await?;
-            if let Decision::Record(draft) = self.decide(&Caller::SYSTEM, &command)? {
-                self.state.append(*draft, &Actor::System, self.now)?;
+        let keys = unsettled::keys_after(self.db, entry).await?;
+        self.settle_from(keys.into_iter().map(|key| (key, String::new())).collect()).await
+    }
+
+    /// Does one slice of that, and stores the rest for a job to carry on.
+    async fn settle_from(&mut self, mut places: Vec<Place>) -> Result<()> {
+        if places.is_empty() {
+            return Ok(());
+        }
+        let mut rest = places.split_off(places.len().min(limits::SETTLED_KEYS));
+        let mut command = Settle { keys: places.iter().map(|(key, _)| key.clone()).collect(), watches: Vec::new() };
+        for place in places {
+            let room = limits::ENTRY_CLAIMS - command.watches.len();
+            let watches = if room > 0 { unsettled::watches_after(self.db, &place, room).await? } else { Vec::new() };
+            if watches.len() == room {
+                rest.push((place.0, watches.last().cloned().unwrap_or(place.1)));
             }
+            command.watches.extend(watches);
+        }
+        unsettled::keep(self.db, rest).await?;
+        self.state.load_for(self.db, &command).await?;
+        if let Decision::Record(draft) = self.decide(&Caller::SYSTEM, &command)? {
+            self.state.append(*draft, &Actor::System, self.now)?;
         }
         Ok(())
     }

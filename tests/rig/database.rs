@@ -78,9 +78,17 @@ impl Database {
     pub async fn refuse_rows(&self, table: &str, column: &str, value: &str) {
         let script = match self.engine {
             Engine::Sqlite => format!(
-                "CREATE TRIGGER no BEFORE INSERT ON {table} WHEN NEW.{column} = '{value}' BEGIN SELECT RAISE(ABORT, 'no'); END"
+                "CREATE TRIGGER no BEFORE INSERT ON {table} WHEN CAST(NEW.{column} AS TEXT) = '{value}' BEGIN SELECT RAISE(ABORT, 'no'); END"
             ),
-            Engine::Postgres => format!("ALTER TABLE {table} ADD CHECK ({column} <> '{value}')"),
+            Engine::Postgres => format!("ALTER TABLE {table} ADD CONSTRAINT refusal CHECK ({column} <> '{value}')"),
+        };
+        self.execute(&script).await;
+    }
+
+    pub async fn take_rows_again(&self, table: &str) {
+        let script = match self.engine {
+            Engine::Sqlite => "DROP TRIGGER no".to_owned(),
+            Engine::Postgres => format!("ALTER TABLE {table} DROP CONSTRAINT refusal"),
         };
         self.execute(&script).await;
     }

@@ -1,5 +1,6 @@
 //! The writer when things happen at once, or go wrong.
 
+mod slices;
 mod clock;
 #[cfg(target_os = "linux")]
 mod equivalence;

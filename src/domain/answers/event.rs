@@ -140,6 +140,9 @@ pub struct EscalationNews {
     pub state: Option<ClaimState>,
     pub statement: Option<Statement>,
     pub owner: Option<Email>,
+    /// How many more escalations this event stands for. Only those on keys that are not in the register are summed up.
+    #[serde(default)]
+    pub others: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -202,6 +205,46 @@ pub struct NewEvent {
     pub mail_to: Vec<Email>,
 }
 
+/// An event that later slices may add to, as it is stored meanwhile.
+#[derive(Serialize, Deserialize)]
+pub enum Summary {
+    Changed(ChangeNews),
+    DueSoon(AgeingNews),
+    Overdue(AgeingNews),
+    Imported(ImportNews),
+}
+
+impl From<Summary> for EventData {
+    fn from(summary: Summary) -> Self {
+        match summary {
+            Summary::Changed(news) => Self::ClaimChanged(news),
+            Summary::DueSoon(news) => Self::ClaimDueSoon(news),
+            Summary::Overdue(news) => Self::ClaimOverdue(news),
+            Summary::Imported(news) => Self::ClaimsImported(news),
+        }
+    }
+}
+
+impl EventData {
+    pub fn as_summary(&self) -> Option<Summary> {
+        match self.clone() {
+            Self::ClaimChanged(news) => Some(Summary::Changed(news)),
+            Self::ClaimDueSoon(news) => Some(Summary::DueSoon(news)),
+            Self::ClaimOverdue(news) => Some(Summary::Overdue(news)),
+            Self::ClaimsImported(news) => Some(Summary::Imported(news)),
+            _ => None,
+        }
+    }
+
+    /// How many escalations on keys that are not in the register it tells of the opening of.
+    pub fn unknown_keys(&self) -> u64 {
+        match self {
+            Self::EscalationOpened(news) if news.state.is_none() => 1 + news.others,
+            _ => 0,
+        }
+    }
+}
+
 impl NewEvent {
     /// Takes in a later part of the same event, as when an import spans several entries.
     pub fn absorb(&mut self, later: &Self) -> bool {
@@ -221,6 +264,7 @@ impl NewEvent {
             _ => return false,
         };
         ours.count += theirs.count;
+        ours.keys.extend(theirs.keys.iter().take(limits::EVENT_KEYS.saturating_sub(ours.keys.len())).cloned());
         true
     }
 }

@@ -42,7 +42,7 @@ impl Command for Dismiss {
     }
 }
 
-/// Gives the admins those of these escalations that have been left too long.
+/// Gives the admins those of these escalations that have been left too long. One on a key that is still not in the register lapses.
 pub struct Widen(pub Vec<String>);
 
 impl Command for Widen {
@@ -60,8 +60,14 @@ impl Command for Widen {
         };
         let mut escalations = Vec::new();
         for id in &self.0 {
-            let left = cx.state.escalations.get(id)?.filter(is_left);
-            escalations.extend(left.map(|open| Escalation { widened: true, ..open.clone() }));
+            let Some(open) = cx.state.escalations.get(id)?.filter(is_left) else { continue };
+            escalations.push(match cx.state.claims.get(&open.key)? {
+                Some(_) => Escalation { widened: true, ..open.clone() },
+                None => Escalation {
+                    note: "It lapsed: nobody added the key.".parse().ok(),
+                    ..open.ended(EscalationStatus::Dismissed, cx.now)
+                },
+            });
         }
         record_if(!escalations.is_empty(), EntryType::EscalationsWidened, Change { escalations, ..Change::default() })
     }

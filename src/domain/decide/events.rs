@@ -11,6 +11,7 @@ use crate::domain::claim::{Claim, Stage};
 use crate::domain::ledger::entry::{Entry, EntryType};
 use crate::domain::ledger::partial::NotLoaded;
 use crate::domain::ledger::state::State;
+use crate::domain::limits;
 use crate::domain::records::escalation::Escalation;
 use crate::domain::records::snapshot::Snapshot;
 use crate::domain::records::source::Source;
@@ -29,8 +30,9 @@ pub fn new_events(before: &State, entry: &Entry, told: Option<EventData>) -> Res
     for escalation in &change.escalations {
         events.extend(of_escalation(before, entry, escalation)?);
     }
+    sum_up_unknown_keys(&mut events);
     for source in &change.sources {
-        events.extend(of_source(before, entry, source)?.map(event));
+        events.extend(of_source(before, source).map(event));
     }
     for watch in &change.watches {
         events.extend(of_watch(before, entry, watch)?.map(event));
@@ -79,6 +81,22 @@ fn of_claims(before: &State, entry: &Entry) -> Result<Option<EventData>, NotLoad
     }))
 }
 
+/// An agent can invent keys faster than anyone can read of them, so a flood of these is one event.
+fn sum_up_unknown_keys(events: &mut Vec<NewEvent>) {
+    let of_unknown_key = |event: &NewEvent| matches!(&event.data, EventData::EscalationOpened(news) | EventData::EscalationResolved(news) if news.state.is_none());
+    let count = events.iter().filter(|event| of_unknown_key(event)).count() as u64;
+    if count <= limits::UNKNOWN_KEY_MESSAGES {
+        return;
+    }
+    let mut first = events.extract_if(.., |event| of_unknown_key(event)).reduce(|first, _| first);
+    if let Some(EventData::EscalationOpened(news) | EventData::EscalationResolved(news)) =
+        first.as_mut().map(|event| &mut event.data)
+    {
+        news.others = count - 1;
+    }
+    events.extend(first);
+}
+
 /// Those to whom someone else has handed claims.
 fn heirs(before: &State, entry: &Entry) -> Result<Vec<Email>, NotLoaded> {
     let mut heirs = BTreeSet::new();
@@ -98,6 +116,7 @@ fn of_escalation(before: &State, entry: &Entry, escalation: &Escalation) -> Resu
     let key = &escalation.key;
     let (data, mail_to): (fn(EscalationNews) -> EventData, _) = match entry.r#type {
         EntryType::Check if escalation.checks == 1 => (EventData::EscalationOpened, before.addressees(key)?),
+        EntryType::EscalationsWidened if !escalation.is_open() => (EventData::EscalationResolved, BTreeSet::new()),
         EntryType::EscalationsWidened => (EventData::EscalationUnanswered, &before.admins() - &before.addressees(key)?),
         EntryType::Settled | EntryType::EscalationDismissed => (EventData::EscalationResolved, BTreeSet::new()),
         _ => return Ok(None),
@@ -111,21 +130,16 @@ fn of_escalation(before: &State, entry: &Entry, escalation: &Escalation) -> Resu
         state: claim.as_ref().map(Snapshot::state),
         statement: claim.as_ref().map(|claim| claim.statement.clone()),
         owner: claim.and_then(|claim| claim.owner),
+        others: 0,
     };
     Ok(Some(NewEvent { at: entry.at, data: data(news), mail_to: mail_to.into_iter().collect() }))
 }
 
-fn of_source(before: &State, entry: &Entry, source: &Source) -> Result<Option<EventData>, NotLoaded> {
+fn of_source(before: &State, source: &Source) -> Option<EventData> {
     let name = source.name.clone();
-    if entry.r#type == EntryType::SourceLapsed {
-        let keys: Vec<&ClaimKey> = before.claims.in_group(&name)?.map(|claim| &claim.key).collect();
-        return Ok(
-            ClaimsConcerned::of(&keys).map(|claims| EventData::ClaimOverdue(AgeingNews { source: Some(name), claims }))
-        );
-    }
     let outage_begins = source.failures > 0 && before.sources.get(&name).is_some_and(|old| old.failures == 0);
     let read = source.last_read.as_ref().filter(|_| outage_begins);
-    Ok(read.map(|read| EventData::SourceFailed(OutageNews { source: name, reason: read.reason.clone() })))
+    read.map(|read| EventData::SourceFailed(OutageNews { source: name, reason: read.reason.clone() }))
 }
 
 fn of_watch(before: &State, entry: &Entry, watch: &Watch) -> Result<Option<EventData>, NotLoaded> {

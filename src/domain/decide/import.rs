@@ -2,7 +2,7 @@
 
 use super::keeping::aliases;
 use super::keeping::{fields_fit, finished, may_keep, overwrite, tags, welcome};
-use super::{Command, Context, Decided, Decision, record, record_if};
+use super::{Command, Context, Decided, record_if};
 use crate::domain::claim::next::Scheduled;
 use crate::domain::claim::value::Value;
 use crate::domain::claim::{Claim, Use};
@@ -14,43 +14,59 @@ use crate::domain::records::source::Identity;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::{ClaimKey, Email, Label, Statement, WebUrl};
 use crate::domain::types::rejection::Rejection;
+use crate::domain::types::serde_text::present;
 use crate::domain::types::time::Time;
+use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 /// One claim as a file gives it. What the file does not say (`None`) stays as it is.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ImportRow {
     /// As the spreadsheet numbers it.
     pub number: usize,
     pub key: ClaimKey,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub statement: Option<Statement>,
     pub value: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner: Option<Email>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_checked: Option<Checked>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review_interval: Option<Interval>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit_within: Option<Interval>,
     /// `Some(None)` clears it, as when a sale is over.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub expires_at: Option<Option<Time>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<Label>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tags: Option<Vec<Label>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub aliases: Option<Vec<Label>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence_url: Option<WebUrl>,
     /// The shop's own timestamp. Only a source keeps it.
+    #[serde(skip)]
     pub source_time: Option<Time>,
     /// Only a source keeps it.
+    #[serde(skip)]
     pub identity: Option<Box<Identity>>,
     /// The file has a column for tiers or for ceilings, so a value with none has none.
     pub says_how_it_varies: bool,
     pub r#use: Option<Use>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub customer: Option<Label>,
     /// `Some(None)` cancels it.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub next: Option<Option<Box<Scheduled>>>,
 }
 
 /// How far ahead of UTC a day can begin.
 pub const FURTHEST_EAST: Duration = Duration::from_secs(14 * 3600);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Checked {
     pub at: Time,
     /// `at` is the start of a day that is not over, so the check may have been at any time until now.
@@ -189,45 +205,47 @@ pub fn unconfirmed(cx: &Context, key: &ClaimKey) -> Result<Option<Claim>, RowFau
     Ok(Some(finished(cx, claim)?))
 }
 
-/// Of what a file shows to be no longer for sale.
-pub struct Unconfirm(pub Vec<ClaimKey>);
-
-impl Command for Unconfirm {
-    fn needs(&self, needs: &mut Needs) {
-        needs.claims(&self.0);
-    }
-
-    fn decide(&self, cx: &Context) -> Decided {
-        let claims = self
-            .0
-            .iter()
-            .filter_map(|key| unconfirmed(cx, key).transpose())
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(|fault| fault.rejection)?;
-        record_if(!claims.is_empty(), EntryType::ClaimsImported, Change { claims, ..Change::default() })
-    }
+/// The part of an import that one entry holds.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Slice {
+    /// Each with the version of its claim that it was compared with, or 0 if there was none.
+    pub rows: Vec<(ImportRow, u64)>,
+    /// What the file shows to be no longer for sale.
+    pub withdrawn: Vec<ClaimKey>,
+    /// Its import has been accepted, and cannot be refused any more. A row whose claim has changed since is left out.
+    pub is_accepted: bool,
 }
 
-pub struct ImportRows(pub Vec<ImportRow>);
-
-impl Command for ImportRows {
+impl Command for Slice {
     fn needs(&self, needs: &mut Needs) {
-        needs.claims(self.0.iter().map(|row| &row.key));
+        needs.claims(self.rows.iter().map(|(row, _)| &row.key).chain(&self.withdrawn));
     }
 
     fn decide(&self, cx: &Context) -> Decided {
         let mut change = Change::default();
-        for row in &self.0 {
-            let planned = plan(cx, row).map_err(|fault| {
-                let rejection = fault.rejection;
-                Rejection::new(rejection.fault, rejection.code, format!("Row {}: {rejection}", row.number))
-            })?;
-            let Some((claim, invited)) = planned else { continue };
+        for (row, seen) in &self.rows {
+            let version = cx.state.claims.get(&row.key)?.map_or(0, |claim| claim.version);
+            let (claim, invited) = match plan(cx, row) {
+                _ if self.is_accepted && version != *seen => continue,
+                Ok(Some(planned)) => planned,
+                Err(RowFault { rejection, .. }) if !self.is_accepted => {
+                    return Err(Rejection::new(
+                        rejection.fault,
+                        rejection.code,
+                        format!("Row {}: {rejection}", row.number),
+                    ));
+                }
+                Ok(None) | Err(_) => continue,
+            };
             change.claims.push(claim);
-            if let Some(person) = invited.filter(|person| !change.people.contains(person)) {
-                change.people.push(person);
+            change.people.extend(invited.filter(|person| !change.people.contains(person)));
+        }
+        for key in &self.withdrawn {
+            match unconfirmed(cx, key) {
+                Err(fault) if !self.is_accepted => return Err(fault.rejection),
+                outcome => change.claims.extend(outcome.ok().flatten()),
             }
         }
-        if change.claims.is_empty() { Ok(Decision::Nothing) } else { record(EntryType::ClaimsImported, change) }
+        record_if(!change.claims.is_empty(), EntryType::ClaimsImported, change)
     }
 }

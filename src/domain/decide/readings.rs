@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use super::Context;
 use super::keeping::{finished, next_is_alike, overwrite};
-use super::sources::left_behind;
 use crate::domain::claim::state::ResolvedClaim;
 use crate::domain::claim::value::{Kind, Money, Value};
 use crate::domain::claim::{Claim, Dispute, slips};
@@ -34,44 +33,62 @@ pub fn key_of<'r, 'c>(
     }
 }
 
-pub fn take(
-    cx: &Context,
-    source: &Source,
-    readings: &[Reading],
-    at: Time,
-    partial: bool,
-) -> Result<(ReadReport, Vec<Claim>), NotLoaded> {
-    let report = ReadReport::new(at, LookupOutcome::Result, None);
-    let mut reader = Reader {
-        cx,
-        source,
-        partial,
-        report,
-        claims: Vec::new(),
-        settled: HashSet::new(),
-        lose_period: Vec::new(),
-        still_differ: 0,
-    };
-    readings.iter().try_for_each(|reading| reader.take(reading))?;
-    let Reader { mut report, mut claims, settled, lose_period, still_differ, .. } = reader;
-    if still_differ > 0 {
-        report.remark(&format!("It still differs from {}, already disputed.", counted(still_differ, "claim")));
+/// What the readings of one read have come to so far.
+pub struct Tally {
+    report: ReadReport,
+    /// The claims that it has dealt with.
+    pub settled: HashSet<ClaimKey>,
+    lose_period: Vec<ClaimKey>,
+    /// Claims that this witness has disputed already.
+    still_differ: usize,
+    has_read_any: bool,
+}
+
+impl Tally {
+    pub fn new(at: Time) -> Self {
+        let report = ReadReport::new(at, LookupOutcome::Result, None);
+        Self { report, settled: HashSet::new(), lose_period: Vec::new(), still_differ: 0, has_read_any: false }
     }
-    if let Some(first) = lose_period.first() {
-        report.remark(&format!(
-            "The period or unit was dropped from {}, first `{first}`.",
-            counted(lose_period.len(), "price")
-        ));
+
+    /// Returns the claims that these readings change.
+    pub fn take(
+        &mut self,
+        cx: &Context,
+        source: &Source,
+        readings: &[Reading],
+        partial: bool,
+    ) -> Result<Vec<Claim>, NotLoaded> {
+        self.has_read_any |= readings.iter().any(|reading| !matches!(reading.seen, Seen::Failed(_)));
+        let Self { report, settled, lose_period, still_differ, .. } = self;
+        let mut reader = Reader { cx, source, partial, report, claims: Vec::new(), settled, lose_period, still_differ };
+        readings.iter().try_for_each(|reading| reader.take(reading))?;
+        Ok(reader.claims)
     }
-    if readings.iter().all(|reading| matches!(reading.seen, Seen::Failed(_))) {
-        report.outcome = LookupOutcome::Failed;
-    } else if !partial {
-        claims.extend(left_behind(cx, &source.name, &settled)?);
+
+    pub fn has_read_any(&self) -> bool {
+        self.has_read_any
     }
-    if report.took_nothing() && report.reason.is_none() {
-        report.remark("Everything that it listed was skipped.");
+
+    pub fn into_report(self, remark: Option<&str>) -> ReadReport {
+        let Self { mut report, lose_period, still_differ, has_read_any, .. } = self;
+        if still_differ > 0 {
+            report.remark(&format!("It still differs from {}, already disputed.", counted(still_differ, "claim")));
+        }
+        if let Some(first) = lose_period.first() {
+            report.remark(&format!(
+                "The period or unit was dropped from {}, first `{first}`.",
+                counted(lose_period.len(), "price")
+            ));
+        }
+        if !has_read_any {
+            report.outcome = LookupOutcome::Failed;
+        }
+        if report.took_nothing() && report.reason.is_none() {
+            report.remark("Everything that it listed was skipped.");
+        }
+        remark.into_iter().for_each(|remark| report.remark(remark));
+        report
     }
-    Ok((report, claims))
 }
 
 /// Shops send the address of what they no longer sell to something else.
@@ -84,13 +101,11 @@ struct Reader<'a> {
     cx: &'a Context<'a>,
     source: &'a Source,
     partial: bool,
-    report: ReadReport,
     claims: Vec<Claim>,
-    /// The claims that this read has dealt with.
-    settled: HashSet<&'a ClaimKey>,
-    lose_period: Vec<ClaimKey>,
-    /// Claims that this witness has disputed already.
-    still_differ: usize,
+    report: &'a mut ReadReport,
+    settled: &'a mut HashSet<ClaimKey>,
+    lose_period: &'a mut Vec<ClaimKey>,
+    still_differ: &'a mut usize,
 }
 
 impl<'a> Reader<'a> {
@@ -138,7 +153,7 @@ impl<'a> Reader<'a> {
         };
         match why {
             Some(why) => self.report.skip(key, why, cause),
-            None => _ = self.settled.insert(key),
+            None => _ = self.settled.insert(key.clone()),
         }
         Ok(())
     }
@@ -287,7 +302,7 @@ impl<'a> Reader<'a> {
             let mut claim = resolved.detached(self.cx.now);
             claim.void_check();
             self.claims.push(finished(self.cx, claim)?);
-            self.settled.insert(key);
+            self.settled.insert(key.clone());
         }
         Ok(why)
     }
@@ -310,7 +325,7 @@ impl<'a> Reader<'a> {
         if self.dispute(&mut claim, &reason) {
             self.claims.push(finished(self.cx, claim)?);
         } else {
-            self.still_differ += 1;
+            *self.still_differ += 1;
         }
         Ok(None)
     }

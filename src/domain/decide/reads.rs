@@ -1,7 +1,7 @@
 //! What a source's read does. Its entry holds only what changed, so an unchanged catalogue costs one short line.
 
-use super::readings::{key_of, take};
-use super::sources::live;
+use super::readings::{Tally, key_of};
+use super::sources::{left_behind, live};
 use super::{Command, Context, Decided, Decision, record};
 use crate::domain::claim::Claim;
 use crate::domain::ledger::entry::{Change, EntryType};
@@ -11,6 +11,8 @@ use crate::domain::records::source::{ReadReport, Reading, SkipReason, Source};
 use crate::domain::types::lookup::{Lookup, LookupOutcome};
 use crate::domain::types::names::Name;
 use crate::domain::types::time::Time;
+
+pub const OVERTAKEN: &str = "A later read or an edit of the source came first, so this read was skipped.";
 
 #[derive(Clone, Debug)]
 pub struct Read {
@@ -36,17 +38,17 @@ impl Read {
             Lookup::Empty => only(LookupOutcome::Empty, "The source listed nothing, so nothing was changed."),
             Lookup::Failed(reason) => only(LookupOutcome::Failed, reason),
             Lookup::Result(readings) if self.is_overtaken(at, source) => {
-                let mut report = only(
-                    LookupOutcome::Result,
-                    "A later read or an edit of the source came first, so this read was skipped.",
-                );
+                let mut report = only(LookupOutcome::Result, OVERTAKEN);
                 readings.iter().for_each(|reading| report.skip(&reading.key, SkipReason::Older, None));
                 report
             }
             Lookup::Result(readings) => {
-                let (mut report, claims) = take(cx, source, readings, at, self.partial)?;
-                self.remark.iter().for_each(|remark| report.remark(remark));
-                return Ok((report, claims));
+                let mut tally = Tally::new(at);
+                let mut claims = tally.take(cx, source, readings, self.partial)?;
+                if tally.has_read_any() && !self.partial {
+                    claims.extend(left_behind(cx, &source.name, &tally.settled)?);
+                }
+                return Ok((tally.into_report(self.remark.as_deref()), claims));
             }
         };
         self.remark.iter().for_each(|remark| report.remark(remark));
@@ -63,17 +65,14 @@ impl Command for Read {
         if let Lookup::Result(readings) = &self.readings {
             // Most of what it read are followers, so those are loaded first.
             if self.partial || needs.followers_of(&self.source) {
-                for reading in readings {
-                    let key = key_of(reading, &self.source, self.partial, |key| needs.claim(key));
-                    needs.claim(key);
-                }
+                claims_read(needs, readings, &self.source, self.partial);
             }
         }
     }
 
     fn decide(&self, cx: &Context) -> Decided {
-        let mut source = live(cx, &self.source)?.clone();
-        let (report, claims) = self.effects(cx, &source)?;
+        let source = live(cx, &self.source)?;
+        let (report, claims) = self.effects(cx, source)?;
         if self.partial {
             return if claims.is_empty() {
                 Ok(Decision::Nothing)
@@ -81,11 +80,24 @@ impl Command for Read {
                 record(EntryType::SourceRead, Change { claims, ..Change::default() })
             };
         }
-        source.failures = if report.outcome == LookupOutcome::Failed { source.failures.saturating_add(1) } else { 0 };
-        if report.outcome == LookupOutcome::Result && !self.is_overtaken(report.at, &source) {
-            (source.last_good_read_at, source.lapse_announced) = (Some(report.at), false);
-        }
-        source.last_read = Some(report);
-        record(EntryType::SourceRead, Change { claims, sources: vec![source], ..Change::default() })
+        let counts = !self.is_overtaken(report.at, source);
+        record_read(source.clone(), report, claims, counts)
     }
+}
+
+pub fn claims_read(needs: &mut Needs, readings: &[Reading], source: &Name, partial: bool) {
+    for reading in readings {
+        let key = key_of(reading, source, partial, |key| needs.claim(key));
+        needs.claim(key);
+    }
+}
+
+/// A good read that `counts` confirms all the source's followers.
+pub(super) fn record_read(mut source: Source, report: ReadReport, claims: Vec<Claim>, counts: bool) -> Decided {
+    source.failures = if report.outcome == LookupOutcome::Failed { source.failures.saturating_add(1) } else { 0 };
+    if report.outcome == LookupOutcome::Result && counts {
+        (source.last_good_read_at, source.lapse_announced) = (Some(report.at), false);
+    }
+    source.last_read = Some(report);
+    record(EntryType::SourceRead, Change { claims, sources: vec![source], ..Change::default() })
 }

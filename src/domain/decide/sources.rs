@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::keeping::{commit_limit_fits, finished, welcome};
-use super::{Command, Context, Decided, Decision, record};
+use super::{Command, Context, Decided, Decision, record, record_and_tell};
+use crate::domain::answers::event::{AgeingNews, ClaimsConcerned, EventData};
 use crate::domain::claim::Claim;
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::ledger::needs::Needs;
@@ -57,11 +58,15 @@ pub struct ChangeSource {
     pub source: Source,
     /// Its claims that were not in its last read.
     pub stragglers: Vec<ClaimKey>,
+    /// False for an edit that no claim takes over, so that none need be loaded.
+    pub reaches_claims: bool,
 }
 
 impl Command for ChangeSource {
     fn needs(&self, needs: &mut Needs) {
-        needs.followers_of(&self.source.name);
+        if self.reaches_claims {
+            needs.followers_of(&self.source.name);
+        }
         needs.claims(&self.stragglers);
     }
 
@@ -87,8 +92,8 @@ impl Command for ChangeSource {
         let is_straggler =
             |claim: &&Claim| claim.is_live() && !claim.follows_source && claim.source.as_ref() == Some(&old.name);
         let mut claims = Vec::new();
-        for stored in cx.state.claims.in_group(&old.name)?.chain(stragglers.into_iter().flatten().filter(is_straggler))
-        {
+        let followers = self.reaches_claims.then(|| cx.state.claims.in_group(&old.name)).transpose()?;
+        for stored in followers.into_iter().flatten().chain(stragglers.into_iter().flatten().filter(is_straggler)) {
             let before = stored.at(cx.now).unwrap_or_else(|| stored.clone());
             let is_given_up = new.key != old.key && old.key.as_ref() == Some(&before.key);
             let mut claim = if source.is_an_authority() && !is_given_up {
@@ -134,23 +139,28 @@ impl Command for RemoveSource {
 }
 
 /// Tells that a source's claims have gone overdue.
-pub struct Lapse(pub Name);
+pub struct Lapse {
+    pub source: Name,
+    /// Its followers. They are found beforehand, since there may be very many.
+    pub claims: Option<ClaimsConcerned>,
+}
 
 impl Command for Lapse {
-    fn needs(&self, needs: &mut Needs) {
-        needs.followers_of(&self.0);
-    }
+    fn needs(&self, _: &mut Needs) {}
 
     fn decide(&self, cx: &Context) -> Decided {
         match cx
             .state
             .sources
-            .get(&self.0)
+            .get(&self.source)
             .filter(|source| source.next_announcement_at().is_some_and(|due| due <= cx.now))
         {
-            Some(source) => record(
+            Some(source) => record_and_tell(
                 EntryType::SourceLapsed,
                 Change { sources: vec![Source { lapse_announced: true, ..source.clone() }], ..Change::default() },
+                self.claims
+                    .clone()
+                    .map(|claims| EventData::ClaimOverdue(AgeingNews { source: Some(self.source.clone()), claims })),
             ),
             None => Ok(Decision::Nothing),
         }
@@ -158,7 +168,7 @@ impl Command for Lapse {
 }
 
 /// The source's followers that this read did not see. Each keeps the time of the last read that did.
-pub fn left_behind(cx: &Context, source: &Name, seen: &HashSet<&ClaimKey>) -> Result<Vec<Claim>, NotLoaded> {
+pub fn left_behind(cx: &Context, source: &Name, seen: &HashSet<ClaimKey>) -> Result<Vec<Claim>, NotLoaded> {
     let unseen = cx.state.claims.in_group(source)?.filter(|claim| !seen.contains(&claim.key));
     unseen.map(|claim| finished(cx, cx.state.resolve(claim.clone().into()).detached(cx.now))).collect()
 }

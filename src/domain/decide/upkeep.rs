@@ -10,20 +10,26 @@ use crate::domain::rules::CURRENT;
 use crate::domain::types::names::ClaimKey;
 
 /// Resolves the escalations and moves the watches on these claims, as far as their state calls for it.
-pub struct Settle(pub Vec<ClaimKey>);
+pub struct Settle {
+    pub keys: Vec<ClaimKey>,
+    /// Of those on the keys.
+    pub watches: Vec<String>,
+}
 
 impl Command for Settle {
     fn needs(&self, needs: &mut Needs) {
-        for key in &self.0 {
+        for key in &self.keys {
             needs.claim(key);
             needs.escalation_on(key);
-            needs.watches_on(key).for_each(|watch| needs.grant(&watch.grant));
+        }
+        for id in &self.watches {
+            needs.watch(id).inspect(|watch| needs.grant(&watch.grant));
         }
     }
 
     fn decide(&self, cx: &Context) -> Decided {
         let mut change = Change::default();
-        for key in &self.0 {
+        for key in &self.keys {
             let resolved = cx.state.resolved(key)?;
             let is_met = |open: &&Escalation| {
                 resolved.as_ref().is_some_and(|resolved| {
@@ -36,15 +42,27 @@ impl Command for Settle {
                     .filter(is_met)
                     .map(|open| open.ended(EscalationStatus::Resolved, cx.now)),
             );
-            for watch in cx.state.watches.in_group(key)? {
-                if watch.is_live(cx.state.grants.get(&watch.grant)?, cx.now) {
-                    change
-                        .watches
-                        .extend(Some(watch.after_looking(resolved.as_ref(), cx.now)).filter(|after| after != watch));
-                }
+        }
+        for id in &self.watches {
+            if let Some(watch) = cx.state.watches.get(id)?
+                && watch.is_live(cx.state.grants.get(&watch.grant)?, cx.now)
+            {
+                let after = watch.after_looking(cx.state.resolved(&watch.key)?.as_ref(), cx.now);
+                change.watches.extend(Some(after).filter(|after| after != watch));
             }
         }
         record_if(!change.escalations.is_empty() || !change.watches.is_empty(), EntryType::Settled, change)
+    }
+}
+
+/// An entry with nothing in it, for the end of a series that has events to send. An event always comes with an entry.
+pub struct Conclude;
+
+impl Command for Conclude {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, _: &Context) -> Decided {
+        record_if(true, EntryType::Settled, Change::default())
     }
 }
 

@@ -19,7 +19,6 @@ pub struct Missing {
     pub outcomes: Vec<String>,
     pub grants: Vec<String>,
     pub watches: Vec<String>,
-    pub watches_on: Vec<ClaimKey>,
     pub revisits: Vec<String>,
     pub first_seen: Vec<String>,
     pub is_erased: Vec<u64>,
@@ -85,11 +84,6 @@ impl<'a> Needs<'a> {
 
     pub fn watch(&mut self, id: &str) -> Option<&'a Watch> {
         record(&self.state.watches, id, &mut self.missing.watches)
-    }
-
-    /// Those that have not ended.
-    pub fn watches_on(&mut self, key: &ClaimKey) -> impl Iterator<Item = &'a Watch> + use<'a> {
-        group(&self.state.watches, key, &mut self.missing.watches_on)
     }
 
     pub fn revisit(&mut self, id: &str) -> Option<&'a Revisit> {

@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod keys;
+mod large_reads;
 pub mod metrics;
 pub mod people;
 pub mod source_settings;

@@ -131,7 +131,10 @@ impl Register {
             Some(heir) => self.hand_over(&Permit::of(permit)?, email, heir).await?,
             None => Job::empty(permit),
         };
-        self.write_person(job.then(ChangePerson { email: email.clone(), patch }), email).await
+        let heir = patch.hand_over_to.clone();
+        let person = self.write_person(job.then(ChangePerson { email: email.clone(), patch }), email).await?;
+        self.hand_over_the_rest(permit, email, heir.as_ref()).await?;
+        Ok(person)
     }
 
     /// The first command only tests the heir. Sources go next, so that the claims of those keep their confirmation.
@@ -144,11 +147,25 @@ impl Register {
             .filter(|source| source.owner == *from && source.removed_at.is_none())
         {
             let stragglers = claims::keys_left_behind_by(&mut db, &source.name).await?;
-            job = job.then(ChangeSource { source: Source { owner: to.clone(), ..source }, stragglers });
+            job = job.then(ChangeSource {
+                source: Source { owner: to.clone(), ..source },
+                stragglers,
+                reaches_claims: true,
+            });
         }
-        let keys = claims::keys_owned_by(&mut db, from).await?;
+        let mut keys = claims::keys_owned_by(&mut db, from).await?;
+        keys.truncate(limits::ENTRY_CLAIMS);
+        Ok(job.then(HandOver { keys, from: from.clone(), to: to.clone() }))
+    }
+
+    /// What did not fit into that job. If this breaks off, those claims are unowned, and anyone can take them.
+    async fn hand_over_the_rest(&self, caller: &Caller, from: &Email, to: Option<&Email>) -> Result<()> {
+        let Some(to) = to else { return Ok(()) };
+        let keys = claims::keys_owned_by(&mut self.db().await?, from).await?;
         let hand_over = |keys: &[ClaimKey]| HandOver { keys: keys.to_vec(), from: from.clone(), to: to.clone() };
-        Ok(keys.chunks(limits::ENTRY_CLAIMS).map(hand_over).fold(job, Job::then))
+        // Someone who has just deactivated themselves can do no more.
+        let caller = if caller.actor.email() == Some(from) { &Caller::SYSTEM } else { caller };
+        self.writer.in_slices(caller, keys.chunks(limits::ENTRY_CLAIMS).map(hand_over).collect()).await
     }
 
     /// Their claims become unowned, unless they are handed over in the same step.
@@ -163,7 +180,8 @@ impl Register {
             None => Job::empty(permit),
         };
         let job = job.then(Deactivate(email.clone()));
-        self.write_person(Job { credentials: locked_out(email), ..job }, email).await.map(drop)
+        self.write_person(Job { credentials: locked_out(email), ..job }, email).await?;
+        self.hand_over_the_rest(permit, email, hand_over_to.as_ref()).await
     }
 
     /// For a forgotten password, or an invitation that was lost. The old password works until the link is used.

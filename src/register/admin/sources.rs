@@ -3,9 +3,12 @@
 use super::source_settings::{NewSource, SourcePatch, vet};
 use crate::auth::permits::{Permit, may};
 use crate::domain::claim::Claim;
+use crate::domain::decide::readings::Tally;
 use crate::domain::decide::reads::Read;
 use crate::domain::decide::sources::{AddSource, ChangeSource, RemoveSource, name_is_taken};
 use crate::domain::decide::{Command, Context};
+use crate::domain::ledger::state::State;
+use crate::domain::limits;
 use crate::domain::records::people::{Caller, Role};
 use crate::domain::records::source::{ReadReport, Source};
 use crate::domain::types::actor::Actor;
@@ -19,9 +22,9 @@ use crate::outbound::http::Failure;
 use crate::register::Register;
 use crate::register::paging::{Page, Paging};
 use crate::schedule::{After, due_again};
-use crate::sources::{self, Fetched, Headers};
+use crate::sources::{self, Fetched, Found, Headers};
 use crate::store::tables::credentials::{Credential, SecretOf};
-use crate::store::tables::{claims, credentials, leases, loading, records};
+use crate::store::tables::{claims, credentials, leases, records};
 use crate::writer::job::Job;
 
 /// A source that is removed and added again starts a schedule of its own.
@@ -36,7 +39,9 @@ fn headers_of(source: &Source, headers: &Headers) -> Result<Credential> {
 /// What a read would do.
 pub struct Preview {
     pub report: ReadReport,
+    /// The first of them, and how many more there are.
     pub changes: Vec<Difference>,
+    pub more: usize,
 }
 
 /// A claim as it is, and as it would be.
@@ -77,8 +82,15 @@ impl Register {
             return Ok(old);
         }
         let kept = headers.iter().map(|headers| headers_of(&source, headers)).collect::<Result<_>>()?;
-        let stragglers = claims::keys_left_behind_by(&mut self.db().await?, name).await?;
-        self.writer.submit(Job::with(caller, ChangeSource { source: source.clone(), stragglers }, kept)).await?;
+        let taken_over = |source: &Source| {
+            (source.owner.clone(), source.review_interval, source.commit_within, source.trust, source.key.clone())
+        };
+        let reaches_claims = taken_over(&source) != taken_over(&old);
+        let stragglers =
+            if reaches_claims { claims::keys_left_behind_by(&mut self.db().await?, name).await? } else { Vec::new() };
+        self.writer
+            .submit(Job::with(caller, ChangeSource { source: source.clone(), stragglers, reaches_claims }, kept))
+            .await?;
         // What the old settings led to, a back-off or a pause, says nothing about the new.
         for lease in [lease_of(&source), pause_of(&source)] {
             leases::reschedule(&self.database, &lease, self.now()).await?;
@@ -111,24 +123,38 @@ impl Register {
 
     async fn preview(&self, caller: &Caller, source: &Source, headers: &Headers) -> Result<Preview> {
         vet(&self.web, source, headers)?;
-        let read = read_of(source, self.now(), sources::fetch(&self.web, source, headers, None, self.now()).await);
-        let state = loading::with_needs(&mut self.db().await?, |needs| read.needs(needs)).await?;
         let now = self.now();
-        let (report, claims) =
-            read.effects(&Context { state: &state, caller, now, seq: 0 }, source).map_err(Rejection::from)?;
-        let as_it_is = |claim: &Claim| Some(state.live_claim(&claim.key).ok()??.detached(now));
+        let found = match sources::fetch(&self.web, source, headers, None, now).await {
+            Ok(found) if !found.readings.is_empty() => found,
+            nothing => {
+                let cx = Context { state: &State::default(), caller, now, seq: 0 };
+                return Ok(Preview {
+                    report: read_of(source, now, nothing).effects(&cx, source)?.0,
+                    changes: Vec::new(),
+                    more: 0,
+                });
+            }
+        };
         let is_news = |(old, new): &Difference| {
             old.as_ref().is_none_or(|old| {
                 old.version != new.version || (old.last_checked_at.is_some() && new.last_checked_at.is_none())
             })
         };
-        Ok(Preview {
-            report,
-            changes: claims.into_iter().map(|claim| (as_it_is(&claim), claim)).filter(is_news).collect(),
-        })
+        let (mut tally, mut changes, mut more) = (Tally::new(self.now()), Vec::new(), 0);
+        for readings in found.readings.chunks(limits::ENTRY_CLAIMS) {
+            let (claims, state) = self.compare_readings(source, &mut tally, readings).await?;
+            let as_it_is = |claim: &Claim| Some(state.live_claim(&claim.key).ok()??.detached(now));
+            changes.extend(claims.into_iter().map(|claim| (as_it_is(&claim), claim)).filter(is_news));
+            more += changes.drain(limits::PREVIEW_CHANGES.min(changes.len())..).count();
+        }
+        Ok(Preview { report: tally.into_report(found.remark.as_deref()), changes, more })
     }
 
     pub async fn remove_source(&self, permit: &Permit<may::Administer>, name: Name) -> Result<()> {
+        let followers = claims::follower_keys(&mut self.db().await?, &name).await?;
+        if followers.len() > limits::ENTRY_CLAIMS {
+            self.writer.in_slices(permit, super::large_reads::leaving_behind(&name, &followers)).await?;
+        }
         let forgotten = vec![Credential::Forget(SecretOf::Source(name.clone()))];
         self.writer.submit(Job::with(permit, RemoveSource(name), forgotten)).await.map(drop)
     }
@@ -166,7 +192,7 @@ impl Register {
         self.read(&source).await
     }
 
-    pub(crate) async fn record_read(&self, caller: &Caller, read: Read) -> Result<(Source, ReadReport)> {
+    pub(crate) async fn record_read(&self, caller: &Caller, read: impl Command) -> Result<(Source, ReadReport)> {
         let source = self.writer.write(caller, read).await?.into_recorded()?.entry.change.sources.pop();
         source
             .and_then(|source| Some((source.clone(), source.last_read?)))
@@ -177,9 +203,15 @@ impl Register {
         let began_at = self.now();
         let fetched = self.fetch_stored(source, None).await?;
         let retry_after = fetched.as_ref().err().and_then(|failure| failure.retry_after);
-        let read = read_of(source, began_at, fetched);
-        let revision = source.revision;
-        let (source, report) = self.record_read(&as_caller(source), read).await?;
+        let (revision, followers) =
+            (source.revision, claims::count_followers(&mut self.db().await?, &source.name).await?);
+        let is_large = |found: &Found| {
+            !found.readings.is_empty() && found.readings.len().max(followers as usize) > limits::ENTRY_CLAIMS
+        };
+        let (source, report) = match fetched {
+            Ok(found) if is_large(&found) => self.read_in_slices(source, began_at, found).await?,
+            small => self.record_read(&as_caller(source), read_of(source, began_at, small)).await?,
+        };
         if let Some(every) = source.every.filter(|_| source.revision == revision) {
             let next = due_again(After::Read { every, failures: source.failures, retry_after }, self.now());
             leases::reschedule(&self.database, &lease_of(&source), next).await?;

@@ -21,7 +21,7 @@ use crate::register::Register;
 use crate::register::paging::{Page, Paging};
 use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::deliveries::Delivery;
-use crate::store::tables::{credentials, deliveries, records};
+use crate::store::tables::{credentials, deliveries, leases, records};
 use crate::writer::job::Job;
 
 pub(crate) const SECRET_PREFIX: &str = "whsec_";
@@ -130,6 +130,7 @@ impl Register {
 
     /// Makes all that is pending or has failed due now.
     pub async fn retry_deliveries(&self, _: &Permit<may::Administer>, id: &str) -> Result<()> {
+        leases::reschedule(&self.database, &deliveries::pause_of(id), self.now()).await?;
         Ok(deliveries::make_due(&self.database, id, self.now()).await?)
     }
 

@@ -25,6 +25,7 @@ use crate::error::Result;
 use crate::register::Register;
 use crate::register::paging::{Cursor, Limit, Page};
 use crate::store::tables::checks::{self, Filter, Span, StoredCheck, Term};
+use crate::store::tables::ledger;
 
 string_enum! {
     OutcomeFilter { Sent = "sent", NotSent = "not_sent", Unreported = "unreported" }
@@ -196,7 +197,7 @@ impl CheckRecord {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct FoundChecks {
     pub items: Vec<CheckRecord>,
-    /// With `q`, a page may be short and still have a next one.
+    /// After a text search, or where checks are very large, a page may be short and still have a next one.
     pub next_cursor: Option<String>,
     /// The period that was covered. Null where it is open.
     pub from: Option<Time>,
@@ -218,8 +219,9 @@ impl Register {
         let period = checks::span(&mut self.db().await?, from, query.to).await?;
         let mut span = period.map(|span| Span { last: span.last.min(before.saturating_sub(1)), ..span });
         let (filter, mut found, mut looked_at) = (query.filter(period), Vec::new(), 0);
+        let mut bytes_found = 0;
         while let Some(left) = span.filter(|left| left.first <= left.last && found.len() < query.limit.probe()) {
-            if looked_at >= limits::SEARCH_CHECKS {
+            if looked_at >= limits::SEARCH_CHECKS || bytes_found >= limits::PAGE_BYTES {
                 return Ok(FoundChecks {
                     items: found,
                     next_cursor: Some(Cursor::at(&(left.last + 1).to_string())),
@@ -233,7 +235,8 @@ impl Register {
                 limits::SCAN_PAGE.min(query.limit.probe() - found.len())
             };
             let mut db = self.db().await?;
-            let seqs = checks::find(&mut db, &filter, left, wanted).await?;
+            let matching = checks::find(&mut db, &filter, left, wanted).await?;
+            let ((seqs, bytes), found_before) = (ledger::newest_that_fit(&mut db, &matching).await?, found.len());
             for stored in checks::load(&mut db, &seqs)
                 .await?
                 .into_iter()
@@ -245,7 +248,11 @@ impl Register {
                 );
             }
             looked_at += seqs.len();
-            span = seqs.last().filter(|_| seqs.len() == wanted).map(|oldest| Span { last: oldest - 1, ..left });
+            bytes_found += bytes * (found.len() - found_before) as u64 / seqs.len().max(1) as u64;
+            span = seqs
+                .last()
+                .filter(|_| matching.len() == wanted || seqs.len() < matching.len())
+                .map(|oldest| Span { last: oldest - 1, ..left });
         }
         let Page { items, next_cursor } = Page::cut(found, query.limit, |record| record.answer.ledger.seq.to_string());
         Ok(FoundChecks { items, next_cursor, from, to })

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use chrono_tz::Tz;
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::checks::{CheckQuery, CheckRecord};
 use crate::auth::permits::{Permit, may};
@@ -12,6 +12,7 @@ use crate::domain::answers::claim::{Audience, CitedClaim, ClaimView};
 use crate::domain::claim::value::Cells;
 use crate::domain::limits;
 use crate::domain::request::Citation;
+use crate::domain::types::names::ClaimKey;
 use crate::error::{Error, Result};
 use crate::import::cells;
 use crate::import::cells::tiers;
@@ -26,26 +27,29 @@ const CLAIM_COLUMNS: &str = "key,statement,value,currency,per,owner,last_checked
 const CHECK_COLUMNS: &str = "check_id,checked_at,agent,recipient,conversation,allowed,refusals,outcome,altered,erased,\
     claim,state,value,quoted,owner,version,last_checked_at,checked_by,description,message,sent_message,seq,customer\r\n";
 
-/// The first chunk is read before the stream is returned, so an early failure is an error and not a cut-off file.
-async fn chunks<Place: 'static, Next>(
+/// The first page is read before the stream is returned, so an early failure is an error and not a cut-off file.
+/// A page's pieces are made only as they are sent, since one check can give 200 rows that each hold its message.
+async fn chunks<Place: 'static, Pieces, Next>(
     heading: &str,
     start: Place,
     next: impl Fn(Place) -> Next + 'static,
 ) -> Result<Export>
 where
-    Next: Future<Output = Result<(Vec<u8>, Option<Place>)>> + 'static,
+    Pieces: IntoIterator<Item = Result<Vec<u8>>> + 'static,
+    Next: Future<Output = Result<(Pieces, Option<Place>)>> + 'static,
 {
     let (first, place) = next(start).await?;
     let rest = stream::try_unfold(place, move |place| {
-        let chunk = place.map(&next);
+        let page = place.map(&next);
         async move {
-            match chunk {
-                Some(chunk) => chunk.await.map(Some),
+            match page {
+                Some(page) => page.await.map(|(pieces, place)| Some((stream::iter(pieces), place))),
                 None => Ok(None),
             }
         }
     });
-    Ok(stream::iter([Ok([heading.as_bytes(), &first].concat())]).chain(rest).boxed_local())
+    let all = stream::iter([Ok(heading.as_bytes().to_vec())]).chain(stream::iter(first)).chain(rest.try_flatten());
+    Ok(all.try_filter(|piece| std::future::ready(!piece.is_empty())).boxed_local())
 }
 
 fn csv(rows: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
@@ -104,46 +108,46 @@ fn claim_row(claim: &ClaimView) -> Vec<String> {
 }
 
 /// One for each key that was cited, known or not, or found. A check with none still has a row.
-fn check_rows(record: &CheckRecord) -> Vec<Vec<String>> {
-    let (answer, action) = (&record.answer, record.action.as_ref());
-    let mut keys = Vec::new();
+fn check_rows(record: CheckRecord) -> impl Iterator<Item = Vec<String>> {
+    let (answer, mut keys) = (&record.answer, Vec::new());
     for key in record.citations.iter().flat_map(Citation::keys) {
         keys.extend(Some(Some(key)).filter(|key| !keys.contains(key)));
     }
     keys.extend(answer.claims.iter().filter(|claim| !claim.cited).map(|claim| Some(&claim.key)));
     keys.extend(keys.is_empty().then_some(None));
+    let keys: Vec<Option<ClaimKey>> = keys.into_iter().map(Option::<&ClaimKey>::cloned).collect();
+    keys.into_iter().map(move |key| check_row(&record, key.as_ref()))
+}
+
+fn check_row(record: &CheckRecord, key: Option<&ClaimKey>) -> Vec<String> {
+    let (answer, action) = (&record.answer, record.action.as_ref());
     let refusals: Vec<&str> = answer.refusals.iter().map(|refusal| refusal.code.as_str()).collect();
-    let row = |key| {
-        let claim = answer.claims.iter().find(|claim| Some(&claim.key) == key);
-        vec![
-            answer.check_id.clone(),
-            answer.checked_at.to_string(),
-            record.agent.clone(),
-            cell(action.and_then(|action| action.recipient.as_ref())),
-            cell(action.and_then(|action| action.conversation.as_ref())),
-            answer.allowed.to_string(),
-            refusals.join(" "),
-            record.outcome.map_or("unreported", |outcome| outcome.as_str()).to_owned(),
-            record.altered.to_string(),
-            record.erased.to_string(),
-            cell(key),
-            cell(claim.map(|claim| claim.state)),
-            cell(claim.and_then(|claim| claim.display.as_ref())),
-            cell(
-                record.citations.iter().filter(|cited| Some(&cited.key) == key).find_map(|cited| cited.quoted.as_ref()),
-            ),
-            cell(claim.and_then(|claim| claim.owner.as_ref())),
-            cell(claim.map(|claim| claim.version)),
-            cell(claim.and_then(|claim| claim.last_checked_at)),
-            cell(claim.and_then(|claim| claim.checked_by.as_ref())),
-            cell(action.map(|action| &action.description)),
-            cell(action.and_then(|action| action.message.as_ref())),
-            cell(record.sent_message.as_ref()),
-            answer.ledger.seq.to_string(),
-            cell(action.and_then(|action| action.customer.as_ref())),
-        ]
-    };
-    keys.into_iter().map(row).collect()
+    let claim = answer.claims.iter().find(|claim| Some(&claim.key) == key);
+    vec![
+        answer.check_id.clone(),
+        answer.checked_at.to_string(),
+        record.agent.clone(),
+        cell(action.and_then(|action| action.recipient.as_ref())),
+        cell(action.and_then(|action| action.conversation.as_ref())),
+        answer.allowed.to_string(),
+        refusals.join(" "),
+        record.outcome.map_or("unreported", |outcome| outcome.as_str()).to_owned(),
+        record.altered.to_string(),
+        record.erased.to_string(),
+        cell(key),
+        cell(claim.map(|claim| claim.state)),
+        cell(claim.and_then(|claim| claim.display.as_ref())),
+        cell(record.citations.iter().filter(|cited| Some(&cited.key) == key).find_map(|cited| cited.quoted.as_ref())),
+        cell(claim.and_then(|claim| claim.owner.as_ref())),
+        cell(claim.map(|claim| claim.version)),
+        cell(claim.and_then(|claim| claim.last_checked_at)),
+        cell(claim.and_then(|claim| claim.checked_by.as_ref())),
+        cell(action.map(|action| &action.description)),
+        cell(action.and_then(|action| action.message.as_ref())),
+        cell(record.sent_message.as_ref()),
+        answer.ledger.seq.to_string(),
+        cell(action.and_then(|action| action.customer.as_ref())),
+    ]
 }
 
 const SPREADSHEET_COLUMNS: &str = "Check,Time,Time zone,Agent,Buyer,Conversation,Customer,Verdict,Refused for,What went out,\
@@ -182,13 +186,13 @@ impl Register {
         let next = move |after| {
             let register = self.clone();
             async move {
-                let lines = ledger::lines_after(&mut register.db().await?, after, limits::SCAN_PAGE).await?;
+                let lines = ledger::lines_after(&mut register.db().await?, after).await?;
                 let mut chunk = Vec::new();
                 for line in &lines {
                     serde_json::to_writer(&mut chunk, line)?;
                     chunk.push(b'\n');
                 }
-                Ok((chunk, lines.last().filter(|_| lines.len() == limits::SCAN_PAGE).map(|last| last.seq)))
+                Ok(([Ok(chunk)], lines.last().map(|last| last.seq)))
             }
         };
         chunks("", after, next).await
@@ -201,8 +205,11 @@ impl Register {
         query: CheckQuery,
         zone: Option<Tz>,
     ) -> Result<Export> {
-        let rows = move |record: &CheckRecord| {
-            zone.map_or_else(|| check_rows(record), |zone| vec![spreadsheet_row(record, zone)])
+        let rows = move |record: CheckRecord| -> Box<dyn Iterator<Item = Vec<String>>> {
+            match zone {
+                Some(zone) => Box::new(std::iter::once(spreadsheet_row(&record, zone))),
+                None => Box::new(check_rows(record)),
+            }
         };
         let heading = zone.map_or(CHECK_COLUMNS.to_owned(), |_| format!("\u{feff}{SPREADSHEET_COLUMNS}"));
         let next = move |query: CheckQuery| {
@@ -211,7 +218,7 @@ impl Register {
                 let found = register.find_checks(&query, Audience::Staff).await?;
                 let cursor = found.next_cursor.and_then(|cursor| Cursor::try_from(cursor).ok());
                 Ok((
-                    csv(found.items.iter().flat_map(rows))?,
+                    found.items.into_iter().flat_map(rows).map(|row| csv(std::iter::once(row))),
                     cursor.map(|cursor| CheckQuery { cursor, from: found.from, to: found.to, ..query }),
                 ))
             }
@@ -237,7 +244,7 @@ impl Register {
                 )
                 .await?;
                 let rows = found.iter().map(|resolved| claim_row(&ClaimView::of(resolved, Audience::Staff, now)));
-                Ok((csv(rows)?, found.last().map(|last| last.claim.key.to_string())))
+                Ok(([csv(rows)], found.last().map(|last| last.claim.key.to_string())))
             }
         };
         chunks(CLAIM_COLUMNS, start, next).await

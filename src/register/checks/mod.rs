@@ -93,7 +93,7 @@ impl Register {
     }
 
     async fn first_answer(&self, seq: u64, verdict_now: &Verdict) -> Result<Answer> {
-        let line = ledger::lines_at(&mut self.db().await?, [seq]).await?.pop().ok_or_else(not_a_check)?;
+        let line = ledger::lines_at(&mut self.check_db().await?, [seq]).await?.pop().ok_or_else(not_a_check)?;
         let (entry, personal) = line.open()?;
         if !still_holds(&entry.change.check.as_ref().ok_or_else(not_a_check)?.verdict, verdict_now) {
             let detail = "A claim or the grant has changed or run out since the first answer. Check again with a new `Idempotency-Key`.";

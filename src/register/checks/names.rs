@@ -1,6 +1,8 @@
 //! Keeps this process's index of names up to date with the claims.
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use crate::blocking::blocking;
@@ -24,14 +26,27 @@ pub struct NamesAt {
 
 #[derive(Default)]
 pub struct NameIndex {
-    latest: RwLock<Option<NamesAt>>,
+    latest: Arc<RwLock<NamesAt>>,
+    is_built: AtomicBool,
     updating: tokio::sync::Mutex<()>,
 }
 
 impl NameIndex {
     /// It may be out of date. The writer knows, and says so.
     pub fn latest(&self) -> Option<NamesAt> {
-        self.latest.read().unwrap_or_else(PoisonError::into_inner).clone()
+        // While it is being updated it is out of date anyway.
+        self.latest.try_read().ok().filter(|_| self.is_built.load(Acquire)).map(|latest| latest.clone())
+    }
+
+    /// In place: a copy would have to duplicate nearly every shard, for each slice of an import.
+    async fn update(&self, seq: u64, claims: Vec<Arc<Claim>>) -> Result<NamesAt> {
+        let latest = self.latest.clone();
+        blocking(move || {
+            let mut latest = latest.write().unwrap_or_else(PoisonError::into_inner);
+            latest.take_in(seq, &claims);
+            latest.clone()
+        })
+        .await
     }
 }
 
@@ -55,20 +70,16 @@ impl NamesAt {
         Ok(theirs)
     }
 
-    async fn updated(self, seq: u64, claims: Vec<Arc<Claim>>) -> Result<Self> {
-        let mut names = self.names;
-        blocking(move || {
-            claims.iter().for_each(|claim| Arc::make_mut(&mut names).update(claim));
-            Self { seq, names, by_customer: Arc::default() }
-        })
-        .await
+    fn take_in(&mut self, seq: u64, claims: &[Arc<Claim>]) {
+        (self.seq, self.by_customer) = (seq, Arc::default());
+        claims.iter().for_each(|claim| Arc::make_mut(&mut self.names).update(claim));
     }
 }
 
 impl Register {
     /// With every change that any replica has acknowledged.
     pub(crate) async fn names(&self) -> Result<NamesAt> {
-        let wanted = history::last_change(&mut self.db().await?).await?;
+        let wanted = history::last_change(&mut self.check_db().await?).await?;
         let if_current = || self.names.latest().filter(|latest| latest.seq >= wanted);
         if let Some(current) = if_current() {
             return Ok(current);
@@ -77,33 +88,46 @@ impl Register {
         if let Some(current) = if_current() {
             return Ok(current);
         }
-        let known = match self.names.latest() {
-            Some(known) => known,
-            None => self.all_names(wanted).await?,
+        let mut seq = match self.names.latest() {
+            Some(known) => known.seq,
+            None => self.take_in_all_names(wanted).await?,
         };
-        let current = self.names_until(known, Time::END).await?;
-        *self.names.latest.write().unwrap_or_else(PoisonError::into_inner) = Some(current.clone());
-        Ok(current)
+        loop {
+            let changed = history::changed_after(&mut self.check_db().await?, seq, Time::END).await?;
+            let (last, claims) = changed.unwrap_or((seq.max(wanted), Vec::new()));
+            let current = self.names.update(last, claims.into_iter().map(Arc::new).collect()).await?;
+            if last >= wanted {
+                self.names.is_built.store(true, Release);
+                return Ok(current);
+            }
+            seq = last;
+        }
     }
 
     /// Some may be newer than `seq`. Taking in their changes again does no harm.
-    async fn all_names(&self, seq: u64) -> Result<NamesAt> {
-        let (mut known, mut after) = (NamesAt { seq, ..NamesAt::default() }, String::new());
+    async fn take_in_all_names(&self, seq: u64) -> Result<u64> {
+        let mut after = String::new();
         loop {
-            let page = claims::page_of_all(&mut self.db().await?, &after, limits::ENTRY_CLAIMS).await?;
-            let Some(last) = page.last() else { return Ok(known) };
+            let page = claims::page_of_all(&mut self.check_db().await?, &after, limits::ENTRY_CLAIMS).await?;
+            let Some(last) = page.last() else { return Ok(seq) };
             after = last.claim.key.to_string();
-            known = known.updated(seq, page.into_iter().map(|resolved| resolved.claim).collect()).await?;
+            self.names.update(seq, page.into_iter().map(|resolved| resolved.claim).collect()).await?;
         }
     }
 
     /// Takes in the changes up to a moment.
     pub(crate) async fn names_until(&self, mut known: NamesAt, until: Time) -> Result<NamesAt> {
         loop {
-            let Some((seq, changed)) = history::changed_after(&mut self.db().await?, known.seq, until).await? else {
+            let Some((seq, changed)) = history::changed_after(&mut self.check_db().await?, known.seq, until).await?
+            else {
                 return Ok(known);
             };
-            known = known.updated(seq, changed.into_iter().map(Arc::new).collect()).await?;
+            let changed: Vec<_> = changed.into_iter().map(Arc::new).collect();
+            known = blocking(move || {
+                known.take_in(seq, &changed);
+                known
+            })
+            .await?;
         }
     }
 }

@@ -41,7 +41,7 @@ impl Register {
         message_fits("message", report.message.as_deref())?;
         let missing = || Rejection::missing("check", check_id);
         let check_seq = id_number(CHECK_PREFIX, check_id).ok_or_else(missing)?;
-        let stored = checks::load(&mut self.db().await?, &[check_seq]).await?.pop().ok_or_else(missing)?;
+        let stored = checks::load(&mut self.check_db().await?, &[check_seq]).await?.pop().ok_or_else(missing)?;
         let (entry, personal) = stored.line.open()?;
         if entry.change.check.is_none() {
             return Err(missing().into());
@@ -59,7 +59,9 @@ impl Register {
         let receipt = self.writer.write(permit, ReportOutcome { check_seq, outcome: report.outcome, message }).await?;
         let outcome = match receipt.recorded {
             Some(recorded) => recorded.entry.change.outcome,
-            None => checks::load(&mut self.db().await?, &[check_seq]).await?.pop().and_then(|stored| stored.outcome),
+            None => {
+                checks::load(&mut self.check_db().await?, &[check_seq]).await?.pop().and_then(|stored| stored.outcome)
+            }
         };
         let outcome = outcome.ok_or_else(not_a_check)?;
         Ok(ReportedOutcome {

@@ -67,7 +67,7 @@ impl Register {
             let about = check.verdict.unbacked().flat_map(|index| check.asked.about(index));
             let meant: Vec<&ClaimKey> =
                 about.chain(check.verdict.claims.iter().map(|claim| &claim.key)).take(limits::ORIGIN_CLAIMS).collect();
-            let versions = history::versions_until(&mut self.db().await?, &meant, now).await?;
+            let versions = history::versions_until(&mut self.check_db().await?, &meant, now).await?;
             let others: Vec<&ClaimKey> =
                 named_prices.iter().chain(check.verdict.claims.iter().map(|claim| &claim.key)).collect();
             check.origins = origins(&check, &versions, &self.claims_at(&others, as_of).await?);
@@ -76,6 +76,6 @@ impl Register {
     }
 
     async fn claims_at(&self, keys: &[&ClaimKey], as_of: Option<Time>) -> Result<Vec<ResolvedClaim>> {
-        Ok(if keys.is_empty() { Vec::new() } else { claims::get(&mut self.db().await?, keys, as_of).await? })
+        Ok(if keys.is_empty() { Vec::new() } else { claims::get(&mut self.check_db().await?, keys, as_of).await? })
     }
 }

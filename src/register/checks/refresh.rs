@@ -60,7 +60,7 @@ impl Register {
     /// Of these claims, those that have a source and are too old for the purpose, by source.
     async fn too_old(&self, keys: &[&ClaimKey], asked: &ParsedCheck) -> Result<BTreeMap<Name, Vec<ClaimKey>>> {
         let mut by_source: BTreeMap<Name, Vec<ClaimKey>> = BTreeMap::new();
-        for resolved in claims::get(&mut self.db().await?, keys, None).await? {
+        for resolved in claims::get(&mut self.check_db().await?, keys, None).await? {
             let claim = CURRENT.snapshot(&resolved, asked.purpose(), self.now());
             let exists = resolved.claim.is_live() && resolved.claim.exists_for(asked.customer.as_ref());
             let is_too_old = claim.must_state_age
@@ -92,7 +92,7 @@ impl Register {
         };
         if !latest.as_ref().is_some_and(|fetch| fetch.serves(arrived, &keys)) {
             let (source, began_at) = (self.find_source(name).await?, self.now());
-            if leases::due_at(&mut self.db().await?, &pause_of(&source)).await? > Some(began_at) {
+            if leases::due_at(&mut self.check_db().await?, &pause_of(&source)).await? > Some(began_at) {
                 return Ok(keys);
             }
             let fetched = self.fetch_stored(&source, Some(&keys)).await?;

@@ -10,18 +10,18 @@ use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
 use crate::domain::claim::value::Value;
 use crate::domain::claim::{Claim, slips};
-use crate::domain::decide::import::{ImportRow, ImportRows, Unconfirm, Withdrawn, plan, unconfirmed};
-use crate::domain::decide::{Command, Context};
+use crate::domain::decide::Context;
+use crate::domain::decide::import::{ImportRow, Slice, Withdrawn, plan, unconfirmed};
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
 use crate::domain::types::interval::Interval;
 use crate::domain::types::names::{ClaimKey, Email};
+use crate::domain::types::prose::counted;
 use crate::domain::types::rejection::{Fault, Rejection};
 use crate::error::{Error, Result};
 use crate::import::{self, Notice, Notices, Options, Parsed, Unreadable};
 use crate::register::Register;
 use crate::store::tables::{head, loading};
-use crate::writer::job::Job;
 
 #[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Imported {
@@ -141,7 +141,7 @@ impl Register {
             })?;
         let (total, mut rows) = (rows.len(), rows.into_iter());
         let mut imported = Imported { dry_run, ..Imported::default() };
-        let mut commands: Vec<Box<dyn Command>> = Vec::new();
+        let mut slices = Vec::new();
         while rows.len() > 0 {
             let changing = self
                 .compare(
@@ -153,9 +153,7 @@ impl Register {
                     &mut warnings,
                 )
                 .await?;
-            commands.extend(
-                Some(changing).filter(|rows| !rows.is_empty() && !dry_run).map(|rows| Box::new(ImportRows(rows)) as _),
-            );
+            slices.extend((!changing.is_empty() && !dry_run).then(|| Slice { rows: changing, ..Slice::default() }));
             progress(Progress::Comparing { done: total - rows.len(), of: total });
         }
         drop(rows);
@@ -163,9 +161,7 @@ impl Register {
             let keys = self.to_unconfirm(permit, some, &mut errors, &mut warnings).await?;
             imported.withdrawn += keys.len();
             keys.iter().for_each(|key| imported.note(key, 0));
-            commands.extend(
-                Some(keys).filter(|keys| !keys.is_empty() && !dry_run).map(|keys| Box::new(Unconfirm(keys)) as _),
-            );
+            slices.extend((!keys.is_empty() && !dry_run).then(|| Slice { withdrawn: keys, ..Slice::default() }));
         }
         imported.warnings = [doubts.into_list(), warnings.into_list()].concat();
         if total == 0 && withdrawn.is_empty() && errors.is_empty() {
@@ -179,10 +175,15 @@ impl Register {
             return Err(Error::BadFile { errors: errors.into_list(), warnings: imported.warnings });
         }
         imported.dry_run |= care.previewed.is_some_and(|previewed| previewed != imported.fingerprint);
-        if !commands.is_empty() && !imported.dry_run {
+        if !slices.is_empty() && !imported.dry_run {
             let before = head::get(&mut self.db().await?).await?.seq;
             progress(Progress::Writing { claims: imported.created + imported.updated });
-            let receipt = self.writer.submit(Job { commands, ..Job::empty(permit) }).await?;
+            let receipt = self.write_import(permit, slices).await?;
+            let planned = imported.created + imported.updated + imported.withdrawn;
+            let left_out = planned.saturating_sub(receipt.claims_created + receipt.claims_changed);
+            let detail =
+                || format!("{} changed while the import ran, and kept that change.", counted(left_out, "claim"));
+            imported.warnings.extend((left_out > 0).then(|| Notice { row: None, column: None, detail: detail() }));
             imported.entries = (before, head::get(&mut self.db().await?).await?.seq);
             (imported.created, imported.updated) =
                 (receipt.claims_created, receipt.claims_changed.saturating_sub(imported.withdrawn));
@@ -224,7 +225,7 @@ impl Register {
         imported: &mut Imported,
         errors: &mut Notices,
         warnings: &mut Notices,
-    ) -> Result<Vec<ImportRow>> {
+    ) -> Result<Vec<(ImportRow, u64)>> {
         let state = loading::with_claims(&mut self.db().await?, rows.iter().map(|row| &row.key).collect()).await?;
         let cx = Context { state: &state, caller, now: self.now(), seq: 0 };
 
@@ -233,7 +234,7 @@ impl Register {
             row.review_interval = row.review_interval.or(care.review_interval.filter(|_| old.is_none()));
             row.owner = row.owner.take().or(care.owner.clone().filter(|_| old.is_none_or(|old| !old.owner_is_active)));
         }
-        rows.retain(|row| match plan(&cx, row) {
+        rows.retain_mut(|row| match plan(&cx, row) {
             Ok(None) => false,
             Ok(Some((claim, _))) => {
                 let old = state.live_claim(&row.key).ok().flatten().map(|old| old.detached(cx.now));
@@ -247,6 +248,8 @@ impl Register {
                 imported.unowned += usize::from(state.keeper(claim.owner.as_ref()).is_none());
                 imported.overdue +=
                     usize::from(claim.own_due_at().is_some_and(|due| due <= cx.now) && claim.last_checked_at.is_some());
+                // Whoever finishes the import, a new claim gets the owner that it has here.
+                row.owner = row.owner.take().or(claim.owner.clone().filter(|_| old.is_none()));
                 imported.note(&row.key, old.as_ref().map_or(0, |old| old.version));
                 let mut also = old.as_ref().map(|old| differences(Some(old), &claim)).unwrap_or_default();
                 also.retain(|change| !["value", "next", "customer", "last_checked_at"].contains(&change.field));
@@ -270,8 +273,9 @@ impl Register {
                 false
             }
         });
-        rows.shrink_to_fit();
-        Ok(rows)
+        let version = |row: &ImportRow| state.claims.get(&row.key).ok().flatten().map_or(0, |claim| claim.version);
+        let versions: Vec<u64> = rows.iter().map(version).collect();
+        Ok(rows.into_iter().zip(versions).collect())
     }
 }
 

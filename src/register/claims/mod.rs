@@ -4,8 +4,10 @@ pub mod changes;
 pub mod first_steps;
 pub mod history;
 pub mod import;
+mod import_slices;
 pub mod pushes;
 pub mod queue;
+pub mod subject_index;
 pub mod value_changes;
 
 use serde::Deserialize;
@@ -25,6 +27,7 @@ use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::store::tables::claims::{self, Filter, Scope};
+use crate::store::tables::subjects;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]
@@ -184,8 +187,9 @@ impl Register {
         skip: usize,
         subjects: usize,
     ) -> Result<Vec<Snapshot>> {
-        let (found, now) =
-            (claims::search_subjects(&mut self.db().await?, words, scope, skip, subjects).await?, self.trusted_now()?);
+        let names = self.find_subjects(words, scope, skip.saturating_add(subjects)).await?;
+        let names: Vec<&str> = names.iter().skip(skip).map(|name| &**name).collect();
+        let (found, now) = (subjects::claims_of(&mut self.db().await?, &names, scope).await?, self.trusted_now()?);
         Ok(found.iter().map(|resolved| CURRENT.snapshot(resolved, Purpose::Mention, now)).collect())
     }
 

@@ -6,7 +6,7 @@ use super::sql::sql;
 use crate::store::{Connection, Result, StoreError};
 
 /// For SQLite and for PostgreSQL. Only ever appended to.
-const SCRIPTS: [(&str, &str); 3] = [
+const SCRIPTS: [(&str, &str); 4] = [
     (
         include_str!("../../../migrations/sqlite/0001_register.sql"),
         include_str!("../../../migrations/postgres/0001_register.sql"),
@@ -19,15 +19,19 @@ const SCRIPTS: [(&str, &str); 3] = [
         include_str!("../../../migrations/sqlite/0003_price_book.sql"),
         include_str!("../../../migrations/postgres/0003_price_book.sql"),
     ),
+    (
+        include_str!("../../../migrations/sqlite/0004_slices.sql"),
+        include_str!("../../../migrations/postgres/0004_slices.sql"),
+    ),
 ];
 
 pub const COUNT: usize = SCRIPTS.len();
-/// How many of the latest only add indexes and empty columns, so that a register without them can be verified and backed up as it is.
-pub const OPTIONAL: usize = 2;
+/// How many of the latest only add indexes, empty columns and empty tables, so that a register without them can be verified and backed up as it is.
+pub const OPTIONAL: usize = 3;
 
 /// Those that such a register does not have yet.
 pub async fn columns_to_come(db: &mut Connection) -> Result<&'static [&'static str]> {
-    Ok(if pending(db).await? > 0 { &["customer", "next_at"] } else { &[] })
+    Ok(if COUNT - pending(db).await? < 3 { &["customer", "next_at"] } else { &[] })
 }
 
 pub async fn pending(db: &mut Connection) -> Result<usize> {

@@ -16,6 +16,7 @@ use tokio::sync::{Mutex, MutexGuard};
 use self::location::{Duty, Location};
 use self::pool::Pool;
 use super::{Result, StoreError};
+use crate::domain::limits;
 use connection::Connection;
 
 pub enum Opening {
@@ -27,6 +28,7 @@ pub enum Opening {
 
 pub struct Database {
     readers: Pool,
+    check_readers: Pool,
     writers: Pool,
     /// Fair, so that a sign-in gets its turn between two batches of checks.
     writing: Mutex<Option<Connection>>,
@@ -36,8 +38,9 @@ pub struct Database {
 impl Database {
     pub async fn open(location: &Location, opening: Opening) -> Result<Self> {
         let database = Self {
-            readers: Pool::lazy(location, Duty::Reading),
-            writers: Pool::lazy(location, Duty::Writing),
+            readers: Pool::lazy(location, Duty::Reading, limits::READ_CONNECTIONS),
+            check_readers: Pool::lazy(location, Duty::Reading, limits::CHECK_CONNECTIONS),
+            writers: Pool::lazy(location, Duty::Writing, limits::WRITER_CONNECTIONS),
             writing: Mutex::default(),
             looking_ahead: Mutex::default(),
         };
@@ -65,6 +68,11 @@ impl Database {
 
     pub async fn read(&self) -> Result<Connection> {
         self.readers.acquire().await
+    }
+
+    /// Only for short lookups that a check waits on.
+    pub async fn read_for_check(&self) -> Result<Connection> {
+        self.check_readers.acquire().await
     }
 
     pub async fn write(&self) -> Result<Writing<'_>> {
@@ -100,6 +108,7 @@ impl Database {
 
     pub async fn close(&self) {
         self.readers.close().await;
+        self.check_readers.close().await;
         drop(self.looking_ahead.lock().await.take());
         drop(self.writing.lock().await.take());
         self.writers.close().await;

@@ -16,19 +16,18 @@ pub enum Pool {
 }
 
 impl Pool {
-    pub fn lazy(location: &Location, duty: Duty) -> Self {
-        fn sized<D: sqlx::Database>(duty: Duty) -> PoolOptions<D> {
-            let most = if duty == Duty::Writing { limits::WRITER_CONNECTIONS } else { limits::READ_CONNECTIONS };
+    pub fn lazy(location: &Location, duty: Duty, most: u32) -> Self {
+        fn sized<D: sqlx::Database>(most: u32) -> PoolOptions<D> {
             PoolOptions::new().max_connections(most).acquire_timeout(limits::CONNECT_TIME)
         }
         match location {
             Location::Sqlite(path) => {
                 let options = sqlite::options(path, duty);
-                Self::Sqlite(sized(duty).test_before_acquire(false).connect_lazy_with(options))
+                Self::Sqlite(sized(most).test_before_acquire(false).connect_lazy_with(options))
             }
             Location::Postgres(options) => {
                 let options = postgres::options(options, duty);
-                Self::Postgres(sized(duty).connect_lazy_with(options))
+                Self::Postgres(sized(most).connect_lazy_with(options))
             }
         }
     }

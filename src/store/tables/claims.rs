@@ -60,7 +60,7 @@ pub enum Scope<'a> {
 
 impl Scope<'_> {
     /// `Claim::exists_for` in SQL, for claims `c`.
-    fn condition(self) -> Sql {
+    pub(super) fn condition(self) -> Sql {
         match self {
             Self::Everyone => sql!("TRUE"),
             Self::Customer(None) => sql!("c.customer IS NULL"),
@@ -147,6 +147,18 @@ pub async fn keys_owned_by(db: &mut Connection, owner: &Email) -> Result<Vec<Cla
         .await
 }
 
+/// Those that were in a source's last good read.
+pub async fn follower_keys(db: &mut Connection, source: &Name) -> Result<Vec<ClaimKey>> {
+    let mut keys: Vec<ClaimKey> =
+        db.all(sql!("SELECT id FROM claims WHERE follows = ?", &**source), |row| row.parsed(0)).await?;
+    keys.sort_unstable();
+    Ok(keys)
+}
+
+pub async fn count_followers(db: &mut Connection, source: &Name) -> Result<u64> {
+    db.one(sql!("SELECT COUNT(*) FROM claims WHERE follows = ?", &**source), |row| row.count(0)).await
+}
+
 /// Retired ones too, by key.
 pub async fn page_of_all(db: &mut Connection, after: &str, limit: usize) -> Result<Vec<ResolvedClaim>> {
     db.all(
@@ -208,42 +220,6 @@ pub async fn needing_attention(db: &mut Connection, owners: &[Email], now: Time,
     let (total, newest_at) = db.one(totals, |row| Ok((row.count(0)?, row.time(1)?.max(row.time(2)?)))).await?;
     let next = sql!(format!("SELECT MIN({due})")).then(theirs()).then(sql!(format!("AND NOT {NEEDS}"), now, now));
     Ok(Attention { claims, total, newest_at, next_due_at: db.one(next, |row| row.time(0)).await? })
-}
-
-/// The live claims of the subjects that match at least half of the words, the best match first.
-pub async fn search_subjects(
-    db: &mut Connection,
-    words: &str,
-    scope: Scope<'_>,
-    skip: usize,
-    limit: usize,
-) -> Result<Vec<ResolvedClaim>> {
-    let stems: Vec<String> = index::stems(words).into_iter().take(limits::SEARCH_WORDS).collect();
-    let mut score = sql!("0");
-    for stem in &stems {
-        score = score
-            .then(sql!("+ MAX(CASE WHEN stems LIKE ? ESCAPE '!' THEN 1 ELSE 0 END)", containing(&format!(" {stem} "))));
-    }
-    let query = sql!("SELECT subject FROM (SELECT subject, MIN(LENGTH(stems)) AS size,")
-        .then(score)
-        .then(sql!("AS score FROM claims c WHERE subject IS NOT NULL AND retired = 0 AND"))
-        .then(scope.condition())
-        .then(sql!("GROUP BY subject) ranked"))
-        .then(sql!(
-            "WHERE score >= ? ORDER BY score DESC, size, subject LIMIT ? OFFSET ?",
-            stems.len().div_ceil(2),
-            limit,
-            skip
-        ));
-    let subjects: Vec<String> = db.all(query, |row| row.get(0)).await?;
-    let mut resolved_claims = Vec::new();
-    for subject in subjects {
-        let of_subject = sql!("AND c.subject = ? AND c.retired = 0 AND", subject)
-            .then(scope.condition())
-            .then(sql!("ORDER BY c.id LIMIT ?", limits::CARD_CLAIMS));
-        resolved_claims.extend(db.all(sql!(SELECT_RESOLVED).then(from(None)).then(of_subject), resolved).await?);
-    }
-    Ok(resolved_claims)
 }
 
 /// A source's live claims that were not in its last read. Other claims may be among them, since it searches their text.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::domain::answers::event::NewEvent;
 use crate::domain::limits;
 use crate::domain::records::webhook::EventType;
 use crate::domain::types::ids::{EVENT_PREFIX, numbered_id};
@@ -23,6 +24,8 @@ pub struct Delivery {
     pub target: String,
     #[serde(skip)]
     pub event_number: u64,
+    #[serde(skip)]
+    pub unknown_keys: u64,
     pub event_id: String,
     pub r#type: EventType,
     pub status: DeliveryStatus,
@@ -34,7 +37,7 @@ pub struct Delivery {
     pub next_attempt_at: Option<Time>,
 }
 
-const SELECT: &str = "SELECT target, event_id, (SELECT type FROM events e WHERE e.id = event_id), status, attempts, detail, at, due_at FROM deliveries";
+const SELECT: &str = "SELECT target, event_id, (SELECT type FROM events e WHERE e.id = event_id), status, attempts, detail, at, due_at, unknown_keys FROM deliveries";
 
 fn delivery(row: &Row) -> Result<Delivery> {
     Ok(Delivery {
@@ -47,24 +50,32 @@ fn delivery(row: &Row) -> Result<Delivery> {
         detail: row.get(5)?,
         at: Time(row.get(6)?),
         next_attempt_at: row.time(7)?,
+        unknown_keys: row.count(8)?,
     })
 }
 
-pub(crate) fn owing(owed: Vec<(&str, u64, Time)>) -> Insert {
-    let rows = owed
-        .into_iter()
-        .map(|(target, event, at)| params![target, event, at, 0_u64, DeliveryStatus::Pending.as_str(), at]);
-    Insert::new("deliveries", &["target", "event_id", "due_at", "attempts", "status", "at"], rows.collect())
+pub(crate) fn owing(owed: Vec<(&str, u64, &NewEvent)>) -> Insert {
+    let rows = owed.into_iter().map(|(target, id, event)| {
+        params![target, id, event.at, 0_u64, DeliveryStatus::Pending.as_str(), event.at, event.data.unknown_keys()]
+    });
+    Insert::new(
+        "deliveries",
+        &["target", "event_id", "due_at", "attempts", "status", "at", "unknown_keys"],
+        rows.collect(),
+    )
 }
 
 pub async fn targets_due(db: &mut Connection, now: Time) -> Result<Vec<String>> {
     db.all(sql!("SELECT DISTINCT target FROM deliveries WHERE due_at <= ?", now), |row| row.get(0)).await
 }
 
-/// Takes the oldest delivery that is due to this target, unless another replica gets there first.
+/// Takes the oldest delivery that is due to this target, with those about unknown keys last, unless another replica gets there first.
 pub async fn lease_next(database: &Database, target: &str, now: Time, until: Time) -> Result<Option<Delivery>> {
-    let oldest =
-        sql!(format!("{SELECT} WHERE target = ? AND due_at <= ? ORDER BY due_at, event_id LIMIT 1"), target, now);
+    let oldest = sql!(
+        format!("{SELECT} WHERE target = ? AND due_at <= ? ORDER BY unknown_keys, due_at, event_id LIMIT 1"),
+        target,
+        now
+    );
     let Some(due) = database.read().await?.first(oldest, delivery).await? else { return Ok(None) };
     let lease =
         "UPDATE deliveries SET due_at = ?, attempts = attempts + 1 WHERE target = ? AND event_id = ? AND due_at = ?";
@@ -79,6 +90,58 @@ pub async fn record_attempt(database: &Database, attempt: &Delivery) -> Result<(
     let update =
         sql!(update, status.as_str(), detail.as_deref(), *at, *next_attempt_at, target.as_str(), *event_number);
     database.write_aside(async |db| db.execute(update).await.map(drop)).await
+}
+
+/// What a target has been told, and is still to be told, of keys that are not in the register.
+pub struct UnknownKeys {
+    pub told_lately: u64,
+    pub waiting: u64,
+    pub keys_waiting: u64,
+    pub last_waiting: u64,
+}
+
+const ABOUT_UNKNOWN_KEYS: &str = "WHERE target = ? AND unknown_keys > 0";
+
+pub async fn unknown_keys(db: &mut Connection, target: &str, since: Time) -> Result<UnknownKeys> {
+    let told = format!("SELECT COUNT(*) FROM deliveries {ABOUT_UNKNOWN_KEYS} AND status = 'delivered' AND at > ?");
+    let waiting = "SELECT COUNT(*), CAST(COALESCE(SUM(unknown_keys), 0) AS BIGINT), COALESCE(MAX(event_id), 0)";
+    let query = sql!(
+        format!("{waiting}, ({told}) FROM deliveries {ABOUT_UNKNOWN_KEYS} AND due_at IS NOT NULL"),
+        target,
+        since,
+        target
+    );
+    db.one(query, |row| {
+        Ok(UnknownKeys {
+            waiting: row.count(0)?,
+            keys_waiting: row.count(1)?,
+            last_waiting: row.count(2)?,
+            told_lately: row.count(3)?,
+        })
+    })
+    .await
+}
+
+/// `leased` was counted as an attempt, and was none.
+pub async fn put_off_unknown_keys(database: &Database, leased: &Delivery, until: Time) -> Result<()> {
+    let update = format!(
+        "UPDATE deliveries SET due_at = ?, attempts = attempts - CASE WHEN event_id = ? THEN 1 ELSE 0 END {ABOUT_UNKNOWN_KEYS} AND due_at IS NOT NULL"
+    );
+    let update = sql!(update, until, leased.event_number, leased.target.as_str());
+    database.write_aside(async |db| db.execute(update).await.map(drop)).await
+}
+
+pub async fn drop_summed_up(database: &Database, summary: &Delivery, last: u64) -> Result<()> {
+    let update = format!(
+        "UPDATE deliveries SET status = 'dropped', due_at = NULL, detail = ? {ABOUT_UNKNOWN_KEYS} AND due_at IS NOT NULL AND event_id <= ?"
+    );
+    let update = sql!(update, format!("It was summed up in {}.", summary.event_id), summary.target.as_str(), last);
+    database.write_aside(async |db| db.execute(update).await.map(drop)).await
+}
+
+/// The lease whose time is the end of the rest that an endpoint has asked for.
+pub fn pause_of(target: &str) -> String {
+    format!("rest:{target}")
 }
 
 /// Newest first.

@@ -23,7 +23,8 @@ pub async fn open_on(db: &mut Connection, key: &str) -> Result<Option<Escalation
     Ok(records::select(db, sql!("WHERE open_key = ?", key)).await?.pop())
 }
 
-/// The open ones on these owners' claims, oldest first. Admins also get those that have no owner or were left for a day.
+/// The open ones on these owners' claims, oldest first. Admins also get those that have no owner or were left for a day,
+/// and after all others those on keys that are not in the register.
 pub async fn waiting_on(
     db: &mut Connection,
     owners: &[Email],
@@ -39,7 +40,11 @@ pub async fn waiting_on(
     if let Some(keepers) = keepers {
         query = query.then(sql!("OR widen_at IS NULL OR NOT")).then(owned_by(keepers));
     }
-    records::select(db, query.then(sql!(") ORDER BY id LIMIT ?", limit))).await
+    records::select(
+        db,
+        query.then(sql!(") ORDER BY (SELECT c.id FROM claims c WHERE c.id = t.open_key) IS NULL, id LIMIT ?", limit)),
+    )
+    .await
 }
 
 pub async fn left_too_long(db: &mut Connection, now: Time) -> Result<Vec<String>> {

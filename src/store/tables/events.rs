@@ -18,9 +18,7 @@ pub(crate) fn numbered(last_id: &mut u64, new_events: &[NewEvent], state: &State
         events.push(params![*last_id, event.at, event.data.kind().as_str(), json!(event.data).to_string()]);
         let webhooks =
             state.webhooks.all().filter(|webhook| webhook.wants(event.data.kind())).map(|webhook| webhook.id.as_str());
-        owed.extend(
-            webhooks.chain(event.mail_to.iter().map(|email| &**email)).map(|target| (target, *last_id, event.at)),
-        );
+        owed.extend(webhooks.chain(event.mail_to.iter().map(|email| &**email)).map(|target| (target, *last_id, event)));
     }
     vec![Insert::new("events", &["id", "at", "type", "data"], events), deliveries::owing(owed)]
 }

@@ -53,15 +53,18 @@ pub async fn first_change_at(db: &mut Connection) -> Result<Option<Time>> {
     Ok(db.first(sql!("SELECT at FROM claims_versions ORDER BY seq LIMIT 1"), |row| row.time(0)).await?.flatten())
 }
 
+/// The last of the entries after `seq` whose changes to claims make up one page.
+pub async fn end_of_page(db: &mut Connection, seq: u64, until: Time) -> Result<Option<u64>> {
+    let page = "SELECT MAX(seq) FROM (SELECT seq, at FROM claims_versions WHERE seq > ? ORDER BY seq LIMIT ?) next WHERE at <= ?";
+    db.one(sql!(page, seq, limits::ENTRY_CLAIMS, until), |row| Ok(row.get::<Option<i64>>(0)?.map(i64::unsigned_abs)))
+        .await
+}
+
 /// The claims as the next entries after `seq` left them, in order, and the last of those entries.
 pub async fn changed_after(db: &mut Connection, seq: u64, until: Time) -> Result<Option<(u64, Vec<Claim>)>> {
-    let page = "SELECT MAX(seq) FROM (SELECT seq, at FROM claims_versions WHERE seq > ? ORDER BY seq LIMIT ?) next WHERE at <= ?";
-    let Some(last) = db.one(sql!(page, seq, limits::ENTRY_CLAIMS, until), |row| row.get::<Option<i64>>(0)).await?
-    else {
-        return Ok(None);
-    };
+    let Some(last) = end_of_page(db, seq, until).await? else { return Ok(None) };
     let query = sql!("SELECT doc FROM claims_versions WHERE seq > ? AND seq <= ? ORDER BY seq", seq, last);
-    Ok(Some((last.unsigned_abs(), db.all(query, |row| row.json(0)).await?)))
+    Ok(Some((last, db.all(query, |row| row.json(0)).await?)))
 }
 
 /// These claims' latest versions up to a moment. Newest first.

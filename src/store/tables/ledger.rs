@@ -2,8 +2,9 @@
 
 use crate::domain::ledger::entry::LedgerLine;
 use crate::domain::ledger::tree::{self, Hash, MerkleFrontier, Question, Run};
+use crate::domain::limits;
 use crate::store::db::row::Row;
-use crate::store::db::sql::{ints, one_of, select, sql};
+use crate::store::db::sql::{Sql, ints, one_of, select, sql};
 use crate::store::{Connection, Result, StoreError};
 
 pub(crate) const LINE_COLUMNS: &[&str] = &["seq", "hash", "entry", "personal"];
@@ -12,8 +13,33 @@ fn line(row: &Row) -> Result<LedgerLine> {
     Ok(LedgerLine { seq: row.count(0)?, hash: row.get(1)?, entry: row.get(2)?, personal: row.personal(3)? })
 }
 
-pub async fn lines_after(db: &mut Connection, after: u64, limit: usize) -> Result<Vec<LedgerLine>> {
-    db.all(select(LINE_COLUMNS).then(sql!("FROM ledger WHERE seq > ? ORDER BY seq LIMIT ?", after, limit)), line).await
+/// The next lines: a page of them, or fewer where they are large. None at the ledger's end.
+pub async fn lines_after(db: &mut Connection, after: u64) -> Result<Vec<LedgerLine>> {
+    let next = within_bytes(db, sql!("WHERE seq > ? ORDER BY seq LIMIT ?", after, limits::SCAN_PAGE)).await?.0;
+    let query =
+        sql!("FROM ledger WHERE seq > ? AND seq <= ? ORDER BY seq", after, next.last().copied().unwrap_or(after));
+    db.all(select(LINE_COLUMNS).then(query), line).await
+}
+
+/// The newest of these that can be held together, and their size. The first always can.
+pub async fn newest_that_fit(db: &mut Connection, seqs: &[u64]) -> Result<(Vec<u64>, u64)> {
+    within_bytes(db, sql!("WHERE").then(one_of("seq", ints(seqs.iter().copied()))).then(sql!("ORDER BY seq DESC")))
+        .await
+}
+
+async fn within_bytes(db: &mut Connection, which: Sql) -> Result<(Vec<u64>, u64)> {
+    let sizes =
+        sql!("SELECT seq, CAST(octet_length(entry) + COALESCE(octet_length(personal), 0) AS BIGINT) FROM ledger")
+            .then(which);
+    let (mut seqs, mut bytes) = (Vec::new(), 0);
+    for (seq, size) in db.all(sizes, |row| Ok((row.count(0)?, row.count(1)?))).await? {
+        if bytes > 0 && bytes + size > limits::SCAN_BYTES {
+            break;
+        }
+        seqs.push(seq);
+        bytes += size;
+    }
+    Ok((seqs, bytes))
 }
 
 /// Newest first.

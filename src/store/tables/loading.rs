@@ -64,7 +64,6 @@ pub async fn load(db: &mut Connection, state: &mut State, missing: Missing, last
         outcomes,
         grants,
         watches,
-        watches_on,
         revisits,
         first_seen,
         is_erased,
@@ -77,7 +76,6 @@ pub async fn load(db: &mut Connection, state: &mut State, missing: Missing, last
     state.outcomes.load(&outcomes, having(db, "id", &outcomes).await?);
     state.grants.load(&grants, having(db, "id", &grants).await?);
     state.watches.load(&watches, having(db, "id", &watches).await?);
-    state.watches.load_groups(&watches_on, having(db, "live_key", &watches_on).await?);
     state.revisits.load(&revisits, having(db, "id", &revisits).await?);
     if !first_seen.is_empty() {
         let query =

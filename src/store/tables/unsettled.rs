@@ -1,8 +1,9 @@
-//! Finds the escalations and watches that an entry may have moved.
+//! Finds the escalations and watches that an entry may have moved, and keeps those that one slice did not reach.
 
 use crate::domain::ledger::entry::{Entry, EntryType};
+use crate::domain::limits;
 use crate::domain::types::names::ClaimKey;
-use crate::store::db::sql::{one_of, sql, texts};
+use crate::store::db::sql::{Insert, one_of, params, sql, texts};
 use crate::store::{Connection, Result};
 
 /// The keys that they are on.
@@ -14,7 +15,7 @@ pub async fn keys_after(db: &mut Connection, entry: &Entry) -> Result<Vec<ClaimK
         if !values.is_empty() {
             let of_claim = format!("(SELECT {column} FROM claims c WHERE c.id = {key})");
             queries.push(
-                sql!(format!("SELECT {key} FROM {table} WHERE {key} IS NOT NULL AND"))
+                sql!(format!("SELECT DISTINCT {key} FROM {table} WHERE {key} IS NOT NULL AND"))
                     .then(one_of(&of_claim, texts(values))),
             );
         }
@@ -38,4 +39,27 @@ pub async fn keys_after(db: &mut Connection, entry: &Entry) -> Result<Vec<ClaimK
     keys.sort_unstable();
     keys.dedup();
     Ok(keys)
+}
+
+/// A key, and the last of its watches that has been looked at.
+pub type Place = (ClaimKey, String);
+
+pub async fn watches_after(db: &mut Connection, (key, last): &Place, limit: usize) -> Result<Vec<String>> {
+    let query =
+        sql!("SELECT id FROM watches WHERE live_key = ? AND id > ? ORDER BY id LIMIT ?", &**key, last.as_str(), limit);
+    db.all(query, |row| row.get(0)).await
+}
+
+pub async fn keep(db: &mut Connection, places: Vec<Place>) -> Result<()> {
+    let rows = places.into_iter().map(|(key, last)| params![&*key, last]).collect();
+    db.insert(vec![Insert::replacing("unsettled", &["id", "last_watch"], rows)]).await
+}
+
+pub async fn take_some(db: &mut Connection) -> Result<Vec<Place>> {
+    let take = "DELETE FROM unsettled WHERE id IN (SELECT id FROM unsettled ORDER BY last_watch, id LIMIT ?) RETURNING id, last_watch";
+    db.all(sql!(take, limits::SETTLED_KEYS), |row| Ok((row.parsed(0)?, row.get(1)?))).await
+}
+
+pub async fn any(db: &mut Connection) -> Result<bool> {
+    Ok(db.first(sql!("SELECT id FROM unsettled LIMIT 1"), |_| Ok(())).await?.is_some())
 }

@@ -1,0 +1,30 @@
+//! Carrying on sliced work: the watches that a change has not reached, and what a stop or a crash broke off.
+
+use crate::domain::records::people::Caller;
+use crate::error::Result;
+use crate::register::Register;
+use crate::store::tables::{held_events, imports, unsettled};
+use crate::writer::job::{Job, Part};
+use crate::writer::series::Series;
+
+pub async fn settle(register: &Register) -> Result<()> {
+    while unsettled::any(&mut register.db().await?).await? {
+        register.writer.submit(Job { part: Part::Settling, ..Job::empty(&Caller::SYSTEM) }).await?;
+    }
+    Ok(())
+}
+
+pub async fn resume(register: &Register) -> Result<()> {
+    let left = imports::left(&mut register.db().await?, register.now()).await?;
+    for (id, caller) in left {
+        match caller {
+            Some(caller) => _ = register.apply_import(&id, &caller).await?,
+            None => imports::forget(&register.database, &id).await?,
+        }
+    }
+    let abandoned = held_events::abandoned(&mut register.db().await?, register.now()).await?;
+    for id in abandoned {
+        Series { writer: &register.writer, id }.end().await?;
+    }
+    Ok(())
+}
