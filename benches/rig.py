@@ -8,11 +8,13 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ OVERDUE_EVERY = 100
 DAY = 86_400
 OWNER = "dana@example.com"
 PASSWORD = "benchmarks"
+SECRET = "a secret for benchmarks, and nothing else"
 SEEDS = itertools.count(1)
 
 
@@ -143,7 +146,7 @@ def register(kind: str, claims: int, *flags: str) -> Iterator[Server]:
             "--database",
             database,
             "--secret",
-            "a secret for benchmarks, and nothing else",
+            SECRET,
         ]
         subprocess.check_output(
             [*ours, "user", "add", OWNER, "--role", "owner", "--password-stdin"], input=PASSWORD.encode()
@@ -157,6 +160,38 @@ def register(kind: str, claims: int, *flags: str) -> Iterator[Server]:
             process([*ours, "serve", "--listen", address, *flags], folder / "serve.log", f"http://{address}/readyz")
         )
         yield Server(f"http://{address}", "/check_action", key, pid, claims, database)
+
+
+@contextmanager
+def replica_of(server: Server) -> Iterator[Server]:
+    address = free_address()
+    command = [BINARY, "--log", "warn", "--database", server.database, "--secret", SECRET, "serve", "--listen", address]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        process(command, Path(folder, "log"), f"http://{address}/readyz") as pid,
+    ):
+        yield replace(server, url=f"http://{address}", pid=pid)
+
+
+@contextmanager
+def webhook(status: int, retry_after: int = 0) -> Iterator[tuple[str, list[tuple[float, Any]]]]:
+    """Yields its address, and the time and the body of each call so far."""
+    calls: list[tuple[float, Any]] = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            calls.append((time.perf_counter(), json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+            self.send_response(status)
+            self.send_header("Retry-After", str(retry_after))
+            self.end_headers()
+
+        def log_message(self, *_: Any) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", calls
+        server.shutdown()
 
 
 @contextmanager

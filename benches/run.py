@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Measures the release binary over HTTP, and exits with 1 if a figure misses its limit. Linux only.
 
-benches/run.py [speed] [plain] [stalls] [growth] [many_claims] [writer] [imports] [watches] [rereads] [sign_ins]
+benches/run.py [speed] [plain] [stalls] [growth] [many_claims] [writer] [replicas] [watches] [rereads] [sign_ins]
+    [imports] [sources] [exports] [searches] [crossing] [invented_keys] [rate_limited]
 
 With none named, it runs `speed`.
 """
@@ -18,35 +19,18 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
+import heavy_work
 import rig
+from limits import DATABASES, hold, misses, seconds
 from rig import Load, Server
 
-DATABASES = os.environ.get("BENCH_DATABASES", "SQLite,PostgreSQL").split(",")
 SECONDS = int(os.environ.get("BENCH_SECONDS", "5"))
 ROUNDS = 5
-misses: list[str] = []
-
-
-def hold(what: str, value: float, *, at_least: float = 0, at_most: float = float("inf")) -> None:
-    met = at_least <= value <= at_most
-    limit = f"at least {at_least}" if at_least else f"at most {at_most}"
-    print(f"{'ok  ' if met else 'MISS'} {what}: {value:.2f} ({limit})", flush=True)
-    if not met:
-        misses.append(what)
 
 
 def median(loads: list[Load]) -> Load:
     middle = sorted(loads, key=lambda load: load.rate)[len(loads) // 2]
     return replace(middle, p99_ms=statistics.median(load.p99_ms for load in loads))
-
-
-def seconds(work: Callable[[], object], times: int = 1) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return statistics.median(once() for _ in range(times))
 
 
 def speed() -> None:
@@ -66,6 +50,8 @@ def speed() -> None:
             print(
                 f"     {name}:", ", ".join(f"{each[name].rate:,.0f}/s ({each[name].p99_ms:.0f} ms)" for each in rounds)
             )
+            if server.database:
+                hold(f"{name}: bytes for each check", rig.stored_bytes(server) / server.entries(), at_most=3500)
             results[name] = server.load(1, SECONDS), median([each[name] for each in rounds]), server.peak_mib()
     print("| | checks/s, 1 | p99 ms, 1 | checks/s, 64 | p99 ms, 64 | peak MiB |\n|---|--:|--:|--:|--:|--:|")
     for name, (one, many, peak) in results.items():
@@ -211,20 +197,16 @@ def writer() -> None:
                 hold(f"{name}, {claims:,} claims: {on:,.0f} checks/s, and {off:,.0f} with {flag}", on / off, at_least=1)
 
 
-def imports() -> None:
-    for name in DATABASES:
-        for rows in (50_000, 200_000):
-            file = rig.price_list(rows).replace("item", "part").encode()
-            with rig.register(name, 1000) as server, ThreadPoolExecutor() as pool:
-                importing = pool.submit(seconds, partial(server.call, "/claims/import", file))
-                waits = []
-                while not importing.done():
-                    waits.append(
-                        seconds(partial(server.call, "/check_action", {"action": "Quote", "claims": ["item1.price"]}))
-                    )
-                    time.sleep(0.05)
-                print(f"     {rows:,} rows in {importing.result():.1f} s; the slowest check took {max(waits):.1f} s")
-                hold(f"{name}: peak MiB importing {rows:,} rows", server.peak_mib(), at_most=500)
+def replicas() -> None:
+    """Reported, and held to no limit: they take turns on one lock."""
+    with rig.register("PostgreSQL", 1000) as one, rig.replica_of(one) as other, ThreadPoolExecutor() as pool:
+        halves = [replace(server, database="") for server in (one, other)]
+        alone, together = [], []
+        for _ in range(ROUNDS):
+            alone.append(one.load(64, SECONDS).rate)
+            together.append(sum(load.rate for load in pool.map(lambda half: half.load(32, SECONDS), halves)))
+        single, shared = statistics.median(alone), statistics.median(together)
+        print(f"     one replica {single:,.0f} checks/s, two {shared:,.0f}: {shared / single:.2f}")
 
 
 def watches() -> None:
@@ -285,10 +267,8 @@ def sign_ins() -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {
-        benchmark.__name__: benchmark
-        for benchmark in (speed, plain, stalls, growth, many_claims, writer, imports, watches, rereads, sign_ins)
-    }
+    ours = (speed, plain, stalls, growth, many_claims, writer, replicas, watches, rereads, sign_ins)
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (*ours, *heavy_work.ALL)}
     if set(sys.argv[1:]) - set(benchmarks):
         sys.exit(__doc__)
     if "BENCH_BINARY" not in os.environ:
