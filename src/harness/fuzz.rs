@@ -107,3 +107,12 @@ fn sample_claims() -> Vec<Claim> {
     assert_eq!(claims.len(), FILE.lines().count() - 1, "a sample claim was not read");
     claims
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_message_target_takes_its_seeds() {
+        let seeds = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/seeds/message")).unwrap();
+        seeds.for_each(|seed| super::fuzz_message(&std::fs::read_to_string(seed.unwrap().path()).unwrap()));
+    }
+}

@@ -362,3 +362,31 @@ def test_a_reused_key_name_and_a_locked_sign_in(visit, demo):
     press(page, "Save and sign in")
     shows(page, "Your queue")
     assert demo.sign_in("dana@example.com")
+
+
+def test_a_stale_page_undoes_nothing(visit, demo):
+    page = visit("/ui/claims/road-shoe.price/edit", "dana")
+    demo.set_price("road-shoe.price", "99")
+    fill(page, {"Value": "£95", "Check it every": "3m"})
+    press(page, "Save")
+    shows(page, "Someone changed this claim")
+
+    page.goto(demo.url + "/ui/claims/road-shoe.price/retire")
+    demo.set_price("road-shoe.price", "98")
+    press(page, "Retire it")
+    shows(page, "Someone changed this claim")
+    press(page, "Retire it")
+    page.goto(demo.url + "/ui/new-claim")
+    fill(page, {"Key": "road-shoe.price", "Statement": "Unrelated", "Value": "50p"})
+    press(page, "Save")
+    shows(page, "last at £98.00")
+    press(page, "Save")
+    shows(page, "write it like £0.50")
+
+    page = visit("/ui/admin/keys")
+    page.get_by_role("link", name="Revoke shop").click()
+    demo.admin.send("DELETE", "/keys/shop")
+    replacement = Caller(demo.url, demo.admin.post("/keys", {"name": "shop", "role": "app"})["key"])
+    press(page, "Revoke it")
+    shows(page, "revoked already")
+    assert replacement.get("/grants")

@@ -283,7 +283,7 @@ impl Register {
 
 pub(crate) fn period_fits(from: Option<Time>, to: Option<Time>) -> Result<(), Rejection> {
     if from.zip(to).is_some_and(|(from, to)| from > to) {
-        Err(Rejection::invalid("from", "it is later than `to`. Swap them."))
+        Err(Rejection::invalid("from", "it is later than `to`, the end of the period. Swap them."))
     } else {
         Ok(())
     }

@@ -58,6 +58,12 @@ async fn ask_to_revoke(visitor: Visitor) -> Shown {
 }
 
 async fn revoke(visitor: Visitor) -> Shown {
-    visitor.register.revoke_key(&visitor.permit()?, visitor.segment()?).await?;
+    // A name can be used again, so the link says which key it was made for.
+let (name, made) = (visitor.segment::<Name>()?, Form::from_query(visitor.request.query_string())?.optional::<Time>("made"));
+let keys = visitor.register.all_keys(&visitor.permit()?).await?;
+if keys.iter().any(|key| key.name == name && Some(key.created_at) == made && key.revoked_at.is_some()) {
+return Err(Rejection::conflict("already_revoked", "That key was revoked already. Nothing more was done.").into());
+}
+visitor.register.revoke_key(&visitor.permit()?, name).await?;
     done("/ui/admin/keys", "removed")
 }

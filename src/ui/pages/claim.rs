@@ -200,7 +200,12 @@ async fn retire_page(visitor: Visitor) -> Shown {
 }
 
 async fn dispute(visitor: Visitor) -> Shown {
-    let key = visitor.segment()?;
+let key = visitor.segment()?;
+let open = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?.disputes;
+let reason = Some(visitor.form.text("reason").trim());
+if open.iter().any(|dispute| dispute.by == visitor.caller.actor && dispute.reason.as_deref() == reason) {
+return done(&address(&key), "disputed");
+}
     if let Some(reason) = visitor.form.required("reason")
         && visitor
             .form
@@ -213,7 +218,11 @@ async fn dispute(visitor: Visitor) -> Shown {
 }
 
 async fn retire(visitor: Visitor) -> Shown {
-    let key = visitor.segment()?;
+let key = visitor.segment()?;
+let claim = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
+if !visitor.form.text("version").is_empty() && !super::claim_form::is_as_seen(&visitor.form, &claim) {
+return retire_page(visitor).await;
+}
     match visitor.form.attempt(visitor.register.retire(&visitor.permit()?, &key).await) {
         Some(()) => done(&address(&key), "retired"),
         None => retire_page(visitor).await,

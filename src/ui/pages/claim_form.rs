@@ -92,18 +92,20 @@ async fn page(mut visitor: Visitor, task: Task) -> Shown {
         // After a conflict too, or the next Save would undo the other change.
         visitor.form.fill_from(&as_stored(&current), &FIELDS.split(' ').collect::<Vec<_>>());
         owners.extend(current.owner.clone().filter(|owner| !owners.contains(owner)));
-        claim = Some(current);
+        visitor.form.set("version", current.version);
+claim = Some(current);
     } else {
         owners = owners_for_new_claims(&visitor).await?;
         if is_first_showing {
-            visitor.form.set("review_interval", "3 months");
-            if let Some(retired) = retired(&visitor).await? {
-                visitor.form.fill_from(&as_stored(&retired), &FIELDS.split(' ').collect::<Vec<_>>());
-            }
-            if owners.iter().all(|owner| !visitor.form.has("owner", owner)) {
-                visitor.form.set("owner", visitor.caller.actor.name());
-            }
-        }
+visitor.form.set("review_interval", "3 months");
+}
+if let Some(retired) = retired(&visitor).await? {
+visitor.form.fill_from(&as_stored(&retired), &FIELDS.split(' ').collect::<Vec<_>>());
+visitor.form.set("version", retired.version);
+}
+if is_first_showing && owners.iter().all(|owner| !visitor.form.has("owner", owner)) {
+visitor.form.set("owner", visitor.caller.actor.name());
+}
     }
     visitor.form.show(&FormPage { frame: &visitor.frame, form: &visitor.form, task, claim, owners, unseen })
 }
@@ -115,6 +117,16 @@ async fn retired(visitor: &Visitor) -> Result<Option<ClaimView>, Stop> {
     Ok(found.ok().filter(|claim| claim.retired_at.is_some()))
 }
 
+/// A conflict is told before any other fault, since the form that is shown next carries the new version.
+pub fn is_as_seen(form: &Form, claim: &ClaimView) -> bool {
+let conflict = match claim.retired_at {
+Some(_) => Rejection::conflict("retired", "This claim has been retired. Its page can bring it back."),
+None if form.has("version", claim.version) => return true,
+None => Rejection::conflict("stale_version", "It has changed."),
+};
+form.attempt::<()>(Err(conflict.into())).is_some()
+}
+
 /// An admin who has looked at someone else's value may say so.
 fn checked_now(visitor: &Visitor) -> Option<Option<Time>> {
     visitor.form.has("checked", "yes").then_some(Some(visitor.frame.now))
@@ -122,7 +134,14 @@ fn checked_now(visitor: &Visitor) -> Option<Option<Time>> {
 
 async fn add(visitor: Visitor) -> Shown {
     let form = &visitor.form;
-    let retired = retired(&visitor).await?.filter(|_| form.is_as_shown("value"));
+    let retired = retired(&visitor).await?;
+if let Some(unseen) = retired.as_ref().filter(|retired| !form.has("version", retired.version)) {
+let (statement, value) = (&unseen.statement, unseen.display.as_deref().unwrap_or(""));
+let advice = "Nothing was saved. Save again to bring it back as it is below, or choose another key.";
+form.noting::<()>("key", Err(format!("This is a retired claim: {statement}, last at {value}. {advice}")));
+return page(visitor, Task::Add).await;
+}
+let retired = retired.filter(|_| form.is_as_shown("value"));
     let value = value(form, retired.as_ref().and_then(|retired| retired.value.get()));
     let required = (form.required("key"), form.required("statement"), value, form.required("review_interval"));
     if form.has("owner", "") && !visitor.caller.is_admin() {
@@ -167,8 +186,11 @@ async fn add(visitor: Visitor) -> Shown {
 async fn edit(visitor: Visitor) -> Shown {
     let (form, key) = (&visitor.form, visitor.segment::<ClaimKey>()?);
     let old = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
-    let value = value(form, old.value.get());
-    let next = value_fields::next(form, value.as_ref(), Some(&old));
+    if !is_as_seen(form, &old) {
+return page(visitor, Task::Edit).await;
+}
+let value = value(form, old.value.get());
+let next = value_fields::next(form, value.as_ref(), Some(&old));
     let patch = ClaimPatch {
         r#use: Some(form.optional("use")),
         customer: Some(form.optional("customer")),
@@ -199,7 +221,7 @@ async fn edit(visitor: Visitor) -> Shown {
 async fn resolve(visitor: Visitor) -> Shown {
     let (form, key) = (&visitor.form, visitor.segment::<ClaimKey>()?);
     let old = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
-    if let (Some(version), Some(note), value, true) =
+    if is_as_seen(form, &old) && let (Some(version), Some(note), value, true) =
         (form.required("version"), form.required("note"), value(form, old.value.get()), form.is_valid())
         && is_sure(form, Some(&old), value.as_ref(), None)
         && let Some(claim) =

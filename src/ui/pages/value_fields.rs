@@ -44,9 +44,7 @@ pub fn is_sure(form: &Form, old: Option<&ClaimView>, value: Option<&Value>, next
         .into_iter()
         .chain(published.map(|customer| format!("It was only for {customer}, and will be for everyone.")))
         .collect();
-    // A conflict is told first.
-    let is_stale = old.is_some_and(|old| !form.has("version", old.version));
-    questions.is_empty() || is_stale || form.confirms(questions.join(" "))
+    questions.is_empty() || form.confirms(questions.join(" "))
 }
 
 /// `like` lends its currency to an amount that is typed without one.
@@ -66,6 +64,9 @@ fn read(form: &Form, names: Names, like: Option<&Value>, old: Option<&Value>) ->
             Value::money(written.amount(currency.custom())?, currency, written.per()?.or(todays_period).or(unit))
         }),
         ValueType::Number => written().and_then(|written| {
+if like.is_none() && form.text("type").is_empty() && ["p", "c", "¢"].contains(&&*written.rest) {
+return Err("If it is a price, write it like £0.50. If not, choose the kind Number.".into());
+}
             let todays_unit = like.and_then(|like| like.cells().unit).filter(|_| names.value == NEXT.value);
             Value::number(written.amount(Some(DecimalMark::Point))?, written.rest.parse().ok().or(todays_unit).or(unit))
         }),
