@@ -74,9 +74,9 @@ pub fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
     let off_sale = withdrawn.into_iter().flat_map(|row| row.keys.into_iter().enumerate());
     let off_sale = off_sale.map(|(index, key)| Reading::new(key, Seen::NotForSale { quiet: index > 0 }));
     let doubts: Vec<String> = doubts.into_list().iter().take(DOUBTS_SHOWN).map(ToString::to_string).collect();
-    Ok(Found {
-        readings: rows.into_iter().map(reading).chain(off_sale).collect(),
-        remark: (!doubts.is_empty()).then(|| doubts.join(" ")),
-        ..Found::default()
-    })
+    // Collected alone, the readings take the rows' own memory.
+    let mut readings: Vec<Reading> = rows.into_iter().map(reading).collect();
+    readings.extend(off_sale);
+    readings.shrink_to_fit();
+    Ok(Found { readings, remark: (!doubts.is_empty()).then(|| doubts.join(" ")), ..Found::default() })
 }

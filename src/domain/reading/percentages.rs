@@ -69,16 +69,12 @@ impl Scene<'_> {
         }
         let clear = claims.len() == 1;
         if off && claims.iter().all(|claim| claim.rate().is_none()) {
-            let all = self.names.all(Kind::Discounts);
-            let mut discounts: Vec<Arc<Entry>> = all
-                .iter()
-                .take(limits::TIES)
-                .filter(|claim| all.len() == 1 || self.may_apply(claim))
-                .cloned()
-                .collect();
+            let all: Vec<_> = self.names.all(Kind::Discounts).take(limits::TIES).cloned().collect();
+            let mut discounts: Vec<Arc<Entry>> =
+                all.iter().filter(|claim| all.len() == 1 || self.may_apply(claim)).cloned().collect();
             // With no other in question, it is the agent's own to give.
             if discounts.is_empty() {
-                discounts.extend(all.iter().take(limits::TIES).filter(|claim| claim.is_ceiling).cloned());
+                discounts.extend(all.iter().filter(|claim| claim.is_ceiling).cloned());
             }
             self.narrow_by(&mut discounts, &clause.place(), anchors, false);
             claims.extend(discounts);

@@ -92,7 +92,7 @@ impl Scene<'_> {
 
     fn numbers(&self, figures: &[Found], by_buyer: &dyn Fn(Amount) -> bool) -> Vec<FoundTerm> {
         let text = self.text;
-        if self.names.all(Kind::Numbers).is_empty() {
+        if self.names.all(Kind::Numbers).next().is_none() {
             return Vec::new();
         }
         let (mut said, mut at) = (Vec::new(), 0);
@@ -157,7 +157,7 @@ impl Scene<'_> {
             nouns.iter().copied().find(|noun| converted(1.into(), *noun, own).is_some())
         };
         let wanted = |claim: &Entry| noun_for(claim).is_some();
-        self.names.all(Kind::Numbers).iter().take(limits::VARIANTS).any(|claim| wanted(claim)).then_some(())?;
+        self.names.all(Kind::Numbers).take(limits::VARIANTS).any(|claim| wanted(claim)).then_some(())?;
         let is_time = SCALES[..2].iter().any(|scale| size_on(scale, nouns[0]).is_some());
         let clause = self.clause(anchors, index);
         let is_limit = text.any(text.before(place.start, 4), Cue::LIMIT);

@@ -83,6 +83,7 @@ impl Register {
                 .collect();
             if !self.compare_readings(&source, &mut tally, &readings).await?.0.is_empty() {
                 series.slice(&caller, TakeReadings { source: source.clone(), at, readings }).await?;
+                self.keep_up_with_names().await?;
             }
             renew().await?;
         }
@@ -90,6 +91,7 @@ impl Register {
         unseen.retain(|key| tally.has_read_any() && !tally.settled.contains(key));
         for command in leaving_behind(&source.name, &unseen) {
             series.slice(&caller, command).await?;
+            self.keep_up_with_names().await?;
             renew().await?;
         }
         series.end().await?;

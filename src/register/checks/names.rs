@@ -104,6 +104,14 @@ impl Register {
         }
     }
 
+    /// Between the slices of large work. If that ran ahead of the index, a check would wait for all of it.
+    pub(crate) async fn keep_up_with_names(&self) -> Result<()> {
+        if self.names.is_built.load(Acquire) {
+            self.names().await?;
+        }
+        Ok(())
+    }
+
     /// Some may be newer than `seq`. Taking in their changes again does no harm.
     async fn take_in_all_names(&self, seq: u64) -> Result<u64> {
         let mut after = String::new();

@@ -47,6 +47,7 @@ impl Register {
                 Ok(receipt) => {
                     total.claims_created += receipt.claims_created;
                     total.claims_changed += receipt.claims_changed;
+                    self.keep_up_with_names().await?;
                 }
                 // They were allowed to when it was accepted.
                 Err(Error::Rejected(rejection)) if rejection.fault == Fault::Unauthenticated => {

@@ -187,9 +187,8 @@ impl Register {
         skip: usize,
         subjects: usize,
     ) -> Result<Vec<Snapshot>> {
-        let names = self.find_subjects(words, scope, skip.saturating_add(subjects)).await?;
-        let names: Vec<&str> = names.iter().skip(skip).map(|name| &**name).collect();
-        let (found, now) = (subjects::claims_of(&mut self.db().await?, &names, scope).await?, self.trusted_now()?);
+        let keys = self.find_subjects(words, scope, skip..skip.saturating_add(subjects)).await?;
+        let (found, now) = (subjects::claims_of(&mut self.db().await?, &keys, scope).await?, self.trusted_now()?);
         Ok(found.iter().map(|resolved| CURRENT.snapshot(resolved, Purpose::Mention, now)).collect())
     }
 

@@ -1,6 +1,7 @@
 //! The index from word stems to subjects, for `GET /subjects` and revisits. Each process builds it at its first search.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -23,11 +24,12 @@ pub struct SubjectIndex {
     subject_numbers: HashMap<Arc<str>, usize>,
     /// A claim that changes leaves `None` behind, and takes a new place.
     claims: Vec<Option<Listed>>,
-    places: HashMap<Box<str>, usize>,
+    places: HashMap<Arc<str>, usize>,
     places_by_stem: HashMap<Box<str>, Vec<usize>>,
 }
 
 struct Listed {
+    key: Arc<str>,
     subject: usize,
     /// Of its stems. Among equal matches, the subject that says least else comes first.
     length: usize,
@@ -45,16 +47,22 @@ impl SubjectIndex {
         for stem in stems.split_whitespace() {
             self.places_by_stem.entry(stem.into()).or_default().push(self.claims.len());
         }
-        self.places.insert(key.into(), self.claims.len());
-        self.claims.push(Some(Listed { subject, length: stems.chars().count(), customer: customer.map(Into::into) }));
+        let key = Arc::<str>::from(key);
+        self.places.insert(key.clone(), self.claims.len());
+        self.claims.push(Some(Listed {
+            key,
+            subject,
+            length: stems.chars().count(),
+            customer: customer.map(Into::into),
+        }));
     }
 
     fn is_mostly_left_behind(&self) -> bool {
         self.claims.len() > 2 * self.places.len() + limits::ENTRY_CLAIMS
     }
 
-    /// The first `count` subjects that have at least half of the stems, the best match first.
-    fn search(&self, stems: &[String], is_seen: impl Fn(Option<&str>) -> bool, count: usize) -> Vec<Arc<str>> {
+    /// The keys of the first claims of these subjects, among those with at least half of the stems. The best match is first.
+    fn search(&self, stems: &[String], is_seen: impl Fn(Option<&str>) -> bool, ranks: Range<usize>) -> Vec<Arc<str>> {
         let seen = |place: usize| self.claims[place].as_ref().filter(|claim| is_seen(claim.customer.as_deref()));
         // For each subject: a bit for each stem that it has, and its shortest claim's length.
         let mut matches = vec![(0_u32, usize::MAX); self.subjects.len()];
@@ -67,21 +75,34 @@ impl SubjectIndex {
         }
         let is_found =
             |(bits, length): &(u32, usize)| *length < usize::MAX && 2 * bits.count_ones() as usize >= stems.len();
-        let found = matches.iter().zip(&self.subjects).filter(|(found, _)| is_found(found));
-        let mut ranked: Vec<_> =
-            found.map(|((bits, length), name)| (Reverse(bits.count_ones()), *length, name)).collect();
-        if count < ranked.len() {
-            ranked.select_nth_unstable(count);
-            ranked.truncate(count);
+        let found = matches.iter().zip(&self.subjects).enumerate().filter(|(_, (found, _))| is_found(found));
+        let mut ranked: Vec<_> = found
+            .map(|(subject, ((bits, length), name))| (Reverse(bits.count_ones()), *length, name, subject))
+            .collect();
+        if ranks.end < ranked.len() {
+            ranked.select_nth_unstable(ranks.end);
+            ranked.truncate(ranks.end);
         }
         ranked.sort_unstable();
-        ranked.into_iter().map(|(.., name)| name.clone()).collect()
+        let wanted = ranked.into_iter().skip(ranks.start).map(|(.., subject)| subject);
+        let rank_of: HashMap<usize, usize> = wanted.zip(0..).collect();
+        let mut keys = vec![Vec::new(); rank_of.len()];
+        for claim in (0..self.claims.len()).filter_map(seen) {
+            rank_of.get(&claim.subject).into_iter().for_each(|rank| keys[*rank].push(claim.key.clone()));
+        }
+        keys.iter_mut().for_each(|keys| keys.sort_unstable());
+        keys.into_iter().flat_map(|keys| keys.into_iter().take(limits::CARD_CLAIMS)).collect()
     }
 }
 
 impl Register {
     /// With every change that any replica has acknowledged.
-    pub(super) async fn find_subjects(&self, words: &str, scope: Scope<'_>, count: usize) -> Result<Vec<Arc<str>>> {
+    pub(super) async fn find_subjects(
+        &self,
+        words: &str,
+        scope: Scope<'_>,
+        ranks: Range<usize>,
+    ) -> Result<Vec<Arc<str>>> {
         // Searches take turns, so that a flood of them uses one core and leaves the others to checks.
         let mut known = self.subject_index.clone().lock_owned().await;
         let wanted = history::last_change(&mut self.db().await?).await?;
@@ -109,6 +130,6 @@ impl Register {
         let is_seen = move |customer: Option<&str>| {
             only_for.as_ref().is_none_or(|asking| customer.is_none() || customer == asking.as_deref())
         };
-        blocking(move || known.search(&stems, is_seen, count)).await
+        blocking(move || known.search(&stems, is_seen, ranks)).await
     }
 }

@@ -8,6 +8,8 @@ use crate::domain::types::time::Time;
 use crate::store::db::row::Row;
 use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Result};
+use std::collections::HashMap;
+use std::sync::Arc;
 
 pub struct Described {
     pub key: String,
@@ -39,17 +41,11 @@ pub async fn changed_after(db: &mut Connection, seq: u64) -> Result<(Option<u64>
     Ok((last, db.all(query, described).await?))
 }
 
-/// The first live claims of each subject, in the order of the subjects.
-pub async fn claims_of(db: &mut Connection, subjects: &[&str], scope: Scope<'_>) -> Result<Vec<ResolvedClaim>> {
-    let numbered = sql!("SELECT c.id, ROW_NUMBER() OVER (PARTITION BY c.subject ORDER BY c.id) AS place FROM claims c WHERE c.retired = 0 AND")
-        .then(one_of("c.subject", texts(subjects)))
-        .then(sql!("AND"))
-        .then(scope.condition());
-    let query = sql!(SELECT_RESOLVED).then(from(None)).then(sql!("AND c.id IN (SELECT id FROM (")).then(numbered);
-    let mut found =
-        db.all(query.then(sql!(") numbered WHERE place <= ?) ORDER BY c.id", limits::CARD_CLAIMS)), resolved).await?;
-    found.sort_by_cached_key(|resolved| {
-        subjects.iter().position(|subject| resolved.claim.subject.as_deref() == Some(subject))
-    });
+/// In the order of the keys. One that has been retired or made private since it was found is left out.
+pub async fn claims_of(db: &mut Connection, keys: &[Arc<str>], scope: Scope<'_>) -> Result<Vec<ResolvedClaim>> {
+    let query = sql!(SELECT_RESOLVED).then(from(None)).then(sql!("AND c.retired = 0 AND")).then(scope.condition());
+    let mut found = db.all(query.then(sql!("AND")).then(one_of("c.id", texts(keys))), resolved).await?;
+    let places: HashMap<&str, usize> = keys.iter().map(|key| &**key).zip(0..).collect();
+    found.sort_by_key(|resolved| places.get(&*resolved.claim.key).copied());
     Ok(found)
 }

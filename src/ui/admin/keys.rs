@@ -5,6 +5,8 @@ use askama::Template;
 
 use crate::domain::records::people::ApiKey;
 use crate::domain::types::names::Name;
+use crate::domain::types::rejection::Rejection;
+use crate::domain::types::time::Time;
 use crate::register::admin::keys::{IssuedKey, NewKey};
 use crate::register::paging::{Page, Paging};
 use crate::ui::kit::form::Form;
@@ -59,11 +61,14 @@ async fn ask_to_revoke(visitor: Visitor) -> Shown {
 
 async fn revoke(visitor: Visitor) -> Shown {
     // A name can be used again, so the link says which key it was made for.
-let (name, made) = (visitor.segment::<Name>()?, Form::from_query(visitor.request.query_string())?.optional::<Time>("made"));
-let keys = visitor.register.all_keys(&visitor.permit()?).await?;
-if keys.iter().any(|key| key.name == name && Some(key.created_at) == made && key.revoked_at.is_some()) {
-return Err(Rejection::conflict("already_revoked", "That key was revoked already. Nothing more was done.").into());
-}
-visitor.register.revoke_key(&visitor.permit()?, name).await?;
+    let (name, made) =
+        (visitor.segment::<Name>()?, Form::from_query(visitor.request.query_string())?.optional::<Time>("made"));
+    let keys = visitor.register.all_keys(&visitor.permit()?).await?;
+    if keys.iter().any(|key| key.name == name && Some(key.created_at) == made && key.revoked_at.is_some()) {
+        return Err(
+            Rejection::conflict("already_revoked", "That key was revoked already. Nothing more was done.").into()
+        );
+    }
+    visitor.register.revoke_key(&visitor.permit()?, name).await?;
     done("/ui/admin/keys", "removed")
 }

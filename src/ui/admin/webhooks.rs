@@ -89,8 +89,10 @@ async fn ask_to_remove(visitor: Visitor) -> Shown {
     let webhook =
         all.items.iter().find(|webhook| webhook.id == id).ok_or_else(|| Rejection::missing("webhook", &id))?;
     let added = visitor.frame.moment(&webhook.created_at);
-let consequence = format!("It was added {added}. Its address and its secret are forgotten, and what has not been delivered is dropped.");
-ask(&visitor, "Remove", &format!("the webhook to {}", webhook.host), &consequence, LIST)
+    let consequence = format!(
+        "It was added {added}. Its address and its secret are forgotten, and what has not been delivered is dropped."
+    );
+    ask(&visitor, "Remove", &format!("the webhook to {}", webhook.host), &consequence, LIST)
 }
 
 async fn remove(visitor: Visitor) -> Shown {

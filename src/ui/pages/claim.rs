@@ -200,12 +200,12 @@ async fn retire_page(visitor: Visitor) -> Shown {
 }
 
 async fn dispute(visitor: Visitor) -> Shown {
-let key = visitor.segment()?;
-let open = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?.disputes;
-let reason = Some(visitor.form.text("reason").trim());
-if open.iter().any(|dispute| dispute.by == visitor.caller.actor && dispute.reason.as_deref() == reason) {
-return done(&address(&key), "disputed");
-}
+    let key = visitor.segment()?;
+    let open = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?.disputes;
+    let reason = Some(visitor.form.text("reason").trim());
+    if open.iter().any(|dispute| dispute.by == visitor.caller.actor && dispute.reason.as_deref() == reason) {
+        return done(&address(&key), "disputed");
+    }
     if let Some(reason) = visitor.form.required("reason")
         && visitor
             .form
@@ -218,11 +218,11 @@ return done(&address(&key), "disputed");
 }
 
 async fn retire(visitor: Visitor) -> Shown {
-let key = visitor.segment()?;
-let claim = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
-if !visitor.form.text("version").is_empty() && !super::claim_form::is_as_seen(&visitor.form, &claim) {
-return retire_page(visitor).await;
-}
+    let key = visitor.segment()?;
+    let claim = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
+    if !visitor.form.text("version").is_empty() && !super::claim_form::is_as_seen(&visitor.form, &claim) {
+        return retire_page(visitor).await;
+    }
     match visitor.form.attempt(visitor.register.retire(&visitor.permit()?, &key).await) {
         Some(()) => done(&address(&key), "retired"),
         None => retire_page(visitor).await,

@@ -11,6 +11,7 @@ use crate::domain::answers::claim::ClaimView;
 use crate::domain::claim::state::ClaimState;
 use crate::domain::decide::claims::{ClaimPatch, NewClaim, Resolution};
 use crate::domain::types::names::{ClaimKey, Email};
+use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
 use crate::import::cells::{self};
 use crate::register::claims::history::ClaimChange;
@@ -93,19 +94,19 @@ async fn page(mut visitor: Visitor, task: Task) -> Shown {
         visitor.form.fill_from(&as_stored(&current), &FIELDS.split(' ').collect::<Vec<_>>());
         owners.extend(current.owner.clone().filter(|owner| !owners.contains(owner)));
         visitor.form.set("version", current.version);
-claim = Some(current);
+        claim = Some(current);
     } else {
         owners = owners_for_new_claims(&visitor).await?;
         if is_first_showing {
-visitor.form.set("review_interval", "3 months");
-}
-if let Some(retired) = retired(&visitor).await? {
-visitor.form.fill_from(&as_stored(&retired), &FIELDS.split(' ').collect::<Vec<_>>());
-visitor.form.set("version", retired.version);
-}
-if is_first_showing && owners.iter().all(|owner| !visitor.form.has("owner", owner)) {
-visitor.form.set("owner", visitor.caller.actor.name());
-}
+            visitor.form.set("review_interval", "3 months");
+        }
+        if let Some(retired) = retired(&visitor).await? {
+            visitor.form.fill_from(&as_stored(&retired), &FIELDS.split(' ').collect::<Vec<_>>());
+            visitor.form.set("version", retired.version);
+        }
+        if is_first_showing && owners.iter().all(|owner| !visitor.form.has("owner", owner)) {
+            visitor.form.set("owner", visitor.caller.actor.name());
+        }
     }
     visitor.form.show(&FormPage { frame: &visitor.frame, form: &visitor.form, task, claim, owners, unseen })
 }
@@ -119,12 +120,12 @@ async fn retired(visitor: &Visitor) -> Result<Option<ClaimView>, Stop> {
 
 /// A conflict is told before any other fault, since the form that is shown next carries the new version.
 pub fn is_as_seen(form: &Form, claim: &ClaimView) -> bool {
-let conflict = match claim.retired_at {
-Some(_) => Rejection::conflict("retired", "This claim has been retired. Its page can bring it back."),
-None if form.has("version", claim.version) => return true,
-None => Rejection::conflict("stale_version", "It has changed."),
-};
-form.attempt::<()>(Err(conflict.into())).is_some()
+    let conflict = match claim.retired_at {
+        Some(_) => Rejection::conflict("retired", "This claim has been retired. Its page can bring it back."),
+        None if form.has("version", claim.version) => return true,
+        None => Rejection::conflict("stale_version", "It has changed."),
+    };
+    form.attempt::<()>(Err(conflict.into())).is_some()
 }
 
 /// An admin who has looked at someone else's value may say so.
@@ -135,13 +136,13 @@ fn checked_now(visitor: &Visitor) -> Option<Option<Time>> {
 async fn add(visitor: Visitor) -> Shown {
     let form = &visitor.form;
     let retired = retired(&visitor).await?;
-if let Some(unseen) = retired.as_ref().filter(|retired| !form.has("version", retired.version)) {
-let (statement, value) = (&unseen.statement, unseen.display.as_deref().unwrap_or(""));
-let advice = "Nothing was saved. Save again to bring it back as it is below, or choose another key.";
-form.noting::<()>("key", Err(format!("This is a retired claim: {statement}, last at {value}. {advice}")));
-return page(visitor, Task::Add).await;
-}
-let retired = retired.filter(|_| form.is_as_shown("value"));
+    if let Some(unseen) = retired.as_ref().filter(|retired| !form.has("version", retired.version)) {
+        let (statement, value) = (&unseen.statement, unseen.display.as_deref().unwrap_or(""));
+        let advice = "Nothing was saved. Save again to bring it back as it is below, or choose another key.";
+        form.noting::<()>("key", Err(format!("This is a retired claim: {statement}, last at {value}. {advice}")));
+        return page(visitor, Task::Add).await;
+    }
+    let retired = retired.filter(|_| form.is_as_shown("value"));
     let value = value(form, retired.as_ref().and_then(|retired| retired.value.get()));
     let required = (form.required("key"), form.required("statement"), value, form.required("review_interval"));
     if form.has("owner", "") && !visitor.caller.is_admin() {
@@ -187,10 +188,10 @@ async fn edit(visitor: Visitor) -> Shown {
     let (form, key) = (&visitor.form, visitor.segment::<ClaimKey>()?);
     let old = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
     if !is_as_seen(form, &old) {
-return page(visitor, Task::Edit).await;
-}
-let value = value(form, old.value.get());
-let next = value_fields::next(form, value.as_ref(), Some(&old));
+        return page(visitor, Task::Edit).await;
+    }
+    let value = value(form, old.value.get());
+    let next = value_fields::next(form, value.as_ref(), Some(&old));
     let patch = ClaimPatch {
         r#use: Some(form.optional("use")),
         customer: Some(form.optional("customer")),
@@ -221,8 +222,9 @@ let next = value_fields::next(form, value.as_ref(), Some(&old));
 async fn resolve(visitor: Visitor) -> Shown {
     let (form, key) = (&visitor.form, visitor.segment::<ClaimKey>()?);
     let old = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
-    if is_as_seen(form, &old) && let (Some(version), Some(note), value, true) =
-        (form.required("version"), form.required("note"), value(form, old.value.get()), form.is_valid())
+    if is_as_seen(form, &old)
+        && let (Some(version), Some(note), value, true) =
+            (form.required("version"), form.required("note"), value(form, old.value.get()), form.is_valid())
         && is_sure(form, Some(&old), value.as_ref(), None)
         && let Some(claim) =
             form.attempt(visitor.register.resolve(&visitor.permit()?, &key, Resolution { version, note, value }).await)

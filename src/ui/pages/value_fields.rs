@@ -64,9 +64,9 @@ fn read(form: &Form, names: Names, like: Option<&Value>, old: Option<&Value>) ->
             Value::money(written.amount(currency.custom())?, currency, written.per()?.or(todays_period).or(unit))
         }),
         ValueType::Number => written().and_then(|written| {
-if like.is_none() && form.text("type").is_empty() && ["p", "c", "¢"].contains(&&*written.rest) {
-return Err("If it is a price, write it like £0.50. If not, choose the kind Number.".into());
-}
+            if like.is_none() && form.text("type").is_empty() && ["p", "c", "¢"].contains(&&*written.rest) {
+                return Err("If it is a price, write it like £0.50. If not, choose the kind Number.".into());
+            }
             let todays_unit = like.and_then(|like| like.cells().unit).filter(|_| names.value == NEXT.value);
             Value::number(written.amount(Some(DecimalMark::Point))?, written.rest.parse().ok().or(todays_unit).or(unit))
         }),

@@ -1,5 +1,6 @@
 //! The index from words to claims, in which a rare word weighs more.
 
+mod by_key;
 mod entry;
 mod shards;
 
@@ -14,6 +15,7 @@ use super::words::Word;
 use crate::domain::claim::Claim;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::Label;
+use by_key::ByKey;
 
 /// It holds no amount and no state, so what is tied by it cannot depend on a withheld value. A copy is cheap.
 #[derive(Clone, Default)]
@@ -21,6 +23,8 @@ pub struct Names {
     entries: Shards<Arc<Entry>>,
     names: Shards<Arc<Name>>,
     words: Shards<WordUse>,
+    /// One for each `Kind`.
+    kinds: [ByKey; 3],
     /// How many prices there are in each.
     currencies: BTreeMap<String, usize>,
     count: usize,
@@ -43,7 +47,7 @@ pub struct Name {
     pub phrase: Word,
     pub words: Box<[Word]>,
     /// By key.
-    pub claims: Vec<Arc<Entry>>,
+    pub claims: Box<[Arc<Entry>]>,
     /// The strongest that it has for any of them.
     pub form: Form,
 }
@@ -55,7 +59,6 @@ pub struct WordUse {
     pub part_of: Vec<Word>,
 }
 
-/// No text has these names. They list the claims of one kind.
 #[derive(Clone, Copy)]
 pub enum Kind {
     Prices,
@@ -71,10 +74,6 @@ impl Kind {
             Shape::Number { .. } => Some(Self::Numbers),
             Shape::Percent(_) | Shape::Stock | Shape::Wording => None,
         }
-    }
-
-    fn phrase(self) -> Word {
-        Word::of(["prices", "discounts", "numbers"][self as usize]).negated()
     }
 }
 
@@ -111,7 +110,7 @@ impl Names {
     fn insert(&mut self, entry: &Arc<Entry>, names: Vec<Spelled>) {
         self.entries.edit(digest(&entry.key)).insert(digest(&entry.key), entry.clone());
         names.into_iter().for_each(|(words, form)| self.add(Word::phrase(&words), words, form, entry));
-        Kind::of(entry).into_iter().for_each(|kind| self.add(kind.phrase(), Vec::new(), Form::Code, entry));
+        Kind::of(entry).into_iter().for_each(|kind| self.kinds[kind as usize].insert(entry.clone()));
         self.count_currency(entry, 1);
     }
 
@@ -151,20 +150,25 @@ impl Names {
             }
         }
         self.count += usize::from(is_new && form == Form::Whole);
-        let new = || Arc::new(Name { phrase, words: words.into(), claims: Vec::with_capacity(1), form });
+        let new = || Arc::new(Name { phrase, words: words.into(), claims: Box::default(), form });
         let name = Arc::make_mut(self.names.edit(phrase).entry(phrase).or_insert_with(new));
         name.form = name.form.min(form);
-        name.claims.insert(name.claims.partition_point(|other| other.key < entry.key), entry.clone());
+        let mut claims = std::mem::take(&mut name.claims).into_vec();
+        claims.reserve_exact(1);
+        claims.insert(claims.partition_point(|other| other.key < entry.key), entry.clone());
+        name.claims = claims.into();
     }
 
     fn remove(&mut self, entry: &Entry) {
         self.count_currency(entry, -1);
-        for (phrase, form) in entry.names.iter().copied().chain(Kind::of(entry).map(|kind| (kind.phrase(), Form::Code)))
-        {
+        Kind::of(entry).into_iter().for_each(|kind| self.kinds[kind as usize].remove(entry));
+        for (phrase, form) in entry.names.iter().copied() {
             let shard = self.names.edit(phrase);
             let Some(name) = shard.get_mut(&phrase).map(Arc::make_mut) else { continue };
             if let Ok(place) = name.claims.binary_search_by(|other| other.key.cmp(&entry.key)) {
-                name.claims.remove(place);
+                let mut claims = std::mem::take(&mut name.claims).into_vec();
+                claims.remove(place);
+                name.claims = claims.into();
                 let forms = name
                     .claims
                     .iter()
@@ -205,8 +209,9 @@ impl Names {
         (1.0 + self.count as f64 / self.word(word).map_or(0, |usage| usage.part_of.len()).max(1) as f64).ln()
     }
 
-    pub fn all(&self, kind: Kind) -> &[Arc<Entry>] {
-        self.name(kind.phrase()).map_or(&[], |name| &name.claims)
+    /// By key.
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Arc<Entry>> {
+        self.kinds[kind as usize].iter()
     }
 
     pub(super) fn currencies(&self) -> impl Iterator<Item = Currency> {
