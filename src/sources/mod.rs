@@ -17,7 +17,7 @@ use futures_util::future::BoxFuture;
 use reqwest::header::HeaderMap;
 use url::Url;
 
-use crate::blocking::on_a_new_thread;
+use crate::blocking::blocking;
 use crate::domain::limits;
 use crate::domain::records::source::{Reading, Source, SourceKind, SourceOptions};
 use crate::domain::types::amount::Amount;
@@ -175,5 +175,5 @@ fn needs_an_address(source: &Source) -> Result<(), Rejection> {
 }
 
 async fn parsing<T: Send + 'static>(work: impl FnOnce() -> Result<T, Failure> + Send + 'static) -> Result<T, Failure> {
-    on_a_new_thread(work).await.map_err(Failure::because)?
+    blocking(work).await.map_err(Failure::because)?
 }
