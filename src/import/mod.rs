@@ -88,7 +88,9 @@ pub fn read(bytes: &[u8], options: &Options, now: Time) -> Result<Parsed, Unread
 fn interpret(grids: &[Grid], options: &Options, now: Time) -> Result<Parsed, Unreadable> {
     let mut parsed = Parsed::default();
     let (grid, header) = header::find(grids, options, &mut parsed.warnings)?;
-    let table = Table::new(grid, header, options, now, &mut parsed)?;
+    // Growing by doubling would leave as much again behind.
+parsed.rows.reserve(grid.rows().len());
+let table = Table::new(grid, header, options, now, &mut parsed)?;
     if table.header.has(fields::Field::Key) {
         claims::read(&table, &mut parsed);
     } else {

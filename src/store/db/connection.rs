@@ -1,5 +1,7 @@
 //! One connection to either database, and each step that the two take differently.
 
+use futures_util::stream::BoxStream;
+use futures_util::{StreamExt, TryStreamExt};
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgDatabaseError, PgSeverity};
 use sqlx::{AssertSqlSafe, Postgres, Sqlite};
@@ -25,8 +27,20 @@ impl Connection {
         })
     }
 
+    pub(super) fn stream(&mut self, sql: Sql) -> BoxStream<'_, sqlx::Result<Row>> {
+        match self {
+            Self::Sqlite(link) => sqlite::query(sql).fetch(&mut **link).map_ok(Row::Sqlite).boxed(),
+            Self::Postgres(link) => postgres::query(sql).fetch(&mut **link).map_ok(Row::Postgres).boxed(),
+        }
+    }
+
+    /// Each row is read as it comes: the driver's rows are several times the size of what is made of them.
     pub(crate) async fn all<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
-        self.fetch(sql).await?.iter().map(read).collect()
+        let (mut rows, mut all) = (self.stream(sql), Vec::new());
+        while let Some(row) = rows.try_next().await? {
+            all.push(read(&row)?);
+        }
+        Ok(all)
     }
 
     pub(crate) async fn first<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Result<T>) -> Result<Option<T>> {
