@@ -7,6 +7,7 @@ use crate::auth::permits::{Permit, may};
 use crate::domain::answers::check::Answer;
 use crate::domain::request::CheckRequest;
 use crate::domain::types::rejection::Rejection;
+use crate::http::request::trace_id;
 use crate::register::Register;
 use crate::register::checks::outcomes::{OutcomeReport, ReportedOutcome};
 
@@ -20,7 +21,8 @@ pub fn routes(config: &mut ServiceConfig) {
 #[utoipa::path(
     tag = "checks",
     request_body = CheckRequest,
-    params(("Idempotency-Key" = Option<String>, Header, nullable = false, description = "With the same body, gives the first answer again for 24 hours.")),
+    params(("Idempotency-Key" = Option<String>, Header, nullable = false, description = "With the same body, gives the first answer again for 24 hours."),
+        ("traceparent" = Option<String>, Header, nullable = false, description = "W3C Trace Context. Its trace id is kept with the check.")),
     responses((status = 200, description = "The verdict.", body = Answer)),
 )]
 #[post("/check_action")]
@@ -32,7 +34,9 @@ async fn check_action(
 ) -> Answered {
     let key = request.headers().get("idempotency-key").map(|key| std::str::from_utf8(key.as_bytes())).transpose();
     let key = key.map_err(|_| Rejection::invalid("Idempotency-Key", "send it as UTF-8."))?;
-    ok(register.check(&permit, body.0, key.filter(|key| !key.is_empty())).await?)
+    ok(register
+        .check(&permit, CheckRequest { trace_id: trace_id(&request), ..body.0 }, key.filter(|key| !key.is_empty()))
+        .await?)
 }
 
 /// Report what went out

@@ -15,7 +15,7 @@ use crate::domain::limits;
 use crate::domain::types::names::{Email, Name};
 use crate::http::request::client_address;
 use crate::register::Register;
-use crate::register::admin::keys::{IssuedKey, NewKey};
+use crate::register::admin::keys::{IssuedKey, KeyQuery, NewKey};
 use crate::register::admin::people::{AddedPerson, NewPerson, PasswordLink};
 use crate::register::paging::{Page, Paging};
 
@@ -97,11 +97,11 @@ async fn reset_password(permit: Admin, register: Data<Register>, email: Segment<
     created(register.issue_password_link(&permit, &email.0).await?)
 }
 
-/// List the keys that work
-#[utoipa::path(tag = "people", params(Paging), responses((status = 200, description = "Without the keys themselves.", body = Page<KeyView>)))]
+/// List the keys that have not been revoked
+#[utoipa::path(tag = "people", params(KeyQuery), responses((status = 200, description = "Without the keys themselves.", body = Page<KeyView>)))]
 #[get("/keys")]
-async fn list_keys(permit: Admin, register: Data<Register>, paging: Parameters<Paging>) -> Answered {
-    ok(register.keys(&permit, &paging.0).await?.map(KeyView::from))
+async fn list_keys(permit: Admin, register: Data<Register>, query: Parameters<KeyQuery>) -> Answered {
+    ok(register.keys(&permit, query.0).await?)
 }
 
 /// Make a key

@@ -71,8 +71,11 @@ impl Auth {
             let Some(name) = credentials::holder_of(&mut db, TokenKind::Key, digest, now).await? else {
                 return Ok(None);
             };
-            let key = records::get::<ApiKey>(&mut db, &name).await?.filter(|key| key.revoked_at.is_none());
-            return Ok(key.map(|key| (Caller { actor: Actor::Key(key.name), role: key.role }, Time::END)));
+            let key = records::get::<ApiKey>(&mut db, &name).await?.filter(|key| key.works_at(now));
+            key.iter().for_each(|key| self.key_uses.note(key, now));
+            return Ok(key.map(|key| {
+                (Caller { actor: Actor::Key(key.name), role: key.role }, key.expires_at.unwrap_or(Time::END))
+            }));
         }
         let claims = self.open_jwt(token)?;
         let mut db = self.database.read_for_check().await?;

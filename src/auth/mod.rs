@@ -1,15 +1,19 @@
 //! Who is calling, and what they may do.
 
 pub mod callers;
+pub mod key_uses;
 pub mod links;
+pub mod oidc;
 pub mod passwords;
 pub mod permits;
 pub mod rate_limit;
+pub mod sealing;
 pub mod secret;
 mod sent_forms;
 pub mod sessions;
 pub mod sign_in;
 
+use crate::domain::types::rejection::{Fault, Rejection};
 use crate::error::Result;
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -32,6 +36,8 @@ pub struct Auth {
     rate_limit: Option<RateLimit>,
     pub passwords: Passwords,
     pub callers: CallerCache,
+    pub(crate) key_uses: key_uses::KeyUses,
+    pub provider: Option<oidc::Provider>,
 }
 
 impl Auth {
@@ -42,9 +48,35 @@ impl Auth {
         clock: Clock,
         secret: Option<Secret>,
         rate_limit: Option<NonZeroU32>,
+        provider: Option<oidc::Provider>,
     ) -> Self {
-        let (passwords, callers) = Default::default();
-        Self { database, writer, clock, secret, rate_limit: rate_limit.map(RateLimit::new), passwords, callers }
+        let (passwords, callers, key_uses) = Default::default();
+        Self {
+            database,
+            writer,
+            clock,
+            secret,
+            rate_limit: rate_limit.map(RateLimit::new),
+            passwords,
+            callers,
+            key_uses,
+            provider,
+        }
+    }
+
+    pub fn takes_passwords(&self) -> bool {
+        self.provider.as_ref().is_none_or(|provider| !provider.is_the_only_way)
+    }
+
+    pub(crate) fn require_passwords(&self) -> Result<()> {
+        let off = || {
+            Rejection::new(
+                Fault::Unauthenticated,
+                "passwords_off",
+                "This register takes no passwords. Use single sign-on, or an API key.",
+            )
+        };
+        if self.takes_passwords() { Ok(()) } else { Err(off().into()) }
     }
 
     pub fn secret(&self) -> Result<&Secret> {

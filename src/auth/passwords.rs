@@ -48,11 +48,11 @@ impl Passwords {
     /// Spaces sign-ins out. Each also makes durable writes, which take the writer's connection from the checks.
     pub async fn wait_for_turn(&self, writer_is_busy: bool) -> Result<()> {
         let spacing = if writer_is_busy { limits::SIGN_IN_SPACING_WHEN_BUSY } else { limits::SIGN_IN_SPACING };
-        let (now, longest_wait) = (Instant::now(), limits::SIGN_IN_SPACING * limits::SIGN_INS_WAITING as u32);
+        let now = Instant::now();
         let turn = {
             let mut next_turn = self.next_turn.lock().unwrap_or_else(PoisonError::into_inner);
             let turn = next_turn.unwrap_or(now).max(now);
-            if turn > now + longest_wait {
+            if turn > now + limits::SIGN_IN_WAIT {
                 return Err(Error::Overloaded);
             }
             *next_turn = Some(turn + spacing);

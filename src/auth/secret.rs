@@ -2,7 +2,6 @@
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::{fmt, fs};
 
 use hmac::{Hmac, KeyInit, Mac};
@@ -16,13 +15,11 @@ use crate::random::random_hex;
 #[derive(Clone)]
 pub struct Secret(String);
 
-impl FromStr for Secret {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
+impl Secret {
+    pub fn given_as(flag: &str, text: &str) -> Result<Self, String> {
         if text.chars().count() < limits::SECRET_MIN_CHARS {
             return Err(format!(
-                "`--secret` needs {} characters or more. Try: openssl rand -hex 32",
+                "`{flag}` needs {} characters or more. Try: openssl rand -hex 32",
                 limits::SECRET_MIN_CHARS
             ));
         }
@@ -45,7 +42,9 @@ impl Secret {
 
     pub fn read(file: &Path) -> Result<Option<Self>, String> {
         match fs::read_to_string(file) {
-            Ok(text) => text.trim().parse().map(Some).map_err(|error| format!("{}: {error}", file.display())),
+            Ok(text) => Self::given_as("--secret", text.trim())
+                .map(Some)
+                .map_err(|error| format!("{}: {error}", file.display())),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(format!("{}: {error}", file.display())),
         }

@@ -13,7 +13,7 @@ use crate::domain::types::names::Email;
 use crate::domain::types::time::Time;
 use crate::error::{Error, Result};
 use crate::random;
-use crate::store::tables::credentials::{self, SecretOf, Token, TokenKind};
+use crate::store::tables::credentials::{self, Token, TokenKind};
 
 /// Pinned: a token's own header never chooses it.
 const ALGORITHM: Algorithm = Algorithm::HS256;
@@ -32,22 +32,31 @@ pub struct JwtClaims {
     pub sid: String,
     iat: i64,
     pub exp: i64,
+    /// By single sign-on, and not by a password.
+    #[serde(default)]
+    sso: bool,
 }
 
 impl Auth {
-    /// `None` if the password is no longer the one with this hash.
-    pub(crate) async fn begin_sign_in(&self, email: Email, hash: &str, life: Duration) -> Result<Option<SignedIn>> {
+    /// `hash` is of the password that was given, if one was. `None` if it has changed since, or the person has left.
+    pub(crate) async fn begin_sign_in(
+        &self,
+        email: Email,
+        hash: Option<&str>,
+        life: Duration,
+    ) -> Result<Option<SignedIn>> {
         let issued = self.clock.now().utc().timestamp();
         let expires_at = Time(issued * 1_000_000) + life;
         let claims = JwtClaims {
             sub: email.clone(),
             sid: random::random_hex::<16>()?,
             iat: issued,
+            sso: hash.is_none(),
             exp: expires_at.utc().timestamp(),
         };
         let row =
             Token { digest: sha256_hex(&claims.sid), kind: TokenKind::SignIn, holder: email.to_string(), expires_at };
-        let begun = credentials::begin_sign_in(&self.database, &row, &SecretOf::Password(email), hash).await?;
+        let begun = credentials::begin_sign_in(&self.database, &row, email, hash).await?;
         let key = EncodingKey::from_secret(&self.secret()?.derive("sign-in"));
         let token = key.and_then(|key| jsonwebtoken::encode(&Header::new(ALGORITHM), &claims, &key));
         let token = token.map_err(|error| Error::Unavailable(format!("a token could not be signed: {error}")))?;
@@ -63,7 +72,7 @@ impl Auth {
         opened
             .ok()
             .map(|data| data.claims)
-            .filter(|claims| self.clock.now().utc().timestamp() < claims.exp)
+            .filter(|claims| self.clock.now().utc().timestamp() < claims.exp && (claims.sso || self.takes_passwords()))
             .ok_or_else(bad_token)
     }
 

@@ -38,9 +38,26 @@ pub(crate) fn attempts_id(email: &str) -> String {
     sha256_hex(&email.trim().to_lowercase())
 }
 
+/// `email` is left out where it is not one, since people type passwords there.
+pub(crate) fn log_sign_in<T>(by: &str, email: Option<&Email>, from: Option<IpAddr>, outcome: &Result<T>) {
+    let (email, from) = (email.map(|email| &**email), from.map(tracing::field::display));
+    match outcome {
+        Ok(_) => tracing::info!(by, email, from, "signed in"),
+        Err(error) => tracing::warn!(by, email, from, reason = error.to_string(), "a sign-in failed"),
+    }
+}
+
 impl Auth {
-    /// An unknown email and a wrong password get the same answer, after the same work.
     pub async fn sign_in(&self, login: Login, from: Option<IpAddr>, life: Duration) -> Result<SignedIn> {
+        let email = login.email.parse().ok();
+        let outcome = self.sign_in_by_password(login, from, life).await;
+        log_sign_in("password", email.as_ref(), from, &outcome);
+        outcome
+    }
+
+    /// An unknown email and a wrong password get the same answer, after the same work.
+    async fn sign_in_by_password(&self, login: Login, from: Option<IpAddr>, life: Duration) -> Result<SignedIn> {
+        self.require_passwords()?;
         let now = self.clock.now();
         let by_email = attempts_id(&login.email);
         let by_address = sha256_hex(&from.map_or(String::new(), network_of));
@@ -69,7 +86,7 @@ impl Auth {
         let wrong =
             || Rejection::new(Fault::Unauthenticated, "wrong_credentials", "The email or the password is wrong.");
         let (email, hash) = verified?.ok_or_else(wrong)?;
-        self.begin_sign_in(email, &hash, life).await?.ok_or_else(|| wrong().into())
+        self.begin_sign_in(email, Some(&hash), life).await?.ok_or_else(|| wrong().into())
     }
 
     /// The person and their password's hash, if the password is theirs.

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::settings::Shared;
 use super::{Result, say};
 use crate::auth::secret::Secret;
-use crate::register::back_up;
+use crate::register::copies::back_up;
 use crate::store::Location;
 
 pub async fn run(file: &Path, shared: &Shared) -> Result {
@@ -18,7 +18,7 @@ pub async fn run(file: &Path, shared: &Shared) -> Result {
     let draft = tempfile::NamedTempFile::new_in(folder)
         .map_err(|error| format!("{} cannot be written: {error}", file.display()))?;
     let location = shared.location()?;
-    back_up(&location, draft.path()).await?;
+    back_up(&location, draft.path(), &shared.sealing()?).await?;
     draft.as_file().sync_all()?;
     draft.persist_noclobber(file).map_err(|error| {
         if error.error.kind() == std::io::ErrorKind::AlreadyExists { exists() } else { error.to_string() }

@@ -5,6 +5,7 @@ mod backup;
 mod clock;
 mod demo;
 mod import;
+mod moving;
 mod people;
 pub mod serve;
 pub mod settings;
@@ -52,6 +53,12 @@ pub enum Command {
     Verify(verify::Verify),
     /// Make a consistent copy of a SQLite register, also while it serves.
     Backup { file: PathBuf },
+    /// Copy a stopped register into an empty database of either kind, and verify it there.
+    Move {
+        /// sqlite://FILE, or a postgres:// URL.
+        #[arg(long, env = "CLAIMS_TO", hide_env_values = true, value_name = "URL")]
+        to: String,
+    },
     /// Take the register back to the present, after its clock has been ahead. Make sure that the clock is right first.
     ResetClock {
         /// Say what would change, and store nothing.
@@ -82,6 +89,7 @@ pub fn main() -> ExitCode {
             Command::Backtest(arguments) => backtest::run(arguments, &shared).await,
             Command::Verify(verify) => verify::run(verify, &shared).await,
             Command::Backup { file } => backup::run(&file, &shared).await,
+            Command::Move { to } => moving::run(&to, &shared).await,
             Command::ResetClock { dry_run } => clock::reset(dry_run, &shared).await,
             Command::Openapi => say(crate::api::openapi::text().trim_end()),
         }

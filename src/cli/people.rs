@@ -8,6 +8,7 @@ use crate::auth::permits::Permit;
 use crate::auth::sign_in::Password;
 use crate::domain::records::people::{Caller, Role};
 use crate::domain::types::names::{Email, Label, Name};
+use crate::domain::types::time::Time;
 use crate::register::admin::keys::NewKey;
 use crate::register::admin::people::NewPerson;
 
@@ -38,6 +39,12 @@ pub enum Key {
         /// agent, auditor, app, feed or admin.
         #[arg(long, env = "CLAIMS_ROLE")]
         role: Role,
+        /// When it stops working, such as 2027-06-30.
+        #[arg(long, env = "CLAIMS_EXPIRES_AT", value_name = "TIME")]
+        expires_at: Option<Time>,
+        /// For a feed: the only sources that it may push to, with commas between them.
+        #[arg(long, env = "CLAIMS_SOURCES", value_delimiter = ',')]
+        sources: Option<Vec<Name>>,
     },
 }
 
@@ -60,7 +67,12 @@ pub async fn user(command: User, shared: &Shared) -> Result {
     }
 }
 
-pub async fn key(Key::Add { name, role }: Key, shared: &Shared) -> Result {
+pub async fn key(Key::Add { name, role, expires_at, sources }: Key, shared: &Shared) -> Result {
     let permit = Permit::of(&Caller::COMMAND_LINE)?;
-    say(shared.with_register(async |register| Ok(register.add_key(&permit, NewKey { name, role }).await?)).await?.key)
+    say(shared
+        .with_register(async |register| {
+            Ok(register.add_key(&permit, NewKey { name, role, expires_at, sources }).await?)
+        })
+        .await?
+        .key)
 }

@@ -1,5 +1,8 @@
 //! `serve`.
 
+use crate::auth::oidc::Provider;
+use crate::domain::types::interval::Interval;
+use crate::domain::types::names::WebUrl;
 use crate::writer::Tuning;
 use std::net::IpAddr;
 use std::num::NonZeroU32;
@@ -36,6 +39,27 @@ pub struct Serve {
     /// The addresses of proxies whose X-Forwarded-For is believed, with commas between them.
     #[arg(long, env = "CLAIMS_TRUSTED_PROXY", value_name = "IP", value_delimiter = ',')]
     trusted_proxy: Vec<IpAddr>,
+    /// Erase the words and the buyer of checks that are older than this, such as 90d. Without it they are kept.
+    #[arg(long, env = "CLAIMS_KEEP_TEXT", value_name = "DURATION")]
+    keep_text: Option<Interval>,
+    /// Lets people sign in with this OpenID Connect provider, such as https://accounts.google.com.
+    #[arg(long, env = "CLAIMS_OIDC_ISSUER", value_name = "URL", requires = "oidc_client_id")]
+    oidc_issuer: Option<WebUrl>,
+    /// What the provider knows the register as.
+    #[arg(long, env = "CLAIMS_OIDC_CLIENT_ID", value_name = "ID", requires = "oidc_issuer")]
+    oidc_client_id: Option<String>,
+    /// That client's secret, if it has one.
+    #[arg(
+        long,
+        env = "CLAIMS_OIDC_CLIENT_SECRET",
+        hide_env_values = true,
+        value_name = "SECRET",
+        requires = "oidc_issuer"
+    )]
+    oidc_client_secret: Option<String>,
+    /// People sign in with the provider only.
+    #[arg(long, env = "CLAIMS_NO_PASSWORDS", value_parser = BoolishValueParser::new())]
+    no_passwords: bool,
     #[command(flatten)]
     tuning: Tuning,
 }
@@ -59,7 +83,18 @@ impl Serving {
         let location = throwaway
             .as_ref()
             .map_or_else(|| shared.location(), |folder| Ok(Location::Sqlite(folder.path().join("demo.db"))))?;
+        let sign_on = serve.oidc_issuer.zip(serve.oidc_client_id).map(|(issuer, client_id)| Provider {
+            issuer,
+            client_id,
+            client_secret: serve.oidc_client_secret,
+            is_the_only_way: serve.no_passwords,
+        });
+        if serve.no_passwords && sign_on.is_none() {
+            return Err("`--no-passwords` needs `--oidc-issuer`, or nobody could sign in".into());
+        }
         let settings = Settings {
+            sign_on,
+            keep_text: serve.keep_text,
             clock: clock.clone(),
             rate_limit: serve.rate_limit,
             tuning: serve.tuning,
@@ -72,6 +107,8 @@ impl Serving {
             .map_err(|error| format!("cannot listen on {}: {error}. Choose another `--listen`.", serve.listen))?;
         let url = server::local_url(listener.local_addr()?);
         let register = Register::open(settings).await?;
+        register.seal_secrets().await?;
+        register.auth.provider.iter().try_for_each(|provider| provider.vet(&register.web))?;
         register.set_public_url(shared.public_url.as_deref().unwrap_or(&url));
 
         let mut greeting = format!("Listening on {url}");

@@ -6,6 +6,7 @@ use clap::builder::BoolishValueParser;
 use tracing::level_filters::LevelFilter;
 
 use super::Result;
+use crate::auth::sealing::Sealing;
 use crate::auth::secret::Secret;
 use crate::domain::types::names::WebUrl;
 use crate::register::{Register, Settings};
@@ -27,6 +28,15 @@ pub struct Shared {
     /// The root of the sign-in and checkpoint keys, 32 characters or more. With SQLite it defaults to a file beside the database.
     #[arg(long, global = true, env = "CLAIMS_SECRET", hide_env_values = true)]
     secret: Option<String>,
+    /// Encrypts webhooks' and sources' secrets in the database. 32 characters or more.
+    #[arg(long, global = true, env = "CLAIMS_SEALING_KEY", hide_env_values = true, value_name = "KEY")]
+    sealing_key: Option<String>,
+    /// The sealing key until now, while it is being changed.
+    #[arg(long, global = true, env = "CLAIMS_OLD_SEALING_KEY", hide_env_values = true, value_name = "KEY")]
+    old_sealing_key: Option<String>,
+    /// Start a new register although another schema of this PostgreSQL database holds one.
+    #[arg(long, global = true, env = "CLAIMS_SECOND_REGISTER", value_parser = BoolishValueParser::new())]
+    second_register: bool,
     /// The base of links, such as https://claims.example.com. It defaults to the address that is listened on.
     #[arg(long, global = true, env = "CLAIMS_PUBLIC_URL", value_name = "URL")]
     pub public_url: Option<WebUrl>,
@@ -52,9 +62,17 @@ impl Shared {
     /// The one that was given, or the one that is already beside a SQLite database.
     pub fn known_secret(&self, location: &Location) -> Result<Option<Secret>> {
         Ok(match (&self.secret, location) {
-            (Some(given), _) => Some(given.parse()?),
+            (Some(given), _) => Some(Secret::given_as("--secret", given)?),
             (None, Location::Sqlite(file)) => Secret::read(&Secret::file_beside(file))?,
             (None, Location::Postgres(_)) => None,
+        })
+    }
+
+    pub fn sealing(&self) -> Result<Sealing> {
+        let key = |flag, given: &Option<String>| given.as_deref().map(|text| Secret::given_as(flag, text)).transpose();
+        Ok(Sealing {
+            key: key("--sealing-key", &self.sealing_key)?,
+            old_key: key("--old-sealing-key", &self.old_sealing_key)?,
         })
     }
 
@@ -68,7 +86,14 @@ impl Shared {
             (None, Location::Sqlite(file)) => Some(Secret::read_or_create(&Secret::file_beside(file))?),
             (known, _) => known,
         };
-        Ok(Settings { secret, mail, allow_private_urls: self.allow_private_urls, ..Settings::at(location) })
+        Ok(Settings {
+            secret,
+            mail,
+            sealing: self.sealing()?,
+            may_be_second: self.second_register,
+            allow_private_urls: self.allow_private_urls,
+            ..Settings::at(location)
+        })
     }
 
     /// Opens the register for one command, and closes it whatever comes of that.

@@ -109,6 +109,15 @@ pub const PAGE_BYTES: u64 = 8 * MIB as u64;
 /// Messages about keys that are not in the register, to one person or webhook in this time. More are summed up.
 pub const UNKNOWN_KEY_MESSAGES: u64 = 3;
 pub const UNKNOWN_KEY_TIME: Duration = Duration::from_secs(15 * 60);
+/// How long before a key expires the admins are told.
+pub const KEY_WARNING: Duration = Duration::from_secs(14 * 24 * 3600);
+pub const KEY_SOURCES: usize = 50;
+/// The texts in an action's `metadata`, and the bytes of a name there. A text may be as long as an id.
+pub const METADATA_TEXTS: usize = 16;
+pub const METADATA_NAME_BYTES: usize = 64;
+/// From leaving for the sign-on provider to coming back.
+pub const SIGN_ON_TIME: Duration = Duration::from_secs(10 * 60);
+pub const SIGN_ON_ANSWER_BYTES: usize = MIB;
 pub const PREVIEW_CHANGES: usize = 20;
 pub const EVENT_KEYS: usize = 100;
 
@@ -151,6 +160,8 @@ pub const SIGN_IN_WINDOW: Duration = Duration::from_secs(15 * 60);
 pub const SIGN_IN_FAILURES_PER_EMAIL: i64 = 10;
 pub const SIGN_IN_FAILURES_PER_ADDRESS: i64 = 100;
 pub const SIGN_INS_WAITING: usize = 64;
+/// One that would wait longer for its turn gets 503.
+pub const SIGN_IN_WAIT: Duration = Duration::from_millis(6400);
 pub const SIGN_IN_SPACING: Duration = Duration::from_millis(100);
 /// While the writer has `BUSY_WRITER_JOBS` unanswered. Ten password hashes a second would slow the checks.
 pub const SIGN_IN_SPACING_WHEN_BUSY: Duration = Duration::from_millis(500);

@@ -5,6 +5,7 @@ use super::types::time::Time;
 use crate::domain::records::check::ActionText;
 use crate::domain::records::check::Declaration;
 use crate::domain::types::serde_text::{is_default, string_enum};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 use std::num::NonZeroU64;
@@ -48,6 +49,9 @@ pub struct CheckRequest {
     /// First re-read, from their sources, the claims that are too old for this check.
     #[serde(default)]
     pub refresh: bool,
+    /// From the `traceparent` header. It is no part of the body, so a retry may have another.
+    #[serde(skip)]
+    pub trace_id: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -102,6 +106,9 @@ pub struct Action {
     /// Whom the message is for. Claims for one customer exist only where this is exactly their label.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub customer: Option<Label>,
+    /// Up to 16 short texts by name, such as the model or the prompt's version. They are kept and erased with the message.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metadata: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -209,7 +216,8 @@ stored_as!(
         grant,
         focus,
         recommends,
-        customer
+        customer,
+        metadata
     }
 );
 stored_as!(OtherFigure, Declaration { text, whose });
@@ -245,6 +253,18 @@ impl CheckRequest {
         }
         if self.other_figures.len() > limits::DECLARED_FIGURES {
             return Err(Rejection::over_limit("other_figures", limits::DECLARED_FIGURES, "figures"));
+        }
+        if action.metadata.len() > limits::METADATA_TEXTS {
+            return Err(Rejection::over_limit("action.metadata", limits::METADATA_TEXTS, "texts"));
+        }
+        for (name, text) in &action.metadata {
+            if name.is_empty() || name.len() > limits::METADATA_NAME_BYTES {
+                return Err(Rejection::invalid(
+                    "action.metadata",
+                    format!("give each text a name of 1 to {} bytes.", limits::METADATA_NAME_BYTES),
+                ));
+            }
+            identifier_fits("action.metadata", Some(text))?;
         }
         message_fits("action.description", Some(&action.description))?;
         message_fits("action.message", action.message.as_deref())?;

@@ -62,7 +62,7 @@ impl InProcess {
 
     /// As `key add NAME --role admin` would, but by the test's clock.
     pub async fn admin_key(&self, name: &str) -> Result<String> {
-        let new = NewKey { name: name.parse()?, role: Role::Admin };
+        let new = NewKey::lasting(name.parse()?, Role::Admin);
         Ok(self.serving.register.add_key(&Permit::of(&Caller::COMMAND_LINE)?, new).await?.key)
     }
 

@@ -34,6 +34,20 @@ pub fn bearer(request: &HttpRequest) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
+/// The trace id of a W3C `traceparent` header. One that is malformed is ignored, as that standard asks.
+pub fn trace_id(request: &HttpRequest) -> Option<String> {
+    let parts: Vec<&str> = request.headers().get("traceparent")?.to_str().ok()?.trim().split('-').collect();
+    let [version, trace, parent, flags, more @ ..] = parts.as_slice() else { return None };
+    let is_hex = |(part, digits): (&&str, usize)| {
+        part.len() == digits && part.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    };
+    let is_valid = [(version, 2), (trace, 32), (parent, 16), (flags, 2)].into_iter().all(is_hex)
+        && [trace, parent].iter().all(|id| id.bytes().any(|digit| digit != b'0'))
+        && *version != "ff"
+        && (*version != "00" || more.is_empty());
+    is_valid.then(|| (*trace).to_owned())
+}
+
 /// LiteLLM sends its key in a header of its own.
 fn gateway_key(request: &HttpRequest) -> Option<&str> {
     request.headers().get("x-api-key").filter(|_| request.path().starts_with("/gateways/"))?.to_str().ok()

@@ -6,4 +6,6 @@ pub enum Attempt {
     Delivered(String),
     Dropped(&'static str),
     Failed(Failure),
+    /// For good.
+    Refused(String),
 }

@@ -70,6 +70,10 @@ async fn record(register: &Register, due: &Delivery, attempt: Attempt) -> Result
     let (status, detail, next_attempt_at) = match attempt {
         Attempt::Delivered(detail) => (DeliveryStatus::Delivered, detail, None),
         Attempt::Dropped(why) => (DeliveryStatus::Dropped, why.to_owned(), None),
+        Attempt::Refused(reason) => {
+            tracing::warn!(event = due.event_id, reason, "a delivery was refused, and will not be tried again");
+            (DeliveryStatus::Failed, reason, None)
+        }
         Attempt::Failed(Failure { reason, retry_after, status, .. }) => {
             if retry_after.is_some() || status == Some(429) {
                 leases::reschedule(

@@ -3,6 +3,7 @@
 use crate::domain::records::people::Person;
 use crate::domain::types::time::DAY;
 use crate::error::Result;
+use crate::outbound::mail::Unsent;
 use crate::register::{Register, messages};
 use crate::schedule::{After, due_again};
 use crate::store::tables::{leases, records};
@@ -33,10 +34,13 @@ pub async fn send_digests(register: &Register) -> Result<()> {
         {
             former.extend(register.former_value(&claim.key).await?.map(|value| (claim.key.clone(), value)));
         }
-        if let Err(reason) = mailer.send(&person.email, messages::digest(&queue, &former, register.public_url())).await
+        if let Err(Unsent { reason, is_permanent }) =
+            mailer.send(&person.email, messages::digest(&queue, &former, register.public_url())).await
         {
             tracing::warn!(reason, "a digest could not be mailed");
-            leases::reschedule(&register.database, &lease, due_at.unwrap_or_default()).await?;
+            if !is_permanent {
+                leases::reschedule(&register.database, &lease, due_at.unwrap_or_default()).await?;
+            }
         }
     }
     Ok(())

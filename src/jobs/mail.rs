@@ -9,7 +9,7 @@ use crate::domain::records::webhook::EventType;
 use crate::domain::types::names::Email;
 use crate::error::Result;
 use crate::outbound::http::Failure;
-use crate::outbound::mail::Mail;
+use crate::outbound::mail::{Mail, Unsent};
 use crate::register::{Register, messages};
 use crate::store::tables::records;
 
@@ -18,6 +18,7 @@ pub async fn send(register: &Register, to: &Email, event: &Event) -> Result<Atte
     let person = records::get::<Person>(&mut register.db().await?, to).await?;
     let mail = match event.r#type {
         EventType::ClaimChanged => Some(messages::hand_over(&event.payload()?, register.public_url())),
+        EventType::KeyExpiring => Some(messages::key_expiring(&event.payload()?, register.public_url())),
         _ => of_escalation(register, event).await?,
     };
     let Some(mail) = mail.filter(|_| person.is_some_and(|person| person.is_active())) else {
@@ -25,7 +26,8 @@ pub async fn send(register: &Register, to: &Email, event: &Event) -> Result<Atte
     };
     Ok(match mailer.send(to, mail).await {
         Ok(()) => Attempt::Delivered("The mail server took it.".into()),
-        Err(reason) => Attempt::Failed(Failure::because(reason)),
+        Err(Unsent { reason, is_permanent: true }) => Attempt::Refused(reason),
+        Err(Unsent { reason, .. }) => Attempt::Failed(Failure::because(reason)),
     })
 }
 

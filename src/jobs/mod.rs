@@ -6,6 +6,7 @@ mod checkpoints;
 mod deliveries;
 mod digests;
 mod mail;
+mod old_text;
 mod revisits;
 mod source_reads;
 mod tidying;
@@ -23,8 +24,8 @@ use crate::error::Result;
 use crate::register::Register;
 
 const TICK: Duration = Duration::from_secs(1);
-/// Finding out that nobody is owed a digest takes a query for each person.
-const DIGEST_TICK: Duration = Duration::from_secs(60);
+/// For work that takes a query for each person or key just to find that nothing is due.
+const SLOW_TICK: Duration = Duration::from_secs(60);
 
 pub struct Jobs {
     register: Arc<Register>,
@@ -38,14 +39,14 @@ impl Jobs {
     }
 
     pub async fn run(mut self) {
-        let mut digests_due = Instant::now();
+        let mut slow_due = Instant::now();
         loop {
             let next_tick = Instant::now() + TICK;
-            let with_digests = Instant::now() >= digests_due;
-            if with_digests {
-                digests_due = Instant::now() + DIGEST_TICK;
+            let with_the_slow = Instant::now() >= slow_due;
+            if with_the_slow {
+                slow_due = Instant::now() + SLOW_TICK;
             }
-            logged("scheduling", self.start_what_is_due(with_digests).await);
+            logged("scheduling", self.start_what_is_due(with_the_slow).await);
             // An event of this process goes out at once, though not more often than a tenth of a tick.
             tokio::time::sleep(TICK / 10).await;
             self.register.news_before(next_tick).await;
@@ -64,15 +65,19 @@ impl Jobs {
         Ok(())
     }
 
-    async fn start_what_is_due(&mut self, with_digests: bool) -> Result<()> {
+    async fn start_what_is_due(&mut self, with_the_slow: bool) -> Result<()> {
         self.register.watch_clock().await?;
         // The clock has logged why nothing can be told to be due.
         if self.register.trusted_now().is_err() {
             return Ok(());
         }
         self.running.retain(|_, task| !task.is_finished());
-        if with_digests {
+        if with_the_slow {
             self.start("digests".into(), |register| async move { digests::send_digests(&register).await });
+            self.start("keys".into(), |register| async move {
+                register.store_key_uses().await?;
+                register.warn_of_ending_keys().await
+            });
         }
         // So that after an import it is not a check that waits for the new names.
         self.start("names".into(), |register| async move { register.names().await.map(drop) });
@@ -81,6 +86,7 @@ impl Jobs {
         self.start("ageing".into(), |register| async move { ageing::announce(&register).await });
         self.start("checkpoint".into(), |register| async move { checkpoints::send_if_due(&register).await });
         self.start("tidying".into(), |register| async move { tidying::tidy_if_due(&register).await });
+        self.start("erasing".into(), |register| async move { old_text::erase_if_due(&register).await });
         self.start("revisits".into(), |register| async move { revisits::run_due_revisits(&register).await });
         for target in deliveries::delivery_targets(&self.register).await? {
             self.start(format!("delivery {target}"), |register| async move {

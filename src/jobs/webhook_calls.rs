@@ -12,12 +12,12 @@ use crate::register::admin::webhooks::Endpoint;
 use crate::register::claims::value_changes::ValueChange;
 use crate::register::{Register, messages};
 use crate::store::tables::credentials::SecretOf;
-use crate::store::tables::{credentials, records};
+use crate::store::tables::records;
 
 pub async fn call(register: &Register, id: &str, event: &Event) -> Result<Attempt> {
     let webhook =
         records::get::<Webhook>(&mut register.db().await?, id).await?.filter(|webhook| webhook.wants(event.r#type));
-    let endpoint = credentials::secret(&mut register.db().await?, &SecretOf::Webhook(id.to_owned())).await?;
+    let [endpoint] = register.secrets([SecretOf::Webhook(id.to_owned())]).await?;
     let Some((webhook, endpoint)) = webhook.zip(endpoint) else {
         return Ok(Attempt::Dropped("The webhook was removed or disabled."));
     };

@@ -42,6 +42,7 @@ struct Session {
     register: Arc<Register>,
     tools: Arc<Tools>,
     caller: Caller,
+    trace_id: Option<String>,
 }
 
 impl ServerHandler for Session {
@@ -72,7 +73,7 @@ impl ServerHandler for Session {
         if let Some(tool) = self.get_tool(&call.name) {
             arguments::tidy(&mut given, &tool.input_schema);
         }
-        let result = match tools::call(&self.register, &self.caller, &call.name, given).await {
+        let result = match tools::call(&self.register, &self.caller, &call.name, given, self.trace_id.clone()).await {
             Ok(Some(result)) => result,
             Ok(None) => return Err(ErrorData::invalid_params("There is no such tool.", None)),
             // As a result and not a protocol error, so that the model reads what to change.
@@ -116,7 +117,12 @@ async fn serve(
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .disable_allowed_hosts();
-    let session = Session { register: register.into_inner(), tools: tools.into_inner(), caller };
+    let session = Session {
+        register: register.into_inner(),
+        tools: tools.into_inner(),
+        caller,
+        trace_id: request::trace_id(&request),
+    };
     let service =
         StreamableHttpService::new(move || Ok(session.clone()), Arc::new(NeverSessionManager::default()), config);
     let (answer, body) = service.handle(carried).await.into_parts();

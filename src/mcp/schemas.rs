@@ -26,8 +26,11 @@ pub fn arguments(operation: &Value, document: &Value) -> Value {
         inlined(body, document)
     });
     let mut required = schema["required"].as_array().cloned().unwrap_or_default();
-    for parameter in
-        operation["parameters"].as_array().into_iter().flatten().filter(|parameter| parameter["name"] != "as_of")
+    for parameter in operation["parameters"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|parameter| parameter["name"] != "as_of" && parameter["name"] != "traceparent")
     {
         let name = parameter["name"].as_str().unwrap_or("").to_lowercase().replace('-', "_");
         schema["properties"][&name] = inlined(&parameter["schema"], document);
@@ -72,8 +75,13 @@ fn plain(schema: &Value) -> Value {
         made["items"] = plain(items);
     }
     if let Some(fields) = schema["properties"].as_object() {
-        made["properties"] =
-            fields.iter().map(|(name, field)| (name.clone(), plain(field))).collect::<Map<_, _>>().into();
+        // Strict modes take no object with names of the caller's choosing. Such a field is left out, and still accepted.
+        made["properties"] = fields
+            .iter()
+            .filter(|(_, field)| !field["additionalProperties"].is_object())
+            .map(|(name, field)| (name.clone(), plain(field)))
+            .collect::<Map<_, _>>()
+            .into();
     }
     made
 }

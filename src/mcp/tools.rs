@@ -11,6 +11,7 @@ use super::table;
 use crate::auth::permits::Permit;
 use crate::domain::limits;
 use crate::domain::records::people::Caller;
+use crate::domain::request::CheckRequest;
 use crate::domain::types::names::ClaimKey;
 use crate::domain::types::rejection::Rejection;
 use crate::http::problem::Problem;
@@ -107,6 +108,7 @@ pub async fn call(
     caller: &Caller,
     name: &str,
     mut arguments: Map<String, Value>,
+    trace_id: Option<String>,
 ) -> Result<Option<CallToolResult>, Problem> {
     Ok(Some(CallToolResult::structured(match name {
         "check_action" => {
@@ -115,7 +117,7 @@ pub async fn call(
                 register
                     .check(
                         &Permit::of(caller)?,
-                        strict::value(arguments.into())?,
+                        CheckRequest { trace_id, ..strict::value(arguments.into())? },
                         key.as_deref().filter(|key| !key.is_empty())
                     )
                     .await?

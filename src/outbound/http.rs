@@ -102,6 +102,10 @@ impl Web {
         self.client.get_or_init(build).as_ref().map_err(Clone::clone)
     }
 
+    pub fn allows_private(&self) -> bool {
+        self.guard.allow_private
+    }
+
     /// What can be told without resolving the name.
     pub fn vet(&self, address: &str) -> Result<Url, Failure> {
         let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -131,6 +135,21 @@ impl Web {
             }
         }
         Err(Failure::because(format!("The server redirected more than {} times.", limits::REDIRECTS)))
+    }
+
+    /// For a library that makes its own requests. Any status is an answer, and no redirect is followed.
+    pub async fn exchange(
+        &self,
+        request: http::Request<Vec<u8>>,
+        most_bytes: usize,
+    ) -> Result<http::Response<Vec<u8>>, Failure> {
+        let (asked, body) = request.into_parts();
+        let request = self.client()?.request(asked.method, self.vet(&asked.uri.to_string())?).headers(asked.headers);
+        let response = request.body(body).timeout(limits::DELIVERY_TIME).send().await?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        let mut answered = http::Response::new(answer(response, most_bytes).await?.body);
+        (*answered.status_mut(), *answered.headers_mut()) = (status, headers);
+        Ok(answered)
     }
 
     /// Only 2xx is success. A redirect is a failure.

@@ -9,7 +9,7 @@ use super::claims::queue::Queue;
 use super::claims::value_changes::ValueChange;
 use crate::domain::answers::claim::ClaimView;
 use crate::domain::answers::event::{
-    AlertNews, BlindWatchNews, ChangeNews, CheckpointNews, ClaimsConcerned, EscalationNews, Event, ImportNews,
+    AlertNews, BlindWatchNews, ChangeNews, CheckpointNews, ClaimsConcerned, EscalationNews, Event, ImportNews, KeyNews,
     OutageNews,
 };
 use crate::domain::answers::evidence::EvidenceOutcome;
@@ -73,7 +73,7 @@ pub fn password_link(person: &Person, url: &str) -> Mail {
     };
     Mail {
         subject: subject.into(),
-        body: format!("{lead}\n\nChoose your password here:\n{url}\n\nThe link works once, for seven days.\n"),
+        body: format!("{lead}\n\nOpen this link:\n{url}\n\nThe link works once, for seven days.\n"),
     }
 }
 
@@ -106,6 +106,14 @@ pub fn unknown_keys(first: &str, others: u64, base: &str) -> Mail {
     let subject = format!("Agents have cited {} that are not in the register", counted(others + 1, "key"));
     let advice = "An agent may be inventing them. Add any that are real; the rest lapse after a day.";
     Mail { body: format!("{subject}, such as {first}.\n\n{advice}\n{base}/ui\n"), subject }
+}
+
+pub fn key_expiring(KeyNews { name, expires_at }: &KeyNews, base: &str) -> Mail {
+    let subject = format!("The key {name} expires on {}", expires_at.in_words());
+    Mail {
+        body: format!("{subject}. Whatever uses it will stop then.\n\nMake another here:\n{base}/ui/admin/keys\n"),
+        subject,
+    }
 }
 
 pub fn hand_over(ChangeNews { by, claims, change, .. }: &ChangeNews, base: &str) -> Mail {
@@ -202,6 +210,7 @@ fn sentence(event: &Event) -> serde_json::Result<(String, Option<ClaimKey>)> {
             let OutageNews { source, reason } = event.payload()?;
             (format!("The source {source} could not be read. {}", one_line(&reason.unwrap_or_default())), None)
         }
+        EventType::KeyExpiring => (key_expiring(&event.payload()?, "").subject, None),
         EventType::WatchFired => {
             let AlertNews { statement, key, display, .. } = event.payload()?;
             (one_line(&format!("A watch on {statement} ({key}) fired at {display}.")), Some(key))

@@ -6,14 +6,17 @@ pub mod admin;
 pub mod audit;
 pub mod checks;
 pub mod claims;
+pub mod copies;
 pub mod follow_ups;
 pub mod messages;
 pub mod paging;
 
+use crate::auth::oidc::Provider;
+use crate::auth::sealing::Sealing;
+use crate::domain::types::interval::Interval;
 use crate::register::checks::names::NameIndex;
 use crate::writer::Tuning;
 use std::num::NonZeroU32;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crate::auth::Auth;
@@ -36,6 +39,12 @@ pub struct Settings {
     pub location: Location,
     /// Only serving needs one.
     pub secret: Option<Secret>,
+    pub sealing: Sealing,
+    pub sign_on: Option<Provider>,
+    /// How long a check's personal part is kept.
+    pub keep_text: Option<Interval>,
+    /// On PostgreSQL, whether a new register may stand beside one in another schema.
+    pub may_be_second: bool,
     pub clock: Clock,
     pub allow_private_urls: bool,
     /// The SMTP address, and the sender.
@@ -50,6 +59,10 @@ impl Settings {
         Self {
             location,
             secret: None,
+            sealing: Sealing::default(),
+            sign_on: None,
+            keep_text: None,
+            may_be_second: false,
             clock: Clock::default(),
             allow_private_urls: false,
             mail: None,
@@ -64,6 +77,8 @@ pub struct Register {
     pub(crate) database: Arc<Database>,
     pub(crate) writer: Arc<Writer>,
     pub auth: Auth,
+    sealing: Sealing,
+    pub(crate) keep_text: Option<Interval>,
     clock: Clock,
     /// Not known until the listener is bound, where it defaults to that address.
     public_url: OnceLock<String>,
@@ -84,7 +99,11 @@ impl Register {
         let mailer =
             settings.mail.map(|(url, from)| Mailer::new(&url, &from)).transpose().map_err(Error::Unavailable)?;
         let database = Arc::new(
-            Database::open(&settings.location, Opening::Migrate { register_id: random::random_hex::<12>()? }).await?,
+            Database::open(
+                &settings.location,
+                Opening::Migrate { register_id: random::random_hex::<12>()?, may_be_second: settings.may_be_second },
+            )
+            .await?,
         );
         let head = head::get(&mut database.read().await?).await?;
 
@@ -97,7 +116,10 @@ impl Register {
                 settings.clock.clone(),
                 settings.secret,
                 settings.rate_limit,
+                settings.sign_on,
             ),
+            sealing: settings.sealing,
+            keep_text: settings.keep_text,
             writer,
             database,
             clock: settings.clock,
@@ -123,6 +145,9 @@ impl Register {
 
     /// Finishes what is in the writer's queue first.
     pub async fn close(&self) {
+        if let Err(error) = self.store_key_uses().await {
+            tracing::warn!(%error, "the keys' last uses could not be stored");
+        }
         self.writer.finish().await;
         self.database.close().await;
     }
@@ -177,12 +202,4 @@ impl Register {
     pub(crate) async fn db(&self) -> Result<Connection> {
         Ok(self.database.read().await?)
     }
-}
-
-/// Copies a SQLite register, as it is at one moment, into an empty file.
-pub async fn back_up(location: &Location, empty_file: &Path) -> Result<()> {
-    let database = Database::open(location, Opening::AsItIs).await?;
-    let copied = database.read().await?.copy_to(&empty_file.to_string_lossy()).await;
-    database.close().await;
-    Ok(copied?)
 }

@@ -1,4 +1,4 @@
-//! The web UI: server-rendered, auto-escaped, and without JavaScript. No GET changes anything.
+//! The web UI: server-rendered, auto-escaped, and without JavaScript. No GET changes anything, but for the return from single sign-on.
 
 pub mod admin;
 pub mod kit;

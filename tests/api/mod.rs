@@ -10,6 +10,8 @@ mod escalations;
 mod figures;
 mod grants;
 mod import;
+mod keeping;
+mod keys;
 mod litellm;
 mod mail;
 mod mcp;

@@ -2,3 +2,5 @@
 
 mod commands;
 mod documents;
+mod postgres;
+mod sealing;

@@ -4,7 +4,7 @@
 
 use crate::rig::*;
 
-on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens);
+on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens, the_last_release_is_upgraded_sealed_and_moved);
 
 async fn format_1_opens(database: &Database) {
     opens_verifies_and_serves("format-1", database).await;
@@ -44,4 +44,46 @@ async fn opens_verifies_and_serves(release: &str, database: &Database) {
     let anchor = ["verify", "--checkpoint", &file("checkpoint"), "--public-key", &file("key")];
     assert_says(&database.run(&anchor), "The tables that people query agree");
     assert_says(&database.run(&[&anchor[..], &["--file", &file("ledger.jsonl")]].concat()), "covers every entry");
+}
+
+/// To this database, and from there to SQLite again.
+async fn the_last_release_is_upgraded_sealed_and_moved(database: &Database) {
+    const SEALING: [&str; 2] = ["--sealing-key", "a sealing key for tests, and no more"];
+    let file = |name: &str| format!("{}/tests/released/format-1-complete/sqlite/{name}", env!("CARGO_MANIFEST_DIR"));
+    let read = |name: &str| std::fs::read_to_string(file(name)).unwrap();
+    let kept: Value = serde_json::from_str(&read("answers.json")).unwrap();
+    let serve = async |database: &Database| {
+        let flags = ["--listen", "127.0.0.1:0", "--database", &database.url, "--secret", SECRET];
+        claims_register::harness::InProcess::start(&[&flags[..], &SEALING].concat(), text(&kept["now"])).await.unwrap()
+    };
+    let (first, last) = (Database::new(Engine::Sqlite).await, Database::new(Engine::Sqlite).await);
+    std::fs::copy(file("register.sqlite"), first.path("claims.db")).unwrap();
+    let has_a_secret = || memchr::memmem::find(&first.bytes(), b"whsec_").is_some();
+    assert!(has_a_secret());
+    serve(&first).await.stop().await;
+    assert!(!has_a_secret());
+
+    for (from, to) in [(&first, database), (database, &last)] {
+        let server = serve(from).await;
+        assert_says(&from.fail(&["move", "--to", &to.url]), "Stop every server");
+        server.stop().await;
+        assert_says(&from.run(&["move", "--to", &to.url]), "Moved and verified");
+        assert_says(&from.fail(&["move", "--to", &to.url]), "holds a register already");
+        assert_says(
+            &to.run(&["verify", "--checkpoint", &file("checkpoint"), "--public-key", &file("key")]),
+            "covers every entry",
+        );
+
+        let server = serve(to).await;
+        let admin = Client::new(server.url(), text(&kept["key"]));
+        assert_eq!(admin.get("/ledger").await.text, read("ledger.jsonl"));
+        for (path, answer) in kept["answers"].as_object().unwrap() {
+            assert_has(&admin.get(path).await.ok(), answer.clone());
+        }
+        admin.post("/login", json!({"email": DANA, "password": PASSWORD})).await.ok();
+        let check = admin.list("/checks?limit=1000").await[0]["check_id"].clone();
+        let proof = to.file("proof", admin.get(&format!("/checks/{}/proof", text(&check))).await.text);
+        assert_says(&to.run(&["verify", "--proof", &proof, "--public-key", &file("key")]), "Proved");
+        server.stop().await;
+    }
 }

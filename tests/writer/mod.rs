@@ -1,6 +1,5 @@
 //! The writer when things happen at once, or go wrong.
 
-mod slices;
 mod clock;
 #[cfg(target_os = "linux")]
 mod equivalence;
@@ -8,3 +7,4 @@ mod faults;
 #[cfg(target_os = "linux")]
 mod overload;
 mod pipeline;
+mod slices;

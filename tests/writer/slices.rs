@@ -24,7 +24,8 @@ fn price_list(numbers: std::ops::Range<usize>, amount: &str) -> String {
 
 /// How many records of this kind each entry of this type holds.
 async fn sizes(app: &App, kind: &str, records: &str) -> Vec<usize> {
-    let entry = |line| serde_json::from_str::<Value>(text(&serde_json::from_str::<Value>(line).unwrap()["entry"])).unwrap();
+    let entry =
+        |line| serde_json::from_str::<Value>(text(&serde_json::from_str::<Value>(line).unwrap()["entry"])).unwrap();
     let ledger = app.ledger().await;
     let of_kind = ledger.lines().map(entry).filter(|entry| entry["type"] == kind);
     of_kind.map(|entry| entry["change"][records].as_array().map_or(0, Vec::len)).collect()
@@ -111,7 +112,9 @@ async fn a_page_of_large_checks_ends_early_and_an_export_does_not(app: &App) {
 
 async fn a_search_for_subjects_sees_every_change(app: &App) {
     let replica = app.replica(&[]).await;
-    let found = async |words: &str| each(&app.agent.at(replica.url()).list(&format!("/subjects?q={words}")).await, "subject").join(" ");
+    let found = async |words: &str| {
+        each(&app.agent.at(replica.url()).list(&format!("/subjects?q={words}")).await, "subject").join(" ")
+    };
     app.claim("a", pounds("1"), json!({"statement": "Red running shoe", "subject": "red"})).await;
     assert_eq!(found("shoes").await, "red");
     app.claim("b", pounds("1"), json!({"statement": "Blue shoe", "subject": "blue"})).await;
@@ -149,7 +152,10 @@ async fn invented_keys_are_summed_up_and_lapse(app: &App) {
         app.pass(Duration::from_secs(1)).await;
     }
     app.pass(HOUR).await;
-    assert_has(&told(&server).await, json!([{}, {}, {"key": "typo0"}, {"key": "typo1"}, {"key": "typo2", "others": 5}]));
+    assert_has(
+        &told(&server).await,
+        json!([{}, {}, {"key": "typo0"}, {"key": "typo1"}, {"key": "typo2", "others": 5}]),
+    );
     app.pass(DAY).await;
     assert_eq!(each(&app.admin.list("/escalations?status=open").await, "key"), ["pro"]);
 }

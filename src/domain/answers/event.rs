@@ -64,6 +64,7 @@ event_data! {
     WatchFired(AlertNews),
     WatchBlind(BlindWatchNews),
     RevisitWoke(RevisitNews),
+    KeyExpiring(KeyNews),
 }
 
 impl PartialSchema for EventData {
@@ -157,6 +158,12 @@ pub struct CheckpointNews {
 pub struct OutageNews {
     pub source: Name,
     pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct KeyNews {
+    pub name: Name,
+    pub expires_at: Time,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -31,10 +31,18 @@ pub struct KeyView {
     pub role: Role,
     pub created_at: Time,
     pub revoked_at: Option<Time>,
+    pub expires_at: Option<Time>,
+    /// The only sources that a feed may push to. Null for all.
+    pub sources: Option<Vec<Name>>,
+    /// A use on another replica shows within a minute.
+    pub last_used_at: Option<Time>,
 }
 
-impl From<ApiKey> for KeyView {
-    fn from(ApiKey { name, role, created_at, revoked_at, .. }: ApiKey) -> Self {
-        Self { name, role, created_at, revoked_at }
+impl KeyView {
+    pub fn of(
+        ApiKey { name, role, created_at, revoked_at, expires_at, sources, .. }: ApiKey,
+        last_used_at: Option<Time>,
+    ) -> Self {
+        Self { name, role, created_at, revoked_at, expires_at, sources, last_used_at }
     }
 }

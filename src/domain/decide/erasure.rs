@@ -1,6 +1,6 @@
 //! Forgetting a buyer.
 
-use super::{Command, Context, Decided, record};
+use super::{Command, Context, Decided, record_if};
 use crate::domain::ledger::entry::{Change, EntryType};
 use crate::domain::ledger::needs::Needs;
 use crate::domain::ledger::state::{Erasable, Whom};
@@ -18,6 +18,8 @@ impl Command for Erase {
         let Erasable { seqs, grants, .. } = cx.state.erasable.get(&self.0)?;
         let held = grants.iter().filter(|grant| seqs.binary_search(&grant.seq).is_ok() && grant.revoked_at.is_none());
         let grants = held.map(|grant| Grant { revoked_at: Some(cx.now), holder: None, ..grant.clone() }).collect();
-        record(EntryType::Erasure, Change { erased: seqs.clone(), grants, ..Change::default() })
+        // Someone's request is recorded even if it finds nothing.
+        let is_news = !seqs.is_empty() || !matches!(self.0, Whom::Checks(_));
+        record_if(is_news, EntryType::Erasure, Change { erased: seqs.clone(), grants, ..Change::default() })
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::domain::answers::event::{
-    AgeingNews, AlertNews, BlindWatchNews, ChangeNews, ClaimsConcerned, EscalationNews, EventData, ImportNews,
+    AgeingNews, AlertNews, BlindWatchNews, ChangeNews, ClaimsConcerned, EscalationNews, EventData, ImportNews, KeyNews,
     NewEvent, OutageNews,
 };
 use crate::domain::claim::state::Purpose;
@@ -36,6 +36,11 @@ pub fn new_events(before: &State, entry: &Entry, told: Option<EventData>) -> Res
     }
     for watch in &change.watches {
         events.extend(of_watch(before, entry, watch)?.map(event));
+    }
+    for key in change.keys.iter().filter(|_| entry.r#type == EntryType::KeyExpiring) {
+        let news =
+            key.expires_at.map(|expires_at| EventData::KeyExpiring(KeyNews { name: key.name.clone(), expires_at }));
+        events.extend(news.map(|data| NewEvent { mail_to: before.admins().into_iter().collect(), ..event(data) }));
     }
     events.extend(told.map(event));
     Ok(events)

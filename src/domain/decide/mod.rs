@@ -33,6 +33,7 @@ use super::types::rejection::Rejection;
 use super::types::time::Time;
 use crate::domain::answers::event::EventData;
 use crate::domain::ledger::needs::Needs;
+use crate::domain::records::source::Source;
 
 /// Something that is asked of the register.
 pub trait Command: Send + Sync + 'static {
@@ -93,7 +94,8 @@ pub struct Draft {
 }
 
 impl Draft {
-    fn new(kind: EntryType, change: Change, personal: Option<Personal>) -> Self {
+    fn new(kind: EntryType, mut change: Change, personal: Option<Personal>) -> Self {
+        change.sources.iter_mut().for_each(Source::keep_only_the_origin);
         Self { kind, change, personal, event: None, first_seen: Vec::new() }
     }
 }

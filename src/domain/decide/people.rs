@@ -159,3 +159,19 @@ impl Command for SetPassword {
         record_person(EntryType::PasswordSet, Person { status: PersonStatus::Active, ..existing(cx, &self.0)?.clone() })
     }
 }
+
+/// An invited person has signed in without a password.
+pub struct AcceptInvitation(pub Email);
+
+impl Command for AcceptInvitation {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        match existing(cx, &self.0)? {
+            person if person.is_active() => Ok(Decision::Nothing),
+            person => {
+                record_person(EntryType::PersonChanged, Person { status: PersonStatus::Active, ..person.clone() })
+            }
+        }
+    }
+}

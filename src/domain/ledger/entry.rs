@@ -67,6 +67,7 @@ string_enum! {
         Erasure = "erasure",
         ClockReset = "clock.reset",
         ClaimsTookEffect = "claim.took_effect",
+KeyExpiring = "key.expiring",
     }
 }
 
@@ -77,7 +78,7 @@ impl EntryType {
             || change.claims.iter().any(Claim::is_from_a_price_book)
             || change.sources.iter().any(Source::is_beyond_format_1)
             || change.people.iter().any(|person| person.time_zone.is_some())
-            || change.keys.iter().any(|key| !key.earlier.is_empty());
+            || change.keys.iter().any(ApiKey::is_beyond_format_1);
         if is_new { 2 } else { 1 }
     }
 }

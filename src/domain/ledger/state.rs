@@ -1,6 +1,7 @@
 //! The ledger's current state. `verify` holds all of it; the writer holds the part that its commands need.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::partial::{NotLoaded, PartialMap, PartialTable};
@@ -38,6 +39,8 @@ pub enum Whom {
     /// The same, with the checks of their conversations that name no recipient.
     BuyerAndConversations(String),
     Conversation(String),
+    /// The checks among these entries.
+    Checks(RangeInclusive<u64>),
 }
 
 /// What an erasure would reach.

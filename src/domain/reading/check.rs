@@ -117,6 +117,7 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
         spans,
         other_figures: request.other_figures.iter().cloned().map(Into::into).collect(),
         details: Vec::new(),
+        trace_id: request.trace_id.clone(),
         term_spans: terms.iter().map(|(_, span)| (span.start, span.end)).collect(),
         context_sha256: serde_json::to_vec(&request.context)
             .ok()

@@ -5,6 +5,7 @@ use crate::domain::records::ties::{Cause, Origin, Term, Tie};
 use crate::domain::types::amount::Amount;
 use crate::domain::types::time::Time;
 use foldhash::HashSet;
+use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
@@ -117,6 +118,8 @@ pub struct CheckText {
     /// Of the `context` as compact JSON. The conversation itself is not kept.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context_sha256: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace_id: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -146,6 +149,8 @@ pub struct ActionText {
     pub recommends: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub customer: Option<Label>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metadata: BTreeMap<String, String>,
 }
 
 /// A figure that the agent said was not the seller's.

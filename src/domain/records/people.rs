@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::domain::limits;
 use crate::domain::types::actor::Actor;
 use crate::domain::types::names::{Email, Label, Name};
-use crate::domain::types::serde_text::string_enum;
+use crate::domain::types::serde_text::{is_default, string_enum};
 use crate::domain::types::time::Time;
 
 string_enum! {
@@ -68,12 +69,32 @@ pub struct ApiKey {
     pub role: Role,
     pub created_at: Time,
     pub revoked_at: Option<Time>,
-    /// The revoked keys that had this name before it, oldest first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Time>,
+    /// The admins have been told that it ends soon.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub warned: bool,
+    /// The only sources that a feed may push to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sources: Option<Vec<Name>>,
+    /// The ended keys that had this name before it, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub earlier: Vec<ApiKey>,
 }
 
 impl ApiKey {
+    pub fn works_at(&self, now: Time) -> bool {
+        self.revoked_at.is_none() && self.expires_at.is_none_or(|end| now < end)
+    }
+
+    pub fn ends_soon(&self, now: Time) -> bool {
+        self.works_at(now) && !self.works_at(now + limits::KEY_WARNING)
+    }
+
+    pub fn is_beyond_format_1(&self) -> bool {
+        self.expires_at.is_some() || self.sources.is_some() || !self.earlier.is_empty()
+    }
+
     /// It and the earlier keys of its name, oldest first.
     pub fn with_earlier(mut self) -> Vec<Self> {
         let mut all = std::mem::take(&mut self.earlier);

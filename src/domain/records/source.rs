@@ -48,6 +48,7 @@ pub struct Source {
     pub kind: SourceKind,
     pub trust: Trust,
     pub owner: Email,
+    /// In the ledger, only its origin. Entries of format 1's release may have all of it.
     pub url: Option<WebUrl>,
     pub every: Option<Interval>,
     pub review_interval: Interval,
@@ -89,6 +90,12 @@ pub struct SourceOptions {
 impl Source {
     pub fn is_beyond_format_1(&self) -> bool {
         self.kind == SourceKind::Stripe || self.revision > 0 || !is_default(&self.options)
+    }
+
+    /// The rest of an address may hold a token.
+    pub fn keep_only_the_origin(&mut self) {
+        self.url =
+            self.url.take().and_then(|url| url::Url::parse(&url).ok()?.origin().ascii_serialization().parse().ok());
     }
 
     /// A feed's skipped reading is the feed's own business.

@@ -19,6 +19,7 @@ string_enum! {
         WatchFired = "watch.fired",
         WatchBlind = "watch.blind",
         RevisitWoke = "revisit.woke",
+KeyExpiring = "key.expiring",
     }
 }
 

@@ -1,21 +1,24 @@
 //! API keys. Only a key's digest is stored.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::callers::KEY_PREFIX;
+use crate::auth::key_uses::use_id;
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::keys::{AddKey, RevokeKey};
+use crate::domain::answers::people::KeyView;
+use crate::domain::decide::keys::{AddKey, RevokeKey, WarnOfKey};
 use crate::domain::ledger::entry::sha256_hex;
-use crate::domain::records::people::{ApiKey, Role};
+use crate::domain::records::people::{ApiKey, Caller, Role};
 use crate::domain::types::names::Name;
 use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::random;
 use crate::register::Register;
+use crate::register::paging::{Cursor, Limit};
 use crate::register::paging::{Page, Paging};
 use crate::store::tables::credentials::{Credential, Token, TokenKind};
-use crate::store::tables::records;
+use crate::store::tables::{marks, records};
 use crate::writer::job::Job;
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -23,25 +26,56 @@ use crate::writer::job::Job;
 pub struct NewKey {
     pub name: Name,
     pub role: Role,
+    /// It stops working then. The admins are told 14 days before.
+    pub expires_at: Option<Time>,
+    /// For a `feed`: the only sources that it may push to.
+    pub sources: Option<Vec<Name>>,
+}
+
+impl NewKey {
+    pub fn lasting(name: Name, role: Role) -> Self {
+        Self { name, role, expires_at: None, sources: None }
+    }
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct KeyQuery {
+    /// Also list the revoked keys.
+    pub revoked: bool,
+    #[param(inline)]
+    pub limit: Limit,
+    #[param(inline)]
+    pub cursor: Cursor,
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct IssuedKey {
     pub name: Name,
     pub role: Role,
+    pub expires_at: Option<Time>,
+    pub sources: Option<Vec<Name>>,
     /// Shown this once.
     pub key: String,
 }
 
 impl Register {
-    pub async fn add_key(&self, permit: &Permit<may::Administer>, NewKey { name, role }: NewKey) -> Result<IssuedKey> {
+    pub async fn add_key(&self, permit: &Permit<may::Administer>, new: NewKey) -> Result<IssuedKey> {
+        let NewKey { name, role, expires_at, sources } = new;
         let key = format!("{KEY_PREFIX}{}", random::random_hex::<24>()?);
         let token =
             Token { digest: sha256_hex(&key), kind: TokenKind::Key, holder: name.to_string(), expires_at: Time::END };
+        // An expired key of this name must not come alive with it.
+        let credentials = vec![Credential::EndAll(TokenKind::Key, name.to_string()), Credential::Issue(token)];
         self.writer
-            .submit(Job::with(permit, AddKey { name: name.clone(), role }, vec![Credential::Issue(token)]))
+            .submit(Job::with(
+                permit,
+                AddKey { name: name.clone(), role, expires_at, sources: sources.clone() },
+                credentials,
+            ))
             .await?;
-        Ok(IssuedKey { name, role, key })
+        Ok(IssuedKey { name, role, expires_at, sources, key })
     }
 
     pub async fn revoke_key(&self, permit: &Permit<may::Administer>, name: Name) -> Result<()> {
@@ -51,10 +85,39 @@ impl Register {
         Ok(())
     }
 
-    /// Those that work.
-    pub async fn keys(&self, _: &Permit<may::Administer>, paging: &Paging) -> Result<Page<ApiKey>> {
+    /// A page holds the earlier keys of each of its names too.
+    pub async fn keys(&self, _: &Permit<may::Administer>, query: KeyQuery) -> Result<Page<KeyView>> {
+        let is_wanted = |key: &ApiKey| query.revoked || key.revoked_at.is_none();
         let keys: Vec<ApiKey> = records::all(&mut self.db().await?).await?;
-        Ok(paging.of(keys.into_iter().filter(|key| key.revoked_at.is_none())))
+        let Page { items: names, next_cursor } =
+            Paging { limit: query.limit, cursor: query.cursor.clone() }.of(keys.into_iter().filter(is_wanted));
+        let mut items = Vec::new();
+        for key in names.into_iter().flat_map(ApiKey::with_earlier).filter(is_wanted) {
+            let stored = marks::get(&mut self.db().await?, &use_id(&key)).await?.map(Time);
+            let last_used_at = stored.max(self.auth.key_uses.all().get(&use_id(&key)).copied());
+            items.push(KeyView::of(key, last_used_at));
+        }
+        Ok(Page { items, next_cursor })
+    }
+
+    pub(crate) async fn store_key_uses(&self) -> Result<()> {
+        for (id, at) in self.auth.key_uses.all() {
+            marks::raise(&self.database, &id, at.0).await?;
+            self.auth.key_uses.forget(&id, at);
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn ending_keys(&self) -> Result<Vec<ApiKey>> {
+        let keys: Vec<ApiKey> = records::all(&mut self.db().await?).await?;
+        Ok(keys.into_iter().filter(|key| key.ends_soon(self.now())).collect())
+    }
+
+    pub(crate) async fn warn_of_ending_keys(&self) -> Result<()> {
+        for key in self.ending_keys().await?.into_iter().filter(|key| !key.warned) {
+            self.writer.write(&Caller::SYSTEM, WarnOfKey(key.name)).await?;
+        }
+        Ok(())
     }
 
     /// Every key that there has been, by name and then oldest first.

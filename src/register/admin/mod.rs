@@ -5,6 +5,8 @@ pub mod keys;
 mod large_reads;
 pub mod metrics;
 pub mod people;
+mod secrets;
+pub mod sign_on;
 pub mod source_settings;
 pub mod sources;
 pub mod webhooks;

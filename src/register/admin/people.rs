@@ -76,7 +76,7 @@ impl Register {
     async fn mail_link(&self, person: &Person, url: &str) -> bool {
         let Some(mailer) = &self.mailer else { return false };
         let sent = mailer.send(&person.email, messages::password_link(person, url)).await;
-        sent.inspect_err(|reason| tracing::warn!(reason, "a link could not be mailed")).is_ok()
+        sent.inspect_err(|unsent| tracing::warn!(reason = unsent.reason, "a link could not be mailed")).is_ok()
     }
 
     async fn write_person(&self, job: Job, email: &Email) -> Result<Person> {
@@ -223,10 +223,11 @@ impl Register {
     }
 
     async fn set_password(&self, mut job: Job, email: Email, password: Password) -> Result<SignedIn> {
+        self.auth.require_passwords()?;
         let hash = self.auth.passwords.hash(password).await?;
         job.credentials.extend(with_password(&email, &hash));
         self.write_person(job, &email).await?;
-        Ok(self.auth.begin_sign_in(email, &hash, limits::BROWSER_SIGN_IN_LIFE).await?.ok_or_else(spent_link)?)
+        Ok(self.auth.begin_sign_in(email, Some(&hash), limits::BROWSER_SIGN_IN_LIFE).await?.ok_or_else(spent_link)?)
     }
 
     pub async fn has_admin(&self) -> Result<bool> {
@@ -248,11 +249,23 @@ impl Register {
         if self.has_admin().await? { Err(spent_link().into()) } else { Ok(()) }
     }
 
-    pub async fn set_up(&self, token: &str, email: Email, name: Option<Label>, password: Password) -> Result<SignedIn> {
+    /// Where passwords are off, the admin gets none and is not signed in.
+    pub async fn set_up(
+        &self,
+        token: &str,
+        email: Email,
+        name: Option<Label>,
+        password: Password,
+    ) -> Result<Option<SignedIn>> {
         self.check_set_up_link(token).await?;
         let joining =
             Joining { email: email.clone(), name, role: Role::Admin, has_password: true, as_first_admin: true };
         let job = Job::with(&Caller::SYSTEM, joining, vec![Credential::EndAll(TokenKind::SetUp, String::new())]);
-        self.set_password(Job { link: Some((TokenKind::SetUp, sha256_hex(token))), ..job }, email, password).await
+        let job = Job { link: Some((TokenKind::SetUp, sha256_hex(token))), ..job };
+        if self.auth.takes_passwords() {
+            self.set_password(job, email, password).await.map(Some)
+        } else {
+            self.write_person(job, &email).await.map(|_| None)
+        }
     }
 }

@@ -24,16 +24,12 @@ use crate::register::paging::{Page, Paging};
 use crate::schedule::{After, due_again};
 use crate::sources::{self, Fetched, Found, Headers};
 use crate::store::tables::credentials::{Credential, SecretOf};
-use crate::store::tables::{claims, credentials, leases, records};
+use crate::store::tables::{claims, leases, records};
 use crate::writer::job::Job;
 
 /// A source that is removed and added again starts a schedule of its own.
 pub fn lease_of(source: &Source) -> String {
     format!("source:{}:{}", source.name, source.created_at.0)
-}
-
-fn headers_of(source: &Source, headers: &Headers) -> Result<Credential> {
-    Ok(Credential::Set(SecretOf::Source(source.name.clone()), serde_json::to_string(headers)?))
 }
 
 /// What a read would do.
@@ -54,7 +50,7 @@ impl Register {
     pub async fn add_source(&self, permit: &Permit<may::Administer>, new: NewSource) -> Result<Source> {
         let (source, headers) = new.into_source(self.now());
         vet(&self.web, &source, &headers)?;
-        let kept = vec![headers_of(&source, &headers)?];
+        let kept = self.secrets_of(&source, Some(&headers))?;
         let receipt = self.writer.submit(Job::with(permit, AddSource(source.clone()), kept)).await?;
         Ok(Source { created_at: receipt.at, ..source })
     }
@@ -75,13 +71,13 @@ impl Register {
     }
 
     async fn change_source_once(&self, caller: &Caller, name: &Name, patch: &SourcePatch) -> Result<Source> {
-        let old = self.find_source(name).await?;
+        let (old, _) = self.with_secrets(self.find_source(name).await?).await?;
         let (source, headers) = patch.applied_to(&old);
         vet(&self.web, &source, headers.as_ref().unwrap_or(&Headers::new()))?;
         if source == old && headers.is_none() {
             return Ok(old);
         }
-        let kept = headers.iter().map(|headers| headers_of(&source, headers)).collect::<Result<_>>()?;
+        let kept = self.secrets_of(&source, headers.as_ref())?;
         let taken_over = |source: &Source| {
             (source.owner.clone(), source.review_interval, source.commit_within, source.trust, source.key.clone())
         };
@@ -95,7 +91,7 @@ impl Register {
         for lease in [lease_of(&source), pause_of(&source)] {
             leases::reschedule(&self.database, &lease, self.now()).await?;
         }
-        self.find_source(name).await
+        Ok(self.with_secrets(self.find_source(name).await?).await?.0)
     }
 
     /// What its first read would do. Nothing is stored.
@@ -113,12 +109,9 @@ impl Register {
         name: &Name,
         patch: &SourcePatch,
     ) -> Result<Preview> {
-        let (source, headers) = patch.applied_to(&self.find_source(name).await?);
-        let headers = match headers {
-            Some(headers) => headers,
-            None => self.stored_headers(&source).await?,
-        };
-        self.preview(permit, &source, &headers).await
+        let (old, old_headers) = self.with_secrets(self.find_source(name).await?).await?;
+        let (source, headers) = patch.applied_to(&old);
+        self.preview(permit, &source, &headers.unwrap_or(old_headers)).await
     }
 
     async fn preview(&self, caller: &Caller, source: &Source, headers: &Headers) -> Result<Preview> {
@@ -155,7 +148,7 @@ impl Register {
         if followers.len() > limits::ENTRY_CLAIMS {
             self.writer.in_slices(permit, super::large_reads::leaving_behind(&name, &followers)).await?;
         }
-        let forgotten = vec![Credential::Forget(SecretOf::Source(name.clone()))];
+        let forgotten = [SecretOf::Source, SecretOf::Address].map(|of| Credential::Forget(of(name.clone()))).into();
         self.writer.submit(Job::with(permit, RemoveSource(name), forgotten)).await.map(drop)
     }
 
@@ -173,11 +166,15 @@ impl Register {
     }
 
     pub async fn source(&self, _: &Permit<may::Administer>, name: &Name) -> Result<Source> {
-        self.find_source(name).await
+        Ok(self.with_secrets(self.find_source(name).await?).await?.0)
     }
 
     pub async fn sources(&self, _: &Permit<may::Administer>, paging: &Paging) -> Result<Page<Source>> {
-        Ok(paging.of(self.live_sources().await?))
+        let mut page = paging.of(self.live_sources().await?);
+        for source in &mut page.items {
+            *source = self.with_secrets(source.clone()).await?.0;
+        }
+        Ok(page)
     }
 
     pub async fn read_source(&self, _: &Permit<may::Administer>, name: &Name) -> Result<ReadReport> {
@@ -243,15 +240,34 @@ pub fn pause_of(source: &Source) -> String {
 }
 
 impl Register {
-    async fn stored_headers(&self, source: &Source) -> Result<Headers> {
-        let headers = credentials::secret(&mut self.db().await?, &SecretOf::Source(source.name.clone())).await?;
-        Ok(stored::from_json(headers.as_deref().unwrap_or("{}"))?)
+    /// Without `headers`, those that it has stay.
+    fn secrets_of(&self, source: &Source, headers: Option<&Headers>) -> Result<Vec<Credential>> {
+        let address = SecretOf::Address(source.name.clone());
+        let mut kept = vec![match &source.url {
+            Some(url) => self.keep_secret(address, url.to_string())?,
+            None => Credential::Forget(address),
+        }];
+        if let Some(headers) = headers {
+            kept.push(self.keep_secret(SecretOf::Source(source.name.clone()), serde_json::to_string(headers)?)?);
+        }
+        Ok(kept)
+    }
+
+    /// With its whole address in place of the origin that its record has, and its headers.
+    async fn with_secrets(&self, source: Source) -> Result<(Source, Headers)> {
+        let [address, headers] =
+            self.secrets([SecretOf::Address, SecretOf::Source].map(|of| of(source.name.clone()))).await?;
+        let url = address.map(|address| stored::from_text(&address)).transpose().map_err(Error::Unavailable)?;
+        Ok((Source { url, ..source }, stored::from_json(headers.as_deref().unwrap_or("{}"))?))
     }
 
     /// With its stored headers. A `Retry-After` pauses its refreshes too.
     pub(crate) async fn fetch_stored(&self, source: &Source, wanted: Option<&[ClaimKey]>) -> Result<Fetched> {
-        let headers = self.stored_headers(source).await?;
-        let fetched = sources::fetch(&self.web, source, &headers, wanted, self.now()).await;
+        let (whole, headers) = self.with_secrets(source.clone()).await?;
+        if whole.url.is_none() && source.url.is_some() {
+            return Ok(Err(Failure::because("Its address is no longer stored. Edit the source, and give it again.")));
+        }
+        let fetched = sources::fetch(&self.web, &whole, &headers, wanted, self.now()).await;
         if let Err(Failure { retry_after: Some(wait), .. }) = &fetched {
             leases::reschedule(&self.database, &pause_of(source), self.now() + DAY.min(*wait)).await?;
         }

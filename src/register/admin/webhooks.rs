@@ -21,7 +21,7 @@ use crate::register::Register;
 use crate::register::paging::{Page, Paging};
 use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::deliveries::Delivery;
-use crate::store::tables::{credentials, deliveries, leases, records};
+use crate::store::tables::{deliveries, leases, records};
 use crate::writer::job::Job;
 
 pub(crate) const SECRET_PREFIX: &str = "whsec_";
@@ -77,7 +77,7 @@ impl Register {
             url: new.url,
             secret: format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(random::random::<32>()?)),
         };
-        let kept = vec![Credential::Set(SecretOf::Webhook(id), serde_json::to_string(&endpoint)?)];
+        let kept = vec![self.keep_secret(SecretOf::Webhook(id), serde_json::to_string(&endpoint)?)?];
         let receipt = self.writer.submit(Job::with(permit, AddWebhook(webhook.clone()), kept)).await?;
         Ok(AddedWebhook { webhook: Webhook { created_at: receipt.at, ..webhook }.into(), endpoint })
     }
@@ -114,7 +114,7 @@ impl Register {
     /// Sends a `webhook.test` at once, and returns the status or the failure. It is no event, and is not tried again.
     pub async fn test_webhook(&self, _: &Permit<may::Administer>, id: &str) -> Result<Result<u16, Failure>> {
         let webhook = records::get::<Webhook>(&mut self.db().await?, id).await?;
-        let endpoint = credentials::secret(&mut self.db().await?, &SecretOf::Webhook(id.to_owned())).await?;
+        let [endpoint] = self.secrets([SecretOf::Webhook(id.to_owned())]).await?;
         let (webhook, endpoint) = webhook.zip(endpoint).ok_or_else(|| Rejection::missing("webhook", id))?;
         let test_id = random::fresh_id("tst", self.now())?;
         let body = match webhook.format {

@@ -48,13 +48,15 @@ pub struct CheckQuery {
     /// In any letter case.
     pub recipient: Option<String>,
     pub conversation: Option<String>,
+    /// From the `traceparent` header of the check.
+    pub trace_id: Option<String>,
     pub allowed: Option<bool>,
     pub altered: Option<bool>,
     #[param(inline)]
     pub outcome: Option<OutcomeFilter>,
-    /// Text in the message, in any letter case.
+    /// Text in the message, in any letter case. Or a whole text of `metadata`, or the trace id.
     pub q: Option<String>,
-    /// Words in the message, the buyer, the conversation or a claim's statement, with or without accents. All must occur.
+    /// Words in the message, the buyer, the conversation, `metadata`, the trace id or a claim's statement, with or without accents. All must occur.
     pub search: Option<String>,
     /// Part of the recipient.
     pub recipient_has: Option<String>,
@@ -87,6 +89,7 @@ pub struct CheckQuery {
 impl CheckQuery {
     fn filter(&self, period: Option<Span>) -> Filter<'_> {
         let terms = [
+            self.trace_id.as_deref().map(Term::Trace),
             self.conversation.as_deref().map(Term::Conversation),
             self.grant.as_deref().map(Term::Grant),
             self.recipient.as_deref().map(Term::Buyer),
@@ -137,6 +140,8 @@ pub struct CheckRecord {
     pub erased: bool,
     /// The SHA-256 of the `context`, as compact JSON. Null if there was none, or once erased.
     pub context_sha256: Option<String>,
+    /// From the `traceparent` header. Null if there was none, or once erased.
+    pub trace_id: Option<String>,
 }
 
 /// A request may leave the description out. A record always has one, though it may be empty.
@@ -177,6 +182,7 @@ impl CheckRecord {
             citations: citations.collect(),
             grant: check.findings.grant,
             context_sha256: texts.as_ref().and_then(|texts| texts.context_sha256.clone()),
+            trace_id: texts.as_ref().and_then(|texts| texts.trace_id.clone()),
             outcome: outcome.as_ref().map(|outcome| outcome.outcome),
             outcome_at: outcome.as_ref().map(|outcome| outcome.at),
             altered: outcome.is_some_and(|outcome| outcome.is_altered()),

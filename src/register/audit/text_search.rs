@@ -43,9 +43,16 @@ impl TextSearch {
             .as_ref()
             .map_or((None, None), |action| (action.recipient.as_deref(), action.conversation.as_deref()));
         let claims = record.answer.claims.iter().flat_map(|claim| [&*claim.key, &*claim.statement]);
-        let everything: Vec<String> = messages().chain(recipient).chain(conversation).chain(claims).map(bare).collect();
-        (self.in_message.is_empty() || messages().any(|text| text.to_lowercase().contains(&self.in_message)))
+        let metadata = || record.action.iter().flat_map(|action| action.metadata.values().map(String::as_str));
+        // Only whole, since any short run of digits occurs in some trace id.
+        let is_the_trace = |word: &String| record.trace_id.as_ref() == Some(word);
+        let everything: Vec<String> =
+            messages().chain(metadata()).chain(recipient).chain(conversation).chain(claims).map(bare).collect();
+        (self.in_message.is_empty()
+            || messages().any(|text| text.to_lowercase().contains(&self.in_message))
+            || metadata().any(|text| text.to_lowercase() == self.in_message)
+            || is_the_trace(&self.in_message))
             && bare(recipient.unwrap_or("")).contains(&self.in_recipient)
-            && self.anywhere.iter().all(|word| everything.iter().any(|text| text.contains(word)))
+            && self.anywhere.iter().all(|word| is_the_trace(word) || everything.iter().any(|text| text.contains(word)))
     }
 }

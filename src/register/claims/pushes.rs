@@ -8,7 +8,9 @@ use utoipa::ToSchema;
 use crate::auth::permits::{Permit, may};
 use crate::domain::claim::value::{ClaimValue, Value};
 use crate::domain::decide::reads::Read;
+use crate::domain::records::people::ApiKey;
 use crate::domain::records::source::{Item, ReadReport, Reading, Seen};
+use crate::domain::types::actor::Actor;
 use crate::domain::types::lookup::Lookup;
 use crate::domain::types::names::{ClaimKey, Label, Name, Note, Statement};
 use crate::domain::types::rejection::Rejection;
@@ -16,6 +18,7 @@ use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::{DAY, Time};
 use crate::error::Result;
 use crate::register::Register;
+use crate::store::tables::records;
 
 string_enum! {
     /// `gone` means that the item no longer exists, and retires its claim.
@@ -76,6 +79,12 @@ impl Register {
         name: &Name,
         push: Push,
     ) -> Result<ReadReport> {
+        if let Actor::Key(key) = &permit.actor
+            && let Some(ApiKey { sources: Some(allowed), .. }) = records::get(&mut self.db().await?, key).await?
+            && !allowed.contains(name)
+        {
+            return Err(Rejection::forbidden("This key may not push to that source.").into());
+        }
         if !self.find_source(name).await?.kind.is_pushed() {
             return Err(Rejection::conflict(
                 "source_is_read",

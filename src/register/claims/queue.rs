@@ -3,7 +3,7 @@
 use crate::auth::permits::{Permit, may};
 use crate::domain::answers::claim::{Audience, ClaimView};
 use crate::domain::answers::source::SourceView;
-use crate::domain::records::people::{Person, Role};
+use crate::domain::records::people::{ApiKey, Person, Role};
 use crate::domain::records::source::Source;
 use crate::domain::types::names::Email;
 use crate::domain::types::time::Time;
@@ -26,6 +26,8 @@ pub struct Queue {
     pub scheduled: Vec<ClaimView>,
     /// For an admin: those whose last read failed, listed nothing or was of no use.
     pub failing_sources: Vec<SourceView>,
+    /// For admins.
+    pub ending_keys: Vec<ApiKey>,
     /// When something last came into it.
     pub newest_at: Option<Time>,
     pub next_due_at: Option<Time>,
@@ -90,6 +92,7 @@ impl Register {
                 .map(|resolved| ClaimView::of(resolved, Audience::Staff, now))
                 .collect(),
             failing_sources,
+            ending_keys: if role == Role::Admin { self.ending_keys().await? } else { Vec::new() },
             newest_at: attention.newest_at,
             next_due_at: attention.next_due_at,
         })

@@ -6,7 +6,7 @@ use super::sql::sql;
 use crate::store::{Connection, Result, StoreError};
 
 /// For SQLite and for PostgreSQL. Only ever appended to.
-const SCRIPTS: [(&str, &str); 4] = [
+const SCRIPTS: [(&str, &str); 5] = [
     (
         include_str!("../../../migrations/sqlite/0001_register.sql"),
         include_str!("../../../migrations/postgres/0001_register.sql"),
@@ -23,11 +23,15 @@ const SCRIPTS: [(&str, &str); 4] = [
         include_str!("../../../migrations/sqlite/0004_slices.sql"),
         include_str!("../../../migrations/postgres/0004_slices.sql"),
     ),
+    (
+        include_str!("../../../migrations/sqlite/0005_keeping.sql"),
+        include_str!("../../../migrations/postgres/0005_keeping.sql"),
+    ),
 ];
 
 pub const COUNT: usize = SCRIPTS.len();
-/// How many of the latest only add indexes, empty columns and empty tables, so that a register without them can be verified and backed up as it is.
-pub const OPTIONAL: usize = 3;
+/// How many of the latest add nothing that `verify` compares, so that a register without them can be verified and backed up as it is.
+pub const OPTIONAL: usize = 4;
 
 /// Those that such a register does not have yet.
 pub async fn columns_to_come(db: &mut Connection) -> Result<&'static [&'static str]> {
@@ -48,15 +52,9 @@ pub async fn pending(db: &mut Connection) -> Result<usize> {
 
 pub async fn run(db: &mut Connection, register_id: &str) -> Result<()> {
     db.lock_schema().await?;
-    let applied = COUNT - pending(db).await?;
-    if applied == 0 {
-        db.script("CREATE TABLE schema_versions (version BIGINT PRIMARY KEY)").await?;
-    }
-    for (index, (sqlite, postgres)) in SCRIPTS.into_iter().enumerate().skip(applied) {
-        db.script(if db.is_postgres() { postgres } else { sqlite }).await?;
-        db.execute(sql!("INSERT INTO schema_versions VALUES (?)", index + 1)).await?;
-    }
-    if applied == 0 {
+    let is_new = pending(db).await? == COUNT;
+    up_to(db, COUNT).await?;
+    if is_new {
         db.execute(sql!(
             "INSERT INTO head (register_id, seq, at, revision, event_id) VALUES (?, 0, 0, 0, 0)",
             register_id
@@ -64,4 +62,17 @@ pub async fn run(db: &mut Connection, register_id: &str) -> Result<()> {
         .await?;
     }
     db.script("COMMIT").await.map(drop)
+}
+
+/// Inside the caller's transaction.
+pub(super) async fn up_to(db: &mut Connection, version: usize) -> Result<()> {
+    let applied = COUNT - pending(db).await?;
+    if applied == 0 {
+        db.script("CREATE TABLE schema_versions (version BIGINT PRIMARY KEY)").await?;
+    }
+    for (index, (sqlite, postgres)) in SCRIPTS.into_iter().enumerate().take(version).skip(applied) {
+        db.script(if db.is_postgres() { postgres } else { sqlite }).await?;
+        db.execute(sql!("INSERT INTO schema_versions VALUES (?)", index + 1)).await?;
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! The connections. Reads have a pool and never wait for a write; writes take turns on one connection.
 
 pub mod connection;
+pub mod copy;
 pub mod location;
 pub mod migrations;
 mod pool;
@@ -21,7 +22,7 @@ use connection::Connection;
 
 pub enum Opening {
     /// Creates and migrates. The id is used if the register is new.
-    Migrate { register_id: String },
+    Migrate { register_id: String, may_be_second: bool },
     /// Changes nothing.
     AsItIs,
 }
@@ -44,6 +45,10 @@ impl Database {
             writing: Mutex::default(),
             looking_ahead: Mutex::default(),
         };
+        if let Location::Postgres(_) = location {
+            let may_be_second = matches!(opening, Opening::Migrate { may_be_second: true, .. });
+            postgres::vet(&mut database.read().await?, may_be_second).await?;
+        }
         let exists = !matches!(location, Location::Sqlite(path) if !path.exists());
         // Looked at first through a reader, so that a newer version's database is left exactly as it is.
         let pending = if exists { migrations::pending(&mut database.read().await?).await? } else { migrations::COUNT };
@@ -55,7 +60,7 @@ impl Database {
                 "this register is from an earlier version: run `serve` once to migrate it".into(),
             )),
             Opening::AsItIs => Ok(database),
-            Opening::Migrate { register_id } => {
+            Opening::Migrate { register_id, .. } => {
                 let mut writing = database.write().await?;
                 if pending > 0 {
                     migrations::run(&mut writing, &register_id).await?;

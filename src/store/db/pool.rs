@@ -27,7 +27,10 @@ impl Pool {
             }
             Location::Postgres(options) => {
                 let options = postgres::options(options, duty);
-                Self::Postgres(sized(most).connect_lazy_with(options))
+                let pool = sized::<Postgres>(most).after_connect(|link, _| {
+                    Box::pin(async { sqlx::raw_sql(postgres::SET_UP).execute(link).await.map(drop) })
+                });
+                Self::Postgres(pool.connect_lazy_with(options))
             }
         }
     }

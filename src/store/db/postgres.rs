@@ -6,9 +6,11 @@ use std::time::Duration;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{ConnectOptions, Postgres};
 
+use super::connection::Connection;
 use super::sql::{Insert, Param, Query, Sql, rendered, sql};
 use crate::domain::limits;
 use crate::store::db::location::Duty;
+use crate::store::{Result, StoreError};
 
 pub fn options(given: &PgConnectOptions, duty: Duty) -> PgConnectOptions {
     let millis = |span: Duration| span.as_millis().to_string();
@@ -17,7 +19,6 @@ pub fn options(given: &PgConnectOptions, duty: Duty) -> PgConnectOptions {
         // One plan cannot suit both a rare term and a common one.
         Duty::Reading => options.options([("plan_cache_mode", "force_custom_plan"), ("jit", "off")]),
         Duty::Writing => options.options([
-            ("synchronous_commit", "on".to_owned()),
             ("lock_timeout", millis(limits::WRITE_LOCK_WAIT)),
             ("idle_in_transaction_session_timeout", millis(limits::IDLE_TRANSACTION)),
             // Every statement here is a lookup by key, also when it was planned on an empty table.
@@ -26,6 +27,28 @@ pub fn options(given: &PgConnectOptions, duty: Duty) -> PgConnectOptions {
             ("plan_cache_mode", "force_generic_plan".to_owned()),
             ("jit", "off".to_owned()),
         ]),
+    }
+}
+
+/// Run on each new connection. Only `remote_apply` is stricter than `on`, and is left as it is.
+/// The path is narrowed to the register's own schema, so that a schema made ahead of it takes no new table.
+pub const SET_UP: &str = "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'; \
+    SELECT set_config('search_path', relnamespace::regnamespace::text, false) FROM pg_class WHERE oid = to_regclass('first_seen')";
+
+/// Refuses a database that cannot hold every text, or where a new register would stand beside an old one.
+pub async fn vet(db: &mut Connection, may_be_second: bool) -> Result<()> {
+    let encoding: String = db.one(sql!("SELECT current_setting('server_encoding')"), |row| row.get(0)).await?;
+    if encoding != "UTF8" {
+        return Err(StoreError::Unusable(format!(
+            "this database's encoding is {encoding}, and the register needs UTF-8. Make one with: createdb --encoding UTF8 --template template0 NAME"
+        )));
+    }
+    let elsewhere = sql!("SELECT schemaname::text FROM pg_tables WHERE tablename = 'first_seen'");
+    match db.first(elsewhere, |row| row.get::<String>(0)).await? {
+        Some(schema) if !may_be_second && !db.has_table("first_seen").await? => Err(StoreError::Unusable(format!(
+            "this database has a register in the schema `{schema}`, which is not on the search path. Put it on the search_path, or give `--second-register` to start another."
+        ))),
+        _ => Ok(()),
     }
 }
 

@@ -18,6 +18,8 @@ pub fn options(path: &Path, duty: Duty) -> SqliteConnectOptions {
         Duty::Writing => (options.create_if_missing(true).page_size(8192))
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
+            // On macOS a plain fsync leaves the data in the drive's cache.
+            .pragma("fullfsync", "ON")
             .pragma("secure_delete", "ON")
             .pragma("cache_size", "-2048")
             .pragma("temp_store", "MEMORY")

@@ -4,8 +4,10 @@ use crate::domain::limits;
 use crate::domain::types::names::{Email, Name};
 use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::Time;
+use crate::store::db::sql::{Insert, params};
 use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Database, Result};
+use std::collections::BTreeMap;
 
 string_enum! {
     TokenKind { Key = "key", SignIn = "sign_in", Link = "link", SetUp = "set_up", SentForm = "sent_form" }
@@ -28,14 +30,22 @@ pub enum SecretOf {
     Webhook(String),
     /// Its request headers.
     Source(Name),
+    /// A source's whole address.
+    Address(Name),
 }
 
 impl SecretOf {
-    fn id(&self) -> String {
+    /// A password's hash gives nothing away, and is never sealed.
+    pub fn is_a_digest(id: &str) -> bool {
+        id.starts_with("password:")
+    }
+
+    pub fn id(&self) -> String {
         match self {
             Self::Password(email) => format!("password:{email}"),
             Self::Webhook(id) => format!("webhook:{id}"),
             Self::Source(name) => format!("source:{name}"),
+            Self::Address(name) => format!("address:{name}"),
         }
     }
 }
@@ -84,6 +94,41 @@ pub async fn secret(db: &mut Connection, of: &SecretOf) -> Result<Option<String>
     db.first(sql!("SELECT secret FROM secrets WHERE id = ?", of.id()), |row| row.get(0)).await
 }
 
+/// As they were at one moment.
+pub async fn secrets<const N: usize>(db: &mut Connection, of: &[SecretOf; N]) -> Result<[Option<String>; N]> {
+    let query = sql!("SELECT id, secret FROM secrets WHERE").then(one_of("id", texts(of.iter().map(SecretOf::id))));
+    let rows: Vec<(String, String)> = db.all(query, |row| Ok((row.get(0)?, row.get(1)?))).await?;
+    Ok(of.each_ref().map(|of| rows.iter().find(|(id, _)| *id == of.id()).map(|(_, secret)| secret.clone())))
+}
+
+/// Stores each secret as `rewrite` gives it, all or none, and returns whether any changed.
+/// One row holds nothing, so that a wrong key is noticed before the first real secret.
+pub async fn rewrite_secrets(database: &Database, rewrite: impl Fn(&str, String) -> Result<String>) -> Result<bool> {
+    const PROBE: &str = "sealing";
+    let rewriting = async |db: &mut Connection| {
+        db.lock_head(&["seq"]).await?;
+        let mut old: BTreeMap<String, String> = db
+            .all(sql!("SELECT id, secret FROM secrets"), |row| Ok((row.get(0)?, row.get(1)?)))
+            .await?
+            .into_iter()
+            .collect();
+        old.entry(PROBE.into()).or_default();
+        let new = old
+            .iter()
+            .map(|(id, secret)| Ok((id.clone(), rewrite(id, secret.clone())?)))
+            .collect::<Result<BTreeMap<_, _>>>()?;
+        let has_changed = new != old;
+        if has_changed {
+            // Emptying the table makes SQLite blank its pages. An update could leave old text in their slack.
+            db.execute(sql!("DELETE FROM secrets")).await?;
+            let rows = new.into_iter().map(|(id, secret)| params![id, secret]).collect();
+            db.insert(vec![Insert::new("secrets", &["id", "secret"], rows)]).await?;
+        }
+        db.script("COMMIT").await.map(|_| has_changed)
+    };
+    database.write_aside(rewriting).await
+}
+
 pub async fn holder_of(db: &mut Connection, kind: TokenKind, digest: &str, now: Time) -> Result<Option<String>> {
     db.first(
         sql!("SELECT holder FROM tokens WHERE digest = ? AND kind = ? AND expires_at > ?", digest, kind.as_str(), now),
@@ -104,23 +149,19 @@ pub async fn issue_if_new(database: &Database, token: &Token) -> Result<bool> {
     Ok(database.write_aside(async |db| db.execute(insert).await).await? == 1)
 }
 
-/// Returns false if the password changed while it was being checked.
+/// Returns false if the password changed while it was being checked or, without one, if the person has left.
 pub async fn begin_sign_in(
     database: &Database,
     token: &Token,
-    password: &SecretOf,
-    checked_hash: &str,
+    email: Email,
+    checked_hash: Option<&str>,
 ) -> Result<bool> {
-    let insert = "INSERT INTO tokens (digest, kind, holder, expires_at) SELECT ?, ?, ?, ? FROM secrets WHERE id = ? AND secret = ?";
-    let insert = sql!(
-        insert,
-        token.digest.as_str(),
-        token.kind.as_str(),
-        token.holder.as_str(),
-        token.expires_at,
-        password.id(),
-        checked_hash
-    );
+    let insert = "INSERT INTO tokens (digest, kind, holder, expires_at) SELECT ?, ?, ?, ?";
+    let insert = sql!(insert, token.digest.as_str(), token.kind.as_str(), token.holder.as_str(), token.expires_at)
+        .then(match checked_hash {
+            Some(hash) => sql!("FROM secrets WHERE id = ? AND secret = ?", SecretOf::Password(email).id(), hash),
+            None => sql!("FROM people WHERE id = ? AND active = 1", email.to_string()),
+        });
     Ok(database.write_aside(async |db| db.execute(insert).await).await? == 1)
 }
 

@@ -41,6 +41,7 @@ pub enum Term<'a> {
     Buyer(&'a str),
     Conversation(&'a str),
     Grant(&'a str),
+    Trace(&'a str),
     Reason(RefusalCode),
     RefusedClaim(&'a str),
     RefusedOwner(&'a str),
@@ -61,6 +62,7 @@ impl Term<'_> {
             Self::Claim(key) => digest("claim:", key),
             Self::Buyer(name) => !digest("buyer:", &folded(name)),
             Self::Conversation(id) => !digest("conversation:", id),
+            Self::Trace(id) => !digest("trace:", &id.to_ascii_lowercase()),
             Self::Grant(id) => !digest("grant:", id),
             Self::Reason(code) => !digest("reason:", code.as_str()),
             Self::RefusedClaim(key) => !digest("refused:", key),
@@ -144,6 +146,7 @@ pub fn personal_terms(personal: &Personal) -> impl Iterator<Item = Term<'_>> {
         .map(Term::Buyer)
         .into_iter()
         .chain(action.and_then(|action| action.conversation.as_deref()).map(Term::Conversation))
+        .chain(personal.check.as_ref().and_then(|texts| texts.trace_id.as_deref()).map(Term::Trace))
 }
 
 pub fn term_rows(entry: &Entry, personal: Option<&Personal>) -> impl Iterator<Item = Vec<Param>> + use<> {

@@ -15,10 +15,14 @@ fn line(row: &Row) -> Result<LedgerLine> {
 
 /// The next lines: a page of them, or fewer where they are large. None at the ledger's end.
 pub async fn lines_after(db: &mut Connection, after: u64) -> Result<Vec<LedgerLine>> {
-    let next = within_bytes(db, sql!("WHERE seq > ? ORDER BY seq LIMIT ?", after, limits::SCAN_PAGE)).await?.0;
-    let query =
-        sql!("FROM ledger WHERE seq > ? AND seq <= ? ORDER BY seq", after, next.last().copied().unwrap_or(after));
+    let query = sql!("FROM ledger WHERE seq > ? AND seq <= ? ORDER BY seq", after, end_of_page(db, after).await?);
     db.all(select(LINE_COLUMNS).then(query), line).await
+}
+
+/// The last of the entries after this one that may be held at a time.
+pub async fn end_of_page(db: &mut Connection, after: u64) -> Result<u64> {
+    let next = within_bytes(db, sql!("WHERE seq > ? ORDER BY seq LIMIT ?", after, limits::SCAN_PAGE)).await?.0;
+    Ok(next.last().copied().unwrap_or(after))
 }
 
 /// The newest of these that can be held together, and their size. The first always can.

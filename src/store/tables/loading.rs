@@ -134,11 +134,18 @@ async fn unnamed_beside(db: &mut Connection, seqs: &[u64], last_seq: u64) -> Res
 
 /// The checks and grants that name them, with the sent messages and revisits that hang on those.
 pub async fn erasable_for(db: &mut Connection, whom: &Whom, last_seq: u64) -> Result<Erasable> {
-    let term = match whom {
-        Whom::Buyer(name) | Whom::BuyerAndConversations(name) => Term::Buyer(name),
-        Whom::Conversation(id) => Term::Conversation(id),
+    let mut seqs = match whom {
+        Whom::Buyer(name) | Whom::BuyerAndConversations(name) => {
+            checks::with_term(db, Term::Buyer(name), last_seq).await?
+        }
+        Whom::Conversation(id) => checks::with_term(db, Term::Conversation(id), last_seq).await?,
+        Whom::Checks(among) => {
+            db.all(sql!("SELECT seq FROM checks WHERE seq BETWEEN ? AND ?", *among.start(), *among.end()), |row| {
+                row.count(0)
+            })
+            .await?
+        }
     };
-    let mut seqs = checks::with_term(db, term, last_seq).await?;
     let named = seqs.len();
     if let Whom::BuyerAndConversations(_) = whom {
         seqs.extend(unnamed_beside(db, &seqs, last_seq).await?);

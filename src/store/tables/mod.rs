@@ -18,6 +18,7 @@ pub mod index;
 pub mod leases;
 pub mod ledger;
 pub mod loading;
+pub mod marks;
 pub mod pending;
 pub mod records;
 pub mod scanning;

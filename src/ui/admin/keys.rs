@@ -3,11 +3,12 @@
 use actix_web::web;
 use askama::Template;
 
+use crate::domain::answers::people::KeyView;
 use crate::domain::records::people::ApiKey;
 use crate::domain::types::names::Name;
 use crate::domain::types::rejection::Rejection;
 use crate::domain::types::time::Time;
-use crate::register::admin::keys::{IssuedKey, NewKey};
+use crate::register::admin::keys::{IssuedKey, KeyQuery, NewKey};
 use crate::register::paging::{Page, Paging};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
@@ -31,13 +32,16 @@ pub fn paging(form: &Form) -> Paging {
 struct KeysPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
-    keys: Page<ApiKey>,
+    keys: Page<KeyView>,
     revoked: Vec<ApiKey>,
     issued: Option<IssuedKey>,
 }
 
 async fn list(visitor: Visitor, issued: Option<IssuedKey>) -> Shown {
-    let keys = visitor.register.keys(&visitor.permit()?, &paging(&visitor.form)).await?;
+    let keys = visitor
+        .register
+        .keys(&visitor.permit()?, KeyQuery { cursor: cursor(&visitor.form), ..KeyQuery::default() })
+        .await?;
     let mut revoked = visitor.register.all_keys(&visitor.permit()?).await?;
     revoked.retain(|key| key.revoked_at.is_some());
     visitor.form.show(&KeysPage { frame: &visitor.frame, form: &visitor.form, keys, revoked, issued })
@@ -45,8 +49,13 @@ async fn list(visitor: Visitor, issued: Option<IssuedKey>) -> Shown {
 
 async fn add(mut visitor: Visitor) -> Shown {
     let mut issued = None;
-    if let (Some(name), Some(role)) = (visitor.form.required("name"), visitor.form.required("role")) {
-        issued = visitor.form.attempt(visitor.register.add_key(&visitor.permit()?, NewKey { name, role }).await);
+    let form = &visitor.form;
+    let names = form.text("sources").split(',').map(str::trim).filter(|name| !name.is_empty());
+    let sources: Option<Vec<Name>> = form.noting("sources", names.map(str::parse).collect());
+    let (sources, expires_at) = (sources.filter(|names| !names.is_empty()), form.optional("expires_at"));
+    if let (Some(name), Some(role), true) = (form.required("name"), form.required("role"), form.is_valid()) {
+        issued = form
+            .attempt(visitor.register.add_key(&visitor.permit()?, NewKey { name, role, expires_at, sources }).await);
     }
     if issued.is_some() {
         visitor.form = Form::default();

@@ -26,6 +26,8 @@ pub struct Frame {
     pub zone: Tz,
     pub now: Time,
     pub sends_mail: bool,
+    pub has_sign_on: bool,
+    pub takes_passwords: bool,
 }
 
 impl Default for Frame {
@@ -39,6 +41,8 @@ impl Default for Frame {
             zone: Tz::UTC,
             now: Time::default(),
             sends_mail: false,
+            has_sign_on: false,
+            takes_passwords: true,
         }
     }
 }

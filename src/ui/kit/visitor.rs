@@ -59,6 +59,8 @@ fn frame(request: &HttpRequest, register: &Register, caller: Option<Caller>, coo
         zone: time_zone(request.cookie(ZONE_COOKIE).as_ref().map(Cookie::value)).unwrap_or(chrono_tz::UTC),
         now: register.now(),
         sends_mail: register.sends_mail(),
+        has_sign_on: register.auth.provider.is_some(),
+        takes_passwords: register.auth.takes_passwords(),
     })
 }
 
@@ -152,12 +154,15 @@ pub struct Guest {
     pub frame: Frame,
     pub form: Form,
     pub request: HttpRequest,
-    cookie: String,
+    pub cookie: String,
 }
 
 impl Guest {
     pub fn show(&self, page: &impl askama::Template) -> Shown {
-        let mut response = self.form.show(page)?;
+        self.with_cookie(self.form.show(page)?)
+    }
+
+    pub fn with_cookie(&self, mut response: HttpResponse) -> Shown {
         set_cookie(&mut response, &self.register, GUEST_COOKIE, &self.cookie, crate::domain::limits::LINK_LIFE)?;
         Ok(response)
     }

@@ -32,6 +32,7 @@ async fn query(visitor @ Visitor { form, frame, .. }: &Visitor) -> Result<CheckQ
         agent: form.optional("agent"),
         recipient: form.optional("recipient"),
         conversation: form.optional("conversation"),
+        trace_id: form.optional("trace_id"),
         allowed: form.optional("allowed"),
         altered: form.optional("altered"),
         outcome: form.optional("outcome"),
@@ -93,6 +94,7 @@ impl ChecksPage<'_> {
     fn uses_rarer_filters(&self) -> bool {
         [
             "conversation",
+            "trace_id",
             "outcome",
             "altered",
             "reason",

@@ -10,6 +10,7 @@ use crate::domain::records::people::Person;
 use crate::http::request::client_address;
 use crate::http::strict;
 use crate::register::Register;
+use crate::register::admin::sign_on::Return;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done, on_this_site, redirect};
@@ -19,6 +20,9 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config
         .service(web::resource("/sign-in").get(sign_in_page).post(sign_in))
         .route("/sign-out", web::post().to(sign_out));
+    config
+        .route("/sign-in/oidc", web::get().to(leave_for_provider))
+        .route("/sign-in/oidc/callback", web::get().to(come_back));
     config.service(web::resource("/setup/{link}").get(set_up_page).post(set_up));
     config.service(web::resource("/password/{link}").get(password_page).post(set_password));
 }
@@ -54,6 +58,23 @@ async fn sign_in(guest: Guest) -> Shown {
     }
 }
 
+async fn leave_for_provider(guest: Guest) -> Shown {
+    let next = on_this_site(guest.form.text("next"));
+    match guest.form.attempt(guest.register.begin_sign_on(&guest.cookie, next).await) {
+        Some(provider) => guest.with_cookie(redirect(&provider)),
+        None => sign_in_page(guest).await,
+    }
+}
+
+async fn come_back(guest: Guest) -> Shown {
+    let Guest { register, form, request, cookie, .. } = &guest;
+    let back = Return { state: form.text("state"), code: form.text("code") };
+    match form.attempt(register.end_sign_on(cookie, back, client_address(request)).await) {
+        Some((signed_in, next)) => enter(register, &signed_in, on_this_site(&next)),
+        None => sign_in_page(guest).await,
+    }
+}
+
 async fn sign_out(visitor: Visitor) -> Shown {
     if let Some(cookie) = visitor.request.cookie(SIGN_IN_COOKIE) {
         visitor.register.auth.sign_out(cookie.value()).await?;
@@ -83,7 +104,7 @@ async fn set_up(guest: Guest) -> Shown {
         && form.is_valid()
         && let Some(signed_in) = form.attempt(register.set_up(&link, email, name, password(form, "password")).await)
     {
-        return enter(register, &signed_in, "/ui");
+        return signed_in.map_or_else(|| Ok(redirect("/ui/sign-in")), |signed_in| enter(register, &signed_in, "/ui"));
     }
     set_up_page(guest).await
 }

@@ -1,0 +1,34 @@
+//! When each key was last used. It is kept in memory and stored now and then, so that no check writes for it.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::domain::records::people::ApiKey;
+use crate::domain::types::time::Time;
+
+/// A name can be used again, by another key.
+pub fn use_id(key: &ApiKey) -> String {
+    format!("used:{}:{}", key.name, key.created_at.0)
+}
+
+#[derive(Default)]
+pub struct KeyUses(Mutex<HashMap<String, Time>>);
+
+impl KeyUses {
+    fn lock(&self) -> MutexGuard<'_, HashMap<String, Time>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn note(&self, key: &ApiKey, at: Time) {
+        self.lock().insert(use_id(key), at);
+    }
+
+    /// Those that are not stored yet.
+    pub fn all(&self) -> HashMap<String, Time> {
+        self.lock().clone()
+    }
+
+    pub fn forget(&self, id: &str, stored: Time) {
+        self.lock().retain(|other, at| other != id || *at != stored);
+    }
+}
