@@ -46,6 +46,7 @@ impl Sealing {
         opened.ok_or_else(|| {
             let cause = match (&self.key, &self.old_key) {
                 (None, None) => "Give the `--sealing-key` that sealed them.",
+                (_, Some(_)) => "Neither `--old-sealing-key` nor `--sealing-key` opens them.",
                 _ => {
                     "This `--sealing-key` does not open them. To change keys, give the last one as `--old-sealing-key`."
                 }

@@ -264,7 +264,7 @@ impl CheckRequest {
                     format!("give each text a name of 1 to {} bytes.", limits::METADATA_NAME_BYTES),
                 ));
             }
-            identifier_fits("action.metadata", Some(text))?;
+            identifier_fits(&format!("action.metadata.{name}"), Some(text))?;
         }
         message_fits("action.description", Some(&action.description))?;
         message_fits("action.message", action.message.as_deref())?;

@@ -89,8 +89,8 @@ fn interpret(grids: &[Grid], options: &Options, now: Time) -> Result<Parsed, Unr
     let mut parsed = Parsed::default();
     let (grid, header) = header::find(grids, options, &mut parsed.warnings)?;
     // Growing by doubling would leave as much again behind.
-parsed.rows.reserve(grid.rows().len());
-let table = Table::new(grid, header, options, now, &mut parsed)?;
+    parsed.rows.reserve(grid.rows().len());
+    let table = Table::new(grid, header, options, now, &mut parsed)?;
     if table.header.has(fields::Field::Key) {
         claims::read(&table, &mut parsed);
     } else {

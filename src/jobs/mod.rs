@@ -39,6 +39,7 @@ impl Jobs {
     }
 
     pub async fn run(mut self) {
+        logged("starting", unfinished::take_over(&self.register).await);
         let mut slow_due = Instant::now();
         loop {
             let next_tick = Instant::now() + TICK;

@@ -14,11 +14,18 @@ pub async fn settle(register: &Register) -> Result<()> {
     Ok(())
 }
 
+pub async fn take_over(register: &Register) -> Result<()> {
+    Ok(imports::take_over(&register.database).await?)
+}
+
 pub async fn resume(register: &Register) -> Result<()> {
     let left = imports::left(&mut register.db().await?, register.now()).await?;
     for (id, caller) in left {
         match caller {
-            Some(caller) => _ = register.apply_import(&id, &caller).await?,
+            Some(caller) => {
+                tracing::warn!(id, "finishing an import that broke off");
+                register.apply_import(&id, &caller).await?;
+            }
             None => imports::forget(&register.database, &id).await?,
         }
     }

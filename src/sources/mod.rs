@@ -5,6 +5,7 @@
 mod file;
 mod page;
 mod push;
+mod redaction;
 mod shopify;
 mod stripe;
 mod stripe_prices;
@@ -160,10 +161,11 @@ pub fn settings_fit(source: &Source) -> Result<(), Rejection> {
 }
 
 pub async fn fetch(web: &Web, source: &Source, headers: &Headers, wanted: Option<&[ClaimKey]>, now: Time) -> Fetched {
-    let headers = http::headers(headers.iter().map(|(name, value)| (&**name, &**value))).map_err(Failure::because)?;
-    let fetching = reader(source.kind).fetch(Visit { web, source, headers, wanted, now });
+    let sent = http::headers(headers.iter().map(|(name, value)| (&**name, &**value))).map_err(Failure::because)?;
+    let fetching = reader(source.kind).fetch(Visit { web, source, headers: sent, wanted, now });
     let in_time = tokio::time::timeout(limits::SOURCE_READ_TIME, fetching).await;
-    in_time.unwrap_or_else(|_| Err(Failure::because("The read took too long.")))
+    let fetched = in_time.unwrap_or_else(|_| Err(Failure::because("The read took too long.")));
+    redaction::without_tokens(fetched, source, headers)
 }
 
 fn require(holds: bool, field: &str, advice: &str) -> Result<(), Rejection> {

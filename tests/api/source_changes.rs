@@ -8,6 +8,7 @@ use crate::rig::*;
 
 on_both_databases!(App:
     an_edit_reaches_the_sources_claims,
+    an_error_page_that_repeats_the_request_leaks_no_token,
     edits_at_once_all_hold_and_a_read_under_old_settings_does_not,
     headers_do_not_follow_an_address_to_another_origin,
     adopt_takes_over_what_no_other_source_keeps,
@@ -227,4 +228,16 @@ async fn a_redirect_to_another_product_confirms_nothing(app: &App) {
     }
     app.admin.patch("/sources/shop", json!({"key": "teapot"})).await.ok();
     assert_has(&app.look_at("pro").await, json!({"source": null}));
+}
+
+async fn an_error_page_that_repeats_the_request_leaks_no_token(app: &App) {
+    let shop = MockServer::start().await;
+    let echo = ResponseTemplate::new(200).set_body_string("Cannot GET /e?t=ZZECHOQ as HUSHHUSH");
+    wiremock::Mock::given(wiremock::matchers::any()).respond_with(echo).mount(&shop).await;
+    let url = format!("{}/e?t=ZZECHOQ", shop.uri());
+    let source = json!({"name": "echo", "kind": "file", "url": url, "headers": {"x-key": "Key HUSHHUSH"}, "trust": "authority", "owner": DANA});
+    app.admin.post("/sources", source).await.expect(201);
+    assert_says(text(&app.admin.send("POST", "/sources/echo/read", "").await.ok()["reason"]), "[hidden]");
+    let told = app.ledger().await + &app.events("source.failed").await.to_string();
+    assert!(!told.contains("ZZECHOQ") && !told.contains("HUSHHUSH"));
 }

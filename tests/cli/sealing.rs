@@ -40,6 +40,8 @@ async fn secrets_are_sealed_and_the_key_can_change(database: &Database) {
     assert!(!admin.get("/ledger").await.text.contains("in-the-address"));
     server.stop().await;
     if database.engine == Engine::Sqlite {
+        #[cfg(unix)]
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&database.path("claims.db").metadata().unwrap()) & 0o077, 0);
         assert!(secrets.iter().all(|secret| holds(&database.bytes(), secret)));
         database.run(&["backup", &database.path("copy.db").to_string_lossy(), "--sealing-key", KEY]);
         let copy = std::fs::read(database.path("copy.db")).unwrap();

@@ -24,7 +24,10 @@ pub async fn copy(from: &Location, to: &Location, secrets: impl Fn(&str, String)
         let mut old = pools[0].acquire().await?;
         old.discard();
         keep_others_out(&mut old).await?;
-        let mut new = pools[1].acquire().await?;
+        to.create()?;
+        let unreachable =
+            |error| StoreError::Unusable(format!("`--to` cannot be reached, or is the register itself ({error})"));
+        let mut new = pools[1].acquire().await.map_err(unreachable)?;
         new.discard();
         copy_tables(&mut old, &mut new, secrets).await
     };
@@ -39,7 +42,8 @@ pub async fn copy(from: &Location, to: &Location, secrets: impl Fn(&str, String)
 async fn keep_others_out(db: &mut Connection) -> Result<()> {
     const OTHERS: &str = "SELECT 1 FROM pg_stat_activity \
         WHERE datname = current_database() AND application_name = 'claims-register' AND pid <> pg_backend_pid()";
-    let in_use = || StoreError::Unusable("the register is in use. Stop every server first.".into());
+    let in_use =
+        || StoreError::Unusable("the register is in use. Stop every server first, and any other command.".into());
     if !db.is_postgres() {
         let locked = db.script("PRAGMA busy_timeout = 2000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE").await;
         return locked.map(drop).map_err(|_| in_use());

@@ -1,5 +1,6 @@
 //! Which database a `--database` names.
 
+use crate::store::StoreError;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -34,4 +35,20 @@ impl FromStr for Location {
 pub enum Duty {
     Reading,
     Writing,
+}
+
+impl Location {
+    /// Makes a missing SQLite file, for its owner alone. SQLite would let every user read it, and gives its log the same mode.
+    pub(super) fn create(&self) -> Result<(), StoreError> {
+        let Self::Sqlite(file) = self else { return Ok(()) };
+        let mut options = std::fs::File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        match options.write(true).create_new(true).open(file) {
+            Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => {
+                Err(StoreError::Unusable(format!("{} cannot be made: {error}", file.display())))
+            }
+            _ => Ok(()),
+        }
+    }
 }

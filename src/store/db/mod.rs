@@ -61,6 +61,9 @@ impl Database {
             )),
             Opening::AsItIs => Ok(database),
             Opening::Migrate { register_id, .. } => {
+                if !exists {
+                    location.create()?;
+                }
                 let mut writing = database.write().await?;
                 if pending > 0 {
                     migrations::run(&mut writing, &register_id).await?;

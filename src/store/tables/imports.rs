@@ -41,6 +41,14 @@ pub async fn use_slice(db: &mut Connection, id: &str, place: u64, now: Time) -> 
     Ok(db.execute(sql!("DELETE FROM import_slices WHERE import_id = ? AND place = ?", id, place)).await? == 1)
 }
 
+/// For a server that has just started. SQLite has no other replica whose lease it would have to wait out.
+pub async fn take_over(database: &Database) -> Result<()> {
+    if !database.read().await?.is_postgres() {
+        write(database, sql!("UPDATE imports SET due_at = 0 WHERE accepted = 1")).await?;
+    }
+    Ok(())
+}
+
 /// Those that nobody is working on, with their callers. One that was never accepted has none.
 pub async fn left(db: &mut Connection, now: Time) -> Result<Vec<(String, Option<Caller>)>> {
     db.all(sql!("SELECT id, actor, role, accepted FROM imports WHERE due_at <= ? ORDER BY id", now), |row| {
