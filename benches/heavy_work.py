@@ -72,6 +72,37 @@ def sources() -> None:
             assert server.call("/sources/blue")["last_read"]["confirmed"] == 200_000
 
 
+def edits() -> None:
+    for name, server in each_register(1000):
+        with rig.serving(catalogue("red", 200_000)) as url:
+            source = {"name": "red", "kind": "file", "url": url, "trust": "authority", "owner": rig.OWNER}
+            server.call("/sources", source)
+            server.call("/sources/red/read", b"")
+        edit = partial(server.call, "/sources/red", {"review_interval": "3d"}, "PATCH")
+        measure(f"{name}, a new interval for a source of 200,000 claims", server, edit, 512)
+
+
+def pushes() -> None:
+    def push(server: Server) -> None:
+        for batch in range(3):
+            value = {"type": "money", "amount": "5", "currency": "GBP"}
+            readings = [{"key": f"p{batch}-{n}", "outcome": "result", "value": value} for n in range(10_000)]
+            server.call("/sources/feed/readings", {"readings": readings})
+
+    for name, server in each_register(1000):
+        server.call("/sources", {"name": "feed", "kind": "push", "trust": "authority", "owner": rig.OWNER})
+        measure(f"{name}, three pushes of 10,000 readings", server, partial(push, server), 256)
+
+
+def erasures() -> None:
+    for name, server in each_register(1000):
+        bodies = [{"action": {"message": "Item number 1 is £1.99.", "recipient": "guest"}}] * 50_000
+        with ThreadPoolExecutor(16) as pool:
+            assert all(answer["allowed"] for answer in pool.map(partial(server.call, "/check_action"), bodies))
+        erase = partial(server.call, "/erasures", {"recipient": "guest"})
+        measure(f"{name}, erasing 50,000 checks", server, erase, 256)
+
+
 def exports() -> None:
     large = {"action": {"message": "word " * 20_000}, "claims": [f"item{n}.price" for n in range(1, 201)]}
     for name, server in each_register(1000):
@@ -138,4 +169,4 @@ def rate_limited() -> None:
             hold(f"{name}: seconds of rest after `Retry-After: 3`", calls[1][0] - calls[0][0], at_least=3)
 
 
-ALL = (imports, sources, exports, searches, crossing, invented_keys, rate_limited)
+ALL = (imports, sources, edits, pushes, erasures, exports, searches, crossing, invented_keys, rate_limited)

@@ -2,7 +2,7 @@
 """Measures the release binary over HTTP, and exits with 1 if a figure misses its limit. Linux only.
 
 benches/run.py [speed] [plain] [stalls] [growth] [many_claims] [writer] [replicas] [watches] [rereads] [sign_ins]
-    [imports] [sources] [exports] [searches] [crossing] [invented_keys] [rate_limited]
+    [imports] [sources] [edits] [pushes] [erasures] [exports] [searches] [crossing] [invented_keys] [rate_limited]
 
 With none named, it runs `speed`.
 """

@@ -27,7 +27,7 @@ pub async fn erase_if_due(register: &Register) -> Result<()> {
     }
     while reached < old {
         let last = ledger::end_of_page(&mut register.db().await?, reached).await?.clamp(reached + 1, old);
-        register.writer.write(&Caller::SYSTEM, Erase(Whom::Checks(reached + 1..=last))).await?;
+        register.writer.write(&Caller::SYSTEM, Erase(Whom::Checks((reached + 1..=last).collect()))).await?;
         marks::raise(database, REACHED, last.cast_signed()).await?;
         reached = last;
     }

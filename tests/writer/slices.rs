@@ -9,6 +9,9 @@ on_both_databases!(App:
     an_import_that_broke_off_is_finished_and_keeps_later_changes,
     an_import_that_was_not_stored_whole_changes_nothing,
     a_large_read_writes_only_the_slices_that_differ,
+    an_edit_of_a_large_source_that_broke_off_can_be_made_again,
+    a_large_source_is_handed_over_in_slices_and_stays_confirmed,
+    a_large_erasure_that_broke_off_can_be_made_again,
     a_change_reaches_every_watch_once,
     a_page_of_large_checks_ends_early_and_an_export_does_not,
     a_search_for_subjects_sees_every_change,
@@ -81,6 +84,63 @@ async fn a_large_read_writes_only_the_slices_that_differ(app: &App) {
     }
     app.admin.delete("/sources/shop").await.expect(204);
     assert_eq!(sizes(app, "source.removed", "claims").await, [0]);
+}
+
+async fn read_a_large_source(app: &App) {
+    let shop = MockServer::start().await;
+    let listing = ResponseTemplate::new(200).set_body_string(price_list(0..1100, "5"));
+    Mock::given(any()).respond_with(listing).mount(&shop).await;
+    let source = json!({"name": "shop", "kind": "file", "url": shop.uri(), "trust": "authority", "owner": DANA, "review_interval": "9d"});
+    app.admin.post("/sources", source).await.expect(201);
+    app.admin.send("POST", "/sources/shop/read", "").await.ok();
+}
+
+async fn a_large_source_is_handed_over_in_slices_and_stays_confirmed(app: &App) {
+    read_a_large_source(app).await;
+    let leave = format!("/users/{DANA}?hand_over_to=sam@example.com");
+    app.admin.delete(&leave).await.expect(422);
+    assert_eq!(app.admin.get("/sources/shop").await.ok()["owner"], DANA);
+    app.person("sam@example.com", "owner").await;
+    app.admin.delete(&leave).await.expect(204);
+    assert_eq!(sizes(app, "source.changed", "claims").await, [500, 500, 100, 0]);
+    for key in ["p0000", "p1099"] {
+        assert_has(&app.look_at(key).await, json!({"owner": "sam@example.com", "state": "usable"}));
+    }
+}
+
+async fn an_edit_of_a_large_source_that_broke_off_can_be_made_again(app: &App) {
+    read_a_large_source(app).await;
+    let edit = json!({"review_interval": "1d"});
+    app.database.refuse_rows("claims_versions", "id", "p0700").await;
+    app.admin.patch("/sources/shop", edit.clone()).await.expect(503);
+    app.database.take_rows_again("claims_versions").await;
+    assert_eq!(app.admin.get("/sources/shop").await.ok()["review_interval"], "P9D");
+    assert_eq!(app.admin.patch("/sources/shop", edit).await.ok()["review_interval"], "P1D");
+    assert_eq!(sizes(app, "source.changed", "claims").await, [500, 500, 100, 0]);
+    app.advance(2 * DAY);
+    assert_eq!(app.admin.list("/claims?state=usable").await, json!([]));
+    for key in ["p0000", "p0700", "p1099"] {
+        assert_has(&app.look_at(key).await, json!({"review_interval": "P1D", "state": "overdue"}));
+    }
+}
+
+async fn a_large_erasure_that_broke_off_can_be_made_again(app: &App) {
+    let say = async |recipient: Option<&str>| {
+        let action = json!({"message": "zebra 𝄞𝄞𝄞𝄞 ".repeat(9000), "recipient": recipient, "conversation": "one"});
+        app.agent.check(json!({"action": action, "claims": []})).await["ledger"]["seq"].as_u64().unwrap()
+    };
+    let mut last = 0;
+    for recipient in [[Some("buyer"); 12], [None; 12]].concat() {
+        last = say(recipient).await;
+    }
+    let erasure = json!({"recipient": "buyer", "with_conversations": true});
+    app.database.refuse_rows("ledger", "seq", &(last + 2).to_string()).await;
+    app.admin.post("/erasures", erasure.clone()).await.expect(503);
+    app.database.take_rows_again("ledger").await;
+    let rest = app.admin.post("/erasures", erasure).await.ok()["erased"].as_u64().unwrap() as usize;
+    let slices = sizes(app, "erasure", "erased").await;
+    assert!(slices.iter().all(|size| *size < 12) && slices[0] + rest == 24, "{slices:?}");
+    assert!(!app.ledger().await.contains("zebra"));
 }
 
 async fn a_change_reaches_every_watch_once(app: &App) {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::keeping::{commit_limit_fits, finished, welcome};
-use super::{Command, Context, Decided, Decision, record, record_and_tell};
+use super::{Command, Context, Decided, Decision, record, record_and_tell, record_if};
 use crate::domain::answers::event::{AgeingNews, ClaimsConcerned, EventData};
 use crate::domain::claim::Claim;
 use crate::domain::ledger::entry::{Change, EntryType};
@@ -52,13 +52,12 @@ impl Command for AddSource {
     }
 }
 
-/// A new owner or limit reaches its claims.
 pub struct ChangeSource {
     /// As it is to be, with the revision that it was edited from.
     pub source: Source,
-    /// Its claims that were not in its last read.
-    pub stragglers: Vec<ClaimKey>,
-    /// False for an edit that no claim takes over, so that none need be loaded.
+    /// Its claims, as they were listed beforehand. Those that follow it are looked up again.
+    pub keys: Vec<ClaimKey>,
+    /// False where no claim takes the edit over, or `PassOnEdit` brings it to them.
     pub reaches_claims: bool,
 }
 
@@ -67,18 +66,11 @@ impl Command for ChangeSource {
         if self.reaches_claims {
             needs.followers_of(&self.source.name);
         }
-        needs.claims(&self.stragglers);
+        needs.claims(&self.keys);
     }
 
     fn decide(&self, cx: &Context) -> Decided {
-        let (new, old) = (&self.source, live(cx, &self.source.name)?);
-        if (new.revision, new.created_at) != (old.revision, old.created_at) {
-            return Err(Rejection::conflict(
-                "stale_version",
-                format!("`{}` was changed meanwhile. Try again.", new.name),
-            ));
-        }
-        let people = welcome(cx, Some(&new.owner).filter(|owner| **owner != old.owner))?.into_iter().collect();
+        let (new, old) = (&self.source, at_revision(cx, &self.source, self.source.revision)?);
         let mut source = Source {
             revision: old.revision + 1,
             last_read: old.last_read.clone(),
@@ -87,38 +79,86 @@ impl Command for ChangeSource {
             ..new.clone()
         };
         source.lapse_announced = old.lapse_announced && source.due_at().is_some_and(|due| due <= cx.now);
-
-        let stragglers = self.stragglers.iter().map(|key| cx.state.claims.get(key)).collect::<Result<Vec<_>, _>>()?;
-        let is_straggler =
-            |claim: &&Claim| claim.is_live() && !claim.follows_source && claim.source.as_ref() == Some(&old.name);
-        let mut claims = Vec::new();
         let followers = self.reaches_claims.then(|| cx.state.claims.in_group(&old.name)).transpose()?;
-        for stored in followers.into_iter().flatten().chain(stragglers.into_iter().flatten().filter(is_straggler)) {
-            let before = stored.at(cx.now).unwrap_or_else(|| stored.clone());
-            let is_given_up = new.key != old.key && old.key.as_ref() == Some(&before.key);
-            let mut claim = if source.is_an_authority() && !is_given_up {
-                before.clone()
-            } else {
-                cx.state.resolve(before.clone().into()).detached(cx.now)
-            };
-            claim.source.take_if(|_| is_given_up);
-            if new.owner != old.owner {
-                claim.owner = Some(new.owner.clone());
-            }
-            if new.review_interval != old.review_interval {
-                claim.review_interval = new.review_interval;
-            }
-            if new.commit_within != old.commit_within
-                || commit_limit_fits(claim.commit_within, claim.review_interval).is_err()
-            {
-                claim.commit_within = new.commit_within;
-            }
-            if claim != before {
-                claims.push(finished(cx, claim)?);
-            }
-        }
-        record(EntryType::SourceChanged, Change { people, claims, sources: vec![source], ..Change::default() })
+        let stragglers = claims_of(cx, old, &self.keys)?.filter(|claim| !claim.follows_source);
+        let change = passed_on(cx, old, new, followers.into_iter().flatten().chain(stragglers))?;
+        record(EntryType::SourceChanged, Change { sources: vec![source], ..change })
     }
+}
+
+/// One slice of an edit, for a source with too many claims for one entry.
+pub struct PassOnEdit {
+    pub old: Source,
+    pub new: Source,
+    /// The one that the source must be at.
+    pub revision: u32,
+    pub keys: Vec<ClaimKey>,
+}
+
+impl Command for PassOnEdit {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claims(&self.keys);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let source = at_revision(cx, &self.old, self.revision)?;
+        let change = passed_on(cx, &self.old, &self.new, claims_of(cx, source, &self.keys)?)?;
+        record_if(!change.claims.is_empty(), EntryType::SourceChanged, change)
+    }
+}
+
+fn at_revision<'a>(cx: &Context<'a>, seen: &Source, revision: u32) -> Result<&'a Source, Rejection> {
+    Some(live(cx, &seen.name)?)
+        .filter(|source| (source.revision, source.created_at) == (revision, seen.created_at))
+        .ok_or_else(|| {
+            Rejection::conflict("stale_version", format!("`{}` was changed meanwhile. Try again.", seen.name))
+        })
+}
+
+/// Those of these claims that are live and its own.
+fn claims_of<'a>(
+    cx: &Context<'a>,
+    source: &'a Source,
+    keys: &[ClaimKey],
+) -> Result<impl Iterator<Item = &'a Claim> + use<'a>, NotLoaded> {
+    let claims = keys.iter().map(|key| cx.state.claims.get(key)).collect::<Result<Vec<_>, _>>()?;
+    Ok(claims.into_iter().flatten().filter(|claim| claim.is_live() && claim.source.as_ref() == Some(&source.name)))
+}
+
+/// A new owner or limit reaches these claims. A second time changes nothing.
+fn passed_on<'a>(
+    cx: &Context,
+    old: &Source,
+    new: &Source,
+    its_claims: impl Iterator<Item = &'a Claim>,
+) -> Result<Change, Rejection> {
+    let people = welcome(cx, Some(&new.owner).filter(|owner| **owner != old.owner))?.into_iter().collect();
+    let mut claims = Vec::new();
+    for stored in its_claims {
+        let before = stored.at(cx.now).unwrap_or_else(|| stored.clone());
+        let is_given_up = new.key != old.key && old.key.as_ref() == Some(&before.key);
+        let mut claim = if new.is_an_authority() && !is_given_up {
+            before.clone()
+        } else {
+            cx.state.resolve(before.clone().into()).detached(cx.now)
+        };
+        claim.source.take_if(|_| is_given_up);
+        if new.owner != old.owner {
+            claim.owner = Some(new.owner.clone());
+        }
+        if new.review_interval != old.review_interval {
+            claim.review_interval = new.review_interval;
+        }
+        if new.commit_within != old.commit_within
+            || commit_limit_fits(claim.commit_within, claim.review_interval).is_err()
+        {
+            claim.commit_within = new.commit_within;
+        }
+        if claim != before {
+            claims.push(finished(cx, claim)?);
+        }
+    }
+    Ok(Change { people, claims, ..Change::default() })
 }
 
 /// Its claims stay, as last read, and grow overdue.

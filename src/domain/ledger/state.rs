@@ -1,7 +1,6 @@
 //! The ledger's current state. `verify` holds all of it; the writer holds the part that its commands need.
 
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::partial::{NotLoaded, PartialMap, PartialTable};
@@ -40,7 +39,7 @@ pub enum Whom {
     BuyerAndConversations(String),
     Conversation(String),
     /// The checks among these entries.
-    Checks(RangeInclusive<u64>),
+    Checks(Vec<u64>),
 }
 
 /// What an erasure would reach.
@@ -49,8 +48,8 @@ pub struct Erasable {
     /// The entries that still have their personal part, in order.
     pub seqs: Vec<u64>,
     pub grants: Vec<Grant>,
-    /// Those of `seqs` that are reached only through a conversation.
-    pub unnamed: usize,
+    /// The checks that are reached only through a conversation.
+    pub unnamed: Vec<u64>,
 }
 
 /// The first four tables are small, and always whole. By default nothing of the others is loaded.

@@ -1,9 +1,5 @@
 //! People: adding, changing and deactivating them, and the one-time links that set their passwords.
 
-use crate::domain::answers::people::PersonView;
-use crate::domain::decide::sources::ChangeSource;
-use crate::domain::records::source::Source;
-use crate::register::audit::report::time_zone;
 use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
@@ -12,19 +8,20 @@ use utoipa::ToSchema;
 use crate::auth::permits::{Permit, may};
 use crate::auth::sessions::SignedIn;
 use crate::auth::sign_in::{Login, Password, attempts_id};
-use crate::domain::decide::claims::HandOver;
+use crate::domain::answers::people::PersonView;
 use crate::domain::decide::people::{ChangePerson, Deactivate, IssueLink, Joining, PersonPatch, SetPassword};
 use crate::domain::ledger::entry::sha256_hex;
 use crate::domain::limits;
 use crate::domain::records::people::{Caller, Person, Role};
 use crate::domain::types::actor::Actor;
-use crate::domain::types::names::{ClaimKey, Email, Label};
+use crate::domain::types::names::{Email, Label};
 use crate::domain::types::rejection::Rejection;
 use crate::error::Result;
+use crate::register::audit::report::time_zone;
 use crate::register::paging::{Page, Paging};
 use crate::register::{Register, messages};
 use crate::store::tables::credentials::{self, Credential, SecretOf, Token, TokenKind};
-use crate::store::tables::{claims, records};
+use crate::store::tables::records;
 use crate::writer::job::{Job, spent_link};
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -127,45 +124,15 @@ impl Register {
         patch: PersonPatch,
     ) -> Result<Person> {
         time_zone(patch.time_zone.iter().flatten().next().map(|zone| &**zone))?;
-        let job = match &patch.hand_over_to {
-            Some(heir) => self.hand_over(&Permit::of(permit)?, email, heir).await?,
-            None => Job::empty(permit),
-        };
         let heir = patch.hand_over_to.clone();
-        let person = self.write_person(job.then(ChangePerson { email: email.clone(), patch }), email).await?;
+        let change = ChangePerson { email: email.clone(), patch };
+        let job = match &heir {
+            Some(heir) => self.hand_over_with(&Permit::of(permit)?, email, heir, change).await?,
+            None => Job::new(permit, [change]),
+        };
+        let person = self.write_person(job, email).await?;
         self.hand_over_the_rest(permit, email, heir.as_ref()).await?;
         Ok(person)
-    }
-
-    /// The first command only tests the heir. Sources go next, so that the claims of those keep their confirmation.
-    async fn hand_over(&self, permit: &Permit<may::Administer>, from: &Email, to: &Email) -> Result<Job> {
-        let (mut db, mut job) =
-            (self.db().await?, Job::new(permit, [HandOver { keys: Vec::new(), from: from.clone(), to: to.clone() }]));
-        for source in records::all::<Source>(&mut db)
-            .await?
-            .into_iter()
-            .filter(|source| source.owner == *from && source.removed_at.is_none())
-        {
-            let stragglers = claims::keys_left_behind_by(&mut db, &source.name).await?;
-            job = job.then(ChangeSource {
-                source: Source { owner: to.clone(), ..source },
-                stragglers,
-                reaches_claims: true,
-            });
-        }
-        let mut keys = claims::keys_owned_by(&mut db, from).await?;
-        keys.truncate(limits::ENTRY_CLAIMS);
-        Ok(job.then(HandOver { keys, from: from.clone(), to: to.clone() }))
-    }
-
-    /// What did not fit into that job. If this breaks off, those claims are unowned, and anyone can take them.
-    async fn hand_over_the_rest(&self, caller: &Caller, from: &Email, to: Option<&Email>) -> Result<()> {
-        let Some(to) = to else { return Ok(()) };
-        let keys = claims::keys_owned_by(&mut self.db().await?, from).await?;
-        let hand_over = |keys: &[ClaimKey]| HandOver { keys: keys.to_vec(), from: from.clone(), to: to.clone() };
-        // Someone who has just deactivated themselves can do no more.
-        let caller = if caller.actor.email() == Some(from) { &Caller::SYSTEM } else { caller };
-        self.writer.in_slices(caller, keys.chunks(limits::ENTRY_CLAIMS).map(hand_over).collect()).await
     }
 
     /// Their claims become unowned, unless they are handed over in the same step.
@@ -175,11 +142,11 @@ impl Register {
         email: &Email,
         hand_over_to: Option<Email>,
     ) -> Result<()> {
+        let leave = Deactivate(email.clone());
         let job = match &hand_over_to {
-            Some(heir) => self.hand_over(permit, email, heir).await?,
-            None => Job::empty(permit),
+            Some(heir) => self.hand_over_with(permit, email, heir, leave).await?,
+            None => Job::new(permit, [leave]),
         };
-        let job = job.then(Deactivate(email.clone()));
         self.write_person(Job { credentials: locked_out(email), ..job }, email).await?;
         self.hand_over_the_rest(permit, email, hand_over_to.as_ref()).await
     }

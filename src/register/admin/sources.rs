@@ -1,11 +1,11 @@
-//! Adding, changing, reading and removing sources.
+//! Adding, previewing, reading and removing sources.
 
 use super::source_settings::{NewSource, SourcePatch, vet};
 use crate::auth::permits::{Permit, may};
 use crate::domain::claim::Claim;
 use crate::domain::decide::readings::Tally;
 use crate::domain::decide::reads::Read;
-use crate::domain::decide::sources::{AddSource, ChangeSource, RemoveSource, name_is_taken};
+use crate::domain::decide::sources::{AddSource, RemoveSource, name_is_taken};
 use crate::domain::decide::{Command, Context};
 use crate::domain::ledger::state::State;
 use crate::domain::limits;
@@ -43,9 +43,6 @@ pub struct Preview {
 /// A claim as it is, and as it would be.
 pub type Difference = (Option<Claim>, Claim);
 
-/// Two edits at once are rare, and the second is simply made again on top of the first.
-const EDIT_TRIES: usize = 8;
-
 impl Register {
     pub async fn add_source(&self, permit: &Permit<may::Administer>, new: NewSource) -> Result<Source> {
         let (source, headers) = new.into_source(self.now());
@@ -53,45 +50,6 @@ impl Register {
         let kept = self.secrets_of(&source, Some(&headers))?;
         let receipt = self.writer.submit(Job::with(permit, AddSource(source.clone()), kept)).await?;
         Ok(Source { created_at: receipt.at, ..source })
-    }
-
-    pub async fn change_source(
-        &self,
-        permit: &Permit<may::Administer>,
-        name: &Name,
-        patch: &SourcePatch,
-    ) -> Result<Source> {
-        for _ in 1..EDIT_TRIES {
-            match self.change_source_once(permit, name, patch).await {
-                Err(Error::Rejected(rejection)) if rejection.code == "stale_version" => {}
-                outcome => return outcome,
-            }
-        }
-        self.change_source_once(permit, name, patch).await
-    }
-
-    async fn change_source_once(&self, caller: &Caller, name: &Name, patch: &SourcePatch) -> Result<Source> {
-        let (old, _) = self.with_secrets(self.find_source(name).await?).await?;
-        let (source, headers) = patch.applied_to(&old);
-        vet(&self.web, &source, headers.as_ref().unwrap_or(&Headers::new()))?;
-        if source == old && headers.is_none() {
-            return Ok(old);
-        }
-        let kept = self.secrets_of(&source, headers.as_ref())?;
-        let taken_over = |source: &Source| {
-            (source.owner.clone(), source.review_interval, source.commit_within, source.trust, source.key.clone())
-        };
-        let reaches_claims = taken_over(&source) != taken_over(&old);
-        let stragglers =
-            if reaches_claims { claims::keys_left_behind_by(&mut self.db().await?, name).await? } else { Vec::new() };
-        self.writer
-            .submit(Job::with(caller, ChangeSource { source: source.clone(), stragglers, reaches_claims }, kept))
-            .await?;
-        // What the old settings led to, a back-off or a pause, says nothing about the new.
-        for lease in [lease_of(&source), pause_of(&source)] {
-            leases::reschedule(&self.database, &lease, self.now()).await?;
-        }
-        Ok(self.with_secrets(self.find_source(name).await?).await?.0)
     }
 
     /// What its first read would do. Nothing is stored.
@@ -241,7 +199,7 @@ pub fn pause_of(source: &Source) -> String {
 
 impl Register {
     /// Without `headers`, those that it has stay.
-    fn secrets_of(&self, source: &Source, headers: Option<&Headers>) -> Result<Vec<Credential>> {
+    pub(super) fn secrets_of(&self, source: &Source, headers: Option<&Headers>) -> Result<Vec<Credential>> {
         let address = SecretOf::Address(source.name.clone());
         let mut kept = vec![match &source.url {
             Some(url) => self.keep_secret(address, url.to_string())?,
@@ -254,7 +212,7 @@ impl Register {
     }
 
     /// With its whole address in place of the origin that its record has, and its headers.
-    async fn with_secrets(&self, source: Source) -> Result<(Source, Headers)> {
+    pub(super) async fn with_secrets(&self, source: Source) -> Result<(Source, Headers)> {
         let [address, headers] =
             self.secrets([SecretOf::Address, SecretOf::Source].map(|of| of(source.name.clone()))).await?;
         let url = address.map(|address| stored::from_text(&address)).transpose().map_err(Error::Unavailable)?;

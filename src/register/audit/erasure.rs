@@ -14,7 +14,7 @@ use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::schedule::{After, due_again};
-use crate::store::tables::{checks, head, leases, loading};
+use crate::store::tables::{checks, head, leases, ledger, loading};
 
 /// Give exactly one.
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -79,13 +79,31 @@ impl Register {
         let records =
             checks::load(&mut db, &latest).await?.into_iter().map(|stored| CheckRecord::of(stored, Audience::Staff));
         let checks = records.filter_map(Result::transpose).collect::<Result<_>>()?;
-        Ok(Reach { entries: seqs.len(), unnamed, grants: grants.len(), checks })
+        Ok(Reach { entries: seqs.len(), unnamed: unnamed.len(), grants: grants.len(), checks })
     }
 
     pub async fn erase(&self, permit: &Permit<may::Administer>, erasure: Erasure) -> Result<Erased> {
-        let whom = erasure.whom()?;
-        let erased = self.writer.write(permit, Erase(whom)).await?.into_recorded()?.entry.change.erased.len();
+        let (whom, mut erased) = (erasure.whom()?, 0);
+        for slice in self.slices_to_erase(&whom).await?.into_iter().map(Whom::Checks).chain([whom]) {
+            let receipt = self.writer.write(permit, Erase(slice)).await?;
+            erased += receipt.recorded.map_or(0, |recorded| recorded.entry.change.erased.len());
+        }
         Ok(Erased { erased, files_clean: self.scrub().await? })
+    }
+
+    /// None where one entry can erase them all.
+    async fn slices_to_erase(&self, whom: &Whom) -> Result<Vec<Vec<u64>>> {
+        let mut db = self.db().await?;
+        let last_seq = head::get(&mut db).await?.seq;
+        let Erasable { mut seqs, unnamed, .. } = loading::erasable_for(&mut db, whom, last_seq).await?;
+        if ledger::in_pages(&mut db, &seqs).await?.len() <= 1 {
+            return Ok(Vec::new());
+        }
+        // These go first. If it breaks off, a second try can find them only through the named ones.
+        let mut slices = ledger::in_pages(&mut db, &unnamed).await?;
+        seqs.retain(|seq| unnamed.binary_search(seq).is_err());
+        slices.extend(ledger::in_pages(&mut db, &seqs).await?);
+        Ok(slices)
     }
 }
 

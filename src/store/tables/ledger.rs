@@ -31,6 +31,20 @@ pub async fn newest_that_fit(db: &mut Connection, seqs: &[u64]) -> Result<(Vec<u
         .await
 }
 
+/// These entries in pages that can each be held together.
+pub async fn in_pages(db: &mut Connection, seqs: &[u64]) -> Result<Vec<Vec<u64>>> {
+    let mut pages = Vec::new();
+    for some in seqs.chunks(limits::SCAN_PAGE) {
+        let mut rest = some.to_vec();
+        while !rest.is_empty() {
+            let (page, _) = newest_that_fit(db, &rest).await?;
+            rest.retain(|seq| page.last().is_some_and(|oldest| seq < oldest));
+            pages.push(page);
+        }
+    }
+    Ok(pages)
+}
+
 async fn within_bytes(db: &mut Connection, which: Sql) -> Result<(Vec<u64>, u64)> {
     let sizes =
         sql!("SELECT seq, CAST(octet_length(entry) + COALESCE(octet_length(personal), 0) AS BIGINT) FROM ledger")

@@ -11,7 +11,6 @@ use super::{checks, ledger};
 use crate::domain::ledger::needs::{Missing, Needs};
 use crate::domain::ledger::state::{Erasable, FirstSeen, State, Whom};
 use crate::domain::ledger::table::Table;
-use crate::domain::limits;
 use crate::domain::records::check::ActionText;
 use crate::domain::records::grant::Grant;
 use crate::domain::records::outcome::Outcome;
@@ -105,8 +104,8 @@ pub async fn claim_documents(db: &mut Connection, keys: &[ClaimKey]) -> Result<V
 
 async fn still_personal(db: &mut Connection, seqs: &[u64]) -> Result<Vec<u64>> {
     let mut found = Vec::new();
-    for chunk in seqs.chunks(limits::SCAN_PAGE) {
-        let lines = ledger::lines_at(db, chunk.iter().copied()).await?;
+    for page in ledger::in_pages(db, seqs).await? {
+        let lines = ledger::lines_at(db, page).await?;
         found.extend(lines.iter().filter(|line| line.personal.is_some()).map(|line| line.seq));
     }
     found.sort_unstable();
@@ -116,8 +115,8 @@ async fn still_personal(db: &mut Connection, seqs: &[u64]) -> Result<Vec<u64>> {
 /// The checks that name no recipient, in the conversations of these.
 async fn unnamed_beside(db: &mut Connection, seqs: &[u64], last_seq: u64) -> Result<BTreeSet<u64>> {
     async fn actions(db: &mut Connection, seqs: &[u64], mut take: impl FnMut(u64, &ActionText)) -> Result<()> {
-        for chunk in seqs.chunks(limits::SCAN_PAGE) {
-            for line in ledger::lines_at(db, chunk.iter().copied()).await? {
+        for page in ledger::in_pages(db, seqs).await? {
+            for line in ledger::lines_at(db, page).await? {
                 line.open()?.1.and_then(|personal| personal.check).inspect(|texts| take(line.seq, &texts.action));
             }
         }
@@ -140,17 +139,15 @@ pub async fn erasable_for(db: &mut Connection, whom: &Whom, last_seq: u64) -> Re
         }
         Whom::Conversation(id) => checks::with_term(db, Term::Conversation(id), last_seq).await?,
         Whom::Checks(among) => {
-            db.all(sql!("SELECT seq FROM checks WHERE seq BETWEEN ? AND ?", *among.start(), *among.end()), |row| {
-                row.count(0)
-            })
-            .await?
+            let query = sql!("SELECT seq FROM checks WHERE").then(one_of("seq", ints(among.iter().copied())));
+            db.all(query, |row| row.count(0)).await?
         }
     };
-    let named = seqs.len();
+    let mut unnamed = Vec::new();
     if let Whom::BuyerAndConversations(_) = whom {
-        seqs.extend(unnamed_beside(db, &seqs, last_seq).await?);
+        unnamed.extend(unnamed_beside(db, &seqs, last_seq).await?);
+        seqs.extend(&unnamed);
     }
-    let unnamed = seqs.len() - named;
     let named_in = |column| sql!("WHERE").then(one_of(column, ints(seqs.iter().copied())));
     let outcomes: Vec<Outcome> = records::select(db, named_in("check_seq")).await?;
     let grants: Vec<Grant> = records::select(db, named_in("seq").then(sql!("ORDER BY seq"))).await?;

@@ -1,0 +1,102 @@
+//! Editing a source. A new owner or limit reaches its claims, in slices where they are many.
+
+use super::source_settings::{SourcePatch, vet};
+use super::sources::{lease_of, pause_of};
+use crate::auth::permits::{Permit, may};
+use crate::domain::decide::sources::{ChangeSource, PassOnEdit};
+use crate::domain::limits;
+use crate::domain::records::people::Caller;
+use crate::domain::records::source::Source;
+use crate::domain::types::names::{ClaimKey, Name};
+use crate::error::{Error, Result};
+use crate::register::Register;
+use crate::sources::Headers;
+use crate::store::tables::{claims, leases};
+use crate::writer::job::Job;
+
+/// Two edits at once are rare, and the second is simply made again on top of the first.
+const EDIT_TRIES: usize = 8;
+
+fn was_overtaken<T>(outcome: &Result<T>) -> bool {
+    matches!(outcome, Err(Error::Rejected(rejection)) if rejection.code == "stale_version")
+}
+
+impl Register {
+    pub async fn change_source(
+        &self,
+        permit: &Permit<may::Administer>,
+        name: &Name,
+        patch: &SourcePatch,
+    ) -> Result<Source> {
+        for _ in 1..EDIT_TRIES {
+            let outcome = self.change_source_once(permit, name, patch).await;
+            if !was_overtaken(&outcome) {
+                return outcome;
+            }
+        }
+        self.change_source_once(permit, name, patch).await
+    }
+
+    async fn change_source_once(&self, caller: &Caller, name: &Name, patch: &SourcePatch) -> Result<Source> {
+        let (old, _) = self.with_secrets(self.find_source(name).await?).await?;
+        let (new, headers) = patch.applied_to(&old);
+        vet(&self.web, &new, headers.as_ref().unwrap_or(&Headers::new()))?;
+        if new == old && headers.is_none() {
+            return Ok(old);
+        }
+        let kept = self.secrets_of(&new, headers.as_ref())?;
+        let change = |keys, reaches_claims| {
+            self.writer.submit(Job::with(caller, ChangeSource { source: new.clone(), keys, reaches_claims }, kept))
+        };
+        let taken_over = |source: &Source| {
+            (source.owner.clone(), source.review_interval, source.commit_within, source.trust, source.key.clone())
+        };
+        let reaches_claims = taken_over(&new) != taken_over(&old);
+        let keys = if reaches_claims { self.claim_keys_of(name).await? } else { Vec::new() };
+        if keys.len() <= limits::ENTRY_CLAIMS {
+            change(keys, reaches_claims).await?;
+        } else {
+            // The claims come first, so that an edit that broke off can be made again.
+            self.pass_on(caller, &old, &new, old.revision, &keys).await?;
+            change(Vec::new(), false).await?;
+            // A read may have come between the slices, under the old settings.
+            let again = self.pass_on(caller, &old, &new, old.revision + 1, &self.claim_keys_of(name).await?).await;
+            if !was_overtaken(&again) {
+                again?;
+            }
+        }
+        // What the old settings led to, a back-off or a pause, says nothing about the new.
+        for lease in [lease_of(&new), pause_of(&new)] {
+            leases::reschedule(&self.database, &lease, self.now()).await?;
+        }
+        Ok(self.with_secrets(self.find_source(name).await?).await?.0)
+    }
+
+    pub(super) async fn claim_keys_of(&self, source: &Name) -> Result<Vec<ClaimKey>> {
+        let mut db = self.db().await?;
+        let mut keys = claims::follower_keys(&mut db, source).await?;
+        keys.extend(claims::keys_left_behind_by(&mut db, source).await?);
+        // One that moved between the two queries is in both.
+        keys.sort_unstable();
+        keys.dedup();
+        Ok(keys)
+    }
+
+    async fn pass_on(
+        &self,
+        caller: &Caller,
+        old: &Source,
+        new: &Source,
+        revision: u32,
+        keys: &[ClaimKey],
+    ) -> Result<()> {
+        let series = self.writer.series()?;
+        for keys in keys.chunks(limits::ENTRY_CLAIMS) {
+            series
+                .slice(caller, PassOnEdit { old: old.clone(), new: new.clone(), revision, keys: keys.to_vec() })
+                .await?;
+            self.keep_up_with_names().await?;
+        }
+        series.end().await
+    }
+}
