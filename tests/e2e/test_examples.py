@@ -75,6 +75,29 @@ def test_the_auditors_examples(demo, tmp_path):
         assert part in said
 
 
+def opening_example(page, language="sh"):
+    return blocks((ROOT / "docs" / page).read_text(), language)[0]
+
+
+def test_the_example_of_a_watch(demo):
+    app_key = demo.admin.post("/keys", {"name": "back-end", "role": "app"})["key"]
+    watch = json.loads(shell(opening_example("follow-ups.md"), URL=demo.url, KEY=demo.agent.key, APP_KEY=app_key))
+    assert watch["status"] == "watching"
+    demo.set_price("trail-shoe.price", "105")
+    assert demo.agent.get(f"/watches/{watch['id']}")["status"] == "fired"
+
+
+def test_the_example_of_an_import(tmp_path):
+    (tmp_path / "catalogue.csv").write_text(opening_example("import.md", "csv"))
+    assert "2 created" in shell(opening_example("import.md"), tmp_path)
+
+
+def test_the_example_of_a_source(demo):
+    # Nothing is sent to the example's own address.
+    example = opening_example("sources.md").replace("https://example.com", demo.url)
+    assert json.loads(shell(example, URL=demo.url, ADMIN_KEY=demo.admin.key))["every"] == "PT1H"
+
+
 def test_every_link_between_documents_leads_somewhere():
     pages = [
         ROOT / "README.md",
