@@ -80,7 +80,9 @@ impl Database {
             Engine::Sqlite => format!(
                 "CREATE TRIGGER no BEFORE INSERT ON {table} WHEN CAST(NEW.{column} AS TEXT) = '{value}' BEGIN SELECT RAISE(ABORT, 'no'); END"
             ),
-            Engine::Postgres => format!("ALTER TABLE {table} ADD CONSTRAINT refusal CHECK ({column} <> '{value}')"),
+            Engine::Postgres => {
+                format!("ALTER TABLE {table} ADD CONSTRAINT refusal CHECK ({column} <> '{value}') NOT VALID")
+            }
         };
         self.execute(&script).await;
     }
