@@ -70,7 +70,7 @@ pub fn find(text: &Text, figures: &[Found], names: &Names, named: &HashSet<Word>
     for at in 0..text.len() {
         while figures.next_if(|found| found.tokens.end <= at).is_some() {}
         let is_figure = figures.peek().is_some_and(|found| found.tokens.contains(&at));
-        let is_known = !is_figure && text.is_in_names(at) && names.word(text.words[at]).is_some();
+        let is_known = !is_figure && text.is_in_names(at) && names.has_word(text.words[at]);
         let joins = || {
             text.has(at, Cue::SILENT)
                 || text.is(at, "- & ' /")

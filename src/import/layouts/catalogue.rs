@@ -43,8 +43,7 @@ pub fn read(table: &Table, parsed: &mut Parsed) {
             && table.text(**row, Field::StoreView).is_none()
     };
     let listed: Vec<GridRow> = table.rows.iter().filter(is_listed).copied().collect();
-    listed.iter().for_each(|row| catalogue.subjects.add(&Names::of(table, *row)));
-    listed.iter().for_each(|row| catalogue.subjects.reserve(&Names::of(table, *row)));
+    catalogue.subjects = Subjects::among(listed.iter().map(|row| Names::of(table, *row)));
     for row in listed.iter().filter(|_| table.header.has(Field::Per) || table.header.has(Field::Currency)) {
         let Some(subject) = catalogue.subjects.of(&Names::of(table, *row)) else { continue };
         let seen = catalogue.spellings.entry(subject).or_default();

@@ -1,6 +1,6 @@
 //! What a catalogue's row is called, and the part of its keys that names it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
@@ -51,30 +51,33 @@ impl Names {
     }
 }
 
-/// How the rows that are for sale share their names.
+/// Where the rows that are for sale share their names. Both hold slugs.
 #[derive(Default)]
 pub struct Subjects {
-    skus: HashMap<String, usize>,
-    /// For each slug, the first text that gave it, or `None` once another has too.
-    texts: HashMap<String, Option<String>>,
+    shared_skus: HashSet<String>,
+    /// More than one text gives each of these.
+    confusable: HashSet<String>,
 }
 
 impl Subjects {
-    pub fn add(&mut self, names: &Names) {
-        names.sku.iter().for_each(|sku| *self.skus.entry(slug(sku)).or_default() += 1);
-    }
-
-    /// After each has been added.
-    pub fn reserve(&mut self, names: &Names) {
-        if let Some(text) = self.chosen(names).map(|text| text.to_lowercase()) {
-            let first = self.texts.entry(slug(&text)).or_insert_with(|| Some(text.clone()));
-            first.take_if(|first| *first != text);
+    pub fn among(rows: impl Iterator<Item = Names> + Clone) -> Self {
+        let mut seen = HashSet::new();
+        let skus = rows.clone().filter_map(|names| Some(slug(&names.sku?)));
+        let shared_skus = skus.filter(move |sku| !seen.insert(sku.clone())).collect();
+        let mut subjects = Self { shared_skus, ..Self::default() };
+        let mut first_texts = HashMap::new();
+        for names in rows {
+            if let Some(text) = subjects.chosen(&names).map(|text| text.to_lowercase())
+                && *first_texts.entry(slug(&text)).or_insert_with(|| text.clone()) != text
+            {
+                subjects.confusable.insert(slug(&text));
+            }
         }
+        subjects
     }
 
     fn chosen<'n>(&self, names: &'n Names) -> Option<&'n String> {
-        let is_its_own =
-            |sku: &&String| !slug(sku).is_empty() && self.skus.get(&slug(sku)).is_none_or(|count| *count == 1);
+        let is_its_own = |sku: &&String| !slug(sku).is_empty() && !self.shared_skus.contains(&slug(sku));
         names.sku.as_ref().filter(is_its_own).or(names.stand_in.as_ref()).or(names.sku.as_ref())
     }
 
@@ -87,7 +90,7 @@ impl Subjects {
         let plain = slug(text);
         // `Pro` keeps its key when `Pro+` arrives.
         let is_spelled_whole = text.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ');
-        if !plain.is_empty() && plain.len() <= LONGEST && (is_spelled_whole || self.texts.get(&plain) != Some(&None)) {
+        if !plain.is_empty() && plain.len() <= LONGEST && (is_spelled_whole || !self.confusable.contains(&plain)) {
             return plain;
         }
         let digest = hex::encode(&Sha256::digest(text.to_lowercase())[..4]);

@@ -22,6 +22,7 @@ use by_key::ByKey;
 pub struct Names {
     entries: Shards<Arc<Entry>>,
     names: Shards<Arc<Name>>,
+    /// Only of names with several words, so that a SKU is held once.
     words: Shards<WordUse>,
     /// One for each `Kind`.
     kinds: [ByKey; 3],
@@ -139,13 +140,10 @@ impl Names {
     fn add(&mut self, phrase: Word, words: Vec<Word>, form: Form, entry: &Arc<Entry>) {
         let is_new = self.names.get(phrase).is_none();
         let was_divisible = self.names.get(phrase).is_some_and(|name| name.form == Form::Whole);
-        for word in distinct(&words) {
+        for word in parts(&words) {
             let usage = self.words.edit(word).entry(word).or_default();
             usage.names += usize::from(is_new);
-            if form == Form::Whole
-                && words.len() > 1
-                && (is_new || (!was_divisible && !usage.part_of.contains(&phrase)))
-            {
+            if form == Form::Whole && (is_new || (!was_divisible && !usage.part_of.contains(&phrase))) {
                 usage.part_of.push(phrase);
             }
         }
@@ -181,7 +179,7 @@ impl Names {
             }
             let Some(gone) = name.claims.is_empty().then(|| shard.remove(&phrase)).flatten() else { continue };
             self.count = self.count.saturating_sub(usize::from(form == Form::Whole));
-            for word in distinct(&gone.words) {
+            for word in parts(&gone.words) {
                 let shard = self.words.edit(word);
                 let usage = shard.entry(word).or_default();
                 usage.part_of.retain(|other| *other != phrase);
@@ -205,6 +203,10 @@ impl Names {
         self.words.get(word)
     }
 
+    pub(super) fn has_word(&self, word: Word) -> bool {
+        self.word(word).is_some() || self.name(Word::phrase(&[word])).is_some()
+    }
+
     pub(super) fn weight(&self, word: Word) -> f64 {
         (1.0 + self.count as f64 / self.word(word).map_or(0, |usage| usage.part_of.len()).max(1) as f64).ln()
     }
@@ -219,6 +221,8 @@ impl Names {
     }
 }
 
-fn distinct(words: &[Word]) -> impl Iterator<Item = Word> {
-    words.iter().enumerate().filter(|(index, word)| !words[..*index].contains(word)).map(|(_, word)| *word)
+/// Each word once, and none if there is only one.
+fn parts(words: &[Word]) -> impl Iterator<Item = Word> {
+    let is_a_part = |(index, word): &(usize, &Word)| words.len() > 1 && !words[..*index].contains(word);
+    words.iter().enumerate().filter(is_a_part).map(|(_, word)| *word)
 }
