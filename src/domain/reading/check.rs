@@ -134,9 +134,9 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
     let families = all_named
         .flat_map(Mention::families)
         .take(limits::ORIGIN_CLAIMS)
-        .filter_map(|family| conversation.names.name(family));
+        .map(|family| conversation.names.called(family));
     let claims =
-        families.flat_map(|name| name.claims.iter().take(limits::TIES)).chain(conversation.names.all(Kind::Prices));
+        families.flat_map(|claims| claims.iter().take(limits::TIES)).chain(conversation.names.all(Kind::Prices));
     let mut seen = HashSet::default();
     let named_prices = claims
         .filter(|claim| claim.is_price() && seen.insert(&claim.key))

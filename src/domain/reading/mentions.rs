@@ -1,7 +1,5 @@
 //! Finds where a text names something that the register has.
 
-use std::sync::Arc;
-
 use foldhash::HashSet;
 
 use super::Found;
@@ -31,7 +29,7 @@ pub enum Strength {
 pub struct Mention {
     pub place: Place,
     pub strength: Strength,
-    pub names: Vec<Arc<Name>>,
+    pub names: Vec<Name>,
     /// All of a name, and not a part.
     pub is_whole: bool,
 }
@@ -171,7 +169,7 @@ impl Finder<'_> {
             Form::Short if !text.is_capitalised(first) => Strength::Partial,
             Form::Short | Form::Whole => Strength::Full,
         };
-        Some((last + 1, Mention { place, strength, names: vec![name.clone()], is_whole: true }))
+        Some((last + 1, Mention { place, strength, names: vec![name], is_whole: true }))
     }
 
     /// The names that these words are the weightiest part of, and how many of the words they have.
@@ -194,35 +192,35 @@ impl Finder<'_> {
         let weight_in = |name: &Name| -> f64 {
             run.iter()
                 .zip(&weights)
-                .filter(|(at, _)| name.words.contains(&text.words[**at]))
+                .filter(|(at, _)| name.words().contains(&text.words[**at]))
                 .map(|(_, weight)| weight)
                 .sum()
         };
         let candidates = lists.iter().take(2).copied().flatten().filter_map(|phrase| names.name(*phrase));
-        let weighed: Vec<(f64, &Arc<Name>)> = candidates.map(|name| (weight_in(name), name)).collect();
+        let weighed: Vec<(f64, Name)> = candidates.map(|name| (weight_in(&name), name)).collect();
         let heaviest = weighed.iter().map(|(weight, _)| *weight).reduce(f64::max)?;
-        let mut best: Vec<Arc<Name>> =
-            weighed.into_iter().filter(|(weight, _)| *weight >= heaviest).map(|(_, name)| name.clone()).collect();
+        let mut best: Vec<Name> =
+            weighed.into_iter().filter(|(weight, _)| *weight >= heaviest).map(|(_, name)| name).collect();
         best.sort_by_key(|name| name.phrase);
         best.dedup_by_key(|name| name.phrase);
 
-        let said: Vec<usize> = run.into_iter().filter(|at| best[0].words.contains(&text.words[*at])).collect();
+        let said: Vec<usize> = run.into_iter().filter(|at| best[0].words().contains(&text.words[*at])).collect();
         let (first, last) = (*said.first()?, *said.last()?);
         let is_specific = said.iter().any(|at| !text.has(*at, Cue::GENERIC | Cue::CATEGORY));
-        let share_of = |name: &Name| heaviest / name.words.iter().map(|word| names.weight(*word)).sum::<f64>();
+        let share_of = |name: &Name| heaviest / name.words().iter().map(|word| names.weight(*word)).sum::<f64>();
         // `Water Resistance` is no "Water Bottle".
         let starts_another_name = first == last
             && text.runs_on(last + 1)
             && text.is_capitalised(last + 1)
             && !text.has_any_cue(last + 1)
             && text.is(last + 2, ":");
-        let is_told = |name: &Arc<Name>| {
-            name.words.last() == Some(&text.words[last])
-                || (text.is_capitalised(first) && name.words[0] == text.words[first] && !starts_another_name)
+        let is_told = |name: &Name| {
+            name.words().last() == Some(&text.words[last])
+                || (text.is_capitalised(first) && name.words()[0] == text.words[first] && !starts_another_name)
                 || (said.len() > 1 && share_of(name) >= 0.5)
         };
         let is_telling = is_specific && (said.len() > 1 || best.len() <= 2 * RARE) && best.iter().any(is_told);
-        let was_named = |name: &Arc<Name>| name.claims.first().is_some_and(|claim| self.named.contains(&claim.family));
+        let was_named = |name: &Name| name.claims.first().is_some_and(|claim| self.named.contains(&claim.family));
         let names_a_place = text.before(first, 1).any(|at| text.is(at, "in near"));
         let is_telling = is_telling && !(names_a_place && best.len() > 1);
         let strength = if !is_telling {

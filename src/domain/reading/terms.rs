@@ -78,7 +78,7 @@ impl Scene<'_> {
         // The `back` of "Money-back guarantee" is in too many sentences.
         let is_an_end = |mention: &Mention| {
             mention.names.iter().any(|name| {
-                [name.words.first(), name.words.last()].contains(&Some(&self.text.words[mention.place.start]))
+                [name.words().first(), name.words().last()].contains(&Some(&self.text.words[mention.place.start]))
             })
         };
         mentions.retain(|mention| mention.strength > Strength::Hint || mention.place.len() > 1 || is_an_end(mention));

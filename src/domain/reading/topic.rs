@@ -44,7 +44,7 @@ impl Naming {
         let codes = || {
             self.mentions.iter().filter(|mention| mention.strength == Strength::Code).flat_map(|mention| &mention.names)
         };
-        prefer(claims, |claim| codes().any(|code| claim.names.iter().any(|(phrase, _)| *phrase == code.phrase)));
+        prefer(claims, |claim| codes().any(|code| claim.name(code.phrase).is_some()));
         narrow(claims, options);
     }
 }

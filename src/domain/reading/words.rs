@@ -1,16 +1,26 @@
 //! Words as they are compared: in lower case, in the singular and without accents.
 
+use std::num::NonZeroU64;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 /// The digest of a word or of a phrase, so that comparing needs no text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Word(u64);
+pub struct Word(NonZeroU64);
 
 impl Word {
     /// FNV-1a's start and multiplier.
-    pub const EMPTY: Self = Self(0xcbf2_9ce4_8422_2325);
+    pub const EMPTY: Self = Self::new(0xcbf2_9ce4_8422_2325);
     const PRIME: u64 = 0x100_0000_01b3;
+
+    /// It is never 0, so that an `Option` of it takes no more room.
+    const fn new(hash: u64) -> Self {
+        Self(match NonZeroU64::new(hash) {
+            Some(hash) => hash,
+            None => NonZeroU64::MIN,
+        })
+    }
 
     pub fn of(text: &str) -> Self {
         if !text.is_ascii() {
@@ -35,15 +45,13 @@ impl Word {
             _ => (0, b""),
         };
         let bytes = word[..word.len() - cut].iter().chain(ending);
-        Self(
-            bytes.fold(Self::EMPTY.0, |hash, byte| {
-                (hash ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(Self::PRIME)
-            }),
-        )
+        Self::new(bytes.fold(Self::EMPTY.0.get(), |hash, byte| {
+            (hash ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(Self::PRIME)
+        }))
     }
 
     pub fn then(self, next: Self) -> Self {
-        Self((self.0.rotate_left(23) ^ next.0).wrapping_mul(Self::PRIME))
+        Self::new((self.0.get().rotate_left(23) ^ next.0.get()).wrapping_mul(Self::PRIME))
     }
 
     pub fn phrase(words: &[Self]) -> Self {
@@ -52,10 +60,10 @@ impl Word {
 
     /// As in `no backlight` and `waterproof: no`.
     pub fn negated(self) -> Self {
-        Self(!self.0)
+        Self::new(!self.0.get())
     }
 
     pub fn byte(self) -> u8 {
-        self.0.to_le_bytes()[3]
+        self.0.get().to_le_bytes()[3]
     }
 }

@@ -46,22 +46,10 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::domain::reading::names::{Shape, Word};
 
     #[test]
     fn it_stays_in_order_as_runs_split_and_empty() {
-        let entry = |key: &str| Entry {
-            key: key.parse().unwrap(),
-            shape: Shape::Stock,
-            family: Word::of(key),
-            subject: None,
-            options: Box::default(),
-            names: Box::default(),
-            is_discount: false,
-            is_ceiling: false,
-            has_next: false,
-            is_for_one_customer: false,
-        };
+        let entry = |key: &str| Entry::called(key, &[]);
         let (mut list, mut keys, mut random) = (ByKey::default(), BTreeSet::new(), fastrand::Rng::with_seed(1));
         for key in std::iter::repeat_with(|| format!("k{}", random.u16(..9000))).take(5000) {
             if keys.insert(key.clone()) {

@@ -24,7 +24,10 @@ pub struct Entry {
     pub family: Word,
     pub subject: Option<Word>,
     pub options: Box<[Word]>,
-    pub names: Box<[(Word, Form)]>,
+    /// Each one's phrase, form and number of words.
+    pub(super) names: Box<[(Word, Form, u8)]>,
+    /// Those of all its names, in a row.
+    pub(super) words: Box<[Word]>,
     /// It may be taken off a price unasked.
     pub is_discount: bool,
     pub is_ceiling: bool,
@@ -61,10 +64,10 @@ pub enum Form {
 }
 
 /// A name's words, as `Entry::of` finds them.
-pub type Spelled = (Vec<Word>, Form);
+type Spelled = (Vec<Word>, Form);
 
 impl Entry {
-    pub fn of(claim: &Claim) -> (Self, Vec<Spelled>) {
+    pub fn of(claim: &Claim) -> Self {
         let plain = Plain::of(&claim.statement);
         let statement = Text::of(&plain);
         let mut names = statement_names(&statement);
@@ -86,7 +89,7 @@ impl Entry {
         options.extend(options_in(&rest_of_key, 0..rest_of_key.len(), true));
         options.sort_unstable();
         options.dedup();
-        let entry = Self {
+        Self {
             key: claim.key.clone(),
             shape: shape_of(claim),
             is_discount: claim.r#use == Some(Use::Discount),
@@ -96,9 +99,21 @@ impl Entry {
             family,
             subject: subject.map(|(words, _)| Word::phrase(&words)),
             options: options.into(),
-            names: names.iter().map(|(words, form)| (Word::phrase(words), *form)).collect(),
-        };
-        (entry, names)
+            names: names.iter().map(|(words, form)| (Word::phrase(words), *form, words.len() as u8)).collect(),
+            words: names.iter().map(|(words, _)| &words[..]).collect::<Vec<_>>().concat().into(),
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = (Word, &[Word], Form)> {
+        let mut words = &self.words[..];
+        self.names
+            .iter()
+            .filter_map(move |(phrase, form, length)| Some((*phrase, words.split_off(..usize::from(*length))?, *form)))
+    }
+
+    /// `None` if it is not called so.
+    pub fn name(&self, phrase: Word) -> Option<(&[Word], Form)> {
+        self.names().find(|(own, ..)| *own == phrase).map(|(_, words, form)| (words, form))
     }
 
     pub fn is_price(&self) -> bool {
@@ -194,4 +209,23 @@ fn identifier(label: &str) -> Option<Spelled> {
     let words = words_of(&label.replace('_', " "));
     let form = if digits > 0 || words.len() > 1 { Form::Code } else { Form::Short };
     Some((words, form))
+}
+
+#[cfg(test)]
+impl Entry {
+    pub fn called(key: &str, names: &[Spelled]) -> Self {
+        Self {
+            key: key.parse().unwrap(),
+            shape: Shape::Stock,
+            family: Word::of(key),
+            subject: None,
+            options: Box::default(),
+            names: names.iter().map(|(words, form)| (Word::phrase(words), *form, words.len() as u8)).collect(),
+            words: names.iter().flat_map(|(words, _)| words).copied().collect(),
+            is_discount: false,
+            is_ceiling: false,
+            has_next: false,
+            is_for_one_customer: false,
+        }
+    }
 }

@@ -1,27 +1,29 @@
 //! The index from words to claims, in which a rare word weighs more.
 
 mod by_key;
+mod by_phrase;
 mod entry;
 mod shards;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use by_phrase::Name;
 pub use entry::{Entry, Form, NAME_WORDS, Rate, Shape};
 
-use self::entry::Spelled;
+use self::by_key::ByKey;
+use self::by_phrase::ByPhrase;
 use self::shards::Shards;
 use super::words::Word;
 use crate::domain::claim::Claim;
 use crate::domain::types::currency::Currency;
 use crate::domain::types::names::Label;
-use by_key::ByKey;
 
 /// It holds no amount and no state, so what is tied by it cannot depend on a withheld value. A copy is cheap.
 #[derive(Clone, Default)]
 pub struct Names {
     entries: Shards<Arc<Entry>>,
-    names: Shards<Arc<Name>>,
+    names: ByPhrase,
     /// Only of names with several words, so that a SKU is held once.
     words: Shards<WordUse>,
     /// One for each `Kind`.
@@ -40,17 +42,6 @@ pub struct Names {
 struct Private {
     customer: Label,
     entry: Arc<Entry>,
-    names: Vec<Spelled>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Name {
-    pub phrase: Word,
-    pub words: Box<[Word]>,
-    /// By key.
-    pub claims: Box<[Arc<Entry>]>,
-    /// The strongest that it has for any of them.
-    pub form: Form,
 }
 
 #[derive(Clone, Default)]
@@ -87,30 +78,28 @@ impl Names {
     /// Takes in a claim as it is now.
     pub fn update(&mut self, claim: &Claim) {
         let (key, new) = (digest(&claim.key), claim.is_live().then(|| Entry::of(claim)));
-        if let Some(old) = self.private.get(key).cloned() {
-            self.private.edit(key).remove(&key);
+        if let Some(old) = self.private.remove(key) {
             self.customers.edit(digest(&old.customer)).entry(digest(&old.customer)).and_modify(|count| *count -= 1);
         }
-        if claim.customer.is_none() && self.entry(&claim.key).map(|old| &**old) == new.as_ref().map(|(entry, _)| entry)
-        {
+        if claim.customer.is_none() && self.entry(&claim.key).map(|old| &**old) == new.as_ref() {
             return;
         }
-        if let Some(old) = self.entries.edit(key).remove(&key) {
+        if let Some(old) = self.entries.remove(key) {
             self.remove(&old);
         }
         match (new, claim.customer.clone()) {
-            (Some((entry, names)), None) => self.insert(&Arc::new(entry), names),
-            (Some((entry, names)), Some(customer)) => {
+            (Some(entry), None) => self.insert(&Arc::new(entry)),
+            (Some(entry), Some(customer)) => {
                 *self.customers.edit(digest(&customer)).entry(digest(&customer)).or_default() += 1;
-                self.private.edit(key).insert(key, Arc::new(Private { customer, entry: Arc::new(entry), names }));
+                self.private.edit(key).insert(key, Arc::new(Private { customer, entry: Arc::new(entry) }));
             }
             (None, _) => {}
         }
     }
 
-    fn insert(&mut self, entry: &Arc<Entry>, names: Vec<Spelled>) {
+    fn insert(&mut self, entry: &Arc<Entry>) {
         self.entries.edit(digest(&entry.key)).insert(digest(&entry.key), entry.clone());
-        names.into_iter().for_each(|(words, form)| self.add(Word::phrase(&words), words, form, entry));
+        entry.names().for_each(|(phrase, words, form)| self.add(phrase, words, form, entry));
         Kind::of(entry).into_iter().for_each(|kind| self.kinds[kind as usize].insert(entry.clone()));
         self.count_currency(entry, 1);
     }
@@ -126,7 +115,7 @@ impl Names {
             self.private.values().filter(|private| private.customer == *customer).collect();
         theirs.sort_by_key(|private| &private.entry.key);
         let mut names = Self { customer: theirs.first().map(|private| private.customer.clone()), ..self.clone() };
-        theirs.into_iter().for_each(|private| names.insert(&private.entry, private.names.clone()));
+        theirs.into_iter().for_each(|private| names.insert(&private.entry));
         names
     }
 
@@ -137,10 +126,10 @@ impl Names {
         }
     }
 
-    fn add(&mut self, phrase: Word, words: Vec<Word>, form: Form, entry: &Arc<Entry>) {
-        let is_new = self.names.get(phrase).is_none();
-        let was_divisible = self.names.get(phrase).is_some_and(|name| name.form == Form::Whole);
-        for word in parts(&words) {
+    fn add(&mut self, phrase: Word, words: &[Word], form: Form, entry: &Arc<Entry>) {
+        let before = self.names.get(phrase).map(|name| name.form);
+        let (is_new, was_divisible) = (before.is_none(), before == Some(Form::Whole));
+        for word in parts(words) {
             let usage = self.words.edit(word).entry(word).or_default();
             usage.names += usize::from(is_new);
             if form == Form::Whole && (is_new || (!was_divisible && !usage.part_of.contains(&phrase))) {
@@ -148,38 +137,19 @@ impl Names {
             }
         }
         self.count += usize::from(is_new && form == Form::Whole);
-        let new = || Arc::new(Name { phrase, words: words.into(), claims: Box::default(), form });
-        let name = Arc::make_mut(self.names.edit(phrase).entry(phrase).or_insert_with(new));
-        name.form = name.form.min(form);
-        let mut claims = std::mem::take(&mut name.claims).into_vec();
-        claims.reserve_exact(1);
-        claims.insert(claims.partition_point(|other| other.key < entry.key), entry.clone());
-        name.claims = claims.into();
+        self.names.insert(phrase, form, entry);
     }
 
     fn remove(&mut self, entry: &Entry) {
         self.count_currency(entry, -1);
         Kind::of(entry).into_iter().for_each(|kind| self.kinds[kind as usize].remove(entry));
-        for (phrase, form) in entry.names.iter().copied() {
-            let shard = self.names.edit(phrase);
-            let Some(name) = shard.get_mut(&phrase).map(Arc::make_mut) else { continue };
-            if let Ok(place) = name.claims.binary_search_by(|other| other.key.cmp(&entry.key)) {
-                let mut claims = std::mem::take(&mut name.claims).into_vec();
-                claims.remove(place);
-                name.claims = claims.into();
-                let forms = name
-                    .claims
-                    .iter()
-                    .flat_map(|claim| &claim.names)
-                    .filter(|(theirs, _)| *theirs == phrase)
-                    .map(|(_, form)| *form);
-                if form == name.form && forms.clone().all(|theirs| theirs != form) {
-                    name.form = forms.min().unwrap_or(form);
-                }
+        for (phrase, words, form) in entry.names() {
+            self.names.remove(phrase, entry);
+            if !self.names.claims(phrase).is_empty() {
+                continue;
             }
-            let Some(gone) = name.claims.is_empty().then(|| shard.remove(&phrase)).flatten() else { continue };
             self.count = self.count.saturating_sub(usize::from(form == Form::Whole));
-            for word in parts(&gone.words) {
+            for word in parts(words) {
                 let shard = self.words.edit(word);
                 let usage = shard.entry(word).or_default();
                 usage.part_of.retain(|other| *other != phrase);
@@ -195,8 +165,13 @@ impl Names {
         self.entries.get(digest(key))
     }
 
-    pub(super) fn name(&self, phrase: Word) -> Option<&Arc<Name>> {
+    pub(super) fn name(&self, phrase: Word) -> Option<Name> {
         self.names.get(phrase)
+    }
+
+    /// By key.
+    pub(super) fn called(&self, phrase: Word) -> &[Arc<Entry>] {
+        self.names.claims(phrase)
     }
 
     pub(super) fn word(&self, word: Word) -> Option<&WordUse> {
@@ -204,7 +179,7 @@ impl Names {
     }
 
     pub(super) fn has_word(&self, word: Word) -> bool {
-        self.word(word).is_some() || self.name(Word::phrase(&[word])).is_some()
+        self.word(word).is_some() || !self.called(Word::phrase(&[word])).is_empty()
     }
 
     pub(super) fn weight(&self, word: Word) -> f64 {

@@ -24,6 +24,11 @@ impl<V: Clone> Shards<V> {
         self.0.iter().flat_map(|shard| shard.values())
     }
 
+    pub fn remove(&mut self, word: Word) -> Option<V> {
+        self.get(word)?;
+        self.edit(word).remove(&word)
+    }
+
     /// The part that holds this word.
     pub fn edit(&mut self, word: Word) -> &mut HashMap<Word, V> {
         Arc::make_mut(&mut self.0[usize::from(word.byte())])

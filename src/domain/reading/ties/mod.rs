@@ -193,7 +193,7 @@ impl<'a> Scene<'a> {
 
     /// A code gives all the variants, and is then the strongest of their options.
     pub fn claims_of(&self, mention: &Mention, wanted: Wanted) -> Vec<Arc<Entry>> {
-        let listed = |phrase| self.names.name(phrase).map_or(&[][..], |name| &name.claims[..]);
+        let listed = |phrase| self.names.called(phrase);
         let of_use = |claims: &[Arc<Entry>]| -> Vec<Arc<Entry>> {
             claims
                 .iter()
@@ -226,9 +226,7 @@ impl<'a> Scene<'a> {
             .iter()
             .filter(|mention| mention.strength == Strength::Code)
             .flat_map(|mention| &mention.names);
-        let by_code = prefer(claims, |claim| {
-            codes.clone().any(|code| claim.names.iter().any(|(phrase, _)| *phrase == code.phrase))
-        });
+        let by_code = prefer(claims, |claim| codes.clone().any(|code| claim.name(code.phrase).is_some()));
         let figures = within(anchors, place, |anchor| anchor);
         let words = place.clone().filter(|at| !figures.iter().any(|figure| figure.contains(at)));
         (!codes_only && claims.len() > 1 && narrow(claims, &options_in(self.text, words, false))) || by_code
@@ -290,9 +288,7 @@ impl<'a> Scene<'a> {
                 continue;
             }
             let mut claims = self.claims_of(mention, wanted);
-            seen.extend(
-                kin.filter(|family| self.names.name(*family).is_some_and(|name| name.claims.len() <= limits::VARIANTS)),
-            );
+            seen.extend(kin.filter(|family| (1..=limits::VARIANTS).contains(&self.names.called(*family).len())));
             fits.iter().take(1).for_each(|fits| _ = prefer(&mut claims, fits));
             let is_narrowed = self.narrow_by(&mut claims, &clause.place(), anchors, is_former);
             for (place, relation) in &evidence {

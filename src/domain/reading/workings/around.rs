@@ -174,8 +174,8 @@ impl Scene<'_> {
         let of_subject = claims
             .iter()
             .take(2)
-            .filter_map(|claim| self.names.name(claim.subject?))
-            .flat_map(|name| name.claims.iter().take(4 * MOST));
+            .filter_map(|claim| claim.subject)
+            .flat_map(|subject| self.names.called(subject).iter().take(4 * MOST));
         let stated = terms.iter().take(MOST).flat_map(|found| found.claims.iter().take(2));
         stated
             .chain(of_subject)
