@@ -1,6 +1,10 @@
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// The allocator's own delay, a second, keeps one large file's memory while the next is read.
+const RETURN_FREED_MEMORY_AFTER_MS: std::ffi::c_long = 10;
+
 fn main() -> std::process::ExitCode {
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, RETURN_FREED_MEMORY_AFTER_MS);
     claims_register::main()
 }
