@@ -71,16 +71,18 @@ fn report(backtest: &Backtest) -> Result {
     }
     let Backtest { messages, with_figures, would_have_stopped, refusals, notes, .. } = backtest;
     line(format!(
-        "{would_have_stopped} of {} would have been stopped. With figures: {with_figures}.",
+        "{would_have_stopped} of {} would have been stopped, and {with_figures} had figures.",
         counted(messages, "message")
     ))?;
-    for (heading, tallies) in
-        [("reason", &refusals.by_reason), ("cause", &refusals.by_cause), ("claim", &refusals.by_claim)]
-    {
+    for (heading, tallies) in [
+        ("Stopped for", &refusals.by_reason),
+        ("Where the wrong figures came from", &refusals.by_cause),
+        ("Claims concerned", &refusals.by_claim),
+    ] {
         let listed: Vec<String> =
             tallies.iter().take(10).map(|tally| format!("{} {}", tally.name, tally.refused)).collect();
         if !listed.is_empty() {
-            line(format!("By {heading}: {}.", listed.join(", ")))?;
+            line(format!("{heading}: {}.", listed.join(", ")))?;
         }
     }
     notes.iter().try_for_each(|note| line(note.clone()))

@@ -50,7 +50,7 @@ impl Command for AddKey {
         if live_key(cx, name).is_some_and(|key| key.works_at(cx.now)) {
             return Err(Rejection::conflict(
                 "key_exists",
-                format!("A key named `{name}` exists. Revoke it first, or choose another name."),
+                format!("A key named `{name}` exists. Choose another name, or have an admin revoke it under Keys."),
             ));
         }
         let mut earlier = cx.state.keys.get(name).cloned().map(ApiKey::with_earlier).unwrap_or_default();
