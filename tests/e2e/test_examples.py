@@ -3,9 +3,11 @@
 import json
 import re
 import subprocess
+import sys
 from datetime import UTC, datetime
 
 from rig import BINARY, ENVIRONMENT, PASSWORD, ROOT, Caller, serve
+from scripted_model import MENDED, STALE
 
 README = (ROOT / "README.md").read_text()
 
@@ -64,6 +66,14 @@ def test_the_readme_with_ones_own_prices(tmp_path):
         assert answer["allowed"], answer
         assert answer["claims"][0]["last_checked_at"].startswith(str(datetime.now(UTC).year))
         assert Caller(url, "none").post("/login", {"email": "dana@example.com", "password": PASSWORD})["token"]
+
+
+def test_the_readmes_agent(demo, model, tmp_path):
+    [example] = blocks(README, "python")
+    (tmp_path / "agent.py").write_text(example.replace("http://127.0.0.1:8080", demo.url))
+    model.will(STALE, MENDED)
+    openai = {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "none"}
+    assert shell(f"{sys.executable} agent.py", tmp_path, KEY=demo.agent.key, **openai) == f"{MENDED}\n"
 
 
 def test_the_auditors_examples(demo, tmp_path):
