@@ -100,6 +100,8 @@ pub const ENTRY_CLAIMS: usize = 500;
 pub const SETTLED_KEYS: usize = 100;
 /// How long sliced work may stand still before another replica, or this one after a restart, carries it on.
 pub const SLICE_LEASE: Duration = Duration::from_secs(10);
+/// How often a read or a push asks whether the large one before it has ended.
+pub const SLICE_TURN_POLL: Duration = Duration::from_millis(250);
 /// Source files over this size take turns to be parsed and applied, which bounds their memory.
 pub const SMALL_FILE_BYTES: usize = 256 * 1024;
 /// Of ledger entries that a page, an export or `verify` holds at a time. One entry may be larger.

@@ -1,5 +1,7 @@
 //! Pushes that arrive together, under a running clock.
 
+use std::cell::Cell;
+
 use futures_util::future::join_all;
 
 use crate::rig::*;
@@ -8,6 +10,7 @@ on_both_databases!(App:
     no_push_is_lost_to_a_push_for_another_key,
     no_push_is_lost_to_a_confirmation_of_the_old_price,
     the_latest_reading_of_a_key_wins_in_any_order_of_arrival,
+    no_part_of_a_large_push_is_lost_to_what_arrives_meanwhile,
 );
 
 const SENDERS: usize = 8;
@@ -71,4 +74,30 @@ async fn the_latest_reading_of_a_key_wins_in_any_order_of_arrival(app: &App) {
         push(&feed, reading).await;
         assert_has(&app.look_at("pro").await, claim);
     }
+}
+
+async fn no_part_of_a_large_push_is_lost_to_what_arrives_meanwhile(app: &App) {
+    let feed = feed(app).await;
+    push(&feed, price("a1099", "1")).await;
+    let large_ones_left = Cell::new(2);
+    let large = async |prefix: &str| {
+        let readings: Vec<Value> = (0..1100).map(|number| price(&format!("{prefix}{number}"), "5")).collect();
+        assert_eq!(feed.post("/sources/shop/readings", json!({"readings": readings})).await.ok()["skipped"], 0);
+        large_ones_left.update(|left| left - 1);
+    };
+    let small = async {
+        for amount in (1..).take_while(|_| large_ones_left.get() > 0) {
+            assert_eq!(push(&feed, price("small", &amount.to_string())).await["skipped"], 0);
+        }
+    };
+    let confirmations = async {
+        while large_ones_left.get() > 0 {
+            app.admin.post("/claims/a1099/confirm", json!({"version": 1})).await;
+        }
+    };
+    tokio::join!(large("a"), large("b"), small, confirmations);
+    for key in ["a0", "a700", "a1099", "b0", "b700", "b1099"] {
+        assert_has(&app.look_at(key).await, json!({"display": "£5.00", "state": "usable"}));
+    }
+    assert_eq!(app.admin.list("/claims?state=overdue").await, json!([]));
 }

@@ -9,6 +9,7 @@ on_both_databases!(App:
     an_import_that_broke_off_is_finished_and_keeps_later_changes,
     an_import_that_was_not_stored_whole_changes_nothing,
     a_large_read_writes_only_the_slices_that_differ,
+    a_large_push_goes_in_slices_and_can_be_sent_again,
     an_edit_of_a_large_source_that_broke_off_can_be_made_again,
     a_large_source_is_handed_over_in_slices_and_stays_confirmed,
     a_large_erasure_that_broke_off_can_be_made_again,
@@ -84,6 +85,25 @@ async fn a_large_read_writes_only_the_slices_that_differ(app: &App) {
     }
     app.admin.delete("/sources/shop").await.expect(204);
     assert_eq!(sizes(app, "source.removed", "claims").await, [0]);
+}
+
+async fn a_large_push_goes_in_slices_and_can_be_sent_again(app: &App) {
+    let source = json!({"name": "feed", "kind": "push", "trust": "authority", "owner": DANA, "review_interval": "1d"});
+    app.admin.post("/sources", source).await.expect(201);
+    let push = async |count: usize| {
+        let reading = |number| json!({"key": format!("p{number:04}"), "outcome": "result", "value": pounds("5")});
+        app.admin.post("/sources/feed/readings", json!({"readings": Vec::from_iter((0..count).map(reading))})).await
+    };
+    app.database.refuse_rows("claims", "id", "p0700").await;
+    push(1100).await.expect(503);
+    app.database.take_rows_again("claims").await;
+    assert_has(&push(1100).await.ok(), json!({"created": 600, "confirmed": 500}));
+    app.advance(20 * HOUR);
+    assert_has(&push(1).await.ok(), json!({"confirmed": 1}));
+    assert_eq!(sizes(app, "source.read", "claims").await, [500, 500, 100, 0, 500, 500, 99, 0]);
+    assert_eq!(app.look_at("p0700").await["state"], "usable");
+    app.advance(20 * HOUR);
+    assert_eq!(each(&app.admin.list("/claims?state=usable").await, "key"), ["p0000"]);
 }
 
 async fn read_a_large_source(app: &App) {

@@ -70,10 +70,10 @@ impl Command for EndRead {
     fn needs(&self, _: &mut Needs) {}
 
     fn decide(&self, cx: &Context) -> Decided {
-        let (source, at) = (live(cx, &self.source.name)?, self.report.at);
+        let (source, at) = (live(cx, &self.source.name)?, self.report.at.min(cx.now));
         let counts = is_undisturbed(&self.source, source) && Some(at) >= source.last_good_read_at;
         let report = if counts {
-            self.report.clone()
+            ReadReport { at, ..self.report.clone() }
         } else {
             ReadReport::new(at, LookupOutcome::Result, Some(OVERTAKEN.into()))
         };

@@ -165,7 +165,9 @@ impl<'a> Reader<'a> {
         let keeper = claim.source.as_ref().and_then(|name| self.cx.state.sources.get(name));
         let stamped_earlier = is_its_own && seen.source_time().is_some_and(|time| Some(time) < claim.source_time);
         let customer = if let Seen::Item(item) = seen { item.customer.as_ref() } else { None };
-        let is_older = resolved.last_checked_at() > Some(self.report.at) || stamped_earlier;
+        // A source is read again, but a feed may send a price only once.
+        let checked_since = !self.source.kind.is_pushed() && resolved.last_checked_at() > Some(self.report.at);
+        let is_older = checked_since || stamped_earlier;
         match keeper {
             _ if is_its_own => None,
             None if !claim.is_live() => Some(SkipReason::Retired),

@@ -22,7 +22,7 @@ use crate::outbound::http::Failure;
 use crate::register::Register;
 use crate::register::paging::{Page, Paging};
 use crate::schedule::{After, due_again};
-use crate::sources::{self, Fetched, Found, Headers};
+use crate::sources::{self, Fetched, Headers};
 use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::{claims, leases, records};
 use crate::writer::job::Job;
@@ -158,13 +158,11 @@ impl Register {
         let began_at = self.now();
         let fetched = self.fetch_stored(source, None).await?;
         let retry_after = fetched.as_ref().err().and_then(|failure| failure.retry_after);
-        let (revision, followers) =
-            (source.revision, claims::count_followers(&mut self.db().await?, &source.name).await?);
-        let is_large = |found: &Found| {
-            !found.readings.is_empty() && found.readings.len().max(followers as usize) > limits::ENTRY_CLAIMS
-        };
+        let revision = source.revision;
         let (source, report) = match fetched {
-            Ok(found) if is_large(&found) => self.read_in_slices(source, began_at, found).await?,
+            Ok(found) if self.needs_slices(&source.name, found.readings.len()).await? => {
+                self.read_in_slices(source, began_at, found).await?
+            }
             small => self.record_read(&as_caller(source), read_of(source, began_at, small)).await?,
         };
         if let Some(every) = source.every.filter(|_| source.revision == revision) {

@@ -7,8 +7,9 @@ use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
 use crate::domain::claim::value::{ClaimValue, Value};
-use crate::domain::decide::reads::Read;
-use crate::domain::records::people::ApiKey;
+use crate::domain::decide::reads::{OVERTAKEN, Read};
+use crate::domain::limits;
+use crate::domain::records::people::{ApiKey, Caller};
 use crate::domain::records::source::{Item, ReadReport, Reading, Seen};
 use crate::domain::types::actor::Actor;
 use crate::domain::types::lookup::Lookup;
@@ -18,6 +19,7 @@ use crate::domain::types::serde_text::string_enum;
 use crate::domain::types::time::{DAY, Time};
 use crate::error::Result;
 use crate::register::Register;
+use crate::sources::Found;
 use crate::store::tables::records;
 
 string_enum! {
@@ -106,6 +108,38 @@ impl Register {
             .enumerate()
             .map(|(index, reading)| reading.into_reading(index, self.now()))
             .collect::<Result<_, _>>()?;
+        self.take_push(permit, name, readings).await
+    }
+
+    /// A small push waits for a large one too, since it would overtake it.
+    async fn take_push(&self, caller: &Caller, name: &Name, readings: Vec<Reading>) -> Result<ReadReport> {
+        loop {
+            if self.needs_slices(name, readings.len()).await? {
+                if self.take_turn_to_apply(name).await? {
+                    let report = self.push_in_slices(caller, name, Found { readings, ..Found::default() }).await;
+                    self.end_turn_to_apply(name).await?;
+                    return report;
+                }
+            } else if !self.is_being_applied(name).await? {
+                return self.push_whole(caller, name, readings).await;
+            }
+            tokio::time::sleep(limits::SLICE_TURN_POLL).await;
+        }
+    }
+
+    /// An edit of the source, or a small push that was under way already, makes it start again.
+    async fn push_in_slices(&self, caller: &Caller, name: &Name, found: Found) -> Result<ReadReport> {
+        loop {
+            let source = self.find_source(name).await?;
+            let at = self.now().max(source.last_good_read_at.unwrap_or_default());
+            let (_, report) = self.apply_read(caller, source, at, &found).await?;
+            if report.reason.as_deref() != Some(OVERTAKEN) {
+                return Ok(report);
+            }
+        }
+    }
+
+    async fn push_whole(&self, caller: &Caller, name: &Name, readings: Vec<Reading>) -> Result<ReadReport> {
         let read = Read {
             source: name.clone(),
             began_at: None,
@@ -114,6 +148,6 @@ impl Register {
             revision: None,
             remark: None,
         };
-        Ok(self.record_read(permit, read).await?.1)
+        Ok(self.record_read(caller, read).await?.1)
     }
 }
