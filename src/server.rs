@@ -35,6 +35,11 @@ pub fn local_url(mut address: SocketAddr) -> String {
     format!("http://{address}")
 }
 
+/// Setting up the routes builds their schemas too, and leaves megabytes of them freed in this thread's heap.
+fn return_freed_memory() {
+    mimalloc::collect(true);
+}
+
 pub fn start(
     listener: TcpListener,
     register: Arc<Register>,
@@ -45,7 +50,7 @@ pub fn start(
     let tools = web::Data::new(mcp::Tools::from_openapi(&api::openapi::DOCUMENT));
     let form_answers = web::Data::new(ui::kit::once::Answers::default());
     let server = HttpServer::new(move || {
-        App::new()
+        let app = App::new()
             .app_data(register.clone())
             .app_data(pricing.clone())
             .app_data(tools.clone())
@@ -56,8 +61,11 @@ pub fn start(
             .configure(api::routes)
             .configure(mcp::routes)
             .configure(ui::routes)
-            .default_service(web::to(api::no_such_route))
+            .default_service(web::to(api::no_such_route));
+        return_freed_memory();
+        app
     });
+    return_freed_memory();
     // One writer sets the pace, so more workers than this would only take memory.
     let workers = std::thread::available_parallelism().map_or(1, usize::from).min(limits::WORKERS);
     let server = server.workers(workers).max_connections(limits::CONNECTIONS_PER_WORKER).tcp_nodelay(true);
