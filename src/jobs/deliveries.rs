@@ -22,7 +22,7 @@ pub async fn delivery_targets(register: &Register) -> Result<Vec<String>> {
 pub async fn deliver_to(register: &Register, target: &str) -> Result<()> {
     loop {
         let now = register.now();
-        if leases::due_at(&mut register.db().await?, &deliveries::pause_of(target)).await? > Some(now) {
+        if !leases::is_due(&mut register.db().await?, &deliveries::pause_of(target), now).await? {
             return Ok(());
         }
         let Some(due) =

@@ -17,7 +17,7 @@ pub async fn erase_if_due(register: &Register) -> Result<()> {
     // In rounds, or a busy register would get an erasure entry each second.
     let round = (kept / 10).min(Duration::from_secs(3600));
     let lease = format!("keep-text:{}", kept.as_secs());
-    if leases::due_at(&mut register.db().await?, &lease).await? > Some(now) {
+    if !leases::is_due(&mut register.db().await?, &lease, now).await? {
         return Ok(());
     }
     let old = checks::span(&mut register.db().await?, None, Some(now - kept)).await?.map_or(0, |span| span.last);

@@ -13,7 +13,7 @@ pub async fn tidy_if_due(register: &Register) -> Result<()> {
     if leases::due_at(&mut register.db().await?, SCRUB_LEASE).await?.is_some_and(|due| due <= now) {
         register.scrub().await?;
     }
-    let is_due = leases::due_at(&mut register.db().await?, LEASE).await? <= Some(now);
+    let is_due = leases::is_due(&mut register.db().await?, LEASE, now).await?;
     if is_due && leases::take(database, LEASE, now, due_again(After::Tidying, now)).await? {
         checks::forget_old_retries(database, now).await?;
         credentials::forget_expired(database, now).await?;

@@ -42,8 +42,13 @@ impl Register {
 
     /// Whether so many readings, or the followers that they may leave behind, are too many for one entry.
     pub(crate) async fn needs_slices(&self, source: &Name, readings: usize) -> Result<bool> {
-        let followers = claims::count_followers(&mut self.db().await?, source).await?;
-        Ok(readings > 0 && readings.max(followers as usize) > limits::ENTRY_CLAIMS)
+        Ok(match readings {
+            0 => false,
+            1..=limits::ENTRY_CLAIMS => {
+                claims::count_followers(&mut self.db().await?, source).await? as usize > limits::ENTRY_CLAIMS
+            }
+            _ => true,
+        })
     }
 
     /// One read of a source at a time on all replicas, or an older one could change a claim that a newer one then confirms.
@@ -56,7 +61,7 @@ impl Register {
     }
 
     pub(crate) async fn is_being_applied(&self, source: &Name) -> Result<bool> {
-        Ok(leases::due_at(&mut self.db().await?, &turn_of(source)).await? > Some(self.now()))
+        Ok(!leases::is_due(&mut self.db().await?, &turn_of(source), self.now()).await?)
     }
 
     pub(super) async fn read_in_slices(

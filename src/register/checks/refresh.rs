@@ -92,7 +92,7 @@ impl Register {
         };
         if !latest.as_ref().is_some_and(|fetch| fetch.serves(arrived, &keys)) {
             let (source, began_at) = (self.find_source(name).await?, self.now());
-            if leases::due_at(&mut self.check_db().await?, &pause_of(&source)).await? > Some(began_at) {
+            if !leases::is_due(&mut self.check_db().await?, &pause_of(&source), began_at).await? {
                 return Ok(keys);
             }
             let fetched = self.fetch_stored(&source, Some(&keys)).await?;

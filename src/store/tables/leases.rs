@@ -9,6 +9,10 @@ pub async fn due_at(db: &mut Connection, id: &str) -> Result<Option<Time>> {
     db.first(sql!("SELECT due_at FROM leases WHERE id = ?", id), |row| Ok(Time(row.get(0)?))).await
 }
 
+pub async fn is_due(db: &mut Connection, id: &str, now: Time) -> Result<bool> {
+    Ok(due_at(db, id).await? <= Some(now))
+}
+
 const UPSERT: &str =
     "INSERT INTO leases (id, due_at) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at";
 
