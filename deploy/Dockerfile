@@ -4,6 +4,7 @@
 FROM rust:1-bookworm AS build
 WORKDIR /source
 COPY Cargo.toml Cargo.lock askama.toml ./
+COPY domain domain
 COPY migrations migrations
 COPY src src
 COPY web web

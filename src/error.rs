@@ -1,12 +1,12 @@
 //! What could not be done.
 
-use crate::domain::types::time::Time;
+use domain::types::time::Time;
 use std::time::Duration;
 
-use crate::domain::ledger::partial::NotLoaded;
-use crate::domain::types::rejection::{Fault, Rejection};
 use crate::import::Notice;
 use crate::store::StoreError;
+use domain::ledger::partial::NotLoaded;
+use domain::types::rejection::{Fault, Rejection};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {

@@ -1,7 +1,7 @@
 //! The system's randomness, and ids that cannot be guessed.
 
-use crate::domain::types::time::Time;
 use crate::error::{Error, Result};
+use domain::types::time::Time;
 
 pub fn random<const BYTES: usize>() -> Result<[u8; BYTES]> {
     let mut bytes = [0; BYTES];

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::domain::limits;
-use crate::domain::types::interval::Interval;
-use crate::domain::types::time::{DAY, Time};
+use domain::limits;
+use domain::types::interval::Interval;
+use domain::types::time::{DAY, Time};
 
 const MINUTE: Duration = Duration::from_secs(60);
 const HOUR: Duration = Duration::from_secs(3600);

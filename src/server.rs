@@ -8,11 +8,11 @@ use actix_web::dev::Server;
 use actix_web::{App, HttpServer, middleware, web};
 use socket2::{Domain, Socket, Type};
 
-use crate::domain::limits;
 use crate::http::body::Budget;
 use crate::http::request::{TrustedProxies, observe};
 use crate::register::Register;
 use crate::{api, mcp, ui};
+use domain::limits;
 
 pub fn bind(address: &str) -> io::Result<TcpListener> {
     let address = address.to_socket_addrs()?.next().ok_or(io::ErrorKind::AddrNotAvailable)?;

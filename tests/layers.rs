@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use syn::visit::{self, Visit};
 
 fn source(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
 /// What one file refers to, its tests left out.
@@ -72,7 +72,8 @@ fn references(module: &Path) -> Vec<(String, References)> {
     found.visit_file(&syn::parse_file(&fs::read_to_string(&file).unwrap()).unwrap());
     // `super` is written out, so that it is no way round the layers.
     let place = file.strip_prefix(source("")).unwrap().with_extension("");
-    let parents: Vec<&str> = place.iter().map(|part| part.to_str().unwrap()).filter(|part| *part != "mod").collect();
+    let in_its_crate = place.iter().map(|part| part.to_str().unwrap()).skip_while(|part| *part != "src").skip(1);
+    let parents: Vec<&str> = in_its_crate.filter(|part| *part != "mod").collect();
     for path in found.paths.iter_mut().filter(|path| path.starts_with("super::")) {
         let kept = &parents[..parents.len() - path.matches("super::").count()];
         *path = [&["crate"], kept, &[&path.replace("super::", "")]].concat().join("::");
@@ -91,19 +92,19 @@ fn assert_never_uses(module: &str, forbidden: &[&str]) {
 
 #[test]
 fn imports_point_down() {
-    for (folder, list, prefix) in [("", "lib.rs", "crate"), ("domain/", "domain/mod.rs", "crate::domain")] {
-        let (list, mut above) = (fs::read_to_string(source(list)).unwrap(), Vec::new());
+    for folder in ["src/", "domain/src/"] {
+        let (list, mut above) = (fs::read_to_string(source(folder).join("lib.rs")).unwrap(), Vec::new());
         for layer in list.split("\n\n").filter(|layer| !layer.contains("cfg(test)")) {
             let names = layer
                 .lines()
                 .filter_map(|line| line.trim_start_matches("pub ").strip_prefix("mod ")?.strip_suffix(';'));
-            above.extend(names.clone().map(|name| format!("{prefix}::{name}")));
+            above.extend(names.clone().map(|name| format!("crate::{name}")));
             for name in names {
-                let others = above.iter().map(String::as_str).filter(|path| *path != format!("{prefix}::{name}"));
+                let others = above.iter().map(String::as_str).filter(|path| *path != format!("crate::{name}"));
                 assert_never_uses(&format!("{folder}{name}"), &others.collect::<Vec<_>>());
             }
         }
-        assert!(above.len() > 8, "the layers of {prefix} were not found");
+        assert!(above.len() > 8, "the layers of {folder} were not found");
     }
 }
 
@@ -111,7 +112,7 @@ fn imports_point_down() {
 fn the_core_knows_no_database_clock_network_or_web_framework() {
     let crates = ["sqlx", "actix_web", "tokio", "reqwest", "lettre", "getrandom", "std::net", "std::fs", "std::env"];
     let clocks = ["std::time::Instant", "std::time::SystemTime", "chrono::Local", "chrono::Utc::now", "Utc::now"];
-    for module in ["domain", "import"] {
+    for module in ["domain/src", "src/import"] {
         assert_never_uses(module, &[&crates[..], &clocks].concat());
     }
 }
@@ -119,19 +120,22 @@ fn the_core_knows_no_database_clock_network_or_web_framework() {
 #[test]
 fn operations_know_no_http_and_only_the_store_knows_sql() {
     for module in ["register", "auth", "writer", "verify", "sources", "jobs"] {
-        assert_never_uses(module, &["actix_web", "sqlx", "crate::store::db::sql::sql", "crate::store::db::sql::Sql"]);
+        assert_never_uses(
+            &format!("src/{module}"),
+            &["actix_web", "sqlx", "crate::store::db::sql::sql", "crate::store::db::sql::Sql"],
+        );
     }
 }
 
 #[test]
 fn a_verdict_depends_on_nothing_that_can_change_without_a_version() {
-    assert_never_uses("domain/rules", &["crate::domain::limits", "iso_currency"]);
+    assert_never_uses("domain/src/rules", &["crate::limits", "iso_currency"]);
 }
 
 #[test]
 fn no_kind_of_value_or_source_falls_through_a_match() {
     let kinds = ["Value::Money", "Value::Number", "Value::Text", "Value::Stock", "ValueType::", "SourceKind::"];
-    for (file, found) in references(&source("")) {
+    for (file, found) in ["src", "domain/src"].into_iter().flat_map(|folder| references(&source(folder))) {
         let is_json = found.paths.iter().any(|path| path == "serde_json::Value");
         let kind = found.before_a_catch_all.iter().find(|path| kinds.iter().any(|kind| path.starts_with(kind)));
         assert!(is_json || kind.is_none(), "{file} matches on {kind:?}, and lets the other kinds fall through");

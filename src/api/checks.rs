@@ -4,12 +4,12 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Segment, ok};
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::check::Answer;
-use crate::domain::request::CheckRequest;
-use crate::domain::types::rejection::Rejection;
 use crate::http::request::trace_id;
 use crate::register::Register;
 use crate::register::checks::outcomes::{OutcomeReport, ReportedOutcome};
+use domain::answers::check::Answer;
+use domain::request::CheckRequest;
+use domain::types::rejection::Rejection;
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(check_action).service(report_outcome);

@@ -5,10 +5,6 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::card::Card;
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::decide::claims::{BulkConfirmation, ClaimPatch, NewClaim, Resolution};
-use crate::domain::types::names::ClaimKey;
 use crate::http::{body, download};
 use crate::import::Options;
 use crate::register::Register;
@@ -17,6 +13,10 @@ use crate::register::claims::history::ClaimChange;
 use crate::register::claims::import::Imported;
 use crate::register::claims::{ClaimQuery, OneClaimQuery, SubjectQuery};
 use crate::register::paging::{Page, Paging};
+use domain::answers::card::Card;
+use domain::answers::claim::ClaimView;
+use domain::decide::claims::{BulkConfirmation, ClaimPatch, NewClaim, Resolution};
+use domain::types::names::ClaimKey;
 
 pub fn routes(config: &mut ServiceConfig) {
     config

@@ -1,16 +1,16 @@
-use crate::domain::answers::webhook::WebhookView;
 use actix_web::web::Data;
 use actix_web::{delete, get, post};
+use domain::answers::webhook::WebhookView;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::event::Event;
 use crate::register::Register;
 use crate::register::admin::webhooks::{AddedWebhook, NewWebhook};
 use crate::register::audit::events::EventQuery;
 use crate::register::paging::{Page, Paging};
 use crate::store::tables::deliveries::Delivery;
+use domain::answers::event::Event;
 
 pub fn routes(config: &mut ServiceConfig) {
     config

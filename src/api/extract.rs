@@ -13,11 +13,11 @@ use serde::{Deserialize, Serialize};
 
 use super::openapi;
 use crate::auth::permits::{Ability, Permit};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::json_text;
 use crate::error::Error;
 use crate::http::problem::Problem;
 use crate::http::{body, request, strict};
+use domain::types::rejection::Rejection;
+use domain::types::serde_text::json_text;
 
 pub type Answered = Result<HttpResponse, Problem>;
 

@@ -4,15 +4,15 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::evidence::Evidence;
-use crate::domain::decide::grants::NewGrant;
-use crate::domain::decide::revisits::NewRevisit;
 use crate::register::Register;
 use crate::register::audit::checks::CheckRecord;
 use crate::register::follow_ups::grants::GrantView;
 use crate::register::follow_ups::revisits::RevisitView;
 use crate::register::follow_ups::watches::{FollowUpQuery, NewWatch, WatchPatch, WatchView};
 use crate::register::paging::{Page, Paging};
+use domain::answers::evidence::Evidence;
+use domain::decide::grants::NewGrant;
+use domain::decide::revisits::NewRevisit;
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(list_grants).service(create_grant).service(get_grant).service(revoke_grant).service(list_receipts);

@@ -8,14 +8,14 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, ok};
 use crate::auth::permits::{Permit, may};
-use crate::domain::limits;
-use crate::domain::request::{Action, Turn};
-use crate::domain::types::names::Label;
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::string_enum;
 use crate::http::{body, strict};
 use crate::import::chat::{Chat, ChatMessage};
 use crate::register::Register;
+use domain::limits;
+use domain::request::{Action, Turn};
+use domain::types::names::Label;
+use domain::types::rejection::Rejection;
+use domain::types::serde_text::string_enum;
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(litellm_guardrail);

@@ -7,11 +7,11 @@ use actix_web::http::Method;
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
-use crate::domain::answers::event::EventData;
-use crate::domain::ledger::entry::LedgerLine;
-use crate::domain::records::webhook::EventType;
-use crate::domain::request::{Action, Citation};
 use crate::http::problem::Problem;
+use domain::answers::event::EventData;
+use domain::ledger::entry::LedgerLine;
+use domain::records::webhook::EventType;
+use domain::request::{Action, Citation};
 
 #[derive(OpenApi)]
 #[openapi(

@@ -1,7 +1,7 @@
-use crate::domain::answers::people::KeyView;
-use crate::domain::answers::people::PersonView;
 use actix_web::web::Data;
 use actix_web::{HttpRequest, delete, get, patch, post};
+use domain::answers::people::KeyView;
+use domain::answers::people::PersonView;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -10,14 +10,14 @@ use super::extract::{Answered, Body, Parameters, Segment, created, no_content, o
 use crate::auth::permits::{Permit, may};
 use crate::auth::sessions::SignedIn;
 use crate::auth::sign_in::Login;
-use crate::domain::decide::people::PersonPatch;
-use crate::domain::limits;
-use crate::domain::types::names::{Email, Name};
 use crate::http::request::client_address;
 use crate::register::Register;
 use crate::register::admin::keys::{IssuedKey, KeyQuery, NewKey};
 use crate::register::admin::people::{AddedPerson, NewPerson, PasswordLink};
 use crate::register::paging::{Page, Paging};
+use domain::decide::people::PersonPatch;
+use domain::limits;
+use domain::types::names::{Email, Name};
 
 pub fn routes(config: &mut ServiceConfig) {
     config

@@ -1,16 +1,16 @@
-use crate::domain::answers::source::ReadReportView;
-use crate::domain::answers::source::SourceView;
 use actix_web::web::Data;
 use actix_web::{delete, get, patch, post};
+use domain::answers::source::ReadReportView;
+use domain::answers::source::SourceView;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
-use crate::domain::types::names::Name;
 use crate::register::Register;
 use crate::register::admin::source_settings::{NewSource, SourcePatch};
 use crate::register::claims::pushes::Push;
 use crate::register::paging::{Page, Paging};
+use domain::types::names::Name;
 
 pub fn routes(config: &mut ServiceConfig) {
     config

@@ -5,15 +5,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::Auth;
-use crate::domain::ledger::entry::sha256_hex;
-use crate::domain::limits;
-use crate::domain::records::people::{ApiKey, Caller, Person};
-use crate::domain::types::actor::Actor;
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::Time;
 use crate::error::{Error, Result};
 use crate::store::tables::credentials::{self, TokenKind};
 use crate::store::tables::records;
+use domain::ledger::entry::sha256_hex;
+use domain::limits;
+use domain::records::people::{ApiKey, Caller, Person};
+use domain::types::actor::Actor;
+use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 pub(crate) const KEY_PREFIX: &str = "crk_";
 

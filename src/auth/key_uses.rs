@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::domain::records::people::ApiKey;
-use crate::domain::types::time::Time;
+use domain::records::people::ApiKey;
+use domain::types::time::Time;
 
 /// A name can be used again, by another key.
 pub fn use_id(key: &ApiKey) -> String {

@@ -1,12 +1,12 @@
 //! One-time links, which set a password or make the first admin.
 
 use super::Auth;
-use crate::domain::ledger::entry::sha256_hex;
-use crate::domain::limits;
 use crate::error::Result;
 use crate::random;
 use crate::store::tables::credentials::{self, Token, TokenKind};
 use crate::writer::job::spent_link;
+use domain::ledger::entry::sha256_hex;
+use domain::limits;
 
 impl Auth {
     /// What to store, and the token for the link's address.

@@ -13,8 +13,8 @@ mod sent_forms;
 pub mod sessions;
 pub mod sign_in;
 
-use crate::domain::types::rejection::{Fault, Rejection};
 use crate::error::Result;
+use domain::types::rejection::{Fault, Rejection};
 use std::num::NonZeroU32;
 use std::sync::Arc;
 

@@ -13,9 +13,9 @@ use openidconnect::{
     Scope, TokenResponse,
 };
 
-use crate::domain::limits;
-use crate::domain::types::names::{Email, WebUrl};
 use crate::outbound::http::Web;
+use domain::limits;
+use domain::types::names::{Email, WebUrl};
 
 type Client =
     CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointMaybeSet, EndpointMaybeSet>;

@@ -10,9 +10,9 @@ use tokio::sync::oneshot;
 use tokio::time::Instant;
 use utoipa::ToSchema;
 
-use crate::domain::limits;
-use crate::domain::types::rejection::Rejection;
 use crate::error::{Error, Result};
+use domain::limits;
+use domain::types::rejection::Rejection;
 
 /// At least 8 characters.
 #[derive(Clone, Default, Deserialize, ToSchema)]

@@ -5,9 +5,9 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use crate::domain::answers::claim::Audience;
-use crate::domain::records::people::{Caller, Role};
-use crate::domain::types::rejection::Rejection;
+use domain::answers::claim::Audience;
+use domain::records::people::{Caller, Role};
+use domain::types::rejection::Rejection;
 
 pub trait Ability {
     /// Besides `admin`, who may do everything.

@@ -5,9 +5,9 @@ use std::num::NonZeroU32;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use crate::domain::types::names::Name;
-use crate::domain::types::time::Time;
 use crate::error::{Error, Result};
+use domain::types::names::Name;
+use domain::types::time::Time;
 
 /// A key may use one second's requests at once.
 const BURST: Duration = Duration::from_secs(1);

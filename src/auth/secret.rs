@@ -7,10 +7,10 @@ use std::{fmt, fs};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use crate::domain::ledger::checkpoint::CheckpointSigner;
-use crate::domain::limits;
 use crate::error::Result;
 use crate::random::random_hex;
+use domain::ledger::checkpoint::CheckpointSigner;
+use domain::limits;
 
 #[derive(Clone)]
 pub struct Secret(String);

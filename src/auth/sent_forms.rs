@@ -1,9 +1,9 @@
 //! Which forms have been sent, so that no replica carries one out twice.
 
 use super::Auth;
-use crate::domain::limits;
 use crate::error::Result;
 use crate::store::tables::credentials::{self, Token, TokenKind};
+use domain::limits;
 
 impl Auth {
     /// Returns false if a form with this digest has been sent before.

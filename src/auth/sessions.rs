@@ -8,12 +8,12 @@ use utoipa::ToSchema;
 
 use super::callers::bad_token;
 use super::{Auth, secret};
-use crate::domain::ledger::entry::sha256_hex;
-use crate::domain::types::names::Email;
-use crate::domain::types::time::Time;
 use crate::error::{Error, Result};
 use crate::random;
 use crate::store::tables::credentials::{self, Token, TokenKind};
+use domain::ledger::entry::sha256_hex;
+use domain::types::names::Email;
+use domain::types::time::Time;
 
 /// Pinned: a token's own header never chooses it.
 const ALGORITHM: Algorithm = Algorithm::HS256;

@@ -8,12 +8,12 @@ use utoipa::ToSchema;
 
 use super::Auth;
 use super::sessions::SignedIn;
-use crate::domain::ledger::entry::sha256_hex;
-use crate::domain::limits;
-use crate::domain::types::names::Email;
-use crate::domain::types::rejection::{Fault, Rejection};
 use crate::error::{Error, Result};
 use crate::store::tables::credentials::{self, SecretOf};
+use domain::ledger::entry::sha256_hex;
+use domain::limits;
+use domain::types::names::Email;
+use domain::types::rejection::{Fault, Rejection};
 
 pub use super::passwords::Password;
 

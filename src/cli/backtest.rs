@@ -7,10 +7,10 @@ use clap::builder::BoolishValueParser;
 use super::settings::Shared;
 use super::{Result, progress_bar, read_within_limit, say};
 use crate::auth::permits::Permit;
-use crate::domain::answers::for_people::for_people;
-use crate::domain::records::people::Caller;
-use crate::domain::types::prose::{counted, excerpt};
 use crate::register::audit::backtest::{Backtest, BacktestOptions};
+use domain::answers::for_people::for_people;
+use domain::records::people::Caller;
+use domain::types::prose::{counted, excerpt};
 
 /// `--json` has them all.
 const ITEMS_SHOWN: usize = 20;

@@ -3,9 +3,9 @@
 use super::settings::Shared;
 use super::{Result, say};
 use crate::auth::permits::Permit;
-use crate::domain::records::people::Caller;
-use crate::domain::types::prose::counted;
 use crate::register::admin::clock::ClockReset;
+use domain::records::people::Caller;
+use domain::types::prose::counted;
 
 pub async fn reset(dry_run: bool, shared: &Shared) -> Result {
     let permit = Permit::of(&Caller::COMMAND_LINE)?;

@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 
 use super::Result;
 use crate::auth::permits::{Ability, Permit};
-use crate::domain::records::people::{Caller, Role};
-use crate::domain::types::actor::Actor;
-use crate::domain::types::names::ClaimKey;
-use crate::domain::types::time::{DAY, Time};
 use crate::random;
 use crate::register::Register;
 use crate::writer::clock::Clock;
+use domain::records::people::{Caller, Role};
+use domain::types::actor::Actor;
+use domain::types::names::ClaimKey;
+use domain::types::time::{DAY, Time};
 
 const DAYS: u32 = 60;
 const ADMIN: &str = "admin@example.com";

@@ -5,11 +5,11 @@ use std::path::Path;
 use super::settings::Shared;
 use super::{Result, progress_bar, read_within_limit, say};
 use crate::auth::permits::Permit;
-use crate::domain::records::people::Caller;
-use crate::domain::types::prose::counted;
 use crate::error::Error;
 use crate::import::{Notice, Options};
 use crate::register::claims::import::{Imported, Progress};
+use domain::records::people::Caller;
+use domain::types::prose::counted;
 
 pub async fn run(file: &Path, options: Options, shared: &Shared) -> Result {
     let bytes = read_within_limit(file)?;

@@ -128,7 +128,7 @@ fn unreadable(file: &std::path::Path) -> impl Fn(std::io::Error) -> String {
 
 /// One byte more than the limit is enough to refuse it.
 fn read_within_limit(file: &std::path::Path) -> Result<Vec<u8>> {
-    let (mut bytes, most) = (Vec::new(), crate::domain::limits::IMPORT_BYTES as u64 + 1);
+    let (mut bytes, most) = (Vec::new(), domain::limits::IMPORT_BYTES as u64 + 1);
     std::fs::File::open(file).and_then(|opened| opened.take(most).read_to_end(&mut bytes)).map_err(unreadable(file))?;
     Ok(bytes)
 }

@@ -3,10 +3,10 @@
 use super::settings::Shared;
 use super::{Result, progress_bar, say};
 use crate::auth::secret::Secret;
-use crate::domain::types::prose::counted;
 use crate::register::copies::move_register;
 use crate::store::db::location::Location;
 use crate::verify::{self, Anchor};
+use domain::types::prose::counted;
 
 pub async fn run(to: &str, shared: &Shared) -> Result {
     let (from, to) = (shared.location()?, to.parse::<Location>().map_err(|error| format!("`--to`: {error}"))?);

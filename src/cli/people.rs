@@ -6,11 +6,11 @@ use super::settings::Shared;
 use super::{Result, say};
 use crate::auth::permits::Permit;
 use crate::auth::sign_in::Password;
-use crate::domain::records::people::{Caller, Role};
-use crate::domain::types::names::{Email, Label, Name};
-use crate::domain::types::time::Time;
 use crate::register::admin::keys::NewKey;
 use crate::register::admin::people::NewPerson;
+use domain::records::people::{Caller, Role};
+use domain::types::names::{Email, Label, Name};
+use domain::types::time::Time;
 
 #[derive(clap::Subcommand)]
 pub enum User {

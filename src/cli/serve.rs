@@ -1,9 +1,9 @@
 //! `serve`.
 
 use crate::auth::oidc::Provider;
-use crate::domain::types::interval::Interval;
-use crate::domain::types::names::WebUrl;
 use crate::writer::Tuning;
+use domain::types::interval::Interval;
+use domain::types::names::WebUrl;
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::path::PathBuf;

@@ -8,9 +8,9 @@ use tracing::level_filters::LevelFilter;
 use super::Result;
 use crate::auth::sealing::Sealing;
 use crate::auth::secret::Secret;
-use crate::domain::types::names::WebUrl;
 use crate::register::{Register, Settings};
 use crate::store::Location;
+use domain::types::names::WebUrl;
 
 // Those that may hold a password are taken as plain text, since clap would repeat a wrong value in its message.
 #[derive(clap::Args)]

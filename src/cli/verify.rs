@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use super::settings::Shared;
 use super::{Result, progress_bar, say, unreadable};
 use crate::auth::secret::checkpoint_signer;
-use crate::domain::ledger::checkpoint::PublicKey;
-use crate::domain::ledger::replay::Flaw;
-use crate::domain::types::prose::counted;
 use crate::verify::{self, Anchor, Verified};
+use domain::ledger::checkpoint::PublicKey;
+use domain::ledger::replay::Flaw;
+use domain::types::prose::counted;
 
 #[derive(clap::Args)]
 pub struct Verify {

@@ -1,26 +1,26 @@
 //! What the fuzz targets call.
 
-use crate::domain::answers::check::{Answer, LedgerPlace};
-use crate::domain::answers::claim::Audience;
-use crate::domain::claim::Claim;
-use crate::domain::decide::Context;
-use crate::domain::decide::checks::evaluate;
-use crate::domain::decide::claims::{ClaimPatch, NewClaim};
-use crate::domain::decide::import::plan;
-use crate::domain::ledger::state::State;
-use crate::domain::reading::names::Names;
-use crate::domain::reading::{self, check};
-use crate::domain::records::check::Check;
-use crate::domain::records::people::{Caller, Person, PersonStatus};
-use crate::domain::records::snapshot::Snapshot;
-use crate::domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
-use crate::domain::rules::CURRENT;
-use crate::domain::types::stored;
-use crate::domain::types::time::Time;
 use crate::http::strict;
 use crate::import::{self, Options};
 use crate::register::admin::source_settings::NewSource;
 use crate::register::claims::pushes::Push;
+use domain::answers::check::{Answer, LedgerPlace};
+use domain::answers::claim::Audience;
+use domain::claim::Claim;
+use domain::decide::Context;
+use domain::decide::checks::evaluate;
+use domain::decide::claims::{ClaimPatch, NewClaim};
+use domain::decide::import::plan;
+use domain::ledger::state::State;
+use domain::reading::names::Names;
+use domain::reading::{self, check};
+use domain::records::check::Check;
+use domain::records::people::{Caller, Person, PersonStatus};
+use domain::records::snapshot::Snapshot;
+use domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
+use domain::rules::CURRENT;
+use domain::types::stored;
+use domain::types::time::Time;
 use std::sync::LazyLock;
 
 /// These must not panic, whatever the bytes.

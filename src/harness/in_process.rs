@@ -7,10 +7,10 @@ use clap::Parser;
 use crate::auth::permits::Permit;
 use crate::cli::serve::Serving;
 use crate::cli::{Arguments, Command, Result};
-use crate::domain::records::people::{Caller, Role};
 use crate::jobs::Jobs;
 use crate::register::admin::keys::NewKey;
 use crate::writer::clock::Clock;
+use domain::records::people::{Caller, Role};
 
 /// The real server in this process, with a clock that the test sets and jobs that it steps.
 pub struct InProcess {

@@ -3,8 +3,8 @@
 mod fuzz;
 mod in_process;
 
-use crate::domain::reading;
-use crate::domain::rules::CURRENT;
+use domain::reading;
+use domain::rules::CURRENT;
 
 pub use crate::outbound::choose_tls;
 pub use fuzz::{fuzz_figures, fuzz_import, fuzz_json, fuzz_message};

@@ -10,9 +10,9 @@ use futures_util::StreamExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::problem::Problem;
-use crate::domain::limits;
-use crate::domain::types::rejection::{Fault, Rejection};
 use crate::error::Error;
+use domain::limits;
+use domain::types::rejection::{Fault, Rejection};
 
 /// A client that is still sending cannot read the answer, so this much past the limit is read and dropped.
 const DRAINED_BYTES: usize = 8 << 20;

@@ -7,9 +7,9 @@ use actix_web::{HttpResponse, ResponseError};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::types::rejection::{Fault, Rejection};
 use crate::error::Error;
 use crate::import::Notice;
+use domain::types::rejection::{Fault, Rejection};
 
 /// An RFC 9457 problem document.
 #[derive(Clone, Debug, Serialize, ToSchema, thiserror::Error)]

@@ -14,11 +14,11 @@ use actix_web::web::Data;
 use actix_web::{HttpMessage, HttpRequest};
 
 use super::problem::Problem;
-use crate::domain::records::people::Caller;
-use crate::domain::types::rejection::Rejection;
 use crate::error::Result;
 use crate::random;
 use crate::register::Register;
+use domain::records::people::Caller;
+use domain::types::rejection::Rejection;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 

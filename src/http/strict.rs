@@ -3,8 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::domain::types::prose::excerpt;
-use crate::domain::types::rejection::{Fault, Rejection};
+use domain::types::prose::excerpt;
+use domain::types::rejection::{Fault, Rejection};
 
 pub fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Rejection> {
     // Tracking the path is slow, so it is only done to explain a failure.

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::domain::request::{Speaker, Turn};
-use crate::domain::types::prose::excerpt;
+use domain::request::{Speaker, Turn};
+use domain::types::prose::excerpt;
 
 #[derive(Deserialize)]
 pub struct ChatMessage {

@@ -14,10 +14,10 @@ pub mod transcripts;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::domain::decide::import::{ImportRow, Withdrawn};
-use crate::domain::limits;
-use crate::domain::reading::repeats_its_amount;
-use crate::domain::types::time::Time;
+use domain::decide::import::{ImportRow, Withdrawn};
+use domain::limits;
+use domain::reading::repeats_its_amount;
+use domain::types::time::Time;
 use formats::grid::Grid;
 use formats::{delimited, json, text, workbook, xml};
 use layouts::columns::Table;

@@ -10,13 +10,13 @@ use utoipa::IntoParams;
 
 use super::cells::dates::{has_time, in_zone};
 use super::layouts::fields::Field;
-use crate::domain::decide::import::{Checked, FURTHEST_EAST};
-use crate::domain::types::currency::Currency;
-use crate::domain::types::interval::Interval;
-use crate::domain::types::names::Email;
-use crate::domain::types::numeral::DecimalMark;
-use crate::domain::types::serde_text::{serde_as_text, string_enum};
-use crate::domain::types::time::Time;
+use domain::decide::import::{Checked, FURTHEST_EAST};
+use domain::types::currency::Currency;
+use domain::types::interval::Interval;
+use domain::types::names::Email;
+use domain::types::numeral::DecimalMark;
+use domain::types::serde_text::{serde_as_text, string_enum};
+use domain::types::time::Time;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams, clap::Args)]
 #[serde(default, deny_unknown_fields)]

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::cells::{Written, dates};
 use super::options::DateOrder;
 use super::*;
-use crate::domain::properties::{money, seeded, tricky_text};
+use domain::samples::{money, seeded, tricky_text};
 
 pub(super) fn now() -> Time {
     "2026-06-15".parse().unwrap()

@@ -8,11 +8,11 @@ use serde_json::Value;
 use super::chat::{Chat, ChatMessage, speaker, words_of};
 use super::formats::{delimited, text};
 use super::{Notice, Unreadable};
-use crate::domain::limits;
-use crate::domain::request::{Speaker, Turn, message_fits};
-use crate::domain::types::names::Label;
-use crate::domain::types::prose::excerpt;
-use crate::domain::types::time::Time;
+use domain::limits;
+use domain::request::{Speaker, Turn, message_fits};
+use domain::types::names::Label;
+use domain::types::prose::excerpt;
+use domain::types::time::Time;
 
 pub struct Transcript {
     /// Of the file, where it starts.

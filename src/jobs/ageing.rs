@@ -1,15 +1,15 @@
 //! Telling of scheduled values that are due, claims that have aged, sources that have lapsed and escalations that were left.
 
-use crate::domain::answers::event::ClaimsConcerned;
-use crate::domain::decide::escalations::Widen;
-use crate::domain::decide::schedule::TakeEffect;
-use crate::domain::decide::sources::Lapse;
-use crate::domain::decide::upkeep::Age;
-use crate::domain::limits;
-use crate::domain::records::people::Caller;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::{claims, escalations, schedule};
+use domain::answers::event::ClaimsConcerned;
+use domain::decide::escalations::Widen;
+use domain::decide::schedule::TakeEffect;
+use domain::decide::sources::Lapse;
+use domain::decide::upkeep::Age;
+use domain::limits;
+use domain::records::people::Caller;
 
 /// Any number of replicas may do this at once.
 pub async fn announce(register: &Register) -> Result<()> {

@@ -1,11 +1,11 @@
 //! Sending a signed checkpoint once a day.
 
-use crate::domain::answers::event::CheckpointNews;
-use crate::domain::decide::upkeep::SendCheckpoint;
-use crate::domain::records::people::Caller;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::{head, ledger};
+use domain::answers::event::CheckpointNews;
+use domain::decide::upkeep::SendCheckpoint;
+use domain::records::people::Caller;
 
 pub async fn send_if_due(register: &Register) -> Result<()> {
     let mut db = register.db().await?;

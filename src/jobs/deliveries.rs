@@ -2,9 +2,6 @@
 
 use super::attempt::Attempt;
 use super::{mail, webhook_calls};
-use crate::domain::answers::event::Event;
-use crate::domain::limits;
-use crate::domain::types::names::Email;
 use crate::error::Result;
 use crate::outbound::http::Failure;
 use crate::random;
@@ -12,6 +9,9 @@ use crate::register::Register;
 use crate::schedule::{After, due_again, next_due};
 use crate::store::tables::deliveries::{self, Delivery, DeliveryStatus};
 use crate::store::tables::{events, leases};
+use domain::answers::event::Event;
+use domain::limits;
+use domain::types::names::Email;
 
 /// The webhooks and people to whom something is due.
 pub async fn delivery_targets(register: &Register) -> Result<Vec<String>> {

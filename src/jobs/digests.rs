@@ -1,12 +1,12 @@
 //! The daily mail that tells an owner what needs a look.
 
-use crate::domain::records::people::Person;
-use crate::domain::types::time::DAY;
 use crate::error::Result;
 use crate::outbound::mail::Unsent;
 use crate::register::{Register, messages};
 use crate::schedule::{After, due_again};
 use crate::store::tables::{leases, records};
+use domain::records::people::Person;
+use domain::types::time::DAY;
 use std::collections::HashMap;
 
 /// One a day at most for each person, and only when something has come into their queue since the last.

@@ -1,17 +1,17 @@
 //! Mailing one event to one person.
 
 use super::attempt::Attempt;
-use crate::domain::answers::claim::{Audience, ClaimView};
-use crate::domain::answers::event::{EscalationNews, Event};
-use crate::domain::records::escalation::Escalation;
-use crate::domain::records::people::Person;
-use crate::domain::records::webhook::EventType;
-use crate::domain::types::names::Email;
 use crate::error::Result;
 use crate::outbound::http::Failure;
 use crate::outbound::mail::{Mail, Unsent};
 use crate::register::{Register, messages};
 use crate::store::tables::records;
+use domain::answers::claim::{Audience, ClaimView};
+use domain::answers::event::{EscalationNews, Event};
+use domain::records::escalation::Escalation;
+use domain::records::people::Person;
+use domain::records::webhook::EventType;
+use domain::types::names::Email;
 
 pub async fn send(register: &Register, to: &Email, event: &Event) -> Result<Attempt> {
     let Some(mailer) = &register.mailer else { return Ok(Attempt::Dropped("Mail is not set up.")) };

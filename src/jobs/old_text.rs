@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use crate::domain::decide::erasure::Erase;
-use crate::domain::ledger::state::Whom;
-use crate::domain::records::people::Caller;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::{checks, leases, ledger, marks};
+use domain::decide::erasure::Erase;
+use domain::ledger::state::Whom;
+use domain::records::people::Caller;
 
 const REACHED: &str = "keep-text";
 

@@ -1,10 +1,10 @@
 //! Running the revisits that are due.
 
-use crate::domain::decide::revisits::RunRevisit;
-use crate::domain::records::people::Caller;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::follow_ups;
+use domain::decide::revisits::RunRevisit;
+use domain::records::people::Caller;
 
 pub async fn run_due_revisits(register: &Register) -> Result<()> {
     let due = follow_ups::revisits_due(&mut register.db().await?, register.now()).await?;

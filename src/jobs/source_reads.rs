@@ -1,11 +1,11 @@
 //! Reading the sources that are due.
 
-use crate::domain::types::names::Name;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::admin::sources::lease_of;
 use crate::schedule::{After, due_again};
 use crate::store::tables::leases;
+use domain::types::names::Name;
 
 pub async fn sources_due(register: &Register) -> Result<Vec<Name>> {
     let mut due = Vec::new();

@@ -1,11 +1,11 @@
 //! Carrying on sliced work: the watches that a change has not reached, and what a stop or a crash broke off.
 
-use crate::domain::records::people::Caller;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::{held_events, imports, unsettled};
 use crate::writer::job::{Job, Part};
 use crate::writer::series::Series;
+use domain::records::people::Caller;
 
 pub async fn settle(register: &Register) -> Result<()> {
     while unsettled::any(&mut register.db().await?).await? {

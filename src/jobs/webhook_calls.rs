@@ -1,11 +1,6 @@
 //! Delivering one event to one webhook.
 
 use super::attempt::Attempt;
-use crate::domain::answers::event::{ChangeNews, Event, ImportNews};
-use crate::domain::decide::webhooks::DisableWebhook;
-use crate::domain::records::people::Caller;
-use crate::domain::records::webhook::{EventType, Webhook, WebhookFormat};
-use crate::domain::types::stored;
 use crate::error::Result;
 use crate::outbound::http::Failure;
 use crate::register::admin::webhooks::Endpoint;
@@ -13,6 +8,11 @@ use crate::register::claims::value_changes::ValueChange;
 use crate::register::{Register, messages};
 use crate::store::tables::credentials::SecretOf;
 use crate::store::tables::records;
+use domain::answers::event::{ChangeNews, Event, ImportNews};
+use domain::decide::webhooks::DisableWebhook;
+use domain::records::people::Caller;
+use domain::records::webhook::{EventType, Webhook, WebhookFormat};
+use domain::types::stored;
 
 pub async fn call(register: &Register, id: &str, event: &Event) -> Result<Attempt> {
     let webhook =

@@ -21,11 +21,11 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use rmcp::{ErrorData, ServerHandler};
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::records::people::Caller;
-use crate::domain::types::rejection::Rejection;
 use crate::http::problem::Problem;
 use crate::http::{body, request};
 use crate::register::Register;
+use domain::records::people::Caller;
+use domain::types::rejection::Rejection;
 
 pub use tools::Tools;
 

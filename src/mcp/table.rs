@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::domain::answers::claim::ClaimView;
 use crate::register::paging::{Cursor, Page};
+use domain::answers::claim::ClaimView;
 
 fn cell(text: &str) -> String {
     const MOST_CHARS: usize = 200;

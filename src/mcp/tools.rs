@@ -9,15 +9,15 @@ use serde_json::{Map, Value, json};
 use super::schemas::{arguments, inlined};
 use super::table;
 use crate::auth::permits::Permit;
-use crate::domain::limits;
-use crate::domain::records::people::Caller;
-use crate::domain::request::CheckRequest;
-use crate::domain::types::names::ClaimKey;
-use crate::domain::types::rejection::Rejection;
 use crate::http::problem::Problem;
 use crate::http::strict;
 use crate::register::Register;
 use crate::register::checks::escalations::WaitQuery;
+use domain::limits;
+use domain::records::people::Caller;
+use domain::request::CheckRequest;
+use domain::types::names::ClaimKey;
+use domain::types::rejection::Rejection;
 
 /// The name, the operation, and what a model needs to know to use it.
 const TOOLS: [(&str, &str, &str); 7] = [

@@ -9,8 +9,8 @@ use reqwest::{Client, Response, redirect};
 use url::Url;
 
 use super::guard::{Guard, Refused};
-use crate::domain::limits;
-use crate::domain::types::time::Time;
+use domain::limits;
+use domain::types::time::Time;
 
 #[derive(Clone, Debug, Default)]
 pub struct Failure {

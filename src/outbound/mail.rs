@@ -6,8 +6,8 @@ use lettre::transport::smtp::SMTP_PORT;
 use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 use url::Url;
 
-use crate::domain::limits;
-use crate::domain::types::names::Email;
+use domain::limits;
+use domain::types::names::Email;
 
 #[derive(Clone, Debug)]
 pub struct Mail {

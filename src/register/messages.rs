@@ -7,21 +7,21 @@ use serde::Deserialize;
 
 use super::claims::queue::Queue;
 use super::claims::value_changes::ValueChange;
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::answers::event::{
+use crate::outbound::mail::Mail;
+use domain::answers::claim::ClaimView;
+use domain::answers::event::{
     AlertNews, BlindWatchNews, ChangeNews, CheckpointNews, ClaimsConcerned, EscalationNews, Event, ImportNews, KeyNews,
     OutageNews,
 };
-use crate::domain::answers::evidence::EvidenceOutcome;
-use crate::domain::claim::state::ClaimState;
-use crate::domain::claim::value::Value;
-use crate::domain::ledger::entry::EntryType;
-use crate::domain::records::escalation::EscalationStatus;
-use crate::domain::records::people::Person;
-use crate::domain::records::webhook::EventType;
-use crate::domain::types::names::ClaimKey;
-use crate::domain::types::prose::{counted, excerpt};
-use crate::outbound::mail::Mail;
+use domain::answers::evidence::EvidenceOutcome;
+use domain::claim::state::ClaimState;
+use domain::claim::value::Value;
+use domain::ledger::entry::EntryType;
+use domain::records::escalation::EscalationStatus;
+use domain::records::people::Person;
+use domain::records::webhook::EventType;
+use domain::types::names::ClaimKey;
+use domain::types::prose::{counted, excerpt};
 
 fn one_line(text: &str) -> String {
     text.split(|c: char| c.is_whitespace() || c.is_control())

@@ -13,15 +13,14 @@ pub mod paging;
 
 use crate::auth::oidc::Provider;
 use crate::auth::sealing::Sealing;
-use crate::domain::types::interval::Interval;
 use crate::register::checks::names::NameIndex;
 use crate::writer::Tuning;
+use domain::types::interval::Interval;
 use std::num::NonZeroU32;
 use std::sync::{Arc, OnceLock};
 
 use crate::auth::Auth;
 use crate::auth::secret::Secret;
-use crate::domain::types::time::Time;
 use crate::outbound::http::Web;
 use crate::outbound::mail::Mailer;
 use crate::random;
@@ -29,6 +28,7 @@ use crate::store::tables::head;
 use crate::store::{Connection, Database, Opening};
 use admin::metrics;
 use checks::refresh;
+use domain::types::time::Time;
 
 use crate::error::{Error, Result};
 use crate::store::Location;

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::ledger::table::Record;
-use crate::domain::limits;
-use crate::domain::types::rejection::Rejection;
+use domain::ledger::table::Record;
+use domain::limits;
+use domain::types::rejection::Rejection;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Page<T> {

@@ -4,13 +4,13 @@ use futures_util::future::BoxFuture;
 use tokio::sync::Semaphore;
 
 use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing};
-use crate::domain::decide::import::ImportRow;
-use crate::domain::limits;
-use crate::domain::records::source::{Item, Reading, Seen, Source};
-use crate::domain::types::rejection::Rejection;
 use crate::import;
 use crate::import::{Parsed, Unreadable};
 use crate::outbound::http::Failure;
+use domain::decide::import::ImportRow;
+use domain::limits;
+use domain::records::source::{Item, Reading, Seen, Source};
+use domain::types::rejection::Rejection;
 
 const DOUBTS_SHOWN: usize = 3;
 

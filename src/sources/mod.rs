@@ -19,14 +19,14 @@ use reqwest::header::HeaderMap;
 use url::Url;
 
 use crate::blocking::blocking;
-use crate::domain::limits;
-use crate::domain::records::source::{Reading, Source, SourceKind, SourceOptions};
-use crate::domain::types::amount::Amount;
-use crate::domain::types::names::ClaimKey;
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::Time;
 use crate::import::Options;
 use crate::outbound::http::{self, Answer, Failure, Web};
+use domain::limits;
+use domain::records::source::{Reading, Source, SourceKind, SourceOptions};
+use domain::types::amount::Amount;
+use domain::types::names::ClaimKey;
+use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 pub type Headers = BTreeMap<String, String>;
 pub type Fetched = Result<Found, Failure>;

@@ -3,11 +3,11 @@
 use futures_util::future::BoxFuture;
 
 use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing, require};
-use crate::domain::limits;
-use crate::domain::records::source::{Item, Reading, Seen, Source};
-use crate::domain::types::rejection::Rejection;
 use crate::import::page::{self, Hints};
 use crate::outbound::http::{Answer, Failure};
+use domain::limits;
+use domain::records::source::{Item, Reading, Seen, Source};
+use domain::types::rejection::Rejection;
 
 pub struct Page;
 

@@ -3,8 +3,8 @@
 use futures_util::future::BoxFuture;
 
 use super::{Fetched, Found, Reader, Visit, require};
-use crate::domain::records::source::Source;
-use crate::domain::types::rejection::Rejection;
+use domain::records::source::Source;
+use domain::types::rejection::Rejection;
 
 pub struct Push;
 

@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::{Fetched, Headers};
-use crate::domain::records::source::{Seen, Source};
+use domain::records::source::{Seen, Source};
 
 /// Shorter ones are ordinary words and numbers.
 const SHORTEST_VALUE: usize = 6;

@@ -6,13 +6,13 @@ use url::Url;
 
 use super::file::readings;
 use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing, require};
-use crate::domain::limits;
-use crate::domain::records::source::Source;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::prose::counted;
-use crate::domain::types::rejection::Rejection;
 use crate::import::formats::json::ShopifyPages;
 use crate::outbound::http::Failure;
+use domain::limits;
+use domain::records::source::Source;
+use domain::types::currency::Currency;
+use domain::types::prose::counted;
+use domain::types::rejection::Rejection;
 
 pub struct Shopify;
 

@@ -7,10 +7,10 @@ use serde::Deserialize;
 
 use super::stripe_prices::{Price, readings};
 use super::{Fetched, Found, Reader, Visit, parsing};
-use crate::domain::limits;
-use crate::domain::records::source::Source;
-use crate::domain::types::rejection::Rejection;
 use crate::outbound::http::Failure;
+use domain::limits;
+use domain::records::source::Source;
+use domain::types::rejection::Rejection;
 
 const STRIPES_OWN: &str = "https://api.stripe.com";
 

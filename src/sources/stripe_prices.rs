@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::domain::claim::value::{Tier, TierMode, Tiers, Value};
-use crate::domain::records::source::{Item, Reading, Seen};
-use crate::domain::types::amount::Amount;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::names::{ClaimKey, Label, slug};
 use crate::import::cells::periods;
+use domain::claim::value::{Tier, TierMode, Tiers, Value};
+use domain::records::source::{Item, Reading, Seen};
+use domain::types::amount::Amount;
+use domain::types::currency::Currency;
+use domain::types::names::{ClaimKey, Label, slug};
 
 /// Stripe's minor units are not ISO's: it counts ISK and UGX in hundredths, and MGA whole.
 const NO_DECIMALS: &str = "BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF";

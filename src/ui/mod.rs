@@ -9,8 +9,8 @@ use actix_web::middleware::DefaultHeaders;
 use actix_web::{HttpResponse, web};
 use pages::{history, review};
 
-use crate::domain::types::rejection::{Fault, Rejection};
 use admin::{erasure, follow_ups, keys, people, source_form, sources, webhooks};
+use domain::types::rejection::{Fault, Rejection};
 use kit::page;
 use pages::{account, alias, backtest, checks, claim, claim_form, claims, import, queue, report, sign_in, trial};
 

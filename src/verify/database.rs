@@ -2,14 +2,14 @@
 
 use super::tables::Comparison;
 use super::{Anchor, Verified};
-use crate::domain::ledger::checkpoint::PublicKey;
-use crate::domain::ledger::replay::{Flaw, Replay};
-use crate::domain::rules::VERSIONS;
 use crate::random;
 use crate::store::db::migrations;
 use crate::store::tables::clock::Resets;
 use crate::store::tables::{head, ledger};
 use crate::store::{Database, Location, Opening};
+use domain::ledger::checkpoint::PublicKey;
+use domain::ledger::replay::{Flaw, Replay};
+use domain::rules::VERSIONS;
 
 /// Reads one snapshot, so a server may go on writing. `own_key` is given the register's id.
 /// `progress` is given the entries done and the entries in all.

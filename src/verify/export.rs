@@ -3,10 +3,10 @@
 use std::io::{BufRead, Read};
 
 use super::{Anchor, Verified};
-use crate::domain::ledger::entry::LedgerLine;
-use crate::domain::ledger::replay::{Flaw, Replay, Totals};
-use crate::domain::limits;
-use crate::domain::rules::VERSIONS;
+use domain::ledger::entry::LedgerLine;
+use domain::ledger::replay::{Flaw, Replay, Totals};
+use domain::limits;
+use domain::rules::VERSIONS;
 
 /// `progress` is given the bytes done.
 pub fn verify(mut file: impl BufRead, anchor: &Anchor, progress: impl Fn(u64)) -> Result<Verified, Flaw> {

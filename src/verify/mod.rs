@@ -5,10 +5,10 @@ pub mod export;
 pub mod proof;
 pub mod tables;
 
-use crate::domain::ledger::checkpoint::{Checkpoint, PublicKey};
-use crate::domain::ledger::replay::{Flaw, Totals};
 use crate::error::Error;
 use crate::store::StoreError;
+use domain::ledger::checkpoint::{Checkpoint, PublicKey};
+use domain::ledger::replay::{Flaw, Totals};
 
 /// A checkpoint that was kept elsewhere, and the key to check it with.
 #[derive(Debug, Default)]

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::ledger::checkpoint::{Checkpoint, PublicKey};
-use crate::domain::ledger::entry::{Entry, LedgerLine, Personal};
-use crate::domain::ledger::replay::{Flaw, open_line};
-use crate::domain::ledger::tree;
+use domain::ledger::checkpoint::{Checkpoint, PublicKey};
+use domain::ledger::entry::{Entry, LedgerLine, Personal};
+use domain::ledger::replay::{Flaw, open_line};
+use domain::ledger::tree;
 
 /// An RFC 6962 inclusion proof. Checking it takes nothing else but the verifier key.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]

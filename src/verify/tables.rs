@@ -10,18 +10,18 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::domain::claim::Claim;
-use crate::domain::ledger::replay::{Flaw, Replayed};
-use crate::domain::ledger::state::State;
-use crate::domain::ledger::table::Table;
-use crate::domain::records::outcome::Outcome;
-use crate::domain::types::stored;
 use crate::store::db::sql::Param;
 use crate::store::tables::head;
 use crate::store::tables::index::{self, CHECK_COLUMNS, NODE_COLUMNS, Objection, TERM_COLUMNS};
 use crate::store::tables::records::{self, StoredRecord};
 use crate::store::tables::scanning::Scan;
 use crate::store::{Connection, Result};
+use domain::claim::Claim;
+use domain::ledger::replay::{Flaw, Replayed};
+use domain::ledger::state::State;
+use domain::ledger::table::Table;
+use domain::records::outcome::Outcome;
+use domain::types::stored;
 
 /// Where a record's row has its JSON.
 const DOC: usize = 1;

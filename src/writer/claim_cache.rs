@@ -5,12 +5,12 @@
 use foldhash::HashMap;
 use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
 
-use crate::domain::claim::Claim;
-use crate::domain::limits;
-use crate::domain::types::names::ClaimKey;
-use crate::domain::types::stored;
 use crate::store::tables::loading;
 use crate::store::{Connection, Result, StoreError};
+use domain::claim::Claim;
+use domain::limits;
+use domain::types::names::ClaimKey;
+use domain::types::stored;
 
 #[derive(Default)]
 pub struct ClaimCache {

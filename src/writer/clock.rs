@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 use std::time::Duration;
 
-use crate::domain::limits;
-use crate::domain::types::time::Time;
 use crate::error::ClockBehind;
+use domain::limits;
+use domain::types::time::Time;
 
 const RUNNING: i64 = 0;
 

@@ -1,14 +1,14 @@
 //! What is handed to the writer, and what comes back.
 
-use crate::domain::claim::state::ResolvedClaim;
-use crate::domain::decide::Command;
-use crate::domain::ledger::entry::{Entry, Personal};
-use crate::domain::records::people::Caller;
-use crate::domain::records::verdict::Verdict;
-use crate::domain::types::rejection::{Fault, Rejection};
-use crate::domain::types::time::Time;
 use crate::error::{Error, Result};
 use crate::store::tables::credentials::{Credential, TokenKind};
+use domain::claim::state::ResolvedClaim;
+use domain::decide::Command;
+use domain::ledger::entry::{Entry, Personal};
+use domain::records::people::Caller;
+use domain::records::verdict::Verdict;
+use domain::types::rejection::{Fault, Rejection};
+use domain::types::time::Time;
 
 /// Commands that are carried out together or not at all.
 pub struct Job {

@@ -18,14 +18,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use tokio::sync::watch;
 
-use crate::domain::decide::Command;
-use crate::domain::limits;
-use crate::domain::records::people::Caller;
 use crate::error::Result;
 use crate::store::Database;
 use crate::writer::clock::Clock;
 use crate::writer::metrics::WriterMetrics;
 use batch::{Batcher, Reports};
+use domain::decide::Command;
+use domain::limits;
+use domain::records::people::Caller;
 use job::{Job, Receipt};
 use queue::{WriteQueue, answer, stopped};
 

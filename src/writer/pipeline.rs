@@ -13,12 +13,12 @@ use super::batch::{Batcher, Reports};
 use super::job::Receipt;
 use super::queue::{QueuedJob, WriteQueue, answer};
 use super::transaction::{Transaction, guarded};
-use crate::domain::limits;
-use crate::domain::types::time::Time;
 use crate::error::{Error, Result};
 use crate::store::Database;
 use crate::store::tables::append::{Append, Appended};
 use crate::writer::clock::Clock;
+use domain::limits;
+use domain::types::time::Time;
 
 /// Jobs, with the answers that they get if they are stored.
 #[derive(Default)]

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::job::{Job, Receipt};
-use crate::domain::limits;
-use crate::domain::types::actor::Actor;
 use crate::error::{Error, Result};
+use domain::limits;
+use domain::types::actor::Actor;
 
 pub struct QueuedJob {
     job: Job,

@@ -2,11 +2,11 @@
 
 use super::Writer;
 use super::job::{Job, Part, Receipt};
-use crate::domain::decide::Command;
-use crate::domain::decide::upkeep::Conclude;
-use crate::domain::records::people::Caller;
 use crate::error::Result;
 use crate::random;
+use domain::decide::Command;
+use domain::decide::upkeep::Conclude;
+use domain::records::people::Caller;
 
 pub struct Series<'a> {
     pub writer: &'a Writer,

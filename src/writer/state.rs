@@ -2,17 +2,6 @@
 
 use super::claim_cache::ClaimCache;
 use super::job::Recorded;
-use crate::domain::answers::event::NewEvent;
-use crate::domain::decide::events::new_events;
-use crate::domain::decide::{Command, Draft};
-use crate::domain::ledger::apply::apply;
-use crate::domain::ledger::entry::{Entry, LedgerLine};
-use crate::domain::ledger::needs::Needs;
-use crate::domain::ledger::partial::PartialTable;
-use crate::domain::ledger::state::{FirstSeen, State};
-use crate::domain::limits;
-use crate::domain::types::actor::Actor;
-use crate::domain::types::time::Time;
 use crate::random;
 use crate::store::db::sql::Insert;
 use crate::store::tables::append::Append;
@@ -21,6 +10,17 @@ use crate::store::tables::pending::Pending;
 use crate::store::tables::{erasure, events, head, loading, records};
 use crate::store::{Connection, Result};
 use crate::writer::Tuning;
+use domain::answers::event::NewEvent;
+use domain::decide::events::new_events;
+use domain::decide::{Command, Draft};
+use domain::ledger::apply::apply;
+use domain::ledger::entry::{Entry, LedgerLine};
+use domain::ledger::needs::Needs;
+use domain::ledger::partial::PartialTable;
+use domain::ledger::state::{FirstSeen, State};
+use domain::limits;
+use domain::types::actor::Actor;
+use domain::types::time::Time;
 
 #[derive(Default)]
 pub struct WriterState {

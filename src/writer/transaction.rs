@@ -1,25 +1,25 @@
 //! Under the lock: decides and applies each command in order.
 
-use crate::domain::decide::schedule::TakeEffect;
 use crate::store::tables::unsettled::Place;
 use crate::writer::Tuning;
+use domain::decide::schedule::TakeEffect;
 use futures_util::FutureExt;
 
 use super::job::{Job, Part, Receipt, spent_link};
 use super::queue::QueuedJob;
 use super::state::WriterState;
-use crate::domain::decide::upkeep::Settle;
-use crate::domain::decide::{Command, Context, Decision, Draft, decide};
-use crate::domain::ledger::entry::{Entry, EntryType};
-use crate::domain::ledger::needs::Needs;
-use crate::domain::limits;
-use crate::domain::records::people::Caller;
-use crate::domain::types::actor::Actor;
-use crate::domain::types::rejection::{Fault, Rejection};
-use crate::domain::types::time::Time;
 use crate::error::{Error, Result};
 use crate::store::Connection;
 use crate::store::tables::{credentials, held_events, imports, unsettled};
+use domain::decide::upkeep::Settle;
+use domain::decide::{Command, Context, Decision, Draft, decide};
+use domain::ledger::entry::{Entry, EntryType};
+use domain::ledger::needs::Needs;
+use domain::limits;
+use domain::records::people::Caller;
+use domain::types::actor::Actor;
+use domain::types::rejection::{Fault, Rejection};
+use domain::types::time::Time;
 
 /// Turns a hung database or a bug into an error, which costs one batch and not the writer.
 pub async fn guarded<T, E: Into<Error>>(step: impl Future<Output = Result<T, E>>) -> Result<T> {

@@ -3,8 +3,8 @@
 use chrono::{DateTime, Days, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 use chrono_tz::Tz;
 
-use crate::domain::types::time::Time;
 use crate::import::options::DateOrder;
+use domain::types::time::Time;
 
 /// The moment, if the text is a date when read in this order. Most spellings are the same in both. `zone` is for a time that names none.
 pub fn read(text: &str, order: DateOrder, zone: Tz) -> Option<Time> {

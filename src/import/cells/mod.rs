@@ -4,14 +4,14 @@ pub mod dates;
 pub mod periods;
 pub mod tiers;
 
-use crate::domain::reading::sign_named;
-use crate::domain::rules::CURRENT;
-use crate::domain::types::amount::Amount;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::denomination::Denomination;
-use crate::domain::types::names::Label;
-use crate::domain::types::numeral::{DecimalMark, Readings, separates_groups};
-use crate::domain::types::prose::excerpt;
+use domain::reading::sign_named;
+use domain::rules::CURRENT;
+use domain::types::amount::Amount;
+use domain::types::currency::Currency;
+use domain::types::denomination::Denomination;
+use domain::types::names::Label;
+use domain::types::numeral::{DecimalMark, Readings, separates_groups};
+use domain::types::prose::excerpt;
 use unicode_normalization::UnicodeNormalization;
 
 /// `122.00999999999999` is 122.01: a spreadsheet keeps 15 digits.

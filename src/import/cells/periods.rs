@@ -1,8 +1,8 @@
 //! What a price is for, as files and pages spell it: `monthly`, `/mo`, `per user per month`, `kg`.
 
-use crate::domain::rules::CURRENT;
-use crate::domain::types::names::Label;
-use crate::domain::types::period::Period;
+use domain::rules::CURRENT;
+use domain::types::names::Label;
+use domain::types::period::Period;
 
 /// The one period that a word names. `m` may be a metre.
 pub fn period(word: &str) -> Option<Period> {

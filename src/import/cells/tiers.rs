@@ -1,10 +1,10 @@
 //! Tiers and a next value, as a cell or a form field holds them.
 
 use super::{Written, not_an_amount};
-use crate::domain::claim::value::{Cells, Tier, TierMode, Tiers, Value};
-use crate::domain::types::amount::Amount;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::prose::excerpt;
+use domain::claim::value::{Cells, Tier, TierMode, Tiers, Value};
+use domain::types::amount::Amount;
+use domain::types::currency::Currency;
+use domain::types::prose::excerpt;
 
 /// `50: 79; 200: 69`, or a step to a line. `amount` knows the decimal mark.
 pub fn read(

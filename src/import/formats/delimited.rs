@@ -1,9 +1,9 @@
 //! CSV and its relatives. The separator is the one under which the header makes most sense.
 
 use super::grid::Grid;
-use crate::domain::limits;
 use crate::import::layouts::header;
 use crate::import::{Notice, Options, Unreadable};
+use domain::limits;
 
 pub fn read(text: &str, options: &Options) -> Result<Grid, Unreadable> {
     read_by(text, |top| header::sense(top, options))

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::domain::limits;
 use crate::import::Unreadable;
+use domain::limits;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cell<'a> {

@@ -6,9 +6,9 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};
 
 use super::grid::Grid;
-use crate::domain::limits;
-use crate::domain::types::time::Time;
 use crate::import::{Notice, Options, Parsed, Unreadable};
+use domain::limits;
+use domain::types::time::Time;
 
 /// A CSV file may start with a title in brackets.
 pub fn looks_like(text: &str) -> bool {

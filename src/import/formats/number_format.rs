@@ -1,7 +1,7 @@
 //! A workbook's number as its cell shows it: its percent, its currency and its decimals. ECMA-376, part 1, 18.8.31.
 
-use crate::domain::types::amount::Amount;
 use crate::import::cells::as_a_spreadsheet_shows;
+use domain::types::amount::Amount;
 
 /// The dollars that `[$$-409]` and the like name, by Windows locale.
 const DOLLARS: [(u32, &str); 6] =

@@ -7,8 +7,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
 
-use crate::domain::limits;
 use crate::import::Unreadable;
+use domain::limits;
 
 /// The detector is slow, so it is given this much after the first byte that is not ASCII.
 const SAMPLE_BYTES: usize = 1 << 16;

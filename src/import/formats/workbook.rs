@@ -6,8 +6,8 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::grid::Grid;
 use super::number_format;
-use crate::domain::limits;
 use crate::import::{Options, Unreadable};
+use domain::limits;
 
 fn damaged(error: impl std::fmt::Display) -> Unreadable {
     Unreadable::because(format!(

@@ -5,8 +5,8 @@ use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::Event;
 
 use super::grid::Grid;
-use crate::domain::limits;
 use crate::import::Unreadable;
+use domain::limits;
 
 pub fn read(text: &str) -> Result<Grid, Unreadable> {
     let opening: String = text.trim_start().chars().take(15).collect::<String>().to_lowercase();

@@ -7,15 +7,15 @@ use super::price_headers::adverb;
 use super::rows::RowReader;
 use super::subjects::{Names, Subjects, title};
 use super::{price_book, sales, stock};
-use crate::domain::claim::value::Value;
-use crate::domain::decide::import::{ImportRow, Withdrawn};
-use crate::domain::records::source::Identity;
-use crate::domain::rules::CURRENT;
-use crate::domain::types::names::slug;
-use crate::domain::types::prose::excerpt;
 use crate::import::Parsed;
 use crate::import::cells::{self, Written, periods};
 use crate::import::formats::grid::GridRow;
+use domain::claim::value::Value;
+use domain::decide::import::{ImportRow, Withdrawn};
+use domain::records::source::Identity;
+use domain::rules::CURRENT;
+use domain::types::names::slug;
+use domain::types::prose::excerpt;
 use std::collections::{HashMap, HashSet};
 
 const ON_REQUEST: [&str; 9] =

@@ -5,11 +5,11 @@ use super::fields::Field;
 use super::for_sale::Products;
 use super::rows::RowReader;
 use super::{price_book, sales};
-use crate::domain::claim::value::{Value, ValueType};
-use crate::domain::decide::import::{ImportRow, Withdrawn};
-use crate::domain::types::prose::excerpt;
 use crate::import::Parsed;
 use crate::import::cells::{self, Written};
+use domain::claim::value::{Value, ValueType};
+use domain::decide::import::{ImportRow, Withdrawn};
+use domain::types::prose::excerpt;
 
 pub fn read(table: &Table, parsed: &mut Parsed) {
     let (products, prices) = (Products::of(table), table.header.prices.len());

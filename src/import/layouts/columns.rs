@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 
 use super::fields::Field;
 use super::header::Header;
-use crate::domain::limits;
-use crate::domain::rules::CURRENT;
-use crate::domain::types::numeral::DecimalMark;
-use crate::domain::types::prose::excerpt;
-use crate::domain::types::time::Time;
 use crate::import::cells::{self, Written, dates, periods};
 use crate::import::formats::grid::{Cell, Grid, GridRow};
 use crate::import::options::DateOrder;
 use crate::import::{Notice, Notices, Options, Parsed, Unreadable};
+use domain::limits;
+use domain::rules::CURRENT;
+use domain::types::numeral::DecimalMark;
+use domain::types::prose::excerpt;
+use domain::types::time::Time;
 
 const PRICES: [Field; 3] = [Field::Value, Field::SalePrice, Field::NextValue];
 const DATES: [Field; 5] = [Field::NextFrom, Field::LastChecked, Field::ExpiresAt, Field::SaleStart, Field::SaleEnd];

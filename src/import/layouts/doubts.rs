@@ -4,10 +4,10 @@ use super::columns::Table;
 use super::fields::{Field, squeezed};
 use super::for_sale::is_a_known_status;
 use super::price_headers::is_another_price;
-use crate::domain::types::amount::Amount;
-use crate::domain::types::prose::{counted, excerpt};
 use crate::import::Parsed;
 use crate::import::cells::{self, Written, periods};
+use domain::types::amount::Amount;
+use domain::types::prose::{counted, excerpt};
 
 /// Parts of the headers of columns that may change what is paid.
 const CHANGES_THE_PRICE: &str = "discount rebate reduction markdown markup surcharge promo sale subscription instalment installment deposit \

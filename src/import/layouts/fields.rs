@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::domain::types::serde_text::string_enum;
+use domain::types::serde_text::string_enum;
 
 string_enum! {
     Field {

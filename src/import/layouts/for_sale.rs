@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::columns::Table;
 use super::fields::{Field, squeezed};
-use crate::domain::types::prose::excerpt;
 use crate::import::formats::grid::GridRow;
+use domain::types::prose::excerpt;
 
 const OFF_SALE: &str = "draft private archived hidden discontinued inactive disabled unpublished unlisted pending future trash deleted \
     retired obsolete withdrawn delisted eol endoflife notforsale nolongeravailable unavailable expired sold comingsoon \

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::fields::{Field, named, squeezed};
 use super::price_headers::{PriceHeader, is_another_price};
-use crate::domain::limits;
-use crate::domain::types::denomination::Denomination;
-use crate::domain::types::prose::excerpt;
 use crate::import::formats::grid::Grid;
 use crate::import::{Notice, Notices, Options, Unreadable};
+use domain::limits;
+use domain::types::denomination::Denomination;
+use domain::types::prose::excerpt;
 
 #[derive(Debug)]
 pub struct Header {

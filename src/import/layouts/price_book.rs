@@ -2,11 +2,11 @@
 
 use super::fields::Field;
 use super::rows::RowReader;
-use crate::domain::claim::next::Scheduled;
-use crate::domain::claim::value::{Cells, Money, Number, Tiers, Value};
-use crate::domain::decide::import::ImportRow;
-use crate::domain::types::prose::excerpt;
 use crate::import::cells::{self, Written};
+use domain::claim::next::Scheduled;
+use domain::claim::value::{Cells, Money, Number, Tiers, Value};
+use domain::decide::import::ImportRow;
+use domain::types::prose::excerpt;
 
 /// Adds them to a row. `value` reads a cell as the row's own value was read.
 pub fn complete(

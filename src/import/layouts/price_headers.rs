@@ -1,12 +1,12 @@
 //! What a price column's header says beside "price": `Price (GBP)`, `Monthly USD`, `Day rate £/hr`.
 
 use super::fields::{Field, named, squeezed};
-use crate::domain::reading::denomination_named;
-use crate::domain::types::amount::Amount;
-use crate::domain::types::denomination::Denomination;
-use crate::domain::types::names::{Label, slug};
-use crate::domain::types::period::Period;
 use crate::import::cells::periods;
+use domain::reading::denomination_named;
+use domain::types::amount::Amount;
+use domain::types::denomination::Denomination;
+use domain::types::names::{Label, slug};
+use domain::types::period::Period;
 
 /// What may follow a slash. `Price / International` is for a market.
 const UNITS: &str = "seat user person head license licence kg g lb oz l litre liter ml m m2 m² sqm sqft ft km mile box pack case gb kwh";

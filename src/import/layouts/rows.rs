@@ -5,18 +5,18 @@ use std::str::FromStr;
 use super::columns::Table;
 use super::fields::{Field, squeezed};
 use super::price_headers::PriceHeader;
-use crate::domain::claim::value::Value;
-use crate::domain::decide::import::{Checked, ImportRow};
-use crate::domain::rules::CURRENT;
-use crate::domain::types::amount::Amount;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::names::{ClaimKey, Label, Statement};
-use crate::domain::types::numeral::DecimalMark;
-use crate::domain::types::prose::excerpt;
-use crate::domain::types::time::Time;
 use crate::import::cells::{self, Written, dates, not_an_amount, periods};
 use crate::import::formats::grid::{Cell, GridRow};
 use crate::import::{DateOrder, LastChecked, Notices};
+use domain::claim::value::Value;
+use domain::decide::import::{Checked, ImportRow};
+use domain::rules::CURRENT;
+use domain::types::amount::Amount;
+use domain::types::currency::Currency;
+use domain::types::names::{ClaimKey, Label, Statement};
+use domain::types::numeral::DecimalMark;
+use domain::types::prose::excerpt;
+use domain::types::time::Time;
 
 pub struct RowReader<'a, 'n> {
     pub table: &'a Table<'a>,
@@ -187,7 +187,7 @@ impl<'a> RowReader<'a, '_> {
     }
 
     fn currency_signed(&self, text: &str) -> Option<Currency> {
-        let sign = crate::domain::reading::denomination_named(text)?;
+        let sign = domain::reading::denomination_named(text)?;
         sign.currency().or(self.table.options.currency.filter(|given| CURRENT.admits(sign, *given)))
     }
 

@@ -2,12 +2,12 @@
 
 use super::fields::Field;
 use super::rows::RowReader;
-use crate::domain::claim::value::Value;
-use crate::domain::types::amount::Amount;
-use crate::domain::types::prose::excerpt;
-use crate::domain::types::time::Time;
 use crate::import::DateOrder;
 use crate::import::cells::{self, dates};
+use domain::claim::value::Value;
+use domain::types::amount::Amount;
+use domain::types::prose::excerpt;
+use domain::types::time::Time;
 
 /// With when it will stop being so. A sale price of 0, or one that is not below the regular one, is no sale.
 pub fn price_paid(reader: &mut RowReader) -> Option<(Value, Option<Time>)> {

@@ -2,9 +2,9 @@
 
 use super::fields::Field;
 use super::rows::RowReader;
-use crate::domain::claim::value::Value;
-use crate::domain::types::prose::excerpt;
 use crate::import::cells;
+use domain::claim::value::Value;
+use domain::types::prose::excerpt;
 
 pub fn stock(reader: &mut RowReader) -> Option<Value> {
     // Shopify writes a count for every variant, and it means something only where inventory is tracked.

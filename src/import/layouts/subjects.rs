@@ -7,8 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::columns::Table;
 use super::fields::Field;
-use crate::domain::types::names::slug;
 use crate::import::formats::grid::GridRow;
+use domain::types::names::slug;
 
 /// Of a key, which has 200 characters in all.
 const LONGEST: usize = 150;

@@ -7,10 +7,10 @@ mod tags;
 #[cfg(test)]
 mod tests;
 
-use crate::domain::records::source::Item;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::prose::excerpt;
-use crate::domain::types::time::Time;
+use domain::records::source::Item;
+use domain::types::currency::Currency;
+use domain::types::prose::excerpt;
+use domain::types::time::Time;
 use markup::Markup;
 use price::{Priced, Pricing};
 use products::{Offer, Offers};

@@ -4,16 +4,16 @@ use chrono_tz::Tz;
 use serde_json::Value as Json;
 
 use super::products::{Links, each, is_one_of, text};
-use crate::domain::claim::value::Value;
-use crate::domain::types::amount::Amount;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::names::Label;
-use crate::domain::types::numeral::DecimalMark;
-use crate::domain::types::period::Period;
-use crate::domain::types::prose::excerpt;
-use crate::domain::types::time::Time;
 use crate::import::DateOrder;
 use crate::import::cells::{Written, dates, periods};
+use domain::claim::value::Value;
+use domain::types::amount::Amount;
+use domain::types::currency::Currency;
+use domain::types::names::Label;
+use domain::types::numeral::DecimalMark;
+use domain::types::period::Period;
+use domain::types::prose::excerpt;
+use domain::types::time::Time;
 
 /// UN/CEFACT's codes, which schema.org uses.
 const UNITS: &str = "HUR=hour DAY=day WEE=week MON=month QAN=quarter ANN=year MIN=minute KGM=kg GRM=g LBR=lb ONZ=oz LTR=litre MLT=ml \

@@ -1,13 +1,13 @@
 //! The way out when the clock has been ahead, and the ledger's last entries are dated in the future.
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::clock::{ResetClock, claim_at, loses_its_check};
-use crate::domain::limits;
-use crate::domain::types::names::ClaimKey;
 use crate::error::{ClockBehind, Result};
 use crate::register::Register;
 use crate::store::tables::{claims, clock};
 use crate::writer::job::Job;
+use domain::decide::clock::{ResetClock, claim_at, loses_its_check};
+use domain::limits;
+use domain::types::names::ClaimKey;
 
 pub struct ClockReset {
     pub was: ClockBehind,

@@ -2,17 +2,17 @@
 
 use super::source_settings::SourcePatch;
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::claims::HandOver;
-use crate::domain::decide::sources::ChangeSource;
-use crate::domain::decide::{Command, Context};
-use crate::domain::limits;
-use crate::domain::records::people::Caller;
-use crate::domain::records::source::Source;
-use crate::domain::types::names::{ClaimKey, Email};
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::{claims, loading};
 use crate::writer::job::Job;
+use domain::decide::claims::HandOver;
+use domain::decide::sources::ChangeSource;
+use domain::decide::{Command, Context};
+use domain::limits;
+use domain::records::people::Caller;
+use domain::records::source::Source;
+use domain::types::names::{ClaimKey, Email};
 
 impl Register {
     /// The job that hands over, and then does `leaving`. Sources go first, so that their claims stay confirmed.

@@ -6,12 +6,6 @@ use utoipa::{IntoParams, ToSchema};
 use crate::auth::callers::KEY_PREFIX;
 use crate::auth::key_uses::use_id;
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::people::KeyView;
-use crate::domain::decide::keys::{AddKey, RevokeKey, WarnOfKey};
-use crate::domain::ledger::entry::sha256_hex;
-use crate::domain::records::people::{ApiKey, Caller, Role};
-use crate::domain::types::names::Name;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::random;
 use crate::register::Register;
@@ -20,6 +14,12 @@ use crate::register::paging::{Page, Paging};
 use crate::store::tables::credentials::{Credential, Token, TokenKind};
 use crate::store::tables::{marks, records};
 use crate::writer::job::Job;
+use domain::answers::people::KeyView;
+use domain::decide::keys::{AddKey, RevokeKey, WarnOfKey};
+use domain::ledger::entry::sha256_hex;
+use domain::records::people::{ApiKey, Caller, Role};
+use domain::types::names::Name;
+use domain::types::time::Time;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,21 +1,21 @@
 //! A large read is compared with the claims outside the writer, and only the slices that differ are written.
 
 use super::sources::as_caller;
-use crate::domain::claim::Claim;
-use crate::domain::decide::Context;
-use crate::domain::decide::read_slices::{EndRead, LeaveBehind, TakeReadings};
-use crate::domain::decide::readings::Tally;
-use crate::domain::decide::reads::claims_read;
-use crate::domain::ledger::state::State;
-use crate::domain::limits;
-use crate::domain::records::people::Caller;
-use crate::domain::records::source::{ReadReport, Reading, Source};
-use crate::domain::types::names::{ClaimKey, Name};
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::sources::Found;
 use crate::store::tables::{claims, leases, loading};
+use domain::claim::Claim;
+use domain::decide::Context;
+use domain::decide::read_slices::{EndRead, LeaveBehind, TakeReadings};
+use domain::decide::readings::Tally;
+use domain::decide::reads::claims_read;
+use domain::ledger::state::State;
+use domain::limits;
+use domain::records::people::Caller;
+use domain::records::source::{ReadReport, Reading, Source};
+use domain::types::names::{ClaimKey, Name};
+use domain::types::time::Time;
 
 pub(super) fn leaving_behind(source: &Name, keys: &[ClaimKey]) -> Vec<LeaveBehind> {
     keys.chunks(limits::ENTRY_CLAIMS).map(|keys| LeaveBehind { source: source.clone(), keys: keys.to_vec() }).collect()

@@ -9,12 +9,12 @@ use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::claim::state::ClaimState;
-use crate::domain::records::source::Source;
 use crate::error::{Error, Result};
 use crate::register::Register;
 use crate::store::tables::{claims, deliveries, head, records};
 use crate::writer::metrics::seconds_histogram;
+use domain::claim::state::ClaimState;
+use domain::records::source::Source;
 
 pub struct Metrics {
     allowed: Counter,

@@ -8,14 +8,6 @@ use utoipa::ToSchema;
 use crate::auth::permits::{Permit, may};
 use crate::auth::sessions::SignedIn;
 use crate::auth::sign_in::{Login, Password, attempts_id};
-use crate::domain::answers::people::PersonView;
-use crate::domain::decide::people::{ChangePerson, Deactivate, IssueLink, Joining, PersonPatch, SetPassword};
-use crate::domain::ledger::entry::sha256_hex;
-use crate::domain::limits;
-use crate::domain::records::people::{Caller, Person, Role};
-use crate::domain::types::actor::Actor;
-use crate::domain::types::names::{Email, Label};
-use crate::domain::types::rejection::Rejection;
 use crate::error::Result;
 use crate::register::audit::report::time_zone;
 use crate::register::paging::{Page, Paging};
@@ -23,6 +15,14 @@ use crate::register::{Register, messages};
 use crate::store::tables::credentials::{self, Credential, SecretOf, Token, TokenKind};
 use crate::store::tables::records;
 use crate::writer::job::{Job, spent_link};
+use domain::answers::people::PersonView;
+use domain::decide::people::{ChangePerson, Deactivate, IssueLink, Joining, PersonPatch, SetPassword};
+use domain::ledger::entry::sha256_hex;
+use domain::limits;
+use domain::records::people::{Caller, Person, Role};
+use domain::types::actor::Actor;
+use domain::types::names::{Email, Label};
+use domain::types::rejection::Rejection;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -11,19 +11,19 @@ use crate::auth::oidc::{Provider, Trip};
 use crate::auth::secret::hmac_sha256;
 use crate::auth::sessions::SignedIn;
 use crate::auth::sign_in::log_sign_in;
-use crate::domain::decide::people::AcceptInvitation;
-use crate::domain::ledger::entry::sha256_hex;
-use crate::domain::limits;
-use crate::domain::records::people::{Caller, Person, PersonStatus};
-use crate::domain::types::names::Email;
-use crate::domain::types::rejection::{Fault, Rejection};
-use crate::domain::types::time::Time;
 use crate::error::{Error, Result};
 use crate::random;
 use crate::register::Register;
 use crate::store::tables::credentials::{self, Credential, Token, TokenKind};
 use crate::store::tables::records;
 use crate::writer::job::Job;
+use domain::decide::people::AcceptInvitation;
+use domain::ledger::entry::sha256_hex;
+use domain::limits;
+use domain::records::people::{Caller, Person, PersonStatus};
+use domain::types::names::Email;
+use domain::types::rejection::{Fault, Rejection};
+use domain::types::time::Time;
 
 const RETURN_PATH: &str = "/ui/sign-in/oidc/callback";
 

@@ -3,16 +3,16 @@
 use super::source_settings::{SourcePatch, vet};
 use super::sources::{lease_of, pause_of};
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::sources::{ChangeSource, PassOnEdit};
-use crate::domain::limits;
-use crate::domain::records::people::Caller;
-use crate::domain::records::source::Source;
-use crate::domain::types::names::{ClaimKey, Name};
 use crate::error::{Error, Result};
 use crate::register::Register;
 use crate::sources::Headers;
 use crate::store::tables::{claims, leases};
 use crate::writer::job::Job;
+use domain::decide::sources::{ChangeSource, PassOnEdit};
+use domain::limits;
+use domain::records::people::Caller;
+use domain::records::source::Source;
+use domain::types::names::{ClaimKey, Name};
 
 /// Two edits at once are rare, and the second is simply made again on top of the first.
 const EDIT_TRIES: usize = 8;

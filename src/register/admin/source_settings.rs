@@ -6,21 +6,21 @@ use std::time::Duration;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::domain::decide::keeping::overwrite;
-use crate::domain::decide::sources::intervals_fit;
-use crate::domain::limits;
-use crate::domain::records::source::{Source, SourceKind, SourceOptions, Trust};
-use crate::domain::types::amount::Amount;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::interval::Interval;
-use crate::domain::types::names::{ClaimKey, Email, Label, Name, Statement, WebUrl};
-use crate::domain::types::numeral::DecimalMark;
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::present;
-use crate::domain::types::time::{DAY, Time};
 use crate::import::{DateOrder, Mapping, Zone};
 use crate::outbound::http::{self, Web};
 use crate::sources::{self, Headers};
+use domain::decide::keeping::overwrite;
+use domain::decide::sources::intervals_fit;
+use domain::limits;
+use domain::records::source::{Source, SourceKind, SourceOptions, Trust};
+use domain::types::amount::Amount;
+use domain::types::currency::Currency;
+use domain::types::interval::Interval;
+use domain::types::names::{ClaimKey, Email, Label, Name, Statement, WebUrl};
+use domain::types::numeral::DecimalMark;
+use domain::types::rejection::Rejection;
+use domain::types::serde_text::present;
+use domain::types::time::{DAY, Time};
 
 #[derive(Clone, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -2,21 +2,6 @@
 
 use super::source_settings::{NewSource, SourcePatch, vet};
 use crate::auth::permits::{Permit, may};
-use crate::domain::claim::Claim;
-use crate::domain::decide::readings::Tally;
-use crate::domain::decide::reads::Read;
-use crate::domain::decide::sources::{AddSource, RemoveSource, name_is_taken};
-use crate::domain::decide::{Command, Context};
-use crate::domain::ledger::state::State;
-use crate::domain::limits;
-use crate::domain::records::people::{Caller, Role};
-use crate::domain::records::source::{ReadReport, Source};
-use crate::domain::types::actor::Actor;
-use crate::domain::types::lookup::Lookup;
-use crate::domain::types::names::{ClaimKey, Name};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::stored;
-use crate::domain::types::time::{DAY, Time};
 use crate::error::{Error, Result};
 use crate::outbound::http::Failure;
 use crate::register::Register;
@@ -26,6 +11,21 @@ use crate::sources::{self, Fetched, Headers};
 use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::{claims, leases, records};
 use crate::writer::job::Job;
+use domain::claim::Claim;
+use domain::decide::readings::Tally;
+use domain::decide::reads::Read;
+use domain::decide::sources::{AddSource, RemoveSource, name_is_taken};
+use domain::decide::{Command, Context};
+use domain::ledger::state::State;
+use domain::limits;
+use domain::records::people::{Caller, Role};
+use domain::records::source::{ReadReport, Source};
+use domain::types::actor::Actor;
+use domain::types::lookup::Lookup;
+use domain::types::names::{ClaimKey, Name};
+use domain::types::rejection::Rejection;
+use domain::types::stored;
+use domain::types::time::{DAY, Time};
 
 /// A source that is removed and added again starts a schedule of its own.
 pub fn lease_of(source: &Source) -> String {

@@ -1,20 +1,16 @@
 //! Adding and removing webhooks, and seeing how their deliveries went.
 
 use crate::auth::secret;
-use crate::domain::answers::webhook::WebhookView;
-use crate::domain::types::stored;
 use crate::outbound::http::{self, Failure};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use domain::answers::webhook::WebhookView;
+use domain::types::stored;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::webhooks::{AddWebhook, EnableWebhook, RemoveWebhook};
-use crate::domain::records::webhook::{EventType, Webhook, WebhookFormat};
-use crate::domain::types::names::WebUrl;
-use crate::domain::types::rejection::Rejection;
 use crate::error::{Error, Result};
 use crate::random;
 use crate::register::Register;
@@ -23,6 +19,10 @@ use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::deliveries::Delivery;
 use crate::store::tables::{deliveries, leases, records};
 use crate::writer::job::Job;
+use domain::decide::webhooks::{AddWebhook, EnableWebhook, RemoveWebhook};
+use domain::records::webhook::{EventType, Webhook, WebhookFormat};
+use domain::types::names::WebUrl;
+use domain::types::rejection::Rejection;
 
 pub(crate) const SECRET_PREFIX: &str = "whsec_";
 

@@ -8,24 +8,24 @@ use utoipa::{IntoParams, PartialSchema, ToSchema};
 
 use super::text_search::TextSearch;
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::check::Answer;
-use crate::domain::answers::claim::Audience;
-use crate::domain::limits;
-use crate::domain::records::check::Cited;
-use crate::domain::records::outcome::Sending;
-use crate::domain::records::ties::Cause;
-use crate::domain::records::verdict::RefusalCode;
-use crate::domain::request::{Action, Citation, OrShorthand, OtherFigure, Reduction};
-use crate::domain::types::ids::{CHECK_PREFIX, id_number};
-use crate::domain::types::names::{ClaimKey, Email};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::string_enum;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::paging::{Cursor, Limit, Page};
 use crate::store::tables::checks::{self, Filter, Span, StoredCheck, Term};
 use crate::store::tables::ledger;
+use domain::answers::check::Answer;
+use domain::answers::claim::Audience;
+use domain::limits;
+use domain::records::check::Cited;
+use domain::records::outcome::Sending;
+use domain::records::ties::Cause;
+use domain::records::verdict::RefusalCode;
+use domain::request::{Action, Citation, OrShorthand, OtherFigure, Reduction};
+use domain::types::ids::{CHECK_PREFIX, id_number};
+use domain::types::names::{ClaimKey, Email};
+use domain::types::rejection::Rejection;
+use domain::types::serde_text::string_enum;
+use domain::types::time::Time;
 
 string_enum! {
     OutcomeFilter { Sent = "sent", NotSent = "not_sent", Unreported = "unreported" }

@@ -5,16 +5,16 @@ use utoipa::ToSchema;
 
 use super::checks::CheckRecord;
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::claim::Audience;
-use crate::domain::decide::erasure::Erase;
-use crate::domain::ledger::state::{Erasable, Whom};
-use crate::domain::request::identifier_fits;
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::schedule::{After, due_again};
 use crate::store::tables::{checks, head, leases, ledger, loading};
+use domain::answers::claim::Audience;
+use domain::decide::erasure::Erase;
+use domain::ledger::state::{Erasable, Whom};
+use domain::request::identifier_fits;
+use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 /// Give exactly one.
 #[derive(Debug, Default, Deserialize, ToSchema)]

@@ -8,14 +8,14 @@ use tokio::time::Instant;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::event::Event;
-use crate::domain::limits;
-use crate::domain::types::ids::{EVENT_PREFIX, id_number, numbered_id};
-use crate::domain::types::rejection::Rejection;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::paging::{Limit, Page};
 use crate::store::tables::{events, head};
+use domain::answers::event::Event;
+use domain::limits;
+use domain::types::ids::{EVENT_PREFIX, id_number, numbered_id};
+use domain::types::rejection::Rejection;
 
 /// Seconds to wait for news, at most 60.
 #[derive(Clone, Copy, Debug, Default, Deserialize, ToSchema)]

@@ -8,11 +8,6 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::checks::{CheckQuery, CheckRecord};
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::claim::{Audience, CitedClaim, ClaimView};
-use crate::domain::claim::value::Cells;
-use crate::domain::limits;
-use crate::domain::request::Citation;
-use crate::domain::types::names::ClaimKey;
 use crate::error::{Error, Result};
 use crate::import::cells;
 use crate::import::cells::tiers;
@@ -20,6 +15,11 @@ use crate::register::Register;
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Cursor, Limit};
 use crate::store::tables::{claims, ledger};
+use domain::answers::claim::{Audience, CitedClaim, ClaimView};
+use domain::claim::value::Cells;
+use domain::limits;
+use domain::request::Citation;
+use domain::types::names::ClaimKey;
 
 const CLAIM_COLUMNS: &str = "key,statement,value,currency,per,owner,last_checked,review_interval,\
     type,unit,quantity,commit_within,expires_at,subject,tags,evidence_url,state,due_at,checked_by,version,aliases,\

@@ -5,15 +5,15 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
 use crate::auth::secret::checkpoint_signer;
-use crate::domain::ledger::entry::LedgerLine;
-use crate::domain::ledger::tree::{self, Question};
-use crate::domain::types::ids::{CHECK_PREFIX, id_number};
-use crate::domain::types::rejection::Rejection;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::Connection;
 use crate::store::tables::{checks, head, ledger};
 use crate::verify::proof::Proof;
+use domain::ledger::entry::LedgerLine;
+use domain::ledger::tree::{self, Question};
+use domain::types::ids::{CHECK_PREFIX, id_number};
+use domain::types::rejection::Rejection;
 
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]

@@ -7,16 +7,16 @@ use utoipa::{IntoParams, ToSchema};
 use super::checks::period_fits;
 use super::tallies::{Objections, Refusals, Tallies, Tally};
 use crate::auth::permits::{Permit, may};
-use crate::domain::limits;
-use crate::domain::records::escalation::EscalationStatus;
-use crate::domain::records::outcome::Sending;
-use crate::domain::types::prose::excerpt;
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::checks::{self, Group};
 use crate::store::tables::escalations;
+use domain::limits;
+use domain::records::escalation::EscalationStatus;
+use domain::records::outcome::Sending;
+use domain::types::prose::excerpt;
+use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::limits;
-use crate::domain::records::outcome::Sending;
 use crate::store::tables::checks::{Group, Objection, Unbacked};
+use domain::limits;
+use domain::records::outcome::Sending;
 
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct Tally {

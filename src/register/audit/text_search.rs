@@ -1,9 +1,9 @@
 //! The filters on checks that no index serves, so that each check must be read.
 
 use super::checks::{CheckQuery, CheckRecord};
-use crate::domain::limits;
-use crate::domain::types::prose::bare;
 use crate::store::tables::checks::StoredCheck;
+use domain::limits;
+use domain::types::prose::bare;
 
 pub struct TextSearch {
     in_message: String,

@@ -4,17 +4,17 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::claim::Audience;
-use crate::domain::decide::escalations::Dismiss;
-use crate::domain::records::escalation::{Escalation, EscalationStatus};
-use crate::domain::types::names::{ClaimKey, Label, Note};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::audit::events::Wait;
 use crate::register::paging::{Cursor, Limit, Page};
 use crate::store::tables::{claims, escalations, records};
+use domain::answers::claim::Audience;
+use domain::decide::escalations::Dismiss;
+use domain::records::escalation::{Escalation, EscalationStatus};
+use domain::types::names::{ClaimKey, Label, Note};
+use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[schema(as = Escalation)]

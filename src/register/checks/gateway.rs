@@ -8,12 +8,12 @@ use moka::sync::Cache;
 use super::fingerprint;
 use super::outcomes::OutcomeReport;
 use crate::auth::permits::{Permit, may};
-use crate::domain::limits;
-use crate::domain::records::outcome::Sending;
-use crate::domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
-use crate::domain::types::serde_text::json_text;
 use crate::error::{Error, Result};
 use crate::register::Register;
+use domain::limits;
+use domain::records::outcome::Sending;
+use domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
+use domain::types::serde_text::json_text;
 
 /// For a reply that no owner has been asked about, so that nobody will get back to the buyer.
 const CANNOT_CONFIRM: &str = "I can't confirm that at the moment. Please ask me again shortly.";

@@ -12,18 +12,18 @@ use std::sync::Arc;
 
 use super::Register;
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::check::{Answer, LedgerPlace};
-use crate::domain::answers::claim::Audience;
-use crate::domain::decide::checks::{Checking, still_holds};
-use crate::domain::reading::check::ReadCheck;
-use crate::domain::records::check::{Check, CheckText, ParsedCheck};
-use crate::domain::records::verdict::Verdict;
-use crate::domain::request::{CheckRequest, identifier_fits};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::json_text;
 use crate::error::{Error, Result};
 use crate::store::tables::ledger;
 use crate::writer::job::{Receipt, Recorded};
+use domain::answers::check::{Answer, LedgerPlace};
+use domain::answers::claim::Audience;
+use domain::decide::checks::{Checking, still_holds};
+use domain::reading::check::ReadCheck;
+use domain::records::check::{Check, CheckText, ParsedCheck};
+use domain::records::verdict::Verdict;
+use domain::request::{CheckRequest, identifier_fits};
+use domain::types::rejection::Rejection;
+use domain::types::serde_text::json_text;
 
 fn fingerprint(parts: &[&str]) -> String {
     let digest =

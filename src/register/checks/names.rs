@@ -6,14 +6,14 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use crate::blocking::blocking;
-use crate::domain::claim::Claim;
-use crate::domain::limits;
-use crate::domain::reading::names::Names;
-use crate::domain::types::names::Label;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::{claims, history};
+use domain::claim::Claim;
+use domain::limits;
+use domain::reading::names::Names;
+use domain::types::names::Label;
+use domain::types::time::Time;
 
 /// The names as an entry left them.
 #[derive(Clone, Default)]

@@ -5,15 +5,15 @@ use utoipa::ToSchema;
 
 use super::not_a_check;
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::outcomes::ReportOutcome;
-use crate::domain::records::outcome::Sending;
-use crate::domain::request::message_fits;
-use crate::domain::types::ids::{CHECK_PREFIX, id_number};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::checks;
+use domain::decide::outcomes::ReportOutcome;
+use domain::records::outcome::Sending;
+use domain::request::message_fits;
+use domain::types::ids::{CHECK_PREFIX, id_number};
+use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -7,19 +7,19 @@ use foldhash::HashMap;
 
 use super::names::NamesAt;
 use crate::blocking::blocking;
-use crate::domain::claim::state::ResolvedClaim;
-use crate::domain::limits;
-use crate::domain::reading::check::{self, ReadCheck};
-use crate::domain::reading::origins::origins;
-use crate::domain::records::check::{Check, CheckText};
-use crate::domain::records::snapshot::Snapshot;
-use crate::domain::request::CheckRequest;
-use crate::domain::rules::{CURRENT, Facts};
-use crate::domain::types::names::ClaimKey;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::{claims, history};
+use domain::claim::state::ResolvedClaim;
+use domain::limits;
+use domain::reading::check::{self, ReadCheck};
+use domain::reading::origins::origins;
+use domain::records::check::{Check, CheckText};
+use domain::records::snapshot::Snapshot;
+use domain::request::CheckRequest;
+use domain::rules::{CURRENT, Facts};
+use domain::types::names::ClaimKey;
+use domain::types::time::Time;
 
 /// A long text is read on a thread of its own.
 pub async fn read(request: &Arc<CheckRequest>, known: &NamesAt, for_workings: bool) -> Result<ReadCheck> {

@@ -6,19 +6,19 @@ use std::time::Instant;
 
 use futures_util::future::join_all;
 
-use crate::domain::claim::state::Reason;
-use crate::domain::decide::reads::Read;
-use crate::domain::limits;
-use crate::domain::records::check::ParsedCheck;
-use crate::domain::records::source::{Reading, Source};
-use crate::domain::rules::CURRENT;
-use crate::domain::types::names::{ClaimKey, Name};
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::admin::sources::{as_caller, pause_of, read_of};
 use crate::sources::{Fetched, Found};
 use crate::store::tables::{claims, leases};
+use domain::claim::state::Reason;
+use domain::decide::reads::Read;
+use domain::limits;
+use domain::records::check::ParsedCheck;
+use domain::records::source::{Reading, Source};
+use domain::rules::CURRENT;
+use domain::types::names::{ClaimKey, Name};
+use domain::types::time::Time;
 
 /// One refresh of a source at a time, so that a hundred checks of its stale prices make one request.
 #[derive(Default)]

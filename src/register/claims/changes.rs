@@ -4,18 +4,18 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::decide::Command;
-use crate::domain::decide::claims::{
-    BulkConfirmation, ClaimPatch, DisputeClaim, NewClaim, PatchClaim, Resolution, ResolveClaim, RetireClaim, SeenClaim,
-};
-use crate::domain::decide::review::Review;
-use crate::domain::records::people::Caller;
-use crate::domain::types::names::{ClaimKey, Note};
-use crate::domain::types::rejection::Rejection;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::paging::Page;
+use domain::answers::claim::ClaimView;
+use domain::decide::Command;
+use domain::decide::claims::{
+    BulkConfirmation, ClaimPatch, DisputeClaim, NewClaim, PatchClaim, Resolution, ResolveClaim, RetireClaim, SeenClaim,
+};
+use domain::decide::review::Review;
+use domain::records::people::Caller;
+use domain::types::names::{ClaimKey, Note};
+use domain::types::rejection::Rejection;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

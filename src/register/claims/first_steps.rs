@@ -1,12 +1,12 @@
 //! How far a new register has come, for its home page.
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::claim::state::ClaimState;
-use crate::domain::records::people::{ApiKey, Role};
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::claims::{self, Filter};
 use crate::store::tables::{checks, records};
+use domain::claim::state::ClaimState;
+use domain::records::people::{ApiKey, Role};
 
 pub struct FirstSteps {
     pub claims: u64,

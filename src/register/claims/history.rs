@@ -4,17 +4,17 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::claim::Claim;
-use crate::domain::claim::value::{ClaimValue, Value};
-use crate::domain::ledger::entry::EntryType;
-use crate::domain::types::actor::Actor;
-use crate::domain::types::names::{ClaimKey, Label, Note};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::paging::{Limit, Page, Paging};
 use crate::store::tables::history::{self, Order, Version};
+use domain::claim::Claim;
+use domain::claim::value::{ClaimValue, Value};
+use domain::ledger::entry::EntryType;
+use domain::types::actor::Actor;
+use domain::types::names::{ClaimKey, Label, Note};
+use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 /// One change to a claim: who, when and what.
 #[derive(Clone, Debug, Serialize, ToSchema)]

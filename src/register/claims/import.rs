@@ -8,20 +8,20 @@ use utoipa::ToSchema;
 use super::history::{FieldChange, differences};
 use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
-use crate::domain::claim::value::Value;
-use crate::domain::claim::{Claim, slips};
-use crate::domain::decide::Context;
-use crate::domain::decide::import::{ImportRow, Slice, Withdrawn, plan, unconfirmed};
-use crate::domain::limits;
-use crate::domain::records::people::Caller;
-use crate::domain::types::interval::Interval;
-use crate::domain::types::names::{ClaimKey, Email};
-use crate::domain::types::prose::counted;
-use crate::domain::types::rejection::{Fault, Rejection};
 use crate::error::{Error, Result};
 use crate::import::{self, Notice, Notices, Options, Parsed, Unreadable};
 use crate::register::Register;
 use crate::store::tables::{head, loading};
+use domain::claim::value::Value;
+use domain::claim::{Claim, slips};
+use domain::decide::Context;
+use domain::decide::import::{ImportRow, Slice, Withdrawn, plan, unconfirmed};
+use domain::limits;
+use domain::records::people::Caller;
+use domain::types::interval::Interval;
+use domain::types::names::{ClaimKey, Email};
+use domain::types::prose::counted;
+use domain::types::rejection::{Fault, Rejection};
 
 #[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Imported {

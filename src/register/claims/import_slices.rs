@@ -1,15 +1,15 @@
 //! Writing an import, all or nothing. A large one is stored whole first, and then applied a slice at a time.
 
-use crate::domain::decide::import::Slice;
-use crate::domain::limits;
-use crate::domain::records::people::Caller;
-use crate::domain::types::rejection::Fault;
 use crate::error::{Error, Result};
 use crate::random;
 use crate::register::Register;
 use crate::store::tables::imports;
 use crate::writer::job::{Job, Part, Receipt};
 use crate::writer::series::Series;
+use domain::decide::import::Slice;
+use domain::limits;
+use domain::records::people::Caller;
+use domain::types::rejection::Fault;
 
 impl Register {
     /// The receipt counts the claims of all the slices.

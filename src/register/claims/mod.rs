@@ -16,18 +16,18 @@ use utoipa::IntoParams;
 use super::Register;
 use super::paging::{Cursor, Limit, Page};
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::card::Card;
-use crate::domain::answers::claim::{Audience, ClaimView};
-use crate::domain::claim::state::{ClaimState, Purpose, ResolvedClaim};
-use crate::domain::records::people::Caller;
-use crate::domain::records::snapshot::Snapshot;
-use crate::domain::rules::CURRENT;
-use crate::domain::types::names::{ClaimKey, Email, Label};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::store::tables::claims::{self, Filter, Scope};
 use crate::store::tables::subjects;
+use domain::answers::card::Card;
+use domain::answers::claim::{Audience, ClaimView};
+use domain::claim::state::{ClaimState, Purpose, ResolvedClaim};
+use domain::records::people::Caller;
+use domain::records::snapshot::Snapshot;
+use domain::rules::CURRENT;
+use domain::types::names::{ClaimKey, Email, Label};
+use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]

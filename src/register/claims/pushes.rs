@@ -6,21 +6,21 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::claim::value::{ClaimValue, Value};
-use crate::domain::decide::reads::{OVERTAKEN, Read};
-use crate::domain::limits;
-use crate::domain::records::people::{ApiKey, Caller};
-use crate::domain::records::source::{Item, ReadReport, Reading, Seen};
-use crate::domain::types::actor::Actor;
-use crate::domain::types::lookup::Lookup;
-use crate::domain::types::names::{ClaimKey, Label, Name, Note, Statement};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::string_enum;
-use crate::domain::types::time::{DAY, Time};
 use crate::error::Result;
 use crate::register::Register;
 use crate::sources::Found;
 use crate::store::tables::records;
+use domain::claim::value::{ClaimValue, Value};
+use domain::decide::reads::{OVERTAKEN, Read};
+use domain::limits;
+use domain::records::people::{ApiKey, Caller};
+use domain::records::source::{Item, ReadReport, Reading, Seen};
+use domain::types::actor::Actor;
+use domain::types::lookup::Lookup;
+use domain::types::names::{ClaimKey, Label, Name, Note, Statement};
+use domain::types::rejection::Rejection;
+use domain::types::serde_text::string_enum;
+use domain::types::time::{DAY, Time};
 
 string_enum! {
     /// `gone` means that the item no longer exists, and retires its claim.

@@ -1,16 +1,16 @@
 //! What one person should look at: for their home page, and for their daily digest.
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::claim::{Audience, ClaimView};
-use crate::domain::answers::source::SourceView;
-use crate::domain::records::people::{ApiKey, Person, Role};
-use crate::domain::records::source::Source;
-use crate::domain::types::names::Email;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::checks::escalations::EscalationView;
 use crate::store::tables::{claims, escalations, records, schedule};
+use domain::answers::claim::{Audience, ClaimView};
+use domain::answers::source::SourceView;
+use domain::records::people::{ApiKey, Person, Role};
+use domain::records::source::Source;
+use domain::types::names::Email;
+use domain::types::time::Time;
 
 const ROWS: usize = 50;
 

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::blocking::blocking;
-use crate::domain::limits;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::claims::Scope;
 use crate::store::tables::subjects::{self, Described};
 use crate::store::tables::{history, index};
+use domain::limits;
 
 pub type SharedIndex = Arc<tokio::sync::Mutex<SubjectIndex>>;
 

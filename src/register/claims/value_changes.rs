@@ -1,12 +1,12 @@
 //! The old and the new value of what has changed, for notices to people. Events hold no values, since apps read them too.
 
-use crate::domain::claim::Claim;
-use crate::domain::claim::value::Value;
-use crate::domain::limits;
-use crate::domain::types::names::ClaimKey;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::history::{self, Order};
+use domain::claim::Claim;
+use domain::claim::value::Value;
+use domain::limits;
+use domain::types::names::ClaimKey;
 
 /// How far back a former value is looked for.
 const VERSIONS: usize = 20;

@@ -4,17 +4,17 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::grants::{AddGrant, NewGrant, RevokeGrant};
-use crate::domain::records::grant::{Grant, Permission};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::string_enum;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::random;
 use crate::register::Register;
 use crate::register::audit::checks::{CheckQuery, CheckRecord};
 use crate::register::paging::{Page, Paging};
 use crate::store::tables::{follow_ups, records};
+use domain::decide::grants::{AddGrant, NewGrant, RevokeGrant};
+use domain::records::grant::{Grant, Permission};
+use domain::types::rejection::Rejection;
+use domain::types::serde_text::string_enum;
+use domain::types::time::Time;
 
 string_enum! {
     GrantStatus { Active = "active", Expired = "expired", Revoked = "revoked" }

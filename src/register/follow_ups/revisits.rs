@@ -5,25 +5,25 @@ use utoipa::ToSchema;
 
 use super::watches::FollowUpQuery;
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::card::Card;
-use crate::domain::answers::claim::Audience;
-use crate::domain::answers::evidence::Evidence;
-use crate::domain::decide::revisits::{AddRevisit, EndRevisit, NewRevisit};
-use crate::domain::limits;
-use crate::domain::records::grant::Grant;
-use crate::domain::records::revisit::Revisit;
-use crate::domain::records::snapshot::Snapshot;
-use crate::domain::types::interval::Interval;
-use crate::domain::types::lookup::Lookup;
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::serde_text::string_enum;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::random;
 use crate::register::Register;
 use crate::register::paging::Page;
 use crate::store::tables::claims::Scope;
 use crate::store::tables::{follow_ups, records};
+use domain::answers::card::Card;
+use domain::answers::claim::Audience;
+use domain::answers::evidence::Evidence;
+use domain::decide::revisits::{AddRevisit, EndRevisit, NewRevisit};
+use domain::limits;
+use domain::records::grant::Grant;
+use domain::records::revisit::Revisit;
+use domain::records::snapshot::Snapshot;
+use domain::types::interval::Interval;
+use domain::types::lookup::Lookup;
+use domain::types::rejection::Rejection;
+use domain::types::serde_text::string_enum;
+use domain::types::time::Time;
 
 string_enum! {
     RevisitStatus { Active = "active", Ended = "ended" }

@@ -4,17 +4,17 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::auth::permits::{Permit, may};
-use crate::domain::decide::watches::{AddWatch, ChangeWatch, EndWatch};
-use crate::domain::records::watch::{Condition, Watch, WatchStatus};
-use crate::domain::types::amount::Amount;
-use crate::domain::types::names::{ClaimKey, Label};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::Time;
 use crate::error::Result;
 use crate::random;
 use crate::register::Register;
 use crate::register::paging::{Cursor, Limit, Page, Paging};
 use crate::store::tables::{claims, follow_ups, records};
+use domain::decide::watches::{AddWatch, ChangeWatch, EndWatch};
+use domain::records::watch::{Condition, Watch, WatchStatus};
+use domain::types::amount::Amount;
+use domain::types::names::{ClaimKey, Label};
+use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 /// Give exactly one of `below`, `above` and `in_stock`.
 #[derive(Debug, Deserialize, ToSchema)]

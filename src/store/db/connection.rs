@@ -8,9 +8,9 @@ use sqlx::{AssertSqlSafe, Postgres, Sqlite};
 
 use super::sql::{Insert, Param, Sql, one_of, sql};
 use super::{postgres, sqlite};
-use crate::domain::limits;
 use crate::store::db::row::Row;
 use crate::store::{Result, StoreError};
+use domain::limits;
 
 const POSTGRES_CLOCK: &str = "(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000)::bigint";
 

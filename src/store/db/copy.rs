@@ -10,8 +10,8 @@ use super::location::{Duty, Location};
 use super::pool::Pool;
 use super::sql::{Insert, Param, select, sql};
 use super::{migrations, postgres};
-use crate::domain::limits;
 use crate::store::{Result, StoreError};
+use domain::limits;
 
 /// For each table, its columns and whether each holds text.
 type Tables = BTreeMap<String, Vec<(String, bool)>>;

@@ -17,8 +17,8 @@ use tokio::sync::{Mutex, MutexGuard};
 use self::location::{Duty, Location};
 use self::pool::Pool;
 use super::{Result, StoreError};
-use crate::domain::limits;
 use connection::Connection;
+use domain::limits;
 
 pub enum Opening {
     /// Creates and migrates. The id is used if the register is new.

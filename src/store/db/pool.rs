@@ -5,9 +5,9 @@ use sqlx::{Postgres, Sqlite};
 
 use super::connection::Connection;
 use super::{postgres, sqlite};
-use crate::domain::limits;
 use crate::store::db::location::Duty;
 use crate::store::{Location, Result};
+use domain::limits;
 
 #[derive(Clone, Debug)]
 pub enum Pool {

@@ -8,9 +8,9 @@ use sqlx::{ConnectOptions, Postgres};
 
 use super::connection::Connection;
 use super::sql::{Insert, Param, Query, Sql, rendered, sql};
-use crate::domain::limits;
 use crate::store::db::location::Duty;
 use crate::store::{Result, StoreError};
+use domain::limits;
 
 pub fn options(given: &PgConnectOptions, duty: Duty) -> PgConnectOptions {
     let millis = |span: Duration| span.as_millis().to_string();

@@ -6,9 +6,9 @@ use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Postgres, Row as _, Sqlite};
 
-use crate::domain::types::stored;
-use crate::domain::types::time::Time;
 use crate::store::{Result, StoreError};
+use domain::types::stored;
+use domain::types::time::Time;
 
 pub enum Row {
     Sqlite(SqliteRow),

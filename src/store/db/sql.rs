@@ -2,7 +2,7 @@
 
 use sqlx::AssertSqlSafe;
 
-use crate::domain::types::time::Time;
+use domain::types::time::Time;
 
 #[derive(Clone, Debug, PartialEq, Hash, serde::Serialize)]
 #[serde(untagged)]

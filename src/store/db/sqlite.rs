@@ -6,9 +6,9 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{ConnectOptions, Sqlite};
 
 use super::sql::{Insert, Param, Query, Sql, rendered, sql};
-use crate::domain::limits;
 use crate::store::Result;
 use crate::store::db::location::Duty;
+use domain::limits;
 
 pub fn options(path: &Path, duty: Duty) -> SqliteConnectOptions {
     let options =

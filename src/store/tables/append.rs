@@ -1,9 +1,9 @@
 //! A batch of checks and outcomes that was decided without the lock, ready to be stored if nothing came between.
 
 use super::head::Head;
-use crate::domain::types::time::Time;
 use crate::store::db::sql::{Insert, sql};
 use crate::store::{Database, Result};
+use domain::types::time::Time;
 
 pub struct Append {
     /// Where the decisions took the ledger to end. Every change adds an entry, so this stands for the whole state.

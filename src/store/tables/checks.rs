@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use super::index::{self, block_of};
 use super::{ledger, records};
-use crate::domain::ledger::entry::LedgerLine;
-use crate::domain::limits;
-use crate::domain::records::outcome::{Outcome, Sending};
-use crate::domain::types::stored;
-use crate::domain::types::time::Time;
 use crate::store::db::sql::{Sql, ints, one_of, sql};
 use crate::store::{Connection, Database, Result};
+use domain::ledger::entry::LedgerLine;
+use domain::limits;
+use domain::records::outcome::{Outcome, Sending};
+use domain::types::stored;
+use domain::types::time::Time;
 
 pub use super::index::{Objection, Term, Unbacked};
 

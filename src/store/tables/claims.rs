@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::{head, index};
-use crate::domain::claim::state::{ClaimState, ResolvedClaim};
-use crate::domain::ledger::entry::EntryType;
-use crate::domain::limits;
-use crate::domain::types::names::{ClaimKey, Email, Label, Name};
-use crate::domain::types::prose;
-use crate::domain::types::time::Time;
 use crate::store::db::row::Row;
 use crate::store::db::sql::{Param, Sql, containing, one_of, sql, texts};
 use crate::store::{Connection, Result};
+use domain::claim::state::{ClaimState, ResolvedClaim};
+use domain::ledger::entry::EntryType;
+use domain::limits;
+use domain::types::names::{ClaimKey, Email, Label, Name};
+use domain::types::prose;
+use domain::types::time::Time;
 
 pub(super) const SELECT_RESOLVED: &str = "SELECT c.doc, COALESCE(p.active, 0), s.read_at";
 

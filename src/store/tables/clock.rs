@@ -3,10 +3,10 @@
 use super::checks::{self, Term};
 use super::credentials::TokenKind;
 use super::ledger;
-use crate::domain::limits;
-use crate::domain::types::time::Time;
 use crate::store::db::sql::sql;
 use crate::store::{Connection, Result};
+use domain::limits;
+use domain::types::time::Time;
 
 /// The ids of the open escalations, and of the revisits that have not ended.
 pub async fn still_waiting(db: &mut Connection) -> Result<(Vec<String>, Vec<String>)> {

@@ -1,12 +1,12 @@
 //! Passwords, tokens and sign-in attempts. None of this is in the ledger, and no token is stored but as a digest.
 
-use crate::domain::limits;
-use crate::domain::types::names::{Email, Name};
-use crate::domain::types::serde_text::string_enum;
-use crate::domain::types::time::Time;
 use crate::store::db::sql::{Insert, params};
 use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Database, Result};
+use domain::limits;
+use domain::types::names::{Email, Name};
+use domain::types::serde_text::string_enum;
+use domain::types::time::Time;
 use std::collections::BTreeMap;
 
 string_enum! {

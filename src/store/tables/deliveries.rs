@@ -3,15 +3,15 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::answers::event::NewEvent;
-use crate::domain::limits;
-use crate::domain::records::webhook::EventType;
-use crate::domain::types::ids::{EVENT_PREFIX, numbered_id};
-use crate::domain::types::serde_text::string_enum;
-use crate::domain::types::time::Time;
 use crate::store::db::row::Row;
 use crate::store::db::sql::{Insert, params, sql};
 use crate::store::{Connection, Database, Result};
+use domain::answers::event::NewEvent;
+use domain::limits;
+use domain::records::webhook::EventType;
+use domain::types::ids::{EVENT_PREFIX, numbered_id};
+use domain::types::serde_text::string_enum;
+use domain::types::time::Time;
 
 string_enum! {
     /// `dropped`: there was no longer anyone to tell, or anything to tell them.

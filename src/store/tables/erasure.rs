@@ -1,9 +1,9 @@
 //! Removing personal parts, and everything that was derived from them.
 
 use super::{index, ledger};
-use crate::domain::limits;
 use crate::store::db::sql::{Param, ints, one_of, sql};
 use crate::store::{Connection, Result};
+use domain::limits;
 
 pub async fn erase(db: &mut Connection, seqs: &[u64]) -> Result<()> {
     for chunk in seqs.chunks(limits::SCAN_PAGE) {

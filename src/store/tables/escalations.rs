@@ -1,12 +1,12 @@
 //! Queries over escalations.
 
 use super::records;
-use crate::domain::limits;
-use crate::domain::records::escalation::{Escalation, EscalationStatus};
-use crate::domain::types::names::Email;
-use crate::domain::types::time::Time;
 use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Result};
+use domain::limits;
+use domain::records::escalation::{Escalation, EscalationStatus};
+use domain::types::names::Email;
+use domain::types::time::Time;
 
 /// Newest first.
 pub async fn list(

@@ -3,12 +3,12 @@
 use serde_json::json;
 
 use super::deliveries;
-use crate::domain::answers::event::{Event, NewEvent};
-use crate::domain::ledger::state::State;
-use crate::domain::types::ids::{EVENT_PREFIX, numbered_id};
-use crate::domain::types::time::Time;
 use crate::store::db::sql::{Insert, params, sql};
 use crate::store::{Connection, Result};
+use domain::answers::event::{Event, NewEvent};
+use domain::ledger::state::State;
+use domain::types::ids::{EVENT_PREFIX, numbered_id};
+use domain::types::time::Time;
 
 /// Their rows, with a delivery for each webhook and addressee.
 pub(crate) fn numbered(last_id: &mut u64, new_events: &[NewEvent], state: &State) -> Vec<Insert> {

@@ -1,13 +1,13 @@
 //! Queries over grants, watches and revisits.
 
 use super::records::{self, StoredRecord};
-use crate::domain::limits;
-use crate::domain::records::grant::Grant;
-use crate::domain::records::revisit::Revisit;
-use crate::domain::records::watch::Watch;
-use crate::domain::types::time::Time;
 use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Result};
+use domain::limits;
+use domain::records::grant::Grant;
+use domain::records::revisit::Revisit;
+use domain::records::watch::Watch;
+use domain::types::time::Time;
 
 /// Newest first. Watches and revisits can be narrowed to one grant.
 pub async fn list<R: StoredRecord>(

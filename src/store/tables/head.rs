@@ -1,9 +1,9 @@
 //! The one row whose lock orders all writes.
 
-use crate::domain::types::time::Time;
 use crate::store::db::row::Row;
 use crate::store::db::sql::{select, sql};
 use crate::store::{Connection, Result, StoreError};
+use domain::types::time::Time;
 
 const COLUMNS: &[&str] = &["register_id", "seq", "at", "revision", "event_id", "checkpoint_at"];
 

@@ -1,11 +1,11 @@
 //! The events that sum up a series of slices. They commit with each slice, and go out with the last.
 
-use crate::domain::answers::event::{NewEvent, Summary};
-use crate::domain::limits;
-use crate::domain::types::names::Email;
-use crate::domain::types::time::Time;
 use crate::store::db::sql::sql;
 use crate::store::{Connection, Result};
+use domain::answers::event::{NewEvent, Summary};
+use domain::limits;
+use domain::types::names::Email;
+use domain::types::time::Time;
 
 type Held = Vec<(Summary, Vec<Email>)>;
 

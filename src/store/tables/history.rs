@@ -1,14 +1,14 @@
 //! Queries over the versions of claims.
 
-use crate::domain::claim::Claim;
-use crate::domain::ledger::entry::EntryType;
-use crate::domain::ledger::table::Stamp;
-use crate::domain::limits;
-use crate::domain::types::names::ClaimKey;
-use crate::domain::types::time::Time;
 use crate::store::db::row::Row;
 use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Result};
+use domain::claim::Claim;
+use domain::ledger::entry::EntryType;
+use domain::ledger::table::Stamp;
+use domain::limits;
+use domain::types::names::ClaimKey;
+use domain::types::time::Time;
 
 pub struct Version {
     pub stamp: Stamp,

@@ -1,11 +1,11 @@
 //! Imports that are stored whole and applied a slice at a time.
 
-use crate::domain::decide::import::Slice;
-use crate::domain::limits;
-use crate::domain::records::people::Caller;
-use crate::domain::types::time::Time;
 use crate::store::db::sql::{Sql, sql};
 use crate::store::{Connection, Database, Result};
+use domain::decide::import::Slice;
+use domain::limits;
+use domain::records::people::Caller;
+use domain::types::time::Time;
 
 async fn write(database: &Database, statement: Sql) -> Result<u64> {
     database.write_aside(async |db| db.execute(statement).await).await

@@ -1,22 +1,22 @@
 //! The rows that make entries findable. The writer stores them, and `verify` derives them again.
 
-use crate::domain::ledger::entry::EntryType;
-use crate::domain::limits;
-use crate::domain::records::check::Check;
-use crate::domain::records::ties::Cause;
-use crate::domain::types::figure::Figure;
-use crate::domain::types::time::Time;
+use domain::ledger::entry::EntryType;
+use domain::limits;
+use domain::records::check::Check;
+use domain::records::ties::Cause;
+use domain::types::figure::Figure;
+use domain::types::time::Time;
 use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::domain::ledger::entry::{Entry, Personal};
-use crate::domain::ledger::tree::{Hash, Node};
-use crate::domain::records::grant::folded;
-use crate::domain::records::verdict::RefusalCode;
-use crate::domain::types::names::{ClaimKey, Email};
 use crate::store::Result;
 use crate::store::db::sql::{Param, params};
+use domain::ledger::entry::{Entry, Personal};
+use domain::ledger::tree::{Hash, Node};
+use domain::records::grant::folded;
+use domain::records::verdict::RefusalCode;
+use domain::types::names::{ClaimKey, Email};
 
 /// Entries to a block of `terms`. Larger blocks make a write touch more pages; smaller ones make a search probe more blocks.
 const BLOCK_BITS: u32 = 14;

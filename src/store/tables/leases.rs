@@ -1,8 +1,8 @@
 //! Recurring work that one replica must do: whoever moves its due time has it.
 
-use crate::domain::types::time::Time;
 use crate::store::db::sql::sql;
 use crate::store::{Connection, Database, Result};
+use domain::types::time::Time;
 
 /// `None` if it has never been done, which means that it is due.
 pub async fn due_at(db: &mut Connection, id: &str) -> Result<Option<Time>> {

@@ -1,11 +1,11 @@
 //! Reading the ledger and its tree.
 
-use crate::domain::ledger::entry::LedgerLine;
-use crate::domain::ledger::tree::{self, Hash, MerkleFrontier, Question, Run};
-use crate::domain::limits;
 use crate::store::db::row::Row;
 use crate::store::db::sql::{Sql, ints, one_of, select, sql};
 use crate::store::{Connection, Result, StoreError};
+use domain::ledger::entry::LedgerLine;
+use domain::ledger::tree::{self, Hash, MerkleFrontier, Question, Run};
+use domain::limits;
 
 pub(crate) const LINE_COLUMNS: &[&str] = &["seq", "hash", "entry", "personal"];
 

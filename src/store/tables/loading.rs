@@ -8,18 +8,18 @@ use serde_json::value::RawValue;
 use super::index::Term;
 use super::records::{self, StoredRecord};
 use super::{checks, ledger};
-use crate::domain::ledger::needs::{Missing, Needs};
-use crate::domain::ledger::state::{Erasable, FirstSeen, State, Whom};
-use crate::domain::ledger::table::Table;
-use crate::domain::records::check::ActionText;
-use crate::domain::records::grant::Grant;
-use crate::domain::records::outcome::Outcome;
-use crate::domain::records::revisit::Revisit;
-use crate::domain::types::names::ClaimKey;
-use crate::domain::types::time::Time;
 use crate::store::db::sql::{ints, one_of, sql, texts};
 use crate::store::tables::history;
 use crate::store::{Connection, Result};
+use domain::ledger::needs::{Missing, Needs};
+use domain::ledger::state::{Erasable, FirstSeen, State, Whom};
+use domain::ledger::table::Table;
+use domain::records::check::ActionText;
+use domain::records::grant::Grant;
+use domain::records::outcome::Outcome;
+use domain::records::revisit::Revisit;
+use domain::types::names::ClaimKey;
+use domain::types::time::Time;
 
 /// People, keys, sources and webhooks are few, so the state always has them all.
 pub async fn directory(db: &mut Connection) -> Result<State> {

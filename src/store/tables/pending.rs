@@ -2,12 +2,12 @@
 
 use super::index::{self, CHECK_COLUMNS, NODE_COLUMNS, TERM_COLUMNS};
 use super::ledger::{self, LINE_COLUMNS};
-use crate::domain::ledger::entry::{Entry, LedgerLine, Personal};
-use crate::domain::ledger::state::FirstSeen;
-use crate::domain::ledger::tree::{self, FAN_OUT, Hash, MerkleFrontier};
-use crate::domain::types::time::Time;
 use crate::store::db::sql::{Insert, Param, params};
 use crate::store::{Connection, Result, StoreError};
+use domain::ledger::entry::{Entry, LedgerLine, Personal};
+use domain::ledger::state::FirstSeen;
+use domain::ledger::tree::{self, FAN_OUT, Hash, MerkleFrontier};
+use domain::types::time::Time;
 
 #[derive(Default)]
 pub struct Pending {

@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use super::index::{self, Term};
-use crate::domain::claim::Claim;
-use crate::domain::ledger::table::{Record, Stamp, Table};
-use crate::domain::limits;
-use crate::domain::records::escalation::Escalation;
-use crate::domain::records::grant::Grant;
-use crate::domain::records::outcome::Outcome;
-use crate::domain::records::people::{ApiKey, Person};
-use crate::domain::records::revisit::Revisit;
-use crate::domain::records::source::Source;
-use crate::domain::records::watch::Watch;
-use crate::domain::records::webhook::Webhook;
-use crate::domain::types::stored;
-use crate::domain::types::time::Time;
 use crate::store::db::row::Row;
 use crate::store::db::sql::{Insert, Param, Sql, params, sql};
 use crate::store::{Connection, Result};
+use domain::claim::Claim;
+use domain::ledger::table::{Record, Stamp, Table};
+use domain::limits;
+use domain::records::escalation::Escalation;
+use domain::records::grant::Grant;
+use domain::records::outcome::Outcome;
+use domain::records::people::{ApiKey, Person};
+use domain::records::revisit::Revisit;
+use domain::records::source::Source;
+use domain::records::watch::Watch;
+use domain::records::webhook::Webhook;
+use domain::types::stored;
+use domain::types::time::Time;
 
 pub trait StoredRecord: Record {
     const TABLE: &str;

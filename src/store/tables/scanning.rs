@@ -1,9 +1,9 @@
 //! Reading whole tables a page at a time, for `verify`.
 
-use crate::domain::limits;
 use crate::store::db::row::Row;
 use crate::store::db::sql::{Param, Sql, select, sql};
 use crate::store::{Connection, Result};
+use domain::limits;
 
 pub struct Scan {
     table: String,

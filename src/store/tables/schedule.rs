@@ -1,12 +1,12 @@
 //! Queries over scheduled values.
 
 use super::claims::{SELECT_RESOLVED, from, resolved};
-use crate::domain::claim::state::ResolvedClaim;
-use crate::domain::limits;
-use crate::domain::types::names::{ClaimKey, Email};
-use crate::domain::types::time::Time;
 use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Result};
+use domain::claim::state::ResolvedClaim;
+use domain::limits;
+use domain::types::names::{ClaimKey, Email};
+use domain::types::time::Time;
 
 pub async fn keys_due(db: &mut Connection, now: Time) -> Result<Vec<ClaimKey>> {
     db.all(sql!("SELECT id FROM claims WHERE next_at <= ? ORDER BY next_at LIMIT ?", now, limits::IMPORT_ROWS), |row| {

@@ -2,12 +2,12 @@
 
 use super::claims::{SELECT_RESOLVED, Scope, from, resolved};
 use super::history;
-use crate::domain::claim::state::ResolvedClaim;
-use crate::domain::limits;
-use crate::domain::types::time::Time;
 use crate::store::db::row::Row;
 use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Result};
+use domain::claim::state::ResolvedClaim;
+use domain::limits;
+use domain::types::time::Time;
 use std::collections::HashMap;
 use std::sync::Arc;
 

@@ -1,10 +1,10 @@
 //! Finds the escalations and watches that an entry may have moved, and keeps those that one slice did not reach.
 
-use crate::domain::ledger::entry::{Entry, EntryType};
-use crate::domain::limits;
-use crate::domain::types::names::ClaimKey;
 use crate::store::db::sql::{Insert, one_of, params, sql, texts};
 use crate::store::{Connection, Result};
+use domain::ledger::entry::{Entry, EntryType};
+use domain::limits;
+use domain::types::names::ClaimKey;
 
 /// The keys that they are on.
 pub async fn keys_after(db: &mut Connection, entry: &Entry) -> Result<Vec<ClaimKey>> {

@@ -3,11 +3,6 @@
 use actix_web::web;
 use askama::Template;
 
-use crate::domain::answers::people::KeyView;
-use crate::domain::records::people::ApiKey;
-use crate::domain::types::names::Name;
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::Time;
 use crate::register::admin::keys::{IssuedKey, KeyQuery, NewKey};
 use crate::register::paging::{Page, Paging};
 use crate::ui::kit::form::Form;
@@ -16,6 +11,11 @@ use crate::ui::kit::page::{Shown, done};
 use crate::ui::kit::question::ask;
 use crate::ui::kit::visitor::Visitor;
 use crate::ui::pages::claims::cursor;
+use domain::answers::people::KeyView;
+use domain::records::people::ApiKey;
+use domain::types::names::Name;
+use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config

@@ -4,10 +4,6 @@ use actix_web::web;
 use askama::Template;
 
 use crate::auth::permits::may;
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::limits;
-use crate::domain::records::people::{Person, PersonStatus, Role};
-use crate::domain::types::names::{Email, Name};
 use crate::register::admin::people::{NewPerson, PasswordLink};
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Limit, Paging};
@@ -17,6 +13,10 @@ use crate::ui::kit::page::{Shown, done};
 use crate::ui::kit::visitor::Visitor;
 use crate::ui::pages::account::{prefill, save_person, with_colleagues};
 use crate::ui::pages::claims::ROWS;
+use domain::answers::claim::ClaimView;
+use domain::limits;
+use domain::records::people::{Person, PersonStatus, Role};
+use domain::types::names::{Email, Name};
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/admin/people").get(|visitor| list(visitor, None)).post(invite));
@@ -129,7 +129,7 @@ async fn succession(visitor: Visitor, is_demotion: bool) -> Shown {
     let counts = visitor.register.count_by_state(&visitor.permit()?, &theirs).await?;
     let total = counts
         .iter()
-        .filter(|(state, _)| *state != crate::domain::claim::state::ClaimState::Retired)
+        .filter(|(state, _)| *state != domain::claim::state::ClaimState::Retired)
         .map(|(_, count)| count)
         .sum();
     visitor.form.show(&SuccessionPage {

@@ -5,9 +5,6 @@ use askama::Template;
 
 use super::sources::{LIST, after_reading};
 use crate::auth::permits::{Permit, may};
-use crate::domain::answers::source::ReadReportView;
-use crate::domain::records::source::Source;
-use crate::domain::types::names::{Email, Name};
 use crate::register::admin::source_settings::{NewSource, SourcePatch};
 use crate::register::admin::sources::{Difference, Preview};
 use crate::sources::Headers;
@@ -16,6 +13,9 @@ use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};
 use crate::ui::kit::visitor::Visitor;
 use crate::ui::pages::account::keepers;
+use domain::answers::source::ReadReportView;
+use domain::records::source::Source;
+use domain::types::names::{Email, Name};
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/admin/sources/new").get(|visitor| page(visitor, None, None)).post(add));

@@ -4,14 +4,14 @@ use actix_web::web;
 use askama::Template;
 
 use super::keys::paging;
-use crate::domain::answers::source::SourceView;
-use crate::domain::records::source::ReadReport;
-use crate::domain::types::lookup::LookupOutcome;
 use crate::register::paging::Page;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done, redirect, show};
 use crate::ui::kit::question::ask;
 use crate::ui::kit::visitor::Visitor;
+use domain::answers::source::SourceView;
+use domain::records::source::ReadReport;
+use domain::types::lookup::LookupOutcome;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/admin/sources", web::get().to(list));

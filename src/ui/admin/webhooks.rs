@@ -3,8 +3,6 @@
 use actix_web::web;
 use askama::Template;
 
-use crate::domain::records::webhook::{EventType, Webhook};
-use crate::domain::types::rejection::Rejection;
 use crate::register::admin::webhooks::{AddedWebhook, NewWebhook};
 use crate::register::paging::{Limit, Paging};
 use crate::store::tables::deliveries::Delivery;
@@ -13,6 +11,8 @@ use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};
 use crate::ui::kit::question::ask;
 use crate::ui::kit::visitor::Visitor;
+use domain::records::webhook::{EventType, Webhook};
+use domain::types::rejection::Rejection;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/admin/webhooks").get(|visitor| list(visitor, None)).post(add));

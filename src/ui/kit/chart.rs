@@ -1,7 +1,7 @@
 //! Geometry for the inline SVG charts. Positions are percentages, so text keeps its size on any screen.
 
-use crate::domain::claim::value::Value;
-use crate::domain::types::time::Time;
+use domain::claim::value::Value;
+use domain::types::time::Time;
 
 pub struct Step {
     pub from: f64,

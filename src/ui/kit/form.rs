@@ -9,10 +9,10 @@ use actix_web::http::StatusCode;
 use askama::Template;
 
 use super::page::{Shown, Stop, link, show_as};
-use crate::domain::types::rejection::Rejection;
 use crate::error::{Error, Result};
 use crate::http::problem::Problem;
 use crate::http::strict;
+use domain::types::rejection::Rejection;
 
 #[derive(Debug, Default)]
 pub struct Form {

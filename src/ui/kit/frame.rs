@@ -5,13 +5,13 @@ use std::fmt;
 use askama::Template;
 use chrono_tz::Tz;
 
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::state::{ClaimState, Reason};
-use crate::domain::records::people::{Caller, Role};
-use crate::domain::records::ties::Cause;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::prose::counted;
-use crate::domain::types::time::Time;
+use domain::answers::claim::ClaimView;
+use domain::claim::state::{ClaimState, Reason};
+use domain::records::people::{Caller, Role};
+use domain::records::ties::Cause;
+use domain::types::currency::Currency;
+use domain::types::prose::counted;
+use domain::types::time::Time;
 
 #[derive(Clone, Debug)]
 pub struct Frame {
@@ -163,7 +163,7 @@ impl Frame {
     pub fn number(&self, number: impl fmt::Display) -> String {
         number
             .to_string()
-            .parse::<crate::domain::types::amount::Amount>()
+            .parse::<domain::types::amount::Amount>()
             .map_or_else(|_| number.to_string(), |amount| amount.grouped(0))
     }
 

@@ -4,10 +4,10 @@ use askama::Template;
 
 use super::frame::Frame;
 use super::page::link;
-use crate::domain::answers::claim::CitedClaim;
-use crate::domain::answers::for_people::{Explained, for_people};
-use crate::domain::answers::reading::{FigureAnswer, TermAnswer};
-use crate::domain::types::names::ClaimKey;
+use domain::answers::claim::CitedClaim;
+use domain::answers::for_people::{Explained, for_people};
+use domain::answers::reading::{FigureAnswer, TermAnswer};
+use domain::types::names::ClaimKey;
 
 #[derive(Template)]
 #[template(path = "parts/marked.html")]

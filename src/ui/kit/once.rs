@@ -19,11 +19,11 @@ use tokio::sync::Mutex;
 use super::page::Stop;
 use super::visitor::SIGN_IN_COOKIE;
 use crate::auth::secret::hmac_sha256;
-use crate::domain::limits;
-use crate::domain::types::rejection::Rejection;
 use crate::error::Error;
 use crate::http::body;
 use crate::register::Register;
+use domain::limits;
+use domain::types::rejection::Rejection;
 
 #[derive(Clone)]
 struct Answer(StatusCode, HeaderMap, Bytes);

@@ -6,9 +6,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::page::Stop;
 use super::visitor::{Visitor, require_our_form};
-use crate::domain::limits;
-use crate::domain::types::rejection::{Fault, Rejection};
 use crate::http::body;
+use domain::limits;
+use domain::types::rejection::{Fault, Rejection};
 
 /// Fills the visitor's form, and returns the file: the one just chosen, or else the one that was carried.
 pub async fn read_upload(visitor: &mut Visitor, payload: web::Payload) -> Result<(Vec<u8>, bool), Stop> {

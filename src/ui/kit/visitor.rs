@@ -12,14 +12,14 @@ use super::form::Form;
 use super::frame::Frame;
 use super::page::{Shown, Stop, on_this_site};
 use crate::auth::permits::{Ability, Permit};
-use crate::domain::ledger::entry::sha256_hex;
-use crate::domain::records::people::Caller;
-use crate::domain::types::rejection::{Fault, Rejection};
 use crate::error::Error;
 use crate::http::{body, strict};
 use crate::random;
 use crate::register::Register;
 use crate::register::audit::report::time_zone;
+use domain::ledger::entry::sha256_hex;
+use domain::records::people::Caller;
+use domain::types::rejection::{Fault, Rejection};
 
 pub const SIGN_IN_COOKIE: &str = "claims_sign_in";
 /// Where an earlier release kept the time zone.
@@ -163,7 +163,7 @@ impl Guest {
     }
 
     pub fn with_cookie(&self, mut response: HttpResponse) -> Shown {
-        set_cookie(&mut response, &self.register, GUEST_COOKIE, &self.cookie, crate::domain::limits::LINK_LIFE)?;
+        set_cookie(&mut response, &self.register, GUEST_COOKIE, &self.cookie, domain::limits::LINK_LIFE)?;
         Ok(response)
     }
 }

@@ -4,10 +4,6 @@ use actix_web::web;
 use askama::Template;
 
 use super::sign_in::{enter, password};
-use crate::domain::decide::people::PersonPatch;
-use crate::domain::records::people::{Person, PersonStatus};
-use crate::domain::types::names::Email;
-use crate::domain::types::rejection::Rejection;
 use crate::http::request::client_address;
 use crate::register::audit::report::time_zone;
 use crate::register::claims::queue::acted_for;
@@ -15,6 +11,10 @@ use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, done, on_this_site, redirect};
 use crate::ui::kit::visitor::Visitor;
+use domain::decide::people::PersonPatch;
+use domain::records::people::{Person, PersonStatus};
+use domain::types::names::Email;
+use domain::types::rejection::Rejection;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/account").get(page).post(save));

@@ -5,17 +5,17 @@ use askama::Template;
 
 use super::claim::address;
 use crate::auth::permits::may;
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::decide::claims::ClaimPatch;
-use crate::domain::limits;
-use crate::domain::types::names::Label;
-use crate::domain::types::prose::excerpt;
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Limit, Page};
 use crate::ui::kit::form::{Field, Form};
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};
 use crate::ui::kit::visitor::Visitor;
+use domain::answers::claim::ClaimView;
+use domain::decide::claims::ClaimPatch;
+use domain::limits;
+use domain::types::names::Label;
+use domain::types::prose::excerpt;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/alias").get(page).post(add));

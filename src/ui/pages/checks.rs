@@ -5,11 +5,6 @@ use askama::Template;
 
 use super::claim::changes_since;
 use super::claims::{ROWS, cursor, date, end_of, start_of};
-use crate::domain::answers::claim::CitedClaim;
-use crate::domain::records::outcome::Sending;
-use crate::domain::records::people::ApiKey;
-use crate::domain::records::verdict::RefusalCode;
-use crate::domain::types::prose::excerpt;
 use crate::http::download;
 use crate::register::audit::checks::{CheckQuery, CheckRecord, FoundChecks};
 use crate::register::claims::history::ClaimChange;
@@ -18,6 +13,11 @@ use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, show};
 use crate::ui::kit::visitor::Visitor;
+use domain::answers::claim::CitedClaim;
+use domain::records::outcome::Sending;
+use domain::records::people::ApiKey;
+use domain::records::verdict::RefusalCode;
+use domain::types::prose::excerpt;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/checks", web::get().to(page)).route("/checks.csv", web::get().to(export));

@@ -5,13 +5,6 @@ use askama::Template;
 
 use super::claims::as_of;
 use super::history;
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::Use;
-use crate::domain::claim::state::ClaimState;
-use crate::domain::decide::claims::ClaimPatch;
-use crate::domain::ledger::entry::EntryType;
-use crate::domain::types::names::ClaimKey;
-use crate::domain::types::time::Time;
 use crate::register::checks::escalations::EscalationView;
 use crate::register::claims::changes::NewDispute;
 use crate::register::claims::history::ClaimChange;
@@ -22,6 +15,13 @@ use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, done};
 use crate::ui::kit::visitor::Visitor;
+use domain::answers::claim::ClaimView;
+use domain::claim::Use;
+use domain::claim::state::ClaimState;
+use domain::decide::claims::ClaimPatch;
+use domain::ledger::entry::EntryType;
+use domain::types::names::ClaimKey;
+use domain::types::time::Time;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/claims/{key}", web::get().to(page)).route("/claims/{key}/take", web::post().to(take));

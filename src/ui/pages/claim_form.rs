@@ -7,18 +7,18 @@ use super::account::{keepers, owners_for_new_claims};
 use super::claim::{address, changes_since};
 use super::value_fields::{self, is_sure, time_as_typed, value};
 use crate::auth::permits::may;
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::state::ClaimState;
-use crate::domain::decide::claims::{ClaimPatch, NewClaim, Resolution};
-use crate::domain::types::names::{ClaimKey, Email};
-use crate::domain::types::rejection::Rejection;
-use crate::domain::types::time::Time;
 use crate::import::cells::{self};
 use crate::register::claims::history::ClaimChange;
 use crate::ui::kit::form::{Field, Form};
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, done};
 use crate::ui::kit::visitor::Visitor;
+use domain::answers::claim::ClaimView;
+use domain::claim::state::ClaimState;
+use domain::decide::claims::{ClaimPatch, NewClaim, Resolution};
+use domain::types::names::{ClaimKey, Email};
+use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/new-claim").get(|visitor| page(visitor, Task::Add)).post(add));

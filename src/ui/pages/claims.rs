@@ -5,10 +5,6 @@ use askama::Template;
 use chrono::NaiveDate;
 use futures_util::{StreamExt, stream};
 
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::state::ClaimState;
-use crate::domain::types::names::Email;
-use crate::domain::types::time::Time;
 use crate::http::download;
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Cursor, Limit, Page};
@@ -17,6 +13,10 @@ use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::Shown;
 use crate::ui::kit::visitor::Visitor;
+use domain::answers::claim::ClaimView;
+use domain::claim::state::ClaimState;
+use domain::types::names::Email;
+use domain::types::time::Time;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/claims", web::get().to(page)).route("/claims.csv", web::get().to(export));

@@ -3,14 +3,14 @@
 use actix_web::web;
 use askama::Template;
 
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::types::time::Time;
 use crate::register::claims::OneClaimQuery;
 use crate::register::claims::history::ClaimChange;
 use crate::register::paging::{Page, Paging};
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, show};
 use crate::ui::kit::visitor::Visitor;
+use domain::answers::claim::ClaimView;
+use domain::types::time::Time;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/claims/{key}/history", web::get().to(page));

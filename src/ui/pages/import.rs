@@ -8,10 +8,6 @@ use base64::prelude::BASE64_STANDARD;
 use super::account::owners_for_new_claims;
 use super::import_errors::{by_cause, field_for, put_beside_fields};
 use crate::auth::permits::may;
-use crate::domain::limits;
-use crate::domain::types::currency::Currency;
-use crate::domain::types::names::Email;
-use crate::domain::types::numeral::DecimalMark;
 use crate::error::Error;
 use crate::import::{LastChecked, Options};
 use crate::register::claims::import::{Care, Imported};
@@ -20,6 +16,10 @@ use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, redirect};
 use crate::ui::kit::upload::read_upload;
 use crate::ui::kit::visitor::Visitor;
+use domain::limits;
+use domain::types::currency::Currency;
+use domain::types::names::Email;
+use domain::types::numeral::DecimalMark;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/import").get(page).post(upload)).route("/import/done", web::get().to(result));

@@ -4,8 +4,6 @@ use actix_web::web;
 use askama::Template;
 
 use super::claim;
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::state::ClaimState;
 use crate::register::checks::escalations::{Dismissal, EscalationView};
 use crate::register::claims::first_steps::FirstSteps;
 use crate::register::claims::queue::Queue;
@@ -13,6 +11,8 @@ use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done, link, redirect};
 use crate::ui::kit::visitor::Visitor;
+use domain::answers::claim::ClaimView;
+use domain::claim::state::ClaimState;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource(["", "/"]).get(page));

@@ -5,8 +5,6 @@ use askama::Template;
 use chrono::{Days, NaiveDate};
 
 use super::claims::{date, end_of, start_of};
-use crate::domain::types::interval::Interval;
-use crate::domain::types::names::ClaimKey;
 use crate::register::audit::checks::CheckQuery;
 use crate::register::audit::report::{Report, ReportQuery};
 use crate::register::audit::tallies::Tally;
@@ -16,6 +14,8 @@ use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, link};
 use crate::ui::kit::visitor::Visitor;
+use domain::types::interval::Interval;
+use domain::types::names::ClaimKey;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/report", web::get().to(page));

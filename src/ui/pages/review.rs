@@ -6,17 +6,17 @@ use askama::Template;
 use super::account::owners_for_new_claims;
 use super::{claim, claims};
 use crate::auth::permits::may;
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::state::ClaimState;
-use crate::domain::decide::claims::{BulkConfirmation, SeenClaim};
-use crate::domain::decide::review::Review;
-use crate::domain::limits;
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::Limit;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done, on_this_site};
 use crate::ui::kit::visitor::Visitor;
+use domain::answers::claim::ClaimView;
+use domain::claim::state::ClaimState;
+use domain::decide::claims::{BulkConfirmation, SeenClaim};
+use domain::decide::review::Review;
+use domain::limits;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/confirm").get(page).post(confirm));

@@ -5,8 +5,6 @@ use askama::Template;
 
 use crate::auth::sessions::SignedIn;
 use crate::auth::sign_in::{Login, Password};
-use crate::domain::limits;
-use crate::domain::records::people::Person;
 use crate::http::request::client_address;
 use crate::http::strict;
 use crate::register::Register;
@@ -15,6 +13,8 @@ use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done, on_this_site, redirect};
 use crate::ui::kit::visitor::{Guest, SIGN_IN_COOKIE, Visitor, set_cookie};
+use domain::limits;
+use domain::records::people::Person;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config

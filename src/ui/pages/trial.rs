@@ -3,17 +3,17 @@
 use actix_web::web;
 use askama::Template;
 
-use crate::domain::answers::check::Answer;
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::reading;
-use crate::domain::records::check::Whose;
-use crate::domain::request::{Action, CheckRequest, Citation, OrShorthand, OtherFigure, Speaker, Turn};
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::Limit;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::Shown;
 use crate::ui::kit::visitor::Visitor;
+use domain::answers::check::Answer;
+use domain::answers::claim::ClaimView;
+use domain::reading;
+use domain::records::check::Whose;
+use domain::request::{Action, CheckRequest, Citation, OrShorthand, OtherFigure, Speaker, Turn};
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/try").get(|visitor| show(visitor, None)).post(submit));
@@ -40,7 +40,7 @@ impl TrialPage<'_> {
 async fn show(visitor: Visitor, answer: Option<Answer>) -> Shown {
     let (form, reader) = (&visitor.form, visitor.permit()?);
     let mut claims = Vec::new();
-    for key in form.all("claim").take(crate::domain::limits::CITATIONS).filter_map(|key| key.parse().ok()) {
+    for key in form.all("claim").take(domain::limits::CITATIONS).filter_map(|key| key.parse().ok()) {
         claims.extend(form.attempt(visitor.register.claim(&reader, &key, &Default::default()).await));
     }
     let found = visitor

@@ -1,15 +1,15 @@
 //! The fields of a claim's form that hold its value and its next, taken as people type them.
 
-use crate::domain::answers::claim::ClaimView;
-use crate::domain::claim::slips;
-use crate::domain::claim::value::{Money, Number, TierMode, Value, ValueType};
-use crate::domain::decide::schedule::NextValue;
-use crate::domain::rules::CURRENT;
-use crate::domain::types::names::Label;
-use crate::domain::types::numeral::DecimalMark;
-use crate::domain::types::time::Time;
 use crate::import::cells::{self, Written, not_an_amount, tiers};
 use crate::ui::kit::form::Form;
+use domain::answers::claim::ClaimView;
+use domain::claim::slips;
+use domain::claim::value::{Money, Number, TierMode, Value, ValueType};
+use domain::decide::schedule::NextValue;
+use domain::rules::CURRENT;
+use domain::types::names::Label;
+use domain::types::numeral::DecimalMark;
+use domain::types::time::Time;
 
 /// The names of one value's fields.
 #[derive(Clone, Copy)]

@@ -1,0 +1,155 @@
+//! How each figure and term was read, in an owner's words.
+
+use chrono_tz::Tz;
+
+use super::claim::CitedClaim;
+use super::reading::{Backing, FigureAnswer, TermAnswer};
+use crate::records::ties::{Basis, Cause};
+use crate::types::names::ClaimKey;
+use crate::types::prose::excerpt;
+use crate::types::time::Time;
+
+const CLAIMS_NAMED: usize = 3;
+
+pub struct Explained {
+    pub written: String,
+    /// In characters of the message.
+    pub place: Option<(usize, usize)>,
+    pub is_backed: bool,
+    /// It follows `written`.
+    pub meaning: String,
+    /// The claims that `meaning` speaks of.
+    pub keys: Vec<ClaimKey>,
+    /// For a figure that was tied to nothing: the claim that has its amount, if one is known to.
+    pub untied: Option<Option<ClaimKey>>,
+}
+
+impl Explained {
+    pub fn sentence(&self) -> String {
+        format!("“{}” {}", self.written, self.meaning)
+    }
+}
+
+/// In the order of the message.
+pub fn for_people(figures: &[FigureAnswer], terms: &[TermAnswer], claims: &[CitedClaim], zone: Tz) -> Vec<Explained> {
+    let wording = Words { claims, zone };
+    let mut all: Vec<Explained> = figures
+        .iter()
+        .map(|figure| wording.figure(figure))
+        .chain(terms.iter().map(|term| wording.term(term)))
+        .collect();
+    all.sort_by_key(|explained| explained.place);
+    all
+}
+
+struct Words<'a> {
+    claims: &'a [CitedClaim],
+    zone: Tz,
+}
+
+impl Words<'_> {
+    fn claim(&self, key: &ClaimKey) -> Option<&CitedClaim> {
+        self.claims.iter().find(|claim| claim.key == *key)
+    }
+
+    fn name(&self, key: &ClaimKey) -> String {
+        self.claim(key).map_or(key.to_string(), |claim| excerpt(&claim.statement))
+    }
+
+    fn day(&self, time: Time) -> String {
+        time.utc().with_timezone(&self.zone).format("%-d %B %Y").to_string()
+    }
+
+    fn with_values(&self, keys: &[ClaimKey]) -> String {
+        let with_value = |key| match self.claim(key).and_then(|claim| claim.display.as_deref()) {
+            Some(value) => {
+                let claim = self.claim(key);
+                let is_wording =
+                    claim.and_then(|claim| claim.value.get()).is_some_and(|value| value.wording().is_some());
+                let next = claim.and_then(|claim| claim.next.as_ref()).filter(|_| !is_wording);
+                let then =
+                    next.map_or(String::new(), |next| format!("; {} from {}", next.display, self.day(next.from)));
+                format!("{} ({}{then})", self.name(key), if is_wording { excerpt(value) } else { value.to_owned() })
+            }
+            None => self.name(key),
+        };
+        let named = keys.iter().take(CLAIMS_NAMED).map(with_value).collect::<Vec<_>>().join("; ");
+        if keys.len() > CLAIMS_NAMED { format!("{named}; and others") } else { named }
+    }
+
+    /// `otherwise` is for what nothing backs, where its claims are usable.
+    fn explained(&self, backing: &Backing, erased: String, otherwise: String) -> Explained {
+        let unusable = backing.about.iter().filter_map(|key| self.claim(key)).find(|claim| !claim.reasons.is_empty());
+        let meaning = match (backing.basis, unusable) {
+            (Some(Basis::Claim), _) => format!("agrees with {}.", self.with_values(&backing.backed_by)),
+            (Some(Basis::Record), _) => "is from the buyer's own order or account.".into(),
+            (Some(Basis::Arithmetic), _) => match &backing.working {
+                Some(working) => format!("is worked out: {working}."),
+                None => format!("is worked out from {}.", self.with_values(&backing.backed_by)),
+            },
+            (Some(Basis::Buyer), _) => "is the buyer's own figure.".into(),
+            (Some(Basis::Declared), _) => "is someone else's figure, according to the agent.".into(),
+            (None, Some(claim)) => {
+                format!("is about {}, which is {} and so cannot be quoted.", self.name(&claim.key), claim.state)
+            }
+            (None, None) => otherwise,
+        };
+        let keys = if backing.basis.is_some() { &backing.backed_by } else { &backing.about };
+        Explained {
+            written: backing.text.as_deref().map_or(erased, excerpt),
+            place: backing.start.zip(backing.end),
+            is_backed: backing.basis.is_some(),
+            meaning,
+            keys: keys.iter().take(CLAIMS_NAMED).cloned().collect(),
+            untied: None,
+        }
+    }
+
+    fn figure(&self, figure: &FigureAnswer) -> Explained {
+        let about = &figure.backing.about;
+        let wrong = match &about[..] {
+            [] => "is not tied to anything in the register.".to_owned(),
+            about => format!("does not agree with {}.", self.with_values(about)),
+        };
+        let otherwise = match (figure.cause, &figure.cause_key, figure.until) {
+            (Some(Cause::Stale), Some(key), Some(until)) => {
+                let now = self
+                    .claim(key)
+                    .and_then(|claim| claim.display.as_ref())
+                    .map_or(String::new(), |value| format!(" It had changed to {value}."));
+                format!("was the price of {} until {}.{now}", self.name(key), self.day(until))
+            }
+            (Some(Cause::OtherSubject), Some(key), _) => format!("{wrong} That is the price of {}.", self.name(key)),
+            _ => wrong,
+        };
+        let erased = figure.currency.map_or(figure.amount.to_string(), |currency| currency.display(figure.amount));
+        let mut explained = self.explained(&figure.backing, erased, otherwise);
+        let has_it = |claim: &&CitedClaim| {
+            let price = claim.value.get().and_then(|value| value.price());
+            let is_alike = price.is_some_and(|price| {
+                price.amount == figure.amount && figure.currency.is_none_or(|currency| currency == price.currency)
+            });
+            is_alike && !claim.reasons.is_empty() && (about.contains(&claim.key) || (about.is_empty() && claim.cited))
+        };
+        if let Some(claim) = self.claims.iter().find(has_it).filter(|_| !explained.is_backed) {
+            let which = self.with_values(std::slice::from_ref(&claim.key));
+            explained.meaning = format!("agrees with {which}, which is {} and so cannot be quoted.", claim.state);
+            explained.keys = vec![claim.key.clone()];
+            return explained;
+        }
+        explained.untied = (about.is_empty() && !explained.is_backed).then(|| figure.cause_key.clone());
+        explained.keys.extend(figure.cause_key.clone().filter(|key| !explained.keys.contains(key)));
+        explained
+    }
+
+    fn term(&self, term: &TermAnswer) -> Explained {
+        let otherwise = match &term.backing.about[..] {
+            [] => "is a discount that the register does not have.".to_owned(),
+            about => format!("is not confirmed by {}.", self.with_values(about)),
+        };
+        let erased = term
+            .amount
+            .map_or("a term".into(), |amount| format!("{amount} {}", term.unit.as_deref().unwrap_or("in stock")));
+        self.explained(&term.backing, erased, otherwise)
+    }
+}

@@ -1,0 +1,251 @@
+//! What a row of a price list does to its claim. Importing is not confirming.
+
+use super::keeping::aliases;
+use super::keeping::{fields_fit, finished, may_keep, overwrite, tags, welcome};
+use super::{Command, Context, Decided, record_if};
+use crate::claim::next::Scheduled;
+use crate::claim::value::Value;
+use crate::claim::{Claim, Use};
+use crate::ledger::entry::{Change, EntryType};
+use crate::ledger::needs::Needs;
+use crate::ledger::partial::NotLoaded;
+use crate::records::people::Person;
+use crate::records::source::Identity;
+use crate::types::interval::Interval;
+use crate::types::names::{ClaimKey, Email, Label, Statement, WebUrl};
+use crate::types::rejection::Rejection;
+use crate::types::serde_text::present;
+use crate::types::time::Time;
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// One claim as a file gives it. What the file does not say (`None`) stays as it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ImportRow {
+    /// As the spreadsheet numbers it.
+    pub number: usize,
+    pub key: ClaimKey,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub statement: Option<Statement>,
+    pub value: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<Email>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_checked: Option<Checked>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review_interval: Option<Interval>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit_within: Option<Interval>,
+    /// `Some(None)` clears it, as when a sale is over.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub expires_at: Option<Option<Time>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Label>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tags: Option<Vec<Label>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aliases: Option<Vec<Label>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence_url: Option<WebUrl>,
+    /// The shop's own timestamp. Only a source keeps it.
+    #[serde(skip)]
+    pub source_time: Option<Time>,
+    /// Only a source keeps it.
+    #[serde(skip)]
+    pub identity: Option<Box<Identity>>,
+    /// The file has a column for tiers or for ceilings, so a value with none has none.
+    pub says_how_it_varies: bool,
+    pub r#use: Option<Use>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub customer: Option<Label>,
+    /// `Some(None)` cancels it.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub next: Option<Option<Box<Scheduled>>>,
+}
+
+/// How far ahead of UTC a day can begin.
+pub const FURTHEST_EAST: Duration = Duration::from_secs(14 * 3600);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checked {
+    pub at: Time,
+    /// `at` is the start of a day that is not over, so the check may have been at any time until now.
+    pub is_today: bool,
+}
+
+impl Checked {
+    /// When to take the claim as checked, unless that is no news or is too early to count.
+    fn counts_from(self, claim: &Claim, has_new_owner: bool, now: Time) -> Option<Time> {
+        let earliest = if self.at > now { self.at - FURTHEST_EAST } else { self.at };
+        let is_news = has_new_owner || Some(earliest) > claim.last_checked_at;
+        let as_given = Some(self.at).filter(|at| *at <= now && Some(*at) > claim.voided_check);
+        as_given.or(self.is_today.then_some(now)).filter(|_| is_news)
+    }
+}
+
+/// A row for something that is not for sale.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Withdrawn {
+    pub number: usize,
+    /// Those that it would give, its price first.
+    pub keys: Vec<ClaimKey>,
+}
+
+#[derive(Debug)]
+pub struct RowFault {
+    pub column: &'static str,
+    pub rejection: Rejection,
+}
+
+impl From<NotLoaded> for RowFault {
+    fn from(not_loaded: NotLoaded) -> Self {
+        at("key")(not_loaded.into())
+    }
+}
+
+fn at(column: &'static str) -> impl Fn(Rejection) -> RowFault {
+    move |rejection| RowFault { column, rejection }
+}
+
+/// The claim as the row would leave it and the owner to invite, or `None` if nothing would change.
+pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Person>)>, RowFault> {
+    let resolved = cx.state.live_claim(&row.key)?;
+    let old = resolved.as_ref().map(|resolved| resolved.detached(cx.now));
+    let mut claim = match &old {
+        Some(old) => old.clone(),
+        None => blank(cx, row)?,
+    };
+    if row.last_checked.is_some_and(|checked| checked.at > cx.now && !checked.is_today) {
+        return Err(at("last_checked")(Rejection::invalid(
+            "last_checked",
+            "it is in the future. Give the date when someone last looked.",
+        )));
+    }
+    overwrite(&mut claim.statement, &row.statement);
+    overwrite(&mut claim.review_interval, &row.review_interval);
+    overwrite(&mut claim.expires_at, &row.expires_at);
+    claim.commit_within = row.commit_within.or(claim.commit_within);
+    claim.subject = row.subject.clone().or(claim.subject);
+    claim.evidence_url = row.evidence_url.clone().or(claim.evidence_url);
+    claim.owner = row.owner.clone().or(claim.owner);
+    if let Some(given) = &row.tags {
+        claim.tags = tags(given).map_err(at("tags"))?;
+    }
+    if let Some(given) = &row.aliases {
+        claim.aliases = aliases(given).map_err(at("aliases"))?;
+    }
+    claim.r#use = row.r#use.or(claim.r#use);
+    claim.customer = row.customer.clone().or(claim.customer);
+    // An export from before a scheduled change must not undo it.
+    let has_happened =
+        row.next.iter().flatten().any(|next| old.is_some() && next.from <= cx.now && next.value == claim.value);
+    if !has_happened {
+        let is_as_it_was =
+            !row.says_how_it_varies && claim.value.clone().qualified(None, false).as_ref() == Ok(&row.value);
+        if !is_as_it_was {
+            claim.set_value(&row.value);
+        }
+        row.next.iter().for_each(|next| _ = claim.schedule(next.clone()));
+    }
+
+    let new_owner = old.as_ref().is_none_or(|old| old.owner != claim.owner);
+    let dated = row.last_checked.and_then(|checked| checked.counts_from(&claim, new_owner, cx.now));
+    match dated {
+        Some(date) => claim.confirm(&cx.caller.actor, date),
+        None if new_owner => claim.void_check(),
+        None => {}
+    }
+    if old.as_ref() == Some(&claim) {
+        return Ok(None);
+    }
+    let keeper = resolved
+        .as_ref()
+        .filter(|resolved| resolved.owner_is_active)
+        .map_or(&claim.owner, |resolved| &resolved.claim.owner);
+    may_keep(cx, keeper.as_ref(), &row.key).map_err(at("owner"))?;
+    // An owner may hand a claim on, but cannot vouch for it in the next owner's name.
+    if dated.is_some() {
+        may_keep(cx, claim.owner.as_ref(), &row.key).map_err(at("last_checked"))?;
+    }
+    fields_fit(&claim, cx.now).map_err(|rejection| {
+        let column = match rejection.field.as_deref() {
+            Some("use") => "use",
+            Some("next.from") => "next_from",
+            Some("next.value") => "next_value",
+            _ => "commit_within",
+        };
+        RowFault { column, rejection }
+    })?;
+    let invited = welcome(cx, claim.owner.as_ref().filter(|_| new_owner)).map_err(at("owner"))?;
+    Ok(Some((finished(cx, claim)?, invited)))
+}
+
+fn blank(cx: &Context, row: &ImportRow) -> Result<Claim, RowFault> {
+    let needs = |column, detail| at(column)(Rejection::invalid(column, detail));
+    let interval = row.review_interval.ok_or_else(|| {
+        needs(
+            "review_interval",
+            "a new claim needs one. Add the column, or give the `review_interval` option, such as `90 days`.",
+        )
+    })?;
+    let statement =
+        row.statement.clone().ok_or_else(|| needs("statement", "a new claim needs a statement or a name."))?;
+    let owner = cx.caller.actor.email().filter(|_| !cx.caller.is_admin()).cloned();
+    Ok(Claim { owner, ..Claim::new(row.key.clone(), statement, row.value.clone(), interval) })
+}
+
+/// The claim without its confirmation, or `None` if it has none to lose.
+pub fn unconfirmed(cx: &Context, key: &ClaimKey) -> Result<Option<Claim>, RowFault> {
+    let Some(resolved) = cx.state.live_claim(key)?.filter(|resolved| resolved.last_checked_at().is_some()) else {
+        return Ok(None);
+    };
+    let mut claim = resolved.detached(cx.now);
+    may_keep(cx, claim.owner.as_ref(), key).map_err(at("owner"))?;
+    claim.void_check();
+    Ok(Some(finished(cx, claim)?))
+}
+
+/// The part of an import that one entry holds.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Slice {
+    /// Each with the version of its claim that it was compared with, or 0 if there was none.
+    pub rows: Vec<(ImportRow, u64)>,
+    /// What the file shows to be no longer for sale.
+    pub withdrawn: Vec<ClaimKey>,
+    /// Its import has been accepted, and cannot be refused any more. A row whose claim has changed since is left out.
+    pub is_accepted: bool,
+}
+
+impl Command for Slice {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claims(self.rows.iter().map(|(row, _)| &row.key).chain(&self.withdrawn));
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let mut change = Change::default();
+        for (row, seen) in &self.rows {
+            let version = cx.state.claims.get(&row.key)?.map_or(0, |claim| claim.version);
+            let (claim, invited) = match plan(cx, row) {
+                _ if self.is_accepted && version != *seen => continue,
+                Ok(Some(planned)) => planned,
+                Err(RowFault { rejection, .. }) if !self.is_accepted => {
+                    return Err(Rejection::new(
+                        rejection.fault,
+                        rejection.code,
+                        format!("Row {}: {rejection}", row.number),
+                    ));
+                }
+                Ok(None) | Err(_) => continue,
+            };
+            change.claims.push(claim);
+            change.people.extend(invited.filter(|person| !change.people.contains(person)));
+        }
+        for key in &self.withdrawn {
+            match unconfirmed(cx, key) {
+                Err(fault) if !self.is_accepted => return Err(fault.rejection),
+                outcome => change.claims.extend(outcome.ok().flatten()),
+            }
+        }
+        record_if(!change.claims.is_empty(), EntryType::ClaimsImported, change)
+    }
+}

@@ -1,0 +1,129 @@
+//! The first verb: state, command and time give an entry or a rejection. Nothing is changed here.
+
+pub mod checks;
+pub mod claims;
+pub mod clock;
+pub mod erasure;
+pub mod escalations;
+pub mod events;
+pub mod grants;
+pub mod import;
+pub mod keeping;
+pub mod keys;
+pub mod outcomes;
+pub mod people;
+pub mod read_slices;
+pub mod readings;
+pub mod reads;
+pub mod review;
+pub mod revisits;
+pub mod schedule;
+pub mod sources;
+pub mod upkeep;
+pub mod watches;
+pub mod webhooks;
+
+use serde_json::json;
+
+use super::ledger::entry::{Change, EntryType, Personal};
+use super::ledger::state::State;
+use super::records::people::Caller;
+use super::records::verdict::Verdict;
+use super::types::rejection::Rejection;
+use super::types::time::Time;
+use crate::answers::event::EventData;
+use crate::ledger::needs::Needs;
+use crate::records::source::Source;
+
+/// Something that is asked of the register.
+pub trait Command: Send + Sync + 'static {
+    /// All that `decide` and its events read. Reading anything else fails.
+    fn needs(&self, needs: &mut Needs);
+
+    /// What only a refused check reads. It is loaded when that turns out to be so.
+    fn needs_if_refused(&self, _: &mut Needs) {}
+
+    /// The part of that which is loaded for its whole batch, so that a flood of refusals makes few queries.
+    fn needs_if_any_refused(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided;
+
+    /// Checks and their outcomes come by the thousand, so their needs are read a batch at a time.
+    fn is_on_check_path(&self) -> bool {
+        false
+    }
+
+    /// Whether it is decided at the clock's time, though the ledger is ahead of that.
+    fn resets_clock(&self) -> bool {
+        false
+    }
+}
+
+pub struct Context<'a> {
+    pub state: &'a State,
+    pub caller: &'a Caller,
+    pub now: Time,
+    /// The place that the entry will take.
+    pub seq: u64,
+}
+
+#[derive(Debug)]
+pub enum Decision {
+    Record(Box<Draft>),
+    /// Things are already as asked.
+    Nothing,
+    /// The message must be read more closely, or by newer names, before it can be judged.
+    LookAgain,
+    /// A retry of the check at `seq`, and the verdict that it would get now.
+    Repeat {
+        seq: u64,
+        now: Verdict,
+    },
+}
+
+/// An entry without its place in the ledger.
+#[derive(Debug)]
+pub struct Draft {
+    pub kind: EntryType,
+    pub change: Change,
+    pub personal: Option<Personal>,
+    /// The event that it sends, where the entry's records do not tell it.
+    pub event: Option<Box<EventData>>,
+    /// The fingerprints that are first seen in it, each with a body's digest if it is of an idempotency key.
+    pub first_seen: Vec<(String, Option<String>)>,
+}
+
+impl Draft {
+    fn new(kind: EntryType, mut change: Change, personal: Option<Personal>) -> Self {
+        change.sources.iter_mut().for_each(Source::keep_only_the_origin);
+        Self { kind, change, personal, event: None, first_seen: Vec::new() }
+    }
+}
+
+pub type Decided = Result<Decision, Rejection>;
+
+fn record(kind: EntryType, change: Change) -> Decided {
+    record_with(kind, change, None)
+}
+
+fn record_with(kind: EntryType, change: Change, personal: Option<Personal>) -> Decided {
+    Ok(Decision::Record(Box::new(Draft::new(kind, change, personal))))
+}
+
+fn record_if(anything: bool, kind: EntryType, change: Change) -> Decided {
+    if anything { record(kind, change) } else { Ok(Decision::Nothing) }
+}
+
+/// The entry keeps a copy of the event's data, since none of its records holds it.
+fn record_and_tell(kind: EntryType, change: Change, event: Option<EventData>) -> Decided {
+    let change = Change { news: event.as_ref().map(|event| json!(event)), ..change };
+    Ok(Decision::Record(Box::new(Draft { event: event.map(Box::new), ..Draft::new(kind, change, None) })))
+}
+
+pub fn decide(cx: &Context, command: &dyn Command) -> Decided {
+    // The door checked the caller a moment ago, perhaps from a cache. This check is under the lock.
+    if cx.state.role_of(&cx.caller.actor) != Some(cx.caller.role) {
+        return Err(Rejection::unauthenticated("This key or person has just been revoked or given another role."));
+    }
+    command.decide(cx)
+}

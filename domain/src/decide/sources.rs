@@ -1,0 +1,214 @@
+//! Adding, changing and removing sources, and telling that one has lapsed.
+
+use std::collections::HashSet;
+
+use super::keeping::{commit_limit_fits, finished, welcome};
+use super::{Command, Context, Decided, Decision, record, record_and_tell, record_if};
+use crate::answers::event::{AgeingNews, ClaimsConcerned, EventData};
+use crate::claim::Claim;
+use crate::ledger::entry::{Change, EntryType};
+use crate::ledger::needs::Needs;
+use crate::ledger::partial::NotLoaded;
+use crate::records::source::Source;
+use crate::types::names::{ClaimKey, Name};
+use crate::types::rejection::Rejection;
+
+pub fn live<'a>(cx: &Context<'a>, name: &Name) -> Result<&'a Source, Rejection> {
+    cx.state
+        .sources
+        .get(name)
+        .filter(|source| source.removed_at.is_none())
+        .ok_or_else(|| Rejection::missing("source", name))
+}
+
+pub fn intervals_fit(source: &Source) -> Result<(), Rejection> {
+    if source.every.is_some_and(|every| source.review_interval.nominal() <= every.nominal()) {
+        let advice = "make it longer than `every`, or the claims would be overdue before each read.";
+        return Err(Rejection::invalid("review_interval", advice));
+    }
+    commit_limit_fits(source.commit_within, source.review_interval)
+}
+
+pub fn name_is_taken(name: &Name) -> Rejection {
+    Rejection::conflict("source_exists", format!("A source named `{name}` exists. Edit it, or choose another name."))
+}
+
+pub struct AddSource(pub Source);
+
+impl Command for AddSource {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let Self(source) = self;
+        intervals_fit(source)?;
+        if live(cx, &source.name).is_ok() {
+            return Err(name_is_taken(&source.name));
+        }
+        let people = welcome(cx, Some(&source.owner))?.into_iter().collect();
+        record(
+            EntryType::SourceAdded,
+            Change { people, sources: vec![Source { created_at: cx.now, ..source.clone() }], ..Change::default() },
+        )
+    }
+}
+
+pub struct ChangeSource {
+    /// As it is to be, with the revision that it was edited from.
+    pub source: Source,
+    /// Its claims, as they were listed beforehand. Those that follow it are looked up again.
+    pub keys: Vec<ClaimKey>,
+    /// False where no claim takes the edit over, or `PassOnEdit` brings it to them.
+    pub reaches_claims: bool,
+}
+
+impl Command for ChangeSource {
+    fn needs(&self, needs: &mut Needs) {
+        if self.reaches_claims {
+            needs.followers_of(&self.source.name);
+        }
+        needs.claims(&self.keys);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let (new, old) = (&self.source, at_revision(cx, &self.source, self.source.revision)?);
+        let mut source = Source {
+            revision: old.revision + 1,
+            last_read: old.last_read.clone(),
+            last_good_read_at: old.last_good_read_at,
+            failures: old.failures,
+            ..new.clone()
+        };
+        source.lapse_announced = old.lapse_announced && source.due_at().is_some_and(|due| due <= cx.now);
+        let followers = self.reaches_claims.then(|| cx.state.claims.in_group(&old.name)).transpose()?;
+        let stragglers = claims_of(cx, old, &self.keys)?.filter(|claim| !claim.follows_source);
+        let change = passed_on(cx, old, new, followers.into_iter().flatten().chain(stragglers))?;
+        record(EntryType::SourceChanged, Change { sources: vec![source], ..change })
+    }
+}
+
+/// One slice of an edit, for a source with too many claims for one entry.
+pub struct PassOnEdit {
+    pub old: Source,
+    pub new: Source,
+    /// The one that the source must be at.
+    pub revision: u32,
+    pub keys: Vec<ClaimKey>,
+}
+
+impl Command for PassOnEdit {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claims(&self.keys);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let source = at_revision(cx, &self.old, self.revision)?;
+        let change = passed_on(cx, &self.old, &self.new, claims_of(cx, source, &self.keys)?)?;
+        record_if(!change.claims.is_empty(), EntryType::SourceChanged, change)
+    }
+}
+
+fn at_revision<'a>(cx: &Context<'a>, seen: &Source, revision: u32) -> Result<&'a Source, Rejection> {
+    Some(live(cx, &seen.name)?)
+        .filter(|source| (source.revision, source.created_at) == (revision, seen.created_at))
+        .ok_or_else(|| {
+            Rejection::conflict("stale_version", format!("`{}` was changed meanwhile. Try again.", seen.name))
+        })
+}
+
+/// Those of these claims that are live and its own.
+fn claims_of<'a>(
+    cx: &Context<'a>,
+    source: &'a Source,
+    keys: &[ClaimKey],
+) -> Result<impl Iterator<Item = &'a Claim> + use<'a>, NotLoaded> {
+    let claims = keys.iter().map(|key| cx.state.claims.get(key)).collect::<Result<Vec<_>, _>>()?;
+    Ok(claims.into_iter().flatten().filter(|claim| claim.is_live() && claim.source.as_ref() == Some(&source.name)))
+}
+
+/// A new owner or limit reaches these claims. A second time changes nothing.
+fn passed_on<'a>(
+    cx: &Context,
+    old: &Source,
+    new: &Source,
+    its_claims: impl Iterator<Item = &'a Claim>,
+) -> Result<Change, Rejection> {
+    let people = welcome(cx, Some(&new.owner).filter(|owner| **owner != old.owner))?.into_iter().collect();
+    let mut claims = Vec::new();
+    for stored in its_claims {
+        let before = stored.at(cx.now).unwrap_or_else(|| stored.clone());
+        let is_given_up = new.key != old.key && old.key.as_ref() == Some(&before.key);
+        let mut claim = if new.is_an_authority() && !is_given_up {
+            before.clone()
+        } else {
+            cx.state.resolve(before.clone().into()).detached(cx.now)
+        };
+        claim.source.take_if(|_| is_given_up);
+        if new.owner != old.owner {
+            claim.owner = Some(new.owner.clone());
+        }
+        if new.review_interval != old.review_interval {
+            claim.review_interval = new.review_interval;
+        }
+        if new.commit_within != old.commit_within
+            || commit_limit_fits(claim.commit_within, claim.review_interval).is_err()
+        {
+            claim.commit_within = new.commit_within;
+        }
+        if claim != before {
+            claims.push(finished(cx, claim)?);
+        }
+    }
+    Ok(Change { people, claims, ..Change::default() })
+}
+
+/// Its claims stay, as last read, and grow overdue.
+pub struct RemoveSource(pub Name);
+
+impl Command for RemoveSource {
+    fn needs(&self, needs: &mut Needs) {
+        needs.followers_of(&self.0);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let removed = Source { removed_at: Some(cx.now), ..live(cx, &self.0)?.clone() };
+        record(
+            EntryType::SourceRemoved,
+            Change { claims: left_behind(cx, &self.0, &HashSet::new())?, sources: vec![removed], ..Change::default() },
+        )
+    }
+}
+
+/// Tells that a source's claims have gone overdue.
+pub struct Lapse {
+    pub source: Name,
+    /// Its followers. They are found beforehand, since there may be very many.
+    pub claims: Option<ClaimsConcerned>,
+}
+
+impl Command for Lapse {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        match cx
+            .state
+            .sources
+            .get(&self.source)
+            .filter(|source| source.next_announcement_at().is_some_and(|due| due <= cx.now))
+        {
+            Some(source) => record_and_tell(
+                EntryType::SourceLapsed,
+                Change { sources: vec![Source { lapse_announced: true, ..source.clone() }], ..Change::default() },
+                self.claims
+                    .clone()
+                    .map(|claims| EventData::ClaimOverdue(AgeingNews { source: Some(self.source.clone()), claims })),
+            ),
+            None => Ok(Decision::Nothing),
+        }
+    }
+}
+
+/// The source's followers that this read did not see. Each keeps the time of the last read that did.
+pub fn left_behind(cx: &Context, source: &Name, seen: &HashSet<ClaimKey>) -> Result<Vec<Claim>, NotLoaded> {
+    let unseen = cx.state.claims.in_group(source)?.filter(|claim| !seen.contains(&claim.key));
+    unseen.map(|claim| finished(cx, cx.state.resolve(claim.clone().into()).detached(cx.now))).collect()
+}

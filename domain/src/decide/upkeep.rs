@@ -1,0 +1,98 @@
+//! What the register does for itself. Each looks at the state again, so two replicas that both ask record it once.
+
+use super::{Command, Context, Decided, Decision, record_and_tell, record_if};
+use crate::answers::event::{CheckpointNews, EventData};
+use crate::claim::state::ClaimState;
+use crate::ledger::entry::{Change, EntryType};
+use crate::ledger::needs::Needs;
+use crate::records::escalation::{Escalation, EscalationStatus};
+use crate::rules::CURRENT;
+use crate::types::names::ClaimKey;
+
+/// Resolves the escalations and moves the watches on these claims, as far as their state calls for it.
+pub struct Settle {
+    pub keys: Vec<ClaimKey>,
+    /// Of those on the keys.
+    pub watches: Vec<String>,
+}
+
+impl Command for Settle {
+    fn needs(&self, needs: &mut Needs) {
+        for key in &self.keys {
+            needs.claim(key);
+            needs.escalation_on(key);
+        }
+        for id in &self.watches {
+            needs.watch(id).inspect(|watch| needs.grant(&watch.grant));
+        }
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let mut change = Change::default();
+        for key in &self.keys {
+            let resolved = cx.state.resolved(key)?;
+            let is_met = |open: &&Escalation| {
+                resolved.as_ref().is_some_and(|resolved| {
+                    CURRENT.snapshot(resolved, open.purpose, cx.now).state() == ClaimState::Usable
+                })
+            };
+            change.escalations.extend(
+                cx.state
+                    .open_escalation(key)?
+                    .filter(is_met)
+                    .map(|open| open.ended(EscalationStatus::Resolved, cx.now)),
+            );
+        }
+        for id in &self.watches {
+            if let Some(watch) = cx.state.watches.get(id)?
+                && watch.is_live(cx.state.grants.get(&watch.grant)?, cx.now)
+            {
+                let after = watch.after_looking(cx.state.resolved(&watch.key)?.as_ref(), cx.now);
+                change.watches.extend(Some(after).filter(|after| after != watch));
+            }
+        }
+        record_if(!change.escalations.is_empty() || !change.watches.is_empty(), EntryType::Settled, change)
+    }
+}
+
+/// An entry with nothing in it, for the end of a series that has events to send. An event always comes with an entry.
+pub struct Conclude;
+
+impl Command for Conclude {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, _: &Context) -> Decided {
+        record_if(true, EntryType::Settled, Change::default())
+    }
+}
+
+/// Tells which of these claims have become due soon or overdue.
+pub struct Age(pub Vec<ClaimKey>);
+
+impl Command for Age {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claims(&self.0);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        let mut aged = Vec::new();
+        for key in &self.0 {
+            let due = cx.state.claims.get(key)?.and_then(|claim| claim.next_announcement_at());
+            aged.extend(due.is_some_and(|due| due <= cx.now).then(|| key.clone()));
+        }
+        record_if(!aged.is_empty(), EntryType::ClaimsAged, Change { aged, ..Change::default() })
+    }
+}
+
+pub struct SendCheckpoint(pub CheckpointNews);
+
+impl Command for SendCheckpoint {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        if cx.state.last_checkpoint_at.is_some_and(|last| last.day() >= cx.now.day()) {
+            return Ok(Decision::Nothing);
+        }
+        record_and_tell(EntryType::Checkpoint, Change::default(), Some(EventData::LedgerCheckpoint(self.0.clone())))
+    }
+}

@@ -1,0 +1,27 @@
+//! What went out after a check.
+
+use serde::{Deserialize, Serialize};
+
+use crate::types::serde_text::string_enum;
+use crate::types::time::Time;
+
+string_enum! {
+    Sending { Sent = "sent", NotSent = "not_sent" }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub check_id: String,
+    pub check_seq: u64,
+    pub outcome: Sending,
+    pub at: Time,
+    /// The entries, oldest first, whose personal part holds a message that differs from the checked one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<u64>,
+}
+
+impl Outcome {
+    pub fn is_altered(&self) -> bool {
+        !self.messages.is_empty()
+    }
+}
