@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::import::cells::periods;
-use domain::claim::value::{Tier, TierMode, Tiers, Value};
+use domain::claim::value::{Qualifiers, Tier, TierMode, Tiers, Value};
 use domain::records::source::{Item, Reading, Seen};
 use domain::types::amount::Amount;
 use domain::types::currency::Currency;
@@ -160,7 +160,7 @@ impl Price {
         let steps = tiers.windows(2).map(step).collect::<Result<Vec<_>, String>>()?;
         let steps = (!steps.is_empty()).then(|| Tiers::new(mode, steps)).transpose()?;
         Value::money(tiers[0].for_each_unit(currency)?, currency, self.per()?)?
-            .qualified(steps, false)
+            .qualified(Qualifiers { tiers: steps.map(Box::new), ..Qualifiers::default() })
             .map_err(|(_, detail)| detail)
     }
 

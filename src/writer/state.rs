@@ -93,7 +93,7 @@ impl WriterState {
         }
         let seq = self.head.seq + 1;
         let mut entry = Entry {
-            v: kind.format(&change),
+            v: domain::ledger::entry::FORMAT,
             seq,
             at,
             r#type: kind,

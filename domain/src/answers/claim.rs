@@ -1,6 +1,8 @@
 //! Claims as callers see them. This is the one place that withholds a value.
 
+use crate::claim::conditions::Conditions;
 use crate::claim::next::Scheduled;
+use crate::types::amount::Amount;
 use crate::types::names::Note;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -49,9 +51,30 @@ impl ShownValue {
         Some(NextView { from: *from, value: value.clone(), display: value.to_string(), announced: *announced })
     }
 
-    fn display(&self) -> Option<String> {
-        self.get().map(Value::to_string)
+    fn display(&self, conditions: &Conditions) -> Option<String> {
+        self.get().map(|value| conditions.display(value))
     }
+
+    /// The two amounts among the conditions are withheld with the value.
+    fn conditions(&self, conditions: &Conditions) -> ConditionsView {
+        ConditionsView {
+            min_quantity: self.get().and(conditions.min_quantity).map(u64::from),
+            applies_to: conditions.applies_to.clone(),
+            min_order: self.get().and(conditions.min_order),
+        }
+    }
+}
+
+/// When a claim applies.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = Conditions)]
+pub struct ConditionsView {
+    /// Fewer units or periods are charged as this many. Null where the value is withheld.
+    pub min_quantity: Option<u64>,
+    /// The subjects or tags of the lines that it adjusts. Empty for all lines.
+    pub applies_to: Vec<Label>,
+    /// The least subtotal of those lines at which it applies. Null where the value is withheld.
+    pub min_order: Option<Amount>,
 }
 
 /// The value that a claim will have.
@@ -75,6 +98,8 @@ pub struct ClaimView {
     #[schema(examples("£29.00 per month"))]
     pub display: Option<String>,
     pub r#use: Option<Use>,
+    #[serde(flatten)]
+    pub conditions: ConditionsView,
     /// For an agent, null unless it is announced and the claim is usable.
     pub next: Option<NextView>,
     /// The only customer that it is for.
@@ -130,8 +155,9 @@ impl ClaimView {
         Self {
             key: claim.key.clone(),
             statement: claim.statement.clone(),
-            display: value.display(),
+            display: value.display(&claim.conditions),
             r#use: claim.r#use,
+            conditions: value.conditions(&claim.conditions),
             next: value.next(audience, claim.next.as_deref()),
             customer: claim.customer.clone(),
             value,
@@ -169,6 +195,8 @@ pub struct CitedClaim {
     #[schema(examples("£29.00 per month"))]
     pub display: Option<String>,
     pub r#use: Option<Use>,
+    #[serde(flatten)]
+    pub conditions: ConditionsView,
     /// For an agent, null unless it is announced and the claim is usable.
     pub next: Option<NextView>,
     /// The only customer that it is for.
@@ -195,8 +223,9 @@ impl Snapshot {
             state: self.state(),
             reasons: self.reasons.clone(),
             statement: self.statement.clone(),
-            display: value.display(),
+            display: value.display(&self.conditions),
             r#use: self.r#use,
+            conditions: value.conditions(&self.conditions),
             next: value.next(audience, self.next.as_deref()),
             customer: self.customer.clone(),
             value,

@@ -1,5 +1,6 @@
 //! A claim as it is stored.
 
+pub mod conditions;
 pub mod next;
 pub mod price;
 pub mod slips;
@@ -15,6 +16,7 @@ use super::types::interval::Interval;
 use super::types::names::{ClaimKey, Email, Label, Name, Note, Statement, WebUrl};
 use super::types::serde_text::{is_default, string_enum};
 use super::types::time::Time;
+use conditions::Conditions;
 use next::Scheduled;
 use value::Value;
 
@@ -28,6 +30,8 @@ pub struct Claim {
     pub figures: Vec<Figure>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub r#use: Option<Use>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conditions: Conditions,
     /// Read a claim through `at`, since this may have become its value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next: Option<Box<Scheduled>>,
@@ -83,8 +87,15 @@ pub struct Dispute {
 }
 
 string_enum! {
-    /// The only thing that a percentage or a sum of money may be applied as.
-    Use { Discount = "discount", Tax = "tax", Other = "other" }
+    /// The only thing that a percentage or a sum of money may be applied as. A `deposit` is a part of a total, and
+    /// never changes it.
+    Use { Discount = "discount", Tax = "tax", Other = "other", Surcharge = "surcharge", Deposit = "deposit" }
+}
+
+impl Use {
+    pub fn adjusts(self) -> bool {
+        self != Self::Other
+    }
 }
 
 string_enum! {
@@ -102,6 +113,7 @@ impl Claim {
             figures: Vec::new(),
             value,
             r#use: None,
+            conditions: Conditions::default(),
             next: None,
             customer: None,
             owner: None,
@@ -157,14 +169,14 @@ impl Claim {
         is_new
     }
 
-    /// Whether format 1 could not hold it. A release that passed over these fields would let a wrong price out.
-    pub fn is_from_a_price_book(&self) -> bool {
-        let is_qualified = match &self.value {
-            Value::Money(money) => money.tiers.is_some(),
-            Value::Number(number) => number.at_most,
-            Value::Text(_) | Value::Stock(_) => false,
-        };
-        is_qualified || self.r#use.is_some() || self.next.is_some() || self.customer.is_some()
+    /// Returns whether they are new. They decide what is charged, so new ones have not been checked either.
+    pub fn set_conditions(&mut self, conditions: Conditions) -> bool {
+        let is_new = self.conditions != conditions;
+        if is_new {
+            self.conditions = conditions;
+            self.void_check();
+        }
+        is_new
     }
 
     /// Returns whether the value is new. A new value has not been checked.
@@ -193,7 +205,7 @@ impl Claim {
             let Claim { subject, tags, aliases, evidence_url, disputes, retired_at, r#use, next, customer, .. } = claim;
             (
                 statement,
-                (value, r#use, next, customer),
+                (value, r#use, &claim.conditions, next, customer),
                 owner,
                 review_interval,
                 commit_within,

@@ -2,7 +2,10 @@
 
 use super::keeping::aliases;
 use super::schedule::NextValue;
+use crate::claim::conditions::{Conditions, ConditionsPatch};
+use crate::types::amount::Amount;
 use serde::Deserialize;
+use std::num::NonZeroU64;
 use utoipa::ToSchema;
 
 use super::keeping::{
@@ -51,6 +54,14 @@ pub struct NewClaim {
     pub evidence_url: Option<WebUrl>,
     /// On a percentage or money. An inferred discount needs `discount`.
     pub r#use: Option<Use>,
+    /// On a price: fewer units or periods are charged as this many.
+    #[schema(value_type = Option<u64>, minimum = 1)]
+    pub min_quantity: Option<NonZeroU64>,
+    /// On a discount, tax, surcharge or deposit: the subjects or tags of the lines that it applies to.
+    #[schema(value_type = Option<Vec<Label>>)]
+    pub applies_to: Option<Vec<Label>>,
+    /// On the same: the least subtotal of those lines at which it applies.
+    pub min_order: Option<Amount>,
     pub next: Option<NextValue>,
     /// To an agent the claim exists only where the request has exactly this `customer`.
     pub customer: Option<Label>,
@@ -101,6 +112,16 @@ pub struct ClaimPatch {
     #[serde(deserialize_with = "present")]
     #[schema(value_type = Option<Use>)]
     pub r#use: Option<Option<Use>>,
+    /// A change to this, to `applies_to` or to `min_order` counts as a new value.
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<u64>, minimum = 1)]
+    pub min_quantity: Option<Option<NonZeroU64>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Vec<Label>>)]
+    pub applies_to: Option<Option<Vec<Label>>>,
+    #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Amount>)]
+    pub min_order: Option<Option<Amount>>,
     /// Replaced whole. Setting it counts as a new value, and null cancels it.
     #[serde(deserialize_with = "present")]
     #[schema(value_type = Option<NextValue>)]
@@ -157,6 +178,11 @@ impl Command for NewClaim {
             aliases: aliases(&self.aliases)?,
             evidence_url: self.evidence_url.clone(),
             r#use: self.r#use,
+            conditions: Conditions {
+                min_quantity: self.min_quantity,
+                applies_to: self.applies_to.clone().unwrap_or_default(),
+                min_order: self.min_order,
+            },
             next: self.next.clone().map(|next| Box::new(next.into())),
             customer: self.customer.clone(),
             ..Claim::new(self.key.clone(), self.statement.clone(), self.value.clone(), self.review_interval)
@@ -215,7 +241,13 @@ impl Command for PatchClaim {
             claim.aliases = aliases(new.as_deref().unwrap_or(&[]))?;
         }
         let new_next = patch.next.clone().is_some_and(|next| claim.schedule(next.map(|next| Box::new(next.into()))));
-        let new_value = patch.value.as_ref().is_some_and(|value| claim.set_value(value)) || new_next;
+        let conditions = ConditionsPatch {
+            min_quantity: patch.min_quantity,
+            applies_to: patch.applies_to.clone().map(Option::unwrap_or_default),
+            min_order: patch.min_order,
+        };
+        let new_conditions = claim.set_conditions(old.conditions.patched(&conditions));
+        let new_value = patch.value.as_ref().is_some_and(|value| claim.set_value(value)) || new_next || new_conditions;
         if claim.owner != old.owner {
             claim.void_check();
         } else if new_value && cx.state.acts_for(me, old.owner.as_ref()) {

@@ -3,8 +3,9 @@
 use super::keeping::aliases;
 use super::keeping::{fields_fit, finished, may_keep, overwrite, tags, welcome};
 use super::{Command, Context, Decided, record_if};
+use crate::claim::conditions::ConditionsPatch;
 use crate::claim::next::Scheduled;
-use crate::claim::value::Value;
+use crate::claim::value::{Qualifiers, StatedQualifiers, Value};
 use crate::claim::{Claim, Use};
 use crate::ledger::entry::{Change, EntryType};
 use crate::ledger::needs::Needs;
@@ -55,7 +56,11 @@ pub struct ImportRow {
     pub identity: Option<Box<Identity>>,
     /// The file has a column for tiers or for ceilings, so a value with none has none.
     pub says_how_it_varies: bool,
+    #[serde(default)]
+    pub stated: StatedQualifiers,
     pub r#use: Option<Use>,
+    #[serde(default)]
+    pub conditions: ConditionsPatch,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub customer: Option<Label>,
     /// `Some(None)` cancels it.
@@ -140,13 +145,23 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
     let has_happened =
         row.next.iter().flatten().any(|next| old.is_some() && next.from <= cx.now && next.value == claim.value);
     if !has_happened {
-        let is_as_it_was =
-            !row.says_how_it_varies && claim.value.clone().qualified(None, false).as_ref() == Ok(&row.value);
-        if !is_as_it_was {
-            claim.set_value(&row.value);
+        let value = row.value.inheriting(&claim.value, row.stated);
+        let unvaried = claim.value.clone().qualified(Qualifiers {
+            tiers: None,
+            at_most: value.cells().qualifiers.at_most,
+            ..claim.value.cells().qualifiers
+        });
+        if row.says_how_it_varies || unvaried.as_ref() != Ok(&value) {
+            claim.set_value(&value);
         }
-        row.next.iter().for_each(|next| _ = claim.schedule(next.clone()));
+        if let Some(next) = &row.next {
+            let inheriting = |next: Box<Scheduled>| {
+                Box::new(Scheduled { value: next.value.inheriting(&value, row.stated), ..*next })
+            };
+            claim.schedule(next.clone().map(inheriting));
+        }
     }
+    claim.set_conditions(claim.conditions.patched(&row.conditions));
 
     let new_owner = old.as_ref().is_none_or(|old| old.owner != claim.owner);
     let dated = row.last_checked.and_then(|checked| checked.counts_from(&claim, new_owner, cx.now));
@@ -170,6 +185,9 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
     fields_fit(&claim, cx.now).map_err(|rejection| {
         let column = match rejection.field.as_deref() {
             Some("use") => "use",
+            Some("min_quantity") => "min_quantity",
+            Some("applies_to") => "applies_to",
+            Some("min_order") => "min_order",
             Some("next.from") => "next_from",
             Some("next.value") => "next_value",
             _ => "commit_within",

@@ -127,13 +127,26 @@ pub fn fields_fit(claim: &Claim, now: Time) -> Result<(), Rejection> {
             (Some(_), None) => {
                 return Err(Rejection::invalid("use", "only a percentage or a sum of money has one. Leave it out."));
             }
-            (Some(Use::Discount), Some(percent)) if !(Amount::ZERO..=100.into()).contains(&percent) => {
-                return Err(Rejection::invalid("use", "a discount is from 0% to 100%."));
+            (Some(part @ (Use::Discount | Use::Deposit)), Some(percent))
+                if !(Amount::ZERO..=100.into()).contains(&percent) =>
+            {
+                return Err(Rejection::invalid("use", format!("a {part} is from 0% to 100%.")));
+            }
+            (Some(Use::Surcharge), Some(percent)) if percent < Amount::ZERO => {
+                return Err(Rejection::invalid("use", "a surcharge cannot be negative. Record it as a discount."));
             }
             _ => {}
         }
     }
+    conditions_fit(claim)?;
     commit_limit_fits(claim.commit_within, claim.review_interval)
+}
+
+pub fn conditions_fit(claim: &Claim) -> Result<(), Rejection> {
+    if claim.conditions.applies_to.len() > limits::TAGS {
+        return Err(Rejection::over_limit("applies_to", limits::TAGS, "subjects or tags"));
+    }
+    claim.conditions.fit(&claim.value, claim.r#use).map_err(|(field, detail)| Rejection::invalid(field, detail))
 }
 
 pub(super) fn commit_limit_fits(commit_within: Option<Interval>, review_interval: Interval) -> Result<(), Rejection> {

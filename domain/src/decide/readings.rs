@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Context;
-use super::keeping::{finished, next_is_alike, overwrite};
+use super::keeping::{conditions_fit, finished, next_is_alike, overwrite};
 use crate::claim::state::ResolvedClaim;
 use crate::claim::value::{Kind, Money, Value};
 use crate::claim::{Claim, Dispute, slips};
@@ -198,11 +198,21 @@ impl<'a> Reader<'a> {
             (claim.owner, claim.commit_within) = (Some(source.owner.clone()), source.commit_within);
         }
         let new_value = self.set_value(&mut claim, item);
-        item.next.iter().for_each(|next| _ = claim.schedule(next.clone().filter(|next| next.from > now)));
+        if let Some(next) = &item.next {
+            let mut next = next.clone().filter(|next| next.from > now);
+            next.iter_mut().for_each(|next| next.value = next.value.inheriting(&claim.value, item.stated));
+            claim.schedule(next);
+        }
         if !next_is_alike(&claim) {
             claim.next = None;
         }
         (claim.r#use, claim.customer) = (item.r#use.or(claim.r#use), item.customer.clone().or(claim.customer));
+        claim.set_conditions(claim.conditions.patched(&item.conditions));
+        // Without its conditions a price would be quoted too freely, so conditions that do not fit are for its owner.
+        if let Err(misfit) = conditions_fit(&claim) {
+            let reason = format!("{} gave it conditions that do not fit. {misfit}", source.name);
+            self.dispute(&mut claim, &reason);
+        }
         overwrite(&mut claim.statement, &statement);
         claim.subject = item.subject.clone().filter(|_| *key == reading.key).or(claim.subject);
         claim.source_item =
@@ -240,6 +250,7 @@ impl<'a> Reader<'a> {
         // A read that is late must not bring back the value from before a scheduled change.
         let read =
             item.next.iter().flatten().find(|next| next.from <= self.cx.now).map_or(&item.value, |next| &next.value);
+        let read = &read.inheriting(&claim.value, item.stated);
         let (Some(old), Some(read)) = (claim.value.price(), read.price()) else { return claim.set_value(read) };
         let mut new: Money = read.clone();
         if read.per.as_ref().is_none_or(|_| read.agrees_with(&claim.value)) && !self.source.kind.states_periods() {

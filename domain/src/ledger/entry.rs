@@ -23,8 +23,8 @@ use crate::types::serde_text::{json_text, string_enum};
 use crate::types::stored;
 use crate::types::time::Time;
 
-/// The latest that this program can read.
-pub const FORMAT: u32 = 2;
+/// The format that this program writes. It reads every earlier one.
+pub const FORMAT: u32 = 3;
 
 string_enum! {
     EntryType {
@@ -67,19 +67,7 @@ string_enum! {
         Erasure = "erasure",
         ClockReset = "clock.reset",
         ClaimsTookEffect = "claim.took_effect",
-KeyExpiring = "key.expiring",
-    }
-}
-
-impl EntryType {
-    /// An entry names the oldest format that can hold it. In format 1 time never goes back, and a claim has one plain value.
-    pub fn format(self, change: &Change) -> u32 {
-        let is_new = matches!(self, Self::ClockReset | Self::ClaimsTookEffect)
-            || change.claims.iter().any(Claim::is_from_a_price_book)
-            || change.sources.iter().any(Source::is_beyond_format_1)
-            || change.people.iter().any(|person| person.time_zone.is_some())
-            || change.keys.iter().any(ApiKey::is_beyond_format_1);
-        if is_new { 2 } else { 1 }
+        KeyExpiring = "key.expiring",
     }
 }
 

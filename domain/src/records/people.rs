@@ -91,10 +91,6 @@ impl ApiKey {
         self.works_at(now) && !self.works_at(now + limits::KEY_WARNING)
     }
 
-    pub fn is_beyond_format_1(&self) -> bool {
-        self.expires_at.is_some() || self.sources.is_some() || !self.earlier.is_empty()
-    }
-
     /// It and the earlier keys of its name, oldest first.
     pub fn with_earlier(mut self) -> Vec<Self> {
         let mut all = std::mem::take(&mut self.earlier);

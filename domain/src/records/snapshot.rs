@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::claim::conditions::Conditions;
 use crate::claim::next::Scheduled;
 use crate::claim::price::Price;
 use crate::claim::state::{ClaimState, Reason};
@@ -22,6 +23,11 @@ pub struct Snapshot {
     pub value: Value,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub r#use: Option<Use>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conditions: Conditions,
+    /// These are kept only where an adjustment in the same check has an `applies_to`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<Label>,
     /// Only one that is announced, so that no verdict can depend on another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next: Option<Box<Scheduled>>,

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 use crate::claim::Use;
+use crate::claim::conditions::ConditionsPatch;
 use crate::claim::next::Scheduled;
-use crate::claim::value::Value;
+use crate::claim::value::{StatedQualifiers, Value};
 use crate::limits;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
@@ -88,10 +89,6 @@ pub struct SourceOptions {
 }
 
 impl Source {
-    pub fn is_beyond_format_1(&self) -> bool {
-        self.kind == SourceKind::Stripe || self.revision > 0 || !is_default(&self.options)
-    }
-
     /// The rest of an address may hold a token.
     pub fn keep_only_the_origin(&mut self) {
         self.url =
@@ -260,9 +257,11 @@ pub struct Item {
     pub source_time: Option<Time>,
     /// It stood at another address than the source's, and so may be another thing.
     pub was_redirected: bool,
-    /// These four are as in `ImportRow`.
+    /// These six are as in `ImportRow`.
     pub says_how_it_varies: bool,
+    pub stated: StatedQualifiers,
     pub r#use: Option<Use>,
+    pub conditions: ConditionsPatch,
     pub customer: Option<Label>,
     pub next: Option<Option<Box<Scheduled>>>,
 }
@@ -277,7 +276,9 @@ impl Item {
             source_time: None,
             was_redirected: false,
             says_how_it_varies: false,
+            stated: StatedQualifiers::default(),
             r#use: None,
+            conditions: ConditionsPatch::default(),
             customer: None,
             next: None,
         }

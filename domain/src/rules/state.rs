@@ -25,6 +25,8 @@ impl Rules {
             statement: claim.statement.clone(),
             value: claim.value.clone(),
             r#use: claim.r#use,
+            conditions: claim.conditions.clone(),
+            tags: Vec::new(),
             next: claim.next.clone().filter(|next| next.announced),
             customer: claim.customer.clone(),
             owner: claim.owner.clone(),

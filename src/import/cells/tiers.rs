@@ -37,10 +37,12 @@ pub fn as_text(tiers: &Tiers, between: &str) -> String {
 
 /// Its value and its tiers. It takes all else from today's value, and is written as JSON where that would change it.
 pub fn next_as_text(today: &Value, next: &Value) -> (String, String) {
-    let (ours, Cells { value, per, unit, quantity, tiers, at_most, .. }) = (today.cells(), next.cells());
-    let modes_agree = ours.tiers.zip(tiers.as_ref()).is_none_or(|(ours, theirs)| ours.mode == theirs.mode);
+    let (ours, Cells { value, per, unit, quantity, mut qualifiers, .. }) = (today.cells(), next.cells());
+    let tiers = std::mem::replace(&mut qualifiers.tiers, ours.qualifiers.tiers.clone());
+    let modes_agree =
+        qualifiers.tiers.as_ref().zip(tiers.as_ref()).is_none_or(|(ours, theirs)| ours.mode == theirs.mode);
     if modes_agree
-        && (per, unit, quantity, at_most) == (ours.per, ours.unit, None, ours.at_most)
+        && (per, unit, quantity, qualifiers) == (ours.per, ours.unit, None, ours.qualifiers)
         && !value.starts_with('{')
     {
         (value, tiers.map_or(String::new(), |tiers| as_text(&tiers, "; ")))

@@ -59,9 +59,10 @@ impl Header {
                 fields.entry(field).or_default().push(column);
             }
         }
-        // In a shop's catalogue, `Use` says what a product is good for.
-        if !fields.contains_key(&Field::Key) && !mapped.contains_key(&Field::Use) {
-            fields.remove(&Field::Use);
+        // In a shop's catalogue, these mean other things: `Use` says what a product is good for.
+        let ours = [Field::Use, Field::Tax, Field::MinQuantity, Field::AppliesTo, Field::MinOrder];
+        if !fields.contains_key(&Field::Key) {
+            fields.retain(|field, _| !ours.contains(field) || mapped.contains_key(field));
         }
         let mut header =
             Self { rows_before_data, number, names, fields, prices: Vec::new(), sale: PriceHeader::default() };

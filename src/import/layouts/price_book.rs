@@ -1,10 +1,13 @@
-//! The columns for tiers, ceilings, what a claim is used as, and its next value.
+//! The columns for tiers, bounds, tax, what a claim is used as, when it applies, and its next value.
+
+use std::num::NonZeroU64;
 
 use super::fields::Field;
 use super::rows::RowReader;
 use crate::import::cells::{self, Written};
+use domain::claim::conditions::ConditionsPatch;
 use domain::claim::next::Scheduled;
-use domain::claim::value::{Cells, Money, Number, Tiers, Value};
+use domain::claim::value::{Cells, Money, Number, Qualifiers, StatedQualifiers, Tiers, Value};
 use domain::decide::import::ImportRow;
 use domain::types::prose::excerpt;
 
@@ -15,11 +18,14 @@ pub fn complete(
     value: impl Fn(&mut RowReader, Field) -> Option<Value>,
 ) -> Option<ImportRow> {
     let (header, at_most) = (&reader.table.header, flag(reader, Field::AtMost));
-    let qualified = |reader: &mut RowReader, plain: Value, field| {
-        let tiers = tiers(reader, field, &plain);
-        let fitted = plain.qualified(tiers, at_most);
-        let field = if fitted.as_ref().is_err_and(|(name, _)| *name == "tiers") { field } else { Field::AtMost };
-        reader.noting(field, fitted.map_err(|(_, detail)| detail))
+    let at_least = flag(reader, Field::AtLeast);
+    let tax = reader.text(Field::Tax).and_then(|text| reader.noting(Field::Tax, text.to_lowercase().parse()));
+    let qualified = |reader: &mut RowReader, plain: Value, tiers_field| {
+        let tiers = tiers(reader, tiers_field, &plain).map(Box::new);
+        let fitted = plain.qualified(Qualifiers { tiers, at_most, at_least, tax });
+        let misfit =
+            fitted.as_ref().err().and_then(|(name, _)| name.parse().ok()).filter(|field| *field != Field::Tiers);
+        reader.noting(misfit.unwrap_or(tiers_field), fitted.map_err(|(_, detail)| detail))
     };
     let next = match (reader.text(Field::NextFrom), reader.text(Field::NextValue)) {
         (None, None)
@@ -47,9 +53,31 @@ pub fn complete(
         value: qualified(reader, row.value.clone(), Field::Tiers)?,
         says_how_it_varies: header.has(Field::Tiers) || header.has(Field::AtMost),
         next: header.has(Field::NextFrom).then_some(next),
+        stated: StatedQualifiers {
+            tax: header.has(Field::Tax),
+            at_least: header.has(Field::AtLeast),
+            at_most: header.has(Field::AtMost),
+        },
         r#use,
+        conditions: conditions(reader),
         ..row
     })
+}
+
+/// An empty cell clears its condition, as an empty `tiers` clears the tiers.
+fn conditions(reader: &mut RowReader) -> ConditionsPatch {
+    let header = &reader.table.header;
+    let min_quantity = reader.count(Field::MinQuantity).and_then(|count| {
+        let positive = u64::try_from(count).ok().and_then(NonZeroU64::new);
+        reader.noting(Field::MinQuantity, positive.ok_or_else(|| "Write 1 or more, or leave the cell empty.".into()))
+    });
+    let applies_to = reader.text(Field::AppliesTo).and_then(|text| reader.noting(Field::AppliesTo, cells::tags(text)));
+    let min_order = reader.amount(Field::MinOrder).map(|(amount, _)| amount);
+    ConditionsPatch {
+        min_quantity: header.has(Field::MinQuantity).then_some(min_quantity),
+        applies_to: header.has(Field::AppliesTo).then(|| applies_to.unwrap_or_default()),
+        min_order: header.has(Field::MinOrder).then_some(min_order),
+    }
 }
 
 /// `£32` after `£29/month` is for a month too.

@@ -214,7 +214,9 @@ impl<'a> RowReader<'a, '_> {
         move |key, statement, value| ImportRow {
             says_how_it_varies: false,
             identity: None,
+            stated: Default::default(),
             r#use: None,
+            conditions: Default::default(),
             next: None,
             customer: customer.clone(),
             number,

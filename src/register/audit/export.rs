@@ -16,14 +16,15 @@ use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Cursor, Limit};
 use crate::store::tables::{claims, ledger};
 use domain::answers::claim::{Audience, CitedClaim, ClaimView};
-use domain::claim::value::Cells;
+use domain::claim::value::{Cells, Qualifiers};
 use domain::limits;
 use domain::request::Citation;
 use domain::types::names::ClaimKey;
 
 const CLAIM_COLUMNS: &str = "key,statement,value,currency,per,owner,last_checked,review_interval,\
     type,unit,quantity,commit_within,expires_at,subject,tags,evidence_url,state,due_at,checked_by,version,aliases,\
-    tier_mode,tiers,at_most,use,customer,next_from,next_value,next_tiers,next_announced\r\n";
+    tier_mode,tiers,at_most,use,customer,next_from,next_value,next_tiers,next_announced,\
+    tax,at_least,min_quantity,applies_to,min_order\r\n";
 const CHECK_COLUMNS: &str = "check_id,checked_at,agent,recipient,conversation,allowed,refusals,outcome,altered,erased,\
     claim,state,value,quoted,owner,version,last_checked_at,checked_by,description,message,sent_message,seq,customer\r\n";
 
@@ -68,7 +69,7 @@ fn cell(value: Option<impl ToString>) -> String {
 }
 
 fn claim_row(claim: &ClaimView) -> Vec<String> {
-    let Cells { value, currency, per, unit, quantity, tiers, at_most } =
+    let Cells { value, currency, per, unit, quantity, qualifiers: Qualifiers { tiers, at_most, at_least, tax } } =
         claim.value.get().map(|value| value.cells()).unwrap_or_default();
     let next = claim.next.as_ref();
     let (next_value, next_tiers) =
@@ -104,6 +105,11 @@ fn claim_row(claim: &ClaimView) -> Vec<String> {
         next_value,
         next_tiers,
         cell(next.map(|next| next.announced)),
+        cell(tax),
+        cell(at_least.then_some(true)),
+        cell(claim.conditions.min_quantity),
+        cells::tags_as_text(&claim.conditions.applies_to),
+        cell(claim.conditions.min_order),
     ]
 }
 

@@ -41,7 +41,7 @@ pub struct FieldChange {
     pub to: Option<String>,
 }
 
-fn described(claim: &Claim) -> [(&'static str, Option<String>); 15] {
+fn described(claim: &Claim) -> [(&'static str, Option<String>); 18] {
     fn shown(field: &Option<impl ToString>) -> Option<String> {
         field.as_ref().map(ToString::to_string)
     }
@@ -55,6 +55,9 @@ fn described(claim: &Claim) -> [(&'static str, Option<String>); 15] {
             claim.next.as_ref().map(|next| format!("{next}, {}announced", if next.announced { "" } else { "not " })),
         ),
         ("use", shown(&claim.r#use)),
+        ("min_quantity", shown(&claim.conditions.min_quantity)),
+        ("applies_to", listed(&claim.conditions.applies_to)),
+        ("min_order", shown(&claim.conditions.min_order)),
         ("customer", shown(&claim.customer)),
         ("statement", Some(claim.statement.to_string())),
         ("owner", shown(&claim.owner)),

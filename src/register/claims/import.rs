@@ -289,8 +289,8 @@ fn warn_of_losses(row: &ImportRow, old: &Claim, new: &Claim, warnings: &mut Noti
     if let (Some(Some(period)), Some(None)) = (per(old), per(new)) {
         warn("per", &format!("is per {period}, and this row would drop that period. Write it in a `per` column."));
     }
-    let varies = old.value.clone().qualified(None, false).as_ref() != Ok(&old.value);
-    if varies && !row.says_how_it_varies && old.value != new.value {
+    let (was, is) = (old.value.cells().qualifiers, new.value.cells().qualifiers);
+    if !row.says_how_it_varies && ((was.tiers.is_some() && is.tiers.is_none()) || (was.at_most && !is.at_most)) {
         warn("", "loses its tiers or its ceiling, since its value changes and the file has no column for them.");
     }
 }

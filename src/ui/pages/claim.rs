@@ -114,7 +114,9 @@ impl ClaimPage<'_> {
         self.claim.r#use.map(|used_as| match used_as {
             Use::Discount => "A discount",
             Use::Tax => "A tax",
-            Use::Other => "Neither a discount nor a tax",
+            Use::Surcharge => "A surcharge",
+            Use::Deposit => "A deposit",
+            Use::Other => "Never added to a price or taken off one",
         })
     }
 }

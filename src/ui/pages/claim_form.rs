@@ -14,6 +14,7 @@ use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, done};
 use crate::ui::kit::visitor::Visitor;
 use domain::answers::claim::ClaimView;
+use domain::claim::conditions::Conditions;
 use domain::claim::state::ClaimState;
 use domain::decide::claims::{ClaimPatch, NewClaim, Resolution};
 use domain::types::names::{ClaimKey, Email};
@@ -33,13 +34,16 @@ enum Task {
     Resolve,
 }
 
-const FIELDS: &str = "statement aliases value type unit tiers tier_mode at_most use customer next.value next.from next.tiers next.announced \
-    review_interval owner evidence_url tags subject commit_within expires_at";
+const FIELDS: &str = "statement aliases value type unit tiers tier_mode at_most at_least tax use min_quantity applies_to min_order \
+    customer next.value next.from next.tiers next.announced review_interval owner evidence_url tags subject commit_within expires_at";
 
 fn as_stored(claim: &ClaimView) -> Form {
     let mut form = Form::default();
     value_fields::prefill(&mut form, claim);
     form.set_if("use", claim.r#use);
+    form.set_if("min_quantity", claim.conditions.min_quantity);
+    form.set("applies_to", cells::tags_as_text(&claim.conditions.applies_to));
+    form.set_if("min_order", claim.conditions.min_order);
     form.set_if("customer", claim.customer.as_ref());
     form.set("statement", &claim.statement);
     form.set("review_interval", claim.review_interval.in_words());
@@ -155,6 +159,7 @@ async fn add(visitor: Visitor) -> Shown {
     let aliases = form.noting("aliases", cells::tags(form.text("aliases")));
     let (r#use, customer, next) =
         (form.optional("use"), form.optional("customer"), value_fields::next(form, required.2.as_ref(), None));
+    let Conditions { min_quantity, applies_to, min_order } = value_fields::conditions(form, required.2.as_ref());
     if let ((Some(key), Some(statement), Some(value), Some(review_interval)), Some((tags, aliases)), true) =
         (required, tags.zip(aliases), form.is_valid())
         && is_sure(form, None, Some(&value), next.as_ref())
@@ -174,6 +179,9 @@ async fn add(visitor: Visitor) -> Shown {
             aliases,
             evidence_url,
             r#use,
+            min_quantity,
+            applies_to: Some(applies_to),
+            min_order,
             next,
             customer,
         };
@@ -192,7 +200,11 @@ async fn edit(visitor: Visitor) -> Shown {
     }
     let value = value(form, old.value.get());
     let next = value_fields::next(form, value.as_ref(), Some(&old));
+    let Conditions { min_quantity, applies_to, min_order } = value_fields::conditions(form, value.as_ref());
     let patch = ClaimPatch {
+        min_quantity: Some(min_quantity),
+        applies_to: Some(Some(applies_to)),
+        min_order: Some(min_order),
         r#use: Some(form.optional("use")),
         customer: Some(form.optional("customer")),
         next: Some(next.clone()),

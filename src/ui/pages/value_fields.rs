@@ -3,8 +3,9 @@
 use crate::import::cells::{self, Written, not_an_amount, tiers};
 use crate::ui::kit::form::Form;
 use domain::answers::claim::ClaimView;
+use domain::claim::conditions::Conditions;
 use domain::claim::slips;
-use domain::claim::value::{Money, Number, TierMode, Value, ValueType};
+use domain::claim::value::{Money, Number, Qualifiers, TierMode, Value, ValueType};
 use domain::decide::schedule::NextValue;
 use domain::rules::CURRENT;
 use domain::types::names::Label;
@@ -33,6 +34,24 @@ pub fn next(form: &Form, today: Option<&Value>, old: Option<&ClaimView>) -> Opti
     let old = old.and_then(|old| old.next.as_ref()).map(|next| &next.value);
     let (from, value) = (form.required("next.from"), read(form, NEXT, today, old));
     Some(NextValue { from: from?, value: value?, announced: form.has("next.announced", "yes") })
+}
+
+/// A field that is wrong is noted on the form, and left empty here.
+pub fn conditions(form: &Form, value: Option<&Value>) -> Conditions {
+    let text = form.text("min_order").trim();
+    let min_order = || {
+        let written = Written::parse(text).ok_or_else(|| not_an_amount(text))?;
+        let own = value.and_then(|value| value.price()).map(|price| price.currency);
+        if let Some(own) = own.filter(|own| written.names_another_than(*own)) {
+            return Err(format!("Write it in {own}, as the value is."));
+        }
+        written.amount(own.or(written.sign.and_then(|sign| sign.currency())).and_then(|currency| currency.custom()))
+    };
+    Conditions {
+        min_quantity: form.optional("min_quantity"),
+        applies_to: form.noting("applies_to", cells::tags(form.text("applies_to"))).unwrap_or_default(),
+        min_order: if text.is_empty() { None } else { form.noting("min_order", min_order()) },
+    }
 }
 
 /// Whether to go on. If a change may be a slip, the form is shown once more with a question.
@@ -86,7 +105,7 @@ fn read(form: &Form, names: Names, like: Option<&Value>, old: Option<&Value>) ->
         old.value_type() == kind && typed(old).0 == text && has_its_unit && form.text("currency").is_empty()
     });
     let plain = untouched.cloned().or_else(|| form.noting(names.value, read))?;
-    with_tiers(form, names, plain)
+    with_qualifiers(form, names, plain)
 }
 
 /// An amount that says nothing more is taken for a price, so that its currency is asked for.
@@ -108,9 +127,9 @@ fn kind_of(text: &str, form: &Form) -> ValueType {
     }
 }
 
-fn with_tiers(form: &Form, names: Names, value: Value) -> Option<Value> {
+fn with_qualifiers(form: &Form, names: Names, value: Value) -> Option<Value> {
     let (text, mode) = (form.text(names.tiers).trim(), form.optional("tier_mode").unwrap_or(TierMode::Volume));
-    let (currency, held) = (value.price().map(|price| price.currency), value.cells().tiers);
+    let (currency, held) = (value.price().map(|price| price.currency), value.cells().qualifiers.tiers);
     let tiers = match held {
         _ if text.is_empty() => None,
         Some(held)
@@ -126,8 +145,14 @@ fn with_tiers(form: &Form, names: Names, value: Value) -> Option<Value> {
             }),
         )?),
     };
-    let qualified = value.qualified(tiers, form.has("at_most", "yes"));
-    qualified
+    let (at_most, at_least) = (form.has("at_most", "yes"), form.has("at_least", "yes"));
+    let typed = Qualifiers { tiers: tiers.map(Box::new), at_most, at_least, tax: form.optional("tax") };
+    // The form shows today's qualifiers only, so a next value that was left alone keeps its own.
+    let is_left_alone = names.value == NEXT.value
+        && ["next.value", "at_most", "at_least", "tax"].iter().all(|field| form.is_as_shown(field));
+    let qualifiers = if is_left_alone { Qualifiers { tiers: typed.tiers, ..value.cells().qualifiers } } else { typed };
+    value
+        .qualified(qualifiers)
         .map_err(|(field, detail)| form.noting::<()>(if field == "tiers" { names.tiers } else { field }, Err(detail)))
         .ok()
 }
@@ -156,8 +181,11 @@ pub fn prefill(form: &mut Form, claim: &ClaimView) {
         form.set(names.value, text);
         form.set("type", value.value_type());
         form.set("unit", unit);
-        form.set("at_most", if cells.at_most { "yes" } else { "" });
-        if let Some(tiers) = cells.tiers {
+        let Qualifiers { tiers, at_most, at_least, tax } = cells.qualifiers;
+        form.set("at_most", if at_most { "yes" } else { "" });
+        form.set("at_least", if at_least { "yes" } else { "" });
+        form.set("tax", tax.map_or("", |tax| tax.as_str()));
+        if let Some(tiers) = tiers {
             form.set(names.tiers, tiers::as_text(&tiers, "\n"));
             form.set("tier_mode", tiers.mode);
         }

@@ -19,7 +19,7 @@ use crate::types::currency::Currency;
 use crate::types::names::{Label, Wording};
 use crate::types::serde_text::string_enum;
 
-pub use money::Money;
+pub use money::{Money, StatedQualifiers, Tax};
 pub use number::Number;
 pub use stock::Stock;
 pub use text::Text;
@@ -73,23 +73,37 @@ pub struct Cells {
     pub per: Option<Label>,
     pub unit: Option<Label>,
     pub quantity: Option<u64>,
+    pub qualifiers: Qualifiers,
+}
+
+/// What a value says beside its amount and its unit.
+#[derive(Clone, Default, PartialEq)]
+pub struct Qualifiers {
     pub tiers: Option<Box<Tiers>>,
     pub at_most: bool,
+    pub at_least: bool,
+    pub tax: Option<Tax>,
 }
 
 impl Value {
-    /// With these tiers if it is money, and as a ceiling if it is a number. The error names what does not fit.
-    pub fn qualified(self, tiers: Option<Tiers>, at_most: bool) -> Result<Self, (&'static str, String)> {
-        match self {
-            Self::Money(money) if !at_most => Ok(Self::Money(Money { tiers: tiers.map(Box::new), ..money })),
-            Self::Number(number) if tiers.is_none() => Ok(Self::Number(Number { at_most, ..number })),
-            Self::Text(_) | Self::Stock(_) if tiers.is_none() && !at_most => Ok(self),
-            Self::Number(_) | Self::Text(_) | Self::Stock(_) if tiers.is_some() => {
-                Err(("tiers", "only a price can have tiers.".into()))
+    /// The same amount with these qualifiers and no others. The error names the one that does not fit.
+    pub fn qualified(self, qualifiers: Qualifiers) -> Result<Self, (&'static str, String)> {
+        let Qualifiers { tiers, at_most, at_least, tax } = qualifiers;
+        let only_for_money = [("tiers", tiers.is_some()), ("at_least", at_least), ("tax", tax.is_some())];
+        let misplaced = only_for_money.into_iter().find_map(|(field, is_set)| is_set.then_some(field));
+        match (self, misplaced) {
+            (Self::Money(_), _) if at_least && at_most => {
+                Err(("at_least", "a price cannot be both `at_least` and `at_most`. Keep one of them.".into()))
             }
-            Self::Money(_) | Self::Number(_) | Self::Text(_) | Self::Stock(_) => {
-                Err(("at_most", "only a number can be a ceiling.".into()))
+            (Self::Money(money), _) => Ok(Self::Money(Money { tiers, at_most, at_least, tax, ..money })),
+            (Self::Number(_) | Self::Text(_) | Self::Stock(_), Some(field)) => {
+                Err((field, format!("only a price can have `{field}`.")))
             }
+            (Self::Number(number), None) => Ok(Self::Number(Number { at_most, ..number })),
+            (Self::Text(_) | Self::Stock(_), None) if at_most => {
+                Err(("at_most", "only a price or a number can be a ceiling.".into()))
+            }
+            (other @ (Self::Text(_) | Self::Stock(_)), None) => Ok(other),
         }
     }
 }
@@ -131,6 +145,8 @@ struct Fields {
     quantity: Option<u64>,
     tiers: Option<Box<Tiers>>,
     at_most: Option<bool>,
+    at_least: Option<bool>,
+    tax: Option<Tax>,
 }
 
 fn required<T>(kind: ValueType, name: &str, field: &mut Option<T>) -> Result<T, String> {
@@ -147,7 +163,20 @@ impl TryFrom<Fields> for Value {
             ValueType::Text => text::take(&mut fields),
             ValueType::Stock => stock::take(&mut fields),
         }?;
-        let Fields { r#type: kind, amount, currency, per, unit, text, in_stock, quantity, tiers, at_most } = fields;
+        let Fields {
+            r#type: kind,
+            amount,
+            currency,
+            per,
+            unit,
+            text,
+            in_stock,
+            quantity,
+            tiers,
+            at_most,
+            at_least,
+            tax,
+        } = fields;
         let left_over = [
             ("amount", amount.is_some()),
             ("currency", currency.is_some()),
@@ -158,6 +187,8 @@ impl TryFrom<Fields> for Value {
             ("quantity", quantity.is_some()),
             ("tiers", tiers.is_some()),
             ("at_most", at_most.is_some()),
+            ("at_least", at_least.is_some()),
+            ("tax", tax.is_some()),
         ];
         match left_over.iter().find(|(_, present)| *present) {
             Some((field, _)) => Err(format!("a {kind} value has no `{field}`. Leave it out.")),

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Cells, Fields, Kind, Money, Value, ValueType, required};
+use super::{Cells, Fields, Kind, Money, Qualifiers, Value, ValueType, required};
 use crate::types::amount::Amount;
 use crate::types::names::Label;
 use crate::types::serde_text::is_default;
@@ -29,7 +29,8 @@ impl Value {
 
 pub(super) fn take(fields: &mut Fields) -> Result<Value, String> {
     let plain = Value::number(required(fields.r#type, "amount", &mut fields.amount)?, fields.unit.take())?;
-    plain.qualified(None, fields.at_most.take().unwrap_or(false)).map_err(|(_, detail)| detail)
+    let at_most = fields.at_most.take().unwrap_or(false);
+    plain.qualified(Qualifiers { at_most, ..Qualifiers::default() }).map_err(|(_, detail)| detail)
 }
 
 impl Number {
@@ -76,6 +77,7 @@ impl Kind for Number {
     }
 
     fn cells(&self) -> Cells {
-        Cells { value: self.amount.to_string(), unit: self.unit.clone(), at_most: self.at_most, ..Cells::default() }
+        let qualifiers = Qualifiers { at_most: self.at_most, ..Qualifiers::default() };
+        Cells { value: self.amount.to_string(), unit: self.unit.clone(), qualifiers, ..Cells::default() }
     }
 }

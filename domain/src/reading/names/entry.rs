@@ -154,11 +154,11 @@ fn shape_of(claim: &Claim) -> Shape {
         }
         Value::Number(_) => Shape::Percent(match claim.r#use {
             Some(Use::Discount) => Rate::Discount,
-            Some(Use::Tax) => Rate::Surcharge,
+            Some(Use::Tax | Use::Surcharge) => Rate::Surcharge,
             None if says(Cue::TAX) => Rate::Surcharge,
             None if says(Cue::DISCOUNT) => Rate::Discount,
             None if says(Cue::PRICE) => Rate::Surcharge,
-            Some(Use::Other) | None => Rate::Other,
+            Some(Use::Other | Use::Deposit) | None => Rate::Other,
         }),
         Value::Stock(_) => Shape::Stock,
         Value::Text(_) => Shape::Wording,
