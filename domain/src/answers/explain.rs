@@ -8,7 +8,7 @@ use crate::records::check::{Check, CheckText, Whose};
 use crate::records::snapshot::Snapshot;
 use crate::records::ties::{Says, Tie, Unlike};
 use crate::records::verdict::{GapCode, RefusalCode, Remark};
-use crate::rules::sums::Arithmetic;
+use crate::rules::earlier::sums::Arithmetic;
 use crate::rules::{CURRENT, Rules, VERSIONS};
 use crate::types::figure::Figure;
 use crate::types::names::ClaimKey;

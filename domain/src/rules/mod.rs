@@ -3,21 +3,16 @@
 //! An entry names the rules that judged it, and is judged by those for ever. So every table and limit that a verdict
 //! depends on is a field of `Rules`, and nothing here may read `limits`, the reader or a crate's own tables.
 
-mod backing;
-mod bases;
+pub mod earlier;
 mod escalations;
 mod figures;
 mod findings;
 mod judge;
-mod quote;
+mod quoted;
 mod state;
-pub mod sums;
-mod terms;
 mod tied;
 mod v1;
 mod v2;
-pub mod when;
-pub mod working;
 
 use std::time::Duration;
 

@@ -11,7 +11,7 @@ use crate::reading::sizes::Size;
 use crate::reading::words::Word;
 use crate::records::working::{Operand, Operator, PriceOf, Step, Working};
 use crate::rules::CURRENT;
-use crate::rules::when::times_meant;
+use crate::rules::earlier::when::times_meant;
 use crate::types::amount::Amount;
 use crate::types::period::Period;
 

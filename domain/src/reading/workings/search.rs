@@ -11,7 +11,7 @@ use crate::reading::roles::Role;
 use crate::records::ties::Unlike;
 use crate::records::working::{Operand, Operator, Step};
 use crate::rules::CURRENT;
-use crate::rules::working::scales;
+use crate::rules::earlier::working::scales;
 use crate::types::period::Period;
 
 /// Of the figures in the message, and of the claims that a figure is tied to.

@@ -1,11 +1,11 @@
 //! The sums of money that citations vouch for. Nothing is guessed: no other combination counts.
 
-use super::Rules;
 use crate::claim::Use;
 use crate::claim::value::Money;
 use crate::records::check::{Cited, ParsedCheck};
 use crate::records::snapshot::Snapshot;
 use crate::records::working::{Operand, Operator, PriceOf, Working};
+use crate::rules::Rules;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 use crate::types::figure::Figure;

@@ -1,18 +1,18 @@
 //! Holds each term of a message to the claims that it is about.
 
 use super::bases::distinct;
-use super::judge::{Judge, remark};
-use super::tied::Tied;
 use crate::claim::value::Value;
 use crate::records::ties::{Basis, Says, Term};
 use crate::records::verdict::{GapCode, JudgedTerm, RefusalCode, Remark};
+use crate::rules::judge::{Judge, remark};
+use crate::rules::tied::Tied;
 use crate::types::denomination::Denomination;
 use crate::types::figure::Figure;
 use crate::types::names::ClaimKey;
 use crate::types::numeral::Readings;
 
 impl Judge<'_> {
-    pub(super) fn terms(&mut self, tied: &mut Tied) -> Vec<JudgedTerm> {
+    pub(in crate::rules) fn terms(&mut self, tied: &mut Tied) -> Vec<JudgedTerm> {
         let (asked, mut refused) = (self.asked, 0);
         let judge = |(index, term): (usize, &Term)| {
             let (judged, about) = (self.basis_of(term, tied), &term.tie.about);

@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Rules;
 use super::sums::Sum;
 use crate::claim::value::Value;
 use crate::records::check::ParsedCheck;
+use crate::rules::Rules;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 use crate::types::denomination::Denomination;

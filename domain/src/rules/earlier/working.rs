@@ -1,10 +1,10 @@
 //! Works a proposed working out again, against the claims as they are now.
 
-use super::Rules;
 use crate::claim::Use;
 use crate::claim::price::Price;
 use crate::records::snapshot::Snapshot;
 use crate::records::working::{Operand, Operator, PriceOf, Step, Working};
+use crate::rules::Rules;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 use crate::types::figure::Figure;

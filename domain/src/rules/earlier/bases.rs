@@ -3,14 +3,14 @@
 use foldhash::HashMap;
 
 use super::backing::{Backing, Backings};
-use super::judge::{Judge, remark};
 use super::sums::Arithmetic;
-use super::tied::Tied;
 use super::working::scales;
 use crate::records::snapshot::Snapshot;
 use crate::records::ties::{Basis, Tie, When};
 use crate::records::verdict::{GapCode, JudgedFigure, RefusalCode};
 use crate::records::working::Working;
+use crate::rules::judge::{Judge, remark};
+use crate::rules::tied::Tied;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 use crate::types::denomination::Denomination;
@@ -33,7 +33,7 @@ impl JudgedFigure {
 }
 
 impl Judge<'_> {
-    pub(super) fn figures(
+    pub(in crate::rules) fn figures(
         &mut self,
         usable: &[Snapshot],
         every_claim_usable: bool,
