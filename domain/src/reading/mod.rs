@@ -11,40 +11,37 @@
 //! | All of it | `message`, `check` |
 
 pub mod check;
-mod cldr;
 pub mod conversation;
 mod cues;
-mod latex;
-mod layout;
+mod extract;
+mod lang;
+pub mod link;
 mod mentions;
 mod message;
-pub mod names;
 mod narrowing;
-mod number;
 mod options;
 pub mod origins;
 mod percentages;
-mod period;
-mod plain;
 mod quantities;
 pub mod quote;
 mod records;
 mod roles;
-mod scan;
 mod sizes;
 mod stock;
 mod terms;
 mod text;
 mod ties;
-mod tokens;
 mod topic;
-mod units;
 mod unsigned;
 mod when;
-mod words;
 pub mod workings;
 
 use std::ops::Range;
+
+use extract::{number, period, scan};
+use lang::currencies as units;
+pub use link::index as names;
+use text::{latex, layout, plain, tokens, words};
 
 use super::claim::value::Value;
 use super::rules::CURRENT;
@@ -96,9 +93,6 @@ pub fn sign_named(text: &str) -> Option<Sign> {
         .filter(|(unit, length)| *length == tokens.len() && !unit.minor && unit.form != units::Form::DoubtfulWord);
     unit.map(|(unit, _)| unit).filter(|unit| unit.denomination != Denomination::Percent)
 }
-
-#[cfg(test)]
-mod tests;
 
 pub fn figures_in(value: &Value) -> Vec<Figure> {
     scan(value.wording().unwrap_or("")).into_iter().map(|found| found.figure).collect()

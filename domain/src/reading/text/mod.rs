@@ -1,11 +1,17 @@
 //! A text as tokens, each with its word and its cues.
 
+pub mod latex;
+pub mod layout;
+pub mod plain;
+pub mod tokens;
+pub mod words;
+
 use std::ops::Range;
 
-use super::cues::{self, Cue};
-use super::plain::Plain;
-use super::tokens::{self, Gap, Kind, Token};
-use super::words::Word;
+use crate::reading::cues::{self, Cue};
+use crate::reading::plain::Plain;
+use crate::reading::tokens::{Gap, Kind, Token};
+use crate::reading::words::Word;
 
 /// A range of tokens.
 pub type Place = Range<usize>;

@@ -1,7 +1,7 @@
 //! Reads the number that starts at a token: `1 299,00`, `1.2k`, `twenty-nine`, `a quarter million`.
 
-use super::tokens::{Gap, Kind, Token, is_at};
-use super::units;
+use crate::reading::tokens::{Gap, Kind, Token, is_at};
+use crate::reading::units;
 use crate::types::amount::Amount;
 use crate::types::numeral::Readings;
 

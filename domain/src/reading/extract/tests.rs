@@ -1,4 +1,4 @@
-use super::*;
+use crate::reading::*;
 use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 

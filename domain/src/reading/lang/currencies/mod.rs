@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::cldr;
-use super::tokens::{Gap, Kind, Token};
+mod cldr;
+
+use crate::reading::tokens::{Gap, Kind, Token};
 use crate::types::currency::Currency;
 use crate::types::denomination::Denomination;
 

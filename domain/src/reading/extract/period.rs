@@ -1,6 +1,6 @@
 //! Finds the period that a figure is given for.
 
-use super::tokens::{Gap, Kind, Token, is_at};
+use crate::reading::tokens::{Gap, Kind, Token, is_at};
 use crate::rules::CURRENT;
 use crate::types::period::Period;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::plain::{CELL, LIST_ITEM, ROW_END};
+use crate::reading::plain::{CELL, LIST_ITEM, ROW_END};
 use crate::types::numeral::separates_groups;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

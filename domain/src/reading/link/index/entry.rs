@@ -25,9 +25,9 @@ pub struct Entry {
     pub subject: Option<Word>,
     pub options: Box<[Word]>,
     /// Each one's phrase, form and number of words.
-    pub(super) names: Box<[(Word, Form, u8)]>,
+    pub(in crate::reading) names: Box<[(Word, Form, u8)]>,
     /// Those of all its names, in a row.
-    pub(super) words: Box<[Word]>,
+    pub(in crate::reading) words: Box<[Word]>,
     /// It may be taken off a price unasked.
     pub is_discount: bool,
     pub is_ceiling: bool,

@@ -1,9 +1,9 @@
 //! The shape of a text: its lines, lists, tables and sentences.
 
-use super::mentions::is_abbreviation;
-use super::plain::{CELL, LIST_ITEM, ROW_END};
-use super::text::{Place, Text};
-use super::tokens::{Gap, Kind};
+use crate::reading::mentions::is_abbreviation;
+use crate::reading::plain::{CELL, LIST_ITEM, ROW_END};
+use crate::reading::text::{Place, Text};
+use crate::reading::tokens::{Gap, Kind};
 
 /// Headings stand above this, and each list's items below.
 const PROSE: usize = 8;

@@ -14,8 +14,8 @@ pub use entry::{Entry, Form, NAME_WORDS, Rate, Shape};
 use self::by_key::ByKey;
 use self::by_phrase::ByPhrase;
 use self::shards::Shards;
-use super::words::Word;
 use crate::claim::Claim;
+use crate::reading::words::Word;
 use crate::types::currency::Currency;
 use crate::types::names::Label;
 
@@ -36,7 +36,7 @@ pub struct Names {
     /// How many each customer has.
     customers: Shards<usize>,
     /// Whose have been let in.
-    pub(super) customer: Option<Label>,
+    pub(in crate::reading) customer: Option<Label>,
 }
 
 struct Private {
@@ -165,24 +165,24 @@ impl Names {
         self.entries.get(digest(key))
     }
 
-    pub(super) fn name(&self, phrase: Word) -> Option<Name> {
+    pub(in crate::reading) fn name(&self, phrase: Word) -> Option<Name> {
         self.names.get(phrase)
     }
 
     /// By key.
-    pub(super) fn called(&self, phrase: Word) -> &[Arc<Entry>] {
+    pub(in crate::reading) fn called(&self, phrase: Word) -> &[Arc<Entry>] {
         self.names.claims(phrase)
     }
 
-    pub(super) fn word(&self, word: Word) -> Option<&WordUse> {
+    pub(in crate::reading) fn word(&self, word: Word) -> Option<&WordUse> {
         self.words.get(word)
     }
 
-    pub(super) fn has_word(&self, word: Word) -> bool {
+    pub(in crate::reading) fn has_word(&self, word: Word) -> bool {
         self.word(word).is_some() || !self.called(Word::phrase(&[word])).is_empty()
     }
 
-    pub(super) fn weight(&self, word: Word) -> f64 {
+    pub(in crate::reading) fn weight(&self, word: Word) -> f64 {
         (1.0 + self.count as f64 / self.word(word).map_or(0, |usage| usage.part_of.len()).max(1) as f64).ln()
     }
 
@@ -191,7 +191,7 @@ impl Names {
         self.kinds[kind as usize].iter()
     }
 
-    pub(super) fn currencies(&self) -> impl Iterator<Item = Currency> {
+    pub(in crate::reading) fn currencies(&self) -> impl Iterator<Item = Currency> {
         self.currencies.iter().filter(|(_, count)| **count > 0).filter_map(|(code, _)| Currency::from_code(code))
     }
 }

@@ -1,6 +1,6 @@
 //! The signs and names of currencies that Unicode CLDR gives. `scripts/currency-words` makes the table.
 
-use super::units::{Form, Unit};
+use super::{Form, Unit};
 use crate::rules::CURRENT;
 use crate::types::currency::Currency;
 use crate::types::denomination::{Denomination, Family};

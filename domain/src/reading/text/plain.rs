@@ -1,6 +1,6 @@
 //! The text as a reader sees it: no tags, entities, Markdown emphasis, LaTeX or invisible characters, and ASCII digits.
 
-use super::latex::Latex;
+use crate::reading::latex::Latex;
 use std::ops::Range;
 
 /// Beyond this a `<` or a link is taken as text, which keeps the pass linear.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::number::{self, Number};
-use super::tokens::{Gap, Kind, Token, is_at};
-use super::units::{self, Form, Unit};
-use super::{Found, period};
+use crate::reading::number::{self, Number};
+use crate::reading::tokens::{Gap, Kind, Token, is_at};
+use crate::reading::units::{self, Form, Unit};
+use crate::reading::{Found, period};
 use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::denomination::Denomination;

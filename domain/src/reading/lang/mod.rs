@@ -1,0 +1,3 @@
+//! The words of each language.
+
+pub mod currencies;

@@ -1,0 +1,3 @@
+//! Ties words to claims.
+
+pub mod index;
