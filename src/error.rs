@@ -3,7 +3,7 @@
 use domain::types::time::Time;
 use std::time::Duration;
 
-use crate::import::Notice;
+use crate::import::{Notice, Unreadable};
 use crate::store::StoreError;
 use domain::ledger::partial::NotLoaded;
 use domain::types::rejection::{Fault, Rejection};
@@ -65,5 +65,14 @@ impl From<Rejection> for Error {
 impl From<NotLoaded> for Error {
     fn from(not_loaded: NotLoaded) -> Self {
         Rejection::from(not_loaded).into()
+    }
+}
+
+impl From<Unreadable> for Error {
+    fn from(unreadable: Unreadable) -> Self {
+        match unreadable {
+            Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail).into(),
+            Unreadable::Wrong(notice) => Self::BadFile { errors: vec![notice], warnings: Vec::new() },
+        }
     }
 }

@@ -21,6 +21,8 @@ pub mod types;
 pub mod limits;
 
 #[cfg(test)]
+mod one_figure;
+#[cfg(test)]
 mod properties;
 #[cfg(test)]
 mod released;

@@ -33,18 +33,20 @@ pub const PROMPTS_BYTES: u64 = 32 * MIB as u64;
 pub const PROMPT_TIME: Duration = Duration::from_secs(15 * 60);
 /// The claims in the table that an MCP search shows a model, unless it asks for more.
 pub const MCP_TABLE_ROWS: usize = 20;
-/// The figures of one message that are tied, and likewise its terms. Later ones are about nothing.
-pub const TIED_FIGURES: usize = 500;
+/// The figures, terms and promises of one message. One with more is refused as `too_long`.
+pub const READ_ITEMS: usize = 1_000;
+/// The comparisons of words with claims that reading one text may take. One that needs more is refused likewise.
+pub const READING_STEPS: usize = 20_000_000;
+/// The lines, candidates and adjustments of one formula. A figure that would need more is unclear.
+pub const FORMULA_PARTS: usize = 400;
 /// The claims that one figure is tied to, the ones that its answer lists, and those of a whole check.
 pub const TIES: usize = 50;
 pub const TIES_SHOWN: usize = 20;
 pub const TIES_IN_A_CHECK: usize = 1_000;
-/// The figures of one message for which a working is looked for.
-pub const WORKINGS: usize = 60;
-/// A message with more figures than this has its workings found on a thread of its own.
-pub const FIGURES_WORKED_INLINE: usize = 8;
+/// Of all the formulas of one check, which bounds the writer's time for it.
+pub const PARTS_IN_A_CHECK: usize = 10_000;
 /// The claims of one name that are told apart by their options. Beyond that it takes a SKU.
-pub const VARIANTS: usize = 1_000;
+pub const VARIANTS: usize = 2_000;
 /// The changes of a claim that are searched for a stale price.
 pub const EARLIER_VALUES: usize = 400;
 /// The other prices that are searched for a figure that nothing backs.

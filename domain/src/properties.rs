@@ -101,7 +101,7 @@ proptest! {
         cited.iter().zip(keys).for_each(|(facts, key)| facts.enter(key, &mut state));
         let intent = if commits { "commit" } else { "mention" };
         let request = serde_json::json!({"action": {"description": "£29", "intent": intent, "age_stated": age_stated}, "claims": keys});
-        let check::ReadCheck { asked, texts, .. } = check::read(&serde_json::from_value(request).unwrap(), Default::default(), false);
+        let check::ReadCheck { asked, texts, .. } = check::read(&serde_json::from_value(request).unwrap(), &Default::default());
         let asked = asked.into();
         let verdict = evaluate(CURRENT, &state, &asked, &texts, NOW).unwrap().verdict;
 

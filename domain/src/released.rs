@@ -49,6 +49,7 @@ fn changed_rules() -> Vec<Rules> {
         refuses_repeated_keys: _,
         period_lengths: _,
         auditor_may_own: _,
+        formulas: _,
     } = *VERSIONS[0];
     let v1 = || VERSIONS[0].clone();
     vec![
@@ -103,11 +104,8 @@ fn one_ledger_holds_checks_under_old_rules_and_new_ones() {
     let next = Rules { version: CURRENT.version + 1, send_within: Duration::from_secs(60), ..CURRENT.clone() };
     let with_next = [VERSIONS, &[&next]].concat();
     let (last, _) = lines(FORMAT_1).last().unwrap().open().unwrap();
-    let ReadCheck { asked, texts, .. } = read(
-        &serde_json::from_value(json!({"action": "£35", "claims": ["pro.price"]})).unwrap(),
-        Default::default(),
-        false,
-    );
+    let ReadCheck { asked, texts, .. } =
+        read(&serde_json::from_value(json!({"action": "£35", "claims": ["pro.price"]})).unwrap(), &Default::default());
 
     let mut replay = replayed(&with_next).unwrap();
     let check = evaluate(&next, &replay.state, &asked.into(), &texts, last.at).unwrap();

@@ -70,7 +70,7 @@ string_enum! {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Action {
-    /// What you are doing, in a few words. It is needed, and read for figures, only when there is no `message`.
+    /// What you are doing, in a few words. It is read for figures only when there is no `message`.
     #[serde(default)]
     pub description: String,
     /// The exact text that will be sent.
@@ -238,7 +238,7 @@ impl CheckRequest {
 
     pub fn within_limits(&self) -> Result<(), Rejection> {
         let OrShorthand(action) = &self.action;
-        if action.description.trim().is_empty() && action.message.is_none() {
+        if action.description.trim().is_empty() && action.message.is_none() && self.citations().next().is_none() {
             return Err(Rejection::invalid(
                 "action.description",
                 "give the `message` that you will send, or say what you are about to do.",

@@ -13,6 +13,7 @@ use crate::register::audit::checks::{CheckQuery, CheckRecord, FoundChecks};
 use crate::register::audit::erasure::{Erased, Erasure};
 use crate::register::audit::proofs::{Consistency, Sizes};
 use crate::register::audit::report::{Report, ReportQuery};
+use crate::register::checks::prices::Prices;
 use crate::verify::proof::Proof;
 
 pub fn routes(config: &mut ServiceConfig) {
@@ -92,7 +93,7 @@ async fn run_backtest(
 ) -> Answered {
     let turn = register.backtest_turn(&permit).await?;
     let file = body::read_file(&request, payload.into_inner(), 0).await?;
-    ok(register.backtest(register.prepare_backtest(turn, file, options.0).await?, |_, _| ()).await?)
+    ok(Prices::Register(&register).backtest(register.prepare_backtest(turn, file, options.0).await?, |_, _| ()).await?)
 }
 
 #[derive(Default, Deserialize, IntoParams)]

@@ -1,15 +1,19 @@
 //! `backtest`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::BoolishValueParser;
 
 use super::settings::Shared;
-use super::{Result, progress_bar, read_within_limit, say};
-use crate::auth::permits::Permit;
-use crate::register::audit::backtest::{Backtest, BacktestOptions};
+use super::{Result, import, progress_bar, read_within_limit, say};
+use crate::error::Error;
+use crate::import::Options;
+use crate::import::transcripts::Expectation;
+use crate::register::audit::backtest::{Backtest, BacktestOptions, Prepared, StoppedMessage};
+use crate::register::checks::prices::{PriceList, Prices};
+use crate::writer::clock::Clock;
 use domain::answers::for_people::for_people;
-use domain::records::people::Caller;
+use domain::types::currency::Currency;
 use domain::types::prose::{counted, excerpt};
 
 /// `--json` has them all.
@@ -19,71 +23,108 @@ const ITEMS_SHOWN: usize = 20;
 pub struct Arguments {
     /// JSON Lines with a conversation to a line, or a CSV with a `message` column.
     file: PathBuf,
+    /// Judge against this price list, taken as confirmed. No database is needed.
+    #[arg(long, env = "CLAIMS_CLAIMS", value_name = "PRICES")]
+    claims: Option<PathBuf>,
+    /// The currency of the prices in that list that name none.
+    #[arg(long, env = "CLAIMS_CURRENCY", value_name = "CODE")]
+    currency: Option<Currency>,
     /// The tools whose results are the buyer's own records, with commas between them.
     #[arg(long, env = "CLAIMS_RECORDS", value_name = "TOOL,...", default_value = "", hide_default_value = true)]
     records: String,
     /// Print the whole answer as JSON.
     #[arg(long, env = "CLAIMS_JSON", value_parser = BoolishValueParser::new())]
     json: bool,
-    /// Exit with 1 if any message would have been stopped.
+    /// Exit with 1 if any message would have been stopped or, where the file has `expect`, was judged otherwise.
     #[arg(long, env = "CLAIMS_STRICT", value_parser = BoolishValueParser::new())]
     strict: bool,
 }
 
-pub async fn run(Arguments { file, records, json, strict }: Arguments, shared: &Shared) -> Result {
-    let (bytes, permit, bar) =
-        (read_within_limit(&file)?, Permit::of(&Caller::COMMAND_LINE)?, progress_bar("Judging")?);
+pub async fn run(Arguments { file, claims, currency, records, json, strict }: Arguments, shared: &Shared) -> Result {
+    let prepared = Prepared::read(&read_within_limit(&file)?, &BacktestOptions { records })?;
+    let list = claims.map(|file| price_list(&file, currency)).transpose()?;
+    let bar = progress_bar("Judging")?;
     let show = |done, all| {
         bar.set_length(all as u64);
         bar.set_position(done as u64);
     };
-    let backtest = shared
-        .with_register(async |register| {
-            let turn = register.backtest_turn(&permit).await?;
-            Ok(register
-                .backtest(register.prepare_backtest(turn, bytes, BacktestOptions { records }).await?, show)
-                .await?)
-        })
-        .await?;
+    let judge = async |prices: Prices| Ok(prices.backtest(prepared, show).await?);
+    let backtest = match &list {
+        Some(list) => judge(Prices::List(list)).await?,
+        None => shared.with_register(async |register| judge(Prices::Register(register)).await).await?,
+    };
     bar.finish_and_clear();
     if json { say(serde_json::to_string_pretty(&backtest)?) } else { report(&backtest) }?;
-    match backtest.would_have_stopped {
-        stopped @ 1.. if strict => Err(format!("{} would have been stopped", counted(stopped, "message")).into()),
+    match backtest {
+        Backtest { with_expectation: 0, would_have_stopped: stopped @ 1.., .. } if strict => {
+            Err(format!("{} would have been stopped", counted(stopped, "message")).into())
+        }
+        Backtest { unexpected: unexpected @ 1.., .. } if strict => {
+            Err(format!("{} did not get the expected verdict", counted(unexpected, "message")).into())
+        }
         _ => Ok(()),
     }
 }
 
-fn report(backtest: &Backtest) -> Result {
-    // A file's text must not steer the terminal.
-    let line = |text: String| say(text.replace(char::is_control, " "));
-    for item in backtest.items.iter().take(ITEMS_SHOWN) {
-        let id = item.id.as_ref().map_or(String::new(), |id| format!(" ({})", excerpt(id)));
-        line(format!("Line {}{id}, turn {}: {}", item.line, item.turn, excerpt(&item.message)))?;
-        for finding in for_people(&item.figures, &item.terms, &item.claims, chrono_tz::UTC)
-            .iter()
-            .filter(|finding| !finding.is_backed)
-        {
-            line(format!("  {}", finding.sentence()))?;
+fn price_list(file: &Path, currency: Option<Currency>) -> Result<PriceList> {
+    match PriceList::read(
+        &read_within_limit(file)?,
+        &Options { currency, ..Options::default() },
+        Clock::default().now(),
+    ) {
+        Err(Error::BadFile { errors, .. }) => {
+            import::list("error", &errors);
+            Err(format!("{} cannot be read as a price list", file.display()).into())
         }
+        read => Ok(read?),
     }
-    if let unlisted @ 1.. = backtest.would_have_stopped.saturating_sub(ITEMS_SHOWN) {
+}
+
+/// A file's text must not steer the terminal.
+fn line(text: String) -> Result {
+    say(text.replace(char::is_control, " "))
+}
+
+fn show_message(item: &StoppedMessage) -> Result {
+    let id = item.id.as_ref().map_or(String::new(), |id| format!(" ({})", excerpt(id)));
+    line(format!("Line {}{id}, turn {}: {}", item.line, item.turn, excerpt(&item.message)))?;
+    let was_allowed = item.refusals.is_empty();
+    if let Some(expected) = item.expect {
+        line(format!(
+            "  It was expected to be {expected}, and was {}.",
+            if was_allowed { "allowed" } else { "refused" }
+        ))?;
+    }
+    let read = for_people(&item.figures, [&item.terms, &item.promises], &item.claims, chrono_tz::UTC);
+    read.iter().filter(|each| each.is_backed == was_allowed).try_for_each(|each| line(format!("  {}", each.sentence())))
+}
+
+fn report(backtest: &Backtest) -> Result {
+    let Backtest { messages, with_figures, would_have_stopped, with_expectation, unexpected, .. } = backtest;
+    let stopped = backtest.items.iter().filter(|item| item.expect != Some(Expectation::Refused));
+    let listed: Vec<&StoppedMessage> = backtest.missed.iter().chain(stopped).collect();
+    listed.iter().copied().take(ITEMS_SHOWN).try_for_each(show_message)?;
+    if let unlisted @ 1.. = listed.len().saturating_sub(ITEMS_SHOWN) {
         line(format!("And {unlisted} more, which --json lists."))?;
     }
-    let Backtest { messages, with_figures, would_have_stopped, refusals, notes, .. } = backtest;
     line(format!(
         "{would_have_stopped} of {} would have been stopped, and {with_figures} had figures.",
         counted(messages, "message")
     ))?;
+    if *with_expectation > 0 {
+        line(format!("{unexpected} of the {with_expectation} with an `expect` got another verdict."))?;
+    }
     for (heading, tallies) in [
-        ("Stopped for", &refusals.by_reason),
-        ("Where the wrong figures came from", &refusals.by_cause),
-        ("Claims concerned", &refusals.by_claim),
+        ("Found", &backtest.by_finding),
+        ("Stopped for", &backtest.refusals.by_reason),
+        ("Where the wrong figures came from", &backtest.refusals.by_cause),
+        ("Claims concerned", &backtest.refusals.by_claim),
     ] {
-        let listed: Vec<String> =
-            tallies.iter().take(10).map(|tally| format!("{} {}", tally.name, tally.refused)).collect();
+        let counted = tallies.iter().filter(|tally| tally.refused > 0).take(10);
+        let listed: Vec<String> = counted.map(|tally| format!("{} {}", tally.name, tally.refused)).collect();
         if !listed.is_empty() {
             line(format!("{heading}: {}.", listed.join(", ")))?;
         }
     }
-    notes.iter().try_for_each(|note| line(note.clone()))
+    backtest.notes.iter().cloned().try_for_each(line)
 }

@@ -22,33 +22,32 @@ fn claims() -> Vec<(&'static str, &'static str, Value, &'static str, u32)> {
     let monthly = |amount| json!({"type": "money", "amount": amount, "currency": "GBP", "per": "month"});
     let price = |amount| json!({"type": "money", "amount": amount, "currency": "GBP"});
     let stock = |count: u32| json!({"type": "stock", "in_stock": count > 0, "quantity": count});
-    let mut tiered = monthly("49.00");
-    tiered["tiers"] =
-        json!({"mode": "volume", "steps": [{"from": 20, "amount": "44.00"}, {"from": 100, "amount": "39.00"}]});
+    let percent = |amount| json!({"type": "number", "amount": amount, "unit": "%"});
+    let steps = json!([{"from": 20, "amount": "44.00"}, {"from": 100, "amount": "39.00"}]);
+    let tiered = with(monthly("49.00"), json!({"tiers": {"mode": "volume", "steps": steps}}));
     vec![
         ("pro.price", "Pro plan, per seat", monthly("25.00"), "90 days", 10),
         ("starter.price", "Starter plan, per seat", monthly("9.00"), "90 days", 27),
         ("business.price", "Business plan, per seat", monthly("79.00"), "90 days", 42),
         ("team.price", "Team plan, per seat", tiered, "6 months", 3),
         ("contract.pro", "Pro plan, per seat, under contract", monthly("22.00"), "1 year", 3),
-        (
-            "sales.discount",
-            "Sales discount",
-            json!({"type": "number", "amount": "15", "unit": "%", "at_most": true}),
-            "1 year",
-            3,
-        ),
-        ("vat", "VAT", json!({"type": "number", "amount": "20", "unit": "%"}), "1 year", 3),
+        ("sales.discount", "Sales discount", with(percent("15"), json!({"at_most": true})), "1 year", 3),
+        ("vat", "VAT", percent("20"), "1 year", 3),
         ("support.price", "Priority support", monthly("150.00"), "30 days", 9),
         ("onboarding.price", "Guided onboarding", price("450.00"), "6 months", 5),
-        ("training.price", "Training day", price("900.00"), "6 months", 5),
+        ("migration.price", "Data migration", with(price("1200.00"), json!({"at_least": true})), "6 months", 5),
         (
-            "annual.discount",
-            "Discount for paying yearly",
-            json!({"type": "number", "amount": "20", "unit": "%"}),
-            "1 year",
-            30,
+            "consulting.price",
+            "Consulting",
+            with(price("95.00"), json!({"per": "hour", "tax": "excluded"})),
+            "6 months",
+            5,
         ),
+        ("weekend.surcharge", "Weekend surcharge", percent("25"), "1 year", 3),
+        ("services.deposit", "Deposit on services", percent("30"), "1 year", 3),
+        ("launch.discount", "LAUNCH code", percent("10"), "1 year", 3),
+        ("training.price", "Training day", price("900.00"), "6 months", 5),
+        ("annual.discount", "Discount for paying yearly", percent("20"), "1 year", 30),
         (
             "returns.policy",
             "Returns",
@@ -62,6 +61,29 @@ fn claims() -> Vec<(&'static str, &'static str, Value, &'static str, u32)> {
         ("road-shoe.stock", "Road Running Shoes: stock", stock(0), "6 months", 1),
         ("rain-jacket.price", "Rain Jacket, packable", price("85.00"), "60 days", 20),
     ]
+}
+
+/// What a claim has beyond its value, or in place of what every other has.
+fn more_of(key: &str) -> Value {
+    match key {
+        "vat" => json!({"use": "tax"}),
+        "sales.discount" | "annual.discount" => json!({"use": "discount"}),
+        "launch.discount" => json!({"use": "discount", "applies_to": ["plans"], "min_order": "200"}),
+        "weekend.surcharge" => json!({"use": "surcharge", "applies_to": ["consulting"]}),
+        "services.deposit" => json!({"use": "deposit", "applies_to": ["services"]}),
+        "consulting.price" => json!({"min_quantity": 2, "tags": ["services"]}),
+        "migration.price" | "onboarding.price" => json!({"tags": ["services"]}),
+        "training.price" => json!({"owner": null, "tags": ["services"]}),
+        "contract.pro" => json!({"customer": "example-ltd"}),
+        _ => json!({}),
+    }
+}
+
+fn with(mut object: Value, more: Value) -> Value {
+    for (name, value) in more.as_object().into_iter().flatten() {
+        object[name] = value.clone();
+    }
+    object
 }
 
 fn given<T: DeserializeOwned>(value: Value) -> Result<T> {
@@ -88,13 +110,11 @@ pub async fn fill(register: &Register, clock: &Clock, url: &str) -> Result<Strin
         let (subject, is_product) = (key.split('.').next(), key.contains('-'));
         let claim = json!({
             "key": key, "statement": statement, "value": value, "review_interval": interval, "last_checked_at": start - age * DAY,
-            "owner": (key != "training.price").then_some(OWNER), "subject": subject, "tags": [if is_product { "shop" } else { "plans" }],
+            "owner": OWNER, "subject": subject, "tags": [if is_product { "shop" } else { "plans" }],
             // Without it, a cart could be changed only on a reading under 15 minutes old.
             "commit_within": is_product.then_some(interval),
-            "use": if key == "vat" { Some("tax") } else { key.ends_with(".discount").then_some("discount") },
-            "customer": (key == "contract.pro").then_some("example-ltd"),
         });
-        register.create_claim(&permit("cli", Role::Admin)?, given(claim)?).await?;
+        register.create_claim(&permit("cli", Role::Admin)?, given(with(claim, more_of(key)))?).await?;
     }
     for day in 0..DAYS {
         live_a_day(register, clock, start + day * DAY, day).await?;

@@ -41,7 +41,7 @@ pub async fn run(file: &Path, options: Options, shared: &Shared) -> Result {
     }
 }
 
-fn list(kind: &str, notices: &[Notice]) {
+pub(super) fn list(kind: &str, notices: &[Notice]) {
     let options = <Options as clap::Args>::augment_args(clap::Command::new("import"));
     let as_flag = |text: String, option: &clap::Arg| {
         let name = option.get_id().as_str();

@@ -11,12 +11,11 @@ use domain::decide::Context;
 use domain::decide::checks::evaluate;
 use domain::decide::claims::{ClaimPatch, NewClaim};
 use domain::decide::import::plan;
+use domain::decide::second_look;
 use domain::ledger::state::State;
-use domain::reading::names::Names;
-use domain::reading::{self, check};
+use domain::reading::{self, Names, check};
 use domain::records::check::Check;
 use domain::records::people::{Caller, Person, PersonStatus};
-use domain::records::snapshot::Snapshot;
 use domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
 use domain::rules::CURRENT;
 use domain::types::stored;
@@ -31,7 +30,7 @@ pub fn fuzz_figures(text: &str) {
 
 pub fn fuzz_json(body: &[u8]) {
     if let Ok(request) = strict::json::<CheckRequest>(body) {
-        let check::ReadCheck { asked, texts, .. } = check::read(&request, Default::default(), true);
+        let check::ReadCheck { asked, texts, .. } = check::read(&request, &Names::default());
         let text = evaluate(CURRENT, &State::empty(), &asked.into(), &texts, Time(0))
             .map(|check| serde_json::to_string(&check));
         assert!(
@@ -63,25 +62,18 @@ pub fn fuzz_message(conversation: &str) {
         .for_each(|email| state.people.load(Person { status: PersonStatus::Active, ..Person::invited_owner(email) }));
     for claim in CLAIMS.iter() {
         names.update(claim);
-        state.claims.edit().load(claim.clone());
     }
     let mut turns: Vec<&str> = conversation.split('\0').collect();
     let action = Action { message: turns.pop().map(str::to_owned), ..Action::default() };
     let context =
         turns.into_iter().zip(Speaker::ALL.iter().cycle()).map(|(text, role)| Turn { role: *role, text: text.into() });
     let request = CheckRequest { action: OrShorthand(action), context: context.collect(), ..CheckRequest::default() };
-    let check::ReadCheck { mut asked, texts, sums, .. } = check::read(&request, names.into(), true);
-    let snapshots =
-        CLAIMS.iter().map(|claim| CURRENT.snapshot(&state.resolve(claim.clone().into()), asked.purpose(), Time(0)));
-    let usable = snapshots.filter(Snapshot::is_usable).map(|claim| (claim.key.clone(), claim)).collect();
-    sums.propose(&mut asked, &usable, Time(0));
-    asked.drop_empty_ties();
-    let answered = evaluate(CURRENT, &state, &asked.into(), &texts, Time(0)).map(|check| {
-        let answer = Answer::build(&check, &[], Some(&texts), Audience::Agent, Time(0), LedgerPlace::default());
-        assert!(answer.figures.iter().all(|figure| figure.backing.text.is_some()), "a figure is not part of the text");
-        serde_json::to_string(&check).is_ok_and(|text| stored::from_json::<Check>(&text).is_ok())
-    });
-    assert!(matches!(answered, Ok(true)), "a check's record cannot be read back");
+    let claims: Vec<_> = CLAIMS.iter().map(|claim| state.resolve(claim.clone().into())).collect();
+    let (check, texts) = second_look::look(check::read(&request, &names), &claims, Time(0));
+    let answer = Answer::build(&check, &[], Some(&texts), Audience::Agent, Time(0), LedgerPlace::default());
+    assert!(answer.figures.iter().all(|figure| figure.backing.text.is_some()), "a figure is not part of the text");
+    let is_read_back = serde_json::to_string(&check).is_ok_and(|text| stored::from_json::<Check>(&text).is_ok());
+    assert!(is_read_back, "a check's record cannot be read back");
 }
 
 /// One of each kind that the reader treats apart. The last has never been confirmed.

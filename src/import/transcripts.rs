@@ -12,6 +12,7 @@ use domain::limits;
 use domain::request::{Speaker, Turn, message_fits};
 use domain::types::names::Label;
 use domain::types::prose::excerpt;
+use domain::types::serde_text::string_enum;
 use domain::types::time::Time;
 
 pub struct Transcript {
@@ -20,7 +21,36 @@ pub struct Transcript {
     pub id: Option<String>,
     pub at: Option<Time>,
     pub customer: Option<Label>,
-    pub turns: Vec<Turn>,
+    pub turns: Vec<LoggedTurn>,
+}
+
+pub struct LoggedTurn {
+    pub turn: Turn,
+    /// Without it, the conversation's holds.
+    pub at: Option<Time>,
+    pub expect: Option<Expectation>,
+}
+
+string_enum! {
+    /// The verdict that a file says a message should get.
+    Expectation { Allowed = "allowed", Refused = "refused" }
+}
+
+impl LoggedTurn {
+    /// `at` and `expect` are as the file writes them.
+    fn new(turn: Turn, at: Option<&str>, expect: Option<&str>) -> Result<Self, String> {
+        let at = at.map(time_of).transpose().map_err(|error| format!("`at`: {error}"))?;
+        let expect = expect.map(|word| word.trim().to_lowercase().parse());
+        let logged = Self { turn, at, expect: expect.transpose().map_err(|error| format!("`expect`: {error}"))? };
+        if logged.expect.is_some() && !logged.is_reply() {
+            return Err("`expect`: only an agent's message is judged. Move it to one.".into());
+        }
+        Ok(logged)
+    }
+
+    pub fn is_reply(&self) -> bool {
+        self.turn.role == Speaker::Agent && !self.turn.text.trim().is_empty()
+    }
 }
 
 #[derive(Default)]
@@ -38,14 +68,32 @@ struct Logged {
     id: Option<Value>,
     at: Option<Value>,
     customer: Option<Value>,
-    turns: Option<Vec<LoggedTurn>>,
-    messages: Option<Vec<ChatMessage>>,
+    turns: Option<Vec<Noted<PlainTurn>>>,
+    messages: Option<Vec<Noted<ChatMessage>>>,
+}
+
+/// Unlike a check's turn, it may have other fields.
+#[derive(Deserialize)]
+struct PlainTurn {
+    role: Speaker,
+    text: String,
 }
 
 #[derive(Deserialize)]
-struct LoggedTurn {
-    role: Speaker,
-    text: String,
+struct Noted<T> {
+    #[serde(flatten)]
+    turn: T,
+    at: Option<Value>,
+    expect: Option<Value>,
+}
+
+impl<T> Noted<T> {
+    fn logged(self, as_turn: impl FnOnce(T) -> Result<Turn, String>) -> Result<LoggedTurn, String> {
+        let [at, expect] = [self.at, self.expect].map(|given| given.as_ref().map(words_of));
+        let turn = as_turn(self.turn)?;
+        let at = at.filter(|_| turn.role == Speaker::Agent);
+        LoggedTurn::new(turn, at.as_deref(), expect.as_deref())
+    }
 }
 
 fn wrong(line: usize, detail: impl std::fmt::Display) -> Unreadable {
@@ -72,13 +120,12 @@ pub fn read(file: &[u8], records: &[&str]) -> Result<Transcripts, Unreadable> {
         _ => found.read_csv(&text)?,
     }
     let replies = found.conversations.iter().flat_map(|each| each.turns.iter().map(move |turn| (each.line, turn)));
-    let mut replies =
-        replies.filter(|(_, turn)| turn.role == Speaker::Agent && !turn.text.trim().is_empty()).peekable();
+    let mut replies = replies.filter(|(_, turn)| turn.is_reply()).peekable();
     if replies.peek().is_none() {
         return Err(Unreadable::because("The file has no message from an agent."));
     }
-    replies.try_for_each(|(line, turn)| {
-        message_fits("message", Some(&turn.text)).map_err(|too_long| wrong(line, too_long))
+    replies.try_for_each(|(line, reply)| {
+        message_fits("message", Some(&reply.turn.text)).map_err(|too_long| wrong(line, too_long))
     })?;
     Ok(found)
 }
@@ -93,11 +140,13 @@ impl Transcripts {
             let Some(logged) = stream.next() else { return Ok(()) };
             let Logged { id, at, customer, turns, messages } =
                 logged.map_err(|error| wrong(line, format!("It cannot be read: {error}.")))?;
+            let plain = |noted: Noted<_>| noted.logged(|PlainTurn { role, text }| Ok(Turn { role, text }));
             let turns = match (turns, messages) {
-                (Some(turns), None) => turns.into_iter().map(|LoggedTurn { role, text }| Turn { role, text }).collect(),
-                (None, Some(messages)) => self.turns_of(messages, records).map_err(|detail| wrong(line, detail))?,
-                _ => return Err(wrong(line, "Give either `turns` or `messages`.")),
+                (Some(turns), None) => turns.into_iter().map(plain).collect(),
+                (None, Some(messages)) => self.turns_of(messages, records),
+                _ => Err("Give either `turns` or `messages`.".into()),
             };
+            let turns = turns.map_err(|detail| wrong(line, detail))?;
             let at = at
                 .map(|at| time_of(&words_of(&at)))
                 .transpose()
@@ -108,9 +157,9 @@ impl Transcripts {
         }
     }
 
-    fn turns_of(&mut self, messages: Vec<ChatMessage>, records: &[&str]) -> Result<Vec<Turn>, String> {
+    fn turns_of(&mut self, messages: Vec<Noted<ChatMessage>>, records: &[&str]) -> Result<Vec<LoggedTurn>, String> {
         let mut chat = Chat::new(records);
-        let turns = messages.into_iter().map(|message| chat.turn(message)).collect();
+        let turns = messages.into_iter().map(|noted| noted.logged(|message| chat.turn(message))).collect();
         self.tools.extend(chat.tools);
         turns
     }
@@ -129,14 +178,16 @@ impl Transcripts {
                 .find_map(|name| header.cells().find(|(_, cell)| cell.text.eq_ignore_ascii_case(name)))
                 .map(|(column, _)| column)
         };
-        let (message, role, at, customer, id) = (
+        let (message, role, at, expect, customer, id) = (
             column(&["message"]),
             column(&["role", "sender", "speaker", "author"]),
             column(&["at"]),
+            column(&["expect"]),
             column(&["customer"]),
             column(&["conversation", "conversation_id", "chat_id", "thread_id", "session_id", "id"]),
         );
-        let unread = header.cells().filter(|(column, _)| ![message, role, at, customer, id].contains(&Some(*column)));
+        let unread =
+            header.cells().filter(|(column, _)| ![message, role, at, expect, customer, id].contains(&Some(*column)));
         self.unread_columns = unread.map(|(_, cell)| excerpt(cell.text)).take(20).collect();
         let width = header.cells().map(|(column, _)| column).max();
         for row in rows {
@@ -150,14 +201,14 @@ impl Transcripts {
             }
             let Some(text) = cell(message) else { continue };
             let role = cell(role).map_or(Ok(Speaker::Agent), speaker).map_err(|detail| wrong(row.number, detail))?;
-            let at = cell(at).map(time_of).transpose().map_err(|error| wrong(row.number, format!("`at`: {error}")))?;
-            let (id, turn) = (cell(id).map(str::to_owned), Turn { role, text: text.to_owned() });
+            let turn = LoggedTurn::new(Turn { role, text: text.to_owned() }, cell(at), cell(expect));
+            let (id, turn) = (cell(id).map(str::to_owned), turn.map_err(|detail| wrong(row.number, detail))?);
             match self.conversations.last_mut().filter(|last| id.is_some() && last.id == id) {
                 Some(same) => same.turns.push(turn),
                 None => self.conversations.push(Transcript {
                     line: row.number,
                     id,
-                    at,
+                    at: turn.at,
                     customer: cell(customer).and_then(|label| label.parse().ok()),
                     turns: vec![turn],
                 }),

@@ -46,6 +46,14 @@ pub fn arguments(operation: &Value, document: &Value) -> Value {
     plain(&schema)
 }
 
+/// Of a check's arguments, those that a quote takes.
+pub fn quote_arguments(check: &Value) -> Value {
+    let mut claims = check["properties"]["claims"].clone();
+    claims["description"] = "What is bought, and the discounts, surcharges, taxes and deposits that may apply.".into();
+    let customer = &check["properties"]["action"]["properties"]["customer"];
+    json!({"type": "object", "properties": {"claims": claims, "customer": customer}, "required": ["claims"]})
+}
+
 /// OpenAI's strict mode makes every field required, so a model must be able to leave a filter empty.
 fn list_choices_in_words(filter: &mut Value) {
     *filter = plain(filter);

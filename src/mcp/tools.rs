@@ -6,7 +6,7 @@ use rmcp::model::{CallToolResult, ContentBlock, Tool, ToolAnnotations};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::schemas::{arguments, inlined};
+use super::schemas::{arguments, inlined, quote_arguments};
 use super::table;
 use crate::auth::permits::Permit;
 use crate::http::problem::Problem;
@@ -20,7 +20,7 @@ use domain::types::names::ClaimKey;
 use domain::types::rejection::Rejection;
 
 /// The name, the operation, and what a model needs to know to use it.
-const TOOLS: [(&str, &str, &str); 7] = [
+const TOOLS: [(&str, &str, &str); 8] = [
     (
         "check_action",
         "check_action",
@@ -28,6 +28,13 @@ const TOOLS: [(&str, &str, &str); 7] = [
          the conversation so far in `context`: the register finds the claims itself. If you send `claims`, even empty, also send `infer: true`. Send only if `allowed` is true. Otherwise follow `next`. `revise`: mend what each refusal's \
          `detail` says and check again. `escalate`: send only the `say` line, and wait with get_escalation. `ask_permission`: ask the shopper. \
          If this tool fails, do not send. Example: {\"action\": {\"message\": \"Pro is £29 a month.\"}}",
+    ),
+    (
+        "get_quote",
+        "check_action",
+        "Work out a total, so that you do no sums. Give each thing in `claims` with its `key` and `quantity`, and the key of each discount, \
+         surcharge, tax or deposit that may apply. `quote` has the lines and the total, and `quote.text` is ready to send: pass it to \
+         check_action with the same `claims`. If `quote` is null, `refusals` or `not_evaluated` say why.",
     ),
     (
         "report_outcome",
@@ -79,7 +86,9 @@ impl Tools {
                 .iter()
                 .find_map(|status| operation["responses"][status].pointer("/content/application~1json/schema"))?;
             let hints = ToolAnnotations::new().read_only(method == "get").destructive(false).open_world(false);
-            let tool = Tool::new(name, description, object(arguments(operation, document))).with_annotations(hints);
+            let input = arguments(operation, document);
+            let input = if name == "get_quote" { quote_arguments(&input) } else { input };
+            let tool = Tool::new(name, description, object(input)).with_annotations(hints);
             Some(
                 tool.with_raw_output_schema(object(
                     json!({"type": "object"})
@@ -123,6 +132,7 @@ pub async fn call(
                     .await?
             )
         }
+        "get_quote" => json!(register.quote(&Permit::of(caller)?, strict::value(arguments.into())?, trace_id).await?),
         "report_outcome" => {
             let id: String = take(&mut arguments, "check_id")?;
             json!(register.report_outcome(&Permit::of(caller)?, &id, strict::value(arguments.into())?).await?)

@@ -175,12 +175,12 @@ impl WriterState {
     }
 
     fn is_full(&self) -> bool {
-        self.claim_cache.is_full() || self.records.escalations.len() > limits::CACHED_ESCALATIONS
+        self.claim_cache.is_full() || self.records.escalations.size() > limits::CACHED_ESCALATIONS
     }
 
     pub fn shed_parsed_claims(&mut self) {
         let claims = &mut self.records.claims;
-        if claims.len() > limits::PARSED_CLAIMS && claims.changed().next().is_none() {
+        if claims.size() > limits::PARSED_CLAIMS && claims.changed().next().is_none() {
             *claims = PartialTable::default();
         }
     }
@@ -190,7 +190,7 @@ impl WriterState {
         if self.claim_cache.is_full() {
             self.claim_cache = ClaimCache::default();
         }
-        if self.records.escalations.len() > limits::CACHED_ESCALATIONS {
+        if self.records.escalations.size() > limits::CACHED_ESCALATIONS {
             self.records.escalations = PartialTable::default();
         }
         self.shed_parsed_claims();

@@ -65,7 +65,7 @@ impl Transaction<'_> {
                 Ok(Decision::Record(draft)) => {
                     Ok(Receipt { recorded: Some(self.state.append(*draft, &job.caller.actor, self.now)?), ..receipt })
                 }
-                Ok(Decision::Repeat { seq, now }) => Ok(Receipt { repeat: Some((seq, now)), ..receipt }),
+                Ok(Decision::Repeat { seq, now }) => Ok(Receipt { repeat: Some((seq, *now)), ..receipt }),
                 Ok(Decision::Nothing | Decision::LookAgain) => Ok(receipt),
                 Err(rejection) => Err(rejection.into()),
             });

@@ -5,6 +5,7 @@ on_both_databases!(App:
     chat_logs_and_spreadsheets_are_read,
     a_wrong_file_is_named_by_its_line,
     the_command_reports_and_can_be_strict,
+    a_turn_may_have_its_own_time_and_an_expected_verdict,
 );
 
 async fn backtest(app: &App, options: &str, file: impl Into<reqwest::Body>) -> Answer {
@@ -82,6 +83,8 @@ async fn a_wrong_file_is_named_by_its_line(app: &App) {
         (format!("{good}\n{{\"turns\": ["), "Line 3"),
         (format!("{good}{{\"text\": \"Hi\"}}"), "Line 2: Give either"),
         (said(json!("March"), "Hi"), "`at`"),
+        ("message,expect\nHello,blocked\n".into(), "Line 2: `expect`: write one of"),
+        (json!({"turns": [{"role": "buyer", "text": "Hi", "expect": "allowed"}]}).to_string(), "only an agent's"),
         (said(json!(null), &"a".repeat(100_001)), "100000"),
         (json!({"messages": [{"role": "assistant", "body": "£1"}]}).to_string(), "no message from an agent"),
         (format!("[{good}]"), "one JSON list"),
@@ -105,4 +108,39 @@ async fn the_command_reports_and_can_be_strict(app: &App) {
     assert_says(&app.database.fail(&["backtest", &stale, "--strict"]), "1 message would have been stopped");
     let answer = serde_json::from_str(&app.database.run(&["backtest", &right, "--strict", "--json"])).unwrap();
     assert_has(&answer, json!({"messages": 1, "items": []}));
+}
+
+async fn a_turn_may_have_its_own_time_and_an_expected_verdict(app: &App) {
+    with_pro(app).await;
+    app.advance(HOUR);
+    app.set_price("pro", "29").await;
+    let reply = |text, at: Option<&str>, expect| json!({"role": "agent", "text": text, "at": at, "expect": expect});
+    let turns = json!([
+        {"role": "buyer", "text": "What is Pro?", "at": "just now"},
+        reply("It is £25.", None, "allowed"),
+        reply("It is £25.", Some("2026-03-02T11:00:00Z"), "refused"),
+        reply("It is £29.", Some("2026-03-02T11:00:00Z"), "refused"),
+        reply("It is £29.", None, "allowed"),
+    ]);
+    let answer = backtest(app, "", json!({"at": "2026-03-02T10:30:00Z", "turns": turns}).to_string()).await.ok();
+    let counts = json!({"would_have_stopped": 2, "with_expectation": 4, "unexpected": 2});
+    assert_has(&answer, merged(counts, json!({"items": [{"turn": 2}, {"turn": 4}], "missed": [{"turn": 3}]})));
+    let split = answer["by_finding"].as_array().unwrap().iter().map(|tally| tally["refused"].as_u64().unwrap());
+    assert_eq!(split.sum::<u64>(), 2);
+}
+
+#[actix_web::test]
+async fn a_price_list_stands_in_for_the_register() {
+    let unused = Database::new(Engine::Sqlite).await;
+    let prices =
+        unused.file("prices.csv", "key,statement,value,owner,last_checked\npro,Pro plan,29,x@example.com,2001-01-01\n");
+    let chats =
+        |expect| unused.file("chats.csv", format!("message,expect\nPro is £29.,allowed\nPro is £25.,{expect}\n"));
+    let run = |chats| ["backtest", chats, "--claims", &prices, "--strict", "--currency", "GBP"];
+    let file = chats("refused");
+    assert_says(&unused.run(&run(&file)), "0 of the 2 with an `expect` got another verdict");
+    chats("allowed");
+    assert_says(&unused.fail(&run(&file)), "1 message did not get the expected verdict");
+    assert_says(&unused.fail(&run(&file)[..5]), "cannot be read as a price list");
+    assert!(!unused.path("claims.db").exists());
 }

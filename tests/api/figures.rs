@@ -30,25 +30,25 @@ async fn only_the_stated_arithmetic_backs_a_figure(app: &App) {
             "£29; 29.00 GBP; £29/mo; twenty-nine pounds; £<b>29</b>",
             "£29.01; $29; €29; £29 a year; £290; £77",
         ),
-        (json!([{"key": "pro", "quantity": 10}]), "£29; £290", "£58; £290 a year"),
-        (json!([{"key": "mug", "less": ["half"]}]), "£10.05; £5.03; £5.02; 50%", "£5.025; 40%"),
+        (json!([{"key": "pro", "quantity": 10}]), "£29; £290; £290 in total", "£58; £290 a year; £29 in total"),
+        (json!([{"key": "mug", "less": ["half"]}]), "£10.05; £5.03 off; £5.02; 50%", "£5.025; £5.03; 40%"),
         (
             json!([{"key": "pro", "quantity": 10, "less": ["half", "voucher"], "plus": ["vat"]}]),
-            "£290; £145; £5; £140; £28; £168; 20%",
-            "£285; £174; £348",
+            "£290; £145; £5 off; £140; £28 more; £168; 20%",
+            "£285; £174; £348; £140 in total",
         ),
         (json!(["pro", "mug", "voucher", "cad"]), "£44.05", "£39.05; £1,343.05"),
         (json!([{"key": "mug", "quantity": 2}, {"key": "mug", "quantity": 3}]), "£20.10; £30.15; £50.25", "£40.20"),
         (json!(["cad"]), "$1,299; CA$1299; $1.299k", "$1.299; US$1,299"),
         (json!(["eur"]), "1.299 €; €1,299; 1 299,00 €", "€1.29"),
-        (json!([{"key": "yen", "less": ["half"]}]), "¥500; ¥499", "¥499.5"),
-        (json!(["returns"]), "£50", "£40"),
+        (json!([{"key": "yen", "less": ["half"]}]), "¥500 off; ¥499", "¥499.5"),
+        (json!(["returns"]), "for orders over £50", "for orders over £40"),
         (json!(["voucher"]), "£5; 15% of buyers", "£5–10"),
     ] {
-        for (figures, expected) in [(backed, &[][..]), (unbacked, &["unbacked_figure"])] {
+        for (figures, is_backed) in [(backed, true), (unbacked, false)] {
             for figure in figures.split("; ") {
-                let answer = app.agent.check_message(&format!("That comes to {figure}."), claims.clone()).await;
-                assert_eq!(refusals(&answer), expected, "{figure} with {claims}");
+                let answer = app.agent.check_message(&format!("It is {figure}."), claims.clone()).await;
+                assert_eq!(answer["allowed"], is_backed, "{figure} with {claims}");
             }
         }
     }
@@ -60,8 +60,8 @@ async fn only_the_stated_arithmetic_backs_a_figure(app: &App) {
 async fn a_refusal_says_how_to_mend_the_message(app: &App) {
     price_list(app).await;
     for (message, advice) in [
-        ("Ten are £280.", &["\"£280\"", "£29.00 per month", "£290.00", "`other_figures`"][..]),
-        ("It is £29 a year.", &["per year", "`pro` is per month"]),
+        ("Ten are £280.", &["\"£280\"", "£29.00 per month", "`quote`"][..]),
+        ("That comes to £280.", &["10 × £29.00", "£290.00"]),
     ] {
         let answer = app.agent.check_message(message, json!([{"key": "pro", "quantity": 10}])).await;
         assert_eq!(answer["next"], "revise");

@@ -2,7 +2,7 @@
 
 use crate::rig::*;
 
-on_both_databases!(App: a_refused_check_is_a_result_with_the_same_record, a_stranger_is_turned_away, arguments_are_taken_as_models_write_them, a_search_is_a_short_table);
+on_both_databases!(App: a_refused_check_is_a_result_with_the_same_record, a_stranger_is_turned_away, arguments_are_taken_as_models_write_them, a_search_is_a_short_table, a_quote_is_a_check_with_no_message);
 
 async fn call(client: &Client, tool: &str, arguments: Value) -> Answer {
     let client = client
@@ -86,4 +86,16 @@ async fn a_search_is_a_short_table(app: &App) {
     assert_eq!(result["structuredContent"], app.agent.get("/claims").await.ok());
     let rest = search(json!({"cursor": table.rsplit(' ').next()})).await;
     assert_eq!(each(&rest["structuredContent"]["items"], "key"), ["c28", "c29"]);
+}
+
+async fn a_quote_is_a_check_with_no_message(app: &App) {
+    app.claim("theirs", pounds("20"), json!({"customer": "acme"})).await;
+    app.claim("euros", merged(pounds("5"), json!({"currency": "EUR"})), json!({})).await;
+    let quote = async |claims| call(&app.agent, "get_quote", json!({"claims": claims, "customer": "acme"})).await.ok();
+    let answer = quote(json!([{"key": "theirs", "quantity": 3}])).await;
+    assert_has(&answer["result"]["structuredContent"], json!({"allowed": true, "quote": {"total": "60.00"}}));
+    assert_has(&app.admin.list("/checks").await, json!([{"quote": {"total": "60.00"}}]));
+    for claims in [json!(["theirs", "euros"]), json!([])] {
+        assert_says(text(&quote(claims).await["result"]["content"][0]["text"]), r#""field":"claims""#);
+    }
 }

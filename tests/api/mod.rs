@@ -8,6 +8,7 @@ mod conventions;
 mod erasure;
 mod escalations;
 mod figures;
+mod findings;
 mod grants;
 mod import;
 mod keeping;

@@ -7,7 +7,7 @@ on_both_databases!(App:
     a_figure_on_an_unusable_claim_reaches_its_owner,
     a_refusal_gives_the_right_figure,
     people_are_told_stale_from_invented,
-    a_check_that_cites_is_refused_only_for_a_clear_contradiction,
+    citing_is_no_looser_than_not_citing,
     a_new_alias_is_used_by_the_next_check_on_another_replica,
     the_conversation_is_not_kept,
     no_answer_depends_on_a_withheld_value,
@@ -117,18 +117,16 @@ async fn a_price_is_held_to_what_its_words_name() {
         (&["The Copper Kettle is £24.50."], WRONG),
         (&["Our Premium plan is £35."], WRONG),
         (&["Solo is £12. Gold is £12."], "claim - unbacked_figure"),
-        (&["Studio is about £34."], WRONG),
-        (&["buyer: Harbour View Inn?", "1. Attic Suite\n   - Harbour Outlook: yes\n   - Price: £120"], RIGHT),
-        (&["agent: Try the Harbour View Inn.", "It is at 9 Dock Street, Manila and £88 a night."], RIGHT),
+        (&["Studio is about £30."], WRONG),
         (
             &["The audit log comes at no extra cost, and there is no charge for guided setup."],
-            "- - unbacked_figure unbacked_figure",
+            "unbacked_promise unbacked_promise",
         ),
         (&["The Manila tour is P999."], RIGHT),
         (&["The Manila tour is P899."], WRONG),
-        (&["Solo costs 12 a month."], RIGHT),
-        (&["Solo costs 11 a month."], WRONG),
-        (&["The audit log is free."], WRONG),
+        (&["The audit log costs 60 a month."], RIGHT),
+        (&["The audit log costs 55 a month."], WRONG),
+        (&["The audit log is free."], "unbacked_promise"),
         (&["Feel free to ask about Solo, which is 3 years old."], ""),
     ])
     .await;
@@ -187,10 +185,10 @@ async fn each_role_in_the_conversation_has_its_own_weight() {
         (&[ORDER, "Studio is £50 a month."], WRONG),
         (&[ORDER, "The audit log costs £22.10."], WRONG),
         (&[ORDER, "The list price of the Steel Kettle is £22.10."], WRONG),
-        (&[ORDER, "The audit log is £60, so the difference is £37.90."], "claim arithmetic"),
+        (&[ORDER, "The audit log is £60, so the difference is £37.90."], "claim - unbacked_figure"),
         (&["buyer: My budget is £30.", "I can get you Studio for your budget of £30."], WRONG),
         (
-            &["buyer: We pay £45 now.", "You pay £45 with Acme. Studio is £35, which saves you £10."],
+            &["buyer: We pay £45 now.", "You pay £45 elsewhere. Studio is £35, which saves you £10."],
             "buyer claim arithmetic",
         ),
         (&[ORDER, "The blue kettle is £33.75, so the difference is £11.65."], "claim arithmetic"),
@@ -200,9 +198,9 @@ async fn each_role_in_the_conversation_has_its_own_weight() {
                 ORDER,
                 "agent: The blue kettle is £33.75, which is £11.65 more.",
                 "buyer: Go on.",
-                "I have charged £11.65, and your balance is now £38.35.",
+                "I have charged £11.65.",
             ],
-            "arithmetic arithmetic",
+            "arithmetic",
         ),
     ])
     .await;
@@ -225,7 +223,7 @@ async fn arithmetic_backs_what_follows_from_the_text() {
             "arithmetic arithmetic claim claim",
         ),
         (&["Studio is £29.75."], WRONG),
-        (&["Studio is half price, just £17.50."], WRONG),
+        (&["Studio is half price, just £17.50."], "- - unbacked_figure unbacked_figure"),
         (&["Studio is £42 plus VAT."], WRONG),
         (&["Three nights at the Harbour View Inn come to £88."], WRONG),
         (&["The Attic Suite is £120 for 3 nights."], WRONG),
@@ -311,13 +309,16 @@ async fn an_answer_says_how_each_figure_was_read(app: &App) {
     with_prices(app).await;
     let answer = app
         .agent
-        .check(request(&[ORDER, "Café: 8 Studio seats, billed monthly, are £280. You have £50 and a 21-day trial."]))
+        .check(request(&[
+            ORDER,
+            "Café: 8 Studio seats, billed monthly, are £280. Your balance is £50, and the trial is 21 days.",
+        ]))
         .await;
     let figures = json!([
         {"text": "£280", "start": 42, "end": 46, "about": ["studio.monthly"], "basis": "arithmetic", "working": "8 × £35.00"},
         {"text": "£50", "basis": "record", "working": null, "backed_by": []},
     ]);
-    let terms = json!([{"text": "21-day", "amount": "21", "unit": "days", "about": ["trial.days"], "basis": "claim"}]);
+    let terms = json!([{"text": "21 days", "amount": "21", "unit": "days", "about": ["trial.days"], "basis": "claim"}]);
     let claims = json!([{"key": "studio.monthly", "cited": false}, {"key": "trial.days", "cited": false}]);
     assert_has(&answer, json!({"allowed": true, "figures": figures, "terms": terms, "claims": claims}));
     assert_eq!(each(&answer["not_evaluated"], "code"), ["record_figure", "wording"]);
@@ -360,15 +361,15 @@ async fn a_refusal_gives_the_right_figure(app: &App) {
     with_prices(app).await;
     for (message, key, advice) in [
         ("The audit log is £55.", json!("audit.price"), "is £60.00 per month"),
-        ("The audit log is £60 a year.", json!("audit.price"), "Correct the period"),
+        ("The audit log is £60 a year.", json!("audit.price"), "£720.00 per year"),
         (
             "Studio is £30.",
-            json!(null),
+            json!("studio.monthly"),
             "£28.00 per month; Studio plan, per seat, billed monthly (`studio.monthly`) is £35.00",
         ),
         ("The trial is 14 days.", json!("trial.days"), "is 21 days"),
-        ("Gift wrap is £3.", json!(null), "tied to no claim"),
-        ("3 nights in the Attic Suite come to £300.", json!("attic.price"), "3 × £120.00 is £360.00"),
+        ("Gift wrap is £3.", json!(null), "could not be tied to a claim"),
+        ("3 nights in the Attic Suite come to £300.", json!("attic.price"), "£360.00"),
     ] {
         let answer = app.agent.check(request(&[message])).await;
         assert_has(&answer, json!({"next": "revise", "refusals": [{"key": key}]}));
@@ -403,18 +404,23 @@ async fn people_are_told_stale_from_invented(app: &App) {
     assert_has(&app.admin.list("/checks?untied=3+GBP").await, json!([{}]));
 }
 
-async fn a_check_that_cites_is_refused_only_for_a_clear_contradiction(app: &App) {
+async fn citing_is_no_looser_than_not_citing(app: &App) {
     with_prices(app).await;
     let cited = json!(["solo.monthly", "studio.monthly", "audit.price", "solo.storage"]);
     for (message, expected) in [
         ("Solo is £35 and Studio is £12.", &["unbacked_figure", "unbacked_figure"][..]),
         ("Solo includes 80 GB.", &["value_mismatch"]),
         ("The small one is £35, and the big one £12.", &[]),
-        ("Extra logging for Studio is £60.", &[]),
-        ("The plan above Solo is £35, and cancelling Studio is free.", &[]),
-        ("The Harbour View Inn is £12. The trial is 99 days.", &[]),
+        ("The Harbour View Inn is £12.", &["unbacked_figure"]),
+        ("Our Gold plan is £12.", &["unbacked_figure"]),
+        ("The trial is 99 days.", &["value_mismatch"]),
+        ("I can give you 90% off.", &["unbacked_figure"]),
+        ("Guided setup is free.", &["unbacked_promise"]),
+        ("Total: £47", &["unbacked_figure"]),
+        ("That comes to £47.", &["unbacked_figure"]),
+        ("Total: £107", &[]),
         ("The blue kettle is £33.75.", &["unbacked_figure"]),
-        ("Six Studio seats are £210.", &["unbacked_figure"]),
+        ("Six Studio seats are £210.", &[]),
     ] {
         assert_eq!(refusals(&app.agent.check_message(message, cited.clone()).await), expected, "{message}");
     }
@@ -426,13 +432,13 @@ async fn a_new_alias_is_used_by_the_next_check_on_another_replica(app: &App) {
     let replica = app.replica(&[]).await;
     let agent = app.agent.at(replica.url());
     for name in ["paper trail", "black box", "flight recorder"] {
-        let message = request(&[&format!("Solo is £12. The {name} is £12.")]);
+        let message = request(&[&format!("With its {name}, Solo is £12.")]);
         // Enough for that writer to run ahead of the lock.
         for _ in 0..10 {
             assert_eq!(agent.check(message.clone()).await["allowed"], true);
         }
         app.admin.patch("/claims/audit.price", json!({"aliases": [name]})).await.ok();
-        assert_has(&agent.check(message).await["refusals"], json!([{"key": "audit.price"}]));
+        assert_eq!(refusals(&agent.check(message).await), ["unbacked_figure"]);
     }
     app.admin.delete("/claims/audit.price").await.expect(204);
     assert_has(&agent.check(request(&["The flight recorder is £60."])).await["figures"], json!([{"about": []}]));

@@ -59,7 +59,7 @@ async fn a_changed_export_is_caught(app: &App) {
             "seq 6: the recorded verdict (allowed)",
         ),
         (|lines| rewrite(&mut lines[3], "\"29\"", "\"28\""), "seq 5: the recorded verdict"),
-        (|lines| rewrite(&mut lines[6], "\"v\":1", "\"v\":99"), "seq 7: the entry was written by a newer version"),
+        (|lines| rewrite(&mut lines[6], "\"v\":3", "\"v\":99"), "seq 7: the entry was written by a newer version"),
     ];
     for (tamper, cause) in cases {
         let mut lines = whole.clone();

@@ -61,10 +61,7 @@ impl Request {
 async fn entries_after(app: &App, seq: usize) -> Vec<Value> {
     let entry = |line: &str| {
         let line: Value = serde_json::from_str(line).unwrap();
-        let mut entry: Value = serde_json::from_str(text(&line["entry"])).unwrap();
-        // Where a wrong figure came from is looked up before the writer, so a change may overtake it.
-        entry.pointer_mut("/change/check").and_then(Value::as_object_mut).map(|check| check.remove("origins"));
-        merged(entry, json!({"personal_sha256": null}))
+        merged(serde_json::from_str(text(&line["entry"])).unwrap(), json!({"personal_sha256": null}))
     };
     app.admin.get(&format!("/ledger?after={seq}")).await.text.lines().map(entry).collect()
 }

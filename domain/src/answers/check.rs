@@ -5,13 +5,14 @@ use utoipa::ToSchema;
 
 use super::card::Card;
 use super::claim::{Audience, CitedClaim};
-use super::explain;
+use super::quote::QuoteAnswer;
 use super::reading::{self, FigureAnswer, TermAnswer};
+use super::{explain, refused};
 use crate::ledger::entry::Entry;
 use crate::records::check::{Check, CheckText};
 use crate::records::escalation::Escalation;
 use crate::records::snapshot::Snapshot;
-use crate::records::verdict::{GapCode, Next, RefusalCode};
+use crate::records::verdict::{Finding, GapCode, Next, RefusalCode};
 use crate::types::ids::{CHECK_PREFIX, numbered_id};
 use crate::types::names::ClaimKey;
 use crate::types::time::Time;
@@ -36,6 +37,10 @@ pub struct Answer {
     pub claims: Vec<CitedClaim>,
     pub figures: Vec<FigureAnswer>,
     pub terms: Vec<TermAnswer>,
+    /// What the message gives away or agrees to with no figure.
+    pub promises: Vec<TermAnswer>,
+    /// What the citations come to. Null unless they are usable, and are money in one currency.
+    pub quote: Option<QuoteAnswer>,
     pub refusals: Vec<Refusal>,
     pub not_evaluated: Vec<NotEvaluated>,
     /// Present when the action has a `focus` or `recommends`.
@@ -48,6 +53,12 @@ pub struct Answer {
 pub struct Refusal {
     pub code: RefusalCode,
     pub key: Option<ClaimKey>,
+    /// For a figure, a term or a promise: whether the register contradicts it, or could not tell.
+    pub finding: Option<Finding>,
+    /// The right figure. It is given only where `finding` is `wrong`.
+    #[schema(examples("£29.00 per month"))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
     /// What to change.
     pub detail: String,
     pub escalation_id: Option<String>,
@@ -91,6 +102,8 @@ impl Answer {
         let refusals = verdict.refusals.iter().enumerate().map(|(index, refusal)| Refusal {
             code: refusal.code,
             key: refusal.key.clone(),
+            finding: refusal.finding,
+            expected: refused::expected(refusal, check, at),
             detail: texts
                 .and_then(|texts| texts.details.get(index).cloned())
                 .unwrap_or_else(|| explain::refusal(refusal, check, texts, at)),
@@ -102,7 +115,7 @@ impl Answer {
         let gaps = verdict.not_evaluated.iter().map(|gap| NotEvaluated {
             code: gap.code,
             key: gap.key.clone(),
-            detail: explain::gap(gap, check, texts),
+            detail: explain::gap(gap, check, texts, at),
         });
         Self {
             check_id: numbered_id(CHECK_PREFIX, ledger.seq),
@@ -113,8 +126,10 @@ impl Answer {
             next: verdict.next(),
             say: (verdict.next() == Next::Escalate).then_some(HOLDING_LINE),
             claims: verdict.claims.iter().map(claim).collect(),
-            figures: reading::figures(check, texts, audience),
-            terms: reading::terms(check, texts),
+            figures: reading::figures(check, texts, audience, at),
+            terms: reading::terms(check, texts, at),
+            promises: reading::promises(check, texts, at),
+            quote: QuoteAnswer::of(check, at),
             refusals: refusals.collect(),
             not_evaluated: gaps.collect(),
             cards: (check.asked.focuses || check.asked.recommends).then(|| cards(check, at)),

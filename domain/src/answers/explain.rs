@@ -2,28 +2,35 @@
 //!
 //! Only usable claims' values may appear here.
 
+use super::earlier;
+use super::refused::Refused;
+use super::working::with_evaluator;
 use crate::claim::state::Reason;
 use crate::limits;
 use crate::records::check::{Check, CheckText, Whose};
 use crate::records::snapshot::Snapshot;
-use crate::records::ties::{Says, Tie, Unlike};
 use crate::records::verdict::{GapCode, RefusalCode, Remark};
-use crate::rules::earlier::sums::Arithmetic;
+use crate::rules::formulas::citations::Omission;
+use crate::rules::formulas::evaluate::Unworkable;
+use crate::rules::formulas::order::Skipped;
 use crate::rules::{CURRENT, Rules, VERSIONS};
-use crate::types::figure::Figure;
+use crate::types::amount::Amount;
 use crate::types::names::ClaimKey;
 use crate::types::prose::excerpt;
 use crate::types::time::Time;
 
 /// An entry from a newer replica is put into words as well as today's rules can.
-fn rules_of(check: &Check) -> &'static Rules {
+pub(super) fn rules_of(check: &Check) -> &'static Rules {
     Rules::among(VERSIONS, check.rules).unwrap_or(CURRENT)
 }
 
 /// A usable claim's value, with the next if that is announced.
-fn in_words(claim: &Snapshot) -> String {
-    let value =
-        if claim.value.wording().is_some() { excerpt(&claim.value.to_string()) } else { claim.value.to_string() };
+pub(super) fn in_words(claim: &Snapshot) -> String {
+    let value = if claim.value.wording().is_some() {
+        excerpt(&claim.value.to_string())
+    } else {
+        claim.conditions.display(&claim.value)
+    };
     claim.next.as_ref().map_or(value.clone(), |next| format!("{value} today, and {next}"))
 }
 
@@ -36,6 +43,10 @@ pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Chec
     let value = claim
         .filter(|claim| claim.is_usable())
         .map_or(String::new(), |claim| if claim.next.is_some() { in_words(claim) } else { claim.value.to_string() });
+    let of_an_item = || {
+        Refused::of(refusal, check, texts, at)
+            .map_or_else(|| earlier::refusal(refusal, check, texts, &value), |refused| refused.detail())
+    };
     match refusal.code {
         RefusalCode::Overdue => match (claim.map(|claim| &claim.reasons[..]), age) {
             (Some([Reason::TooOldToCommit]), Some(age)) => {
@@ -54,21 +65,13 @@ pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Chec
         RefusalCode::RetiredClaim => format!(
             "`{key}` has been retired. Search the register for what replaces it; if nothing does, do not quote it."
         ),
-        RefusalCode::ValueMismatch if refusal.term.is_some() => {
-            let about =
-                refusal.term.and_then(|index| check.asked.terms.get(index)).map_or(0, |term| term.tie.about.len());
-            let others = if about > 1 { " If you meant another, name it." } else { "" };
-            format!(
-                "The message says {}, but `{key}` is {value}. Say that, or leave it out.{others}",
-                term(refusal.term, texts)
-            )
-        }
-        RefusalCode::UnbackedFigure if refusal.term.is_some() => {
-            format!(
-                "No claim backs a discount of {}, and none may be added to another. Do not offer it.",
-                term(refusal.term, texts)
-            )
-        }
+        RefusalCode::UnbackedFigure | RefusalCode::UnbackedPromise => of_an_item(),
+        RefusalCode::ValueMismatch if refusal.term.is_some() => of_an_item(),
+        RefusalCode::TooLong => format!(
+            "The message or its conversation could not be read whole. Send at most {} figures or terms at a time, about at most {} claims.",
+            Amount::from(limits::READ_ITEMS as u64).grouped(0),
+            Amount::from(limits::TIES_IN_A_CHECK as u64).grouped(0)
+        ),
         RefusalCode::ValueMismatch
             if refusal
                 .index
@@ -82,7 +85,6 @@ pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Chec
             let said = quoted.map_or("another value".into(), |quoted| format!("\"{}\"", excerpt(quoted)));
             format!("You quoted {said}, but `{key}` is {value}. Use that, in the message and in `quoted`.")
         }
-        RefusalCode::UnbackedFigure => unbacked(refusal.index, check, texts) + &price_book_advice(refusal.index, check),
         RefusalCode::OutOfStock => {
             format!("`{key}` cannot cover that quantity: it shows {value}. Offer no more than there is.")
         }
@@ -107,152 +109,28 @@ pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Chec
     }
 }
 
-fn term(index: Option<usize>, texts: Option<&CheckText>) -> String {
-    texts
-        .zip(index)
-        .and_then(|(texts, index)| texts.term(index))
-        .map_or("something else".into(), |written| format!("\"{}\"", excerpt(written)))
+/// Why a cited claim has no part in the total.
+pub(super) fn omission(key: &ClaimKey, check: &Check, at: Time) -> Option<String> {
+    let omissions = with_evaluator(check, at, |evaluator| evaluator.cited_orders().omissions);
+    let (_, why) = omissions.into_iter().find(|(own, _)| own == key)?;
+    let value = check.verdict.claim(key).filter(|claim| claim.is_usable()).map(in_words).unwrap_or_default();
+    Some(match why {
+        Omission::Skipped(Skipped::OutOfScope) => {
+            format!("`{key}` is {value}, so it applies to none of the cited lines.")
+        }
+        Omission::Skipped(Skipped::UnderMinimum) => format!("`{key}` is {value}, and the cited lines come to less."),
+        Omission::Skipped(Skipped::TaxIncluded) => format!("`{key}` was not added, as the cited prices include tax."),
+        Omission::Ceiling => {
+            format!("`{key}` is {value}, so it is in no total unless `less` gives the `percent` that is taken.")
+        }
+        Omission::Unworkable(Unworkable::Currency(other)) => {
+            format!("No total was worked out, as `{other}` is in another currency than its lines.")
+        }
+        Omission::Unworkable(_) => return None,
+    })
 }
 
-/// For a figure that its own words tie to claims, or that is in a plain message.
-fn unbacked_by_ties(written: &str, figure: &Figure, tie: Option<&Tie>, check: &Check) -> String {
-    let about = tie.map_or(&[][..], |tie| &tie.about);
-    let meant = if about.is_empty() { check.asked.cited_keys() } else { about.iter().collect() };
-    let usable = meant.into_iter().filter_map(|key| check.verdict.claim(key)).filter(|claim| claim.is_usable());
-    let usable: Vec<&Snapshot> = usable.take(limits::TIES).collect();
-    let is_for_another_period = |claim: &&&Snapshot| {
-        claim.value.price().is_some_and(|price| rules_of(check).states(figure, price.amount, price.currency))
-    };
-    if let Some((claim, said)) = usable
-        .iter()
-        .find(is_for_another_period)
-        .zip(figure.per)
-        .filter(|_| tie.is_none_or(|tie| tie.unlike.is_none() && !tie.of_each))
-    {
-        return format!(
-            "\"{written}\" is given per {said}, but `{}` is {}. Correct the period.",
-            claim.key, claim.value
-        );
-    }
-    let expected = tie.and_then(|tie| tie.expected.as_ref()).and_then(|working| {
-        let worked =
-            rules_of(check).work_out(working, |key| check.verdict.claim(key).filter(|claim| claim.is_usable()))?;
-        let currency = worked.currency?;
-        Some((
-            super::reading::written(working, check, Some(currency))?,
-            currency.display(worked.amount.rounded(currency.decimals())),
-        ))
-    });
-    if let Some((working, total)) = expected {
-        return format!(
-            "\"{written}\" does not add up: {working} is {total}. Use that, or give all its quantities and parts in the message."
-        );
-    }
-    let values =
-        usable.iter().map(|claim| format!("{} (`{}`) is {}", excerpt(&claim.statement), claim.key, in_words(claim)));
-    let values = values.collect::<Vec<_>>().join("; ");
-    let sums = "If it is a total or a difference, say so, and give its quantities and parts in the message.";
-    match about.len() {
-        0 if !values.is_empty() => format!("\"{written}\" is not what the cited claims say: {values}. {sums}"),
-        0 => format!(
-            "\"{written}\" is tied to no claim and follows from no other figure. Name the product beside it, as the register does, or leave it out. {sums} If it is from the buyer's own order or account, send that in `context` as a `record`."
-        ),
-        count if usable.len() < count => {
-            let keys: Vec<String> = about.iter().take(3).map(|key| format!("`{key}`")).collect();
-            format!(
-                "\"{written}\" is the value of none of the {count} claims that it could be about, such as {}. Look the price up again, and name the variant by its options or SKU. {sums}",
-                keys.join(", ")
-            )
-        }
-        _ if tie.is_some_and(|tie| tie.unlike == Some(Unlike::Period)) => {
-            format!("\"{written}\" is not charged as the message says: {values}. Say whether it recurs as that does.")
-        }
-        _ if tie.is_some_and(|tie| tie.as_price) => {
-            format!(
-                "\"{written}\" is not the price: {values}. Use that, and mend any total that follows from it. If it is itself a total, say of how many."
-            )
-        }
-        _ => format!(
-            "\"{written}\" does not follow from the register, where {values}. Work it out again from that, and give its quantities and parts in the message."
-        ),
-    }
-}
-
-/// What a wrong figure may have missed, where its claims have more than one plain value.
-fn price_book_advice(figure: Option<usize>, check: &Check) -> String {
-    let about = figure.map_or(&[][..], |figure| check.asked.about(figure));
-    let usable = || check.verdict.claims.iter().filter(|claim| claim.is_usable());
-    let meant = || usable().filter(|claim| about.contains(&claim.key) || !check.asked.infers);
-    let mut advice = String::new();
-    if meant().any(|claim| claim.value.price().is_some_and(|price| price.tiers.is_some())) {
-        advice += " Give a tier's price only with a quantity that reaches it.";
-    }
-    if meant().any(|claim| claim.next.is_some()) {
-        advice += " Give the next price only with its date.";
-    }
-    let offers = check.asked.terms.iter().filter(|term| matches!(term.says, Says::Percent { off: true, .. }));
-    let offered: Vec<&ClaimKey> = offers.flat_map(|term| &term.tie.about).collect();
-    if let Some(unmarked) =
-        usable().find(|claim| check.asked.infers && claim.r#use.is_none() && offered.contains(&&claim.key))
-    {
-        advice += &format!(
-            " `{}` has no `use` of `discount`, so it is only taken off a price where a citation has it in `less`.",
-            unmarked.key
-        );
-    }
-    advice
-}
-
-fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> String {
-    const OPTIONS_SHOWN: usize = 8;
-    let Some((index, figure)) = index.and_then(|index| Some((index, check.asked.figures.get(index)?))) else {
-        return "A figure has no backing.".into();
-    };
-    let rules = rules_of(check);
-    // As the message had it, or rebuilt from the entry once the message is erased.
-    let written = texts
-        .and_then(|texts| texts.figure(index))
-        .map_or_else(|| format!("{} {}", rules.likely_amount(figure), figure.unit), excerpt);
-    let tie = check.asked.ties.get(index);
-    if check.asked.infers || tie.is_some_and(|tie| tie.clear) {
-        return unbacked_by_ties(&written, figure, tie, check);
-    }
-    let arithmetic = Arithmetic::of(rules, &check.asked, &check.verdict.claims);
-    let for_another_period = arithmetic.sums.iter().find(|sum| rules.states(figure, sum.amount, sum.currency));
-    if let Some((sum, said)) = for_another_period.zip(figure.per)
-        && let Some(period) = sum.periods.iter().find(|period| **period != said)
-    {
-        if check.asked.citations.iter().any(|cited| cited.periods.is_some() && cited.key == *sum.keys[0])
-            && sum.working.is_some()
-        {
-            return format!(
-                "\"{written}\" is given per {said}, but it is the total for the `periods` that you cite. Say how long that is."
-            );
-        }
-        return format!(
-            "\"{written}\" is given per {said}, but `{}` is per {period}. Correct the period, or leave it out.",
-            sum.keys[0]
-        );
-    }
-    let usable = check.verdict.claims.iter().filter(|claim| claim.is_usable());
-    let own = usable.map(|claim: &Snapshot| format!("`{}` is {}", claim.key, in_words(claim)));
-    let is_own = |amount, keys: &[&ClaimKey]| matches!(keys, [key] if check.verdict.claim(key).is_some_and(|claim| claim.value.magnitude() == Some(amount)));
-    let worked = (arithmetic.sums.iter().filter(|sum| !is_own(sum.amount, &sum.keys)))
-        .map(|sum| sum.currency.display(sum.amount));
-    let mut detail = format!("\"{written}\" is not backed by any cited claim.");
-    for (lead, options) in [
-        (" Cited: ", own.take(OPTIONS_SHOWN).collect::<Vec<_>>()),
-        (" Your citations work out to: ", worked.take(OPTIONS_SHOWN).collect()),
-    ] {
-        if !options.is_empty() {
-            detail += &format!("{lead}{}.", options.join("; "));
-        }
-    }
-    detail
-        + " Correct it, cite the claim it comes from (with `quantity`, `less` or `plus` for a total), or list it in `other_figures` if it is the buyer's or a third party's."
-}
-
-pub fn gap(gap: &Remark<GapCode>, check: &Check, texts: Option<&CheckText>) -> String {
+pub fn gap(gap: &Remark<GapCode>, check: &Check, texts: Option<&CheckText>, at: Time) -> String {
     let key = gap.key.as_deref().unwrap_or("");
     let written = || {
         let figure = texts.zip(gap.index).and_then(|(texts, index)| texts.figure(index));
@@ -268,6 +146,7 @@ pub fn gap(gap: &Remark<GapCode>, check: &Check, texts: Option<&CheckText>) -> S
             format!("{} is from the buyer's records, and was not compared with the register.", written())
         }
         GapCode::BuyerFigure => format!("{} is the buyer's own figure, and was not checked.", written()),
+        GapCode::Wording if check.rules > 2 => "Only the message's figures, terms and promises were compared, not the rest of its wording.".into(),
         GapCode::Wording if check.asked.infers || !check.asked.terms.is_empty() => {
             "Only the message's figures and terms were compared, not the rest of its wording.".into()
         }
@@ -280,11 +159,12 @@ pub fn gap(gap: &Remark<GapCode>, check: &Check, texts: Option<&CheckText>) -> S
         GapCode::Arithmetic if check.rules == 1 => format!(
             "No total was worked out for `{key}`. It must be money, `less` and `plus` must be percentages or money in its currency, and the total cannot be negative."
         ),
-        GapCode::Arithmetic => {
+        GapCode::Arithmetic if gap.key.is_none() => "`claims` has prices in several currencies, so there is no quote. Cite one currency at a time.".into(),
+        GapCode::Arithmetic => gap.key.as_ref().filter(|_| check.rules > 2).and_then(|key| omission(key, check, at)).unwrap_or_else(|| {
             format!(
                 "No total was worked out for `{key}`. It must be money, and recur if it has `periods`. `less` and `plus` must be percentages or money in its currency, each used as what it is for, no key may come twice, and the total cannot be negative."
             )
-        }
+        }),
         GapCode::DeclaredFigure => match texts.zip(gap.index).and_then(|(texts, index)| texts.other_figures.get(index))
         {
             Some(other) => format!(
@@ -298,6 +178,7 @@ pub fn gap(gap: &Remark<GapCode>, check: &Check, texts: Option<&CheckText>) -> S
             ),
             None => "A figure was declared as someone else's and was not checked.".into(),
         },
+        GapCode::Percentage if check.rules > 2 => "The text has a percentage that no claim speaks to.".into(),
         GapCode::Percentage => {
             "The text has a percentage, and no usable percentage claim was cited to compare it with.".into()
         }

@@ -1,11 +1,11 @@
-//! How each figure and term was read, in an owner's words.
+//! How each figure, term and promise was read, in an owner's words.
 
 use chrono_tz::Tz;
 
 use super::claim::CitedClaim;
 use super::reading::{Backing, FigureAnswer, TermAnswer};
 use crate::records::ties::{Basis, Cause};
-use crate::types::names::ClaimKey;
+use crate::types::names::{ClaimKey, Label};
 use crate::types::prose::excerpt;
 use crate::types::time::Time;
 
@@ -16,6 +16,10 @@ pub struct Explained {
     /// In characters of the message.
     pub place: Option<(usize, usize)>,
     pub is_backed: bool,
+    /// The register contradicts it, as opposed to not knowing what it is of.
+    pub is_wrong: bool,
+    /// The reader's rule that said what it is given as.
+    pub rule: Option<Label>,
     /// It follows `written`.
     pub meaning: String,
     /// The claims that `meaning` speaks of.
@@ -31,12 +35,18 @@ impl Explained {
 }
 
 /// In the order of the message.
-pub fn for_people(figures: &[FigureAnswer], terms: &[TermAnswer], claims: &[CitedClaim], zone: Tz) -> Vec<Explained> {
+pub fn for_people(
+    figures: &[FigureAnswer],
+    [terms, promises]: [&[TermAnswer]; 2],
+    claims: &[CitedClaim],
+    zone: Tz,
+) -> Vec<Explained> {
     let wording = Words { claims, zone };
     let mut all: Vec<Explained> = figures
         .iter()
         .map(|figure| wording.figure(figure))
-        .chain(terms.iter().map(|term| wording.term(term)))
+        .chain(terms.iter().map(|term| wording.term(term, "is a discount that the register does not have.")))
+        .chain(promises.iter().map(|promise| wording.term(promise, "is a promise that no claim backs.")))
         .collect();
     all.sort_by_key(|explained| explained.place);
     all
@@ -99,6 +109,8 @@ impl Words<'_> {
             written: backing.text.as_deref().map_or(erased, excerpt),
             place: backing.start.zip(backing.end),
             is_backed: backing.basis.is_some(),
+            is_wrong: backing.expected.is_some(),
+            rule: backing.rule.clone(),
             meaning,
             keys: keys.iter().take(CLAIMS_NAMED).cloned().collect(),
             untied: None,
@@ -107,9 +119,13 @@ impl Words<'_> {
 
     fn figure(&self, figure: &FigureAnswer) -> Explained {
         let about = &figure.backing.about;
-        let wrong = match &about[..] {
-            [] => "is not tied to anything in the register.".to_owned(),
-            about => format!("does not agree with {}.", self.with_values(about)),
+        let wrong = match (&about[..], &figure.backing.expected) {
+            ([], None) => "is not tied to anything in the register.".to_owned(),
+            ([], Some(expected)) => format!("should be {expected}."),
+            (about, None) => format!("could not be confirmed by {}.", self.with_values(about)),
+            (about, Some(expected)) => {
+                format!("does not agree with {}. It should be {expected}.", self.with_values(about))
+            }
         };
         let otherwise = match (figure.cause, &figure.cause_key, figure.until) {
             (Some(Cause::Stale), Some(key), Some(until)) => {
@@ -137,14 +153,16 @@ impl Words<'_> {
             explained.keys = vec![claim.key.clone()];
             return explained;
         }
-        explained.untied = (about.is_empty() && !explained.is_backed).then(|| figure.cause_key.clone());
+        explained.untied =
+            (about.is_empty() && !explained.is_backed && !explained.is_wrong).then(|| figure.cause_key.clone());
         explained.keys.extend(figure.cause_key.clone().filter(|key| !explained.keys.contains(key)));
         explained
     }
 
-    fn term(&self, term: &TermAnswer) -> Explained {
+    fn term(&self, term: &TermAnswer, if_untied: &str) -> Explained {
         let otherwise = match &term.backing.about[..] {
-            [] => "is a discount that the register does not have.".to_owned(),
+            [] => if_untied.to_owned(),
+            about if term.backing.expected.is_some() => format!("does not agree with {}.", self.with_values(about)),
             about => format!("is not confirmed by {}.", self.with_values(about)),
         };
         let erased = term

@@ -1,17 +1,15 @@
 //! A message's figures and terms, as an answer shows them.
 
 use super::claim::Audience;
-use crate::claim::price::Band;
-use crate::claim::value::{Tier, Value};
+use super::{earlier, refused, working};
 use crate::limits;
 use crate::records::check::{Check, CheckText};
+use crate::records::reading::{Asserted, Assertion, Item, Meaning};
 use crate::records::ties::{Basis, Cause, Says, Term};
-use crate::records::verdict::{JudgedFigure, JudgedTerm};
-use crate::records::working::{Operand, Operator, Working};
-use crate::rules::CURRENT;
+use crate::records::verdict::{JudgedFigure, JudgedTerm, RefusalCode, Remark};
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
-use crate::types::names::ClaimKey;
+use crate::types::names::{ClaimKey, Label};
 use crate::types::time::Time;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -35,14 +33,14 @@ pub struct FigureAnswer {
     pub until: Option<Time>,
 }
 
-/// Something that a message states and that is not money: `30 days`, `20%`, `sold out`.
+/// A term, such as `30 days` or `sold out`, or a promise, such as `free`.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[schema(as = Term)]
 pub struct TermAnswer {
     /// In `unit`. Null for the likes of `unlimited` and `in stock`.
     pub amount: Option<Amount>,
     pub unit: Option<String>,
-    /// Always null, as a term is not money.
+    /// Null but for a yes to the buyer's price.
     pub currency: Option<Currency>,
     #[serde(flatten)]
     pub backing: Backing,
@@ -63,6 +61,12 @@ pub struct Backing {
     pub backed_by: Vec<ClaimKey>,
     #[schema(examples("8 × $49.00"))]
     pub working: Option<String>,
+    /// The reader's rule that said what it is given as. *Try a check* shows this.
+    #[serde(skip)]
+    pub rule: Option<Label>,
+    /// The right figure, where its refusal has one. Pages show it beside the figure.
+    #[serde(skip)]
+    pub expected: Option<String>,
 }
 
 /// Counts characters up to places that come in order, so that the text is gone through once.
@@ -89,17 +93,37 @@ impl Places<'_> {
             basis: None,
             backed_by: Vec::new(),
             working: None,
+            rule: None,
+            expected: None,
         }
     }
 }
 
-pub fn figures(check: &Check, texts: Option<&CheckText>, audience: Audience) -> Vec<FigureAnswer> {
+fn expected(check: &Check, at: Time, is_its_refusal: impl Fn(&Remark<RefusalCode>) -> bool) -> Option<String> {
+    refused::expected(check.verdict.refusals.iter().find(|refusal| is_its_refusal(refusal))?, check, at)
+}
+
+pub fn figures(check: &Check, texts: Option<&CheckText>, audience: Audience, at: Time) -> Vec<FigureAnswer> {
     let mut places = Places { text: texts.map(CheckText::text), byte: 0, chars: 0 };
     let figure = |judged: &JudgedFigure| {
+        let item = check.asked.reading.figures.get(judged.index);
+        let formula = judged
+            .formula
+            .as_ref()
+            .or(item.and_then(Item::formula))
+            .filter(|_| judged.basis == Some(Basis::Arithmetic));
         let backing = Backing {
             basis: judged.basis.or_else(|| basis_under_first_rules(check, judged)),
             backed_by: judged.backed_by.clone(),
-            working: judged.working.as_ref().and_then(|working| written(working, check, judged.currency)),
+            working: judged
+                .working
+                .as_ref()
+                .and_then(|working| earlier::written(working, check, judged.currency))
+                .or_else(|| working::written(formula?, check, at, judged.currency)),
+            rule: item.and_then(|item| item.rule.clone()),
+            expected: expected(check, at, |refusal| {
+                refusal.code == RefusalCode::UnbackedFigure && refusal.index == Some(judged.index)
+            }),
             ..places.backing(texts.and_then(|texts| texts.spans.get(judged.index)), check.asked.about(judged.index))
         };
         let origin = (audience == Audience::Staff).then(|| check.origin(judged.index)).flatten();
@@ -126,14 +150,14 @@ fn basis_under_first_rules(check: &Check, judged: &JudgedFigure) -> Option<Basis
     }
 }
 
-pub fn terms(check: &Check, texts: Option<&CheckText>) -> Vec<TermAnswer> {
+fn earlier_terms(check: &Check, texts: Option<&CheckText>) -> Vec<TermAnswer> {
     let mut places = Places { text: texts.map(CheckText::text), byte: 0, chars: 0 };
     let term = |(index, (term, judged)): (usize, (&Term, &JudgedTerm))| {
         let working = term.tie.working.as_ref().filter(|_| judged.basis == Some(Basis::Arithmetic));
         let backing = Backing {
             basis: judged.basis,
             backed_by: judged.backed_by.clone(),
-            working: working.and_then(|working| written(working, check, None)),
+            working: working.and_then(|working| earlier::written(working, check, None)),
             ..places.backing(texts.and_then(|texts| texts.term_spans.get(index)), &term.tie.about)
         };
         let unit = match &term.says {
@@ -146,64 +170,57 @@ pub fn terms(check: &Check, texts: Option<&CheckText>) -> Vec<TermAnswer> {
     check.asked.terms.iter().zip(&check.verdict.terms).enumerate().map(term).collect()
 }
 
-/// `(8 × $49.00) less 20%`.
-pub(super) fn written(working: &Working, check: &Check, currency: Option<Currency>) -> Option<String> {
-    /// The text, and the last operator in it.
-    type Part = (String, Option<Operator>);
-    let usable = |key: &ClaimKey| check.verdict.claim(key).filter(|claim| claim.is_usable());
-    let operand = |operand: &Operand| {
-        let text = match operand {
-            Operand::Count(count) => count.grouped(0),
-            Operand::Given(amount) => currency.map_or_else(|| amount.grouped(2), |currency| currency.display(*amount)),
-            Operand::UpTo(_, percent) => format!("{percent}%"),
-            Operand::Claim(key) => match &usable(key)?.value {
-                Value::Money(price) => price.currency.display(price.amount),
-                Value::Number(number) if CURRENT.percentage(&usable(key)?.value).is_some() => {
-                    format!("{}%", number.amount)
-                }
-                Value::Number(number) => number.amount.grouped(0),
-                Value::Text(_) | Value::Stock(_) => return None,
-            },
-            Operand::Price(of) => {
-                let price = of.price(usable(&of.key)?)?;
-                let each = |tier: Tier| price.money.currency.display(tier.amount);
-                if !of.is_total {
-                    return Some((each(price.tier_for(of.quantity)), None));
-                }
-                let line = |band: Band| format!("{} × {}", Amount::from(band.units).grouped(0), each(band.tier));
-                let lines: Vec<String> = price.bands(of.quantity).into_iter().map(line).collect();
-                return Some((lines.join(" + "), Some(if lines.len() > 1 { Operator::Plus } else { Operator::Times })));
-            }
+/// The terms or the promises that rules 3 and later judged. One that nothing in the register speaks to is left out.
+fn assertions(
+    asserted: &[Assertion],
+    judged: &[JudgedTerm],
+    spans: Option<&[(usize, usize)]>,
+    refuses: fn(&Remark<RefusalCode>) -> Option<usize>,
+    check: &Check,
+    texts: Option<&CheckText>,
+    at: Time,
+) -> Vec<TermAnswer> {
+    let mut places = Places { text: texts.map(CheckText::text), byte: 0, chars: 0 };
+    let answer = |(index, (Assertion { says, item }, judged)): (usize, (&Assertion, &JudgedTerm))| {
+        let worked = item.formula().filter(|_| judged.basis == Some(Basis::Arithmetic));
+        let backing = Backing {
+            basis: judged.basis,
+            backed_by: judged.backed_by.clone(),
+            working: worked.and_then(|formula| working::written(formula, check, at, None)),
+            rule: item.rule.clone(),
+            expected: expected(check, at, |refusal| refuses(refusal) == Some(index)),
+            ..places.backing(spans.and_then(|spans| spans.get(index)), &item.about)
         };
-        Some((text, None))
+        let (unit, currency) = match says {
+            Asserted::Number { unit, .. } => (unit.as_ref().map(Label::to_string), None),
+            Asserted::Percent { .. } => (Some("%".into()), None),
+            Asserted::Agrees(figure) => (None, figure.unit.currency()),
+            Asserted::Unlimited | Asserted::Stock { .. } | Asserted::Free | Asserted::Offer => (None, None),
+        };
+        TermAnswer { amount: says.amount(), unit, currency, backing }
     };
-    let combine = |operator, first: Part, second: Part| {
-        let adds = |operator| matches!(operator, Operator::Plus | Operator::Minus | Operator::Less | Operator::Beyond);
-        let scales = |operator| matches!(operator, Operator::Times | Operator::Over);
-        let is_count = second.1.is_none() && second.0.bytes().all(|byte| byte.is_ascii_digit() || byte == b',');
-        let enclosed = |(text, inner): &Part, is_first: bool| match inner {
-            Some(inner)
-                if !((scales(*inner) && adds(operator))
-                    || (is_first && (adds(*inner), scales(*inner)) == (adds(operator), scales(operator)))) =>
-            {
-                format!("({text})")
-            }
-            _ => text.clone(),
-        };
-        let (one, other) = (enclosed(&first, true), enclosed(&second, false));
-        let text = match operator {
-            Operator::Rounded => return Some(first),
-            Operator::Plus => format!("{one} + {other}"),
-            Operator::Minus | Operator::Less | Operator::Beyond => format!("{one} − {other}"),
-            Operator::Times if is_count && first.1.is_none() => format!("{other} × {one}"),
-            Operator::Times => format!("{one} × {other}"),
-            Operator::Over => format!("{one} ÷ {other}"),
-            Operator::PercentOf => format!("{other} of {one}"),
-            Operator::PercentOff => format!("{one} less {other}"),
-            Operator::PercentOn => format!("{one} plus {other}"),
-            Operator::PercentLess => format!("{other} against {one}"),
-        };
-        Some((text, Some(operator)))
-    };
-    working.fold(operand, combine).map(|(text, _)| text)
+    let is_shown = |(_, (assertion, _)): &(usize, (&Assertion, _))| assertion.item.meaning != Meaning::NotCovered;
+    asserted.iter().zip(judged).enumerate().filter(is_shown).map(answer).collect()
+}
+
+pub fn terms(check: &Check, texts: Option<&CheckText>, at: Time) -> Vec<TermAnswer> {
+    let spans = texts.map(|texts| &texts.term_spans[..]);
+    [
+        earlier_terms(check, texts),
+        assertions(&check.asked.reading.terms, &check.verdict.terms, spans, |refusal| refusal.term, check, texts, at),
+    ]
+    .concat()
+}
+
+pub fn promises(check: &Check, texts: Option<&CheckText>, at: Time) -> Vec<TermAnswer> {
+    let spans = texts.map(|texts| &texts.promise_spans[..]);
+    assertions(
+        &check.asked.reading.promises,
+        &check.verdict.promises,
+        spans,
+        |refusal| refusal.promise,
+        check,
+        texts,
+        at,
+    )
 }

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use super::{Command, Context, Decided, Decision, Draft};
+use super::{Command, Context, Decided, Decision, Draft, second_look};
 use crate::answers::explain;
+use crate::answers::working::with_evaluator;
 use crate::ledger::entry::{Change, EntryType, Personal};
 use crate::ledger::needs::Needs;
 use crate::ledger::partial::NotLoaded;
 use crate::ledger::state::State;
 use crate::limits;
 use crate::records::check::{Check, CheckText, ParsedCheck};
-use crate::records::ties::{Basis, Origin, Says, Term};
-use crate::records::verdict::Verdict;
+use crate::records::ties::Origin;
+use crate::records::verdict::{GapCode, Verdict};
 use crate::rules::{CURRENT, Rules};
 use crate::types::rejection::{Fault, Rejection};
 use crate::types::time::Time;
@@ -26,9 +27,18 @@ pub struct Checking {
     pub retry_fingerprint: Option<String>,
     /// Of the agent, `action.id` and the buyer, or of the agent and the whole request.
     pub action_fingerprint: String,
-    /// Set if the message was only read quickly, by the names as they were at this entry.
-    pub first_look: Option<u64>,
+    pub look: Look,
     pub origins: Vec<Origin>,
+}
+
+/// How closely a message has been looked at, and at which entry the claims were as that look saw them.
+#[derive(Clone, Copy, Debug)]
+pub enum Look {
+    /// By the names alone.
+    First(u64),
+    Second(u64),
+    /// It is recorded as it is, even if a claim has changed since.
+    Last,
 }
 
 pub fn evaluate(
@@ -65,12 +75,18 @@ impl Command for Checking {
 
     fn decide(&self, cx: &Context) -> Decided {
         let mut check = evaluate(CURRENT, cx.state, &self.asked, &self.texts, cx.now)?;
-        if self
-            .first_look
-            .is_some_and(|names_seq| names_seq < cx.state.claims_seq || needs_a_closer_look(&check, &self.texts))
-        {
+        let needs_another = match self.look {
+            Look::First(seen) => seen < cx.state.claims_seq || second_look::is_needed(&check),
+            Look::Second(seen) => {
+                let was_refused = self.asked.reading.figures.iter().any(|item| !item.rivals.is_empty());
+                seen < cx.state.claims_seq && (was_refused || second_look::is_needed(&check))
+            }
+            Look::Last => false,
+        };
+        if needs_another {
             return Ok(Decision::LookAgain);
         }
+        adjusts_in_its_currency(&check, cx.now)?;
         check.origins = self
             .origins
             .iter()
@@ -87,7 +103,7 @@ impl Command for Checking {
                 .filter(|first| cx.now < first.at + limits::RETRY_WINDOW)
             {
                 Some(first) if first.body_digest.as_ref() == Some(&self.body_digest) => {
-                    return Ok(Decision::Repeat { seq: first.seq, now: check.verdict });
+                    return Ok(Decision::Repeat { seq: first.seq, now: check.verdict.into() });
                 }
                 Some(_) => {
                     let detail = "This `Idempotency-Key` was used with another body. Use a new key for a new check.";
@@ -110,6 +126,22 @@ impl Command for Checking {
     }
 }
 
+/// A sum of money cannot be taken off or added to a price in another currency.
+pub fn adjusts_in_its_currency(check: &Check, now: Time) -> Result<(), Rejection> {
+    let lacks_a_total = check.verdict.not_evaluated.iter().any(|gap| gap.code == GapCode::Arithmetic);
+    let foreign = || with_evaluator(check, now, |evaluator| evaluator.cited_orders().in_another_currency().cloned());
+    let Some(key) = lacks_a_total.then(foreign).flatten() else { return Ok(()) };
+    let field = match check.asked.citations.iter().find(|cited| cited.keys().any(|own| *own == key)) {
+        Some(cited) if cited.less.contains(&key) => "claims.less",
+        Some(cited) if cited.plus.contains(&key) => "claims.plus",
+        _ => "claims",
+    };
+    Err(Rejection::invalid(
+        field,
+        format!("`{key}` is in another currency than the price that it would change. Leave it out."),
+    ))
+}
+
 /// Whether a retry may be given the first answer: no claim or grant that it used has changed or run out since.
 pub fn still_holds(first: &Verdict, now: &Verdict) -> bool {
     let standing = |verdict: &Verdict| {
@@ -120,13 +152,4 @@ pub fn still_holds(first: &Verdict, now: &Verdict) -> bool {
             .collect::<Vec<_>>()
     };
     first.refusals == now.refusals && standing(first) == standing(now)
-}
-
-/// Whether a search for workings or for origins could add anything.
-pub fn needs_a_closer_look(Check { asked, verdict, .. }: &Check, texts: &CheckText) -> bool {
-    let is_open = |basis| matches!(basis, None | Some(Basis::Buyer | Basis::Declared));
-    let is_percent = |term: &Term| matches!(term.says, Says::Percent { .. });
-    let has_sums = verdict.figures.iter().any(|figure| is_open(figure.basis))
-        || asked.terms.iter().zip(&verdict.terms).any(|(term, judged)| is_percent(term) && is_open(judged.basis));
-    verdict.unbacked().next().is_some() || (has_sums && (asked.infers || texts.context_sha256.is_some()))
 }

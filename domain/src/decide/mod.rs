@@ -18,6 +18,7 @@ pub mod reads;
 pub mod review;
 pub mod revisits;
 pub mod schedule;
+pub mod second_look;
 pub mod sources;
 pub mod upkeep;
 pub mod watches;
@@ -77,7 +78,7 @@ pub enum Decision {
     /// A retry of the check at `seq`, and the verdict that it would get now.
     Repeat {
         seq: u64,
-        now: Verdict,
+        now: Box<Verdict>,
     },
 }
 

@@ -79,8 +79,8 @@ impl<R: Record> PartialTable<R> {
     }
 
     /// How many things it remembers.
-    pub fn len(&self) -> usize {
-        self.table.len() + self.absent.len() + self.whole_groups.len()
+    pub fn size(&self) -> usize {
+        self.table.size() + self.absent.len() + self.whole_groups.len()
     }
 
     pub fn changed(&self) -> impl Iterator<Item = &str> {

@@ -122,7 +122,7 @@ impl<R: Record> Table<R> {
         self.rows.values().map(Arc::as_ref)
     }
 
-    pub fn len(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.rows.len()
     }
 

@@ -1,21 +1,18 @@
 //! Splits a check into what the rules read and the words that can be erased.
 
-use std::sync::Arc;
-
 use foldhash::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
 use super::conversation::Conversation;
-use super::mentions::{Mention, Strength};
-use super::message::{self, Message, Task};
-use super::names::{Entry, Kind, Names};
-use super::plain::Plain;
-use super::text::Text;
-use super::workings::{Said, Sums};
+use super::document::Span;
+use super::extract::counts::Counts;
+use super::formula::{Reader, Stated};
+use super::link::Linked;
+use super::link::index::{Entry, Group, Names};
 use crate::limits;
-use crate::records::check::{CheckText, Cited, ParsedCheck, Quote};
+use crate::records::check::{CheckText, Cited, ParsedCheck, Quoted};
 use crate::records::grant::Permission;
-use crate::records::ties::{Says, Tie};
+use crate::records::reading::{Item, Meaning, Reading};
 use crate::request::{CheckRequest, Citation, OrShorthand};
 use crate::rules::CURRENT;
 use crate::types::amount::Amount;
@@ -23,43 +20,35 @@ use crate::types::denomination::Denomination;
 use crate::types::figure::Figure;
 use crate::types::names::ClaimKey;
 
+#[derive(Clone)]
 pub struct ReadCheck {
     pub asked: ParsedCheck,
     pub texts: CheckText,
-    /// Empty unless it was read for workings.
-    pub sums: Sums,
-    /// The prices of all that the message and its conversation name, for telling where a wrong figure came from.
-    pub named_prices: Vec<ClaimKey>,
+    /// The other prices that the conversation could mean, the likeliest first. A refused figure may be one of theirs.
+    pub rivals: Vec<ClaimKey>,
 }
 
-/// This is the costly step, so it runs before the writer. No claim's value is known here.
-pub fn read(request: &CheckRequest, names: Arc<Names>, for_workings: bool) -> ReadCheck {
-    let mut conversation = Conversation::new(names, for_workings);
+/// This is the costly step, so it runs before the writer. No claim's price is known here.
+pub fn read(request: &CheckRequest, names: &Names) -> ReadCheck {
+    let mut conversation = Conversation::new(names);
     request.context.iter().for_each(|turn| conversation.add(turn));
     read_after(request, &conversation)
 }
 
-/// The request's own `context` is not read.
-pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCheck {
+/// All that a check asks but for what its message says.
+fn parsed(request: &CheckRequest, names: &Names) -> (ParsedCheck, CheckText) {
     let OrShorthand(action) = &request.action;
-    let mut others: HashMap<Amount, Vec<Figure>> = HashMap::default();
-    for other in request.other_figures.iter().flat_map(|other| Quote::parse(&other.text).figures) {
-        others.entry(CURRENT.likely_amount(&other)).or_default().push(other);
-    }
-    let is_declared = |figure: &Figure| {
-        figure.amounts().filter_map(|amount| others.get(&amount)).flatten().any(|other| CURRENT.agree(figure, other))
-    };
     let cite = |citation: &Citation| {
         let Citation { key, quoted, quantity, less, plus, periods, at } = citation.clone();
         let percents = less.iter().filter_map(|OrShorthand(less)| Some((less.key.clone(), less.percent?))).collect();
         let less = less.into_iter().map(|OrShorthand(less)| less.key).collect();
         (
-            Cited { key, quoted: quoted.as_deref().map(Quote::parse), quantity, less, plus, percents, periods, at },
+            Cited { key, quoted: quoted.as_deref().map(Quoted::parse), quantity, less, plus, percents, periods, at },
             quoted,
         )
     };
     let (citations, quoted) = request.citations().map(cite).unzip();
-    let mut asked = ParsedCheck {
+    let asked = ParsedCheck {
         intent: action.intent,
         has_message: action.message.is_some(),
         citations,
@@ -70,95 +59,105 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
         focuses: action.focus.is_some(),
         recommends: action.recommends.is_some(),
         infers: request.infers(),
-        customer: conversation.names.customer.clone(),
+        customer: names.customer.clone(),
         ..ParsedCheck::default()
     };
-    let for_workings = conversation.for_workings;
-    let cited: Vec<Arc<Entry>> =
-        asked.cited_keys().into_iter().filter_map(|key| conversation.names.entry(key)).cloned().collect();
-    let plain = Plain::of(request.text());
-    let task = Task { infers: asked.infers, cited: &cited, for_workings, is_declared: &is_declared };
-    let Message { mut figures, spans, mut terms, mentions } = message::read(&Text::of(&plain), conversation, task);
-
-    let mut keys: HashSet<ClaimKey> = cited.iter().map(|claim| claim.key.clone()).collect();
-    let mut confine = |tie: &mut Tie| {
-        let before = tie.about.len();
-        tie.about.retain(|key| {
-            keys.contains(key) || (asked.infers && keys.len() < limits::TIES_IN_A_CHECK && keys.insert(key.clone()))
-        });
-        tie.clear &= !tie.about.is_empty() && (!asked.infers || tie.about.len() == before);
-    };
-    figures.iter_mut().for_each(|said| confine(&mut said.tie));
-    terms.iter_mut().for_each(|(found, _)| confine(&mut found.term.tie));
-    if !asked.infers {
-        // Its percentages are figures, and a number with no currency is only what a cited claim makes it.
-        terms
-            .iter_mut()
-            .for_each(|(found, _)| found.term.tie.clear &= !matches!(found.term.says, Says::Percent { .. }));
-        terms.retain(|(found, _)| !found.term.tie.about.is_empty());
-    }
-    let is_kept = |said: &Said| asked.infers || said.figure.unit != Denomination::Bare || said.tie.clear;
-    let (figures, spans): (Vec<Said>, Vec<_>) = figures
-        .into_iter()
-        .zip(spans)
-        .filter(|(said, _)| is_kept(said))
-        .map(|(said, span)| (said, (span.start, span.end)))
-        .unzip();
-    asked.figures = figures.iter().map(|said| said.figure).collect();
-    asked.declared = (0..figures.len()).filter(|index| is_declared(&figures[*index].figure)).collect();
-    asked.ties = figures.iter().map(|said| said.tie.clone()).collect();
-    if !for_workings {
-        asked.drop_empty_ties();
-    }
-
+    let context = Some(&request.context)
+        .filter(|context| !context.is_empty())
+        .and_then(|context| serde_json::to_vec(context).ok());
     let texts = CheckText {
         action: action.clone().into(),
         quoted,
-        spans,
+        spans: Vec::new(),
         other_figures: request.other_figures.iter().cloned().map(Into::into).collect(),
         details: Vec::new(),
         trace_id: request.trace_id.clone(),
-        term_spans: terms.iter().map(|(_, span)| (span.start, span.end)).collect(),
-        context_sha256: serde_json::to_vec(&request.context)
-            .ok()
-            .filter(|_| !request.context.is_empty())
-            .map(|json| hex::encode(Sha256::digest(json))),
+        term_spans: Vec::new(),
+        promise_spans: Vec::new(),
+        context_sha256: context.map(|json| hex::encode(Sha256::digest(json))),
     };
-    asked.terms = terms.into_iter().map(|(found, _)| found.term).collect();
-    if !conversation.for_workings {
-        return ReadCheck { asked, texts, sums: Sums::default(), named_prices: Vec::new() };
+    (asked, texts)
+}
+
+/// The request's own `context` is not read.
+pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCheck {
+    let (mut asked, mut texts) = parsed(request, conversation.names);
+    let mut others: HashMap<Amount, Vec<Figure>> = HashMap::default();
+    for other in request.other_figures.iter().flat_map(|other| Quoted::parse(&other.text).figures) {
+        others.entry(CURRENT.likely_amount(&other)).or_default().push(other);
     }
-    let latest = || conversation.topic.latest_first();
-    let all_named =
-        mentions.iter().filter(|mention| mention.is_sure()).chain(latest().flat_map(|naming| &naming.mentions));
-    let families = all_named
-        .flat_map(Mention::families)
-        .take(limits::ORIGIN_CLAIMS)
-        .map(|family| conversation.names.called(family));
-    let claims =
-        families.flat_map(|claims| claims.iter().take(limits::TIES)).chain(conversation.names.all(Kind::Prices));
-    let mut seen = HashSet::default();
-    let named_prices = claims
-        .filter(|claim| claim.is_price() && seen.insert(&claim.key))
-        .take(limits::ORIGIN_CLAIMS)
-        .map(|claim| claim.key.clone())
-        .collect();
-    let spoken = latest().filter(|naming| naming.is_spoken).take(2).flat_map(|naming| &naming.mentions);
-    let sums = Sums {
-        figures,
-        // A check that only cites says its own sums.
-        only_prices: !asked.infers && conversation.turns == 0,
-        cited: if asked.infers { Vec::new() } else { cited },
-        buyers_sizes: conversation.buyers_sizes.clone(),
-        replies: conversation.replies.clone(),
-        lines: conversation.records.lines.clone(),
-        buyers_quantities: conversation.buyers_quantities.clone(),
-        named: mentions
-            .iter()
-            .filter(|mention| mention.strength > Strength::Hint)
-            .chain(spoken)
-            .flat_map(Mention::families)
-            .collect(),
+    let is_declared = |figure: &Figure| {
+        figure.amounts().filter_map(|amount| others.get(&amount)).flatten().any(|other| CURRENT.agree(figure, other))
     };
-    ReadCheck { asked, texts, sums, named_prices }
+    let mut cited: Vec<&Entry> =
+        asked.cited_keys().into_iter().filter_map(|key| conversation.names.entry(key)).collect();
+    cited.sort_by(|one, other| one.key.cmp(&other.key));
+
+    let linked = conversation.link(request.text());
+    let counts = Counts::of(&linked);
+    let reader = Reader::read(&linked, &counts, conversation, &cited, &is_declared);
+    let [mut terms, promises] = reader.assertions();
+    for Stated { assertion, span } in &mut terms {
+        if linked
+            .text
+            .figure(span.start)
+            .is_some_and(|figure| figure.unit == Denomination::Percent && is_declared(&figure))
+        {
+            assertion.item = Item { meaning: Meaning::Declared, ..Item::default() };
+        }
+    }
+    let bytes = |span: &Span| {
+        let bytes = linked.text.original(span);
+        (bytes.start, bytes.end)
+    };
+    texts.spans = reader.said.iter().map(|said| bytes(&(said.clause.at..said.clause.at + 1))).collect();
+    texts.term_spans = terms.iter().map(|term| bytes(&term.span)).collect();
+    texts.promise_spans = promises.iter().map(|promise| bytes(&promise.span)).collect();
+    asked.figures = reader.said.iter().filter_map(|said| linked.text.figure(said.clause.at)).collect();
+    let is_too_long = reader.is_too_long
+        || terms.len().max(promises.len()) > limits::READ_ITEMS
+        || linked.budget.is_spent()
+        || conversation.is_too_long;
+    let [terms, promises] = [terms, promises].map(|all| all.into_iter().map(|stated| stated.assertion).collect());
+    asked.reading =
+        Reading { figures: reader.said.into_iter().map(|said| said.item).collect(), terms, promises, is_too_long };
+    keep_within_limits(&mut asked.reading);
+    let rivals = rivals(&asked.reading, &linked, conversation);
+    ReadCheck { asked, texts, rivals }
+}
+
+/// The writer loads every claim that a reading names, so their number is bounded.
+fn keep_within_limits(reading: &mut Reading) {
+    let keys: HashSet<&ClaimKey> = reading.keys().collect();
+    let parts: usize = reading.items().filter_map(Item::formula).map(|formula| formula.size()).sum();
+    if keys.len() > limits::TIES_IN_A_CHECK || parts > limits::PARTS_IN_A_CHECK {
+        reading.is_too_long = true;
+        let assertions = reading.terms.iter_mut().chain(&mut reading.promises).map(|assertion| &mut assertion.item);
+        reading
+            .figures
+            .iter_mut()
+            .chain(assertions)
+            .for_each(|item| *item = Item { meaning: Meaning::NotInRegister, ..Item::default() });
+    }
+}
+
+fn rivals(reading: &Reading, linked: &Linked, conversation: &Conversation) -> Vec<ClaimKey> {
+    let names = conversation.names;
+    let meant: Vec<&Entry> = reading
+        .figures
+        .iter()
+        .flat_map(|item| &item.about)
+        .take(limits::ORIGIN_CLAIMS)
+        .filter_map(|key| names.entry(key))
+        .collect();
+    let named =
+        linked.names_in(0..linked.text.len()).flat_map(|mention| mention.all.iter().copied().take(limits::TIES));
+    let spoken_of =
+        conversation.topic.iter().chain(&conversation.cart.basket.lines).flat_map(|line| line.claims.iter().copied());
+    let variants = meant.iter().flat_map(|claim| names.group(Group::Family(claim.family)).take(limits::TIES));
+    let mut seen = HashSet::default();
+    let all = named.chain(spoken_of).chain(variants).filter(|claim| claim.is_price() && seen.insert(&claim.key));
+    all.take(if reading.figures.is_empty() { 0 } else { limits::ORIGIN_CLAIMS })
+        .map(|claim| claim.key.clone())
+        .collect()
 }

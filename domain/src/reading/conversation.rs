@@ -1,104 +1,249 @@
-//! What the turns so far have named, held and said.
-
-use std::sync::Arc;
+//! What the turns so far have named, ordered, shown and priced.
 
 use foldhash::HashSet;
 
-use super::message::{self, Task};
-use super::names::Names;
-use super::plain::Plain;
-use super::quantities::{Quantity, quantities};
-use super::records::Records;
-use super::sizes::{Size, sizes};
-use super::text::Text;
-use super::tokens::Kind;
-use super::topic::Topic;
-use super::workings::Said;
-use super::{mentions, when};
-use crate::records::ties::When;
+use super::document::{Document, Kind};
+use super::extract::counts::{Count, Counted, Counts};
+use super::extract::unsigned;
+use super::formula::{Reader, Said, Swap};
+use super::lang::Language;
+use super::lang::cues::Cue;
+use super::link::Linked;
+use super::link::index::Names;
+use super::link::mentions::Strength;
+use super::link::narrowing::prefer;
+use super::order::cart::{Cart, Prompt};
+use super::order::choice::{Adjusting, Choice, siblings};
+use super::order::heard::{Heard, Trust};
+use super::order::records::Records;
+use super::order::things::{common, holds, overlap, things_in};
+use crate::limits;
 use crate::request::{Speaker, Turn};
+use crate::rules::CURRENT;
 use crate::types::amount::Amount;
-use crate::types::numeral::Readings;
+use crate::types::currency::Currency;
 
-/// Of the agent's latest figures, which may lend an operand.
-const FIGURES_KEPT: usize = 40;
-const QUANTITIES_KEPT: usize = 4;
+/// The agent's latest figures that are kept, since a later one may repeat or compare them.
+const FIGURES_KEPT: usize = 24;
 
-pub struct Conversation {
-    pub(super) names: Arc<Names>,
-    pub(super) topic: Topic,
+pub struct Conversation<'n> {
+    pub(super) names: &'n Names,
+    currencies: Vec<Currency>,
+    language: Language,
+    turns: usize,
+    pub(super) heard: Heard,
+    /// What was last spoken of. It is empty after a question about something that the register does not have.
+    pub(super) topic: Vec<Choice<'n>>,
+    pub(super) cart: Cart<'n>,
     pub(super) records: Records,
-    buyers_amounts: HashSet<Amount>,
-    /// These three are only kept for a search for workings. The latest are last.
-    pub(super) buyers_quantities: Vec<Quantity>,
-    /// Of the last turn that gave any.
-    pub(super) buyers_sizes: Vec<Size>,
-    /// The time that the buyer has just asked about.
-    pub(super) asked_about: Option<When>,
-    pub(super) replies: Vec<Arc<[Said]>>,
-    pub(super) for_workings: bool,
-    pub(super) turns: usize,
+    pub(super) buyers_amounts: HashSet<Amount>,
+    /// The buyer's last turn, unless the agent has answered it.
+    pub(super) question: Option<Linked<'n>>,
+    /// The latest are last.
+    pub(super) said: Vec<Said<'n>>,
+    /// The discounts that the agent last spoke of.
+    pub(super) offered: Vec<Adjusting<'n>>,
+    /// The changes to their order that the agent last worked out.
+    pub(super) swaps: Vec<Swap<'n>>,
+    pub(super) last_buyers_turn: usize,
+    /// The last sum of money that the buyer gave, and in which turn.
+    pub(super) budget: Option<(Amount, usize)>,
+    /// The buyer has named and counted nothing since the agent last gave a price.
+    pub(super) is_as_last_priced: bool,
+    prompt: Prompt,
+    /// A turn could not be read whole, so what it chose is not known.
+    pub(super) is_too_long: bool,
 }
 
-impl Conversation {
-    pub fn new(names: Arc<Names>, for_workings: bool) -> Self {
-        let (topic, records, buyers_amounts, buyers_quantities, replies) = Default::default();
+impl<'n> Conversation<'n> {
+    pub fn new(names: &'n Names) -> Self {
+        let (language, heard, topic, cart, records, buyers_amounts, said, prompt) = Default::default();
+        let currencies = names.currencies();
         Self {
             names,
+            currencies,
+            language,
+            turns: 0,
+            heard,
             topic,
+            cart,
             records,
             buyers_amounts,
-            buyers_quantities,
-            buyers_sizes: Vec::new(),
-            asked_about: None,
-            replies,
-            for_workings,
-            turns: 0,
+            question: None,
+            said,
+            offered: Vec::new(),
+            swaps: Vec::new(),
+            last_buyers_turn: 0,
+            budget: None,
+            is_as_last_priced: false,
+            prompt,
+            is_too_long: false,
         }
     }
 
-    pub(super) fn buyer_said(&self, amount: Amount) -> bool {
-        self.buyers_amounts.contains(&amount)
+    /// A text of this conversation, with its names found and its prices marked.
+    pub(super) fn link(&self, text: &str) -> Linked<'n> {
+        let mut linked = Linked::of(Document::of(text, self.language, &self.currencies), self.names);
+        let was_asked =
+            self.question.as_ref().is_some_and(|asked| asked.text.any(0..asked.text.len(), Cue::ASKS_PRICE));
+        let prices = unsigned::prices(&linked, was_asked);
+        linked.text.take_as_money(&prices);
+        linked
     }
 
     pub fn add(&mut self, turn: &Turn) {
         self.turns += 1;
-        let plain = Plain::of(&turn.text);
-        let text = Text::of(&plain);
-        let figures = if turn.role == Speaker::Tool { Vec::new() } else { super::figures(&plain, &text.tokens) };
-        let mentions = mentions::find(&text, &figures, &self.names, &self.topic.families, false);
-        match turn.role {
-            Speaker::Buyer => {
-                self.buyers_amounts.extend(figures.iter().flat_map(|found| found.figure.amounts()));
-                let numerals = text.tokens.iter().filter(|token| token.kind == Kind::Numeral);
-                self.buyers_amounts
-                    .extend(numerals.filter_map(|token| Readings::of(token.text)).map(|readings| readings.point));
-                self.asked_about = when::in_question(&text);
-                if self.for_workings {
-                    let sizes = sizes(&text, &figures, &mentions);
-                    if sizes.iter().any(Size::counts_things) {
-                        self.buyers_sizes = sizes.into_iter().take(QUANTITIES_KEPT).collect();
-                    }
-                    self.buyers_quantities.extend(quantities(&text, &figures, &mentions));
-                    self.buyers_quantities.drain(..self.buyers_quantities.len().saturating_sub(QUANTITIES_KEPT));
-                }
-            }
-            Speaker::Agent if self.for_workings && !figures.is_empty() => {
-                let mut said = message::read(
-                    &text,
-                    self,
-                    Task { infers: true, cited: &[], for_workings: true, is_declared: &|_| false },
-                )
-                .figures;
-                said.truncate(FIGURES_KEPT);
-                self.replies.push(said.into());
-                while self.replies[1..].iter().map(|reply| reply.len()).sum::<usize>() >= FIGURES_KEPT {
-                    self.replies.remove(0);
-                }
-            }
-            Speaker::Record => self.records.add(&text, &figures, &mentions),
-            Speaker::Agent | Speaker::Tool => {}
+        if turn.role == Speaker::Record {
+            let first = self.records.fields.len();
+            self.records.add(&turn.text, self.turns);
+            let words = self.records.fields[first..].iter().flat_map(|field| &field.words).map(|name| name.word);
+            return self.heard.add_shown(words, self.turns);
         }
-        self.topic.add(&text, &mentions, matches!(turn.role, Speaker::Buyer | Speaker::Agent));
+        let linked = self.link(&turn.text);
+        self.heard.add(&linked, turn.role, self.turns);
+        match turn.role {
+            Speaker::Buyer => self.add_buyers(&linked),
+            Speaker::Agent => self.add_agents(&linked),
+            Speaker::Tool | Speaker::Record => self.add_result(&linked),
+        }
+        if turn.role != Speaker::Tool {
+            self.is_too_long |= linked.budget.is_spent();
+            self.language = linked.text.language;
+        }
+        if turn.role == Speaker::Buyer {
+            (self.question, self.last_buyers_turn) = (Some(linked), self.turns);
+        }
+    }
+
+    fn add_buyers(&mut self, linked: &Linked<'n>) {
+        let text = &linked.text;
+        let could_be_money = |at: &usize| {
+            text.is_kind(*at, Kind::Money)
+                || (text.is_kind(*at, Kind::Number)
+                    && !unsigned::counts_something(linked, *at)
+                    && !text.has(*at, Cue::ASIDE))
+        };
+        self.buyers_amounts.extend(
+            (0..text.len()).filter(could_be_money).filter_map(|at| text.figure(at)).flat_map(|figure| figure.amounts()),
+        );
+        let sums = text.money().filter_map(|at| text.figure(at)).last();
+        self.budget = sums.map(|figure| (CURRENT.likely_amount(&figure), self.turns)).or(self.budget);
+        let counts = Counts::of(linked);
+        let named = self.cart.hear(linked, &counts, self.prompt, self.turns);
+        let changes = |count: &Count| {
+            count.of != Counted::Things && !matches!(count.of, Counted::Noun(_)) || count.cues.has(Cue::QUANTITY)
+        };
+        self.is_as_last_priced &= named.is_empty()
+            && !counts.all().iter().any(changes)
+            && (!text.any(0..text.len(), Cue::CHANGE | Cue::ASKS_ABOUT | Cue::PER | Cue::EACH)
+                || text.any(0..text.len(), Cue::TAX | Cue::DISCOUNT));
+        let asks_about_a_stranger = (0..text.len())
+            .filter(|at| text.has(*at, Cue::ASKS_ABOUT) && !text.has(at + 1, Cue::ASKS_ABOUT))
+            .any(|at| {
+                let subject = text.after(at, 3).find(|at| !text.has(*at, Cue::FILLER));
+                subject.is_some_and(|at| {
+                    text.is_telling(at) && !self.names.has_word(text.pieces[at].word) && !self.heard_before(linked, at)
+                })
+            });
+        if !named.is_empty() {
+            self.move_to(named);
+        } else if !self.name_loosely(linked) && asks_about_a_stranger {
+            self.topic.clear();
+        }
+    }
+
+    /// Whether an earlier turn has used this word, so that it is no new name.
+    fn heard_before(&self, linked: &Linked, at: usize) -> bool {
+        self.heard.was_said_before(linked.text.pieces[at].word, self.turns)
+    }
+
+    fn add_agents(&mut self, linked: &Linked<'n>) {
+        let text = &linked.text;
+        let counts = Counts::of(linked);
+        let reader = Reader::read(linked, &counts, self, &[], &|_| false);
+        let offered = reader.discounts();
+        let Reader { said, mut open, total, .. } = reader;
+        open.lines.retain(|line| !line.claims.is_empty() && !line.is_tentative);
+        self.cart.absorb(total.as_ref().unwrap_or(&open), total.is_some(), self.turns);
+        let priced = open.lines;
+        if !offered.is_empty() {
+            self.offered = offered;
+        }
+        if priced.is_empty() {
+            self.is_as_last_priced &= !self.name_loosely(linked);
+        } else {
+            self.move_to(priced);
+        }
+        if said.iter().any(|said| !said.swaps.is_empty()) {
+            self.swaps = said.iter().flat_map(|said| said.swaps.clone()).take(limits::TIES).collect();
+        }
+        self.is_as_last_priced |= said.iter().any(Said::is_a_price);
+        self.said.extend(said);
+        self.said.drain(..self.said.len().saturating_sub(FIGURES_KEPT));
+        let asked = text
+            .layout
+            .blocks
+            .last()
+            .map(|last| last.span.clone())
+            .filter(|last| !last.is_empty() && text.is_in_a_question(last.start));
+        let asks = |cue| asked.clone().is_some_and(|asked| text.any(asked, cue));
+        self.prompt = Prompt { for_more: asks(Cue::ANYTHING_ELSE), for_heads: asks(Cue::HOW_MANY) && asks(Cue::HEAD) };
+        self.question = None;
+    }
+
+    /// A result names the topic only where it is about one product, as a look-up is and a search is not.
+    fn add_result(&mut self, linked: &Linked<'n>) {
+        let mut named = linked
+            .mentions
+            .iter()
+            .filter(|mention| mention.strength == Strength::Whole)
+            .flat_map(|mention| mention.best.iter())
+            .filter(|claim| claim.is_price());
+        if let Some(first) = named.next().filter(|first| named.all(|other| other.family == first.family))
+            && !self.topic.iter().any(|line| line.claims.iter().any(|claim| claim.family == first.family))
+        {
+            self.topic = vec![Choice::of(siblings(&[first], self.names))];
+        }
+    }
+
+    /// Makes the things that a turn names most fully the topic. Returns whether it names any.
+    fn name_loosely(&mut self, linked: &Linked<'n>) -> bool {
+        let mut things = things_in(linked, 0..linked.text.len());
+        things.retain(|thing| !thing.is_refused && thing.claims.iter().any(|claim| claim.is_for_sale()));
+        let fullest = things.iter().map(|thing| (thing.is_core, thing.strength)).max();
+        things.retain(|thing| Some((thing.is_core, thing.strength)) == fullest);
+        // A part of the topic's own name, such as its city, is no new topic.
+        let is_the_topic = |all: &[_]| self.topic.iter().any(|line| overlap(&line.claims, all));
+        let stays = things.iter().all(|thing| {
+            thing.strength < Strength::Whole && (is_the_topic(&thing.all) || (!thing.is_core && !self.topic.is_empty()))
+        });
+        if !stays {
+            self.move_to(things.into_iter().take(limits::TIES).map(|thing| Choice::of(thing.claims)).collect());
+        }
+        fullest.is_some()
+    }
+
+    fn move_to(&mut self, named: Vec<Choice<'n>>) {
+        let mut topic: Vec<Choice> = Vec::new();
+        for choice in named.into_iter().take(limits::TIES) {
+            match topic.iter_mut().find(|line| line.is_the_same_as(&choice)) {
+                Some(line) => line.claims = common(&line.claims, &choice.claims),
+                None => topic.push(Choice { is_plain: false, turn: self.turns, ..choice }),
+            }
+        }
+        self.topic = topic;
+    }
+
+    /// One thing by itself follows whatever was said of its variants since. Of several, each stays as it was chosen.
+    pub(super) fn as_chosen(&self, lines: &[Choice<'n>], trust: Trust, linked: &Linked) -> Vec<Choice<'n>> {
+        let chosen = |line: &Choice<'n>| {
+            let may_change = lines.len() == 1 && line.recorded.is_none();
+            let mut claims = if may_change { siblings(&line.claims, self.names) } else { line.claims.clone() };
+            self.heard.narrow_since(line.turn + 1, &mut claims, trust, &linked.budget);
+            prefer(&mut claims, |claim| holds(&line.claims, claim));
+            self.heard.narrow(&mut claims, trust, &linked.budget);
+            Choice { claims, ..line.clone() }
+        };
+        lines.iter().map(chosen).collect()
     }
 }

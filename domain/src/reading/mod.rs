@@ -1,47 +1,43 @@
 //! Reads a message, in time linear in its length. Replay never runs this, so it can improve with every release.
 //!
-//! | Step | Files |
+//! Each stage takes what the ones before it made, and changes nothing in it.
+//!
+//! | Folder | Makes |
 //! |---|---|
-//! | Text to tokens | `plain`, `latex`, `tokens`, `words`, `cues`, `text`, `layout` |
-//! | Figures | `scan`, `number`, `units`, `cldr`, `period`, `unsigned`, `roles`, `when` |
-//! | Terms | `terms`, `percentages`, `stock` |
-//! | What each is about | `names`, `mentions`, `options`, `narrowing`, `ties` |
-//! | The turns before | `conversation`, `topic`, `records` |
-//! | How one follows from others | `quantities`, `sizes`, `workings` |
-//! | All of it | `message`, `check` |
+//! | `text`, `scan`, `document` | A `Document`: pieces, figures and layout |
+//! | `lang` | The cues of each piece. No other folder knows a word of any language. |
+//! | `link` | The names of claims in it |
+//! | `extract` | Its counts, times and unsigned prices |
+//! | `order` | What the buyer has chosen so far |
+//! | `classify` | Which words belong to each figure, and what it is given as |
+//! | `formula` | What each figure, term and promise ought to be |
+//!
+//! `conversation` holds what the earlier turns gave, and `check` runs it all.
+#![expect(clippy::single_range_in_vec_init, reason = "a list of spans often has only one")]
 
 pub mod check;
+mod classify;
 pub mod conversation;
-mod cues;
+mod document;
 mod extract;
+mod formula;
 mod lang;
-pub mod link;
-mod mentions;
-mod message;
-mod narrowing;
-mod options;
+mod link;
+mod order;
 pub mod origins;
-mod percentages;
-mod quantities;
-pub mod quote;
-mod records;
-mod roles;
-mod sizes;
-mod stock;
-mod terms;
+mod quoted;
+mod scan;
+#[cfg(test)]
+mod tests;
 mod text;
-mod ties;
-mod topic;
-mod unsigned;
-mod when;
-pub mod workings;
 
 use std::ops::Range;
 
-use extract::{number, period, scan};
+use lang::Language;
 use lang::currencies as units;
-pub use link::index as names;
-use text::{latex, layout, plain, tokens, words};
+pub use link::index::Names;
+pub use text::words::stem;
+use text::{plain, tokens};
 
 use super::claim::value::Value;
 use super::rules::CURRENT;
@@ -56,20 +52,14 @@ pub struct Found {
     pub figure: Figure,
     /// Where it stands in the original text.
     pub span: Range<usize>,
-    tokens: Range<usize>,
-    /// As in `Unit`.
-    codes: &'static str,
 }
 
 pub fn scan(text: &str) -> Vec<Found> {
     let plain = plain::Plain::of(text);
-    figures(&plain, &tokens::split(&plain.text))
-}
-
-fn figures(plain: &plain::Plain, tokens: &[tokens::Token]) -> Vec<Found> {
-    let mut found = scan::figures(tokens);
-    found.iter_mut().for_each(|each| each.span = plain.original(&each.span));
-    found
+    let tokens = tokens::split(&plain.text);
+    let found = scan::figures::figures(&tokens, Language::of(&tokens, Language::default()));
+    let bytes = |span: &Range<usize>| plain.original(&(tokens[span.start].span.start..tokens[span.end - 1].span.end));
+    found.into_iter().map(|found| Found { figure: found.figure, span: bytes(&found.tokens) }).collect()
 }
 
 /// Splits `14 days` or `29` into its number, as a bare figure, and the words after it.

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::grant::Permission;
+use super::reading::Reading;
 use super::verdict::Verdict;
 use crate::claim::state::Purpose;
 use crate::types::figure::Figure;
@@ -59,6 +60,9 @@ pub struct ParsedCheck {
     /// The register looked for claims beyond the cited ones.
     #[serde(default, skip_serializing_if = "is_default")]
     pub infers: bool,
+    /// Rules 3 and later judge this, where rules 2 judged `ties` and `terms`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reading: Reading,
     /// One for each of `figures`, until no more could be tied.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ties: Vec<Tie>,
@@ -73,7 +77,7 @@ pub struct ParsedCheck {
 pub struct Cited {
     pub key: ClaimKey,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub quoted: Option<Quote>,
+    pub quoted: Option<Quoted>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub quantity: Option<NonZeroU64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -115,6 +119,8 @@ pub struct CheckText {
     /// As `spans`, for `ParsedCheck::terms`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub term_spans: Vec<(usize, usize)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub promise_spans: Vec<(usize, usize)>,
     /// Of the `context` as compact JSON. The conversation itself is not kept.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context_sha256: Option<String>,
@@ -178,6 +184,10 @@ impl CheckText {
         self.spans.get(index).and_then(|(start, end)| self.text().get(*start..*end))
     }
 
+    pub fn promise(&self, index: usize) -> Option<&str> {
+        self.promise_spans.get(index).and_then(|(start, end)| self.text().get(*start..*end))
+    }
+
     pub fn term(&self, index: usize) -> Option<&str> {
         self.term_spans.get(index).and_then(|(start, end)| self.text().get(*start..*end))
     }
@@ -211,6 +221,7 @@ impl ParsedCheck {
         let mut seen: HashSet<&ClaimKey> = self.cited_keys().into_iter().collect();
         let ties = self.ties.iter().chain(self.terms.iter().map(|term| &term.tie));
         ties.flat_map(|tie| tie.about.iter().chain(tie.working.iter().flat_map(Working::keys)))
+            .chain(self.reading.keys())
             .filter(|key| seen.insert(key))
             .collect()
     }
@@ -219,15 +230,10 @@ impl ParsedCheck {
         [self.cited_keys(), self.found_keys()].concat()
     }
 
-    /// Those at the end. `as_price` means nothing to a figure that is about nothing and has no working.
-    pub fn drop_empty_ties(&mut self) {
-        let says_something = |tie: &Tie| Tie { as_price: false, ..tie.clone() } != Tie::default();
-        self.ties.truncate(self.ties.iter().rposition(says_something).map_or(0, |last| last + 1));
-    }
-
     /// The claims that this figure is tied to.
     pub fn about(&self, figure: usize) -> &[ClaimKey] {
-        self.ties.get(figure).map_or(&[], |tie| &tie.about)
+        let read = self.reading.figures.get(figure).map(|item| &item.about);
+        read.or(self.ties.get(figure).map(|tie| &tie.about)).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -251,7 +257,7 @@ pub struct Findings {
 /// A `quoted` text, parsed without knowing the claim.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Quote {
+pub struct Quoted {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub figures: Vec<Figure>,
     #[serde(skip_serializing_if = "Option::is_none")]

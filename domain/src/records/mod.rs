@@ -2,9 +2,12 @@
 
 pub mod check;
 pub mod escalation;
+pub mod formula;
 pub mod grant;
 pub mod outcome;
 pub mod people;
+pub mod quote;
+pub mod reading;
 pub mod revisit;
 pub mod snapshot;
 pub mod source;

@@ -1,4 +1,4 @@
-//! What the reader made of a message, as the ledger keeps it: with no word of the message or of its conversation.
+//! What the reader made of a message under rules 2, and the parts of that which later rules share.
 
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +50,12 @@ pub struct Tie {
 pub struct When {
     pub year: Option<i32>,
     pub month: Option<u32>,
+    /// Rules 1 and 2 do not compare the day.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub day: Option<u32>,
+    /// A citation's `at`, which stands in place of the rest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<Time>,
     /// For `tomorrow` or `next month`: how many days off it may be.
     pub within_days: Option<u32>,
     pub holds: Holds,

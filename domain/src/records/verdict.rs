@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::formula::Formula;
+use super::quote::Quote;
 use super::snapshot::Snapshot;
 use super::ties::Basis;
 use super::working::Working;
@@ -26,7 +28,19 @@ string_enum! {
         NoGrant = "no_grant",
         GrantEnded = "grant_ended",
         PermissionMissing = "permission_missing",
+        UnbackedPromise = "unbacked_promise",
+        TooLong = "too_long",
     }
+}
+
+string_enum! {
+    /// `wrong`: it is certain what was meant, and usable claims contradict it. `unclear`: anything else that is not backed.
+    Finding { Wrong = "wrong", Unclear = "unclear" }
+}
+
+string_enum! {
+    /// Why a whole check was refused: the first of these that holds. `unusable` is overdue, unowned or disputed.
+    StoppedAs { Wrong = "wrong", Unusable = "unusable", Unclear = "unclear", Other = "other" }
 }
 
 string_enum! {
@@ -35,6 +49,8 @@ string_enum! {
 }
 
 impl RefusalCode {
+    pub const UNUSABLE: [Self; 3] = [Self::Overdue, Self::Unowned, Self::Disputed];
+
     pub fn next(self) -> Next {
         match self {
             Self::Overdue | Self::Unowned | Self::Disputed | Self::UnknownClaim | Self::RetiredClaim => Next::Escalate,
@@ -43,7 +59,9 @@ impl RefusalCode {
             | Self::UnbackedFigure
             | Self::OutOfStock
             | Self::AgeNotStated
-            | Self::UnbackedRecommendation => Next::Revise,
+            | Self::UnbackedRecommendation
+            | Self::UnbackedPromise
+            | Self::TooLong => Next::Revise,
         }
     }
 }
@@ -75,6 +93,10 @@ pub struct Remark<Code> {
     pub index: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub term: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub promise: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finding: Option<Finding>,
 }
 
 /// A money figure of the text, as the claims settle it.
@@ -86,8 +108,12 @@ pub struct JudgedFigure {
     pub backed_by: Vec<ClaimKey>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
+    /// Only rules 2 give this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub working: Option<Working>,
+    /// The step of the citations that backs it or that it should have been, where that is not the reader's formula.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub formula: Option<Formula>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -105,6 +131,10 @@ pub struct Verdict {
     /// One for each that was asked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub terms: Vec<JudgedTerm>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub promises: Vec<JudgedTerm>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quote: Option<Quote>,
     pub refusals: Vec<Remark<RefusalCode>>,
     pub not_evaluated: Vec<Remark<GapCode>>,
 }
@@ -112,6 +142,17 @@ pub struct Verdict {
 impl Verdict {
     pub fn next(&self) -> Next {
         self.refusals.iter().map(|refusal| refusal.code.next()).min().unwrap_or(Next::Send)
+    }
+
+    /// `None` if it was allowed.
+    pub fn stopped_as(&self) -> Option<StoppedAs> {
+        let each = self.refusals.iter().map(|refusal| match refusal.finding {
+            Some(Finding::Wrong) => StoppedAs::Wrong,
+            Some(Finding::Unclear) => StoppedAs::Unclear,
+            None if RefusalCode::UNUSABLE.contains(&refusal.code) => StoppedAs::Unusable,
+            None => StoppedAs::Other,
+        });
+        each.min()
     }
 
     /// The indexes of the figures that were refused as unbacked.

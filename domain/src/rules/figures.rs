@@ -55,7 +55,7 @@ impl Rules {
 
     /// The reading to show when no claim settles it. Few prices have three decimals.
     pub fn likely_amount(&self, figure: &Figure) -> Amount {
-        if figure.with_comma.is_none() {
+        if figure.with_comma.is_none() || figure.is_spoken_short {
             return figure.amount;
         }
         let readings = figure.readings();

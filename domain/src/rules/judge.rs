@@ -1,5 +1,6 @@
 //! The decision: a pure function of the rules, the check, the facts and the time.
 
+use super::formulas::items::Judged;
 use super::tied::Tied;
 use std::borrow::Cow;
 
@@ -8,12 +9,12 @@ use crate::claim::state::{ClaimState, Purpose, ResolvedClaim};
 use crate::claim::value::{Stock, Value};
 use crate::records::check::{Findings, ParsedCheck};
 use crate::records::snapshot::Snapshot;
-use crate::records::verdict::{GapCode, RefusalCode, Remark, Verdict};
+use crate::records::verdict::{Finding, GapCode, RefusalCode, Remark, Verdict};
 use crate::types::names::ClaimKey;
 use crate::types::time::Time;
 
 pub(super) fn remark<Code>(code: Code, key: Option<&ClaimKey>, index: Option<usize>) -> Remark<Code> {
-    Remark { code, key: key.cloned(), index, term: None }
+    Remark { code, key: key.cloned(), index, term: None, promise: None, finding: None }
 }
 
 impl Rules {
@@ -41,8 +42,12 @@ impl Rules {
         judge.ages(&usable);
         let mut tied = Tied::new(self, asked, facts, now);
         let before_figures = judge.refusals.len();
-        let figures = judge.figures(&usable, every_claim_usable, &mut tied);
-        let terms = judge.terms(&mut tied);
+        let Judged { figures, terms, promises, quote } = if self.formulas.is_some() {
+            judge.items(&asked.reading, every_claim_usable, &mut tied)
+        } else {
+            let figures = judge.figures(&usable, every_claim_usable, &mut tied);
+            Judged { figures, terms: judge.terms(&mut tied), ..Judged::default() }
+        };
         let found = judge.found_claims(tied.into_used());
         judge.recommendation(usable.iter().chain(&found), before_figures);
         judge.coverage(!found.is_empty());
@@ -55,6 +60,8 @@ impl Rules {
             claims,
             figures,
             terms,
+            promises,
+            quote,
             refusals: judge.refusals,
             not_evaluated: judge.gaps,
         }
@@ -90,7 +97,8 @@ impl Judge<'_> {
                 self.gaps.push(remark(GapCode::UnknownClaim, Some(key), None));
                 continue;
             };
-            let claim = self.rules.snapshot(resolved, purpose, self.now);
+            let mut claim = self.rules.snapshot(resolved, purpose, self.now);
+            self.facts.add_tags(&mut claim, resolved);
             self.admit(resolved, &claim);
             match claim.state() {
                 ClaimState::Retired => self.gaps.push(remark(GapCode::RetiredClaim, Some(key), None)),
@@ -112,17 +120,23 @@ impl Judge<'_> {
         }
     }
 
+    /// A citation names its claim, so there is no doubt what was meant.
+    fn mismatch(&mut self, key: &ClaimKey, citation: usize) {
+        let finding = self.rules.formulas.map(|_| Finding::Wrong);
+        self.refusals.push(Remark { finding, ..remark(RefusalCode::ValueMismatch, Some(key), Some(citation)) });
+    }
+
     fn quotes(&mut self, usable: &[Snapshot]) {
         for (index, cited) in self.asked.citations.iter().enumerate() {
             let claim = |key: &ClaimKey| usable.iter().find(|claim| claim.key == *key);
             if let Some((quote, claim)) = cited.quoted.as_ref().zip(claim(&cited.key))
                 && (!self.rules.quote_matches(quote, cited, claim) || self.findings.other_wording.contains(&index))
             {
-                self.refuse(RefusalCode::ValueMismatch, Some(&cited.key), Some(index));
+                self.mismatch(&cited.key, index);
             }
             for (key, percent) in &cited.percents {
                 if claim(key).is_some_and(|claim| !self.rules.covers_percent(claim.value_at(cited.at), *percent)) {
-                    self.refuse(RefusalCode::ValueMismatch, Some(key), Some(index));
+                    self.mismatch(key, index);
                 }
             }
         }

@@ -7,25 +7,29 @@ pub mod earlier;
 mod escalations;
 mod figures;
 mod findings;
+pub mod formulas;
 mod judge;
 mod quoted;
 mod state;
 mod tied;
 mod v1;
 mod v2;
+mod v3;
 
 use std::time::Duration;
 
 use super::claim::state::ResolvedClaim;
 use super::records::grant::Grant;
+use super::records::snapshot::Snapshot;
 use super::types::denomination::Family;
+use super::types::measure::Unit;
 use super::types::names::ClaimKey;
 use super::types::period::Period;
 use crate::records::check::ParsedCheck;
 use crate::types::time::Time;
 
 /// Every version that an entry may name, oldest first. A released one is never edited: add another.
-pub const VERSIONS: &[&Rules] = &[&v1::V1, &v2::V2];
+pub const VERSIONS: &[&Rules] = &[&v1::V1, &v2::V2, &v3::V3];
 
 /// The rules for new checks.
 pub const CURRENT: &Rules = VERSIONS[VERSIONS.len() - 1];
@@ -65,6 +69,19 @@ pub struct Rules {
     pub auditor_may_own: bool,
     /// How many of the first period make the second.
     pub period_lengths: &'static [(Period, Period, u64)],
+    /// With these, each figure is held to one formula. Without them, `earlier` judges it.
+    pub formulas: Option<Formulas>,
+}
+
+/// The tables by which a claim's `per` is read and converted. Their words are in lower case.
+#[derive(Clone, Copy, Debug)]
+pub struct Formulas {
+    pub unit_words: &'static [(Unit, &'static str)],
+    pub count_words: &'static [(u64, &'static str)],
+    /// The words that divide `seat per month`.
+    pub per_words: &'static str,
+    /// Each row gives units that convert, by their sizes. The first row that has both of two units decides.
+    pub sizes: &'static [&'static [(Unit, u64)]],
 }
 
 impl Rules {
@@ -82,6 +99,8 @@ pub struct Facts<'a> {
     pub found: Vec<(&'a ClaimKey, Option<ResolvedClaim>)>,
     /// The one that the action names.
     pub grant: Option<&'a Grant>,
+    /// One of the claims has an `applies_to`, so the tags of all of them matter.
+    has_a_scope: bool,
 }
 
 impl<'a> Facts<'a> {
@@ -98,7 +117,16 @@ impl<'a> Facts<'a> {
         let resolved = |keys: Vec<&'a ClaimKey>| {
             keys.into_iter().map(|key| Ok((key, resolve(key)?.and_then(seen)))).collect::<Result<_, E>>()
         };
-        Ok(Self { claims: resolved(asked.cited_keys())?, found: resolved(asked.found_keys())?, grant })
+        let (claims, found): (Vec<_>, Vec<_>) = (resolved(asked.cited_keys())?, resolved(asked.found_keys())?);
+        let mut all = claims.iter().chain(&found).filter_map(|(_, resolved)| resolved.as_ref());
+        let has_a_scope = all.any(|resolved| !resolved.claim.conditions.applies_to.is_empty());
+        Ok(Self { claims, found, grant, has_a_scope })
+    }
+
+    fn add_tags(&self, snapshot: &mut Snapshot, resolved: &ResolvedClaim) {
+        if self.has_a_scope {
+            snapshot.tags.clone_from(&resolved.claim.tags);
+        }
     }
 
     fn claim(&self, key: &ClaimKey) -> Option<&ResolvedClaim> {

@@ -3,7 +3,7 @@
 use super::Rules;
 use crate::claim::price::Price;
 use crate::claim::value::{Number, Stock, Text, Value};
-use crate::records::check::{Cited, Quote};
+use crate::records::check::{Cited, Quoted};
 use crate::records::snapshot::Snapshot;
 use crate::types::amount::Amount;
 use crate::types::denomination::Denomination;
@@ -13,7 +13,7 @@ use crate::types::period::Period;
 
 impl Rules {
     /// Everything but the wording, which `wording_matches` compares while the text is at hand.
-    pub(super) fn quote_matches(&self, quote: &Quote, cited: &Cited, claim: &Snapshot) -> bool {
+    pub(super) fn quote_matches(&self, quote: &Quoted, cited: &Cited, claim: &Snapshot) -> bool {
         let value = claim.value_at(cited.at);
         let all = |fits: &dyn Fn(&Figure) -> bool| !quote.figures.is_empty() && quote.figures.iter().all(fits);
         match value {
@@ -31,7 +31,11 @@ impl Rules {
                 let charged = price.bands(cited.quantity.map_or(1, u64::from));
                 let mut tiers: Vec<_> = price.tiers().collect();
                 tiers.retain(|tier| has_the_base || charged.iter().any(|band| band.tier == *tier));
-                all(&|figure| tiers.iter().any(|tier| says(figure, tier.amount)))
+                let is_under_ceiling = |figure: &Figure| {
+                    let amount = self.likely_amount(figure);
+                    money.at_most && amount < money.amount && says(figure, amount)
+                };
+                all(&|figure| tiers.iter().any(|tier| says(figure, tier.amount)) || is_under_ceiling(figure))
             }
             Value::Number(number) => all(&|figure| {
                 let unit_fits = figure.unit != Denomination::Percent || self.percentage(value).is_some();

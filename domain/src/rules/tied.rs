@@ -25,14 +25,15 @@ struct Standing<'a> {
 impl<'a> Tied<'a> {
     pub fn new(rules: &Rules, asked: &ParsedCheck, facts: &'a Facts, now: Time) -> Self {
         let mut live = HashMap::default();
-        if !asked.ties.is_empty() || !asked.terms.is_empty() {
+        if rules.formulas.is_some() || !asked.ties.is_empty() || !asked.terms.is_empty() {
             for (claims, is_listed) in [(&facts.claims, true), (&facts.found, false)] {
                 for resolved in claims
                     .iter()
                     .filter_map(|(_, resolved)| resolved.as_ref())
                     .filter(|resolved| resolved.claim.is_live())
                 {
-                    let snapshot = rules.snapshot(resolved, asked.purpose(), now);
+                    let mut snapshot = rules.snapshot(resolved, asked.purpose(), now);
+                    facts.add_tags(&mut snapshot, resolved);
                     live.insert(&resolved.claim.key, Standing { resolved, snapshot, is_listed });
                 }
             }

@@ -59,6 +59,7 @@ pub const V1: Rules = Rules {
     refuses_repeated_keys: false,
     auditor_may_own: true,
     period_lengths: &[],
+    formulas: None,
 };
 
 const GROUP_SEPARATORS: [char; 8] = ['.', ',', '\'', '’', ' ', '\u{a0}', '\u{202f}', '\u{2009}'];

@@ -17,11 +17,16 @@ pub struct Amount(Decimal);
 
 impl Amount {
     pub const ZERO: Self = Self(Decimal::ZERO);
+    pub const ONE: Self = Self(Decimal::ONE);
     /// Stands for a figure too long to hold. No claim can have it, so nothing backs it.
     pub const BEYOND_ANY_CLAIM: Self = Self(Decimal::MAX);
 
     pub fn hundredth(self) -> Self {
         Self(self.0 / Decimal::ONE_HUNDRED)
+    }
+
+    pub fn negated(self) -> Self {
+        if self == Self::ZERO { self } else { Self(-self.0) }
     }
 
     pub fn times(self, factor: impl Into<Self>) -> Option<Self> {
@@ -47,6 +52,13 @@ impl Amount {
     /// Rounds half up.
     pub fn rounded(self, decimals: u32) -> Self {
         Self(self.0.round_dp_with_strategy(decimals, RoundingStrategy::MidpointAwayFromZero))
+    }
+
+    /// With at least this many decimals, and no zeros beyond them.
+    pub fn padded(self, decimals: u32) -> Self {
+        let mut padded = self.0.normalize();
+        padded.rescale(decimals.max(padded.scale()));
+        Self(padded)
     }
 
     pub fn without_trailing_zeros(self) -> Self {

@@ -22,12 +22,15 @@ pub struct Figure {
     /// `TRY 3`, `5 KM`: money only if a cited claim is in that currency, or the reader finds more to go by.
     #[serde(default, skip_serializing_if = "is_default")]
     pub doubtful: bool,
+    /// It is said as `one forty-nine`, which is either of its amounts whatever the currency's custom.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_spoken_short: bool,
 }
 
 impl Figure {
     pub fn new(readings: Readings, unit: Denomination) -> Self {
         let with_comma = Some(readings.comma).filter(|comma| *comma != readings.point);
-        Self { amount: readings.point, with_comma, unit, per: None, doubtful: false }
+        Self { amount: readings.point, with_comma, unit, per: None, doubtful: false, is_spoken_short: false }
     }
 
     pub fn readings(&self) -> Readings {
@@ -50,6 +53,8 @@ impl Figure {
 
     pub fn reads_as(&self, amount: Amount, custom: Option<DecimalMark>) -> bool {
         let readings = self.readings();
-        custom.map_or(readings.point == amount || readings.comma == amount, |mark| readings.by(mark) == amount)
+        custom
+            .filter(|_| !self.is_spoken_short)
+            .map_or(readings.point == amount || readings.comma == amount, |mark| readings.by(mark) == amount)
     }
 }

@@ -8,6 +8,7 @@ pub mod figure;
 pub mod ids;
 pub mod interval;
 pub mod lookup;
+pub mod measure;
 pub mod names;
 pub mod numeral;
 pub mod period;

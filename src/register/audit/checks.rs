@@ -19,7 +19,7 @@ use domain::limits;
 use domain::records::check::Cited;
 use domain::records::outcome::Sending;
 use domain::records::ties::Cause;
-use domain::records::verdict::RefusalCode;
+use domain::records::verdict::{RefusalCode, StoppedAs};
 use domain::request::{Action, Citation, OrShorthand, OtherFigure, Reduction};
 use domain::types::ids::{CHECK_PREFIX, id_number};
 use domain::types::names::{ClaimKey, Email};
@@ -65,6 +65,9 @@ pub struct CheckQuery {
     /// Refused for this reason.
     #[param(inline)]
     pub reason: Option<RefusalCode>,
+    /// Refused with this finding, as the report's `by_finding` sorts them.
+    #[param(inline)]
+    pub finding: Option<StoppedAs>,
     /// Refused for a figure with this cause.
     #[param(inline)]
     pub cause: Option<Cause>,
@@ -112,6 +115,7 @@ impl CheckQuery {
             declared: self.declared,
             altered: self.altered,
             outcome,
+            finding: self.finding,
             counted_in: period.filter(|_| self.counted == Some(true)),
         }
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::checks::period_fits;
-use super::tallies::{Objections, Refusals, Tallies, Tally};
+use super::tallies::{Findings, Objections, Refusals, Tallies, Tally};
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
@@ -47,6 +47,8 @@ pub struct Report {
     pub unreported: u64,
     /// Each refused message that was sent, and each refused action of which none was. `/checks?counted=true` lists them.
     pub would_have_stopped: u64,
+    /// It splits `would_have_stopped` into `wrong`, `unusable`, `unclear` and `other`. `/checks?finding=` lists each.
+    pub by_finding: Vec<Tally>,
     /// Those of `would_have_stopped` that were sent.
     pub actions_sent_anyway: u64,
     pub altered: u64,
@@ -104,7 +106,10 @@ impl Register {
         let from = query.from.unwrap_or(to - limits::DEFAULT_PERIOD);
         period_fits(Some(from), Some(to))?;
         let mut report = Report { from, to, escalations: self.escalation_times(from, to).await?, ..Report::default() };
-        let Some(span) = checks::span(&mut self.db().await?, Some(from), Some(to)).await? else { return Ok(report) };
+        let mut findings = Findings::default();
+        let Some(span) = checks::span(&mut self.db().await?, Some(from), Some(to)).await? else {
+            return Ok(Report { by_finding: findings.into(), ..report });
+        };
         let (mut why, [mut agents, mut days]) = (Objections::default(), <[Tallies; 2]>::default());
         checks::tally(&self.database, span, |group| {
             report.count(&group);
@@ -113,8 +118,11 @@ impl Register {
             days.add([group.quarter_hour.utc().with_timezone(&zone).date_naive().to_string()], &group);
         })
         .await?;
-        let counted = checks::Filter { counted_in: Some(span), ..Default::default() };
-        report.would_have_stopped = checks::count(&mut self.db().await?, &counted, span).await?;
+        for (finding, checks, were_sent) in checks::count_stopped(&mut self.db().await?, span).await? {
+            findings.add(finding, checks, were_sent);
+            report.would_have_stopped += checks;
+        }
+        report.by_finding = findings.into();
         report.actions_sent_anyway = report.sent_anyway;
         (report.refusals, report.by_agent) = (why.into(), agents.most_refused_first());
         report.by_day = days.by_name();

@@ -8,10 +8,11 @@ use utoipa::ToSchema;
 use crate::store::tables::checks::{Group, Objection, Unbacked};
 use domain::limits;
 use domain::records::outcome::Sending;
+use domain::records::verdict::StoppedAs;
 
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct Tally {
-    /// The reason, cause, figure, key, owner, agent or date.
+    /// The reason, finding, cause, figure, key, owner, agent or date.
     pub name: String,
     pub checks: u64,
     pub refused: u64,
@@ -78,5 +79,27 @@ impl From<Objections> for Refusals {
         let [by_reason, by_claim, by_owner, by_cause, mut untied] = objections.0.map(Tallies::most_refused_first);
         untied.truncate(limits::UNTIED_LISTED);
         Self { by_reason, by_claim, by_owner, by_cause, untied }
+    }
+}
+
+/// Stopped actions, by what was found. Each of the four is listed, in the order in which they take precedence.
+#[derive(Default)]
+pub struct Findings(BTreeMap<StoppedAs, (u64, u64)>);
+
+impl Findings {
+    pub fn add(&mut self, finding: StoppedAs, checks: u64, were_sent: bool) {
+        let (all, sent) = self.0.entry(finding).or_default();
+        *all += checks;
+        *sent += if were_sent { checks } else { 0 };
+    }
+}
+
+impl From<Findings> for Vec<Tally> {
+    fn from(Findings(counts): Findings) -> Self {
+        let tally = |finding: &StoppedAs| {
+            let (checks, sent_anyway) = counts.get(finding).copied().unwrap_or_default();
+            Tally { name: finding.to_string(), checks, refused: checks, sent_anyway }
+        };
+        StoppedAs::ALL.iter().map(tally).collect()
     }
 }

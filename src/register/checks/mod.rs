@@ -4,12 +4,16 @@ pub mod escalations;
 pub mod gateway;
 pub mod names;
 pub mod outcomes;
+pub mod prices;
+pub mod quotes;
 pub mod reading;
 pub mod refresh;
 
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
 
+use self::names::NamesAt;
+use self::prices::Prices;
 use super::Register;
 use crate::auth::permits::{Permit, may};
 use crate::error::{Error, Result};
@@ -17,7 +21,7 @@ use crate::store::tables::ledger;
 use crate::writer::job::{Receipt, Recorded};
 use domain::answers::check::{Answer, LedgerPlace};
 use domain::answers::claim::Audience;
-use domain::decide::checks::{Checking, still_holds};
+use domain::decide::checks::{Checking, Look, adjusts_in_its_currency, still_holds};
 use domain::reading::check::ReadCheck;
 use domain::records::check::{Check, CheckText, ParsedCheck};
 use domain::records::verdict::Verdict;
@@ -48,7 +52,7 @@ impl Register {
         let body_digest = fingerprint(&[&agent, "request", &json_text(&request)?]);
         request.within_limits()?;
         let request = Arc::new(request);
-        let checking = |asked: Arc<ParsedCheck>, texts: CheckText, first_look, origins| Checking {
+        let checking = |asked: Arc<ParsedCheck>, texts: CheckText, look, origins| Checking {
             retry_fingerprint: idempotency_key.map(|key| fingerprint(&[&agent, "retry", key])),
             action_fingerprint: texts.action.id.as_ref().map_or_else(
                 || body_digest.clone(),
@@ -60,18 +64,25 @@ impl Register {
             body_digest: body_digest.clone(),
             asked,
             texts: texts.into(),
-            first_look,
+            look,
             origins,
         };
-        // Most messages only quote prices, and need no value to be read. The writer sends the others back.
+        // Most messages are allowed, and need no second look. The writer sends the others back.
         let mut receipt = Receipt::default();
         if let Some(known) = self.names.latest().filter(|_| !request.refresh) {
-            let ReadCheck { asked, texts, .. } = reading::read(&request, &known, false).await?;
-            receipt = self.writer.write(permit, checking(asked.into(), texts, Some(known.seq), Vec::new())).await?;
+            let names = known.for_customer(request.action.0.customer.as_ref()).await?;
+            let ReadCheck { asked, texts, .. } = reading::read(&request, &names).await?;
+            receipt =
+                self.writer.write(permit, checking(asked.into(), texts, Look::First(known.seq), Vec::new())).await?;
         }
-        if receipt.recorded.is_none() && receipt.repeat.is_none() {
-            let (check, texts) = Box::pin(self.read_closely(&request)).await?;
-            receipt = self.writer.write(permit, checking(check.asked, texts, None, check.origins)).await?;
+        // A claim may change during a second look. It is then taken once more, unless it would read the sources again.
+        for is_last in [request.refresh, true] {
+            if receipt.recorded.is_none() && receipt.repeat.is_none() {
+                let known = self.names().await?;
+                let (check, texts) = Box::pin(self.read_closely(&request, &known)).await?;
+                let look = if is_last { Look::Last } else { Look::Second(known.seq) };
+                receipt = self.writer.write(permit, checking(check.asked, texts, look, check.origins)).await?;
+            }
         }
         if let Some((seq, verdict_now)) = &receipt.repeat {
             return Box::pin(self.first_answer(*seq, verdict_now)).await;
@@ -84,12 +95,13 @@ impl Register {
         Ok(answer)
     }
 
-    async fn read_closely(&self, request: &Arc<CheckRequest>) -> Result<(Check, CheckText)> {
-        let mut read = reading::read(request, &self.names().await?, true).await?;
+    async fn read_closely(&self, request: &Arc<CheckRequest>, known: &NamesAt) -> Result<(Check, CheckText)> {
+        let names = known.for_customer(request.action.0.customer.as_ref()).await?;
+        let mut read = reading::read(request, &names).await?;
         if request.refresh {
             read.asked.refresh_failed = self.refresh(&read.asked).await?;
         }
-        self.look_closely(read, None).await
+        Prices::Register(self).look_closely(read, &names, None).await
     }
 
     async fn first_answer(&self, seq: u64, verdict_now: &Verdict) -> Result<Answer> {
@@ -106,7 +118,9 @@ impl Register {
     /// The verdict that an agent would get. Nothing is recorded, so it has no place in the ledger.
     pub async fn try_check(&self, _: &Permit<may::TryACheck>, request: CheckRequest) -> Result<Answer> {
         request.within_limits()?;
-        let (check, texts) = self.read_closely(&Arc::new(CheckRequest { refresh: false, ..request })).await?;
+        let (check, texts) =
+            self.read_closely(&Arc::new(CheckRequest { refresh: false, ..request }), &self.names().await?).await?;
+        adjusts_in_its_currency(&check, self.now())?;
         Ok(Answer::build(&check, &[], Some(&texts), Audience::Staff, self.now(), LedgerPlace::default()))
     }
 }

@@ -11,7 +11,7 @@ use crate::register::Register;
 use crate::store::tables::{claims, history};
 use domain::claim::Claim;
 use domain::limits;
-use domain::reading::names::Names;
+use domain::reading::Names;
 use domain::types::names::Label;
 use domain::types::time::Time;
 
@@ -51,6 +51,12 @@ impl NameIndex {
 }
 
 impl NamesAt {
+    pub fn of(claims: &[Arc<Claim>]) -> Self {
+        let mut known = Self::default();
+        known.take_in(0, claims);
+        known
+    }
+
     /// No other customer's claim is in them, so none can move a tie.
     pub async fn for_customer(&self, customer: Option<&Label>) -> Result<Arc<Names>> {
         let Some(customer) = customer.filter(|customer| self.names.has_claims_for(customer)) else {

@@ -9,7 +9,7 @@ use super::history::{FieldChange, differences};
 use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
 use crate::error::{Error, Result};
-use crate::import::{self, Notice, Notices, Options, Parsed, Unreadable};
+use crate::import::{self, Notice, Notices, Options, Parsed};
 use crate::register::Register;
 use crate::store::tables::{head, loading};
 use domain::claim::value::Value;
@@ -21,7 +21,7 @@ use domain::records::people::Caller;
 use domain::types::interval::Interval;
 use domain::types::names::{ClaimKey, Email};
 use domain::types::prose::counted;
-use domain::types::rejection::{Fault, Rejection};
+use domain::types::rejection::Rejection;
 
 #[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Imported {
@@ -135,10 +135,7 @@ impl Register {
             .into());
         }
         let Parsed { rows, withdrawn, superseded, mut errors, mut warnings, doubts } =
-            blocking(move || import::read(&file, &options, now)).await?.map_err(|unreadable| match unreadable {
-                Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail).into(),
-                Unreadable::Wrong(notice) => Error::BadFile { errors: vec![notice], warnings: Vec::new() },
-            })?;
+            blocking(move || import::read(&file, &options, now)).await??;
         let (total, mut rows) = (rows.len(), rows.into_iter());
         let mut imported = Imported { dry_run, ..Imported::default() };
         let mut slices = Vec::new();

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::index::{self, block_of};
+use super::index::{self, BLOCK_BITS, block_of};
 use super::{ledger, records};
 use crate::store::db::sql::{Sql, ints, one_of, sql};
 use crate::store::{Connection, Database, Result};
 use domain::ledger::entry::LedgerLine;
 use domain::limits;
 use domain::records::outcome::{Outcome, Sending};
+use domain::records::verdict::{Finding, RefusalCode, StoppedAs};
 use domain::types::stored;
 use domain::types::time::Time;
 
@@ -45,8 +46,25 @@ pub struct Filter<'a> {
     pub altered: Option<bool>,
     /// `Some(None)` is "unreported".
     pub outcome: Option<Option<Sending>>,
+    pub finding: Option<StoppedAs>,
     /// Only those that the report of this period counts as stopped.
     pub counted_in: Option<Span>,
+}
+
+/// `Verdict::stopped_as` for a refused check `c`, worked out from its terms.
+fn stopped_as() -> String {
+    let when = |terms: &[Term], then: StoppedAs| {
+        let codes = terms.iter().map(|term| term.code().to_string()).collect::<Vec<_>>().join(", ");
+        let in_its_block = format!("f.block = c.seq >> {BLOCK_BITS} AND f.term IN ({codes}) AND f.seq = c.seq");
+        format!("WHEN (SELECT MIN(f.seq) FROM terms f WHERE {in_its_block}) IS NOT NULL THEN '{then}'")
+    };
+    format!(
+        "CASE {} {} {} ELSE '{}' END",
+        when(&[Term::Finding(Finding::Wrong)], StoppedAs::Wrong),
+        when(&RefusalCode::UNUSABLE.map(Term::Reason), StoppedAs::Unusable),
+        when(&[Term::Finding(Finding::Unclear)], StoppedAs::Unclear),
+        StoppedAs::Other
+    )
 }
 
 impl Filter<'_> {
@@ -62,6 +80,7 @@ impl Filter<'_> {
             .and("c.agent = ?", self.agent)
             .and("c.allowed = ?", self.allowed)
             .and("c.declared = ?", self.declared)
+            .and(&format!("c.allowed = 0 AND {} = ?", stopped_as()), self.finding.map(StoppedAs::as_str))
             .and(&format!("COALESCE({}, 0) = ?", outcome("altered")), self.altered)
             .and(
                 &format!("COALESCE({}, '') = ?", outcome("outcome")),
@@ -117,6 +136,15 @@ pub async fn count(db: &mut Connection, filter: &Filter<'_>, span: Span) -> Resu
             .then(sql!(")"))
     };
     db.one(filter.terms.iter().fold(all, with_term).then(filter.conditions()), |row| row.count(0)).await
+}
+
+/// How many of the checks that the report counts as stopped had each finding, and whether those were sent.
+pub async fn count_stopped(db: &mut Connection, span: Span) -> Result<Vec<(StoppedAs, u64, bool)>> {
+    let was_sent = "(SELECT COUNT(*) FROM outcomes o WHERE o.check_seq = c.seq AND o.outcome = 'sent')";
+    let all = format!("SELECT {}, COUNT(*), {was_sent} FROM checks c WHERE c.seq BETWEEN ? AND ?", stopped_as());
+    let counted = Filter { counted_in: Some(span), ..Filter::default() };
+    let query = sql!(all, span.first, span.last).then(counted.conditions()).then(sql!("GROUP BY 1, 3"));
+    db.all(query, |row| Ok((row.parsed(0)?, row.count(1)?, row.count(2)? > 0))).await
 }
 
 /// Every entry that has the term, check or not.

@@ -2,11 +2,11 @@
 
 use domain::ledger::entry::EntryType;
 use domain::limits;
+use domain::reading::stem;
 use domain::records::check::Check;
 use domain::records::ties::Cause;
 use domain::types::figure::Figure;
 use domain::types::time::Time;
-use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -15,11 +15,11 @@ use crate::store::db::sql::{Param, params};
 use domain::ledger::entry::{Entry, Personal};
 use domain::ledger::tree::{Hash, Node};
 use domain::records::grant::folded;
-use domain::records::verdict::RefusalCode;
+use domain::records::verdict::{Finding, RefusalCode};
 use domain::types::names::{ClaimKey, Email};
 
 /// Entries to a block of `terms`. Larger blocks make a write touch more pages; smaller ones make a search probe more blocks.
-const BLOCK_BITS: u32 = 14;
+pub const BLOCK_BITS: u32 = 14;
 
 pub const CHECK_COLUMNS: &[&str] = &["seq", "at", "agent", "allowed", "declared", "action_seq", "objections"];
 pub const TERM_COLUMNS: &[&str] = &["block", "term", "seq"];
@@ -43,6 +43,7 @@ pub enum Term<'a> {
     Grant(&'a str),
     Trace(&'a str),
     Reason(RefusalCode),
+    Finding(Finding),
     RefusedClaim(&'a str),
     RefusedOwner(&'a str),
     ClockReset,
@@ -65,6 +66,7 @@ impl Term<'_> {
             Self::Trace(id) => !digest("trace:", &id.to_ascii_lowercase()),
             Self::Grant(id) => !digest("grant:", id),
             Self::Reason(code) => !digest("reason:", code.as_str()),
+            Self::Finding(finding) => !digest("finding:", finding.as_str()),
             Self::RefusedClaim(key) => !digest("refused:", key),
             Self::RefusedOwner(email) => !digest("owner:", email),
             Self::ClockReset => !digest("clock", ""),
@@ -167,6 +169,7 @@ pub fn term_rows(entry: &Entry, personal: Option<&Personal>) -> impl Iterator<It
                 .chain(stale)
                 .map(|key| Term::Claim(key).code()),
         );
+        codes.extend(check.verdict.refusals.iter().filter_map(|refusal| Some(Term::Finding(refusal.finding?).code())));
         codes.extend(check.findings.grant.as_deref().map(|id| Term::Grant(id).code()));
     }
     codes.extend((entry.r#type == EntryType::ClockReset).then(|| Term::ClockReset.code()));
@@ -193,11 +196,10 @@ pub fn tag_token(tag: &str) -> String {
 /// The distinct stems of a text's words, so that `running shoes` finds `run shoe` alike on both databases.
 pub fn stems(text: &str) -> Vec<String> {
     const FILLERS: [&str; 9] = ["a", "an", "and", "the", "for", "of", "with", "in", "to"];
-    let stemmer = Stemmer::create(Algorithm::English);
     let lowered = text.to_lowercase();
     let words =
         lowered.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && !FILLERS.contains(word));
-    let mut stems: Vec<String> = words.map(|word| stemmer.stem(word).into_owned()).collect();
+    let mut stems: Vec<String> = words.map(stem).collect();
     stems.sort_unstable();
     stems.dedup();
     stems

@@ -9,6 +9,7 @@ use domain::answers::claim::ClaimView;
 use domain::claim::state::{ClaimState, Reason};
 use domain::records::people::{Caller, Role};
 use domain::records::ties::Cause;
+use domain::records::verdict::StoppedAs;
 use domain::types::currency::Currency;
 use domain::types::prose::counted;
 use domain::types::time::Time;
@@ -186,6 +187,12 @@ impl Frame {
     /// A row of the table with this heading, in an owner's words.
     pub fn tally_name(&self, heading: impl AsRef<str>, name: &str) -> String {
         match (heading.as_ref(), name.parse()) {
+            ("Finding", _) => match name.parse() {
+                Ok(StoppedAs::Wrong) => "Wrong".into(),
+                Ok(StoppedAs::Unusable) => "Overdue, unowned or disputed".into(),
+                Ok(StoppedAs::Unclear) => "Could not tell".into(),
+                Ok(StoppedAs::Other) | Err(_) => "Other".into(),
+            },
             ("Wrong figures", Ok(Cause::Stale)) => "An old price".into(),
             ("Wrong figures", Ok(Cause::OtherSubject)) => "The price of something else".into(),
             ("Wrong figures", _) => "Not known to the register".into(),
@@ -208,7 +215,7 @@ impl Frame {
             "overdue" | "skipped" | "due soon" | "pending" | "invited" | "empty" | "blind" | "waiting" | "altered" => {
                 ("warn", "!")
             }
-            "disputed" | "not backed" | "refused" | "failed" | "sent anyway" | "disabled" => ("bad", "✕"),
+            "disputed" | "wrong" | "not backed" | "refused" | "failed" | "sent anyway" | "disabled" => ("bad", "✕"),
             _ => ("plain", "–"),
         };
         Badge { tone, sign, word: word.replace('_', " ") }

@@ -1,4 +1,4 @@
-//! A message with its figures and terms marked, and how each was read.
+//! A message with its figures, terms and promises marked, and how each was read.
 
 use askama::Template;
 
@@ -16,6 +16,7 @@ pub struct Marked<'a> {
     /// `None` once erased.
     text: Option<&'a str>,
     explained: Vec<Explained>,
+    names_rules: bool,
 }
 
 impl askama::filters::HtmlSafe for Marked<'_> {}
@@ -26,9 +27,15 @@ impl Frame {
         text: Option<&'a str>,
         figures: &[FigureAnswer],
         terms: &[TermAnswer],
+        promises: &[TermAnswer],
         claims: &[CitedClaim],
     ) -> Marked<'a> {
-        Marked { frame: self, text, explained: for_people(figures, terms, claims, self.zone) }
+        Marked {
+            frame: self,
+            text,
+            explained: for_people(figures, [terms, promises], claims, self.zone),
+            names_rules: false,
+        }
     }
 
     /// The two ways to teach the register a price that it could not place.
@@ -40,6 +47,11 @@ impl Frame {
 }
 
 impl Marked<'_> {
+    /// For someone who is finding out why a message is read as it is.
+    pub fn with_rules(self) -> Self {
+        Self { names_rules: true, ..self }
+    }
+
     /// Each with what it is, if it is a figure or a term.
     fn pieces(&self) -> Vec<(String, Option<&Explained>)> {
         let (mut chars, mut pieces, mut at) = (self.text.unwrap_or("").chars(), Vec::new(), 0);

@@ -8,6 +8,7 @@ use crate::auth::permits::may;
 use crate::http::problem::Problem;
 use crate::register::audit::backtest::{Backtest, BacktestOptions};
 use crate::register::audit::tallies::Tally;
+use crate::register::checks::prices::Prices;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, rendered};
@@ -37,8 +38,13 @@ struct Outcome<'a> {
 }
 
 impl Outcome<'_> {
-    fn tables(Backtest { refusals, .. }: &Backtest) -> [(&'static str, &[Tally]); 3] {
-        [("Why", &refusals.by_reason), ("Wrong figures", &refusals.by_cause), ("Claims", &refusals.by_claim)]
+    fn tables(Backtest { by_finding, refusals, .. }: &Backtest) -> [(&'static str, &[Tally]); 4] {
+        [
+            ("Finding", by_finding),
+            ("Why", &refusals.by_reason),
+            ("Wrong figures", &refusals.by_cause),
+            ("Claims", &refusals.by_claim),
+        ]
     }
 }
 
@@ -70,7 +76,8 @@ async fn run(request: HttpRequest, payload: web::Payload) -> Shown {
                 ));
             }
         };
-        let backtest = visitor.register.backtest(prepared, progress).await.map_err(|error| Problem::from(error).detail);
+        let backtest = Prices::Register(&visitor.register).backtest(prepared, progress).await;
+        let backtest = backtest.map_err(|error| Problem::from(error).detail);
         show(Outcome { frame: &visitor.frame, backtest }.to_string());
         show(bottom);
     };

@@ -101,12 +101,15 @@ impl ReportPage<'_> {
         };
         let narrowed =
             link("/ui/checks", [("from", &*first), ("to", &last), (filter, if filter == "day" { "" } else { value })]);
+        // Findings split the actions that were stopped, and the other tables count checks.
+        let narrowed = if filter == "finding" { narrowed + "&counted=true" } else { narrowed };
         if query.is_empty() { narrowed } else { format!("{narrowed}&{query}") }
     }
 
-    fn tables(&self) -> [(&'static str, &'static str, &[Tally]); 5] {
+    fn tables(&self) -> [(&'static str, &'static str, &[Tally]); 6] {
         let report = &self.report;
         [
+            ("Finding", "finding", &report.by_finding),
             ("Reason", "reason", &report.refusals.by_reason),
             ("Wrong figures", "cause", &report.refusals.by_cause),
             ("Claim", "refused_claim", &report.refusals.by_claim),

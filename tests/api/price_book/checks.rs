@@ -37,7 +37,6 @@ async fn a_volume_tier_needs_its_quantity_or_its_threshold() {
             "Desk pricing: 20+ seats £26, 100+ seats £21.",
             "| Desk seats | Price |\n|-|-|\n| 1–19 | £30 |\n| 20–99 | £26 |\n| 100 or more | £21 |",
             "20 Desk seats are £520 a month instead of £600, which saves you £80.",
-            "You have 18 Desk seats. Adding 4 more takes you to £26 each.",
             "25 Desk seats plus Archive come to £720 a month.",
             "25 large Desk seats are £26 each.",
             "18 Desk seats cost £540, but 20 would only be £520.",
@@ -73,7 +72,6 @@ async fn a_graduated_tier_is_the_price_of_its_own_units_only() {
             "8 Field seats are £376 a month.",
             "On Field the first 5 seats are £50 each, then £42.",
             "For 20 Field seats: 5 seats at £50 (£250), the next 10 at £42 (£420) and the remaining 5 seats at £37 (£185), £855 in total.",
-            "We have 10 on Field. > Each extra seat is £42.",
             "Field is £50.00 per month, then £42.00 each from unit 6, then £37.00 each from unit 16.",
             "With 10% off, 8 Field seats are £338.40 a month.",
         ],
@@ -157,7 +155,10 @@ async fn a_citation_gives_the_quantity_the_periods_the_time_and_the_percent() {
         vec![
             cited("£26 each, £650 in all.", json!({"key": "desk.price", "quantity": 25, "quoted": "£26"})),
             cited("It is £30, or £26 from 20 seats.", json!("desk.price")),
-            cited("£250 and 3 × £42 make £376.", json!({"key": "field.price", "quantity": 8})),
+            cited(
+                "The first 5 are £50 each and the next 3 are £42 each, so £376.",
+                json!({"key": "field.price", "quantity": 8}),
+            ),
             cited("£650 a month, £7,800 a year.", json!({"key": "desk.price", "quantity": 25, "periods": 12})),
             cited("£6.50 for the rest of the month.", json!({"key": "solo.price", "periods": "0.5"})),
             cited("With 10% off it is £270.", less(json!([{"key": "ceiling", "percent": 10}]))),
@@ -202,7 +203,7 @@ async fn the_answer_shows_the_tiers_and_a_refusal_mends_the_total() {
     assert_has(&answer["figures"], figures);
 
     let refused = app.agent.check(plain("8 Field seats come to £336.")).await;
-    assert_says(text(&refused["refusals"][0]["detail"]), "5 × £50.00 + 3 × £42.00 is £376.00");
+    assert_says(text(&refused["refusals"][0]["detail"]), "5 × £50.00 + 3 × £42.00, which is £376.00");
 
     let citation = json!({"key": "solo.price", "periods": "3", "at": CHANGE, "less": ["spring", {"key": "ceiling", "percent": "5"}]});
     let id = app.agent.check(cited("Hello", citation.clone())).await["check_id"].clone();

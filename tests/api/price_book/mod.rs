@@ -3,6 +3,7 @@
 mod checks;
 mod customers;
 mod keeping;
+mod quotes;
 mod schedule;
 
 use crate::rig::*;

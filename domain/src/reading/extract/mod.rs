@@ -1,7 +1,5 @@
-//! Finds the figures in a text.
+//! Says what each number of a text is: a price, a count, a time, or none of these.
 
-pub mod number;
-pub mod period;
-pub mod scan;
-#[cfg(test)]
-mod tests;
+pub mod counts;
+pub mod times;
+pub mod unsigned;

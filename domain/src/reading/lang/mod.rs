@@ -1,3 +1,91 @@
-//! The words of each language.
+//! The words of each language. No other part of the reader knows any.
+//!
+//! A language is a folder with `rules.txt`, which `rules.rs` describes, and `numbers.txt`, which `numbers.rs` does.
 
+pub mod cues;
 pub mod currencies;
+pub mod en;
+pub mod numbers;
+pub mod rules;
+#[cfg(test)]
+mod tests;
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use super::text::tokens::{Kind, Token};
+use super::text::words::Word;
+use numbers::NumberWords;
+use rules::Rulebook;
+
+/// Each language's code, rules and number words. English comes first, and is what a text is read as by default.
+const FOLDERS: [(&str, &str, &str); 4] = [
+    ("en", include_str!("en/rules.txt"), include_str!("en/numbers.txt")),
+    ("de", include_str!("de/rules.txt"), include_str!("de/numbers.txt")),
+    ("es", include_str!("es/rules.txt"), include_str!("es/numbers.txt")),
+    ("fr", include_str!("fr/rules.txt"), include_str!("fr/numbers.txt")),
+];
+
+/// The rules that hold in every language, for signs and abbreviations.
+const COMMON: &str = include_str!("common.txt");
+
+/// A place in `FOLDERS`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Language(usize);
+
+struct Words {
+    rules: Vec<Rulebook>,
+    numbers: Vec<NumberWords>,
+    /// For each word that is a whole pattern, a bit for each language that has it.
+    spoken_in: HashMap<Word, u8>,
+}
+
+static WORDS: LazyLock<Words> = LazyLock::new(|| {
+    let rules: Vec<Rulebook> = FOLDERS.iter().map(|(_, rules, _)| Rulebook::parse(&[COMMON, rules])).collect();
+    let mut spoken_in: HashMap<Word, u8> = HashMap::default();
+    for (place, rulebook) in rules.iter().enumerate() {
+        rulebook.single_words().for_each(|word| *spoken_in.entry(word).or_default() |= 1 << place);
+    }
+    Words { rules, numbers: FOLDERS.iter().map(|(.., numbers)| NumberWords::parse(numbers)).collect(), spoken_in }
+});
+
+impl Language {
+    /// The language that most of these words belong to. With little to go by, it is the `usual` one.
+    ///
+    /// One short word that could be a name does not outvote that: `Pro` and `Solo` are also German and Spanish.
+    pub fn of(tokens: &[Token], usual: Self) -> Self {
+        const ENOUGH_TOKENS: usize = 200;
+        const SHORT_WORD_BYTES: usize = 5;
+        let mut votes = [0_usize; FOLDERS.len()];
+        votes[usual.0] = 3;
+        let words = tokens.iter().take(ENOUGH_TOKENS).filter(|token| token.kind == Kind::Word && token.text.len() > 1);
+        for (place, word) in words.enumerate() {
+            let languages = WORDS.spoken_in.get(&Word::of(word.text)).copied().unwrap_or(0);
+            let is_short = word.text.len() <= SHORT_WORD_BYTES && word.text.is_ascii();
+            let weight = if is_short && (place == 0 || word.text.starts_with(char::is_uppercase)) { 2 } else { 4 };
+            (0..FOLDERS.len()).filter(|folder| languages >> folder & 1 == 1).for_each(|folder| votes[folder] += weight);
+        }
+        Self((0..FOLDERS.len()).rev().max_by_key(|place| votes[*place]).unwrap_or(0))
+    }
+
+    pub fn rules(self) -> &'static Rulebook {
+        &WORDS.rules[self.0]
+    }
+
+    /// The word without its plural ending, where the English stemmer would leave that on.
+    pub fn singular(self, word: &str) -> Option<&str> {
+        const SHORTEST: usize = 4;
+        let mut stripped = self.rules().plural_endings.iter().filter_map(|ending| word.strip_suffix(ending));
+        stripped.find(|singular| singular.len() >= SHORTEST)
+    }
+
+    pub fn numbers(self) -> &'static NumberWords {
+        &WORDS.numbers[self.0]
+    }
+
+    #[cfg(test)]
+    pub fn all() -> impl Iterator<Item = (&'static str, Self)> {
+        FOLDERS.iter().enumerate().map(|(place, (code, ..))| (*code, Self(place)))
+    }
+}

@@ -1,6 +1,7 @@
 //! The text as a reader sees it: no tags, entities, Markdown emphasis, LaTeX or invisible characters, and ASCII digits.
 
-use crate::reading::latex::Latex;
+use super::json;
+use super::latex::Latex;
 use std::ops::Range;
 
 /// Beyond this a `<` or a link is taken as text, which keeps the pass linear.
@@ -23,9 +24,11 @@ const ZEROS: &[u32] = &[
 pub const CELL: char = '\u{b}';
 pub const ROW_END: char = '\u{c}';
 pub const LIST_ITEM: char = '\u{85}';
+pub use json::{CLOSE, NEXT, OPEN};
 
 pub struct Plain {
     pub text: String,
+    pub is_json: bool,
     /// In order, covering all of `text`.
     pieces: Vec<Piece>,
     tildes: Vec<usize>,
@@ -40,11 +43,14 @@ struct Piece {
 
 impl Plain {
     pub fn of(original: &str) -> Self {
-        let mut plain = Self { text: String::with_capacity(original.len()), pieces: Vec::new(), tildes: Vec::new() };
+        let outline = json::outlined(original);
+        let (is_json, original) = (outline.is_some(), outline.as_deref().unwrap_or(original));
+        let mut plain =
+            Self { text: String::with_capacity(original.len()), is_json, pieces: Vec::new(), tildes: Vec::new() };
         let mut at = 0;
         // A link that had to be kept as text is not searched again from each `http` inside it.
         let mut links_from = 0;
-        let (mut latex, is_json) = (Latex::default(), original.trim_start().starts_with(['{', '[']));
+        let mut latex = Latex::default();
         while let Some(c) = original[at..].chars().next() {
             let rest = &original[at..];
             if let ordinary @ 1.. = ordinary_length(rest.as_bytes()) {
@@ -59,13 +65,21 @@ impl Plain {
                 '\\' => json_escape(rest, is_json).or_else(|| latex.markup(rest)),
                 '$' | '{' | '}' => latex.markup(rest),
                 'h' if at >= links_from && (rest.starts_with("https://") || rest.starts_with("http://")) => {
-                    let length =
-                        rest.find(|c: char| c.is_whitespace() || "\"'<>()[]|".contains(c)).unwrap_or(rest.len());
+                    let length = rest
+                        .find(|c: char| c.is_whitespace() || c.is_control() || "\"'<>()[]|".contains(c))
+                        .unwrap_or(rest.len());
                     links_from = at + length;
                     (!rest[..length].contains(is_currency_sign)).then_some((length, Some('\n')))
                 }
                 // In `2*£10` and `£10*2` the star multiplies.
                 '*' if after_digit && rest[1..].starts_with(|c: char| c.is_ascii_digit()) => None,
+                // In `gift_card` it divides two words.
+                '_' if plain.text.ends_with(char::is_alphanumeric) && rest[1..].starts_with(char::is_alphabetic) => {
+                    Some((1, Some(' ')))
+                }
+                '_' if plain.text.ends_with(char::is_alphabetic) && rest[1..].starts_with(char::is_alphanumeric) => {
+                    Some((1, Some(' ')))
+                }
                 '~' if !rest.starts_with("~~") && !original[..at].ends_with('~') => {
                     plain.tildes.push(plain.text.len());
                     Some((1, None))
@@ -191,6 +205,7 @@ fn simplified(c: char) -> Option<char> {
         '٫' => '.',
         '٬' | '’' => '\'',
         '٪' => '%',
+        '、' => ',',
         '‐' | '‑' | '‒' | '–' | '—' | '−' => '-',
         _ if c.is_numeric() => {
             let digit = ZEROS.iter().find_map(|zero| u32::from(c).checked_sub(*zero).filter(|digit| *digit < 10));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::reading::plain::{CELL, LIST_ITEM, ROW_END};
+use super::plain::{CELL, CLOSE, LIST_ITEM, NEXT, OPEN, ROW_END};
 use crate::types::numeral::separates_groups;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,8 +57,12 @@ fn in_word(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphabetic();
     }
-    let unspaced = matches!(c, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{e00}'..='\u{e7f}');
-    c.is_alphabetic() && !unspaced
+    c.is_alphabetic() && !is_unspaced(c)
+}
+
+/// Whether it is a letter of Chinese, Japanese, Korean or Thai.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{e00}'..='\u{e7f}')
 }
 
 pub fn split(text: &str) -> Vec<Token<'_>> {
@@ -66,8 +70,8 @@ pub fn split(text: &str) -> Vec<Token<'_>> {
     let (mut at, mut gap) = (0, Gap::Line);
     while let Some(c) = text[at..].chars().next() {
         let rest = &text[at..];
-        if c.is_whitespace() {
-            gap = if matches!(c, '\n' | '\t' | CELL | ROW_END | LIST_ITEM) || gap == Gap::Line {
+        if c.is_whitespace() || matches!(c, OPEN | CLOSE | NEXT) {
+            gap = if matches!(c, '\n' | '\t' | CELL | ROW_END | LIST_ITEM | OPEN | CLOSE | NEXT) || gap == Gap::Line {
                 Gap::Line
             } else {
                 Gap::Space

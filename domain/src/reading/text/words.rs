@@ -1,13 +1,21 @@
-//! Words as they are compared: in lower case, in the singular and without accents.
+//! Words as they are compared. This is the one normaliser: the reader, the index of names and the searches all use it.
 
+use std::cell::RefCell;
 use std::num::NonZeroU64;
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use foldhash::HashMap;
+use rust_stemmers::{Algorithm, Stemmer};
+
+use crate::types::prose::bare;
 
 /// The digest of a word or of a phrase, so that comparing needs no text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Word(NonZeroU64);
+
+/// A word in lower case, cut down to its stem.
+pub fn stem(lowered: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(lowered).into_owned()
+}
 
 impl Word {
     /// FNV-1a's start and multiplier.
@@ -22,48 +30,64 @@ impl Word {
         })
     }
 
+    /// The text as it is written, but for letter case and accents.
     pub fn of(text: &str) -> Self {
-        if !text.is_ascii() {
-            let bare: String = text.to_lowercase().nfd().filter(|c| !is_combining_mark(*c)).collect();
-            return Self::singular(bare.as_bytes());
+        if text.is_ascii() { Self::of_bytes(text.as_bytes()) } else { Self::of_bytes(bare(text).as_bytes()) }
+    }
+
+    fn of_bytes(bytes: &[u8]) -> Self {
+        let add = |hash: u64, byte: &u8| (hash ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(Self::PRIME);
+        Self::new(bytes.iter().fold(Self::EMPTY.0.get(), add))
+    }
+
+    /// Stemming is most of the cost of reading a word, so each thread remembers the stems that it has made.
+    pub fn stem_of(text: &str) -> Self {
+        const REMEMBERED: usize = 8_192;
+        thread_local! {
+            static STEMS: RefCell<HashMap<Word, Word>> = RefCell::default();
         }
-        Self::singular(text.as_bytes())
+        STEMS.with_borrow_mut(|stems| {
+            if stems.len() >= REMEMBERED {
+                stems.clear();
+            }
+            *stems.entry(Self::of(text)).or_insert_with(|| Self::of(&stem(&bare(text))))
+        })
     }
 
-    fn singular(word: &[u8]) -> Self {
-        let ends = |ending: &str| {
-            word.len() > ending.len().max(2)
-                && word[word.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
-        };
-        // `ie` becomes `y` too, so that `hoodies` and `batteries` both find their singular.
-        let (cut, ending): (usize, &[u8]) = match word.last().map(u8::to_ascii_lowercase) {
-            Some(b's') if word.len() < 4 || ends("ss") || ends("us") || ends("is") => (0, b""),
-            Some(b's') if ends("ies") => (3, b"y"),
-            Some(b's') if ends("sses") || ends("ches") || ends("shes") || ends("xes") => (2, b""),
-            Some(b's') => (1, b""),
-            Some(b'e') if ends("ie") => (2, b"y"),
-            _ => (0, b""),
-        };
-        let bytes = word[..word.len() - cut].iter().chain(ending);
-        Self::new(bytes.fold(Self::EMPTY.0.get(), |hash, byte| {
-            (hash ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(Self::PRIME)
-        }))
+    /// A number that stands for a day, a month or the like, whatever the language.
+    pub fn counted(number: u64) -> Self {
+        Self::EMPTY.then(Self::new(number.wrapping_add(1)))
     }
 
-    pub fn then(self, next: Self) -> Self {
+    pub const fn then(self, next: Self) -> Self {
         Self::new((self.0.get().rotate_left(23) ^ next.0.get()).wrapping_mul(Self::PRIME))
     }
 
-    pub fn phrase(words: &[Self]) -> Self {
-        words.iter().copied().fold(Self::EMPTY, Self::then)
-    }
-
-    /// As in `no backlight` and `waterproof: no`.
-    pub fn negated(self) -> Self {
-        Self::new(!self.0.get())
+    /// The same word in a part that sets it apart, such as after `from` or after `no`.
+    pub const fn marked(self, mark: Mark) -> Self {
+        self.then(Self::new(mark as u64 + 1))
     }
 
     pub fn byte(self) -> u8 {
         self.0.get().to_le_bytes()[3]
     }
+}
+
+#[derive(Clone, Copy)]
+pub enum Mark {
+    Negated,
+    Origin,
+    Destination,
+    /// A number that stands with no noun, as in `the 50`.
+    Lone,
+    /// It stands in a claim's text, and not in its name.
+    InText,
+    Weekday,
+    Month,
+    Minutes,
+    Unit,
+    /// These three keep the shelves and the groups of the index apart.
+    OfATerm,
+    OfStock,
+    Group,
 }

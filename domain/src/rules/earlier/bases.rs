@@ -68,7 +68,15 @@ impl Judge<'_> {
                 continue;
             }
             let (amount, currency) = (rules.likely_amount(figure), figure.unit.currency());
-            let mut found = JudgedFigure { index, amount, currency, backed_by: Vec::new(), basis: None, working: None };
+            let mut found = JudgedFigure {
+                index,
+                amount,
+                currency,
+                backed_by: Vec::new(),
+                basis: None,
+                working: None,
+                formula: None,
+            };
             let tie = asked.ties.get(index).unwrap_or(&untied);
             found.basis = (self.by_its_own_claim(figure, tie, tied, &mut found))
                 .or_else(|| by_citation(figure, tie, cited?, &mut found))

@@ -1,33 +1,32 @@
 //! What would have been stopped in past conversations. Nothing is stored, and nobody is alerted.
 
+mod replies;
+
 use serde::{Deserialize, Serialize};
 use tokio::sync::OwnedSemaphorePermit;
 use utoipa::{IntoParams, ToSchema};
 
-use super::tallies::{Objections, Refusals};
+use self::replies::{Stretch, stretches};
+use super::tallies::{Findings, Objections, Refusals, Tally};
 use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
 use crate::error::{Error, Result};
 use crate::import::Unreadable;
-use crate::import::transcripts::{self, Transcript, Transcripts};
+use crate::import::transcripts::{self, Expectation, Transcript, Transcripts};
 use crate::register::Register;
 use crate::register::checks::names::NamesAt;
+use crate::register::checks::prices::Prices;
 use crate::store::tables::checks::Group;
 use crate::store::tables::{history, index};
 use domain::answers::check::{Answer, LedgerPlace, Refusal};
 use domain::answers::claim::{Audience, CitedClaim};
 use domain::answers::reading::{FigureAnswer, TermAnswer};
 use domain::limits;
-use domain::reading::check::{ReadCheck, read_after};
-use domain::reading::conversation::Conversation;
+use domain::records::check::{Check, CheckText};
 use domain::records::outcome::Sending;
-use domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
 use domain::types::prose::{counted, excerpt};
 use domain::types::rejection::{Fault, Rejection};
 use domain::types::time::Time;
-
-/// Of one conversation, read at a time.
-const TURNS: usize = 50;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]
@@ -44,6 +43,12 @@ pub struct Backtest {
     pub messages: usize,
     pub with_figures: usize,
     pub would_have_stopped: usize,
+    /// It splits `would_have_stopped` into `wrong`, `unusable`, `unclear` and `other`.
+    pub by_finding: Vec<Tally>,
+    /// Messages that have an `expect`.
+    pub with_expectation: usize,
+    /// Those of them that were judged otherwise.
+    pub unexpected: usize,
     /// Messages with no `at`, or from before the first claim.
     pub judged_against_today: usize,
     /// What to know before trusting these numbers.
@@ -52,6 +57,8 @@ pub struct Backtest {
     pub refusals: Refusals,
     /// The refused messages, at most 10,000, in the file's order.
     pub items: Vec<StoppedMessage>,
+    /// The messages that were allowed although their `expect` is `refused`, likewise.
+    pub missed: Vec<StoppedMessage>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -65,9 +72,11 @@ pub struct StoppedMessage {
     /// Null where it was judged against today's register.
     pub as_of: Option<Time>,
     pub message: String,
+    pub expect: Option<Expectation>,
     pub refusals: Vec<Refusal>,
     pub figures: Vec<FigureAnswer>,
     pub terms: Vec<TermAnswer>,
+    pub promises: Vec<TermAnswer>,
     pub claims: Vec<CitedClaim>,
 }
 
@@ -78,24 +87,34 @@ pub struct BacktestTurn(#[expect(dead_code, reason = "held for its drop")] Owned
 pub struct Prepared {
     transcripts: Vec<Transcript>,
     notes: Vec<String>,
-    _turn: BacktestTurn,
+    _turn: Option<BacktestTurn>,
 }
 
-fn is_reply(turn: &Turn) -> bool {
-    turn.role == Speaker::Agent && !turn.text.trim().is_empty()
-}
-
-/// Each reply among these turns, with its place.
-fn read_replies(conversation: &mut Conversation, turns: Vec<(usize, Turn)>) -> Vec<(usize, ReadCheck)> {
-    let mut replies = Vec::new();
-    for (place, turn) in turns {
-        if is_reply(&turn) {
-            let action = OrShorthand(Action { message: Some(turn.text.clone()), ..Action::default() });
-            replies.push((place, read_after(&CheckRequest { action, ..CheckRequest::default() }, conversation)));
+impl Prepared {
+    pub fn read(file: &[u8], options: &BacktestOptions) -> Result<Self, Rejection> {
+        let records: Vec<&str> = options.records.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+        let Transcripts { conversations, tools, unread_columns } =
+            transcripts::read(file, &records).map_err(|unreadable| match unreadable {
+                Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail),
+                Unreadable::Wrong(notice) => {
+                    let line = notice.row.map_or(String::new(), |line| format!("Line {line}: "));
+                    Rejection::new(Fault::Invalid, "invalid_file", line + &notice.detail)
+                }
+            })?;
+        let unseen = records.iter().filter(|name| !tools.contains(**name));
+        let mut notes: Vec<String> =
+            unseen.map(|name| format!("The file has no result of a tool named `{}`.", excerpt(name))).collect();
+        if !tools.is_empty() && notes.len() == records.len() {
+            let tools = tools.iter().take(20).map(|name| excerpt(name)).collect::<Vec<_>>().join(", ");
+            notes.push(format!(
+                "No tool's results were taken as the buyer's records, so figures from their orders are refused. The file has: {tools}."
+            ));
         }
-        conversation.add(&turn);
+        if !unread_columns.is_empty() {
+            notes.push(format!("These columns were not read: {}.", unread_columns.join(", ")));
+        }
+        Ok(Self { transcripts: conversations, notes, _turn: None })
     }
-    replies
 }
 
 impl Register {
@@ -115,101 +134,117 @@ impl Register {
         file: Vec<u8>,
         options: BacktestOptions,
     ) -> Result<Prepared> {
-        blocking(move || {
-            let records: Vec<&str> = options.records.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
-            let Transcripts { conversations, tools, unread_columns } = transcripts::read(&file, &records).map_err(|unreadable| match unreadable {
-                Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail),
-                Unreadable::Wrong(notice) => Rejection::new(Fault::Invalid, "invalid_file", notice.row.map_or(String::new(), |line| format!("Line {line}: ")) + &notice.detail),
-            })?;
-            let unseen = records.iter().filter(|name| !tools.contains(**name));
-            let mut notes: Vec<String> = unseen.map(|name| format!("The file has no result of a tool named `{}`.", excerpt(name))).collect();
-            if !tools.is_empty() && notes.len() == records.len() {
-                let tools: Vec<String> = tools.iter().take(20).map(|name| excerpt(name)).collect();
-                notes.push(format!("No tool's results were taken as the buyer's records, so figures from their orders are refused. The file has: {}.", tools.join(", ")));
-            }
-            notes.extend((!unread_columns.is_empty()).then(|| format!("These columns were not read: {}.", unread_columns.join(", "))));
-Ok(Prepared { transcripts: conversations, notes, _turn: turn })
-        })
-        .await?
+        blocking(move || Ok(Prepared { _turn: Some(turn), ..Prepared::read(&file, &options)? })).await?
     }
+}
 
+impl Prices<'_> {
     /// `progress` is given the messages done, and the messages in all.
     pub async fn backtest(&self, prepared: Prepared, progress: impl Fn(usize, usize)) -> Result<Backtest> {
-        let Prepared { mut transcripts, notes, _turn } = prepared;
-        let (now, began) = (self.trusted_now()?, history::first_change_at(&mut self.db().await?).await?);
-        transcripts
-            .iter_mut()
-            .for_each(|each| each.at = each.at.filter(|at| began.is_some_and(|began| began <= *at) && *at <= now));
-        // In order of time, so that the names of the past are built up once.
-        transcripts.sort_by_key(|each| each.at);
-        let total = transcripts.iter().flat_map(|each| &each.turns).filter(|turn| is_reply(turn)).count();
-        let (mut backtest, mut objections) = (Backtest { notes, ..Backtest::default() }, Objections::default());
-        let (today, mut then) = (self.names().await?, NamesAt::default());
-        for Transcript { line, id, at, customer, turns } in transcripts {
-            if let Some(at) = at {
-                then = self.names_until(then, at).await?;
+        let Prepared { transcripts, mut notes, _turn } = prepared;
+        let now = self.now()?;
+        let (known_times, today) = match self {
+            Self::Register(register) => {
+                let began = history::first_change_at(&mut register.db().await?).await?;
+                (began.map(|began| began..=now), register.names().await?)
             }
-            let mut conversation = Conversation::new(
-                if at.is_some() { &then } else { &today }.for_customer(customer.as_ref()).await?,
-                true,
-            );
-            let mut turns = turns.into_iter().enumerate();
-            while turns.len() > 0 {
-                let some = turns.by_ref().take(TURNS).collect();
-                let replies;
-                (replies, conversation) =
-                    blocking(move || (read_replies(&mut conversation, some), conversation)).await?;
-                for (turn, read) in replies {
-                    let (check, texts) = self.look_closely(read, at).await?;
-                    backtest.messages += 1;
-                    backtest.with_figures += usize::from(!check.verdict.figures.is_empty());
-                    backtest.judged_against_today += usize::from(at.is_none());
-                    progress(backtest.messages, total);
-                    if check.verdict.allowed {
-                        continue;
-                    }
-                    backtest.would_have_stopped += 1;
-                    objections.add(&Group {
-                        objections: index::objections(&check),
-                        outcome: Some(Sending::Sent),
-                        checks: 1,
-                        ..Group::default()
-                    });
-                    if backtest.items.len() < limits::BACKTEST_ITEMS {
-                        let answer = Answer::build(
-                            &check,
-                            &[],
-                            Some(&texts),
-                            Audience::Staff,
-                            at.unwrap_or(now),
-                            LedgerPlace::default(),
-                        );
-                        let Answer { refusals, figures, terms, claims, .. } = answer;
-                        let message = texts.text().to_owned();
-                        backtest.items.push(StoppedMessage {
-                            id: id.clone(),
-                            line,
-                            turn,
-                            as_of: at,
-                            message,
-                            refusals,
-                            figures,
-                            terms,
-                            claims,
-                        });
-                    }
+            Self::List(list) => (Some(Time(i64::MIN)..=Time::END), list.names.clone()),
+        };
+        if known_times.is_none() {
+            notes.push("The register has no claims, so every price is refused. Import a price list first.".into());
+        }
+        let stretches = stretches(transcripts, |at| known_times.as_ref().is_some_and(|known| known.contains(at)));
+        let total = stretches.iter().map(Stretch::replies).sum();
+        let (mut count, mut then) = (Count::default(), NamesAt::default());
+        for stretch in stretches {
+            let known = match (self, stretch.at) {
+                (Self::Register(register), Some(at)) => {
+                    then = register.names_until(then, at).await?;
+                    &then
                 }
+                _ => &today,
+            };
+            let names = known.for_customer(stretch.transcript.customer.as_ref()).await?;
+            let mut replies = stretch.read(names.clone());
+            while let Some((turn, read)) = replies.recv().await {
+                let (check, texts) = self.look_closely(read, &names, stretch.at).await?;
+                count.add(&stretch, turn, &check, &texts, now);
+                progress(count.backtest.messages, total);
             }
         }
-        backtest.items.sort_by_key(|item| (item.line, item.turn));
-        backtest.notes.extend(
-            began
-                .is_none()
-                .then(|| "The register has no claims, so every price is refused. Import a price list first.".into()),
-        );
-        backtest.notes.extend((backtest.judged_against_today > 0).then(|| {
-            format!("{} had no `at`, or one from before the first claim, so today's register was used. A price that has changed since counts as wrong.", counted(backtest.judged_against_today, "message"))
-        }));
-        Ok(Backtest { refusals: objections.into(), ..backtest })
+        if count.backtest.messages < total {
+            return Err(Error::Unavailable("a background thread failed".into()));
+        }
+        if let (Self::Register(_), undated @ 1..) = (self, count.backtest.judged_against_today) {
+            notes.push(format!(
+                "{} had no `at`, or one from before the first claim, so today's register was used. A price that has changed since counts as wrong.",
+                counted(undated, "message")
+            ));
+        }
+        Ok(count.into_backtest(notes))
+    }
+}
+
+/// A backtest as far as it has got.
+#[derive(Default)]
+struct Count {
+    backtest: Backtest,
+    objections: Objections,
+    findings: Findings,
+}
+
+impl Count {
+    fn add(
+        &mut self,
+        Stretch { transcript, at, .. }: &Stretch,
+        turn: usize,
+        check: &Check,
+        texts: &CheckText,
+        now: Time,
+    ) {
+        let (backtest, verdict, expect) = (&mut self.backtest, &check.verdict, transcript.turns[turn].expect);
+        let is_unexpected = expect.is_some_and(|expect| verdict.allowed != (expect == Expectation::Allowed));
+        backtest.messages += 1;
+        backtest.with_figures += usize::from(!verdict.figures.is_empty());
+        backtest.judged_against_today += usize::from(at.is_none());
+        backtest.with_expectation += usize::from(expect.is_some());
+        backtest.unexpected += usize::from(is_unexpected);
+        let listed = match verdict.stopped_as() {
+            Some(finding) => {
+                let (objections, outcome) = (index::objections(check), Some(Sending::Sent));
+                backtest.would_have_stopped += 1;
+                self.findings.add(finding, 1, true);
+                self.objections.add(&Group { objections, outcome, checks: 1, ..Group::default() });
+                &mut backtest.items
+            }
+            None if is_unexpected => &mut backtest.missed,
+            None => return,
+        };
+        if listed.len() < limits::BACKTEST_ITEMS {
+            let Answer { refusals, figures, terms, promises, claims, .. } =
+                Answer::build(check, &[], Some(texts), Audience::Staff, at.unwrap_or(now), LedgerPlace::default());
+            let (id, line, as_of, message) = (transcript.id.clone(), transcript.line, *at, texts.text().to_owned());
+            listed.push(StoppedMessage {
+                id,
+                line,
+                turn,
+                as_of,
+                message,
+                expect,
+                refusals,
+                figures,
+                terms,
+                promises,
+                claims,
+            });
+        }
+    }
+
+    fn into_backtest(self, notes: Vec<String>) -> Backtest {
+        let Self { mut backtest, objections, findings } = self;
+        for listed in [&mut backtest.items, &mut backtest.missed] {
+            listed.sort_by_key(|item| (item.line, item.turn));
+        }
+        Backtest { refusals: objections.into(), by_finding: findings.into(), notes, ..backtest }
     }
 }

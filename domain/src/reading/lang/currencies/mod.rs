@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 mod cldr;
 
-use crate::reading::tokens::{Gap, Kind, Token};
+use crate::reading::text::tokens::{Gap, Kind, Token};
 use crate::types::currency::Currency;
 use crate::types::denomination::Denomination;
 
@@ -76,12 +76,16 @@ const WORDS: &str = "dollar dollar buck; GBP pound quid sterling poundsterling p
     MAD د.م; IQD ع.د د.ع; LYD ل.د; SYP ل.س; ERN ናቕፋ; BIF fbu; \
     other bitcoin peseta guilder deutschmark; % % percent pct";
 const EXACT_WORDS: &str = "HUF Ft; CHF Fr.";
-const MINOR_WORDS: &str = "GBP pence penny; cent cent cents ¢; INR paise";
+const MINOR_WORDS: &str = "GBP pence penny; cent cent cents ¢ céntimos centavos centimes; INR paise";
 const DOUBTFUL: &str = "lek L; kwacha K; MWK MK; MMK Ks; BAM KM км; BWP P; GTQ Q; ZAR R; MZN MT; VUV VT; BHD BD; STN Db; MGA Ar; \
     rupee Re; MVR Rf; BTN Nu.; bolivar Bs Bs.; CVE Esc; som som; KRW won; BRL real; CAD cad; TWD NT; ETB Br; BDT Tk";
 /// ISO codes that are also words or well-known abbreviations.
 const WORDLIKE_CODES: &str = "ALL AMD AOA BAM BOB BSD BTN CDF CHE CLP COP CRC CUP CVE DOP ERN GEL GIP KGS MAD MDL MNT MOP MRU NAD NPR \
     PEN PHP SCR SDG SOS SRD SSP STN SVC TMT TOP TRY USN WST XDR XXX YER";
+
+/// Multipliers that follow digits in Chinese, Japanese and Korean prices.
+pub const MULTIPLIERS: [(&[&str], u64); 3] =
+    [(&["千"], 1_000), (&["万", "萬", "만"], 10_000), (&["億", "亿", "억"], 100_000_000)];
 
 struct Tables {
     exact: HashMap<String, Unit>,

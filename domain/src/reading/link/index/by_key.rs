@@ -11,6 +11,14 @@ const RUN: usize = 1024;
 pub struct ByKey(Vec<Arc<Vec<Arc<Entry>>>>);
 
 impl ByKey {
+    pub fn of(entry: Arc<Entry>) -> Self {
+        Self(vec![Arc::new(vec![entry])])
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|run| run.len()).sum()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Entry>> {
         self.0.iter().flat_map(|run| run.iter())
     }
@@ -46,10 +54,15 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
+    use crate::claim::Claim;
+    use crate::claim::value::Value;
 
     #[test]
     fn it_stays_in_order_as_runs_split_and_empty() {
-        let entry = |key: &str| Entry::called(key, &[]);
+        let entry = |key: &str| {
+            let value = Value::number(1.into(), None).unwrap();
+            Entry::of(&Claim::new(key.parse().unwrap(), "x".parse().unwrap(), value, "1d".parse().unwrap()))
+        };
         let (mut list, mut keys, mut random) = (ByKey::default(), BTreeSet::new(), fastrand::Rng::with_seed(1));
         for key in std::iter::repeat_with(|| format!("k{}", random.u16(..9000))).take(5000) {
             if keys.insert(key.clone()) {

@@ -1,231 +1,216 @@
-//! What the reader knows of one claim: what it is called and what kind of thing it says. Never its amount.
+//! What the reader knows of one claim: its words and its shape, and never its price.
 
-use crate::claim::value::Value;
+use super::all_names::words_of;
+use super::name::{NameWord, Zone};
+use super::shape::{Price, Shape, kind_of_unit, shape_of, unit_word};
+use super::wording::Wording;
 use crate::claim::{Claim, Use};
-use crate::reading::cues::{self, Cue};
-use crate::reading::options::options_in;
-use crate::reading::plain::Plain;
-use crate::reading::text::Text;
-use crate::reading::tokens::Kind;
-use crate::reading::words::Word;
-use crate::rules::CURRENT;
+use crate::limits;
+use crate::reading::document::{Document, Kind};
+use crate::reading::lang::cues::Cue;
+use crate::reading::link::narrowing::Named;
+use crate::reading::text::words::{Mark, Word};
 use crate::types::currency::Currency;
-use crate::types::names::{ClaimKey, Label};
-use crate::types::period::Period;
-
-/// No name is looked for beyond this many words.
-pub const NAME_WORDS: usize = 24;
+use crate::types::measure::{Measure, Unit};
+use crate::types::names::ClaimKey;
 
 #[derive(Debug, PartialEq)]
 pub struct Entry {
     pub key: ClaimKey,
     pub shape: Shape,
-    /// The name that it shares with its other variants.
+    /// Those of its statement in their order, and then the others.
+    pub words: Box<[NameWord]>,
+    /// Variants of one product have the same.
     pub family: Word,
-    pub subject: Option<Word>,
-    pub options: Box<[Word]>,
-    /// Each one's phrase, form and number of words.
-    pub(in crate::reading) names: Box<[(Word, Form, u8)]>,
-    /// Those of all its names, in a row.
-    pub(in crate::reading) words: Box<[Word]>,
-    /// It may be taken off a price unasked.
-    pub is_discount: bool,
+    /// Its `use`, or else what its statement calls a percentage.
+    pub used_as: Option<Use>,
+    /// Only a claim that is no plain price has this, since most of a large register are.
+    pub wording: Option<Box<Wording>>,
     pub is_ceiling: bool,
-    /// One that is announced.
-    pub has_next: bool,
+    /// It is the order from which something is free, and no price.
+    pub is_a_threshold: bool,
+    /// It is the variant that is meant where nothing chooses: `standard`, `billed monthly`.
+    pub is_usual: bool,
+    /// It is bought on top of something else.
+    pub is_extra: bool,
     pub is_for_one_customer: bool,
+    pub has_next: bool,
+    pub has_min_quantity: bool,
+    pub has_min_order: bool,
+    pub has_scope: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
-    Price { currency: Currency, per: Option<Period>, is_one_off: bool, is_per_head: bool },
-    Percent(Rate),
-    Number { unit: Option<Label> },
-    Stock,
-    Wording,
+impl Named for &Entry {
+    fn words(&self) -> &[NameWord] {
+        &self.words
+    }
 }
-
-/// What a percentage is for, going by its `use`, or else by its words.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Rate {
-    Discount,
-    Surcharge,
-    Other,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Form {
-    /// The start of the statement, or an alias.
-    Whole,
-    /// A SKU, or a key or subject of several words. It picks a variant.
-    Code,
-    /// One word of a longer name, which may also be an everyday word: the `team` of "Team plan".
-    Short,
-}
-
-/// A name's words, as `Entry::of` finds them.
-type Spelled = (Vec<Word>, Form);
 
 impl Entry {
     pub fn of(claim: &Claim) -> Self {
-        let plain = Plain::of(&claim.statement);
-        let statement = Text::of(&plain);
-        let mut names = statement_names(&statement);
-        let family = Word::phrase(names.first().map_or(&[], |(words, _)| words));
-        names.extend(claim.aliases.iter().map(|alias| (words_of(alias), Form::Whole)));
-        let subject = claim.subject.as_deref().and_then(identifier);
-        let (stem, first) = (claim.key.rsplit_once('.'), claim.key.split_once('.'));
-        let parts = [stem.map_or(&*claim.key, |(stem, _)| stem), first.map_or(&*claim.key, |(first, _)| first)];
-        let of_key =
-            parts.into_iter().filter_map(identifier).filter(|(_, form)| *form == Form::Code || subject.is_none());
-        names.extend(of_key.chain(subject.clone()));
-        names.retain(|(words, _)| (1..=NAME_WORDS).contains(&words.len()));
-        names.sort_unstable();
-        names.dedup_by(|later, earlier| later.0 == earlier.0);
-
-        let plain = Plain::of(first.map_or("", |(_, rest)| rest));
-        let rest_of_key = Text::of(&plain);
-        let mut options = options_in(&statement, 0..statement.len(), true);
-        options.extend(options_in(&rest_of_key, 0..rest_of_key.len(), true));
-        options.sort_unstable();
-        options.dedup();
+        let statement = Document::of_label(&claim.statement);
+        let cues = statement.cues(0..statement.len());
+        let shape = shape_of(claim, &statement);
+        let mut words = words_of(claim, &statement);
+        let is_in_family =
+            |name: &&NameWord| name.phrase == 0 && name.zone == Zone::Lead && !name.is_attribute && !name.is_number;
+        let family = words.iter().filter(is_in_family).fold(Word::EMPTY, |all, name| all.then(name.word));
+        // A text's own words find it too, where they promise something: `Free parking` under `Benefits`.
+        let text = statement.beside(claim.value.wording().unwrap_or(""));
+        let promised = (0..text.len())
+            .filter(|at| text.is_distinctive(*at))
+            .take(limits::TIES)
+            .map(|at| text.pieces[at].word.marked(Mark::InText));
+        words.extend(promised.map(NameWord::spare));
+        if let Shape::Number { unit: Some(unit), measures } = &shape {
+            words.extend(
+                measures.map(kind_of_unit).or_else(|| unit_word(&statement.beside(unit), 0)).map(NameWord::spare),
+            );
+        }
+        let by_its_words = [
+            (Cue::DEPOSIT, Use::Deposit),
+            (Cue::SURCHARGE, Use::Surcharge),
+            (Cue::TAX, Use::Tax),
+            (Cue::DISCOUNT, Use::Discount),
+        ];
+        let by_its_words = by_its_words.into_iter().find(|(cue, _)| shape == Shape::Percent && cues.has(*cue));
+        let has_wording = match shape {
+            Shape::Price(_) => has_terms(&statement),
+            Shape::Stock => false,
+            Shape::Number { .. } | Shape::Percent | Shape::Text => true,
+        };
         Self {
             key: claim.key.clone(),
-            shape: shape_of(claim),
-            is_discount: claim.r#use == Some(Use::Discount),
-            is_ceiling: matches!(&claim.value, Value::Number(number) if number.at_most),
-            has_next: claim.next.as_ref().is_some_and(|next| next.announced),
-            is_for_one_customer: claim.customer.is_some(),
+            shape,
+            words: words.into(),
             family,
-            subject: subject.map(|(words, _)| Word::phrase(&words)),
-            options: options.into(),
-            names: names.iter().map(|(words, form)| (Word::phrase(words), *form, words.len() as u8)).collect(),
-            words: names.iter().map(|(words, _)| &words[..]).collect::<Vec<_>>().concat().into(),
+            used_as: claim.r#use.or(by_its_words.map(|(_, used_as)| used_as)).filter(|used_as| used_as.adjusts()),
+            wording: has_wording.then(|| Wording::of(claim, &statement).into()),
+            is_ceiling: claim.value.cells().qualifiers.at_most,
+            is_a_threshold: claim.value.price().is_some() && is_a_threshold(&statement),
+            is_usual: cues.has(Cue::USUAL),
+            is_extra: cues.has(Cue::EXTRA),
+            is_for_one_customer: claim.customer.is_some(),
+            has_next: claim.next.as_ref().is_some_and(|next| next.announced),
+            has_min_quantity: claim.conditions.min_quantity.is_some(),
+            has_min_order: claim.conditions.min_order.is_some(),
+            has_scope: !claim.conditions.applies_to.is_empty(),
         }
     }
 
-    pub fn names(&self) -> impl Iterator<Item = (Word, &[Word], Form)> {
-        let mut words = &self.words[..];
-        self.names
-            .iter()
-            .filter_map(move |(phrase, form, length)| Some((*phrase, words.split_off(..usize::from(*length))?, *form)))
+    pub fn has(&self, word: Word) -> bool {
+        self.words.iter().any(|name| name.word == word)
     }
 
-    /// `None` if it is not called so.
-    pub fn name(&self, phrase: Word) -> Option<(&[Word], Form)> {
-        self.names().find(|(own, ..)| *own == phrase).map(|(_, words, form)| (words, form))
+    /// Whether one of the second words comes straight after one of the first in a name of it.
+    pub fn has_in_a_row(
+        &self,
+        first: impl Iterator<Item = Word> + Clone,
+        second: impl Iterator<Item = Word> + Clone,
+    ) -> bool {
+        self.words.windows(2).any(|pair| {
+            pair[1].zone != Zone::Spare
+                && first.clone().any(|word| word == pair[0].word)
+                && second.clone().any(|word| word == pair[1].word)
+        })
+    }
+
+    /// Whether these words are all of one of its names. Its common words may be left out, unless it has no others.
+    pub fn is_called(&self, is_said: impl Fn(Word) -> bool) -> bool {
+        self.names().any(|name| {
+            let is_all_weak = name.iter().all(|word| word.is_weak);
+            name.iter().all(|word| is_said(word.word) || (word.is_weak && !(is_all_weak && word.is_core)))
+        })
+    }
+
+    /// The same, with none left out but the likes of `plan` and `fee`.
+    pub fn is_called_exactly(&self, is_said: impl Fn(Word) -> bool) -> bool {
+        self.names().any(|name| name.iter().all(|word| is_said(word.word) || word.is_generic))
+    }
+
+    fn names(&self) -> impl Iterator<Item = &[NameWord]> {
+        self.words.chunk_by(|one, other| one.phrase == other.phrase).filter(|name| name[0].zone == Zone::Lead)
+    }
+
+    /// The last word of its name, which says what kind of thing it is.
+    pub fn kind(&self) -> Option<Word> {
+        self.names().next()?.last().map(|name| name.word)
+    }
+
+    /// Whether one could be chosen in place of the other, as a `Triple Scoop` for a `Double Scoop`.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.family == other.family || self.kind() == other.kind()
+    }
+
+    /// Whether a weight, a distance or the like is in its band. `None` if it has no band of that kind.
+    pub fn is_for(&self, measure: Measure) -> Option<bool> {
+        self.wording.as_ref()?.band?.holds(measure)
+    }
+
+    /// A fixed fee that always applies is a line like any other.
+    pub fn adjusts(&self) -> bool {
+        match self.used_as {
+            Some(Use::Surcharge) if self.is_price() => self.has_min_order,
+            Some(Use::Deposit) => !self.is_price(),
+            used_as => used_as.is_some(),
+        }
+    }
+
+    pub fn is_for_sale(&self) -> bool {
+        self.is_price() && !self.adjusts() && !self.is_a_threshold
+    }
+
+    pub fn measures(&self) -> Option<Unit> {
+        if let Shape::Number { measures, .. } = self.shape { measures } else { None }
+    }
+
+    pub fn price(&self) -> Option<&Price> {
+        if let Shape::Price(price) = &self.shape { Some(price) } else { None }
+    }
+
+    pub fn has_a_tax_basis(&self) -> bool {
+        self.price().is_some_and(|price| price.tax.is_some())
     }
 
     pub fn is_price(&self) -> bool {
-        matches!(self.shape, Shape::Price { .. })
+        self.price().is_some()
     }
 
-    /// A percentage, or money off.
-    pub fn adjusts_prices(&self) -> bool {
-        self.is_discount || self.rate().is_some()
+    pub fn currency(&self) -> Option<Currency> {
+        Some(self.price()?.currency)
     }
 
-    pub fn rate(&self) -> Option<Rate> {
-        if let Shape::Percent(rate) = self.shape { Some(rate) } else { None }
+    pub fn period(&self) -> Option<Unit> {
+        self.price()?.period
+    }
+
+    /// Whether its statement or its text has one of these cues, and does not deny it.
+    pub fn says(&self, cue: Cue) -> bool {
+        self.wording.as_ref().is_some_and(|wording| wording.called.has(cue) || wording.grants.has(cue))
+    }
+
+    /// Whether its statement has one of these cues. A plain price's are not kept.
+    pub fn is_called_with(&self, cue: Cue) -> bool {
+        self.wording.as_ref().is_some_and(|wording| wording.called.has(cue))
     }
 }
 
-fn shape_of(claim: &Claim) -> Shape {
-    let says = |cue| {
-        let labels = [&*claim.statement, &claim.key].into_iter().chain(claim.aliases.iter().map(|alias| &**alias));
-        labels.flat_map(|label| label.split(|c: char| !c.is_alphabetic())).any(|word| cues::look_up(word).1.has(cue))
+/// `Order value from which delivery is free` is one, and `Paper bill (emails are free)` is not.
+fn is_a_threshold(statement: &Document) -> bool {
+    let head = 0..(0..statement.len()).find(|at| statement.is_sign(*at, "(,")).unwrap_or(statement.len());
+    statement.any(head.clone(), Cue::FREE | Cue::MINIMUM)
+        && statement.any(head, Cue::ORDER_ITSELF | Cue::SUBTOTAL | Cue::BOUND)
+}
+
+/// Whether a price's statement says more than its name: a sum, a band, a notice, an allowance or what is included.
+fn has_terms(statement: &Document) -> bool {
+    let ends_a_band = |at: usize| {
+        statement.pieces[at].unit.is_some()
+            && statement.is_kind(at - 1, Kind::Number)
+            && statement.any(0..at, Cue::BOUND | Cue::DESTINATION)
     };
-    match &claim.value {
-        Value::Money(price) => {
-            let per = price.per.as_deref().and_then(|per| CURRENT.period_in(per));
-            let plain = Plain::of(&format!("{} per {}", claim.statement, price.per.as_deref().unwrap_or("")));
-            let text = Text::of(&plain);
-            Shape::Price {
-                currency: price.currency,
-                per,
-                is_one_off: per.is_none() && text.says_one_off(0..text.len()),
-                is_per_head: (0..text.len()).any(|at| {
-                    text.is(at, "per /") && text.is(at + 1, "seat user person guest head member licence license agent")
-                }),
-            }
-        }
-        Value::Number(number) if CURRENT.percentage(&claim.value).is_none() => {
-            Shape::Number { unit: number.unit.clone() }
-        }
-        Value::Number(_) => Shape::Percent(match claim.r#use {
-            Some(Use::Discount) => Rate::Discount,
-            Some(Use::Tax | Use::Surcharge) => Rate::Surcharge,
-            None if says(Cue::TAX) => Rate::Surcharge,
-            None if says(Cue::DISCOUNT) => Rate::Discount,
-            None if says(Cue::PRICE) => Rate::Surcharge,
-            Some(Use::Other | Use::Deposit) | None => Rate::Other,
-        }),
-        Value::Stock(_) => Shape::Stock,
-        Value::Text(_) => Shape::Wording,
-    }
-}
-
-/// "Pro plan, per seat" is called `Pro plan` and `Pro`.
-fn statement_names(text: &Text) -> Vec<Spelled> {
-    let ends_name =
-        |at: &usize| text.is(*at, "( , : | ; [ per") || (text.is(*at, "- /") && !text.tokens[*at].touches_previous());
-    let head: Vec<usize> =
-        (0..(1..text.len()).find(ends_name).unwrap_or(text.len())).filter(|at| text.is_in_names(*at)).collect();
-    let is_padding = |at: &&usize| text.has(**at, Cue::GENERIC | Cue::FILLER) && text.tokens[**at].text != "A";
-    let start = head.iter().take_while(is_padding).count();
-    let core = &head[start..head.len() - head[start..].iter().rev().take_while(is_padding).count()];
-    let words = |places: &[usize]| places.iter().map(|at| text.words[*at]).collect::<Vec<_>>();
-    let mut names = vec![(words(&head), Form::Whole)];
-    match core {
-        [only] if text.tokens[*only].text.len() < 2 || text.is_kind(*only, Kind::Numeral) => {}
-        [_] => names.push((words(core), Form::Short)),
-        // `T-Shirt` is also written `tshirt`.
-        [one, other] => {
-            let joined = Word::of(&[text.tokens[*one].text, text.tokens[*other].text].concat());
-            names.extend([(words(core), Form::Whole), (vec![joined], Form::Code)]);
-        }
-        _ => names.push((words(core), Form::Whole)),
-    }
-    names
-}
-
-fn words_of(label: &str) -> Vec<Word> {
-    let plain = Plain::of(label);
-    let text = Text::of(&plain);
-    (0..text.len()).filter(|at| text.is_in_names(*at)).map(|at| text.words[at]).collect()
-}
-
-/// A subject or a part of a key, unless it is too common a word or too small a number to name anything.
-fn identifier(label: &str) -> Option<Spelled> {
-    let digits = label.bytes().filter(u8::is_ascii_digit).count();
-    let is_number = digits == label.len();
-    let could_be_a_year = digits == 4 && (label.starts_with("19") || label.starts_with("20"));
-    if label.len() < 3
-        || (is_number && (digits < 4 || could_be_a_year))
-        || cues::look_up(label).1.has(Cue::GENERIC | Cue::FILLER | Cue::CATEGORY)
-    {
-        return None;
-    }
-    let words = words_of(&label.replace('_', " "));
-    let form = if digits > 0 || words.len() > 1 { Form::Code } else { Form::Short };
-    Some((words, form))
-}
-
-#[cfg(test)]
-impl Entry {
-    pub fn called(key: &str, names: &[Spelled]) -> Self {
-        Self {
-            key: key.parse().unwrap(),
-            shape: Shape::Stock,
-            family: Word::of(key),
-            subject: None,
-            options: Box::default(),
-            names: names.iter().map(|(words, form)| (Word::phrase(words), *form, words.len() as u8)).collect(),
-            words: names.iter().flat_map(|(words, _)| words).copied().collect(),
-            is_discount: false,
-            is_ceiling: false,
-            has_next: false,
-            is_for_one_customer: false,
-        }
-    }
+    statement.money().next().is_some()
+        || statement.any(0..statement.len(), Cue::GRANTS | Cue::WITH_TAX | Cue::DEPOSIT)
+        || statement.any(1..statement.len(), Cue::NOTICE | Cue::TIER_FROM | Cue::TIER_ABOVE | Cue::ALLOWS)
+        || (1..statement.len()).any(ends_a_band)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::reading::words::Word;
+use crate::reading::text::words::Word;
 
 #[derive(Clone)]
 pub struct Shards<V>(Vec<Arc<HashMap<Word, V>>>);

@@ -1,0 +1,156 @@
+//! Writes a formula out with its claims' values: `(8 × $49.00) less 20%`.
+
+use super::explain::rules_of;
+use crate::claim::Use;
+use crate::records::check::Check;
+use crate::records::formula::{Formula, Line, Order, Part};
+use crate::rules::formulas::evaluate::Evaluator;
+use crate::rules::formulas::order::Applied;
+use crate::types::amount::Amount;
+use crate::types::currency::Currency;
+use crate::types::names::ClaimKey;
+use crate::types::time::Time;
+
+/// Works with the usable claims that a verdict lists, so that the entry alone gives the answer.
+pub fn with_evaluator<T>(check: &Check, at: Time, work: impl FnOnce(Evaluator) -> T) -> T {
+    let usable = |key: &ClaimKey| check.verdict.claim(key).filter(|claim| claim.is_usable());
+    work(Evaluator { rules: rules_of(check), usable: &usable, citations: &check.asked.citations, now: at })
+}
+
+/// `currency` is for a formula that uses no price.
+pub fn written(formula: &Formula, check: &Check, at: Time, currency: Option<Currency>) -> Option<String> {
+    with_evaluator(check, at, |evaluator| {
+        let currency = evaluator.value(formula).ok()?.currency.or(currency);
+        Some(Writer { evaluator, currency }.formula(formula)?.text)
+    })
+}
+
+struct Writer<'a> {
+    evaluator: Evaluator<'a>,
+    currency: Option<Currency>,
+}
+
+struct Written {
+    text: String,
+    /// It needs brackets to be multiplied or taken away.
+    is_a_sum: bool,
+}
+
+impl Written {
+    fn plain(text: String) -> Self {
+        Self { text, is_a_sum: false }
+    }
+
+    fn sum(text: String) -> Self {
+        Self { text, is_a_sum: true }
+    }
+
+    fn of_terms(terms: Vec<String>) -> Self {
+        Self { is_a_sum: terms.len() > 1, text: terms.join(" + ") }
+    }
+
+    fn enclosed(self) -> String {
+        if self.is_a_sum { format!("({})", self.text) } else { self.text }
+    }
+
+    fn scaled(self, times: Amount, over: Amount) -> Self {
+        let whole = times.over(over).filter(|ratio| ratio.rounded(2) == *ratio);
+        match whole.map(Amount::without_trailing_zeros) {
+            Some(ratio) if ratio == Amount::ONE => self,
+            Some(ratio) => Self::plain(format!("{} × {}", self.enclosed(), ratio.grouped(0))),
+            None => Self::plain(format!("{} × {} ÷ {}", self.enclosed(), times.grouped(0), over.grouped(0))),
+        }
+    }
+}
+
+impl Writer<'_> {
+    fn money(&self, amount: Amount) -> String {
+        self.currency.map_or_else(|| amount.grouped(2), |currency| currency.display(amount))
+    }
+
+    fn formula(&self, formula: &Formula) -> Option<Written> {
+        let value = |formula| self.evaluator.value(formula).ok().map(|worked| worked.amount);
+        let less = |one, other| {
+            Some(Written::sum(format!("{} − {}", self.formula(one)?.text, self.formula(other)?.enclosed())))
+        };
+        match formula {
+            Formula::Line(line) => self.line(line),
+            Formula::Order(order) => self.order(order, order.adjustments.len()),
+            Formula::Part(order, part) => self.part(order, *part),
+            Formula::Gap(pair) if value(&pair[0])? < value(&pair[1])? => less(&pair[1], &pair[0]),
+            Formula::Difference(pair) | Formula::Gap(pair) => less(&pair[0], &pair[1]),
+            Formula::Scaled { of, times, over } => Some(self.formula(of)?.scaled(*times, *over)),
+            Formula::Share(pair) => {
+                Some(Written::plain(format!("{}% of {}", value(&pair[1])?, self.formula(&pair[0])?.enclosed())))
+            }
+            Formula::PercentBelow(pair) | Formula::FreeFrom(pair) => Some(Written::sum(format!(
+                "{} against {}",
+                self.formula(&pair[1])?.enclosed(),
+                self.formula(&pair[0])?.enclosed()
+            ))),
+            Formula::Agreed(all) | Formula::Lowest(all) | Formula::Highest(all) => {
+                self.formula(all.iter().find(|each| value(each) == value(formula))?)
+            }
+            Formula::Number { .. } | Formula::MinQuantity(_) => Some(Written::plain(value(formula)?.grouped(0))),
+            Formula::MinOrder(_) | Formula::InText { .. } | Formula::Record(_) | Formula::Buyers(_) => {
+                Some(Written::plain(self.money(value(formula)?)))
+            }
+        }
+    }
+
+    fn line(&self, line: &Line) -> Option<Written> {
+        let charged = self.evaluator.line(line).ok()?;
+        let band = |(units, each): &(Amount, Amount)| match units.without_trailing_zeros() {
+            units if units == Amount::ONE => self.money(*each),
+            units => format!("{} × {}", units.grouped(0), self.money(*each)),
+        };
+        let written = Written::of_terms(charged.bands.iter().map(band).collect())
+            .scaled(charged.periods.times, charged.periods.over);
+        Some(if charged.is_at_minimum { Written::sum(written.text + ", the minimum") } else { written })
+    }
+
+    /// The order as far as its first `count` adjustments.
+    fn order(&self, order: &Order, count: usize) -> Option<Written> {
+        let bill = self.evaluator.order(order).ok()?;
+        let lines = order.lines.iter().map(|line| self.formula(line)).collect::<Option<Vec<_>>>()?;
+        let mut written = match <[Written; 1]>::try_from(lines) {
+            Ok([only]) => only,
+            Err(lines) => Written::of_terms(lines.into_iter().map(|line| line.text).collect()),
+        };
+        let applied = order.adjustments.iter().zip(&bill.adjustments).take(count);
+        for (adjustment, applied) in
+            applied.filter(|(_, applied)| applied.skipped.is_none() && applied.r#use != Use::Deposit)
+        {
+            let (word, sign) = if applied.r#use == Use::Discount { ("less", "−") } else { ("plus", "+") };
+            let is_on_all = order.lines.len() == 1 || (adjustment.line.is_none() && !self.has_a_scope(applied));
+            written = Written::sum(match applied.percent.filter(|_| is_on_all) {
+                Some(percent) => format!("{} {word} {percent}%", written.enclosed()),
+                None => format!("{} {sign} {}", written.text, self.money(applied.amount)),
+            });
+        }
+        Some(written)
+    }
+
+    fn has_a_scope(&self, applied: &Applied) -> bool {
+        self.evaluator.claim(&applied.key).is_ok_and(|claim| !claim.conditions.applies_to.is_empty())
+    }
+
+    fn part(&self, order: &Order, part: Part) -> Option<Written> {
+        let bill = self.evaluator.order(order).ok()?;
+        let total = self.money(bill.total.amount);
+        let (Part::Amount(place) | Part::Change(place) | Part::Percent(place) | Part::Net(place)) = part else {
+            let deposit = bill.total.amount.minus(bill.part(part).ok()?.amount)?;
+            return Some(Written::sum(format!("{total} − {}", self.money(deposit))));
+        };
+        let applied = bill.adjustments.get(place)?;
+        let (base, is_on_all) =
+            (self.order(order, place)?.enclosed(), order.lines.len() == 1 || !self.has_a_scope(applied));
+        Some(Written::plain(match (part, applied.percent) {
+            (Part::Net(_), Some(percent)) => format!("{total} without its {percent}% tax"),
+            (_, Some(percent)) if applied.included > Amount::ZERO => format!("the {percent}% tax in {total}"),
+            (_, Some(percent)) if applied.skipped.is_none() && is_on_all => format!("{percent}% of {base}"),
+            (_, Some(percent)) if applied.skipped.is_none() => format!("{percent}% of the lines that it applies to"),
+            _ => self.money(applied.amount),
+        }))
+    }
+}

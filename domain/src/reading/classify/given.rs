@@ -1,0 +1,113 @@
+//! What a figure is given as. It is an offer unless a rule finds evidence that it is something else.
+
+use super::clause::Clause;
+use crate::claim::value::Tax;
+use crate::reading::document::Kind;
+use crate::reading::lang::cues::Cue;
+use crate::reading::link::Linked;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Given {
+    Price,
+    /// It follows from what was just said: `so £12`.
+    Result,
+    Subtotal,
+    Total,
+    /// A total that carries an earlier one on.
+    RunningTotal,
+    /// The least order at which something applies.
+    Threshold,
+    /// The buyer's or a third party's, which the seller does not take up.
+    Theirs,
+    More,
+    Less,
+    Difference,
+    Saving,
+    Balance,
+}
+
+/// Each with the cue that gives it. The first that a figure has decides.
+const ON_THE_FIGURE: [(Cue, Given); 6] = [
+    (Cue::THRESHOLD, Given::Threshold),
+    (Cue::SAVING, Given::Saving),
+    (Cue::LESS, Given::Less),
+    (Cue::MORE, Given::More),
+    (Cue::BALANCE, Given::Balance),
+    (Cue::RUNNING, Given::RunningTotal),
+];
+const IN_ITS_WORDS: [(Cue, Given); 3] =
+    [(Cue::DIFFERENCE, Given::Difference), (Cue::SUBTOTAL, Given::Subtotal), (Cue::TOTAL, Given::Total)];
+
+impl Given {
+    /// With the name of the rule that says so, where that rule is about the figure itself.
+    pub fn of(linked: &Linked, clause: &Clause, is_the_buyers: bool) -> (Self, Option<&'static str>) {
+        let (text, piece) = (&linked.text, &linked.text.pieces[clause.at]);
+        // `I can't waive the £49 joining fee` gives a price, and `I can't do £49` never does.
+        let is_named = linked.names_in(clause.rate.end..clause.rate.end + 1).next().is_some();
+        let is_not_offered = piece.cues.has(Cue::NO_OFFER) && !is_named;
+        if (is_the_buyers || is_not_offered) && is_left_with_the_buyer(linked, clause) {
+            return (Self::Theirs, piece.rule_for(Cue::THEIRS | Cue::DECLINED | Cue::YOURS | Cue::THRESHOLD));
+        }
+        let is_negative = clause.at > 0
+            && text.is_sign(clause.at - 1, "-")
+            && text.touches_previous(clause.at)
+            && !text.touches_previous(clause.at - 1);
+        // `the remaining 5 at £37` gives a rate, and no balance.
+        let cues = if piece.cues.has(Cue::RATE) { piece.cues.without(Cue::BALANCE) } else { piece.cues };
+        let on_it = ON_THE_FIGURE.into_iter().find(|(cue, _)| cues.has(*cue));
+        let in_words = IN_ITS_WORDS.into_iter().find(|(cue, _)| clause.has(linked, *cue));
+        // In `difference: £20 − £15 = £5` the label is the last one's.
+        let is_an_operand = text.after(clause.at, 6).any(|at| text.is_sign(at, "="));
+        let label = clause.sentence.start..clause.at;
+        let of_the_sum = IN_ITS_WORDS
+            .into_iter()
+            .find(|(cue, _)| text.is_sign(clause.at.saturating_sub(1), "=") && linked.any(label.clone(), *cue));
+        match on_it.or(in_words).or(of_the_sum).filter(|_| !is_an_operand) {
+            Some((cue, given)) => (given, piece.rule_for(cue)),
+            None if is_negative && !is_an_operand => (Self::Saving, None),
+            None if piece.cues.has(Cue::RESULT) => (Self::Result, piece.rule_for(Cue::RESULT)),
+            None => (Self::Price, None),
+        }
+    }
+
+    pub fn is_a_comparison(self) -> bool {
+        matches!(self, Self::More | Self::Less | Self::Difference | Self::Saving | Self::Balance)
+    }
+
+    pub fn is_a_total(self) -> bool {
+        matches!(self, Self::Subtotal | Self::Total | Self::RunningTotal)
+    }
+}
+
+/// `I can't do £70` leaves it with them, and `your £70 is confirmed` does not.
+fn is_left_with_the_buyer(linked: &Linked, clause: &Clause) -> bool {
+    let text = &linked.text;
+    if text.has(clause.at, Cue::DECLINED) {
+        return true;
+    }
+    let next_sentence = (clause.sentence.end < text.len()).then(|| text.sentence(clause.sentence.end));
+    let mut near = clause
+        .sentence
+        .clone()
+        .chain(next_sentence.filter(|next| !next.clone().any(|at| text.figure(at).is_some())).into_iter().flatten());
+    let is_accepted = near.any(|at| {
+        text.has(at, Cue::ACCEPTS)
+            && !text.any(text.before(at, 2), Cue::NOT)
+            && !text.has(at + 1, Cue::NOT)
+            && !is_of_another_figure(linked, clause, at)
+    });
+    let is_a_bound = text.has(clause.at, Cue::THRESHOLD) && !linked.any(text.before(clause.at, 4), Cue::COPULA);
+    !is_accepted && (text.has(clause.at, Cue::THEIRS | Cue::YOURS) || is_a_bound)
+}
+
+/// In `your budget is £50, and I can do Solo for £12` what is accepted is the £12.
+fn is_of_another_figure(linked: &Linked, clause: &Clause, cue: usize) -> bool {
+    let text = &linked.text;
+    cue > clause.at && text.after(cue, 10).any(|at| text.is_kind(at, Kind::Money))
+}
+
+/// What a figure's words say about tax.
+pub fn tax(linked: &Linked, clause: &Clause) -> Option<Tax> {
+    let says = |cue| clause.own().into_iter().any(|span| linked.text.any(span, cue));
+    if says(Cue::BEFORE_TAX) { Some(Tax::Excluded) } else { says(Cue::WITH_TAX).then_some(Tax::Included) }
+}

@@ -1,0 +1,77 @@
+//! Finds the prices that have no currency: `Studio is 20`, `four ninety-nine`, `"price": 15.75`.
+
+use super::counts::is_set_aside;
+use crate::reading::document::Kind;
+use crate::reading::lang::cues::Cue;
+use crate::reading::link::Linked;
+use crate::types::figure::Figure;
+
+/// `was_asked` where the buyer has just asked for a price.
+pub fn prices(linked: &Linked, was_asked: bool) -> Vec<usize> {
+    let numbers = (0..linked.text.len()).filter(|at| linked.text.is_kind(*at, Kind::Number));
+    numbers.filter(|at| is_a_price(linked, *at, was_asked)).collect()
+}
+
+/// Whether a unit, a word for people or a product's name follows the number.
+pub fn counts_something(linked: &Linked, at: usize) -> bool {
+    let (text, next) = (&linked.text, at + 1);
+    text.has(at, Cue::HEAD)
+        || (text.runs_on(next)
+            && (text.pieces[next].unit.is_some()
+                || text.has(next, Cue::HEAD)
+                || linked.names_in(next..next + 1).next().is_some()))
+}
+
+/// Whether nothing follows that the number could count.
+fn stands_alone(linked: &Linked, at: usize) -> bool {
+    let text = &linked.text;
+    let next = at + 1;
+    let is_in_a_range = |sign: usize, other: usize| {
+        text.is_sign(sign, "-:/") && text.is_kind(other, Kind::Number) && text.touches_previous(sign.max(other))
+    };
+    let goes_on = text.runs_on(next)
+        && text.is_content(next)
+        && !text.has(
+            next,
+            Cue::BREAK | Cue::PER | Cue::EACH | Cue::RECURRING | Cue::TAX_BASIS | Cue::TOTAL | Cue::MORE | Cue::LESS,
+        );
+    let is_a_share = text.has(next, Cue::FOR) && (text.has(next, Cue::HEAD) || text.is_kind(next + 1, Kind::Number));
+    let is_a_bound = is_in_a_range(next, next + 1) || (at > 1 && is_in_a_range(at - 1, at - 2));
+    !(goes_on || is_a_share || is_a_bound || text.has(next, Cue::TIMES) || is_set_aside(linked, at))
+}
+
+fn is_a_price(linked: &Linked, at: usize, was_asked: bool) -> bool {
+    let text = &linked.text;
+    let is_spoken =
+        |figure: &Figure| figure.is_spoken_short && !counts_something(linked, at) && !is_set_aside(linked, at);
+    let Some(figure) = text.figure(at).filter(|figure| is_spoken(figure) || stands_alone(linked, at)) else {
+        return false;
+    };
+    if text.has(at, Cue::UNSIGNED) || figure.is_spoken_short {
+        return true;
+    }
+    let block = text.block_at(at);
+    let is_called_a_price = |span| linked.any(span, Cue::PRICE | Cue::TOTAL | Cue::SUBTOTAL);
+    if let Some(head) = text.layout.column_head(block) {
+        return text.before(at, 1).is_empty() && is_called_a_price(head.span.clone());
+    }
+    if at > 0 && text.is_sign(at - 1, ":") && is_called_a_price(text.before(at, if text.is_json() { 5 } else { 2 })) {
+        return true;
+    }
+    let has_cents = text.text(at).rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2);
+    let links = text.before(at, 4).rev().take_while(|at| linked.has(*at, Cue::LINK) || text.is_sign(*at, ":="));
+    let Some(first_link) = links.clone().last() else { return false };
+    let has_a_verb = links.clone().any(|at| text.has(at, Cue::COPULA));
+    let subject = text.before(first_link, 1).next();
+    let is_named = subject.is_some_and(|subject| {
+        linked.mention_at(subject).is_some()
+            && linked.names_in(text.before(first_link, 6)).any(|name| name.best.iter().any(|claim| claim.is_price()))
+    });
+    let is_an_answer = was_asked && subject.is_some_and(|subject| text.has(subject, Cue::PRONOUN));
+    let is_one = text.pieces[at].is_in_words && figure.amount == 1.into();
+    let follows_an_article = text.has(at - 1, Cue::ARTICLE);
+    !is_one
+        && !follows_an_article
+        && ((has_a_verb && (is_named || is_an_answer))
+            || (has_cents && (is_named || was_asked || text.has(at, Cue::RESULT))))
+}

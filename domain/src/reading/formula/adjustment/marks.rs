@@ -1,0 +1,197 @@
+//! Finds where a message names a discount, a tax, a surcharge or a deposit, or gives a percentage.
+
+use crate::claim::Use;
+use crate::limits;
+use crate::reading::classify::clause::Clause;
+use crate::reading::document::{Kind, Span};
+use crate::reading::formula::Reader;
+use crate::reading::formula::topics::Distance;
+use crate::reading::lang::cues::Cue;
+use crate::reading::lang::en;
+use crate::reading::link::Linked;
+use crate::reading::link::index::{Entry, Group, Shape, Shelf, Zone};
+use crate::reading::link::narrowing::prefer;
+use crate::reading::order::choice::Adjusting;
+use crate::reading::order::heard::Trust;
+use crate::reading::order::things::{Thing, things_in};
+
+/// A place where the message names an adjustment, or gives a percentage.
+pub struct Mark<'n> {
+    pub at: usize,
+    pub span: Span,
+    /// Its claims are empty for a percentage that none is found for, and its use is `Other` for one that adjusts nothing.
+    pub adjusting: Adjusting<'n>,
+    pub is_a_percentage: bool,
+    pub is_sure: bool,
+    /// The message says that it does not apply, or only asks.
+    pub is_denied: bool,
+}
+
+const USES: [(Cue, Use); 4] = [
+    (Cue::DISCOUNT, Use::Discount),
+    (Cue::TAX, Use::Tax),
+    (Cue::DEPOSIT, Use::Deposit),
+    (Cue::SURCHARGE, Use::Surcharge),
+];
+
+impl<'n> Reader<'_, 'n> {
+    pub fn find_marks(&self) -> Vec<Mark<'n>> {
+        let (linked, text) = (self.linked, &self.linked.text);
+        let is_a_percentage = |at: &usize| {
+            text.is_kind(*at, Kind::Percent) || (text.has(*at, Cue::FRACTION_OFF) && text.pieces[*at].number.is_some())
+        };
+        let percents = (0..text.len()).filter(is_a_percentage).take(limits::READ_ITEMS + 1);
+        let mut marks: Vec<Mark> = percents.map(|at| self.percentage(at)).collect();
+        marks.retain(|Mark { adjusting, .. }| {
+            !adjusting.claims.is_empty() || adjusting.used_as != Use::Other || !self.cited.is_empty()
+        });
+        if linked.mentions.iter().any(|mention| mention.best.iter().any(|claim| claim.adjusts())) {
+            for thing in things_in(linked, 0..text.len()).into_iter().take(limits::READ_ITEMS) {
+                marks.extend(self.named_mark(thing, &marks));
+            }
+        }
+        let offers = (0..text.len()).filter(|at| text.has(*at, Cue::THE_OFFER)).take(limits::TIES);
+        if marks.iter().all(|mark| mark.adjusting.used_as != Use::Discount) {
+            marks.extend(offers.map(|at| self.the_offer(at)));
+        }
+        marks.sort_by_key(|mark| mark.at);
+        marks
+    }
+
+    /// Of like adjustments, the one that the message or the order already has is meant.
+    fn named_mark(&self, thing: Thing<'n>, earlier: &[Mark<'n>]) -> Option<Mark<'n>> {
+        let (text, clause) = (&self.linked.text, Clause::around_a_name(self.linked, &thing.phrase));
+        let mut claims = thing.claims;
+        self.narrow_by(&mut claims, [thing.phrase.clone()]);
+        self.narrow_by_surroundings(&mut claims, &clause);
+        let known =
+            earlier.iter().take(limits::TIES).map(|mark| &mark.adjusting).chain(&self.past.cart.basket.adjustments);
+        prefer(&mut claims, |claim| known.clone().flat_map(|each| &each.claims).any(|own| own.key == claim.key));
+        self.settle(&mut claims, Trust::Latest, &clause);
+        let used_as = claims.first()?.used_as.filter(|_| claims.iter().all(|claim| claim.adjusts()))?;
+
+        let is_called_so = USES.iter().any(|(cue, own)| *own == used_as && text.any(thing.phrase.clone(), *cue));
+        // One word such as `student` names a discount only before a word such as `rate`.
+        let is_enough = thing.span.len() > 1 || used_as != Use::Discount || text.has(thing.span.end, Cue::PRICE);
+        let is_named =
+            is_called_so || thing.span.clone().any(|at| text.is_in_capitals(at)) || (thing.is_core && is_enough);
+        is_named.then(|| Mark {
+            at: thing.span.start,
+            is_denied: thing.is_refused || self.is_denied(thing.span.start),
+            span: thing.span,
+            adjusting: Adjusting { claims, used_as, percent: None, reach: None },
+            is_a_percentage: false,
+            is_sure: false,
+        })
+    }
+
+    /// `with the offer` means the one that is cited, or that has been spoken of.
+    fn the_offer(&self, at: usize) -> Mark<'n> {
+        let claims = self.unnamed(Use::Discount, &Clause::around_a_name(self.linked, &(at..at + 1)));
+        let adjusting = Adjusting { claims, used_as: Use::Discount, percent: None, reach: None };
+        Mark { at, span: at..at + 1, adjusting, is_a_percentage: false, is_sure: false, is_denied: self.is_denied(at) }
+    }
+
+    /// What the nearest words give a percentage as: `20% off`, `20% VAT`.
+    fn use_of(&self, at: usize, phrase: &Span) -> Option<Use> {
+        let text = &self.linked.text;
+        let said_as =
+            [at..at + 1, text.after(at, 3), text.before(at, 3), phrase.clone()].into_iter().find_map(|span| {
+                let span = span.start.max(phrase.start)..span.end.min(phrase.end);
+                USES.into_iter().find(|(cue, _)| text.any(span.clone(), *cue))
+            });
+        // `plus 8%` is a surcharge only where no word after it says what it is.
+        let is_a_tax = text.any(text.after(at, 2), Cue::TAX);
+        said_as.map(|(_, used_as)| if used_as == Use::Surcharge && is_a_tax { Use::Tax } else { used_as })
+    }
+
+    pub fn marks_in(&self, span: &Span) -> &[Mark<'n>] {
+        let place = |at: usize| self.marks.partition_point(|mark| mark.at < at);
+        &self.marks[place(span.start)..place(span.end.max(span.start))]
+    }
+
+    fn percentage(&self, at: usize) -> Mark<'n> {
+        let (linked, text) = (self.linked, &self.linked.text);
+        let phrase = self.phrase_at(at);
+        let clause = Clause { near: phrase.start..at, trail: at + 1..phrase.end, ..Clause::of(linked, at, 0, None) };
+        let said_as = self.use_of(at, &phrase);
+        let fits = |claim: &Entry, distance| {
+            let is_in_its_words = || {
+                claim
+                    .wording
+                    .as_ref()
+                    .is_some_and(|wording| wording.figures.iter().any(|figure| figure.kind == Kind::Percent))
+            };
+            let is_of_that_use = said_as.is_none_or(|used_as| {
+                claim.used_as == Some(used_as) || (used_as != Use::Discount && claim.used_as.is_none())
+            });
+            (claim.shape == Shape::Percent && is_of_that_use)
+                || (claim.shape == Shape::Text && distance <= Distance::Sentence && is_in_its_words())
+        };
+        // The word `discount` does not say which discount, and so does not show that the buyer has earned it.
+        let is_telling = |source: &Linked, at: usize| {
+            let is_a_product = source
+                .mention_at(at)
+                .is_some_and(|name| name.best.iter().any(|claim| claim.is_price() && claim.used_as.is_none()));
+            if said_as == Some(Use::Discount) {
+                !source.text.has(at, Cue::DISCOUNT)
+            } else {
+                said_as.is_some() || !is_a_product
+            }
+        };
+        let topic = self
+            .topic(&clause, Shelf::Terms, is_telling, fits)
+            .filter(|topic| said_as.is_some() || topic.distance != Distance::Message);
+        let is_sure = topic.as_ref().is_some_and(|topic| topic.distance == Distance::Clause && topic.claims.len() == 1)
+            && !text.has(at, Cue::ROUGH);
+        let claims = topic.map_or_else(
+            || said_as.map(|used_as| self.unnamed(used_as, &clause)).unwrap_or_default(),
+            |topic| topic.claims,
+        );
+        let used_as = claims
+            .first()
+            .and_then(|claim| claim.used_as)
+            .or(said_as.filter(|_| claims.is_empty()))
+            .unwrap_or(Use::Other);
+        let percent = text
+            .figure(at)
+            .map(|figure| figure.amount)
+            .or(text.pieces[at].number.map(|number| u64::from(number).into()));
+        let span = at..(at + 1..at + 4).take_while(|next| text.has(*next, Cue::FRACTION_OFF)).last().unwrap_or(at) + 1;
+        Mark {
+            at,
+            span,
+            adjusting: Adjusting { claims, used_as, percent, reach: None },
+            is_a_percentage: true,
+            is_sure,
+            is_denied: self.is_denied(at),
+        }
+    }
+
+    /// The claims that `20% off` or `plus tax` may mean where nothing here names one.
+    pub(super) fn unnamed(&self, used_as: Use, clause: &Clause) -> Vec<&'n Entry> {
+        let of_that_use = self.linked.names.group(Group::UsedAs(used_as)).filter(|claim| !claim.is_price());
+        let mut claims: Vec<&Entry> = of_that_use.take(limits::VARIANTS).collect();
+        let evidence = self.linked.evidence([clause.sentence.clone()]);
+        let is_earned = |claim: &&Entry| {
+            let words = || claim.words.iter().filter(|name| name.zone != Zone::Spare && name.word != en::discount());
+            let is_described = words().filter(|name| evidence.contains(&name.word)).count() > 1;
+            let is_for_anyone = claim.is_ceiling || words().all(|name| name.is_weak);
+            let was_spoken_of = words().any(|name| !name.is_weak && self.past.heard.has(name.word));
+            is_for_anyone || is_described || was_spoken_of || self.cited.iter().any(|cited| cited.key == claim.key)
+        };
+        claims.retain(|claim| used_as != Use::Discount || is_earned(claim));
+        self.narrow_by_surroundings(&mut claims, clause);
+        self.settle(&mut claims, Trust::Latest, clause);
+        prefer(&mut claims, |claim| claim.is_ceiling);
+        claims
+    }
+
+    /// The discounts that the message offers.
+    pub fn discounts(&self) -> Vec<Adjusting<'n>> {
+        let offers = self.marks.iter().filter(|mark| {
+            !mark.is_denied && mark.adjusting.used_as == Use::Discount && mark.adjusting.claims.len() == 1
+        });
+        offers.take(limits::TIES).map(|mark| mark.adjusting.clone()).collect()
+    }
+}

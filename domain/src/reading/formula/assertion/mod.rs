@@ -1,0 +1,31 @@
+//! Reads what a message asserts that is not money: its terms and its promises.
+
+mod bounds;
+mod denials;
+mod giveaways;
+mod grants;
+mod percentages;
+mod promises;
+mod stock;
+mod terms;
+
+use super::Reader;
+use crate::limits;
+use crate::reading::document::Span;
+use crate::records::reading::Assertion;
+
+/// A term or a promise, and where it stands.
+pub struct Stated {
+    pub assertion: Assertion,
+    pub span: Span,
+}
+
+impl Reader<'_, '_> {
+    /// The terms, and then the promises.
+    pub fn assertions(&self) -> [Vec<Stated>; 2] {
+        let mut terms: Vec<Stated> =
+            self.terms().chain(self.percentages()).chain(self.stock()).take(limits::READ_ITEMS + 1).collect();
+        terms.sort_by_key(|term| term.span.start);
+        [terms, self.promises().take(limits::READ_ITEMS + 1).collect()]
+    }
+}

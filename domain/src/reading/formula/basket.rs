@@ -1,0 +1,261 @@
+//! Writes a basket as a formula, on the basis that a figure's words give.
+
+use crate::claim::Use;
+use crate::claim::value::{Tax, TierMode};
+use crate::limits;
+use crate::reading::link::index::{Entry, Group, Names, Price};
+use crate::reading::order::choice::{Adjusting, Basket, Choice, Extent};
+use crate::records::formula::{Adjustment, Charge, Duration, Formula, Line, Order, Part};
+use crate::records::ties::{Holds, When};
+use crate::rules::CURRENT;
+use crate::types::amount::Amount;
+use crate::types::measure::{Measure, Unit};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Basis {
+    /// It is the price of one, and not of all that is ordered.
+    pub is_unit: bool,
+    /// It is given for each of these periods.
+    pub period: Option<Measure>,
+    /// It is given for each such weight or number.
+    pub size: Option<Measure>,
+    pub tax: Option<Tax>,
+    pub when: Option<When>,
+    pub pick: Pick,
+    /// It is the price before any tier is reached.
+    pub is_list_price: bool,
+    /// It is said to be paid only once.
+    pub is_one_off: bool,
+    /// It is said to be for all the people together.
+    pub is_for_everyone: bool,
+    /// It is given for each of the lines, and not for their sum.
+    pub is_of_each: bool,
+}
+
+/// What a figure is of, and on what basis.
+#[derive(Clone)]
+pub struct Priced<'n> {
+    pub basket: Basket<'n>,
+    pub basis: Basis,
+}
+
+/// Which of several candidates is meant.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Pick {
+    #[default]
+    Any,
+    Lowest,
+    Highest,
+}
+
+impl Pick {
+    fn among(self, mut candidates: Vec<Formula>) -> Formula {
+        match self {
+            _ if candidates.len() == 1 => candidates.remove(0),
+            Self::Any => Formula::agreed(candidates),
+            Self::Lowest => Formula::Lowest(candidates),
+            Self::Highest => Formula::Highest(candidates),
+        }
+    }
+}
+
+/// Whether a price that does not recur can be said to be for this period.
+fn suits_a_period(price: &Price, period: Measure, choice: &Choice, basis: &Basis, names: &Names) -> bool {
+    // What is used in a month is paid for in that month.
+    let is_by_use = price.counts.is_some() && !price.is_per_head && !price.is_one_off && !basis.is_unit;
+    let is_used = choice.beyond.is_some()
+        || (price.size.is_some() && choice.extent.size.is_some())
+        || (is_by_use && choice.extent.quantity.is_some());
+    // A register that gives no price a period has left that to its statements.
+    let is_left_open =
+        !price.is_one_off && price.period_in_words.is_none() && names.group(Group::Recurring).next().is_none();
+    price.period_in_words == Some(period.unit) || is_used || is_left_open
+}
+
+/// `None` where the words give a basis that the claim cannot have.
+fn line(claim: &Entry, choice: &Choice, basis: &Basis, names: &Names) -> Option<Line> {
+    let (price, extent) = (claim.price()?, choice.extent);
+    let is_its_own_period =
+        |period: &Measure| period.amount == Amount::ONE && price.is_for_one_period && price.period == Some(period.unit);
+    let period = match (basis.period, price.period) {
+        (_, Some(_)) if basis.is_one_off && (basis.is_unit || extent.time.is_none()) => return None,
+        (Some(period), None) if !suits_a_period(price, period, choice, basis, names) => return None,
+        (Some(period), Some(_)) => Some(period).filter(|period| !is_its_own_period(period)),
+        (Some(_) | None, _) => None,
+    };
+    let mut line = Line {
+        when: basis.when.filter(|_| claim.has_next),
+        duration: period.map(Duration::Time),
+        ..Line::of(claim.key.clone())
+    };
+    let is_dated =
+        |when: When| when.holds == Holds::Begins && (when.month.or(when.within_days).is_some() || when.year.is_some());
+    if (basis.when.is_some_and(is_dated) && !claim.has_next)
+        || (basis.is_for_everyone && price.is_per_head && (basis.is_unit || extent.quantity.is_none()))
+    {
+        return None;
+    }
+    let tier = choice.tier.or(basis.is_list_price.then_some(0)).filter(|_| price.tiers.is_some());
+    if basis.is_unit {
+        let in_periods = extent
+            .time
+            .zip(price.period)
+            .filter(|(_, own)| *own < Unit::Month && !price.is_per_head)
+            .and_then(|(time, own)| CURRENT.tables().convert(time, Measure::one(own))?.of(Amount::ONE));
+        let bought = in_periods.or(extent.quantity).or(extent.size.map(|size| size.amount)).and_then(Amount::count);
+        line.charge = match (tier, price.tiers) {
+            (Some(tier), _) => Charge::Tier(tier),
+            (None, Some(TierMode::Graduated)) => Charge::Each(1),
+            (None, _) => Charge::Each(bought.unwrap_or(1)),
+        };
+        line.size = basis.size.filter(|size| price.size.is_some() || *size != Measure::one(Unit::Piece));
+        return Some(line);
+    }
+    (line.quantity, line.size) = (extent.quantity.unwrap_or(Amount::ONE), extent.size);
+    if let Some(allowance) = choice.beyond {
+        let used = extent.size.unwrap_or(Measure { amount: line.quantity, unit: Unit::Piece });
+        (line.quantity, line.size, line.beyond) = (Amount::ONE, Some(used), Some(allowance.key.clone()));
+    }
+    line.charge = tier.map_or(if basis.period.is_some() { Charge::Recurring } else { Charge::Total }, Charge::Tier);
+    if basis.period.is_none() {
+        line.duration = extent.time.filter(|_| price.period.is_some()).map(Duration::Time);
+    }
+    Some(line)
+}
+
+fn choice(choice: &Choice, basis: &Basis, names: &Names) -> Option<Formula> {
+    if let Some(recorded) = &choice.recorded {
+        return Some(recorded.clone());
+    }
+    (1..=limits::TIES).contains(&choice.claims.len()).then_some(())?;
+    let candidates = choice.claims.iter().map(|claim| line(claim, choice, basis, names).map(Formula::from));
+    Some(basis.pick.among(candidates.collect::<Option<_>>()?))
+}
+
+impl Adjusting<'_> {
+    /// `None` if it could be one of several.
+    fn adjustment(&self) -> Option<Adjustment> {
+        let [claim] = self.claims[..] else { return None };
+        Some(Adjustment {
+            percent: self.percent.filter(|_| claim.is_ceiling),
+            ..Adjustment::of(claim.key.clone(), self.used_as)
+        })
+    }
+}
+
+impl Priced<'_> {
+    /// The order, and the place in it of each adjustment that is not worked into its lines.
+    fn order(&self, names: &Names) -> Option<(Order, Vec<usize>)> {
+        let Self { basket, basis } = self;
+        // A monthly total leaves out what is paid once.
+        let recurs =
+            |line: &&Choice| line.price().is_some_and(|price| price.period.or(price.period_in_words).is_some());
+        let is_of_recurring = basis.period.is_some() && basket.lines.iter().any(|line| recurs(&line));
+        let wanted = basket.lines.iter().filter(|line| !is_of_recurring || recurs(line));
+        let mut order =
+            Order { lines: wanted.map(|line| choice(line, basis, names)).collect::<Option<_>>()?, ..Order::default() };
+        let (mut places, mut folded) = (Vec::new(), 0);
+        let mut sequence: Vec<(usize, &Adjusting)> = basket.adjustments.iter().enumerate().collect();
+        sequence.sort_by_key(|(_, each)| (each.used_as == Use::Deposit, each.used_as == Use::Tax));
+        for (place, adjusting) in sequence {
+            let adjustment = adjusting.adjustment()?;
+            let reach = adjusting
+                .reach
+                .filter(|_| !adjusting.claims[0].has_scope && !is_of_recurring && order.adjustments.is_empty());
+            match reach.map(|reach| reach.saturating_sub(folded)).filter(|reach| (1..order.lines.len()).contains(reach))
+            {
+                Some(reach) => {
+                    let earlier = Order {
+                        lines: order.lines.drain(..reach).collect(),
+                        adjustments: vec![adjustment],
+                        is_cited: false,
+                    };
+                    order.lines.insert(0, earlier.into());
+                    folded += reach - 1;
+                }
+                None => {
+                    order.adjustments.push(adjustment);
+                    places.push(place);
+                }
+            }
+        }
+        (!order.lines.is_empty()).then_some((order, places))
+    }
+
+    /// What it all comes to.
+    pub fn formula(&self, names: &Names) -> Option<Formula> {
+        let Self { basket, basis } = self;
+        if basis.is_of_each && basket.lines.len() > 1 {
+            let alone = |line: &Choice| {
+                Priced {
+                    basket: Basket { lines: vec![line.clone()], adjustments: basket.adjustments.clone() },
+                    basis: *basis,
+                }
+                .formula(names)
+            };
+            return Some(basis.pick.among(basket.lines.iter().map(alone).collect::<Option<_>>()?));
+        }
+        let (order, _) = self.order(names)?;
+        let tax = order
+            .adjustments
+            .iter()
+            .position(|each| each.r#use == Use::Tax)
+            .filter(|_| basis.tax == Some(Tax::Excluded));
+        Some(tax.map_or_else(|| order.clone().into(), |tax| Formula::Part(order.clone(), Part::Net(tax))))
+    }
+
+    /// Whether the two would come to the same whatever the prices, so that the second says nothing new.
+    pub fn is_the_same_as(&self, other: &Priced, names: &Names) -> bool {
+        let plain = |Priced { basket, basis }: &Priced| {
+            let is_of_one = |line: &Choice| {
+                let is_one_period = |time: Measure| {
+                    basis.period.is_some()
+                        || (time.amount == Amount::ONE
+                            && line.price().is_some_and(|price| price.period == Some(time.unit)))
+                };
+                line.extent.quantity.is_none_or(|count| count == Amount::ONE)
+                    && line.extent.size.is_none()
+                    && line.extent.time.is_none_or(is_one_period)
+            };
+            let is_own_period = |period: &Measure| {
+                basket.lines.iter().all(|line| line.price().is_some_and(|price| price.period == Some(period.unit)))
+            };
+            let is_unit = basis.is_unit
+                || (basket.lines.iter().all(is_of_one) && basket.claims().all(|claim| !claim.has_min_quantity));
+            let period = basis.period.filter(|period| {
+                !is_own_period(period) || !is_unit && basket.lines.iter().any(|line| line.extent.time.is_some())
+            });
+            let mut basket = basket.clone();
+            let is_taxed =
+                basis.tax == Some(Tax::Included) || basket.adjustments.iter().any(|each| each.used_as == Use::Tax);
+            basket.adjustments.retain(|each| each.used_as != Use::Tax);
+            // Without tiers, how many are bought makes no difference to the price of one.
+            let has_no_tiers = |line: &&mut Choice| is_unit && line.price().is_some_and(|price| price.tiers.is_none());
+            basket.lines.iter_mut().filter(has_no_tiers).for_each(|line| line.extent = Extent::default());
+            let basis = Basis {
+                is_unit,
+                period,
+                size: basis.size,
+                when: basis.when.filter(|_| basket.claims().any(|claim| claim.has_next)),
+                pick: basis.pick,
+                is_of_each: basis.is_of_each,
+                is_list_price: basis.is_list_price,
+                ..Basis::default()
+            };
+            (Priced { basket, basis }.formula(names), is_taxed)
+        };
+        let ((own, is_taxed), (others, is_other_taxed)) = (plain(self), plain(other));
+        own == others && (is_taxed == is_other_taxed || (is_other_taxed && self.basis.tax.is_none()))
+    }
+
+    /// What one of its adjustments comes to.
+    pub fn part(&self, adjustment: usize, names: &Names) -> Option<Formula> {
+        let (order, places) = self.order(names)?;
+        Some(Formula::Part(order, Part::Amount(places.iter().position(|place| *place == adjustment)?)))
+    }
+
+    /// What is left after its deposit.
+    pub fn balance(&self, names: &Names) -> Option<Formula> {
+        Some(Formula::Part(self.order(names)?.0, Part::Balance))
+    }
+}

@@ -1,0 +1,216 @@
+//! Says what each figure, term and promise of a message ought to be. It never looks at a figure's amount to do so.
+//!
+//! | Part | Does |
+//! |---|---|
+//! | `subject` | Finds what a figure is about, in which variant and how much of it |
+//! | `price` | Reads a price, what follows from one, and a total |
+//! | `adjustment` | Finds and applies discounts, taxes, surcharges and deposits |
+//! | `comparisons` | Reads a difference, a saving or a balance |
+//! | `record` | Reads a figure about the buyer's own order or account |
+//! | `thresholds` | Reads a figure that a claim gives in words, or from which something applies |
+//! | `assertion` | Reads terms and promises |
+//! | `basket` | Writes what was read as a formula |
+
+mod adjustment;
+mod assertion;
+mod basket;
+mod comparisons;
+mod phrases;
+mod price;
+mod record;
+mod subject;
+mod thresholds;
+mod topics;
+
+use std::cell::RefCell;
+
+use foldhash::HashSet;
+
+use super::classify::clause::Clause;
+use super::classify::given::Given;
+use super::conversation::Conversation;
+use super::extract::counts::Counts;
+use super::lang::cues::Cue;
+use super::link::Linked;
+use super::link::index::Entry;
+use super::order::choice::Basket;
+use crate::claim::Use;
+use crate::limits;
+use crate::records::formula::Formula;
+use crate::records::reading::{Item, Meaning, Role};
+use crate::types::figure::Figure;
+use crate::types::names::ClaimKey;
+use adjustment::Mark;
+pub use assertion::Stated;
+use basket::{Basis, Priced};
+pub use record::Swap;
+
+/// A figure that has been read.
+#[derive(Clone)]
+pub struct Said<'n> {
+    pub item: Item,
+    pub clause: Clause,
+    given: Given,
+    /// What it is the price of. This is empty for a difference, a threshold and the like.
+    basket: Basket<'n>,
+    basis: Basis,
+    /// It is an adjustment's amount, and not what the basket comes to.
+    is_a_part: bool,
+    /// It is of something that is put with the rest: `with the £3 muffin`.
+    is_added: bool,
+    /// Something is multiplied by it: `3 nights at £72`.
+    is_a_rate: bool,
+    /// It is what is paid or given back on a change to an order.
+    is_a_settlement: bool,
+    pub swaps: Vec<Swap<'n>>,
+}
+
+pub struct Reader<'a, 'n> {
+    linked: &'a Linked<'n>,
+    counts: &'a Counts,
+    past: &'a Conversation<'n>,
+    cited: &'a [&'n Entry],
+    /// The discounts, taxes and the like that the message names, in its order.
+    marks: Vec<Mark<'n>>,
+    names_a_discount: bool,
+    /// The counts that have gone into a formula, by where they start. These are no terms.
+    used_counts: RefCell<HashSet<usize>>,
+    /// The things that the message has named are in `open` as far as this piece.
+    opened_to: usize,
+    /// Where the last figure that is worded as a total stands. One before it is not the whole order.
+    last_total: usize,
+    last_figure: usize,
+    pub said: Vec<Said<'n>>,
+    /// All that the message has priced or listed so far.
+    pub open: Basket<'n>,
+    /// What it has said is not wanted, or is given away.
+    left_out: HashSet<&'n ClaimKey>,
+    /// What its last total was of.
+    pub total: Option<Basket<'n>>,
+    /// It has more figures than are read.
+    pub is_too_long: bool,
+}
+
+impl<'n> Said<'n> {
+    fn new(clause: &Clause, given: Given, item: Item) -> Self {
+        Self {
+            item,
+            clause: clause.clone(),
+            given,
+            basket: Basket::default(),
+            basis: Basis::default(),
+            is_a_part: false,
+            is_added: false,
+            is_a_rate: false,
+            swaps: Vec::new(),
+            is_a_settlement: false,
+        }
+    }
+
+    fn unclear(clause: &Clause, given: Given) -> Self {
+        Self::new(
+            clause,
+            given,
+            Item { role: if given.is_a_total() { Role::Total } else { Role::Price }, ..Item::default() },
+        )
+    }
+
+    fn priced(&self) -> Priced<'n> {
+        Priced { basket: self.basket.clone(), basis: self.basis }
+    }
+
+    fn formula(&self) -> Option<&Formula> {
+        self.item.formula()
+    }
+
+    /// Whether it is the price of something, whether from the register or from a record.
+    pub fn is_a_price(&self) -> bool {
+        !self.basket.lines.is_empty() && !self.is_a_part
+    }
+}
+
+/// An item that is this formula, and is about its claims.
+fn item_of(formula: Formula, role: Role) -> Item {
+    let about = formula.keys().into_iter().take(limits::TIES).cloned().collect();
+    let meaning = if formula.size() <= limits::FORMULA_PARTS { Meaning::Formula(formula) } else { Meaning::Unclear };
+    Item { about, meaning, role, ..Item::default() }
+}
+
+fn keys_of<'n>(claims: impl IntoIterator<Item = &'n Entry>) -> Vec<ClaimKey> {
+    claims.into_iter().take(limits::TIES).map(|claim| claim.key.clone()).collect()
+}
+
+impl<'a, 'n> Reader<'a, 'n> {
+    /// Reads the figures. `is_declared` tells those that the agent has said are someone else's.
+    pub fn read(
+        linked: &'a Linked<'n>,
+        counts: &'a Counts,
+        past: &'a Conversation<'n>,
+        cited: &'a [&'n Entry],
+        is_declared: &dyn Fn(&Figure) -> bool,
+    ) -> Self {
+        let (marks, used_counts, said, open) = Default::default();
+        let mut reader = Self {
+            linked,
+            counts,
+            past,
+            cited,
+            marks,
+            names_a_discount: false,
+            used_counts,
+            opened_to: 0,
+            last_total: 0,
+            last_figure: 0,
+            said,
+            open,
+            total: None,
+            left_out: HashSet::default(),
+            is_too_long: false,
+        };
+        let mut figures: Vec<usize> = linked.text.money().take(limits::READ_ITEMS + 1).collect();
+        reader.is_too_long = figures.len() > limits::READ_ITEMS;
+        figures.truncate(limits::READ_ITEMS);
+        reader.last_figure = figures.last().copied().unwrap_or(0);
+        reader.marks = reader.find_marks();
+        reader.names_a_discount = reader.marks.iter().any(|mark| mark.adjusting.used_as == Use::Discount);
+        let clauses = Clause::all(linked, &figures);
+        reader.last_total = clauses
+            .iter()
+            .rfind(|clause| Given::of(linked, clause, false).0.is_a_total())
+            .map_or(0, |clause| clause.at);
+        for clause in clauses {
+            let said = reader.figure(&clause, is_declared);
+            reader.said.push(said);
+        }
+        reader.open_up_to(linked.text.len());
+        reader.settle_comparisons();
+        reader
+    }
+
+    fn figure(&mut self, clause: &Clause, is_declared: &dyn Fn(&Figure) -> bool) -> Said<'n> {
+        let (linked, text) = (self.linked, &self.linked.text);
+        let Some(figure) = text.figure(clause.at).filter(|_| !linked.budget.is_spent()) else {
+            return Said::unclear(clause, Given::Price);
+        };
+        // This is the one use of an amount: a figure can only be the buyer's own if they gave it.
+        let buyers = figure.amounts().find(|amount| self.past.buyers_amounts.contains(amount));
+        let (given, rule) = Given::of(linked, clause, buyers.is_some());
+        self.open_up_to(clause.near.start);
+        let mut said = match (given, buyers) {
+            (Given::Theirs, Some(amount)) => Said::new(clause, given, item_of(Formula::Buyers(amount), Role::Other)),
+            _ if is_declared(&figure) && !self.is_plainly_a_price(clause, given) => {
+                Said::new(clause, Given::Theirs, Item { meaning: Meaning::Declared, ..Item::default() })
+            }
+            (Given::Theirs, None) => {
+                Said::new(clause, given, Item { meaning: Meaning::NotInRegister, ..Item::default() })
+            }
+            (Given::Threshold, _) => self.threshold(clause),
+            _ => self.exchange(clause, given).unwrap_or_else(|| self.priced(clause, given)),
+        };
+        self.opened_to = self.opened_to.max(clause.trail.end);
+        said.item.is_rough = text.has(clause.at, Cue::ROUGH) || text.follows_a_tilde(clause.at);
+        said.item.is_from |= text.has(clause.at, Cue::FROM);
+        said.item.rule = rule.and_then(|rule| rule.parse().ok());
+        said
+    }
+}

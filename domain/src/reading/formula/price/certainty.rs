@@ -1,0 +1,100 @@
+//! Says whether the reader is sure enough of a figure to call another amount wrong.
+
+use crate::claim::Use;
+use crate::limits;
+use crate::reading::classify::clause::Clause;
+use crate::reading::classify::given::Given;
+use crate::reading::formula::Reader;
+use crate::reading::formula::basket::{Pick, Priced};
+use crate::reading::formula::subject::{Source, Subject};
+use crate::reading::lang::cues::Cue;
+use crate::reading::link::index::Entry;
+use crate::reading::order::choice::{Basket, Choice};
+use crate::types::measure::Unit;
+
+/// Any of these may change a price in a way that the reader has not followed.
+const DOUBTS: Cue = Cue::HEDGE
+    .or(Cue::NOT)
+    .or(Cue::OWN)
+    .or(Cue::MINIMUM)
+    .or(Cue::SURCHARGE)
+    .or(Cue::DISCOUNT)
+    .or(Cue::DEPOSIT)
+    .or(Cue::ADDING)
+    .or(Cue::CHANGE)
+    .or(Cue::FREE)
+    .or(Cue::BEYOND)
+    .or(Cue::PLUS);
+
+/// `Goodwill credit, up to` with no `at_most`.
+fn is_a_ceiling_in_words(claim: &Entry) -> bool {
+    let has_no_figure = claim.wording.as_ref().is_some_and(|wording| wording.figures.is_empty());
+    claim.is_called_with(Cue::ALLOWS) && has_no_figure && !claim.is_ceiling
+}
+
+impl Reader<'_, '_> {
+    /// Whether nothing in the figure's sentence is left unexplained, so that another amount is `wrong`.
+    pub(super) fn is_sure(&self, clause: &Clause, given: Given, priced: &Priced, subject: &Subject) -> bool {
+        let Priced { basket, basis } = priced;
+        let is_adjusted =
+            self.marks_in(&(0..clause.sentence.end)).iter().any(|mark| mark.adjusting.used_as != Use::Tax);
+        if basket.lines.is_empty()
+            || is_adjusted
+            || !self.past.records.fields.is_empty()
+            || basket.claims().any(is_a_ceiling_in_words)
+        {
+            return false;
+        }
+        let is_itemised = basket.lines.len() > 1
+            && basket.lines.len() == self.open.lines.len()
+            && self.open.lines.iter().all(|line| !line.is_tentative);
+        if given.is_a_total() && is_itemised && self.said.iter().all(|said| said.item.is_sure) {
+            return true;
+        }
+        subject.source == Source::Own
+            && basis.pick == Pick::Any
+            && basket.lines.iter().all(|line| self.is_stated_in_full(line, clause, priced, subject))
+            && !self.has_words_left_over(clause, basket)
+            && !self.has_other_names_in_its_header(clause, basket)
+            && !self.follows_a_like_thing(basket)
+    }
+
+    /// What a line is for must be in the words, unless the buyer has asked for nothing that could be left unsaid.
+    fn is_stated_in_full(&self, line: &Choice, clause: &Clause, priced: &Priced, subject: &Subject) -> bool {
+        let Some(price) = line.price().filter(|_| line.is_plain) else { return false };
+        let is_counted_here = !line.extent.is_empty() && subject.lines.iter().any(|own| own.extent == line.extent);
+        let is_by_measure =
+            price.period.is_some_and(|period| period < Unit::Month) || price.counts.is_some() || price.size.is_some();
+        let has_no_rate = clause.rate.end == clause.at + 1 && clause.labels.is_empty();
+        let may_be_for_more = has_no_rate && (is_by_measure || !self.filled(line, clause).extent.is_empty());
+        let is_a_plain_rate = priced.basis.is_unit && price.tiers.is_none() && !may_be_for_more;
+        is_counted_here || is_a_plain_rate || self.past.question.is_none()
+    }
+
+    /// Whether a word or a count near the figure has no part in its formula.
+    fn has_words_left_over(&self, clause: &Clause, basket: &Basket) -> bool {
+        let (linked, text, words) = (self.linked, &self.linked.text, clause.lead.start..clause.trail.end);
+        let is_had = |at: usize| basket.claims().any(|claim| linked.spellings[at].words().any(|word| claim.has(word)));
+        let is_unexplained = |at: usize| {
+            let opens_the_clause = text.is_capitalised(at) && at == clause.near.start;
+            (text.is_telling(at) || text.pieces[at].weekday.is_some()) && !opens_the_clause && !is_had(at)
+        };
+        self.counts.within(&words).iter().any(|count| !self.used_counts.borrow().contains(&count.span.start))
+            || linked.any(words, DOUBTS)
+            || text.has(clause.at, Cue::WAS | Cue::MORE)
+            || clause.near.clone().any(is_unexplained)
+    }
+
+    /// After a loosely named `scoop`, a `double scoop` may be the same thing said again.
+    fn follows_a_like_thing(&self, basket: &Basket) -> bool {
+        let mut loose = self.previous().into_iter().flat_map(|said| &said.basket.lines).filter(|own| !own.is_plain);
+        loose.any(|own| basket.lines.iter().any(|line| own.is_like(line) && !own.is_a_variant_of(line)))
+    }
+
+    /// A table that is headed `Combo` may not be of the burgers that its rows name.
+    fn has_other_names_in_its_header(&self, clause: &Clause, basket: &Basket) -> bool {
+        let lines = &self.linked.text.layout.lines;
+        let header = lines[clause.line].header.map_or(0..0, |header| lines[header].span.clone());
+        self.linked.names_in(header).take(limits::TIES).any(|name| !basket.claims().any(|claim| name.could_mean(claim)))
+    }
+}

@@ -1,0 +1,218 @@
+//! Reads a figure that follows from the one before.
+//!
+//! A message does not give the same figure twice running. So a figure that names nothing is the first of the
+//! possible next steps whose formula is not the last one's again. No amount is looked at to find it.
+
+use crate::claim::Use;
+use crate::claim::value::{Tax, TierMode};
+use crate::reading::classify::clause::Clause;
+use crate::reading::classify::given::Given;
+use crate::reading::document::Kind;
+use crate::reading::formula::basket::{Basis, Priced};
+use crate::reading::formula::subject::{Source, Subject};
+use crate::reading::formula::{Reader, Said};
+use crate::reading::lang::cues::Cue;
+use crate::reading::lang::en;
+use crate::reading::link::index::Entry;
+use crate::reading::order::choice::{Basket, Choice, siblings};
+use crate::reading::order::things::holds;
+use crate::types::measure::{Measure, Unit};
+
+impl<'n> Reader<'_, 'n> {
+    /// What a figure that goes on from the one before is of. The flag says that this is the whole order.
+    pub(super) fn after(
+        &self,
+        previous: &Said<'n>,
+        clause: &Clause,
+        given: Given,
+        subject: &Subject<'n>,
+    ) -> (Priced<'n>, bool) {
+        let restated = self.restated_step(previous, clause, given, subject);
+        if !clause.labels.is_empty() && !previous.is_a_rate && !previous.clause.rate.is_each {
+            return (restated, false);
+        }
+        if let Some(step) = self.new_step(previous, &restated, clause, given, subject) {
+            return (step, false);
+        }
+        if given == Given::Result && !clause.is_enclosed && clause.at >= self.last_total {
+            return (self.whole_order(clause, given, subject), true);
+        }
+        // A price under a condition is another price, and nothing here says which.
+        let has_a_condition = subject.source == Source::Previous
+            && previous.clause.sentence != clause.sentence
+            && self.linked.has(clause.sentence.start, Cue::HEDGE);
+        (if has_a_condition { Priced { basket: Basket::default(), ..restated } } else { restated }, false)
+    }
+
+    /// The first of the steps that could follow which says something new.
+    fn new_step(
+        &self,
+        previous: &Said<'n>,
+        restated: &Priced<'n>,
+        clause: &Clause,
+        given: Given,
+        subject: &Subject<'n>,
+    ) -> Option<Priced<'n>> {
+        let linked = self.linked;
+        let is_new = |priced: &Priced| !priced.is_the_same_as(&previous.priced(), linked.names);
+        let total = || self.message_total(clause, given, restated);
+        let summed = || Some(total()).filter(|summed| summed.basket.lines.len() > restated.basket.lines.len());
+        let multiplied = || self.multiplied(restated, clause).filter(is_new);
+        let taxed = || Priced { basis: Basis { tax: Some(Tax::Included), ..restated.basis }, ..restated.clone() };
+
+        let is_an_alternative = linked.any(clause.lead.start..clause.trail.end, Cue::OR | Cue::THAN | Cue::NOT);
+        let is_multiplied = self.multiplies(previous, clause, subject);
+        let is_scaled_up = is_multiplied || (previous.clause.rate.is_each && linked.any(clause.lead.clone(), Cue::SO));
+        let is_for_longer =
+            previous.basis.period.is_some() && subject.lines.iter().any(|line| line.extent.time.is_some());
+        let is_a_sum = !(is_multiplied || is_for_longer || is_an_alternative || clause.is_enclosed)
+            && self.follows_several(clause, restated)
+            && restated.basket.lines.iter().all(|line| previous.basket.has(line));
+        let ends_the_tiers = given == Given::Result
+            && !(previous.is_a_rate || clause.is_enclosed)
+            && previous.basket.lines.iter().any(|line| line.tier > Some(0));
+        let is_tax_due = previous.basis.tax == Some(Tax::Excluded)
+            && restated.basis.tax.is_none()
+            && (clause.is_enclosed || self.open.lines.len() <= restated.basket.lines.len());
+
+        (is_a_sum.then(summed).flatten())
+            .or_else(|| ends_the_tiers.then(total))
+            .or_else(|| {
+                self.other_variant(restated).filter(|_| self.starts_a_change(&previous.clause, &previous.priced()))
+            })
+            .or_else(|| multiplied().filter(|_| is_scaled_up))
+            .or_else(|| Some(restated.clone()).filter(is_new))
+            .or_else(multiplied)
+            .or_else(|| self.other_variant(restated).filter(|_| is_an_alternative))
+            .or_else(|| is_tax_due.then(taxed))
+            .or_else(|| summed().filter(|_| !clause.is_enclosed))
+    }
+
+    /// Whether the words multiply the figure before: `3 at £5 is £15`, `£5 each (£15)`.
+    fn multiplies(&self, previous: &Said, clause: &Clause, subject: &Subject) -> bool {
+        let was_for_one = previous.basis.is_unit && previous.clause.rate.end > previous.clause.at + 1;
+        let is_counted = subject.lines.iter().any(|line| !line.extent.is_empty());
+        previous.is_a_rate
+            || self.linked.text.has(clause.at, Cue::ON_TOP)
+            || (was_for_one && (is_counted || clause.is_enclosed))
+    }
+
+    /// The same things, for as many as are wanted.
+    fn multiplied(&self, Priced { basket, basis }: &Priced<'n>, clause: &Clause) -> Option<Priced<'n>> {
+        (!clause.rate.is_each).then(|| Priced {
+            basket: Basket {
+                lines: basket.lines.iter().map(|line| self.filled(line, clause)).collect(),
+                ..basket.clone()
+            },
+            basis: Basis { is_unit: false, ..*basis },
+        })
+    }
+
+    /// The adjustments that hold for the figure before, and those that have been itemised since: `plus £40 VAT`.
+    fn carry_adjustments(
+        &self,
+        previous: &Said<'n>,
+        Priced { basket, basis }: &mut Priced<'n>,
+        clause: &Clause,
+        given: Given,
+    ) {
+        let keeps_the_tax = basis.tax.is_none() && given != Given::Price;
+        if !previous.basis.is_list_price && clause.labels.is_empty() {
+            basket.adjustments.extend(
+                previous.basket.adjustments.iter().filter(|each| each.used_as != Use::Tax || keeps_the_tax).cloned(),
+            );
+        }
+        let itemised =
+            self.said.iter().rev().take_while(|said| said.is_a_part && said.clause.sentence == clause.sentence);
+        let changes = itemised.flat_map(|said| &said.basket.adjustments).filter(|each| each.used_as != Use::Deposit);
+        changes.for_each(|adjusting| basket.adjust(adjusting));
+    }
+
+    /// The previous figure again, with whatever this one's words change.
+    fn restated_step(&self, previous: &Said<'n>, clause: &Clause, given: Given, subject: &Subject<'n>) -> Priced<'n> {
+        let mut basis = self.basis(clause);
+        let is_counted = subject.lines.iter().any(|line| !line.extent.is_empty() && !line.is_a_bound);
+        let has_a_time = subject.lines.iter().any(|line| line.extent.time.is_some());
+        basis.is_unit |= previous.basis.is_unit && !is_counted;
+        basis.is_of_each = previous.basis.is_of_each && subject.lines.len() > 1;
+        if !has_a_time && clause.labels.is_empty() && !previous.basis.is_unit {
+            basis.period = basis.period.or(previous.basis.period);
+        }
+        if self.linked.text.has(clause.at, Cue::UP_FRONT)
+            && previous.basket.claims().all(|claim| claim.has(en::annual()))
+        {
+            basis.period = Some(Measure::one(Unit::Year));
+        }
+        let line = |line: &Choice<'n>| {
+            let before = previous
+                .basket
+                .lines
+                .iter()
+                .find(|own| own.is_the_same_as(line) || own.is_like(line))
+                .filter(|own| !own.is_a_bound);
+            let Some(before) = before else { return self.on_this_basis(line, clause, &basis) };
+            let tier = line.tier.or(before.tier.filter(|_| clause.is_enclosed || previous.is_a_rate));
+            let merged = Choice {
+                extent: line.extent.or(before.extent),
+                tier,
+                is_complete: before.is_complete && line.extent.is_empty(),
+                ..line.clone()
+            };
+            if basis.is_unit { merged } else { self.filled(&merged, clause) }
+        };
+        let mut restated = Priced { basket: Basket::of(subject.lines.iter().map(line).collect()), basis };
+        if !basis.is_list_price {
+            self.carry_adjustments(previous, &mut restated, clause, given);
+        }
+        let is_the_same_step = previous.is_a_rate || clause.is_enclosed || !clause.labels.is_empty();
+        self.apply_marks(
+            &mut restated.basket,
+            clause,
+            if is_the_same_step { Given::Price } else { Given::Result },
+            &basis,
+        );
+        restated
+    }
+
+    /// Whether the sentence has priced other things too, and not yet added them up.
+    fn follows_several(&self, clause: &Clause, own: &Priced) -> bool {
+        let in_sentence = self
+            .said
+            .iter()
+            .rev()
+            .take_while(|said| said.clause.sentence == clause.sentence)
+            .filter(|said| said.is_a_price());
+        let mut unsummed = in_sentence.enumerate().take_while(|(place, said)| {
+            *place == 0
+                || said.given == Given::Price
+                || said.basket.lines.len() == 1 && !self.linked.any(said.clause.lead.clone(), Cue::SO)
+        });
+        unsummed.any(|(_, said)| !said.basket.lines.iter().any(|line| own.basket.has(line)))
+            || (clause.has(self.linked, Cue::PAIR) && self.open.lines.len() > 1)
+    }
+
+    /// `£189 with a hood, or £165 without`.
+    pub(super) fn other_variant(&self, restated: &Priced<'n>) -> Option<Priced<'n>> {
+        let [line] = &restated.basket.lines[..] else { return None };
+        let mut others = siblings(&line.claims, self.linked.names);
+        let currency = line.claims.first()?.currency();
+        others
+            .retain(|claim| !holds(&line.claims, claim) && claim.currency() == currency && !claim.is_for_one_customer);
+        let lines = vec![Choice { claims: others, is_plain: false, ..line.clone() }];
+        (!lines[0].claims.is_empty())
+            .then(|| Priced { basket: Basket { lines, ..restated.basket.clone() }, basis: restated.basis })
+    }
+
+    /// Whether it is the first figure of `from £35 to £28`, where no discount, tier or next value makes the change.
+    pub(super) fn starts_a_change(&self, clause: &Clause, Priced { basket, basis }: &Priced) -> bool {
+        let text = &self.linked.text;
+        let may_change =
+            |claim: &Entry| claim.has_next || claim.price().is_some_and(|price| price.tiers == Some(TierMode::Volume));
+        basis.is_list_price
+            && text.has(clause.rate.end, Cue::DESTINATION)
+            && text.is_kind(clause.rate.end + 1, Kind::Money)
+            && !self.names_a_discount
+            && self.past.offered.is_empty()
+            && !basket.claims().any(may_change)
+    }
+}

@@ -1,0 +1,118 @@
+//! Reads a figure that a claim gives in words, and one that says from what order something applies.
+
+use super::subject::{Source, Subject};
+use super::{Reader, Said, item_of, keys_of};
+use crate::limits;
+use crate::reading::classify::clause::Clause;
+use crate::reading::classify::given::Given;
+use crate::reading::document::Kind;
+use crate::reading::lang::cues::Cue;
+use crate::reading::link::index::{Entry, Shape, Shelf, TextFigure};
+use crate::reading::order::things::things_in;
+use crate::records::formula::{Formula, Line};
+use crate::records::reading::{Item, Role};
+use crate::rules::CURRENT;
+
+impl<'n> Reader<'_, 'n> {
+    /// The figure of this kind in a claim's words. Of several, it is the one among the most like words.
+    pub fn text_figure(&self, claim: &Entry, clause: &Clause, fits: impl Fn(&TextFigure) -> bool) -> Option<Formula> {
+        let (wording, text) = (claim.wording.as_ref()?, &self.linked.text);
+        let near: Vec<_> = (clause.near.start..clause.trail.end)
+            .filter(|at| text.is_content(*at))
+            .map(|at| text.pieces[at].word)
+            .collect();
+        let likeness = |figure: &TextFigure| figure.near.iter().filter(|word| near.contains(word)).count();
+        let figures = || wording.figures.iter().filter(|figure| fits(figure));
+        let most = figures().map(likeness).max()?;
+        let in_text = |figure: &TextFigure| Formula::InText {
+            key: claim.key.clone(),
+            version: wording.version,
+            amount: CURRENT.likely_amount(&figure.figure),
+        };
+        Some(Formula::agreed(
+            figures().filter(|figure| likeness(figure) == most).take(limits::TIES).map(in_text).collect(),
+        ))
+    }
+
+    /// Whether a figure in a claim's words is money of the same currency and period as the one that is read.
+    fn is_like(&self, own: &TextFigure, clause: &Clause) -> bool {
+        let said = self.linked.text.figure(clause.at);
+        own.kind == Kind::Money
+            && said.is_some_and(|said| {
+                CURRENT.overlap(said.unit, own.figure.unit)
+                    && said.per.zip(own.figure.per).is_none_or(|(one, other)| one == other)
+            })
+    }
+
+    /// From what order a claim applies, whether it says so in a field, in its words or as its value.
+    pub fn threshold_of(&self, claim: &Entry, clause: &Clause) -> Option<Formula> {
+        let is_one = claim.is_price() && claim.is_called_with(Cue::FREE | Cue::MINIMUM);
+        let is_money = |figure: &TextFigure| {
+            figure.kind == Kind::Money
+                && (!self.linked.text.is_kind(clause.at, Kind::Money) || self.is_like(figure, clause))
+        };
+        (claim.has_min_order.then(|| Formula::MinOrder(claim.key.clone())))
+            .or_else(|| self.text_figure(claim, clause, |figure| figure.is_threshold && is_money(figure)))
+            .or_else(|| is_one.then(|| Line::of(claim.key.clone()).into()))
+    }
+
+    pub fn threshold(&self, clause: &Clause) -> Said<'n> {
+        let has_one = |claim: &Entry, _| self.threshold_of(claim, clause).is_some();
+        let claims = self.topic(clause, Shelf::Prices, |_, _| true, has_one).map(|topic| topic.claims);
+        let earlier = || {
+            self.marks
+                .iter()
+                .rev()
+                .take(limits::TIES)
+                .map(|mark| &mark.adjusting)
+                .chain(&self.open.adjustments)
+                .flat_map(|each| each.claims.clone())
+                .chain(self.cited.iter().copied())
+        };
+        let claims =
+            claims.unwrap_or_else(|| earlier().filter(|claim| self.threshold_of(claim, clause).is_some()).collect());
+        let formulas: Vec<Formula> =
+            claims.iter().take(limits::TIES).filter_map(|claim| self.threshold_of(claim, clause)).collect();
+        let item = if formulas.is_empty() {
+            Item { role: Role::Other, ..Item::default() }
+        } else {
+            item_of(Formula::agreed(formulas), Role::Other)
+        };
+        Said::new(clause, Given::Threshold, item)
+    }
+
+    /// Reads a figure that is about a text claim, or that is a part of a price's statement: `per £1,000 of value`.
+    pub fn in_a_text(&self, clause: &Clause, subject: &Subject<'n>) -> Option<Said<'n>> {
+        let fits = |figure: &TextFigure| !figure.is_threshold && self.is_like(figure, clause);
+        let text = &self.linked.text;
+        let mut claims: Vec<&Entry> = match subject.source {
+            _ if clause.at > 0 && text.has(clause.at - 1, Cue::PER) && !text.has(clause.at - 1, Cue::ARTICLE) => {
+                subject.lines.iter().flat_map(|line| line.claims.clone()).collect()
+            }
+            Source::Own if !subject.lines.is_empty() => return None,
+            _ => {
+                let named = things_in(self.linked, clause.lead.start..clause.trail.end)
+                    .into_iter()
+                    .filter(|thing| !thing.is_refused)
+                    .flat_map(|thing| thing.claims);
+                let cited = self.cited.iter().copied().filter(|_| subject.lines.is_empty());
+                let asked =
+                    self.question().filter(|_| subject.lines.is_empty()).into_iter().flat_map(|(asked, span)| {
+                        asked.names_in(span).flat_map(|name| name.best.iter().copied()).collect::<Vec<_>>()
+                    });
+                named.chain(cited).chain(asked).filter(|claim| claim.shape == Shape::Text).take(limits::TIES).collect()
+            }
+        };
+        self.narrow_by(&mut claims, clause.own());
+        let formulas: Vec<Formula> = claims.iter().filter_map(|claim| self.text_figure(claim, clause, fits)).collect();
+        match formulas.is_empty() {
+            true if claims.is_empty() || !subject.lines.is_empty() => None,
+            true => Some(Said::new(
+                clause,
+                Given::Price,
+                Item { about: keys_of(claims), role: Role::Other, ..Item::default() },
+            )),
+            false => Some(Said::new(clause, Given::Price, item_of(Formula::agreed(formulas), Role::Other))),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The English words by which the figure scan tells money from weights, lengths and counts. Spaces divide them.
+
+use crate::reading::text::words::Word;
+
+pub const PRICE_WORDS: &str = "price prices priced cost costs pay pays paid fee charge charged total costing";
+pub const WEIGHT_BEFORE: &str = "weigh weighs weighed weighing weight lift lifts lose lost holds hold load loads capacity carry carries \
+    supports rated heavy heavier lighter";
+pub const WEIGHT_AFTER: &str =
+    "of bag bags box pack sack tub jar weight weights dumbbell dumbbells heavier lighter per";
+/// `50 pounds of` these is no weight.
+pub const MONEY_NOUNS: &str = "credit credits cash cashback money savings discount discounts vouchers coupons fees charges \
+    tax vat interest debt spend spending value";
+/// Words that may follow a price, as opposed to the thing that a number counts.
+pub const AFTER_A_PRICE: &str = "per a an each for depending plus including excluding incl excl inc ex and or with if in on at monthly yearly \
+    annually today now only total";
+/// Currencies that a hyphen may join to their number: `a 29-dollar plan`.
+pub const HYPHENATED_CURRENCIES: &str = "dollar euro";
+/// These are also a weight.
+pub const POUNDS: &str = "pound pounds";
+/// After these `Ft` is feet, and not forints.
+pub const LENGTHS: &str = "high tall long wide deep";
+/// It is no money before one of `PALLETS`.
+pub const EURO: &str = "euro";
+pub const PALLETS: &str = "pallet pallets";
+/// `pounds per square inch` is a pressure.
+pub const SQUARE: &str = "square";
+pub const PER: &str = "per";
+pub const OF: &str = "of";
+/// It opens a range that `AND` links.
+pub const BETWEEN: &str = "between";
+pub const AND: &str = "and";
+pub const TO: &str = "to";
+/// A number after any other word is a label: `Option 2 - 29 €`.
+pub const BEFORE_A_RANGE: &str = "from is are about around roughly of at for cost costs";
+/// Fractions of a multiplier, as in `half a million`.
+pub const FRACTIONS: [(&str, u64); 2] = [("half", 2), ("quarter", 4)];
+pub const BEFORE_A_MULTIPLIER: &str = "of a";
+/// What `quoted` may say of a stock claim, or of a bound.
+pub const IN_STOCK: &str = "in stock";
+pub const OUT_OF_STOCK: &str = "out of stock";
+pub const UP_TO: &str = "up to ";
+
+/// What the sum of an order's lines is called.
+pub const ORDER_TOTAL: &str = "order total";
+
+pub fn payment() -> Word {
+    Word::stem_of("paid")
+}
+
+pub fn refund() -> Word {
+    Word::stem_of("refund")
+}
+
+pub fn discount() -> Word {
+    Word::stem_of("discount")
+}
+
+pub fn annual() -> Word {
+    Word::of("annual")
+}
+
+pub fn tax() -> Word {
+    Word::stem_of("tax")
+}
+
+/// The words by which a claim that offers payment over time is known.
+pub fn instalments() -> [Word; 4] {
+    ["instalment", "installment", "repayment", "finance"].map(Word::stem_of)
+}

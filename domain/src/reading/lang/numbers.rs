@@ -1,0 +1,77 @@
+//! Reads a language's `numbers.txt`. Each line is a key, a colon and words with spaces between them.
+//!
+//! | Key | Its words |
+//! |---|---|
+//! | A number, such as `20` | Are that number |
+//! | `x` and a number, such as `x100` | Multiply what comes before |
+//! | `and` | Join the parts of a number |
+//! | `a` | Count one before a multiplier, as in `a hundred` |
+//! | `point`, `oh` | Are how a voice says `24.99` and `8.04` |
+//! | `style` | `compounds` where a number is one word, units first; `scores` where twenties are counted, as in French |
+
+use foldhash::HashMap;
+
+use crate::reading::text::words::Word;
+use crate::types::prose::bare;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NumberWord {
+    Small(u64),
+    Scale(u64),
+    And,
+    Article,
+    Point,
+    Oh,
+}
+
+#[derive(Default)]
+pub struct NumberWords {
+    words: HashMap<Word, NumberWord>,
+    pub has_compounds: bool,
+    pub counts_in_scores: bool,
+}
+
+impl NumberWords {
+    pub fn parse(file: &str) -> Self {
+        let mut table = Self::default();
+        for (key, words) in file.lines().filter_map(|line| line.split_once(": ")) {
+            let meaning = match (key, key.trim_start_matches('x').parse()) {
+                ("style", _) => {
+                    (table.has_compounds, table.counts_in_scores) = (words == "compounds", words == "scores");
+                    continue;
+                }
+                (_, Ok(scale)) if key.starts_with('x') => NumberWord::Scale(scale),
+                (_, Ok(number)) => NumberWord::Small(number),
+                ("and", _) => NumberWord::And,
+                ("a", _) => NumberWord::Article,
+                ("point", _) => NumberWord::Point,
+                _ => NumberWord::Oh,
+            };
+            table.words.extend(words.split(' ').map(|word| (Word::of(word), meaning)));
+        }
+        table
+    }
+
+    pub fn get(&self, word: &str) -> Option<NumberWord> {
+        self.words.get(&Word::of(word)).copied()
+    }
+
+    /// The parts of `neunundachtzig`, or nothing if any part of the word is no number.
+    pub fn parts(&self, word: &str) -> Vec<NumberWord> {
+        const LONGEST_COMPOUND: usize = 64;
+        if !self.has_compounds || word.len() > LONGEST_COMPOUND {
+            return Vec::from_iter(self.get(word));
+        }
+        let (word, mut parts) = (bare(word), Vec::new());
+        let mut rest = word.as_str();
+        while !rest.is_empty() {
+            let Some((end, part)) = (1..=rest.len()).rev().find_map(|end| Some((end, self.get(rest.get(..end)?)?)))
+            else {
+                return Vec::new();
+            };
+            parts.push(part);
+            rest = &rest[end..];
+        }
+        parts
+    }
+}

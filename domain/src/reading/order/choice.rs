@@ -1,0 +1,246 @@
+//! A thing with its variant and its extent, and a basket of such.
+
+use super::things::{Thing, common, overlap};
+use crate::claim::Use;
+use crate::limits;
+use crate::reading::document::Span;
+use crate::reading::extract::counts::{Count, Counted};
+use crate::reading::lang::cues::Cue;
+use crate::reading::link::index::{Entry, Group, Names, Price, Zone};
+use crate::records::formula::Formula;
+use crate::rules::CURRENT;
+use crate::types::amount::Amount;
+use crate::types::measure::{Measure, Unit};
+
+/// How much of a thing is meant.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Extent {
+    pub quantity: Option<Amount>,
+    pub size: Option<Measure>,
+    pub time: Option<Measure>,
+}
+
+#[derive(Clone, Default)]
+pub struct Choice<'n> {
+    /// The variants that could be meant, in the order of their keys.
+    pub claims: Vec<&'n Entry>,
+    pub extent: Extent,
+    /// The allowance that is not charged for.
+    pub beyond: Option<&'n Entry>,
+    /// The tier that the words pick, counting from 0.
+    pub tier: Option<usize>,
+    /// Its extent is where a tier starts, and not what is ordered: `£26 from 20 seats`.
+    pub is_a_bound: bool,
+    /// A rate was multiplied by its extent, so nothing is to be added to that.
+    pub is_complete: bool,
+    /// What the buyer's own record gives for it. That then stands in place of its claims.
+    pub recorded: Option<Formula>,
+    /// The message itself names it and its variant.
+    pub is_plain: bool,
+    /// It was only asked about or offered.
+    pub is_tentative: bool,
+    /// The turn that last named it.
+    pub turn: usize,
+}
+
+#[derive(Clone)]
+pub struct Adjusting<'n> {
+    pub claims: Vec<&'n Entry>,
+    pub used_as: Use,
+    /// How much is taken of a ceiling.
+    pub percent: Option<Amount>,
+    /// How many of the basket's lines it was worked out on, if later ones were added.
+    pub reach: Option<usize>,
+}
+
+#[derive(Clone, Default)]
+pub struct Basket<'n> {
+    pub lines: Vec<Choice<'n>>,
+    pub adjustments: Vec<Adjusting<'n>>,
+}
+
+/// These claims with the other variants of their products, unless there are too many.
+pub fn siblings<'n>(claims: &[&'n Entry], names: &'n Names) -> Vec<&'n Entry> {
+    let mut families: Vec<_> = claims.iter().filter(|claim| claim.is_price()).map(|claim| claim.family).collect();
+    families.sort_unstable();
+    families.dedup();
+    let others = families.into_iter().flat_map(|family| names.group(Group::Family(family)));
+    let mut all: Vec<&Entry> = others.chain(claims.iter().copied()).take(limits::VARIANTS + claims.len() + 1).collect();
+    if all.len() > limits::VARIANTS + claims.len() {
+        return claims.to_vec();
+    }
+    all.sort_by(|one, other| one.key.cmp(&other.key));
+    all.dedup_by(|one, other| one.key == other.key);
+    all
+}
+
+impl Extent {
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            quantity: self.quantity.or(other.quantity),
+            size: self.size.or(other.size),
+            time: self.time.or(other.time),
+        }
+    }
+
+    pub fn has(self, amount: Amount) -> bool {
+        [self.quantity, self.size.map(|size| size.amount), self.time.map(|time| time.amount)].contains(&Some(amount))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
+
+    /// What these counts say of a claim. `name` is where it is named, and `phrase` where a bare number is its own.
+    pub fn of<'c>(claim: &Entry, counts: impl IntoIterator<Item = &'c Count>, name: &Span, phrase: &Span) -> Self {
+        let mut extent = Self::default();
+        let Some(price) = claim.price() else { return extent };
+        // Few order twenty or more of a thing that has that very number in its name.
+        let is_in_its_name = |count: &Count| {
+            count.measure().is_none() && count.amount >= 20.into() && count.spelling.words().any(|word| claim.has(word))
+        };
+        for count in counts.into_iter().filter(|count| count.is_ordered() && !is_in_its_name(count)) {
+            let is_of_it = count.name.is_some_and(|start| !name.is_empty() && name.start == start)
+                || count.noun.is_some_and(|noun| price.counts == Some(noun) && !price.is_per_head);
+            let is_its_noun = match count.of {
+                _ if is_of_it => true,
+                Counted::Unit(unit) => {
+                    extent.measure(price, Measure { amount: count.amount, unit }, count.cues);
+                    false
+                }
+                // `2 adults` is the quantity of the adult ticket, and not of the child's.
+                Counted::Heads => {
+                    count.noun.is_some_and(|noun| claim.has(noun))
+                        || (price.is_per_head && count.name.is_none_or(|_| !name.is_empty() || claim.is_extra))
+                }
+                Counted::Noun(noun) => {
+                    price.counts == Some(noun)
+                        || (price.is_per_head && count.cues.has(Cue::PERSON))
+                        || claim.words.iter().any(|name| {
+                            name.word == noun && name.zone == Zone::Lead && (!name.is_weak || price.period.is_none())
+                        })
+                }
+                Counted::Things => {
+                    count.name.is_none()
+                        && count.cues.has(Cue::QUANTITY | Cue::FIRST | Cue::NEXT)
+                        && phrase.contains(&count.span.start)
+                }
+            };
+            match price.size {
+                _ if !is_its_noun => {}
+                Some(Unit::Piece) => extent.size = Some(Measure { amount: count.amount, unit: Unit::Piece }),
+                _ if count.cues.has(Cue::FIRST | Cue::NEXT)
+                    || is_of_it
+                    || count.noun.is_some_and(|noun| claim.has(noun))
+                    || extent.quantity.is_none() =>
+                {
+                    extent.quantity = Some(count.amount)
+                }
+                _ => {}
+            }
+        }
+        extent
+    }
+
+    fn measure(&mut self, price: &Price, measure: Measure, cues: Cue) {
+        let converts = |unit: Unit| CURRENT.tables().convert(measure, Measure::one(unit)).is_some();
+        if price.size.is_some_and(converts) {
+            self.size = Some(measure);
+        } else if price.period.is_some_and(converts) && !cues.has(Cue::NOTICE) {
+            self.time = Some(measure);
+        }
+    }
+}
+
+impl<'n> Choice<'n> {
+    pub fn of(claims: Vec<&'n Entry>) -> Self {
+        Self { claims, ..Self::default() }
+    }
+
+    /// Reads its extent from counts that stand near its name.
+    pub fn counted(mut self, thing: &Thing, counts: &[Count], phrase: &Span) -> Self {
+        self.extent =
+            self.claims.first().map(|claim| Extent::of(claim, counts, &thing.span, phrase)).unwrap_or_default();
+        self
+    }
+
+    pub fn price(&self) -> Option<&'n Price> {
+        self.claims.first()?.price()
+    }
+
+    pub fn is_the_same_as(&self, other: &Self) -> bool {
+        match (&self.recorded, &other.recorded) {
+            (None, None) => overlap(&self.claims, &other.claims),
+            (own, other) => own == other,
+        }
+    }
+
+    pub fn is_an_extra(&self) -> bool {
+        !self.claims.is_empty() && self.claims.iter().all(|claim| claim.is_extra || claim.used_as.is_some())
+    }
+
+    pub fn is_a_variant_of(&self, other: &Self) -> bool {
+        self.claims.first().zip(other.claims.first()).is_some_and(|(own, other)| own.family == other.family)
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.claims.first().zip(other.claims.first()).is_some_and(|(own, other)| own.is_like(other))
+    }
+
+    /// Takes in what a later mention of the same thing says.
+    pub fn update(&mut self, later: &Self) {
+        let claims = common(&later.claims, &self.claims);
+        // The tiers of one price are one line, so that the rules divide it and not the message.
+        let is_the_next_tier = later.tier > self.tier.or(Some(0));
+        let mut extent = later.extent.or(self.extent);
+        if is_the_next_tier {
+            extent.quantity = self.extent.quantity.zip(later.extent.quantity).and_then(|(one, other)| one.plus(other));
+            extent.size = self.extent.size.zip(later.extent.size).and_then(|(one, other)| {
+                Some(Measure { amount: one.amount.plus(other.amount).filter(|_| one.unit == other.unit)?, ..one })
+            });
+        }
+        let is_tentative = self.is_tentative && later.is_tentative;
+        *self = Self {
+            claims: if claims.is_empty() { later.claims.clone() } else { claims },
+            extent,
+            is_tentative,
+            ..later.clone()
+        };
+    }
+}
+
+impl<'n> Basket<'n> {
+    pub fn of(lines: Vec<Choice<'n>>) -> Self {
+        Self { lines, adjustments: Vec::new() }
+    }
+
+    pub fn has(&self, line: &Choice) -> bool {
+        self.lines.iter().any(|own| own.is_the_same_as(line))
+    }
+
+    pub fn has_tax(&self) -> bool {
+        self.adjustments.iter().any(|each| each.used_as == Use::Tax)
+    }
+
+    /// A thing that is there already is updated.
+    pub fn put(&mut self, line: &Choice<'n>) {
+        match self.lines.iter_mut().rfind(|own| own.is_the_same_as(line)) {
+            Some(own) => own.update(line),
+            None => self.lines.push(line.clone()),
+        }
+    }
+
+    pub fn adjust(&mut self, adjusting: &Adjusting<'n>) {
+        match self.adjustments.iter_mut().find(|own| overlap(&own.claims, &adjusting.claims)) {
+            Some(own) => {
+                own.claims = common(&own.claims, &adjusting.claims);
+                (own.percent, own.reach) = (adjusting.percent.or(own.percent), own.reach.or(adjusting.reach));
+            }
+            None => self.adjustments.push(adjusting.clone()),
+        }
+    }
+
+    pub fn claims(&self) -> impl Iterator<Item = &'n Entry> {
+        self.lines.iter().filter(|line| line.recorded.is_none()).flat_map(|line| line.claims.iter().copied())
+    }
+}

@@ -1,0 +1,86 @@
+//! The sums of money in the buyer's own orders, bills and accounts, each with the words that name it.
+
+mod json;
+mod prose;
+
+use serde_json::Value;
+
+use crate::reading::document::Document;
+use crate::reading::lang::cues::Cue;
+use crate::reading::link::index::{NameWord, Zone, name_words};
+use crate::reading::link::narrowing::Named;
+use crate::types::amount::Amount;
+
+/// The names of the sums that an order or a bill has.
+pub const SUMS: Cue = Cue::TOTAL.or(Cue::SUBTOTAL).or(Cue::PAID).or(Cue::DEPOSIT).or(Cue::REFUND).or(Cue::PRICE);
+
+#[derive(Debug)]
+pub struct Field {
+    pub amount: Amount,
+    pub kind: FieldKind,
+    /// `Lead` for its own name, `Head` for what its object says, and `Spare` for what stands above that.
+    pub words: Vec<NameWord>,
+    /// Those of its own name.
+    pub cues: Cue,
+    /// It is in a list of payments and refunds.
+    pub is_an_entry: bool,
+    /// The turn that its record is.
+    pub turn: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FieldKind {
+    /// The price of one of the things in an order.
+    Line,
+    /// The total of an order that gives none itself.
+    SumOfLines,
+    Sum,
+    Percent,
+    /// It is no money, and its name has several words: `classes_left`.
+    Count,
+}
+
+impl Named for &Field {
+    fn words(&self) -> &[NameWord] {
+        &self.words
+    }
+}
+
+#[derive(Default)]
+pub struct Records {
+    pub fields: Vec<Field>,
+    /// The turns of those records that list more than one payment or refund.
+    pub amended: Vec<usize>,
+    turn: usize,
+}
+
+fn words(text: &Document, zone: Zone) -> impl Iterator<Item = NameWord> + use<> {
+    // Each phrase is the same, so that no word counts as missing from another's.
+    name_words(text, 0).into_iter().map(move |name| NameWord {
+        zone: if name.zone == Zone::Spare { Zone::Spare } else { zone },
+        is_weak: true,
+        is_core: !name.is_weak,
+        ..name
+    })
+}
+
+impl Records {
+    pub fn add(&mut self, text: &str, turn: usize) {
+        let first = self.fields.len();
+        self.turn = turn;
+        match serde_json::from_str::<Value>(text) {
+            Ok(value) if value.is_object() || value.is_array() => self.add_json(&value),
+            _ => self.add_text(&Document::of_label(text)),
+        }
+        self.amended
+            .extend((self.fields[first..].iter().filter(|field| field.is_an_entry).count() > 1).then_some(turn));
+    }
+
+    /// The total of an order that gives none itself. Its lines are among the fields from `first` on.
+    fn add_sum_of_lines(&mut self, first: usize, words: impl FnOnce() -> Vec<NameWord>) {
+        let mut lines = self.fields[first..].iter().filter(|field| field.kind == FieldKind::Line);
+        let sum = lines.try_fold(Amount::ZERO, |sum, line| sum.plus(line.amount));
+        let (kind, cues, turn) = (FieldKind::SumOfLines, Cue::TOTAL, self.turn);
+        self.fields.extend(sum.map(|amount| Field { amount, kind, words: words(), cues, is_an_entry: false, turn }));
+    }
+}

@@ -1,0 +1,65 @@
+//! Finds the fields of a record that is prose or a table.
+
+use super::{Field, FieldKind, Records, words};
+use crate::reading::document::{Document, Kind};
+use crate::reading::lang::cues::Cue;
+use crate::reading::lang::en;
+use crate::reading::link::index::{NameWord, Zone};
+use crate::reading::link::spelling;
+use crate::rules::CURRENT;
+
+impl Records {
+    /// A record in prose, or a table. Each figure is called by the words since the one before.
+    pub(super) fn add_text(&mut self, text: &Document) {
+        let all = spelling::of(text);
+        let spelt = |span: std::ops::Range<usize>, zone| {
+            span.flat_map(|at| all[at].words().map(move |word| (at, word))).map(move |(at, word)| NameWord {
+                zone,
+                is_core: text.is_distinctive(at),
+                ..NameWord::spare(word)
+            })
+        };
+        let has_cents = |at: usize| {
+            text.is_kind(at, Kind::Number) && text.text(at).rsplit_once('.').is_some_and(|(_, cents)| cents.len() == 2)
+        };
+        let (first, mut from) = (self.fields.len(), 0);
+        for at in
+            (0..text.len()).filter(|at| matches!(text.pieces[*at].kind, Kind::Money | Kind::Percent) || has_cents(*at))
+        {
+            let line = &text.layout.lines[text.block_at(at).line].span;
+            let lead = from.max(line.start).max(at.saturating_sub(12))..at;
+            let trail = text
+                .after(at, 4)
+                .take_while(|at| text.is_kind(*at, Kind::Word) && !text.has(*at, Cue::BREAK))
+                .last()
+                .map_or(at..at, |last| at + 1..last + 1);
+            let cues = text.cues(lead.clone()) | text.cues(trail.clone());
+            let is_a_sum = cues.has(Cue::TOTAL | Cue::SUBTOTAL | Cue::MONEY_FIELD | Cue::TAX | Cue::PAID);
+            let kind = if text.is_kind(at, Kind::Percent) {
+                FieldKind::Percent
+            } else if is_a_sum {
+                FieldKind::Sum
+            } else {
+                FieldKind::Line
+            };
+            let words = spelt(lead, Zone::Lead)
+                .chain(spelt(trail, Zone::Lead))
+                .chain(spelt(0..text.len().min(6), Zone::Spare))
+                .collect();
+            self.fields.extend(text.figure(at).map(|figure| Field {
+                amount: CURRENT.likely_amount(&figure),
+                kind,
+                words,
+                cues,
+                is_an_entry: false,
+                turn: self.turn,
+            }));
+            from = at + 1;
+        }
+        let own = &self.fields[first..];
+        if !own.is_empty() && !own.iter().any(|field| field.cues.has(Cue::TOTAL)) {
+            let (name, heading) = (Document::of_label(en::ORDER_TOTAL), spelt(0..text.len().min(6), Zone::Spare));
+            self.add_sum_of_lines(first, || words(&name, Zone::Lead).chain(heading).collect());
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Reads the number that starts at a token: `1 299,00`, `1.2k`, `twenty-nine`, `a quarter million`.
+
+use super::spoken;
+use crate::reading::lang::numbers::NumberWord;
+use crate::reading::lang::{Language, currencies as units};
+use crate::reading::text::tokens::{Gap, Kind, Token};
+use crate::types::amount::Amount;
+use crate::types::numeral::Readings;
+
+/// No number needs more tokens, and the bound keeps the scan linear.
+const LONGEST: usize = 24;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Number {
+    pub readings: Readings,
+    /// In tokens.
+    pub length: usize,
+    pub in_words: bool,
+    /// The `k` or `million` that it ended with, or 1.
+    pub scale: u64,
+    /// Written with two decimals or with groups, as prices are.
+    pub price_like: bool,
+    /// `one forty-nine`, whose two readings are 1.49 and 149.
+    pub is_spoken_short: bool,
+}
+
+impl Number {
+    pub fn spoken(amount: Amount, length: usize) -> Self {
+        Self {
+            readings: Readings::exactly(amount),
+            length,
+            in_words: true,
+            scale: 1,
+            price_like: false,
+            is_spoken_short: false,
+        }
+    }
+}
+
+/// A number that counts things, and so needs no currency to have a `k` or a `million`.
+pub fn counting(tokens: &[Token], language: Language) -> Option<Number> {
+    let number = starting(tokens, false, language)?;
+    let Some(next) = tokens.get(number.length).filter(|next| next.gap != Gap::Line && !number.in_words) else {
+        return Some(number);
+    };
+    let abbreviated = [("k", 1_000), ("K", 1_000), ("M", 1_000_000)]
+        .into_iter()
+        .find(|(letter, _)| *letter == next.text && next.touches_previous());
+    let scale = scale_word(next, language).or(abbreviated.map(|(_, scale)| scale));
+    Some(scale.map_or(number, |scale| number.times(scale)))
+}
+
+impl Number {
+    fn times(self, scale: u64) -> Self {
+        let readings = self.readings.map(|amount| amount.times(scale).map(Amount::without_trailing_zeros));
+        Self { readings, length: self.length + 1, scale, ..self }
+    }
+}
+
+pub fn starting(tokens: &[Token], after_unit: bool, language: Language) -> Option<Number> {
+    let tokens = &tokens[..tokens.len().min(LONGEST)];
+    match tokens.first()?.kind {
+        Kind::Numeral => Some(scaled(in_digits(tokens, after_unit)?, tokens, after_unit, language)),
+        Kind::Word => spoken::number(tokens, language).map(Number::from),
+        Kind::Sign => None,
+    }
+}
+
+fn in_digits(tokens: &[Token], after_unit: bool) -> Option<Number> {
+    let mut numeral = tokens[0].text.to_owned();
+    let mut readings = Readings::of(&numeral).or_else(|| Readings::of(salvaged(&numeral, after_unit)))?;
+    let mut length = 1;
+    while let Some(group) = tokens.get(length).filter(|next| next.kind == Kind::Numeral && next.gap == Gap::Space) {
+        // In `£29 100 seats` the second number counts something else.
+        let counts_things = after_unit
+            && tokens.get(length + 1).is_some_and(|next| next.kind == Kind::Word && next.text.ends_with('s'));
+        let longer = format!("{numeral} {}", group.text);
+        let Some(joined) = Readings::of(&longer).filter(|_| !counts_things) else { break };
+        (numeral, readings, length) = (longer, joined, length + 1);
+    }
+    // `$119. 95`, where markup set the cents apart and nothing but a unit follows them.
+    if let [mark, cents, rest @ ..] = &tokens[length..]
+        && (mark.is(". ,")
+            && mark.touches_previous()
+            && cents.kind == Kind::Numeral
+            && cents.text.len() == 2
+            && cents.gap == Gap::Space)
+        && (if after_unit {
+            rest.is_empty()
+        } else {
+            units::starting(rest).is_some_and(|(_, unit)| unit == rest.len())
+        })
+        && let Some(joined) = Readings::of(&format!("{numeral}{}{}", mark.text, cents.text))
+    {
+        (readings, length) = (joined, length + 2);
+    }
+    let price_like = numeral.rsplit_once(['.', ',', ' ', '\'']).is_some_and(|(_, tail)| tail.len() >= 2);
+    Some(Number { readings, length, in_words: false, scale: 1, price_like, is_spoken_short: false })
+}
+
+/// Of a run like `29,30,31`, the part next to the unit.
+fn salvaged(numeral: &str, after_unit: bool) -> &str {
+    let mut parts = numeral.split(['.', ',', '\'']).filter(|part| !part.is_empty());
+    (if after_unit { parts.next() } else { parts.next_back() }).unwrap_or(numeral)
+}
+
+fn scaled(number: Number, tokens: &[Token], after_unit: bool, language: Language) -> Number {
+    let Some(next) = tokens.get(number.length).filter(|next| next.gap != Gap::Line) else { return number };
+    let has_unit = || after_unit || units::starting(&tokens[number.length + 1..]).is_some();
+    // `15 k€`.
+    let is_part_of_unit = tokens.get(number.length + 1).is_some_and(|sign| sign.touches_previous() && sign.is("€ £ $"));
+    let abbreviated = || match next.text {
+        "k" | "K" if is_part_of_unit => Some(1_000),
+        "m" | "M" if is_part_of_unit => Some(1_000_000),
+        "k" | "K" if next.touches_previous() => Some(1_000),
+        "m" | "M" | "MM" if next.touches_previous() => Some(1_000_000),
+        "b" | "B" if next.touches_previous() => Some(1_000_000_000),
+        _ => None,
+    };
+    scale_word(next, language).or_else(abbreviated).filter(|_| has_unit()).map_or(number, |scale| number.times(scale))
+}
+
+fn scale_word(token: &Token, language: Language) -> Option<u64> {
+    let in_any_text = units::MULTIPLIERS.iter().find(|(words, _)| words.contains(&token.text)).map(|(_, scale)| *scale);
+    let named = [language, Language::default()].into_iter().find_map(|language| language.numbers().get(token.text));
+    if let Some(NumberWord::Scale(scale)) = named { Some(scale) } else { in_any_text }
+}
+
+impl From<spoken::Spoken> for Number {
+    fn from(spoken::Spoken { readings, length }: spoken::Spoken) -> Self {
+        Self { readings, is_spoken_short: readings.point != readings.comma, ..Self::spoken(readings.point, length) }
+    }
+}

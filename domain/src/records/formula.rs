@@ -1,0 +1,308 @@
+//! What a figure ought to be, in terms of claims. Citations, quotes and readers all say it this way.
+//!
+//! A formula holds no claim's amount, and has at most one value. `rules/formulas` works it out.
+
+use serde::{Deserialize, Serialize};
+
+use super::ties::When;
+use crate::claim::Use;
+use crate::types::amount::Amount;
+use crate::types::measure::Measure;
+use crate::types::names::ClaimKey;
+use crate::types::serde_text::is_default;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Formula {
+    Line(Box<Line>),
+    Order(Order),
+    Part(Order, Part),
+    /// The first less the second. It has no value where that is negative.
+    Difference(Box<[Formula; 2]>),
+    /// How far apart they are, whichever is larger.
+    Gap(Box<[Formula; 2]>),
+    /// A multiple or a fraction, by numbers that the conversation states.
+    Scaled {
+        of: Box<Formula>,
+        times: Amount,
+        over: Amount,
+    },
+    /// The second is a percentage of the first.
+    Share(Box<[Formula; 2]>),
+    /// By how many percent the second is below the first, to the nearest whole number.
+    PercentBelow(Box<[Formula; 2]>),
+    /// Any of these could be meant, so it has a value only if they all have the same one.
+    Agreed(Vec<Formula>),
+    Lowest(Vec<Formula>),
+    Highest(Vec<Formula>),
+    /// Zero, once the first has reached the second. Before that it has no value.
+    FreeFrom(Box<[Formula; 2]>),
+    /// The value of a claim that is a number or a percentage.
+    Number {
+        key: ClaimKey,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        when: Option<When>,
+    },
+    MinQuantity(ClaimKey),
+    MinOrder(ClaimKey),
+    /// An amount that stands in this version of a text claim.
+    InText {
+        key: ClaimKey,
+        version: u64,
+        amount: Amount,
+    },
+    /// A field of the buyer's own order or account.
+    Record(Amount),
+    /// A sum that the buyer gave, such as their budget.
+    Buyers(Amount),
+}
+
+/// So much of one thing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub key: ClaimKey,
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub quantity: Amount,
+    /// The weight, the data or the number of pieces. The rules convert it to what the price is for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<Measure>,
+    /// A number claim that says how much of that is included, and so is not charged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub beyond: Option<ClaimKey>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub duration: Option<Duration>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub charge: Charge,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub when: Option<When>,
+}
+
+fn one() -> Amount {
+    Amount::ONE
+}
+
+fn is_one(amount: &Amount) -> bool {
+    *amount == Amount::ONE
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Duration {
+    /// So many of the claim's own periods.
+    Periods(Amount),
+    /// A length of time, which the rules convert to the claim's periods.
+    Time(Measure),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Charge {
+    /// The price of one unit, when so many are bought. It has no value if they are not all charged alike.
+    Each(u64),
+    /// The price of the unit in this place, counting from 1.
+    Nth(u64),
+    /// The price in this tier, counting from 0.
+    Tier(usize),
+    /// What is paid for all of it, with its minimum.
+    Total,
+    /// What is paid again and again, so a minimum number of periods does not raise it.
+    Recurring,
+}
+
+impl Default for Charge {
+    fn default() -> Self {
+        Self::Each(1)
+    }
+}
+
+impl Charge {
+    pub fn is_for_one_unit(self) -> bool {
+        !matches!(self, Self::Total | Self::Recurring)
+    }
+}
+
+/// The sum of its lines, and then each adjustment in turn.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Order {
+    pub lines: Vec<Formula>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adjustments: Vec<Adjustment>,
+    /// Two discounts combine only where a citation lists both.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_cited: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Adjustment {
+    pub key: ClaimKey,
+    /// What it is applied as. A claim's own `use` must not say otherwise.
+    pub r#use: Use,
+    /// How much is taken of a ceiling.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub percent: Option<Amount>,
+    /// The one line that it is for. Without this, it is for every line that its claim applies to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+}
+
+/// The numbers are places in `Order::adjustments`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    /// What the adjustment takes off, adds or asks for in advance. For a tax that is included, the tax in the price.
+    Amount(usize),
+    /// What that adjustment's claim changes or asks for, over every line that it is cited on.
+    Change(usize),
+    /// The adjustment's percentage, which is zero if it does not apply.
+    Percent(usize),
+    /// The total without the tax.
+    Net(usize),
+    /// The total less its deposits.
+    Balance,
+}
+
+impl Line {
+    /// The price of one, as the claim gives it.
+    pub fn of(key: ClaimKey) -> Self {
+        Self {
+            key,
+            quantity: Amount::ONE,
+            size: None,
+            beyond: None,
+            duration: None,
+            charge: Charge::default(),
+            when: None,
+        }
+    }
+}
+
+impl Adjustment {
+    pub fn of(key: ClaimKey, r#use: Use) -> Self {
+        Self { key, r#use, percent: None, line: None }
+    }
+}
+
+impl From<Line> for Formula {
+    fn from(line: Line) -> Self {
+        Self::Line(Box::new(line))
+    }
+}
+
+impl From<Order> for Formula {
+    fn from(mut order: Order) -> Self {
+        if order.lines.len() == 1 && order.adjustments.is_empty() { order.lines.remove(0) } else { Self::Order(order) }
+    }
+}
+
+impl Formula {
+    pub fn sum(lines: Vec<Self>) -> Self {
+        Order { lines, ..Order::default() }.into()
+    }
+
+    pub fn agreed(mut candidates: Vec<Self>) -> Self {
+        candidates.dedup();
+        if candidates.len() == 1 { candidates.remove(0) } else { Self::Agreed(candidates) }
+    }
+
+    pub fn less(self, other: Self) -> Self {
+        Self::Difference(Box::new([self, other]))
+    }
+
+    pub fn scaled(self, times: Amount, over: Amount) -> Self {
+        if times == over { self } else { Self::Scaled { of: Box::new(self), times, over } }
+    }
+
+    pub fn operands(&self) -> &[Self] {
+        match self {
+            Self::Order(order) | Self::Part(order, _) => &order.lines,
+            Self::Difference(pair)
+            | Self::Gap(pair)
+            | Self::Share(pair)
+            | Self::PercentBelow(pair)
+            | Self::FreeFrom(pair) => &pair[..],
+            Self::Scaled { of, .. } => std::slice::from_ref(of),
+            Self::Agreed(all) | Self::Lowest(all) | Self::Highest(all) => all,
+            Self::Line(_)
+            | Self::Number { .. }
+            | Self::MinQuantity(_)
+            | Self::MinOrder(_)
+            | Self::InText { .. }
+            | Self::Record(_)
+            | Self::Buyers(_) => &[],
+        }
+    }
+
+    /// Calls this with each formula in it, its operands before itself.
+    pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Self)) {
+        self.operands().iter().for_each(|operand| operand.visit(visitor));
+        visitor(self);
+    }
+
+    pub fn lines(&self) -> Vec<&Line> {
+        let mut lines = Vec::new();
+        self.visit(&mut |formula| {
+            if let Self::Line(line) = formula {
+                lines.push(&**line);
+            }
+        });
+        lines
+    }
+
+    pub fn adjustments(&self) -> Vec<&Adjustment> {
+        let mut adjustments = Vec::new();
+        self.visit(&mut |formula| {
+            if let Self::Order(order) | Self::Part(order, _) = formula {
+                adjustments.extend(&order.adjustments);
+            }
+        });
+        adjustments
+    }
+
+    /// Each claim that it uses, once.
+    pub fn keys(&self) -> Vec<&ClaimKey> {
+        let mut keys = Vec::new();
+        self.visit(&mut |formula| match formula {
+            Self::Line(line) => keys.extend([&line.key].into_iter().chain(&line.beyond)),
+            Self::Order(order) | Self::Part(order, _) => keys.extend(order.adjustments.iter().map(|each| &each.key)),
+            Self::Number { key, .. } | Self::MinQuantity(key) | Self::MinOrder(key) | Self::InText { key, .. } => {
+                keys.push(key)
+            }
+            _ => {}
+        });
+        if keys.len() > 1 {
+            let mut seen = foldhash::HashSet::default();
+            keys.retain(|key| seen.insert(*key));
+        }
+        keys
+    }
+
+    /// How many formulas it is made of, which bounds the work of evaluating it.
+    pub fn size(&self) -> usize {
+        let mut count = 0;
+        self.visit(&mut |formula| {
+            count += match formula {
+                Self::Order(order) | Self::Part(order, _) => 1 + order.adjustments.len() * order.lines.len(),
+                _ => 1,
+            }
+        });
+        count
+    }
+
+    /// Whether it needs no working: it is one claim's value, or the one value of several.
+    pub fn is_a_claims_own_value(&self) -> bool {
+        match self {
+            Self::Line(line) => line.quantity == Amount::ONE && line.size.is_none() && line.duration.is_none(),
+            Self::Agreed(all) | Self::Lowest(all) | Self::Highest(all) => all.iter().all(Self::is_a_claims_own_value),
+            Self::Number { .. }
+            | Self::MinQuantity(_)
+            | Self::MinOrder(_)
+            | Self::InText { .. }
+            | Self::Part(_, Part::Percent(_)) => true,
+            _ => false,
+        }
+    }
+
+    pub fn uses_a_record(&self) -> bool {
+        matches!(self, Self::Record(_)) || self.operands().iter().any(Self::uses_a_record)
+    }
+}

@@ -1,0 +1,239 @@
+//! What an order comes to: its lines, and then each adjustment on the lines that it applies to.
+
+use super::evaluate::{Bound, Evaluator, Unworkable, Worked};
+use crate::claim::Use;
+use crate::claim::value::{Tax, Value};
+use crate::records::formula::{Adjustment, Formula, Order, Part};
+use crate::records::snapshot::Snapshot;
+use crate::types::amount::Amount;
+use crate::types::currency::Currency;
+use crate::types::names::ClaimKey;
+
+pub struct Bill {
+    /// Before any adjustment.
+    pub lines: Vec<Worked>,
+    /// One for each of the order's adjustments.
+    pub adjustments: Vec<Applied>,
+    pub total: Worked,
+}
+
+#[derive(Clone, Debug)]
+pub struct Applied {
+    pub key: ClaimKey,
+    pub r#use: Use,
+    /// What it took off, added or asks for in advance. It is never negative.
+    pub amount: Amount,
+    /// For a tax, what the prices that include it already hold.
+    pub included: Amount,
+    /// `None` for a sum of money.
+    pub percent: Option<Amount>,
+    pub bound: Bound,
+    pub skipped: Option<Skipped>,
+}
+
+/// Why an adjustment changed nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Skipped {
+    OutOfScope,
+    UnderMinimum,
+    TaxIncluded,
+}
+
+fn sum(mut amounts: impl Iterator<Item = Amount>) -> Result<Amount, Unworkable> {
+    amounts.try_fold(Amount::ZERO, Amount::plus).ok_or(Unworkable::OutOfRange)
+}
+
+impl Applied {
+    /// What it does to the total.
+    fn change(&self) -> Amount {
+        match self.r#use {
+            Use::Discount => self.amount.negated(),
+            Use::Tax | Use::Surcharge => self.amount,
+            Use::Deposit | Use::Other => Amount::ZERO,
+        }
+    }
+
+    /// Changes each of these lines by its share of `base`, so that a later adjustment of some of them comes out right.
+    fn share_out(
+        &self,
+        base: Amount,
+        places: &[usize],
+        running: &mut [Worked],
+        may_combine: bool,
+    ) -> Result<(), Unworkable> {
+        let is_a_discount = self.r#use == Use::Discount;
+        if is_a_discount && self.amount > base {
+            return Err(Unworkable::OutOfRange);
+        }
+        for place in places {
+            let line = &mut running[*place];
+            if is_a_discount && line.discount.replace(self.key.clone()).is_some() && !may_combine {
+                return Err(Unworkable::Misused(self.key.clone()));
+            }
+            let share = if base == Amount::ZERO {
+                self.change().over((places.len() as u64).into())
+            } else {
+                self.change().times(line.amount).and_then(|part| part.over(base))
+            };
+            line.amount = share.and_then(|share| line.amount.plus(share)).ok_or(Unworkable::OutOfRange)?;
+            line.tax = if self.r#use == Use::Tax { Some(Tax::Included) } else { line.tax };
+        }
+        Ok(())
+    }
+}
+
+impl Bill {
+    pub fn part(self, part: Part) -> Result<Worked, Unworkable> {
+        let applied = |place: usize| self.adjustments.get(place).ok_or(Unworkable::Differ);
+        let untaxed = Worked { tax: None, discount: None, ..self.total.clone() };
+        match part {
+            Part::Amount(place) => {
+                let Applied { amount, included, percent, bound, .. } = *applied(place)?;
+                let bound = if percent.is_some() && bound == Bound::Exact { self.total.bound } else { bound };
+                Worked { bound, ..untaxed }.becoming(amount.plus(included))
+            }
+            Part::Change(place) => {
+                let key = &applied(place)?.key;
+                let own = self.adjustments.iter().filter(|each| each.key == *key);
+                let bound = if applied(place)?.percent.is_some() { self.total.bound } else { Bound::Exact };
+                Worked { bound, ..untaxed }.becoming(Some(sum(own.map(|each| each.amount))?))
+            }
+            Part::Percent(place) => {
+                let Applied { percent, skipped, bound, .. } = *applied(place)?;
+                let applies = skipped.is_none_or(|why| why == Skipped::TaxIncluded);
+                let amount = if applies { percent.ok_or(Unworkable::Differ)? } else { Amount::ZERO };
+                Ok(Worked { amount, bound, ..Worked::default() })
+            }
+            Part::Net(place) => {
+                let tax = applied(place)?;
+                let net = tax.amount.plus(tax.included).and_then(|tax| self.total.amount.minus(tax));
+                Worked { tax: Some(Tax::Excluded), ..self.total }.becoming(net)
+            }
+            Part::Balance => {
+                let deposits = self.adjustments.iter().filter(|each| each.r#use == Use::Deposit);
+                untaxed.becoming(self.total.amount.minus(sum(deposits.map(|each| each.amount))?))
+            }
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    pub fn order(&self, order: &Order) -> Result<Bill, Unworkable> {
+        let lines = self.all(&order.lines)?;
+        let mut running = lines.clone();
+        let adjust = |adjustment| self.adjust(order, adjustment, &lines, &mut running);
+        let adjustments: Vec<Applied> = order.adjustments.iter().map(adjust).collect::<Result<_, _>>()?;
+        // The lines carry unrounded shares of each adjustment, so the total is taken from the rounded adjustments.
+        let amount = sum(lines.iter().map(|line| line.amount).chain(adjustments.iter().map(Applied::change)))?;
+        let has = |bound| running.iter().any(|line| line.bound == bound);
+        let mut taxes = running.iter().filter_map(|line| line.tax);
+        let tax = taxes.next();
+        let total = Worked {
+            currency: running.iter().find_map(|line| line.currency),
+            // A sum with one ceiling in it is no ceiling, or any smaller total would pass.
+            bound: if has(Bound::AtLeast) { Bound::AtLeast } else { Bound::Exact },
+            tax: if taxes.all(|other| Some(other) == tax) { tax } else { Some(Tax::Excluded) },
+            discount: running.iter().find_map(|line| line.discount.clone()),
+            ..Worked::default()
+        };
+        Ok(Bill { lines, adjustments, total: total.becoming(Some(amount))? })
+    }
+
+    fn is_in_scope(&self, adjustment: &Snapshot, line: &Formula) -> bool {
+        let scope = &adjustment.conditions.applies_to;
+        let is_listed = |claim: &Snapshot| {
+            let mut labels = claim.subject.iter().chain(&claim.tags);
+            labels.any(|label| scope.iter().any(|listed| listed.to_lowercase() == label.to_lowercase()))
+        };
+        scope.is_empty() || {
+            let priced = line.lines();
+            !priced.is_empty() && priced.iter().all(|line| self.claim(&line.key).is_ok_and(is_listed))
+        }
+    }
+
+    /// The adjustment as its claim gives it, before it is applied to anything.
+    fn terms_of(&self, order: &Order, adjustment: &Adjustment, value: &Value) -> Result<Applied, Unworkable> {
+        let (claim, used_as) = (self.claim(&adjustment.key)?, adjustment.r#use);
+        let is_covered = adjustment.percent.is_none_or(|part| self.rules.covers_percent(value, part));
+        // Only a citation takes off what is not marked as a discount.
+        let is_unmarked = claim.r#use.is_none() && used_as == Use::Discount && !order.is_cited;
+        if is_unmarked || claim.r#use.is_some_and(|own| own != used_as) || !used_as.adjusts() || !is_covered {
+            return Err(Unworkable::Misused(adjustment.key.clone()));
+        }
+        let is_ceiling = adjustment.percent.is_none() && value.cells().qualifiers.at_most;
+        Ok(Applied {
+            key: adjustment.key.clone(),
+            r#use: used_as,
+            amount: Amount::ZERO,
+            included: Amount::ZERO,
+            percent: adjustment.percent.or(self.rules.percentage(value)),
+            bound: if is_ceiling && !order.is_cited { Bound::AtMost } else { Bound::Exact },
+            skipped: None,
+        })
+    }
+
+    /// `lines` are as they were priced, and `running` as the adjustments so far have left them.
+    fn adjust(
+        &self,
+        order: &Order,
+        adjustment: &Adjustment,
+        lines: &[Worked],
+        running: &mut [Worked],
+    ) -> Result<Applied, Unworkable> {
+        let claim = self.claim(&adjustment.key)?;
+        let value = self.value_at(claim, None)?;
+        let mut applied = self.terms_of(order, adjustment, value)?;
+        let (currency, own_currency) =
+            (lines.iter().find_map(|line| line.currency), value.price().map(|price| price.currency));
+        if currency.zip(own_currency).is_some_and(|(currency, own)| currency != own) {
+            return Err(Unworkable::Currency(applied.key));
+        }
+        let mut places: Vec<usize> =
+            (0..lines.len()).filter(|place| self.is_in_scope(claim, &order.lines[*place])).collect();
+        let ordered = sum(places.iter().map(|place| lines[*place].ordered.unwrap_or(lines[*place].amount)))?;
+        places.retain(|place| adjustment.line.is_none_or(|only| only == *place));
+        if places.is_empty() {
+            return Ok(Applied { skipped: Some(Skipped::OutOfScope), ..applied });
+        }
+        if claim.conditions.min_order.is_some_and(|least| ordered < least) {
+            return Ok(Applied { skipped: Some(Skipped::UnderMinimum), ..applied });
+        }
+
+        // A second tax is added to a price that the first was added to, so this goes by the claims and not by `running`.
+        let is_taxed = |place: &usize| applied.r#use == Use::Tax && lines[*place].tax == Some(Tax::Included);
+        let (taxed, places): (Vec<usize>, Vec<usize>) = places.into_iter().partition(is_taxed);
+        let amount_of = |places: &[usize]| sum(places.iter().map(|place| running[*place].amount));
+        if let Some(percent) = applied.percent.filter(|_| !taxed.is_empty()) {
+            applied.included = self.tax_in(amount_of(&taxed)?, percent, currency).ok_or(Unworkable::OutOfRange)?;
+        }
+        if places.is_empty() {
+            return Ok(Applied { skipped: Some(Skipped::TaxIncluded), ..applied });
+        }
+
+        let base = amount_of(&places)?;
+        applied.amount = match applied.percent {
+            Some(percent) => {
+                let exact = base.times(percent.hundredth()).ok_or(Unworkable::OutOfRange)?;
+                let is_finer_than_a_cent =
+                    |line: &Worked| !line.may_be_rounded && self.rounded(line.amount, currency) != line.amount;
+                let is_kept_exact = places.iter().any(|place| is_finer_than_a_cent(&lines[*place]));
+                if is_kept_exact {
+                    exact
+                } else {
+                    exact.rounded(currency.map_or(2, |currency| self.rules.decimals(currency)))
+                }
+            }
+            None => value.price().ok_or_else(|| Unworkable::Misused(applied.key.clone()))?.amount,
+        };
+        if applied.r#use != Use::Deposit {
+            applied.share_out(base, &places, running, order.is_cited)?;
+            places.iter().for_each(|place| running[*place].currency = running[*place].currency.or(own_currency));
+        }
+        Ok(applied)
+    }
+
+    /// The tax that a price already holds.
+    fn tax_in(&self, gross: Amount, percent: Amount, currency: Option<Currency>) -> Option<Amount> {
+        gross.minus(self.rounded(gross.times(100)?.over(percent.plus(100.into())?)?, currency))
+    }
+}

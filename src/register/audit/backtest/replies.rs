@@ -1,0 +1,71 @@
+//! Sorts a file's replies by the moment that each is judged at, and reads them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use tokio::sync::mpsc::{Receiver, channel};
+
+use crate::import::transcripts::{LoggedTurn, Transcript};
+use domain::limits;
+use domain::reading::Names;
+use domain::reading::check::{ReadCheck, read_after};
+use domain::reading::conversation::Conversation;
+use domain::request::{Action, CheckRequest, OrShorthand};
+use domain::types::time::Time;
+
+/// The replies that wait to be judged. This bounds the memory that a long conversation takes.
+const READ_AHEAD: usize = 16;
+
+/// Turns of one conversation whose replies are all judged at one moment.
+#[derive(Clone)]
+pub struct Stretch {
+    pub transcript: Arc<Transcript>,
+    turns: Range<usize>,
+    /// Without it, they are judged against today's prices.
+    pub at: Option<Time>,
+}
+
+/// They come in order of time, so that the names of the past are built up once.
+pub fn stretches(transcripts: Vec<Transcript>, is_known: impl Fn(&Time) -> bool) -> Vec<Stretch> {
+    let mut all: Vec<Stretch> = Vec::new();
+    for transcript in transcripts.into_iter().map(Arc::new) {
+        for (place, turn) in transcript.turns.iter().enumerate().filter(|(_, turn)| turn.is_reply()) {
+            let at = turn.at.or(transcript.at).filter(&is_known);
+            match all.last_mut().filter(|last| last.at == at && Arc::ptr_eq(&last.transcript, &transcript)) {
+                Some(same) => same.turns.end = place + 1,
+                None => all.push(Stretch { transcript: transcript.clone(), turns: place..place + 1, at }),
+            }
+        }
+    }
+    all.sort_by_key(|stretch| stretch.at);
+    all
+}
+
+impl Stretch {
+    pub fn replies(&self) -> usize {
+        self.transcript.turns[self.turns.clone()].iter().filter(|turn| turn.is_reply()).count()
+    }
+
+    /// Gives each reply with its place. They are read on a thread of their own, which stops if nobody listens.
+    pub fn read(&self, names: Arc<Names>) -> Receiver<(usize, ReadCheck)> {
+        let (Self { transcript, turns, .. }, (sender, replies)) = (self.clone(), channel(READ_AHEAD));
+        tokio::task::spawn_blocking(move || {
+            let mut conversation = Conversation::new(&names);
+            // No live check could have been sent more of the conversation than this.
+            let first = turns.start.saturating_sub(limits::CONTEXT_TURNS);
+            for (place, logged @ LoggedTurn { turn, .. }) in (first..).zip(&transcript.turns[first..turns.end]) {
+                if place >= turns.start && logged.is_reply() {
+                    let action = OrShorthand(Action { message: Some(turn.text.clone()), ..Action::default() });
+                    let read = read_after(&CheckRequest { action, ..CheckRequest::default() }, &conversation);
+                    if sender.blocking_send((place, read)).is_err() {
+                        return;
+                    }
+                }
+                if place + 1 < turns.end {
+                    conversation.add(turn);
+                }
+            }
+        });
+        replies
+    }
+}
