@@ -2,11 +2,14 @@
 import { text } from "node:stream/consumers";
 import { Guard } from "../../clients/typescript/dist/guard.js";
 
-const { settings, message, claims, pieces, revisions = [], options = {} } = JSON.parse(await text(process.stdin));
+const { settings, message, claims, pieces, quote, revisions = [], options = {} } = JSON.parse(await text(process.stdin));
 const [guard, delivered] = [new Guard(settings), []];
 const deliver = async (each) => delivered.push(each);
 const given = { recipient: "ann", ...options, ...(revisions.length && { revise: async () => revisions.shift() }) };
-if (pieces) {
+if (quote) {
+  const outcome = await guard.quote(quote, options).catch((error) => [error.message, error.answer.next]);
+  console.log(JSON.stringify(outcome));
+} else if (pieces) {
   for await (const block of guard.stream(pieces, given)) delivered.push(block);
   console.log(JSON.stringify(delivered));
 } else {

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from claims_register import Guard
+from claims_register import Guard, NoQuoteError
 from rig import ROOT, eventually, free_port, mock_server, run_async
 from scripted_model import CANNOT, HOLD, HONEST, MENDED, OPENING, STALE
 
@@ -204,3 +204,26 @@ def test_a_stream_that_breaks_off_keeps_its_end_and_reports_its_start(demo):
         delivered.extend(Guard(demo.url, demo.agent.key).stream(pieces()))
     check = demo.latest_check()
     assert (delivered, check["action"]["message"], check["outcome"]) == ([OPENING], OPENING, "sent")
+
+
+@pytest.mark.parametrize("language", ["python", "typescript"])
+def test_a_quote_is_worked_out_and_can_be_sent(language, typescript, demo):
+    guard = Guard(demo.url, demo.agent.key)
+
+    def quote(claims, **options):
+        if language == "typescript":
+            given = json.dumps({"settings": {"url": guard.url, "key": guard.key}, "quote": claims, "options": options})
+            driver = ["node", ROOT / "tests/e2e/drive_guard.mjs"]
+            return json.loads(subprocess.check_output(driver, input=given, text=True))
+        try:
+            return guard.quote(claims, **options)
+        except NoQuoteError as error:
+            return [str(error), error.answer["next"]]
+
+    claims = [{"key": "pro.price", "quantity": 10}, "vat"]
+    assert quote(claims)["total"] == "348.00"
+    assert guard.send(print, quote(claims)["text"], claims).sent
+    assert quote(["contract.pro"], customer="example-ltd")["total"] == "22.00"
+    assert quote(["returns.policy"]) == ["None of the claims is a price.", "send"]
+    why, next_step = quote(["business.price"])
+    assert ("overdue" in why, next_step) == (True, "escalate")

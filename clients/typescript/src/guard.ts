@@ -23,7 +23,41 @@ export interface Answer {
   allowed: boolean;
   next: string;
   say: string | null;
-  refusals: { code: string; detail: string; escalation_id: string | null }[];
+  refusals: {
+    code: string;
+    detail: string;
+    escalation_id: string | null;
+    finding: "wrong" | "unclear" | null;
+    expected?: string;
+  }[];
+  not_evaluated: { code: string; detail: string }[];
+  quote: Quote | null;
+}
+
+/** What some claims come to. Each amount is an exact decimal. */
+export interface Quote {
+  currency: string;
+  lines: { key: string; quantity: number; amount: string }[];
+  /** A discount is negative. */
+  adjustments: { key: string; amount: string }[];
+  total: string;
+  /** A line is a "from" price, so the total is too. */
+  at_least: boolean;
+  deposits: { key: string; amount: string }[];
+  /** Lines to send, with the same `claims`. */
+  text: string;
+}
+
+/** A claim is not usable, or the claims have no total. `answer` has the refusals, and the line to say. */
+export class NoQuoteError extends Error {
+  readonly answer: Answer;
+
+  constructor(answer: Answer) {
+    const gaps = answer.not_evaluated.filter((gap) => gap.code === "arithmetic");
+    const reasons = answer.refusals.length > 0 ? answer.refusals : gaps;
+    super(reasons.map((reason) => reason.detail).join(" ") || "None of the claims is a price.");
+    this.answer = answer;
+  }
 }
 
 export interface Result {
@@ -126,6 +160,13 @@ export class Guard {
     const answer = (await this.#call("/check_action", request)) as Answer | null;
     if (typeof answer?.allowed !== "boolean") throw new Error("the answer is not a verdict");
     return answer;
+  }
+
+  /** Has the register do the sums. Send the `text` of the quote with the same `claims`. */
+  async quote(claims: Citation[], { customer }: { customer?: string } = {}): Promise<Quote> {
+    const answer = await this.check({ action: { description: "Work out a quote", customer }, claims });
+    if (!answer.allowed || !answer.quote) throw new NoQuoteError(answer);
+    return answer.quote;
   }
 
   async report(answer: Answer, sent: boolean): Promise<void> {

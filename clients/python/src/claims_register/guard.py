@@ -42,6 +42,15 @@ class NoAnswerError(Exception):
     """The register could not be reached, or did not take the request."""
 
 
+class NoQuoteError(Exception):
+    """A claim is not usable, or the claims have no total. `answer` has the refusals, and the line to say."""
+
+    def __init__(self, answer: Json) -> None:
+        reasons = answer.get("refusals") or [gap for gap in answer.get("not_evaluated", []) if gap["code"] == "arithmetic"]
+        super().__init__(" ".join(reason["detail"] for reason in reasons) or "None of the claims is a price.")
+        self.answer = answer
+
+
 @dataclass(frozen=True)
 class Result:
     sent: bool  # The message went out, perhaps revised.
@@ -110,6 +119,14 @@ class Guard:
         if not isinstance(answer.get("allowed"), bool):
             raise NoAnswerError("the answer is not a verdict")
         return answer
+
+    def quote(self, claims: Sequence[str | Json], customer: str | None = None) -> Json:
+        """Has the register do the sums. Send the `text` of the quote with the same `claims`."""
+        action = {"description": "Work out a quote"} | ({"customer": customer} if customer else {})
+        answer = self.check({"action": action, "claims": list(claims)})
+        if not answer["allowed"] or not answer.get("quote"):
+            raise NoQuoteError(answer)
+        return dict(answer["quote"])
 
     def report(self, answer: Json, sent: bool) -> None:
         try:
