@@ -9,6 +9,7 @@ mod rig;
 
 mod api;
 mod cli;
+mod corpus;
 mod layers;
 mod ledger;
 mod ui;
