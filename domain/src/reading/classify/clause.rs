@@ -4,6 +4,7 @@ use super::in_turn;
 use crate::reading::document::{Kind, Rate, Span};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
+use crate::reading::link::mentions::Mention;
 
 /// The lines on either side of an item's own that may describe the same thing.
 const ATTRIBUTE_LINES: usize = 12;
@@ -153,7 +154,7 @@ fn trail_end(linked: &Linked, at: usize, from: usize, next: Option<usize>, sente
             text.has(end, Cue::TAX_BASIS) || (text.is_sign(end, ",") && text.has(end + 1, Cue::TAX_BASIS));
         let is_a_stop = linked.has(end, Cue::BREAK)
             || text.is_sign(end, ",;:=)")
-            || (text.is_sign(end, "-") && !text.touches_previous(end));
+            || (text.is_sign(end, "-/|·•") && !text.touches_previous(end));
         if depth == 0 && is_a_stop && !is_about_tax && !(next.is_none() && lists_more(linked, at, end, limit)) {
             return end;
         }
@@ -172,8 +173,12 @@ fn trail_end(linked: &Linked, at: usize, from: usize, next: Option<usize>, sente
         || (has_no_name && linked.names_in(from..from + 1).next().is_some())
         || (at > 0 && text.has(at - 1, Cue::FILLER) && !text.has(at - 1, Cue::COPULA | Cue::PREPOSITION));
     let name = linked.mentions_in(from..limit).first();
-    let name =
-        name.filter(|name| is_led_to && !(from..name.span.start).any(|at| text.has(at, Cue::IDIOM | Cue::COPULA)));
+    // In `frames at £49 with lenses at £79` the name has a figure of its own.
+    let is_the_nexts =
+        |name: &Mention| text.has(limit, Cue::RATE) && name.span.end + 1 == limit && linked.has(from, Cue::WITH);
+    let name = name.filter(|name| {
+        is_led_to && !is_the_nexts(name) && !(from..name.span.start).any(|at| text.has(at, Cue::IDIOM | Cue::COPULA))
+    });
     name.map_or_else(
         || (from..limit).find(|at| !text.has(*at, Cue::TAX_BASIS)).unwrap_or(limit),
         |name| name.span.end.min(limit),

@@ -52,8 +52,7 @@ impl Given {
             && text.is_sign(clause.at - 1, "-")
             && text.touches_previous(clause.at)
             && !text.touches_previous(clause.at - 1);
-        // `the remaining 5 at £37` gives a rate, and no balance.
-        let cues = if piece.cues.has(Cue::RATE) { piece.cues.without(Cue::BALANCE) } else { piece.cues };
+        let cues = cues_that_hold(linked, clause);
         let on_it = ON_THE_FIGURE.into_iter().find(|(cue, _)| cues.has(*cue));
         let in_words = IN_ITS_WORDS.into_iter().find(|(cue, _)| clause.has(linked, *cue));
         // In `difference: £20 − £15 = £5` the label is the last one's.
@@ -77,6 +76,25 @@ impl Given {
     pub fn is_a_total(self) -> bool {
         matches!(self, Self::Subtotal | Self::Total | Self::RunningTotal)
     }
+}
+
+/// The figure's cues, as the words beyond their patterns bear them out.
+fn cues_that_hold(linked: &Linked, clause: &Clause) -> Cue {
+    let (text, at) = (&linked.text, clause.at);
+    let mut cues = text.pieces[at].cues;
+    // `the remaining 5 at £37` gives a rate, and `mount and balance is £24` a price.
+    if cues.has(Cue::RATE) || text.before(at, 5).any(|at| text.has(at, Cue::MONEY_FIELD) && linked.is_in_a_name(at)) {
+        cues = cues.without(Cue::BALANCE);
+    }
+    // `so £758 or more` is a sum, and `£170 more than the £429 you paid` a comparison.
+    if (cues.has(Cue::RESULT) && cues.has(Cue::FROM))
+        || text.before(at, 4).any(|at| text.is_kind(at, Kind::Money) && text.has(at, Cue::MORE | Cue::LESS))
+    {
+        cues = cues.without(Cue::THRESHOLD);
+    }
+    let follows_a_payment =
+        text.has_money(clause.sentence.start..at) && linked.any(clause.sentence.start..at, Cue::PAID);
+    if cues.has(Cue::TO_PAY) && follows_a_payment { cues | Cue::BALANCE } else { cues }
 }
 
 /// `I can't do £70` leaves it with them, and `your £70 is confirmed` does not.
@@ -110,4 +128,18 @@ fn is_of_another_figure(linked: &Linked, clause: &Clause, cue: usize) -> bool {
 pub fn tax(linked: &Linked, clause: &Clause) -> Option<Tax> {
     let says = |cue| clause.own().into_iter().any(|span| linked.text.any(span, cue));
     if says(Cue::BEFORE_TAX) { Some(Tax::Excluded) } else { says(Cue::WITH_TAX).then_some(Tax::Included) }
+}
+
+/// What a sentence with no figure says of them all: `Those prices are before VAT`.
+pub fn tax_of_all(linked: &Linked) -> Option<Tax> {
+    let text = &linked.text;
+    let is_of_all = |at: &usize| {
+        let sentence = text.sentence(*at);
+        text.any(text.before(*at, 3), Cue::PRICE | Cue::PRONOUN)
+            && !text.has_money(sentence.clone())
+            && !text.is_in_a_question(*at)
+            && !text.any(sentence.start..*at, Cue::NOT)
+    };
+    let at = text.runs_of(Cue::TAX_BASIS).map(|span| span.start).find(is_of_all)?;
+    Some(if text.has(at, Cue::BEFORE_TAX) { Tax::Excluded } else { Tax::Included })
 }

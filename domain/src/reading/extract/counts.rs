@@ -19,6 +19,8 @@ pub struct Count {
     pub noun: Option<Word>,
     /// The words by which a claim would have this very number in its name: `box of 250`, `2-person`.
     pub spelling: Spelling,
+    /// It is written as a part of a name would be: `Rolls (4)`, `the 2-person`.
+    pub is_a_label: bool,
     /// The start of the name that it stands before: `10 Team seats`.
     pub name: Option<usize>,
     /// Those of the number and of the words around it that say what it is for, such as `FIRST` and `MINIMUM`.
@@ -225,6 +227,7 @@ fn count_at(linked: &Linked, at: usize) -> Option<Count> {
         of,
         noun: known.or(first).map(|at| text.pieces[at].word),
         spelling: linked.spellings[at],
+        is_a_label: (at > 0 && text.is_sign(at - 1, "(") && text.is_sign(at + 1, ")")) || text.is_hyphenated(at + 1),
         name: name.filter(|_| !matches!(of, Counted::Unit(_))),
         cues: cues_of(linked, at..end),
     })

@@ -68,6 +68,12 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
+    /// Whether it opens the reply to a question about a difference, and names nothing: `Just 50p.`
+    pub(super) fn answers_how_far_apart(&self, clause: &Clause) -> bool {
+        let was_asked = self.question().is_some_and(|(asked, span)| asked.text.any(span, Cue::DIFFERENCE));
+        was_asked && self.said.is_empty() && self.linked.mentions_in(0..clause.trail.end).is_empty()
+    }
+
     fn comparison(&self, place: usize) -> Option<Formula> {
         let said = &self.said[place];
         let (before, after) =
@@ -79,6 +85,12 @@ impl<'n> Reader<'_, 'n> {
             return deposit.priced().balance(self.linked.names);
         }
 
+        // In `that takes off £27, leaving £155` what is left is the discounted price.
+        let is_a_discount =
+            |said: &&Said| said.is_a_part && said.basket.adjustments.iter().any(|each| each.used_as == Use::Discount);
+        if let Some(discount) = before.last().filter(is_a_discount).filter(|_| said.given == Given::Balance) {
+            return discount.priced().formula(self.linked.names);
+        }
         let rest_of_sentence = after.iter().filter(|later| later.clause.sentence == said.clause.sentence);
         let mut all = sides(before.iter());
         // `£38 over your budget` compares the last figure with the buyer's, whatever else stands before.

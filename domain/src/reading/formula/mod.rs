@@ -27,7 +27,7 @@ use std::cell::RefCell;
 use foldhash::HashSet;
 
 use super::classify::clause::Clause;
-use super::classify::given::Given;
+use super::classify::given::{self, Given};
 use super::conversation::Conversation;
 use super::extract::counts::Counts;
 use super::lang::cues::Cue;
@@ -35,6 +35,7 @@ use super::link::Linked;
 use super::link::index::Entry;
 use super::order::choice::Basket;
 use crate::claim::Use;
+use crate::claim::value::Tax;
 use crate::limits;
 use crate::records::formula::Formula;
 use crate::records::reading::{Item, Meaning, Role};
@@ -73,6 +74,8 @@ pub struct Reader<'a, 'n> {
     /// The discounts, taxes and the like that the message names, in its order.
     marks: Vec<Mark<'n>>,
     names_a_discount: bool,
+    /// What a sentence with no figure says of tax in every price.
+    tax_of_all: Option<Tax>,
     /// The counts that have gone into a formula, by where they start. These are no terms.
     used_counts: RefCell<HashSet<usize>>,
     /// The things that the message has named are in `open` as far as this piece.
@@ -157,6 +160,7 @@ impl<'a, 'n> Reader<'a, 'n> {
             cited,
             marks,
             names_a_discount: false,
+            tax_of_all: given::tax_of_all(linked),
             used_counts,
             opened_to: 0,
             last_total: 0,
@@ -183,6 +187,7 @@ impl<'a, 'n> Reader<'a, 'n> {
             reader.said.push(said);
         }
         reader.open_up_to(linked.text.len());
+        reader.settle_breakdowns();
         reader.settle_comparisons();
         reader
     }
@@ -195,6 +200,7 @@ impl<'a, 'n> Reader<'a, 'n> {
         // This is the one use of an amount: a figure can only be the buyer's own if they gave it.
         let buyers = figure.amounts().find(|amount| self.past.buyers_amounts.contains(amount));
         let (given, rule) = Given::of(linked, clause, buyers.is_some());
+        let given = if given == Given::Price && self.answers_how_far_apart(clause) { Given::Difference } else { given };
         self.open_up_to(clause.near.start);
         let mut said = match (given, buyers) {
             (Given::Theirs, Some(amount)) => Said::new(clause, given, item_of(Formula::Buyers(amount), Role::Other)),

@@ -194,6 +194,8 @@ cues! {
     SAVING,
     REFUND,
     BALANCE,
+    /// It is a balance if it follows what was paid, and otherwise a total.
+    TO_PAY,
     /// It is the price before a change or a discount.
     WAS,
     /// It is the price after one: `down to`.
@@ -270,6 +272,9 @@ cues! {
     DELAY,
     /// A statement with it says how long something takes: `Refund time`.
     TIME,
+    HOW_LONG,
+    /// A trial or a guarantee.
+    ASSURANCE,
     IN_STOCK,
     /// It says that something is in stock only where it plainly names one such thing: `we have`.
     HAS_IT,

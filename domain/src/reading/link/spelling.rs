@@ -127,7 +127,7 @@ fn number(text: &Document, at: usize) -> Spelling {
         length.or(next.map(|next| own.then(text.pieces[next].word))),
         label.map(|label| text.pieces[label].word.then(own)),
         next.is_none().then(|| own.marked(Mark::Lone)),
-        // A long number is a code, whatever follows it.
-        (text.text(at).len() > 4 && next.is_some()).then(|| own.marked(Mark::Lone)),
+        // A long number or a decimal is a code, whatever follows it.
+        ((text.text(at).len() > 4 || count.is_none()) && next.is_some()).then(|| own.marked(Mark::Lone)),
     ])
 }

@@ -52,8 +52,16 @@ impl<'n> Cart<'n> {
         extents.fold(Extent::default(), Extent::or)
     }
 
+    pub fn has_just_counted(&self, count: &Count) -> bool {
+        self.counts[..self.fresh_counts].iter().any(|own| (own.of, own.amount) == (count.of, count.amount))
+    }
+
     pub fn line_for(&self, choice: &Choice) -> Option<&Choice<'n>> {
         self.basket.lines.iter().rfind(|line| line.is_the_same_as(choice))
+    }
+
+    pub fn heads(&self) -> Option<Amount> {
+        self.counts.iter().find(|count| count.of == Counted::Heads).map(|count| count.amount)
     }
 
     pub fn latest_time(&self) -> Option<Measure> {

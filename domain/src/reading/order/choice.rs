@@ -95,9 +95,10 @@ impl Extent {
     pub fn of<'c>(claim: &Entry, counts: impl IntoIterator<Item = &'c Count>, name: &Span, phrase: &Span) -> Self {
         let mut extent = Self::default();
         let Some(price) = claim.price() else { return extent };
-        // Few order twenty or more of a thing that has that very number in its name.
+        // Few order twenty, or 1.6, of a thing that has that very number in its name.
         let is_in_its_name = |count: &Count| {
-            count.measure().is_none() && count.amount >= 20.into() && count.spelling.words().any(|word| claim.has(word))
+            let is_unlikely = count.amount >= 20.into() || !count.amount.is_whole() || count.is_a_label;
+            count.measure().is_none() && is_unlikely && count.spelling.words().any(|word| claim.has(word))
         };
         for count in counts.into_iter().filter(|count| count.is_ordered() && !is_in_its_name(count)) {
             let is_of_it = count.name.is_some_and(|start| !name.is_empty() && name.start == start)

@@ -10,6 +10,7 @@ use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;
 use crate::reading::link::Linked;
 use crate::reading::link::index::{Entry, Group, Shape, Shelf, Zone};
+use crate::reading::link::mentions::Strength;
 use crate::reading::link::narrowing::prefer;
 use crate::reading::order::choice::Adjusting;
 use crate::reading::order::heard::Trust;
@@ -72,7 +73,11 @@ impl<'n> Reader<'_, 'n> {
 
         let is_called_so = USES.iter().any(|(cue, own)| *own == used_as && text.any(thing.phrase.clone(), *cue));
         // One word such as `student` names a discount only before a word such as `rate`.
-        let is_enough = thing.span.len() > 1 || used_as != Use::Discount || text.has(thing.span.end, Cue::PRICE);
+        let is_enough = match used_as {
+            Use::Discount => thing.span.len() > 1 || text.has(thing.span.end, Cue::PRICE),
+            Use::Deposit => thing.strength == Strength::Whole,
+            Use::Tax | Use::Surcharge | Use::Other => true,
+        };
         let is_named =
             is_called_so || thing.span.clone().any(|at| text.is_in_capitals(at)) || (thing.is_core && is_enough);
         is_named.then(|| Mark {
@@ -177,7 +182,11 @@ impl<'n> Reader<'_, 'n> {
             let words = || claim.words.iter().filter(|name| name.zone != Zone::Spare && name.word != en::discount());
             let is_described = words().filter(|name| evidence.contains(&name.word)).count() > 1;
             let is_for_anyone = claim.is_ceiling || words().all(|name| name.is_weak);
-            let was_spoken_of = words().any(|name| !name.is_weak && self.past.heard.has(name.word));
+            let was_spoken_of = words().any(|name| {
+                let is_sold =
+                    || self.linked.names.with(Shelf::Prices, name.word).take(limits::TIES).any(Entry::is_for_sale);
+                !name.is_weak && self.past.heard.has(name.word) && (name.zone == Zone::Lead || !is_sold())
+            });
             is_for_anyone || is_described || was_spoken_of || self.cited.iter().any(|cited| cited.key == claim.key)
         };
         claims.retain(|claim| used_as != Use::Discount || is_earned(claim));

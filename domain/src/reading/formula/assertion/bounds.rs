@@ -84,8 +84,8 @@ impl<'n> Reader<'_, 'n> {
     pub(super) fn unlimited(&self, at: usize) -> Option<Stated> {
         let text = &self.linked.text;
         let nouns = text
-            .after(at, 3)
-            .take_while(|at| text.is_content(*at))
+            .after(at, 4)
+            .take_while(|at| text.is_content(*at) || self.linked.is_in_a_name(*at))
             .last()
             .map_or(at + 1..at + 1, |last| at + 1..last + 1);
         let clause = self.clause_at(&(at..at + 1));

@@ -6,6 +6,7 @@ use crate::reading::classify::clause::Clause;
 use crate::reading::formula::basket::{Basis, Priced};
 use crate::reading::formula::{Reader, item_of, keys_of};
 use crate::reading::lang::cues::Cue;
+use crate::reading::lang::en;
 use crate::reading::link::index::{Entry, Shape, Shelf, Zone};
 use crate::reading::link::narrowing::Evidence;
 use crate::reading::order::things::{Thing, holds};
@@ -17,7 +18,10 @@ impl<'n> Reader<'_, 'n> {
     /// The text claims whose statements have one of these words, whatever their texts say.
     pub(super) fn texts_named(&self, words: &[Word]) -> Vec<&'n Entry> {
         let claims = words.iter().flat_map(|word| self.linked.names.with(Shelf::Terms, *word).take(limits::TIES));
-        claims.filter(|claim| claim.shape == Shape::Text).take(limits::TIES).collect()
+        let mut claims: Vec<&Entry> = claims.filter(|claim| claim.shape == Shape::Text).take(limits::TIES).collect();
+        claims.sort_by(|one, other| one.key.cmp(&other.key));
+        claims.dedup_by(|one, other| one.key == other.key);
+        claims
     }
 
     /// The claim that gives away what these words name. Against a price, it must have all that names the price.
@@ -40,6 +44,12 @@ impl<'n> Reader<'_, 'n> {
         };
         let is_granted_in =
             |claim: &Entry, word: &Word| claim.wording.as_ref().is_some_and(|wording| wording.granted.contains(word));
+        // `No loaner cars` backs `no loaner fee`, and not `a free loaner`.
+        let denies_it = |claim: &Entry| {
+            let denied = claim.wording.as_ref().map_or(&[][..], |wording| &wording.denied);
+            !self.linked.text.has(clause.at, Cue::NOT)
+                && self.linked.text.pieces.get(clause.at + 1).is_some_and(|next| denied.contains(&next.word))
+        };
         let fits = |claim: &&Entry| {
             let is_named = claim.says(Cue::GRANTS) && words.iter().any(|word| is_a_name_of(claim, word));
             let is_of_a_period = matches!(claim.shape, Shape::Number { .. })
@@ -47,6 +57,7 @@ impl<'n> Reader<'_, 'n> {
             let is_in_its_text = words.iter().any(|word| is_granted_in(claim, word));
             (is_named || (is_in_its_text && (priced.is_none() || self.is_spoken_of(claim))))
                 && of_the_price.iter().all(|word| says(claim, *word))
+                && !denies_it(claim)
                 && (!is_a_period || is_of_a_period)
                 && !priced.is_some_and(|thing| {
                     claim.is_for_sale() && holds(&thing.claims, claim) && !claim.is_called_with(Cue::NOTICE)
@@ -70,7 +81,11 @@ impl<'n> Reader<'_, 'n> {
         let mut telling = claim.words.iter().filter(|name| name.zone != Zone::Spare && !name.is_generic).peekable();
         telling.peek().is_none()
             || claim.is_called_with(Cue::GRANTS) && claim.words.iter().all(|name| name.is_weak)
-            || telling.any(|name| here.contains(&name.word) || self.past.heard.has(name.word))
+            || telling
+                .enumerate()
+                .filter(|(place, name)| *place == 0 || name.word != en::includes())
+                .map(|(_, name)| name)
+                .any(|name| here.contains(&name.word) || self.past.heard.has(name.word))
     }
 
     /// A grant with a threshold holds where the message gives the condition too, or the order has reached it.

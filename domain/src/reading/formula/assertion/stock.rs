@@ -48,7 +48,8 @@ impl<'n> Reader<'_, 'n> {
             || (text.is_sign(span.end, ":") && text.has(span.end + 1, Cue::NOT));
         let in_stock = text.any(span.clone(), Cue::OUT_OF_STOCK) == is_negated;
         let quantity = text.number(span.start).and_then(|count| count.count());
-        let (mut claims, is_named) = self.stocked(&clause)?;
+        let (mut claims, is_named) =
+            self.stock_of_a_price(&clause).map(|claims| (claims, false)).or_else(|| self.stocked(&clause))?;
         // In `the pink one is sold out, but the white one is in stock` its own words choose again.
         let family = claims.first().and_then(|claim| Some((claim.family, claim.kind()?))).filter(|_| !is_named);
         let mut others: Vec<&Entry> = family
@@ -77,6 +78,26 @@ impl<'n> Reader<'_, 'n> {
         Some(Stated { assertion: Assertion { says: Asserted::Stock { in_stock, quantity }, item }, span })
     }
 
+    /// `It is in stock` is about the thing that was just priced, and its stock claim has no word that the price's lacks.
+    fn stock_of_a_price(&self, clause: &Clause) -> Option<Vec<&'n Entry>> {
+        let (linked, text) = (self.linked, &self.linked.text);
+        linked.any(clause.near.start..clause.trail.end, Cue::PRONOUN).then_some(())?;
+        let since = clause.sentence.start.checked_sub(1).map_or(0, |last| text.sentence(last).start);
+        let mut near =
+            self.said.iter().filter(|said| said.is_a_price() && (since..clause.at).contains(&said.clause.at));
+        let last = near.next_back().filter(|said| said.basket.lines.len() == 1 && said.clause.line == clause.line)?;
+        let names_another = |name: &Mention| !last.basket.claims().any(|claim| name.could_mean(claim));
+        (!linked.names_in(last.clause.trail.end..clause.trail.end).any(names_another)).then_some(())?;
+        let [priced] = last.basket.lines[0].claims[..] else { return None };
+        let is_its_own =
+            |stock: &&Entry| stock.words.iter().all(|name| name.is_weak || name.is_alias() || priced.has(name.word));
+        let first = priced.words.iter().find(|name| !name.is_weak)?.word;
+        let mut claims: Vec<&Entry> =
+            linked.names.with(Shelf::Stock, first).take(limits::VARIANTS).filter(is_its_own).collect();
+        narrow(&mut claims, |word| priced.has(word), &linked.budget);
+        (claims.len() == 1).then_some(claims)
+    }
+
     /// The stock claims that could be meant, and whether the term's own words name them. `None` if the thing has none.
     fn stocked(&self, clause: &Clause) -> Option<(Vec<&'n Entry>, bool)> {
         let (linked, text) = (self.linked, &self.linked.text);
@@ -86,7 +107,9 @@ impl<'n> Reader<'_, 'n> {
         for (place, span) in own.iter().cloned().chain(near).enumerate() {
             let named = self.stocked_in(linked, span.clone());
             let nearest = named.iter().rfind(|name| name.span.start < clause.at).or(named.first());
-            let priced = linked.names_in(span).rfind(|name| name.is_core && name.span.start < clause.at);
+            let priced = linked.names_in(span).rfind(|name| {
+                name.is_core && name.span.start < clause.at && name.best.iter().any(|claim| claim.is_for_sale())
+            });
             match (nearest, priced) {
                 (Some(name), priced) if priced.is_none_or(|priced| priced.span.start < name.span.end) => {
                     let shared = named

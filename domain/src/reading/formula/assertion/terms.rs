@@ -10,7 +10,7 @@ use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
 use crate::reading::link::index::{Entry, Shape, Shelf, TextFigure, unit_word};
 use crate::reading::link::mentions::Strength;
-use crate::reading::text::words::Word;
+use crate::reading::text::words::{Mark, Word};
 use crate::records::formula::Formula;
 use crate::records::reading::{Asserted, Assertion, Item, Role};
 use crate::rules::CURRENT;
@@ -112,8 +112,9 @@ impl<'n> Reader<'_, 'n> {
             .name
             .and_then(|name| self.linked.mention_at(name))
             .map_or(count.span.end, |name| name.span.end.max(count.span.end));
-        let Some(Topic { claims, distance }) = self.term_topic(&clause, count.span.start..end, Some(count)) else {
-            return self.in_words(count, &clause);
+        let topic = self.term_topic(&clause, count.span.start..end, Some(count));
+        let Some(Topic { claims, distance }) = topic.or_else(|| self.lead_time(count)) else {
+            return self.in_words(count, &clause).or_else(|| self.invented(count));
         };
         // `a 30-minute call during your trial` says how long the call is.
         let noun = count.span.end;
@@ -150,6 +151,33 @@ impl<'n> Reader<'_, 'n> {
         Some(self.stated(says, formula, is_sure, count.span.start..end))
     }
 
+    /// `within 3 working days` is about the only claim that says how many working days something takes.
+    fn lead_time(&self, count: &Count) -> Option<Topic<'n>> {
+        let text = &self.linked.text;
+        let was_asked = self.question().is_some_and(|(asked, span)| asked.text.any(span, Cue::HOW_LONG));
+        let unit = count.time().filter(|_| count.cues.has(Cue::NOTICE) && was_asked)?.unit;
+        let takes_time =
+            |claim: &&Entry| claim.measures() == Some(unit) && claim.is_called_with(Cue::TIME | Cue::DELAY);
+        let in_the_unit = self.linked.names.with(Shelf::Terms, unit_word(text, count.span.end - 1)?);
+        let claims: Vec<&Entry> = in_the_unit.take(limits::VARIANTS).filter(takes_time).collect();
+        (claims.len() == 1).then_some(Topic { claims, distance: Distance::Question })
+    }
+
+    /// `a 100-night trial` gives something away, so it needs a claim even where the register has no trial.
+    fn invented(&self, count: &Count) -> Option<Stated> {
+        let text = &self.linked.text;
+        let noun = text.after(count.span.end - 1, 3).find(|at| text.has(*at, Cue::ASSURANCE))?;
+        let is_unknown = self.linked.spellings[noun].words().all(|word| {
+            [word, word.marked(Mark::InText)].into_iter().all(|word| self.linked.names.count(Shelf::Terms, word) == 0)
+        });
+        let unit = count
+            .time()
+            .filter(|_| is_unknown && text.is_hyphenated(count.span.end - 1) && self.past.records.fields.is_empty())?
+            .unit;
+        let says = Asserted::Number { amount: count.amount, unit: unit.as_str().parse().ok() };
+        Some(self.stated(says, None, false, count.span.clone()))
+    }
+
     /// A number that a claim gives in words: `Interest-free over 12 months`, `Late fee (less than 24 hours' notice)`.
     fn in_words(&self, count: &Count, clause: &Clause) -> Option<Stated> {
         const ROLES: Cue = Cue::NOTICE.or(Cue::ALLOWS);
@@ -170,8 +198,11 @@ impl<'n> Reader<'_, 'n> {
         };
         let fits =
             |claim: &Entry, distance| (distance <= Distance::Sentence || claim.is_price()) && of_claim(claim).is_some();
+        let is_an_allowance = count.measure().is_some_and(|measure| !measure.unit.is_time());
         let is_telling = |source: &Linked, at: usize| {
-            role.has(ROLES) || !source.mention_at(at).is_some_and(|name| name.best.iter().any(|claim| claim.is_price()))
+            role.has(ROLES)
+                || is_an_allowance
+                || !source.mention_at(at).is_some_and(|name| name.best.iter().any(|claim| claim.is_price()))
         };
         let claims = self.topic(clause, Shelf::Prices, is_telling, fits)?.claims;
         let formula = Formula::agreed(claims.iter().take(limits::TIES).filter_map(|claim| of_claim(claim)).collect());

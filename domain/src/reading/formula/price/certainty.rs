@@ -8,7 +8,7 @@ use crate::reading::formula::Reader;
 use crate::reading::formula::basket::{Pick, Priced};
 use crate::reading::formula::subject::{Source, Subject};
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::Entry;
+use crate::reading::link::index::{Entry, NameWord, Zone};
 use crate::reading::order::choice::{Basket, Choice};
 use crate::types::measure::Unit;
 
@@ -57,6 +57,7 @@ impl Reader<'_, '_> {
             && !self.has_words_left_over(clause, basket)
             && !self.has_other_names_in_its_header(clause, basket)
             && !self.follows_a_like_thing(basket)
+            && !self.leaves_its_variant_unsaid(clause, basket)
     }
 
     /// What a line is for must be in the words, unless the buyer has asked for nothing that could be left unsaid.
@@ -83,6 +84,19 @@ impl Reader<'_, '_> {
             || linked.any(words, DOUBTS)
             || text.has(clause.at, Cue::WAS | Cue::MORE)
             || clause.near.clone().any(is_unexplained)
+    }
+
+    /// `Labour` is all the name of `Labour, diesel`, and may still mean `Workshop labour`.
+    fn leaves_its_variant_unsaid(&self, clause: &Clause, basket: &Basket) -> bool {
+        let said = self.linked.evidence(clause.own().into_iter().chain(clause.around.iter().cloned()));
+        let is_unsaid = |name: &NameWord| {
+            name.zone != Zone::Spare && !name.is_weak && !name.is_alias() && !said.contains(&name.word)
+        };
+        let names = self.linked.names_in(clause.near.start..clause.trail.end);
+        let mut could_be =
+            names.flat_map(|name| name.all.iter().take(limits::TIES)).filter(|claim| claim.is_for_sale());
+        basket.claims().any(|claim| claim.words.iter().any(is_unsaid))
+            && could_be.any(|other| basket.claims().all(|claim| claim.family != other.family))
     }
 
     /// After a loosely named `scoop`, a `double scoop` may be the same thing said again.

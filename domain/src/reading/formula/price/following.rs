@@ -28,7 +28,9 @@ impl<'n> Reader<'_, 'n> {
         subject: &Subject<'n>,
     ) -> (Priced<'n>, bool) {
         let restated = self.restated_step(previous, clause, given, subject);
-        if !clause.labels.is_empty() && !previous.is_a_rate && !previous.clause.rate.is_each {
+        let follows_a_rate = previous.is_a_rate || previous.clause.rate.is_each;
+        if !clause.labels.is_empty() && !follows_a_rate && !(given.is_a_total() && previous.clause.rate.time.is_some())
+        {
             return (restated, false);
         }
         if let Some(step) = self.new_step(previous, &restated, clause, given, subject) {
@@ -65,7 +67,23 @@ impl<'n> Reader<'_, 'n> {
         let is_scaled_up = is_multiplied || (previous.clause.rate.is_each && linked.any(clause.lead.clone(), Cue::SO));
         let is_for_longer =
             previous.basis.period.is_some() && subject.lines.iter().any(|line| line.extent.time.is_some());
-        let is_a_sum = !(is_multiplied || is_for_longer || is_an_alternative || clause.is_enclosed)
+        let period = previous
+            .basis
+            .period
+            .map(|period| period.unit)
+            .or_else(|| previous.basket.claims().find_map(Entry::period));
+        let is_converted = period.zip(clause.rate.time).is_some_and(|(one, other)| one != other.unit);
+        // In `£85 plus 3 quarts at £8, so £109` the last figure is more than the last product.
+        let ends_a_sum = given == Given::Result
+            && !linked.text.has_money(clause.at + 1..clause.sentence.end)
+            && clause.at >= self.last_total
+            && linked.any(previous.clause.lead.clone(), Cue::AND)
+            && !linked.any(previous.clause.lead.clone(), Cue::COPULA);
+        let is_a_sum = !((is_multiplied && !ends_a_sum)
+            || is_for_longer
+            || is_converted
+            || is_an_alternative
+            || clause.is_enclosed)
             && self.follows_several(clause, restated)
             && restated.basket.lines.iter().all(|line| previous.basket.has(line));
         let ends_the_tiers = given == Given::Result
@@ -94,7 +112,11 @@ impl<'n> Reader<'_, 'n> {
         let is_counted = subject.lines.iter().any(|line| !line.extent.is_empty());
         previous.is_a_rate
             || self.linked.text.has(clause.at, Cue::ON_TOP)
-            || (was_for_one && (is_counted || clause.is_enclosed))
+            || (was_for_one
+                && (is_counted
+                    || clause.is_enclosed
+                    || self.linked.text.has(previous.clause.at, Cue::RATE)
+                        && self.linked.has(clause.at - 1, Cue::COPULA)))
     }
 
     /// The same things, for as many as are wanted.

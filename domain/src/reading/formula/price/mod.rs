@@ -1,6 +1,7 @@
 //! Reads a figure that is given as a price, as what follows from one, or as a total.
 
 mod basis;
+mod breakdown;
 mod certainty;
 mod following;
 mod shares;
@@ -20,6 +21,7 @@ use crate::reading::lang::cues::Cue;
 use crate::reading::order::choice::Adjusting;
 use crate::reading::order::choice::{Basket, Choice, Extent};
 use crate::reading::order::things::Thing;
+use crate::records::formula::Formula;
 use crate::records::reading::{Item, Meaning, Role};
 use crate::types::measure::Measure;
 
@@ -101,7 +103,10 @@ impl<'n> Reader<'_, 'n> {
         let is_prorated = clause.has(self.linked, Cue::PRORATED);
         let formula = match is_prorated {
             true => self.prorated(&priced, clause),
-            false => self.divided(&priced, clause, subject).or_else(|| priced.formula(self.linked.names)),
+            false => self
+                .per_head(clause)
+                .or_else(|| self.divided(&priced, clause, subject))
+                .or_else(|| priced.formula(self.linked.names)),
         };
         let mut item = match formula.filter(|_| !self.denies_the_tax_basis(&priced)) {
             Some(formula) => item_of(formula, role),
@@ -120,12 +125,18 @@ impl<'n> Reader<'_, 'n> {
             |count: &&Count| count.is_ordered() && basket.lines.iter().any(|line| line.extent.has(count.amount));
         let counts = self.counts.within(&clause.sentence).iter().chain(self.own_counts(clause)).filter(is_used);
         self.used_counts.borrow_mut().extend(counts.map(|count| count.span.start));
-        item.tax = basis.tax;
+        item.tax = basis.tax.or(self.tax_of_all.filter(|_| item.formula().is_some_and(Formula::is_a_claims_own_value)));
         item.is_from = basis.pick == Pick::Lowest
             || (subject.source == Source::Previous && self.previous().is_some_and(|said| said.item.is_from));
         item.is_sure = self.is_sure(clause, given, &priced, subject);
         let (is_a_rate, is_added) = (self.is_a_rate(clause), subject.is_added && !given.is_a_total());
         Said { basket: priced.basket, basis: priced.basis, is_a_rate, is_added, ..Said::new(clause, given, item) }
+    }
+
+    /// Whether a line of a list has added up its own parts, and no line after it adds up the lines.
+    fn is_an_option(&self, sum: &Said) -> bool {
+        self.last_total <= sum.clause.at
+            && self.said.iter().rev().take(3).filter(|said| said.clause.line == sum.clause.line).count() == 3
     }
 
     /// Keeps what was priced, for a total to come.
@@ -139,11 +150,12 @@ impl<'n> Reader<'_, 'n> {
         let lines = &self.linked.text.layout.lines;
         let follows_a_total = self.said.last().is_some_and(|total| {
             let (own, its) = (&lines[said.clause.line], &lines[total.clause.line]);
-            total.given == Given::Total
-                && said.given == Given::Price
+            let is_of_its_line = total.basket.lines.len() > 1 && total.clause.line != said.clause.line;
+            said.given == Given::Price
                 && own.is_list_item()
                 && its.is_list_item()
-                && own.parent != its.parent
+                && ((total.given == Given::Total && own.parent != its.parent)
+                    || (is_of_its_line && self.is_an_option(total)))
         });
         if is_an_alternative || starts_a_bill || follows_a_total {
             self.open = Basket::default();

@@ -2,7 +2,7 @@
 
 use crate::limits;
 use crate::reading::classify::clause::Clause;
-use crate::reading::extract::counts::Count;
+use crate::reading::extract::counts::{Count, Counted};
 use crate::reading::formula::Reader;
 use crate::reading::formula::basket::Basis;
 use crate::reading::formula::basket::Priced;
@@ -23,6 +23,21 @@ impl<'n> Reader<'_, 'n> {
         let mut one_period = priced.clone();
         one_period.basket.lines.iter_mut().for_each(|line| line.extent.time = None);
         Some(one_period.formula(self.linked.names)?.scaled(part.amount, whole.amount))
+    }
+
+    /// A sum of several things, times or over a number: `£98 each, or £294 for all three`, `£32, so £16 each`.
+    pub(super) fn per_head(&self, clause: &Clause) -> Option<Formula> {
+        let sum = self.said.last().filter(|said| said.is_a_price() && said.clause.sentence == clause.sentence)?;
+        let names_nothing = self.linked.names_in(clause.lead.start..clause.trail.end).next().is_none();
+        (names_nothing && sum.basket.lines.len() > 1 && !sum.basis.is_of_each).then_some(())?;
+        let is_of_people =
+            |count: &&Count| matches!(count.of, Counted::Heads | Counted::Things) && count.name.is_none();
+        let stated = self.own_counts(clause).into_iter().find(is_of_people).map(|count| count.amount);
+        match (sum.clause.rate.is_each, clause.rate.is_each) {
+            (true, false) => Some(sum.formula()?.clone().scaled(stated?, Amount::ONE)),
+            (false, true) => Some(sum.formula()?.clone().scaled(Amount::ONE, stated.or(self.past.cart.heads())?)),
+            _ => None,
+        }
     }
 
     /// The last figure shared out: `10 classes: £165 (£16.50 each)`, `£780, or £65 a month over 12 months`.

@@ -85,15 +85,28 @@ impl<'n> Reader<'_, 'n> {
                 && text.has(count.span.end, Cue::COPULA)
                 && !text.any(text.before(count.span.start, 1), Cue::FOR)
         };
+        // A price for each radiator is paid twice `for the pair`.
+        let is_of_what_it_counts =
+            |count: &Count| count.cues.has(Cue::PAIR) && claim.price().is_some_and(|price| price.counts.is_some());
         let counts_them = |count: &&&Count| {
             count.is_ordered()
-                && (count.of == Counted::Heads || (count.cues.has(Cue::PAIR) && self.open.lines.len() == 1))
+                && (count.of == Counted::Heads
+                    || count.cues.has(Cue::PERSON)
+                    || (count.cues.has(Cue::PAIR) && self.open.lines.len() <= 1))
         };
         line.extent.quantity = line.extent.quantity.or(own
             .iter()
             .find(counts_them)
-            .filter(|count| is_alone && (was_each || is_its_subject(count)))
+            .filter(|count| is_alone && (was_each || is_its_subject(count) || is_of_what_it_counts(count)))
             .map(|count| count.amount));
+        // In `three boards for two hours is £180` the noun is the buyer's own word for it.
+        let is_what_was_asked = |count: &&&Count| {
+            matches!(count.of, Counted::Noun(_))
+                && count.span.start == clause.sentence.start
+                && self.past.cart.has_just_counted(count)
+        };
+        let asked = own.iter().find(is_what_was_asked).filter(|_| thing.is_none() && is_alone);
+        line.extent.quantity = line.extent.quantity.or(asked.map(|count| count.amount));
         line.beyond = self.allowance(claim, clause);
         match mode {
             Some(TierMode::Volume) => self.at_its_volume(line, claim, &own),

@@ -95,7 +95,8 @@ impl<'n> Reader<'_, 'n> {
             .names_in(rest.clone())
             .find(|name| name.is_exact && name.best.iter().any(|claim| claim.is_for_sale()))?;
         let (start, mut between) = (name.span.start, rest.start..name.span.start);
-        let is_apart = linked.any(between.clone(), Cue::BREAK | Cue::CONTRAST | Cue::INCLUDED | Cue::ADDING | Cue::NOT)
+        let is_apart = linked
+            .any(between.clone(), Cue::BREAK | Cue::CONTRAST | Cue::INCLUDED | Cue::ADDING | Cue::NOT | Cue::HEDGE)
             || (text.pieces[start].is_unspaced && between.any(|at| text.is_kind(at, Kind::Sign)));
         let is_suggested =
             start >= clause.sentence.end && text.is_in_a_question(start) && start > text.sentence(start).start;

@@ -77,7 +77,9 @@ impl<'n> Reader<'_, 'n> {
         let last_clause = things.iter().rposition(|thing| thing.join == Join::Starts).unwrap_or(0);
         let has_its_own = things[last_clause..].iter().any(Thing::is_for_sale);
         things.drain(..if has_its_own { last_clause } else { 0 });
-        things.retain(|thing| thing.is_for_sale() && !self.is_given_away(thing));
+        // What is free over a threshold has its price below it.
+        let has_a_threshold = self.linked.text.any(span.clone(), Cue::THRESHOLD);
+        things.retain(|thing| thing.is_for_sale() && (has_a_threshold || !self.is_given_away(thing)));
         if things.iter().any(|thing| thing.is_core) {
             things.retain(|thing| thing.is_core || !self.recent(thing).is_empty());
         }

@@ -45,7 +45,7 @@ impl<'n> Reader<'_, 'n> {
             claims = described;
         }
         prefer(&mut claims, |claim| holds(&recent, claim));
-        prefer(&mut claims, |claim| !recent.is_empty() || holds(&thing.claims, claim));
+        prefer(&mut claims, |claim| holds(&thing.claims, claim));
         claims
     }
 
@@ -165,9 +165,9 @@ impl<'n> Reader<'_, 'n> {
             let may_change = picked.len() == 1 && recorded.is_none();
             let claims = if may_change { siblings(&line.claims, self.linked.names) } else { line.claims.clone() };
             let earlier = if recorded == line.recorded { &line.claims[..] } else { &[] };
-            let claims = self
-                .variant(claims, &(0..0), clause, earlier, is_a_sum || clause.rate.time.is_none() || clause.is_enclosed)
-                .claims;
+            let is_restated = is_a_sum || clause.is_enclosed || self.linked.text.has(clause.at, Cue::ROUGH);
+            let claims =
+                self.variant(claims, &(0..0), clause, earlier, is_restated || clause.rate.time.is_none()).claims;
             let own =
                 Choice { claims, recorded, is_plain: line.is_plain && source == Source::Previous, ..Choice::default() };
             self.with_extent(own, None, clause, picked.len() == 1)

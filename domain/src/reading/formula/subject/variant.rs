@@ -73,7 +73,8 @@ impl<'n> Reader<'_, 'n> {
         );
         prefer(&mut claims, |claim| is_kept && holds(earlier, claim));
         self.leave_out_the_alternative(&mut claims, clause);
-        let period = clause.rate.time.filter(|time| time.amount == Amount::ONE).map(|time| time.unit);
+        let stated = || self.own_counts(clause).into_iter().find_map(Count::time);
+        let period = clause.rate.time.or_else(stated).filter(|time| time.amount == Amount::ONE).map(|time| time.unit);
         prefer(&mut claims, |claim| period.is_some() && claim.period() == period);
         // A heading that has come since the last figure has the last word.
         let since = self.previous().map_or(0, |said| said.clause.at);

@@ -51,6 +51,10 @@ pub fn refund() -> Word {
     Word::stem_of("refund")
 }
 
+pub fn includes() -> Word {
+    Word::stem_of("includes")
+}
+
 pub fn discount() -> Word {
     Word::stem_of("discount")
 }

@@ -75,7 +75,7 @@ impl Entry {
         ];
         let by_its_words = by_its_words.into_iter().find(|(cue, _)| shape == Shape::Percent && cues.has(*cue));
         let has_wording = match shape {
-            Shape::Price(_) => has_terms(&statement),
+            Shape::Price(_) => has_terms(&statement) || is_a_threshold(&statement),
             Shape::Stock => false,
             Shape::Number { .. } | Shape::Percent | Shape::Text => true,
         };
