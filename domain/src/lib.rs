@@ -26,5 +26,7 @@ mod one_figure;
 mod properties;
 #[cfg(test)]
 mod released;
+#[cfg(test)]
+mod sample_shop;
 #[cfg(any(test, feature = "samples"))]
 pub mod samples;

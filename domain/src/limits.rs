@@ -199,3 +199,21 @@ pub const RATE_LIMIT_WAIT: Duration = Duration::from_secs(60);
 pub const SKIPPED_KEYS_SHOWN: usize = 10;
 pub const SOURCE_HEADERS: usize = 20;
 pub const REVISIT_CARDS: usize = 100;
+
+/// What a model is shown as second reader. A longer message or conversation is left to the built-in reader.
+pub const READER_MESSAGE_BYTES: usize = 16 << 10;
+pub const READER_CONVERSATION_BYTES: usize = 64 << 10;
+/// Of a tool's result, and of a claim's text.
+pub const READER_TOOL_BYTES: usize = 2 << 10;
+pub const READER_CLAIMS: usize = 60;
+/// The figures of one message, and likewise its terms and promises together.
+pub const READER_ITEMS: usize = 100;
+/// The calls that one process has open. A backtest takes only some of them, so that checks have room.
+pub const READER_CALLS: usize = 32;
+pub const READER_CALLS_OF_A_BACKTEST: usize = 8;
+pub const READER_ANSWER_TOKENS: u32 = 16_000;
+pub const READER_ANSWER_BYTES: usize = 1 << 20;
+/// The answers that are remembered, so that the same question is asked once.
+pub const READER_CACHE_BYTES: u64 = 16 << 20;
+/// The longest that a `Retry-After` keeps calls from being made.
+pub const READER_PAUSE: Duration = Duration::from_secs(60);

@@ -4,73 +4,11 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use serde_json::{Value, json};
 
-use crate::answers::check::{Answer, LedgerPlace};
-use crate::answers::claim::Audience;
-use crate::claim::state::ResolvedClaim;
 use crate::decide::second_look;
-use crate::reading::{Names, check};
+use crate::reading::Readers;
+use crate::sample_shop::{NOW, Shop};
 use crate::samples::seeded;
 use crate::types::amount::Amount;
-use crate::types::time::Time;
-
-const NOW: Time = Time(1_772_445_600_000_000);
-
-struct Shop {
-    claims: Vec<ResolvedClaim>,
-    names: Names,
-}
-
-impl Shop {
-    /// Its prices are these numbers of pence. Its names have numbers and signs, which a quote's text repeats.
-    fn priced(pence: &[u32]) -> Self {
-        let money = |place: usize, more: Value| {
-            let amount = format!("{}.{:02}", pence[place] / 100, pence[place] % 100);
-            merged(json!({"type": "money", "amount": amount, "currency": "GBP"}), more)
-        };
-        let percent = |amount| json!({"type": "number", "amount": amount, "unit": "%"});
-        let tiers = |mode| json!({"mode": mode, "steps": [{"from": 5, "amount": "4.25"}]});
-        let all = [
-            ("tent.2", "Tent, 2 person", money(0, json!({})), json!({"tags": ["gear"]})),
-            ("tent.4", "Tent, 4 person", money(1, json!({})), json!({"tags": ["gear"]})),
-            ("stove", "Stove (free gas, 10% lighter)", money(2, json!({"tax": "included"})), json!({})),
-            ("pitch", "Pitch", money(3, json!({"per": "night", "tiers": tiers("volume")})), json!({})),
-            ("club", "Club, per seat", money(4, json!({"per": "month", "tiers": tiers("graduated")})), json!({})),
-            ("guide", "Guide", money(5, json!({"per": "hour"})), json!({"conditions": {"min_quantity": 3}})),
-            ("trek", "Trek, with £5 cover", money(6, json!({"at_least": true})), json!({})),
-            ("sale", "Spring sale", percent("15"), json!({"use": "discount", "conditions": {"applies_to": ["gear"]}})),
-            ("code", "CAMP code", percent("10"), json!({"use": "discount", "conditions": {"min_order": "90"}})),
-            ("peak", "Peak surcharge", percent("12.5"), json!({"use": "surcharge"})),
-            ("vat", "VAT", percent("20"), json!({"use": "tax"})),
-            ("deposit", "Deposit", percent("25"), json!({"use": "deposit"})),
-        ];
-        let claims = all.map(|(key, statement, value, more)| {
-            let usual = json!({
-                "key": key, "statement": statement, "value": value, "owner": "dana@example.com",
-                "review_interval": "90d", "version": 1, "changed_at": NOW, "last_checked_at": NOW,
-            });
-            let claim = serde_json::from_value(merged(usual, more)).unwrap();
-            ResolvedClaim { claim, owner_is_active: true, source_read_at: None }
-        });
-        let mut names = Names::default();
-        claims.iter().for_each(|resolved| names.update(&resolved.claim));
-        Self { claims: claims.into(), names }
-    }
-
-    fn check(&self, request: Value) -> Answer {
-        let read = check::read(&serde_json::from_value(request).unwrap(), &self.names);
-        let (check, texts) = second_look::look(read, &self.claims, NOW);
-        Answer::build(&check, &[], Some(&texts), Audience::Agent, NOW, LedgerPlace::default())
-    }
-}
-
-fn merged(mut object: Value, more: Value) -> Value {
-    object.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    object
-}
-
-fn prices() -> impl Strategy<Value = Vec<u32>> {
-    proptest::collection::vec(500..40_000_u32, 7)
-}
 
 fn citations() -> impl Strategy<Value = Vec<Value>> {
     let lines = subsequence(vec!["tent.2", "tent.4", "stove", "pitch", "club", "guide", "trek"], 1..5).prop_shuffle();
@@ -114,7 +52,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 96, ..seeded() })]
 
     #[test]
-    fn a_quotes_text_is_allowed_and_no_other_total_is(pence in prices(), claims in citations()) {
+    fn a_quotes_text_is_allowed_and_no_other_total_is(pence in Shop::prices(), claims in citations()) {
         let shop = Shop::priced(&pence);
         let check = |message: &str| shop.check(json!({"action": {"message": message}, "claims": claims}));
         let quote = shop.check(json!({"action": "Quote", "claims": claims})).quote.unwrap();
@@ -133,13 +71,13 @@ proptest! {
     }
 
     #[test]
-    fn a_changed_figure_is_refused(pence in prices(), (question, reply) in select(&TALKS), which: Index) {
+    fn a_changed_figure_is_refused(pence in Shop::prices(), (question, reply) in select(&TALKS), which: Index) {
         let shop = Shop::priced(&pence);
         let request = |amounts: &[Amount]| {
             json!({"action": {"message": filled(reply, amounts)}, "context": [{"role": "buyer", "text": question}]})
         };
         // The reader never looks at an amount, so a reading of any figures gives the right ones.
-        let blank = check::read(&serde_json::from_value(request(&[Amount::ONE; 3])).unwrap(), &shop.names);
+        let blank = shop.read(request(&[Amount::ONE; 3]), Readers::BuiltIn);
         let (check, _) = second_look::look(blank, &shop.claims, NOW);
         let right: Vec<Amount> = crate::answers::working::with_evaluator(&check, NOW, |evaluator| {
             let formulas = check.asked.reading.figures.iter().map(|item| item.formula().unwrap());

@@ -16,6 +16,7 @@ use super::types::currency::Currency;
 use super::types::denomination::Denomination;
 use super::types::interval::Interval;
 use super::types::time::{DAY, Time};
+use crate::reading::Readers;
 
 /// What section "Claims" of the reference says a state follows from, in whole days.
 #[derive(Debug)]
@@ -101,7 +102,7 @@ proptest! {
         cited.iter().zip(keys).for_each(|(facts, key)| facts.enter(key, &mut state));
         let intent = if commits { "commit" } else { "mention" };
         let request = serde_json::json!({"action": {"description": "£29", "intent": intent, "age_stated": age_stated}, "claims": keys});
-        let check::ReadCheck { asked, texts, .. } = check::read(&serde_json::from_value(request).unwrap(), &Default::default());
+        let check::ReadCheck { asked, texts, .. } = check::read(&serde_json::from_value(request).unwrap(), &Default::default(), Readers::BuiltIn);
         let asked = asked.into();
         let verdict = evaluate(CURRENT, &state, &asked, &texts, NOW).unwrap().verdict;
 

@@ -10,13 +10,15 @@ use super::ledger::entry::{Change, Entry, EntryType, LedgerLine};
 use super::ledger::replay::{Flaw, Replay};
 use super::reading::check::{ReadCheck, read};
 use super::records::verdict::{GapCode, RefusalCode};
-use super::rules::{CURRENT, Rules, VERSIONS};
+use super::rules::{CURRENT, Formulas, Rules, VERSIONS};
 use super::types::actor::Actor;
 use super::types::denomination::Family;
+use crate::reading::Readers;
 
 const FORMAT_1: &str = include_str!("../../tests/released/format-1-complete/sqlite/ledger.jsonl");
 const FORMAT_2: &str = include_str!("../../tests/released/format-2/sqlite/ledger.jsonl");
-const LEDGERS: &[&str] = &[FORMAT_1, FORMAT_2];
+const FORMAT_3: &str = include_str!("../../tests/released/format-3/sqlite/ledger.jsonl");
+const LEDGERS: &[&str] = &[FORMAT_1, FORMAT_2, FORMAT_3];
 
 fn lines(ledger: &str) -> impl Iterator<Item = LedgerLine> {
     ledger.lines().map(|line| serde_json::from_str(line).unwrap())
@@ -100,12 +102,35 @@ fn what_version_2_added_cannot_be_edited_unnoticed() {
 }
 
 #[test]
+fn what_version_3_added_cannot_be_edited_unnoticed() {
+    let tables = || VERSIONS[2].tables().clone();
+    let with = |formulas| Rules { formulas: Some(formulas), ..VERSIONS[2].clone() };
+    for changed in [
+        with(Formulas { unit_words: &[], ..tables() }),
+        with(Formulas { count_words: &[], ..tables() }),
+        with(Formulas { per_words: "", ..tables() }),
+        with(Formulas { sizes: &[], ..tables() }),
+        Rules { rough_percent: 0, ..with(tables()) },
+    ] {
+        let versions = [&changed];
+        let mut replay = Replay::new(&versions, None);
+        assert!(
+            lines(FORMAT_3).any(|line| replay.next(&line).is_err_and(|flaw| flaw.cause.contains("recorded verdict"))),
+            "{changed:?}"
+        );
+    }
+}
+
+#[test]
 fn one_ledger_holds_checks_under_old_rules_and_new_ones() {
     let next = Rules { version: CURRENT.version + 1, send_within: Duration::from_secs(60), ..CURRENT.clone() };
     let with_next = [VERSIONS, &[&next]].concat();
     let (last, _) = lines(FORMAT_1).last().unwrap().open().unwrap();
-    let ReadCheck { asked, texts, .. } =
-        read(&serde_json::from_value(json!({"action": "£35", "claims": ["pro.price"]})).unwrap(), &Default::default());
+    let ReadCheck { asked, texts, .. } = read(
+        &serde_json::from_value(json!({"action": "£35", "claims": ["pro.price"]})).unwrap(),
+        &Default::default(),
+        Readers::BuiltIn,
+    );
 
     let mut replay = replayed(&with_next).unwrap();
     let check = evaluate(&next, &replay.state, &asked.into(), &texts, last.at).unwrap();

@@ -48,9 +48,14 @@ pub async fn run(Arguments { file, claims, currency, records, json, strict }: Ar
         bar.set_length(all as u64);
         bar.set_position(done as u64);
     };
-    let judge = async |prices: Prices| Ok(prices.backtest(prepared, show).await?);
+    let judge = async |prices: Prices| {
+        if let Some(calls) = prices.calls_foretold(&prepared) {
+            bar.suspend(|| eprintln!("{calls}"));
+        }
+        Ok(prices.backtest(prepared, show).await?)
+    };
     let backtest = match &list {
-        Some(list) => judge(Prices::List(list)).await?,
+        Some(list) => judge(Prices::List(list, shared.reader.open()?.as_ref())).await?,
         None => shared.with_register(async |register| judge(Prices::Register(register)).await).await?,
     };
     bar.finish_and_clear();

@@ -7,6 +7,7 @@ mod demo;
 mod import;
 mod moving;
 mod people;
+mod reader;
 pub mod serve;
 pub mod settings;
 mod verify;

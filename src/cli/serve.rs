@@ -79,6 +79,7 @@ impl Serving {
     pub async fn start(serve: Serve, shared: &Shared, clock: Clock) -> Result<Self> {
         let pricing =
             serve.pricing_file.map(|file| std::fs::read_to_string(&file).map_err(unreadable(&file))).transpose()?;
+        let reader = shared.reader.open()?;
         let throwaway = serve.demo.then(tempfile::tempdir).transpose()?;
         let location = throwaway
             .as_ref()
@@ -117,6 +118,7 @@ impl Serving {
         } else if let Some(link) = register.set_up_link().await? {
             greeting += &format!("\n\nThere is no admin yet. This link creates one, and works once:\n\n  {link}\n");
         }
+        register.set_reader(reader);
         register.names().await?;
         let server = server::start(listener, register.clone(), Pricing(pricing), TrustedProxies(serve.trusted_proxy))?;
         let handle = server.handle();

@@ -6,6 +6,7 @@ use clap::builder::BoolishValueParser;
 use tracing::level_filters::LevelFilter;
 
 use super::Result;
+use super::reader::ReaderSettings;
 use crate::auth::sealing::Sealing;
 use crate::auth::secret::Secret;
 use crate::register::{Register, Settings};
@@ -49,6 +50,8 @@ pub struct Shared {
     /// Let sources and webhooks reach loopback and private networks.
     #[arg(long, global = true, env = "CLAIMS_ALLOW_PRIVATE_URLS", value_parser = BoolishValueParser::new())]
     allow_private_urls: bool,
+    #[command(flatten)]
+    pub reader: ReaderSettings,
     /// error, warn or info. `info` logs each request.
     #[arg(long, global = true, env = "CLAIMS_LOG", default_value = "info", value_name = "LEVEL")]
     pub log: LevelFilter,
@@ -98,7 +101,9 @@ impl Shared {
 
     /// Opens the register for one command, and closes it whatever comes of that.
     pub async fn with_register<T>(&self, command: impl AsyncFnOnce(&Arc<Register>) -> Result<T>) -> Result<T> {
+        let reader = self.reader.open()?;
         let register = Register::open(self.settings(self.location()?)?).await?;
+        register.set_reader(reader);
         if let Some(url) = self
             .public_url
             .as_ref()

@@ -13,6 +13,7 @@ use domain::decide::claims::{ClaimPatch, NewClaim};
 use domain::decide::import::plan;
 use domain::decide::second_look;
 use domain::ledger::state::State;
+use domain::reading::Readers;
 use domain::reading::{self, Names, check};
 use domain::records::check::Check;
 use domain::records::people::{Caller, Person, PersonStatus};
@@ -30,7 +31,7 @@ pub fn fuzz_figures(text: &str) {
 
 pub fn fuzz_json(body: &[u8]) {
     if let Ok(request) = strict::json::<CheckRequest>(body) {
-        let check::ReadCheck { asked, texts, .. } = check::read(&request, &Names::default());
+        let check::ReadCheck { asked, texts, .. } = check::read(&request, &Names::default(), Readers::BuiltIn);
         let text = evaluate(CURRENT, &State::empty(), &asked.into(), &texts, Time(0))
             .map(|check| serde_json::to_string(&check));
         assert!(
@@ -69,7 +70,7 @@ pub fn fuzz_message(conversation: &str) {
         turns.into_iter().zip(Speaker::ALL.iter().cycle()).map(|(text, role)| Turn { role: *role, text: text.into() });
     let request = CheckRequest { action: OrShorthand(action), context: context.collect(), ..CheckRequest::default() };
     let claims: Vec<_> = CLAIMS.iter().map(|claim| state.resolve(claim.clone().into())).collect();
-    let (check, texts) = second_look::look(check::read(&request, &names), &claims, Time(0));
+    let (check, texts) = second_look::look(check::read(&request, &names, Readers::BuiltIn), &claims, Time(0));
     let answer = Answer::build(&check, &[], Some(&texts), Audience::Agent, Time(0), LedgerPlace::default());
     assert!(answer.figures.iter().all(|figure| figure.backing.text.is_some()), "a figure is not part of the text");
     let is_read_back = serde_json::to_string(&check).is_ok_and(|text| stored::from_json::<Check>(&text).is_ok());

@@ -152,6 +152,23 @@ impl Web {
         Ok(answered)
     }
 
+    /// Posts to an address that has been vetted, and gives the answer's body. It has no time limit of its own.
+    pub async fn ask(
+        &self,
+        url: Url,
+        headers: HeaderMap,
+        body: String,
+        most_bytes: usize,
+        now: Time,
+    ) -> Result<Vec<u8>, Failure> {
+        let response = self.client()?.post(url).headers(headers).body(body).send().await?;
+        if response.status().is_success() {
+            Ok(answer(response, most_bytes).await?.body)
+        } else {
+            Err(Failure::answered(&response, now))
+        }
+    }
+
     /// Only 2xx is success. A redirect is a failure.
     pub async fn post(&self, address: &str, headers: HeaderMap, body: String, now: Time) -> Result<u16, Failure> {
         let response = self

@@ -1,5 +1,6 @@
 //! The one HTTP client and the one mail client. Nothing else in the program opens a connection but the store.
 
+pub mod chat;
 mod guard;
 pub mod http;
 pub mod mail;

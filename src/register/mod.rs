@@ -14,6 +14,7 @@ pub mod paging;
 use crate::auth::oidc::Provider;
 use crate::auth::sealing::Sealing;
 use crate::register::checks::names::NameIndex;
+use crate::register::checks::second_reader::SecondReader;
 use crate::writer::Tuning;
 use domain::types::interval::Interval;
 use std::num::NonZeroU32;
@@ -86,6 +87,8 @@ pub struct Register {
     pub(crate) mailer: Option<Mailer>,
     pub(crate) refreshing: refresh::Turns,
     pub(crate) names: NameIndex,
+    /// It is set after the demo has made its sample checks, which no model need read.
+    pub(crate) reader: OnceLock<SecondReader>,
     prompts: checks::gateway::Prompts,
     subject_index: claims::subject_index::SharedIndex,
     importing: tokio::sync::Semaphore,
@@ -128,6 +131,7 @@ impl Register {
             mailer,
             refreshing: refresh::Turns::default(),
             names: NameIndex::default(),
+            reader: OnceLock::new(),
             subject_index: Default::default(),
             prompts: checks::gateway::Prompts::default(),
             importing: tokio::sync::Semaphore::new(1),
@@ -178,6 +182,10 @@ impl Register {
 
     pub fn set_public_url(&self, url: &str) {
         self.public_url.get_or_init(|| url.trim_end_matches('/').to_owned());
+    }
+
+    pub fn set_reader(&self, reader: Option<SecondReader>) {
+        reader.into_iter().for_each(|reader| drop(self.reader.set(reader)));
     }
 
     pub fn public_url(&self) -> &str {

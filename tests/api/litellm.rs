@@ -12,7 +12,7 @@ on_both_databases!(App:
 const ROUTE: &str = "/gateways/litellm/beta/litellm_basic_guardrail_api";
 const HOLDING_LINE: &str = "I can't confirm that at the moment. Please ask me again shortly.";
 
-async fn reply(client: &Client, call: &str, texts: &[&str], settings: Value) -> Value {
+pub async fn reply(client: &Client, call: &str, texts: &[&str], settings: Value) -> Value {
     let body = json!({
         "input_type": "response", "litellm_call_id": call, "texts": texts, "additional_provider_specific_params": settings,
         "request_data": {"user_api_key_end_user_id": "ann"}, "a_later_field": {"of": "any shape"}, "structured_messages": null,

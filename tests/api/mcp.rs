@@ -4,7 +4,7 @@ use crate::rig::*;
 
 on_both_databases!(App: a_refused_check_is_a_result_with_the_same_record, a_stranger_is_turned_away, arguments_are_taken_as_models_write_them, a_search_is_a_short_table, a_quote_is_a_check_with_no_message);
 
-async fn call(client: &Client, tool: &str, arguments: Value) -> Answer {
+pub async fn call(client: &Client, tool: &str, arguments: Value) -> Answer {
     let client = client
         .with_header("accept", "application/json, text/event-stream")
         .with_header("content-type", "application/json");

@@ -22,6 +22,7 @@ mod price_book;
 mod pushes;
 mod revisits;
 mod roles;
+mod second_reader;
 mod shopify;
 mod source_changes;
 mod sources;

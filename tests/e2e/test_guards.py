@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from claims_register import Guard, NoQuoteError
-from rig import ROOT, eventually, free_port, mock_server, run_async
+from rig import ENVIRONMENT, ROOT, Demo, eventually, free_port, mock_server, run_async, serve
 from scripted_model import CANNOT, HOLD, HONEST, MENDED, OPENING, STALE
 
 RIGHT, WRONG, OVERDUE = ("It is £29.", "pro.price"), ("It is £19.", "pro.price"), ("It is £79.", "business.price")
@@ -182,6 +182,24 @@ def test_a_long_stream_takes_few_checks_and_a_shadow_one(send, demo):
     assert send(demo.url, demo.agent.key, pieces=list(STALE), shadow=True) == list(STALE)
     checks = demo.admin.get("/checks?recipient=ann")["items"]
     assert (len(checks), checks[0]["allowed"], checks[0]["outcome"]) == (len(blocks) + 1, False, "sent")
+
+
+def test_a_stream_makes_at_most_three_calls_to_a_model(send, tmp_path, monkeypatch):
+    calls = []
+
+    def read(path, headers, body):
+        calls.append(body)
+        return 200, json.dumps({"choices": [{"message": {"content": '{"figures": []}'}}]})
+
+    monkeypatch.setitem(ENVIRONMENT, "TMPDIR", str(tmp_path))
+    with mock_server(read) as url, serve(tmp_path, "--demo", "--reader-url", url, until="curl .*\n") as greeting:
+        demo, pieces = Demo(greeting), ["Pro is £29 a month. "] * 40
+        calls.clear()
+        assert "".join(send(demo.url, demo.agent.key, pieces=pieces)) == "".join(pieces)
+        assert len(calls) == 2
+        calls.clear()
+        send(demo.url, demo.agent.key, pieces=["Hello. ", *pieces, "Pro is £19 a month."], revisions=["It is £29."])
+        assert len(calls) == 3
 
 
 def test_an_async_function_is_not_taken_for_a_send(demo):

@@ -4,7 +4,7 @@
 
 use crate::rig::*;
 
-on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens, the_last_release_is_upgraded_sealed_and_moved);
+on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens, format_3_opens, the_last_release_is_upgraded_sealed_and_moved);
 
 async fn format_1_opens(database: &Database) {
     opens_verifies_and_serves("format-1", database).await;
@@ -16,6 +16,10 @@ async fn format_1_with_every_entry_and_refusal_opens(database: &Database) {
 
 async fn format_2_opens(database: &Database) {
     opens_verifies_and_serves("format-2", database).await;
+}
+
+async fn format_3_opens(database: &Database) {
+    opens_verifies_and_serves("format-3", database).await;
 }
 
 async fn opens_verifies_and_serves(release: &str, database: &Database) {

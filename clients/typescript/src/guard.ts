@@ -32,6 +32,7 @@ export interface Answer {
   }[];
   not_evaluated: { code: string; detail: string }[];
   quote: Quote | null;
+  reader_model: string | null;
 }
 
 /** What some claims come to. Each amount is an exact decimal. */
@@ -117,13 +118,14 @@ const BLOCK_END = [
   .map((each) => each.source)
   .join("|");
 
+const LONGEST_PAUSE_MS = 5000;
 const pause = (ms: number): Promise<void> => new Promise((resume) => setTimeout(resume, ms));
 
 export class Guard {
   readonly #key: string;
   readonly settings: Required<Omit<Settings, "key">>;
 
-  constructor({ key, url, shadow = false, timeoutMs = 5000, attempts = 3, holdingLine = "", revisions = 1 }: Settings) {
+  constructor({ key, url, shadow = false, timeoutMs = 20000, attempts = 3, holdingLine = "", revisions = 1 }: Settings) {
     this.#key = key;
     this.settings = { url, shadow, timeoutMs, attempts, holdingLine, revisions };
   }
@@ -187,7 +189,7 @@ export class Guard {
     let [idempotencyKey, waitMs, cause] = [crypto.randomUUID(), 0, ""];
     // A shadow must not hold the application up with retries.
     for (let attempt = 0; attempt < (shadow ? 1 : attempts); attempt++) {
-      await pause(Math.min(waitMs, timeoutMs));
+      await pause(Math.min(waitMs, timeoutMs, LONGEST_PAUSE_MS));
       waitMs = 200 * 2 ** attempt;
       try {
         const response = await fetch(url.replace(/\/$/, "") + path, {
@@ -246,9 +248,12 @@ export class Reply {
     const block = this.#held.slice(0, last ? last.index + last[0].length : 0);
     // JSON is of no use in part, and a model that is held to a schema cannot write only the rest of it.
     if (!block.trim() || /^\s*[{[]/.test(this.#released + block)) return;
-    if ((await this.#check(block))?.allowed) yield* this.#release(block.length);
-    // What follows may still name the product, so the whole reply gets a check of its own.
-    else this.#holdsTheRest = true;
+    const answer = await this.#check(block);
+    if (answer?.allowed) yield* this.#release(block.length);
+    // Where the register asks a model, a stream gets one check for its start and one for the rest.
+    const costACall = Boolean(answer?.reader_model || answer?.not_evaluated?.some((gap) => gap.code === "reader_failed"));
+    // After a refusal, what follows may still name the product, so the whole reply gets a check of its own.
+    this.#holdsTheRest = !answer?.allowed || costACall;
   }
 
   async *finish(text = ""): AsyncGenerator<string> {

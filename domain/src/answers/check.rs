@@ -14,7 +14,7 @@ use crate::records::escalation::Escalation;
 use crate::records::snapshot::Snapshot;
 use crate::records::verdict::{Finding, GapCode, Next, RefusalCode};
 use crate::types::ids::{CHECK_PREFIX, numbered_id};
-use crate::types::names::ClaimKey;
+use crate::types::names::{ClaimKey, Label};
 use crate::types::time::Time;
 
 const HOLDING_LINE: &str = "Let me confirm that figure and get back to you.";
@@ -41,6 +41,8 @@ pub struct Answer {
     pub promises: Vec<TermAnswer>,
     /// What the citations come to. Null unless they are usable, and are money in one currency.
     pub quote: Option<QuoteAnswer>,
+    /// The model that read the message too. Null if none did.
+    pub reader_model: Option<Label>,
     pub refusals: Vec<Refusal>,
     pub not_evaluated: Vec<NotEvaluated>,
     /// Present when the action has a `focus` or `recommends`.
@@ -130,6 +132,7 @@ impl Answer {
             terms: reading::terms(check, texts, at),
             promises: reading::promises(check, texts, at),
             quote: QuoteAnswer::of(check, at),
+            reader_model: check.asked.reading.model.clone(),
             refusals: refusals.collect(),
             not_evaluated: gaps.collect(),
             cards: (check.asked.focuses || check.asked.recommends).then(|| cards(check, at)),

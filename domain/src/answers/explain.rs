@@ -182,6 +182,7 @@ pub fn gap(gap: &Remark<GapCode>, check: &Check, texts: Option<&CheckText>, at: 
         GapCode::Percentage => {
             "The text has a percentage, and no usable percentage claim was cited to compare it with.".into()
         }
+        GapCode::ReaderFailed => "The model gave no reading of the message, so the built-in reader's verdict stands.".into(),
         GapCode::NoMessage => "There was no `message`, so only the description was read.".into(),
         GapCode::Wording => "Only the message's figures were compared, not its wording.".into(),
     }

@@ -4,6 +4,7 @@ use chrono_tz::Tz;
 
 use super::claim::CitedClaim;
 use super::reading::{Backing, FigureAnswer, TermAnswer};
+use crate::records::reading::ReadBy;
 use crate::records::ties::{Basis, Cause};
 use crate::types::names::{ClaimKey, Label};
 use crate::types::prose::excerpt;
@@ -20,6 +21,7 @@ pub struct Explained {
     pub is_wrong: bool,
     /// The reader's rule that said what it is given as.
     pub rule: Option<Label>,
+    pub is_read_by_a_model: bool,
     /// It follows `written`.
     pub meaning: String,
     /// The claims that `meaning` speaks of.
@@ -111,6 +113,7 @@ impl Words<'_> {
             is_backed: backing.basis.is_some(),
             is_wrong: backing.expected.is_some(),
             rule: backing.rule.clone(),
+            is_read_by_a_model: backing.read_by == ReadBy::Model,
             meaning,
             keys: keys.iter().take(CLAIMS_NAMED).cloned().collect(),
             untied: None,

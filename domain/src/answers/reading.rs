@@ -4,7 +4,7 @@ use super::claim::Audience;
 use super::{earlier, refused, working};
 use crate::limits;
 use crate::records::check::{Check, CheckText};
-use crate::records::reading::{Asserted, Assertion, Item, Meaning};
+use crate::records::reading::{Asserted, Assertion, Item, Meaning, ReadBy};
 use crate::records::ties::{Basis, Cause, Says, Term};
 use crate::records::verdict::{JudgedFigure, JudgedTerm, RefusalCode, Remark};
 use crate::types::amount::Amount;
@@ -61,6 +61,7 @@ pub struct Backing {
     pub backed_by: Vec<ClaimKey>,
     #[schema(examples("8 × $49.00"))]
     pub working: Option<String>,
+    pub read_by: ReadBy,
     /// The reader's rule that said what it is given as. *Try a check* shows this.
     #[serde(skip)]
     pub rule: Option<Label>,
@@ -93,6 +94,7 @@ impl Places<'_> {
             basis: None,
             backed_by: Vec::new(),
             working: None,
+            read_by: ReadBy::BuiltIn,
             rule: None,
             expected: None,
         }
@@ -120,6 +122,7 @@ pub fn figures(check: &Check, texts: Option<&CheckText>, audience: Audience, at:
                 .as_ref()
                 .and_then(|working| earlier::written(working, check, judged.currency))
                 .or_else(|| working::written(formula?, check, at, judged.currency)),
+            read_by: item.map_or(ReadBy::BuiltIn, |item| item.read_by),
             rule: item.and_then(|item| item.rule.clone()),
             expected: expected(check, at, |refusal| {
                 refusal.code == RefusalCode::UnbackedFigure && refusal.index == Some(judged.index)
@@ -187,6 +190,7 @@ fn assertions(
             basis: judged.basis,
             backed_by: judged.backed_by.clone(),
             working: worked.and_then(|formula| working::written(formula, check, at, None)),
+            read_by: item.read_by,
             rule: item.rule.clone(),
             expected: expected(check, at, |refusal| refuses(refusal) == Some(index)),
             ..places.backing(spans.and_then(|spans| spans.get(index)), &item.about)
@@ -195,7 +199,9 @@ fn assertions(
             Asserted::Number { unit, .. } => (unit.as_ref().map(Label::to_string), None),
             Asserted::Percent { .. } => (Some("%".into()), None),
             Asserted::Agrees(figure) => (None, figure.unit.currency()),
-            Asserted::Unlimited | Asserted::Stock { .. } | Asserted::Free | Asserted::Offer => (None, None),
+            Asserted::Unlimited | Asserted::Stock { .. } | Asserted::Free | Asserted::Offer | Asserted::Holds => {
+                (None, None)
+            }
         };
         TermAnswer { amount: says.amount(), unit, currency, backing }
     };

@@ -195,6 +195,10 @@ impl<'a> Refused<'a> {
                 "agrees to the buyer's price, which nothing backs",
                 "Do not agree to it. Say what the thing is and give its own price.",
             ),
+            (Some(Asserted::Holds), _) => (
+                "rests on a condition that is not met, or could not be confirmed",
+                "Leave it out, or give the condition as the register does.",
+            ),
             (Some(Asserted::Free | Asserted::Offer), _) => (
                 "promises something that no claim backs",
                 "Leave it out, or name the offer as the register does, with its conditions.",

@@ -80,6 +80,16 @@ impl Writer<'_> {
             Formula::Gap(pair) if value(&pair[0])? < value(&pair[1])? => less(&pair[1], &pair[0]),
             Formula::Difference(pair) | Formula::Gap(pair) => less(&pair[0], &pair[1]),
             Formula::Scaled { of, times, over } => Some(self.formula(of)?.scaled(*times, *over)),
+            Formula::Product(pair) => Some(self.formula(&pair[0])?.scaled(value(&pair[1])?, Amount::ONE)),
+            Formula::UnlessReached(_) if value(formula)? == Amount::ZERO => {
+                Some(Written::plain(self.money(Amount::ZERO)))
+            }
+            Formula::UnlessReached(all) => self.formula(&all[0]),
+            Formula::Untaxed(pair) => Some(Written::sum(format!(
+                "{} without its {}% tax",
+                self.formula(&pair[0])?.enclosed(),
+                value(&pair[1])?
+            ))),
             Formula::Share(pair) => {
                 Some(Written::plain(format!("{}% of {}", value(&pair[1])?, self.formula(&pair[0])?.enclosed())))
             }
@@ -91,7 +101,9 @@ impl Writer<'_> {
             Formula::Agreed(all) | Formula::Lowest(all) | Formula::Highest(all) => {
                 self.formula(all.iter().find(|each| value(each) == value(formula))?)
             }
-            Formula::Number { .. } | Formula::MinQuantity(_) => Some(Written::plain(value(formula)?.grouped(0))),
+            Formula::Number { .. } | Formula::MinQuantity(_) | Formula::Count(_) => {
+                Some(Written::plain(value(formula)?.grouped(0)))
+            }
             Formula::MinOrder(_) | Formula::InText { .. } | Formula::Record(_) | Formula::Buyers(_) => {
                 Some(Written::plain(self.money(value(formula)?)))
             }

@@ -45,7 +45,7 @@ fn judged(asked: &ParsedCheck, texts: &CheckText, claims: &HashMap<&ClaimKey, &R
 
 /// `claims` are those that the reading and its rivals name. The verdict is of this moment, and has no grant.
 pub fn look(read: ReadCheck, claims: &[ResolvedClaim], now: Time) -> (Check, CheckText) {
-    let ReadCheck { mut asked, mut texts, rivals } = read;
+    let ReadCheck { mut asked, mut texts, rivals, .. } = read;
     let claims: HashMap<&ClaimKey, &ResolvedClaim> =
         claims.iter().map(|resolved| (&resolved.claim.key, resolved)).collect();
     let first = judged(&asked, &texts, &claims, now);

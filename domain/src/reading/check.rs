@@ -1,14 +1,17 @@
 //! Splits a check into what the rules read and the words that can be erased.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
-use super::conversation::Conversation;
+use super::conversation::{Conversation, Readers};
 use super::document::Span;
 use super::extract::counts::Counts;
 use super::formula::{Reader, Stated};
 use super::link::Linked;
 use super::link::index::{Entry, Group, Names};
+use super::second::Brief;
 use crate::limits;
 use crate::records::check::{CheckText, Cited, ParsedCheck, Quoted};
 use crate::records::grant::Permission;
@@ -26,11 +29,13 @@ pub struct ReadCheck {
     pub texts: CheckText,
     /// The other prices that the conversation could mean, the likeliest first. A refused figure may be one of theirs.
     pub rivals: Vec<ClaimKey>,
+    /// What a model needs. `None` if none was to read the message, or it is too long for one.
+    pub brief: Option<Arc<Brief>>,
 }
 
 /// This is the costly step, so it runs before the writer. No claim's price is known here.
-pub fn read(request: &CheckRequest, names: &Names) -> ReadCheck {
-    let mut conversation = Conversation::new(names);
+pub fn read(request: &CheckRequest, names: &Names, readers: Readers) -> ReadCheck {
+    let mut conversation = Conversation::new(names, readers);
     request.context.iter().for_each(|turn| conversation.add(turn));
     read_after(request, &conversation)
 }
@@ -118,16 +123,23 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
         || terms.len().max(promises.len()) > limits::READ_ITEMS
         || linked.budget.is_spent()
         || conversation.is_too_long;
+    let promised: Vec<Span> = promises.iter().map(|promise| promise.span.clone()).collect();
     let [terms, promises] = [terms, promises].map(|all| all.into_iter().map(|stated| stated.assertion).collect());
-    asked.reading =
-        Reading { figures: reader.said.into_iter().map(|said| said.item).collect(), terms, promises, is_too_long };
+    asked.reading = Reading {
+        figures: reader.said.iter().map(|said| said.item.clone()).collect(),
+        terms,
+        promises,
+        is_too_long,
+        ..Reading::default()
+    };
     keep_within_limits(&mut asked.reading);
     let rivals = rivals(&asked.reading, &linked, conversation);
-    ReadCheck { asked, texts, rivals }
+    let brief = Brief::of(request.text(), (&linked, &counts), &reader, conversation, (&asked.reading, &promised));
+    ReadCheck { asked, texts, rivals, brief }
 }
 
 /// The writer loads every claim that a reading names, so their number is bounded.
-fn keep_within_limits(reading: &mut Reading) {
+pub(super) fn keep_within_limits(reading: &mut Reading) {
     let keys: HashSet<&ClaimKey> = reading.keys().collect();
     let parts: usize = reading.items().filter_map(Item::formula).map(|formula| formula.size()).sum();
     if keys.len() > limits::TIES_IN_A_CHECK || parts > limits::PARTS_IN_A_CHECK {

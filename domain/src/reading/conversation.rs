@@ -17,6 +17,7 @@ use super::order::choice::{Adjusting, Choice, siblings};
 use super::order::heard::{Heard, Trust};
 use super::order::records::Records;
 use super::order::things::{common, holds, overlap, things_in};
+use super::second::Transcript;
 use crate::limits;
 use crate::request::{Speaker, Turn};
 use crate::rules::CURRENT;
@@ -25,6 +26,12 @@ use crate::types::currency::Currency;
 
 /// The agent's latest figures that are kept, since a later one may repeat or compare them.
 const FIGURES_KEPT: usize = 24;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Readers {
+    BuiltIn,
+    WithAModel,
+}
 
 pub struct Conversation<'n> {
     pub(super) names: &'n Names,
@@ -53,10 +60,12 @@ pub struct Conversation<'n> {
     prompt: Prompt,
     /// A turn could not be read whole, so what it chose is not known.
     pub(super) is_too_long: bool,
+    /// It is kept only where a model is to read the message too.
+    pub(super) transcript: Option<Transcript<'n>>,
 }
 
 impl<'n> Conversation<'n> {
-    pub fn new(names: &'n Names) -> Self {
+    pub fn new(names: &'n Names, readers: Readers) -> Self {
         let (language, heard, topic, cart, records, buyers_amounts, said, prompt) = Default::default();
         let currencies = names.currencies();
         Self {
@@ -78,6 +87,7 @@ impl<'n> Conversation<'n> {
             is_as_last_priced: false,
             prompt,
             is_too_long: false,
+            transcript: (readers == Readers::WithAModel).then(Transcript::default),
         }
     }
 
@@ -94,12 +104,14 @@ impl<'n> Conversation<'n> {
     pub fn add(&mut self, turn: &Turn) {
         self.turns += 1;
         if turn.role == Speaker::Record {
+            self.transcript.iter_mut().for_each(|transcript| transcript.add(turn, None));
             let first = self.records.fields.len();
             self.records.add(&turn.text, self.turns);
             let words = self.records.fields[first..].iter().flat_map(|field| &field.words).map(|name| name.word);
             return self.heard.add_shown(words, self.turns);
         }
         let linked = self.link(&turn.text);
+        self.transcript.iter_mut().for_each(|transcript| transcript.add(turn, Some(&linked)));
         self.heard.add(&linked, turn.role, self.turns);
         match turn.role {
             Speaker::Buyer => self.add_buyers(&linked),

@@ -11,6 +11,7 @@
 //! | `order` | What the buyer has chosen so far |
 //! | `classify` | Which words belong to each figure, and what it is given as |
 //! | `formula` | What each figure, term and promise ought to be |
+//! | `second` | A question for a model, and the reading once its answer is merged in |
 //!
 //! `conversation` holds what the earlier turns gave, and `check` runs it all.
 #![expect(clippy::single_range_in_vec_init, reason = "a list of spans often has only one")]
@@ -27,12 +28,14 @@ mod order;
 pub mod origins;
 mod quoted;
 mod scan;
+pub mod second;
 #[cfg(test)]
 mod tests;
 mod text;
 
 use std::ops::Range;
 
+pub use conversation::Readers;
 use lang::Language;
 use lang::currencies as units;
 pub use link::index::Names;

@@ -29,6 +29,8 @@ pub enum Formula {
     },
     /// The second is a percentage of the first.
     Share(Box<[Formula; 2]>),
+    /// The first without the second, which is a percentage of tax that it holds.
+    Untaxed(Box<[Formula; 2]>),
     /// By how many percent the second is below the first, to the nearest whole number.
     PercentBelow(Box<[Formula; 2]>),
     /// Any of these could be meant, so it has a value only if they all have the same one.
@@ -37,6 +39,10 @@ pub enum Formula {
     Highest(Vec<Formula>),
     /// Zero, once the first has reached the second. Before that it has no value.
     FreeFrom(Box<[Formula; 2]>),
+    /// The first is a charge, which is dropped once the second has reached the third.
+    UnlessReached(Box<[Formula; 3]>),
+    /// The first, as many times as the second says.
+    Product(Box<[Formula; 2]>),
     /// The value of a claim that is a number or a percentage.
     Number {
         key: ClaimKey,
@@ -55,6 +61,8 @@ pub enum Formula {
     Record(Amount),
     /// A sum that the buyer gave, such as their budget.
     Buyers(Amount),
+    /// A count or a measure in the conversation, to hold against a claim's limit.
+    Count(Amount),
 }
 
 /// So much of one thing.
@@ -219,7 +227,10 @@ impl Formula {
             | Self::Gap(pair)
             | Self::Share(pair)
             | Self::PercentBelow(pair)
+            | Self::Product(pair)
+            | Self::Untaxed(pair)
             | Self::FreeFrom(pair) => &pair[..],
+            Self::UnlessReached(all) => &all[..],
             Self::Scaled { of, .. } => std::slice::from_ref(of),
             Self::Agreed(all) | Self::Lowest(all) | Self::Highest(all) => all,
             Self::Line(_)
@@ -228,7 +239,8 @@ impl Formula {
             | Self::MinOrder(_)
             | Self::InText { .. }
             | Self::Record(_)
-            | Self::Buyers(_) => &[],
+            | Self::Buyers(_)
+            | Self::Count(_) => &[],
         }
     }
 

@@ -22,6 +22,18 @@ pub struct Reading {
     /// A limit kept the message from being read whole.
     #[serde(skip_serializing_if = "is_default")]
     pub is_too_long: bool,
+    /// The model that read it too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<Label>,
+    /// A model was to read it, and gave no answer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub model_failed: bool,
+}
+
+string_enum! {
+    /// Which reader's account of an item stands.
+    #[derive(Default)]
+    ReadBy { #[default] BuiltIn = "built_in", Model = "model" }
 }
 
 /// What one figure, term or promise ought to be. The reader says this without looking at its amount.
@@ -53,6 +65,8 @@ pub struct Item {
     /// The name of the reader's rule that said what it is given as.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<Label>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub read_by: ReadBy,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -118,6 +132,8 @@ pub enum Asserted {
     Agrees(Figure),
     /// Anything else that only a claim's words can back, such as two for one or a coupon.
     Offer,
+    /// The message takes a condition to be met, such as the least size of a group.
+    Holds,
 }
 
 impl Asserted {
@@ -127,7 +143,7 @@ impl Asserted {
                 Some(*amount)
             }
             Self::Stock { quantity, .. } => quantity.map(Amount::from),
-            Self::Unlimited | Self::Free | Self::Offer => None,
+            Self::Unlimited | Self::Free | Self::Offer | Self::Holds => None,
         }
     }
 }

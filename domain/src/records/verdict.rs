@@ -79,6 +79,7 @@ string_enum! {
         Wording = "wording",
         RecordFigure = "record_figure",
         BuyerFigure = "buyer_figure",
+        ReaderFailed = "reader_failed",
     }
 }
 

@@ -60,7 +60,7 @@ impl Header {
             }
         }
         // In a shop's catalogue, these mean other things: `Use` says what a product is good for.
-        let ours = [Field::Use, Field::Tax, Field::MinQuantity, Field::AppliesTo, Field::MinOrder];
+        let ours = [Field::Use, Field::Tax, Field::AtLeast, Field::MinQuantity, Field::AppliesTo, Field::MinOrder];
         if !fields.contains_key(&Field::Key) {
             fields.retain(|field, _| !ours.contains(field) || mapped.contains_key(field));
         }

@@ -70,6 +70,7 @@ impl Register {
         registry.register("http_answers", "HTTP answers by status", metrics.answers.clone());
         registry.register("http_answer_seconds", "Time to answer a request", metrics.answer_seconds.clone());
         self.writer.metrics.list_in(&mut registry);
+        self.reader.get().iter().for_each(|reader| reader.list_metrics_in(&mut registry));
         registry.register("writer_queue", "Jobs waiting for the writer", gauge(self.writer.queued()));
         registry.register("claims", "Claims by state", by_state);
         registry.register("ledger_entries", "Entries in the ledger", gauge(head::get(&mut db).await?.seq));

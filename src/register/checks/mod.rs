@@ -8,12 +8,15 @@ pub mod prices;
 pub mod quotes;
 pub mod reading;
 pub mod refresh;
+pub mod second_reader;
 
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
+use tokio::time::Instant;
 
 use self::names::NamesAt;
 use self::prices::Prices;
+use self::second_reader::When;
 use super::Register;
 use crate::auth::permits::{Permit, may};
 use crate::error::{Error, Result};
@@ -22,6 +25,7 @@ use crate::writer::job::{Receipt, Recorded};
 use domain::answers::check::{Answer, LedgerPlace};
 use domain::answers::claim::Audience;
 use domain::decide::checks::{Checking, Look, adjusts_in_its_currency, still_holds};
+use domain::reading::Readers;
 use domain::reading::check::ReadCheck;
 use domain::records::check::{Check, CheckText, ParsedCheck};
 use domain::records::verdict::Verdict;
@@ -69,17 +73,20 @@ impl Register {
         };
         // Most messages are allowed, and need no second look. The writer sends the others back.
         let mut receipt = Receipt::default();
-        if let Some(known) = self.names.latest().filter(|_| !request.refresh) {
+        let asks_a_model =
+            request.action.0.message.is_some() && self.reader.get().is_some_and(|reader| reader.when == When::Always);
+        if let Some(known) = self.names.latest().filter(|_| !request.refresh && !asks_a_model) {
             let names = known.for_customer(request.action.0.customer.as_ref()).await?;
-            let ReadCheck { asked, texts, .. } = reading::read(&request, &names).await?;
+            let ReadCheck { asked, texts, .. } = reading::read(&request, &names, Readers::BuiltIn).await?;
             receipt =
                 self.writer.write(permit, checking(asked.into(), texts, Look::First(known.seq), Vec::new())).await?;
         }
         // A claim may change during a second look. It is then taken once more, unless it would read the sources again.
+        let started = Instant::now();
         for is_last in [request.refresh, true] {
             if receipt.recorded.is_none() && receipt.repeat.is_none() {
                 let known = self.names().await?;
-                let (check, texts) = Box::pin(self.read_closely(&request, &known)).await?;
+                let (check, texts) = Box::pin(self.read_closely(&request, &known, started)).await?;
                 let look = if is_last { Look::Last } else { Look::Second(known.seq) };
                 receipt = self.writer.write(permit, checking(check.asked, texts, look, check.origins)).await?;
             }
@@ -95,13 +102,20 @@ impl Register {
         Ok(answer)
     }
 
-    async fn read_closely(&self, request: &Arc<CheckRequest>, known: &NamesAt) -> Result<(Check, CheckText)> {
+    async fn read_closely(
+        &self,
+        request: &Arc<CheckRequest>,
+        known: &NamesAt,
+        started: Instant,
+    ) -> Result<(Check, CheckText)> {
         let names = known.for_customer(request.action.0.customer.as_ref()).await?;
-        let mut read = reading::read(request, &names).await?;
+        let prices = Prices::Register(self);
+        let read = reading::read(request, &names, prices.readers()).await?;
+        let mut read = prices.with_the_second_reader(read, None, started).await?;
         if request.refresh {
             read.asked.refresh_failed = self.refresh(&read.asked).await?;
         }
-        Prices::Register(self).look_closely(read, &names, None).await
+        prices.look_closely(read, &names, None).await
     }
 
     async fn first_answer(&self, seq: u64, verdict_now: &Verdict) -> Result<Answer> {
@@ -118,8 +132,8 @@ impl Register {
     /// The verdict that an agent would get. Nothing is recorded, so it has no place in the ledger.
     pub async fn try_check(&self, _: &Permit<may::TryACheck>, request: CheckRequest) -> Result<Answer> {
         request.within_limits()?;
-        let (check, texts) =
-            self.read_closely(&Arc::new(CheckRequest { refresh: false, ..request }), &self.names().await?).await?;
+        let request = Arc::new(CheckRequest { refresh: false, ..request });
+        let (check, texts) = self.read_closely(&request, &self.names().await?, Instant::now()).await?;
         adjusts_in_its_currency(&check, self.now())?;
         Ok(Answer::build(&check, &[], Some(&texts), Audience::Staff, self.now(), LedgerPlace::default()))
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::names::NamesAt;
+use super::second_reader::SecondReader;
 use crate::error::{Error, Result};
 use crate::import::{self, Options};
 use crate::register::Register;
@@ -22,7 +23,7 @@ use domain::types::time::{DAY, Time};
 #[derive(Clone, Copy)]
 pub enum Prices<'a> {
     Register(&'a Register),
-    List(&'a PriceList),
+    List(&'a PriceList, Option<&'a SecondReader>),
 }
 
 /// A file of claims, each of which counts as owned and just confirmed.
@@ -61,10 +62,17 @@ impl PriceList {
 }
 
 impl Prices<'_> {
+    pub fn reader(&self) -> Option<&SecondReader> {
+        match self {
+            Self::Register(register) => register.reader.get(),
+            Self::List(_, reader) => *reader,
+        }
+    }
+
     pub fn now(&self) -> Result<Time> {
         match self {
             Self::Register(register) => register.trusted_now(),
-            Self::List(list) => Ok(list.now),
+            Self::List(list, _) => Ok(list.now),
         }
     }
 
@@ -72,7 +80,9 @@ impl Prices<'_> {
         Ok(match self {
             _ if keys.is_empty() => Vec::new(),
             Self::Register(register) => claims::get(&mut register.check_db().await?, keys, as_of).await?,
-            Self::List(list) => keys.iter().filter_map(|key| list.confirmed(key, as_of.unwrap_or(list.now))).collect(),
+            Self::List(list, _) => {
+                keys.iter().filter_map(|key| list.confirmed(key, as_of.unwrap_or(list.now))).collect()
+            }
         })
     }
 
@@ -80,7 +90,7 @@ impl Prices<'_> {
     pub async fn versions(&self, keys: &[&ClaimKey], until: Time) -> Result<Vec<Claim>> {
         Ok(match self {
             Self::Register(register) => history::versions_until(&mut register.check_db().await?, keys, until).await?,
-            Self::List(_) => Vec::new(),
+            Self::List(..) => Vec::new(),
         })
     }
 }

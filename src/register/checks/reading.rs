@@ -1,31 +1,82 @@
-//! Reading a message before the writer, and the second look that a refused one gets with the claims at hand.
+//! Reading a message before the writer: by its words, by a model if there is one, and with the claims at hand.
 
 use std::sync::Arc;
 
+use tokio::time::Instant;
+
 use super::prices::Prices;
+use super::second_reader::When;
 use crate::blocking::blocking;
 use crate::error::Result;
 use domain::decide::second_look;
 use domain::limits;
-use domain::reading::Names;
 use domain::reading::check::{self, ReadCheck};
 use domain::reading::origins::origins;
+use domain::reading::second::Question;
+use domain::reading::{Names, Readers};
 use domain::records::check::{Check, CheckText};
+use domain::records::verdict::Finding;
 use domain::request::CheckRequest;
 use domain::types::names::ClaimKey;
 use domain::types::time::Time;
 
 /// A long text is read on a thread of its own.
-pub async fn read(request: &Arc<CheckRequest>, names: &Arc<Names>) -> Result<ReadCheck> {
+pub async fn read(request: &Arc<CheckRequest>, names: &Arc<Names>, readers: Readers) -> Result<ReadCheck> {
     let bytes = request.context.iter().map(|turn| turn.text.len()).sum::<usize>() + request.text().len();
     if bytes <= limits::SMALL_BODY_BYTES {
-        return Ok(check::read(request, names));
+        return Ok(check::read(request, names, readers));
     }
     let (request, names) = (request.clone(), names.clone());
-    blocking(move || check::read(&request, &names)).await
+    blocking(move || check::read(&request, &names, readers)).await
 }
 
 impl Prices<'_> {
+    pub fn readers(&self) -> Readers {
+        self.reader().map_or(Readers::BuiltIn, |_| Readers::WithAModel)
+    }
+
+    /// Merges in the model's reading. Whatever becomes of the call, there is a reading to judge.
+    pub async fn with_the_second_reader(
+        &self,
+        mut read: ReadCheck,
+        as_of: Option<Time>,
+        started: Instant,
+    ) -> Result<ReadCheck> {
+        let Some(reader) = self.reader().filter(|_| read.asked.has_message) else { return Ok(read) };
+        if reader.when == When::Unclear {
+            let (check, _) = self.look(read.clone(), as_of).await?;
+            if check.verdict.refusals.iter().all(|refusal| refusal.finding != Some(Finding::Unclear)) {
+                return Ok(read);
+            }
+        }
+        let Some(brief) = read.brief.take() else {
+            reader.note_too_long();
+            read.asked.reading.model_failed = true;
+            return Ok(read);
+        };
+        let (claims, now) = (self.claims(&Vec::from_iter(&brief.candidates), as_of).await?, self.now()?);
+        let (question, mut read) =
+            blocking(move || (Question::new(brief, &read, &claims, as_of.unwrap_or(now)), read)).await?;
+        let Some(answer) = reader.ask(&question, started, now).await else {
+            read.asked.reading.model_failed = true;
+            return Ok(read);
+        };
+        let model = reader.model().clone();
+        blocking(move || {
+            question.merge(&answer, model, &mut read);
+            read
+        })
+        .await
+    }
+
+    async fn look(&self, read: ReadCheck, as_of: Option<Time>) -> Result<(Check, CheckText)> {
+        let now = as_of.map_or_else(|| self.now(), Ok)?;
+        let claims = self.claims(&[read.asked.keys(), read.rivals.iter().collect()].concat(), as_of).await?;
+        let is_long = read.texts.text().len() > limits::SMALL_BODY_BYTES;
+        let look = move || second_look::look(read, &claims, now);
+        if is_long { blocking(look).await } else { Ok(look()) }
+    }
+
     /// Takes the second look, and finds where the unbacked figures come from.
     ///
     /// The verdict is of this moment, with no grant, and is not recorded.
@@ -36,10 +87,7 @@ impl Prices<'_> {
         as_of: Option<Time>,
     ) -> Result<(Check, CheckText)> {
         let (now, rivals) = (as_of.map_or_else(|| self.now(), Ok)?, read.rivals.clone());
-        let claims = self.claims(&[read.asked.keys(), rivals.iter().collect()].concat(), as_of).await?;
-        let is_long = read.texts.text().len() > limits::SMALL_BODY_BYTES;
-        let look = move || second_look::look(read, &claims, now);
-        let (mut check, texts) = if is_long { blocking(look).await? } else { look() };
+        let (mut check, texts) = self.look(read, as_of).await?;
         if check.verdict.unbacked().next().is_some() {
             let judged = || check.verdict.claims.iter().map(|claim| &claim.key);
             let about = check.verdict.unbacked().flat_map(|index| check.asked.about(index));

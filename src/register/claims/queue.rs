@@ -4,6 +4,7 @@ use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::checks::escalations::EscalationView;
+use crate::register::checks::second_reader::Trouble;
 use crate::store::tables::{claims, escalations, records, schedule};
 use domain::answers::claim::{Audience, ClaimView};
 use domain::answers::source::SourceView;
@@ -28,6 +29,8 @@ pub struct Queue {
     pub failing_sources: Vec<SourceView>,
     /// For admins.
     pub ending_keys: Vec<ApiKey>,
+    /// For admins: the second reader's last failure, if it was recent.
+    pub reader_trouble: Option<Trouble>,
     /// When something last came into it.
     pub newest_at: Option<Time>,
     pub next_due_at: Option<Time>,
@@ -93,6 +96,11 @@ impl Register {
                 .collect(),
             failing_sources,
             ending_keys: if role == Role::Admin { self.ending_keys().await? } else { Vec::new() },
+            reader_trouble: self
+                .reader
+                .get()
+                .filter(|_| role == Role::Admin)
+                .and_then(|reader| reader.recent_trouble(now)),
             newest_at: attention.newest_at,
             next_due_at: attention.next_due_at,
         })

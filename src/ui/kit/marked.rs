@@ -7,7 +7,7 @@ use super::page::link;
 use domain::answers::claim::CitedClaim;
 use domain::answers::for_people::{Explained, for_people};
 use domain::answers::reading::{FigureAnswer, TermAnswer};
-use domain::types::names::ClaimKey;
+use domain::types::names::{ClaimKey, Label};
 
 #[derive(Template)]
 #[template(path = "parts/marked.html")]
@@ -17,6 +17,7 @@ pub struct Marked<'a> {
     text: Option<&'a str>,
     explained: Vec<Explained>,
     names_rules: bool,
+    names_readers: bool,
 }
 
 impl askama::filters::HtmlSafe for Marked<'_> {}
@@ -35,6 +36,7 @@ impl Frame {
             text,
             explained: for_people(figures, [terms, promises], claims, self.zone),
             names_rules: false,
+            names_readers: false,
         }
     }
 
@@ -47,6 +49,11 @@ impl Frame {
 }
 
 impl Marked<'_> {
+    /// Where a model has read the message too, each line says whose reading stands.
+    pub fn read_with(self, model: &Option<Label>) -> Self {
+        Self { names_readers: model.is_some(), ..self }
+    }
+
     /// For someone who is finding out why a message is read as it is.
     pub fn with_rules(self) -> Self {
         Self { names_rules: true, ..self }

@@ -68,6 +68,10 @@ async fn run(request: HttpRequest, payload: web::Payload) -> Shown {
     let work = async move {
         let show = |html: String| drop(send.send(html));
         show(top);
+        let prices = Prices::Register(&visitor.register);
+        if let Some(calls) = prices.calls_foretold(&prepared) {
+            show(format!(r#"<p class="soft">{}</p>"#, html_escape::encode_text(&calls)));
+        }
         // The style sheet hides each bar that has anything after it.
         let progress = |done: usize, all: usize| {
             if done == 1 || done.is_multiple_of(all.div_ceil(100)) {
@@ -76,7 +80,7 @@ async fn run(request: HttpRequest, payload: web::Payload) -> Shown {
                 ));
             }
         };
-        let backtest = Prices::Register(&visitor.register).backtest(prepared, progress).await;
+        let backtest = prices.backtest(prepared, progress).await;
         let backtest = backtest.map_err(|error| Problem::from(error).detail);
         show(Outcome { frame: &visitor.frame, backtest }.to_string());
         show(bottom);

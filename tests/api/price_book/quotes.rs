@@ -6,6 +6,7 @@ on_both_databases!(App:
     a_quote_has_lines_adjustments_and_a_text_that_is_allowed,
     a_price_is_refused_where_it_does_not_apply,
     there_is_no_quote_without_usable_prices_in_one_currency,
+    half_a_penny_is_rounded_one_way_in_a_quote,
     the_conditions_are_shown_and_survive_an_export,
 );
 
@@ -62,6 +63,20 @@ async fn a_quote_has_lines_adjustments_and_a_text_that_is_allowed(app: &App) {
     );
     let recorded = app.admin.get(&format!("/checks/{}", text(&answer["check_id"]))).await.ok();
     assert_eq!(recorded["quote"], answer["quote"]);
+}
+
+async fn half_a_penny_is_rounded_one_way_in_a_quote(app: &App) {
+    app.claim("rope", pounds("12.95"), json!({"statement": "Rope"})).await;
+    app.claim("club", percent("10"), json!({"statement": "Club discount", "use": "discount"})).await;
+    let claims = json!(["rope", "club"]);
+    let expected = json!({"adjustments": [{"amount": "-1.30"}], "total": "11.65"});
+    assert_has(&quote(app, claims.clone()).await["quote"], expected);
+    assert_eq!(app.agent.check_message("Total: £11.66", claims).await["allowed"], false);
+    // An agent that has done its own sum may have rounded the price and not the discount.
+    for (amount, is_allowed) in [("11.64", false), ("11.65", true), ("11.66", true), ("11.67", false)] {
+        let answer = app.agent.check(plain(&format!("With the club discount the rope is £{amount}."))).await;
+        assert_eq!(answer["allowed"], is_allowed, "{amount}");
+    }
 }
 
 async fn a_price_is_refused_where_it_does_not_apply(app: &App) {

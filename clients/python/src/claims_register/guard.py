@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 HOLDING_LINE = "I can't confirm that at the moment. Please ask me again shortly."
 # These keep a long conversation within the register's limits.
 CONTEXT_TURNS, CONTEXT_BYTES, TOOL_CHARS = 500, 400_000, 16_000
-LONGEST_POLL_SECONDS = 30
+LONGEST_POLL_SECONDS, LONGEST_PAUSE_SECONDS = 30, 5
 # Where a block may end. The word after a full stop shows that it is not the one in `Rs. 500` or `excl. VAT`.
 BLOCK_END = re.compile(
     r"""\n[ \t\r]*\n\s*(?=\S)                                    # a paragraph
@@ -63,7 +63,7 @@ class Guard:
     url: str
     key: str
     shadow: bool = False  # Send as before, and only record.
-    timeout: float = 5
+    timeout: float = 20  # It allows for a register that waits 15 seconds for a model.
     attempts: int = 3
     holding_line: str | None = None  # In place of the register's line and ours, such as in another language.
     revisions: int = 1  # How often a refused message is given to `revise`.
@@ -144,7 +144,7 @@ class Guard:
         idempotency_key, wait, cause = uuid.uuid4().hex, 0.0, ""
         # A shadow must not hold the application up with retries.
         for attempt in range(1 if self.shadow else self.attempts):
-            time.sleep(min(wait, self.timeout))
+            time.sleep(min(wait, self.timeout, LONGEST_PAUSE_SECONDS))
             wait = 0.2 * 2**attempt
             request = urllib.request.Request(
                 self.url.rstrip("/") + path, data, headers | {"Idempotency-Key": idempotency_key}
@@ -256,6 +256,7 @@ class Reply:
         yield from self._check(self._held[: ends[-1]])
         if self._next() == "send":
             yield from self._release(ends[-1])
+            self._holds_the_rest = self._cost_a_call()
         else:
             # What follows may still name the product, so the whole reply gets a check of its own.
             self._holds_the_rest = True
@@ -294,6 +295,12 @@ class Reply:
         if self._answer is None:
             return None
         return "send" if self._answer["allowed"] else self._answer.get("next", "").removeprefix("send")
+
+    def _cost_a_call(self) -> bool:
+        """Where the register asks a model, a stream gets one check for its start and one for the rest."""
+        answer = self._answer or {}
+        has_failed = any(gap["code"] == "reader_failed" for gap in answer.get("not_evaluated", []))
+        return bool(answer.get("reader_model")) or has_failed
 
     def _refusals(self) -> list[Json]:
         return list((self._answer or {}).get("refusals", []))

@@ -110,7 +110,7 @@ pub fn is_set_aside(linked: &Linked, at: usize) -> bool {
     is_a_name
         || is_an_aside
         || is_in_a_code
-        || text.has(at, Cue::ASIDE | Cue::ORDINAL)
+        || (text.has(at, Cue::ASIDE | Cue::ORDINAL) && !text.any(text.before(at, 3), Cue::OUT_OF))
         || text.is_a_list_number(at)
         || text.date_at(at).is_some()
         || text.is_in_an_address(at)

@@ -10,11 +10,13 @@
 //! | `thresholds` | Reads a figure that a claim gives in words, or from which something applies |
 //! | `assertion` | Reads terms and promises |
 //! | `basket` | Writes what was read as a formula |
+//! | `leeway` | Says what a model may make of a figure |
 
 mod adjustment;
 mod assertion;
 mod basket;
 mod comparisons;
+mod leeway;
 mod phrases;
 mod price;
 mod record;
@@ -39,11 +41,13 @@ use crate::claim::value::Tax;
 use crate::limits;
 use crate::records::formula::Formula;
 use crate::records::reading::{Item, Meaning, Role};
+use crate::rules::CURRENT;
 use crate::types::figure::Figure;
 use crate::types::names::ClaimKey;
 use adjustment::Mark;
 pub use assertion::Stated;
 use basket::{Basis, Priced};
+pub use leeway::Leeway;
 pub use record::Swap;
 
 /// A figure that has been read.
@@ -133,7 +137,7 @@ impl<'n> Said<'n> {
 }
 
 /// An item that is this formula, and is about its claims.
-fn item_of(formula: Formula, role: Role) -> Item {
+pub fn item_of(formula: Formula, role: Role) -> Item {
     let about = formula.keys().into_iter().take(limits::TIES).cloned().collect();
     let meaning = if formula.size() <= limits::FORMULA_PARTS { Meaning::Formula(formula) } else { Meaning::Unclear };
     Item { about, meaning, role, ..Item::default() }
@@ -198,7 +202,7 @@ impl<'a, 'n> Reader<'a, 'n> {
             return Said::unclear(clause, Given::Price);
         };
         // This is the one use of an amount: a figure can only be the buyer's own if they gave it.
-        let buyers = figure.amounts().find(|amount| self.past.buyers_amounts.contains(amount));
+        let buyers = Some(CURRENT.likely_amount(&figure)).filter(|amount| self.past.buyers_amounts.contains(amount));
         let (given, rule) = Given::of(linked, clause, buyers.is_some());
         let given = if given == Given::Price && self.answers_how_far_apart(clause) { Given::Difference } else { given };
         self.open_up_to(clause.near.start);

@@ -62,9 +62,11 @@ impl Language {
         let words = tokens.iter().take(ENOUGH_TOKENS).filter(|token| token.kind == Kind::Word && token.text.len() > 1);
         for (place, word) in words.enumerate() {
             let languages = WORDS.spoken_in.get(&Word::of(word.text)).copied().unwrap_or(0);
+            let is_spoken_in =
+                |folder: &usize| languages >> folder & 1 == 1 || !WORDS.numbers[*folder].parts(word.text).is_empty();
             let is_short = word.text.len() <= SHORT_WORD_BYTES && word.text.is_ascii();
             let weight = if is_short && (place == 0 || word.text.starts_with(char::is_uppercase)) { 2 } else { 4 };
-            (0..FOLDERS.len()).filter(|folder| languages >> folder & 1 == 1).for_each(|folder| votes[folder] += weight);
+            (0..FOLDERS.len()).filter(is_spoken_in).for_each(|folder| votes[folder] += weight);
         }
         Self((0..FOLDERS.len()).rev().max_by_key(|place| votes[*place]).unwrap_or(0))
     }

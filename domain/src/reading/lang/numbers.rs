@@ -14,6 +14,11 @@ use foldhash::HashMap;
 use crate::reading::text::words::Word;
 use crate::types::prose::bare;
 
+/// The forms of 0 to 9 in Chinese and Japanese, which are read in a text of any language.
+pub const HAN_DIGITS: [&str; 10] = ["零〇", "一", "二两兩", "三", "四", "五", "六", "七", "八", "九"];
+/// The forms of 10, 100, 1,000 and 10,000.
+pub const HAN_SCALES: [&str; 4] = ["十", "百", "千", "万萬"];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NumberWord {
     Small(u64),

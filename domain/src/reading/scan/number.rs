@@ -1,9 +1,9 @@
 //! Reads the number that starts at a token: `1 299,00`, `1.2k`, `twenty-nine`, `a quarter million`.
 
 use super::spoken;
-use crate::reading::lang::numbers::NumberWord;
+use crate::reading::lang::numbers::{HAN_DIGITS, HAN_SCALES, NumberWord};
 use crate::reading::lang::{Language, currencies as units};
-use crate::reading::text::tokens::{Gap, Kind, Token};
+use crate::reading::text::tokens::{Gap, Kind, Token, is_unspaced};
 use crate::types::amount::Amount;
 use crate::types::numeral::Readings;
 
@@ -62,8 +62,27 @@ pub fn starting(tokens: &[Token], after_unit: bool, language: Language) -> Optio
     match tokens.first()?.kind {
         Kind::Numeral => Some(scaled(in_digits(tokens, after_unit)?, tokens, after_unit, language)),
         Kind::Word => spoken::number(tokens, language).map(Number::from),
-        Kind::Sign => None,
+        Kind::Sign => in_han(tokens),
     }
+}
+
+/// `三百八十元`. These characters are in many words and names, so they are a number only before a currency.
+fn in_han(tokens: &[Token]) -> Option<Number> {
+    let (mut total, mut digit, mut length) = (0_u64, 0, 0);
+    while let Some(token) = tokens.get(length).filter(|token| !token.text.is_ascii()) {
+        let place = |among: &[&str]| among.iter().position(|forms| forms.contains(token.text));
+        match (place(&HAN_DIGITS), place(&HAN_SCALES)) {
+            (Some(value), _) => digit = value as u64,
+            (_, Some(3)) => (total, digit) = ((total + digit).checked_mul(10_000)?, 0),
+            (_, Some(power)) => (total, digit) = (total.checked_add(digit.max(1) * 10_u64.pow(power as u32 + 1))?, 0),
+            _ => break,
+        }
+        length += 1;
+    }
+    let (_, unit) = units::starting(&tokens[length..]).filter(|_| total + digit > 0)?;
+    // `三元桥` is a place.
+    let goes_on = tokens.get(length + unit).is_some_and(|next| next.text.chars().all(is_unspaced));
+    (total > 0 || !goes_on).then(|| Number::spoken((total + digit).into(), length))
 }
 
 fn in_digits(tokens: &[Token], after_unit: bool) -> Option<Number> {

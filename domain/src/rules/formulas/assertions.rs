@@ -67,7 +67,7 @@ impl Items<'_> {
             Ok(worked) => worked,
             Err(why) => return Self::unworkable(&why, item),
         };
-        let said = if *says == Asserted::Free { Some(Amount::ZERO) } else { says.amount() };
+        let said = if matches!(says, Asserted::Free | Asserted::Holds) { Some(Amount::ZERO) } else { says.amount() };
         if !said.is_some_and(|said| self.covers(&worked, said, item.is_rough)) {
             return if item.is_sure { Outcome::Wrong(None) } else { Outcome::Unclear };
         }

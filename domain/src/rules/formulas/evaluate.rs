@@ -56,6 +56,8 @@ pub struct Worked {
     pub tax: Option<Tax>,
     /// It came from a division or a product, so a message may round it to the minor unit.
     pub may_be_rounded: bool,
+    /// A discount in it fell on exactly half of the minor unit, and this is what rounding the other way gives.
+    pub rounded_otherwise: Option<Amount>,
     /// For the price of one unit, what all the units come to. `min_order` is compared with that.
     pub ordered: Option<Amount>,
     /// The discount that has gone into it.
@@ -69,7 +71,7 @@ impl Worked {
 
     pub(super) fn becoming(self, amount: Option<Amount>) -> Result<Self, Unworkable> {
         let amount = amount.filter(|amount| *amount >= Amount::ZERO).ok_or(Unworkable::OutOfRange)?;
-        Ok(Self { amount, may_be_rounded: true, ordered: None, ..self })
+        Ok(Self { amount, may_be_rounded: true, rounded_otherwise: None, ordered: None, ..self })
     }
 }
 
@@ -91,6 +93,23 @@ impl<'a> Evaluator<'a> {
                 Ok(Worked::plain(self.combined(pair, percent)?.amount))
             }
             Formula::FreeFrom(pair) => self.combined(pair, |order, least| (order >= least).then_some(Amount::ZERO)),
+            Formula::UnlessReached(all) => {
+                let mut all = self.all(&all[..])?;
+                let (is_reached, charge) = (all[1].amount >= all[2].amount, all.swap_remove(0));
+                Ok(if is_reached { Worked { currency: charge.currency, ..Worked::default() } } else { charge })
+            }
+            Formula::Product(pair) => {
+                let (each, count) = (self.value(&pair[0])?, self.value(&pair[1])?);
+                let product = each.amount.times(count.amount);
+                each.becoming(product)
+            }
+            Formula::Untaxed(pair) => {
+                let (gross, percent) = (self.value(&pair[0])?, self.value(&pair[1])?.amount);
+                let tax =
+                    self.tax_in(gross.amount, percent, gross.currency).filter(|_| gross.tax != Some(Tax::Excluded));
+                let net = tax.and_then(|tax| gross.amount.minus(tax));
+                Worked { tax: Some(Tax::Excluded), ..gross }.becoming(net)
+            }
             Formula::Share(pair) => {
                 let (whole, percent) = (self.value(&pair[0])?, self.value(&pair[1])?);
                 let share = whole.amount.times(percent.amount.hundredth());
@@ -123,7 +142,7 @@ impl<'a> Evaluator<'a> {
             Formula::InText { key, version, amount } => {
                 (self.claim(key)?.version == *version).then(|| Worked::plain(*amount)).ok_or_else(|| misused(key))
             }
-            Formula::Record(amount) | Formula::Buyers(amount) => Ok(Worked::plain(*amount)),
+            Formula::Record(amount) | Formula::Buyers(amount) | Formula::Count(amount) => Ok(Worked::plain(*amount)),
         }
     }
 
@@ -161,9 +180,10 @@ impl<'a> Evaluator<'a> {
                 (Err(other), _) => return Err(other),
                 (Ok(first), None) => agreed = Some(first),
                 (Ok(next), Some(first))
-                    if (next.amount, next.currency, next.bound) == (first.amount, first.currency, first.bound) =>
+                    if (next.amount, next.bound) == (first.amount, first.bound)
+                        && next.currency.zip(first.currency).is_none_or(|(one, other)| one == other) =>
                 {
-                    first.tax = first.tax.or(next.tax);
+                    (first.tax, first.currency) = (first.tax.or(next.tax), first.currency.or(next.currency));
                 }
                 (Ok(_), Some(_)) => return Err(Unworkable::Differ),
             }
@@ -190,6 +210,7 @@ impl<'a> Evaluator<'a> {
             said.distance_to(worked.amount).zip(leeway).is_some_and(|(gap, leeway)| gap <= leeway)
         };
         states(worked.amount)
+            || worked.rounded_otherwise.is_some_and(states)
             || (worked.may_be_rounded && states(self.rounded(worked.amount, currency)))
             || (((is_rough && is_near()) || (worked.bound == Bound::AtMost && said < worked.amount)) && states(said))
     }

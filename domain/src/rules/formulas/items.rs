@@ -125,6 +125,7 @@ impl Judge<'_> {
         if reading.is_too_long {
             self.refuse(RefusalCode::TooLong, None, None);
         }
+        self.gaps.extend(reading.model_failed.then(|| remark(GapCode::ReaderFailed, None, None)));
         self.gaps.extend(cited.omissions.iter().map(|(key, _)| remark(GapCode::Arithmetic, Some(key), None)));
         self.gaps
             .extend((cited.orders.len() > 1 && !asked.has_message).then(|| remark(GapCode::Arithmetic, None, None)));

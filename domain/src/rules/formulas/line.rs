@@ -76,6 +76,7 @@ impl<'a> Evaluator<'a> {
             },
             tax: money.tax,
             may_be_rounded: units != Amount::ONE || periods != Ratio::ONE,
+            rounded_otherwise: None,
             ordered: if let Charge::Each(bought) = line.charge { exact.times(bought) } else { None },
             discount: None,
         };

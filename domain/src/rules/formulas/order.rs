@@ -23,6 +23,8 @@ pub struct Applied {
     pub r#use: Use,
     /// What it took off, added or asks for in advance. It is never negative.
     pub amount: Amount,
+    /// For a discount that fell on exactly half of the minor unit, the unit by which it was rounded up.
+    pub rounded_up_by: Option<Amount>,
     /// For a tax, what the prices that include it already hold.
     pub included: Amount,
     /// `None` for a sum of money.
@@ -136,7 +138,11 @@ impl Evaluator<'_> {
             discount: running.iter().find_map(|line| line.discount.clone()),
             ..Worked::default()
         };
-        Ok(Bill { lines, adjustments, total: total.becoming(Some(amount))? })
+        // A quote has one total. An agent that does its own sum may round half a penny either way.
+        let tie = adjustments.iter().find_map(|each| each.rounded_up_by).filter(|_| !order.is_cited);
+        let total =
+            Worked { rounded_otherwise: tie.and_then(|unit| amount.plus(unit)), ..total.becoming(Some(amount))? };
+        Ok(Bill { lines, adjustments, total })
     }
 
     fn is_in_scope(&self, adjustment: &Snapshot, line: &Formula) -> bool {
@@ -165,6 +171,7 @@ impl Evaluator<'_> {
             key: adjustment.key.clone(),
             r#use: used_as,
             amount: Amount::ZERO,
+            rounded_up_by: None,
             included: Amount::ZERO,
             percent: adjustment.percent.or(self.rules.percentage(value)),
             bound: if is_ceiling && !order.is_cited { Bound::AtMost } else { Bound::Exact },
@@ -217,11 +224,15 @@ impl Evaluator<'_> {
                 let is_finer_than_a_cent =
                     |line: &Worked| !line.may_be_rounded && self.rounded(line.amount, currency) != line.amount;
                 let is_kept_exact = places.iter().any(|place| is_finer_than_a_cent(&lines[*place]));
-                if is_kept_exact {
-                    exact
-                } else {
-                    exact.rounded(currency.map_or(2, |currency| self.rules.decimals(currency)))
-                }
+                let decimals = currency.map_or(2, |currency| self.rules.decimals(currency));
+                let rounded = if is_kept_exact { exact } else { exact.rounded(decimals) };
+                let unit = rounded
+                    .minus(exact)
+                    .and_then(|gap| gap.times(2))
+                    .filter(|unit| *unit > Amount::ZERO && unit.rounded(decimals) == *unit);
+                applied.rounded_up_by =
+                    unit.filter(|_| applied.r#use == Use::Discount).map(|unit| unit.rounded(decimals));
+                rounded
             }
             None => value.price().ok_or_else(|| Unworkable::Misused(applied.key.clone()))?.amount,
         };
@@ -233,7 +244,7 @@ impl Evaluator<'_> {
     }
 
     /// The tax that a price already holds.
-    fn tax_in(&self, gross: Amount, percent: Amount, currency: Option<Currency>) -> Option<Amount> {
+    pub(super) fn tax_in(&self, gross: Amount, percent: Amount, currency: Option<Currency>) -> Option<Amount> {
         gross.minus(self.rounded(gross.times(100)?.over(percent.plus(100.into())?)?, currency))
     }
 }

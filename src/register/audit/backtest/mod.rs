@@ -2,11 +2,15 @@
 
 mod replies;
 
+use std::pin::pin;
+
+use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use tokio::sync::OwnedSemaphorePermit;
+use tokio::time::Instant;
 use utoipa::{IntoParams, ToSchema};
 
-use self::replies::{Stretch, stretches};
+use self::replies::{Reply, Stretch, stretches};
 use super::tallies::{Findings, Objections, Refusals, Tally};
 use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
@@ -14,7 +18,6 @@ use crate::error::{Error, Result};
 use crate::import::Unreadable;
 use crate::import::transcripts::{self, Expectation, Transcript, Transcripts};
 use crate::register::Register;
-use crate::register::checks::names::NamesAt;
 use crate::register::checks::prices::Prices;
 use crate::store::tables::checks::Group;
 use crate::store::tables::{history, index};
@@ -51,6 +54,8 @@ pub struct Backtest {
     pub unexpected: usize,
     /// Messages with no `at`, or from before the first claim.
     pub judged_against_today: usize,
+    /// Messages that a model was to read, and did not.
+    pub reader_failed: usize,
     /// What to know before trusting these numbers.
     pub notes: Vec<String>,
     #[serde(flatten)]
@@ -139,6 +144,12 @@ impl Register {
 }
 
 impl Prices<'_> {
+    /// What to say before a backtest begins, since calls may cost money.
+    pub fn calls_foretold(&self, prepared: &Prepared) -> Option<String> {
+        let replies = prepared.transcripts.iter().flat_map(|each| &each.turns).filter(|turn| turn.is_reply()).count();
+        Some(format!("This makes at most {} to the model {}.", counted(replies, "call"), self.reader()?.model()))
+    }
+
     /// `progress` is given the messages done, and the messages in all.
     pub async fn backtest(&self, prepared: Prepared, progress: impl Fn(usize, usize)) -> Result<Backtest> {
         let Prepared { transcripts, mut notes, _turn } = prepared;
@@ -148,29 +159,31 @@ impl Prices<'_> {
                 let began = history::first_change_at(&mut register.db().await?).await?;
                 (began.map(|began| began..=now), register.names().await?)
             }
-            Self::List(list) => (Some(Time(i64::MIN)..=Time::END), list.names.clone()),
+            Self::List(list, _) => (Some(Time(i64::MIN)..=Time::END), list.names.clone()),
         };
         if known_times.is_none() {
             notes.push("The register has no claims, so every price is refused. Import a price list first.".into());
         }
         let stretches = stretches(transcripts, |at| known_times.as_ref().is_some_and(|known| known.contains(at)));
         let total = stretches.iter().map(Stretch::replies).sum();
-        let (mut count, mut then) = (Count::default(), NamesAt::default());
-        for stretch in stretches {
-            let known = match (self, stretch.at) {
-                (Self::Register(register), Some(at)) => {
-                    then = register.names_until(then, at).await?;
-                    &then
-                }
-                _ => &today,
-            };
-            let names = known.for_customer(stretch.transcript.customer.as_ref()).await?;
-            let mut replies = stretch.read(names.clone());
-            while let Some((turn, read)) = replies.recv().await {
-                let (check, texts) = self.look_closely(read, &names, stretch.at).await?;
-                count.add(&stretch, turn, &check, &texts, now);
-                progress(count.backtest.messages, total);
-            }
+        let side_by_side = self.reader().map_or(1, |_| limits::READER_CALLS_OF_A_BACKTEST);
+        let judge = async |Reply { stretch, names, turn, read }| {
+            let read = self.with_the_second_reader(read, stretch.at, Instant::now()).await?;
+            Ok((self.look_closely(read, &names, stretch.at).await?, stretch, turn))
+        };
+        let mut judged = pin!(self.replies(stretches, &today).map_ok(judge).try_buffer_unordered(side_by_side));
+        let mut count = Count::default();
+        while let Some(((check, texts), stretch, turn)) = judged.try_next().await? {
+            count.add(&stretch, turn, &check, &texts, now);
+            progress(count.backtest.messages, total);
+        }
+        if let failed @ 1.. = count.backtest.reader_failed {
+            let reason = self.reader().and_then(|reader| reader.recent_trouble(now)).map(|trouble| trouble.reason);
+            notes.push(format!(
+                "The model gave no reading of {}, so the built-in reader's verdict stands there. {}",
+                counted(failed, "message"),
+                reason.as_deref().unwrap_or("They are too long for it.")
+            ));
         }
         if count.backtest.messages < total {
             return Err(Error::Unavailable("a background thread failed".into()));
@@ -207,6 +220,7 @@ impl Count {
         backtest.messages += 1;
         backtest.with_figures += usize::from(!verdict.figures.is_empty());
         backtest.judged_against_today += usize::from(at.is_none());
+        backtest.reader_failed += usize::from(check.asked.reading.model_failed);
         backtest.with_expectation += usize::from(expect.is_some());
         backtest.unexpected += usize::from(is_unexpected);
         let listed = match verdict.stopped_as() {

@@ -3,13 +3,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use tokio::sync::mpsc::{Receiver, channel};
 
+use crate::error::{Error, Result};
 use crate::import::transcripts::{LoggedTurn, Transcript};
+use crate::register::checks::names::NamesAt;
+use crate::register::checks::prices::Prices;
 use domain::limits;
-use domain::reading::Names;
 use domain::reading::check::{ReadCheck, read_after};
 use domain::reading::conversation::Conversation;
+use domain::reading::{Names, Readers};
 use domain::request::{Action, CheckRequest, OrShorthand};
 use domain::types::time::Time;
 
@@ -47,10 +51,10 @@ impl Stretch {
     }
 
     /// Gives each reply with its place. They are read on a thread of their own, which stops if nobody listens.
-    pub fn read(&self, names: Arc<Names>) -> Receiver<(usize, ReadCheck)> {
+    fn read(&self, names: Arc<Names>, readers: Readers) -> Receiver<(usize, ReadCheck)> {
         let (Self { transcript, turns, .. }, (sender, replies)) = (self.clone(), channel(READ_AHEAD));
         tokio::task::spawn_blocking(move || {
-            let mut conversation = Conversation::new(&names);
+            let mut conversation = Conversation::new(&names, readers);
             // No live check could have been sent more of the conversation than this.
             let first = turns.start.saturating_sub(limits::CONTEXT_TURNS);
             for (place, logged @ LoggedTurn { turn, .. }) in (first..).zip(&transcript.turns[first..turns.end]) {
@@ -67,5 +71,33 @@ impl Stretch {
             }
         });
         replies
+    }
+}
+
+pub struct Reply {
+    pub stretch: Stretch,
+    pub names: Arc<Names>,
+    pub turn: usize,
+    pub read: ReadCheck,
+}
+
+impl Prices<'_> {
+    /// Each reply, as the built-in reader has read it by the names of its time.
+    pub(super) fn replies(&self, stretches: Vec<Stretch>, today: &NamesAt) -> impl Stream<Item = Result<Reply>> {
+        let next = move |(mut rest, mut then): (std::vec::IntoIter<Stretch>, NamesAt)| async move {
+            let Some(stretch) = rest.next() else { return Ok::<_, Error>(None) };
+            let known = match (self, stretch.at) {
+                (Self::Register(register), Some(at)) => {
+                    then = register.names_until(then, at).await?;
+                    &then
+                }
+                _ => today,
+            };
+            let names = known.for_customer(stretch.transcript.customer.as_ref()).await?;
+            let mut replies = stretch.read(names.clone(), self.readers());
+            let reply = move |(turn, read)| Ok(Reply { stretch: stretch.clone(), names: names.clone(), turn, read });
+            Ok(Some((stream::poll_fn(move |context| replies.poll_recv(context)).map(reply), (rest, then))))
+        };
+        stream::try_unfold((stretches.into_iter(), NamesAt::default()), next).try_flatten()
     }
 }

@@ -41,7 +41,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    pub(super) fn telling_words(&self, span: Span) -> Vec<Word> {
+    pub fn telling_words(&self, span: Span) -> Vec<Word> {
         let text = &self.linked.text;
         let is_telling = |at: &usize| {
             text.is_distinctive(*at)

@@ -26,6 +26,8 @@ impl Reader<'_, '_> {
         let mut terms: Vec<Stated> =
             self.terms().chain(self.percentages()).chain(self.stock()).take(limits::READ_ITEMS + 1).collect();
         terms.sort_by_key(|term| term.span.start);
-        [terms, self.promises().take(limits::READ_ITEMS + 1).collect()]
+        let mut promises: Vec<Stated> = self.promises().take(limits::READ_ITEMS + 1).collect();
+        promises.sort_by_key(|promise| promise.span.start);
+        [terms, promises]
     }
 }

@@ -57,6 +57,7 @@ impl Reader<'_, '_> {
             && !self.has_words_left_over(clause, basket)
             && !self.has_other_names_in_its_header(clause, basket)
             && !self.follows_a_like_thing(basket)
+            && !self.is_in_a_later_cell(clause)
             && !self.leaves_its_variant_unsaid(clause, basket)
     }
 
@@ -103,6 +104,12 @@ impl Reader<'_, '_> {
     fn follows_a_like_thing(&self, basket: &Basket) -> bool {
         let mut loose = self.previous().into_iter().flat_map(|said| &said.basket.lines).filter(|own| !own.is_plain);
         loose.any(|own| basket.lines.iter().any(|line| own.is_like(line) && !own.is_a_variant_of(line)))
+    }
+
+    /// A row's second figure is often its first times a quantity that is given elsewhere.
+    fn is_in_a_later_cell(&self, clause: &Clause) -> bool {
+        let is_a_row = self.linked.text.layout.lines[clause.line].header.is_some();
+        is_a_row && self.previous().is_some_and(|said| said.clause.line == clause.line)
     }
 
     /// A table that is headed `Combo` may not be of the burgers that its rows name.

@@ -160,6 +160,13 @@ impl Entry {
         self.is_price() && !self.adjusts() && !self.is_a_threshold
     }
 
+    /// Whether it gives something only from a certain order.
+    pub fn has_a_threshold(&self) -> bool {
+        let is_in_its_words =
+            self.wording.iter().flat_map(|wording| &wording.figures).any(|figure| figure.is_threshold);
+        self.is_a_threshold || self.has_min_order || is_in_its_words
+    }
+
     pub fn measures(&self) -> Option<Unit> {
         if let Shape::Number { measures, .. } = self.shape { measures } else { None }
     }

@@ -202,6 +202,11 @@ impl Names {
         self.group(Group::Prices).map(|entry| &entry.key)
     }
 
+    /// Nothing, where there are more.
+    pub(in crate::reading) fn all_if_at_most(&self, most: usize) -> impl Iterator<Item = &Entry> {
+        self.entries.values().take(if self.count <= most { most } else { 0 }).map(|entry| &**entry)
+    }
+
     /// In a small register one telling word is a name. In a large one, a town or a brand would be taken for one.
     pub(in crate::reading) fn is_small(&self) -> bool {
         const SMALL: usize = 200;

@@ -1,0 +1,91 @@
+//! Says what a model may make of a figure. Its answer is untrusted, so each freedom needs evidence in the words.
+
+use super::subject::Source;
+use super::{Reader, Said};
+use crate::claim::value::Tax;
+use crate::limits;
+use crate::reading::classify::given::{self, Given};
+use crate::reading::lang::cues::Cue;
+use crate::reading::order::things::things_in;
+use crate::records::ties::When;
+use crate::rules::CURRENT;
+use crate::types::amount::Amount;
+use crate::types::measure::Unit;
+use crate::types::names::ClaimKey;
+
+#[derive(Default)]
+pub struct Leeway {
+    /// Its amount, if the buyer gave that and the words could leave it with them.
+    pub buyers: Option<Amount>,
+    /// It is worded as a difference, a saving or a balance.
+    pub is_compared: bool,
+    /// It follows another figure and is not plainly a thing's price, so it may be worked out from the others.
+    pub may_be_a_step: bool,
+    pub is_before_tax: bool,
+    /// The period that it is given for.
+    pub period: Option<Unit>,
+    /// It is given for each of several, or for a period.
+    pub is_shared_out: bool,
+    /// It offers something that has a claim, or accepts the buyer's figure, so no record can back it.
+    pub is_an_offer: bool,
+    /// It stands straight after the exact name of one of these claims.
+    pub named: Vec<ClaimKey>,
+    pub when: Option<When>,
+}
+
+impl Leeway {
+    pub fn widest(&self) -> Self {
+        Self {
+            is_compared: true,
+            is_shared_out: true,
+            is_before_tax: true,
+            period: self.period,
+            when: self.when,
+            ..Self::default()
+        }
+    }
+}
+
+impl Reader<'_, '_> {
+    /// `is_stated` says whether an earlier turn has that number, since a buyer often gives a sum with no sign.
+    pub fn leeway(&self, said: &Said, is_stated: impl Fn(&Amount) -> bool) -> Leeway {
+        let (linked, text, clause) = (self.linked, &self.linked.text, &said.clause);
+        let is_a_price = self.is_plainly_a_price(clause, said.given);
+        let is_accepted = text.any(clause.sentence.clone(), Cue::ACCEPTS | Cue::YES);
+        let lead = self.phrase_at(clause.at).start..clause.at;
+        let is_set_apart = linked.any(lead, Cue::NOT | Cue::ELSEWHERE | Cue::THAN | Cue::HEDGE) && !is_accepted;
+        let amount = text.figure(clause.at).map(|figure| CURRENT.likely_amount(&figure));
+        let buyers = amount.filter(|amount| self.past.buyers_amounts.contains(amount) || is_stated(amount));
+        let things = if is_a_price { self.own_things(clause) } else { Vec::new() };
+        let is_compared = said.given.is_a_comparison();
+        let named = match &things[..] {
+            [only] if only.is_exact => only.all.iter().take(limits::VARIANTS).map(|claim| claim.key.clone()).collect(),
+            _ => Vec::new(),
+        };
+        let is_of_claims = said.formula().is_none_or(|formula| !formula.uses_a_record()) && {
+            let subject = self.subject(clause);
+            subject.source != Source::Unknown && subject.lines.iter().any(|line| !line.claims.is_empty())
+        };
+        let asks_of_their_own = self.question().is_some_and(|(asked, span)| asked.any(span, Cue::OWN));
+        let is_shopping = self.question().is_none_or(|(asked, span)| {
+            things_in(asked, span).iter().any(|thing| thing.is_core && thing.is_for_sale())
+        });
+        let is_offered = linked.any(clause.sentence.clone(), Cue::OFFERED)
+            || (!asks_of_their_own && (is_shopping || !named.is_empty()));
+        Leeway {
+            buyers: buyers.filter(|_| said.given == Given::Theirs || (is_set_apart && !is_a_price)),
+            is_compared,
+            may_be_a_step: !is_a_price && text.has_money(0..clause.at),
+            is_before_tax: given::tax(linked, clause) == Some(Tax::Excluded),
+            period: clause.rate.time.map(|time| time.unit),
+            is_shared_out: clause.rate.is_each
+                || clause.rate.time.is_some()
+                || clause.has(linked, Cue::EACH)
+                || linked.any(0..clause.sentence.end, Cue::PRORATED),
+            is_an_offer: (is_accepted && buyers.is_some())
+                || (is_of_claims && is_offered && !is_compared && said.given == Given::Price && !self.is_own(clause)),
+            named,
+            when: said.basis.when,
+        }
+    }
+}

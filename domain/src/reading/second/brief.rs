@@ -1,0 +1,190 @@
+//! What the built-in reader knows of one message: enough to ask a model about it, and to hold its answer in check.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::masking::{Masks, marker, replaced};
+use super::transcript::{MaskedTurn, Stated};
+use crate::claim::Use;
+use crate::limits;
+use crate::reading::conversation::Conversation;
+use crate::reading::document::{Kind, Span};
+use crate::reading::extract::counts::{Counted, Counts};
+use crate::reading::formula::{Leeway, Reader};
+use crate::reading::lang::cues::Cue;
+use crate::reading::link::Linked;
+use crate::reading::link::index::{Entry, Group, Shelf};
+use crate::reading::text::words::{Mark, Word};
+use crate::records::reading::Reading;
+use crate::types::amount::Amount;
+use crate::types::figure::Figure;
+use crate::types::measure::Unit;
+use crate::types::names::ClaimKey;
+
+/// A sum of money or a percentage in the message.
+pub struct Masked {
+    pub bytes: Range<usize>,
+    pub figure: Figure,
+    /// For money, its place among the reading's figures.
+    pub place: Option<usize>,
+    pub leeway: Leeway,
+}
+
+/// Any other number in the message.
+pub struct Number {
+    pub bytes: Range<usize>,
+    pub amount: Amount,
+    pub unit: Option<Unit>,
+}
+
+/// The wording of one of the reading's promises.
+pub struct Promised {
+    pub start: usize,
+    /// The telling words of its own phrase.
+    pub words: Vec<Word>,
+    /// It says what something comes with.
+    pub is_an_inclusion: bool,
+    /// Its sentence has a bound or a condition.
+    pub is_conditional: bool,
+}
+
+pub struct Brief {
+    /// The claims to show, in the order of their keys.
+    pub candidates: Vec<ClaimKey>,
+    pub(super) turns: Vec<MaskedTurn>,
+    pub(super) masks: Masks,
+    pub(super) message: String,
+    pub(super) figures: Vec<Masked>,
+    pub(super) numbers: Vec<Number>,
+    pub(super) in_the_message: Stated,
+    pub(super) in_the_turns: Stated,
+    /// The telling words of the message, and of the buyer's question.
+    pub(super) words: HashSet<Word>,
+    pub(super) promised: Vec<Promised>,
+}
+
+/// The first of the message's figures is `m1`.
+pub fn id_of(place: usize) -> String {
+    format!("m{}", place + 1)
+}
+
+fn telling_words(linked: &Linked, span: Span) -> impl Iterator<Item = Word> {
+    span.filter(|at| linked.text.is_distinctive(*at)).flat_map(|at| linked.spellings[at].words())
+}
+
+impl Brief {
+    /// `None` if no model is to read it, or it is too long for one. `promises` are where the reading's stand.
+    pub(in crate::reading) fn of(
+        message: &str,
+        (linked, counts): (&Linked, &Counts),
+        reader: &Reader,
+        conversation: &Conversation,
+        (reading, promises): (&Reading, &[Span]),
+    ) -> Option<Arc<Self>> {
+        let (transcript, text) = (conversation.transcript.as_ref()?, &linked.text);
+        let figures = masked_figures(linked, reader, &transcript.stated);
+        let is_too_long = reading.is_too_long
+            || transcript.is_too_long()
+            || message.len() > limits::READER_MESSAGE_BYTES
+            || figures.len().max(reading.terms.len() + reading.promises.len()) > limits::READER_ITEMS;
+        if is_too_long {
+            return None;
+        }
+        let mut in_the_message = Stated::default();
+        in_the_message.add_with_counts(linked);
+        let asked = reader.question().into_iter().flat_map(|(asked, span)| telling_words(asked, span));
+        let words: HashSet<Word> = telling_words(linked, 0..text.len()).chain(asked).collect();
+        let own_words = |promise: &Span| Promised {
+            start: text.original(promise).start,
+            words: reader.telling_words(reader.phrase_at(promise.start)),
+            is_an_inclusion: !text.any(promise.clone(), Cue::FREE),
+            is_conditional: linked
+                .any(text.sentence(promise.start), Cue::NOT | Cue::HEDGE | Cue::BOUND | Cue::MORE | Cue::THAN),
+        };
+        Some(Arc::new(Self {
+            candidates: candidates(linked, conversation, reading, &words),
+            turns: transcript.turns.clone(),
+            masks: transcript.masks.clone(),
+            message: message.to_owned(),
+            figures,
+            numbers: numbers(linked, counts),
+            in_the_message,
+            in_the_turns: transcript.stated.clone(),
+            words,
+            promised: promises.iter().map(own_words).collect(),
+        }))
+    }
+
+    /// These bytes of the message, with a marker for each figure.
+    pub(super) fn masked(&self, bytes: Range<usize>) -> String {
+        let within = self.figures.iter().enumerate().filter(|(_, masked)| bytes.contains(&masked.bytes.start));
+        let markers = within.map(|(place, Masked { bytes: own, figure, .. })| {
+            (own.start - bytes.start..own.end.min(bytes.end) - bytes.start, marker(&id_of(place), figure.unit))
+        });
+        replaced(&self.message[bytes.clone()], markers)
+    }
+
+    /// Where words that a model has copied from the masked message stand in the message itself.
+    pub(super) fn find(&self, words: &str) -> Option<Range<usize>> {
+        let start = self.masked(0..self.message.len()).find(words.trim()).filter(|_| !words.trim().is_empty())?;
+        let places: Vec<usize> = self.message.char_indices().map(|(at, _)| at).chain([self.message.len()]).collect();
+        let place = |masked: usize| places.partition_point(|at| self.masked(0..*at).len() < masked);
+        Some(*places.get(place(start))?..*places.get(place(start + words.trim().len()))?)
+    }
+}
+
+fn masked_figures(linked: &Linked, reader: &Reader, earlier: &Stated) -> Vec<Masked> {
+    let text = &linked.text;
+    let masked = |at: usize| {
+        let place = reader.said.binary_search_by_key(&at, |said| said.clause.at).ok();
+        let leeway = place
+            .map(|place| reader.leeway(&reader.said[place], |amount| earlier.numbers.contains(amount)))
+            .unwrap_or_default();
+        Some(Masked { bytes: text.original(&(at..at + 1)), figure: text.figure(at)?, place, leeway })
+    };
+    let amounts = (0..text.len()).filter(|at| matches!(text.pieces[*at].kind, Kind::Money | Kind::Percent));
+    amounts.take(limits::READER_ITEMS + 1).filter_map(masked).collect()
+}
+
+/// The counts come first, since they know `half an hour` and `2 extra nights`.
+fn numbers(linked: &Linked, counts: &Counts) -> Vec<Number> {
+    let text = &linked.text;
+    let counted = counts.all().iter().map(|count| Number {
+        bytes: text.original(&count.span),
+        amount: count.amount,
+        unit: if let Counted::Unit(unit) = count.of { Some(unit) } else { None },
+    });
+    let plain = (0..text.len())
+        .filter_map(|at| Some(Number { bytes: text.original(&(at..at + 1)), amount: text.number(at)?, unit: None }));
+    counted.chain(plain).collect()
+}
+
+/// All of a small register. Of a large one, those that the words come nearest to naming.
+fn candidates(linked: &Linked, conversation: &Conversation, reading: &Reading, words: &HashSet<Word>) -> Vec<ClaimKey> {
+    const MOST: usize = limits::READER_CLAIMS;
+    let names = conversation.names;
+    let read: Vec<&Entry> = reading.keys().filter_map(|key| names.entry(key)).take(MOST).collect();
+    let mentions = || linked.names_in(0..linked.text.len());
+    let named = mentions().flat_map(|name| name.best.iter().copied().take(limits::TIES));
+    let earlier = conversation.transcript.iter().flat_map(|transcript| transcript.named.iter().rev().copied());
+    let variants = read.iter().flat_map(|claim| names.group(Group::Family(claim.family)).take(limits::TIES));
+    let mut by_rarity: Vec<(usize, Word, Shelf)> = [Shelf::Terms, Shelf::Stock, Shelf::Prices]
+        .into_iter()
+        .flat_map(|shelf| {
+            let forms = words.iter().flat_map(|word| [*word, word.marked(Mark::InText)]);
+            forms.map(move |word| (names.count(shelf, word), word, shelf))
+        })
+        .collect();
+    by_rarity.sort_by_key(|(count, word, _)| (*count, *word));
+    let alike = by_rarity.into_iter().flat_map(|(_, word, shelf)| names.with(shelf, word).take(MOST));
+    let adjusting = Use::ALL.iter().flat_map(|used_as| names.group(Group::UsedAs(*used_as)).take(MOST / 10));
+    let likely =
+        read.iter().copied().chain(named).chain(adjusting).chain(earlier.take(MOST / 2)).chain(variants).chain(alike);
+    let mut seen = HashSet::default();
+    let all = likely.chain(names.all_if_at_most(MOST)).filter(|claim| seen.insert(&claim.key));
+    let mut keys: Vec<ClaimKey> = all.take(MOST).map(|claim| claim.key.clone()).collect();
+    keys.sort();
+    keys
+}

@@ -1,0 +1,47 @@
+//! A model as second reader. It says what each figure means, and never sees an amount.
+//!
+//! | File | Does |
+//! |---|---|
+//! | `masking` | Puts a marker in place of each amount in a text |
+//! | `transcript` | Keeps the conversation so masked, with the numbers that it states |
+//! | `brief` | Gathers what the built-in reader knows of one message, and picks the claims to show |
+//! | `question` | Writes what the model is asked, after `instructions.txt` |
+//! | `answer` | The form of its answer, as types and as a JSON schema |
+//! | `formulas` | Turns an answer into formulas, and drops what goes beyond its limits |
+//! | `figures`, `statements` | Merge those with the built-in reader's reading |
+//!
+//! The answer is untrusted, since a buyer's words are in the question. Calling the model is the server's part.
+
+mod answer;
+mod brief;
+mod figures;
+mod formulas;
+#[cfg(test)]
+mod lies;
+mod masking;
+mod question;
+mod statements;
+#[cfg(test)]
+mod tests;
+mod transcript;
+
+pub use answer::ModelAnswer;
+pub use brief::Brief;
+pub use question::{INSTRUCTIONS, Question};
+pub(super) use transcript::Transcript;
+
+use super::check::ReadCheck;
+use crate::types::names::Label;
+use formulas::Formulas;
+
+impl Question {
+    /// Puts the model's answer together with the built-in reader's reading, which `read` holds.
+    pub fn merge(&self, answer: &ModelAnswer, model: Label, read: &mut ReadCheck) {
+        let mut formulas = Formulas::new(self, answer);
+        let ReadCheck { asked, texts, .. } = read;
+        figures::merge(&mut formulas, &mut asked.reading);
+        statements::merge(&mut formulas, &mut asked.reading, texts);
+        asked.reading.model = Some(model);
+        super::check::keep_within_limits(&mut asked.reading);
+    }
+}

@@ -1,0 +1,149 @@
+//! Asks a model to read a message. The calls are bounded in number and in time, and are made outside the writer.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use moka::sync::Cache;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+use tokio::sync::Semaphore;
+use tokio::time::Instant;
+
+use super::fingerprint;
+use crate::outbound::chat::{ChatEndpoint, Usage};
+use crate::outbound::http::Failure;
+use domain::limits;
+use domain::reading::second::{INSTRUCTIONS, ModelAnswer, Question};
+use domain::types::names::Label;
+use domain::types::time::Time;
+
+/// How long the admins' home page speaks of a failure.
+const TROUBLE_SHOWN: Duration = Duration::from_secs(3600);
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum When {
+    /// For every message.
+    #[default]
+    Always,
+    /// Only where the built-in reader could not settle something.
+    Unclear,
+}
+
+/// The latest failure.
+#[derive(Clone, Debug)]
+pub struct Trouble {
+    pub at: Time,
+    pub reason: String,
+    /// A `Retry-After` asked for no calls until then.
+    paused_until: Option<Instant>,
+}
+
+pub struct SecondReader {
+    endpoint: ChatEndpoint,
+    pub when: When,
+    timeout: Duration,
+    calls: Semaphore,
+    answers: Cache<String, (Arc<ModelAnswer>, u32)>,
+    /// One lock for each question that is being asked, so that checks of the same message share one call.
+    asking: Cache<String, Arc<tokio::sync::Mutex<()>>>,
+    trouble: Mutex<Option<Trouble>>,
+    readings: Family<[(&'static str, &'static str); 1], Counter>,
+    tokens: Family<[(&'static str, &'static str); 1], Counter>,
+    call_seconds: Histogram,
+}
+
+impl SecondReader {
+    pub fn new(endpoint: ChatEndpoint, when: When, timeout: Duration) -> Self {
+        let reader = Self {
+            endpoint,
+            when,
+            timeout,
+            calls: Semaphore::new(limits::READER_CALLS),
+            answers: Cache::builder().max_capacity(limits::READER_CACHE_BYTES).weigher(|_, (_, bytes)| *bytes).build(),
+            asking: Cache::builder().time_to_idle(timeout).build(),
+            trouble: Mutex::default(),
+            readings: Family::default(),
+            tokens: Family::default(),
+            call_seconds: Histogram::new(exponential_buckets(0.25, 2.0, 9)),
+        };
+        // An alert on a rate needs its series to exist before the first failure.
+        drop(reader.readings.get_or_create(&[("outcome", "failed")]));
+        reader
+    }
+
+    pub fn model(&self) -> &Label {
+        &self.endpoint.model
+    }
+
+    /// `None` if it has no answer within the timeout, which counts from `started`.
+    pub async fn ask(&self, question: &Question, started: Instant, now: Time) -> Option<Arc<ModelAnswer>> {
+        let answered = tokio::time::timeout_at(started + self.timeout, self.answer(question, now)).await;
+        let late = || Failure::because(format!("It did not answer within {:?}.", self.timeout));
+        answered.unwrap_or_else(|_| Err(late())).inspect_err(|failure| self.note(failure, now)).ok()
+    }
+
+    async fn answer(&self, question: &Question, now: Time) -> Result<Arc<ModelAnswer>, Failure> {
+        let name = fingerprint(&[&question.text]);
+        let lock = self.asking.get_with_by_ref(&name, Arc::default);
+        let _alone = lock.lock().await;
+        if let Some((answer, _)) = self.answers.get(&name) {
+            self.count("remembered");
+            return Ok(answer);
+        }
+        let _place = self.calls.acquire().await.map_err(Failure::because)?;
+        if let Some(Trouble { reason, .. }) =
+            self.latest().filter(|trouble| trouble.paused_until > Some(Instant::now()))
+        {
+            return Err(Failure::because(reason));
+        }
+        let began = Instant::now();
+        let completion = self.endpoint.complete(INSTRUCTIONS, &question.text, &question.schema, now).await?;
+        self.call_seconds.observe(began.elapsed().as_secs_f64());
+        if let Some(Usage { prompt_tokens, completion_tokens }) = completion.usage {
+            self.tokens.get_or_create(&[("kind", "prompt")]).inc_by(prompt_tokens);
+            self.tokens.get_or_create(&[("kind", "completion")]).inc_by(completion_tokens);
+        }
+        let answer = ModelAnswer::parse(completion.content()).map(Arc::new);
+        let answer = answer.ok_or_else(|| Failure::because("Its answer does not follow the JSON schema."))?;
+        const OVERHEAD_BYTES: usize = 512;
+        let bytes = u32::try_from(OVERHEAD_BYTES + 2 * completion.content().len()).unwrap_or(u32::MAX);
+        self.answers.insert(name, (answer.clone(), bytes));
+        self.count("answered");
+        Ok(answer)
+    }
+
+    fn count(&self, outcome: &'static str) {
+        self.readings.get_or_create(&[("outcome", outcome)]).inc();
+    }
+
+    pub fn note_too_long(&self) {
+        self.count("too_long");
+    }
+
+    fn note(&self, failure: &Failure, at: Time) {
+        self.count("failed");
+        let mut trouble = self.trouble.lock().unwrap_or_else(PoisonError::into_inner);
+        if trouble.as_ref().is_none_or(|last| last.reason != failure.reason || at >= last.at + TROUBLE_SHOWN) {
+            tracing::warn!(reason = failure.reason, "the second reader failed");
+        }
+        let asked = failure.retry_after.map(|pause| Instant::now() + pause.min(limits::READER_PAUSE));
+        let paused_until = asked.max(trouble.as_ref().and_then(|last| last.paused_until));
+        *trouble = Some(Trouble { at, reason: failure.reason.clone(), paused_until });
+    }
+
+    fn latest(&self) -> Option<Trouble> {
+        self.trouble.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn recent_trouble(&self, now: Time) -> Option<Trouble> {
+        self.latest().filter(|trouble| now < trouble.at + TROUBLE_SHOWN)
+    }
+
+    pub fn list_metrics_in(&self, registry: &mut Registry) {
+        registry.register("reader_readings", "Messages that the model was to read, by outcome", self.readings.clone());
+        registry.register("reader_tokens", "Tokens that the model has counted, by kind", self.tokens.clone());
+        registry.register("reader_call_seconds", "Time for the model to answer", self.call_seconds.clone());
+    }
+}
