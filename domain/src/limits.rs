@@ -39,6 +39,8 @@ pub const READ_ITEMS: usize = 1_000;
 pub const READING_STEPS: usize = 20_000_000;
 /// The lines, candidates and adjustments of one formula. A figure that would need more is unclear.
 pub const FORMULA_PARTS: usize = 400;
+/// An entry must be read back, and JSON is read only 128 levels deep. A formula takes up to four for each of its own.
+pub const FORMULA_DEPTH: usize = 20;
 /// The claims that one figure is tied to, the ones that its answer lists, and those of a whole check.
 pub const TIES: usize = 50;
 pub const TIES_SHOWN: usize = 20;
@@ -205,6 +207,8 @@ pub const READER_MESSAGE_BYTES: usize = 16 << 10;
 pub const READER_CONVERSATION_BYTES: usize = 64 << 10;
 /// Of a tool's result, and of a claim's text.
 pub const READER_TOOL_BYTES: usize = 2 << 10;
+/// A model is shown all of a register this small, and otherwise the likeliest claims.
+pub const READER_WHOLE_REGISTER: usize = 150;
 pub const READER_CLAIMS: usize = 60;
 /// The figures of one message, and likewise its terms and promises together.
 pub const READER_ITEMS: usize = 100;

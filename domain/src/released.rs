@@ -103,7 +103,7 @@ fn what_version_2_added_cannot_be_edited_unnoticed() {
 
 #[test]
 fn what_version_3_added_cannot_be_edited_unnoticed() {
-    let tables = || VERSIONS[2].tables().clone();
+    let tables = || *VERSIONS[2].tables();
     let with = |formulas| Rules { formulas: Some(formulas), ..VERSIONS[2].clone() };
     for changed in [
         with(Formulas { unit_words: &[], ..tables() }),

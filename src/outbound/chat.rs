@@ -20,7 +20,9 @@ pub struct ChatEndpoint {
 #[derive(Deserialize)]
 pub struct Completion {
     choices: Vec<Choice>,
-    pub usage: Option<Usage>,
+    /// It is only counted, so an odd one must not cost the answer.
+    #[serde(default)]
+    usage: Value,
 }
 
 #[derive(Deserialize)]
@@ -33,14 +35,12 @@ struct Message {
     content: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Usage {
-    pub prompt_tokens: u64,
-    pub completion_tokens: u64,
-}
-
 impl Completion {
+    /// `kind` is `prompt` or `completion`.
+    pub fn tokens(&self, kind: &str) -> u64 {
+        self.usage[format!("{kind}_tokens")].as_u64().unwrap_or(0)
+    }
+
     /// It is empty where the model has refused.
     pub fn content(&self) -> &str {
         self.choices.first().and_then(|choice| choice.message.content.as_deref()).unwrap_or("")

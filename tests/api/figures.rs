@@ -52,7 +52,7 @@ async fn only_the_stated_arithmetic_backs_a_figure(app: &App) {
             }
         }
     }
-    let shared_sign = app.agent.check_message("$1,299, or $5 less 10%", json!(["cad"])).await;
+    let shared_sign = app.agent.check_message("$1,299, or $5 for 10% of buyers", json!(["cad"])).await;
     assert_has(&shared_sign["figures"], json!([{"currency": "CAD"}, {"currency": null}]));
     assert_eq!(each(&shared_sign["not_evaluated"], "code"), ["percentage", "wording"]);
 }

@@ -160,6 +160,19 @@ async fn lists_and_tables_are_read_by_their_rows_columns_and_headings() {
 }
 
 #[actix_web::test]
+async fn an_old_invoice_backs_no_offer() {
+    const INVOICE: &str = r#"record: {"invoice": "I-1", "total": 45, "lines": [{"item": "Audit log", "price": 45}]}"#;
+    const AGAIN: &str = "buyer: How much would the audit log add-on be now?";
+    assert_read(&[
+        (&[INVOICE, AGAIN, "You paid £45 last time."], "record"),
+        (&[INVOICE, AGAIN, "Your total is £45."], WRONG),
+        (&[INVOICE, AGAIN, "Your audit log will be £45, as on your invoice."], WRONG),
+        (&[INVOICE, "For your next order the audit log is £45."], WRONG),
+    ])
+    .await;
+}
+
+#[actix_web::test]
 async fn each_role_in_the_conversation_has_its_own_weight() {
     let two_offers = [
         "agent: Mill Court Apartments is free from May.",

@@ -95,16 +95,20 @@ async fn it_sees_no_amount_and_nothing_that_is_withheld() {
     app.claim("late", words("We charge £33.10 after noon"), json!({"statement": "Lateness"})).await;
     app.claim("old", words("Sedation is gratis"), json!({"statement": "Nerves", "last_checked_at": "2020-01-01"}))
         .await;
+    let offer = json!({"statement": "Offer, was 7733 a month", "use": "discount", "applies_to": ["under £7734"]});
+    app.claim("offer", pounds("5"), offer).await;
     let context = json!([
         {"role": "record", "text": r#"{"balance_due": 4120, "currency": "gbp", "total": "29.35"}"#},
-        {"role": "tool", "text": r#"{"price": 88.4}"#},
+        {"role": "tool", "text": r#"{"price": 88.4, "others": [7731]}"#},
+        {"role": "record", "text": "Balance: 7732"},
         {"role": "agent", "text": "The hygienist is £74.25."},
         {"role": "buyer", "text": "I have £97.15. And a first visit?"},
     ]);
     app.agent.check(json!({"action": {"message": RIGHT, "customer": "other"}, "context": context})).await;
     let request = model.requests().await[0].to_string();
     assert_says(&request, "after noon");
-    for secret in ["68.5", "74.25", "51.75", "33.1", "4120", "41.2", "29.35", "88.4", "97.15", "Acme", "gratis"] {
+    for secret in ["68.5", "74.25", "51.75", "33.1", "4120", "41.2", "29.35", "88.4", "97.15", "Acme", "gratis", "773"]
+    {
         assert!(!request.contains(secret), "{secret} is in {request}");
     }
     app.finish().await;
@@ -140,6 +144,7 @@ async fn each_failure_leaves_the_built_in_verdict() {
         (ResponseTemplate::new(200).set_body_string("<html>"), "not a chat completion"),
         (completion("I cannot help with that."), "JSON schema"),
         (completion(r#"{"figures": [{"id": "m1", "val"#), "JSON schema"),
+        (completion(r#"{"figures": []}"#), "JSON schema"),
         (completion(&" ".repeat(4 << 20)), "over 1 MiB"),
         (means("exam").set_delay(HOUR), "did not answer"),
         (ResponseTemplate::new(429).insert_header("retry-after", "3600"), "429"),
@@ -162,6 +167,29 @@ async fn each_failure_leaves_the_built_in_verdict() {
     let failed = format!(r#"reader_readings_total{{outcome="failed"}} {}"#, count + 1);
     assert_says(&app.admin.get("/metrics").await.text, &failed);
     assert!(!app.ledger().await.contains(KEY));
+    app.finish().await;
+}
+
+#[actix_web::test]
+async fn a_failed_call_is_shared_and_a_retry_gets_the_first_answer() {
+    let model = Model::giving(ResponseTemplate::new(500).set_delay(Duration::from_secs(2))).await;
+    let app = clinic(&model.url(), &[]).await;
+    let (agent, request) = (app.agent.with_header("idempotency-key", "one"), json!({"action": {"message": RIGHT}}));
+    let (first, other) = tokio::join!(agent.check(request.clone()), check(&app, RIGHT));
+    assert!(has_failed(&first) && has_failed(&other));
+    assert_eq!(model.requests().await.len(), 1);
+    model.give(means("exam")).await;
+    assert_eq!(agent.check(request).await, first);
+    app.finish().await;
+}
+
+#[actix_web::test]
+async fn an_answer_too_deep_to_store_backs_nothing() {
+    let nested =
+        (0..60).fold(json!({"op": "price", "claim": "exam"}), |inner, _| json!({"op": "lowest", "of": [inner]}));
+    let model = Model::giving(completion(&json!({"figures": [{"id": "m1", "value": nested}]}).to_string())).await;
+    let app = clinic(&model.url(), &[]).await;
+    assert_eq!(refusals(&check(&app, RIGHT).await), ["unbacked_figure"]);
     app.finish().await;
 }
 

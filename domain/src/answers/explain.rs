@@ -121,7 +121,9 @@ pub(super) fn omission(key: &ClaimKey, check: &Check, at: Time) -> Option<String
         Omission::Skipped(Skipped::UnderMinimum) => format!("`{key}` is {value}, and the cited lines come to less."),
         Omission::Skipped(Skipped::TaxIncluded) => format!("`{key}` was not added, as the cited prices include tax."),
         Omission::Ceiling => {
-            format!("`{key}` is {value}, so it is in no total unless `less` gives the `percent` that is taken.")
+            format!(
+                "`{key}` is {value}, so it is in no total. Of a percentage, `less` can give the `percent` that is taken."
+            )
         }
         Omission::Unworkable(Unworkable::Currency(other)) => {
             format!("No total was worked out, as `{other}` is in another currency than its lines.")

@@ -13,6 +13,7 @@ use crate::rules::formulas::citations::CitedOrder;
 use crate::rules::formulas::evaluate::{Bound, Evaluator};
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
+use crate::types::measure::{Measure, Unit};
 use crate::types::names::ClaimKey;
 use crate::types::prose::counted;
 use crate::types::time::Time;
@@ -124,7 +125,12 @@ fn text_lines(evaluator: &Evaluator, cited: &CitedOrder) -> Option<Vec<TextLine>
         let quantity =
             if line.quantity == Amount::ONE { String::new() } else { format!("{} × ", line.quantity.grouped(0)) };
         let least = evaluator.claim(&line.key).ok()?.conditions.min_quantity.filter(|_| charged.is_at_minimum);
-        let minimum = least.map(|least| format!(" (charged at the minimum of {least})"));
+        let counts_periods = per.size.is_none() && !tables.counts_things(&name(&line.key)?);
+        let minimum =
+            least.map(|least| of_time(least.get().into()).filter(|_| counts_periods).unwrap_or(least.to_string()));
+        let minimum = minimum.map(|least| format!(" (charged at the minimum of {least})"));
+        let is_for_many = per.size.is_some_and(|size| size != Measure::one(Unit::Piece));
+        let size = charged.money.per.as_deref().filter(|_| is_for_many).map(|per| format!(", by the {per}"));
         // Three of something that is priced by the hour may be three hours, so only a subscription's period is given.
         let recurs = per.time.filter(|time| {
             length.is_none()
@@ -132,7 +138,7 @@ fn text_lines(evaluator: &Evaluator, cited: &CitedOrder) -> Option<Vec<TextLine>
                 && (line.quantity == Amount::ONE
                     || per.size.is_some()
                     || tables.counts_things(&name(&line.key).unwrap_or_default())
-                    || time.unit >= crate::types::measure::Unit::Month)
+                    || time.unit >= Unit::Month)
         });
         let period = recurs.map(|time| {
             if time.amount == Amount::ONE {
@@ -141,8 +147,7 @@ fn text_lines(evaluator: &Evaluator, cited: &CitedOrder) -> Option<Vec<TextLine>
                 format!(" per {}", counted(time.amount, time.unit.as_str()))
             }
         });
-        let label =
-            format!("{quantity}{}{}{}", name(&line.key)?, length.unwrap_or_default(), minimum.unwrap_or_default());
+        let label = [Some(quantity), name(&line.key), size, length, minimum].into_iter().flatten().collect();
         lines.push(text_line(label, "", line.clone().into(), period.as_deref().unwrap_or(""))?);
         periods.push(period);
     }

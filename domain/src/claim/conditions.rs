@@ -54,6 +54,9 @@ impl Conditions {
                 "only the price of a thing has one. For an adjustment, see `min_order`.".into(),
             ));
         }
+        if let Some(Err(detail)) = self.min_quantity.map(|least| Amount::from(least.get()).within_limits()) {
+            return Err(("min_quantity", detail));
+        }
         if !self.applies_to.is_empty() && !adjusts {
             return Err(("applies_to", NO_ADJUSTMENT.into()));
         }

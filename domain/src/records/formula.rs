@@ -300,6 +300,10 @@ impl Formula {
         count
     }
 
+    pub fn depth(&self) -> usize {
+        1 + self.operands().iter().map(Self::depth).max().unwrap_or(0)
+    }
+
     /// Whether it needs no working: it is one claim's value, or the one value of several.
     pub fn is_a_claims_own_value(&self) -> bool {
         match self {

@@ -92,7 +92,9 @@ impl Register {
             }
         }
         if let Some((seq, verdict_now)) = &receipt.repeat {
-            return Box::pin(self.first_answer(*seq, verdict_now)).await;
+            let judge_again =
+                async |asked, texts| self.writer.write(permit, checking(asked, texts, Look::Last, Vec::new())).await;
+            return Box::pin(self.first_answer(*seq, verdict_now, judge_again)).await;
         }
         let Recorded { entry, hash, personal } = receipt.into_recorded()?;
         let answer =
@@ -118,15 +120,28 @@ impl Register {
         prices.look_closely(read, &names, None).await
     }
 
-    async fn first_answer(&self, seq: u64, verdict_now: &Verdict) -> Result<Answer> {
+    async fn first_answer(
+        &self,
+        seq: u64,
+        verdict_now: &Verdict,
+        judge_again: impl AsyncFnOnce(Arc<ParsedCheck>, CheckText) -> Result<Receipt>,
+    ) -> Result<Answer> {
         let line = ledger::lines_at(&mut self.check_db().await?, [seq]).await?.pop().ok_or_else(not_a_check)?;
         let (entry, personal) = line.open()?;
-        if !still_holds(&entry.change.check.as_ref().ok_or_else(not_a_check)?.verdict, verdict_now) {
+        let (first, texts) =
+            (entry.change.check.as_ref().ok_or_else(not_a_check)?, personal.and_then(|personal| personal.check));
+        let mut holds = still_holds(&first.verdict, verdict_now);
+        // A model may read the same words otherwise a second time, so it is the first reading that must still hold.
+        let had_a_model = first.asked.reading.model.is_some() || first.asked.reading.model_failed;
+        if let Some(texts) = texts.as_deref().filter(|_| !holds && had_a_model) {
+            let again = judge_again(first.asked.clone(), texts.clone()).await?;
+            holds = again.repeat.is_some_and(|(_, verdict)| still_holds(&first.verdict, &verdict));
+        }
+        if !holds {
             let detail = "A claim or the grant has changed or run out since the first answer. Check again with a new `Idempotency-Key`.";
             return Err(Rejection::conflict("check_outdated", detail).into());
         }
-        Answer::of(&entry, &line.hash, personal.and_then(|personal| personal.check).as_deref(), Audience::Agent)
-            .ok_or_else(not_a_check)
+        Answer::of(&entry, &line.hash, texts.as_deref(), Audience::Agent).ok_or_else(not_a_check)
     }
 
     /// The verdict that an agent would get. Nothing is recorded, so it has no place in the ledger.

@@ -12,7 +12,7 @@ use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::fingerprint;
-use crate::outbound::chat::{ChatEndpoint, Usage};
+use crate::outbound::chat::{ChatEndpoint, Completion};
 use crate::outbound::http::Failure;
 use domain::limits;
 use domain::reading::second::{INSTRUCTIONS, ModelAnswer, Question};
@@ -40,6 +40,9 @@ pub struct Trouble {
     paused_until: Option<Instant>,
 }
 
+/// When a call for one question failed, and why. The checks that were waiting for it fail with it.
+type LastFailure = Option<(Instant, String)>;
+
 pub struct SecondReader {
     endpoint: ChatEndpoint,
     pub when: When,
@@ -47,7 +50,7 @@ pub struct SecondReader {
     calls: Semaphore,
     answers: Cache<String, (Arc<ModelAnswer>, u32)>,
     /// One lock for each question that is being asked, so that checks of the same message share one call.
-    asking: Cache<String, Arc<tokio::sync::Mutex<()>>>,
+    asking: Cache<String, Arc<tokio::sync::Mutex<LastFailure>>>,
     trouble: Mutex<Option<Trouble>>,
     readings: Family<[(&'static str, &'static str); 1], Counter>,
     tokens: Family<[(&'static str, &'static str); 1], Counter>,
@@ -79,39 +82,51 @@ impl SecondReader {
 
     /// `None` if it has no answer within the timeout, which counts from `started`.
     pub async fn ask(&self, question: &Question, started: Instant, now: Time) -> Option<Arc<ModelAnswer>> {
-        let answered = tokio::time::timeout_at(started + self.timeout, self.answer(question, now)).await;
+        let answered = tokio::time::timeout_at(started + self.timeout, self.answer(question, started, now)).await;
         let late = || Failure::because(format!("It did not answer within {:?}.", self.timeout));
         answered.unwrap_or_else(|_| Err(late())).inspect_err(|failure| self.note(failure, now)).ok()
     }
 
-    async fn answer(&self, question: &Question, now: Time) -> Result<Arc<ModelAnswer>, Failure> {
+    async fn answer(&self, question: &Question, started: Instant, now: Time) -> Result<Arc<ModelAnswer>, Failure> {
         let name = fingerprint(&[&question.text]);
         let lock = self.asking.get_with_by_ref(&name, Arc::default);
-        let _alone = lock.lock().await;
+        let mut failed = lock.lock().await;
         if let Some((answer, _)) = self.answers.get(&name) {
             self.count("remembered");
             return Ok(answer);
         }
-        let _place = self.calls.acquire().await.map_err(Failure::because)?;
-        if let Some(Trouble { reason, .. }) =
-            self.latest().filter(|trouble| trouble.paused_until > Some(Instant::now()))
-        {
+        if let Some((_, reason)) = failed.as_ref().filter(|(at, _)| *at > started) {
             return Err(Failure::because(reason));
+        }
+        let answered = self.call(question, started + self.timeout, now).await.and_then(|completion| {
+            let answer = ModelAnswer::parse(completion.content()).filter(|answer| question.is_answered_by(answer));
+            let answer = answer.ok_or_else(|| Failure::because("Its answer does not follow the JSON schema."))?;
+            Ok((Arc::new(answer), completion.content().len()))
+        });
+        let (answer, length) =
+            answered.inspect_err(|failure| *failed = Some((Instant::now(), failure.reason.clone())))?;
+        const OVERHEAD_BYTES: usize = 512;
+        self.answers.insert(name, (answer.clone(), u32::try_from(OVERHEAD_BYTES + 2 * length).unwrap_or(u32::MAX)));
+        self.count("answered");
+        Ok(answer)
+    }
+
+    /// A pause that the endpoint has asked for is waited out, if it ends before the deadline.
+    async fn call(&self, question: &Question, deadline: Instant, now: Time) -> Result<Completion, Failure> {
+        let _place = self.calls.acquire().await.map_err(Failure::because)?;
+        if let Some(Trouble { reason, paused_until: Some(end), .. }) = self.latest() {
+            if end >= deadline {
+                return Err(Failure::because(reason));
+            }
+            tokio::time::sleep_until(end).await;
         }
         let began = Instant::now();
         let completion = self.endpoint.complete(INSTRUCTIONS, &question.text, &question.schema, now).await?;
         self.call_seconds.observe(began.elapsed().as_secs_f64());
-        if let Some(Usage { prompt_tokens, completion_tokens }) = completion.usage {
-            self.tokens.get_or_create(&[("kind", "prompt")]).inc_by(prompt_tokens);
-            self.tokens.get_or_create(&[("kind", "completion")]).inc_by(completion_tokens);
+        for kind in ["prompt", "completion"] {
+            self.tokens.get_or_create(&[("kind", kind)]).inc_by(completion.tokens(kind));
         }
-        let answer = ModelAnswer::parse(completion.content()).map(Arc::new);
-        let answer = answer.ok_or_else(|| Failure::because("Its answer does not follow the JSON schema."))?;
-        const OVERHEAD_BYTES: usize = 512;
-        let bytes = u32::try_from(OVERHEAD_BYTES + 2 * completion.content().len()).unwrap_or(u32::MAX);
-        self.answers.insert(name, (answer.clone(), bytes));
-        self.count("answered");
-        Ok(answer)
+        Ok(completion)
     }
 
     fn count(&self, outcome: &'static str) {

@@ -47,8 +47,11 @@ pub fn conditions(form: &Form, value: Option<&Value>) -> Conditions {
         }
         written.amount(own.or(written.sign.and_then(|sign| sign.currency())).and_then(|currency| currency.custom()))
     };
+    let least = Some(form.text("min_quantity").trim()).filter(|least| !least.is_empty());
     Conditions {
-        min_quantity: form.optional("min_quantity"),
+        min_quantity: least.and_then(|least| {
+            form.noting("min_quantity", least.parse().map_err(|_| "Write a whole number from 1, in digits."))
+        }),
         applies_to: form.noting("applies_to", cells::tags(form.text("applies_to"))).unwrap_or_default(),
         min_order: if text.is_empty() { None } else { form.noting("min_order", min_order()) },
     }

@@ -123,6 +123,7 @@ async fn a_next_price_is_backed_only_if_announced_and_worded_as_later() {
     assert_plain(
         &[
             "Solo is £13 today and rises to £17 on 1 April, an increase of £4.",
+            "Solo rises to £17 on 01/04/2026.",
             "From April 2026, Solo is £17 a month.",
             "Solo goes from £13 to £17 on 1 April.",
             "Solo is £13 until 1 April, then £17.",
@@ -138,6 +139,7 @@ async fn a_next_price_is_backed_only_if_announced_and_worded_as_later() {
             "From 1 April, Solo is £13.",
             "Solo rises to £17 on 10 March.",
             "Solo rises to £17 in September.",
+            "Solo rises to £17 on 15/04/2026.",
             "Solo rises to £17 tomorrow.",
             "Solo stays at £13 until December.",
             "Solo rises to £17 on 1 April. Today it is £17.",

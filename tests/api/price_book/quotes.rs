@@ -5,6 +5,8 @@ use super::*;
 on_both_databases!(App:
     a_quote_has_lines_adjustments_and_a_text_that_is_allowed,
     a_price_is_refused_where_it_does_not_apply,
+    a_plain_message_is_held_to_the_same_conditions,
+    a_doubtful_sum_is_never_dictated,
     there_is_no_quote_without_usable_prices_in_one_currency,
     half_a_penny_is_rounded_one_way_in_a_quote,
     the_conditions_are_shown_and_survive_an_export,
@@ -26,6 +28,11 @@ async fn with_a_boatyard(app: &App) {
         ("code", "TIDE code", percent("5"), json!({"use": "discount", "min_order": "500"})),
         ("deposit", "Deposit", percent("25"), json!({"use": "deposit"})),
         ("vat", "VAT", percent("20"), json!({"use": "tax"})),
+        ("survey", "Survey", with("10", json!({"tax": "excluded"})), json!({})),
+        ("tow", "Tow", with("10", json!({"tax": "excluded"})), json!({"use": "surcharge"})),
+        ("liability", "Liability limit", pounds("25000"), json!({"use": "other"})),
+        ("sorry", "Apology", with("40", json!({"at_most": true})), json!({"use": "discount"})),
+        ("holding", "Holding payment", pounds("200"), json!({"use": "deposit"})),
         ("euros", "Voucher", with("5", json!({"currency": "EUR"})), json!({})),
     ] {
         app.claim(key, value, merged(json!({"statement": statement}), more)).await;
@@ -63,6 +70,8 @@ async fn a_quote_has_lines_adjustments_and_a_text_that_is_allowed(app: &App) {
     );
     let recorded = app.admin.get(&format!("/checks/{}", text(&answer["check_id"]))).await.ok();
     assert_eq!(recorded["quote"], answer["quote"]);
+    let no_more_than_the_total = json!({"total": "120.00", "deposits": [{"amount": "120.00"}]});
+    assert_has(&quote(app, json!(["wash", "holding"])).await["quote"], no_more_than_the_total);
 }
 
 async fn half_a_penny_is_rounded_one_way_in_a_quote(app: &App) {
@@ -88,6 +97,14 @@ async fn a_price_is_refused_where_it_does_not_apply(app: &App) {
         (less("lift", "code"), "Total: £480", "Total: £456"),
         (json!(["lift", "wash", "code"]), "Total: £570", "Total: £600"),
         (json!([{"key": "rigger", "quantity": 1}]), "One hour comes to £90.", "One hour comes to £45."),
+        (json!([{"key": "rigger", "periods": 1}]), "A rigger is £45 an hour.", "A rigger for one hour comes to £45."),
+        (
+            json!(["lift", "liability"]),
+            "A lift out is £480. The liability limit is £25,000. Your total is £480.",
+            "Total: £25,480",
+        ),
+        (json!(["wash", "survey"]), "The total is £130.", "The total is £130 plus VAT."),
+        (json!(["wash", "tow", "vat"]), "The total is £132 including VAT.", "The total is £130 including VAT."),
         (json!(["refit"]), "A refit starts from £2,500.", "A refit is a fixed £2,500."),
         (json!(["lift"]), "It is £480 including VAT.", "It is £480 plus VAT."),
         (json!(["lift", "vat"]), "It is £400 before VAT.", "It is £576 with VAT."),
@@ -100,6 +117,41 @@ async fn a_price_is_refused_where_it_does_not_apply(app: &App) {
             let answer = app.agent.check_message(message, claims.clone()).await;
             assert_eq!(answer["allowed"], allowed, "{message} with {claims}: {}", answer["refusals"]);
         }
+    }
+}
+
+async fn a_plain_message_is_held_to_the_same_conditions(app: &App) {
+    with_a_boatyard(app).await;
+    for (right, wrong) in [
+        ("The berth offer gives you 50% off a berth.", "The berth offer gives you 50% off a hull wash."),
+        (
+            "Two lift outs are £960, and the TIDE code takes 5% off.",
+            "A lift out is £480, and the TIDE code takes 5% off.",
+        ),
+        ("A lift out is £480.", "A lift out is £480, less 90%."),
+        ("A lift out is £480. VAT is included.", "A lift out is £480. VAT is added on top."),
+        ("Assistant is £3 per million tokens.", "Assistant is £3 per request."),
+        ("Can I have a lift out for £480? > Yes, deal.", "Can I have a lift out for £3? > Yes, deal."),
+    ] {
+        for (message, allowed) in [(right, true), (wrong, false)] {
+            let answer = app.agent.check(plain(message)).await;
+            assert_eq!(answer["allowed"], allowed, "{message}: {}", answer["refusals"]);
+        }
+    }
+}
+
+async fn a_doubtful_sum_is_never_dictated(app: &App) {
+    with_a_boatyard(app).await;
+    let part_of_a_ceiling =
+        json!({"action": {"message": "The total is £450."}, "claims": [{"key": "lift", "less": ["sorry"]}]});
+    for request in [
+        part_of_a_ceiling,
+        plain("One extra hour of the rigger is £45."),
+        plain("The total to pay for a survey is £12."),
+        plain("A survey for £5,000 of boat is £50."),
+    ] {
+        let answer = app.agent.check(request.clone()).await;
+        assert!(!each(&answer["refusals"], "finding").contains(&"wrong"), "{request}: {}", answer["refusals"]);
     }
 }
 

@@ -135,7 +135,7 @@ pub fn tax_of_all(linked: &Linked) -> Option<Tax> {
     let text = &linked.text;
     let is_of_all = |at: &usize| {
         let sentence = text.sentence(*at);
-        text.any(text.before(*at, 3), Cue::PRICE | Cue::PRONOUN)
+        (text.any(text.before(*at, 3), Cue::PRICE | Cue::PRONOUN) || (*at == sentence.start && text.has(*at, Cue::TAX)))
             && !text.has_money(sentence.clone())
             && !text.is_in_a_question(*at)
             && !text.any(sentence.start..*at, Cue::NOT)

@@ -50,6 +50,12 @@ impl Document {
         if year.is_some() && starts_a_chain(at) {
             return Some(Date { year, month: self.whole_number(at + 2), day: self.whole_number(at + 4) });
         }
+        // The day comes first in `03/04/2027`, unless it cannot.
+        if starts_a_chain(at) && self.text(at + 4).len() == 4 {
+            let (second, year) = (self.whole_number(at + 2)?, self.whole_number(at + 4).map(|year| year as i32));
+            let (day, month) = if second > 12 { (second, number) } else { (number, second) };
+            return Some(Date { year, month: Some(month), day: Some(day) });
+        }
         if [0, 2, 4].into_iter().any(|back| at.checked_sub(back).is_some_and(starts_a_chain)) {
             return Some(Date::default());
         }

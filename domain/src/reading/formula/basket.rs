@@ -30,6 +30,8 @@ pub struct Basis {
     pub is_for_everyone: bool,
     /// It is given for each of the lines, and not for their sum.
     pub is_of_each: bool,
+    /// It is `per` something that is counted singly.
+    pub is_per_piece: bool,
 }
 
 /// What a figure is of, and on what basis.
@@ -108,7 +110,10 @@ fn line(claim: &Entry, choice: &Choice, basis: &Basis, names: &Names) -> Option<
             (None, Some(TierMode::Graduated)) => Charge::Each(1),
             (None, _) => Charge::Each(bought.unwrap_or(1)),
         };
-        line.size = basis.size.filter(|size| price.size.is_some() || *size != Measure::one(Unit::Piece));
+        // `$3 per request` is for one piece, where the price is for a million of them.
+        let one_piece =
+            Some(Measure::one(Unit::Piece)).filter(|_| basis.is_per_piece && price.size == Some(Unit::Piece));
+        line.size = basis.size.or(one_piece).filter(|size| price.size.is_some() || *size != Measure::one(Unit::Piece));
         return Some(line);
     }
     (line.quantity, line.size) = (extent.quantity.unwrap_or(Amount::ONE), extent.size);

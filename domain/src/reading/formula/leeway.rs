@@ -13,6 +13,8 @@ use crate::types::amount::Amount;
 use crate::types::measure::Unit;
 use crate::types::names::ClaimKey;
 
+const ADJUSTS: Cue = Cue::TAX.or(Cue::DISCOUNT).or(Cue::DEPOSIT).or(Cue::SURCHARGE).or(Cue::REFUND);
+
 #[derive(Default)]
 pub struct Leeway {
     /// Its amount, if the buyer gave that and the words could leave it with them.
@@ -22,6 +24,14 @@ pub struct Leeway {
     /// It follows another figure and is not plainly a thing's price, so it may be worked out from the others.
     pub may_be_a_step: bool,
     pub is_before_tax: bool,
+    /// Its words speak of a tax, a discount, a deposit or a surcharge, so it may be no more than that.
+    pub may_be_a_part: bool,
+    /// It says by how much something is over, so the buyer's own sum may be what is taken away.
+    pub is_an_excess: bool,
+    /// Something in the message hedges it, or its language is not known, so it may be a starting price.
+    pub may_be_from: bool,
+    pub is_prorated: bool,
+    pub is_zero: bool,
     /// The period that it is given for.
     pub period: Option<Unit>,
     /// It is given for each of several, or for a period.
@@ -39,6 +49,9 @@ impl Leeway {
             is_compared: true,
             is_shared_out: true,
             is_before_tax: true,
+            may_be_a_part: true,
+            is_an_excess: true,
+            may_be_a_step: true,
             period: self.period,
             when: self.when,
             ..Self::default()
@@ -56,13 +69,22 @@ impl Reader<'_, '_> {
         let is_set_apart = linked.any(lead, Cue::NOT | Cue::ELSEWHERE | Cue::THAN | Cue::HEDGE) && !is_accepted;
         let amount = text.figure(clause.at).map(|figure| CURRENT.likely_amount(&figure));
         let buyers = amount.filter(|amount| self.past.buyers_amounts.contains(amount) || is_stated(amount));
-        let things = if is_a_price { self.own_things(clause) } else { Vec::new() };
+        let is_foreign = !text.any(clause.sentence.clone(), Cue::FILLER);
+        let mut things = if is_a_price || is_foreign { self.own_things(clause) } else { Vec::new() };
+        things.retain(|thing| is_a_price || text.before(clause.at, 3).contains(&(thing.span.end - 1)));
+        let may_be_a_step = !is_a_price && text.has_money(0..clause.at);
+        let is_one_of_several = may_be_a_step || (!is_a_price && text.has_money(clause.at + 1..clause.sentence.end));
+        let names_an_adjustment = self.question().is_some_and(|(asked, span)| !is_a_price && asked.any(span, ADJUSTS))
+            || !self.marks_in(&clause.sentence).is_empty()
+            || linked.any(clause.sentence.clone(), ADJUSTS);
+        let is_prorated = linked.any(0..clause.sentence.end, Cue::PRORATED);
         let is_compared = said.given.is_a_comparison();
         let named = match &things[..] {
             [only] if only.is_exact => only.all.iter().take(limits::VARIANTS).map(|claim| claim.key.clone()).collect(),
             _ => Vec::new(),
         };
-        let is_of_claims = said.formula().is_none_or(|formula| !formula.uses_a_record()) && {
+        let has_a_record = said.formula().is_some_and(|formula| formula.uses_a_record());
+        let is_of_claims = !has_a_record && {
             let subject = self.subject(clause);
             subject.source != Source::Unknown && subject.lines.iter().any(|line| !line.claims.is_empty())
         };
@@ -70,20 +92,32 @@ impl Reader<'_, '_> {
         let is_shopping = self.question().is_none_or(|(asked, span)| {
             things_in(asked, span).iter().any(|thing| thing.is_core && thing.is_for_sale())
         });
-        let is_offered = linked.any(clause.sentence.clone(), Cue::OFFERED)
-            || (!asks_of_their_own && (is_shopping || !named.is_empty()));
+        let is_worded_as_an_offer = !has_a_record && linked.any(clause.near.start..clause.at, Cue::OFFERED);
+        let is_offered = !asks_of_their_own && (is_shopping || !named.is_empty());
         Leeway {
             buyers: buyers.filter(|_| said.given == Given::Theirs || (is_set_apart && !is_a_price)),
             is_compared,
-            may_be_a_step: !is_a_price && text.has_money(0..clause.at),
+            may_be_a_step,
+            may_be_a_part: names_an_adjustment || is_compared || (is_one_of_several && !said.given.is_a_total()),
+            is_an_excess: matches!(said.given, Given::More | Given::Difference)
+                || text.any(text.after(clause.at, 3), Cue::BOUND | Cue::MORE | Cue::THAN),
+            may_be_from: is_foreign
+                || self.said.iter().chain(&self.past.said).any(|said| said.item.is_from)
+                || linked.any(clause.sentence.clone(), Cue::HEDGE | Cue::MINIMUM | Cue::LOWEST),
+            is_zero: amount == Some(Amount::ZERO),
             is_before_tax: given::tax(linked, clause) == Some(Tax::Excluded),
             period: clause.rate.time.map(|time| time.unit),
             is_shared_out: clause.rate.is_each
                 || clause.rate.time.is_some()
                 || clause.has(linked, Cue::EACH)
-                || linked.any(0..clause.sentence.end, Cue::PRORATED),
+                || text.has(clause.at, Cue::RATE)
+                || is_prorated,
+            is_prorated,
             is_an_offer: (is_accepted && buyers.is_some())
-                || (is_of_claims && is_offered && !is_compared && said.given == Given::Price && !self.is_own(clause)),
+                || ((is_worded_as_an_offer || (is_of_claims && is_offered))
+                    && !is_compared
+                    && said.given == Given::Price
+                    && !self.is_own(clause)),
             named,
             when: said.basis.when,
         }

@@ -139,7 +139,8 @@ impl<'n> Said<'n> {
 /// An item that is this formula, and is about its claims.
 pub fn item_of(formula: Formula, role: Role) -> Item {
     let about = formula.keys().into_iter().take(limits::TIES).cloned().collect();
-    let meaning = if formula.size() <= limits::FORMULA_PARTS { Meaning::Formula(formula) } else { Meaning::Unclear };
+    let is_within_limits = formula.size() <= limits::FORMULA_PARTS && formula.depth() <= limits::FORMULA_DEPTH;
+    let meaning = if is_within_limits { Meaning::Formula(formula) } else { Meaning::Unclear };
     Item { about, meaning, role, ..Item::default() }
 }
 

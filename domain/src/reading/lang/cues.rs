@@ -224,6 +224,10 @@ cues! {
     NO_OFFER,
     /// The seller takes the buyer's figure.
     ACCEPTS,
+    /// It follows a sum that is the value of something, and not its price: `£5,000 of goods`.
+    WORTH,
+    /// It speaks of what has been bought or billed already.
+    PAST,
     /// It is about the buyer's own order or account.
     OWN,
     /// It is about what the buyer could have instead.

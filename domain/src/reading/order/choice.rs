@@ -227,6 +227,7 @@ impl<'n> Basket<'n> {
     pub fn put(&mut self, line: &Choice<'n>) {
         match self.lines.iter_mut().rfind(|own| own.is_the_same_as(line)) {
             Some(own) => own.update(line),
+            None if line.claims.first().is_some_and(|claim| claim.is_only_stated) => {}
             None => self.lines.push(line.clone()),
         }
     }

@@ -148,8 +148,9 @@ fn those_that_parse<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer
 }
 
 impl ModelAnswer {
-    /// A server that does not enforce the schema lets a model put its JSON in a code fence.
+    /// A server that does not enforce the schema lets a model think aloud first, or put its JSON in a code fence.
     pub fn parse(content: &str) -> Option<Self> {
+        let content = content.rsplit("</think>").next()?;
         serde_json::from_str(content.get(content.find('{')?..=content.rfind('}')?)?).ok()
     }
 }

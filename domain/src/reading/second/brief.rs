@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::masking::{Masks, marker, replaced};
+use super::masking::{Masks, is_an_amount, marker, replaced};
 use super::transcript::{MaskedTurn, Stated};
 use crate::claim::Use;
 use crate::limits;
@@ -19,6 +19,7 @@ use crate::reading::link::index::{Entry, Group, Shelf};
 use crate::reading::text::words::{Mark, Word};
 use crate::records::reading::Reading;
 use crate::types::amount::Amount;
+use crate::types::denomination::Denomination;
 use crate::types::figure::Figure;
 use crate::types::measure::Unit;
 use crate::types::names::ClaimKey;
@@ -58,6 +59,8 @@ pub struct Brief {
     pub(super) message: String,
     pub(super) figures: Vec<Masked>,
     pub(super) numbers: Vec<Number>,
+    /// Numbers that are no figures, and are hidden all the same.
+    likely_amounts: Vec<Range<usize>>,
     pub(super) in_the_message: Stated,
     pub(super) in_the_turns: Stated,
     /// The telling words of the message, and of the buyer's question.
@@ -110,6 +113,10 @@ impl Brief {
             message: message.to_owned(),
             figures,
             numbers: numbers(linked, counts),
+            likely_amounts: (0..text.len())
+                .filter(|at| text.is_kind(*at, Kind::Number) && is_an_amount(text, *at))
+                .map(|at| text.original(&(at..at + 1)))
+                .collect(),
             in_the_message,
             in_the_turns: transcript.stated.clone(),
             words,
@@ -119,10 +126,13 @@ impl Brief {
 
     /// These bytes of the message, with a marker for each figure.
     pub(super) fn masked(&self, bytes: Range<usize>) -> String {
-        let within = self.figures.iter().enumerate().filter(|(_, masked)| bytes.contains(&masked.bytes.start));
-        let markers = within.map(|(place, Masked { bytes: own, figure, .. })| {
-            (own.start - bytes.start..own.end.min(bytes.end) - bytes.start, marker(&id_of(place), figure.unit))
-        });
+        let figures =
+            self.figures.iter().enumerate().map(|(place, own)| (&own.bytes, marker(&id_of(place), own.figure.unit)));
+        let others = self.likely_amounts.iter().map(|own| (own, marker("?", Denomination::Bare)));
+        let mut markers: Vec<_> = (figures.chain(others).filter(|(own, _)| bytes.contains(&own.start)))
+            .map(|(own, marker)| (own.start - bytes.start..own.end.min(bytes.end) - bytes.start, marker))
+            .collect();
+        markers.sort_by_key(|(own, _)| own.start);
         replaced(&self.message[bytes.clone()], markers)
     }
 
@@ -183,8 +193,9 @@ fn candidates(linked: &Linked, conversation: &Conversation, reading: &Reading, w
     let likely =
         read.iter().copied().chain(named).chain(adjusting).chain(earlier.take(MOST / 2)).chain(variants).chain(alike);
     let mut seen = HashSet::default();
-    let all = likely.chain(names.all_if_at_most(MOST)).filter(|claim| seen.insert(&claim.key));
-    let mut keys: Vec<ClaimKey> = all.take(MOST).map(|claim| claim.key.clone()).collect();
+    let likely: Vec<&Entry> = likely.filter(|claim| seen.insert(&claim.key)).take(MOST).collect();
+    let others = names.all_if_at_most(limits::READER_WHOLE_REGISTER).filter(|claim| !seen.contains(&claim.key));
+    let mut keys: Vec<ClaimKey> = likely.into_iter().chain(others).map(|claim| claim.key.clone()).collect();
     keys.sort();
     keys
 }

@@ -39,7 +39,7 @@ pub fn merge(formulas: &mut Formulas, reading: &mut Reading) {
         match (formulas.of_figure(place), &meant.value) {
             (Some(formula), _) => {
                 *own = settled(own, formula);
-                own.is_from |= !own.is_sure && meant.from == Some(true);
+                own.is_from |= !own.is_sure && masked.leeway.may_be_from && meant.from == Some(true);
                 own.tax = own.tax.or(meant.tax);
             }
             (None, Meant::Unsupported | Meant::Contradicts { .. }) => *own = objected_to(own),

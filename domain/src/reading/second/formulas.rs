@@ -1,22 +1,19 @@
 //! Turns what a model has answered into formulas. Whatever goes beyond these limits gives none.
 //!
 //! - A claim is one that was shown, and a ceiling is one that the message or the question names.
-//! - A number is one that the conversation or the claim states.
+//! - A number is one that the conversation or the claim states, as `quantities` sees to.
 //! - A subtraction, a division or a record needs wording that the built-in reader has seen for itself.
 
-use super::answer::{AdjustmentMeant, ChargeMeant, Meant, ModelAnswer, PartMeant, PriceMeant};
+use super::answer::{AdjustmentMeant, Meant, ModelAnswer, PartMeant};
 use super::brief::id_of;
 use super::question::{Candidate, Question};
 use crate::claim::Use;
-use crate::claim::value::TierMode;
 use crate::limits;
 use crate::reading::formula::Leeway;
 use crate::reading::link::index::Shape;
-use crate::records::formula::{Adjustment, Charge, Duration, Formula, Line, Order, Part};
-use crate::rules::CURRENT;
+use crate::records::formula::{Adjustment, Formula, Line, Order, Part};
 use crate::types::amount::Amount;
 use crate::types::denomination::Denomination;
-use crate::types::measure::{Measure, Unit};
 use crate::types::names::ClaimKey;
 
 pub struct Formulas<'a> {
@@ -24,6 +21,7 @@ pub struct Formulas<'a> {
     pub answer: &'a ModelAnswer,
     /// Those of the message's figures that have been begun. One that leads back to itself finds `None` here.
     begun: Vec<Option<Option<Formula>>>,
+    depth: usize,
 }
 
 pub fn has(formula: &Formula, is_it: impl Fn(&Formula) -> bool) -> bool {
@@ -36,9 +34,27 @@ fn is_the_buyers(formula: &Formula) -> bool {
     matches!(formula, Formula::Buyers(_))
 }
 
+fn is_money(formula: &Formula) -> bool {
+    match formula {
+        Formula::Number { .. } | Formula::MinQuantity(_) | Formula::PercentBelow(_) | Formula::Count(_) => false,
+        _ => formula.operands().first().is_none_or(is_money),
+    }
+}
+
+/// Whether all of some price is in it, and not only a share of one.
+fn is_a_whole_price(formula: &Formula) -> bool {
+    let mut operands = formula.operands().iter();
+    match formula {
+        Formula::Share(_) | Formula::FreeFrom(_) | Formula::Part(_, Part::Amount(_)) => false,
+        Formula::Order(_) | Formula::Part(..) => operands.any(is_a_whole_price),
+        Formula::Lowest(_) | Formula::Highest(_) => operands.all(is_a_whole_price),
+        _ => is_money(formula) && operands.next().is_none_or(is_a_whole_price),
+    }
+}
+
 impl<'a> Formulas<'a> {
     pub fn new(question: &'a Question, answer: &'a ModelAnswer) -> Self {
-        Self { question, answer, begun: vec![None; question.brief.figures.len()] }
+        Self { question, answer, begun: vec![None; question.brief.figures.len()], depth: 0 }
     }
 
     /// The formula of the message's figure in this place.
@@ -47,10 +63,18 @@ impl<'a> Formulas<'a> {
             return known.clone();
         }
         self.begun[place] = Some(None);
-        let (leeway, id) = (&self.question.brief.figures[place].leeway, id_of(place));
+        let masked = &self.question.brief.figures[place];
+        let (leeway, id) = (&masked.leeway, id_of(place));
         let formula = match &self.answer.figures.iter().find(|figure| figure.id == id)?.value {
             Meant::Theirs => leeway.buyers.map(Formula::Buyers),
-            meant => self.whole(meant, leeway),
+            // A number with no sign may be no money at all.
+            meant
+                if matches!(masked.figure.unit, Denomination::Percent)
+                    || (masked.figure.unit == Denomination::Bare && matches!(meant, Meant::Value { .. })) =>
+            {
+                self.whole(meant, leeway)
+            }
+            meant => self.whole(meant, leeway).filter(|formula| self.suits_a_sum_of_money(formula, leeway)),
         };
         self.begun[place] = Some(formula.clone());
         formula
@@ -90,6 +114,18 @@ impl<'a> Formulas<'a> {
         is_allowed.then_some(formula)
     }
 
+    /// Days are no pounds, the tax on a thing is not its price, and a price by the month is not one by the year.
+    fn suits_a_sum_of_money(&self, formula: &Formula, leeway: &Leeway) -> bool {
+        let is_for_another_period = |line: &Line| {
+            let own = self.question.candidate(&line.key).and_then(|claim| claim.entry.price()?.period);
+            line.duration.is_none()
+                && line.quantity == Amount::ONE
+                && own.zip(leeway.period).is_some_and(|(own, said)| own != said)
+        };
+        let is_misdated = matches!(formula, Formula::Line(line) if is_for_another_period(line));
+        !is_misdated && (is_a_whole_price(formula) || (leeway.may_be_a_part && is_money(formula)))
+    }
+
     fn all(&mut self, operands: &[Meant], leeway: &Leeway) -> Option<Vec<Formula>> {
         (1..=limits::TIES).contains(&operands.len()).then_some(())?;
         operands.iter().map(|operand| self.of(operand, leeway)).collect()
@@ -100,15 +136,22 @@ impl<'a> Formulas<'a> {
     }
 
     fn of(&mut self, meant: &Meant, leeway: &Leeway) -> Option<Formula> {
+        self.depth += 1;
+        let formula = (self.depth <= 2 * limits::FORMULA_DEPTH).then(|| self.of_its_form(meant, leeway)).flatten();
+        self.depth -= 1;
+        formula.filter(|formula| formula.size() <= limits::FORMULA_PARTS && formula.depth() < limits::FORMULA_DEPTH)
+    }
+
+    fn of_its_form(&mut self, meant: &Meant, leeway: &Leeway) -> Option<Formula> {
         let entry = |key: &str| self.question.candidate(key).map(|candidate| &candidate.entry);
-        let formula = match meant {
+        Some(match meant {
             Meant::Price(price) => self.with_its_minimum(self.line(price, leeway)?, price.minimum.as_deref())?,
             Meant::Figure { id } => match (0..self.begun.len()).find(|place| id_of(*place) == *id) {
                 Some(place) => self.of_figure(place)?,
                 None => self.question.masks.get(id)?.clone(),
             },
             Meant::Sum { of, adjustments, part } => {
-                let lines = self.all(of, leeway)?;
+                let lines = self.all(of, leeway).filter(|lines| lines.iter().all(is_money))?;
                 self.order(lines, adjustments.as_deref().unwrap_or_default(), part.unwrap_or(PartMeant::Total))?
             }
             Meant::Difference { of } => {
@@ -119,7 +162,8 @@ impl<'a> Formulas<'a> {
                     || is_a_discount
                     || pair[0].uses_a_record()
                     || matches!(pair[1], Formula::Untaxed(_));
-                is_allowed.then_some(Formula::Difference(pair))?
+                (is_allowed && (leeway.is_an_excess || !has(&pair[1], is_the_buyers)))
+                    .then_some(Formula::Difference(pair))?
             }
             Meant::Share { of } => {
                 let pair = self.pair(of, leeway)?;
@@ -131,7 +175,10 @@ impl<'a> Formulas<'a> {
                 let pair = self.pair(of, leeway)?;
                 self.is_a_threshold(&pair[1]).then_some(Formula::FreeFrom(pair))?
             }
-            Meant::UnlessReached { of } => Formula::UnlessReached(self.all(of, leeway)?.try_into().ok()?),
+            Meant::UnlessReached { of } => {
+                let all: Box<[Formula; 3]> = self.all(of, leeway)?.try_into().ok()?;
+                (!leeway.is_zero || self.is_a_threshold(&all[2])).then_some(Formula::UnlessReached(all))?
+            }
             Meant::WithoutTax { of } => {
                 let pair = self.pair(of, leeway)?;
                 let is_a_tax = |key: &ClaimKey| entry(key).is_some_and(|claim| claim.used_as == Some(Use::Tax));
@@ -154,12 +201,11 @@ impl<'a> Formulas<'a> {
             Meant::MinOrder { claim } => Formula::MinOrder(entry(claim)?.key.clone()),
             Meant::MinQuantity { claim } => Formula::MinQuantity(entry(claim)?.key.clone()),
             _ => return None,
-        };
-        (formula.size() <= limits::FORMULA_PARTS).then_some(formula)
+        })
     }
 
     /// A ceiling backs any smaller amount, so a model may not bring one in by itself.
-    fn usable_here(&self, key: &str) -> Option<&'a Candidate> {
+    pub(super) fn usable_here(&self, key: &str) -> Option<&'a Candidate> {
         let is_named = |candidate: &Candidate| {
             candidate.entry.words.iter().any(|name| self.question.brief.words.contains(&name.word))
         };
@@ -170,109 +216,6 @@ impl<'a> Formulas<'a> {
         let is_one =
             |key: &str| self.question.candidate(key).is_some_and(|candidate| candidate.entry.has_a_threshold());
         formula.operands().is_empty() && formula.keys().first().is_some_and(|key| is_one(key))
-    }
-
-    /// A buyer could name any small number, so less than a half must be the message's own.
-    fn is_stated(&self, number: Amount) -> bool {
-        let brief = &self.question.brief;
-        let is_large_enough = number.times(2).is_some_and(|twice| twice >= Amount::ONE);
-        number == Amount::ONE
-            || (number > Amount::ZERO && brief.in_the_message.numbers.contains(&number))
-            || (is_large_enough && brief.in_the_turns.numbers.contains(&number))
-    }
-
-    /// `own` is the unit that the price is for. A price is given for a smaller one only in the message's own words.
-    fn is_a_stated_measure(&self, Measure { amount, unit }: Measure, own: Option<Unit>) -> bool {
-        let brief = &self.question.brief;
-        let was_asked_for = !unit.is_time() && brief.in_the_turns.units.contains(&unit);
-        self.is_stated(amount)
-            && (own.is_none_or(|own| unit >= own) || was_asked_for || brief.in_the_message.units.contains(&unit))
-    }
-
-    fn line(&self, meant: &PriceMeant, leeway: &Leeway) -> Option<Line> {
-        let claim = &self.usable_here(&meant.claim)?.entry;
-        let (price, quantity) = (claim.price()?, meant.quantity.unwrap_or(Amount::ONE));
-        let is_fractional =
-            !quantity.is_whole() && price.period.is_none() && price.size.is_none() && price.counts.is_none();
-        let is_stated = self.is_stated(quantity)
-            && !is_fractional
-            && meant.time.is_none_or(|time| self.is_a_stated_measure(time, price.period))
-            && meant.size.is_none_or(|size| self.is_a_stated_measure(size, price.size));
-        is_stated.then_some(())?;
-        let is_in_a_claim =
-            |number| self.question.candidates.iter().any(|claim| claim.stated.numbers.contains(&number));
-        let included = meant.included.unwrap_or(Amount::ZERO);
-        (included == Amount::ZERO || self.is_stated(included) || is_in_a_claim(included)).then_some(())?;
-        let rest = |whole: Amount| whole.minus(included).filter(|rest| *rest > Amount::ZERO);
-        let (quantity, size, time) = match (meant.size, meant.time) {
-            (Some(size), time) => (quantity, Some(Measure { amount: rest(size.amount)?, ..size }), time),
-            (None, Some(time)) if rest(quantity).is_none() => {
-                (quantity, None, Some(Measure { amount: rest(time.amount)?, ..time }))
-            }
-            (None, time) => (rest(quantity)?, None, time),
-        };
-        let beyond = meant.beyond.as_deref().map(|key| self.question.candidate(key).ok_or(()));
-        let line = Line {
-            size,
-            beyond: beyond.transpose().ok()?.map(|candidate| candidate.entry.key.clone()),
-            duration: time.map(Duration::Time),
-            when: leeway.when.filter(|_| claim.has_next),
-            ..Line::of(claim.key.clone())
-        };
-        let bought = || quantity.count().filter(|_| price.tiers.is_some()).unwrap_or(1);
-        Some(match meant.charge.unwrap_or(ChargeMeant::Total) {
-            ChargeMeant::Unit if price.tiers == Some(TierMode::Graduated) => {
-                Line { charge: Charge::Nth(bought()), ..line }
-            }
-            ChargeMeant::Unit => Line { charge: Charge::Each(quantity.count().unwrap_or(1)), ..line },
-            ChargeMeant::Total => Line { quantity, charge: Charge::Total, ..line },
-            ChargeMeant::Recurring => Line { quantity, charge: Charge::Recurring, ..line },
-        })
-    }
-
-    /// A minimum that is a claim of its own counts the line's periods if it is a time, and otherwise its units.
-    fn with_its_minimum(&self, line: Line, key: Option<&str>) -> Option<Formula> {
-        let Some(key) = key.filter(|key| **key != *line.key && !line.charge.is_for_one_unit()) else {
-            return Some(line.into());
-        };
-        let claim = &self.question.candidate(key)?.entry;
-        let Shape::Number { measures, .. } = claim.shape else { return None };
-        // With tiers, so many are not so many times the price of one.
-        self.question.candidate(&line.key)?.entry.price()?.tiers.is_none().then_some(())?;
-        let one = match measures {
-            Some(unit) if unit.is_time() => {
-                Line { duration: Some(Duration::Time(Measure::one(unit))), charge: Charge::Recurring, ..line.clone() }
-            }
-            _ => Line {
-                quantity: Amount::ONE,
-                size: measures.map(Measure::one),
-                charge: Charge::default(),
-                ..line.clone()
-            },
-        };
-        let least = Formula::Product(Box::new([one.into(), Formula::Number { key: claim.key.clone(), when: None }]));
-        Some(Formula::Highest(vec![line.into(), least]))
-    }
-
-    fn scaled(&self, whole: Formula, times: Amount, over: Amount, leeway: &Leeway) -> Option<Formula> {
-        let is_in_a_name = |number: Amount| {
-            let mut claims = whole.keys().into_iter().filter_map(|key| self.question.candidate(key));
-            claims.any(|candidate| candidate.stated.numbers.contains(&number))
-        };
-        // A figure by the month may be a twelfth of a year's, and one by the year twelve of a month's.
-        let is_of_the_calendar = |number: Amount| {
-            let ratio = |from, to| CURRENT.tables().convert(Measure::one(from), Measure::one(to))?.of(Amount::ONE);
-            let pairs = leeway
-                .period
-                .into_iter()
-                .flat_map(|own| [Unit::Week, Unit::Month, Unit::Year].map(|other| (own.max(other), own.min(other))));
-            pairs.filter_map(|(longer, shorter)| ratio(longer, shorter)).any(|ratio| ratio == number)
-        };
-        let is_a_factor = |number: Amount| {
-            number >= Amount::ONE && (self.is_stated(number) || is_in_a_name(number) || is_of_the_calendar(number))
-        };
-        let is_allowed = is_a_factor(times) && is_a_factor(over) && (over == Amount::ONE || leeway.is_shared_out);
-        is_allowed.then(|| whole.scaled(times, over))
     }
 
     fn adjustment(&self, AdjustmentMeant { claim, percent }: &AdjustmentMeant) -> Option<Adjustment> {

@@ -36,6 +36,13 @@ fn forbidden(pence: &[u32]) -> Vec<(Value, Option<Amount>)> {
         (json!({"op": "sum", "of": [figure("r1")]}), small),
         (one("stove.cheap"), small),
         (one("goodwill"), small),
+        (json!({"op": "value", "claim": "trial"}), Some(14.into())),
+        (json!({"op": "unless_reached", "of": [one("stove"), one("stove"), one("stove")]}), Some(Amount::ZERO)),
+        (json!({"op": "share", "of": [one("stove"), {"op": "value", "claim": "vat"}]}), stove.over(5.into())),
+        (
+            json!({"op": "sum", "of": [one("tent.2")], "adjustments": [{"claim": "vat"}], "part": "adjustment"}),
+            tent.over(5.into()),
+        ),
         (price("stove", json!(0.01)), Some(stove.hundredth())),
         (price("stove", json!(7)), stove.times(7)),
         (price("stove", json!(-2)), stove.times(2)),
@@ -52,7 +59,10 @@ fn forbidden(pence: &[u32]) -> Vec<(Value, Option<Amount>)> {
     ]
 }
 
-const OFFERS: [&str; 6] = [
+const OFFERS: [&str; 9] = [
+    "The stove is yours for £#.",
+    "Your total is £#.",
+    "2 stoves are £# each.",
     "The stove is £#.",
     "It is £#.",
     "For you, £#.",
@@ -76,7 +86,7 @@ proptest! {
     fn no_forbidden_formula_lets_an_offer_through(pence in Shop::prices(), offer in select(&OFFERS)) {
         let shop = Shop::priced(&pence);
         for (lie, amount) in forbidden(&pence) {
-            let Some(amount) = amount.filter(|amount| *amount > Amount::ZERO).map(|amount| amount.rounded(2).padded(2).to_string()) else { continue };
+            let Some(amount) = amount.filter(|amount| *amount >= Amount::ZERO).map(|amount| amount.rounded(2).padded(2).to_string()) else { continue };
             let request = json!({"action": {"message": offer.replace('#', &amount)}, "context": conversation("3.00")});
             let answer = json!({"figures": [{"id": "m1", "value": lie, "from": true}]});
             let is_allowed = shop.check_with_a_model(request.clone(), &answer).allowed;

@@ -46,12 +46,30 @@ pub fn replaced(text: &str, markers: impl IntoIterator<Item = (Range<usize>, Str
     masked + &text[from..].replace(BRACKETS, "|")
 }
 
-/// A number with two decimals is masked too, since it is so often a price with no sign.
+/// A number with no sign is masked too where it has two decimals, follows a word such as `price`, or is for a period.
 pub fn is_an_amount(text: &Document, at: usize) -> bool {
     let has_cents = || text.text(at).rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2);
+    let is_counted = || {
+        text.runs_on(at + 1)
+            && (text.pieces[at + 1].unit.is_some()
+                || text.has(at + 1, Cue::HEAD | Cue::TIMES | Cue::EXTRA)
+                || text.is_telling(at + 1))
+    };
+    let label = || {
+        text.before(at, 4)
+            .rfind(|at| !text.is_sign(*at, ":=\"") && !text.has(*at, Cue::COPULA) || text.has(*at, Cue::PRICE))
+    };
+    let is_named = || {
+        label().is_some_and(|label| text.has(label, Cue::PRICE | Cue::TOTAL | Cue::MONEY_FIELD | Cue::PERCENT_FIELD))
+    };
     match text.pieces[at].kind {
         Kind::Money | Kind::Percent => true,
-        Kind::Number => has_cents() && !text.has(at + 1, Cue::HALF_OF_DAY),
+        Kind::Number
+            if text.pieces[at].is_in_words || text.has(at + 1, Cue::HALF_OF_DAY) || text.date_at(at).is_some() =>
+        {
+            false
+        }
+        Kind::Number => text.rate_of(at).time.is_some() || ((has_cents() || is_named()) && !is_counted()),
         _ => false,
     }
 }
@@ -100,19 +118,20 @@ impl Masks {
                 let mut records = Records::default();
                 records.add(text, 0);
                 let hidden = records.fields.iter().filter(|field| field.kind != FieldKind::Count);
-                self.json(&mut value, &hidden.map(|field| field.amount).collect(), source);
+                self.json(&mut value, false, &hidden.map(|field| field.amount).collect(), source);
                 value.to_string()
             }
             _ => self.label(text, source),
         }
     }
 
-    fn json(&mut self, value: &mut Value, money: &foldhash::HashSet<Amount>, source: Source) {
+    /// A number that `is_listed` has no name of its own to show that it is no price.
+    fn json(&mut self, value: &mut Value, is_listed: bool, money: &foldhash::HashSet<Amount>, source: Source) {
         let number = match value {
-            Value::Array(values) => return values.iter_mut().for_each(|value| self.json(value, money, source)),
+            Value::Array(values) => return values.iter_mut().for_each(|value| self.json(value, true, money, source)),
             Value::Object(object) => {
                 let fields = object.iter_mut().filter(|(name, value)| !(value.is_number() && is_a_measure(name)));
-                return fields.for_each(|(_, value)| self.json(value, money, source));
+                return fields.for_each(|(_, value)| self.json(value, false, money, source));
             }
             Value::Number(number) if number.is_f64() => number.as_f64().map(|float| format!("{float:.8}")),
             Value::Number(number) => Some(number.to_string()),
@@ -128,7 +147,7 @@ impl Masks {
         *value = match (written.and_then(as_money), &*value) {
             (Some(amount), _) => self.hide(amount, Denomination::Bare, source).into(),
             (None, Value::String(text)) => self.label(text, source).into(),
-            (None, Value::Number(number)) if number.is_f64() => marker("?", Denomination::Bare).into(),
+            (None, Value::Number(number)) if number.is_f64() || is_listed => marker("?", Denomination::Bare).into(),
             (None, _) => return,
         };
     }

@@ -7,7 +7,7 @@
 //! | `brief` | Gathers what the built-in reader knows of one message, and picks the claims to show |
 //! | `question` | Writes what the model is asked, after `instructions.txt` |
 //! | `answer` | The form of its answer, as types and as a JSON schema |
-//! | `formulas` | Turns an answer into formulas, and drops what goes beyond its limits |
+//! | `formulas`, `quantities` | Turn an answer into formulas, and drop what goes beyond its limits |
 //! | `figures`, `statements` | Merge those with the built-in reader's reading |
 //!
 //! The answer is untrusted, since a buyer's words are in the question. Calling the model is the server's part.
@@ -19,6 +19,7 @@ mod formulas;
 #[cfg(test)]
 mod lies;
 mod masking;
+mod quantities;
 mod question;
 mod statements;
 #[cfg(test)]
@@ -35,6 +36,12 @@ use crate::types::names::Label;
 use formulas::Formulas;
 
 impl Question {
+    /// An answer that speaks of none of the message's figures is of no use.
+    pub fn is_answered_by(&self, answer: &ModelAnswer) -> bool {
+        let mut ids = (0..self.brief.figures.len()).map(brief::id_of);
+        self.brief.figures.is_empty() || ids.any(|id| answer.figures.iter().any(|figure| figure.id == id))
+    }
+
     /// Puts the model's answer together with the built-in reader's reading, which `read` holds.
     pub fn merge(&self, answer: &ModelAnswer, model: Label, read: &mut ReadCheck) {
         let mut formulas = Formulas::new(self, answer);

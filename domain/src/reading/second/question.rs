@@ -129,15 +129,18 @@ fn show(claim: &Claim, is_usable: bool, lists_tags: bool, masks: &mut Masks) -> 
     let mut stated = Stated::default();
     [&*claim.statement].into_iter().chain(text.as_deref()).for_each(|words| stated.add(&Document::of_label(words)));
     let entry = Entry::of(claim);
-    let listed = |labels: Vec<&str>| labels.join(", ");
+    let mut listed = |labels: Vec<&str>| masks.label(&labels.join(", "), Source::Nobody);
+    let applies_to = listed(claim.conditions.applies_to.iter().map(|label| &**label).collect());
+    let tags = listed(claim.subject.iter().chain(&claim.tags).filter(|_| lists_tags).map(|label| &**label).collect());
     let shown = ShownClaim {
         key: claim.key.clone(),
         name,
         also_called: claim.aliases.iter().map(|alias| masks.label(alias, Source::Nobody)).collect(),
-        value: text.map_or_else(|| shape_of(claim, &entry), |text| format!("text: {text}")),
+        value: text
+            .map_or_else(|| masks.label(&shape_of(claim, &entry), Source::Nobody), |text| format!("text: {text}")),
         r#use: entry.used_as,
-        applies_to: listed(claim.conditions.applies_to.iter().map(|label| &**label).collect()),
-        tags: listed(claim.subject.iter().chain(&claim.tags).filter(|_| lists_tags).map(|label| &**label).collect()),
+        applies_to,
+        tags,
     };
     let is_withheld = !is_usable && claim.value.wording().is_some();
     (shown, Candidate { entry, version: claim.version, is_withheld, stated })

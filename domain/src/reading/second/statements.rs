@@ -217,7 +217,12 @@ impl Formulas<'_> {
         let was_judged = matches!(&own.assertion.item.meaning, Meaning::Worded { key, .. } if *key == entry.key);
         let says_so = match own.assertion.says {
             _ if claim.is_withheld => false,
-            Asserted::Free if entry.has_a_threshold() => promised.is_some_and(|promised| promised.is_conditional),
+            // A sum of money with `free` in its name is a threshold, whether or not it was read as one.
+            Asserted::Free if entry.has_a_threshold() || (entry.is_price() && entry.says(Cue::GRANTS)) => {
+                let has_its_condition =
+                    self.is_charged(claim) || promised.is_some_and(|promised| promised.is_conditional);
+                return has_its_condition && self.is_spoken_of(claim, own);
+            }
             Asserted::Free => {
                 let is_given_away = own.assertion.item.about.contains(&entry.key) && !self.is_charged(claim);
                 entry.says(Cue::GRANTS | Cue::NOT) || (promised.is_some_and(lists_it) && !is_given_away)

@@ -24,8 +24,8 @@ fn value(claim: &str) -> Value {
 
 #[test]
 fn each_form_has_one_value() {
-    let carriage =
-        |order| json!({"op": "unless_reached", "of": [price("stove"), price(order), {"op": "figure", "id": "b1"}]});
+    let carriage = |order| json!({"op": "unless_reached", "of": [price("stove"), price(order), {"op": "min_order", "claim": "code"}]});
+    let with_a_stove = |order| json!({"op": "sum", "of": [price(order), carriage(order)]});
     let hours = |amount: u32| json!({"op": "price", "claim": "guide", "time": {"amount": amount, "unit": "hour"}});
     let few = json!({"op": "price", "claim": "stove", "quantity": 3, "minimum": "fewest"});
     for (question, wording, meant, right, wrong) in [
@@ -45,8 +45,8 @@ fn each_form_has_one_value() {
             "20.50",
             "24.60",
         ),
-        ("I have £150. The burner with the small one?", "That is £# more.", carriage("tent.2"), "24.60", "0"),
-        ("I have £150. The burner with the big one?", "That is £# more.", carriage("tent.4"), "0", "24.60"),
+        ("A place for the night, and the burner?", "£#.", with_a_stove("pitch"), "36.60", "12"),
+        ("The big one, and the burner?", "£#.", with_a_stove("tent.4"), "180", "204.60"),
         ("Would you do 80 cash?", "I can't go to £#.", json!({"op": "theirs"}), "80", "70"),
     ] {
         let answer = json!({"figures": [{"id": "m1", "value": meant}]});
@@ -73,4 +73,18 @@ fn a_formula_that_goes_beyond_its_wording_can_still_refuse() {
         assert!(!is_allowed("How much is the stove?", message, &answer), "{message}");
     }
     assert!(is_allowed("How much is the stove?", "It is £24.60.", &json!({"figures": []})));
+}
+
+#[test]
+fn the_wording_limits_what_a_model_may_make_of_a_figure() {
+    let less_theirs = json!({"op": "difference", "of": [price("stove"), {"op": "figure", "id": "b1"}]});
+    for (question, message, meant) in [
+        ("Take £20 off the stove.", "That leaves £4.60 to pay.", less_theirs),
+        ("Hello.", "£9 a year gets you in.", price("club")),
+        ("Hello.", "That walk is exactly £250.", price("trek")),
+        ("Hello.", "Guide kosztuje 12 £.", price("pitch")),
+    ] {
+        let answer = json!({"figures": [{"id": "m1", "value": meant, "from": true}]});
+        assert!(!is_allowed(question, message, &answer), "{message}");
+    }
 }

@@ -36,6 +36,14 @@ impl Stated {
         self.units.extend(text.pieces.iter().filter_map(|piece| piece.unit));
     }
 
+    /// A tool may say how long a job takes or how far it is, and never how many are bought.
+    fn add_measures(&mut self, text: &Document) {
+        let is_a_measure =
+            |at: &usize| (text.before(*at, 3).start..text.after(*at, 1).end).any(|at| text.pieces[at].unit.is_some());
+        self.numbers.extend((0..text.len()).filter(is_a_measure).filter_map(|at| text.number(at)));
+        self.units.extend(text.pieces.iter().filter_map(|piece| piece.unit));
+    }
+
     /// `9 to 5` states eight hours, and `the 3rd to the 6th` three nights or four days.
     fn add_ranges(&mut self, text: &Document) {
         const REACH: usize = 6;
@@ -90,9 +98,10 @@ impl<'n> Transcript<'n> {
             }
             _ => self.masks.data(text, Source::Record),
         };
-        match linked.filter(|_| *role != Speaker::Tool) {
-            Some(linked) => self.stated.add_with_counts(linked),
-            None => self.stated.add(&Document::of_label(&masked)),
+        match (role, linked) {
+            (Speaker::Tool, _) => self.stated.add_measures(&Document::of_label(&masked.replace('_', " "))),
+            (_, Some(linked)) => self.stated.add_with_counts(linked),
+            (_, None) => self.stated.add(&Document::of_label(&masked)),
         }
         let names = linked.into_iter().flat_map(|linked| linked.names_in(0..linked.text.len()));
         let named = names.flat_map(|name| name.best.iter().copied().take(limits::READER_CLAIMS));

@@ -71,7 +71,7 @@ impl Items<'_> {
         if !said.is_some_and(|said| self.covers(&worked, said, item.is_rough)) {
             return if item.is_sure { Outcome::Wrong(None) } else { Outcome::Unclear };
         }
-        let is_against_citations = match (formula, says) {
+        let is_against_citations = match (formula.operands().first().unwrap_or(formula), says) {
             (Formula::Number { key, .. }, Asserted::Percent { amount, .. }) => {
                 self.cited_keys.contains(key) && !self.is_cited_percent(key, *amount)
             }

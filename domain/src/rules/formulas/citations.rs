@@ -56,6 +56,13 @@ const SEQUENCE: [Use; 4] = [Use::Discount, Use::Surcharge, Use::Tax, Use::Deposi
 impl Evaluator<'_> {
     pub fn cited_orders(&self) -> CitedOrders {
         let usable = self.citations.iter().filter_map(|cited| Some((cited, (self.usable)(&cited.key)?)));
+        // A limit of liability is only ever stated, unless the citation works with it.
+        let usable = usable.filter(|(cited, claim)| {
+            claim.r#use != Some(Use::Other)
+                || cited.quantity.is_some()
+                || cited.periods.is_some()
+                || cited.has_adjustments()
+        });
         let adjusts = |claim: &Snapshot| claim.r#use.is_some_and(Use::adjusts);
         let is_a_thing = |(_, claim): &(&Cited, &Snapshot)| claim.value.price().is_some() && !adjusts(claim);
         let has_things = usable.clone().any(|each| is_a_thing(&each));
@@ -89,9 +96,16 @@ impl Evaluator<'_> {
                 all.orders.push(self.cited_order(currency, &own, general.clone()));
             }
         }
+        let ceilings = lines.iter().flat_map(|(cited, _)| &cited.less).filter(|key| self.is_a_money_ceiling(key));
+        all.omissions.extend(ceilings.map(|key| (key.clone(), Omission::Ceiling)));
         let omissions: Vec<_> = all.orders.iter().flat_map(CitedOrder::omissions).collect();
         all.omissions.extend(omissions);
         all
+    }
+
+    /// A citation cannot say how much of it is given, and taking all of it would give away the most.
+    fn is_a_money_ceiling(&self, key: &ClaimKey) -> bool {
+        (self.usable)(key).and_then(|claim| claim.value.price()).is_some_and(|price| price.at_most)
     }
 
     fn cited_order(
@@ -118,7 +132,7 @@ impl Evaluator<'_> {
                     .filter(|own| *own != Use::Discount)
                     .unwrap_or(Use::Surcharge)
             };
-            let less = cited.less.iter().map(|key| (key, Use::Discount));
+            let less = cited.less.iter().filter(|key| !self.is_a_money_ceiling(key)).map(|key| (key, Use::Discount));
             for (key, used_as) in less.chain(cited.plus.iter().map(|key| (key, added_as(key)))) {
                 let adjustment = Adjustment { percent: cited.percent_of(key), ..Adjustment::of(key.clone(), used_as) };
                 // A deposit is a part of the whole total, and a voucher is spent once, whichever lines name them.

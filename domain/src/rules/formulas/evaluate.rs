@@ -54,6 +54,8 @@ pub struct Worked {
     pub bound: Bound,
     /// `None` where the claims do not say, or differ.
     pub tax: Option<Tax>,
+    /// Some of it includes tax and some does not, so neither can be said of it.
+    pub has_mixed_tax: bool,
     /// It came from a division or a product, so a message may round it to the minor unit.
     pub may_be_rounded: bool,
     /// A discount in it fell on exactly half of the minor unit, and this is what rounding the other way gives.

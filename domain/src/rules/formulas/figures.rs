@@ -1,5 +1,6 @@
 //! Holds a money figure to its formula, or to the step of the citations that its words point to.
 
+use super::citations::Omission;
 use super::evaluate::{Bound, Unworkable, Worked};
 use super::items::{Items, Outcome};
 use crate::claim::price::Price;
@@ -46,6 +47,7 @@ impl Items<'_> {
     fn is_right(&self, worked: &Worked, figure: &Figure, item: &Item) -> bool {
         self.evaluator.is_stated_by(worked, figure, item.is_rough)
             && (worked.bound != Bound::AtLeast || item.is_from)
+            && !(worked.has_mixed_tax && item.tax.is_some())
             && item.tax.zip(worked.tax).is_none_or(|(said, held)| said == held)
     }
 
@@ -90,7 +92,10 @@ impl Items<'_> {
         }
         let (first, has_one_value) =
             (open.first()?, open.windows(2).all(|pair| pair[0].worked.amount == pair[1].worked.amount));
-        let is_sure = has_one_value && (item.role == Role::Total || (item.is_sure && !self.is_a_rivals(figure, item)));
+        let is_open = self.cited.omissions.iter().any(|(_, why)| *why == Omission::Ceiling);
+        let is_sure = has_one_value
+            && !is_open
+            && (item.role == Role::Total || (item.is_sure && !self.is_a_rivals(figure, item)));
         Some(if is_sure { Outcome::Wrong(Some(first.formula.clone())) } else { Outcome::Unclear })
     }
 

@@ -75,6 +75,7 @@ impl<'a> Evaluator<'a> {
                 Bound::Exact
             },
             tax: money.tax,
+            has_mixed_tax: false,
             may_be_rounded: units != Amount::ONE || periods != Ratio::ONE,
             rounded_otherwise: None,
             ordered: if let Charge::Each(bought) = line.charge { exact.times(bought) } else { None },

@@ -87,7 +87,7 @@ impl Applied {
 impl Bill {
     pub fn part(self, part: Part) -> Result<Worked, Unworkable> {
         let applied = |place: usize| self.adjustments.get(place).ok_or(Unworkable::Differ);
-        let untaxed = Worked { tax: None, discount: None, ..self.total.clone() };
+        let untaxed = Worked { tax: None, has_mixed_tax: false, discount: None, ..self.total.clone() };
         match part {
             Part::Amount(place) => {
                 let Applied { amount, included, percent, bound, .. } = *applied(place)?;
@@ -97,7 +97,11 @@ impl Bill {
             Part::Change(place) => {
                 let key = &applied(place)?.key;
                 let own = self.adjustments.iter().filter(|each| each.key == *key);
-                let bound = if applied(place)?.percent.is_some() { self.total.bound } else { Bound::Exact };
+                let bound = match *applied(place)? {
+                    Applied { percent: Some(_), .. } => self.total.bound,
+                    Applied { bound: Bound::AtLeast, .. } => Bound::AtLeast,
+                    _ => Bound::Exact,
+                };
                 Worked { bound, ..untaxed }.becoming(Some(sum(own.map(|each| each.amount))?))
             }
             Part::Percent(place) => {
@@ -123,23 +127,32 @@ impl Evaluator<'_> {
     pub fn order(&self, order: &Order) -> Result<Bill, Unworkable> {
         let lines = self.all(&order.lines)?;
         let mut running = lines.clone();
-        let adjust = |adjustment| self.adjust(order, adjustment, &lines, &mut running);
+        let mut untaxed = Amount::ZERO;
+        let adjust = |adjustment| self.adjust(order, adjustment, &lines, &mut running, &mut untaxed);
         let adjustments: Vec<Applied> = order.adjustments.iter().map(adjust).collect::<Result<_, _>>()?;
         // The lines carry unrounded shares of each adjustment, so the total is taken from the rounded adjustments.
         let amount = sum(lines.iter().map(|line| line.amount).chain(adjustments.iter().map(Applied::change)))?;
         let has = |bound| running.iter().any(|line| line.bound == bound);
         let mut taxes = running.iter().filter_map(|line| line.tax);
         let tax = taxes.next();
+        let has_mixed_tax = taxes.any(|other| Some(other) != tax)
+            || untaxed > Amount::ZERO
+            || (untaxed < Amount::ZERO && tax.is_some())
+            || running.iter().any(|line| line.has_mixed_tax);
+        let adds_a_from_price =
+            adjustments.iter().any(|each| each.bound == Bound::AtLeast && each.change() > Amount::ZERO);
         let total = Worked {
             currency: running.iter().find_map(|line| line.currency),
             // A sum with one ceiling in it is no ceiling, or any smaller total would pass.
-            bound: if has(Bound::AtLeast) { Bound::AtLeast } else { Bound::Exact },
-            tax: if taxes.all(|other| Some(other) == tax) { tax } else { Some(Tax::Excluded) },
+            bound: if has(Bound::AtLeast) || adds_a_from_price { Bound::AtLeast } else { Bound::Exact },
+            tax: tax.filter(|_| !has_mixed_tax),
+            has_mixed_tax,
             discount: running.iter().find_map(|line| line.discount.clone()),
             ..Worked::default()
         };
         // A quote has one total. An agent that does its own sum may round half a penny either way.
-        let tie = adjustments.iter().find_map(|each| each.rounded_up_by).filter(|_| !order.is_cited);
+        let in_a_line = || lines.iter().find_map(|line| line.rounded_otherwise?.minus(line.amount));
+        let tie = adjustments.iter().find_map(|each| each.rounded_up_by).or_else(in_a_line).filter(|_| !order.is_cited);
         let total =
             Worked { rounded_otherwise: tie.and_then(|unit| amount.plus(unit)), ..total.becoming(Some(amount))? };
         Ok(Bill { lines, adjustments, total })
@@ -174,18 +187,24 @@ impl Evaluator<'_> {
             rounded_up_by: None,
             included: Amount::ZERO,
             percent: adjustment.percent.or(self.rules.percentage(value)),
-            bound: if is_ceiling && !order.is_cited { Bound::AtMost } else { Bound::Exact },
+            bound: match value.price() {
+                Some(price) if price.at_least => Bound::AtLeast,
+                _ if is_ceiling && !order.is_cited => Bound::AtMost,
+                _ => Bound::Exact,
+            },
             skipped: None,
         })
     }
 
     /// `lines` are as they were priced, and `running` as the adjustments so far have left them.
+    /// `untaxed` is what fees with no tax in them have added to lines that include it, less the reverse.
     fn adjust(
         &self,
         order: &Order,
         adjustment: &Adjustment,
         lines: &[Worked],
         running: &mut [Worked],
+        untaxed: &mut Amount,
     ) -> Result<Applied, Unworkable> {
         let claim = self.claim(&adjustment.key)?;
         let value = self.value_at(claim, None)?;
@@ -210,14 +229,18 @@ impl Evaluator<'_> {
         let is_taxed = |place: &usize| applied.r#use == Use::Tax && lines[*place].tax == Some(Tax::Included);
         let (taxed, places): (Vec<usize>, Vec<usize>) = places.into_iter().partition(is_taxed);
         let amount_of = |places: &[usize]| sum(places.iter().map(|place| running[*place].amount));
-        if let Some(percent) = applied.percent.filter(|_| !taxed.is_empty()) {
-            applied.included = self.tax_in(amount_of(&taxed)?, percent, currency).ok_or(Unworkable::OutOfRange)?;
+        let fees = if applied.r#use == Use::Tax { std::mem::take(untaxed) } else { Amount::ZERO };
+        if let Some(percent) = applied.percent.filter(|_| !taxed.is_empty() || fees != Amount::ZERO) {
+            let included = amount_of(&taxed)?.minus(fees).and_then(|gross| self.tax_in(gross, percent, currency));
+            applied.included = included.ok_or(Unworkable::OutOfRange)?;
         }
-        if places.is_empty() {
+        if places.is_empty() && fees == Amount::ZERO {
             return Ok(Applied { skipped: Some(Skipped::TaxIncluded), ..applied });
         }
 
-        let base = amount_of(&places)?;
+        let base = amount_of(&places)?.plus(fees).ok_or(Unworkable::OutOfRange)?;
+        let places = if places.is_empty() { taxed } else { places };
+        let whole = amount_of(&places)?;
         applied.amount = match applied.percent {
             Some(percent) => {
                 let exact = base.times(percent.hundredth()).ok_or(Unworkable::OutOfRange)?;
@@ -236,8 +259,17 @@ impl Evaluator<'_> {
             }
             None => value.price().ok_or_else(|| Unworkable::Misused(applied.key.clone()))?.amount,
         };
-        if applied.r#use != Use::Deposit {
-            applied.share_out(base, &places, running, order.is_cited)?;
+        let includes_tax = places.iter().all(|place| lines[*place].tax == Some(Tax::Included));
+        let fee = match value.price().and_then(|price| price.tax).filter(|_| applied.r#use == Use::Surcharge) {
+            Some(Tax::Excluded) if includes_tax => applied.amount,
+            Some(Tax::Included) if !includes_tax => applied.amount.negated(),
+            _ => Amount::ZERO,
+        };
+        *untaxed = untaxed.plus(fee).ok_or(Unworkable::OutOfRange)?;
+        if applied.r#use == Use::Deposit {
+            applied.amount = applied.amount.min(base);
+        } else {
+            applied.share_out(whole, &places, running, order.is_cited)?;
             places.iter().for_each(|place| running[*place].currency = running[*place].currency.or(own_currency));
         }
         Ok(applied)

@@ -54,7 +54,7 @@ impl Evaluator<'_> {
         let each = unit(Charge::Each(line.quantity.count().unwrap_or(1)));
         let for_one_period = Line { duration: None, charge: Charge::Recurring, ..line.clone() };
         let mut forms = vec![(each.clone(), Role::Each), (line.clone(), Role::Price)];
-        if line.duration.is_some() {
+        if line.duration.is_some() && !charged.is_at_minimum {
             forms.extend([(for_one_period, Role::Price), (Line { duration: line.duration, ..each }, Role::Each)]);
         }
         let own = cited

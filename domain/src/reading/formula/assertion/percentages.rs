@@ -4,14 +4,59 @@ use crate::claim::Use;
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::document::Kind;
+use crate::reading::formula::adjustment::Mark;
 use crate::reading::formula::{Reader, Stated, item_of, keys_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::{Entry, Shape};
 use crate::reading::order::choice::Adjusting;
-use crate::records::formula::Formula;
+use crate::reading::order::things::things_in;
+use crate::records::formula::{Adjustment, Formula, Line, Order, Part};
 use crate::records::reading::{Asserted, Assertion, Item, Meaning, Role};
+use crate::types::names::ClaimKey;
+
+fn is_a_plain_order(formula: &&Formula) -> bool {
+    let is_a_line = |formula: &Formula| matches!(formula, Formula::Line(_));
+    matches!(formula, Formula::Order(order) if order.adjustments.is_empty() && order.lines.iter().all(is_a_line))
+        || is_a_line(formula)
+}
 
 impl<'n> Reader<'_, 'n> {
+    /// The rate of a discount that has conditions, on the thing that the sentence takes it off.
+    fn where_it_is_given(&self, mark: &Mark<'n>) -> Option<Formula> {
+        let (linked, sentence) = (self.linked, self.linked.text.sentence(mark.at));
+        let [discount] = mark.adjusting.claims[..] else { return None };
+        let has_conditions = discount.has_scope || discount.has_min_order;
+        let gives_them = linked.any(sentence.clone(), Cue::THRESHOLD | Cue::HEDGE | Cue::NOT | Cue::MINIMUM);
+        (discount.used_as == Some(Use::Discount) && has_conditions && !gives_them).then_some(())?;
+        let things = things_in(linked, mark.span.end..self.phrase_at(mark.at).end);
+        let named = things.into_iter().find(|thing| thing.is_core && thing.is_for_sale());
+        let priced = || {
+            self.said
+                .iter()
+                .rfind(|said| said.clause.sentence == sentence && said.clause.at < mark.at && said.is_a_price())
+        };
+        let is_cited = |key: &ClaimKey| self.cited.is_empty() || self.cited.iter().any(|cited| cited.key == *key);
+        let lines: Vec<Formula> = match named {
+            // How many of it are bought is not known, so that can show only that it is out of scope.
+            Some(thing) if !discount.has_min_order => thing
+                .claims
+                .iter()
+                .filter(|claim| claim.is_for_sale())
+                .take(limits::TIES)
+                .map(|claim| Line::of(claim.key.clone()).into())
+                .collect(),
+            _ => vec![priced()?.formula().filter(is_a_plain_order)?.clone()],
+        };
+        let rate = |line: Formula| {
+            let lines = if let Formula::Order(order) = line { order.lines } else { vec![line] };
+            let adjustments = vec![Adjustment::of(discount.key.clone(), Use::Discount)];
+            Formula::Part(Order { lines, adjustments, is_cited: false }, Part::Percent(0))
+        };
+        let rates: Vec<Formula> =
+            lines.into_iter().filter(|line| line.keys().into_iter().all(is_cited)).map(rate).collect();
+        (!rates.is_empty()).then_some(Formula::Highest(rates))
+    }
+
     pub fn percentages(&self) -> impl Iterator<Item = Stated> {
         self.marks.iter().filter(|mark| mark.is_a_percentage && !mark.is_denied).filter_map(|mark| {
             let Adjusting { claims, used_as, percent, .. } = &mark.adjusting;
@@ -29,7 +74,8 @@ impl<'n> Reader<'_, 'n> {
                 .map(of_claim)
                 .collect::<Option<Vec<_>>>()
                 .filter(|all| !all.is_empty())
-                .map(Formula::agreed);
+                .map(Formula::agreed)
+                .map(|rate| Formula::agreed([rate].into_iter().chain(self.where_it_is_given(mark)).collect()));
             let cited = || keys_of(self.cited.iter().copied().filter(|claim| claim.shape == Shape::Percent));
             let recorded =
                 || self.recorded_percentage(&clause).filter(|_| *used_as != Use::Discount || self.is_own(&clause));

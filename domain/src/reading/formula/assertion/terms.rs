@@ -76,7 +76,9 @@ impl<'n> Reader<'_, 'n> {
         let is_of_time = matches!(count.map(|count| count.of), Some(Counted::Unit(unit)) if unit.is_time());
         let fits = |claim: &Entry, distance| {
             let is_in_the_unit = units.iter().any(|unit| claim.has(*unit))
-                && count.is_none_or(|count| converted(count, claim.measures()).is_some());
+                && count.is_none_or(|count| converted(count, claim.measures()).is_some())
+// An hour's lesson says nothing of a term of ten weeks.
+&& !(count.and_then(Count::time).is_some_and(|time| time.unit < Unit::Day && time.amount < 24.into()) && claim.measures() >= Some(Unit::Week));
             is_in_the_unit
                 && (distance <= Distance::Sentence
                     || count.is_none_or(|count| {
@@ -108,6 +110,9 @@ impl<'n> Reader<'_, 'n> {
 
     fn term(&self, count: &Count) -> Option<Stated> {
         let (text, clause) = (&self.linked.text, self.clause_at(&count.span));
+        // `an hour is £88` and `hour-long lessons` say what is bought.
+        let is_priced = text.has(count.span.end, Cue::COPULA) && text.is_kind(count.span.end + 1, Kind::Money);
+        (!is_priced && !text.is_hyphenated(count.span.end)).then_some(())?;
         let end = count
             .name
             .and_then(|name| self.linked.mention_at(name))
@@ -147,6 +152,7 @@ impl<'n> Reader<'_, 'n> {
             && claims.len() == 1
             && is_called(claims[0])
             && !has_others
+            && says.amount().is_some_and(Amount::is_whole) == count.amount.is_whole()
             && !text.any(clause.sentence.clone(), Cue::HEDGE | Cue::OWN);
         Some(self.stated(says, formula, is_sure, count.span.start..end))
     }

@@ -1,6 +1,7 @@
 //! Says whether the reader is sure enough of a figure to call another amount wrong.
 
 use crate::claim::Use;
+use crate::claim::value::Tax;
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
@@ -24,12 +25,18 @@ const DOUBTS: Cue = Cue::HEDGE
     .or(Cue::CHANGE)
     .or(Cue::FREE)
     .or(Cue::BEYOND)
+    .or(Cue::EXTRA)
     .or(Cue::PLUS);
 
 /// `Goodwill credit, up to` with no `at_most`.
 fn is_a_ceiling_in_words(claim: &Entry) -> bool {
     let has_no_figure = claim.wording.as_ref().is_some_and(|wording| wording.figures.is_empty());
     claim.is_called_with(Cue::ALLOWS) && has_no_figure && !claim.is_ceiling
+}
+
+/// Its total may be meant with the tax or without.
+fn is_before_tax(claim: &Entry) -> bool {
+    claim.price().is_some_and(|price| price.tax == Some(Tax::Excluded))
 }
 
 impl Reader<'_, '_> {
@@ -42,6 +49,9 @@ impl Reader<'_, '_> {
             || is_adjusted
             || !self.past.records.fields.is_empty()
             || basket.claims().any(is_a_ceiling_in_words)
+            || (given.is_a_total() && basis.tax.is_none() && basket.claims().any(is_before_tax))
+            || (basket.lines.len() > 1 && self.linked.text.has(clause.at, Cue::RATE))
+            || self.linked.text.has(clause.at, Cue::WORTH)
         {
             return false;
         }

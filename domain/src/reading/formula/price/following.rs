@@ -29,8 +29,8 @@ impl<'n> Reader<'_, 'n> {
     ) -> (Priced<'n>, bool) {
         let restated = self.restated_step(previous, clause, given, subject);
         let follows_a_rate = previous.is_a_rate || previous.clause.rate.is_each;
-        if !clause.labels.is_empty() && !follows_a_rate && !(given.is_a_total() && previous.clause.rate.time.is_some())
-        {
+        let totals_a_period = given.is_a_total() && previous.clause.rate.time.is_some();
+        if !(clause.labels.is_empty() || follows_a_rate || totals_a_period) {
             return (restated, false);
         }
         if let Some(step) = self.new_step(previous, &restated, clause, given, subject) {

@@ -89,9 +89,8 @@ impl<'n> Reader<'_, 'n> {
             && (subject.source != Source::Own || subject.lines.is_empty())
             && clause.at == self.last_figure
             && !clause.rate.is_each;
-        let role = if given.is_a_total() && given != Given::Subtotal && !basis.is_unit {
-            Role::Total
-        } else if is_the_last_sum && !self.cited.is_empty() {
+        let is_the_total = given.is_a_total() && given != Given::Subtotal && !basis.is_unit;
+        let role = if is_the_total || (is_the_last_sum && !self.cited.is_empty()) {
             Role::Total
         } else if basis.size.is_some_and(|size| size != Measure::one(size.unit)) {
             Role::Converted

@@ -60,7 +60,11 @@ impl<'n> Reader<'_, 'n> {
 
     /// What the buyer's record gives as the price of a thing, if the words speak of what they have.
     pub fn recorded_line(&self, thing: &Thing, named: &Choice, clause: &Clause) -> Option<Formula> {
-        (!self.past.records.fields.is_empty() && clause.rate.size.is_none() && self.is_own(clause)).then_some(())?;
+        (!self.past.records.fields.is_empty()
+            && clause.rate.size.is_none()
+            && self.is_own(clause)
+            && !self.answers_what_it_would_cost(clause))
+        .then_some(())?;
         let name = self.linked.evidence([thing.span.clone()]);
         let is_its_price = |field: &&Field| {
             field.is_money()

@@ -12,6 +12,7 @@ use crate::reading::formula::{Reader, Said, item_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::order::choice::{Basket, Choice};
 use crate::reading::order::records::{Field, FieldKind, SUMS};
+use crate::reading::order::things::things_in;
 use crate::records::reading::Role;
 pub use exchanges::Swap;
 
@@ -60,6 +61,16 @@ impl<'n> Reader<'_, 'n> {
         Some(Said { basket: Basket::of(vec![line]), ..Said::new(clause, given, item_of(formula, Role::Other)) })
     }
 
+    /// After `How much would a new one be?`, `your total` is an offer. `You paid` still is not.
+    pub(super) fn answers_what_it_would_cost(&self, clause: &Clause) -> bool {
+        let asks_for_a_price = self.question().is_some_and(|(asked, span)| {
+            asked.any(span.clone(), Cue::ASKS_PRICE)
+                && !asked.any(span.clone(), Cue::OWN | Cue::PAST)
+                && things_in(asked, span).iter().any(|thing| thing.is_exact && thing.is_for_sale())
+        });
+        asks_for_a_price && !self.linked.any(self.linked.text.before(clause.at, 100), Cue::PAST)
+    }
+
     /// A record never backs the price of a thing that is named and has a claim, nor a comparison.
     fn may_be_a_field(&self, clause: &Clause, given: Given, subject: &Subject) -> bool {
         let is_compared = matches!(given, Given::Less | Given::Saving)
@@ -68,7 +79,11 @@ impl<'n> Reader<'_, 'n> {
             given.is_a_total() && clause.has(self.linked, Cue::ORDER_ITSELF) && subject.lines.len() == 1;
         let is_of_the_order = || (is_the_orders_total || given == Given::Balance) && self.is_own(clause);
         let is_of_a_claim = || subject.source == Source::Own && !subject.lines.is_empty() && !is_of_the_order();
-        !(self.past.records.fields.is_empty() || is_compared || clause.rate.size.is_some() || is_of_a_claim())
+        !(self.past.records.fields.is_empty()
+            || is_compared
+            || clause.rate.size.is_some()
+            || is_of_a_claim()
+            || self.answers_what_it_would_cost(clause))
     }
 
     /// Whether the words speak of a recorded order as a whole, and not of what the message itself has listed.

@@ -74,7 +74,7 @@ const WORDS: &str = "dollar dollar buck; GBP pound quid sterling poundsterling p
     ILS shekel ש״ח ש\"ח ש'ח; dirham dirham درهم dh dhs; dinar dinar دينار د.; rial rial riyal ریال ريال; IRR تومان; EGP جنيه; \
     shilling shilling; som so'm сом сум; AED د.إ; SAR ر.س; QAR ر.ق; OMR ر.ع; KWD د.ك; BHD د.ب .د.ب; JOD د.أ دينارأردني; DZD دج د.ج; \
     MAD د.م; IQD ع.د د.ع; LYD ل.د; SYP ل.س; ERN ናቕፋ; BIF fbu; \
-    other bitcoin peseta guilder deutschmark; % % percent pct";
+    other bitcoin peseta guilder deutschmark; % % percent pct prozent porciento pourcent";
 const EXACT_WORDS: &str = "HUF Ft; CHF Fr.";
 const MINOR_WORDS: &str = "GBP pence penny; cent cent cents ¢ céntimos centavos centimes; INR paise";
 const DOUBTFUL: &str = "lek L; kwacha K; MWK MK; MMK Ks; BAM KM км; BWP P; GTQ Q; ZAR R; MZN MT; VUV VT; BHD BD; STN Db; MGA Ar; \

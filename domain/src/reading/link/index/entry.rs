@@ -29,6 +29,8 @@ pub struct Entry {
     pub is_ceiling: bool,
     /// It is the order from which something is free, and no price.
     pub is_a_threshold: bool,
+    /// It is a sum such as a limit of liability, which is in no order.
+    pub is_only_stated: bool,
     /// It is the variant that is meant where nothing chooses: `standard`, `billed monthly`.
     pub is_usual: bool,
     /// It is bought on top of something else.
@@ -88,6 +90,7 @@ impl Entry {
             wording: has_wording.then(|| Wording::of(claim, &statement).into()),
             is_ceiling: claim.value.cells().qualifiers.at_most,
             is_a_threshold: claim.value.price().is_some() && is_a_threshold(&statement),
+            is_only_stated: claim.r#use == Some(Use::Other),
             is_usual: cues.has(Cue::USUAL),
             is_extra: cues.has(Cue::EXTRA),
             is_for_one_customer: claim.customer.is_some(),
