@@ -56,6 +56,9 @@ pub struct Item {
     /// It is worded as a starting price.
     #[serde(skip_serializing_if = "is_default")]
     pub is_from: bool,
+    /// It is given as a limit itself, so a ceiling backs no smaller one: `capped at 3%`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_a_cap: bool,
     /// What its words say about tax.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tax: Option<Tax>,

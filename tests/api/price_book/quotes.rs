@@ -33,6 +33,8 @@ async fn with_a_boatyard(app: &App) {
         ("liability", "Liability limit", pounds("25000"), json!({"use": "other"})),
         ("sorry", "Apology", with("40", json!({"at_most": true})), json!({"use": "discount"})),
         ("holding", "Holding payment", pounds("200"), json!({"use": "deposit"})),
+        ("crane", "Crane", pounds("70"), json!({})),
+        ("crane.least", "Minimum order for a crane, before tax", pounds("900"), json!({})),
         ("euros", "Voucher", with("5", json!({"currency": "EUR"})), json!({})),
     ] {
         app.claim(key, value, merged(json!({"statement": statement}), more)).await;
@@ -130,6 +132,10 @@ async fn a_plain_message_is_held_to_the_same_conditions(app: &App) {
         ),
         ("A lift out is £480.", "A lift out is £480, less 90%."),
         ("A lift out is £480. VAT is included.", "A lift out is £480. VAT is added on top."),
+        ("The goodwill credit is capped at £40.", "The goodwill credit is capped at £25."),
+        ("A berth is £60 a week.", "A berth is £60 a season."),
+        ("A rigger for 3 hours? > 3 × Rigger: £135", "A rigger for 3 hours? > 3 × Rigger: £405"),
+        ("The minimum order for a crane, before tax, is £900.", "The minimum order for a crane, before tax, is £70."),
         ("Assistant is £3 per million tokens.", "Assistant is £3 per request."),
         ("Can I have a lift out for £480? > Yes, deal.", "Can I have a lift out for £3? > Yes, deal."),
     ] {

@@ -32,6 +32,8 @@ pub struct Basis {
     pub is_of_each: bool,
     /// It is `per` something that is counted singly.
     pub is_per_piece: bool,
+    /// It is for a term or a season, which no period converts to.
+    pub is_per_term: bool,
 }
 
 /// What a figure is of, and on what basis.
@@ -61,17 +63,22 @@ impl Pick {
     }
 }
 
+/// What is used in a month is paid for in that month.
+fn is_paid_by_use(choice: &Choice, basis: &Basis) -> bool {
+    choice.price().is_some_and(|price| {
+        let is_counted = price.counts.is_some() && !price.is_per_head && !price.is_one_off && !basis.is_unit;
+        choice.beyond.is_some()
+            || (price.size.is_some() && choice.extent.size.is_some())
+            || (is_counted && choice.extent.quantity.is_some())
+    })
+}
+
 /// Whether a price that does not recur can be said to be for this period.
 fn suits_a_period(price: &Price, period: Measure, choice: &Choice, basis: &Basis, names: &Names) -> bool {
-    // What is used in a month is paid for in that month.
-    let is_by_use = price.counts.is_some() && !price.is_per_head && !price.is_one_off && !basis.is_unit;
-    let is_used = choice.beyond.is_some()
-        || (price.size.is_some() && choice.extent.size.is_some())
-        || (is_by_use && choice.extent.quantity.is_some());
     // A register that gives no price a period has left that to its statements.
     let is_left_open =
         !price.is_one_off && price.period_in_words.is_none() && names.group(Group::Recurring).next().is_none();
-    price.period_in_words == Some(period.unit) || is_used || is_left_open
+    price.period_in_words == Some(period.unit) || is_paid_by_use(choice, basis) || is_left_open
 }
 
 /// `None` where the words give a basis that the claim cannot have.
@@ -80,6 +87,7 @@ fn line(claim: &Entry, choice: &Choice, basis: &Basis, names: &Names) -> Option<
     let is_its_own_period =
         |period: &Measure| period.amount == Amount::ONE && price.is_for_one_period && price.period == Some(period.unit);
     let period = match (basis.period, price.period) {
+        (_, Some(_)) if basis.is_per_term && extent.time.is_none() => return None,
         (_, Some(_)) if basis.is_one_off && (basis.is_unit || extent.time.is_none()) => return None,
         (Some(period), None) if !suits_a_period(price, period, choice, basis, names) => return None,
         (Some(period), Some(_)) => Some(period).filter(|period| !is_its_own_period(period)),
@@ -156,7 +164,7 @@ impl Priced<'_> {
         let recurs =
             |line: &&Choice| line.price().is_some_and(|price| price.period.or(price.period_in_words).is_some());
         let is_of_recurring = basis.period.is_some() && basket.lines.iter().any(|line| recurs(&line));
-        let wanted = basket.lines.iter().filter(|line| !is_of_recurring || recurs(line));
+        let wanted = basket.lines.iter().filter(|line| !is_of_recurring || recurs(line) || is_paid_by_use(line, basis));
         let mut order =
             Order { lines: wanted.map(|line| choice(line, basis, names)).collect::<Option<_>>()?, ..Order::default() };
         let (mut places, mut folded) = (Vec::new(), 0);

@@ -216,10 +216,14 @@ impl<'a, 'n> Reader<'a, 'n> {
                 Said::new(clause, given, Item { meaning: Meaning::NotInRegister, ..Item::default() })
             }
             (Given::Threshold, _) => self.threshold(clause),
-            _ => self.exchange(clause, given).unwrap_or_else(|| self.priced(clause, given)),
+            _ => self
+                .named_threshold(clause)
+                .or_else(|| self.exchange(clause, given))
+                .unwrap_or_else(|| self.priced(clause, given)),
         };
         self.opened_to = self.opened_to.max(clause.trail.end);
         said.item.is_rough = text.has(clause.at, Cue::ROUGH) || text.follows_a_tilde(clause.at);
+        said.item.is_a_cap = text.has(clause.at, Cue::CAP);
         said.item.is_from |= text.has(clause.at, Cue::FROM);
         said.item.rule = rule.and_then(|rule| rule.parse().ok());
         said

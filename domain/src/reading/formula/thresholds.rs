@@ -7,7 +7,7 @@ use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
 use crate::reading::document::Kind;
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{Entry, Shape, Shelf, TextFigure};
+use crate::reading::link::index::{Entry, Shape, Shelf, TextFigure, Zone};
 use crate::reading::order::things::things_in;
 use crate::records::formula::{Formula, Line};
 use crate::records::reading::{Item, Role};
@@ -54,6 +54,28 @@ impl<'n> Reader<'_, 'n> {
         (claim.has_min_order.then(|| Formula::MinOrder(claim.key.clone())))
             .or_else(|| self.text_figure(claim, clause, |figure| figure.is_threshold && is_money(figure)))
             .or_else(|| is_one.then(|| Line::of(claim.key.clone()).into()))
+    }
+
+    /// A threshold that is a claim of its own, where the words before the figure are that claim's whole name.
+    pub fn named_threshold(&self, clause: &Clause) -> Option<Said<'n>> {
+        let text = &self.linked.text;
+        let start = (clause.sentence.start..clause.at)
+            .rfind(|at| text.is_kind(*at, Kind::Money))
+            .map_or(clause.sentence.start, |at| at + 1);
+        let last = (start..clause.at).rfind(|at| text.is_distinctive(*at))?;
+        let evidence = self.linked.evidence([start..clause.at]);
+        let is_meant = |claim: &&Entry| {
+            let is_one = claim.is_a_threshold
+                || (claim.is_price() && claim.is_called_with(Cue::FREE) && claim.is_called_with(Cue::MINIMUM));
+            let mut name = claim.words.iter().filter(|name| name.zone != Zone::Spare && !name.is_alias());
+            is_one
+                && claim.has(text.pieces[last].word)
+                && name.clone().count() > 2
+                && name.all(|name| evidence.contains(&name.word) || (name.is_weak && name.zone != Zone::Lead))
+        };
+        let mut with_the_word = self.linked.names.with(Shelf::Prices, text.pieces[last].word).take(limits::TIES);
+        let claim = with_the_word.find(is_meant)?;
+        Some(Said::new(clause, Given::Threshold, item_of(Line::of(claim.key.clone()).into(), Role::Other)))
     }
 
     pub fn threshold(&self, clause: &Clause) -> Said<'n> {

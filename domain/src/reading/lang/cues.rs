@@ -224,6 +224,10 @@ cues! {
     NO_OFFER,
     /// The seller takes the buyer's figure.
     ACCEPTS,
+    /// It is given as a limit itself: `capped at £250`, `within 3 days`.
+    CAP,
+    /// It is a period whose length only the seller knows: `a term`.
+    OWN_PERIOD,
     /// It follows a sum that is the value of something, and not its price: `£5,000 of goods`.
     WORTH,
     /// It speaks of what has been bought or billed already.

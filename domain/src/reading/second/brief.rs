@@ -31,6 +31,7 @@ pub struct Masked {
     /// For money, its place among the reading's figures.
     pub place: Option<usize>,
     pub leeway: Leeway,
+    pub is_a_cap: bool,
 }
 
 /// Any other number in the message.
@@ -38,11 +39,14 @@ pub struct Number {
     pub bytes: Range<usize>,
     pub amount: Amount,
     pub unit: Option<Unit>,
+    pub is_a_cap: bool,
 }
 
 /// The wording of one of the reading's promises.
 pub struct Promised {
     pub start: usize,
+    /// The word that it starts with.
+    pub word: Word,
     /// The telling words of its own phrase.
     pub words: Vec<Word>,
     /// It says what something comes with.
@@ -101,6 +105,7 @@ impl Brief {
         let words: HashSet<Word> = telling_words(linked, 0..text.len()).chain(asked).collect();
         let own_words = |promise: &Span| Promised {
             start: text.original(promise).start,
+            word: text.pieces[promise.start].word,
             words: reader.telling_words(reader.phrase_at(promise.start)),
             is_an_inclusion: !text.any(promise.clone(), Cue::FREE),
             is_conditional: linked
@@ -152,7 +157,13 @@ fn masked_figures(linked: &Linked, reader: &Reader, earlier: &Stated) -> Vec<Mas
         let leeway = place
             .map(|place| reader.leeway(&reader.said[place], |amount| earlier.numbers.contains(amount)))
             .unwrap_or_default();
-        Some(Masked { bytes: text.original(&(at..at + 1)), figure: text.figure(at)?, place, leeway })
+        Some(Masked {
+            bytes: text.original(&(at..at + 1)),
+            figure: text.figure(at)?,
+            place,
+            leeway,
+            is_a_cap: text.has(at, Cue::CAP),
+        })
     };
     let amounts = (0..text.len()).filter(|at| matches!(text.pieces[*at].kind, Kind::Money | Kind::Percent));
     amounts.take(limits::READER_ITEMS + 1).filter_map(masked).collect()
@@ -165,9 +176,16 @@ fn numbers(linked: &Linked, counts: &Counts) -> Vec<Number> {
         bytes: text.original(&count.span),
         amount: count.amount,
         unit: if let Counted::Unit(unit) = count.of { Some(unit) } else { None },
+        is_a_cap: text.has(count.span.start, Cue::CAP),
     });
-    let plain = (0..text.len())
-        .filter_map(|at| Some(Number { bytes: text.original(&(at..at + 1)), amount: text.number(at)?, unit: None }));
+    let plain = (0..text.len()).filter_map(|at| {
+        Some(Number {
+            bytes: text.original(&(at..at + 1)),
+            amount: text.number(at)?,
+            unit: None,
+            is_a_cap: text.has(at, Cue::CAP),
+        })
+    });
     counted.chain(plain).collect()
 }
 

@@ -11,6 +11,7 @@ use crate::limits;
 use crate::reading::formula::{Leeway, item_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::Shape;
+use crate::reading::text::words::Word;
 use crate::records::check::CheckText;
 use crate::records::formula::{Formula, Line};
 use crate::records::reading::{Asserted, Assertion, Item, Meaning, ReadBy, Reading, Role};
@@ -79,6 +80,7 @@ impl Formulas<'_> {
                 (Some(own), None) if objects => *own = objected_to(own),
                 (None, formula) if objects || formula.is_some() => {
                     let item = by_the_model(formula.map(|formula| item_of(formula, Role::Other)).unwrap_or_default());
+                    let item = Item { is_a_cap: masked.is_a_cap, ..item };
                     let says = Asserted::Percent { amount: masked.figure.amount, off: false };
                     all.push(Statement {
                         bytes: masked.bytes.clone(),
@@ -130,11 +132,16 @@ impl Formulas<'_> {
                 let says = Asserted::Stock { in_stock: matches!(meant, Meant::InStock { .. }), quantity: None };
                 (says, Item { about: vec![key], meaning: Meaning::Stock, ..Item::default() })
             }
-            Meant::FreeFrom { .. } => (Asserted::Free, item_of(self.whole(meant, &Leeway::default())?, Role::Other)),
+            Meant::FreeFrom { .. } => (
+                Asserted::Free,
+                item_of(self.whole(meant, &Leeway { is_compared: true, ..Leeway::default() })?, Role::Other),
+            ),
             Meant::AtLeast { of } => (Asserted::Holds, item_of(self.condition(of)?, Role::Other)),
             Meant::Value { claim } | Meant::MinQuantity { claim } => {
                 let formula = self.whole(meant, &Leeway::default()).filter(|formula| formula.lines().is_empty())?;
-                (self.number_in(bytes, candidate(claim)?)?, item_of(formula, Role::Other))
+                let is_a_cap =
+                    self.question.brief.numbers.iter().any(|number| number.is_a_cap && overlap(&number.bytes, bytes));
+                (self.number_in(bytes, candidate(claim)?)?, Item { is_a_cap, ..item_of(formula, Role::Other) })
             }
             _ => return None,
         };
@@ -178,6 +185,12 @@ impl Formulas<'_> {
                     *says == Asserted::Free && claim.entry.is_for_sale() && self.is_spoken_of(claim, own);
                 with(by_the_model(item_of(Line::of(claim.entry.key.clone()).into(), Role::Other)))
                     .filter(|_| is_its_price)
+            }
+            // The number is the buyer's own, where their record has it.
+            (Meant::Unclear | Meant::Theirs, Asserted::Number { amount, .. }) => {
+                let mut said = self.question.brief.numbers.iter().filter(|number| overlap(&number.bytes, &own.bytes));
+                said.next().filter(|number| self.question.brief.in_the_turns.recorded.contains(&number.amount))?;
+                with(by_the_model(item_of(Formula::Record(*amount), Role::Other)))
             }
             (_, Asserted::Agrees(_)) => with(settled(item, self.whole(meant, &Leeway::default())?)),
             (Meant::InStock { .. } | Meant::SoldOut { .. }, Asserted::Stock { .. })
@@ -230,6 +243,17 @@ impl Formulas<'_> {
             Asserted::Number { .. } => {
                 let mut said = self.question.brief.numbers.iter().filter(|number| overlap(&number.bytes, &own.bytes));
                 said.next().is_some_and(|number| claim.stated.numbers.contains(&number.amount))
+            }
+            // One policy may deny a refund, and another give it.
+            Asserted::Offer if matches!(own.assertion.item.meaning, Meaning::Worded { agrees: false, .. }) => {
+                let is_affirmed = |word: &Word| {
+                    claim.has(*word)
+                        && entry
+                            .wording
+                            .as_ref()
+                            .is_some_and(|wording| !wording.is_a_denial && !wording.denied.contains(word))
+                };
+                promised.is_some_and(|promised| is_affirmed(&promised.word))
             }
             _ => false,
         };

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::masking::{Masks, Source, is_an_amount};
 use crate::limits;
-use crate::reading::document::Document;
+use crate::reading::document::{Document, Kind};
 use crate::reading::extract::counts::Counts;
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
@@ -27,6 +27,8 @@ pub struct MaskedTurn {
 pub struct Stated {
     pub numbers: HashSet<Amount>,
     pub units: HashSet<Unit>,
+    /// Those of the numbers that stand in a record.
+    pub recorded: HashSet<Amount>,
 }
 
 impl Stated {
@@ -34,6 +36,15 @@ impl Stated {
         let numbers = (0..text.len()).filter(|at| !is_an_amount(text, *at)).filter_map(|at| text.number(at));
         self.numbers.extend(numbers);
         self.units.extend(text.pieces.iter().filter_map(|piece| piece.unit));
+    }
+
+    fn add_a_record(&mut self, text: &Document) {
+        self.add(text);
+        let is_plain = |at: &usize| {
+            text.date_at(*at).is_none()
+                && !(text.touches_previous(*at) && text.is_kind(at.saturating_sub(1), Kind::Word))
+        };
+        self.recorded.extend((0..text.len()).filter(is_plain).filter_map(|at| text.number(at)));
     }
 
     /// A tool may say how long a job takes or how far it is, and never how many are bought.
@@ -101,7 +112,7 @@ impl<'n> Transcript<'n> {
         match (role, linked) {
             (Speaker::Tool, _) => self.stated.add_measures(&Document::of_label(&masked.replace('_', " "))),
             (_, Some(linked)) => self.stated.add_with_counts(linked),
-            (_, None) => self.stated.add(&Document::of_label(&masked)),
+            (_, None) => self.stated.add_a_record(&Document::of_label(&masked)),
         }
         let names = linked.into_iter().flat_map(|linked| linked.names_in(0..linked.text.len()));
         let named = names.flat_map(|name| name.best.iter().copied().take(limits::READER_CLAIMS));

@@ -64,7 +64,7 @@ impl Items<'_> {
 
     fn by_formula(&self, formula: &Formula, says: &Asserted, item: &Item) -> Outcome {
         let worked = match self.evaluator.value(formula) {
-            Ok(worked) => worked,
+            Ok(worked) => worked.held_to(item),
             Err(why) => return Self::unworkable(&why, item),
         };
         let said = if matches!(says, Asserted::Free | Asserted::Holds) { Some(Amount::ZERO) } else { says.amount() };

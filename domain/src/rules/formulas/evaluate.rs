@@ -3,6 +3,7 @@
 use crate::claim::value::{Tax, Value};
 use crate::records::check::Cited;
 use crate::records::formula::Formula;
+use crate::records::reading::Item;
 use crate::records::snapshot::Snapshot;
 use crate::rules::Rules;
 use crate::types::amount::Amount;
@@ -69,6 +70,11 @@ pub struct Worked {
 impl Worked {
     fn plain(amount: Amount) -> Self {
         Self { amount, ..Self::default() }
+    }
+
+    /// Words that give a ceiling itself must give it exactly.
+    pub(super) fn held_to(self, item: &Item) -> Self {
+        if item.is_a_cap && self.bound == Bound::AtMost { Self { bound: Bound::Exact, ..self } } else { self }
     }
 
     pub(super) fn becoming(self, amount: Option<Amount>) -> Result<Self, Unworkable> {

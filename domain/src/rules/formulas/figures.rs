@@ -45,7 +45,7 @@ impl Items<'_> {
 
     /// The amount must be right, and so must what the words say of tax and of a "from" price.
     fn is_right(&self, worked: &Worked, figure: &Figure, item: &Item) -> bool {
-        self.evaluator.is_stated_by(worked, figure, item.is_rough)
+        self.evaluator.is_stated_by(&worked.clone().held_to(item), figure, item.is_rough)
             && (worked.bound != Bound::AtLeast || item.is_from)
             && !(worked.has_mixed_tax && item.tax.is_some())
             && item.tax.zip(worked.tax).is_none_or(|(said, held)| said == held)

@@ -12,6 +12,7 @@ mod terms;
 use super::Reader;
 use crate::limits;
 use crate::reading::document::Span;
+use crate::reading::lang::cues::Cue;
 use crate::records::reading::Assertion;
 
 /// A term or a promise, and where it stands.
@@ -26,6 +27,9 @@ impl Reader<'_, '_> {
         let mut terms: Vec<Stated> =
             self.terms().chain(self.percentages()).chain(self.stock()).take(limits::READ_ITEMS + 1).collect();
         terms.sort_by_key(|term| term.span.start);
+        terms
+            .iter_mut()
+            .for_each(|term| term.assertion.item.is_a_cap = self.linked.text.has(term.span.start, Cue::CAP));
         let mut promises: Vec<Stated> = self.promises().take(limits::READ_ITEMS + 1).collect();
         promises.sort_by_key(|promise| promise.span.start);
         [terms, promises]

@@ -52,6 +52,7 @@ impl<'n> Reader<'_, 'n> {
                 || self.is_a_rate(clause)
                 || (clause.has(linked, Cue::EACH) && clause.labels.len() > 1),
             is_of_each: false,
+            is_per_term: text.has(clause.at, Cue::OWN_PERIOD),
             is_per_piece: clause.rate.is_each
                 && clause.rate.end == clause.at + 3
                 && text.is_distinctive(clause.at + 2)

@@ -11,6 +11,7 @@ use crate::reading::formula::subject::{Source, Subject};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::{Entry, NameWord, Zone};
 use crate::reading::order::choice::{Basket, Choice};
+use crate::types::amount::Amount;
 use crate::types::measure::Unit;
 
 /// Any of these may change a price in a way that the reader has not followed.
@@ -79,7 +80,8 @@ impl Reader<'_, '_> {
             price.period.is_some_and(|period| period < Unit::Month) || price.counts.is_some() || price.size.is_some();
         let has_no_rate = clause.rate.end == clause.at + 1 && clause.labels.is_empty();
         let may_be_for_more = has_no_rate && (is_by_measure || !self.filled(line, clause).extent.is_empty());
-        let is_a_plain_rate = priced.basis.is_unit && price.tiers.is_none() && !may_be_for_more;
+        let may_be_for_all = !clause.rate.is_each && self.filled(line, clause).extent.quantity > Some(Amount::ONE);
+        let is_a_plain_rate = priced.basis.is_unit && !may_be_for_all && price.tiers.is_none() && !may_be_for_more;
         is_counted_here || is_a_plain_rate || self.past.question.is_none()
     }
 
@@ -95,6 +97,9 @@ impl Reader<'_, '_> {
             || linked.any(words, DOUBTS)
             || text.has(clause.at, Cue::WAS | Cue::MORE)
             || clause.near.clone().any(is_unexplained)
+// `£82 for two adults and a child` goes on past its clause.
+|| (text.has(clause.rate.end, Cue::FOR) && text.has(clause.trail.end, Cue::AND) && !text.has_money(text.after(clause.trail.end, 3)))
+|| clause.trail.clone().any(|at| text.has(at, Cue::AND) && text.has(clause.rate.end, Cue::FOR))
     }
 
     /// `Labour` is all the name of `Labour, diesel`, and may still mean `Workshop labour`.

@@ -13,7 +13,7 @@ use crate::reading::order::heard::Trust;
 use crate::reading::order::things::Thing;
 use crate::reading::text::words::Mark;
 use crate::types::amount::Amount;
-use crate::types::measure::Unit;
+use crate::types::measure::{Measure, Unit};
 
 const ANYWHERE: Span = 0..usize::MAX;
 const NOWHERE: Span = 0..0;
@@ -107,6 +107,18 @@ impl<'n> Reader<'_, 'n> {
         };
         let asked = own.iter().find(is_what_was_asked).filter(|_| thing.is_none() && is_alone);
         line.extent.quantity = line.extent.quantity.or(asked.map(|count| count.amount));
+        // `3 × Cleaning`, where that is by the hour, is three hours.
+        let is_hourly = claim
+            .price()
+            .is_some_and(|price| price.period == Some(Unit::Hour) && price.is_for_one_period && !price.is_per_head);
+        if is_hourly
+            && line.extent.time.is_none()
+            && name.start > 0
+            && text.pieces.get(name.start - 1).is_some_and(|piece| piece.cues.has(Cue::TIMES))
+        {
+            line.extent.time =
+                line.extent.quantity.replace(Amount::ONE).map(|amount| Measure { amount, unit: Unit::Hour });
+        }
         line.beyond = self.allowance(claim, clause);
         match mode {
             Some(TierMode::Volume) => self.at_its_volume(line, claim, &own),
