@@ -61,9 +61,10 @@ impl Language {
         votes[usual.0] = 3;
         let words = tokens.iter().take(ENOUGH_TOKENS).filter(|token| token.kind == Kind::Word && token.text.len() > 1);
         for (place, word) in words.enumerate() {
-            let languages = WORDS.spoken_in.get(&Word::of(word.text)).copied().unwrap_or(0);
+            let key = Word::of(word.text);
+            let languages = WORDS.spoken_in.get(&key).copied().unwrap_or(0);
             let is_spoken_in =
-                |folder: &usize| languages >> folder & 1 == 1 || !WORDS.numbers[*folder].parts(word.text).is_empty();
+                |folder: &usize| languages >> folder & 1 == 1 || WORDS.numbers[*folder].has(word.text, key);
             let is_short = word.text.len() <= SHORT_WORD_BYTES && word.text.is_ascii();
             let weight = if is_short && (place == 0 || word.text.starts_with(char::is_uppercase)) { 2 } else { 4 };
             (0..FOLDERS.len()).filter(is_spoken_in).for_each(|folder| votes[folder] += weight);

@@ -61,6 +61,12 @@ impl NumberWords {
         self.words.get(&Word::of(word)).copied()
     }
 
+    pub fn has(&self, word: &str, key: Word) -> bool {
+        const SHORTEST_COMPOUND: usize = 10;
+        self.words.contains_key(&key)
+            || (self.has_compounds && word.len() >= SHORTEST_COMPOUND && !self.parts(word).is_empty())
+    }
+
     /// The parts of `neunundachtzig`, or nothing if any part of the word is no number.
     pub fn parts(&self, word: &str) -> Vec<NumberWord> {
         const LONGEST_COMPOUND: usize = 64;

@@ -151,11 +151,49 @@ impl<'n> Finder<'_, 'n> {
         (!has_a_verb || text.text(last + 1) == "'s").then_some((next, is_joined || text.pieces[next].is_unspaced))
     }
 
+    fn count(&self, at: usize) -> usize {
+        self.words(at).map(|word| self.names.count(self.shelf, word)).sum()
+    }
+
+    /// A word such as `item` names no product, so its many claims are no variants to tell apart.
+    fn most_claims(&self, at: usize) -> usize {
+        if self.text.is_distinctive(at) { limits::VARIANTS } else { limits::VARIANTS / 10 }
+    }
+
+    /// In the order of their keys.
+    fn claims_with(&self, at: usize) -> Vec<&'n Entry> {
+        let mut claims: Vec<&Entry> = self.words(at).flat_map(|word| self.names.with(self.shelf, word)).collect();
+        if self.words(at).filter(|word| self.names.count(self.shelf, *word) > 0).count() > 1 {
+            claims.sort_by(|one, other| one.key.cmp(&other.key));
+            claims.dedup_by(|one, other| std::ptr::eq(*one, *other));
+        }
+        self.budget.spend(claims.len());
+        claims
+    }
+
+    /// A short cut for words that stand side by side, which spares going through all the claims of the first.
+    fn by_its_rarest(&self, start: usize) -> Option<(Vec<usize>, Vec<&'n Entry>)> {
+        let next = |last: &usize| {
+            self.next(*last).filter(|(at, is_joined)| !is_joined && self.count(*at) > 0).map(|(at, _)| at)
+        };
+        let pieces: Vec<usize> = std::iter::successors(Some(start), next).take(LONGEST).collect();
+        let rarest =
+            pieces.iter().copied().min_by_key(|at| self.count(*at)).filter(|at| self.count(*at) <= limits::TIES)?;
+        let mut claims = self.claims_with(rarest);
+        claims.retain(|entry| pieces.iter().all(|at| self.has(entry, *at)));
+        (!claims.is_empty()).then_some((pieces, claims))
+    }
+
     /// The pieces of the longest run from here, and the claims that have them all. `None` for too many claims.
     fn run(&self, start: usize) -> Option<(Vec<usize>, Option<Vec<&'n Entry>>)> {
-        let count = |at: usize| self.words(at).map(|word| self.names.count(self.shelf, word)).sum::<usize>();
+        let count = |at: usize| self.count(at);
         let (mut pieces, mut all): (Vec<usize>, Option<Vec<&Entry>>) = (Vec::new(), None);
         let mut next = (count(start) > 0).then_some((start, false));
+        if let Some((whole, claims)) =
+            next.filter(|_| count(start) > limits::TIES).and_then(|_| self.by_its_rarest(start))
+        {
+            (next, pieces, all) = (self.next(whole[whole.len() - 1]), whole, Some(claims));
+        }
         while let Some((at, is_joined)) = next.filter(|_| pieces.len() < LONGEST) {
             let follows = |entry: &&Entry| {
                 let is_next = || entry.has_in_a_row(self.words(pieces[pieces.len() - 1]), self.words(at));
@@ -165,13 +203,9 @@ impl<'n> Finder<'_, 'n> {
             let fewer: Option<Vec<&Entry>> = match (&all, count(at)) {
                 (_, 0) => break,
                 (Some(all), _) => Some(all.iter().copied().filter(follows).collect()),
-                (None, many) if many > limits::VARIANTS => None,
+                (None, many) if many > self.most_claims(at) => None,
                 (None, _) => {
-                    let mut with_it: Vec<&Entry> =
-                        self.words(at).flat_map(|word| self.names.with(self.shelf, word)).collect();
-                    with_it.sort_by(|one, other| one.key.cmp(&other.key));
-                    with_it.dedup_by(|one, other| std::ptr::eq(*one, *other));
-                    self.budget.spend(with_it.len());
+                    let mut with_it = self.claims_with(at);
                     with_it.retain(|entry| follows(entry) && pieces.iter().all(|earlier| self.has(entry, *earlier)));
                     Some(with_it)
                 }

@@ -5,6 +5,7 @@
 
 use crate::claim::Use;
 use crate::claim::value::{Tax, TierMode};
+use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
 use crate::reading::document::Kind;
@@ -13,7 +14,7 @@ use crate::reading::formula::subject::{Source, Subject};
 use crate::reading::formula::{Reader, Said};
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;
-use crate::reading::link::index::Entry;
+use crate::reading::link::index::{Entry, Group};
 use crate::reading::order::choice::{Basket, Choice, siblings};
 use crate::reading::order::things::holds;
 use crate::types::measure::{Measure, Unit};
@@ -216,6 +217,8 @@ impl<'n> Reader<'_, 'n> {
     /// `£189 with a hood, or £165 without`.
     pub(super) fn other_variant(&self, restated: &Priced<'n>) -> Option<Priced<'n>> {
         let [line] = &restated.basket.lines[..] else { return None };
+        // Among so many there is no "other one".
+        self.linked.names.group(Group::Family(line.claims.first()?.family)).nth(limits::TIES).is_none().then_some(())?;
         let mut others = siblings(&line.claims, self.linked.names);
         let currency = line.claims.first()?.currency();
         others
