@@ -141,7 +141,7 @@ def plain() -> None:
                 theirs, before, after = rates_in_turns(opa, few, many)
                 hold(f"{name}: {before:,.0f} plain checks/s against OPA's {theirs:,.0f}", before / theirs, at_least=1)
                 hold(f"{name}: {after:,.0f} at 100,000 claims against 1,000", after / before, at_least=0.5)
-                hold(f"{name}: peak MiB at 100,000 claims", many.peak_mib(), at_most=200)
+                hold(f"{name}: peak MiB at 100,000 claims", many.peak_mib(), at_most=150)
 
 
 def largest_checks(share: int) -> dict[str, dict[str, object]]:

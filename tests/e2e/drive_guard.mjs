@@ -2,7 +2,15 @@
 import { text } from "node:stream/consumers";
 import { Guard } from "../../clients/typescript/dist/guard.js";
 
-const { settings, message, claims, pieces, quote, revisions = [], options = {} } = JSON.parse(await text(process.stdin));
+const {
+  settings,
+  message,
+  claims,
+  pieces,
+  quote,
+  revisions = [],
+  options = {},
+} = JSON.parse(await text(process.stdin));
 const [guard, delivered] = [new Guard(settings), []];
 const deliver = async (each) => delivered.push(each);
 const given = { recipient: "ann", ...options, ...(revisions.length && { revise: async () => revisions.shift() }) };

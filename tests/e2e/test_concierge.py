@@ -104,9 +104,9 @@ def test_a_card_a_held_price_and_one_alert(chat, demo):
     )
     expect(page.get_by_text("Watch the price: done. Your reference is wat_")).to_be_visible()
     chat.switch("Change my cart")
-    chat.will(answer("They are down to £95."))
+    chat.will(answer("The trail shoes are down to £95."))
     demo.set_price("trail-shoe.price", "95")
-    expect(page.locator(".said").last).to_have_text("They are down to £95.")
+    expect(page.locator(".said").last).to_have_text("The trail shoes are down to £95.")
     demo.set_price("trail-shoe.price", "94")
     demo.set_price("trail-shoe.price", "93")
     # A second alert would have had to come before this one, which the model keeps to itself.

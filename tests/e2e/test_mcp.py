@@ -28,6 +28,7 @@ async def use_every_tool(demo, mode, revision):
 
         assert (await call("search_claims", q="pro plan"))["items"][0]["key"] == "pro.price"
         assert (await call("get_claim", key="business.price"))["value"] is None
+        assert (await call("get_quote", claims=[{"key": "pro.price", "quantity": 2}]))["quote"]["total"] == "58.00"
         answer = await call("check_action", action="Quote over MCP", claims=["business.price"], idempotency_key="a")
         assert (await call("get_escalation", id=answer["refusals"][0]["escalation_id"], wait=0))["status"] == "open"
         await call("report_outcome", check_id=answer["check_id"], outcome="not_sent")

@@ -125,7 +125,15 @@ export class Guard {
   readonly #key: string;
   readonly settings: Required<Omit<Settings, "key">>;
 
-  constructor({ key, url, shadow = false, timeoutMs = 20000, attempts = 3, holdingLine = "", revisions = 1 }: Settings) {
+  constructor({
+    key,
+    url,
+    shadow = false,
+    timeoutMs = 20000,
+    attempts = 3,
+    holdingLine = "",
+    revisions = 1,
+  }: Settings) {
     this.#key = key;
     this.settings = { url, shadow, timeoutMs, attempts, holdingLine, revisions };
   }
@@ -251,7 +259,9 @@ export class Reply {
     const answer = await this.#check(block);
     if (answer?.allowed) yield* this.#release(block.length);
     // Where the register asks a model, a stream gets one check for its start and one for the rest.
-    const costACall = Boolean(answer?.reader_model || answer?.not_evaluated?.some((gap) => gap.code === "reader_failed"));
+    const costACall = Boolean(
+      answer?.reader_model || answer?.not_evaluated?.some((gap) => gap.code === "reader_failed"),
+    );
     // After a refusal, what follows may still name the product, so the whole reply gets a check of its own.
     this.#holdsTheRest = !answer?.allowed || costACall;
   }

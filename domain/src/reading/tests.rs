@@ -67,6 +67,10 @@ fn money_in_every_form() {
         (r"\(450 \text{ USD}\), \pounds 451 or \$1{,}452", "450 USD, 451 GBP, 1452 dollar"),
         (r"So $3 \times 4 = 12$ seats at $\$5$", "5 dollar"),
         (r"$3 \times 4 = $12", "3 dollar, 12 dollar"),
+        ("In USD: 31.50, and in GBP: 2 plans", "31.5 USD"),
+        ("ราคา 450 บาท, price 30 ლარი, 12 ₯", "450 THB, 30 GEL, 12 other"),
+        ("ريال250, 75 ج.م or 75 ج.م.", "250 rial, 75 EGP, 75 EGP"),
+        ("It costs 900 kes. We ship 2 ton crates, and price 3 cup holders", "900 KES"),
         ("The CAD 2024 files, and our CAD 2000 deposit", "2000 CAD"),
     ] {
         assert_eq!(read(text), expected, "{text}");

@@ -46,7 +46,9 @@ class NoQuoteError(Exception):
     """A claim is not usable, or the claims have no total. `answer` has the refusals, and the line to say."""
 
     def __init__(self, answer: Json) -> None:
-        reasons = answer.get("refusals") or [gap for gap in answer.get("not_evaluated", []) if gap["code"] == "arithmetic"]
+        reasons = answer.get("refusals") or [
+            gap for gap in answer.get("not_evaluated", []) if gap["code"] == "arithmetic"
+        ]
         super().__init__(" ".join(reason["detail"] for reason in reasons) or "None of the claims is a price.")
         self.answer = answer
 

@@ -93,7 +93,18 @@ impl Scanner<'_> {
     }
 
     fn with_leading_unit(&self, at: usize) -> Option<Priced> {
-        let (mut unit, length) = units::ending(&self.tokens[self.free.min(at)..at])?;
+        let before = &self.tokens[self.free.min(at)..at];
+        // A sign or a code may stand as a label: `USD: 12.99`.
+        let as_a_label = || {
+            let (_, label) = before.split_last().filter(|(colon, _)| colon.text == ":" && colon.touches_previous())?;
+            let (unit, length) =
+                units::ending(label).filter(|(unit, _)| matches!(unit.form, Form::Sign | Form::Code))?;
+            let ends_a_price = label.len() > length && label[label.len() - length - 1].kind == Kind::Numeral;
+            let after = at + number::starting(&self.tokens[at..], true, self.language)?.length;
+            let is_alone = self.unit_at(after).is_none() && !counts_things(self.tokens, after);
+            (is_alone && !ends_a_price).then_some((unit, length + 1))
+        };
+        let (mut unit, length) = units::ending(before).or_else(as_a_label)?;
         // A sign may sit in a table cell of its own; a code at the end of a line is more likely a heading.
         if self.tokens[at].gap == Gap::Line && unit.form != Form::Sign {
             return None;

@@ -9,7 +9,7 @@ mod cldr;
 
 use crate::reading::text::tokens::{Gap, Kind, Token};
 use crate::types::currency::Currency;
-use crate::types::denomination::Denomination;
+use crate::types::denomination::{Denomination, Family};
 
 /// In tokens: `u.s. dollars` has five.
 const LONGEST: usize = 5;
@@ -59,18 +59,18 @@ const SIGNS: &str = "dollar $; GBP £ gb£ uk£ stg; EUR €; yen ¥; INR ₹; r
     TRY ₺; NGN ₦; PHP ₱; THB ฿; KZT ₸; GEL ₾; CRC ₡; LAK ₭; MNT ₮; PYG ₲; GHS ₵ gh₵; AZN ₼; AMD ֏; AFN ؋; KHR ៛; BDT ৳; \
     rial ﷼; franc ₣; RWF r₣ frw; CHF sfr sfr.; EGP e£; krona kr kr.; IDR rp rp.; KES ksh kshs; TZS tsh; PAB b/.; PEN s/.; XAF fcfa; \
     USD us$ u.s$ u.s.$ $us; CAD ca$ can$ $ca; AUD au$ aus$; NZD nz$; HKD hk$; SGD sg$; TWD nt$; MXN mx$ mex$; DOP rd$; \
-    TTD tt$; GYD gy$; FJD fj$; JPY jp¥; CNY cn¥; other ₿ ƀ";
+    VND vnđ; TTD tt$; GYD gy$; FJD fj$; JPY jp¥; CNY cn¥; other ₿ ƀ";
 /// Only as written, and a letter must touch its sign: in `a $5 fee` and `plan C $5` it is no part of it.
-const EXACT_SIGNS: &str = "AUD A$; CAD C$; BRL R$; SGD S$; NAD N$; TOP T$; JMD J$; ZWG Z$; UYU $U; MYR RM; KWD KD; PEN S/; other BTC DEM FRF ITL NLG";
+const EXACT_SIGNS: &str = "AUD A$; CAD C$; BRL R$; SGD S$; NAD N$; TOP T$; JMD J$; GYD G$; ZWG Z$; UYU $U; MYR RM; KWD KD; PEN S/; other BTC DEM FRF ITL NLG";
 const ANY_CASE_CODES: &str = "USD usd; GBP gbp; EUR eur; CHF chf; CNY cny rmb; INR inr; AUD aud; NZD nzd; JPY jpy; SGD sgd; HKD hkd; \
     SEK sek; NOK nok; DKK dkk; PLN pln; CZK czk; HUF huf; MXN mxn; BRL brl; ZAR zar; AED aed";
 /// In any letter case. The English ones also take an `s`.
 const WORDS: &str = "dollar dollar buck; GBP pound quid sterling poundsterling poundssterling britishpound; EUR euro евро; JPY yen japaneseyen 円; \
-    CNY yuan chineseyuan renminbi 元 块; KRW 원 koreanwon; rupee rupee; INR indianrupee; franc franc; CHF swissfranc; peso peso; \
+    CNY yuan chineseyuan renminbi 元 块 塊; KRW 원 koreanwon; rupee rupee; INR indianrupee; franc franc; CHF swissfranc; peso peso; \
     MXN mexicanpeso; USD usdollar u.s.dollar americandollar 美元; AUD australiandollar; CAD canadiandollar; NZD newzealanddollar; \
     SGD singaporedollar; HKD hongkongdollar; krona krona kronor krone kroner; TRY lira turkishlira tl; rouble rouble ruble rbl; \
     RUB руб руб. рублей рубля рубль р р.; UAH грн грн. hrn hryvnia; PLN zł zl zloty złotych; CZK kč koruna; HUF forint; leu lei; \
-    BGN лв лв. leva; MKD ден; RSD дин; VND đ; BRL reais; ZAR rand; THB baht; MYR ringgit; IDR rupiah; NGN naira; \
+    BGN лв лв. leva; MKD ден; RSD дин; VND đ; BRL reais; ZAR rand; THB baht บาท; MYR ringgit; IDR rupiah; NGN naira; \
     ILS shekel ש״ח ש\"ח ש'ח; dirham dirham درهم dh dhs; dinar dinar دينار د.; rial rial riyal ریال ريال; IRR تومان; EGP جنيه; \
     shilling shilling; som so'm сом сум; AED د.إ; SAR ر.س; QAR ر.ق; OMR ر.ع; KWD د.ك; BHD د.ب .د.ب; JOD د.أ دينارأردني; DZD دج د.ج; \
     MAD د.م; IQD ع.د د.ع; LYD ل.د; SYP ل.س; ERN ናቕፋ; BIF fbu; \
@@ -78,7 +78,8 @@ const WORDS: &str = "dollar dollar buck; GBP pound quid sterling poundsterling p
 const EXACT_WORDS: &str = "HUF Ft; CHF Fr.";
 const MINOR_WORDS: &str = "GBP pence penny; cent cent cents ¢ céntimos centavos centimes; INR paise";
 const DOUBTFUL: &str = "lek L; kwacha K; MWK MK; MMK Ks; BAM KM км; BWP P; GTQ Q; ZAR R; MZN MT; VUV VT; BHD BD; STN Db; MGA Ar; \
-    rupee Re; MVR Rf; BTN Nu.; bolivar Bs Bs.; CVE Esc; som som; KRW won; BRL real; CAD cad; TWD NT; ETB Br; BDT Tk";
+    rupee Re; MVR Rf; BTN Nu.; bolivar Bs Bs.; CVE Esc; som som; KRW won; BRL real; CAD cad; TWD NT; ETB Br; BDT Tk; \
+    XOF CFA; ILS NIS; RSD din din.; AWG ƒ; CNY 圆 圓; INR र; other kn ATS BEF ESP FIM GRD IEP PTE";
 /// ISO codes that are also words or well-known abbreviations.
 const WORDLIKE_CODES: &str = "ALL AMD AOA BAM BOB BSD BTN CDF CHE CLP COP CRC CUP CVE DOP ERN GEL GIP KGS MAD MDL MNT MOP MRU NAD NPR \
     PEN PHP SCR SDG SOS SRD SSP STN SVC TMT TOP TRY USN WST XDR XXX YER";
@@ -172,10 +173,24 @@ fn spelled(tokens: &[Token]) -> Option<Unit> {
             && tokens.iter().any(|token| coded(token.text).is_some_and(|code| code.form == Form::Code));
         (touching || code_apart).then_some(unit)
     };
-    exact().or_else(|| match any_case() {
+    let known = exact().or_else(|| match any_case() {
         Some(firm) if !firm.is_doubtful() => Some(firm),
         doubtful => code().or(doubtful),
-    })
+    });
+    known.or_else(|| unlisted_sign(spelling)).or_else(|| code_in_lower_case(spelling).filter(|_| touching))
+}
+
+/// `kes` is as likely a word of some language, so it needs more evidence than `KES`.
+fn code_in_lower_case(spelling: &str) -> Option<Unit> {
+    let letters: [u8; 3] = spelling.as_bytes().try_into().ok()?;
+    let unit = coded(std::str::from_utf8(&letters.map(|letter| letter.to_ascii_uppercase())).ok()?)?;
+    (unit.form == Form::Code).then_some(Unit { form: Form::DoubtfulWord, ..unit })
+}
+
+/// Unicode's block of currency signs also has those of withdrawn and of new currencies.
+fn unlisted_sign(spelling: &str) -> Option<Unit> {
+    let sign = spelling.parse::<char>().ok()?;
+    ('\u{20a0}'..='\u{20cf}').contains(&sign).then(|| Unit::new(Denomination::Shared(Family::Other), Form::Sign))
 }
 
 /// The longest unit that these tokens start with, and its length.
@@ -186,7 +201,9 @@ pub fn starting(tokens: &[Token]) -> Option<(Unit, usize)> {
 
 /// The longest unit that these tokens end with and that may stand before a number, and its length.
 pub fn ending(tokens: &[Token]) -> Option<(Unit, usize)> {
-    let leads = |unit: &Unit| !matches!(unit.form, Form::Word | Form::DoubtfulWord);
+    // In a script that runs from right to left, a word that is shown after the number may be stored before it.
+    let runs_leftwards = tokens.last()?.text.starts_with(|c| matches!(c, '\u{590}'..='\u{6ff}'));
+    let leads = |unit: &Unit| unit.form != Form::DoubtfulWord && (unit.form != Form::Word || runs_leftwards);
     // Of what may lead, only the likes of `US $` and `$ CAD` have a space in them.
     let is_one_piece = |length: &usize| {
         let piece = &tokens[tokens.len() - length..];
