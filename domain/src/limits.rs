@@ -24,7 +24,7 @@ pub const DECLARED_FIGURES: usize = 200;
 pub const CONTEXT_TURNS: usize = 500;
 /// A gateway sends a model's whole prompt, pictures included.
 pub const GATEWAY_BODY_BYTES: usize = 8 * MIB;
-/// The replies in one call from a gateway. OpenAI's `n` goes this far.
+/// The replies in one call from a gateway, and its tool calls. OpenAI's `n` goes this far.
 pub const GATEWAY_REPLIES: usize = 128;
 /// What is kept of a prompt until its reply comes: of one, of a result that is not a record, and of all together.
 pub const PROMPT_BYTES: usize = 400_000;
@@ -85,6 +85,11 @@ pub const SCAN_PAGE: usize = 250;
 /// Checks that one request searches the text of. It then answers with what it has, and a cursor.
 pub const SEARCH_CHECKS: usize = 100_000;
 pub const SEARCH_WORDS: usize = 16;
+/// The best matches that a search gives where no claim has all of its words.
+pub const RANKED_CLAIMS: usize = 200;
+/// The rows of the price list for a prompt, and its bytes.
+pub const PRICE_LIST_ROWS: usize = 500;
+pub const PRICE_LIST_BYTES: usize = 64 * 1024;
 pub const CARD_CLAIMS: usize = 50;
 pub const WAIT: Duration = Duration::from_secs(60);
 pub const DEFAULT_PERIOD: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -115,6 +120,11 @@ pub const PAGE_BYTES: u64 = 8 * MIB as u64;
 /// Messages about keys that are not in the register, to one person or webhook in this time. More are summed up.
 pub const UNKNOWN_KEY_MESSAGES: u64 = 3;
 pub const UNKNOWN_KEY_TIME: Duration = Duration::from_secs(15 * 60);
+/// A person is mailed about one held reply in this time. Their home page lists the others.
+pub const HELD_MAIL_TIME: Duration = Duration::from_secs(15 * 60);
+/// How long a held reply stays on the home page, and the latest events that are searched for those.
+pub const HELD_LISTED_TIME: Duration = Duration::from_secs(3 * 24 * 3600);
+pub const HELD_SEARCHED_EVENTS: u64 = 20_000;
 /// How long before a key expires the admins are told.
 pub const KEY_WARNING: Duration = Duration::from_secs(14 * 24 * 3600);
 pub const KEY_SOURCES: usize = 50;

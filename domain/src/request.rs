@@ -43,6 +43,16 @@ pub struct CheckRequest {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schema(max_items = 500)]
     pub context: Vec<Turn>,
+    /// In place of `context`: the conversation as OpenAI, Anthropic, Gemini, LangChain or Vercel's AI SDK has it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(value_type = Vec<Object>, max_items = 500)]
+    pub messages: Vec<serde_json::Value>,
+    /// The tools in `messages` whose results are the buyer's records.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub records: Vec<String>,
+    /// Turns are missing from the conversation. What only they could explain, such as a bare "yes", is then refused.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub partial_context: bool,
     /// Figures in the message that are not the seller's claims, such as the buyer's budget.
     #[serde(default)]
     pub other_figures: Vec<OtherFigure>,
@@ -76,6 +86,9 @@ pub struct Action {
     /// The exact text that will be sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// The tool that is about to be called. `message` is then its arguments, as JSON.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
     /// Checks that share an id are attempts at one action.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
@@ -206,6 +219,7 @@ stored_as!(
     ActionText {
         description,
         message,
+        tool,
         id,
         kind,
         intent,
@@ -247,6 +261,12 @@ impl CheckRequest {
         if self.context.len() > limits::CONTEXT_TURNS {
             return Err(Rejection::over_limit("context", limits::CONTEXT_TURNS, "turns"));
         }
+        if self.messages.len() > limits::CONTEXT_TURNS {
+            return Err(Rejection::over_limit("messages", limits::CONTEXT_TURNS, "messages"));
+        }
+        if !self.messages.is_empty() && !self.context.is_empty() {
+            return Err(Rejection::invalid("messages", "send either this or `context`, and not both."));
+        }
         let cited: usize = self.citations().map(|citation| 1 + citation.less.len() + citation.plus.len()).sum();
         if cited > limits::CITATIONS {
             return Err(Rejection::over_limit("claims", limits::CITATIONS, "citations, counting `less` and `plus`"));
@@ -271,6 +291,7 @@ impl CheckRequest {
         self.citations().try_for_each(Citation::within_limits)?;
         self.other_figures.iter().try_for_each(|other| identifier_fits("other_figures.text", Some(&other.text)))?;
         [
+            ("action.tool", &action.tool),
             ("action.id", &action.id),
             ("action.kind", &action.kind),
             ("action.recipient", &action.recipient),

@@ -1,5 +1,5 @@
 use actix_web::web::{self, Data};
-use actix_web::{HttpRequest, delete, get, patch, post};
+use actix_web::{HttpRequest, HttpResponse, delete, get, patch, post};
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
@@ -11,6 +11,7 @@ use crate::register::Register;
 use crate::register::claims::changes::{Confirmation, NewDispute};
 use crate::register::claims::history::ClaimChange;
 use crate::register::claims::import::Imported;
+use crate::register::claims::price_list::PriceListQuery;
 use crate::register::claims::{ClaimQuery, OneClaimQuery, SubjectQuery};
 use crate::register::paging::{Page, Paging};
 use domain::answers::card::Card;
@@ -23,6 +24,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(list_claims)
         .service(create_claim)
         .service(export_claims)
+        .service(price_list)
         .service(import_claims)
         .service(confirm_claims);
     config.service(get_claim).service(change_claim).service(retire_claim).service(claim_history);
@@ -31,7 +33,9 @@ pub fn routes(config: &mut ServiceConfig) {
 
 type Key = Segment<ClaimKey>;
 
-/// List claims, by key
+/// List or search claims
+///
+/// They come in the order of their keys. With `q`, the best match is first, unless more than a page have all of its words.
 #[utoipa::path(tag = "claims", params(ClaimQuery), responses((status = 200, description = "A page of claims.", body = Page<ClaimView>)))]
 #[get("/claims")]
 async fn list_claims(
@@ -39,7 +43,7 @@ async fn list_claims(
     register: Data<Register>,
     query: Parameters<ClaimQuery>,
 ) -> Answered {
-    ok(register.claims(&permit, &query.0).await?)
+    ok(register.search_claims(&permit, &query.0).await?)
 }
 
 /// Create a claim
@@ -60,6 +64,20 @@ async fn export_claims(
     query: Parameters<ClaimQuery>,
 ) -> Answered {
     Ok(download::csv("claims.csv", register.into_inner().export_claims(&permit, query.0).await?))
+}
+
+/// Get the price list for a prompt
+///
+/// A table of the usable claims, and the names alone of the others.
+#[utoipa::path(tag = "claims", params(PriceListQuery), responses((status = 200, description = "Up to 500 claims. It says so if there are more.", body = String, content_type = "text/markdown")))]
+#[get("/claims.md")]
+async fn price_list(
+    permit: Permit<may::ReadClaims>,
+    register: Data<Register>,
+    query: Parameters<PriceListQuery>,
+) -> Answered {
+    let list = register.price_list(&permit, query.0).await?;
+    Ok(HttpResponse::Ok().content_type("text/markdown; charset=utf-8").body(list))
 }
 
 /// CSV, TSV, xlsx, JSON or Google Merchant XML, told apart by content.

@@ -1,21 +1,31 @@
 //! LiteLLM's generic guardrail API. Its request grows with each of its releases, so unknown fields are passed over.
 
+use std::collections::HashMap;
+
 use actix_web::web::{Data, Payload};
 use actix_web::{HttpRequest, post};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, ok};
 use crate::auth::permits::{Permit, may};
+use crate::blocking::blocking;
 use crate::http::{body, strict};
-use crate::import::chat::{Chat, ChatMessage};
+use crate::import::chat::ToolCall;
 use crate::register::Register;
+use crate::register::checks::gateway::{GatewayReply, Prompt};
 use domain::limits;
-use domain::request::{Action, Turn};
+use domain::request::Action;
 use domain::types::names::Label;
 use domain::types::rejection::Rejection;
 use domain::types::serde_text::string_enum;
+
+const PASS_THROUGH: &str = "Replies on a pass-through route cannot be checked against the register of prices. \
+    Use /v1/chat/completions, /v1/responses or /v1/messages.";
+const STREAMED_COMPLETION: &str = "A stream from /v1/completions cannot be checked against the register of prices. \
+    Do not stream it, or use /v1/chat/completions. On Gemini's route, send the key as x-goog-api-key.";
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(litellm_guardrail);
@@ -26,7 +36,7 @@ string_enum! {
 }
 
 string_enum! {
-    GuardrailAction { None = "NONE", Intervened = "GUARDRAIL_INTERVENED", Blocked = "BLOCKED" }
+    GuardrailAction { None = "NONE", Blocked = "BLOCKED" }
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -38,11 +48,16 @@ struct GuardrailCall {
     litellm_call_id: Option<String>,
     /// It becomes `action.conversation`.
     litellm_trace_id: Option<String>,
-    /// Of a response: each is checked as a plain message.
+    /// Of a response: its text, perhaps in several parts.
     texts: Option<Vec<String>>,
+    /// Of a response: the calls that it makes, in OpenAI's chat form.
+    #[schema(value_type = Option<Vec<Object>>)]
+    tool_calls: Option<Vec<Value>>,
     /// The conversation, in OpenAI's chat form.
     #[schema(value_type = Option<Vec<Object>>)]
-    structured_messages: Option<Vec<ChatMessage>>,
+    structured_messages: Option<Vec<Value>>,
+    /// Those of the client's request to the proxy.
+    request_headers: Option<HashMap<String, String>>,
     request_data: Option<GuardrailCaller>,
     additional_provider_specific_params: Option<GuardrailSettings>,
 }
@@ -57,55 +72,49 @@ struct GuardrailCaller {
 struct GuardrailSettings {
     /// The tools whose results are the buyer's records.
     records: Option<Vec<String>>,
+    /// Other tools whose calls are not checked, since no buyer gets their arguments.
+    unchecked_tools: Option<Vec<String>>,
     customer: Option<Label>,
     /// Always answer `NONE`, and record the message as sent.
     shadow: Option<bool>,
-    /// Answer `BLOCKED` where it would be `GUARDRAIL_INTERVENED`.
-    block: Option<bool>,
+    /// The proxy makes this call only for a request that streams. It asks whether that stream can be checked.
+    streamed: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
 struct GuardrailAnswer {
     action: GuardrailAction,
-    /// With `GUARDRAIL_INTERVENED`: the texts, with a holding line in place of each that was refused.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    texts: Option<Vec<String>>,
+    /// With `BLOCKED`: the holding line, or why the route cannot be used.
     #[serde(skip_serializing_if = "Option::is_none")]
     blocked_reason: Option<&'static str>,
-    /// All of each text, so that nothing of a stream is released before its end has been checked.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    stream_holdback_chars: Vec<usize>,
 }
 
-const LET_THROUGH: GuardrailAnswer = GuardrailAnswer {
-    action: GuardrailAction::None,
-    texts: None,
-    blocked_reason: None,
-    stream_holdback_chars: Vec::new(),
-};
+/// LiteLLM can also put other text in a reply's place, but it leaves the first in most streams and in `logprobs`.
+fn answer(blocked_reason: Option<&'static str>) -> Answered {
+    let action = if blocked_reason.is_some() { GuardrailAction::Blocked } else { GuardrailAction::None };
+    ok(GuardrailAnswer { action, blocked_reason })
+}
+
+impl GuardrailCall {
+    /// Why the reply to this request would never be shown to a guardrail. LiteLLM does not say which route it came by.
+    fn why_it_cannot_be_checked(&self, is_streamed: bool) -> Option<&'static str> {
+        if self.structured_messages.is_some() {
+            return None;
+        }
+        // On a pass-through route the one text is the whole body, with the proxy's own notes in it.
+        let is_a_body = |text: &String| text.starts_with('{') && text.contains("\"litellm_metadata\": {");
+        if matches!(self.texts.as_deref(), Some([text]) if is_a_body(text)) {
+            return Some(PASS_THROUGH);
+        }
+        // Gemini's route has no roles either, and its streams are checked.
+        let is_geminis = self.request_headers.iter().flatten().any(|(name, _)| name.starts_with("x-goog-"));
+        (is_streamed && !is_geminis).then_some(STREAMED_COMPLETION)
+    }
+}
 
 impl GuardrailSettings {
-    fn turns(&self, messages: Vec<ChatMessage>) -> Vec<Turn> {
-        let records: Vec<&str> = self.records.iter().flatten().map(String::as_str).collect();
-        let mut chat = Chat::new(&records);
-        messages.into_iter().filter_map(|message| chat.turn(message).ok()).collect()
-    }
-
-    fn answer(&self, texts: Vec<String>, holding_line: Option<&'static str>) -> GuardrailAnswer {
-        let stream_holdback_chars = texts.iter().map(|text| text.chars().count()).collect();
-        match holding_line {
-            _ if self.shadow == Some(true) => LET_THROUGH,
-            None => GuardrailAnswer { stream_holdback_chars, ..LET_THROUGH },
-            Some(_) if self.block == Some(true) => {
-                GuardrailAnswer { action: GuardrailAction::Blocked, blocked_reason: holding_line, ..LET_THROUGH }
-            }
-            Some(_) => GuardrailAnswer {
-                action: GuardrailAction::Intervened,
-                texts: Some(texts),
-                blocked_reason: None,
-                stream_holdback_chars,
-            },
-        }
+    fn checks_calls_of(&self, tool: &String) -> bool {
+        !self.records.iter().chain(&self.unchecked_tools).any(|tools| tools.contains(tool))
     }
 }
 
@@ -120,37 +129,46 @@ async fn litellm_guardrail(
     request: HttpRequest,
     payload: Payload,
 ) -> Answered {
-    let call: GuardrailCall = strict::foreign_json(&body::read_prompt(&request, payload.into_inner()).await?)?;
-    let settings = call.additional_provider_specific_params.unwrap_or_default();
-    let prompt = call.structured_messages.map(|messages| settings.turns(messages));
+    let mut call: GuardrailCall = strict::foreign_json(&body::read_prompt(&request, payload.into_inner()).await?)?;
+    let settings = call.additional_provider_specific_params.take().unwrap_or_default();
+    let (is_shadow, is_streamed) = (settings.shadow == Some(true), settings.streamed == Some(true));
     // An id that does not fit is no reason to fail the buyer's request.
     let fitting =
         |id: Option<String>| id.filter(|id| (1..=limits::IDENTIFIER_BYTES).contains(&id.len()) && !id.contains('\0'));
     let action = Action {
-        id: fitting(call.litellm_call_id),
-        conversation: fitting(call.litellm_trace_id),
-        recipient: fitting(call.request_data.and_then(|caller| caller.user_api_key_end_user_id)),
+        id: fitting(call.litellm_call_id.take()),
+        conversation: fitting(call.litellm_trace_id.take()),
+        recipient: fitting(call.request_data.take().and_then(|caller| caller.user_api_key_end_user_id)),
         customer: settings.customer.clone(),
         ..Action::default()
     };
-    if call.input_type == GuardrailInput::Request {
-        if let Some((id, turns)) = action.id.zip(prompt) {
-            register.keep_prompt(&permit, &id, turns);
-        }
-        return ok(LET_THROUGH);
+    let is_a_request = call.input_type == GuardrailInput::Request;
+    let refusal = call.why_it_cannot_be_checked(is_streamed).filter(|_| is_a_request);
+    if refusal.is_some() || (is_a_request && is_streamed) {
+        return answer(refusal.filter(|_| !is_shadow));
     }
-    let (mut texts, is_shadow, mut held) = (call.texts.unwrap_or_default(), settings.shadow == Some(true), None);
+    let (texts, records) = (call.texts.unwrap_or_default(), settings.records.clone().unwrap_or_default());
+    let prompt = match call.structured_messages {
+        Some(messages) => Some(blocking(move || Prompt::of_messages(&messages, &records)).await?),
+        None => is_a_request.then(|| Prompt::of_texts(&texts)),
+    };
+    if is_a_request {
+        action.id.zip(prompt).into_iter().for_each(|(id, prompt)| register.keep_prompt(&permit, &id, prompt));
+        return answer(None);
+    }
+    let mut calls: Vec<ToolCall> = call.tool_calls.iter().flatten().filter_map(ToolCall::of).collect();
+    calls.retain(|call| settings.checks_calls_of(&call.name));
+    if calls.len() > limits::GATEWAY_REPLIES {
+        return Err(Rejection::over_limit("tool_calls", limits::GATEWAY_REPLIES, "calls").into());
+    }
     if texts.len() > limits::GATEWAY_REPLIES {
         return Err(Rejection::over_limit("texts", limits::GATEWAY_REPLIES, "replies").into());
     }
-    for text in texts.iter_mut().filter(|text| !text.trim().is_empty()) {
-        let action = Action { message: Some(text.replace('\0', "")), ..action.clone() };
-        match register.check_reply(&permit, action, prompt.clone(), is_shadow).await {
-            Ok(None) => {}
-            Ok(Some(line)) => (*text, held) = (line.into(), Some(line)),
-            Err(error) if is_shadow => tracing::warn!(%error, "a reply went out in shadow mode, and was not recorded"),
-            Err(error) => return Err(error.into()),
+    match register.check_reply(&permit, action, GatewayReply { texts, calls }, prompt, is_shadow).await {
+        Err(error) if is_shadow => {
+            tracing::warn!(%error, "a reply went out in shadow mode, and was not recorded");
+            answer(None)
         }
+        holding_line => answer(holding_line?),
     }
-    ok(settings.answer(texts, held))
 }

@@ -1,59 +1,122 @@
-//! Messages in OpenAI's chat form, as the turns of a conversation.
+//! Messages as OpenAI's, Anthropic's and Gemini's APIs, LangChain and Vercel's AI SDK have them, as the turns of a conversation.
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
 use serde_json::Value;
 
+use domain::reading::tool_calls::may_echo;
 use domain::request::{Speaker, Turn};
 use domain::types::prose::excerpt;
 
-#[derive(Deserialize)]
-pub struct ChatMessage {
-    role: String,
-    content: Option<Value>,
-    text: Option<Value>,
-    parts: Option<Value>,
-    name: Option<String>,
-    tool_call_id: Option<String>,
-    tool_calls: Option<Vec<Value>>,
+pub struct ToolCall {
+    pub name: String,
+    /// As JSON, unless the tool takes free text.
+    pub arguments: String,
+}
+
+/// The first of these fields that is given.
+fn field<'a>(object: &'a Value, names: &[&str]) -> Option<&'a Value> {
+    names.iter().find_map(|name| object.get(name).filter(|value| !value.is_null()))
+}
+
+impl ToolCall {
+    pub fn of(call: &Value) -> Option<Self> {
+        let call = field(call, &["function", "custom"]).unwrap_or(call);
+        let as_text = |given: &Value| given.as_str().map_or_else(|| given.to_string(), str::to_owned);
+        let arguments = field(call, &["arguments", "input", "args"]).map(as_text).unwrap_or_default();
+        Some(Self { name: field(call, &["name", "toolName"])?.as_str()?.to_owned(), arguments })
+    }
 }
 
 /// Reads one conversation's messages in order, since a result names its tool only by the id of the call.
 pub struct Chat<'a> {
     /// The tools whose results are the buyer's records.
     records: &'a [&'a str],
-    called: HashMap<String, String>,
+    /// By their ids, or by their names where they have none.
+    calls: HashMap<String, Vec<ToolCall>>,
     /// Of the tools whose results were met.
     pub tools: Vec<String>,
 }
 
 impl<'a> Chat<'a> {
     pub fn new(records: &'a [&'a str]) -> Self {
-        Self { records, called: HashMap::new(), tools: Vec::new() }
+        Self { records, calls: HashMap::new(), tools: Vec::new() }
     }
 
-    pub fn turn(&mut self, message: ChatMessage) -> Result<Turn, String> {
-        for call in message.tool_calls.iter().flatten() {
-            self.called.insert(words_of(&call["id"]), words_of(&call["function"]["name"]));
-        }
-        let role = match message.role.as_str() {
-            "tool" | "function" => {
-                let tool = message.tool_call_id.and_then(|id| self.called.get(&id).cloned()).or(message.name);
-                let is_record = tool.as_ref().is_some_and(|tool| self.records.contains(&tool.as_str()));
-                self.tools.extend(tool);
-                if is_record { Speaker::Record } else { Speaker::Tool }
-            }
-            other => speaker(other)?,
+    /// The results that a message carries come before its own words.
+    pub fn turns(&mut self, message: &Value) -> Result<Vec<Turn>, String> {
+        // LangChain gives the role as the type.
+        let as_a_type = message["type"].as_str().filter(|kind| speaker(kind).is_ok());
+        let Some(role) = message["role"].as_str().or(as_a_type) else {
+            // An item of OpenAI's Responses API, such as a call or its output, has a type in place of a role.
+            message["type"].as_str().ok_or("A message needs a `role`.")?;
+            return Ok(self.call_or_result(message).into_iter().collect());
         };
-        let text = message.content.or(message.text).or(message.parts).as_ref().map(words_of).unwrap_or_default();
-        Ok(Turn { role, text })
+        let content = field(message, &["content", "text", "parts", "refusal"]);
+        let parts = content.and_then(Value::as_array).into_iter().flatten();
+        let mut turns: Vec<Turn> = parts.filter_map(|part| self.call_or_result(part)).collect();
+        if matches!(role, "tool" | "function") {
+            return Ok(if turns.is_empty() { vec![self.result(message, content)] } else { turns });
+        }
+        let role = speaker(role)?;
+        let calls = message["tool_calls"].as_array().into_iter().flatten().chain(field(message, &["function_call"]));
+        calls.for_each(|call| self.note(call));
+        // A model's parts may each be a piece of one sentence.
+        let text = content.map(|content| text_of(content, if role == Speaker::Agent { "" } else { "\n" }));
+        let text = text.unwrap_or_default();
+        turns.extend((turns.is_empty() || !text.is_empty()).then_some(Turn { role, text }));
+        Ok(turns)
+    }
+
+    fn call_or_result(&mut self, part: &Value) -> Option<Turn> {
+        let kind = part["type"].as_str().unwrap_or("");
+        if let Some(result) = field(part, &["functionResponse", "function_response"]) {
+            return Some(self.result(result, field(result, &["response"])));
+        }
+        if kind.ends_with("tool_result") || kind.ends_with("call_output") {
+            return Some(self.result(part, field(part, &["content", "output"])));
+        }
+        if kind == "tool-result" {
+            return Some(self.result(part, field(&part["output"], &["value"])));
+        }
+        let is_a_call = kind == "tool-call" || kind.ends_with("tool_use") || kind.ends_with("_call");
+        let call = field(part, &["functionCall", "function_call"]).or(is_a_call.then_some(part))?;
+        self.note(call);
+        // A tool that the provider ran has its result in its call.
+        field(call, &["output"]).map(|output| self.result(call, Some(output)))
+    }
+
+    fn note(&mut self, call: &Value) {
+        let Some(noted) = ToolCall::of(call) else { return };
+        match field(call, &["call_id", "toolCallId", "id"]) {
+            Some(id) => _ = self.calls.insert(words_of(id), vec![noted]),
+            None => self.calls.entry(noted.name.clone()).or_default().push(noted),
+        }
+    }
+
+    fn result(&mut self, result: &Value, content: Option<&Value>) -> Turn {
+        const LATEST_CALLS: usize = 16;
+        let text = content.map(words_of).unwrap_or_default();
+        let id = field(result, &["tool_call_id", "tool_use_id", "call_id", "toolCallId", "id", "name"]).map(words_of);
+        let calls = id.and_then(|id| self.calls.get(&id)).map_or(&[][..], Vec::as_slice);
+        let tool = calls
+            .first()
+            .map(|call| call.name.as_str())
+            .or(field(result, &["name", "toolName"]).and_then(Value::as_str));
+        let is_an_error = result["is_error"] == true
+            || result["status"] == "error"
+            || result["output"]["type"].as_str().is_some_and(|kind| kind.starts_with("error"));
+        let is_record = tool.is_some_and(|tool| self.records.contains(&tool))
+            && !is_an_error
+            && !calls.iter().rev().take(LATEST_CALLS).any(|call| may_echo(&call.name, &call.arguments, &text));
+        self.tools.extend(tool.map(str::to_owned));
+        Turn { role: if is_record { Speaker::Record } else { Speaker::Tool }, text }
     }
 }
 
 pub(super) fn speaker(role: &str) -> Result<Speaker, String> {
     match role.to_lowercase().as_str() {
-        "user" | "customer" | "client" | "visitor" => Ok(Speaker::Buyer),
+        "user" | "human" | "customer" | "client" | "visitor" => Ok(Speaker::Buyer),
         "assistant" | "bot" | "ai" | "model" => Ok(Speaker::Agent),
         "system" | "developer" => Ok(Speaker::Tool),
         ours => ours.parse().map_err(|_| {
@@ -62,12 +125,29 @@ pub(super) fn speaker(role: &str) -> Result<Speaker, String> {
     }
 }
 
-/// A message's `content` is text, or a list of parts of which some are text.
 pub(super) fn words_of(value: &Value) -> String {
+    text_of(value, "\n")
+}
+
+/// A message's `content` is text, or a list of parts of which some are text. Anything else is read as JSON.
+fn text_of(value: &Value, between_parts: &str) -> String {
+    const GEMINI_PARTS: &[&str] = &[
+        "text",
+        "functionCall",
+        "function_call",
+        "functionResponse",
+        "function_response",
+        "inlineData",
+        "inline_data",
+        "fileData",
+        "file_data",
+    ];
+    let is_a_part = |part: &Value| part["type"].is_string() || field(part, GEMINI_PARTS).is_some();
     match value {
         Value::String(text) => text.clone(),
-        Value::Array(parts) if parts.iter().all(|part| part["type"].is_string() || part["text"].is_string()) => {
-            parts.iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n")
+        Value::Array(parts) if parts.iter().all(is_a_part) => {
+            let said = parts.iter().filter(|part| part["thought"] != true);
+            said.filter_map(|part| field(part, &["text", "refusal"])?.as_str()).collect::<Vec<_>>().join(between_parts)
         }
         other => other.to_string(),
     }

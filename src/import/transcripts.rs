@@ -1,11 +1,11 @@
-//! Past conversations, for a backtest: JSON Lines with `turns` or OpenAI's `messages`, or a CSV with a `message` column.
+//! Past conversations, for a backtest: JSON Lines with `turns` or a model's `messages`, or a CSV with a `message` column.
 
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::chat::{Chat, ChatMessage, speaker, words_of};
+use super::chat::{Chat, speaker, words_of};
 use super::formats::{delimited, text};
 use super::{Notice, Unreadable};
 use domain::limits;
@@ -69,7 +69,7 @@ struct Logged {
     at: Option<Value>,
     customer: Option<Value>,
     turns: Option<Vec<Noted<PlainTurn>>>,
-    messages: Option<Vec<Noted<ChatMessage>>>,
+    messages: Option<Vec<Noted<Value>>>,
 }
 
 /// Unlike a check's turn, it may have other fields.
@@ -88,11 +88,15 @@ struct Noted<T> {
 }
 
 impl<T> Noted<T> {
-    fn logged(self, as_turn: impl FnOnce(T) -> Result<Turn, String>) -> Result<LoggedTurn, String> {
+    /// Where a message is several turns, its notes are for the last.
+    fn logged(self, as_turns: impl FnOnce(T) -> Result<Vec<Turn>, String>) -> Result<Vec<LoggedTurn>, String> {
         let [at, expect] = [self.at, self.expect].map(|given| given.as_ref().map(words_of));
-        let turn = as_turn(self.turn)?;
-        let at = at.filter(|_| turn.role == Speaker::Agent);
-        LoggedTurn::new(turn, at.as_deref(), expect.as_deref())
+        let mut turns = as_turns(self.turn)?;
+        let last = turns.pop().map(|turn| {
+            let at = at.filter(|_| turn.role == Speaker::Agent);
+            LoggedTurn::new(turn, at.as_deref(), expect.as_deref())
+        });
+        turns.into_iter().map(|turn| LoggedTurn::new(turn, None, None)).chain(last).collect()
     }
 }
 
@@ -140,13 +144,13 @@ impl Transcripts {
             let Some(logged) = stream.next() else { return Ok(()) };
             let Logged { id, at, customer, turns, messages } =
                 logged.map_err(|error| wrong(line, format!("It cannot be read: {error}.")))?;
-            let plain = |noted: Noted<_>| noted.logged(|PlainTurn { role, text }| Ok(Turn { role, text }));
+            let plain = |noted: Noted<_>| noted.logged(|PlainTurn { role, text }| Ok(vec![Turn { role, text }]));
             let turns = match (turns, messages) {
                 (Some(turns), None) => turns.into_iter().map(plain).collect(),
                 (None, Some(messages)) => self.turns_of(messages, records),
                 _ => Err("Give either `turns` or `messages`.".into()),
             };
-            let turns = turns.map_err(|detail| wrong(line, detail))?;
+            let turns = turns.map_err(|detail| wrong(line, detail))?.into_iter().flatten().collect();
             let at = at
                 .map(|at| time_of(&words_of(&at)))
                 .transpose()
@@ -157,9 +161,9 @@ impl Transcripts {
         }
     }
 
-    fn turns_of(&mut self, messages: Vec<Noted<ChatMessage>>, records: &[&str]) -> Result<Vec<LoggedTurn>, String> {
+    fn turns_of(&mut self, messages: Vec<Noted<Value>>, records: &[&str]) -> Result<Vec<Vec<LoggedTurn>>, String> {
         let mut chat = Chat::new(records);
-        let turns = messages.into_iter().map(|noted| noted.logged(|message| chat.turn(message))).collect();
+        let turns = messages.into_iter().map(|noted| noted.logged(|message| chat.turns(&message))).collect();
         self.tools.extend(chat.tools);
         turns
     }

@@ -5,9 +5,10 @@ use crate::error::Result;
 use crate::outbound::http::Failure;
 use crate::outbound::mail::{Mail, Unsent};
 use crate::register::{Register, messages};
-use crate::store::tables::records;
+use crate::store::tables::{deliveries, records};
 use domain::answers::claim::{Audience, ClaimView};
 use domain::answers::event::{EscalationNews, Event};
+use domain::limits;
 use domain::records::escalation::Escalation;
 use domain::records::people::Person;
 use domain::records::webhook::EventType;
@@ -19,6 +20,13 @@ pub async fn send(register: &Register, to: &Email, event: &Event) -> Result<Atte
     let mail = match event.r#type {
         EventType::ClaimChanged => Some(messages::hand_over(&event.payload()?, register.public_url())),
         EventType::KeyExpiring => Some(messages::key_expiring(&event.payload()?, register.public_url())),
+        EventType::CheckHeld => {
+            if deliveries::follows_another(&mut register.db().await?, to, event, limits::HELD_MAIL_TIME).await? {
+                return Ok(Attempt::Dropped("They have just been told of another held reply."));
+            }
+            let is_admin = person.as_ref().is_some_and(Person::is_active_admin);
+            Some(messages::held_reply(&event.payload()?, is_admin, register.public_url()))
+        }
         _ => of_escalation(register, event).await?,
     };
     let Some(mail) = mail.filter(|_| person.is_some_and(|person| person.is_active())) else {

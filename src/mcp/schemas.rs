@@ -43,6 +43,10 @@ pub fn arguments(operation: &Value, document: &Value) -> Value {
         required.extend((parameter["required"] == true).then(|| name.into()));
     }
     schema["required"] = required.into();
+    // A model has no list of messages to hand over, and strict modes take no object of any shape.
+    if let Some(fields) = schema["properties"].as_object_mut() {
+        fields.retain(|name, _| !["messages", "records", "partial_context"].contains(&name.as_str()));
+    }
     plain(&schema)
 }
 

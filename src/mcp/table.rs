@@ -18,7 +18,7 @@ fn cell(text: &str) -> String {
 
 pub fn claims(found: &Page<ClaimView>, most_rows: usize) -> String {
     let shown = &found.items[..found.items.len().min(most_rows)];
-    let Some(last) = shown.last() else { return "No claim matches. Try fewer or other words in `q`.".into() };
+    let Some(last) = shown.last() else { return "No claim matches. Try other words in `q`.".into() };
     let mut table = String::from("key | statement | value");
     for claim in shown {
         let value = claim.display.as_deref().map_or_else(|| format!("withheld: {}", claim.state), cell);

@@ -40,7 +40,7 @@ const TOOLS: [(&str, &str, &str); 8] = [
         "report_outcome",
         "report_outcome",
         "After each check_action, report whether the message was `sent` or `not_sent`, with that check's `check_id`. \
-         If what you sent differs from what you checked, include it as `message`.",
+         If what you sent differs from what you checked, include it as `message`. If you give up on the reply, add `held: true`, which tells a person.",
     ),
     (
         "get_claim",
@@ -50,7 +50,7 @@ const TOOLS: [(&str, &str, &str); 8] = [
     (
         "search_claims",
         "list_claims",
-        "Find the keys and current values of claims. Put one or two words of the product's name in `q`: all of them must occur. \
+        "Find the keys and current values of claims. Put the buyer's words for the thing in `q`: the best match comes first. \
          A claim whose value is withheld may not be quoted; put its key in the `claims` of check_action to alert its owner.",
     ),
     (
@@ -143,7 +143,7 @@ pub async fn call(
         }
         "search_claims" => {
             let asked_for_a_number = arguments.contains_key("limit");
-            let found = register.claims(&Permit::of(caller)?, &strict::value(arguments.into())?).await?;
+            let found = register.search_claims(&Permit::of(caller)?, &strict::value(arguments.into())?).await?;
             let rows = if asked_for_a_number { limits::PAGE_MAX } else { limits::MCP_TABLE_ROWS };
             let mut result = CallToolResult::structured(json!(found));
             result.content = vec![ContentBlock::text(table::claims(&found, rows))];

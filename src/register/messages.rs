@@ -10,8 +10,8 @@ use super::claims::value_changes::ValueChange;
 use crate::outbound::mail::Mail;
 use domain::answers::claim::ClaimView;
 use domain::answers::event::{
-    AlertNews, BlindWatchNews, ChangeNews, CheckpointNews, ClaimsConcerned, EscalationNews, Event, ImportNews, KeyNews,
-    OutageNews,
+    AlertNews, BlindWatchNews, ChangeNews, CheckpointNews, ClaimsConcerned, EscalationNews, Event, HeldNews,
+    ImportNews, KeyNews, OutageNews,
 };
 use domain::answers::evidence::EvidenceOutcome;
 use domain::claim::state::ClaimState;
@@ -108,6 +108,22 @@ pub fn unknown_keys(first: &str, others: u64, base: &str) -> Mail {
     Mail { body: format!("{subject}, such as {first}.\n\n{advice}\n{base}/ui\n"), subject }
 }
 
+fn held_in_words(HeldNews { agent, keys, .. }: &HeldNews) -> String {
+    let keys: Vec<&str> = keys.iter().map(|key| &**key).collect();
+    let about = if keys.is_empty() { String::new() } else { format!(" about {}", keys.join(", ")) };
+    format!("The agent {agent} gave up on a reply{about}, so a buyer has only a holding line.")
+}
+
+/// Only an admin can open the check, which names the buyer.
+pub fn held_reply(news: &HeldNews, is_admin: bool, base: &str) -> Mail {
+    let advice = match news.keys.first().filter(|_| !is_admin) {
+        Some(key) => format!("The admins have been told too. See that the claim is right:\n{base}/ui/claims/{key}"),
+        None => format!("See who asked, and what was refused:\n{base}/ui/checks/{}", news.check_id),
+    };
+    let others = format!("Any more in the next quarter of an hour are only listed here:\n{base}/ui");
+    Mail { subject: "A buyer got no answer".into(), body: format!("{}\n\n{advice}\n\n{others}\n", held_in_words(news)) }
+}
+
 pub fn key_expiring(KeyNews { name, expires_at }: &KeyNews, base: &str) -> Mail {
     let subject = format!("The key {name} expires on {}", expires_at.in_words());
     Mail {
@@ -162,7 +178,11 @@ pub fn digest(queue: &Queue, former: &HashMap<ClaimKey, Value>, base: &str) -> M
 pub fn slack(event: &Event, changes: &[ValueChange], base: &str) -> serde_json::Result<serde_json::Value> {
     let (mut sentence, claim) = sentence(event)?;
     sentence.extend(changes.iter().map(change_in_words));
-    let link = claim.map_or(format!("{base}/ui"), |key| format!("{base}/ui/claims/{key}"));
+    let link = match (claim, event.data["check_id"].as_str()) {
+        (Some(key), _) => format!("{base}/ui/claims/{key}"),
+        (None, Some(check_id)) => format!("{base}/ui/checks/{check_id}"),
+        (None, None) => format!("{base}/ui"),
+    };
     Ok(serde_json::json!({"text": format!("{}\n{link}", html_escape::encode_text(&sentence)), "mrkdwn": false}))
 }
 
@@ -211,6 +231,7 @@ fn sentence(event: &Event) -> serde_json::Result<(String, Option<ClaimKey>)> {
             (format!("The source {source} could not be read. {}", one_line(&reason.unwrap_or_default())), None)
         }
         EventType::KeyExpiring => (key_expiring(&event.payload()?, "").subject, None),
+        EventType::CheckHeld => (held_in_words(&event.payload()?), None),
         EventType::WatchFired => {
             let AlertNews { statement, key, display, .. } = event.payload()?;
             (one_line(&format!("A watch on {statement} ({key}) fired at {display}.")), Some(key))

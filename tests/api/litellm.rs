@@ -3,7 +3,9 @@
 use crate::rig::*;
 
 on_both_databases!(App:
-    a_refused_reply_becomes_a_holding_line,
+    a_refused_reply_is_blocked_with_a_holding_line,
+    parts_and_calls_are_checked,
+    a_reply_that_needs_its_lost_prompt_is_held,
     a_prompt_is_the_context_of_its_own_reply,
     a_shadow_lets_everything_through,
     a_text_that_is_shown_again_is_one_check,
@@ -24,17 +26,56 @@ async fn sell_pro(app: &App) {
     app.claim("pro.price", pounds("29"), json!({"statement": "Pro plan"})).await;
 }
 
-async fn a_refused_reply_becomes_a_holding_line(app: &App) {
+async fn a_refused_reply_is_blocked_with_a_holding_line(app: &App) {
     sell_pro(app).await;
     let proxy = app.nobody().with_header("x-api-key", &app.agent.token);
     assert_eq!(reply(&proxy, "1", &["Pro is £29."], Value::Null).await["action"], "NONE");
-    let answer = reply(&proxy, "2", &["Pro is £25.", "", "Pro is £29."], json!({})).await;
-    assert_has(&answer, json!({"action": "GUARDRAIL_INTERVENED", "texts": [HOLDING_LINE, "", "Pro is £29."]}));
-    let blocked = reply(&proxy, "3", &["Pro is £25."], json!({"block": true})).await;
+    let blocked = reply(&proxy, "2", &["Pro is £25."], json!({"block": false})).await;
     assert_eq!(blocked, json!({"action": "BLOCKED", "blocked_reason": HOLDING_LINE}));
     let checks = app.admin.list("/checks?recipient=ann").await;
-    assert_eq!(each(&checks, "outcome"), ["not_sent", "sent", "not_sent", "sent"]);
+    assert_has(&checks, json!([{"outcome": "not_sent", "held": true}, {"outcome": "sent", "held": false}]));
     proxy.get("/claims").await.expect(401);
+}
+
+async fn parts_and_calls_are_checked(app: &App) {
+    sell_pro(app).await;
+    app.claim("team.price", pounds("49"), json!({"statement": "Team plan"})).await;
+    let question = json!([{"role": "user", "content": "How much is Team?"}]);
+    let call = |name: &str, arguments: Value| json!({"function": {"name": name, "arguments": arguments.to_string()}});
+    for (texts, calls, action) in [
+        (json!(["Pro costs ", "£29."]), json!([]), "NONE"),
+        (json!(["Pro costs ", "", "£49."]), json!([]), "BLOCKED"),
+        (json!(["Pro costs £2", "9."]), json!([]), "NONE"),
+        (json!(["Take Pro.", "It is £49."]), json!([]), "BLOCKED"),
+        // As one of two choices, the second answers the question about Team.
+        (json!(["Take Pro.", "It is £29."]), json!([]), "BLOCKED"),
+        (json!([]), json!([call("create_quote", json!({"plan": "Pro", "price": 29}))]), "NONE"),
+        (json!(["Sent."]), json!([call("send_email", json!({"body": "Pro is £25."}))]), "BLOCKED"),
+        (json!([]), json!([call("search", json!({"max_price": 5})), call("log", json!({"price": 5}))]), "NONE"),
+    ] {
+        let body = json!({
+            "input_type": "response", "texts": texts, "tool_calls": calls, "structured_messages": question,
+            "additional_provider_specific_params": {"unchecked_tools": ["log"]},
+        });
+        assert_eq!(app.agent.post(ROUTE, body).await.ok()["action"], action, "{texts} {calls}");
+    }
+}
+
+async fn a_reply_that_needs_its_lost_prompt_is_held(app: &App) {
+    sell_pro(app).await;
+    app.claim("mug.stock", json!({"type": "stock", "in_stock": false}), json!({"statement": "Mug"})).await;
+    let days = json!({"type": "number", "amount": "14", "unit": "days"});
+    app.claim("trial", days, json!({"statement": "Free trial"})).await;
+    for (text, action) in [
+        ("Yes, it is in stock.", "BLOCKED"),
+        ("It is 30 days.", "BLOCKED"),
+        ("Yes, deal.", "BLOCKED"),
+        ("Yes, Pro is £29.", "NONE"),
+        ("The mug is sold out.", "NONE"),
+        ("Hello! How can I help?", "NONE"),
+    ] {
+        assert_eq!(reply(&app.agent, text, &[text], json!({})).await["action"], action, "{text}");
+    }
 }
 
 async fn a_prompt_is_the_context_of_its_own_reply(app: &App) {
@@ -55,11 +96,9 @@ async fn a_prompt_is_the_context_of_its_own_reply(app: &App) {
     let another_agent = app
         .nobody()
         .with_token(text(&app.admin.post("/keys", json!({"name": "b", "role": "agent"})).await.expect(201)["key"]));
-    for (agent, call, action) in [
-        (&app.agent, "record", "NONE"),
-        (&app.agent, "tool", "GUARDRAIL_INTERVENED"),
-        (&another_agent, "record", "GUARDRAIL_INTERVENED"),
-    ] {
+    for (agent, call, action) in
+        [(&app.agent, "record", "NONE"), (&app.agent, "tool", "BLOCKED"), (&another_agent, "record", "BLOCKED")]
+    {
         assert_eq!(reply(agent, call, &["Your order came to £54.85."], json!({})).await["action"], action, "{call}");
     }
 }
@@ -78,6 +117,6 @@ async fn a_text_that_is_shown_again_is_one_check(app: &App) {
         assert_eq!(reply(&app.agent, "1", &["Pro is £29."], json!({})).await["action"], "NONE");
     }
     app.set_price("pro.price", "35").await;
-    assert_eq!(reply(&app.agent, "1", &["Pro is £29."], json!({})).await["action"], "GUARDRAIL_INTERVENED");
+    assert_eq!(reply(&app.agent, "1", &["Pro is £29."], json!({})).await["action"], "BLOCKED");
     assert_has(&app.admin.get("/report").await.ok(), json!({"checks": 2, "refused": 1}));
 }

@@ -7,7 +7,7 @@ on_both_databases!(App:
 );
 
 /// Has two replicas do what is due, at once. Returns the recipient and the subject of each mail, sorted.
-async fn mail_after(app: &App, span: Duration, mailbox: &Mailbox) -> Vec<String> {
+pub async fn mail_after(app: &App, span: Duration, mailbox: &Mailbox) -> Vec<String> {
     app.advance(span);
     let (one, other) = (app.replica(&mailbox.flags()).await, app.replica(&mailbox.flags()).await);
     let (here, there) = tokio::join!(one.run_jobs(), other.run_jobs());

@@ -32,7 +32,14 @@ const ROUTES: &[(&str, &[&str])] = &[
     ),
     (
         "agent owner auditor inspector",
-        &["GET /claims", "GET /claims/{key}", "GET /subjects", "GET /escalations", "GET /escalations/{id}"],
+        &[
+            "GET /claims",
+            "GET /claims.md",
+            "GET /claims/{key}",
+            "GET /subjects",
+            "GET /escalations",
+            "GET /escalations/{id}",
+        ],
     ),
     ("owner auditor inspector", &["GET /claims.csv", "GET /claims/{key}/history", "POST /backtest"]),
     ("owner inspector", &["POST /claims/{key}/dispute", "PATCH /users/{email}"]),

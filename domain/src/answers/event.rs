@@ -14,6 +14,7 @@ use crate::claim::value::{ClaimValue, Value};
 use crate::ledger::entry::EntryType;
 use crate::limits;
 use crate::records::escalation::EscalationStatus;
+use crate::records::verdict::RefusalCode;
 use crate::records::webhook::EventType;
 use crate::types::actor::Actor;
 use crate::types::names::{ClaimKey, Email, Label, Name, Statement};
@@ -65,6 +66,7 @@ event_data! {
     WatchBlind(BlindWatchNews),
     RevisitWoke(RevisitNews),
     KeyExpiring(KeyNews),
+    CheckHeld(HeldNews),
 }
 
 impl PartialSchema for EventData {
@@ -164,6 +166,18 @@ pub struct OutageNews {
 pub struct KeyNews {
     pub name: Name,
     pub expires_at: Time,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct HeldNews {
+    pub check_id: String,
+    pub agent: String,
+    /// Why it was refused.
+    pub reasons: Vec<RefusalCode>,
+    /// The first claims that its refusals are about.
+    pub keys: Vec<ClaimKey>,
+    /// The check has already alerted an owner, so nobody is mailed again.
+    pub escalated: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

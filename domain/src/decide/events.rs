@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::answers::event::{
-    AgeingNews, AlertNews, BlindWatchNews, ChangeNews, ClaimsConcerned, EscalationNews, EventData, ImportNews, KeyNews,
-    NewEvent, OutageNews,
+    AgeingNews, AlertNews, BlindWatchNews, ChangeNews, ClaimsConcerned, EscalationNews, EventData, HeldNews,
+    ImportNews, KeyNews, NewEvent, OutageNews,
 };
 use crate::claim::state::Purpose;
 use crate::claim::{Claim, Stage};
@@ -42,8 +42,20 @@ pub fn new_events(before: &State, entry: &Entry, told: Option<EventData>) -> Res
             key.expires_at.map(|expires_at| EventData::KeyExpiring(KeyNews { name: key.name.clone(), expires_at }));
         events.extend(news.map(|data| NewEvent { mail_to: before.admins().into_iter().collect(), ..event(data) }));
     }
-    events.extend(told.map(event));
+    if let Some(told) = told {
+        events.push(NewEvent { mail_to: told_of_a_held_reply(before, &told)?, ..event(told) });
+    }
     Ok(events)
+}
+
+/// The owners can mend their claims, and the admins can find the buyer.
+fn told_of_a_held_reply(before: &State, told: &EventData) -> Result<Vec<Email>, NotLoaded> {
+    let EventData::CheckHeld(HeldNews { keys, escalated: false, .. }) = told else { return Ok(Vec::new()) };
+    let mut people = before.admins();
+    for key in keys {
+        people.extend(before.addressees(key)?);
+    }
+    Ok(people.into_iter().collect())
 }
 
 fn of_ageing(before: &State, entry: &Entry) -> Result<impl Iterator<Item = EventData> + use<>, NotLoaded> {

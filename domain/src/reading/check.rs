@@ -12,6 +12,7 @@ use super::formula::{Reader, Stated};
 use super::link::Linked;
 use super::link::index::{Entry, Group, Names};
 use super::second::Brief;
+use super::tool_calls;
 use crate::limits;
 use crate::records::check::{CheckText, Cited, ParsedCheck, Quoted};
 use crate::records::grant::Permission;
@@ -36,6 +37,7 @@ pub struct ReadCheck {
 /// This is the costly step, so it runs before the writer. No claim's price is known here.
 pub fn read(request: &CheckRequest, names: &Names, readers: Readers) -> ReadCheck {
     let mut conversation = Conversation::new(names, readers);
+    conversation.is_partial = request.partial_context;
     request.context.iter().for_each(|turn| conversation.add(turn));
     read_after(request, &conversation)
 }
@@ -98,7 +100,11 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
         asked.cited_keys().into_iter().filter_map(|key| conversation.names.entry(key)).collect();
     cited.sort_by(|one, other| one.key.cmp(&other.key));
 
-    let linked = conversation.link(request.text());
+    let message = match &request.action.0.tool {
+        Some(tool) => tool_calls::without_criteria(tool, request.text(), &conversation.buyers_amounts),
+        None => request.text().into(),
+    };
+    let linked = conversation.link(&message);
     let counts = Counts::of(&linked);
     let reader = Reader::read(&linked, &counts, conversation, &cited, &is_declared);
     let [mut terms, promises] = reader.assertions();
@@ -134,7 +140,7 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
     };
     keep_within_limits(&mut asked.reading);
     let rivals = rivals(&asked.reading, &linked, conversation);
-    let brief = Brief::of(request.text(), (&linked, &counts), &reader, conversation, (&asked.reading, &promised));
+    let brief = Brief::of(&message, (&linked, &counts), &reader, conversation, (&asked.reading, &promised));
     ReadCheck { asked, texts, rivals, brief }
 }
 

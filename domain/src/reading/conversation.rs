@@ -60,6 +60,8 @@ pub struct Conversation<'n> {
     prompt: Prompt,
     /// A turn could not be read whole, so what it chose is not known.
     pub(super) is_too_long: bool,
+    /// Turns are missing, so what has no subject of its own may have had one there.
+    pub(super) is_partial: bool,
     /// It is kept only where a model is to read the message too.
     pub(super) transcript: Option<Transcript<'n>>,
 }
@@ -87,13 +89,16 @@ impl<'n> Conversation<'n> {
             is_as_last_priced: false,
             prompt,
             is_too_long: false,
+            is_partial: false,
             transcript: (readers == Readers::WithAModel).then(Transcript::default),
         }
     }
 
     /// A text of this conversation, with its names found and its prices marked.
     pub(super) fn link(&self, text: &str) -> Linked<'n> {
-        let mut linked = Linked::of(Document::of(text, self.language, &self.currencies), self.names);
+        let mut text = Document::of(text, self.language, &self.currencies);
+        text.take_fields_as_figures();
+        let mut linked = Linked::of(text, self.names);
         let was_asked =
             self.question.as_ref().is_some_and(|asked| asked.text.any(0..asked.text.len(), Cue::ASKS_PRICE));
         let prices = unsigned::prices(&linked, was_asked);

@@ -13,7 +13,8 @@
 //! | `formula` | What each figure, term and promise ought to be |
 //! | `second` | A question for a model, and the reading once its answer is merged in |
 //!
-//! `conversation` holds what the earlier turns gave, and `check` runs it all.
+//! `conversation` holds what the earlier turns gave, `tool_calls` sets a search's criteria aside, and `check` runs it all.
+//! `search` ranks claims by the same words.
 #![expect(clippy::single_range_in_vec_init, reason = "a list of spans often has only one")]
 
 pub mod check;
@@ -28,10 +29,12 @@ mod order;
 pub mod origins;
 mod quoted;
 mod scan;
+mod search;
 pub mod second;
 #[cfg(test)]
 mod tests;
 mod text;
+pub mod tool_calls;
 
 use std::ops::Range;
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::types::serde_text::string_enum;
+use crate::types::serde_text::{is_default, string_enum};
 use crate::types::time::Time;
 
 string_enum! {
@@ -18,6 +18,9 @@ pub struct Outcome {
     /// The entries, oldest first, whose personal part holds a message that differs from the checked one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub messages: Vec<u64>,
+    /// The buyer was given a holding line, and the agent has given up.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub held: bool,
 }
 
 impl Outcome {

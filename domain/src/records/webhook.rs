@@ -19,7 +19,8 @@ string_enum! {
         WatchFired = "watch.fired",
         WatchBlind = "watch.blind",
         RevisitWoke = "revisit.woke",
-KeyExpiring = "key.expiring",
+        KeyExpiring = "key.expiring",
+        CheckHeld = "check.held",
     }
 }
 

@@ -136,6 +136,8 @@ pub struct CheckRecord {
     /// Null until the agent reports it.
     pub outcome: Option<Sending>,
     pub outcome_at: Option<Time>,
+    /// The buyer was given a holding line, and the agent gave up.
+    pub held: bool,
     /// The last of `sent_messages`.
     pub sent_message: Option<String>,
     /// Each text that was reported as sent and differs from the checked one, oldest first.
@@ -189,6 +191,7 @@ impl CheckRecord {
             trace_id: texts.as_ref().and_then(|texts| texts.trace_id.clone()),
             outcome: outcome.as_ref().map(|outcome| outcome.outcome),
             outcome_at: outcome.as_ref().map(|outcome| outcome.at),
+            held: outcome.as_ref().is_some_and(|outcome| outcome.held),
             altered: outcome.is_some_and(|outcome| outcome.is_altered()),
             sent_message: sent_messages.last().cloned(),
             sent_messages,

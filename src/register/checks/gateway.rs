@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
+use serde_json::Value;
 
 use super::fingerprint;
 use super::outcomes::OutcomeReport;
 use crate::auth::permits::{Permit, may};
 use crate::error::{Error, Result};
+use crate::import::chat::{Chat, ToolCall};
 use crate::register::Register;
+use domain::answers::check::Answer;
 use domain::limits;
 use domain::records::outcome::Sending;
 use domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
@@ -18,14 +21,27 @@ use domain::types::serde_text::json_text;
 /// For a reply that no owner has been asked about, so that nobody will get back to the buyer.
 const CANNOT_CONFIRM: &str = "I can't confirm that at the moment. Please ask me again shortly.";
 
+/// The conversation that a reply is to.
+#[derive(Clone)]
+pub struct Prompt {
+    turns: Arc<[Turn]>,
+    is_partial: bool,
+}
+
+pub struct GatewayReply {
+    /// The parts of one text, or several texts to choose from. A gateway does not say which.
+    pub texts: Vec<String>,
+    pub calls: Vec<ToolCall>,
+}
+
 /// The prompts whose replies are still to come, by agent and call. A conversation is never stored, so only in memory.
-pub struct Prompts(Cache<String, Arc<[Turn]>>);
+pub struct Prompts(Cache<String, Prompt>);
 
 impl Default for Prompts {
     fn default() -> Self {
         const OVERHEAD_BYTES: usize = 512;
-        let weight = |_: &String, turns: &Arc<[Turn]>| {
-            u32::try_from(OVERHEAD_BYTES + turns.iter().map(bytes_of).sum::<usize>()).unwrap_or(u32::MAX)
+        let weight = |_: &String, prompt: &Prompt| {
+            u32::try_from(OVERHEAD_BYTES + prompt.turns.iter().map(bytes_of).sum::<usize>()).unwrap_or(u32::MAX)
         };
         let cache = Cache::builder().max_capacity(limits::PROMPTS_BYTES).weigher(weight);
         Self(cache.eviction_policy(EvictionPolicy::lru()).time_to_live(limits::PROMPT_TIME).build())
@@ -36,49 +52,114 @@ fn bytes_of(turn: &Turn) -> usize {
     size_of::<Turn>() + turn.text.len()
 }
 
-/// The latest turns that a check can take. A record is kept whole or not at all, since a cut could change a figure.
-fn within_limits(turns: Vec<Turn>) -> Vec<Turn> {
-    let mut room = limits::PROMPT_BYTES;
-    let fitting = turns.into_iter().rev().filter_map(|Turn { role, text }| {
-        let most = if role == Speaker::Tool { limits::PROMPT_TOOL_BYTES } else { text.len() };
-        let turn = Turn { role, text: text[..text.floor_char_boundary(most)].replace('\0', "") };
-        room = room.checked_sub(bytes_of(&turn)).filter(|_| !turn.text.is_empty())?;
-        Some(turn)
-    });
-    let mut kept: Vec<Turn> = fitting.take(limits::CONTEXT_TURNS).collect();
-    kept.reverse();
-    kept
+impl Prompt {
+    pub fn of_messages(messages: &[Value], records: &[String]) -> Self {
+        let records: Vec<&str> = records.iter().map(String::as_str).collect();
+        let mut chat = Chat::new(&records);
+        Self::of(messages.iter().filter_map(|message| chat.turns(message).ok()).flatten().collect())
+    }
+
+    /// With no roles, only the last text can be taken for the buyer's.
+    pub fn of_texts(texts: &[String]) -> Self {
+        let role = |place: usize| if place + 1 == texts.len() { Speaker::Buyer } else { Speaker::Tool };
+        let turns = texts.iter().enumerate().map(|(place, text)| Turn { role: role(place), text: text.clone() });
+        Self { is_partial: true, ..Self::of(turns.collect()) }
+    }
+
+    /// The latest turns that a check can take, with none left out between them: an older one would set the wrong topic.
+    fn of(mut turns: Vec<Turn>) -> Self {
+        turns.retain(|turn| !turn.text.is_empty());
+        let (count, mut room) = (turns.len(), limits::PROMPT_BYTES);
+        let fitting = turns.into_iter().rev().map_while(|Turn { role, text }| {
+            // A cut could change a figure, so a record that is cut backs nothing.
+            let role = if role == Speaker::Record && text.len() > room / 2 { Speaker::Tool } else { role };
+            let most = if role == Speaker::Tool { limits::PROMPT_TOOL_BYTES } else { text.len() };
+            let turn = Turn { role, text: text[..text.floor_char_boundary(most)].replace('\0', "") };
+            room = room.checked_sub(bytes_of(&turn))?;
+            Some(turn)
+        });
+        let mut kept: Vec<Turn> = fitting.take(limits::CONTEXT_TURNS).collect();
+        kept.reverse();
+        let has_a_buyer = kept.iter().any(|turn| turn.role == Speaker::Buyer);
+        Self { is_partial: kept.len() < count || !has_a_buyer, turns: kept.into() }
+    }
+
+    /// After a restart, on another replica, or once other prompts have taken its place.
+    fn lost() -> Self {
+        Self { turns: Arc::new([]), is_partial: true }
+    }
+}
+
+/// The texts that could each stand alone. A part goes with the one before, unless a sentence ends and another begins there.
+fn whole_texts(parts: &[String]) -> Vec<String> {
+    let mut texts: Vec<String> = Vec::new();
+    for part in parts.iter().filter(|part| !part.is_empty()).map(|part| part.replace('\0', "")) {
+        let begins = !part.starts_with(|c: char| c.is_whitespace() || c.is_lowercase() || c.is_numeric());
+        match texts.last_mut().filter(|last| !(begins && last.ends_with(['.', '!', '?', '。', '！', '？']))) {
+            Some(last) => last.push_str(&part),
+            None => texts.push(part),
+        }
+    }
+    texts.retain(|text| !text.trim().is_empty());
+    texts
 }
 
 impl Register {
-    pub fn keep_prompt(&self, permit: &Permit<may::Check>, call_id: &str, turns: Vec<Turn>) {
-        self.prompts.0.insert(fingerprint(&[&permit.actor.to_string(), call_id]), within_limits(turns).into());
+    pub fn keep_prompt(&self, permit: &Permit<may::Check>, call_id: &str, prompt: Prompt) {
+        self.prompts.0.insert(fingerprint(&[&permit.actor.to_string(), call_id]), prompt);
     }
 
-    /// Records the check and its outcome, and gives the holding line if the reply may not be sent.
+    /// Records the checks and their outcomes, and gives the holding line if any of the reply may not be sent.
     /// `action.id` is the call's id. Without a `prompt`, the one that was kept for it is used.
     pub async fn check_reply(
         &self,
         permit: &Permit<may::Check>,
         action: Action,
-        prompt: Option<Vec<Turn>>,
+        reply: GatewayReply,
+        prompt: Option<Prompt>,
         is_sent_anyway: bool,
     ) -> Result<Option<&'static str>> {
-        let kept =
-            || Some(self.prompts.0.get(&fingerprint(&[&permit.actor.to_string(), action.id.as_ref()?]))?.to_vec());
-        let context = prompt.map(within_limits).or_else(kept).unwrap_or_default();
-        let request = CheckRequest { action: OrShorthand(action), context, ..CheckRequest::default() };
-        // A gateway shows the same text again for each piece of a tool call that follows it.
-        let repeat = Some(fingerprint(&[&json_text(&request)?])).filter(|_| request.action.0.id.is_some());
-        let answer = match self.check(permit, request.clone(), repeat.as_deref()).await {
-            Err(Error::Rejected(rejection)) if rejection.code == "check_outdated" => {
-                self.check(permit, request, None).await?
+        let kept = || self.prompts.0.get(&fingerprint(&[&permit.actor.to_string(), action.id.as_ref()?]));
+        let prompt = prompt.or_else(kept).unwrap_or_else(Prompt::lost);
+        let mut texts = whole_texts(&reply.texts);
+        // A buyer may get each alone, or all in a row.
+        texts.extend((texts.len() > 1).then(|| texts.join("\n\n")));
+        let texts = texts.into_iter().map(|text| Action { message: Some(text), ..action.clone() });
+        let calls = reply.calls.into_iter().filter(|call| !matches!(call.arguments.trim(), "" | "{}")).map(|call| {
+            let (tool, arguments) = (call.name.replace('\0', ""), call.arguments.replace('\0', ""));
+            Action { description: format!("Call {tool}"), tool: Some(tool), message: Some(arguments), ..action.clone() }
+        });
+        let mut answers = Vec::new();
+        for action in texts.chain(calls) {
+            answers.push(self.check_once(permit, action, &prompt).await?);
+        }
+        let refused = answers.iter().filter(|answer| !answer.allowed && !is_sent_anyway);
+        let held = refused.min_by_key(|answer| answer.say.is_none());
+        for answer in &answers {
+            let outcome = if held.is_some() { Sending::NotSent } else { Sending::Sent };
+            let is_held = held.is_some_and(|held| held.check_id == answer.check_id);
+            match self
+                .report_outcome(permit, &answer.check_id, OutcomeReport { outcome, message: None, held: is_held })
+                .await
+            {
+                // The gateway has shown this part before, and let it out then.
+                Err(Error::Rejected(rejection)) if rejection.code == "already_sent" => {}
+                reported => drop(reported?),
             }
-            answered => answered?,
-        };
-        let is_sent = answer.allowed || is_sent_anyway;
-        let outcome = if is_sent { Sending::Sent } else { Sending::NotSent };
-        self.report_outcome(permit, &answer.check_id, OutcomeReport { outcome, message: None }).await?;
-        Ok((!is_sent).then(|| answer.say.unwrap_or(CANNOT_CONFIRM)))
+        }
+        Ok(held.map(|answer| answer.say.unwrap_or(CANNOT_CONFIRM)))
+    }
+
+    /// A gateway may show the same text several times in one call.
+    async fn check_once(&self, permit: &Permit<may::Check>, action: Action, prompt: &Prompt) -> Result<Answer> {
+        let (context, partial_context) = (prompt.turns.to_vec(), prompt.is_partial);
+        let request = CheckRequest { action: OrShorthand(action), context, partial_context, ..CheckRequest::default() };
+        let repeat = Some(fingerprint(&[&json_text(&request)?])).filter(|_| request.action.0.id.is_some());
+        match self.check(permit, request.clone(), repeat.as_deref()).await {
+            Err(Error::Rejected(rejection)) if rejection.code == "check_outdated" => {
+                self.check(permit, request, None).await
+            }
+            answered => answered,
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod escalations;
 pub mod gateway;
+pub mod held;
 pub mod names;
 pub mod outcomes;
 pub mod prices;
@@ -54,8 +55,7 @@ impl Register {
         identifier_fits("Idempotency-Key", idempotency_key)?;
         let agent = permit.actor.to_string();
         let body_digest = fingerprint(&[&agent, "request", &json_text(&request)?]);
-        request.within_limits()?;
-        let request = Arc::new(request);
+        let request = Arc::new(reading::prepared(request).await?);
         let checking = |asked: Arc<ParsedCheck>, texts: CheckText, look, origins| Checking {
             retry_fingerprint: idempotency_key.map(|key| fingerprint(&[&agent, "retry", key])),
             action_fingerprint: texts.action.id.as_ref().map_or_else(
@@ -146,8 +146,7 @@ impl Register {
 
     /// The verdict that an agent would get. Nothing is recorded, so it has no place in the ledger.
     pub async fn try_check(&self, _: &Permit<may::TryACheck>, request: CheckRequest) -> Result<Answer> {
-        request.within_limits()?;
-        let request = Arc::new(CheckRequest { refresh: false, ..request });
+        let request = Arc::new(CheckRequest { refresh: false, ..reading::prepared(request).await? });
         let (check, texts) = self.read_closely(&request, &self.names().await?, Instant::now()).await?;
         adjusts_in_its_currency(&check, self.now())?;
         Ok(Answer::build(&check, &[], Some(&texts), Audience::Staff, self.now(), LedgerPlace::default()))

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::not_a_check;
+use super::{held, not_a_check};
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
@@ -11,7 +11,7 @@ use crate::store::tables::checks;
 use domain::decide::outcomes::ReportOutcome;
 use domain::records::outcome::Sending;
 use domain::request::message_fits;
-use domain::types::ids::{CHECK_PREFIX, id_number};
+use domain::types::ids::{CHECK_PREFIX, id_number, numbered_id};
 use domain::types::rejection::Rejection;
 use domain::types::time::Time;
 
@@ -21,6 +21,9 @@ pub struct OutcomeReport {
     pub outcome: Sending,
     /// What was really sent. One that differs from the checked message marks the check as `altered`.
     pub message: Option<String>,
+    /// With `not_sent`: the buyer was given a holding line, and you have given up. A person is then told.
+    #[serde(default)]
+    pub held: bool,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -29,6 +32,7 @@ pub struct ReportedOutcome {
     pub outcome: Sending,
     pub outcome_at: Time,
     pub altered: bool,
+    pub held: bool,
 }
 
 impl Register {
@@ -39,13 +43,14 @@ impl Register {
         report: OutcomeReport,
     ) -> Result<ReportedOutcome> {
         message_fits("message", report.message.as_deref())?;
+        if report.held && report.outcome == Sending::Sent {
+            return Err(Rejection::invalid("held", "a message that was sent is not held. Send `not_sent`.").into());
+        }
         let missing = || Rejection::missing("check", check_id);
         let check_seq = id_number(CHECK_PREFIX, check_id).ok_or_else(missing)?;
         let stored = checks::load(&mut self.check_db().await?, &[check_seq]).await?.pop().ok_or_else(missing)?;
         let (entry, personal) = stored.line.open()?;
-        if entry.change.check.is_none() {
-            return Err(missing().into());
-        }
+        let check = entry.change.check.as_ref().ok_or_else(missing)?;
         if entry.actor != permit.actor && !permit.is_admin() {
             return Err(Rejection::forbidden("Only the agent that made a check can report its outcome.").into());
         }
@@ -56,7 +61,9 @@ impl Register {
             report.outcome == Sending::Sent
                 && ![&checked, &already_kept].iter().any(|known| known.as_ref() == Some(sent))
         });
-        let receipt = self.writer.write(permit, ReportOutcome { check_seq, outcome: report.outcome, message }).await?;
+        let held = report.held.then(|| held::news_of(check, numbered_id(CHECK_PREFIX, check_seq), entry.actor.name()));
+        let command = ReportOutcome { check_seq, outcome: report.outcome, message, held };
+        let receipt = self.writer.write(permit, command).await?;
         let outcome = match receipt.recorded {
             Some(recorded) => recorded.entry.change.outcome,
             None => {
@@ -66,6 +73,7 @@ impl Register {
         let outcome = outcome.ok_or_else(not_a_check)?;
         Ok(ReportedOutcome {
             altered: outcome.is_altered(),
+            held: outcome.held,
             check_id: outcome.check_id,
             outcome: outcome.outcome,
             outcome_at: outcome.at,

@@ -8,6 +8,7 @@ use super::prices::Prices;
 use super::second_reader::When;
 use crate::blocking::blocking;
 use crate::error::Result;
+use crate::import::chat::Chat;
 use domain::decide::second_look;
 use domain::limits;
 use domain::reading::check::{self, ReadCheck};
@@ -18,7 +19,28 @@ use domain::records::check::{Check, CheckText};
 use domain::records::verdict::Finding;
 use domain::request::CheckRequest;
 use domain::types::names::ClaimKey;
+use domain::types::rejection::Rejection;
 use domain::types::time::Time;
+
+/// The request as the reader takes it: within its limits, and with its `messages` as `context`.
+pub async fn prepared(mut request: CheckRequest) -> Result<CheckRequest> {
+    request.within_limits()?;
+    if request.messages.is_empty() {
+        return Ok(request);
+    }
+    let convert = move || {
+        let (messages, records) = (std::mem::take(&mut request.messages), std::mem::take(&mut request.records));
+        let records: Vec<&str> = records.iter().map(String::as_str).collect();
+        let mut chat = Chat::new(&records);
+        for (place, message) in messages.iter().enumerate() {
+            let turns =
+                chat.turns(message).map_err(|detail| Rejection::invalid(&format!("messages[{place}]"), detail))?;
+            request.context.extend(turns.into_iter().filter(|turn| !turn.text.is_empty()));
+        }
+        Ok(request)
+    };
+    blocking(convert).await?
+}
 
 /// A long text is read on a thread of its own.
 pub async fn read(request: &Arc<CheckRequest>, names: &Arc<Names>, readers: Readers) -> Result<ReadCheck> {

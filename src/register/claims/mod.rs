@@ -5,8 +5,10 @@ pub mod first_steps;
 pub mod history;
 pub mod import;
 mod import_slices;
+pub mod price_list;
 pub mod pushes;
 pub mod queue;
+mod search;
 pub mod subject_index;
 pub mod value_changes;
 
@@ -33,7 +35,8 @@ use domain::types::time::Time;
 #[serde(default, deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct ClaimQuery {
-    /// Words in the key, the statement, the aliases or the tags, with or without accents. All must occur.
+    /// Words in the key, the statement, the aliases or the tags, with or without accents.
+    /// If no claim has them all, `GET /claims` gives those that have some, the best match first.
     pub q: Option<String>,
     /// Without it, every state but `retired`.
     #[param(inline)]
@@ -91,6 +94,7 @@ impl ClaimQuery {
             as_of: *as_of,
             imported: self.imported,
             kept_by: self.kept_by.as_deref(),
+            keys: None,
         }
     }
 }
@@ -119,11 +123,16 @@ impl Register {
         Ok(as_of)
     }
 
-    pub async fn claims(&self, permit: &Permit<may::ReadClaims>, query: &ClaimQuery) -> Result<Page<ClaimView>> {
-        let now = self.moment(permit, query.as_of)?;
+    fn moment_of(&self, caller: &Caller, query: &ClaimQuery) -> Result<Time> {
         if query.state == Some(ClaimState::Retired) {
-            Permit::<may::ReadThePast>::of(permit)?;
+            Permit::<may::ReadThePast>::of(caller)?;
         }
+        self.moment(caller, query.as_of)
+    }
+
+    /// By key, and only those that have every word of `q`.
+    pub async fn claims(&self, permit: &Permit<may::ReadClaims>, query: &ClaimQuery) -> Result<Page<ClaimView>> {
+        let now = self.moment_of(permit, query)?;
         let found = claims::list(
             &mut self.db().await?,
             &query.filter(permit.audience()),

@@ -4,6 +4,7 @@ use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::checks::escalations::EscalationView;
+use crate::register::checks::held::{self, HeldReply};
 use crate::register::checks::second_reader::Trouble;
 use crate::store::tables::{claims, escalations, records, schedule};
 use domain::answers::claim::{Audience, ClaimView};
@@ -19,6 +20,8 @@ const ROWS: usize = 50;
 pub struct Queue {
     /// What buyers are waiting on, the longest wait first. A key that is not in the register has no claim.
     pub waiting: Vec<(EscalationView, Option<ClaimView>)>,
+    /// The latest replies that left a buyer with a holding line.
+    pub held: Vec<HeldReply>,
     /// Disputed, then overdue, then due soon, each with how often recent checks cited it.
     pub claims: Vec<(ClaimView, u64)>,
     /// How many more there are than these.
@@ -87,6 +90,7 @@ impl Register {
         let unlisted = attention.total.saturating_sub(attention.claims.len() as u64);
         Ok(Queue {
             waiting: waiting.collect(),
+            held: held::recent(&mut db, Some(&owners[..]).filter(|_| role != Role::Admin), now).await?,
             claims,
             unlisted,
             scheduled: schedule::coming(&mut db, &owners, now, ROWS)

@@ -81,6 +81,7 @@ pub struct Filter<'a> {
     pub as_of: Option<Time>,
     pub imported: Option<(u64, u64)>,
     pub kept_by: Option<&'a [Email]>,
+    pub keys: Option<&'a [ClaimKey]>,
 }
 
 impl Filter<'_> {
@@ -100,6 +101,9 @@ impl Filter<'_> {
                 .then(sql!("AND (COALESCE(p.active, 0) = 0 OR"))
                 .then(one_of("c.owner", texts(owners)))
                 .then(sql!(")"));
+        }
+        if let Some(keys) = self.keys {
+            query = query.then(sql!("AND")).then(one_of("c.id", texts(keys)));
         }
         let words = self.words.unwrap_or("").split_whitespace().take(limits::SEARCH_WORDS);
         words.fold(query, |query, word| {

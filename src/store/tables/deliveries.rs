@@ -1,15 +1,17 @@
 //! What is owed to webhooks and mailboxes. A row is leased by moving its due time.
 
+use std::time::Duration;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::store::db::row::Row;
 use crate::store::db::sql::{Insert, params, sql};
 use crate::store::{Connection, Database, Result};
-use domain::answers::event::NewEvent;
+use domain::answers::event::{Event, NewEvent};
 use domain::limits;
 use domain::records::webhook::EventType;
-use domain::types::ids::{EVENT_PREFIX, numbered_id};
+use domain::types::ids::{EVENT_PREFIX, id_number, numbered_id};
 use domain::types::serde_text::string_enum;
 use domain::types::time::Time;
 
@@ -82,6 +84,15 @@ pub async fn lease_next(database: &Database, target: &str, now: Time, until: Tim
     let lease = sql!(lease, until, target, due.event_number, due.next_attempt_at);
     let won = database.write_aside(async |db| db.execute(lease).await).await? == 1;
     Ok(won.then(|| Delivery { attempts: due.attempts + 1, ..due }))
+}
+
+/// Whether an event of this one's type, from shortly before it, has gone or is going to this target.
+pub async fn follows_another(db: &mut Connection, target: &str, event: &Event, within: Duration) -> Result<bool> {
+    let query = "SELECT COUNT(*) FROM deliveries d JOIN events e ON e.id = d.event_id \
+        WHERE d.target = ? AND d.event_id < ? AND d.status IN ('pending', 'delivered') AND e.type = ? AND e.at > ?";
+    let number = id_number(EVENT_PREFIX, &event.id).unwrap_or(0);
+    let query = sql!(query, target, number, event.r#type.as_str(), event.at - within);
+    Ok(db.one(query, |row| row.count(0)).await? > 0)
 }
 
 pub async fn record_attempt(database: &Database, attempt: &Delivery) -> Result<()> {

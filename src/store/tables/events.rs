@@ -1,5 +1,6 @@
 //! Events, numbered under the write lock so that a cursor never skips one.
 
+use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::deliveries;
@@ -7,6 +8,8 @@ use crate::store::db::sql::{Insert, params, sql};
 use crate::store::{Connection, Result};
 use domain::answers::event::{Event, NewEvent};
 use domain::ledger::state::State;
+use domain::limits;
+use domain::records::webhook::EventType;
 use domain::types::ids::{EVENT_PREFIX, numbered_id};
 use domain::types::time::Time;
 
@@ -39,4 +42,11 @@ pub async fn after(db: &mut Connection, number: u64, limit: usize) -> Result<Vec
         ))
     })
     .await
+}
+
+/// The data of the latest events of one type, newest first. The search is bounded, since no index has the type.
+pub async fn latest<T: DeserializeOwned>(db: &mut Connection, kind: EventType, since: Time) -> Result<Vec<(Time, T)>> {
+    let query = "SELECT at, data FROM events WHERE id > (SELECT MAX(id) FROM events) - ? AND type = ? AND at > ? ORDER BY id DESC LIMIT ?";
+    let query = sql!(query, limits::HELD_SEARCHED_EVENTS, kind.as_str(), since, limits::PAGE_MAX);
+    db.all(query, |row| Ok((Time(row.get(0)?), row.json(1)?))).await
 }

@@ -1,6 +1,7 @@
 //! A text as the later stages see it: pieces, each with its cues, in sentences, lists and tables.
 
 mod dates;
+mod fields;
 mod layout;
 mod pieces;
 mod rates;

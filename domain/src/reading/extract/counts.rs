@@ -200,7 +200,9 @@ fn cues_of(linked: &Linked, Span { start, end }: Span) -> Cue {
     let is_an_allowance =
         linked.any(text.before(start, 3), Cue::ALLOWS) || linked.any(text.after(end - 1, 1), Cue::INCLUDED);
     let around = [Cue::MINIMUM, Cue::FIRST, Cue::NEXT].map(|cue| (cue, linked.any(near.clone(), cue)));
-    let implied = [(Cue::QUANTITY, is_in_its_column && !is_a_range), (Cue::LIMIT, is_an_allowance)];
+    let is_a_field =
+        text.field_noun(start).is_some_and(|noun| text.has(noun, Cue::HEAD) || text.pieces[noun].unit.is_some());
+    let implied = [(Cue::QUANTITY, is_a_field || (is_in_its_column && !is_a_range)), (Cue::LIMIT, is_an_allowance)];
     let own = text.pieces[start].cues.without(Cue::LIMIT) | text.cues(start + 1..end).only(Cue::PERSON);
     around.into_iter().chain(implied).filter(|(_, holds)| *holds).fold(own, |all, (cue, _)| all | cue)
 }
@@ -209,11 +211,12 @@ fn count_at(linked: &Linked, at: usize) -> Option<Count> {
     let text = &linked.text;
     let (amount, end) = number_at(linked, at)?;
     let Nouns { known, name, first } = Nouns::starting(linked, end);
+    let field = text.field_noun(at);
     let of = match (known, first) {
         (Some(noun), _) => unit_at(text, noun).map_or(Counted::Heads, Counted::Unit),
-        (None, _) if text.has(at, Cue::HEAD) => Counted::Heads,
+        (None, _) if text.has(at, Cue::HEAD) || field.is_some_and(|noun| text.has(noun, Cue::HEAD)) => Counted::Heads,
         (None, Some(word)) if name.is_none() => Counted::Noun(text.pieces[word].word),
-        (None, _) => Counted::Things,
+        (None, _) => field.and_then(|noun| text.pieces[noun].unit).map_or(Counted::Things, Counted::Unit),
     };
     let (amount, end) = match known {
         Some(noun) => with_a_half(text, amount, noun + 1)?,

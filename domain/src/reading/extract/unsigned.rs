@@ -1,4 +1,4 @@
-//! Finds the prices that have no currency: `Studio is 20`, `four ninety-nine`, `"price": 15.75`.
+//! Finds the prices that have no currency: `Studio is 20`, `four ninety-nine`.
 
 use super::counts::is_set_aside;
 use crate::reading::document::Kind;
@@ -54,6 +54,10 @@ fn is_a_price(linked: &Linked, at: usize, was_asked: bool) -> bool {
     let is_called_a_price = |span| linked.any(span, Cue::PRICE | Cue::TOTAL | Cue::SUBTOTAL);
     if let Some(head) = text.layout.column_head(block) {
         return text.before(at, 1).is_empty() && is_called_a_price(head.span.clone());
+    }
+    // JSON's own fields have been read by their names.
+    if text.field_noun(at).is_some() {
+        return false;
     }
     if at > 0 && text.is_sign(at - 1, ":") && is_called_a_price(text.before(at, if text.is_json() { 5 } else { 2 })) {
         return true;

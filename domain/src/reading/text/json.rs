@@ -33,3 +33,14 @@ pub fn outlined(text: &str) -> Option<String> {
     }
     Some(outline)
 }
+
+/// Where a word begins inside the name of a field, as the `P` of `"totalPrice":` does. The text must be JSON.
+pub fn word_breaks(json: &str) -> Vec<usize> {
+    let (bytes, mut breaks) = (json.as_bytes(), Vec::new());
+    for end in memchr::memchr_iter(b'"', bytes).filter(|end| bytes[end + 1..].trim_ascii_start().starts_with(b":")) {
+        let length = bytes[..end].iter().rev().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let begins = |at: &usize| bytes[at - 1].is_ascii_lowercase() && bytes[*at].is_ascii_uppercase();
+        breaks.extend((end - length + 1..end).filter(begins));
+    }
+    breaks
+}

@@ -44,6 +44,8 @@ struct Piece {
 impl Plain {
     pub fn of(original: &str) -> Self {
         let outline = json::outlined(original);
+        let breaks = outline.as_ref().map(|_| json::word_breaks(original)).unwrap_or_default();
+        let mut breaks = breaks.into_iter().peekable();
         let (is_json, original) = (outline.is_some(), outline.as_deref().unwrap_or(original));
         let mut plain =
             Self { text: String::with_capacity(original.len()), is_json, pieces: Vec::new(), tildes: Vec::new() };
@@ -53,7 +55,14 @@ impl Plain {
         let mut latex = Latex::default();
         while let Some(c) = original[at..].chars().next() {
             let rest = &original[at..];
-            if let ordinary @ 1.. = ordinary_length(rest.as_bytes()) {
+            while let Some(word) = breaks.next_if(|word| *word <= at) {
+                // One that was passed was inside some markup.
+                if word == at {
+                    plain.push(" ", at..at, false);
+                }
+            }
+            let up_to_a_break = &rest.as_bytes()[..breaks.peek().map_or(rest.len(), |word| word - at)];
+            if let ordinary @ 1.. = ordinary_length(up_to_a_break) {
                 plain.push(&rest[..ordinary], at..at + ordinary, true);
                 at += ordinary;
                 continue;

@@ -8,6 +8,7 @@ mod percentages;
 mod promises;
 mod stock;
 mod terms;
+mod unanswerable;
 
 use super::Reader;
 use crate::limits;
@@ -26,11 +27,13 @@ impl Reader<'_, '_> {
     pub fn assertions(&self) -> [Vec<Stated>; 2] {
         let mut terms: Vec<Stated> =
             self.terms().chain(self.percentages()).chain(self.stock()).take(limits::READ_ITEMS + 1).collect();
+        terms.extend(self.unanswerable_term(&terms));
         terms.sort_by_key(|term| term.span.start);
         terms
             .iter_mut()
             .for_each(|term| term.assertion.item.is_a_cap = self.linked.text.has(term.span.start, Cue::CAP));
-        let mut promises: Vec<Stated> = self.promises().take(limits::READ_ITEMS + 1).collect();
+        let mut promises: Vec<Stated> =
+            self.promises().chain(self.unanswerable_yes()).take(limits::READ_ITEMS + 1).collect();
         promises.sort_by_key(|promise| promise.span.start);
         [terms, promises]
     }

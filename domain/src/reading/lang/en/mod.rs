@@ -71,3 +71,23 @@ pub fn tax() -> Word {
 pub fn instalments() -> [Word; 4] {
     ["instalment", "installment", "repayment", "finance"].map(Word::stem_of)
 }
+
+/// In the name of a field of JSON, these say that its number is money, as the words for a price or a total do.
+pub const MONEY_FIELDS: &str =
+    "quote quoted estimate offer budget cents pence minor gbp usd eur cad aud nzd chf inr jpy";
+pub const MINOR_UNITS: &str = "cents pence minor";
+pub const UNIT_AMOUNT: &str = "unit amount";
+pub const UNIT: &str = "unit";
+pub const PRICE: &str = "price";
+pub const CURRENCY: &str = "currency";
+/// In a tool's name, these say that it looks something up.
+pub const LOOKS_UP: &str =
+    "search find lookup look list get filter query browse fetch retrieve recommend suggest check compare show view";
+/// In a tool's name, these say that a buyer may get its arguments.
+pub const TELLS: &str = "send mail email message sms text reply answer respond response post notify quote estimate offer invoice \
+    bill charge pay payment checkout out";
+/// In an argument's name, these say that it is what to search for.
+pub const QUERY_FIELDS: &str = "q query queries search keyword keywords term terms filter filters question criteria";
+/// In an argument's name, these say that it narrows a search.
+pub const BOUND_FIELDS: &str = "max maximum min minimum budget under below over above less more most least lt lte gt gte from to \
+    range limit ceiling cap low high lower upper only stock available availability free";

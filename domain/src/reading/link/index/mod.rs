@@ -32,6 +32,7 @@ pub struct Names {
     /// How many prices there are in each.
     currencies: BTreeMap<String, usize>,
     count: usize,
+    stock_count: usize,
     /// Customers' own claims are kept out of all the above, until `with_claims_for` lets one's in.
     private: Shards<Arc<Private>>,
     /// How many each customer has.
@@ -173,6 +174,9 @@ impl Names {
 
     fn tally(&mut self, entry: &Entry, by: isize) {
         self.count = self.count.saturating_add_signed(by);
+        if entry.shape == Shape::Stock {
+            self.stock_count = self.stock_count.saturating_add_signed(by);
+        }
         if let Some(currency) = entry.currency() {
             let count = self.currencies.entry(currency.to_string()).or_default();
             *count = count.saturating_add_signed(by);
@@ -211,6 +215,10 @@ impl Names {
     pub(in crate::reading) fn is_small(&self) -> bool {
         const SMALL: usize = 200;
         self.count <= SMALL
+    }
+
+    pub(in crate::reading) fn has_stock(&self) -> bool {
+        self.stock_count > 0
     }
 
     pub(in crate::reading) fn count(&self, shelf: Shelf, word: Word) -> usize {

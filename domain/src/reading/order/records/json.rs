@@ -26,7 +26,8 @@ struct Above {
     minor_units_of: Option<Currency>,
 }
 
-fn label(text: &str) -> Document {
+/// A field's or a tool's name, as words.
+pub fn label(text: &str) -> Document {
     let mut spaced = String::with_capacity(text.len());
     for (before, c) in std::iter::once(' ').chain(text.chars()).zip(text.chars()) {
         spaced.extend((before.is_lowercase() && c.is_uppercase()).then_some(' '));

@@ -10,6 +10,7 @@ use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::{NameWord, Zone, name_words};
 use crate::reading::link::narrowing::Named;
 use crate::types::amount::Amount;
+pub use json::label;
 
 /// The names of the sums that an order or a bill has.
 pub const SUMS: Cue = Cue::TOTAL.or(Cue::SUBTOTAL).or(Cue::PAID).or(Cue::DEPOSIT).or(Cue::REFUND).or(Cue::PRICE);
