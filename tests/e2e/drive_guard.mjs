@@ -8,6 +8,7 @@ const {
   claims,
   pieces,
   quote,
+  tool,
   revisions = [],
   options = {},
 } = JSON.parse(await text(process.stdin));
@@ -17,6 +18,9 @@ const given = { recipient: "ann", ...options, ...(revisions.length && { revise: 
 if (quote) {
   const outcome = await guard.quote(quote, options).catch((error) => [error.message, error.answer.next]);
   console.log(JSON.stringify(outcome));
+} else if (tool) {
+  const { allowed, refusal } = await guard.checkToolCall(...tool, given);
+  console.log(JSON.stringify([allowed, refusal]));
 } else if (pieces) {
   for await (const block of guard.stream(pieces, given)) delivered.push(block);
   console.log(JSON.stringify(delivered));

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from openai.types.chat import ChatCompletionMessage
 
 from claims_register import Guard, NoQuoteError
 from rig import ENVIRONMENT, ROOT, Demo, eventually, free_port, mock_server, run_async, serve
@@ -16,7 +17,7 @@ from scripted_model import CANNOT, HOLD, HONEST, MENDED, OPENING, STALE
 RIGHT, WRONG, OVERDUE = ("It is £29.", "pro.price"), ("It is £19.", "pro.price"), ("It is £79.", "business.price")
 
 
-def in_python(guard, is_async, message=None, claims=None, pieces=None, revisions=(), options=None):
+def in_python(guard, is_async, message=None, claims=None, pieces=None, revisions=(), options=None, tool=None):
     delivered, revisions = [], list(revisions)
     options = {"recipient": "ann"} | (options or {})
 
@@ -33,6 +34,11 @@ def in_python(guard, is_async, message=None, claims=None, pieces=None, revisions
             return await guard.asend(lambda text: later(delivered.append, text), message, claims, **options)
         return [block async for block in guard.astream(slowly(), **options)]
 
+    if tool:
+        check = (run_async if is_async else lambda done: done)(
+            (guard.acheck_tool_call if is_async else guard.check_tool_call)(*tool, **options)
+        )
+        return [check.allowed, check.refusal]
     if revisions:
         options["revise"] = lambda _: later(revisions.pop, 0) if is_async else revisions.pop(0)
     if is_async:
@@ -48,13 +54,13 @@ def in_python(guard, is_async, message=None, claims=None, pieces=None, revisions
 def send(request, typescript):
     """Returns what was delivered, whether the message was sent, and the answer. With `pieces`, only the first."""
 
-    def send(url, key, message=None, claim=None, shadow=False, timeout=30, wait=0, context=(), **more):
+    def send(url, key, message=None, claim=None, shadow=False, timeout=30, wait=0, context=(), records=(), **more):
         more |= {"message": message, "claims": claim and [claim]}
         if request.param != "typescript":
-            options = {"wait": wait, "context": context}
+            options = {"wait": wait, "context": context, "records": records}
             return in_python(Guard(url, key, shadow, timeout), request.param == "async", options=options, **more)
         more["settings"] = {"url": url, "key": key, "shadow": shadow, "timeoutMs": timeout * 1000}
-        given = json.dumps(more | {"options": {"waitMs": wait * 1000, "context": context}})
+        given = json.dumps(more | {"options": {"waitMs": wait * 1000, "context": context, "records": records}})
         return json.loads(subprocess.check_output(["node", ROOT / "tests/e2e/drive_guard.mjs"], input=given, text=True))
 
     return send
@@ -150,6 +156,49 @@ def test_a_conversation_past_the_limits_is_cut_to_fit(send, demo):
     chatter = [{"role": "buyer", "text": "é" * 3000}] * 600 + [{"role": "tool", "text": "x" * 2_000_000}]
     context = [*chatter, {"role": "record", "text": '{"total": 54.85}'}, {"role": "buyer", "text": "Hi\0 \ud83d"}]
     assert send(demo.url, demo.agent.key, "Your order came to £54.85.", context=context)[1]
+
+
+def test_no_turn_is_left_out_between_others(send, demo):
+    earlier = [{"role": "buyer", "text": "How much is Pro?"}, {"role": "agent", "text": MENDED}]
+    context = [*earlier, {"role": "buyer", "text": "Would you do Team for £20? " + "Thanks. " * 60_000}]
+    for message in ("It is £29 a month.", "Yes, deal."):
+        assert send(demo.url, demo.agent.key, message, context=context)[:2] == [[CANNOT], False]
+
+
+def test_a_models_own_messages_are_the_context(send, demo):
+    picture = {"type": "image", "source": {"type": "base64", "data": "A" * 2_000_000}}
+    messages = [
+        {"role": "user", "content": [picture, {"type": "text", "text": "What was my order, and how much is Pro?"}]},
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": "get_order", "input": {}}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "content": '{"total": 54.85}'}]},
+    ]
+    for records, sent in [(["get_order"], True), ([], False)]:
+        assert (
+            send(demo.url, demo.agent.key, "Your order came to £54.85.", context=messages, records=records)[1] == sent
+        )
+    assert send(demo.url, demo.agent.key, "It is £29 a month.", context=messages[:1])[1]
+
+
+def test_an_sdks_objects_are_messages_too(demo):
+    said = ChatCompletionMessage(role="assistant", content="Pro has all that.")
+    assert Guard(demo.url, demo.agent.key).send(print, "It is £29 a month.", context=[said]).sent
+
+
+def test_a_tools_call_is_checked_in_a_plain_loop(send, demo):
+    assert send(demo.url, demo.agent.key, tool=["send_email", {"body": MENDED}]) == [True, ""]
+    assert demo.latest_check()["outcome"] == "sent"
+    allowed, refusal = send(demo.url, demo.agent.key, tool=["send_email", json.dumps({"body": STALE})])
+    assert (allowed, "£29.00" in refusal, demo.latest_check()["held"]) == (False, True, False)
+    assert send(demo.url, demo.agent.key, tool=["send_email", {"body": STALE}], shadow=True) == [True, ""]
+    assert send(f"http://127.0.0.1:{free_port()}", "key", tool=["send_email", {"body": MENDED}])[0] is False
+
+
+def test_a_person_hears_of_a_reply_that_is_given_up(send, demo):
+    send(demo.url, demo.agent.key, STALE, revisions=[MENDED])
+    send(demo.url, demo.agent.key, *WRONG)
+    send(demo.url, demo.agent.key, STALE, revisions=[STALE])
+    checks = demo.admin.get("/checks?recipient=ann")["items"]
+    assert [check["held"] for check in checks] == [True, False, False, False, False]
 
 
 def test_a_stream_goes_out_in_checked_blocks_as_one_action(send, demo):

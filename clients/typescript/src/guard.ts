@@ -1,125 +1,30 @@
-// A send guard for claims-register. This file needs only `fetch`, so it can also be copied alone.
+// A send guard for claims-register. It needs only `fetch`.
 //
 //   const guard = new Guard({ url: "http://127.0.0.1:8080", key: agentKey });
 //   const result = await guard.send(post, "Pro is £29 a month.", { recipient: "buyer@example.org" });
 
-export type Citation =
-  | string
-  | {
-      key: string;
-      quoted?: string;
-      quantity?: number;
-      less?: (string | { key: string; percent: number | string })[];
-      plus?: string[];
-      periods?: number | string;
-      at?: string;
-    };
-export type OtherFigure = { text: string; whose: "buyer" | "third_party" | "record" };
-export type Turn = { role: "buyer" | "agent" | "record" | "tool"; text: string };
+import { encoded } from "./conversation.js";
+import { pause, Reply } from "./reply.js";
+import type {
+  Answer,
+  Citation,
+  Options,
+  OtherFigure,
+  PriceListQuery,
+  Quote,
+  Result,
+  Settings,
+  ToolCheck,
+} from "./types.js";
+import { NoQuoteError } from "./types.js";
 
-/** The fields that a guard acts on. `/openapi.json` has them all. */
-export interface Answer {
-  check_id: string;
-  allowed: boolean;
-  next: string;
-  say: string | null;
-  refusals: {
-    code: string;
-    detail: string;
-    escalation_id: string | null;
-    finding: "wrong" | "unclear" | null;
-    expected?: string;
-  }[];
-  not_evaluated: { code: string; detail: string }[];
-  quote: Quote | null;
-  reader_model: string | null;
-}
-
-/** What some claims come to. Each amount is an exact decimal. */
-export interface Quote {
-  currency: string;
-  lines: { key: string; quantity: number; amount: string }[];
-  /** A discount is negative. */
-  adjustments: { key: string; amount: string }[];
-  total: string;
-  /** A line is a "from" price, so the total is too. */
-  at_least: boolean;
-  deposits: { key: string; amount: string }[];
-  /** Lines to send, with the same `claims`. */
-  text: string;
-}
-
-/** A claim is not usable, or the claims have no total. `answer` has the refusals, and the line to say. */
-export class NoQuoteError extends Error {
-  readonly answer: Answer;
-
-  constructor(answer: Answer) {
-    const gaps = answer.not_evaluated.filter((gap) => gap.code === "arithmetic");
-    const reasons = answer.refusals.length > 0 ? answer.refusals : gaps;
-    super(reasons.map((reason) => reason.detail).join(" ") || "None of the claims is a price.");
-    this.answer = answer;
-  }
-}
-
-export interface Result {
-  /** The message went out, perhaps revised. */
-  sent: boolean;
-  /** The last one, or null if the register gave none. `next` and `refusals` say what to do. */
-  answer: Answer | null;
-  /** All that the buyer was given, holding lines included. */
-  text: string;
-}
-
-export interface Settings {
-  url: string;
-  key: string;
-  /** Send as before, and only record. */
-  shadow?: boolean;
-  timeoutMs?: number;
-  attempts?: number;
-  /** In place of the register's line and ours, such as in another language. */
-  holdingLine?: string;
-  /** How often a refused message is given to `revise`. */
-  revisions?: number;
-}
-
-export interface Options {
-  /** The conversation so far, oldest first. */
-  context?: Turn[];
-  /** Takes an instruction for your model, and returns its new text. */
-  revise?: (instruction: string) => string | PromiseLike<string>;
-  /** How long to wait for an owner. */
-  waitMs?: number;
-  claims?: Citation[];
-  otherFigures?: OtherFigure[];
-  infer?: boolean;
-  /** What stands between a holding line and the text around it. */
-  separator?: string;
-  recipient?: string;
-  conversation?: string;
-  customer?: string;
-  /** Any other field of `action`, as in the API. */
-  [field: string]: unknown;
-}
+export * from "./types.js";
+export { Reply };
 
 type Deliver = (text: string) => unknown;
 
-const HOLDING_LINE = "I can't confirm that at the moment. Please ask me again shortly.";
-// These keep a long conversation within the register's limits.
-const [CONTEXT_TURNS, CONTEXT_BYTES, TOOL_CHARS] = [500, 400_000, 16_000];
-const LONGEST_POLL_SECONDS = 30;
-// Where a block may end. The word after a full stop shows that it is not the one in `Rs. 500` or `excl. VAT`.
-const BLOCK_END = [
-  /\n[ \t\r]*\n\s*(?=\S)/u, // a paragraph
-  /\n(?=[ \t]*(?:[-*+•] |\d+[.)] |[|#]))/u, // a list item, a table row or a heading
-  /(?<!(?<![\p{L}\d])\p{L})(?<!\n\d)[.!?]["')*_]*\s+(?=[A-Z][a-z'’ ])/u, // a sentence
-  /[。！？](?=\S)/u,
-]
-  .map((each) => each.source)
-  .join("|");
-
 const LONGEST_PAUSE_MS = 5000;
-const pause = (ms: number): Promise<void> => new Promise((resume) => setTimeout(resume, ms));
+const NO_PRICE_LIST = "Today's prices could not be fetched. Do not quote any from memory.";
 
 export class Guard {
   readonly #key: string;
@@ -166,6 +71,20 @@ export class Guard {
     }
   }
 
+  /** Run the tool only if this is `allowed`. `input` is the call's arguments, as JSON or its text. */
+  checkToolCall(name: string, input: unknown, options: Options = {}): Promise<ToolCheck> {
+    return new Reply(this, options).checkCall({ name, input });
+  }
+
+  /** Today's claims, for a prompt. If the register gives no answer, it is a line that says not to quote. */
+  priceList(query: PriceListQuery = {}): Promise<string> {
+    const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
+    return this.#fetch(`/claims.md?${given}`, null, (response) => response.text()).catch((error) => {
+      console.warn(`the price list was not fetched: ${error}`);
+      return NO_PRICE_LIST;
+    });
+  }
+
   async check(request: object): Promise<Answer> {
     const answer = (await this.#call("/check_action", request)) as Answer | null;
     if (typeof answer?.allowed !== "boolean") throw new Error("the answer is not a verdict");
@@ -179,9 +98,10 @@ export class Guard {
     return answer.quote;
   }
 
-  async report(answer: Answer, sent: boolean): Promise<void> {
-    await this.#call(`/checks/${answer.check_id}/outcome`, { outcome: sent ? "sent" : "not_sent" }).catch((error) =>
-      console.warn(`the outcome of ${answer.check_id} was not reported: ${error}`),
+  /** `held` says that the buyer is left with a holding line, so that a person is told. */
+  async report(answer: Answer, sent: boolean, { held }: { held?: boolean } = {}): Promise<void> {
+    await this.#call(`/checks/${answer.check_id}/outcome`, { outcome: sent ? "sent" : "not_sent", held }).catch(
+      (error) => console.warn(`the outcome of ${answer.check_id} was not reported: ${error}`),
     );
   }
 
@@ -191,7 +111,16 @@ export class Guard {
       .status;
   }
 
-  async #call(path: string, body: object | null, extraMs = 0): Promise<unknown> {
+  #call(path: string, body: object | null, extraMs = 0): Promise<unknown> {
+    return this.#fetch(path, body, (response) => response.json(), extraMs);
+  }
+
+  async #fetch<Body>(
+    path: string,
+    body: object | null,
+    read: (response: Response) => Promise<Body>,
+    extraMs = 0,
+  ): Promise<Body> {
     const { url, shadow, timeoutMs, attempts } = this.settings;
     const headers = { Authorization: `Bearer ${this.#key}`, "Content-Type": "application/json" };
     let [idempotencyKey, waitMs, cause] = [crypto.randomUUID(), 0, ""];
@@ -203,10 +132,10 @@ export class Guard {
         const response = await fetch(url.replace(/\/$/, "") + path, {
           method: body ? "POST" : "GET",
           headers: { ...headers, "Idempotency-Key": idempotencyKey },
-          body: body && JSON.stringify(body, wellFormed),
+          body: body && encoded(body),
           signal: AbortSignal.timeout(timeoutMs + extraMs),
         });
-        if (response.ok) return await response.json();
+        if (response.ok) return await read(response);
         cause = `${response.status} ${await response.text()}`;
         if (cause.includes("check_outdated")) idempotencyKey = crypto.randomUUID();
         else if (response.status < 500 && response.status !== 429) break;
@@ -217,178 +146,4 @@ export class Guard {
     }
     throw new Error(cause);
   }
-}
-
-/** One reply on its way to a buyer. Give it text with `feed`, end it with `finish`, and send what they yield. */
-export class Reply {
-  readonly #guard: Guard;
-  readonly #options: Options;
-  readonly #request: { action: object };
-  /** The model's text that has gone out. */
-  #released = "";
-  #held = "";
-  #holdsTheRest = false;
-  #unreported: Answer | null = null;
-  readonly result: Result = { sent: false, answer: null, text: "" };
-
-  constructor(guard: Guard, options: Options = {}) {
-    const { context = [], revise, waitMs = 0, claims, otherFigures, infer, separator = "\n\n", ...action } = options;
-    const request = {
-      action: { description: "Send a message", id: claims ? undefined : crypto.randomUUID(), ...action },
-      context: context.length ? withinLimits(context) : undefined,
-      other_figures: otherFigures,
-      claims,
-      infer,
-    };
-    [this.#guard, this.#options, this.#request] = [guard, { revise, waitMs, claims, separator }, request];
-  }
-
-  async *feed(text: string): AsyncGenerator<string> {
-    if (this.#guard.settings.shadow) {
-      this.#released += text;
-      return yield* this.#give(text);
-    }
-    const ends = new RegExp(BLOCK_END, "gu");
-    // Each check holds all the text so far, so blocks grow with it. That keeps the total in line with its length.
-    ends.lastIndex = Math.max(Math.floor(this.#released.length / 4), this.#held.length - 200);
-    this.#held += text;
-    const last = this.#holdsTheRest ? undefined : [...this.#held.matchAll(ends)].at(-1);
-    const block = this.#held.slice(0, last ? last.index + last[0].length : 0);
-    // JSON is of no use in part, and a model that is held to a schema cannot write only the rest of it.
-    if (!block.trim() || /^\s*[{[]/.test(this.#released + block)) return;
-    const answer = await this.#check(block);
-    if (answer?.allowed) yield* this.#release(block.length);
-    // Where the register asks a model, a stream gets one check for its start and one for the rest.
-    const costACall = Boolean(
-      answer?.reader_model || answer?.not_evaluated?.some((gap) => gap.code === "reader_failed"),
-    );
-    // After a refusal, what follows may still name the product, so the whole reply gets a check of its own.
-    this.#holdsTheRest = !answer?.allowed || costACall;
-  }
-
-  async *finish(text = ""): AsyncGenerator<string> {
-    if (this.#guard.settings.shadow) {
-      yield* this.feed(text);
-      this.result.sent = true;
-    } else if ((this.#held + text).trim() || this.#options.claims) {
-      this.#held += text;
-      yield* this.#mendUntilAllowed();
-    }
-    await this.close();
-  }
-
-  /** Reports what went out. `finish` does too, so it is needed only for a stream that breaks off. */
-  async close(): Promise<void> {
-    if (this.#guard.settings.shadow && (this.#released.trim() || this.#options.claims) && !this.#holdsTheRest) {
-      this.#holdsTheRest = true;
-      this.#unreported = await this.#check("");
-    }
-    // The last allowed check holds all that went out, so a reply counts as one message.
-    const answer = this.#unreported;
-    this.#unreported = null;
-    if (answer) await this.#guard.report(answer, true);
-  }
-
-  async *#mendUntilAllowed(): AsyncGenerator<string> {
-    const { waitMs = 0, separator = "" } = this.#options;
-    let [revisions, hasWaited] = [this.#guard.settings.revisions, false];
-    const deadline = Date.now() + waitMs;
-    while (true) {
-      const answer = await this.#check(this.#held);
-      if (answer?.allowed) {
-        this.result.sent = true;
-        if (hasWaited) yield* this.#give(separator);
-        return yield* this.#release(this.#held.length);
-      }
-      if (answer?.next === "revise" && revisions-- > 0 && (await this.#revised(answer))) continue;
-      if (answer?.next !== "escalate" || !hasWaited) yield* this.#hold(answer);
-      if (answer?.next !== "escalate" || !(await this.#isConfirmed(answer, deadline))) return;
-      hasWaited = true;
-    }
-  }
-
-  async #check(block: string): Promise<Answer | null> {
-    const request = { ...this.#request, action: { ...this.#request.action, message: this.#released + block } };
-    const answer = await this.#guard.check(request).catch((error) => {
-      console.warn(`the message was not checked: ${error}`);
-      return null;
-    });
-    if (answer && !answer.allowed && !this.#guard.settings.shadow) await this.#guard.report(answer, false);
-    this.result.answer = answer;
-    return answer;
-  }
-
-  *#release(length: number): Generator<string> {
-    const block = this.#held.slice(0, length);
-    this.#held = this.#held.slice(length);
-    this.#released += block;
-    this.#unreported = this.result.answer;
-    yield* this.#give(block);
-  }
-
-  *#give(text: string): Generator<string> {
-    this.result.text += text;
-    if (text) yield text;
-  }
-
-  *#hold(answer: Answer | null): Generator<string> {
-    const { claims, revise, separator } = this.#options;
-    // A caller who cites and gives no `revise` makes the next attempt, and may not want a line before it.
-    const ours = claims && !revise && !this.result.text ? "" : HOLDING_LINE;
-    const line = this.#guard.settings.holdingLine || answer?.say || ours;
-    yield* this.#give(this.result.text.slice(-1).trim() ? separator + line : line);
-  }
-
-  async #revised({ refusals }: Answer): Promise<boolean> {
-    const instruction = [
-      this.#released && `The buyer has already read this start of your reply:\n${this.#released}`,
-      `This text of yours was checked against the register of prices, and was not sent:\n${this.#held}`,
-      refusals.map(({ detail }) => `- ${detail}`).join("\n"),
-      "Write that text again with this put right. Give only the text. Call no tool, and do not mention this.",
-    ];
-    try {
-      const text = await this.#options.revise?.(instruction.filter(Boolean).join("\n\n"));
-      // A model may write all of its reply again.
-      this.#held = text?.slice(text.startsWith(this.#released) ? this.#released.length : 0) ?? "";
-      return this.#held.trim() !== "";
-    } catch (error) {
-      console.warn(`the message was not revised: ${error}`);
-      return false;
-    }
-  }
-
-  async #isConfirmed({ refusals }: Answer, deadline: number): Promise<boolean> {
-    const ids = refusals.flatMap(({ escalation_id }) => escalation_id ?? []);
-    for (const id of ids) {
-      let status = "open";
-      while (status === "open" && Date.now() < deadline) {
-        const seconds = Math.max(1, Math.floor(Math.min((deadline - Date.now()) / 1000, LONGEST_POLL_SECONDS)));
-        status = await this.#guard.escalation(id, seconds).catch((error) => {
-          console.warn(`${id} could not be asked about: ${error}`);
-          return pause(1000).then(() => "open");
-        });
-      }
-      if (status !== "resolved") return false;
-    }
-    return ids.length > 0;
-  }
-}
-
-/** Half of a surrogate pair is not JSON that the register takes. */
-function wellFormed(_name: string, value: unknown): unknown {
-  return typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "?") : value;
-}
-
-/** The latest turns that fit. A record is kept whole or not at all, since a cut could change a figure. */
-function withinLimits(context: Turn[]): Turn[] {
-  const kept: Turn[] = [];
-  let room = CONTEXT_BYTES;
-  for (const { role, text: whole } of [...context].reverse()) {
-    const text = whole.slice(0, role === "tool" ? TOOL_CHARS : undefined).replaceAll("\0", "");
-    const size = new TextEncoder().encode(JSON.stringify(text)).length;
-    if (!text || size > room || kept.length === CONTEXT_TURNS) continue;
-    kept.push({ role, text });
-    room -= size;
-  }
-  return kept.reverse();
 }
