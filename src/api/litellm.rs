@@ -26,6 +26,8 @@ const PASS_THROUGH: &str = "Replies on a pass-through route cannot be checked ag
     Use /v1/chat/completions, /v1/responses or /v1/messages.";
 const STREAMED_COMPLETION: &str = "A stream from /v1/completions cannot be checked against the register of prices. \
     Do not stream it, or use /v1/chat/completions. On Gemini's route, send the key as x-goog-api-key.";
+const CUSTOM_TOOL: &str = "The calls of a custom tool cannot be checked against the register of prices on this route. \
+    Make it a function, or name it in `unchecked_tools`.";
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(litellm_guardrail);
@@ -53,6 +55,9 @@ struct GuardrailCall {
     /// Of a response: the calls that it makes, in OpenAI's chat form.
     #[schema(value_type = Option<Vec<Object>>)]
     tool_calls: Option<Vec<Value>>,
+    /// Of a request: the tools that the model is offered.
+    #[schema(value_type = Option<Vec<Object>>)]
+    tools: Option<Vec<Value>>,
     /// The conversation, in OpenAI's chat form.
     #[schema(value_type = Option<Vec<Object>>)]
     structured_messages: Option<Vec<Value>>,
@@ -97,9 +102,11 @@ fn answer(blocked_reason: Option<&'static str>) -> Answered {
 
 impl GuardrailCall {
     /// Why the reply to this request would never be shown to a guardrail. LiteLLM does not say which route it came by.
-    fn why_it_cannot_be_checked(&self, is_streamed: bool) -> Option<&'static str> {
+    fn why_it_cannot_be_checked(&self, settings: &GuardrailSettings) -> Option<&'static str> {
+        let is_streamed = settings.streamed == Some(true);
         if self.structured_messages.is_some() {
-            return None;
+            let mut custom = self.tools.iter().flatten().filter_map(|tool| tool["custom"]["name"].as_str());
+            return (!is_streamed && custom.any(|name| settings.checks_calls_of(name))).then_some(CUSTOM_TOOL);
         }
         // On a pass-through route the one text is the whole body, with the proxy's own notes in it.
         let is_a_body = |text: &String| text.starts_with('{') && text.contains("\"litellm_metadata\": {");
@@ -113,8 +120,8 @@ impl GuardrailCall {
 }
 
 impl GuardrailSettings {
-    fn checks_calls_of(&self, tool: &String) -> bool {
-        !self.records.iter().chain(&self.unchecked_tools).any(|tools| tools.contains(tool))
+    fn checks_calls_of(&self, tool: &str) -> bool {
+        !self.records.iter().chain(&self.unchecked_tools).flatten().any(|name| name == tool)
     }
 }
 
@@ -143,7 +150,7 @@ async fn litellm_guardrail(
         ..Action::default()
     };
     let is_a_request = call.input_type == GuardrailInput::Request;
-    let refusal = call.why_it_cannot_be_checked(is_streamed).filter(|_| is_a_request);
+    let refusal = call.why_it_cannot_be_checked(&settings).filter(|_| is_a_request);
     if refusal.is_some() || (is_a_request && is_streamed) {
         return answer(refusal.filter(|_| !is_shadow));
     }

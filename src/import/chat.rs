@@ -45,13 +45,15 @@ impl<'a> Chat<'a> {
 
     /// The results that a message carries come before its own words.
     pub fn turns(&mut self, message: &Value) -> Result<Vec<Turn>, String> {
-        // LangChain gives the role as the type.
+        // LangChain gives the role as the type, and may put the rest under `data`.
         let as_a_type = message["type"].as_str().filter(|kind| speaker(kind).is_ok());
         let Some(role) = message["role"].as_str().or(as_a_type) else {
             // An item of OpenAI's Responses API, such as a call or its output, has a type in place of a role.
-            message["type"].as_str().ok_or("A message needs a `role`.")?;
+            message["type"].as_str().filter(|_| message["lc"].is_null()).ok_or("A message needs a `role`.")?;
             return Ok(self.call_or_result(message).into_iter().collect());
         };
+        let message =
+            field(message, &["data"]).filter(|data| as_a_type.is_some() && data.is_object()).unwrap_or(message);
         let content = field(message, &["content", "text", "parts", "refusal"]);
         let parts = content.and_then(Value::as_array).into_iter().flatten();
         let mut turns: Vec<Turn> = parts.filter_map(|part| self.call_or_result(part)).collect();

@@ -31,11 +31,11 @@ async fn the_owner_and_the_admins_hear_once(app: &App) {
 
     let listed = async |email| Browser::signed_in(app.url(), email).await.page("/ui").await.matches("gave up").count();
     assert_eq!([listed("boss@example.com").await, listed(DANA).await, listed("sam@example.com").await], [3, 2, 0]);
-    app.advance(3 * DAY);
-    assert_eq!(listed(DANA).await, 0);
-
     app.agent.report(&check, json!({"outcome": "sent", "held": true})).await.problem(422, "invalid_field");
     assert_eq!(app.agent.report(&check, json!({"outcome": "sent"})).await.ok()["held"], false);
+    assert_eq!(listed(DANA).await, 1);
+    app.advance(3 * DAY);
+    assert_eq!(listed(DANA).await, 0);
 }
 
 async fn an_escalation_is_not_told_twice(app: &App) {

@@ -1,6 +1,7 @@
 """A model on loopback that says what a test tells it to, in OpenAI's APIs, streamed or not, and in Anthropic's."""
 
 import json
+import re
 import uuid
 from collections import deque
 
@@ -28,6 +29,7 @@ class ScriptedModel:
 
     def __init__(self):
         self.url, self.script, self.prompts, self.requests = None, deque(), [], []
+        self.response_ids = []
 
     def will(self, *lines):
         self.script, self.prompts, self.requests = deque(lines), [], []
@@ -45,7 +47,9 @@ class ScriptedModel:
         call = tool and {"name": tool, "arguments": json.dumps(arguments[0] if arguments else {})}
         form = {"responses": response, "messages": anthropic_message}.get(path.split("/")[-1], completion)
         form = text_completion if "prompt" in request else form
-        return 200, form([text] if isinstance(text, str) else text, call, request)
+        answer = form([text] if isinstance(text, str) else text, call, request)
+        self.response_ids += re.findall("resp_[a-p]+", answer)[:1]
+        return 200, answer
 
 
 def new_id(prefix):

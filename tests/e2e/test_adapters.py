@@ -189,3 +189,10 @@ def test_the_ai_sdk_keeps_an_items_id_only_with_its_text(demo, typescript):
     kept, replaced = next_prompt(HONEST), next_prompt(OPENING + STALE)
     assert ("msg_draft" in kept, "rs_draft" in kept) == (True, True)
     assert (OPENING + MENDED in replaced, "_draft" in replaced) == (True, False)
+
+
+def test_the_ai_sdk_leaves_no_call_open_in_a_providers_conversation(demo, typescript):
+    given = {"settings": {"url": demo.url, "key": demo.agent.key}, "wrong": json.dumps({"body": STALE})}
+    command = ["node", ROOT / "tests/e2e/drive_conversation.mjs", json.dumps(given)]
+    prompts, response_id = json.loads(subprocess.check_output(command, cwd=typescript))
+    assert (prompts, response_id) == ([["text"], ["call_1", "text"], ["call_2"]], "resp_3")

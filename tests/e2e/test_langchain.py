@@ -111,3 +111,11 @@ def test_a_model_that_middleware_chooses_is_guarded(guard, model):
     agent = create_guarded_agent(down, guard=guard, middleware=[ModelFallbackMiddleware(chat(model.url))])
     model.will(STALE, MENDED)
     assert agent.invoke(QUESTION)["messages"][-1].text == MENDED
+
+
+def test_a_stream_adds_up_to_the_second_try(guard, model):
+    guarded = GuardedChatModel(chat(model.url, use_responses_api=True), guard)
+    model.will(("", "Offer", WRONG), MENDED)
+    first, *others = guarded.stream("How much is Pro?")
+    message = first + others
+    assert (message.text, message.tool_calls, message.response_metadata["id"]) == (MENDED, [], model.response_ids[-1])

@@ -112,9 +112,11 @@ def no_route_lets_a_wrong_price_out(url, model):
 
 def what_is_never_shown_is_refused_beforehand(url, model):
     model.will(MENDED, STALE)
+    custom = {"type": "custom", "custom": {"name": "send_email"}}
     completion = {"model": "scripted", "prompt": "How much is Pro?"}
     for path, body in [
         ("/v1/completions", completion | {"stream": True}),
+        ("/v1/chat/completions", {"model": "scripted", "messages": QUESTION, "tools": [custom]}),
         ("/openai/v1/chat/completions", {"model": "scripted", "messages": QUESTION}),
         ("/anthropic/v1/messages", {"model": "scripted", "messages": QUESTION, "stream": True}),
     ]:

@@ -107,6 +107,8 @@ def test_what_cannot_be_checked_fails_before_a_model_is_called(run, model):
     for handoffs in ([other], [handoff(other)]):
         with pytest.raises(UserError, match="Billing"):
             run(handoffs=handoffs)
+    with pytest.raises(UserError, match="mailer"):
+        run(tools=[Agent("Mail", tools=[send_email]).as_tool("mailer", "Mails a buyer.")])
     with pytest.raises(UserError, match="replaced"):
         run(settings=lambda agent: setattr(agent, "model", agent.model.inner) or {})
     with pytest.raises(TypeError, match="unchecked_tools"):
@@ -126,6 +128,10 @@ def test_a_providers_conversation_gets_each_thing_once(run, model):
     model.will(wrong, wrong, "Very well.")
     assert run(settings=kept, tools=[send_email])[0] == CANNOT
     assert ["function_call_output" in prompt for prompt in model.prompts] == [False, True, True]
+
+    model.will((STALE, "send_email", {"body": MENDED}), MENDED, "Sent.")
+    assert run(settings=kept, tools=[send_email])[0] == "Sent."
+    assert ["conversation" in request for request in model.requests] == [True, False, True]
 
     for settings in (kept, {"previous_response_id": "resp_1"}):
         model.will(("", "get_order"), "Your order came to £54.85.")

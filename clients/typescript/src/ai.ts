@@ -1,52 +1,26 @@
 // The guard as middleware for a model of Vercel's AI SDK.
 
 import type { LanguageModelMiddleware } from "ai";
-import { type Draft, type Guard, type Options, type PriceListQuery, Reply } from "./guard.js";
-
-type WrapStream = NonNullable<LanguageModelMiddleware["wrapStream"]>;
-type Call = Parameters<WrapStream>[0];
-type Prompt = Call["params"]["prompt"];
-type Part = Awaited<ReturnType<WrapStream>>["stream"] extends ReadableStream<infer Each> ? Each : never;
-type Generated = Awaited<ReturnType<Call["doGenerate"]>>;
-type Content = Generated["content"][number];
-type ToolCallPart = Extract<Content, { type: "tool-call" }>;
+import {
+  type Call,
+  type Content,
+  callsOf,
+  isACall,
+  type ModelDraft,
+  ModelTurn,
+  type Part,
+  type Prompt,
+  refuseAudio,
+} from "./ai-turn.js";
+import type { Guard, Options, PriceListQuery } from "./guard.js";
 
 export interface MiddlewareOptions extends Options {
   /** Adds today's price list to each prompt. */
   priceList?: boolean | PriceListQuery;
 }
 
-interface ModelDraft extends Draft {
-  content: Content[];
-}
-
 // It takes the place of the provider's own metadata, whose `itemId` would bring the refused text back into a prompt.
 const REPLACED = { claimsRegister: { replaced: true } };
-
-/** One that the provider has run is no longer to be made. */
-const isACall = (part: Content | Part): part is ToolCallPart => part.type === "tool-call" && !part.providerExecuted;
-const callsOf = (reply: Reply): ToolCallPart[] => (reply.draft as ModelDraft | null)?.content.filter(isACall) ?? [];
-
-function refuseAudio(part: Content | Part): void {
-  if (part.type === "file" && part.mediaType.startsWith("audio")) {
-    throw new TypeError(
-      "A model's audio cannot be checked. Have it write text, and speak what the guard lets through.",
-    );
-  }
-}
-
-function draftOf({ content, structuredOutputText }: Pick<Generated, "content" | "structuredOutputText">): ModelDraft {
-  content.forEach(refuseAudio);
-  const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
-  const calls = content.filter(isACall).map(({ toolName, input }) => ({ name: toolName, input }));
-  // A provider may give the JSON beside other text, and the buyer may get either.
-  const json = structuredOutputText && !text.includes(structuredOutputText) ? structuredOutputText : "";
-  return { text: [text, json].filter(Boolean).join("\n\n"), calls, content };
-}
-
-function finishReasonOf(reply: Reply): Generated["finishReason"] {
-  return { unified: callsOf(reply).length ? "tool-calls" : "stop", raw: undefined };
-}
 
 /** A provider takes no reasoning without the text that it led to. */
 function withoutOrphanedReasoning(prompt: Prompt): Prompt {
@@ -80,26 +54,10 @@ export function guardMiddleware(guard: Guard, options: MiddlewareOptions = {}): 
     ...params.providerOptions?.claimsRegister,
   });
 
-  function replyTo({ model, params }: Call): Reply {
-    const { priceList, ...given } = optionsOf(params);
-    const providers = Object.values(params.providerOptions ?? {});
-    const isInAConversation = providers.some(
-      (own) => own.conversation && own !== params.providerOptions?.claimsRegister,
-    );
-    async function redraft(text: string): Promise<Draft> {
-      // A provider's conversation has the question already.
-      const before = params.prompt.filter((message) => !isInAConversation || message.role === "system");
-      const prompt: Prompt = [...before, { role: "user", content: [{ type: "text", text }] }];
-      return draftOf(await model.doGenerate({ ...params, prompt }));
-    }
-    async function revise(instruction: string): Promise<string> {
-      const { text, calls } = await redraft(instruction);
-      // What comes with a tool call is no answer.
-      return calls.length ? "" : text;
-    }
-    const partialContext = isInAConversation || providers.some((own) => own.previousResponseId);
-    return new Reply(guard, { context: params.prompt, partialContext, revise, redraft, ...given });
-  }
+  const turnOf = (call: Call): ModelTurn => {
+    const { priceList, ...given } = optionsOf(call.params);
+    return new ModelTurn(guard, call, given);
+  };
 
   return {
     async transformParams({ params }) {
@@ -117,8 +75,8 @@ export function guardMiddleware(guard: Guard, options: MiddlewareOptions = {}): 
     },
 
     async wrapGenerate(call) {
-      const [reply, result] = [replyTo(call), await call.doGenerate()];
-      const draft = draftOf(result);
+      const [turn, result] = [turnOf(call), await call.doGenerate()];
+      const [{ reply }, draft] = [turn, turn.noted(result)];
       let text = "";
       for await (const block of reply.finish(draft.text, draft)) text += block;
       if (text === draft.text && reply.draft === draft) return result;
@@ -128,16 +86,15 @@ export function guardMiddleware(guard: Guard, options: MiddlewareOptions = {}): 
         ...(text ? [{ type: "text" as const, text, providerMetadata: REPLACED }] : []),
         ...callsOf(reply),
       ];
-      // The provider's own body and metadata hold the refused text too.
+      // The provider's own body holds the refused text too.
       const { usage, warnings, request, response } = result;
-      const finishReason = finishReasonOf(reply);
-      return { content, finishReason, usage, warnings, request, response: { ...response, body: undefined } };
+      return { content, usage, warnings, request, response: { ...response, body: undefined }, ...(await turn.end()) };
     },
 
     async wrapStream(call) {
-      const [reply, result] = [replyTo(call), await call.doStream()];
+      const [turn, result] = [turnOf(call), await call.doStream()];
       const reader = result.stream.getReader();
-      const parts = guarded(reader, reply);
+      const parts = guarded(reader, turn);
       const stream = new ReadableStream<Part>({
         async pull(controller) {
           const { done, value } = await parts.next();
@@ -154,7 +111,8 @@ export function guardMiddleware(guard: Guard, options: MiddlewareOptions = {}): 
 }
 
 /** A provider may cut one sentence into several text parts, so they are checked and passed on as one. */
-async function* guarded(reader: ReadableStreamDefaultReader<Part>, reply: Reply): AsyncGenerator<Part> {
+async function* guarded(reader: ReadableStreamDefaultReader<Part>, turn: ModelTurn): AsyncGenerator<Part> {
+  const { reply } = turn;
   let [id, whole] = ["", ""];
   // The provider's metadata goes on only with the text that it is of.
   let ending: Partial<Extract<Part, { type: "text-end" }>> | undefined;
@@ -180,13 +138,14 @@ async function* guarded(reader: ReadableStreamDefaultReader<Part>, reply: Reply)
       else if (part.type.startsWith("tool-")) callParts.push(part);
       else if (part.type !== "raw") yield part;
     }
-    const draft = { ...draftOf({ content: callParts.filter(isACall) }), text: whole };
+    const content: Content[] = [{ type: "text", text: whole }, ...callParts.filter(isACall)];
+    const draft = turn.noted({ content, providerMetadata: finish?.providerMetadata });
     yield* deltas(reply.finish("", draft), ending?.id ?? "0");
     const isAsWritten = reply.result.text === whole;
     if (id) yield { ...(isAsWritten ? ending : { providerMetadata: REPLACED }), type: "text-end", id };
     yield* reply.draft === draft ? callParts : callsOf(reply);
     if (finish && isAsWritten && reply.draft === draft) yield finish;
-    else if (finish) yield { type: "finish", usage: finish.usage, finishReason: finishReasonOf(reply) };
+    else if (finish) yield { type: "finish", usage: finish.usage, ...(await turn.end()) };
   } finally {
     await reply.close();
   }

@@ -176,7 +176,7 @@ pub struct HeldNews {
     pub reasons: Vec<RefusalCode>,
     /// The first claims that its refusals are about.
     pub keys: Vec<ClaimKey>,
-    /// The check has already alerted an owner, so nobody is mailed again.
+    /// Each of its refusals has alerted an owner already, so nobody is told again.
     pub escalated: bool,
 }
 

@@ -99,8 +99,10 @@ impl<'n> Conversation<'n> {
         let mut text = Document::of(text, self.language, &self.currencies);
         text.take_fields_as_figures();
         let mut linked = Linked::of(text, self.names);
-        let was_asked =
-            self.question.as_ref().is_some_and(|asked| asked.text.any(0..asked.text.len(), Cue::ASKS_PRICE));
+        let was_asked = match &self.question {
+            Some(asked) => asked.text.any(0..asked.text.len(), Cue::ASKS_PRICE),
+            None => self.is_partial && self.turns == 0,
+        };
         let prices = unsigned::prices(&linked, was_asked);
         linked.text.take_as_money(&prices);
         linked

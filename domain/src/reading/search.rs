@@ -55,9 +55,13 @@ impl Names {
         let found = sought.iter().filter(|word| word.finds).flat_map(|word| self.with_any(&word.spellings));
         let found: HashMap<&ClaimKey, &Entry> = found.map(|entry| (&entry.key, entry)).collect();
         let rank = |entry: &Entry| {
-            let shared = sought.iter().filter(|word| word.spellings.iter().any(|spelling| entry.has(*spelling)));
+            // A word of a tag or of the key counts for half.
+            let worth = |word: &Sought| {
+                let shared = entry.words.iter().filter(|name| word.spellings.contains(&name.word));
+                word.weight * shared.map(|name| if name.zone == Zone::Spare { 1 } else { 2 }).max().unwrap_or(0)
+            };
             let own = entry.words.iter().filter(|name| name.zone != Zone::Spare && !name.is_alias());
-            (Reverse(shared.map(|word| word.weight).sum::<u32>()), own.count())
+            (Reverse(sought.iter().map(worth).sum::<u32>()), own.count())
         };
         let mut ranked: Vec<_> = found.into_iter().map(|(key, entry)| (rank(entry), key)).collect();
         ranked.sort_unstable();

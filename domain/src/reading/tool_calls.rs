@@ -24,7 +24,7 @@ struct Argument<'a> {
 }
 
 fn has_any(name: &Document, words: &str) -> bool {
-    (0..name.len()).any(|at| words.split(' ').any(|word| word.eq_ignore_ascii_case(name.text(at))))
+    name.has_one_of(&(0..name.len()), words)
 }
 
 /// `object` is a slice of `whole`.
@@ -43,16 +43,16 @@ fn arguments_in<'a>(whole: &'a str, object: &'a str, depth: usize) -> Vec<Argume
 /// A bound that the buyer gave is theirs, whatever the tool is called.
 pub(super) fn without_criteria<'a>(tool: &str, arguments: &'a str, buyers: &HashSet<Amount>) -> Cow<'a, str> {
     let tool = label(tool);
-    if has_any(&tool, en::TELLS) {
-        return arguments.into();
-    }
-    let all = arguments_in(arguments, arguments, DEPTH);
+    let (all, tells) = (arguments_in(arguments, arguments, DEPTH), has_any(&tool, en::TELLS));
     let is_a_query = |argument: &Argument| argument.name.len() <= 2 && has_any(&argument.name, en::QUERY_FIELDS);
-    let is_a_search = has_any(&tool, en::LOOKS_UP) || all.iter().any(|each| each.name.len() == 1 && is_a_query(each));
+    let looks_up = has_any(&tool, en::LOOKS_UP) || tool.has_one_of(&(0..tool.len().min(1)), en::QUERY);
+    let has_a_query = all.iter().any(|each| each.name.len() == 1 && is_a_query(each));
     let is_the_buyers = |argument: &Argument| argument.value.parse().is_ok_and(|amount| buyers.contains(&amount));
     let is_a_criterion = |argument: &&Argument| {
-        let is_a_bound = has_any(&argument.name, en::BOUND_FIELDS);
-        if is_a_search { is_a_bound || is_a_query(argument) } else { is_a_bound && is_the_buyers(argument) }
+        let is_a_bound = has_any(&argument.name, en::BOUND_FIELDS) && !tells;
+        (is_a_bound && (looks_up || has_a_query))
+            || (is_a_query(argument) && looks_up && !tells)
+            || ((is_a_bound || has_any(&argument.name, en::BUYERS_FIELDS)) && is_the_buyers(argument))
     };
     let mut blanked = arguments.to_owned();
     // An object comes before its fields, so it is blanked after them.
@@ -76,10 +76,14 @@ pub fn may_echo(tool: &str, arguments: &str, result: &str) -> bool {
     let mut given = Document::of_label(&arguments);
     given.take_fields_as_figures();
     let could_be_a_sum = |at: &usize| {
-        let is_in_a_code = *at > 0 && given.touches_previous(*at) && !given.is_sign(at - 1, ":");
-        given.is_kind(*at, Kind::Number) && !is_in_a_code && !given.any(given.before(*at, 2), Cue::COUNT_FIELD)
+        let is_in_a_code = *at > 0 && given.touches_previous(*at) && given.is_kind(at - 1, Kind::Word);
+        let name = given.before(*at, 2);
+        let is_a_count = given.any(name.clone(), Cue::COUNT_FIELD) || given.has_one_of(&name, en::PAGING_FIELDS);
+        given.is_kind(*at, Kind::Number) && !is_in_a_code && !is_a_count
     };
-    let numbers: HashSet<Amount> = (0..given.len()).filter(could_be_a_sum).filter_map(|at| given.number(at)).collect();
+    let numbers = (0..given.len()).filter(could_be_a_sum).filter_map(|at| given.number(at));
+    // It may have been given in minor units.
+    let numbers: HashSet<Amount> = numbers.flat_map(|number| [number, number.hundredth()]).collect();
     given.money().next().is_some()
         || sums_in(&arguments).next().is_some()
         || (!numbers.is_empty() && sums_in(result).any(|sum| numbers.contains(&sum)))
@@ -95,7 +99,9 @@ mod tests {
         for (tool, arguments, left) in [
             ("search_products", r#"{"q": "under £50", "max_price": 50, "size": 9}"#, r#"{"":{},"":{},"size":9}"#),
             ("findHotels", r#"{"price": {"lte": 90}, "filters": {"min": 1}}"#, r#"{"price":{"":{}},"":{}}"#),
-            ("catalogue", r#"{"query": "é", "priceRange": [1, 5]}"#, r#"{"":{},"":{}}"#),
+            ("catalogue", r#"{"query": "é", "priceRange": [1, 5]}"#, r#"{"query":"é","":{}}"#),
+            ("run_query", r#"{"query": "£5"}"#, r#"{"query":"£5"}"#),
+            ("get_quote", r#"{"declared_value": 70}"#, r#"{"":{}}"#),
             ("set_alert", r#"{"below": 70, "above": 20}"#, r#"{"":{},"above":20}"#),
             ("SearchResult", r#"{"price": 50}"#, r#"{"price":50}"#),
             ("get_quote", r#"{"max_price": 70}"#, r#"{"max_price":70}"#),
@@ -114,7 +120,8 @@ mod tests {
             (r#"{"note": "we agreed £400"}"#, true),
             (r#"{"x": 480}"#, true),
             (r#"{"note": "make it 480"}"#, true),
-            (r#"{"order_id": 480}"#, false),
+            (r#"{"x": -48000}"#, true),
+            (r#"{"order_id": 480, "offset": 480}"#, false),
             (r#"{"order": "W480"}"#, false),
             (r#"{"order": 17, "min_total": 50}"#, false),
             ("{}", false),

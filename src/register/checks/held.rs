@@ -1,13 +1,16 @@
 //! Replies that an agent gave up on, which left a buyer with a holding line.
 
+use std::collections::HashSet;
+
 use crate::error::Result;
 use crate::store::Connection;
-use crate::store::tables::{claims, events};
+use crate::store::tables::{checks, claims, events};
 use domain::answers::event::HeldNews;
 use domain::limits;
 use domain::records::check::Check;
 use domain::records::verdict::{Next, RefusalCode, Remark};
 use domain::records::webhook::EventType;
+use domain::types::ids::{CHECK_PREFIX, id_number};
 use domain::types::names::{ClaimKey, Email};
 use domain::types::time::Time;
 
@@ -34,7 +37,7 @@ pub(super) fn news_of(check: &Check, check_id: String, agent: &str) -> HeldNews 
     keys.dedup();
     keys.truncate(KEYS);
     let reasons = RefusalCode::ALL.iter().copied().filter(|code| refusals.iter().any(|refusal| refusal.code == *code));
-    let escalated = check.verdict.next() == Next::Escalate;
+    let escalated = !refusals.is_empty() && refusals.iter().all(|refusal| refusal.code.next() == Next::Escalate);
     HeldNews { check_id, agent: agent.to_owned(), reasons: reasons.collect(), keys, escalated }
 }
 
@@ -48,6 +51,10 @@ pub(crate) async fn recent(db: &mut Connection, owners: Option<&[Email]>, now: T
         theirs.retain(|resolved| resolved.claim.owner.as_ref().is_some_and(|owner| owners.contains(owner)));
         held.retain(|each| theirs.iter().any(|resolved| each.news.keys.contains(&resolved.claim.key)));
     }
+    let seqs = held.iter().filter_map(|each| id_number(CHECK_PREFIX, &each.news.check_id));
+    let outcomes = checks::outcomes(db, seqs).await?;
+    let still_held: HashSet<&String> = outcomes.iter().filter(|each| each.held).map(|each| &each.check_id).collect();
+    held.retain(|each| still_held.contains(&each.news.check_id));
     held.truncate(LISTED);
     Ok(held)
 }

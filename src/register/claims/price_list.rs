@@ -45,7 +45,8 @@ fn row(claim: &ClaimView, name: &str, display: &str) -> String {
 fn markdown(claims: &[ClaimView], now: Time) -> String {
     let (mut rows, mut withheld, mut listed) = (String::new(), String::new(), 0);
     for claim in claims.iter().take(limits::PRICE_LIST_ROWS) {
-        let name = cell(&claim.statement) + if claim.customer.is_some() { " (this customer's own)" } else { "" };
+        let name = cell(&claim.statement)
+            + if claim.customer.is_some() { " (this customer's own, in place of any list price)" } else { "" };
         match &claim.display {
             Some(display) => rows += &row(claim, &name, display),
             None => _ = writeln!(withheld, "- {name} ({})", claim.key),

@@ -171,13 +171,16 @@ impl StoredCheck {
     }
 }
 
+pub async fn outcomes(db: &mut Connection, seqs: impl IntoIterator<Item = u64>) -> Result<Vec<Outcome>> {
+    records::select(db, sql!("WHERE").then(one_of("check_seq", ints(seqs)))).await
+}
+
 /// Newest first. It does not look at whether the entries are checks.
 pub async fn load(db: &mut Connection, seqs: &[u64]) -> Result<Vec<StoredCheck>> {
     if seqs.is_empty() {
         return Ok(Vec::new());
     }
-    let outcomes: Vec<Outcome> =
-        records::select(db, sql!("WHERE").then(one_of("check_seq", ints(seqs.iter().copied())))).await?;
+    let outcomes = outcomes(db, seqs.iter().copied()).await?;
     let messages = outcomes.iter().flat_map(|outcome| outcome.messages.iter().copied());
     let lines = ledger::lines_at(db, seqs.iter().copied().chain(messages)).await?;
     let mut lines: HashMap<u64, LedgerLine> = lines.into_iter().map(|line| (line.seq, line)).collect();

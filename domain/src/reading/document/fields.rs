@@ -9,6 +9,9 @@ use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 use crate::types::denomination::Denomination;
+use crate::types::figure::Figure;
+use crate::types::measure::Unit;
+use crate::types::period::Period;
 
 /// A longer one is a sentence.
 const NAME_PIECES: usize = 8;
@@ -18,14 +21,33 @@ const PRICES: Cue = Cue::PRICE.or(SUMS);
 const EXTRAS: Cue = Cue::DISCOUNT.or(Cue::DEPOSIT).or(Cue::REFUND).or(Cue::PAID).or(Cue::SURCHARGE);
 
 /// What the fields of each object say of the others, by the object's line.
+#[derive(Default)]
 struct Objects {
-    currencies: HashMap<Option<usize>, Currency>,
-    with_a_total: HashSet<Option<usize>>,
+    /// With whether its code is in lower case, as Stripe writes it.
+    currencies: HashMap<usize, (Currency, bool)>,
+    periods: HashMap<usize, Period>,
+    /// What it counts, as `"hours": 3` does.
+    counted: HashMap<usize, Period>,
+    with_a_total: HashSet<usize>,
+}
+
+/// A number that is a whole field's value, or an item of a list.
+struct Field {
+    line: usize,
+    /// It is empty for an item.
+    name: Span,
+    /// The name of the list or the object that it is in.
+    above: Span,
+    number: usize,
 }
 
 impl Document {
-    fn is_one_of(&self, at: usize, words: &str) -> bool {
+    pub fn is_one_of(&self, at: usize, words: &str) -> bool {
         words.split(' ').any(|word| word.eq_ignore_ascii_case(self.text(at)))
+    }
+
+    pub fn has_one_of(&self, span: &Span, words: &str) -> bool {
+        span.clone().any(|at| self.is_one_of(at, words))
     }
 
     /// The pieces before the colon of this line.
@@ -34,89 +56,165 @@ impl Document {
         Some(span.start..span.clone().take(NAME_PIECES).find(|at| self.is_sign(*at, ":"))?)
     }
 
+    fn lines_above(&self, line: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.layout.lines[line].parent, |above| self.layout.lines[*above].parent)
+    }
+
     fn currency_at(&self, at: usize) -> Option<Currency> {
         let code = Some(self.text(at)).filter(|code| code.len() == 3)?;
         Currency::from_code(&code.to_ascii_uppercase())
     }
 
-    fn objects(&self) -> Objects {
-        let said = |line: usize| {
-            let name = self.field_name(line).filter(|name| name.clone().any(|at| self.is_one_of(at, en::CURRENCY)))?;
-            let own = &self.layout.lines[line];
-            Some((own.parent, self.currency_at(Some(name.end + 1).filter(|at| own.span.contains(at))?)?))
-        };
-        let lines = 0..self.layout.lines.len();
-        let is_a_total = |line: &usize| self.field_name(*line).is_some_and(|name| self.any(name, SUMS));
-        let with_a_total = lines.clone().filter(is_a_total).map(|line| self.layout.lines[line].parent).collect();
-        Objects { currencies: lines.filter_map(said).collect(), with_a_total }
+    fn period_at(&self, at: usize) -> Option<Period> {
+        Period::ALL.iter().copied().find(|period| self.pieces[at].unit == Some(Unit::from(*period)))
     }
 
-    /// Its last word says what it holds: `total_items` is a count, and `price_per_night` is not.
+    fn objects(&self) -> Objects {
+        let mut all = Objects::default();
+        for (line, own) in self.layout.lines.iter().enumerate() {
+            let Some((name, object)) = self.field_name(line).zip(own.parent) else { continue };
+            all.with_a_total.extend(self.any(name.clone(), SUMS).then_some(object));
+            let Some(value) = Some(name.end + 1).filter(|value| value + 1 == own.span.end) else { continue };
+            if self.has_one_of(&name, en::CURRENCY) {
+                let is_stripes = self.text(value).bytes().all(|letter| letter.is_ascii_lowercase());
+                all.currencies.extend(self.currency_at(value).map(|currency| (object, (currency, is_stripes))));
+            } else if name.len() == 1 && self.is_kind(value, Kind::Number) && !self.has(name.start, Cue::RECURRING) {
+                all.counted.extend(self.period_at(name.start).map(|period| (object, period)));
+            } else if self.has_one_of(&name, en::PERIOD_FIELDS) {
+                let period = self.period_at(value);
+                // Stripe gives it in an object beside the price.
+                let outer = self.lines_above(object).nth(1).filter(|_| name.len() == 1);
+                all.periods.extend([object].into_iter().chain(outer).filter_map(|object| Some((object, period?))));
+            }
+        }
+        all
+    }
+
+    fn field_at(&self, line: usize) -> Option<Field> {
+        let span = &self.layout.lines[line].span;
+        let name = self.field_name(line).unwrap_or(span.start..span.start);
+        let value = name.end + usize::from(!name.is_empty());
+        let number = value + usize::from(self.is_sign(value, "-"));
+        (span.contains(&number) && self.is_kind(number, Kind::Number) && !self.pieces[number].is_in_words)
+            .then_some(())?;
+        let is_padded = self.text(number).len() > 1
+            && self.text(number).starts_with('0')
+            && !self.text(number).contains(['.', ',']);
+        (!is_padded && (number + 1 == span.end || self.has_an_exponent(number))).then_some(())?;
+        let above = self.lines_above(line).take(2).find_map(|above| self.field_name(above)).unwrap_or_default();
+        Some(Field { line, name, above, number })
+    }
+
+    fn has_an_exponent(&self, number: usize) -> bool {
+        let is_in_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        let next = (self.runs_on(number + 1) && self.touches_previous(number + 1)).then(|| self.text(number + 1));
+        next.and_then(|next| next.strip_prefix(['e', 'E'])).is_some_and(is_in_digits)
+    }
+
+    /// Its last word says what it holds: `total_boxes` is a count, and `price_per_night` is not.
     fn names_a_count(&self, name: &Span) -> bool {
-        let is_counted = |last: usize| self.has(last, Cue::COUNT_FIELD | Cue::HEAD) || self.pieces[last].unit.is_some();
-        name.clone().last().is_some_and(is_counted) && !self.any(name.clone(), Cue::PER | Cue::FOR)
+        let Some(last) = name.clone().last().filter(|_| !self.any(name.clone(), Cue::PER | Cue::FOR)) else {
+            return false;
+        };
+        let is_a_total_of = self.has(name.start, SUMS)
+            && !(name.start + 1..name.end).any(|at| self.is_a_money_word(at))
+            && (self.text(last).ends_with('s') || self.has_one_of(name, en::MEASURES));
+        let is_a_unit =
+            self.pieces[last].unit.is_some() && !self.is_a_money_word(last) && !self.has(last, Cue::RECURRING);
+        is_a_total_of || is_a_unit || self.has(last, Cue::COUNT_FIELD | Cue::HEAD)
+    }
+
+    fn is_a_money_word(&self, at: usize) -> bool {
+        (self.has(at, PRICES | EXTRAS | Cue::TAX | Cue::MONEY_FIELD) && !self.is_one_of(at, en::ANY_VALUE))
+            || self.is_one_of(at, en::MONEY_FIELDS)
+            || self.has_a_money_stem(at)
+    }
+
+    fn has_a_money_stem(&self, at: usize) -> bool {
+        let word = self.text(at).to_ascii_lowercase();
+        en::MONEY_STEMS.split(' ').any(|stem| word.contains(stem))
     }
 
     fn names_money(&self, name: &Span) -> bool {
-        let is_money = |at: usize| {
-            self.has(at, PRICES | EXTRAS | Cue::TAX | Cue::MONEY_FIELD) || self.is_one_of(at, en::MONEY_FIELDS)
-        };
-        name.clone().any(is_money) && !self.names_a_count(name)
+        let is_a_rate = (name.len() == 1 && self.has(name.start, Cue::EACH | Cue::RECURRING))
+            || (name.len() == 2 && self.has(name.start, Cue::PER) && self.pieces[name.start + 1].unit.is_some());
+        (is_a_rate || name.clone().any(|at| self.is_a_money_word(at))) && !self.names_a_count(name)
     }
 
     /// A number in a list, or in an object such as `"price": {"net": 29}`, goes by the name above it too.
-    fn take_field(&mut self, line: usize, known: &Objects) -> Option<()> {
-        let lines = &self.layout.lines;
-        let name = self.field_name(line).unwrap_or(lines[line].span.start..lines[line].span.start);
-        let at = lines[line].span.clone().last().filter(|at| self.is_kind(*at, Kind::Number))?;
-        let value = name.end + usize::from(!name.is_empty());
-        (at == value || (at == value + 1 && self.is_sign(value, "-"))).then_some(())?;
-        let mut figure = self.figure(at).filter(|_| !self.pieces[at].is_in_words)?;
-        let objects = || std::iter::successors(lines[line].parent, |above| lines[*above].parent);
-        let above = objects().take(2).find_map(|above| self.field_name(above));
-        let is_in_money = above.is_some_and(|above| {
-            self.names_money(&above) && (name.is_empty() || self.any(above, PRICES)) && !self.names_a_count(&name)
-        });
-        // Beside a total, a plain `price` is that of one.
-        let is_of_one = name.clone().any(|at| self.is_one_of(at, en::UNIT))
-            || (name.len() == 1
-                && self.is_one_of(name.start, en::PRICE)
-                && objects().any(|object| known.with_a_total.contains(&Some(object))));
-        if figure.amount == Amount::ZERO && self.any(name.clone(), EXTRAS) {
+    fn is_money(&self, Field { line, name, above, .. }: &Field, known: &Objects) -> bool {
+        let has_a_currency = self.lines_above(*line).take(1).any(|object| known.currencies.contains_key(&object));
+        let is_in_money = self.names_money(above) && (name.is_empty() || self.any(above.clone(), PRICES));
+        self.names_money(name)
+            || (is_in_money && !self.names_a_count(name))
+            || (has_a_currency && self.has_one_of(name, en::ANY_VALUE))
+    }
+
+    fn as_money(&self, Field { line, name, above, number }: &Field, known: &Objects) -> Option<Figure> {
+        let (mut figure, objects) = (self.figure(*number)?, || self.lines_above(*line));
+        let named = name.clone().filter(|at| self.is_one_of(*at, en::MONEY_FIELDS)).find_map(|at| self.currency_at(at));
+        let beside = objects().find_map(|object| known.currencies.get(&object).copied());
+        let currency = named.or(beside.map(|(currency, _)| currency));
+        let is_a_providers = beside.is_some_and(|(_, is_stripes)| is_stripes) || self.has_one_of(above, en::MONEY);
+        let is_minor = self.has_one_of(name, en::MINOR_UNITS)
+            || name.clone().map(|at| self.text(at)).eq(en::UNIT_AMOUNT.split(' '))
+            || (is_a_providers && self.has_one_of(name, en::AMOUNT) && !self.text(*number).contains('.'));
+        let decimals = if is_minor { currency.map_or(2, |currency| CURRENT.decimals(currency)) } else { 0 };
+        figure.amount = figure.amount.over(10_u64.pow(decimals).into())?;
+        figure.unit = currency.map_or(figure.unit, Denomination::One);
+        figure.per = objects().take(1).find_map(|object| known.periods.get(&object).copied());
+        Some(figure)
+    }
+
+    fn add_cues(&mut self, at: usize, cues: Cue, holds: bool) {
+        self.pieces[at].cues = self.pieces[at].cues | if holds { cues } else { Cue::NONE };
+    }
+
+    fn take_field(&mut self, line: usize, known: &Objects) -> Option<Field> {
+        let field = self.field_at(line)?;
+        let (name, number, own) = (field.name.clone(), field.number, self.figure(field.number)?);
+        if own.amount == Amount::ZERO && self.any(name.clone(), EXTRAS) {
             name.for_each(|word| self.pieces[word].cues = Cue::FILLER);
             return None;
         }
-        let kind = if self.any(name.clone(), Cue::PERCENT_FIELD) {
-            figure.unit = Denomination::Percent;
-            figure.amount = if figure.amount < Amount::ONE { figure.amount.times(100)? } else { figure.amount };
-            Kind::Percent
-        } else if is_in_money || self.names_money(&name) {
-            let named =
-                name.clone().filter(|at| self.is_one_of(*at, en::MONEY_FIELDS)).find_map(|at| self.currency_at(at));
-            let currency = named.or_else(|| objects().find_map(|object| known.currencies.get(&Some(object)).copied()));
-            figure.unit = currency.map_or(figure.unit, Denomination::One);
-            // Stripe's `unit_amount` is in minor units too.
-            let is_minor = name.clone().any(|at| self.is_one_of(at, en::MINOR_UNITS))
-                || name.clone().map(|at| self.text(at)).eq(en::UNIT_AMOUNT.split(' '));
-            let decimals = if is_minor { currency.map_or(2, |currency| CURRENT.decimals(currency)) } else { 0 };
-            figure.amount = figure.amount.over(10_u64.pow(decimals).into())?;
-            Kind::Money
+        let (kind, mut figure) = if self.any(name.clone(), Cue::PERCENT_FIELD) {
+            let amount = if own.amount < Amount::ONE { own.amount.times(100)? } else { own.amount };
+            (Kind::Percent, Figure { amount, unit: Denomination::Percent, ..own })
         } else {
-            return None;
+            (Kind::Money, self.as_money(&field, known).filter(|_| self.is_money(&field, known))?)
         };
-        // JSON's own numbers have a decimal point.
-        figure.with_comma = figure.with_comma.filter(|_| !self.text(at).contains('.'));
-        (self.pieces[at].kind, self.pieces[at].figure) = (kind, Some(figure.into()));
-        self.pieces[at].cues = self.pieces[at].cues | if is_of_one { Cue::EACH } else { Cue::NONE };
+        // JSON's own numbers have a decimal point. No honest price needs an exponent.
+        figure.with_comma = figure.with_comma.filter(|_| !self.text(number).contains('.'));
+        figure.amount = if self.has_an_exponent(number) { Amount::BEYOND_ANY_CLAIM } else { figure.amount };
+        (self.pieces[number].kind, self.pieces[number].figure) = (kind, Some(figure.into()));
+        Some(field)
+    }
+
+    /// Gives a field's words the cues that they would have in a sentence.
+    fn reword(&mut self, Field { line, name, number, .. }: Field, known: &Objects) {
+        let is_beside_a_total = self.lines_above(line).any(|object| known.with_a_total.contains(&object));
+        let is_a_plain_price = name.len() == 1 && self.is_one_of(name.start, en::PRICE);
+        self.add_cues(number, Cue::EACH, self.has_one_of(&name, en::UNIT) || (is_a_plain_price && is_beside_a_total));
+        let counted = self.lines_above(line).take(1).find_map(|object| known.counted.get(&object).copied());
+        if let Some(figure) = self.pieces[number].figure.as_mut().filter(|_| is_a_plain_price && is_beside_a_total) {
+            figure.per = figure.per.or(counted);
+        }
+        let is_of_a_line = name.len() > 1 && self.is_one_of(name.start, en::LINE);
+        // A percentage of nothing in particular is taken off.
+        let is_off = name.clone().all(|at| self.has(at, Cue::PERCENT_FIELD) || self.is_one_of(at, en::OFF));
         for word in name {
             // These say what the number is, and so are no product's name.
-            if [en::MONEY_FIELDS, en::UNIT].iter().any(|words| self.is_one_of(word, words))
-                || self.has(word, Cue::PERCENT_FIELD)
-            {
-                self.pieces[word].cues = self.pieces[word].cues | Cue::FILLER;
+            let is_no_name = [en::MONEY_FIELDS, en::UNIT, en::LINE].iter().any(|words| self.is_one_of(word, words));
+            self.add_cues(
+                word,
+                Cue::FILLER,
+                is_no_name || self.has(word, Cue::PERCENT_FIELD) || self.has_a_money_stem(word),
+            );
+            self.add_cues(word, Cue::DISCOUNT, is_off && !self.has(word, Cue::TAX));
+            if is_of_a_line {
+                self.pieces[word].cues = self.pieces[word].cues.without(SUMS);
             }
         }
-        Some(())
     }
 
     /// The last word of the name of the field that this number is, such as the `nights` of `"nights": 3`.
@@ -124,14 +222,26 @@ impl Document {
         (self.is_json() && number > 1 && self.is_sign(number - 1, ":") && !self.runs_on(number + 1)).then(|| number - 2)
     }
 
+    /// The name of a field that does not say what it holds, and which only the words around it can explain.
+    pub fn unexplained_field(&self, number: usize) -> Option<Span> {
+        let field = self.is_json().then(|| self.field_at(self.block_at(number).line)).flatten()?;
+        let is_a_count = self.names_a_count(&field.name) && !self.has_one_of(&field.name, en::ANY_VALUE);
+        (field.number == number && !is_a_count && !self.any(field.above, Cue::COUNT_FIELD)).then_some(field.name)
+    }
+
     pub fn take_fields_as_figures(&mut self) {
         if !self.is_json() {
             return;
         }
         let known = self.objects();
-        if (0..self.layout.lines.len()).filter_map(|line| self.take_field(line, &known)).count() > 0 {
+        let taken: Vec<Field> = (0..self.layout.lines.len()).filter_map(|line| self.take_field(line, &known)).collect();
+        if !taken.is_empty() {
             self.apply_rules();
+            taken.into_iter().for_each(|field| self.reword(field, &known));
             self.note_periods();
+        }
+        for at in 0..self.len() {
+            self.add_cues(at, Cue::FILLER, self.is_sign(at + 1, ":") && self.is_one_of(at, en::ANY_VALUE));
         }
     }
 }

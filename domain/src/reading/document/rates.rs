@@ -30,10 +30,14 @@ impl Rate {
 impl Document {
     pub fn rate_of(&self, figure: usize) -> Rate {
         const MOST_PARTS: usize = 4;
-        // A field of JSON has its rate in its name: `price_per_night`.
+        // A field of JSON has its rate in its name, as `price_per_night` does, or in a field beside it.
         let named = self.field_noun(figure).map(|_| self.rate_in(self.before(figure, 5))).unwrap_or_default();
         let is_each = named.is_each || (self.is_json() && self.has(figure, Cue::EACH));
-        let mut rate = Rate { end: figure + 1, is_each, ..named };
+        let beside = self.field_noun(figure).and_then(|noun| {
+            let recurs = self.pieces[noun].unit.filter(|_| self.has(noun, Cue::RECURRING));
+            recurs.or(self.figure(figure)?.per.map(Unit::from)).map(Measure::one)
+        });
+        let mut rate = Rate { end: figure + 1, is_each, time: named.time.or(beside), ..named };
         for _ in 0..MOST_PARTS {
             // `£8 more a night`, and `£29, per seat`.
             let skips = self.has(rate.end, Cue::MORE | Cue::LESS) || self.is_sign(rate.end, ",(");

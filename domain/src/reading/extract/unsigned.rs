@@ -1,9 +1,12 @@
 //! Finds the prices that have no currency: `Studio is 20`, `four ninety-nine`.
 
 use super::counts::is_set_aside;
-use crate::reading::document::Kind;
+use crate::reading::document::{Kind, Span};
 use crate::reading::lang::cues::Cue;
+use crate::reading::lang::en;
 use crate::reading::link::Linked;
+use crate::reading::link::mentions::Strength;
+use crate::types::amount::Amount;
 use crate::types::figure::Figure;
 
 /// `was_asked` where the buyer has just asked for a price.
@@ -40,6 +43,38 @@ fn stands_alone(linked: &Linked, at: usize) -> bool {
     !(goes_on || is_a_share || is_a_bound || text.has(next, Cue::TIMES) || is_set_aside(linked, at))
 }
 
+/// Beside a thing's name, a small whole number is more likely how many.
+fn is_too_many(amount: Amount) -> bool {
+    const MOST_ORDERED: u64 = 20;
+    !amount.is_whole() || amount > MOST_ORDERED.into()
+}
+
+/// `{"Piano move": 150}`, `["Piano move", 1, 150]`, and a `value` beside such a name.
+fn is_a_price_by_its_place(linked: &Linked, at: usize, name: &Span, was_asked: bool) -> bool {
+    const NEIGHBOURS: usize = 4;
+    let (text, lines) = (&linked.text, &linked.text.layout.lines);
+    let names_a_price = |span: Span| {
+        linked
+            .names_in(span)
+            .any(|name| name.strength == Strength::Whole && name.best.iter().any(|claim| claim.is_for_sale()))
+    };
+    let line = text.block_at(at).line;
+    let near = lines[line.saturating_sub(NEIGHBOURS)..lines.len().min(line + NEIGHBOURS)].iter();
+    let is_beside_a_name =
+        near.filter(|other| other.parent == lines[line].parent).any(|other| names_a_price(other.span.clone()));
+    let is_unlikely_a_count = text.figure(at).is_some_and(|figure| is_too_many(figure.amount));
+    if text.has_one_of(name, en::ANY_VALUE) {
+        // `{"name": "price", "value": 150}` has its name in the field before.
+        let before = line.checked_sub(1).map(|last| &lines[last]).filter(|last| last.parent == lines[line].parent);
+        let is_called_a_price =
+            before.and_then(|last| last.span.clone().last()).is_some_and(|at| text.has(at, Cue::PRICE | Cue::TOTAL));
+        return is_called_a_price
+            || (is_beside_a_name && is_unlikely_a_count)
+            || (was_asked && text.len() == name.len() + 2);
+    }
+    is_unlikely_a_count && if name.is_empty() { is_beside_a_name } else { names_a_price(name.clone()) }
+}
+
 fn is_a_price(linked: &Linked, at: usize, was_asked: bool) -> bool {
     let text = &linked.text;
     let is_spoken =
@@ -55,11 +90,18 @@ fn is_a_price(linked: &Linked, at: usize, was_asked: bool) -> bool {
     if let Some(head) = text.layout.column_head(block) {
         return text.before(at, 1).is_empty() && is_called_a_price(head.span.clone());
     }
-    // JSON's own fields have been read by their names.
+    if let Some(name) = text.unexplained_field(at) {
+        return is_a_price_by_its_place(linked, at, &name, was_asked);
+    }
+    // JSON's other fields have been read by their names.
     if text.field_noun(at).is_some() {
         return false;
     }
-    if at > 0 && text.is_sign(at - 1, ":") && is_called_a_price(text.before(at, if text.is_json() { 5 } else { 2 })) {
+    let is_all_of_it = (0..text.len()).take(4).all(|other| other == at || text.is_kind(other, Kind::Sign));
+    if was_asked && text.len() <= 4 && is_all_of_it {
+        return true;
+    }
+    if at > 0 && text.is_sign(at - 1, ":=") && is_called_a_price(text.before(at, if text.is_json() { 5 } else { 2 })) {
         return true;
     }
     let has_cents = text.text(at).rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2);
@@ -72,10 +114,12 @@ fn is_a_price(linked: &Linked, at: usize, was_asked: bool) -> bool {
             && linked.names_in(text.before(first_link, 6)).any(|name| name.best.iter().any(|claim| claim.is_price()))
     });
     let is_an_answer = was_asked && subject.is_some_and(|subject| text.has(subject, Cue::PRONOUN));
+    let is_listed = was_asked && is_named && text.is_sign(at - 1, ":") && is_too_many(figure.amount);
     let is_one = text.pieces[at].is_in_words && figure.amount == 1.into();
     let follows_an_article = text.has(at - 1, Cue::ARTICLE);
     !is_one
         && !follows_an_article
-        && ((has_a_verb && (is_named || is_an_answer))
+        && (is_listed
+            || (has_a_verb && (is_named || is_an_answer))
             || (has_cents && (is_named || was_asked || text.has(at, Cue::RESULT))))
 }

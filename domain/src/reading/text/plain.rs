@@ -2,6 +2,7 @@
 
 use super::json;
 use super::latex::Latex;
+use crate::reading::lang::en;
 use std::ops::Range;
 
 /// Beyond this a `<` or a link is taken as text, which keeps the pass linear.
@@ -78,7 +79,10 @@ impl Plain {
                         .find(|c: char| c.is_whitespace() || c.is_control() || "\"'<>()[]|".contains(c))
                         .unwrap_or(rest.len());
                     links_from = at + length;
-                    (!rest[..length].contains(is_currency_sign)).then_some((length, Some('\n')))
+                    let link = &rest[..length];
+                    let has_a_price = link.contains(is_currency_sign)
+                        || en::PRICE_PARAMETERS.split(' ').any(|name| link.contains(name));
+                    (!has_a_price).then_some((length, Some('\n')))
                 }
                 // In `2*£10` and `£10*2` the star multiplies.
                 '*' if after_digit && rest[1..].starts_with(|c: char| c.is_ascii_digit()) => None,

@@ -93,11 +93,15 @@ class HeldChunks:
         chunk = as_chunk(given)
         self._all.append(chunk)
         blocks = [block for block in chunk.content if isinstance(block, dict)]
+        if isinstance(chunk.content, list):
+            # A text that is no block would be lost when the chunks are added up.
+            self._block = self._block or {"type": "text", "index": "lc_guard"}
         for block in (block for block in blocks if _text_in(block) is not None):
             self._block = {"type": "text"} | {name: block[name] for name in ("index",) if name in block}
         has_a_call = chunk.tool_call_chunks or chunk.tool_calls or chunk.additional_kwargs.get("function_call")
         is_known = all(_text_in(block) is not None or block.get("type") in REASONING for block in blocks)
         bare = with_text(chunk, "").model_copy(update={"chunk_position": None})
+        bare.response_metadata.pop("id", None)
         if self._waiting or has_a_call or not is_known:
             self._waiting.append(bare)
         else:
@@ -111,9 +115,12 @@ class HeldChunks:
         return ChatGenerationChunk(message=AIMessageChunk(content=content, id=self._all[0].id))
 
     def rest(self, reply: Reply, first: Draft) -> Iterator[ChatGenerationChunk]:
-        """The calls that may be made."""
+        """The calls that may be made, and the id of the response that a provider is to go on from."""
         if reply.draft is first:
             yield from (ChatGenerationChunk(message=chunk) for chunk in self._waiting)
         elif reply.draft:
             calls = reply.draft.original.tool_calls
             yield ChatGenerationChunk(message=AIMessageChunk(content="", tool_calls=calls, id=self._all[0].id))
+        if reply.draft and (response_id := reply.draft.original.response_metadata.get("id")):
+            ending = AIMessageChunk(content="", response_metadata={"id": response_id}, id=self._all[0].id)
+            yield ChatGenerationChunk(message=ending)

@@ -11,7 +11,7 @@ from agents.exceptions import UserError
 from ..adapting import Options
 from ..conversation import encoded, plain
 from ..guard import Guard
-from ..reply import Reply
+from ..reply import Reply, names
 from ..results import HeldError, Json
 from ..steps import awaited
 from .model import GuardedModel
@@ -62,6 +62,14 @@ class GuardedAgent(Agent[Context]):
             raise UserError(f"The model of {self.name} was replaced, guard and all. Use `agent.clone(model=...)`.")
         if self.tool_use_behavior != "run_llm_again" and not isinstance(self.tool_use_behavior, _CheckedFinalOutput):
             raise UserError("A `tool_use_behavior` that is set later is not checked. Use `agent.clone(...)`.")
+        for tool in self.tools:
+            inner = getattr(tool, "_agent_instance", None)
+            can_act = isinstance(inner, Agent) and (inner.tools or inner.mcp_servers or inner.handoffs)
+            if can_act and not isinstance(inner, GuardedAgent) and tool.name not in names(self.unchecked_tools):
+                raise UserError(
+                    f"The agent behind {tool.name} has tools of its own. Make it a `GuardedAgent` too, "
+                    "or name that tool in `unchecked_tools` if none of them reaches a buyer."
+                )
         for handoff in self.handoffs:
             target = handoff._agent_ref() if isinstance(handoff, Handoff) and handoff._agent_ref else handoff
             if isinstance(target, Agent) and not isinstance(target, GuardedAgent):

@@ -12,7 +12,7 @@ from agents.models.fake_id import FAKE_RESPONSES_ID
 
 from ..adapting import Options, Settings
 from ..guard import Guard
-from ..reply import Draft, Reply
+from ..reply import Draft, Reply, names
 from ..results import Json
 from .output import draft_of, is_a_call, message_with
 from .stream import HeldEvents
@@ -113,10 +113,10 @@ class _Turn:
         self.model, self.instructions, self.items, self.named = model, instructions, given, named
         self.usage = Usage()  # Of the second tries.
         self._last = Draft("")
-        self._is_kept = bool(named.get("conversation_id") or named.get("previous_response_id"))
+        is_kept = bool(named.get("conversation_id") or named.get("previous_response_id"))
         call_ids = (item.get("call_id") for item in given if isinstance(item, dict))
         before = Conversation([{"role": "system", "content": instructions or ""}])
-        before = model.conversation_up_to(named.get("previous_response_id"), *call_ids) if self._is_kept else before
+        before = model.conversation_up_to(named.get("previous_response_id"), *call_ids) if is_kept else before
         self._conversation = Conversation([*before.items, *given], before.is_partial)
         ours: Json = {"context": self._conversation.items, "partial_context": before.is_partial}
         ours |= {"revise": self._revise, "redraft": self._ask}
@@ -135,6 +135,9 @@ class _Turn:
             if isinstance(tool, HostedMCPTool):
                 model.settings.refuse_hosted_server(tool.tool_config["server_label"])
         options = model.settings.for_a_reply()
+        # What a handoff is given goes only to another agent.
+        handoffs = [handoff.tool_name for handoff in named.get("handoffs") or []]
+        options["unchecked_tools"] = [*names(options["unchecked_tools"]), *handoffs]
         turn = cls(model, instructions, ItemHelpers.input_to_new_input_list(given), named, options)
         if (query := model.settings.price_list_query(options)) is not None:
             turn.instructions = "\n\n".join(
@@ -166,8 +169,11 @@ class _Turn:
 
     async def _revise(self, instruction: str) -> str:
         if self.named.get("conversation_id") and self.allowed_calls():
-            return ""
-        draft = await self._ask(instruction)
+            # That conversation takes nothing more until those calls have run, so this is asked outside it.
+            asked = [*self._conversation.items, {"role": "user", "content": instruction}]
+            draft = await self._send(asked, conversation_id=None)
+        else:
+            draft = await self._ask(instruction)
         # What comes with a tool call is no answer.
         return "" if draft.calls else draft.text
 
@@ -175,15 +181,14 @@ class _Turn:
         """The response that the provider is to go on from."""
         if self.reply.draft and self.reply.draft.calls:
             self._last = self.reply.draft
-        elif self._last.calls and self._is_kept:
+        elif self._last.calls and self._last.original[1] not in (None, FAKE_RESPONSES_ID):
             changes = {"model_settings": self.named["model_settings"].resolve(ModelSettings(tool_choice="none"))}
             changes |= {} if self.named.get("conversation_id") else {"previous_response_id": self._last.original[1]}
             try:
                 await self._send(self._unmade_calls(), **changes)
-            except Exception:
-                log.exception("the provider was not told that its calls were not made")
-        elif self._last.calls:
-            return None
+            except Exception as error:
+                log.warning("the provider was not told that its calls were not made: %s", error)
+                return None
         response_id: str | None = self._last.original[1]
         return response_id
 
@@ -218,5 +223,7 @@ class _Turn:
             [item for item in own if item.type != "message" and item not in held.done_items]
         ):
             yield event
+        # A client may hold a stream to the id that it began with, so that changes only where the calls have.
+        self._last = draft if reply.draft is draft and not self._last.calls else self._last
         changes = {"output": held.done_items, "id": await self.end(held.done_items)}
         yield completed.model_copy(update={"response": response.model_copy(update=changes)})

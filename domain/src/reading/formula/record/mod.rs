@@ -20,6 +20,9 @@ impl<'n> Reader<'_, 'n> {
     /// Whether the nearest words that say so speak of what the buyer has, and not of what they could have.
     pub fn is_own(&self, clause: &Clause) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
+        if self.is_still_to_be_bought(clause) {
+            return false;
+        }
         let line = &text.layout.lines[clause.line].span;
         let own = [clause.near.clone(), clause.trail.clone()].into_iter().chain(clause.labels.iter().rev().cloned());
         let before = clause.sentence.start.checked_sub(1).map(|last| text.sentence(last));
@@ -45,6 +48,18 @@ impl<'n> Reader<'_, 'n> {
             .find_map(verdict)
             .or_else(|| further.find_map(offers))
             .unwrap_or(false)
+    }
+
+    /// In `I can book your piano move for £120`, nothing but `your` speaks of what they have.
+    fn is_still_to_be_bought(&self, clause: &Clause) -> bool {
+        let (linked, text) = (self.linked, &self.linked.text);
+        let words = text.before(clause.at, 20).start.max(clause.sentence.start)..clause.trail.end;
+        let is_of_the_past =
+            |at: usize| linked.has(at, Cue::OWN | Cue::REFUND | Cue::MONEY_FIELD) && !text.has(at, Cue::FILLER);
+        !clause.is_enclosed
+            && linked.any(clause.near.clone(), Cue::CAN)
+            && things_in(linked, clause.near.clone()).iter().any(|thing| thing.is_exact && thing.is_for_sale())
+            && !words.into_iter().any(is_of_the_past)
     }
 
     /// Reads a figure that names a field of a record, or a line that the register does not have.

@@ -73,16 +73,38 @@ pub fn instalments() -> [Word; 4] {
 }
 
 /// In the name of a field of JSON, these say that its number is money, as the words for a price or a total do.
-pub const MONEY_FIELDS: &str =
-    "quote quoted estimate offer budget cents pence minor gbp usd eur cad aud nzd chf inr jpy";
+pub const MONEY_FIELDS: &str = "quote quoted estimate offer sum premium payable money cents pence minor pounds euros dollars \
+    gbp usd eur cad aud nzd chf inr jpy";
+/// So do these inside a word: `unitprice`. A program's fields may be in any language, whatever its texts are in.
+pub const MONEY_STEMS: &str = "price amount preis betrag prix montant precio importe prezzo";
+/// A `total_` of one of these is no money.
+pub const MEASURES: &str = "weight volume distance length area size time duration score";
+/// These fields say how often the price beside them is paid.
+pub const PERIOD_FIELDS: &str = "interval period per unit frequency cycle";
+/// These fields hold anything, and so are money only beside a currency or a product's name.
+pub const ANY_VALUE: &str = "value response result answer";
+/// A `line_total` is the price of its own line.
+pub const LINE: &str = "line item";
+pub const OFF: &str = "off";
+/// Square's objects of money have names that end so.
+pub const MONEY: &str = "money";
+pub const AMOUNT: &str = "amount";
+/// A link with one of these in it is read.
+pub const PRICE_PARAMETERS: &str = "price= amount= total=";
 pub const MINOR_UNITS: &str = "cents pence minor";
 pub const UNIT_AMOUNT: &str = "unit amount";
 pub const UNIT: &str = "unit";
-pub const PRICE: &str = "price";
+pub const PRICE: &str = "price rate";
 pub const CURRENCY: &str = "currency";
 /// In a tool's name, these say that it looks something up.
 pub const LOOKS_UP: &str =
-    "search find lookup look list get filter query browse fetch retrieve recommend suggest check compare show view";
+    "search find lookup look list get filter browse fetch retrieve recommend suggest check compare show view";
+/// It says so only as the first word, since `run_query` may write.
+pub const QUERY: &str = "query";
+/// In an argument's name, these say that its amount may be the buyer's own.
+pub const BUYERS_FIELDS: &str = "budget declared rival competitor";
+/// These arguments say which page of a list is wanted.
+pub const PAGING_FIELDS: &str = "page offset limit size cursor";
 /// In a tool's name, these say that a buyer may get its arguments.
 pub const TELLS: &str = "send mail email message sms text reply answer respond response post notify quote estimate offer invoice \
     bill charge pay payment checkout out";
