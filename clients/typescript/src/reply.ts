@@ -1,7 +1,7 @@
 // One reply on its way to a buyer: its text, a block at a time, and the tools that it calls.
 
+import { type Client, pause } from "./client.js";
 import { encoded, withinLimits } from "./conversation.js";
-import type { Guard } from "./guard.js";
 import type { Answer, Draft, Options, Result, ToolCall, ToolCheck } from "./types.js";
 
 const HOLDING_LINE = "I can't confirm that at the moment. Please ask me again shortly.";
@@ -15,8 +15,6 @@ const BLOCK_END = [
 ]
   .map((each) => each.source)
   .join("|");
-
-export const pause = (ms: number): Promise<void> => new Promise((resume) => setTimeout(resume, ms));
 
 const textOf = ({ input }: ToolCall): string => (typeof input === "string" ? input : encoded(input ?? {}));
 
@@ -34,7 +32,7 @@ function refusalOf(call: ToolCall, answer: Answer | null): string {
 
 /** Give it text with `feed`, end it with `finish`, and send what they yield. */
 export class Reply {
-  readonly #guard: Guard;
+  readonly #guard: Client;
   readonly #options: Options;
   readonly #request: { action: { id?: unknown } };
   readonly #uncheckedTools: string[];
@@ -49,7 +47,7 @@ export class Reply {
   /** After `finish`, the one whose calls may be made. */
   draft: Draft | null = null;
 
-  constructor(guard: Guard, options: Options = {}) {
+  constructor(guard: Client, options: Options = {}) {
     const { context = [], partialContext, records = [], uncheckedTools = [], ...others } = options;
     const { revise, redraft, waitMs = 0, claims, otherFigures, infer, separator = "\n\n", ...action } = others;
     const { kept, isCut } = withinLimits(context, records.length > 0);

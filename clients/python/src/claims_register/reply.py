@@ -7,14 +7,12 @@ import uuid
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from .client import Client
 from .conversation import encoded, plain, within_limits
 from .results import Json, NoAnswerError, Result, ToolCheck
 from .steps import Steps, Work, run, run_async
-
-if TYPE_CHECKING:
-    from .guard import Guard
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +66,7 @@ class Reply:
 
     def __init__(
         self,
-        guard: "Guard",
+        guard: Client,
         *,
         context: Iterable[Any] = (),
         partial_context: bool = False,
