@@ -133,7 +133,7 @@ def the_makers_own_clients_work(url, model):
     with pytest.raises(anthropic.BadRequestError, match="at the moment"):
         claude.messages.create(model="claude", max_tokens=99, messages=QUESTION)
     model.will(MENDED)
-    with genai.Client(api_key=MASTER_KEY, http_options={"base_url": url}) as gemini:
+    with genai.Client(api_key=MASTER_KEY, http_options={"base_url": url, "api_version": "v1beta"}) as gemini:
         chunks = gemini.models.generate_content_stream(model="scripted", contents="How much is Pro?")
         assert "".join(chunk.text or "" for chunk in chunks) == MENDED
 
