@@ -103,7 +103,7 @@ fn answer(blocked_reason: Option<&'static str>) -> Answered {
 impl GuardrailCall {
     /// Why the reply to this request would never be shown to a guardrail. LiteLLM does not say which route it came by.
     fn why_it_cannot_be_checked(&self, settings: &GuardrailSettings) -> Option<&'static str> {
-        let is_streamed = settings.streamed == Some(true);
+        let is_streamed = settings.is_streamed();
         if self.structured_messages.is_some() {
             let mut custom = self.tools.iter().flatten().filter_map(|tool| tool["custom"]["name"].as_str());
             return (!is_streamed && custom.any(|name| settings.checks_calls_of(name))).then_some(CUSTOM_TOOL);
@@ -120,6 +120,10 @@ impl GuardrailCall {
 }
 
 impl GuardrailSettings {
+    fn is_streamed(&self) -> bool {
+        self.streamed == Some(true)
+    }
+
     fn checks_calls_of(&self, tool: &str) -> bool {
         !self.records.iter().chain(&self.unchecked_tools).flatten().any(|name| name == tool)
     }
@@ -138,7 +142,7 @@ async fn litellm_guardrail(
 ) -> Answered {
     let mut call: GuardrailCall = strict::foreign_json(&body::read_prompt(&request, payload.into_inner()).await?)?;
     let settings = call.additional_provider_specific_params.take().unwrap_or_default();
-    let (is_shadow, is_streamed) = (settings.shadow == Some(true), settings.streamed == Some(true));
+    let is_shadow = settings.shadow == Some(true);
     // An id that does not fit is no reason to fail the buyer's request.
     let fitting =
         |id: Option<String>| id.filter(|id| (1..=limits::IDENTIFIER_BYTES).contains(&id.len()) && !id.contains('\0'));
@@ -150,9 +154,11 @@ async fn litellm_guardrail(
         ..Action::default()
     };
     let is_a_request = call.input_type == GuardrailInput::Request;
-    let refusal = call.why_it_cannot_be_checked(&settings).filter(|_| is_a_request);
-    if refusal.is_some() || (is_a_request && is_streamed) {
-        return answer(refusal.filter(|_| !is_shadow));
+    if is_a_request {
+        let refusal = call.why_it_cannot_be_checked(&settings);
+        if refusal.is_some() || settings.is_streamed() {
+            return answer(refusal.filter(|_| !is_shadow));
+        }
     }
     let (texts, records) = (call.texts.unwrap_or_default(), settings.records.clone().unwrap_or_default());
     let prompt = match call.structured_messages {
@@ -160,7 +166,9 @@ async fn litellm_guardrail(
         None => is_a_request.then(|| Prompt::of_texts(&texts)),
     };
     if is_a_request {
-        action.id.zip(prompt).into_iter().for_each(|(id, prompt)| register.keep_prompt(&permit, &id, prompt));
+        if let Some((id, prompt)) = action.id.zip(prompt) {
+            register.keep_prompt(&permit, &id, prompt);
+        }
         return answer(None);
     }
     let mut calls: Vec<ToolCall> = call.tool_calls.iter().flatten().filter_map(ToolCall::of).collect();

@@ -21,14 +21,7 @@ use domain::records::escalation::EscalationStatus;
 use domain::records::people::Person;
 use domain::records::webhook::EventType;
 use domain::types::names::ClaimKey;
-use domain::types::prose::{counted, excerpt};
-
-fn one_line(text: &str) -> String {
-    text.split(|c: char| c.is_whitespace() || c.is_control())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
-}
+use domain::types::prose::{counted, excerpt, one_line};
 
 fn short(value: &Value) -> String {
     let whole = one_line(&value.to_string());

@@ -13,6 +13,14 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
+/// With one space for each run of spaces, line breaks and control characters.
+pub fn one_line(text: &str) -> String {
+    text.split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
 /// `1 claim`, `2 claims`.
 pub fn counted<N: std::fmt::Display>(count: N, noun: &str) -> String {
     let count = count.to_string();

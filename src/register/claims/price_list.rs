@@ -12,6 +12,7 @@ use crate::register::Register;
 use domain::answers::claim::{Audience, ClaimView};
 use domain::limits;
 use domain::types::names::Label;
+use domain::types::prose::one_line;
 use domain::types::time::Time;
 
 #[derive(Debug, Default, Deserialize, IntoParams)]
@@ -29,9 +30,8 @@ pub struct PriceListQuery {
 
 /// It stays one cell of one row, and opens no tag, so that a claim's words cannot pass for the prompt's own.
 fn cell(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     let mut cell = String::new();
-    for c in words.collect::<Vec<_>>().join(" ").chars() {
+    for c in one_line(text).chars() {
         cell.extend(matches!(c, '|' | '\\' | '<' | '`').then_some('\\').into_iter().chain([c]));
     }
     cell

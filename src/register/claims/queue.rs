@@ -56,12 +56,14 @@ pub fn acted_for(me: &Email, everyone: &[Person]) -> Vec<Email> {
 impl Register {
     pub async fn queue(&self, permit: &Permit<may::KeepClaims>) -> Result<Queue> {
         let everyone = records::all(&mut self.db().await?).await?;
-        match permit.actor.email() {
-            Some(me) => self.queue_of(me, permit.role, &everyone).await,
-            None => Ok(Queue::default()),
-        }
+        let Some(me) = permit.actor.email() else { return Ok(Queue::default()) };
+        let queue = self.queue_of(me, permit.role, &everyone).await?;
+        let owners = (permit.role != Role::Admin).then(|| acted_for(me, &everyone));
+        let held = held::recent(&mut self.db().await?, owners.as_deref(), self.trusted_now()?).await?;
+        Ok(Queue { held, ..queue })
     }
 
+    /// It leaves out the held replies, since the digest does not list them.
     pub(crate) async fn queue_of(&self, me: &Email, role: Role, everyone: &[Person]) -> Result<Queue> {
         let (now, owners, mut db) = (self.trusted_now()?, acted_for(me, everyone), self.db().await?);
         let keepers: Vec<Email> =
@@ -90,7 +92,7 @@ impl Register {
         let unlisted = attention.total.saturating_sub(attention.claims.len() as u64);
         Ok(Queue {
             waiting: waiting.collect(),
-            held: held::recent(&mut db, Some(&owners[..]).filter(|_| role != Role::Admin), now).await?,
+            held: Vec::new(),
             claims,
             unlisted,
             scheduled: schedule::coming(&mut db, &owners, now, ROWS)
