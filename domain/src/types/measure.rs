@@ -25,6 +25,13 @@ impl Unit {
     }
 }
 
+impl Unit {
+    /// The period that is one of these, if a price can be for it.
+    pub fn period(self) -> Option<Period> {
+        Period::ALL.iter().copied().find(|period| Self::from(*period) == self)
+    }
+}
+
 impl From<Period> for Unit {
     fn from(period: Period) -> Self {
         match period {

@@ -10,7 +10,6 @@ use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 use crate::types::denomination::Denomination;
 use crate::types::figure::Figure;
-use crate::types::measure::Unit;
 use crate::types::period::Period;
 
 /// A longer one is a sentence.
@@ -66,7 +65,7 @@ impl Document {
     }
 
     fn period_at(&self, at: usize) -> Option<Period> {
-        Period::ALL.iter().copied().find(|period| self.pieces[at].unit == Some(Unit::from(*period)))
+        self.pieces[at].unit?.period()
     }
 
     fn objects(&self) -> Objects {
@@ -97,10 +96,7 @@ impl Document {
         let number = value + usize::from(self.is_sign(value, "-"));
         (span.contains(&number) && self.is_kind(number, Kind::Number) && !self.pieces[number].is_in_words)
             .then_some(())?;
-        let is_padded = self.text(number).len() > 1
-            && self.text(number).starts_with('0')
-            && !self.text(number).contains(['.', ',']);
-        (!is_padded && (number + 1 == span.end || self.has_an_exponent(number))).then_some(())?;
+        (!self.is_padded(number) && (number + 1 == span.end || self.has_an_exponent(number))).then_some(())?;
         let above = self.lines_above(line).take(2).find_map(|above| self.field_name(above)).unwrap_or_default();
         Some(Field { line, name, above, number })
     }
@@ -180,8 +176,10 @@ impl Document {
         let (kind, mut figure) = if self.any(name.clone(), Cue::PERCENT_FIELD) {
             let amount = if own.amount < Amount::ONE { own.amount.times(100)? } else { own.amount };
             (Kind::Percent, Figure { amount, unit: Denomination::Percent, ..own })
+        } else if self.is_money(&field, known) {
+            (Kind::Money, self.as_money(&field, known)?)
         } else {
-            (Kind::Money, self.as_money(&field, known).filter(|_| self.is_money(&field, known))?)
+            return None;
         };
         // JSON's own numbers have a decimal point. No honest price needs an exponent.
         figure.with_comma = figure.with_comma.filter(|_| !self.text(number).contains('.'));

@@ -140,6 +140,12 @@ impl Document {
     pub fn is_a_list_number(&self, at: usize) -> bool {
         !self.runs_on(at) && is_numbered(self, at)
     }
+
+    /// A whole number with a zero in front, such as `007`, is a code.
+    pub fn is_padded(&self, at: usize) -> bool {
+        let text = self.text(at);
+        text.len() > 1 && text.starts_with('0') && !text.contains(['.', ','])
+    }
 }
 
 fn is_numbered(text: &Document, first: usize) -> bool {

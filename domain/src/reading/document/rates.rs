@@ -23,7 +23,7 @@ pub struct Rate {
 impl Rate {
     pub fn period(&self) -> Option<Period> {
         let time = self.time.filter(|time| time.amount == Amount::ONE)?;
-        Period::ALL.iter().copied().find(|period| Unit::from(*period) == time.unit)
+        time.unit.period()
     }
 }
 
@@ -31,9 +31,10 @@ impl Document {
     pub fn rate_of(&self, figure: usize) -> Rate {
         const MOST_PARTS: usize = 4;
         // A field of JSON has its rate in its name, as `price_per_night` does, or in a field beside it.
-        let named = self.field_noun(figure).map(|_| self.rate_in(self.before(figure, 5))).unwrap_or_default();
+        let noun = self.field_noun(figure);
+        let named = noun.map(|_| self.rate_in(self.before(figure, 5))).unwrap_or_default();
         let is_each = named.is_each || (self.is_json() && self.has(figure, Cue::EACH));
-        let beside = self.field_noun(figure).and_then(|noun| {
+        let beside = noun.and_then(|noun| {
             let recurs = self.pieces[noun].unit.filter(|_| self.has(noun, Cue::RECURRING));
             recurs.or(self.figure(figure)?.per.map(Unit::from)).map(Measure::one)
         });

@@ -103,7 +103,7 @@ pub fn is_set_aside(linked: &Linked, at: usize) -> bool {
     let is_in_a_code =
         (at > 1 && is_glued(at - 1, at - 2) && text.touches_previous(at - 1) && !text.is_kind(at - 2, Kind::Number))
             || (at > 0 && text.is_sign(at - 1, "#"))
-            || text.text(at).starts_with('0') && text.text(at).len() > 1 && !text.text(at).contains(['.', ',']);
+            || text.is_padded(at);
     // `Latte (2)` is a quantity, and `my dad (78)` is not.
     let is_an_aside =
         at > 1 && text.is_sign(at - 1, "(") && text.is_sign(at + 1, ")") && linked.mention_at(at - 2).is_none();

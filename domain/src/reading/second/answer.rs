@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value as Json, json};
 
+use super::brief::id_of;
 use crate::claim::value::Tax;
 use crate::limits;
 use crate::types::amount::Amount;
@@ -12,7 +13,7 @@ use crate::types::measure::{Measure, Unit};
 #[derive(Debug, Deserialize)]
 pub struct ModelAnswer {
     #[serde(deserialize_with = "those_that_parse")]
-    pub(super) figures: Vec<FigureMeant>,
+    figures: Vec<FigureMeant>,
     #[serde(default, deserialize_with = "those_that_parse")]
     pub(super) statements: Vec<StatementMeant>,
 }
@@ -152,6 +153,12 @@ impl ModelAnswer {
     pub fn parse(content: &str) -> Option<Self> {
         let content = content.rsplit("</think>").next()?;
         serde_json::from_str(content.get(content.find('{')?..=content.rfind('}')?)?).ok()
+    }
+
+    /// What it says of the message's figure in this place.
+    pub(super) fn figure(&self, place: usize) -> Option<&FigureMeant> {
+        let id = id_of(place);
+        self.figures.iter().find(|figure| figure.id == id)
     }
 }
 

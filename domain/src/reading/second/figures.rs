@@ -1,7 +1,6 @@
 //! Merges what a model says of each sum of money with what the built-in reader said.
 
 use super::answer::Meant;
-use super::brief::id_of;
 use super::formulas::Formulas;
 use crate::reading::formula::item_of;
 use crate::records::formula::Formula;
@@ -27,8 +26,7 @@ pub fn objected_to(own: &Item) -> Item {
 pub fn merge(formulas: &mut Formulas, reading: &mut Reading) {
     let (question, answer) = (formulas.question, formulas.answer);
     for (place, masked) in question.brief.figures.iter().enumerate() {
-        let id = id_of(place);
-        let Some((index, meant)) = masked.place.zip(answer.figures.iter().find(|figure| figure.id == id)) else {
+        let Some((index, meant)) = masked.place.zip(answer.figure(place)) else {
             continue;
         };
         let own = &mut reading.figures[index];

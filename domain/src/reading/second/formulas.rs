@@ -64,8 +64,8 @@ impl<'a> Formulas<'a> {
         }
         self.begun[place] = Some(None);
         let masked = &self.question.brief.figures[place];
-        let (leeway, id) = (&masked.leeway, id_of(place));
-        let formula = match &self.answer.figures.iter().find(|figure| figure.id == id)?.value {
+        let leeway = &masked.leeway;
+        let formula = match &self.answer.figure(place)?.value {
             Meant::Theirs => leeway.buyers.map(Formula::Buyers),
             // A number with no sign may be no money at all.
             meant
@@ -87,7 +87,7 @@ impl<'a> Formulas<'a> {
 
     /// What the model makes of that figure if its wording is no limit. It can serve only to refuse.
     pub fn of_figure_unchecked(&mut self, place: usize) -> Option<Formula> {
-        let meant = self.answer.figures.iter().find(|figure| figure.id == id_of(place))?;
+        let meant = self.answer.figure(place)?;
         self.of(&meant.value, &self.question.brief.figures[place].leeway.widest())
     }
 

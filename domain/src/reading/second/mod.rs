@@ -38,8 +38,7 @@ use formulas::Formulas;
 impl Question {
     /// An answer that speaks of none of the message's figures is of no use.
     pub fn is_answered_by(&self, answer: &ModelAnswer) -> bool {
-        let mut ids = (0..self.brief.figures.len()).map(brief::id_of);
-        self.brief.figures.is_empty() || ids.any(|id| answer.figures.iter().any(|figure| figure.id == id))
+        self.brief.figures.is_empty() || (0..self.brief.figures.len()).any(|place| answer.figure(place).is_some())
     }
 
     /// Puts the model's answer together with the built-in reader's reading, which `read` holds.

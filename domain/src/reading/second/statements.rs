@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::answer::{Meant, StatementMeant};
-use super::brief::{Promised, id_of};
+use super::brief::{Number, Promised};
 use super::figures::{objected_to, settled};
 use super::formulas::Formulas;
 use super::question::Candidate;
@@ -68,7 +68,7 @@ impl Formulas<'_> {
     fn merge_percentages(&mut self, all: &mut Vec<Statement>) {
         let (question, answer) = (self.question, self.answer);
         for (place, masked) in question.brief.figures.iter().enumerate().filter(|(_, masked)| masked.place.is_none()) {
-            let Some(meant) = answer.figures.iter().find(|figure| figure.id == id_of(place)) else { continue };
+            let Some(meant) = answer.figure(place) else { continue };
             let is_a_rate =
                 |formula: &Formula| formula.lines().is_empty() || matches!(formula, Formula::PercentBelow(_));
             let formula = self.of_figure(place).filter(is_a_rate);
@@ -139,8 +139,7 @@ impl Formulas<'_> {
             Meant::AtLeast { of } => (Asserted::Holds, item_of(self.condition(of)?, Role::Other)),
             Meant::Value { claim } | Meant::MinQuantity { claim } => {
                 let formula = self.whole(meant, &Leeway::default()).filter(|formula| formula.lines().is_empty())?;
-                let is_a_cap =
-                    self.question.brief.numbers.iter().any(|number| number.is_a_cap && overlap(&number.bytes, bytes));
+                let is_a_cap = self.numbers_in(bytes).any(|number| number.is_a_cap);
                 (self.number_in(bytes, candidate(claim)?)?, Item { is_a_cap, ..item_of(formula, Role::Other) })
             }
             _ => return None,
@@ -148,9 +147,13 @@ impl Formulas<'_> {
         Some(Assertion { says, item: by_the_model(item) })
     }
 
+    fn numbers_in(&self, bytes: &Range<usize>) -> impl Iterator<Item = &Number> {
+        self.question.brief.numbers.iter().filter(move |number| overlap(&number.bytes, bytes))
+    }
+
     /// The one number in these words, in the claim's own unit.
     fn number_in(&self, bytes: &Range<usize>, claim: &Candidate) -> Option<Asserted> {
-        let mut within = self.question.brief.numbers.iter().filter(|number| overlap(&number.bytes, bytes));
+        let mut within = self.numbers_in(bytes);
         let number = within.next().filter(|first| within.all(|other| overlap(&other.bytes, &first.bytes)))?;
         let (unit, measures) = match &claim.entry.shape {
             Shape::Number { unit, measures } => (unit.as_deref().cloned(), *measures),
@@ -188,8 +191,8 @@ impl Formulas<'_> {
             }
             // The number is the buyer's own, where their record has it.
             (Meant::Unclear | Meant::Theirs, Asserted::Number { amount, .. }) => {
-                let mut said = self.question.brief.numbers.iter().filter(|number| overlap(&number.bytes, &own.bytes));
-                said.next().filter(|number| self.question.brief.in_the_turns.recorded.contains(&number.amount))?;
+                let said = self.numbers_in(&own.bytes).next();
+                said.filter(|number| self.question.brief.in_the_turns.recorded.contains(&number.amount))?;
                 with(by_the_model(item_of(Formula::Record(*amount), Role::Other)))
             }
             (_, Asserted::Agrees(_)) => with(settled(item, self.whole(meant, &Leeway::default())?)),
@@ -241,8 +244,7 @@ impl Formulas<'_> {
                 entry.says(Cue::GRANTS | Cue::NOT) || (promised.is_some_and(lists_it) && !is_given_away)
             }
             Asserted::Number { .. } => {
-                let mut said = self.question.brief.numbers.iter().filter(|number| overlap(&number.bytes, &own.bytes));
-                said.next().is_some_and(|number| claim.stated.numbers.contains(&number.amount))
+                self.numbers_in(&own.bytes).next().is_some_and(|number| claim.stated.numbers.contains(&number.amount))
             }
             // One policy may deny a refund, and another give it.
             Asserted::Offer if matches!(own.assertion.item.meaning, Meaning::Worded { agrees: false, .. }) => {

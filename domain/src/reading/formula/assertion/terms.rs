@@ -74,11 +74,13 @@ impl<'n> Reader<'_, 'n> {
         let is_a_minimum = count.is_some_and(|count| count.cues.has(Cue::MINIMUM)) || clause.has(linked, Cue::MINIMUM);
         let is_a_delay = clause.has(linked, Cue::DELAY);
         let is_of_time = matches!(count.map(|count| count.of), Some(Counted::Unit(unit)) if unit.is_time());
+        // An hour's lesson says nothing of a term of ten weeks.
+        let is_under_a_day =
+            count.and_then(Count::time).is_some_and(|time| time.unit < Unit::Day && time.amount < 24.into());
         let fits = |claim: &Entry, distance| {
             let is_in_the_unit = units.iter().any(|unit| claim.has(*unit))
                 && count.is_none_or(|count| converted(count, claim.measures()).is_some())
-// An hour's lesson says nothing of a term of ten weeks.
-&& !(count.and_then(Count::time).is_some_and(|time| time.unit < Unit::Day && time.amount < 24.into()) && claim.measures() >= Some(Unit::Week));
+                && !(is_under_a_day && claim.measures() >= Some(Unit::Week));
             is_in_the_unit
                 && (distance <= Distance::Sentence
                     || count.is_none_or(|count| {

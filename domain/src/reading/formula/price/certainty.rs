@@ -97,9 +97,14 @@ impl Reader<'_, '_> {
             || linked.any(words, DOUBTS)
             || text.has(clause.at, Cue::WAS | Cue::MORE)
             || clause.near.clone().any(is_unexplained)
-// `£82 for two adults and a child` goes on past its clause.
-|| (text.has(clause.rate.end, Cue::FOR) && text.has(clause.trail.end, Cue::AND) && !text.has_money(text.after(clause.trail.end, 3)))
-|| clause.trail.clone().any(|at| text.has(at, Cue::AND) && text.has(clause.rate.end, Cue::FOR))
+            || self.goes_on_past_its_clause(clause)
+    }
+
+    /// As `£82 for two adults and a child` does.
+    fn goes_on_past_its_clause(&self, clause: &Clause) -> bool {
+        let (text, trail) = (&self.linked.text, &clause.trail);
+        let ends_at_an_and = || text.has(trail.end, Cue::AND) && !text.has_money(text.after(trail.end, 3));
+        text.has(clause.rate.end, Cue::FOR) && (ends_at_an_and() || trail.clone().any(|at| text.has(at, Cue::AND)))
     }
 
     /// `Labour` is all the name of `Labour, diesel`, and may still mean `Workshop labour`.
