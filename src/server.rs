@@ -8,7 +8,7 @@ use actix_web::dev::Server;
 use actix_web::{App, HttpServer, middleware, web};
 use socket2::{Domain, Socket, Type};
 
-use crate::http::body::Budget;
+use crate::http::budget::Budget;
 use crate::http::request::{TrustedProxies, observe};
 use crate::register::Register;
 use crate::{api, mcp, ui};

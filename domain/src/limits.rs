@@ -8,6 +8,9 @@ pub const BODY_BYTES: usize = MIB;
 pub const BODY_TIME: Duration = Duration::from_secs(10);
 /// Request bodies in flight, all clients together. This bounds memory under overload.
 pub const BODIES_IN_FLIGHT_BYTES: usize = 16 * MIB;
+/// One key or person may take this much of that, and has room of its own beside it.
+pub const BODIES_SHARE_BYTES: usize = 8 * MIB;
+pub const BODIES_OWN_BYTES: usize = 2 * MIB;
 /// Bodies up to this size do not count against that, so large ones cannot crowd out ordinary checks.
 pub const SMALL_BODY_BYTES: usize = 8 * 1024;
 pub const HEADER_TIME: Duration = Duration::from_secs(5);
@@ -26,7 +29,7 @@ pub const CONTEXT_TURNS: usize = 500;
 pub const GATEWAY_BODY_BYTES: usize = 8 * MIB;
 /// The replies in one call from a gateway, and its tool calls. OpenAI's `n` goes this far.
 pub const GATEWAY_REPLIES: usize = 128;
-/// What is kept of a prompt until its reply comes: of one, of a result that is not a record, and of all together.
+/// What is kept of a prompt until its reply comes: of one, of a result that is not a record, and of all of one key's.
 pub const PROMPT_BYTES: usize = 400_000;
 pub const PROMPT_TOOL_BYTES: usize = 16_000;
 pub const PROMPTS_BYTES: u64 = 32 * MIB as u64;

@@ -1,34 +1,33 @@
 //! Reads a body, with its limits on size, time and shared memory enforced while reading.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use actix_web::dev::Payload;
 use actix_web::http::{StatusCode, header};
 use actix_web::{HttpMessage, HttpRequest};
 use futures_util::StreamExt;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::budget::{Budget, Reserved};
 use super::problem::Problem;
+use super::request::caller;
 use crate::error::Error;
 use domain::limits;
+use domain::types::actor::Actor;
 use domain::types::rejection::{Fault, Rejection};
 
 /// A client that is still sending cannot read the answer, so this much past the limit is read and dropped.
 const DRAINED_BYTES: usize = 8 << 20;
 
-/// The bytes that all large bodies in flight may take together.
-#[derive(Clone)]
-pub struct Budget(Arc<Semaphore>);
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self(Arc::new(Semaphore::new(limits::BODIES_IN_FLIGHT_BYTES)))
-    }
-}
+/// Who sends the body, where a cookie and not a bearer token has shown it.
+pub struct Sender(pub Actor);
 
 /// Kept with the request, since what was parsed from the body lives as long.
-struct Reserved(#[expect(dead_code, reason = "held for its drop")] Vec<OwnedSemaphorePermit>);
+struct Kept(#[expect(dead_code, reason = "held for its drop")] Reserved);
+
+fn sender(request: &HttpRequest) -> Option<Actor> {
+    let signed_in = request.extensions().get::<Sender>().map(|Sender(actor)| actor.clone());
+    signed_in.or_else(|| Some(caller(request).ok()?.actor))
+}
 
 pub async fn read(request: &HttpRequest, payload: Payload) -> Result<Vec<u8>, Problem> {
     read_within(request, payload, limits::BODY_BYTES, limits::BODY_TIME, request.app_data::<Budget>()).await
@@ -82,10 +81,10 @@ async fn read_within(
         };
         seen += chunk.len();
         refusal = refusal.or_else(|| (seen > most).then(too_large));
-        if let Some(Budget(shared)) = budget.filter(|_| seen > limits::SMALL_BODY_BYTES && refusal.is_none()) {
-            match shared.clone().try_acquire_many_owned(u32::try_from(chunk.len()).unwrap_or(u32::MAX)) {
-                Ok(permit) => reserved.push(permit),
-                Err(_) => refusal = Some(Error::Overloaded.into()),
+        if let Some(budget) = budget.filter(|_| seen > limits::SMALL_BODY_BYTES && refusal.is_none()) {
+            match budget.reserve(&sender(request), chunk.len()) {
+                Some(more) => reserved.extend(more),
+                None => refusal = Some(Error::Overloaded.into()),
             }
         }
         if refusal.is_some() {
@@ -95,7 +94,7 @@ async fn read_within(
         }
     }
     if !reserved.is_empty() {
-        request.extensions_mut().insert(Reserved(reserved));
+        request.extensions_mut().insert(Kept(reserved));
     }
     refusal.map_or(Ok(body), Err)
 }

@@ -7,6 +7,7 @@ on_both_databases!(App:
     parts_and_calls_are_checked,
     a_reply_that_needs_its_lost_prompt_is_held,
     a_prompt_is_the_context_of_its_own_reply,
+    one_keys_prompts_push_out_no_others,
     a_shadow_lets_everything_through,
     a_text_that_is_shown_again_is_one_check,
 );
@@ -101,6 +102,23 @@ async fn a_prompt_is_the_context_of_its_own_reply(app: &App) {
     {
         assert_eq!(reply(agent, call, &["Your order came to £54.85."], json!({})).await["action"], action, "{call}");
     }
+}
+
+async fn one_keys_prompts_push_out_no_others(app: &App) {
+    sell_pro(app).await;
+    let ask = async |client: &Client, call: &str, question: &str| {
+        let messages = json!([{"role": "user", "content": question}]);
+        client
+            .post(ROUTE, json!({"input_type": "request", "litellm_call_id": call, "structured_messages": messages}))
+            .await
+            .ok()
+    };
+    ask(&app.agent, "kept", "How much is Pro?").await;
+    let (flooder, long) = (app.key("agent").await, "a".repeat(390_000));
+    for call in 0..140 {
+        ask(&flooder, &call.to_string(), &long).await;
+    }
+    assert_eq!(reply(&app.agent, "kept", &["It is £29."], Value::Null).await["action"], "NONE");
 }
 
 async fn a_shadow_lets_everything_through(app: &App) {

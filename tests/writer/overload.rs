@@ -60,20 +60,26 @@ async fn one_keys_flood_is_shed_and_starves_no_other() {
 }
 
 #[actix_web::test]
-async fn large_bodies_share_a_budget_that_small_ones_do_not_need() {
+async fn stalled_uploads_take_no_room_from_another_key() {
     let database = Database::new(Engine::Sqlite).await;
-    let (key, server) = (database.run(&["key", "add", "a", "--role", "agent"]), Process::start(&database, &[]));
-    let never_finished = format!(
-        "POST /check_action HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {key}\r\nContent-Length: 1000001\r\n\r\n{}",
-        " ".repeat(1_000_000)
-    );
-    let mut waiting = FuturesUnordered::new();
-    for _ in 0..20 {
-        waiting.push(last_words(send(&server, &never_finished).await));
+    let [first, second, other] = ["a", "b", "c"].map(|name| database.run(&["key", "add", name, "--role", "agent"]));
+    let (server, mut stalled) = (Process::start(&database, &[]), Vec::new());
+    // Between them they use up the common budget.
+    for key in [&first, &second] {
+        let never_finished = format!(
+            "POST /check_action HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {key}\r\nContent-Length: 1000001\r\n\r\n{}",
+            " ".repeat(1_000_000)
+        );
+        let mut waiting = FuturesUnordered::new();
+        for _ in 0..20 {
+            waiting.push(last_words(send(&server, &never_finished).await));
+        }
+        assert_says(&waiting.next().await.unwrap(), "\"overloaded\"");
+        stalled.push(waiting);
     }
-    assert_says(&waiting.next().await.unwrap(), "\"overloaded\"");
-    server.client(&key).cite("a").await;
-    assert_says(&database.run(&["verify"]), "1 check");
+    server.client(&first).cite("a").await;
+    server.client(&other).check_message(&"😀".repeat(100_000), json!([])).await;
+    assert_says(&database.run(&["verify"]), "2 checks");
 }
 
 #[actix_web::test]

@@ -16,6 +16,7 @@ use domain::answers::check::Answer;
 use domain::limits;
 use domain::records::outcome::Sending;
 use domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
+use domain::types::actor::Actor;
 use domain::types::serde_text::json_text;
 
 /// For a reply that no owner has been asked about, so that nobody will get back to the buyer.
@@ -35,16 +36,25 @@ pub struct GatewayReply {
 }
 
 /// The prompts whose replies are still to come, by agent and call. A conversation is never stored, so only in memory.
-pub struct Prompts(Cache<String, Prompt>);
+/// Each agent has room of its own, so that its prompts never push out another's.
+pub struct Prompts(Cache<Actor, Cache<String, Prompt>>);
 
 impl Default for Prompts {
     fn default() -> Self {
+        Self(Cache::builder().time_to_idle(limits::PROMPT_TIME).build())
+    }
+}
+
+impl Prompts {
+    fn of(&self, agent: &Actor) -> Cache<String, Prompt> {
         const OVERHEAD_BYTES: usize = 512;
         let weight = |_: &String, prompt: &Prompt| {
             u32::try_from(OVERHEAD_BYTES + prompt.turns.iter().map(bytes_of).sum::<usize>()).unwrap_or(u32::MAX)
         };
-        let cache = Cache::builder().max_capacity(limits::PROMPTS_BYTES).weigher(weight);
-        Self(cache.eviction_policy(EvictionPolicy::lru()).time_to_live(limits::PROMPT_TIME).build())
+        self.0.get_with_by_ref(agent, || {
+            let cache = Cache::builder().max_capacity(limits::PROMPTS_BYTES).weigher(weight);
+            cache.eviction_policy(EvictionPolicy::lru()).time_to_live(limits::PROMPT_TIME).build()
+        })
     }
 }
 
@@ -84,7 +94,7 @@ impl Prompt {
         Self { is_partial: kept.len() < count || !has_a_buyer, turns: kept.into() }
     }
 
-    /// After a restart, on another replica, or once other prompts have taken its place.
+    /// After a restart, on another replica, or once its agent's later prompts have taken its place.
     fn lost() -> Self {
         Self { turns: Arc::new([]), is_partial: true }
     }
@@ -106,7 +116,7 @@ fn whole_texts(parts: &[String]) -> Vec<String> {
 
 impl Register {
     pub fn keep_prompt(&self, permit: &Permit<may::Check>, call_id: &str, prompt: Prompt) {
-        self.prompts.0.insert(fingerprint(&[&permit.actor.to_string(), call_id]), prompt);
+        self.prompts.of(&permit.actor).insert(fingerprint(&[call_id]), prompt);
     }
 
     /// Records the checks and their outcomes, and gives the holding line if any of the reply may not be sent.
@@ -119,7 +129,7 @@ impl Register {
         prompt: Option<Prompt>,
         is_sent_anyway: bool,
     ) -> Result<Option<&'static str>> {
-        let kept = || self.prompts.0.get(&fingerprint(&[&permit.actor.to_string(), action.id.as_ref()?]));
+        let kept = || self.prompts.of(&permit.actor).get(&fingerprint(&[action.id.as_ref()?]));
         let prompt = prompt.or_else(kept).unwrap_or_else(Prompt::lost);
         let mut texts = whole_texts(&reply.texts);
         // A buyer may get each alone, or all in a row.

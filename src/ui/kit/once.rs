@@ -65,11 +65,18 @@ pub async fn only_once(
     mut request: ServiceRequest,
     next: Next<BoxBody>,
 ) -> actix_web::Result<ServiceResponse> {
-    let digest = match request.method() == Method::POST {
-        true => digest(&mut request).await,
-        false => Ok(None),
+    if request.method() != Method::POST {
+        return next.call(request).await;
+    }
+    let signed_in = match request.cookie(SIGN_IN_COOKIE) {
+        Some(cookie) => register.auth.authenticate(cookie.value()).await.ok(),
+        None => None,
     };
-    let digest = match digest {
+    let is_signed_in = signed_in.is_some();
+    if let Some(caller) = signed_in {
+        request.extensions_mut().insert(body::Sender(caller.actor));
+    }
+    let digest = match digest(&mut request).await {
         Ok(Some(digest)) => digest,
         Ok(None) => return next.call(request).await,
         Err(stop) => return Ok(request.error_response(stop)),
@@ -81,11 +88,6 @@ pub async fn only_once(
             return Ok(request.into_response(HttpResponse::from(answer)));
         }
         // A stranger must not be able to make us write.
-        let cookie = request.cookie(SIGN_IN_COOKIE);
-        let is_signed_in = match &cookie {
-            Some(cookie) => register.auth.authenticate(cookie.value()).await.is_ok(),
-            None => false,
-        };
         if is_signed_in && let Err(stop) = is_new(&register, &digest).await {
             return Ok(request.error_response(stop));
         }
