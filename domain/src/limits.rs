@@ -110,10 +110,10 @@ pub const HEADER_SEARCH_ROWS: usize = 50;
 pub const ENTRY_CLAIMS: usize = 500;
 /// The claims whose escalations and watches one slice looks at.
 pub const SETTLED_KEYS: usize = 100;
-/// How long sliced work may stand still before another replica, or this one after a restart, carries it on.
-pub const SLICE_LEASE: Duration = Duration::from_secs(10);
-/// How often a read or a push asks whether the large one before it has ended.
-pub const SLICE_TURN_POLL: Duration = Duration::from_millis(250);
+/// How long large work that nobody waits for must stand still before another process carries it on.
+pub const WORK_STANDSTILL: Duration = Duration::from_secs(2);
+/// How long large work is kept after its end, for whoever asked for it to read the result.
+pub const ENDED_WORK_KEPT: Duration = Duration::from_secs(3600);
 /// Source files over this size take turns to be parsed and applied, which bounds their memory.
 pub const SMALL_FILE_BYTES: usize = 256 * 1024;
 /// Of ledger entries that a page, an export or `verify` holds at a time. One entry may be larger.
@@ -157,6 +157,10 @@ pub const CLAIM_CACHE_BYTES: usize = 32 * MIB;
 pub const CACHED_ESCALATIONS: usize = 20_000;
 /// How far the clock may step back and simply be waited for. Time services correct by less than this.
 pub const CLOCK_STEP: Duration = Duration::from_secs(2);
+/// `/readyz` fails with less room than this on SQLite's disk. After a failed write, it fails until this much can be written.
+pub const READY_BYTES: usize = 256 * 1024;
+/// How long `/readyz` waits for the index of names, which takes a while to build after a start.
+pub const READY_WAIT: Duration = Duration::from_millis(500);
 pub const WRITE_LOCK_WAIT: Duration = Duration::from_secs(30);
 /// How long a frozen replica may hold the write lock before PostgreSQL ends its session.
 pub const IDLE_TRANSACTION: Duration = Duration::from_secs(5);

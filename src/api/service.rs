@@ -42,8 +42,8 @@ async fn health() -> Answered {
     ok(Health { status: "ok" })
 }
 
-/// Whether the database can be reached
-#[utoipa::path(tag = "service", security(()), responses((status = 200, description = "It can.", body = Health)))]
+/// Whether a check could be answered and stored
+#[utoipa::path(tag = "service", security(()), responses((status = 200, description = "It could.", body = Health)))]
 #[get("/readyz")]
 async fn readiness(register: Data<Register>) -> Answered {
     register.readiness().await?;

@@ -119,7 +119,9 @@ impl Serving {
             greeting += &format!("\n\nThere is no admin yet. This link creates one, and works once:\n\n  {link}\n");
         }
         register.set_reader(reader);
-        register.names().await?;
+        // With many claims this takes a while. `/healthz` answers meanwhile, and `/readyz` and the checks wait for it.
+        let indexing = register.clone();
+        tokio::task::spawn_local(async move { indexing.names().await.map(drop) });
         let server = server::start(listener, register.clone(), Pricing(pricing), TrustedProxies(serve.trusted_proxy))?;
         let handle = server.handle();
         tokio::task::spawn_local(server);

@@ -5,10 +5,8 @@ use crate::register::Register;
 use crate::store::tables::{claims, escalations, schedule};
 use domain::answers::event::ClaimsConcerned;
 use domain::decide::escalations::Widen;
-use domain::decide::schedule::TakeEffect;
 use domain::decide::sources::Lapse;
-use domain::decide::upkeep::Age;
-use domain::limits;
+use domain::decide::work::Task;
 use domain::records::people::Caller;
 
 /// Any number of replicas may do this at once.
@@ -19,11 +17,13 @@ pub async fn announce(register: &Register) -> Result<()> {
     let lapsed = claims::lapsed_sources(&mut db, now).await?;
     let left = escalations::left_too_long(&mut db, now).await?;
     drop(db);
-    let due = scheduled.chunks(limits::ENTRY_CLAIMS).map(|keys| TakeEffect(keys.to_vec()));
-    register.writer.in_slices(&Caller::SYSTEM, due.collect()).await?;
-    // One series, so that a whole price list going overdue is one event.
-    let aged = aged.chunks(limits::ENTRY_CLAIMS).map(|keys| Age(keys.to_vec()));
-    register.writer.in_slices(&Caller::SYSTEM, aged.collect()).await?;
+    if !scheduled.is_empty() {
+        register.work_on(&Caller::SYSTEM, Task::TakeEffect).await?;
+    }
+    // As one piece of work, so that a whole price list going overdue is one event.
+    if !aged.is_empty() {
+        register.work_on(&Caller::SYSTEM, Task::Ageing).await?;
+    }
     for source in lapsed {
         let followers = claims::follower_keys(&mut register.db().await?, &source).await?;
         let claims = ClaimsConcerned::of(&followers.iter().collect::<Vec<_>>());

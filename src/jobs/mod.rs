@@ -10,7 +10,6 @@ mod old_text;
 mod revisits;
 mod source_reads;
 mod tidying;
-mod unfinished;
 mod webhook_calls;
 
 use std::collections::HashMap;
@@ -22,6 +21,7 @@ use tokio::time::Instant;
 
 use crate::error::Result;
 use crate::register::Register;
+use crate::store::tables::work;
 
 const TICK: Duration = Duration::from_secs(1);
 /// For work that takes a query for each person or key just to find that nothing is due.
@@ -39,7 +39,8 @@ impl Jobs {
     }
 
     pub async fn run(mut self) {
-        logged("starting", unfinished::take_over(&self.register).await);
+        // A kill may have come between an erasure and this.
+        logged("scrubbing", self.register.scrub().await.map(drop));
         let mut slow_due = Instant::now();
         loop {
             let next_tick = Instant::now() + TICK;
@@ -82,8 +83,10 @@ impl Jobs {
         }
         // So that after an import it is not a check that waits for the new names.
         self.start("names".into(), |register| async move { register.names().await.map(drop) });
-        self.start("settling".into(), |register| async move { unfinished::settle(&register).await });
-        self.start("resuming".into(), |register| async move { unfinished::resume(&register).await });
+        let lanes = work::lanes_standing_still(&mut self.register.db().await?, self.register.now()).await?;
+        for lane in lanes {
+            self.start(format!("work {lane}"), |register| async move { register.finish_earlier_work(lane).await });
+        }
         self.start("ageing".into(), |register| async move { ageing::announce(&register).await });
         self.start("checkpoint".into(), |register| async move { checkpoints::send_if_due(&register).await });
         self.start("tidying".into(), |register| async move { tidying::tidy_if_due(&register).await });
@@ -116,7 +119,7 @@ impl Jobs {
 }
 
 impl Drop for Jobs {
-    /// Whatever was under way is leased, and comes round again.
+    /// Whatever was under way is leased or stored, and comes round again.
     fn drop(&mut self) {
         self.running.values().for_each(JoinHandle::abort);
     }

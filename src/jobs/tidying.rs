@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::register::Register;
 use crate::register::audit::erasure::SCRUB_LEASE;
 use crate::schedule::{After, due_again};
-use crate::store::tables::{checks, credentials, deliveries, leases};
+use crate::store::tables::{checks, credentials, deliveries, leases, work};
 
 const LEASE: &str = "tidy";
 
@@ -18,6 +18,7 @@ pub async fn tidy_if_due(register: &Register) -> Result<()> {
         checks::forget_old_retries(database, now).await?;
         credentials::forget_expired(database, now).await?;
         deliveries::forget_old(database, now).await?;
+        work::forget_old(database, now).await?;
     }
     Ok(())
 }

@@ -10,6 +10,7 @@ pub mod copies;
 pub mod follow_ups;
 pub mod messages;
 pub mod paging;
+mod work;
 
 use crate::auth::oidc::Provider;
 use crate::auth::sealing::Sealing;
@@ -29,6 +30,7 @@ use crate::store::tables::head;
 use crate::store::{Connection, Database, Opening};
 use admin::metrics;
 use checks::refresh;
+use domain::limits;
 use domain::types::time::Time;
 
 use crate::error::{Error, Result};
@@ -91,6 +93,7 @@ pub struct Register {
     pub(crate) reader: OnceLock<SecondReader>,
     prompts: checks::gateway::Prompts,
     subject_index: claims::subject_index::SharedIndex,
+    lanes: work::Lanes,
     importing: tokio::sync::Semaphore,
     backtesting: Arc<tokio::sync::Semaphore>,
     pub metrics: metrics::Metrics,
@@ -134,6 +137,7 @@ impl Register {
             reader: OnceLock::new(),
             subject_index: Default::default(),
             prompts: checks::gateway::Prompts::default(),
+            lanes: work::Lanes::default(),
             importing: tokio::sync::Semaphore::new(1),
             backtesting: tokio::sync::Semaphore::new(1).into(),
             metrics: metrics::Metrics::default(),
@@ -200,7 +204,12 @@ impl Register {
     pub async fn readiness(&self) -> Result<()> {
         self.watch_clock().await?;
         self.trusted_now()?;
-        self.writer.readiness().await
+        if self.names.latest().is_none() {
+            let still_building = |_| Error::Unavailable("the index of names is still being built".into());
+            tokio::time::timeout(limits::READY_WAIT, self.names()).await.map_err(still_building)??;
+        }
+        self.database.has_room()?;
+        self.writer.readiness(&self.database).await
     }
 
     pub(crate) async fn check_db(&self) -> Result<Connection> {

@@ -11,7 +11,7 @@ use std::time::Instant;
 use tokio::sync::watch;
 
 use super::clock::ClockReading;
-use super::job::{Part, Receipt};
+use super::job::Receipt;
 use super::queue::QueuedJob;
 use super::state::WriterState;
 use super::transaction::{Transaction, guarded};
@@ -33,12 +33,12 @@ enum Failed {
 pub struct Reports {
     pub metrics: Arc<WriterMetrics>,
     pub news: watch::Sender<bool>,
-    pub last_batch_failed: Arc<AtomicBool>,
+    pub has_failed: Arc<AtomicBool>,
 }
 
 impl Reports {
     pub fn batch(&self, jobs: usize, started: Instant, succeeded: bool) {
-        self.last_batch_failed.store(!succeeded, Relaxed);
+        self.has_failed.fetch_or(!succeeded, Relaxed);
         self.metrics.batch(jobs, started.elapsed(), succeeded);
     }
 
@@ -133,11 +133,7 @@ impl Batcher {
                 checks => guarded(transaction.checks(checks, &mut results)).await.map_err(Failed::BeforeCommit)?,
             }
         }
-        if jobs
-            .iter()
-            .zip(&results)
-            .any(|(job, result)| (job.commands.len() > 1 || job.part != Part::Whole) && result.is_err())
-        {
+        if jobs.iter().zip(&results).any(|(job, result)| job.has_several_writes() && result.is_err()) {
             guarded(head::roll_back(&mut db)).await.map_err(Failed::BeforeCommit)?;
         } else {
             let has_news = guarded(self.state.prepare_commit(&mut db)).await.map_err(Failed::BeforeCommit)?;

@@ -4,9 +4,11 @@ use crate::error::{Error, Result};
 use crate::store::tables::credentials::{Credential, TokenKind};
 use domain::claim::state::ResolvedClaim;
 use domain::decide::Command;
+use domain::decide::work::{Totals, Work};
 use domain::ledger::entry::{Entry, Personal};
 use domain::records::people::Caller;
 use domain::records::verdict::Verdict;
+use domain::types::names::ClaimKey;
 use domain::types::rejection::{Fault, Rejection};
 use domain::types::time::Time;
 
@@ -20,18 +22,22 @@ pub struct Job {
     pub part: Part,
 }
 
-/// What a job is of work that is too large for one.
-#[derive(Clone, Debug, PartialEq)]
+/// How a job stands to large work.
 pub enum Part {
     Whole,
-    /// Of the series with this id. The events that sum up its claims are held back.
-    Slice(String),
-    /// The same, and it uses up this stored slice of the import with that id.
-    StoredSlice(String, u64),
-    /// Sends what the series has held back.
-    End(String),
-    /// Looks at more of the watches that a change has not reached yet.
-    Settling,
+    /// It is small, and must not overtake large work on claims. While there is any, it is put off.
+    Alone,
+    /// Its commands commit together with the acceptance of this work.
+    Beginning(Vec<Work>),
+    Step(Box<Step>),
+}
+
+pub struct Step {
+    /// With the task and the cursor as this step leaves them, and the count of steps before it.
+    pub work: Work,
+    /// The slice that it uses up, and the keys that are kept in its place.
+    pub used_slice: Option<(u64, Vec<ClaimKey>)>,
+    pub is_last: bool,
 }
 
 impl Job {
@@ -56,9 +62,14 @@ impl Job {
         self.commands.first().is_some_and(|first| first.resets_clock())
     }
 
-    /// Several commands are all or nothing, a slice must stay short, and a reset has a time of its own.
+    /// Whether it may be rejected after it has written something, so that its transaction must be rolled back.
+    pub fn has_several_writes(&self) -> bool {
+        self.commands.len() > 1 || matches!(self.part, Part::Beginning(_) | Part::Step(_))
+    }
+
+    /// A reset has a time of its own.
     pub fn can_share_a_transaction(&self) -> bool {
-        self.commands.len() == 1 && !self.resets_clock() && self.part == Part::Whole
+        self.commands.len() == 1 && !self.has_several_writes() && !self.resets_clock()
     }
 
     pub fn is_on_check_path(&self) -> bool {
@@ -80,8 +91,9 @@ pub struct Receipt {
     pub recorded: Option<Recorded>,
     /// That entry's claims, as it left them.
     pub resolved_claims: Vec<ResolvedClaim>,
-    pub claims_created: usize,
-    pub claims_changed: usize,
+    pub totals: Totals,
+    /// Nothing was done, because large work comes first or what the job was worked out from has changed.
+    pub is_put_off: bool,
     /// For a retry: the first check, and the verdict that it would get now.
     pub repeat: Option<(u64, Verdict)>,
 }

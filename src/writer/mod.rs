@@ -8,9 +8,9 @@ pub mod job;
 pub mod metrics;
 pub mod pipeline;
 pub mod queue;
-pub mod series;
 pub mod state;
 pub mod transaction;
+pub mod work;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -19,6 +19,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use tokio::sync::watch;
 
 use crate::error::Result;
+use crate::random;
 use crate::store::Database;
 use crate::writer::clock::Clock;
 use crate::writer::metrics::WriterMetrics;
@@ -41,7 +42,8 @@ pub struct Tuning {
 pub struct Writer {
     queue: Arc<WriteQueue>,
     pub metrics: Arc<WriterMetrics>,
-    last_batch_failed: Arc<AtomicBool>,
+    /// A batch has failed, and `readiness` has not been able to write since.
+    has_failed: Arc<AtomicBool>,
     /// Touched whenever this process stores an event. True once it is stopping.
     pub news: watch::Sender<bool>,
     running: tokio::sync::Mutex<Option<tokio::task::JoinHandle<()>>>,
@@ -50,12 +52,11 @@ pub struct Writer {
 impl Writer {
     pub fn start(database: Arc<Database>, clock: Clock, tuning: Tuning) -> Self {
         let metrics = Arc::<WriterMetrics>::default();
-        let (queue, news, last_batch_failed) =
+        let (queue, news, has_failed) =
             (Arc::<WriteQueue>::default(), watch::Sender::new(false), Arc::<AtomicBool>::default());
-        let reports =
-            Reports { metrics: metrics.clone(), news: news.clone(), last_batch_failed: last_batch_failed.clone() };
+        let reports = Reports { metrics: metrics.clone(), news: news.clone(), has_failed: has_failed.clone() };
         let running = tokio::spawn(run(Batcher::new(database, clock, reports, tuning), Serving(queue.clone())));
-        Self { queue, metrics, last_batch_failed, news, running: Some(running).into() }
+        Self { queue, metrics, has_failed, news, running: Some(running).into() }
     }
 
     pub async fn write(&self, caller: &Caller, command: impl Command) -> Result<Receipt> {
@@ -75,10 +76,14 @@ impl Writer {
         self.queue.unanswered() >= limits::BUSY_WRITER_JOBS
     }
 
-    /// A replica that is taken out of service gets no more writes to recover with, so this tries an empty one.
-    pub async fn readiness(&self) -> Result<()> {
-        if self.last_batch_failed.load(Relaxed) || self.queue.is_closed() {
+    /// A replica that is taken out of service gets no more writes to recover with, so this tries one of its own.
+    pub async fn readiness(&self, database: &Database) -> Result<()> {
+        if self.has_failed.load(Relaxed) || self.queue.is_closed() {
             self.submit(Job::empty(&Caller::SYSTEM)).await?;
+            // Text that repeats would be compressed, and might fit where a check does not.
+            let filler = (0..limits::READY_BYTES / 512).map(|_| random::random_hex::<256>());
+            crate::store::tables::work::try_writing(database, filler.collect::<Result<_>>()?).await?;
+            self.has_failed.store(false, Relaxed);
         }
         Ok(())
     }

@@ -87,7 +87,7 @@ impl WriterState {
 
     /// Gives a draft its place in the ledger, and applies it.
     pub fn append(&mut self, draft: Draft, actor: &Actor, at: Time) -> crate::error::Result<Recorded> {
-        let Draft { kind, change, mut personal, event, first_seen } = draft;
+        let Draft { kind, change, mut personal, event, first_seen, .. } = draft;
         if let Some(personal) = &mut personal {
             personal.salt = random::random_hex::<16>()?;
         }

@@ -1,17 +1,16 @@
 //! Under the lock: decides and applies each command in order.
 
-use crate::store::tables::unsettled::Place;
 use crate::writer::Tuning;
 use domain::decide::schedule::TakeEffect;
 use futures_util::FutureExt;
 
-use super::job::{Job, Part, Receipt, spent_link};
+use super::job::{Job, Receipt, spent_link};
 use super::queue::QueuedJob;
 use super::state::WriterState;
 use crate::error::{Error, Result};
 use crate::store::Connection;
-use crate::store::tables::{credentials, held_events, imports, unsettled};
-use domain::decide::upkeep::Settle;
+use crate::store::tables::{credentials, unsettled};
+use domain::decide::work::Cursor;
 use domain::decide::{Command, Context, Decision, Draft, decide};
 use domain::ledger::entry::{Entry, EntryType};
 use domain::ledger::needs::Needs;
@@ -82,7 +81,7 @@ impl Transaction<'_> {
         }
         let mut receipt = Receipt { at: self.now, ..Receipt::default() };
         if !guarded(self.begin_part(&job.part)).await? {
-            return Ok(Ok(receipt));
+            return Ok(Ok(Receipt { is_put_off: true, ..receipt }));
         }
         for command in &job.commands {
             if let Err(rejection) = guarded(self.command(&job.caller, &**command, &mut receipt)).await? {
@@ -92,33 +91,9 @@ impl Transaction<'_> {
         for credential in &job.credentials {
             guarded(credential.store(self.db)).await?;
         }
-        if let Part::Slice(series) | Part::StoredSlice(series, _) = &job.part {
-            guarded(held_events::hold(self.db, series, &mut self.state.job_events, self.now)).await?;
-        }
+        guarded(self.end_part(&job.part, &receipt)).await?;
         self.state.end_job();
         Ok(Ok(receipt))
-    }
-
-    /// Returns false if there is nothing left for the job to do.
-    async fn begin_part(&mut self, part: &Part) -> Result<bool> {
-        match part {
-            Part::Whole => {}
-            Part::StoredSlice(id, place) if !imports::use_slice(self.db, id, *place, self.now).await? => {
-                return Ok(false);
-            }
-            Part::Slice(series) | Part::StoredSlice(series, _) => {
-                self.state.job_events = held_events::take(self.db, series, self.now).await?
-            }
-            Part::End(series) => {
-                self.state.job_events = held_events::take(self.db, series, self.now).await?;
-                return Ok(!self.state.job_events.is_empty());
-            }
-            Part::Settling => {
-                let places = unsettled::take_some(self.db).await?;
-                self.settle_from(places).await?;
-            }
-        }
-        Ok(true)
     }
 
     async fn command(
@@ -128,22 +103,25 @@ impl Transaction<'_> {
         receipt: &mut Receipt,
     ) -> Result<Result<(), Rejection>> {
         self.state.load_for(self.db, command).await?;
-        let mut decision = self.decide(caller, command);
-        if let Ok(Decision::Record(draft)) = &decision
-            && self.record_what_took_effect(draft).await?
-        {
-            self.state.load_for(self.db, command).await?;
-            decision = self.decide(caller, command);
-        }
-        let draft = match decision {
+        let mut draft = match self.decide(caller, command) {
             Ok(Decision::Record(draft)) => *draft,
-            Ok(Decision::Nothing | Decision::LookAgain | Decision::Repeat { .. }) => return Ok(Ok(())),
+            Ok(unrecorded) => {
+                receipt.is_put_off = matches!(unrecorded, Decision::LookAgain);
+                return Ok(Ok(()));
+            }
             Err(rejection) => return Ok(Err(rejection)),
         };
+        // The draft stands, since a command reads each claim with the value that it has by now.
+        if self.record_what_took_effect(&draft).await? {
+            self.state.load_for(self.db, command).await?;
+        }
+        let totals = &mut receipt.totals;
         for claim in &draft.change.claims {
             let is_new = self.state.records.live_claim(&claim.key)?.is_none();
-            *if is_new { &mut receipt.claims_created } else { &mut receipt.claims_changed } += 1;
+            *if is_new { &mut totals.claims_created } else { &mut totals.claims_changed } += 1;
         }
+        totals.erased += draft.change.erased.len();
+        totals.left_out.append(&mut draft.left_out);
         let recorded = self.state.append(draft, &caller.actor, self.now)?;
         let change = &recorded.entry.change;
         receipt.resolved_claims.clear();
@@ -175,30 +153,24 @@ impl Transaction<'_> {
     }
 
     /// Resolves escalations and fires watches in the same transaction as the change that calls for it.
+    /// What does not fit into one slice becomes large work.
     async fn settle(&mut self, entry: &Entry) -> Result<()> {
         self.state.flush(self.db).await?;
-        let keys = unsettled::keys_after(self.db, entry).await?;
-        self.settle_from(keys.into_iter().map(|key| (key, String::new())).collect()).await
-    }
-
-    /// Does one slice of that, and stores the rest for a job to carry on.
-    async fn settle_from(&mut self, mut places: Vec<Place>) -> Result<()> {
-        if places.is_empty() {
+        let (keys, mut cursor) = (unsettled::keys_after(self.db, entry).await?, Cursor::default());
+        if keys.is_empty() {
             return Ok(());
         }
-        let mut rest = places.split_off(places.len().min(limits::SETTLED_KEYS));
-        let mut command = Settle { keys: places.iter().map(|(key, _)| key.clone()).collect(), watches: Vec::new() };
-        for place in places {
-            let room = limits::ENTRY_CLAIMS - command.watches.len();
-            let watches = if room > 0 { unsettled::watches_after(self.db, &place, room).await? } else { Vec::new() };
-            if watches.len() == room {
-                rest.push((place.0, watches.last().cloned().unwrap_or(place.1)));
-            }
-            command.watches.extend(watches);
+        let slice = unsettled::next_slice(self.db, &keys, &mut cursor).await?;
+        if !unsettled::is_past(&keys, &cursor) {
+            self.leave_to_settle(&keys, cursor).await?;
         }
-        unsettled::keep(self.db, rest).await?;
-        self.state.load_for(self.db, &command).await?;
-        if let Decision::Record(draft) = self.decide(&Caller::SYSTEM, &command)? {
+        self.write_as_the_system(&slice).await
+    }
+
+    /// For a command that changes no claim.
+    pub(super) async fn write_as_the_system(&mut self, command: &dyn Command) -> Result<()> {
+        self.state.load_for(self.db, command).await?;
+        if let Decision::Record(draft) = self.decide(&Caller::SYSTEM, command)? {
             self.state.append(*draft, &Actor::System, self.now)?;
         }
         Ok(())

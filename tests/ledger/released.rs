@@ -4,7 +4,7 @@
 
 use crate::rig::*;
 
-on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens, format_3_opens, the_last_release_is_upgraded_sealed_and_moved);
+on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens, format_3_opens, work_that_was_under_way_is_finished, the_last_release_is_upgraded_sealed_and_moved);
 
 async fn format_1_opens(database: &Database) {
     opens_verifies_and_serves("format-1", database).await;
@@ -22,16 +22,56 @@ async fn format_3_opens(database: &Database) {
     opens_verifies_and_serves("format-3", database).await;
 }
 
-async fn opens_verifies_and_serves(release: &str, database: &Database) {
-    let file = |name: &str| format!("{}/tests/released/{release}/{name}", env!("CARGO_MANIFEST_DIR"));
+/// Those tables as schema 4 to 6 had them after a kill: an accepted import with one slice to go, and one never accepted.
+async fn work_that_was_under_way_is_finished(database: &Database) {
+    let kept = restore("format-3", database).await;
+    let slice = json!({"is_accepted": true, "withdrawn": [], "rows": [[{
+        "number": 502, "key": "late", "statement": "Late", "value": pounds("5.00"), "review_interval": "P90D",
+        "says_how_it_varies": false, "use": null,
+    }, 0]]});
+    let held = |news: &str, more| json!([[{news: merged(json!({"count": 500, "keys": ["early"]}), more)}, []]]);
+    let imported = held("Imported", json!({"seq": 1, "created": 500, "updated": 0, "by": "cli"}));
+    let aged = held("Overdue", json!({"source": null}));
+    let script = format!(
+        "INSERT INTO imports VALUES ('imp_1', 'cli', 'admin', 1, 0), ('imp_2', 'cli', 'admin', 0, 0);
+         INSERT INTO import_slices VALUES ('imp_1', 1, '{slice}'), ('imp_2', 0, '{}');
+         INSERT INTO held_events VALUES ('imp_1', '{imported}', 0), ('series', '{aged}', 0);
+         INSERT INTO unsettled VALUES ('pro.price', '')",
+        slice.to_string().replace("late", "never"),
+    );
+    database.execute(&script).await;
+    let flags = ["--listen", "127.0.0.1:0", "--database", &database.url, "--secret", SECRET];
+    let server = claims_register::harness::InProcess::start(&flags, text(&kept["now"])).await.unwrap();
+    server.run_jobs().await.unwrap();
+    let admin = Client::new(server.url(), text(&kept["key"]));
+    assert_eq!(admin.get("/claims/late").await.ok()["display"], "£5.00");
+    admin.get("/claims/never").await.expect(404);
+    let events = admin.get("/events?limit=1000").await.text;
+    ["\"count\":501", "\"count\":500"].iter().for_each(|count| assert_says(&events, count));
+    assert_eq!(database.number("SELECT COUNT(*) FROM work WHERE is_open = 0 AND task = '\"settling\"'").await, 1);
+    server.stop().await;
+    database.run(&["verify"]);
+}
+
+fn file_of(release: &str, database: &Database, name: &str) -> String {
     let engine = if database.engine == Engine::Sqlite { "sqlite" } else { "postgres" };
-    let file = |name: &str| file(&format!("{engine}/{name}"));
-    let read = |name: &str| std::fs::read_to_string(file(name)).unwrap();
+    format!("{}/tests/released/{release}/{engine}/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Returns the answers that were kept with it.
+async fn restore(release: &str, database: &Database) -> Value {
+    let file = |name: &str| file_of(release, database, name);
     match database.engine {
         Engine::Sqlite => drop(std::fs::copy(file("register.sqlite"), database.path("claims.db")).unwrap()),
-        Engine::Postgres => database.execute(&read("register.sql")).await,
+        Engine::Postgres => database.execute(&std::fs::read_to_string(file("register.sql")).unwrap()).await,
     }
-    let kept: Value = serde_json::from_str(&read("answers.json")).unwrap();
+    serde_json::from_str(&std::fs::read_to_string(file("answers.json")).unwrap()).unwrap()
+}
+
+async fn opens_verifies_and_serves(release: &str, database: &Database) {
+    let file = |name: &str| file_of(release, database, name);
+    let read = |name: &str| std::fs::read_to_string(file(name)).unwrap();
+    let kept = restore(release, database).await;
     assert_says(&database.run(&["verify"]), "The ledger is whole");
     let flags = ["--listen", "127.0.0.1:0", "--database", &database.url, "--secret", SECRET];
     let server = claims_register::harness::InProcess::start(&flags, text(&kept["now"])).await.unwrap();

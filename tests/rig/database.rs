@@ -74,6 +74,21 @@ impl Database {
         execute_at(&self.url, script).await;
     }
 
+    /// The one number that the query gives.
+    pub async fn number(&self, query: &'static str) -> i64 {
+        match self.engine {
+            Engine::Sqlite => {
+                let mut connection = SqliteConnection::connect(&self.url).await.unwrap();
+                let number = sqlx::query_scalar(query).fetch_one(&mut connection).await.unwrap();
+                connection.close().await.unwrap();
+                number
+            }
+            Engine::Postgres => {
+                sqlx::query_scalar(query).fetch_one(&mut PgConnection::connect(&self.url).await.unwrap()).await.unwrap()
+            }
+        }
+    }
+
     /// From now on, inserting a row with this value fails.
     pub async fn refuse_rows(&self, table: &str, column: &str, value: &str) {
         let script = match self.engine {

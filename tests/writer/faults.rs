@@ -133,6 +133,10 @@ async fn a_full_disk_gives_503_and_needs_no_restart() {
         load.answers(50).await;
         limit_files_to(Some(100_000));
         load.refusals().await;
+        for _ in 0..3 {
+            server.client("").get("/readyz").await.expect(503);
+            server.client("").get("/healthz").await.ok();
+        }
         limit_files_to(None);
         load.answers(50).await;
     };
@@ -160,6 +164,38 @@ async fn a_backup_taken_under_load_opens_verifies_and_serves() {
     let restored = Process::start(&copy, &[]);
     load.on(&restored.url, load.answers(1)).await;
     load.assert_nothing_lost(&copy).await;
+}
+
+#[actix_web::test]
+async fn an_erasure_reaches_what_a_killed_backup_left() {
+    let (database, copies) = (Database::new(Engine::Sqlite).await, Database::new(Engine::Sqlite).await);
+    let (load, server) = (Load::new(&database), Process::start(&database, &[]));
+    let client = server.client(&load.key);
+    load.check(&client).await;
+    // With this it takes long enough to be caught at it.
+    database.execute("CREATE TABLE ballast AS SELECT zeroblob(60000000)").await;
+    let left = || std::fs::read_dir(copies.path("")).unwrap().map(|file| file.unwrap().metadata().unwrap().len());
+    let mut backup = database.command(&["backup", &copies.path("b.db").display().to_string()]).spawn().unwrap();
+    while !left().any(|bytes| bytes > 0) {
+        std::thread::yield_now();
+    }
+    rustix::process::kill_process(rustix::process::Pid::from_child(&backup), Signal::STOP).unwrap();
+    let erase = async || client.post("/erasures", json!({"recipient": "zebra"})).await.ok()["files_clean"].take();
+    assert_eq!(erase().await, false);
+    backup.kill().and_then(|()| backup.wait()).unwrap();
+    assert_eq!((erase().await, left().count()), (json!(true), 0));
+}
+
+#[actix_web::test]
+async fn it_is_alive_before_it_is_ready() {
+    let database = Database::new(Engine::Sqlite).await;
+    database.run(&["key", "add", "a", "--role", "agent"]);
+    database.execute("ALTER TABLE claims RENAME TO unreadable").await;
+    let server = Process::start(&database, &[]);
+    server.client("").get("/healthz").await.ok();
+    server.client("").get("/readyz").await.expect(503);
+    database.execute("ALTER TABLE unreadable RENAME TO claims").await;
+    eventually("it is ready", async || server.client("").get("/readyz").await.status == 200).await;
 }
 
 /// A server of the test's own, since the test will crash it.

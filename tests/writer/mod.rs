@@ -4,6 +4,8 @@ mod clock;
 #[cfg(target_os = "linux")]
 mod equivalence;
 mod faults;
+mod model;
+mod order;
 #[cfg(target_os = "linux")]
 mod overload;
 mod pipeline;

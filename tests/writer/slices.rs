@@ -8,11 +8,10 @@ on_both_databases!(App:
     a_large_import_is_many_entries_and_one_event,
     an_import_that_broke_off_is_finished_and_keeps_later_changes,
     an_import_that_was_not_stored_whole_changes_nothing,
-    a_large_read_writes_only_the_slices_that_differ,
+    a_large_read_writes_only_what_differs,
     a_large_push_goes_in_slices_and_can_be_sent_again,
-    an_edit_of_a_large_source_that_broke_off_can_be_made_again,
     a_large_source_is_handed_over_in_slices_and_stays_confirmed,
-    a_large_erasure_that_broke_off_can_be_made_again,
+    a_large_erasure_that_broke_off_finishes_by_itself,
     a_change_reaches_every_watch_once,
     a_page_of_large_checks_ends_early_and_an_export_does_not,
     a_search_for_subjects_sees_every_change,
@@ -20,9 +19,9 @@ on_both_databases!(App:
     an_endpoint_that_asks_for_a_rest_gets_one,
 );
 
-const OPTIONS: &str = "owner=dana@example.com&review_interval=90d&last_checked=today";
+pub const OPTIONS: &str = "owner=dana@example.com&review_interval=90d&last_checked=today";
 
-fn price_list(numbers: std::ops::Range<usize>, amount: &str) -> String {
+pub fn price_list(numbers: std::ops::Range<usize>, amount: &str) -> String {
     numbers.fold("key,statement,value\n".into(), |file, number| file + &format!("p{number:04},Part,£{amount}\n"))
 }
 
@@ -54,17 +53,18 @@ async fn an_import_that_broke_off_is_finished_and_keeps_later_changes(app: &App)
     for (key, display) in [("p0000", "£5.00"), ("p0700", "£5.00"), ("p1050", "£2.00"), ("p1099", "£5.00")] {
         assert_has(&app.look_at(key).await, json!({"display": display, "state": "usable", "owner": DANA}));
     }
-    assert_has(&app.events("claims.imported").await, json!([{"created": 1099, "updated": 0}]));
+    assert_has(&app.events("claims.imported").await, json!([{"created": 1099, "updated": 1}]));
 }
 
 async fn an_import_that_was_not_stored_whole_changes_nothing(app: &App) {
-    app.database.refuse_rows("import_slices", "place", "2").await;
+    app.database.refuse_rows("work_slices", "place", "2").await;
     app.admin.import(OPTIONS, price_list(0..1100, "5")).await.expect(503);
     app.pass(HOUR).await;
     assert_eq!(app.admin.list("/claims").await, json!([]));
+    assert_eq!(app.database.number("SELECT COUNT(*) FROM work_slices").await, 0);
 }
 
-async fn a_large_read_writes_only_the_slices_that_differ(app: &App) {
+async fn a_large_read_writes_only_what_differs(app: &App) {
     let shop = MockServer::start().await;
     let source = json!({"name": "shop", "kind": "file", "url": shop.uri(), "trust": "authority", "owner": DANA, "review_interval": "1d"});
     app.admin.post("/sources", source).await.expect(201);
@@ -78,13 +78,13 @@ async fn a_large_read_writes_only_the_slices_that_differ(app: &App) {
     app.advance(20 * HOUR);
     let later = price_list(1..1100, "5").replace("p0700,Part,£5", "p0700,Part,£6");
     assert_has(&read(later).await, json!({"changed": 1, "confirmed": 1098}));
-    assert_eq!(sizes(app, "source.read", "claims").await, [500, 500, 100, 0, 1, 1, 0]);
+    assert_eq!(sizes(app, "source.read", "claims").await, [500, 500, 100, 0, 2]);
     app.advance(20 * HOUR);
     for (key, state) in [("p0000", "overdue"), ("p0001", "usable"), ("p0700", "usable")] {
         assert_eq!(app.look_at(key).await["state"], state);
     }
     app.admin.delete("/sources/shop").await.expect(204);
-    assert_eq!(sizes(app, "source.removed", "claims").await, [0]);
+    assert_eq!(sizes(app, "source.removed", "claims").await, [99]);
 }
 
 async fn a_large_push_goes_in_slices_and_can_be_sent_again(app: &App) {
@@ -97,10 +97,10 @@ async fn a_large_push_goes_in_slices_and_can_be_sent_again(app: &App) {
     app.database.refuse_rows("claims", "id", "p0700").await;
     push(1100).await.expect(503);
     app.database.take_rows_again("claims").await;
-    assert_has(&push(1100).await.ok(), json!({"created": 600, "confirmed": 500}));
+    assert_has(&push(1100).await.ok(), json!({"created": 0, "confirmed": 1100}));
     app.advance(20 * HOUR);
     assert_has(&push(1).await.ok(), json!({"confirmed": 1}));
-    assert_eq!(sizes(app, "source.read", "claims").await, [500, 500, 100, 0, 500, 500, 99, 0]);
+    assert_eq!(sizes(app, "source.read", "claims").await, [500, 500, 100, 0, 0, 500, 500, 99, 0]);
     assert_eq!(app.look_at("p0700").await["state"], "usable");
     app.advance(20 * HOUR);
     assert_eq!(each(&app.admin.list("/claims?state=usable").await, "key"), ["p0000"]);
@@ -122,29 +122,13 @@ async fn a_large_source_is_handed_over_in_slices_and_stays_confirmed(app: &App) 
     assert_eq!(app.admin.get("/sources/shop").await.ok()["owner"], DANA);
     app.person("sam@example.com", "owner").await;
     app.admin.delete(&leave).await.expect(204);
-    assert_eq!(sizes(app, "source.changed", "claims").await, [500, 500, 100, 0]);
+    assert_eq!(sizes(app, "source.changed", "claims").await, [0, 500, 500, 100]);
     for key in ["p0000", "p1099"] {
         assert_has(&app.look_at(key).await, json!({"owner": "sam@example.com", "state": "usable"}));
     }
 }
 
-async fn an_edit_of_a_large_source_that_broke_off_can_be_made_again(app: &App) {
-    read_a_large_source(app).await;
-    let edit = json!({"review_interval": "1d"});
-    app.database.refuse_rows("claims_versions", "id", "p0700").await;
-    app.admin.patch("/sources/shop", edit.clone()).await.expect(503);
-    app.database.take_rows_again("claims_versions").await;
-    assert_eq!(app.admin.get("/sources/shop").await.ok()["review_interval"], "P9D");
-    assert_eq!(app.admin.patch("/sources/shop", edit).await.ok()["review_interval"], "P1D");
-    assert_eq!(sizes(app, "source.changed", "claims").await, [500, 500, 100, 0]);
-    app.advance(2 * DAY);
-    assert_eq!(app.admin.list("/claims?state=usable").await, json!([]));
-    for key in ["p0000", "p0700", "p1099"] {
-        assert_has(&app.look_at(key).await, json!({"review_interval": "P1D", "state": "overdue"}));
-    }
-}
-
-async fn a_large_erasure_that_broke_off_can_be_made_again(app: &App) {
+async fn a_large_erasure_that_broke_off_finishes_by_itself(app: &App) {
     let say = async |recipient: Option<&str>| {
         let action = json!({"message": "zebra 𝄞𝄞𝄞𝄞 ".repeat(9000), "recipient": recipient, "conversation": "one"});
         app.agent.check(json!({"action": action, "claims": []})).await["ledger"]["seq"].as_u64().unwrap()
@@ -155,12 +139,13 @@ async fn a_large_erasure_that_broke_off_can_be_made_again(app: &App) {
     }
     let erasure = json!({"recipient": "buyer", "with_conversations": true});
     app.database.refuse_rows("ledger", "seq", &(last + 2).to_string()).await;
-    app.admin.post("/erasures", erasure.clone()).await.expect(503);
+    app.admin.post("/erasures", erasure).await.expect(503);
     app.database.take_rows_again("ledger").await;
-    let rest = app.admin.post("/erasures", erasure).await.ok()["erased"].as_u64().unwrap() as usize;
+    app.pass(MINUTE).await;
     let slices = sizes(app, "erasure", "erased").await;
-    assert!(slices.iter().all(|size| *size < 12) && slices[0] + rest == 24, "{slices:?}");
+    assert!(slices.iter().all(|size| *size < 12) && slices.iter().sum::<usize>() == 24, "{slices:?}");
     assert!(!app.ledger().await.contains("zebra"));
+    assert_eq!(app.database.number("SELECT COUNT(*) FROM work WHERE task LIKE '%buyer%'").await, 0);
 }
 
 async fn a_change_reaches_every_watch_once(app: &App) {

@@ -227,7 +227,7 @@ pub struct NewEvent {
 }
 
 /// An event that later slices may add to, as it is stored meanwhile.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Summary {
     Changed(ChangeNews),
     DueSoon(AgeingNews),

@@ -1,8 +1,7 @@
 //! What a row of a price list does to its claim. Importing is not confirming.
 
-use super::keeping::aliases;
-use super::keeping::{fields_fit, finished, may_keep, overwrite, tags, welcome};
-use super::{Command, Context, Decided, record_if};
+use super::keeping::{aliases, brought_up_to_date, fields_fit, finished, may_keep, overwrite, tags, welcome};
+use super::{Command, Context, Decided, Decision, Draft, record_if};
 use crate::claim::conditions::ConditionsPatch;
 use crate::claim::next::Scheduled;
 use crate::claim::value::{Qualifiers, StatedQualifiers, Value};
@@ -213,57 +212,109 @@ fn blank(cx: &Context, row: &ImportRow) -> Result<Claim, RowFault> {
 }
 
 /// The claim without its confirmation, or `None` if it has none to lose.
-pub fn unconfirmed(cx: &Context, key: &ClaimKey) -> Result<Option<Claim>, RowFault> {
+fn without_its_check(cx: &Context, key: &ClaimKey) -> Result<Option<Claim>, NotLoaded> {
     let Some(resolved) = cx.state.live_claim(key)?.filter(|resolved| resolved.last_checked_at().is_some()) else {
         return Ok(None);
     };
     let mut claim = resolved.detached(cx.now);
-    may_keep(cx, claim.owner.as_ref(), key).map_err(at("owner"))?;
     claim.void_check();
-    Ok(Some(finished(cx, claim)?))
+    finished(cx, claim).map(Some)
+}
+
+/// Whether the claim has a confirmation to lose. It is a fault if the caller may not take that away.
+pub fn would_unconfirm(cx: &Context, key: &ClaimKey) -> Result<bool, RowFault> {
+    let claim = without_its_check(cx, key)?;
+    claim.iter().try_for_each(|claim| may_keep(cx, claim.owner.as_ref(), key)).map_err(at("owner"))?;
+    Ok(claim.is_some())
 }
 
 /// The part of an import that one entry holds.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Slice {
-    /// Each with the version of its claim that it was compared with, or 0 if there was none.
-    pub rows: Vec<(ImportRow, u64)>,
+    pub rows: Vec<ImportRow>,
     /// What the file shows to be no longer for sale.
     pub withdrawn: Vec<ClaimKey>,
-    /// Its import has been accepted, and cannot be refused any more. A row whose claim has changed since is left out.
-    pub is_accepted: bool,
 }
 
-impl Command for Slice {
+impl Slice {
+    pub fn claims(&self) -> usize {
+        self.rows.len() + self.withdrawn.len()
+    }
+
     fn needs(&self, needs: &mut Needs) {
-        needs.claims(self.rows.iter().map(|(row, _)| &row.key).chain(&self.withdrawn));
+        needs.claims(self.rows.iter().map(|row| &row.key).chain(&self.withdrawn));
+    }
+
+    /// What it changes, and the rows that cannot be applied.
+    fn change(&self, cx: &Context, asked_at: Time) -> Result<(Change, Vec<(&ImportRow, Rejection)>), NotLoaded> {
+        let (then, mut change, mut faults) = (cx.as_of(asked_at), Change::default(), Vec::new());
+        for row in &self.rows {
+            match plan(&then, row) {
+                Ok(Some((claim, invited))) => {
+                    change.claims.push(brought_up_to_date(cx, claim)?);
+                    change.people.extend(invited.filter(|person| !change.people.contains(person)));
+                }
+                Ok(None) => {}
+                Err(fault) => faults.push((row, fault.rejection)),
+            }
+        }
+        for key in self.withdrawn.iter().filter(|key| would_unconfirm(cx, key).is_ok()) {
+            change.claims.extend(without_its_check(cx, key)?);
+        }
+        Ok((change, faults))
+    }
+}
+
+/// An import that fits into one entry. It is all or nothing.
+pub struct SmallImport {
+    pub slice: Slice,
+    pub asked_at: Time,
+    /// The last change to any claim before the file was compared with them.
+    pub compared_after: u64,
+}
+
+impl Command for SmallImport {
+    fn needs(&self, needs: &mut Needs) {
+        self.slice.needs(needs);
     }
 
     fn decide(&self, cx: &Context) -> Decided {
-        let mut change = Change::default();
-        for (row, seen) in &self.rows {
-            let version = cx.state.claims.get(&row.key)?.map_or(0, |claim| claim.version);
-            let (claim, invited) = match plan(cx, row) {
-                _ if self.is_accepted && version != *seen => continue,
-                Ok(Some(planned)) => planned,
-                Err(RowFault { rejection, .. }) if !self.is_accepted => {
-                    return Err(Rejection::new(
-                        rejection.fault,
-                        rejection.code,
-                        format!("Row {}: {rejection}", row.number),
-                    ));
-                }
-                Ok(None) | Err(_) => continue,
-            };
-            change.claims.push(claim);
-            change.people.extend(invited.filter(|person| !change.people.contains(person)));
+        // The rows that were found unchanged are not here, and may not be unchanged any more.
+        if cx.state.claims_seq != self.compared_after {
+            return Ok(Decision::LookAgain);
         }
-        for key in &self.withdrawn {
-            match unconfirmed(cx, key) {
-                Err(fault) if !self.is_accepted => return Err(fault.rejection),
-                outcome => change.claims.extend(outcome.ok().flatten()),
-            }
+        let (change, faults) = self.slice.change(cx, self.asked_at)?;
+        if let Some((row, fault)) = faults.first() {
+            return Err(Rejection::new(fault.fault, fault.code, format!("Row {}: {fault}", row.number)));
         }
         record_if(!change.claims.is_empty(), EntryType::ClaimsImported, change)
+    }
+}
+
+/// A slice of an import that has been accepted, and cannot be refused any more.
+pub struct ApplySlice {
+    pub slice: Slice,
+    pub asked_at: Time,
+}
+
+impl Command for ApplySlice {
+    fn needs(&self, needs: &mut Needs) {
+        self.slice.needs(needs);
+    }
+
+    /// Where a row no longer fits its claim, the value that it was to replace must not stay quotable.
+    fn decide(&self, cx: &Context) -> Decided {
+        let (mut change, faults) = self.slice.change(cx, self.asked_at)?;
+        let mut left_out = Vec::new();
+        for (row, fault) in faults {
+            change.claims.extend(without_its_check(cx, &row.key)?);
+            let key = &row.key;
+            left_out
+                .push((row.number, format!("`{key}` was not imported, and cannot be quoted until confirmed. {fault}")));
+        }
+        if change.claims.is_empty() && left_out.is_empty() {
+            return Ok(Decision::Nothing);
+        }
+        Ok(Decision::Record(Box::new(Draft { left_out, ..Draft::new(EntryType::ClaimsImported, change, None) })))
     }
 }

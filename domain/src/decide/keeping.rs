@@ -37,6 +37,20 @@ pub fn finished(cx: &Context, mut claim: Claim) -> Result<Claim, NotLoaded> {
     Ok(claim)
 }
 
+/// Takes a claim that was finished as of an earlier time. A value that was scheduled for the time between takes effect,
+/// as it would have if the claim had been written then.
+pub fn brought_up_to_date(cx: &Context, claim: Claim) -> Result<Claim, NotLoaded> {
+    let stored = cx.state.claims.get(&claim.key)?;
+    match (stored.and_then(|stored| stored.at(cx.now)), claim.at(cx.now)) {
+        (None, None) if stored.is_some_and(|stored| stored.version == claim.version) => Ok(claim),
+        (old, new) => {
+            let (version, changed_at) =
+                old.as_ref().or(stored).map_or((0, cx.now), |old| (old.version, old.changed_at));
+            finished(cx, Claim { version, changed_at, ..new.unwrap_or(claim) })
+        }
+    }
+}
+
 pub fn overwrite<T: Clone>(field: &mut T, new: &Option<T>) {
     if let Some(new) = new {
         field.clone_from(new);

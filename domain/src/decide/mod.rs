@@ -23,6 +23,7 @@ pub mod sources;
 pub mod upkeep;
 pub mod watches;
 pub mod webhooks;
+pub mod work;
 
 use serde_json::json;
 
@@ -68,12 +69,19 @@ pub struct Context<'a> {
     pub seq: u64,
 }
 
+impl Context<'_> {
+    /// For a slice of large work, which is decided as of the time when the work was asked for.
+    pub fn as_of(&self, asked_at: Time) -> Self {
+        Self { now: asked_at.min(self.now), ..*self }
+    }
+}
+
 #[derive(Debug)]
 pub enum Decision {
     Record(Box<Draft>),
     /// Things are already as asked.
     Nothing,
-    /// The message must be read more closely, or by newer names, before it can be judged.
+    /// What was worked out before the writer is not enough, or is out of date. Nothing is stored.
     LookAgain,
     /// A retry of the check at `seq`, and the verdict that it would get now.
     Repeat {
@@ -92,12 +100,14 @@ pub struct Draft {
     pub event: Option<Box<EventData>>,
     /// The fingerprints that are first seen in it, each with a body's digest if it is of an idempotency key.
     pub first_seen: Vec<(String, Option<String>)>,
+    /// As in `work::Totals`.
+    pub left_out: Vec<(usize, String)>,
 }
 
 impl Draft {
     fn new(kind: EntryType, mut change: Change, personal: Option<Personal>) -> Self {
         change.sources.iter_mut().for_each(Source::keep_only_the_origin);
-        Self { kind, change, personal, event: None, first_seen: Vec::new() }
+        Self { kind, change, personal, event: None, first_seen: Vec::new(), left_out: Vec::new() }
     }
 }
 

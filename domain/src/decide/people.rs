@@ -1,6 +1,6 @@
 //! People. Their passwords and links never enter the ledger.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::keeping::overwrite;
@@ -22,19 +22,19 @@ pub struct Joining {
     pub as_first_admin: bool,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PersonPatch {
     /// Admins only.
     pub role: Option<Role>,
-    #[serde(deserialize_with = "present")]
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Label>)]
     pub name: Option<Option<Label>>,
-    #[serde(deserialize_with = "present")]
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Email>)]
     pub delegate: Option<Option<Email>>,
     /// The IANA zone that the UI shows them times in.
-    #[serde(deserialize_with = "present")]
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Label>)]
     pub time_zone: Option<Option<Label>>,
     /// Admins only. Who is to own their claims and sources. Without one, an owner who becomes an auditor leaves them unowned.

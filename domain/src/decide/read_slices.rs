@@ -1,26 +1,31 @@
 //! The commands of a read that is too large for one entry. Its claims count as confirmed only when it ends.
 
-use super::keeping::finished;
+use super::keeping::{brought_up_to_date, finished};
 use super::readings::Tally;
-use super::reads::{OVERTAKEN, claims_read, record_read};
+use super::reads::{claims_read, record_read};
 use super::sources::live;
-use super::{Command, Context, Decided, record_if};
+use super::{Command, Context, Decided, Decision, record_if};
+use crate::claim::Claim;
 use crate::ledger::entry::{Change, EntryType};
 use crate::ledger::needs::Needs;
+use crate::ledger::partial::NotLoaded;
 use crate::records::source::{ReadReport, Reading, Source};
-use crate::types::lookup::LookupOutcome;
 use crate::types::names::{ClaimKey, Name};
 use crate::types::time::Time;
 
-/// Whether the source is as it was when the read was first compared with its claims.
-fn is_undisturbed(then: &Source, now: &Source) -> bool {
-    (then.created_at, then.revision, then.last_good_read_at) == (now.created_at, now.revision, now.last_good_read_at)
-}
-
+#[derive(Clone)]
 pub struct TakeReadings {
+    /// As it was when the read began to be applied, so that all its slices go by the same settings.
     pub source: Source,
     pub at: Time,
     pub readings: Vec<Reading>,
+}
+
+impl TakeReadings {
+    fn claims(&self, cx: &Context) -> Result<Vec<Claim>, NotLoaded> {
+        let claims = Tally::new(self.at).take(&cx.as_of(self.at), &self.source, &self.readings, false)?;
+        claims.into_iter().map(|claim| brought_up_to_date(cx, claim)).collect()
+    }
 }
 
 impl Command for TakeReadings {
@@ -29,10 +34,7 @@ impl Command for TakeReadings {
     }
 
     fn decide(&self, cx: &Context) -> Decided {
-        let source = live(cx, &self.source.name)?;
-        let readings = if is_undisturbed(&self.source, source) { &self.readings[..] } else { &[] };
-        let claims = Tally::new(self.at).take(cx, source, readings, false)?;
-        record_if(!claims.is_empty(), EntryType::SourceRead, Change { claims, ..Change::default() })
+        record_claims(self.claims(cx)?)
     }
 }
 
@@ -42,12 +44,8 @@ pub struct LeaveBehind {
     pub keys: Vec<ClaimKey>,
 }
 
-impl Command for LeaveBehind {
-    fn needs(&self, needs: &mut Needs) {
-        needs.claims(&self.keys);
-    }
-
-    fn decide(&self, cx: &Context) -> Decided {
+impl LeaveBehind {
+    fn claims(&self, cx: &Context) -> Result<Vec<Claim>, NotLoaded> {
         let mut claims = Vec::new();
         for key in &self.keys {
             if let Some(resolved) = cx.state.resolved(key)?
@@ -57,26 +55,62 @@ impl Command for LeaveBehind {
                 claims.push(finished(cx, resolved.detached(cx.now))?);
             }
         }
-        record_if(!claims.is_empty(), EntryType::SourceRead, Change { claims, ..Change::default() })
+        Ok(claims)
     }
 }
 
+impl Command for LeaveBehind {
+    fn needs(&self, needs: &mut Needs) {
+        needs.claims(&self.keys);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        record_claims(self.claims(cx)?)
+    }
+}
+
+fn record_claims(claims: Vec<Claim>) -> Decided {
+    record_if(!claims.is_empty(), EntryType::SourceRead, Change { claims, ..Change::default() })
+}
+
 pub struct EndRead {
-    pub source: Source,
+    pub source: Name,
     pub report: ReadReport,
+    /// False where it was overtaken, and so confirms nothing.
+    pub counts: bool,
 }
 
 impl Command for EndRead {
     fn needs(&self, _: &mut Needs) {}
 
     fn decide(&self, cx: &Context) -> Decided {
-        let (source, at) = (live(cx, &self.source.name)?, self.report.at.min(cx.now));
-        let counts = is_undisturbed(&self.source, source) && Some(at) >= source.last_good_read_at;
-        let report = if counts {
-            ReadReport { at, ..self.report.clone() }
-        } else {
-            ReadReport::new(at, LookupOutcome::Result, Some(OVERTAKEN.into()))
-        };
-        record_read(source.clone(), report, Vec::new(), counts)
+        let report = ReadReport { at: self.report.at.min(cx.now), ..self.report.clone() };
+        record_read(live(cx, &self.source)?.clone(), report, Vec::new(), self.counts)
+    }
+}
+
+/// A whole large read whose differences from the claims fit into one entry.
+pub struct FewDifferences {
+    pub differing: TakeReadings,
+    pub unseen: LeaveBehind,
+    pub report: ReadReport,
+    /// For a push, which is not read again: the last change to any claim before it was compared with them.
+    pub compared_after: Option<u64>,
+}
+
+impl Command for FewDifferences {
+    fn needs(&self, needs: &mut Needs) {
+        self.differing.needs(needs);
+        self.unseen.needs(needs);
+    }
+
+    fn decide(&self, cx: &Context) -> Decided {
+        // After another read or an edit, the readings that were found unchanged may not be so any more.
+        let source = live(cx, &self.differing.source.name)?;
+        if *source != self.differing.source || self.compared_after.is_some_and(|seq| seq != cx.state.claims_seq) {
+            return Ok(Decision::LookAgain);
+        }
+        let report = ReadReport { at: self.report.at.min(cx.now), ..self.report.clone() };
+        record_read(source.clone(), report, [self.differing.claims(cx)?, self.unseen.claims(cx)?].concat(), true)
     }
 }

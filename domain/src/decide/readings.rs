@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::Context;
 use super::keeping::{conditions_fit, finished, next_is_alike, overwrite};
 use crate::claim::state::ResolvedClaim;
@@ -34,11 +36,14 @@ pub fn key_of<'r, 'c>(
 }
 
 /// What the readings of one read have come to so far.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Tally {
     report: ReadReport,
-    /// The claims that it has dealt with.
+    /// The claims that it has dealt with. They may be very many, so large work stores them with its slices.
+    #[serde(skip)]
     pub settled: HashSet<ClaimKey>,
-    lose_period: Vec<ClaimKey>,
+    /// The first price that lost its period, and how many did.
+    lose_period: Option<(ClaimKey, usize)>,
     /// Claims that this witness has disputed already.
     still_differ: usize,
     has_read_any: bool,
@@ -47,7 +52,7 @@ pub struct Tally {
 impl Tally {
     pub fn new(at: Time) -> Self {
         let report = ReadReport::new(at, LookupOutcome::Result, None);
-        Self { report, settled: HashSet::new(), lose_period: Vec::new(), still_differ: 0, has_read_any: false }
+        Self { report, settled: HashSet::new(), lose_period: None, still_differ: 0, has_read_any: false }
     }
 
     /// Returns the claims that these readings change.
@@ -65,6 +70,10 @@ impl Tally {
         Ok(reader.claims)
     }
 
+    pub fn at(&self) -> Time {
+        self.report.at
+    }
+
     pub fn has_read_any(&self) -> bool {
         self.has_read_any
     }
@@ -74,11 +83,9 @@ impl Tally {
         if still_differ > 0 {
             report.remark(&format!("It still differs from {}, already disputed.", counted(still_differ, "claim")));
         }
-        if let Some(first) = lose_period.first() {
-            report.remark(&format!(
-                "The period or unit was dropped from {}, first `{first}`.",
-                counted(lose_period.len(), "price")
-            ));
+        if let Some((first, count)) = lose_period {
+            report
+                .remark(&format!("The period or unit was dropped from {}, first `{first}`.", counted(count, "price")));
         }
         if !has_read_any {
             report.outcome = LookupOutcome::Failed;
@@ -104,7 +111,7 @@ struct Reader<'a> {
     claims: Vec<Claim>,
     report: &'a mut ReadReport,
     settled: &'a mut HashSet<ClaimKey>,
-    lose_period: &'a mut Vec<ClaimKey>,
+    lose_period: &'a mut Option<(ClaimKey, usize)>,
     still_differ: &'a mut usize,
 }
 
@@ -259,7 +266,9 @@ impl<'a> Reader<'a> {
         if !item.says_how_it_varies && (old.amount, old.currency) == (new.amount, new.currency) {
             new.tiers.clone_from(&old.tiers);
         }
-        self.lose_period.extend((old.per.is_some() && new.per.is_none()).then(|| claim.key.clone()));
+        if old.per.is_some() && new.per.is_none() {
+            self.lose_period.get_or_insert_with(|| (claim.key.clone(), 0)).1 += 1;
+        }
         if let Some(percent) =
             self.source.options.dispute_over.filter(|percent| slips::moves_by_more_than(*percent, old, &new))
         {

@@ -12,7 +12,12 @@ use crate::types::lookup::{Lookup, LookupOutcome};
 use crate::types::names::Name;
 use crate::types::time::Time;
 
-pub const OVERTAKEN: &str = "A later read or an edit of the source came first, so this read was skipped.";
+const OVERTAKEN: &str = "A later read or an edit of the source came first, so this read was skipped.";
+
+/// The report of a read that is skipped whole.
+pub fn overtaken(at: Time) -> ReadReport {
+    ReadReport::new(at, LookupOutcome::Result, Some(OVERTAKEN.into()))
+}
 
 #[derive(Clone, Debug)]
 pub struct Read {
@@ -38,7 +43,7 @@ impl Read {
             Lookup::Empty => only(LookupOutcome::Empty, "The source listed nothing, so nothing was changed."),
             Lookup::Failed(reason) => only(LookupOutcome::Failed, reason),
             Lookup::Result(readings) if self.is_overtaken(at, source) => {
-                let mut report = only(LookupOutcome::Result, OVERTAKEN);
+                let mut report = overtaken(at);
                 readings.iter().for_each(|reading| report.skip(&reading.key, SkipReason::Older, None));
                 report
             }

@@ -52,25 +52,19 @@ impl Command for AddSource {
     }
 }
 
-pub struct ChangeSource {
-    /// As it is to be, with the revision that it was edited from.
-    pub source: Source,
-    /// Its claims, as they were listed beforehand. Those that follow it are looked up again.
-    pub keys: Vec<ClaimKey>,
-    /// False where no claim takes the edit over, or `PassOnEdit` brings it to them.
-    pub reaches_claims: bool,
-}
+/// The source as it is to be, with the revision that it was edited from. `PassOnEdit` brings the edit to its claims.
+pub struct ChangeSource(pub Source);
 
 impl Command for ChangeSource {
-    fn needs(&self, needs: &mut Needs) {
-        if self.reaches_claims {
-            needs.followers_of(&self.source.name);
-        }
-        needs.claims(&self.keys);
-    }
+    fn needs(&self, _: &mut Needs) {}
 
     fn decide(&self, cx: &Context) -> Decided {
-        let (new, old) = (&self.source, at_revision(cx, &self.source, self.source.revision)?);
+        let Self(new) = self;
+        let old = live(cx, &new.name)?;
+        if (old.revision, old.created_at) != (new.revision, new.created_at) {
+            let detail = format!("`{}` was changed meanwhile. Try again.", new.name);
+            return Err(Rejection::conflict("stale_version", detail));
+        }
         let mut source = Source {
             revision: old.revision + 1,
             last_read: old.last_read.clone(),
@@ -79,19 +73,15 @@ impl Command for ChangeSource {
             ..new.clone()
         };
         source.lapse_announced = old.lapse_announced && source.due_at().is_some_and(|due| due <= cx.now);
-        let followers = self.reaches_claims.then(|| cx.state.claims.in_group(&old.name)).transpose()?;
-        let stragglers = claims_of(cx, old, &self.keys)?.filter(|claim| !claim.follows_source);
-        let change = passed_on(cx, old, new, followers.into_iter().flatten().chain(stragglers))?;
-        record(EntryType::SourceChanged, Change { sources: vec![source], ..change })
+        let people = welcome(cx, Some(&new.owner).filter(|owner| **owner != old.owner))?.into_iter().collect();
+        record(EntryType::SourceChanged, Change { people, sources: vec![source], ..Change::default() })
     }
 }
 
-/// One slice of an edit, for a source with too many claims for one entry.
+/// Brings an edit of a source to some of its claims.
 pub struct PassOnEdit {
     pub old: Source,
     pub new: Source,
-    /// The one that the source must be at.
-    pub revision: u32,
     pub keys: Vec<ClaimKey>,
 }
 
@@ -101,18 +91,9 @@ impl Command for PassOnEdit {
     }
 
     fn decide(&self, cx: &Context) -> Decided {
-        let source = at_revision(cx, &self.old, self.revision)?;
-        let change = passed_on(cx, &self.old, &self.new, claims_of(cx, source, &self.keys)?)?;
-        record_if(!change.claims.is_empty(), EntryType::SourceChanged, change)
+        let claims = passed_on(cx, &self.old, &self.new, claims_of(cx, &self.old, &self.keys)?)?;
+        record_if(!claims.is_empty(), EntryType::SourceChanged, Change { claims, ..Change::default() })
     }
-}
-
-fn at_revision<'a>(cx: &Context<'a>, seen: &Source, revision: u32) -> Result<&'a Source, Rejection> {
-    Some(live(cx, &seen.name)?)
-        .filter(|source| (source.revision, source.created_at) == (revision, seen.created_at))
-        .ok_or_else(|| {
-            Rejection::conflict("stale_version", format!("`{}` was changed meanwhile. Try again.", seen.name))
-        })
 }
 
 /// Those of these claims that are live and its own.
@@ -131,8 +112,7 @@ fn passed_on<'a>(
     old: &Source,
     new: &Source,
     its_claims: impl Iterator<Item = &'a Claim>,
-) -> Result<Change, Rejection> {
-    let people = welcome(cx, Some(&new.owner).filter(|owner| **owner != old.owner))?.into_iter().collect();
+) -> Result<Vec<Claim>, NotLoaded> {
     let mut claims = Vec::new();
     for stored in its_claims {
         let before = stored.at(cx.now).unwrap_or_else(|| stored.clone());
@@ -158,7 +138,7 @@ fn passed_on<'a>(
             claims.push(finished(cx, claim)?);
         }
     }
-    Ok(Change { people, claims, ..Change::default() })
+    Ok(claims)
 }
 
 /// Its claims stay, as last read, and grow overdue.

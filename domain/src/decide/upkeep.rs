@@ -55,7 +55,7 @@ impl Command for Settle {
     }
 }
 
-/// An entry with nothing in it, for the end of a series that has events to send. An event always comes with an entry.
+/// An entry with nothing in it, for the end of large work that has events to send. An event always comes with an entry.
 pub struct Conclude;
 
 impl Command for Conclude {

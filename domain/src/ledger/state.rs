@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::partial::{NotLoaded, PartialMap, PartialTable};
 use super::table::Table;
 use crate::claim::Claim;
@@ -31,7 +33,7 @@ pub struct FirstSeen {
 }
 
 /// Whose personal text an erasure removes.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Whom {
     /// As a recipient and as a holder: they are the same person.
     Buyer(String),

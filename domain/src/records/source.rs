@@ -13,7 +13,7 @@ use crate::types::currency::Currency;
 use crate::types::interval::Interval;
 use crate::types::lookup::LookupOutcome;
 use crate::types::names::{ClaimKey, Email, Label, Name, Statement, WebUrl};
-use crate::types::serde_text::{is_default, string_enum};
+use crate::types::serde_text::{is_default, present, string_enum};
 use crate::types::time::Time;
 
 string_enum! {
@@ -196,7 +196,7 @@ impl ReadReport {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reading {
     pub key: ClaimKey,
     pub seen: Seen,
@@ -209,21 +209,25 @@ impl Reading {
         Self { key, seen, identity: None }
     }
 
+    /// The keys that it may turn out to have.
+    pub fn keys(&self) -> impl Iterator<Item = &ClaimKey> {
+        [&self.key].into_iter().chain(self.identity.iter().flat_map(|identity| [&identity.by_sku, &identity.stand_in]))
+    }
+
     pub fn may_be_of(&self, key: &ClaimKey) -> bool {
-        self.key == *key
-            || self.identity.as_ref().is_some_and(|identity| identity.by_sku == *key || identity.stand_in == *key)
+        self.keys().any(|own| own == key)
     }
 }
 
 /// What a shop knows an item by whatever its SKU, and the two keys that it may have.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Identity {
     pub id: Label,
     pub by_sku: ClaimKey,
     pub stand_in: ClaimKey,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Seen {
     Item(Item),
     /// The source says that it no longer exists. Mere absence is not this.
@@ -248,7 +252,7 @@ impl Seen {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Item {
     pub value: Value,
     pub statement: Option<Statement>,
@@ -263,6 +267,7 @@ pub struct Item {
     pub r#use: Option<Use>,
     pub conditions: ConditionsPatch,
     pub customer: Option<Label>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub next: Option<Option<Box<Scheduled>>>,
 }
 

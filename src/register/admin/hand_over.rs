@@ -1,56 +1,48 @@
 //! Giving the claims and sources of someone who leaves to an heir.
 
-use super::source_settings::SourcePatch;
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
-use crate::store::tables::{claims, loading};
+use crate::store::tables::loading;
 use crate::writer::job::Job;
+use crate::writer::work::new_work;
 use domain::decide::claims::HandOver;
+use domain::decide::people::{ChangePerson, Deactivate};
 use domain::decide::sources::ChangeSource;
+use domain::decide::work::{Lane, Leaving, Task};
 use domain::decide::{Command, Context};
-use domain::limits;
 use domain::records::people::Caller;
 use domain::records::source::Source;
-use domain::types::names::{ClaimKey, Email};
+use domain::types::names::Email;
 
 impl Register {
-    /// The job that hands over, and then does `leaving`. Sources go first, so that their claims stay confirmed.
-    pub(super) async fn hand_over_with(
+    /// Sources go first, so that their claims stay confirmed.
+    pub(super) async fn hand_over(
         &self,
         permit: &Permit<may::Administer>,
         from: &Email,
         to: &Email,
-        leaving: impl Command,
-    ) -> Result<Job> {
-        let hand_over = |keys| HandOver { keys, from: from.clone(), to: to.clone() };
-        // A large source is handed over before the job, so what would refuse the job must refuse now.
-        self.rehearse(permit, &hand_over(Vec::new())).await?;
-        self.rehearse(permit, &leaving).await?;
-        let mut job = Job::empty(permit);
-        for source in self.live_sources().await?.filter(|source| source.owner == *from) {
-            let keys = self.claim_keys_of(&source.name).await?;
-            if keys.len() > limits::ENTRY_CLAIMS {
-                let patch = SourcePatch { owner: Some(to.clone()), ..SourcePatch::default() };
-                self.change_source(permit, &source.name, &patch).await?;
-            } else {
-                let source = Source { owner: to.clone(), ..source };
-                job = job.then(ChangeSource { source, keys, reaches_claims: true });
+        then: Leaving,
+    ) -> Result<()> {
+        self.finish_earlier_work(Lane::Claims).await?;
+        // What would refuse the last step must refuse now, before anything has been handed over.
+        self.rehearse(permit, &HandOver { keys: Vec::new(), from: from.clone(), to: to.clone() }).await?;
+        match &then {
+            Leaving::Deactivation => self.rehearse(permit, &Deactivate(from.clone())).await?,
+            Leaving::Change(patch) => {
+                self.rehearse(permit, &ChangePerson { email: from.clone(), patch: patch.clone() }).await?
             }
         }
-        let mut keys = claims::keys_owned_by(&mut self.db().await?, from).await?;
-        keys.truncate(limits::ENTRY_CLAIMS);
-        Ok(job.then(hand_over(keys)).then(leaving))
-    }
-
-    /// What did not fit into that job. If this breaks off, those claims are unowned, and anyone can take them.
-    pub(super) async fn hand_over_the_rest(&self, caller: &Caller, from: &Email, to: Option<&Email>) -> Result<()> {
-        let Some(to) = to else { return Ok(()) };
-        let keys = claims::keys_owned_by(&mut self.db().await?, from).await?;
-        let hand_over = |keys: &[ClaimKey]| HandOver { keys: keys.to_vec(), from: from.clone(), to: to.clone() };
-        // Someone who has just deactivated themselves can do no more.
-        let caller = if caller.actor.email() == Some(from) { &Caller::SYSTEM } else { caller };
-        self.writer.in_slices(caller, keys.chunks(limits::ENTRY_CLAIMS).map(hand_over).collect()).await
+        let (mut job, mut edits) = (Job::empty(permit), Vec::new());
+        for old in self.live_sources().await?.filter(|source| source.owner == *from) {
+            let new = Source { owner: to.clone(), ..old.clone() };
+            edits.push(new_work(permit, self.now(), Task::source_edit(&old, &new))?);
+            job = job.then(ChangeSource(new));
+        }
+        let hand_over = Task::HandOver { from: from.clone(), to: to.clone(), then };
+        self.carry_out(job, edits, new_work(permit, self.now(), hand_over)?).await?;
+        self.auth.callers.clear();
+        Ok(())
     }
 
     /// Decides it, and stores nothing.

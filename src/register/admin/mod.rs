@@ -3,7 +3,6 @@
 pub mod clock;
 mod hand_over;
 pub mod keys;
-mod large_reads;
 pub mod metrics;
 pub mod people;
 mod secrets;

@@ -17,6 +17,7 @@ use crate::store::tables::records;
 use crate::writer::job::{Job, spent_link};
 use domain::answers::people::PersonView;
 use domain::decide::people::{ChangePerson, Deactivate, IssueLink, Joining, PersonPatch, SetPassword};
+use domain::decide::work::Leaving;
 use domain::ledger::entry::sha256_hex;
 use domain::limits;
 use domain::records::people::{Caller, Person, Role};
@@ -52,7 +53,7 @@ pub struct PasswordLink {
 }
 
 /// Whatever let this person in until now.
-fn locked_out(email: &Email) -> Vec<Credential> {
+pub(crate) fn locked_out(email: &Email) -> Vec<Credential> {
     let end = |kind| Credential::EndAll(kind, email.to_string());
     vec![end(TokenKind::SignIn), end(TokenKind::Link), Credential::Forget(SecretOf::Password(email.clone()))]
 }
@@ -124,15 +125,11 @@ impl Register {
         patch: PersonPatch,
     ) -> Result<Person> {
         time_zone(patch.time_zone.iter().flatten().next().map(|zone| &**zone))?;
-        let heir = patch.hand_over_to.clone();
-        let change = ChangePerson { email: email.clone(), patch };
-        let job = match &heir {
-            Some(heir) => self.hand_over_with(&Permit::of(permit)?, email, heir, change).await?,
-            None => Job::new(permit, [change]),
+        let Some(heir) = patch.hand_over_to.clone() else {
+            return self.write_person(Job::new(permit, [ChangePerson { email: email.clone(), patch }]), email).await;
         };
-        let person = self.write_person(job, email).await?;
-        self.hand_over_the_rest(permit, email, heir.as_ref()).await?;
-        Ok(person)
+        self.hand_over(&Permit::of(permit)?, email, &heir, Leaving::Change(patch)).await?;
+        self.find_person(email).await
     }
 
     /// Their claims become unowned, unless they are handed over in the same step.
@@ -142,13 +139,10 @@ impl Register {
         email: &Email,
         hand_over_to: Option<Email>,
     ) -> Result<()> {
-        let leave = Deactivate(email.clone());
-        let job = match &hand_over_to {
-            Some(heir) => self.hand_over_with(permit, email, heir, leave).await?,
-            None => Job::new(permit, [leave]),
-        };
-        self.write_person(Job { credentials: locked_out(email), ..job }, email).await?;
-        self.hand_over_the_rest(permit, email, hand_over_to.as_ref()).await
+        if let Some(heir) = hand_over_to {
+            return self.hand_over(permit, email, &heir, Leaving::Deactivation).await;
+        }
+        self.write_person(Job::with(permit, Deactivate(email.clone()), locked_out(email)), email).await.map(drop)
     }
 
     /// For a forgotten password, or an invitation that was lost. The old password works until the link is used.

@@ -1,4 +1,4 @@
-//! Editing a source. A new owner or limit reaches its claims, in slices where they are many.
+//! Editing a source. A new owner or limit reaches its claims as large work.
 
 use super::source_settings::{SourcePatch, vet};
 use super::sources::{lease_of, pause_of};
@@ -8,8 +8,9 @@ use crate::register::Register;
 use crate::sources::Headers;
 use crate::store::tables::{claims, leases};
 use crate::writer::job::Job;
-use domain::decide::sources::{ChangeSource, PassOnEdit};
-use domain::limits;
+use crate::writer::work::new_work;
+use domain::decide::sources::ChangeSource;
+use domain::decide::work::{Lane, Task};
 use domain::records::people::Caller;
 use domain::records::source::Source;
 use domain::types::names::{ClaimKey, Name};
@@ -38,6 +39,7 @@ impl Register {
     }
 
     async fn change_source_once(&self, caller: &Caller, name: &Name, patch: &SourcePatch) -> Result<Source> {
+        self.finish_earlier_work(Lane::Claims).await?;
         let (old, _) = self.with_secrets(self.find_source(name).await?).await?;
         let (new, headers) = patch.applied_to(&old);
         vet(&self.web, &new, headers.as_ref().unwrap_or(&Headers::new()))?;
@@ -45,25 +47,14 @@ impl Register {
             return Ok(old);
         }
         let kept = self.secrets_of(&new, headers.as_ref())?;
-        let change = |keys, reaches_claims| {
-            self.writer.submit(Job::with(caller, ChangeSource { source: new.clone(), keys, reaches_claims }, kept))
-        };
+        let job = Job::with(caller, ChangeSource(new.clone()), kept);
         let taken_over = |source: &Source| {
             (source.owner.clone(), source.review_interval, source.commit_within, source.trust, source.key.clone())
         };
-        let reaches_claims = taken_over(&new) != taken_over(&old);
-        let keys = if reaches_claims { self.claim_keys_of(name).await? } else { Vec::new() };
-        if keys.len() <= limits::ENTRY_CLAIMS {
-            change(keys, reaches_claims).await?;
+        if taken_over(&new) == taken_over(&old) {
+            self.writer.submit(job).await?;
         } else {
-            // The claims come first, so that an edit that broke off can be made again.
-            self.pass_on(caller, &old, &new, old.revision, &keys).await?;
-            change(Vec::new(), false).await?;
-            // A read may have come between the slices, under the old settings.
-            let again = self.pass_on(caller, &old, &new, old.revision + 1, &self.claim_keys_of(name).await?).await;
-            if !was_overtaken(&again) {
-                again?;
-            }
+            self.carry_out(job, Vec::new(), new_work(caller, self.now(), Task::source_edit(&old, &new))?).await?;
         }
         // What the old settings led to, a back-off or a pause, says nothing about the new.
         for lease in [lease_of(&new), pause_of(&new)] {
@@ -72,7 +63,7 @@ impl Register {
         Ok(self.with_secrets(self.find_source(name).await?).await?.0)
     }
 
-    pub(super) async fn claim_keys_of(&self, source: &Name) -> Result<Vec<ClaimKey>> {
+    pub(crate) async fn claim_keys_of(&self, source: &Name) -> Result<Vec<ClaimKey>> {
         let mut db = self.db().await?;
         let mut keys = claims::follower_keys(&mut db, source).await?;
         keys.extend(claims::keys_left_behind_by(&mut db, source).await?);
@@ -80,23 +71,5 @@ impl Register {
         keys.sort_unstable();
         keys.dedup();
         Ok(keys)
-    }
-
-    async fn pass_on(
-        &self,
-        caller: &Caller,
-        old: &Source,
-        new: &Source,
-        revision: u32,
-        keys: &[ClaimKey],
-    ) -> Result<()> {
-        let series = self.writer.series()?;
-        for keys in keys.chunks(limits::ENTRY_CLAIMS) {
-            series
-                .slice(caller, PassOnEdit { old: old.clone(), new: new.clone(), revision, keys: keys.to_vec() })
-                .await?;
-            self.keep_up_with_names().await?;
-        }
-        series.end().await
     }
 }

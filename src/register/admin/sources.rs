@@ -6,16 +6,18 @@ use crate::error::{Error, Result};
 use crate::outbound::http::Failure;
 use crate::register::Register;
 use crate::register::paging::{Page, Paging};
+use crate::register::work::reads::report_of;
 use crate::schedule::{After, due_again};
 use crate::sources::{self, Fetched, Headers};
 use crate::store::tables::credentials::{Credential, SecretOf};
-use crate::store::tables::{claims, leases, records};
+use crate::store::tables::{leases, records};
 use crate::writer::job::Job;
 use domain::claim::Claim;
+use domain::decide::Context;
 use domain::decide::readings::Tally;
 use domain::decide::reads::Read;
-use domain::decide::sources::{AddSource, RemoveSource, name_is_taken};
-use domain::decide::{Command, Context};
+use domain::decide::sources::{AddSource, name_is_taken};
+use domain::decide::work::{Lane, Task};
 use domain::ledger::state::State;
 use domain::limits;
 use domain::records::people::{Caller, Role};
@@ -48,6 +50,7 @@ impl Register {
         let (source, headers) = new.into_source(self.now());
         vet(&self.web, &source, &headers)?;
         let kept = self.secrets_of(&source, Some(&headers))?;
+        self.finish_earlier_work(Lane::Claims).await?;
         let receipt = self.writer.submit(Job::with(permit, AddSource(source.clone()), kept)).await?;
         Ok(Source { created_at: receipt.at, ..source })
     }
@@ -102,12 +105,9 @@ impl Register {
     }
 
     pub async fn remove_source(&self, permit: &Permit<may::Administer>, name: Name) -> Result<()> {
-        let followers = claims::follower_keys(&mut self.db().await?, &name).await?;
-        if followers.len() > limits::ENTRY_CLAIMS {
-            self.writer.in_slices(permit, super::large_reads::leaving_behind(&name, &followers)).await?;
-        }
-        let forgotten = [SecretOf::Source, SecretOf::Address].map(|of| Credential::Forget(of(name.clone()))).into();
-        self.writer.submit(Job::with(permit, RemoveSource(name), forgotten)).await.map(drop)
+        self.finish_earlier_work(Lane::Claims).await?;
+        self.find_source(&name).await?;
+        self.work_on(permit, Task::SourceRemoval(name)).await.map(drop)
     }
 
     pub(crate) async fn find_source(&self, name: &Name) -> Result<Source> {
@@ -147,24 +147,15 @@ impl Register {
         self.read(&source).await
     }
 
-    pub(crate) async fn record_read(&self, caller: &Caller, read: impl Command) -> Result<(Source, ReadReport)> {
-        let source = self.writer.write(caller, read).await?.into_recorded()?.entry.change.sources.pop();
-        source
-            .and_then(|source| Some((source.clone(), source.last_read?)))
-            .ok_or_else(|| Error::Unavailable("the read left no report".into()))
-    }
-
     pub(crate) async fn read(&self, source: &Source) -> Result<ReadReport> {
         let began_at = self.now();
         let fetched = self.fetch_stored(source, None).await?;
         let retry_after = fetched.as_ref().err().and_then(|failure| failure.retry_after);
-        let revision = source.revision;
-        let (source, report) = match fetched {
-            Ok(found) if self.needs_slices(&source.name, found.readings.len()).await? => {
-                self.read_in_slices(source, began_at, found).await?
-            }
-            small => self.record_read(&as_caller(source), read_of(source, began_at, small)).await?,
+        let report = match fetched {
+            Ok(found) => self.apply_read(&as_caller(source), source, began_at, found).await?,
+            failed => report_of(self.writer.write(&as_caller(source), read_of(source, began_at, failed)).await?)?,
         };
+        let (revision, source) = (source.revision, self.find_source(&source.name).await?);
         if let Some(every) = source.every.filter(|_| source.revision == revision) {
             let next = due_again(After::Read { every, failures: source.failures, retry_after }, self.now());
             leases::reschedule(&self.database, &lease_of(&source), next).await?;

@@ -11,6 +11,7 @@ use crate::schedule::{After, due_again};
 use crate::store::tables::{checks, head, leases, ledger, loading};
 use domain::answers::claim::Audience;
 use domain::decide::erasure::Erase;
+use domain::decide::work::Task;
 use domain::ledger::state::{Erasable, Whom};
 use domain::request::identifier_fits;
 use domain::types::rejection::Rejection;
@@ -83,23 +84,23 @@ impl Register {
     }
 
     pub async fn erase(&self, permit: &Permit<may::Administer>, erasure: Erasure) -> Result<Erased> {
-        let (whom, mut erased) = (erasure.whom()?, 0);
-        for slice in self.slices_to_erase(&whom).await?.into_iter().map(Whom::Checks).chain([whom]) {
-            let receipt = self.writer.write(permit, Erase(slice)).await?;
-            erased += receipt.recorded.map_or(0, |recorded| recorded.entry.change.erased.len());
-        }
-        Ok(Erased { erased, files_clean: self.scrub().await? })
+        let whom = erasure.whom()?;
+        let totals = match self.slices_to_erase(&whom).await?.is_empty() {
+            true => self.writer.write(permit, Erase(whom)).await?.totals,
+            false => self.work_on(permit, Task::Erasure(Some(whom))).await?.progress.totals,
+        };
+        Ok(Erased { erased: totals.erased, files_clean: self.scrub().await? })
     }
 
     /// None where one entry can erase them all.
-    async fn slices_to_erase(&self, whom: &Whom) -> Result<Vec<Vec<u64>>> {
+    pub(crate) async fn slices_to_erase(&self, whom: &Whom) -> Result<Vec<Vec<u64>>> {
         let mut db = self.db().await?;
         let last_seq = head::get(&mut db).await?.seq;
         let Erasable { mut seqs, unnamed, .. } = loading::erasable_for(&mut db, whom, last_seq).await?;
         if ledger::in_pages(&mut db, &seqs).await?.len() <= 1 {
             return Ok(Vec::new());
         }
-        // These go first. If it breaks off, a second try can find them only through the named ones.
+        // These go first. After a restart, the work can find them only through the named ones.
         let mut slices = ledger::in_pages(&mut db, &unnamed).await?;
         seqs.retain(|seq| unnamed.binary_search(seq).is_err());
         slices.extend(ledger::in_pages(&mut db, &seqs).await?);

@@ -7,6 +7,7 @@ use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::paging::Page;
+use crate::writer::job::Receipt;
 use domain::answers::claim::ClaimView;
 use domain::decide::Command;
 use domain::decide::claims::{
@@ -33,7 +34,10 @@ pub struct NewDispute {
 
 impl Register {
     async fn write_claim(&self, caller: &Caller, key: &ClaimKey, command: impl Command) -> Result<ClaimView> {
-        let mut receipt = self.writer.write(caller, command).await?;
+        self.claim_after(caller, key, self.write_in_turn(caller, command).await?).await
+    }
+
+    async fn claim_after(&self, caller: &Caller, key: &ClaimKey, mut receipt: Receipt) -> Result<ClaimView> {
         let resolved = match receipt.resolved_claims.pop() {
             Some(resolved) => resolved,
             None => self.resolved(key, None).await?.ok_or_else(|| Rejection::missing("claim", key))?,
@@ -69,7 +73,7 @@ impl Register {
         permit: &Permit<may::KeepClaims>,
         confirmation: BulkConfirmation,
     ) -> Result<Page<ClaimView>> {
-        let receipt = self.writer.write(permit, confirmation).await?;
+        let receipt = self.write_in_turn(permit, confirmation).await?;
         Ok(Page {
             items: receipt
                 .resolved_claims
@@ -83,7 +87,7 @@ impl Register {
     /// Returns those that were left out.
     pub async fn review(&self, permit: &Permit<may::KeepClaims>, review: Review) -> Result<Vec<SeenClaim>> {
         let mut left_out = review.claims.clone();
-        let confirmed = self.writer.write(permit, review).await?.resolved_claims;
+        let confirmed = self.write_in_turn(permit, review).await?.resolved_claims;
         left_out.retain(|seen| confirmed.iter().all(|resolved| resolved.claim.key != seen.key));
         Ok(left_out)
     }
@@ -94,7 +98,9 @@ impl Register {
         key: &ClaimKey,
         dispute: NewDispute,
     ) -> Result<ClaimView> {
-        self.write_claim(permit, key, DisputeClaim { key: key.clone(), reason: dispute.reason }).await
+        // It stops a doubtful price from being quoted, so it waits for no large work. None of that closes a dispute.
+        let receipt = self.writer.write(permit, DisputeClaim { key: key.clone(), reason: dispute.reason }).await?;
+        self.claim_after(permit, key, receipt).await
     }
 
     pub async fn resolve(
@@ -107,6 +113,6 @@ impl Register {
     }
 
     pub async fn retire(&self, permit: &Permit<may::KeepClaims>, key: &ClaimKey) -> Result<()> {
-        self.writer.write(permit, RetireClaim(key.clone())).await.map(drop)
+        self.write_in_turn(permit, RetireClaim(key.clone())).await.map(drop)
     }
 }

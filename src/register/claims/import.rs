@@ -11,17 +11,19 @@ use crate::blocking::blocking;
 use crate::error::{Error, Result};
 use crate::import::{self, Notice, Notices, Options, Parsed};
 use crate::register::Register;
-use crate::store::tables::{head, loading};
+use crate::store::tables::{head, history, loading};
 use domain::claim::value::Value;
 use domain::claim::{Claim, slips};
 use domain::decide::Context;
-use domain::decide::import::{ImportRow, Slice, Withdrawn, plan, unconfirmed};
+use domain::decide::import::{ImportRow, Slice, SmallImport, Withdrawn, plan, would_unconfirm};
+use domain::decide::work::{Lane, Task, Totals};
 use domain::limits;
 use domain::records::people::Caller;
 use domain::types::interval::Interval;
 use domain::types::names::{ClaimKey, Email};
 use domain::types::prose::counted;
 use domain::types::rejection::Rejection;
+use domain::types::time::Time;
 
 #[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Imported {
@@ -101,6 +103,17 @@ fn slip(old: Option<&Claim>, new: &Claim) -> Option<String> {
 }
 
 impl Imported {
+    /// What was written takes the place of what was planned.
+    fn take_in(&mut self, written: Totals) {
+        (self.created, self.updated) = (written.claims_created, written.claims_changed.saturating_sub(self.withdrawn));
+        let notice = |row, detail| Notice { row, column: None, detail };
+        self.warnings.extend(written.left_out.into_iter().map(|(row, detail)| notice(Some(row), detail)));
+        if written.left_out_unlisted > 0 {
+            let detail = format!("The same holds for {}.", counted(written.left_out_unlisted, "more row"));
+            self.warnings.push(notice(None, detail));
+        }
+    }
+
     fn note(&mut self, key: &ClaimKey, version: u64) {
         let hasher = Sha256::new_with_prefix(self.fingerprint).chain_update(version.to_be_bytes());
         self.fingerprint = hasher.chain_update(&**key).finalize().into();
@@ -122,6 +135,7 @@ impl Register {
         (options, care): (Options, Care),
         progress: impl Fn(Progress),
     ) -> Result<Imported> {
+        self.finish_earlier_work(Lane::Claims).await?;
         let (now, dry_run) = (self.now(), options.dry_run);
         if options
             .last_checked
@@ -134,31 +148,23 @@ impl Register {
             )
             .into());
         }
-        let Parsed { rows, withdrawn, superseded, mut errors, mut warnings, doubts } =
+        let Parsed { mut rows, withdrawn, superseded, mut errors, mut warnings, doubts } =
             blocking(move || import::read(&file, &options, now)).await??;
-        let (total, mut rows) = (rows.len(), rows.into_iter());
-        let mut imported = Imported { dry_run, ..Imported::default() };
-        let mut slices = Vec::new();
-        while rows.len() > 0 {
-            let changing = self
-                .compare(
-                    permit,
-                    &care,
-                    rows.by_ref().take(limits::ENTRY_CLAIMS).collect(),
-                    &mut imported,
-                    &mut errors,
-                    &mut warnings,
-                )
-                .await?;
-            slices.extend((!changing.is_empty() && !dry_run).then(|| Slice { rows: changing, ..Slice::default() }));
-            progress(Progress::Comparing { done: total - rows.len(), of: total });
+        let (total, mut imported) = (rows.len(), Imported { dry_run, ..Imported::default() });
+        let compared_after = history::last_change(&mut self.db().await?).await?;
+        let mut differences = Slice::default();
+        for (place, some) in rows.chunks_mut(limits::ENTRY_CLAIMS).enumerate() {
+            let changing = self.compare((permit, now), &care, some, &mut imported, &mut errors, &mut warnings).await?;
+            if differences.claims() <= limits::ENTRY_CLAIMS {
+                differences.rows.extend(changing.into_iter().cloned());
+            }
+            progress(Progress::Comparing { done: total.min((place + 1) * limits::ENTRY_CLAIMS), of: total });
         }
-        drop(rows);
         for some in [&withdrawn, &superseded].into_iter().flat_map(|rows| rows.chunks(limits::ENTRY_CLAIMS / 4)) {
             let keys = self.to_unconfirm(permit, some, &mut errors, &mut warnings).await?;
             imported.withdrawn += keys.len();
             keys.iter().for_each(|key| imported.note(key, 0));
-            slices.extend((!keys.is_empty() && !dry_run).then(|| Slice { withdrawn: keys, ..Slice::default() }));
+            differences.withdrawn.extend(keys);
         }
         imported.warnings = [doubts.into_list(), warnings.into_list()].concat();
         if total == 0 && withdrawn.is_empty() && errors.is_empty() {
@@ -172,21 +178,33 @@ impl Register {
             return Err(Error::BadFile { errors: errors.into_list(), warnings: imported.warnings });
         }
         imported.dry_run |= care.previewed.is_some_and(|previewed| previewed != imported.fingerprint);
-        if !slices.is_empty() && !imported.dry_run {
+        if !imported.dry_run {
             let before = head::get(&mut self.db().await?).await?.seq;
             progress(Progress::Writing { claims: imported.created + imported.updated });
-            let receipt = self.write_import(permit, slices).await?;
-            let planned = imported.created + imported.updated + imported.withdrawn;
-            let left_out = planned.saturating_sub(receipt.claims_created + receipt.claims_changed);
-            let detail =
-                || format!("{} changed while the import ran, and kept that change.", counted(left_out, "claim"));
-            imported.warnings.extend((left_out > 0).then(|| Notice { row: None, column: None, detail: detail() }));
+            let small = SmallImport { slice: differences, asked_at: now, compared_after };
+            let withdrawn = withdrawn.into_iter().chain(superseded).flat_map(|row| row.keys).collect();
+            imported.take_in(self.write_import(permit, small, Slice { rows, withdrawn }).await?);
             imported.entries = (before, head::get(&mut self.db().await?).await?.seq);
-            (imported.created, imported.updated) =
-                (receipt.claims_created, receipt.claims_changed.saturating_sub(imported.withdrawn));
         }
         imported.unchanged = total.saturating_sub(imported.created + imported.updated);
         Ok(imported)
+    }
+
+    /// As large work it takes the whole file, since a row that is unchanged now may not be so when its turn comes.
+    async fn write_import(&self, caller: &Caller, differences: SmallImport, whole: Slice) -> Result<Totals> {
+        let asked_at = differences.asked_at;
+        if differences.slice.claims() <= limits::ENTRY_CLAIMS
+            && let Some(receipt) = self.write_alone(caller, differences).await?
+        {
+            return Ok(receipt.totals);
+        }
+        let (mut rows, mut keys) = (whole.rows.into_iter(), whole.withdrawn.into_iter());
+        let slices = std::iter::from_fn(move || {
+            let rows: Vec<_> = rows.by_ref().take(limits::ENTRY_CLAIMS).collect();
+            let withdrawn = keys.by_ref().take(if rows.is_empty() { limits::ENTRY_CLAIMS } else { 0 }).collect();
+            Some(Slice { rows, withdrawn }).filter(|slice| slice.claims() > 0)
+        });
+        Ok(self.work_through(caller, asked_at, Task::Import, slices).await?.progress.totals)
     }
 
     /// Returns the claims that have a confirmation to lose.
@@ -201,9 +219,9 @@ impl Register {
         let state = loading::with_claims(&mut self.db().await?, all().map(|(_, key)| key).collect()).await?;
         let (cx, mut keys) = (Context { state: &state, caller, now: self.now(), seq: 0 }, Vec::new());
         for (row, key) in all() {
-            match unconfirmed(&cx, key) {
-                Ok(None) => {}
-                Ok(Some(_)) => {
+            match would_unconfirm(&cx, key) {
+                Ok(false) => {}
+                Ok(true) => {
                     warnings.add(row, "", format!("`{key}` loses its confirmation, so agents cannot quote it."));
                     keys.push(key.clone());
                 }
@@ -214,23 +232,24 @@ impl Register {
     }
 
     /// Returns the rows that would change something. The writer decides those again under its lock.
-    async fn compare(
+    async fn compare<'a>(
         &self,
-        caller: &Caller,
+        (caller, now): (&Caller, Time),
         care: &Care,
-        mut rows: Vec<ImportRow>,
+        rows: &'a mut [ImportRow],
         imported: &mut Imported,
         errors: &mut Notices,
         warnings: &mut Notices,
-    ) -> Result<Vec<(ImportRow, u64)>> {
+    ) -> Result<Vec<&'a ImportRow>> {
         let state = loading::with_claims(&mut self.db().await?, rows.iter().map(|row| &row.key).collect()).await?;
-        let cx = Context { state: &state, caller, now: self.now(), seq: 0 };
+        let cx = Context { state: &state, caller, now, seq: 0 };
 
-        for row in &mut rows {
+        for row in &mut *rows {
             let old = state.live_claim(&row.key)?;
             row.review_interval = row.review_interval.or(care.review_interval.filter(|_| old.is_none()));
             row.owner = row.owner.take().or(care.owner.clone().filter(|_| old.is_none_or(|old| !old.owner_is_active)));
         }
+        let mut rows: Vec<&mut ImportRow> = rows.iter_mut().collect();
         rows.retain_mut(|row| match plan(&cx, row) {
             Ok(None) => false,
             Ok(Some((claim, _))) => {
@@ -270,9 +289,7 @@ impl Register {
                 false
             }
         });
-        let version = |row: &ImportRow| state.claims.get(&row.key).ok().flatten().map_or(0, |claim| claim.version);
-        let versions: Vec<u64> = rows.iter().map(version).collect();
-        Ok(rows.into_iter().zip(versions).collect())
+        Ok(rows.into_iter().map(|row| &*row).collect())
     }
 }
 

@@ -4,7 +4,6 @@ pub mod changes;
 pub mod first_steps;
 pub mod history;
 pub mod import;
-mod import_slices;
 pub mod price_list;
 pub mod pushes;
 pub mod queue;

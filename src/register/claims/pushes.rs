@@ -11,12 +11,9 @@ use crate::register::Register;
 use crate::sources::Found;
 use crate::store::tables::records;
 use domain::claim::value::{ClaimValue, Value};
-use domain::decide::reads::{OVERTAKEN, Read};
-use domain::limits;
-use domain::records::people::{ApiKey, Caller};
+use domain::records::people::ApiKey;
 use domain::records::source::{Item, ReadReport, Reading, Seen};
 use domain::types::actor::Actor;
-use domain::types::lookup::Lookup;
 use domain::types::names::{ClaimKey, Label, Name, Note, Statement};
 use domain::types::rejection::Rejection;
 use domain::types::serde_text::string_enum;
@@ -87,7 +84,8 @@ impl Register {
         {
             return Err(Rejection::forbidden("This key may not push to that source.").into());
         }
-        if !self.find_source(name).await?.kind.is_pushed() {
+        let source = self.find_source(name).await?;
+        if !source.kind.is_pushed() {
             return Err(Rejection::conflict(
                 "source_is_read",
                 format!("`{name}` is read by the register. Only a `push` source takes readings."),
@@ -108,46 +106,6 @@ impl Register {
             .enumerate()
             .map(|(index, reading)| reading.into_reading(index, self.now()))
             .collect::<Result<_, _>>()?;
-        self.take_push(permit, name, readings).await
-    }
-
-    /// A small push waits for a large one too, since it would overtake it.
-    async fn take_push(&self, caller: &Caller, name: &Name, readings: Vec<Reading>) -> Result<ReadReport> {
-        loop {
-            if self.needs_slices(name, readings.len()).await? {
-                if self.take_turn_to_apply(name).await? {
-                    let report = self.push_in_slices(caller, name, Found { readings, ..Found::default() }).await;
-                    self.end_turn_to_apply(name).await?;
-                    return report;
-                }
-            } else if !self.is_being_applied(name).await? {
-                return self.push_whole(caller, name, readings).await;
-            }
-            tokio::time::sleep(limits::SLICE_TURN_POLL).await;
-        }
-    }
-
-    /// An edit of the source, or a small push that was under way already, makes it start again.
-    async fn push_in_slices(&self, caller: &Caller, name: &Name, found: Found) -> Result<ReadReport> {
-        loop {
-            let source = self.find_source(name).await?;
-            let at = self.now().max(source.last_good_read_at.unwrap_or_default());
-            let (_, report) = self.apply_read(caller, source, at, &found).await?;
-            if report.reason.as_deref() != Some(OVERTAKEN) {
-                return Ok(report);
-            }
-        }
-    }
-
-    async fn push_whole(&self, caller: &Caller, name: &Name, readings: Vec<Reading>) -> Result<ReadReport> {
-        let read = Read {
-            source: name.clone(),
-            began_at: None,
-            readings: Lookup::of(Ok(readings)),
-            partial: false,
-            revision: None,
-            remark: None,
-        };
-        Ok(self.record_read(caller, read).await?.1)
+        self.apply_read(permit, &source, self.now(), Found { readings, ..Found::default() }).await
     }
 }

@@ -195,11 +195,6 @@ impl Connection {
     }
 
     pub async fn copy_to(&mut self, empty_file: &str) -> Result<()> {
-        if self.is_postgres() {
-            return Err(StoreError::Unusable(
-                "`backup` copies SQLite. For PostgreSQL use pg_dump, as docs/audit.md shows.".into(),
-            ));
-        }
         self.execute(sql!("VACUUM INTO ?", empty_file)).await.map(drop)
     }
 }

@@ -1,5 +1,6 @@
 //! The connections. Reads have a pool and never wait for a write; writes take turns on one connection.
 
+pub mod backup_drafts;
 pub mod connection;
 pub mod copy;
 pub mod location;
@@ -11,6 +12,7 @@ pub mod sql;
 mod sqlite;
 
 use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
 
 use tokio::sync::{Mutex, MutexGuard};
 
@@ -28,6 +30,8 @@ pub enum Opening {
 }
 
 pub struct Database {
+    /// SQLite's.
+    file: Option<PathBuf>,
     readers: Pool,
     check_readers: Pool,
     writers: Pool,
@@ -39,6 +43,7 @@ pub struct Database {
 impl Database {
     pub async fn open(location: &Location, opening: Opening) -> Result<Self> {
         let database = Self {
+            file: if let Location::Sqlite(file) = location { Some(file.clone()) } else { None },
             readers: Pool::lazy(location, Duty::Reading, limits::READ_CONNECTIONS),
             check_readers: Pool::lazy(location, Duty::Reading, limits::CHECK_CONNECTIONS),
             writers: Pool::lazy(location, Duty::Writing, limits::WRITER_CONNECTIONS),
@@ -109,9 +114,20 @@ impl Database {
         Ok(written)
     }
 
-    /// Returns whether no erased text is left in the database's files.
+    /// Returns whether no erased text is left in the database's files, or in an unfinished backup of them.
     pub async fn scrub(&self) -> Result<bool> {
-        self.write_aside(async |db| db.truncate_log().await).await
+        let is_log_empty = self.write_aside(async |db| db.truncate_log().await).await?;
+        Ok(self.file.as_deref().is_none_or(backup_drafts::remove_abandoned) && is_log_empty)
+    }
+
+    /// Tells of a full disk before a write has failed. PostgreSQL's disk cannot be seen from here.
+    pub fn has_room(&self) -> Result<()> {
+        match self.file.as_ref().map(fs4::available_space) {
+            Some(Ok(room)) if room < limits::READY_BYTES as u64 => {
+                Err(StoreError::Unusable("the database's disk is full".into()))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub async fn close(&self) {

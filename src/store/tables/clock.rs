@@ -25,6 +25,7 @@ pub async fn bring_back(db: &mut Connection, now: Time) -> Result<()> {
         // A retry would be given the first answer, with its `send_by`.
         sql!("DELETE FROM first_seen WHERE body_digest IS NOT NULL AND at > ?", now),
         sql!("UPDATE leases SET due_at = ? WHERE due_at > ? AND due_at < ?", now, now, Time::END),
+        sql!("UPDATE work SET stepped_at = ? WHERE stepped_at > ?", now, now),
         sql!("UPDATE deliveries SET due_at = ? WHERE due_at > ?", now, now),
         sql!("DELETE FROM sign_in_attempts WHERE expires_at > ?", now + limits::SIGN_IN_WINDOW),
         // A sign-in's end is signed into its token, so it cannot be brought back.

@@ -1,7 +1,9 @@
-//! Finds the escalations and watches that an entry may have moved, and keeps those that one slice did not reach.
+//! Finds the escalations and watches that an entry may have moved, a slice at a time.
 
-use crate::store::db::sql::{Insert, one_of, params, sql, texts};
+use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Result};
+use domain::decide::upkeep::Settle;
+use domain::decide::work::Cursor;
 use domain::ledger::entry::{Entry, EntryType};
 use domain::limits;
 use domain::types::names::ClaimKey;
@@ -41,25 +43,26 @@ pub async fn keys_after(db: &mut Connection, entry: &Entry) -> Result<Vec<ClaimK
     Ok(keys)
 }
 
-/// A key, and the last of its watches that has been looked at.
-pub type Place = (ClaimKey, String);
-
-pub async fn watches_after(db: &mut Connection, (key, last): &Place, limit: usize) -> Result<Vec<String>> {
-    let query =
-        sql!("SELECT id FROM watches WHERE live_key = ? AND id > ? ORDER BY id LIMIT ?", &**key, last.as_str(), limit);
-    db.all(query, |row| row.get(0)).await
+/// The next slice of the escalations and watches on these sorted keys. It moves the cursor past that slice.
+pub async fn next_slice(db: &mut Connection, keys: &[ClaimKey], cursor: &mut Cursor) -> Result<Settle> {
+    let first = keys.partition_point(|key| **key <= *cursor.after_key);
+    let mut slice =
+        Settle { keys: keys[first..].iter().take(limits::SETTLED_KEYS).cloned().collect(), watches: Vec::new() };
+    for key in &slice.keys {
+        let room = limits::ENTRY_CLAIMS - slice.watches.len();
+        let query = "SELECT id FROM watches WHERE live_key = ? AND id > ? ORDER BY id LIMIT ?";
+        let watches: Vec<String> = db.all(sql!(query, &**key, &*cursor.after_watch, room), |row| row.get(0)).await?;
+        let last = watches.last().filter(|_| watches.len() == room).cloned();
+        slice.watches.extend(watches);
+        if let Some(last) = last {
+            cursor.after_watch = last;
+            break;
+        }
+        (cursor.after_key, cursor.after_watch) = (key.to_string(), String::new());
+    }
+    Ok(slice)
 }
 
-pub async fn keep(db: &mut Connection, places: Vec<Place>) -> Result<()> {
-    let rows = places.into_iter().map(|(key, last)| params![&*key, last]).collect();
-    db.insert(vec![Insert::replacing("unsettled", &["id", "last_watch"], rows)]).await
-}
-
-pub async fn take_some(db: &mut Connection) -> Result<Vec<Place>> {
-    let take = "DELETE FROM unsettled WHERE id IN (SELECT id FROM unsettled ORDER BY last_watch, id LIMIT ?) RETURNING id, last_watch";
-    db.all(sql!(take, limits::SETTLED_KEYS), |row| Ok((row.parsed(0)?, row.get(1)?))).await
-}
-
-pub async fn any(db: &mut Connection) -> Result<bool> {
-    Ok(db.first(sql!("SELECT id FROM unsettled LIMIT 1"), |_| Ok(())).await?.is_some())
+pub fn is_past(keys: &[ClaimKey], cursor: &Cursor) -> bool {
+    keys.last().is_none_or(|last| **last <= *cursor.after_key)
 }
