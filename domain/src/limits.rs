@@ -71,8 +71,6 @@ pub const URL_BYTES: usize = 2_000;
 pub const TAGS: usize = 50;
 pub const ALIASES: usize = 20;
 pub const TIERS: usize = 20;
-/// Customers whose index of names is kept. Each shares most of its memory with the common one.
-pub const CUSTOMER_INDEXES: usize = 16;
 /// Changed values that one notice lists.
 pub const NOTICE_VALUES: usize = 10;
 pub const OPEN_DISPUTES: usize = 50;

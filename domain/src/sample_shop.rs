@@ -9,7 +9,7 @@ use crate::claim::state::ResolvedClaim;
 use crate::decide::second_look;
 use crate::reading::check::{self, ReadCheck};
 use crate::reading::second::{ModelAnswer, Question};
-use crate::reading::{Names, Readers};
+use crate::reading::{Index, Names, Readers};
 use crate::types::time::Time;
 
 pub const NOW: Time = Time(1_772_445_600_000_000);
@@ -63,8 +63,7 @@ impl Shop {
             let claim = serde_json::from_value(merged(usual, more)).unwrap();
             ResolvedClaim { claim, owner_is_active: true, source_read_at: None }
         });
-        let mut names = Names::default();
-        claims.iter().for_each(|resolved| names.update(&resolved.claim));
+        let names = Index::from_iter(claims.iter().map(|resolved| &*resolved.claim)).for_customer(None);
         Self { claims: claims.into(), names }
     }
 

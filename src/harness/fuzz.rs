@@ -14,7 +14,7 @@ use domain::decide::import::plan;
 use domain::decide::second_look;
 use domain::ledger::state::State;
 use domain::reading::Readers;
-use domain::reading::{self, Names, check};
+use domain::reading::{self, Index, Names, check};
 use domain::records::check::Check;
 use domain::records::people::{Caller, Person, PersonStatus};
 use domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
@@ -55,15 +55,12 @@ pub fn fuzz_import(file: &[u8]) {
 /// The turns have NUL between them and take the four roles in turn. The last is the message.
 pub fn fuzz_message(conversation: &str) {
     static CLAIMS: LazyLock<Vec<Claim>> = LazyLock::new(sample_claims);
-    let mut names = Names::default();
+    let names = Index::from_iter(&*CLAIMS).for_customer(None);
     let mut state = State::empty();
     let owner = CLAIMS.iter().find_map(|claim| claim.owner.clone());
     owner
         .into_iter()
         .for_each(|email| state.people.load(Person { status: PersonStatus::Active, ..Person::invited_owner(email) }));
-    for claim in CLAIMS.iter() {
-        names.update(claim);
-    }
     let mut turns: Vec<&str> = conversation.split('\0').collect();
     let action = Action { message: turns.pop().map(str::to_owned), ..Action::default() };
     let context =

@@ -41,7 +41,7 @@ use std::ops::Range;
 pub use conversation::Readers;
 use lang::Language;
 use lang::currencies as units;
-pub use link::index::Names;
+pub use link::index::{Index, Names};
 pub use text::words::stem;
 use text::{plain, tokens};
 

@@ -76,7 +76,7 @@ impl Register {
         let asks_a_model =
             request.action.0.message.is_some() && self.reader.get().is_some_and(|reader| reader.when == When::Always);
         if let Some(known) = self.names.latest().filter(|_| !request.refresh && !asks_a_model) {
-            let names = known.for_customer(request.action.0.customer.as_ref()).await?;
+            let names = known.for_customer(request.action.0.customer.as_ref());
             let ReadCheck { asked, texts, .. } = reading::read(&request, &names, Readers::BuiltIn).await?;
             receipt =
                 self.writer.write(permit, checking(asked.into(), texts, Look::First(known.seq), Vec::new())).await?;
@@ -110,7 +110,7 @@ impl Register {
         known: &NamesAt,
         started: Instant,
     ) -> Result<(Check, CheckText)> {
-        let names = known.for_customer(request.action.0.customer.as_ref()).await?;
+        let names = known.for_customer(request.action.0.customer.as_ref());
         let prices = Prices::Register(self);
         let read = reading::read(request, &names, prices.readers()).await?;
         let mut read = prices.with_the_second_reader(read, None, started).await?;

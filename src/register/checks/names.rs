@@ -1,9 +1,8 @@
 //! Keeps this process's index of names up to date with the claims.
 
-use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::blocking::blocking;
 use crate::error::Result;
@@ -11,7 +10,7 @@ use crate::register::Register;
 use crate::store::tables::{claims, history};
 use domain::claim::Claim;
 use domain::limits;
-use domain::reading::Names;
+use domain::reading::{Index, Names};
 use domain::types::names::Label;
 use domain::types::time::Time;
 
@@ -19,9 +18,7 @@ use domain::types::time::Time;
 #[derive(Clone, Default)]
 pub struct NamesAt {
     pub seq: u64,
-    names: Arc<Names>,
-    /// The same with a customer's own claims, for those who were served lately.
-    by_customer: Arc<Mutex<HashMap<Label, Arc<Names>>>>,
+    index: Index,
 }
 
 #[derive(Default)]
@@ -52,33 +49,16 @@ impl NameIndex {
 
 impl NamesAt {
     pub fn of(claims: &[Arc<Claim>]) -> Self {
-        let mut known = Self::default();
-        known.take_in(0, claims);
-        known
+        Self { seq: 0, index: claims.iter().map(Arc::as_ref).collect() }
     }
 
-    /// No other customer's claim is in them, so none can move a tie.
-    pub async fn for_customer(&self, customer: Option<&Label>) -> Result<Arc<Names>> {
-        let Some(customer) = customer.filter(|customer| self.names.has_claims_for(customer)) else {
-            return Ok(self.names.clone());
-        };
-        let kept = || self.by_customer.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = kept().get(customer) {
-            return Ok(known.clone());
-        }
-        let (names, label) = (self.names.clone(), customer.clone());
-        let theirs = Arc::new(blocking(move || names.with_claims_for(&label)).await?);
-        let mut kept = kept();
-        if kept.len() >= limits::CUSTOMER_INDEXES {
-            kept.clear();
-        }
-        kept.insert(customer.clone(), theirs.clone());
-        Ok(theirs)
+    pub fn for_customer(&self, customer: Option<&Label>) -> Names {
+        self.index.for_customer(customer)
     }
 
     fn take_in(&mut self, seq: u64, claims: &[Arc<Claim>]) {
-        (self.seq, self.by_customer) = (seq, Arc::default());
-        claims.iter().for_each(|claim| Arc::make_mut(&mut self.names).update(claim));
+        self.seq = seq;
+        claims.iter().for_each(|claim| self.index.update(claim));
     }
 }
 

@@ -43,7 +43,7 @@ pub async fn prepared(mut request: CheckRequest) -> Result<CheckRequest> {
 }
 
 /// A long text is read on a thread of its own.
-pub async fn read(request: &Arc<CheckRequest>, names: &Arc<Names>, readers: Readers) -> Result<ReadCheck> {
+pub async fn read(request: &Arc<CheckRequest>, names: &Names, readers: Readers) -> Result<ReadCheck> {
     let bytes = request.context.iter().map(|turn| turn.text.len()).sum::<usize>() + request.text().len();
     if bytes <= limits::SMALL_BODY_BYTES {
         return Ok(check::read(request, names, readers));

@@ -43,7 +43,7 @@ impl Register {
         if is_one_of_several_pages {
             return Ok(found);
         }
-        let names = self.names().await?.for_customer(query.customer.as_ref()).await?;
+        let names = self.names().await?.for_customer(query.customer.as_ref());
         let ranked = blocking(move || names.best_matches(&phrase)).await?;
         if found.is_empty() {
             let start = cursor.map_or(0, |last| ranked.iter().take_while(|key| &***key != last).count() + 1);

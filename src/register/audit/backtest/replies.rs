@@ -51,7 +51,7 @@ impl Stretch {
     }
 
     /// Gives each reply with its place. They are read on a thread of their own, which stops if nobody listens.
-    fn read(&self, names: Arc<Names>, readers: Readers) -> Receiver<(usize, ReadCheck)> {
+    fn read(&self, names: Names, readers: Readers) -> Receiver<(usize, ReadCheck)> {
         let (Self { transcript, turns, .. }, (sender, replies)) = (self.clone(), channel(READ_AHEAD));
         tokio::task::spawn_blocking(move || {
             let mut conversation = Conversation::new(&names, readers);
@@ -76,7 +76,7 @@ impl Stretch {
 
 pub struct Reply {
     pub stretch: Stretch,
-    pub names: Arc<Names>,
+    pub names: Names,
     pub turn: usize,
     pub read: ReadCheck,
 }
@@ -93,7 +93,7 @@ impl Prices<'_> {
                 }
                 _ => today,
             };
-            let names = known.for_customer(stretch.transcript.customer.as_ref()).await?;
+            let names = known.for_customer(stretch.transcript.customer.as_ref());
             let mut replies = stretch.read(names.clone(), self.readers());
             let reply = move |(turn, read)| Ok(Reply { stretch: stretch.clone(), names: names.clone(), turn, read });
             Ok(Some((stream::poll_fn(move |context| replies.poll_recv(context)).map(reply), (rest, then))))

@@ -5,52 +5,47 @@ mod band;
 mod by_key;
 mod entry;
 mod name;
+mod section;
 mod shape;
 mod shards;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use itertools::{Either, Itertools};
 
 pub use entry::Entry;
 pub use name::{NameWord, Zone, name_words};
 pub use shape::{Price, Shape, kind_of_unit, unit_word};
 pub use wording::TextFigure;
 
-use self::by_key::ByKey;
+use self::section::Section;
 use self::shards::Shards;
 use crate::claim::{Claim, Use};
 use crate::reading::text::words::{Mark, Word};
 use crate::types::currency::Currency;
 use crate::types::names::{ClaimKey, Label};
 
-/// It holds no price and no state, so what is tied by it cannot depend on a withheld value. A copy is cheap.
+/// It holds no price and no state, so what is tied by it cannot depend on a withheld value. Copies share their parts.
+#[derive(Clone, Default)]
+pub struct Index {
+    common: Arc<Section>,
+    /// No section here is empty.
+    customers: Arc<BTreeMap<Label, Arc<Section>>>,
+    /// Whose section has a key, for the keys that are not in the common one.
+    customer_of: Arc<Shards<Label>>,
+}
+
+/// What one customer's messages are read by. No other customer's claim is in it, so none can move a tie.
 #[derive(Clone, Default)]
 pub struct Names {
-    entries: Shards<Arc<Entry>>,
-    postings: Shards<Posting>,
-    /// How many prices there are in each.
-    currencies: BTreeMap<String, usize>,
-    count: usize,
-    stock_count: usize,
-    /// Customers' own claims are kept out of all the above, until `with_claims_for` lets one's in.
-    private: Shards<Arc<Private>>,
-    /// How many each customer has.
-    customers: Shards<usize>,
-    /// Whose have been let in.
+    common: Arc<Section>,
+    own: Option<Arc<Section>>,
+    /// It is set only where they have claims of their own.
     pub(in crate::reading) customer: Option<Label>,
-}
-
-struct Private {
-    customer: Label,
-    entry: Arc<Entry>,
-}
-
-/// The claims that have one word. Most words of a large catalogue belong to a single claim.
-#[derive(Clone)]
-enum Posting {
-    One(Arc<Entry>),
-    Many(Arc<ByKey>),
 }
 
 /// The index keeps these apart, so that a large catalogue does not hide its seller's few terms.
@@ -105,100 +100,66 @@ impl Group {
     }
 }
 
-fn places(entry: &Entry) -> Vec<Word> {
-    let shelves = [Shelf::Prices, Shelf::Terms, Shelf::Stock].into_iter().filter(|shelf| shelf.holds(entry));
-    let words = shelves.flat_map(|shelf| entry.words.iter().map(move |name| shelf.place(name.word)));
-    let groups = [
-        entry.is_price().then_some(Group::Family(entry.family)),
-        entry.is_price().then_some(Group::Prices),
-        entry.used_as.map(Group::UsedAs),
-        entry.period().map(|_| Group::Recurring),
-    ];
-    let mut places: Vec<Word> = words.chain(groups.into_iter().flatten().map(Group::place)).collect();
-    places.sort_unstable();
-    places.dedup();
-    places
-}
-
-impl Names {
+impl Index {
     /// Takes in a claim as it is now.
     pub fn update(&mut self, claim: &Claim) {
         let (key, new) = (Word::of(&claim.key), claim.is_live().then(|| Entry::of(claim)));
-        if let Some(old) = self.private.remove(key) {
-            let customer = Word::of(&old.customer);
-            self.customers.edit(customer).entry(customer).and_modify(|count| *count -= 1);
-        }
-        if claim.customer.is_none() && self.entry(&claim.key) == new.as_ref() {
+        let before = self.customer_of.get(key).cloned();
+        let section = before.as_ref().and_then(|customer| self.customers.get(customer)).unwrap_or(&self.common);
+        if before == claim.customer && section.entry(key) == new.as_ref() {
             return;
         }
-        if let Some(old) = self.entries.remove(key) {
-            self.remove(&old);
+        if section.entry(key).is_some() {
+            self.edit(before.as_ref(), |section| section.remove(key));
         }
-        match (new, claim.customer.clone()) {
-            (Some(entry), None) => self.insert(&Arc::new(entry)),
-            (Some(entry), Some(customer)) => {
-                *self.customers.edit(Word::of(&customer)).entry(Word::of(&customer)).or_default() += 1;
-                self.private.edit(key).insert(key, Arc::new(Private { customer, entry: Arc::new(entry) }));
-            }
-            (None, _) => {}
+        if before.is_some() {
+            Arc::make_mut(&mut self.customer_of).remove(key);
         }
-    }
-
-    fn insert(&mut self, entry: &Arc<Entry>) {
-        self.entries.edit(Word::of(&entry.key)).insert(Word::of(&entry.key), entry.clone());
-        for place in places(entry) {
-            let add = |posting: &mut Posting| {
-                if let Posting::One(first) = posting {
-                    *posting = Posting::Many(Arc::new(ByKey::of(first.clone())));
-                }
-                if let Posting::Many(all) = posting {
-                    Arc::make_mut(all).insert(entry.clone());
-                }
-            };
-            self.postings.edit(place).entry(place).and_modify(add).or_insert_with(|| Posting::One(entry.clone()));
-        }
-        self.tally(entry, 1);
-    }
-
-    fn remove(&mut self, entry: &Entry) {
-        for place in places(entry) {
-            let shard = self.postings.edit(place);
-            if let Some(Posting::Many(all)) = shard.get_mut(&place).filter(|posting| posting.len() > 1) {
-                Arc::make_mut(all).remove(entry);
-            } else {
-                shard.remove(&place);
-            }
-        }
-        self.tally(entry, -1);
-    }
-
-    fn tally(&mut self, entry: &Entry, by: isize) {
-        self.count = self.count.saturating_add_signed(by);
-        if entry.shape == Shape::Stock {
-            self.stock_count = self.stock_count.saturating_add_signed(by);
-        }
-        if let Some(currency) = entry.currency() {
-            let count = self.currencies.entry(currency.to_string()).or_default();
-            *count = count.saturating_add_signed(by);
+        let Some(entry) = new else { return };
+        self.edit(claim.customer.as_ref(), |section| section.insert(&Arc::new(entry)));
+        if let Some(customer) = &claim.customer {
+            Arc::make_mut(&mut self.customer_of).edit(key).insert(key, customer.clone());
         }
     }
 
-    /// It may also say so of a label that differs in letter case.
-    pub fn has_claims_for(&self, customer: &Label) -> bool {
-        self.customers.get(Word::of(customer)).is_some_and(|count| *count > 0)
+    fn edit(&mut self, customer: Option<&Label>, change: impl FnOnce(&mut Section)) {
+        let Some(customer) = customer else { return change(Arc::make_mut(&mut self.common)) };
+        let customers = Arc::make_mut(&mut self.customers);
+        let section = customers.entry(customer.clone()).or_insert_with(|| Section::of_a_customer().into());
+        change(Arc::make_mut(section));
+        if section.count == 0 {
+            customers.remove(customer);
+        }
     }
 
-    /// A copy to read this customer's messages by.
-    pub fn with_claims_for(&self, customer: &Label) -> Self {
-        let theirs: Vec<&Arc<Private>> =
-            self.private.values().filter(|private| private.customer == *customer).collect();
-        let mut names = Self { customer: theirs.first().map(|private| private.customer.clone()), ..self.clone() };
-        theirs.into_iter().for_each(|private| names.insert(&private.entry));
-        names
+    /// It copies nothing, so it costs the same for any number of customers and claims.
+    pub fn for_customer(&self, customer: Option<&Label>) -> Names {
+        let (customer, own) = customer.and_then(|customer| self.customers.get_key_value(customer)).unzip();
+        Names { common: self.common.clone(), own: own.cloned(), customer: customer.cloned() }
+    }
+}
+
+impl<'c> FromIterator<&'c Claim> for Index {
+    fn from_iter<Claims: IntoIterator<Item = &'c Claim>>(claims: Claims) -> Self {
+        let mut index = Self::default();
+        claims.into_iter().for_each(|claim| index.update(claim));
+        index
+    }
+}
+
+impl Names {
+    fn sections(&self) -> impl Iterator<Item = &Section> {
+        std::iter::once(&*self.common).chain(self.own.as_deref())
+    }
+
+    /// Whether they are sure to read a text alike. A section that is held is never changed in place.
+    pub fn are_the_same_as(&self, other: &Self) -> bool {
+        self.sections().map(std::ptr::from_ref).eq(other.sections().map(std::ptr::from_ref))
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
-        self.entries.get(Word::of(key)).map(|entry| &**entry)
+        let key = Word::of(key);
+        self.sections().find_map(|section| section.entry(key))
     }
 
     /// In the order of their keys.
@@ -206,58 +167,54 @@ impl Names {
         self.group(Group::Prices).map(|entry| &entry.key)
     }
 
+    fn len(&self) -> usize {
+        self.sections().map(|section| section.count).sum()
+    }
+
     /// Nothing, where there are more.
     pub(in crate::reading) fn all_if_at_most(&self, most: usize) -> impl Iterator<Item = &Entry> {
-        self.entries.values().take(if self.count <= most { most } else { 0 }).map(|entry| &**entry)
+        self.sections().flat_map(Section::entries).take(if self.len() <= most { most } else { 0 })
     }
 
     /// In a small register one telling word is a name. In a large one, a town or a brand would be taken for one.
     pub(in crate::reading) fn is_small(&self) -> bool {
         const SMALL: usize = 200;
-        self.count <= SMALL
+        self.len() <= SMALL
     }
 
     pub(in crate::reading) fn has_stock(&self) -> bool {
-        self.stock_count > 0
+        self.sections().any(|section| section.stock_count > 0)
     }
 
     pub(in crate::reading) fn count(&self, shelf: Shelf, word: Word) -> usize {
-        self.postings.get(shelf.place(word)).map_or(0, Posting::len)
+        self.sections().map(|section| section.count_at(shelf.place(word))).sum()
+    }
+
+    fn at(&self, place: Word) -> impl Iterator<Item = &Entry> {
+        let common = self.common.at(place);
+        match &self.own {
+            None => Either::Left(common),
+            Some(own) => Either::Right(common.merge_by(own.at(place), |one, other| one.key <= other.key)),
+        }
     }
 
     /// In the order of their keys.
     pub(in crate::reading) fn with(&self, shelf: Shelf, word: Word) -> impl Iterator<Item = &Entry> {
-        self.postings.get(shelf.place(word)).into_iter().flat_map(Posting::iter)
+        self.at(shelf.place(word))
     }
 
     /// In the order of their keys.
     pub(in crate::reading) fn group(&self, group: Group) -> impl Iterator<Item = &Entry> {
-        self.postings.get(group.place()).into_iter().flat_map(Posting::iter)
+        self.at(group.place())
     }
 
     pub(in crate::reading) fn has_word(&self, word: Word) -> bool {
         [Shelf::Prices, Shelf::Terms, Shelf::Stock].into_iter().any(|shelf| self.count(shelf, word) > 0)
     }
 
+    /// In the order of their codes.
     pub(in crate::reading) fn currencies(&self) -> Vec<Currency> {
-        let in_use = self.currencies.iter().filter(|(_, count)| **count > 0);
-        in_use.filter_map(|(code, _)| Currency::from_code(code)).collect()
-    }
-}
-
-impl Posting {
-    fn len(&self) -> usize {
-        match self {
-            Self::One(_) => 1,
-            Self::Many(all) => all.len(),
-        }
-    }
-
-    fn iter(&self) -> impl Iterator<Item = &Entry> {
-        let (one, many) = match self {
-            Self::One(entry) => (Some(entry), None),
-            Self::Many(all) => (None, Some(all.iter())),
-        };
-        one.into_iter().chain(many.into_iter().flatten()).map(|entry| &**entry)
+        let own = self.own.iter().flat_map(|own| own.currency_codes());
+        self.common.currency_codes().merge(own).dedup().filter_map(|code| Currency::from_code(code)).collect()
     }
 }

@@ -16,8 +16,18 @@ impl<V> Default for Shards<V> {
 }
 
 impl<V: Clone> Shards<V> {
+    /// For a map that is likely to stay small.
+    pub fn in_one_part() -> Self {
+        Self(vec![Arc::default()])
+    }
+
+    /// The number of parts is a power of two.
+    fn part_of(&self, word: Word) -> usize {
+        usize::from(word.byte()) & (self.0.len() - 1)
+    }
+
     pub fn get(&self, word: Word) -> Option<&V> {
-        self.0[usize::from(word.byte())].get(&word)
+        self.0[self.part_of(word)].get(&word)
     }
 
     pub fn values(&self) -> impl Iterator<Item = &V> {
@@ -31,6 +41,7 @@ impl<V: Clone> Shards<V> {
 
     /// The part that holds this word.
     pub fn edit(&mut self, word: Word) -> &mut HashMap<Word, V> {
-        Arc::make_mut(&mut self.0[usize::from(word.byte())])
+        let part = self.part_of(word);
+        Arc::make_mut(&mut self.0[part])
     }
 }
