@@ -189,12 +189,11 @@ def stalls() -> None:
 
 
 def writer() -> None:
-    """What running ahead of the lock and the compressed cache each gain."""
+    """What running ahead of the lock gains."""
     for name in DATABASES:
-        for claims, flag in ((1000, "--no-pipeline"), (100_000, "--no-claim-cache")):
-            with rig.register(name, claims) as whole, rig.register(name, claims, flag) as without:
-                on, off = rates_in_turns(whole, without)
-                hold(f"{name}, {claims:,} claims: {on:,.0f} checks/s, and {off:,.0f} with {flag}", on / off, at_least=1)
+        with rig.register(name, 1000) as whole, rig.register(name, 1000, "--no-pipeline") as without:
+            on, off = rates_in_turns(whole, without)
+            hold(f"{name}: {on:,.0f} checks/s, and {off:,.0f} with --no-pipeline", on / off, at_least=1)
 
 
 def replicas() -> None:

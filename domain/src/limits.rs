@@ -148,10 +148,8 @@ pub const UNDISTURBED_BATCHES: u32 = 8;
 pub const AHEAD_OF_LOCK: Duration = Duration::from_secs(1);
 /// Checks that are worth waking the writer for while it waits on the database. One by one, the waking costs more than they do.
 pub const CHECKS_WORTH_WAKING: usize = 8;
-/// Claims that the writer keeps parsed. The others that checks have cited it keeps compressed.
-pub const PARSED_CLAIMS: usize = 4_000;
-/// Room for about 250,000 ordinary claims.
-pub const CLAIM_CACHE_BYTES: usize = 32 * MIB;
+/// Claims that the writer keeps between batches. Past this it drops them, and reads those that are cited next.
+pub const CACHED_CLAIMS: usize = 4_000;
 pub const CACHED_ESCALATIONS: usize = 20_000;
 /// How far the clock may step back and simply be waited for. Time services correct by less than this.
 pub const CLOCK_STEP: Duration = Duration::from_secs(2);

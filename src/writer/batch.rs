@@ -123,7 +123,7 @@ impl Batcher {
                 return Ok(jobs.iter().map(|_| Ok(Receipt { at: time?, ..Receipt::default() })).collect());
             }
         };
-        let mut transaction = Transaction { db: &mut db, state: &mut self.state, now, tuning: self.tuning };
+        let mut transaction = Transaction { db: &mut db, state: &mut self.state, now };
         let mut results = Vec::with_capacity(jobs.len());
         for run in jobs.chunk_by(|one, next| one.is_on_check_path() && next.is_on_check_path()) {
             match run {

@@ -2,7 +2,6 @@
 //! and a lone check waits for no timer.
 
 pub mod batch;
-pub mod claim_cache;
 pub mod clock;
 pub mod job;
 pub mod metrics;
@@ -35,8 +34,6 @@ use queue::{WriteQueue, answer, stopped};
 pub struct Tuning {
     #[arg(long, hide = true)]
     pub no_pipeline: bool,
-    #[arg(long, hide = true)]
-    pub no_claim_cache: bool,
 }
 
 pub struct Writer {

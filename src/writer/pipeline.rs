@@ -90,7 +90,7 @@ impl Batcher {
         guarded::<_, Error>(async {
             let mut db = self.database.look_ahead().await?;
             self.state.know_tree(&mut db).await?;
-            let mut transaction = Transaction { db: &mut db, state: &mut self.state, now, tuning: self.tuning };
+            let mut transaction = Transaction { db: &mut db, state: &mut self.state, now };
             transaction.checks(&next.jobs[first..], &mut next.results).await?;
             db.finish();
             Ok(true)

@@ -1,6 +1,5 @@
 //! The writer's side of the store: one transaction at a time, and the part of the state kept between them.
 
-use super::claim_cache::ClaimCache;
 use super::job::Recorded;
 use crate::random;
 use crate::store::db::sql::Insert;
@@ -9,7 +8,6 @@ use crate::store::tables::head::Head;
 use crate::store::tables::pending::Pending;
 use crate::store::tables::{erasure, events, head, loading, records};
 use crate::store::{Connection, Result};
-use crate::writer::Tuning;
 use domain::answers::event::NewEvent;
 use domain::decide::events::new_events;
 use domain::decide::{Command, Draft};
@@ -29,8 +27,6 @@ pub struct WriterState {
     pub head: Head,
     /// The revision that `records` is known to be of. `None` during a transaction, so a failure drops the cache.
     cached_revision: Option<u64>,
-
-    claim_cache: ClaimCache,
     began_at_seq: u64,
     /// Transactions in a row that found the ledger as this process left it.
     undisturbed: u32,
@@ -59,18 +55,9 @@ impl WriterState {
         Ok(database_time)
     }
 
-    /// Reads what a run of checks and outcomes needs. Their claims come through the cache.
-    pub async fn load_for_checks(
-        &mut self,
-        db: &mut Connection,
-        tuning: Tuning,
-        ask: impl Fn(&mut Needs),
-    ) -> Result<()> {
-        while let Some(mut missing) = Needs::missing_from(&self.records, &ask) {
-            if !tuning.no_claim_cache {
-                let keys = std::mem::take(&mut missing.claims);
-                self.records.claims.load(&keys, self.claim_cache.claims(db, &keys).await?);
-            }
+    /// Reads what is needed and not yet here. It flushes nothing, so it suits a run of checks and outcomes.
+    pub async fn load_missing(&mut self, db: &mut Connection, ask: impl Fn(&mut Needs)) -> Result<()> {
+        while let Some(missing) = Needs::missing_from(&self.records, &ask) {
             loading::load(db, &mut self.records, missing, self.head.seq).await?;
         }
         Ok(())
@@ -79,10 +66,7 @@ impl WriterState {
     pub async fn load_for(&mut self, db: &mut Connection, command: &dyn Command) -> Result<()> {
         self.flush(db).await?;
         self.trim();
-        while let Some(missing) = Needs::missing_from(&self.records, |needs| command.needs(needs)) {
-            loading::load(db, &mut self.records, missing, self.head.seq).await?;
-        }
-        Ok(())
+        self.load_missing(db, |needs| command.needs(needs)).await
     }
 
     /// Gives a draft its place in the ledger, and applies it.
@@ -159,7 +143,6 @@ impl WriterState {
         }
         db.insert(self.take_check_rows()?).await?;
         let state = &mut self.records;
-        state.claims.changed().for_each(|key| self.claim_cache.forget(key));
         let changed = [
             records::save(db, &mut state.people).await?,
             records::save(db, &mut state.keys).await?,
@@ -175,25 +158,22 @@ impl WriterState {
     }
 
     fn is_full(&self) -> bool {
-        self.claim_cache.is_full() || self.records.escalations.size() > limits::CACHED_ESCALATIONS
+        self.records.escalations.size() > limits::CACHED_ESCALATIONS
     }
 
-    pub fn shed_parsed_claims(&mut self) {
+    pub fn shed_claims(&mut self) {
         let claims = &mut self.records.claims;
-        if claims.size() > limits::PARSED_CLAIMS && claims.changed().next().is_none() {
+        if claims.size() > limits::CACHED_CLAIMS && claims.changed().next().is_none() {
             *claims = PartialTable::default();
         }
     }
 
     /// Only called under the lock, when nothing is waiting to be flushed.
     fn trim(&mut self) {
-        if self.claim_cache.is_full() {
-            self.claim_cache = ClaimCache::default();
-        }
         if self.records.escalations.size() > limits::CACHED_ESCALATIONS {
             self.records.escalations = PartialTable::default();
         }
-        self.shed_parsed_claims();
+        self.shed_claims();
         let state = &mut self.records;
         (state.outcomes, state.grants, state.watches, state.revisits) = Default::default();
         (state.first_seen, state.is_erased, state.erasable) = Default::default();
@@ -214,7 +194,7 @@ impl WriterState {
         Ok(())
     }
 
-    /// Whether checks may be decided on this state without the lock. Only parsed claims are shed meanwhile,
+    /// Whether checks may be decided on this state without the lock. Only claims are shed meanwhile,
     /// so the state has whatever those checks changed, also before the database does.
     pub fn may_run_ahead(&self) -> bool {
         self.cached_revision.is_some() && self.undisturbed >= limits::UNDISTURBED_BATCHES && !self.is_full()

@@ -1,6 +1,5 @@
 //! Under the lock: decides and applies each command in order.
 
-use crate::writer::Tuning;
 use domain::decide::schedule::TakeEffect;
 use futures_util::FutureExt;
 
@@ -34,7 +33,6 @@ pub struct Transaction<'a> {
     pub db: &'a mut Connection,
     pub state: &'a mut WriterState,
     pub now: Time,
-    pub tuning: Tuning,
 }
 
 impl Transaction<'_> {
@@ -45,10 +43,8 @@ impl Transaction<'_> {
     /// Takes jobs of one command each.
     pub async fn checks(&mut self, jobs: &[QueuedJob], results: &mut Vec<Result<Receipt>>) -> Result<()> {
         let commands = || jobs.iter().flat_map(|job| &job.commands);
-        self.state.shed_parsed_claims();
-        self.state
-            .load_for_checks(self.db, self.tuning, |needs| commands().for_each(|command| command.needs(needs)))
-            .await?;
+        self.state.shed_claims();
+        self.state.load_missing(self.db, |needs| commands().for_each(|command| command.needs(needs))).await?;
         for (job, command) in jobs.iter().zip(commands()) {
             let mut decision = self.decide(&job.caller, &**command);
             if decision.as_ref().is_err_and(|rejection| rejection.fault == Fault::NotLoaded) {
@@ -56,7 +52,7 @@ impl Transaction<'_> {
                     command.needs_if_refused(needs);
                     commands().for_each(|each| each.needs_if_any_refused(needs));
                 };
-                self.state.load_for_checks(self.db, self.tuning, if_refused).await?;
+                self.state.load_missing(self.db, if_refused).await?;
                 decision = self.decide(&job.caller, &**command);
             }
             let receipt = Receipt { at: self.now, ..Receipt::default() };

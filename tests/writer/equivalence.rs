@@ -68,7 +68,7 @@ async fn entries_after(app: &App, seq: usize) -> Vec<Value> {
 
 async fn the_pipelined_writer_does_what_the_plain_one_does(database: &Database) {
     let fast = App::new(database.engine).await;
-    let plain = App::with_flags(database.engine, &["--no-pipeline", "--no-claim-cache"]).await;
+    let plain = App::with_flags(database.engine, &["--no-pipeline"]).await;
     for key in &KEYS[..3] {
         tokio::join!(fast.price(key, "1"), plain.price(key, "1"));
     }

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use serde_json::value::RawValue;
-
 use super::index::Term;
 use super::records::{self, StoredRecord};
 use super::{checks, ledger};
 use crate::store::db::sql::{ints, one_of, sql, texts};
 use crate::store::tables::history;
 use crate::store::{Connection, Result};
+use domain::claim::Claim;
 use domain::ledger::needs::{Missing, Needs};
 use domain::ledger::state::{Erasable, FirstSeen, State, Whom};
 use domain::ledger::table::Table;
@@ -68,7 +67,7 @@ pub async fn load(db: &mut Connection, state: &mut State, missing: Missing, last
         is_erased,
         erasable,
     } = missing;
-    state.claims.load(&claims, having(db, "id", &claims).await?);
+    state.claims.load(&claims, claims_with_keys(db, &claims).await?);
     state.claims.load_groups(&followers_of, having(db, "follows", &followers_of).await?);
     state.escalations.load(&escalations, having(db, "id", &escalations).await?);
     state.escalations.load_groups(&escalations_on, having(db, "open_key", &escalations_on).await?);
@@ -96,8 +95,11 @@ pub async fn load(db: &mut Connection, state: &mut State, missing: Missing, last
     Ok(())
 }
 
-/// The JSON of these claims. It comes as one row, since the driver hands rows over one by one.
-pub async fn claim_documents(db: &mut Connection, keys: &[ClaimKey]) -> Result<Vec<Box<RawValue>>> {
+/// They come as one row, since the driver hands rows over one by one and checks wait for these.
+async fn claims_with_keys(db: &mut Connection, keys: &[ClaimKey]) -> Result<Vec<Claim>> {
+    if keys.is_empty() {
+        return Ok(Vec::new());
+    }
     let query = sql!("SELECT '[' || COALESCE(string_agg(doc, ','), '') || ']' FROM claims WHERE");
     db.one(query.then(one_of("id", texts(keys))), |row| row.json(0)).await
 }
