@@ -66,7 +66,7 @@ impl Document {
 
     /// Matches the language's rules against the pieces as they are now.
     pub fn apply_rules(&mut self) {
-        let mut matches = Vec::new();
+        let mut matches = Vec::with_capacity(2 * self.len());
         (0..self.len()).for_each(|at| self.language.rules().matches(self, at, &mut |found| matches.push(found)));
         // A longer phrase has the last word on what its words mean.
         matches.sort_by_key(|found| found.pieces.len());

@@ -82,7 +82,7 @@ impl Piece {
         let word = Word::of(&amount.without_trailing_zeros().to_string());
         let is_in_words = tokens.iter().all(|token| token.kind != tokens::Kind::Numeral);
         // A pattern may spell a number out, as in `one off`.
-        let form = if let [only] = tokens { Word::of(only.text) } else { word };
+        let form = if let [only] = tokens { only.form } else { word };
         Self { figure: Some(figure.into()), is_in_words, ..Self::new(kind, tokens, form, word) }
     }
 
@@ -173,11 +173,11 @@ fn add_next(tokens: &[Token], language: Language, pieces: &mut Vec<Piece>) -> us
         Sign if first.text.starts_with(is_unspaced) => {
             let next = tokens.get(1).filter(|next| next.touches_previous() && next.text.starts_with(is_unspaced));
             let is_alone = !first.touches_previous() || pieces.last().is_none_or(|last| !last.is_unspaced);
-            let form = Word::of(first.text);
-            let word = next.map_or(if is_alone { form } else { Word::EMPTY }, |next| form.then(Word::of(next.text)));
+            let form = first.form;
+            let word = next.map_or(if is_alone { form } else { Word::EMPTY }, |next| form.then(next.form));
             (Piece { is_unspaced: true, ..Piece::new(Kind::Word, &tokens[..1], form, word) }, 1)
         }
-        Sign => (Piece::new(Kind::Sign, &tokens[..1], Word::of(first.text), Word::of(first.text)), 1),
+        Sign => (Piece::new(Kind::Sign, &tokens[..1], first.form, first.form), 1),
         Numeral
             if is_touching(tokens, 1, Sign)
                 && tokens[1].text == ":"
@@ -195,7 +195,7 @@ fn add_next(tokens: &[Token], language: Language, pieces: &mut Vec<Piece>) -> us
                 };
                 (Piece::numeric(Kind::Number, &tokens[..number.length], figure), number.length)
             }
-            None => (Piece::new(Kind::Word, &tokens[..1], Word::of(first.text), Word::stem_of(first.text)), 1),
+            None => (Piece::new(Kind::Word, &tokens[..1], first.form, first.form.stemmed(first.text)), 1),
         },
     };
     pieces.push(piece);

@@ -37,17 +37,19 @@ pub struct Language(usize);
 struct Words {
     rules: Vec<Rulebook>,
     numbers: Vec<NumberWords>,
-    /// For each word that is a whole pattern, a bit for each language that has it.
+    /// For each word that is a whole pattern or a number, a bit for each language that has it.
     spoken_in: HashMap<Word, u8>,
 }
 
 static WORDS: LazyLock<Words> = LazyLock::new(|| {
     let rules: Vec<Rulebook> = FOLDERS.iter().map(|(_, rules, _)| Rulebook::parse(&[COMMON, rules])).collect();
+    let numbers: Vec<NumberWords> = FOLDERS.iter().map(|(.., numbers)| NumberWords::parse(numbers)).collect();
     let mut spoken_in: HashMap<Word, u8> = HashMap::default();
-    for (place, rulebook) in rules.iter().enumerate() {
-        rulebook.single_words().for_each(|word| *spoken_in.entry(word).or_default() |= 1 << place);
+    for place in 0..FOLDERS.len() {
+        let words = rules[place].single_words().chain(numbers[place].single_words());
+        words.for_each(|word| *spoken_in.entry(word).or_default() |= 1 << place);
     }
-    Words { rules, numbers: FOLDERS.iter().map(|(.., numbers)| NumberWords::parse(numbers)).collect(), spoken_in }
+    Words { rules, numbers, spoken_in }
 });
 
 impl Language {
@@ -61,10 +63,9 @@ impl Language {
         votes[usual.0] = 3;
         let words = tokens.iter().take(ENOUGH_TOKENS).filter(|token| token.kind == Kind::Word && token.text.len() > 1);
         for (place, word) in words.enumerate() {
-            let key = Word::of(word.text);
-            let languages = WORDS.spoken_in.get(&key).copied().unwrap_or(0);
+            let languages = WORDS.spoken_in.get(&word.form).copied().unwrap_or(0);
             let is_spoken_in =
-                |folder: &usize| languages >> folder & 1 == 1 || WORDS.numbers[*folder].has(word.text, key);
+                |folder: &usize| languages >> folder & 1 == 1 || WORDS.numbers[*folder].is_a_compound(word);
             let is_short = word.text.len() <= SHORT_WORD_BYTES && word.text.is_ascii();
             let weight = if is_short && (place == 0 || word.text.starts_with(char::is_uppercase)) { 2 } else { 4 };
             (0..FOLDERS.len()).filter(is_spoken_in).for_each(|folder| votes[folder] += weight);

@@ -11,6 +11,7 @@
 
 use foldhash::HashMap;
 
+use crate::reading::text::tokens::Token;
 use crate::reading::text::words::Word;
 use crate::types::prose::bare;
 
@@ -57,26 +58,30 @@ impl NumberWords {
         table
     }
 
-    pub fn get(&self, word: &str) -> Option<NumberWord> {
-        self.words.get(&Word::of(word)).copied()
+    pub fn get(&self, word: Word) -> Option<NumberWord> {
+        self.words.get(&word).copied()
     }
 
-    pub fn has(&self, word: &str, key: Word) -> bool {
+    pub fn single_words(&self) -> impl Iterator<Item = Word> {
+        self.words.keys().copied()
+    }
+
+    pub fn is_a_compound(&self, token: &Token) -> bool {
         const SHORTEST_COMPOUND: usize = 10;
-        self.words.contains_key(&key)
-            || (self.has_compounds && word.len() >= SHORTEST_COMPOUND && !self.parts(word).is_empty())
+        token.text.len() >= SHORTEST_COMPOUND && self.has_compounds && !self.parts(token).is_empty()
     }
 
     /// The parts of `neunundachtzig`, or nothing if any part of the word is no number.
-    pub fn parts(&self, word: &str) -> Vec<NumberWord> {
+    pub fn parts(&self, token: &Token) -> Vec<NumberWord> {
         const LONGEST_COMPOUND: usize = 64;
-        if !self.has_compounds || word.len() > LONGEST_COMPOUND {
-            return Vec::from_iter(self.get(word));
+        if !self.has_compounds || token.text.len() > LONGEST_COMPOUND {
+            return Vec::from_iter(self.get(token.form));
         }
-        let (word, mut parts) = (bare(word), Vec::new());
+        let (word, mut parts) = (bare(token.text), Vec::new());
         let mut rest = word.as_str();
         while !rest.is_empty() {
-            let Some((end, part)) = (1..=rest.len()).rev().find_map(|end| Some((end, self.get(rest.get(..end)?)?)))
+            let Some((end, part)) =
+                (1..=rest.len()).rev().find_map(|end| Some((end, self.get(Word::of(rest.get(..end)?))?)))
             else {
                 return Vec::new();
             };

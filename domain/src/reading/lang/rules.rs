@@ -203,6 +203,9 @@ impl Rulebook {
             let pieces = figure.map_or(taken.start + lead..at - trail, |figure| figure..figure + 1);
             found(Match { rule: &self.rules[*rule], pieces });
         }
+        if next.is_empty() {
+            return;
+        }
         let symbol = text.symbol(at, taken.start);
         let spelt_out = symbol.filter(|symbol| *symbol == Symbol::Number).and_then(|_| text.number_word(at));
         for (symbol, node) in symbol

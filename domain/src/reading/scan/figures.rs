@@ -84,7 +84,7 @@ impl Scanner<'_> {
 
     /// The `a` of `a dollar ten`. Without the cents it is as often a figure of speech.
     fn one_with_cents(&self, at: usize) -> Option<Number> {
-        (self.language.numbers().get(self.tokens[at].text)? == NumberWord::Article).then_some(())?;
+        (self.language.numbers().get(self.tokens[at].form)? == NumberWord::Article).then_some(())?;
         let (_, length) = self.unit_at(at + 1).filter(|(unit, _)| unit.form == Form::Word && !unit.minor)?;
         let cents = at + 1 + length + usize::from(is_at(self.tokens, at + 1 + length, en::AND));
         number::starting(self.tokens.get(cents..)?, false, self.language)

@@ -1,5 +1,7 @@
 //! Reads the number that starts at a token: `1 299,00`, `1.2k`, `twenty-nine`, `a quarter million`.
 
+use std::borrow::Cow;
+
 use super::spoken;
 use crate::reading::lang::numbers::{HAN_DIGITS, HAN_SCALES, NumberWord};
 use crate::reading::lang::{Language, currencies as units};
@@ -86,7 +88,7 @@ fn in_han(tokens: &[Token]) -> Option<Number> {
 }
 
 fn in_digits(tokens: &[Token], after_unit: bool) -> Option<Number> {
-    let mut numeral = tokens[0].text.to_owned();
+    let mut numeral = Cow::from(tokens[0].text);
     let mut readings = Readings::of(&numeral).or_else(|| Readings::of(salvaged(&numeral, after_unit)))?;
     let mut length = 1;
     while let Some(group) = tokens.get(length).filter(|next| next.kind == Kind::Numeral && next.gap == Gap::Space) {
@@ -95,7 +97,7 @@ fn in_digits(tokens: &[Token], after_unit: bool) -> Option<Number> {
             && tokens.get(length + 1).is_some_and(|next| next.kind == Kind::Word && next.text.ends_with('s'));
         let longer = format!("{numeral} {}", group.text);
         let Some(joined) = Readings::of(&longer).filter(|_| !counts_things) else { break };
-        (numeral, readings, length) = (longer, joined, length + 1);
+        (numeral, readings, length) = (longer.into(), joined, length + 1);
     }
     // `$119. 95`, where markup set the cents apart and nothing but a unit follows them.
     if let [mark, cents, rest @ ..] = &tokens[length..]
@@ -141,7 +143,7 @@ fn scaled(number: Number, tokens: &[Token], after_unit: bool, language: Language
 
 fn scale_word(token: &Token, language: Language) -> Option<u64> {
     let in_any_text = units::MULTIPLIERS.iter().find(|(words, _)| words.contains(&token.text)).map(|(_, scale)| *scale);
-    let named = [language, Language::default()].into_iter().find_map(|language| language.numbers().get(token.text));
+    let named = [language, Language::default()].into_iter().find_map(|language| language.numbers().get(token.form));
     if let Some(NumberWord::Scale(scale)) = named { Some(scale) } else { in_any_text }
 }
 

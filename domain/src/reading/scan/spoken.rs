@@ -33,7 +33,7 @@ pub fn number(tokens: &[Token], language: Language) -> Option<Spoken> {
 }
 
 fn word_at(tokens: &[Token], at: usize, words: &NumberWords) -> Option<NumberWord> {
-    words.get(tokens.get(at).filter(|token| token.gap != Gap::Line)?.text)
+    words.get(tokens.get(at).filter(|token| token.gap != Gap::Line)?.form)
 }
 
 /// `half a million`, `quarter million`, `half dozen`.
@@ -119,7 +119,7 @@ fn whole(tokens: &[Token], words: &NumberWords) -> Option<(u64, usize)> {
         if token.text == "-" && token.touches_previous() && at > 0 {
             continue;
         }
-        let parts = words.parts(token.text);
+        let parts = words.parts(token);
         // In German the parts of one number are one word, so `zwei und zwanzig` stays two numbers.
         let may_go_on =
             !parts.is_empty() && (at == 0 || !words.has_compounds || matches!(parts[0], NumberWord::Scale(_)));

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::plain::{CELL, CLOSE, LIST_ITEM, NEXT, OPEN, ROW_END};
+use super::words::Word;
 use crate::types::numeral::separates_groups;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,8 @@ pub enum Gap {
 pub struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
+    /// The digest of `text`, by which every table of words is asked.
+    pub form: Word,
     pub gap: Gap,
     pub span: Range<usize>,
 }
@@ -88,7 +91,8 @@ pub fn split(text: &str) -> Vec<Token<'_>> {
             _ if in_word(c) => (Kind::Word, rest.find(|c| !in_word(c)).unwrap_or(rest.len())),
             _ => (Kind::Sign, c.len_utf8()),
         };
-        tokens.push(Token { kind, text: &rest[..length], gap, span: at..at + length });
+        let text = &rest[..length];
+        tokens.push(Token { kind, text, form: Word::of(text), gap, span: at..at + length });
         (at, gap) = (at + length, Gap::None);
     }
     tokens

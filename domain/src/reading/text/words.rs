@@ -40,8 +40,12 @@ impl Word {
         Self::new(bytes.iter().fold(Self::EMPTY.0.get(), add))
     }
 
-    /// Stemming is most of the cost of reading a word, so each thread remembers the stems that it has made.
     pub fn stem_of(text: &str) -> Self {
+        Self::of(text).stemmed(text)
+    }
+
+    /// The stem of `text`, whose digest this is. Stemming is costly, so each thread remembers the stems that it has made.
+    pub fn stemmed(self, text: &str) -> Self {
         const REMEMBERED: usize = 8_192;
         thread_local! {
             static STEMS: RefCell<HashMap<Word, Word>> = RefCell::default();
@@ -50,7 +54,7 @@ impl Word {
             if stems.len() >= REMEMBERED {
                 stems.clear();
             }
-            *stems.entry(Self::of(text)).or_insert_with(|| Self::of(&stem(&bare(text))))
+            *stems.entry(self).or_insert_with(|| Self::of(&stem(&bare(text))))
         })
     }
 

@@ -82,8 +82,8 @@ impl Formulas {
     /// How many of `basis` there are in `measure`. `None` if they measure different things.
     pub fn convert(&self, measure: Measure, basis: Measure) -> Option<Ratio> {
         let size_in = |row: &[(Unit, u64)], unit| row.iter().find(|(known, _)| *known == unit).map(|(_, size)| *size);
-        let sizes = self.sizes.iter().find_map(|row| size_in(row, measure.unit).zip(size_in(row, basis.unit)));
-        let (own, other) = (measure.unit == basis.unit).then_some((1, 1)).or(sizes)?;
+        let sizes = || self.sizes.iter().find_map(|row| size_in(row, measure.unit).zip(size_in(row, basis.unit)));
+        let (own, other) = (measure.unit == basis.unit).then_some((1, 1)).or_else(sizes)?;
         Some(Ratio { times: measure.amount.times(own)?, over: basis.amount.times(other)? })
     }
 }
