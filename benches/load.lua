@@ -1,6 +1,6 @@
 -- wrk script: three citations, a 400-character message with their prices, and a new recipient each time.
 -- A plain request names the three items instead, and has four turns of context.
--- Arguments: the API key (or "opa"), the number of claims, a seed, and "plain" or "cited".
+-- Arguments: the API key (or "opa"), the number of claims, a seed, "plain" or "cited", and the number of customers.
 -- `rig.py` makes the claims to match.
 
 local OVERDUE_EVERY = 100
@@ -14,7 +14,7 @@ local CONTEXT = '[{"role":"buyer","text":"Hello, I am looking for a few things f
   .. '{"role":"buyer","text":"How much are item number %d and item number %d? Is there anything like them?"},'
   .. '{"role":"record","text":"{\\"order\\": \\"W17\\", \\"status\\": \\"sent\\", \\"total\\": 54.85}"}]'
 
-local claims, seed, is_opa, is_plain, head
+local claims, seed, customers, is_opa, is_plain, head
 local sent = 0
 local threads = {}
 
@@ -29,7 +29,7 @@ end
 --- @param args string[]
 function init(args)
   is_opa, claims, seed = args[1] == "opa", tonumber(args[2]), tonumber(args[3])
-  is_plain = args[4] == "plain"
+  is_plain, customers = args[4] == "plain", tonumber(args[5])
   math.randomseed(seed)
   head = string.format("POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nAuthorization: Bearer %s\r\n",
     wrk.path, wrk.host, args[1])
@@ -47,9 +47,15 @@ function request()
   if is_plain then
     prices = string.format("Item number %d is £%d.99, item number %d is £%d.99 and item number %d is £%d.99.",
       a, a, b, b, c, c)
+    local customer = ""
+    if customers > 0 then
+      local number = math.random(customers)
+      customer = string.format('"customer":"customer%d",', number)
+      prices = prices .. string.format(" The contract desk is £%d.50.", number)
+    end
     body = string.format(
-      '{"action":{"recipient":"buyer-%d-%d@example.org","message":"%s"},"context":' .. CONTEXT .. "}",
-      seed, sent, string.sub(prices .. WORDS, 1, 403), a, b)
+      '{"action":{%s"recipient":"buyer-%d-%d@example.org","message":"%s"},"context":' .. CONTEXT .. "}",
+      customer, seed, sent, string.sub(prices .. WORDS, 1, 403), a, b)
   end
   body = is_opa and '{"input":' .. body .. "}" or body
   return head .. "Content-Length: " .. #body .. "\r\n\r\n" .. body

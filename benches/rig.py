@@ -49,6 +49,7 @@ class Server:
     claims: int
     database: str = ""
     kind: str = "cited"
+    customers: int = 0
 
     def call(self, path: str, body: object = None, method: str | None = None) -> Any:
         data = body if body is None or isinstance(body, bytes) else json.dumps(body, ensure_ascii=False).encode()
@@ -81,6 +82,7 @@ class Server:
             str(ROOT / "benches/load.lua"),
         ]
         arguments = [self.url + self.check_path, "--", self.key, str(self.claims), str(next(SEEDS)), self.kind]
+        arguments.append(str(self.customers))
         load = Load(**json.loads(subprocess.check_output(command + arguments).splitlines()[-1]))
         if load.wrong or not load.answers:
             raise SystemExit(f"{load.wrong} of {load.answers} answers were wrong")
@@ -126,6 +128,17 @@ def price_list(claims: int) -> str:
         return f"item{number}.price,Item number {number},{number}.99,GBP,{OWNER},{checked},90 days\n"
 
     return "key,statement,value,currency,owner,last_checked,review_interval\n" + "".join(map(row, range(1, claims + 1)))
+
+
+def own_prices(customers: int) -> str:
+    """Five for each customer. All call theirs by the same names, so a check that saw another's would be refused."""
+    checked = time.strftime("%Y-%m-%d", time.gmtime(time.time() - DAY))
+    rows = (
+        f"own{number}.{thing},Contract {thing},{number}.50,GBP,{OWNER},{checked},90 days,customer{number}\n"
+        for number in range(1, customers + 1)
+        for thing in ("desk", "chair", "lamp", "shelf", "screen")
+    )
+    return "key,statement,value,currency,owner,last_checked,review_interval,customer\n" + "".join(rows)
 
 
 @contextmanager

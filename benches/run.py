@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Measures the release binary over HTTP, and exits with 1 if a figure misses its limit. Linux only.
 
-benches/run.py [speed] [plain] [stalls] [growth] [many_claims] [writer] [replicas] [watches] [rereads] [sign_ins]
-    [imports] [sources] [edits] [pushes] [erasures] [exports] [searches] [crossing] [invented_keys] [rate_limited]
+benches/run.py [speed] [plain] [customers] [shares] [stalls] [growth] [many_claims] [writer] [replicas] [watches]
+    [rereads] [sign_ins] [imports] [sources] [edits] [pushes] [erasures] [exports] [searches] [crossing]
+    [invented_keys] [rate_limited]
 
 With none named, it runs `speed`.
 """
@@ -23,6 +24,7 @@ import heavy_work
 import rig
 from limits import DATABASES, hold, misses, seconds
 from rig import Load, Server
+from shares import shares
 
 SECONDS = int(os.environ.get("BENCH_SECONDS", "5"))
 ROUNDS = 5
@@ -142,6 +144,23 @@ def plain() -> None:
                 hold(f"{name}: {before:,.0f} plain checks/s against OPA's {theirs:,.0f}", before / theirs, at_least=1)
                 hold(f"{name}: {after:,.0f} at 100,000 claims against 1,000", after / before, at_least=0.5)
                 hold(f"{name}: peak MiB at 100,000 claims", many.peak_mib(), at_most=150)
+
+
+def customers() -> None:
+    """Each plain message is for one of the customers, and names a price of their own."""
+    for name in DATABASES:
+        with rig.register(name, 100_000) as few, rig.register(name, 100_000) as many:
+            for server, count in ((few, 10), (many, 1000)):
+                server.kind, server.customers = "plain", count
+                server.call("/claims/import", rig.own_prices(count).encode())
+            before, after = rates_in_turns(few, many)
+            hold(
+                f"{name}: {after:,.0f} checks/s with 1,000 customers, {before:,.0f} with 10",
+                after / before,
+                at_least=0.8,
+            )
+            before, after = few.peak_mib(), many.peak_mib()
+            hold(f"{name}: a peak of {after:.0f} MiB with 1,000, {before:.0f} with 10", after / before, at_most=1.25)
 
 
 def largest_checks(share: int) -> dict[str, dict[str, object]]:
@@ -266,7 +285,7 @@ def sign_ins() -> None:
 
 
 if __name__ == "__main__":
-    ours = (speed, plain, stalls, growth, many_claims, writer, replicas, watches, rereads, sign_ins)
+    ours = (speed, plain, customers, shares, stalls, growth, many_claims, writer, replicas, watches, rereads, sign_ins)
     benchmarks = {benchmark.__name__: benchmark for benchmark in (*ours, *heavy_work.ALL)}
     if set(sys.argv[1:]) - set(benchmarks):
         sys.exit(__doc__)
