@@ -138,6 +138,14 @@ pub const SIGN_ON_ANSWER_BYTES: usize = MIB;
 pub const PREVIEW_CHANGES: usize = 20;
 pub const EVENT_KEYS: usize = 100;
 
+/// One key's texts that are read at a time, or half the cores if that is more. With one, a long text would hold up all the rest.
+pub const READING_THREADS_PER_KEY: usize = 2;
+/// One key's second looks at a time. It is under `CHECK_CONNECTIONS`, so one of those is left for other keys.
+pub const LOOKS_PER_KEY: usize = 2;
+/// The figures, claims and the like of one key's checks that are with the writer. One check may have more, and goes alone.
+pub const WRITER_WEIGHT_PER_KEY: u32 = 1_000;
+/// A check with no more than this does not count, since `WRITER_QUEUE_PER_CALLER` bounds those.
+pub const LIGHT_CHECK_WEIGHT: u32 = 24;
 pub const WRITER_QUEUE: usize = 2_048;
 /// One caller's part of the queue, so that its flood leaves room for the others.
 pub const WRITER_QUEUE_PER_CALLER: usize = 512;

@@ -11,7 +11,6 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::extract::{Answered, ok};
 use crate::auth::permits::{Permit, may};
-use crate::blocking::blocking;
 use crate::http::{body, strict};
 use crate::import::chat::ToolCall;
 use crate::register::Register;
@@ -140,7 +139,8 @@ async fn litellm_guardrail(
     request: HttpRequest,
     payload: Payload,
 ) -> Answered {
-    let mut call: GuardrailCall = strict::foreign_json(&body::read_prompt(&request, payload.into_inner()).await?)?;
+    let (body, share) = (body::read_prompt(&request, payload.into_inner()).await?, register.share_of(&permit));
+    let mut call: GuardrailCall = share.run(move || strict::foreign_json(&body)).await??;
     let settings = call.additional_provider_specific_params.take().unwrap_or_default();
     let is_shadow = settings.shadow == Some(true);
     // An id that does not fit is no reason to fail the buyer's request.
@@ -162,7 +162,7 @@ async fn litellm_guardrail(
     }
     let (texts, records) = (call.texts.unwrap_or_default(), settings.records.clone().unwrap_or_default());
     let prompt = match call.structured_messages {
-        Some(messages) => Some(blocking(move || Prompt::of_messages(&messages, &records)).await?),
+        Some(messages) => Some(share.run(move || Prompt::of_messages(&messages, &records)).await?),
         None => is_a_request.then(|| Prompt::of_texts(&texts)),
     };
     if is_a_request {

@@ -92,6 +92,7 @@ pub struct Register {
     /// It is set after the demo has made its sample checks, which no model need read.
     pub(crate) reader: OnceLock<SecondReader>,
     prompts: checks::gateway::Prompts,
+    shares: checks::shares::Shares,
     subject_index: claims::subject_index::SharedIndex,
     lanes: work::Lanes,
     importing: tokio::sync::Semaphore,
@@ -138,6 +139,7 @@ impl Register {
             subject_index: Default::default(),
             prompts: checks::gateway::Prompts::default(),
             lanes: work::Lanes::default(),
+            shares: Default::default(),
             importing: tokio::sync::Semaphore::new(1),
             backtesting: tokio::sync::Semaphore::new(1).into(),
             metrics: metrics::Metrics::default(),

@@ -9,4 +9,5 @@ mod order;
 #[cfg(target_os = "linux")]
 mod overload;
 mod pipeline;
+mod shares;
 mod slices;

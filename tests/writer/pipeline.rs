@@ -10,7 +10,7 @@ on_both_databases!(App:
     an_outcome_from_another_replica_is_seen_once_the_lock_is_taken_again,
     a_claim_runs_out_between_two_takings_of_the_lock,
     a_crowd_of_checks_counts_as_if_they_came_one_by_one,
-    a_catalogue_too_large_to_keep_parsed_is_still_current,
+    a_catalogue_too_large_to_keep_is_still_current,
     one_check_that_cannot_be_stored_fails_alone,
 );
 
@@ -74,7 +74,7 @@ async fn a_claim_runs_out_between_two_takings_of_the_lock(app: &App) {
     assert_eq!(batches(app, "stored").await, before + 2);
 }
 
-async fn a_catalogue_too_large_to_keep_parsed_is_still_current(app: &App) {
+async fn a_catalogue_too_large_to_keep_is_still_current(app: &App) {
     const CLAIMS: usize = 4_400;
     let rows: String = (0..CLAIMS).map(|number| format!("item{number},Item {number},£{number}\n")).collect();
     let options = format!("owner={DANA}&review_interval=90d&last_checked=2026-03-01");

@@ -6,7 +6,7 @@ use tokio::time::Instant;
 
 use super::prices::Prices;
 use super::second_reader::When;
-use crate::blocking::blocking;
+use super::shares::Share;
 use crate::error::Result;
 use crate::import::chat::Chat;
 use domain::decide::second_look;
@@ -23,7 +23,7 @@ use domain::types::rejection::Rejection;
 use domain::types::time::Time;
 
 /// The request as the reader takes it: within its limits, and with its `messages` as `context`.
-pub async fn prepared(mut request: CheckRequest) -> Result<CheckRequest> {
+pub async fn prepared(mut request: CheckRequest, share: &Share) -> Result<CheckRequest> {
     request.within_limits()?;
     if request.messages.is_empty() {
         return Ok(request);
@@ -39,17 +39,12 @@ pub async fn prepared(mut request: CheckRequest) -> Result<CheckRequest> {
         }
         Ok(request)
     };
-    blocking(convert).await?
+    share.run(convert).await?
 }
 
-/// A long text is read on a thread of its own.
-pub async fn read(request: &Arc<CheckRequest>, names: &Names, readers: Readers) -> Result<ReadCheck> {
-    let bytes = request.context.iter().map(|turn| turn.text.len()).sum::<usize>() + request.text().len();
-    if bytes <= limits::SMALL_BODY_BYTES {
-        return Ok(check::read(request, names, readers));
-    }
+pub async fn read(request: &Arc<CheckRequest>, names: &Names, readers: Readers, share: &Share) -> Result<ReadCheck> {
     let (request, names) = (request.clone(), names.clone());
-    blocking(move || check::read(&request, &names, readers)).await
+    share.run(move || check::read(&request, &names, readers)).await
 }
 
 impl Prices<'_> {
@@ -62,11 +57,13 @@ impl Prices<'_> {
         &self,
         mut read: ReadCheck,
         as_of: Option<Time>,
+        share: &Share,
         started: Instant,
     ) -> Result<ReadCheck> {
         let Some(reader) = self.reader().filter(|_| read.asked.has_message) else { return Ok(read) };
         if reader.when == When::Unclear {
-            let (check, _) = self.look(read.clone(), as_of).await?;
+            let _turn = share.turn_to_look().await;
+            let (check, _) = self.look(read.clone(), as_of, share).await?;
             if check.verdict.refusals.iter().all(|refusal| refusal.finding != Some(Finding::Unclear)) {
                 return Ok(read);
             }
@@ -78,25 +75,24 @@ impl Prices<'_> {
         };
         let (claims, now) = (self.claims(&Vec::from_iter(&brief.candidates), as_of).await?, self.now()?);
         let (question, mut read) =
-            blocking(move || (Question::new(brief, &read, &claims, as_of.unwrap_or(now)), read)).await?;
+            share.run(move || (Question::new(brief, &read, &claims, as_of.unwrap_or(now)), read)).await?;
         let Some(answer) = reader.ask(&question, started, now).await else {
             read.asked.reading.model_failed = true;
             return Ok(read);
         };
         let model = reader.model().clone();
-        blocking(move || {
-            question.merge(&answer, model, &mut read);
-            read
-        })
-        .await
+        share
+            .run(move || {
+                question.merge(&answer, model, &mut read);
+                read
+            })
+            .await
     }
 
-    async fn look(&self, read: ReadCheck, as_of: Option<Time>) -> Result<(Check, CheckText)> {
+    async fn look(&self, read: ReadCheck, as_of: Option<Time>, share: &Share) -> Result<(Check, CheckText)> {
         let now = as_of.map_or_else(|| self.now(), Ok)?;
         let claims = self.claims(&[read.asked.keys(), read.rivals.iter().collect()].concat(), as_of).await?;
-        let is_long = read.texts.text().len() > limits::SMALL_BODY_BYTES;
-        let look = move || second_look::look(read, &claims, now);
-        if is_long { blocking(look).await } else { Ok(look()) }
+        share.run(move || second_look::look(read, &claims, now)).await
     }
 
     /// Takes the second look, and finds where the unbacked figures come from.
@@ -107,16 +103,19 @@ impl Prices<'_> {
         read: ReadCheck,
         names: &Names,
         as_of: Option<Time>,
+        share: &Share,
     ) -> Result<(Check, CheckText)> {
+        let _turn = share.turn_to_look().await;
         let (now, rivals) = (as_of.map_or_else(|| self.now(), Ok)?, read.rivals.clone());
-        let (mut check, texts) = self.look(read, as_of).await?;
+        let (mut check, texts) = self.look(read, as_of, share).await?;
         if check.verdict.unbacked().next().is_some() {
             let judged = || check.verdict.claims.iter().map(|claim| &claim.key);
             let about = check.verdict.unbacked().flat_map(|index| check.asked.about(index));
             let meant: Vec<&ClaimKey> = about.chain(judged()).take(limits::ORIGIN_CLAIMS).collect();
             let others: Vec<&ClaimKey> =
                 rivals.iter().chain(names.prices().take(limits::ORIGIN_CLAIMS)).chain(judged()).collect();
-            check.origins = origins(&check, &self.versions(&meant, now).await?, &self.claims(&others, as_of).await?);
+            let (versions, others) = (self.versions(&meant, now).await?, self.claims(&others, as_of).await?);
+            check = share.run(move || Check { origins: origins(&check, &versions, &others), ..check }).await?;
         }
         Ok((check, texts))
     }

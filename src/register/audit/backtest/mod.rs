@@ -19,6 +19,7 @@ use crate::import::Unreadable;
 use crate::import::transcripts::{self, Expectation, Transcript, Transcripts};
 use crate::register::Register;
 use crate::register::checks::prices::Prices;
+use crate::register::checks::shares::Share;
 use crate::store::tables::checks::Group;
 use crate::store::tables::{history, index};
 use domain::answers::check::{Answer, LedgerPlace, Refusal};
@@ -167,9 +168,10 @@ impl Prices<'_> {
         let stretches = stretches(transcripts, |at| known_times.as_ref().is_some_and(|known| known.contains(at)));
         let total = stretches.iter().map(Stretch::replies).sum();
         let side_by_side = self.reader().map_or(1, |_| limits::READER_CALLS_OF_A_BACKTEST);
+        let share = Share::default();
         let judge = async |Reply { stretch, names, turn, read }| {
-            let read = self.with_the_second_reader(read, stretch.at, Instant::now()).await?;
-            Ok((self.look_closely(read, &names, stretch.at).await?, stretch, turn))
+            let read = self.with_the_second_reader(read, stretch.at, &share, Instant::now()).await?;
+            Ok((self.look_closely(read, &names, stretch.at, &share).await?, stretch, turn))
         };
         let mut judged = pin!(self.replies(stretches, &today).map_ok(judge).try_buffer_unordered(side_by_side));
         let mut count = Count::default();
