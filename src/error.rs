@@ -73,6 +73,7 @@ impl From<Unreadable> for Error {
         match unreadable {
             Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail).into(),
             Unreadable::Wrong(notice) => Self::BadFile { errors: vec![notice], warnings: Vec::new() },
+            prose @ Unreadable::Prose(_) => Unreadable::because(prose.to_string()).into(),
         }
     }
 }

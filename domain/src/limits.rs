@@ -104,6 +104,15 @@ pub const IMPORT_TIME: Duration = Duration::from_secs(300);
 /// Errors or warnings listed for one file; the rest are counted.
 pub const IMPORT_NOTICES: usize = 1_000;
 pub const HEADER_SEARCH_ROWS: usize = 50;
+/// The tables of one Markdown, HTML, JSON or YAML file.
+pub const IMPORT_TABLES: usize = 1_000;
+/// One item of a JSON list, and a whole YAML, Markdown or HTML file. These take many times their size in memory.
+pub const DOCUMENT_BYTES: usize = 4 * MIB;
+/// The rows whose cells show what a column with an unknown header holds.
+pub const SAMPLED_ROWS: usize = 200;
+/// The prose that a model is asked to propose claims from, and its answers that are kept from a preview to the import.
+pub const PROSE_BYTES: usize = 32 * 1024;
+pub const PROSE_ANSWERS: u64 = 16;
 /// The claims, readings or watches of one slice of large work, and so of one ledger entry. A check waits for one slice.
 pub const ENTRY_CLAIMS: usize = 500;
 /// The claims whose escalations and watches one slice looks at.

@@ -80,7 +80,7 @@ async fn price_list(
     Ok(HttpResponse::Ok().content_type("text/markdown; charset=utf-8").body(list))
 }
 
-/// CSV, TSV, xlsx, JSON or Google Merchant XML, told apart by content.
+/// CSV, TSV, xlsx, JSON, YAML, Markdown, HTML or Google Merchant XML, told apart by content. With a model, prose too.
 #[derive(ToSchema)]
 #[schema(format = Binary, value_type = String)]
 struct PriceList(#[expect(dead_code, reason = "it only describes the body")] Vec<u8>);

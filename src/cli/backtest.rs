@@ -7,8 +7,8 @@ use clap::builder::BoolishValueParser;
 use super::settings::Shared;
 use super::{Result, import, progress_bar, read_within_limit, say};
 use crate::error::Error;
-use crate::import::Options;
 use crate::import::transcripts::Expectation;
+use crate::import::{DateOrder, Options, Zone};
 use crate::register::audit::backtest::{Backtest, BacktestOptions, Prepared, StoppedMessage};
 use crate::register::checks::prices::{PriceList, Prices};
 use crate::writer::clock::Clock;
@@ -32,6 +32,12 @@ pub struct Arguments {
     /// The tools whose results are the buyer's own records, with commas between them.
     #[arg(long, env = "CLAIMS_RECORDS", value_name = "TOOL,...", default_value = "", hide_default_value = true)]
     records: String,
+    /// Settles 03/04/2026: "dmy" or "mdy".
+    #[arg(long, env = "CLAIMS_DATE_ORDER", value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+    /// The zone of times that name none, such as "Australia/Sydney". It defaults to UTC.
+    #[arg(long, env = "CLAIMS_TIME_ZONE", value_name = "ZONE")]
+    time_zone: Option<Zone>,
     /// Print the whole answer as JSON.
     #[arg(long, env = "CLAIMS_JSON", value_parser = BoolishValueParser::new())]
     json: bool,
@@ -40,9 +46,14 @@ pub struct Arguments {
     strict: bool,
 }
 
-pub async fn run(Arguments { file, claims, currency, records, json, strict }: Arguments, shared: &Shared) -> Result {
-    let prepared = Prepared::read(&read_within_limit(&file)?, &BacktestOptions { records })?;
-    let list = claims.map(|file| price_list(&file, currency)).transpose()?;
+pub async fn run(arguments: Arguments, shared: &Shared) -> Result {
+    let Arguments { file, claims, currency, records, date_order, time_zone, json, strict } = arguments;
+    let prepared = Prepared::read(&read_within_limit(&file)?, &BacktestOptions { records, date_order, time_zone });
+    let prepared =
+        prepared.map_err(|rejection| rejection.reason.replace("`date_order` option", "--date-order option"))?;
+    let list = claims
+        .map(|file| price_list(&file, &Options { currency, date_order, time_zone, ..Options::default() }))
+        .transpose()?;
     let bar = progress_bar("Judging")?;
     let show = |done, all| {
         bar.set_length(all as u64);
@@ -71,12 +82,8 @@ pub async fn run(Arguments { file, claims, currency, records, json, strict }: Ar
     }
 }
 
-fn price_list(file: &Path, currency: Option<Currency>) -> Result<PriceList> {
-    match PriceList::read(
-        &read_within_limit(file)?,
-        &Options { currency, ..Options::default() },
-        Clock::default().now(),
-    ) {
+fn price_list(file: &Path, options: &Options) -> Result<PriceList> {
+    match PriceList::read(&read_within_limit(file)?, options, Clock::default().now()) {
         Err(Error::BadFile { errors, .. }) => {
             import::list("error", &errors);
             Err(format!("{} cannot be read as a price list", file.display()).into())

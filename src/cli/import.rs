@@ -7,7 +7,8 @@ use super::{Result, progress_bar, read_within_limit, say};
 use crate::auth::permits::Permit;
 use crate::error::Error;
 use crate::import::{Notice, Options};
-use crate::register::claims::import::{Imported, Progress};
+use crate::register::claims::history::FieldChange;
+use crate::register::claims::import::{Care, Imported, Progress};
 use domain::records::people::Caller;
 use domain::types::prose::counted;
 
@@ -22,11 +23,10 @@ pub async fn run(file: &Path, options: Options, shared: &Shared) -> Result {
         }
         Progress::Writing { claims } => bar.set_message(format!("Writing {}", counted(claims, "claim"))),
     };
+    let care = Care { lists_all: options.dry_run, ..Care::default() };
     let imported = shared
         .with_register(async |register| {
-            Ok(register
-                .import(&permit, &register.import_turn().await?, bytes, (options, Default::default()), show)
-                .await)
+            Ok(register.import(&permit, &register.import_turn().await?, bytes, (options, care), show).await)
         })
         .await?;
     bar.finish_and_clear();
@@ -56,19 +56,34 @@ pub(super) fn list(kind: &str, notices: &[Notice]) {
 
 fn report(imported: &Imported) -> Result {
     list("warning", &imported.warnings);
-    for change in imported.changes.iter().filter(|_| imported.dry_run) {
-        let from = change.from.as_ref().map_or("new".into(), |from| format!("was {from}"));
-        say(format!("{}: {} ({from})", change.key, change.to).replace(char::is_control, " "))?;
+    let line = |text: String| say(text.replace(char::is_control, " "));
+    for change in imported.changes.iter().filter(|change| imported.dry_run || change.doubt.is_some()) {
+        let from = match &change.from {
+            Some(from) if *from == change.to => "as it was".into(),
+            Some(from) => format!("was {from}"),
+            None => "new".into(),
+        };
+        line(format!("{}: {} ({from})", change.key, change.to))?;
+        for FieldChange { field, from, to } in &change.also {
+            let [from, to] = [from, to].map(|text| text.as_deref().unwrap_or("nothing"));
+            line(format!("  {field}: {to} (was {from})"))?;
+        }
+        change.doubt.iter().try_for_each(|doubt| line(format!("  in doubt: {doubt}")))?;
     }
-    let Imported { created, updated, unchanged, unconfirmed, dry_run, .. } = imported;
+    imported.retired_keys.iter().try_for_each(|key| line(format!("{key}: retired, as the file no longer lists it")))?;
+    let Imported { created, updated, unchanged, retired, in_doubt, dry_run, .. } = imported;
+    let retired = if *retired > 0 { format!(", {retired} retired") } else { String::new() };
     say(format!(
-        "{created} created, {updated} updated, {unchanged} unchanged{}",
+        "{created} created, {updated} updated, {unchanged} unchanged{retired}{}",
         if *dry_run { " (dry run: nothing was stored)" } else { "" }
     ))?;
     if imported.withdrawn > 0 {
         say(format!("{} no longer for sale, and unconfirmed", counted(imported.withdrawn, "claim")))?;
     }
-    if *unconfirmed > 0 {
+    if *in_doubt > 0 {
+        eprintln!("note: {} in doubt, which only a person can confirm.", counted(in_doubt, "claim"));
+    }
+    if let unconfirmed @ 1.. = imported.unconfirmed - in_doubt {
         eprintln!(
             "note: {} cannot be quoted until confirmed. If you have just checked the file, give --last-checked today.",
             counted(unconfirmed, "claim")

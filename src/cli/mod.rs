@@ -42,7 +42,7 @@ pub enum Command {
     /// Make API keys.
     #[command(subcommand)]
     Key(people::Key),
-    /// Import a price list: CSV, TSV, xlsx, JSON or Google Merchant XML.
+    /// Import a price list: CSV, xlsx, JSON, YAML, Markdown, HTML or a Merchant feed, or with a model prose.
     Import {
         file: PathBuf,
         #[command(flatten)]

@@ -54,10 +54,12 @@ impl<'a> Chat<'a> {
         };
         let message =
             field(message, &["data"]).filter(|data| as_a_type.is_some() && data.is_object()).unwrap_or(message);
-        let content = field(message, &["content", "text", "parts", "refusal"]);
-        let parts = content.and_then(Value::as_array).into_iter().flatten();
+        // Vercel's AI SDK 4 may leave `content` empty beside its `parts`.
+        let given = || ["content", "text", "parts", "refusal"].into_iter().filter_map(|name| field(message, &[name]));
+        let content = given().find(|content| **content != "").or(given().next());
+        let parts = given().filter_map(Value::as_array).flatten();
         let mut turns: Vec<Turn> = parts.filter_map(|part| self.call_or_result(part)).collect();
-        if matches!(role, "tool" | "function") {
+        if matches!(&*role.to_lowercase(), "tool" | "function") {
             return Ok(if turns.is_empty() { vec![self.result(message, content)] } else { turns });
         }
         let role = speaker(role)?;
@@ -79,7 +81,20 @@ impl<'a> Chat<'a> {
             return Some(self.result(part, field(part, &["content", "output"])));
         }
         if kind == "tool-result" {
-            return Some(self.result(part, field(&part["output"], &["value"])));
+            return Some(self.result(part, field(&part["output"], &["value"]).or(field(part, &["result"]))));
+        }
+        // OpenTelemetry's name for a result.
+        if kind == "tool_call_response" {
+            return Some(self.result(part, field(part, &["response", "result"])));
+        }
+        // Vercel's messages for a UI hold a call and its result in one part, whose type may be the tool's name.
+        if let Some(tool) =
+            kind.strip_prefix("tool-").filter(|tool| *tool != "call").or((kind == "dynamic-tool").then_some(""))
+        {
+            let mut call = field(part, &["toolInvocation"]).unwrap_or(part).clone();
+            call.as_object_mut()?.entry("toolName").or_insert(tool.into());
+            self.note(&call);
+            return field(&call, &["output", "result"]).map(|output| self.result(&call, Some(output)));
         }
         let is_a_call = kind == "tool-call" || kind.ends_with("tool_use") || kind.ends_with("_call");
         let call = field(part, &["functionCall", "function_call"]).or(is_a_call.then_some(part))?;
@@ -117,9 +132,11 @@ impl<'a> Chat<'a> {
 }
 
 pub(super) fn speaker(role: &str) -> Result<Speaker, String> {
-    match role.to_lowercase().as_str() {
-        "user" | "human" | "customer" | "client" | "visitor" => Ok(Speaker::Buyer),
-        "assistant" | "bot" | "ai" | "model" => Ok(Speaker::Agent),
+    match role.trim().to_lowercase().as_str() {
+        "user" | "human" | "customer" | "client" | "visitor" | "guest" | "shopper" | "contact" | "lead"
+        | "end-user" | "end_user" | "inbound" | "incoming" | "in" => Ok(Speaker::Buyer),
+        "assistant" | "bot" | "ai" | "model" | "chatbot" | "gpt" | "operator" | "outbound" | "outgoing" | "out"
+        | "admin" | "teammate" | "staff" | "support" => Ok(Speaker::Agent),
         "system" | "developer" => Ok(Speaker::Tool),
         ours => ours.parse().map_err(|_| {
             format!("`{}` is not a role. Write buyer, agent, record or tool, or one of OpenAI's.", excerpt(role))
@@ -129,6 +146,16 @@ pub(super) fn speaker(role: &str) -> Result<Speaker, String> {
 
 pub(super) fn words_of(value: &Value) -> String {
     text_of(value, "\n")
+}
+
+/// The words of a part that a buyer sees. A model's reasoning is not among them.
+fn said_in(part: &Value) -> Option<&str> {
+    let kind = part["type"].as_str().unwrap_or("");
+    let is_unseen = part["thought"] == true || kind.starts_with("reasoning") || kind == "thinking";
+    // OpenTelemetry has them in `content`, and OpenAI's Assistants API in `text.value`.
+    let words =
+        field(part, &["text", "refusal"]).or(field(part, &["content"]).filter(|_| kind == "text")).unwrap_or(part);
+    words.as_str().or(words["value"].as_str()).filter(|_| !is_unseen)
 }
 
 /// A message's `content` is text, or a list of parts of which some are text. Anything else is read as JSON.
@@ -148,8 +175,7 @@ fn text_of(value: &Value, between_parts: &str) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(parts) if parts.iter().all(is_a_part) => {
-            let said = parts.iter().filter(|part| part["thought"] != true);
-            said.filter_map(|part| field(part, &["text", "refusal"])?.as_str()).collect::<Vec<_>>().join(between_parts)
+            parts.iter().filter_map(said_in).collect::<Vec<_>>().join(between_parts)
         }
         other => other.to_string(),
     }

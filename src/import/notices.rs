@@ -10,7 +10,7 @@ use domain::limits;
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 #[schema(as = ImportNotice)]
 pub struct Notice {
-    /// As the spreadsheet numbers it. In JSON and XML, the item's place. Null for the file as a whole.
+    /// As the spreadsheet numbers it. In Markdown, the line. In other formats, the item's place. Null for the file as a whole.
     pub row: Option<usize>,
     pub column: Option<String>,
     pub detail: String,
@@ -40,6 +40,10 @@ impl Notices {
             column: Some(column.to_owned()).filter(|name| !name.is_empty()),
             detail: detail.into(),
         });
+    }
+
+    pub fn about_the_file(&mut self, detail: impl Into<String>) {
+        self.push(Notice { row: None, column: None, detail: detail.into() });
     }
 
     pub fn push(&mut self, notice: Notice) {

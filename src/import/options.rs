@@ -9,11 +9,12 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::cells::dates::{has_time, in_zone};
-use super::layouts::fields::Field;
+use super::formats::grid::Grid;
+use super::layouts::fields::{Field, squeezed};
 use domain::decide::import::{Checked, FURTHEST_EAST};
 use domain::types::currency::Currency;
 use domain::types::interval::Interval;
-use domain::types::names::Email;
+use domain::types::names::{Email, Label};
 use domain::types::numeral::DecimalMark;
 use domain::types::serde_text::{serde_as_text, string_enum};
 use domain::types::time::Time;
@@ -65,9 +66,24 @@ pub struct Options {
     #[arg(long, env = "CLAIMS_TIME_ZONE", value_name = "ZONE")]
     #[param(inline)]
     pub time_zone: Option<Zone>,
+    /// Give this tag to what the file lists, and retire the claims with this tag that it no longer lists.
+    #[arg(long, env = "CLAIMS_PRUNE", value_name = "TAG")]
+    #[param(inline)]
+    pub prune: Option<Label>,
 }
 
 impl Options {
+    /// Without the pairs of `columns` that name no column of this table.
+    pub fn for_columns_of(&self, grid: &Grid) -> Self {
+        let first_row =
+            grid.rows().take(usize::from(grid.names.is_none())).flat_map(|row| row.cells()).map(|(_, cell)| cell.text);
+        let names: Vec<String> =
+            grid.names.iter().flatten().map(|name| &**name).chain(first_row).map(squeezed).collect();
+        let mut options = self.clone();
+        options.columns.iter_mut().for_each(|Mapping(pairs)| pairs.retain(|(_, name)| names.contains(&squeezed(name))));
+        options
+    }
+
     pub fn zone(&self) -> Tz {
         self.time_zone.map_or(Tz::UTC, |Zone(zone)| zone)
     }

@@ -146,7 +146,7 @@ fn a_headers_scale_and_short_forms_are_applied() {
 fn what_may_have_been_misunderstood_is_named() {
     for (file, named) in [
         ("Name,Price,Status\nA,5,Paused\n", "`Paused` is not known"),
-        ("Name,Price,Valid from\nA,5,2030-01-01\n", "`Valid from` may change"),
+        ("Name,Price,Valid from\nA,5,2030-01-01\n", "has not begun"),
         ("Name,Price,Quantity,Unit\nRice,2,500,g\n", "pack's size"),
         ("All prices in EUR\n\nName,Price\nA,5\n", "above the header"),
     ] {

@@ -130,9 +130,9 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
             "£4.00",
         ),
         (
-            b"Ref,Thing,Fee\na,A,5\n",
+            b"Ref,Thing,One,Two\na,A,5,1\n",
             "sku=HEADER;statement=HEADER;value=HEADER",
-            "columns=sku=Ref;name=Thing;price=Fee",
+            "columns=sku=Ref;name=Thing;price=One",
             "£5.00",
         ),
         (&workbook(&[&sheet.replace('5', "4"), sheet]), "`sheet`", "sheet=Sheet2", "£5.00"),

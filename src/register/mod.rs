@@ -206,7 +206,7 @@ impl Register {
     pub async fn readiness(&self) -> Result<()> {
         self.watch_clock().await?;
         self.trusted_now()?;
-        if self.names.latest().is_none() {
+        if !self.names.is_built() {
             let still_building = |_| Error::Unavailable("the index of names is still being built".into());
             tokio::time::timeout(limits::READY_WAIT, self.names()).await.map_err(still_building)??;
         }

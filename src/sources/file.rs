@@ -10,9 +10,8 @@ use crate::outbound::http::Failure;
 use domain::decide::import::ImportRow;
 use domain::limits;
 use domain::records::source::{Item, Reading, Seen, Source};
+use domain::types::prose::excerpt;
 use domain::types::rejection::Rejection;
-
-const DOUBTS_SHOWN: usize = 3;
 
 pub struct File;
 
@@ -39,48 +38,39 @@ impl Reader for File {
 
 /// One wrong row fails the whole read: a file that cannot be trusted confirms nothing.
 pub fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
-    let Parsed { rows, withdrawn, errors, doubts, .. } = parsed.map_err(Failure::because)?;
+    let Parsed { rows, withdrawn, errors, .. } = parsed.map_err(|unreadable| match unreadable {
+        Unreadable::Prose(text) => {
+            Failure::because(format!("The answer is prose, not a table: `{}`.", excerpt(text.trim())))
+        }
+        other => Failure::because(other),
+    })?;
     if let Some(first) = errors.into_list().first() {
         return Err(Failure::because(first));
     }
     let reading = |row: ImportRow| {
-        let ImportRow {
-            key,
-            value,
-            statement,
-            subject,
-            source_time,
-            says_how_it_varies,
-            stated,
-            r#use,
-            conditions,
-            customer,
-            next,
-            identity,
-            ..
-        } = row;
         let item = Item {
-            value,
-            statement,
-            subject,
+            value: row.value,
+            statement: row.statement,
+            subject: row.subject,
             expires_at: row.expires_at.flatten(),
-            source_time,
+            source_time: row.source_time,
             was_redirected: false,
-            says_how_it_varies,
-            stated,
-            r#use,
-            conditions,
-            customer,
-            next,
+            doubt: row.doubt,
+            states_its_type: row.states_its_type,
+            says_how_it_varies: row.says_how_it_varies,
+            stated: row.stated,
+            r#use: row.r#use,
+            conditions: row.conditions,
+            customer: row.customer,
+            next: row.next,
         };
-        Reading { key, seen: Seen::Item(item), identity }
+        Reading { key: row.key, seen: Seen::Item(item), identity: row.identity }
     };
     let off_sale = withdrawn.into_iter().flat_map(|row| row.keys.into_iter().enumerate());
     let off_sale = off_sale.map(|(index, key)| Reading::new(key, Seen::NotForSale { quiet: index > 0 }));
-    let doubts: Vec<String> = doubts.into_list().iter().take(DOUBTS_SHOWN).map(ToString::to_string).collect();
     // Collected alone, the readings take the rows' own memory.
     let mut readings: Vec<Reading> = rows.into_iter().map(reading).collect();
     readings.extend(off_sale);
     readings.shrink_to_fit();
-    Ok(Found { readings, remark: (!doubts.is_empty()).then(|| doubts.join(" ")), ..Found::default() })
+    Ok(Found { readings, ..Found::default() })
 }

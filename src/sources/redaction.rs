@@ -35,8 +35,15 @@ pub fn without_tokens(mut fetched: Fetched, source: &Source, headers: &Headers) 
         Ok(found) => {
             found.remark.iter_mut().for_each(redact);
             for reading in &mut found.readings {
-                if let Seen::Failed(cause) | Seen::Unsupported(cause) = &mut reading.seen {
-                    redact(cause);
+                match &mut reading.seen {
+                    Seen::Failed(cause) | Seen::Unsupported(cause) => redact(cause),
+                    Seen::Item(item) => {
+                        if let Some(mut doubt) = item.doubt.take().map(|doubt| doubt.to_string()) {
+                            redact(&mut doubt);
+                            item.put_in_doubt(&doubt);
+                        }
+                    }
+                    Seen::Gone { .. } | Seen::NotForSale { .. } => {}
                 }
             }
         }

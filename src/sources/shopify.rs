@@ -9,10 +9,12 @@ use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing, require};
 use crate::import::formats::json::ShopifyPages;
 use crate::outbound::http::Failure;
 use domain::limits;
-use domain::records::source::Source;
+use domain::records::source::{Seen, Source};
 use domain::types::currency::Currency;
 use domain::types::prose::counted;
 use domain::types::rejection::Rejection;
+
+const UNCHECKED_CURRENCY: &str = "The store did not show its cart, so the currency of this price could not be checked.";
 
 pub struct Shopify;
 
@@ -35,8 +37,16 @@ impl Reader for Shopify {
 
     fn fetch<'a>(&self, visit: Visit<'a>) -> BoxFuture<'a, Fetched> {
         Box::pin(async move {
-            let found = catalogue(&visit).await?;
-            is_in_its_currency(&visit).await.map(|()| found)
+            let mut found = catalogue(&visit).await?;
+            if !is_in_its_currency(&visit).await? {
+                for reading in &mut found.readings {
+                    match &mut reading.seen {
+                        Seen::Item(item) if item.value.price().is_some() => item.put_in_doubt(UNCHECKED_CURRENCY),
+                        _ => {}
+                    }
+                }
+            }
+            Ok(found)
         })
     }
 }
@@ -55,8 +65,8 @@ fn address(visit: &Visit, path: impl Fn(&str) -> String, more: &[(&str, &str)]) 
     Ok(url)
 }
 
-/// The catalogue names no currency, but the cart does. A store that hides its cart is taken at its admin's word.
-async fn is_in_its_currency(visit: &Visit<'_>) -> Result<(), Failure> {
+/// The catalogue names no currency, but the cart does. False if the store hides its cart.
+async fn is_in_its_currency(visit: &Visit<'_>) -> Result<bool, Failure> {
     #[derive(Deserialize)]
     struct Cart {
         currency: Currency,
@@ -71,7 +81,7 @@ async fn is_in_its_currency(visit: &Visit<'_>) -> Result<(), Failure> {
         Some((Cart { currency }, wanted)) if currency != wanted => Err(Failure::because(format!(
             "The store answered in {currency}, not {wanted}. Give the `country` of a market that sells in {wanted}, or change the `currency`."
         ))),
-        _ => Ok(()),
+        checked => Ok(checked.is_some()),
     }
 }
 
@@ -117,8 +127,5 @@ async fn catalogue(visit: &Visit<'_>) -> Fetched {
         )
     });
     let found = parsing(move || readings(pages.read(&options, now))).await?;
-    Ok(Found {
-        remark: cut_off.into_iter().chain(found.remark).reduce(|first, second| format!("{first} {second}")),
-        ..found
-    })
+    Ok(Found { remark: cut_off, ..found })
 }

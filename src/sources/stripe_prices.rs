@@ -5,16 +5,12 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::import::cells::periods;
-use domain::claim::value::{Qualifiers, Tier, TierMode, Tiers, Value};
+use crate::import::cells::{minor_units_in_one, periods};
+use domain::claim::value::{Qualifiers, Tax, Tier, TierMode, Tiers, Value};
 use domain::records::source::{Item, Reading, Seen};
 use domain::types::amount::Amount;
 use domain::types::currency::Currency;
 use domain::types::names::{ClaimKey, Label, slug};
-
-/// Stripe's minor units are not ISO's: it counts ISK and UGX in hundredths, and MGA whole.
-const NO_DECIMALS: &str = "BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF";
-const THREE_DECIMALS: &str = "BHD JOD KWD OMR TND";
 
 #[derive(Deserialize)]
 pub struct Price {
@@ -22,7 +18,7 @@ pub struct Price {
     active: bool,
     currency: String,
     lookup_key: Option<String>,
-    nickname: Option<String>,
+    livemode: Option<bool>,
     product: Option<Expandable>,
     recurring: Option<Recurring>,
     billing_scheme: Option<String>,
@@ -45,6 +41,8 @@ struct Product {
     name: String,
     active: Option<bool>,
     unit_label: Option<String>,
+    /// Its id, since it is not expanded.
+    default_price: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -62,6 +60,7 @@ struct Charge {
     flat_amount: Option<u64>,
     flat_amount_decimal: Option<String>,
     custom_unit_amount: Option<IgnoredAny>,
+    tax_behavior: Option<String>,
     up_to: Option<u64>,
     tiers: Option<Vec<Charge>>,
 }
@@ -76,11 +75,7 @@ impl Charge {
         if flat_fee.is_some_and(|fee| fee != Amount::ZERO) {
             return Err("a tier has a flat fee.".into());
         }
-        let units: u64 = match currency.code() {
-            code if NO_DECIMALS.contains(code) => 1,
-            code if THREE_DECIMALS.contains(code) => 1000,
-            _ => 100,
-        };
+        let units = minor_units_in_one(currency);
         let minor = minor_units(&self.unit_amount_decimal, self.unit_amount).or(flat_fee);
         minor
             .and_then(|minor| minor.over(units.into()))
@@ -142,8 +137,17 @@ impl Price {
         if self.transform_quantity.is_some() {
             return Err("it is sold in packages, and the quantity is rounded.".into());
         }
+        let tax = match charge.tax_behavior.as_deref() {
+            Some("inclusive") => Some(Tax::Included),
+            Some("exclusive") => Some(Tax::Excluded),
+            _ => None,
+        };
+        let priced = |first: &Charge, tiers| {
+            let plain = Value::money(first.for_each_unit(currency)?, currency, self.per()?)?;
+            plain.qualified(Qualifiers { tiers, tax, ..Qualifiers::default() }).map_err(|(_, detail)| detail)
+        };
         if !self.is_tiered() {
-            return Value::money(charge.for_each_unit(currency)?, currency, self.per()?);
+            return priced(charge, None);
         }
         let (tiers, mode) = charge
             .tiers
@@ -159,30 +163,48 @@ impl Price {
         };
         let steps = tiers.windows(2).map(step).collect::<Result<Vec<_>, String>>()?;
         let steps = (!steps.is_empty()).then(|| Tiers::new(mode, steps)).transpose()?;
-        Value::money(tiers[0].for_each_unit(currency)?, currency, self.per()?)?
-            .qualified(Qualifiers { tiers: steps.map(Box::new), ..Qualifiers::default() })
-            .map_err(|(_, detail)| detail)
+        priced(&tiers[0], steps.map(Box::new))
+    }
+
+    /// An old price stays active after a rise, and so does one that was made for a single customer.
+    /// `None` if that cannot be told, because the key may not read products.
+    fn is_a_list_price(&self) -> Option<bool> {
+        let is_the_default = || self.product().map(|product| product.default_price.as_ref() == Some(&self.id));
+        if self.lookup_key.is_some() { Some(true) } else { is_the_default() }
     }
 
     fn seen(&self, currency: &str, charge: &Charge) -> Seen {
-        let name = self.product().map(|product| product.name.as_str());
-        let statement = match (name, self.nickname.as_deref()) {
-            (Some(name), Some(nickname)) if !nickname.contains(name) => Some(format!("{name}, {nickname}")),
-            (name, nickname) => nickname.or(name).map(str::to_owned),
-        };
-        match self.value(currency, charge) {
-            _ if !self.active => Seen::Gone { source_time: None },
+        let value = match self.value(currency, charge) {
+            _ if !self.active => return Seen::Gone { source_time: None },
             _ if self.product().is_some_and(|product| product.active == Some(false)) => {
-                Seen::NotForSale { quiet: false }
+                return Seen::NotForSale { quiet: false };
             }
-            Err(cause) => Seen::Unsupported(cause),
-            Ok(value) => Seen::Item(Item {
-                statement: statement.and_then(|text| text.parse().ok()),
-                subject: name.and_then(|name| slug(name).parse().ok()),
-                says_how_it_varies: true,
-                ..Item::of(value)
-            }),
+            _ if self.is_a_list_price() == Some(false) => {
+                return Seen::Unsupported(
+                    "it is not its product's default price, and has no lookup key. If it is a list price, give it one."
+                        .into(),
+                );
+            }
+            Err(cause) => return Seen::Unsupported(cause),
+            Ok(value) => value,
+        };
+        // A price's nickname is hidden from customers, so it is no part of the statement.
+        let name = self.product().map(|product| product.name.as_str());
+        let mut item = Item {
+            statement: name.and_then(|name| name.parse().ok()),
+            subject: name.and_then(|name| slug(name).parse().ok()),
+            says_how_it_varies: true,
+            ..Item::of(value)
+        };
+        if self.livemode == Some(false) {
+            item.put_in_doubt("It is from Stripe's test mode.");
         }
+        if self.is_a_list_price().is_none() {
+            item.put_in_doubt(
+                "It has no lookup key, and the key may not read products, so it may be an old price or one customer's.",
+            );
+        }
+        Seen::Item(item)
     }
 }
 

@@ -81,13 +81,12 @@ async fn a_wrong_file_is_named_by_its_line(app: &App) {
     let good = said(json!(null), "Hello.");
     for (file, named) in [
         (format!("{good}\n{{\"turns\": ["), "Line 3"),
-        (format!("{good}{{\"text\": \"Hi\"}}"), "Line 2: Give either"),
+        (format!("{good}{{\"text\": \"Hi\"}}"), "Line 2: It is not a conversation"),
         (said(json!("March"), "Hi"), "`at`"),
         ("message,expect\nHello,blocked\n".into(), "Line 2: `expect`: write one of"),
         (json!({"turns": [{"role": "buyer", "text": "Hi", "expect": "allowed"}]}).to_string(), "only an agent's"),
         (said(json!(null), &"a".repeat(100_001)), "100000"),
-        (json!({"messages": [{"role": "assistant", "body": "£1"}]}).to_string(), "no message from an agent"),
-        (format!("[{good}]"), "one JSON list"),
+        (json!({"messages": [{"role": "assistant", "said": "£1"}]}).to_string(), "`said` may hold the agent's reply"),
         ("id,message\n1,Pro is £1,299\n".into(), "Line 2: It has more cells"),
         ("name,price\nPro,25\n".into(), "`message` column"),
         (String::new(), "`message` column"),

@@ -5,6 +5,7 @@ mod backtest;
 mod checks;
 mod claims;
 mod conventions;
+mod doubts;
 mod erasure;
 mod escalations;
 mod figures;

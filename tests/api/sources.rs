@@ -46,6 +46,8 @@ pub async fn stock(shop: &MockServer, pages: impl IntoIterator<Item = ResponseTe
             .mount(shop)
             .await;
     }
+    let cart = ResponseTemplate::new(200).set_body_json(json!({"currency": "GBP"}));
+    Mock::given(path("/cart.js")).respond_with(cart).mount(shop).await;
     Mock::given(any()).respond_with(products(&[])).mount(shop).await;
 }
 
@@ -102,7 +104,7 @@ async fn a_bad_read_delists_nothing_and_confirms_nothing(app: &App) {
         (vec![ResponseTemplate::new(401)], "failed", "401"),
         (vec![page("<html><form>Password</form></html>")], "failed", "sign in"),
         (vec![products(&[("a", "1.00")]), ResponseTemplate::new(500)], "failed", "Page 2: The server answered 500"),
-        (vec![products(&[("a", "1.00"), ("b", "free")])], "failed", "`free` is not an amount"),
+        (vec![products(&[("a", "1.00"), ("b", "lots")])], "failed", "`lots` is not an amount"),
         (vec![page(&" ".repeat((16 << 20) + 1))], "failed", "over 16 MiB"),
     ] {
         stock(&shop, pages).await;

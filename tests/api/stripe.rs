@@ -6,12 +6,12 @@ use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 use super::sources::{add_source, read};
 use crate::rig::*;
 
-on_both_databases!(App: prices_come_with_their_periods_tiers_and_currencies, a_key_that_may_read_less_is_told_so);
+on_both_databases!(App: prices_come_with_their_periods_tiers_and_currencies, only_a_list_price_is_usable, a_key_that_may_read_less_is_told_so);
 
 fn price(id: &str, otherwise: Value) -> Value {
     let usual = json!({
         "id": id, "object": "price", "active": true, "billing_scheme": "per_unit", "currency": "usd", "lookup_key": null, "nickname": null,
-        "product": {"id": "prod_1", "name": "Team", "active": true, "unit_label": null}, "recurring": null, "tiers_mode": null,
+        "product": {"id": "prod_1", "name": "Team", "active": true, "unit_label": null, "default_price": id}, "recurring": null, "tiers_mode": null,
         "custom_unit_amount": null, "transform_quantity": null, "unit_amount": 1900, "unit_amount_decimal": null,
     });
     merged(usual, otherwise)
@@ -103,6 +103,24 @@ async fn prices_come_with_their_periods_tiers_and_currencies(app: &App) {
     prices[1]["lookup_key"] = "quarterly".into();
     serve(&stripe, prices).await;
     assert_has(&read(app).await, json!({"gone": 3, "created": 1, "confirmed": 3}));
+}
+
+async fn only_a_list_price_is_usable(app: &App) {
+    let stripe = add_source(app, json!({"kind": "stripe", "headers": {"Authorization": "Bearer rk_all"}})).await;
+    serve(&stripe, vec![price("price_old", json!({}))]).await;
+    read(app).await;
+    let product = json!({"product": {"name": "Team", "default_price": "price_new"}, "nickname": "For Acme only"});
+    let prices = [
+        ("price_old", json!({})),
+        ("price_deal", json!({"unit_amount": 900})),
+        ("price_new", json!({"unit_amount": 2400, "tax_behavior": "exclusive"})),
+        ("price_test", json!({"lookup_key": "trial", "livemode": false})),
+    ];
+    serve(&stripe, prices.map(|(id, own)| price(id, merged(product.clone(), own))).into()).await;
+    assert_has(&read(app).await, json!({"skipped_why": {"unsupported": {"keys": ["price_deal", "price_old"]}}}));
+    let usable = app.agent.list("/claims?state=usable").await;
+    assert_has(&usable, json!([{"key": "price_new", "statement": "Team", "display": "$24.00 excluding tax"}]));
+    assert_says(text(&app.look_at("trial").await["doubt"]), "test mode");
 }
 
 async fn a_key_that_may_read_less_is_told_so(app: &App) {

@@ -43,6 +43,20 @@ def test_the_agents_guide(demo):
     assert run(report, CHECK_ID=refused["check_id"])["outcome"] == "not_sent"
 
 
+def test_prices_in_git(demo, tmp_path):
+    page = (ROOT / "docs/prices-in-git.md").read_text()
+    (tmp_path / "prices.csv").write_text(blocks(page, "csv")[0])
+    (tmp_path / "replies.jsonl").write_text(blocks((ROOT / "docs/messages.md").read_text(), "jsonl")[-1])
+    backtest, dry_run = blocks(page)
+    assert "0 of the 2" in shell(backtest, tmp_path)
+    assert "pro.price: £29.00 per month (new)" in shell(dry_run, tmp_path)
+    [job] = blocks(page, "yaml")
+    assert backtest.strip() in job
+    publish = " ".join(re.search(r"run: >-\n(.*?)\n +env:", job, re.DOTALL)[1].split())
+    answer = json.loads(shell(publish, tmp_path, CLAIMS_URL=demo.url, CLAIMS_KEY=demo.admin.key))
+    assert answer["created"] + answer["updated"] == 2
+
+
 def test_the_readmes_first_check(demo):
     [example] = [block for block in blocks(README) if "Business is" in block]
     answer = json.loads(shell(example.replace("http://127.0.0.1:8080", demo.url), KEY=demo.agent.key))

@@ -29,7 +29,7 @@ async fn work_that_was_under_way_is_finished(database: &Database) {
         "number": 502, "key": "late", "statement": "Late", "value": pounds("5.00"), "review_interval": "P90D",
         "says_how_it_varies": false, "use": null,
     }, 0]]});
-    let held = |news: &str, more| json!([[{news: merged(json!({"count": 500, "keys": ["early"]}), more)}, []]]);
+    let held = |news: &str, more| json!([[{news: merged(json!({"count": 500, "key": "early", "keys": ["early"]}), more)}, []]]);
     let imported = held("Imported", json!({"seq": 1, "created": 500, "updated": 0, "by": "cli"}));
     let aged = held("Overdue", json!({"source": null}));
     let script = format!(

@@ -60,7 +60,7 @@ async fn fill_from_a_feed(admin: &Client) {
 
 async fn the_later_import_wins_on_any_replica(app: &App) {
     import(&app.admin, "5").await.ok();
-    broken_off(app, import(&app.admin, "50")).await;
+    broken_off(app, import(&app.admin, "8")).await;
     let replica = app.replica(&[]).await;
     assert_has(&import(&app.admin.at(replica.url()), "5").await.ok(), json!({"updated": CLAIMS}));
     replica.stop().await;
@@ -123,11 +123,11 @@ async fn a_row_that_no_longer_fits_is_named_and_its_claim_is_not_usable(app: &Ap
 
 async fn a_correction_outlasts_the_push_before_it_and_a_source_edit(app: &App) {
     fill_from_a_feed(&app.admin).await;
-    broken_off(app, push(&app.admin, "50")).await;
+    broken_off(app, push(&app.admin, "8")).await;
     app.dana.patch("/claims/p0001", json!({"value": pounds("6")})).await.ok();
     app.admin.patch("/sources/feed", json!({"review_interval": "2d"})).await.ok();
     app.pass(MINUTE).await;
-    for (key, display) in [("p0000", "£50.00"), ("p0001", "£6.00"), ("p0699", "£50.00")] {
+    for (key, display) in [("p0000", "£8.00"), ("p0001", "£6.00"), ("p0699", "£8.00")] {
         assert_has(&app.look_at(key).await, json!({"display": display, "state": "usable", "review_interval": "P2D"}));
     }
 }
@@ -182,8 +182,8 @@ async fn work_goes_on_at_once_after_a_kill(database: &Database) {
     let admin = server.client(&key);
     fill_from_a_feed(&admin).await;
     tokio::select! {
-        _ = admin.post("/sources/feed/readings", readings(5_000, "50")) => panic!("it ended before the kill"),
-        () = eventually("the push has begun", async || admin.get("/claims/p0000").await.ok()["display"] == "£50.00") => {}
+        _ = admin.post("/sources/feed/readings", readings(5_000, "8")) => panic!("it ended before the kill"),
+        () = eventually("the push has begun", async || admin.get("/claims/p0000").await.ok()["display"] == "£8.00") => {}
     }
     drop(server);
     let now = (chrono::Utc::now() + Duration::from_secs(1)).to_rfc3339();
@@ -191,7 +191,7 @@ async fn work_goes_on_at_once_after_a_kill(database: &Database) {
     let next = claims_register::harness::InProcess::start(&flags, &now).await.unwrap();
     let admin = admin.at(next.url());
     admin.post("/sources/feed/readings", readings(1, "6")).await.ok();
-    for (key, display) in [("p0000", "£6.00"), ("p4999", "£50.00")] {
+    for (key, display) in [("p0000", "£6.00"), ("p4999", "£8.00")] {
         assert_eq!(admin.get(&format!("/claims/{key}")).await.ok()["display"], display);
     }
     next.stop().await;

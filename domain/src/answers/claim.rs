@@ -118,6 +118,8 @@ pub struct ClaimView {
     pub state: ClaimState,
     /// Everything that keeps it from being usable. `state` follows the first.
     pub reasons: Vec<Reason>,
+    /// Why an import or a source could not confirm it. Null once a person has, and for agents.
+    pub doubt: Option<String>,
     pub due_at: Option<Time>,
     pub checked_by: Option<Actor>,
     /// The authority that keeps it, if one does.
@@ -172,6 +174,7 @@ impl ClaimView {
             evidence_url: claim.evidence_url.clone().filter(|_| staff),
             state,
             reasons,
+            doubt: claim.doubts.in_words().filter(|_| staff && resolved.last_checked_at().is_none()),
             due_at: resolved.due_at(),
             checked_by: claim.checked_by.clone(),
             source: claim.source.clone(),

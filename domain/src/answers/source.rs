@@ -126,6 +126,7 @@ fn explained((why, skipped): (SkipReason, Skipped)) -> (String, SkippedView) {
             "It is not for sale, or has no price that can be quoted. A claim for it loses its confirmation."
         }
         SkipReason::Unsupported => "A claim cannot hold this price.",
+        SkipReason::InDoubt => "It is in doubt, so its owner must confirm it.",
     };
     let detail = skipped.causes.iter().fold(reason.to_owned(), |detail, cause| format!("{detail} {cause}"));
     (why.to_string(), SkippedView { count: skipped.count, keys: skipped.keys, detail })

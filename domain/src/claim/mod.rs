@@ -1,6 +1,7 @@
 //! A claim as it is stored.
 
 pub mod conditions;
+pub mod doubts;
 pub mod next;
 pub mod price;
 pub mod slips;
@@ -17,6 +18,7 @@ use super::types::names::{ClaimKey, Email, Label, Name, Note, Statement, WebUrl}
 use super::types::serde_text::{is_default, string_enum};
 use super::types::time::Time;
 use conditions::Conditions;
+use doubts::Doubts;
 use next::Scheduled;
 use value::Value;
 
@@ -64,6 +66,11 @@ pub struct Claim {
     pub disputes: Vec<Dispute>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retired_at: Option<Time>,
+    /// An import retired it because its list had dropped it, so that list may bring it back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_pruned: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doubts: Doubts,
     /// The authority that made it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Name>,
@@ -131,6 +138,8 @@ impl Claim {
             evidence_url: None,
             disputes: Vec::new(),
             retired_at: None,
+            is_pruned: false,
+            doubts: Doubts::default(),
             source: None,
             source_time: None,
             source_item: None,
@@ -183,7 +192,7 @@ impl Claim {
     pub fn set_value(&mut self, value: &Value) -> bool {
         let is_new = self.value != *value;
         if is_new {
-            (self.figures, self.value) = (Vec::new(), value.clone());
+            (self.figures, self.value, self.doubts) = (Vec::new(), value.clone(), Doubts::default());
             self.void_check();
         }
         is_new
@@ -196,6 +205,7 @@ impl Claim {
 
     pub fn confirm(&mut self, by: &Actor, at: Time) {
         (self.last_checked_at, self.checked_by) = (Some(at), Some(by.clone()));
+        self.doubts.of_change = None;
     }
 
     /// Whether two versions differ by more than a confirmation.
@@ -214,7 +224,7 @@ impl Claim {
                 tags,
                 aliases,
                 evidence_url,
-                disputes,
+                (disputes, &claim.doubts.stated),
                 retired_at,
             )
         }

@@ -5,16 +5,17 @@ use super::{Command, Context, Decided, Decision, Draft, record_if};
 use crate::claim::conditions::ConditionsPatch;
 use crate::claim::next::Scheduled;
 use crate::claim::value::{Qualifiers, StatedQualifiers, Value};
-use crate::claim::{Claim, Use};
+use crate::claim::{Claim, Use, doubts};
 use crate::ledger::entry::{Change, EntryType};
 use crate::ledger::needs::Needs;
 use crate::ledger::partial::NotLoaded;
 use crate::records::people::Person;
 use crate::records::source::Identity;
 use crate::types::interval::Interval;
-use crate::types::names::{ClaimKey, Email, Label, Statement, WebUrl};
+use crate::types::names::{ClaimKey, Email, Label, Note, Statement, WebUrl};
+use crate::types::prose::excerpt;
 use crate::types::rejection::Rejection;
-use crate::types::serde_text::present;
+use crate::types::serde_text::{is_default, present};
 use crate::types::time::Time;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -65,6 +66,21 @@ pub struct ImportRow {
     /// `Some(None)` cancels it.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub next: Option<Option<Box<Scheduled>>>,
+    /// Why the value may be wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Note>,
+    /// The file names the value's type. Otherwise that was told from how the cell is written.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub states_its_type: bool,
+    /// The statement is only its SKU, and replaces no other.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_nameless: bool,
+    /// The claim's version when the file was exported.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<u64>,
+    /// The tag that marks the claims of a list that is pruned.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub list: Option<Label>,
 }
 
 /// How far ahead of UTC a day can begin.
@@ -115,26 +131,36 @@ fn at(column: &'static str) -> impl Fn(Rejection) -> RowFault {
 pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Person>)>, RowFault> {
     let resolved = cx.state.live_claim(&row.key)?;
     let old = resolved.as_ref().map(|resolved| resolved.detached(cx.now));
-    let mut claim = match &old {
-        Some(old) => old.clone(),
-        None => blank(cx, row)?,
+    let mut claim = match (&old, cx.state.claims.get(&row.key)?) {
+        (Some(old), _) => old.clone(),
+        (None, None) => blank(cx, row)?,
+        (None, Some(retired)) if stays_retired(retired, row) => return Ok(None),
+        (None, Some(pruned)) => Claim { retired_at: None, is_pruned: false, ..pruned.clone() },
     };
+    let (held, read) = (claim.value.value_type(), row.value.value_type());
+    if held != read && !row.states_its_type {
+        let detail = format!(
+            "`{}` is {held}, and `{}` was read as {read}. Correct the cell or, if the kind is to change, give a `type` column.",
+            row.key,
+            excerpt(&row.value.to_string())
+        );
+        return Err(at("value")(Rejection::invalid("value", detail)));
+    }
     if row.last_checked.is_some_and(|checked| checked.at > cx.now && !checked.is_today) {
         return Err(at("last_checked")(Rejection::invalid(
             "last_checked",
             "it is in the future. Give the date when someone last looked.",
         )));
     }
-    overwrite(&mut claim.statement, &row.statement);
+    overwrite(&mut claim.statement, &row.statement.clone().filter(|_| !row.is_nameless));
     overwrite(&mut claim.review_interval, &row.review_interval);
     overwrite(&mut claim.expires_at, &row.expires_at);
     claim.commit_within = row.commit_within.or(claim.commit_within);
     claim.subject = row.subject.clone().or(claim.subject);
     claim.evidence_url = row.evidence_url.clone().or(claim.evidence_url);
     claim.owner = row.owner.clone().or(claim.owner);
-    if let Some(given) = &row.tags {
-        claim.tags = tags(given).map_err(at("tags"))?;
-    }
+    let given = row.tags.as_ref().unwrap_or(&claim.tags).iter().chain(&row.list);
+    claim.tags = tags(&Vec::from_iter(given.cloned())).map_err(at("tags"))?;
     if let Some(given) = &row.aliases {
         claim.aliases = aliases(given).map_err(at("aliases"))?;
     }
@@ -161,9 +187,11 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
         }
     }
     claim.set_conditions(claim.conditions.patched(&row.conditions));
+    claim.weigh_doubts(old.as_ref(), doubt_of(row, old.as_ref(), &claim.value), row.says_how_it_varies);
 
     let new_owner = old.as_ref().is_none_or(|old| old.owner != claim.owner);
-    let dated = row.last_checked.and_then(|checked| checked.counts_from(&claim, new_owner, cx.now));
+    let dated = row.last_checked.filter(|_| !claim.awaits_a_person());
+    let dated = dated.and_then(|checked| checked.counts_from(&claim, new_owner, cx.now));
     match dated {
         Some(date) => claim.confirm(&cx.caller.actor, date),
         None if new_owner => claim.void_check(),
@@ -171,6 +199,16 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
     }
     if old.as_ref() == Some(&claim) {
         return Ok(None);
+    }
+    if let Some((old, exported)) = old.as_ref().zip(row.version)
+        && exported < old.version
+        && old.differs_from(&claim)
+    {
+        let detail = format!(
+            "`{}` has changed since this export, from version {exported} to {}, and the row would undo that. Export it again, or empty its `version`.",
+            row.key, old.version
+        );
+        return Err(at("version")(Rejection::conflict("stale_version", detail)));
     }
     let keeper = resolved
         .as_ref()
@@ -195,6 +233,21 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
     })?;
     let invited = welcome(cx, claim.owner.as_ref().filter(|_| new_owner)).map_err(at("owner"))?;
     Ok(Some((finished(cx, claim)?, invited)))
+}
+
+/// Only the list that dropped a claim brings it back.
+pub fn stays_retired(claim: &Claim, row: &ImportRow) -> bool {
+    let is_its_list = |list: &Label| claim.tags.iter().any(|tag| tag.to_lowercase() == list.to_lowercase());
+    !(claim.is_live() || (claim.is_pruned && row.list.as_ref().is_some_and(is_its_list)))
+}
+
+/// An export does not carry doubts, so a row of one that leaves the value as it was raises none, and settles none.
+fn doubt_of<'a>(row: &'a ImportRow, old: Option<&'a Claim>, value: &Value) -> Option<&'a Note> {
+    let is_as_exported = row.version.is_some() && old.is_none_or(|old| old.value == *value);
+    match is_as_exported && row.doubt.as_deref().is_none_or(|doubt| doubt == doubts::ZERO) {
+        true => old?.doubts.stated.as_ref(),
+        false => row.doubt.as_ref(),
+    }
 }
 
 fn blank(cx: &Context, row: &ImportRow) -> Result<Claim, RowFault> {
@@ -228,25 +281,37 @@ pub fn would_unconfirm(cx: &Context, key: &ClaimKey) -> Result<bool, RowFault> {
     Ok(claim.is_some())
 }
 
+/// The claim as it is retired when its list has dropped it. `None` if it is not live.
+pub fn pruned(cx: &Context, key: &ClaimKey) -> Result<Option<Claim>, RowFault> {
+    let Some(claim) = cx.state.live_claim(key)?.map(|resolved| resolved.detached(cx.now)) else { return Ok(None) };
+    may_keep(cx, claim.owner.as_ref(), key).map_err(at("prune"))?;
+    Ok(Some(finished(cx, Claim { retired_at: Some(cx.now), is_pruned: true, source: None, next: None, ..claim })?))
+}
+
 /// The part of an import that one entry holds.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Slice {
     pub rows: Vec<ImportRow>,
     /// What the file shows to be no longer for sale.
     pub withdrawn: Vec<ClaimKey>,
+    /// What the list has dropped.
+    #[serde(default)]
+    pub pruned: Vec<ClaimKey>,
 }
+
+type Misfit<'a> = (&'a ImportRow, Rejection);
 
 impl Slice {
     pub fn claims(&self) -> usize {
-        self.rows.len() + self.withdrawn.len()
+        self.rows.len() + self.withdrawn.len() + self.pruned.len()
     }
 
     fn needs(&self, needs: &mut Needs) {
-        needs.claims(self.rows.iter().map(|row| &row.key).chain(&self.withdrawn));
+        needs.claims(self.rows.iter().map(|row| &row.key).chain(&self.withdrawn).chain(&self.pruned));
     }
 
     /// What it changes, and the rows that cannot be applied.
-    fn change(&self, cx: &Context, asked_at: Time) -> Result<(Change, Vec<(&ImportRow, Rejection)>), NotLoaded> {
+    fn change(&self, cx: &Context, asked_at: Time) -> Result<(Change, Vec<Misfit<'_>>), NotLoaded> {
         let (then, mut change, mut faults) = (cx.as_of(asked_at), Change::default(), Vec::new());
         for row in &self.rows {
             match plan(&then, row) {
@@ -261,6 +326,7 @@ impl Slice {
         for key in self.withdrawn.iter().filter(|key| would_unconfirm(cx, key).is_ok()) {
             change.claims.extend(without_its_check(cx, key)?);
         }
+        change.claims.extend(self.pruned.iter().filter_map(|key| pruned(cx, key).ok()?));
         Ok((change, faults))
     }
 }

@@ -1,9 +1,9 @@
 //! The commands of a read that is too large for one entry. Its claims count as confirmed only when it ends.
 
-use super::keeping::{brought_up_to_date, finished};
+use super::keeping::brought_up_to_date;
 use super::readings::Tally;
 use super::reads::{claims_read, record_read};
-use super::sources::live;
+use super::sources::{live, no_longer_following};
 use super::{Command, Context, Decided, Decision, record_if};
 use crate::claim::Claim;
 use crate::ledger::entry::{Change, EntryType};
@@ -52,7 +52,7 @@ impl LeaveBehind {
                 && resolved.claim.follows_source
                 && resolved.claim.source.as_ref() == Some(&self.source)
             {
-                claims.push(finished(cx, resolved.detached(cx.now))?);
+                claims.push(no_longer_following(cx, &resolved.claim)?);
             }
         }
         Ok(claims)

@@ -42,8 +42,8 @@ pub struct Tally {
     /// The claims that it has dealt with. They may be very many, so large work stores them with its slices.
     #[serde(skip)]
     pub settled: HashSet<ClaimKey>,
-    /// The first price that lost its period, and how many did.
-    lose_period: Option<(ClaimKey, usize)>,
+    /// The first claim that it left in doubt, with the reason, and how many it left so.
+    in_doubt: Option<(String, usize)>,
     /// Claims that this witness has disputed already.
     still_differ: usize,
     has_read_any: bool,
@@ -52,7 +52,7 @@ pub struct Tally {
 impl Tally {
     pub fn new(at: Time) -> Self {
         let report = ReadReport::new(at, LookupOutcome::Result, None);
-        Self { report, settled: HashSet::new(), lose_period: None, still_differ: 0, has_read_any: false }
+        Self { report, settled: HashSet::new(), in_doubt: None, still_differ: 0, has_read_any: false }
     }
 
     /// Returns the claims that these readings change.
@@ -64,8 +64,8 @@ impl Tally {
         partial: bool,
     ) -> Result<Vec<Claim>, NotLoaded> {
         self.has_read_any |= readings.iter().any(|reading| !matches!(reading.seen, Seen::Failed(_)));
-        let Self { report, settled, lose_period, still_differ, .. } = self;
-        let mut reader = Reader { cx, source, partial, report, claims: Vec::new(), settled, lose_period, still_differ };
+        let Self { report, settled, in_doubt, still_differ, .. } = self;
+        let mut reader = Reader { cx, source, partial, report, claims: Vec::new(), settled, in_doubt, still_differ };
         readings.iter().try_for_each(|reading| reader.take(reading))?;
         Ok(reader.claims)
     }
@@ -79,13 +79,12 @@ impl Tally {
     }
 
     pub fn into_report(self, remark: Option<&str>) -> ReadReport {
-        let Self { mut report, lose_period, still_differ, has_read_any, .. } = self;
+        let Self { mut report, in_doubt, still_differ, has_read_any, .. } = self;
         if still_differ > 0 {
             report.remark(&format!("It still differs from {}, already disputed.", counted(still_differ, "claim")));
         }
-        if let Some((first, count)) = lose_period {
-            report
-                .remark(&format!("The period or unit was dropped from {}, first `{first}`.", counted(count, "price")));
+        if let Some((first, count)) = in_doubt {
+            report.remark(&format!("It left {} for the owner to confirm, first {first}", counted(count, "claim")));
         }
         if !has_read_any {
             report.outcome = LookupOutcome::Failed;
@@ -104,6 +103,11 @@ fn is_another_thing(item: &Item, claim: &Claim) -> bool {
     claim.is_live() && claim.source.is_some() && name.is_some_and(|name| *name != claim.statement)
 }
 
+/// A cell of `Loading...` must not turn a price into wording.
+fn is_of_another_kind(item: &Item, claim: &Claim) -> bool {
+    claim.is_live() && !item.states_its_type && item.value.value_type() != claim.value.value_type()
+}
+
 struct Reader<'a> {
     cx: &'a Context<'a>,
     source: &'a Source,
@@ -111,7 +115,7 @@ struct Reader<'a> {
     claims: Vec<Claim>,
     report: &'a mut ReadReport,
     settled: &'a mut HashSet<ClaimKey>,
-    lose_period: &'a mut Option<(ClaimKey, usize)>,
+    in_doubt: &'a mut Option<(String, usize)>,
     still_differ: &'a mut usize,
 }
 
@@ -151,6 +155,10 @@ impl<'a> Reader<'a> {
                     Some("the address now leads to another product. Correct `url`."),
                 )
             }
+            (Seen::Item(item), ..) if resolved.as_ref().is_some_and(|held| is_of_another_kind(item, &held.claim)) => (
+                Some(self.unconfirm(key, resolved, SkipReason::Unsupported)?),
+                Some("its cell holds another kind of value than its claim does. Correct it, or give a `type` column."),
+            ),
             (Seen::Item(item), ..) => (self.set(key, reading, resolved, item)?, None),
             (Seen::Gone { source_time }, ..) => (self.retire(resolved, *source_time)?, None),
             (Seen::NotForSale { .. }, ..) => (Some(self.unconfirm(key, resolved, SkipReason::NotForSale)?), None),
@@ -193,6 +201,8 @@ impl<'a> Reader<'a> {
         item: &Item,
     ) -> Result<Option<SkipReason>, NotLoaded> {
         let (source, now) = (self.source, self.cx.now);
+        // One customer's price that comes back must not come back as everyone's.
+        let customer = resolved.as_ref().and_then(|resolved| resolved.claim.customer.clone());
         let old = resolved.filter(|resolved| resolved.claim.is_live());
         let statement = item.statement.clone().filter(|statement| !repeats_its_amount(statement, &item.value));
         let mut claim = match (&old, statement.clone().or_else(|| key.parse::<Statement>().ok())) {
@@ -204,6 +214,7 @@ impl<'a> Reader<'a> {
             (claim.source, claim.source_time) = (Some(source.name.clone()), None);
             (claim.owner, claim.commit_within) = (Some(source.owner.clone()), source.commit_within);
         }
+        let before = old.as_ref().map(|_| claim.clone());
         let new_value = self.set_value(&mut claim, item);
         if let Some(next) = &item.next {
             let mut next = next.clone().filter(|next| next.from > now);
@@ -213,13 +224,14 @@ impl<'a> Reader<'a> {
         if !next_is_alike(&claim) {
             claim.next = None;
         }
-        (claim.r#use, claim.customer) = (item.r#use.or(claim.r#use), item.customer.clone().or(claim.customer));
+        (claim.r#use, claim.customer) = (item.r#use.or(claim.r#use), item.customer.clone().or(customer));
         claim.set_conditions(claim.conditions.patched(&item.conditions));
         // Without its conditions a price would be quoted too freely, so conditions that do not fit are for its owner.
         if let Err(misfit) = conditions_fit(&claim) {
             let reason = format!("{} gave it conditions that do not fit. {misfit}", source.name);
             self.dispute(&mut claim, &reason);
         }
+        claim.weigh_doubts(before.as_ref(), item.doubt.as_ref(), item.says_how_it_varies);
         overwrite(&mut claim.statement, &statement);
         claim.subject = item.subject.clone().filter(|_| *key == reading.key).or(claim.subject);
         claim.source_item =
@@ -230,22 +242,32 @@ impl<'a> Reader<'a> {
             claim.expires_at = item.expires_at;
         }
         let differs = old.as_ref().is_none_or(|old| old.claim.differs_from(&claim));
-        match &old {
-            None => self.report.created += 1,
-            Some(_) if differs => self.report.changed += 1,
-            Some(_) => self.report.confirmed += 1,
+        let doubt = claim.doubts.in_words().filter(|_| claim.awaits_a_person());
+        if let Some(doubt) = &doubt {
+            self.in_doubt.get_or_insert_with(|| (format!("`{key}`: {doubt}"), 0)).1 += 1;
         }
         // Shops touch their timestamps for many reasons. A feed's timestamp orders its pushes, so that one is kept.
         let restamped = source.kind.is_pushed() && item.source_time > claim.source_time;
+        let follows = !self.partial && doubt.is_none();
         let is_as_stored = |old: &ResolvedClaim| {
-            old.claim.follows_source
-                && old.claim.expires_at == item.expires_at
-                && old.claim.source_item == claim.source_item
+            (old.claim.follows_source, old.claim.expires_at) == (follows, item.expires_at)
+                && (&old.claim.source, &old.claim.source_item) == (&claim.source, &claim.source_item)
         };
-        if differs || restamped || self.partial || !old.as_ref().is_some_and(is_as_stored) {
+        let is_news =
+            differs || restamped || (self.partial && doubt.is_none()) || !old.as_ref().is_some_and(is_as_stored);
+        match &old {
+            None => self.report.created += 1,
+            Some(_) if differs => self.report.changed += 1,
+            Some(_) if doubt.is_none() => self.report.confirmed += 1,
+            Some(_) if is_news => self.report.skip(key, SkipReason::InDoubt, None),
+            Some(_) => return Ok(Some(SkipReason::InDoubt)),
+        }
+        if is_news {
             claim.source_time = if new_value { item.source_time } else { item.source_time.or(claim.source_time) };
-            claim.confirm(&self.actor(), self.report.at);
-            (claim.follows_source, claim.expires_at) = (!self.partial, item.expires_at);
+            if doubt.is_none() {
+                claim.confirm(&self.actor(), self.report.at);
+            }
+            (claim.follows_source, claim.expires_at) = (follows, item.expires_at);
             let (version, changed_at, claim) = (claim.version, claim.changed_at, finished(self.cx, claim)?);
             self.claims.push(if differs { claim } else { Claim { version, changed_at, ..claim } });
         }
@@ -265,9 +287,6 @@ impl<'a> Reader<'a> {
         }
         if !item.says_how_it_varies && (old.amount, old.currency) == (new.amount, new.currency) {
             new.tiers.clone_from(&old.tiers);
-        }
-        if old.per.is_some() && new.per.is_none() {
-            self.lose_period.get_or_insert_with(|| (claim.key.clone(), 0)).1 += 1;
         }
         if let Some(percent) =
             self.source.options.dispute_over.filter(|percent| slips::moves_by_more_than(*percent, old, &new))

@@ -101,7 +101,7 @@ pub fn claims_read(needs: &mut Needs, readings: &[Reading], source: &Name, parti
 pub(super) fn record_read(mut source: Source, report: ReadReport, claims: Vec<Claim>, counts: bool) -> Decided {
     source.failures = if report.outcome == LookupOutcome::Failed { source.failures.saturating_add(1) } else { 0 };
     if report.outcome == LookupOutcome::Result && counts {
-        (source.last_good_read_at, source.lapse_announced) = (Some(report.at), false);
+        (source.last_good_read_at, source.lapse_announced, source.was_corrected) = (Some(report.at), false, false);
     }
     source.last_read = Some(report);
     record(EntryType::SourceRead, Change { claims, sources: vec![source], ..Change::default() })

@@ -10,6 +10,7 @@ use crate::ledger::entry::{Change, EntryType};
 use crate::ledger::needs::Needs;
 use crate::ledger::partial::NotLoaded;
 use crate::records::source::Source;
+use crate::types::actor::Actor;
 use crate::types::names::{ClaimKey, Name};
 use crate::types::rejection::Rejection;
 
@@ -123,6 +124,11 @@ fn passed_on<'a>(
             cx.state.resolve(before.clone().into()).detached(cx.now)
         };
         claim.source.take_if(|_| is_given_up);
+        // Its followers are judged by its next read. These others may never be read again.
+        let was_read_in_error = new.was_corrected && !claim.follows_source;
+        if was_read_in_error && claim.checked_by == Some(Actor::Source(new.name.clone())) {
+            claim.void_check();
+        }
         if new.owner != old.owner {
             claim.owner = Some(new.owner.clone());
         }
@@ -190,5 +196,13 @@ impl Command for Lapse {
 /// The source's followers that this read did not see. Each keeps the time of the last read that did.
 pub fn left_behind(cx: &Context, source: &Name, seen: &HashSet<ClaimKey>) -> Result<Vec<Claim>, NotLoaded> {
     let unseen = cx.state.claims.in_group(source)?.filter(|claim| !seen.contains(&claim.key));
-    unseen.map(|claim| finished(cx, cx.state.resolve(claim.clone().into()).detached(cx.now))).collect()
+    unseen.map(|claim| no_longer_following(cx, claim)).collect()
+}
+
+pub(super) fn no_longer_following(cx: &Context, follower: &Claim) -> Result<Claim, NotLoaded> {
+    let mut claim = cx.state.resolve(follower.clone().into()).detached(cx.now);
+    if claim.source.as_ref().and_then(|name| cx.state.sources.get(name)).is_some_and(|source| source.was_corrected) {
+        claim.void_check();
+    }
+    finished(cx, claim)
 }

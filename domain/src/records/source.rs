@@ -3,16 +3,16 @@
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-use crate::claim::Use;
 use crate::claim::conditions::ConditionsPatch;
 use crate::claim::next::Scheduled;
 use crate::claim::value::{StatedQualifiers, Value};
+use crate::claim::{Use, doubts};
 use crate::limits;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 use crate::types::interval::Interval;
 use crate::types::lookup::LookupOutcome;
-use crate::types::names::{ClaimKey, Email, Label, Name, Statement, WebUrl};
+use crate::types::names::{ClaimKey, Email, Label, Name, Note, Statement, WebUrl};
 use crate::types::serde_text::{is_default, present, string_enum};
 use crate::types::time::Time;
 
@@ -70,6 +70,9 @@ pub struct Source {
     /// An event has told that its claims have gone overdue.
     pub lapse_announced: bool,
     pub removed_at: Option<Time>,
+    /// What it reads has been edited since its last good read. A claim that the next one leaves out was read in error.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub was_corrected: bool,
 }
 
 /// The settings that format 1 could not hold. `NewSource` says what each means.
@@ -93,6 +96,15 @@ impl Source {
     pub fn keep_only_the_origin(&mut self) {
         self.url =
             self.url.take().and_then(|url| url::Url::parse(&url).ok()?.origin().ascii_serialization().parse().ok());
+    }
+
+    /// Whether the two would read the same claims from the same place.
+    pub fn reads_the_same_as(&self, other: &Self) -> bool {
+        fn what(source: &Source) -> impl PartialEq + '_ {
+            let SourceOptions { offer, country, columns, sheet, .. } = &*source.options;
+            (&source.url, &source.key, source.currency, [offer, country, columns, sheet])
+        }
+        what(self) == what(other)
     }
 
     /// A feed's skipped reading is the feed's own business.
@@ -147,6 +159,7 @@ string_enum! {
         Failed = "failed",
         NotForSale = "not_for_sale",
         Unsupported = "unsupported",
+        InDoubt = "in_doubt",
     }
 }
 
@@ -228,6 +241,7 @@ pub struct Identity {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "nearly every reading is an item")]
 pub enum Seen {
     Item(Item),
     /// The source says that it no longer exists. Mere absence is not this.
@@ -261,7 +275,9 @@ pub struct Item {
     pub source_time: Option<Time>,
     /// It stood at another address than the source's, and so may be another thing.
     pub was_redirected: bool,
-    /// These six are as in `ImportRow`.
+    /// These eight are as in `ImportRow`.
+    pub doubt: Option<Note>,
+    pub states_its_type: bool,
     pub says_how_it_varies: bool,
     pub stated: StatedQualifiers,
     pub r#use: Option<Use>,
@@ -274,6 +290,8 @@ pub struct Item {
 impl Item {
     pub fn of(value: Value) -> Self {
         Self {
+            doubt: doubts::of_value(&value).and_then(|reason| reason.parse().ok()),
+            states_its_type: true,
             value,
             statement: None,
             subject: None,
@@ -287,5 +305,10 @@ impl Item {
             customer: None,
             next: None,
         }
+    }
+
+    pub fn put_in_doubt(&mut self, reason: &str) {
+        let all = self.doubt.as_ref().map_or_else(|| reason.to_owned(), |first| format!("{first} {reason}"));
+        self.doubt = all.parse().ok().or(self.doubt.take());
     }
 }

@@ -2,6 +2,8 @@
 
 pub mod dates;
 pub mod periods;
+pub mod poll;
+pub mod qualifiers;
 pub mod tiers;
 
 use domain::reading::sign_named;
@@ -82,15 +84,23 @@ impl Written {
         })
     }
 
+    /// `R100` may be a hundred rand, or a SKU.
+    pub fn has_a_sure_sign(&self) -> bool {
+        self.sign.is_some() && !self.is_doubtful
+    }
+
     /// The `month` of `£29/month`. An error if anything else follows the amount.
     pub fn per(&self) -> Result<Option<Label>, String> {
         match ["/", "per ", "a ", "an "].iter().find_map(|link| self.rest.strip_prefix(link)) {
-            Some(unit) if unit.contains(|c: char| c.is_ascii_digit()) => {
-                Err("it holds more than one number. Keep one price to a cell.".into())
-            }
+            Some(unit) if !is_a_unit(unit) => Err("it holds more than one number. Keep one price to a cell.".into()),
             Some(unit) => Ok(periods::per(unit)),
             None if ["", "each", "ea"].contains(&&*self.rest) => Ok(None),
             None if self.rest == "pp" => Ok(periods::per("person")),
+            None if periods::period(&self.rest).is_some()
+                && (self.rest.ends_with("ly") || self.rest.starts_with('p')) =>
+            {
+                Ok(periods::per(&self.rest))
+            }
             None => Err(format!(
                 "`{}` after the amount is not understood. Write it like 29.00 or £29/month.",
                 excerpt(&self.rest)
@@ -145,6 +155,16 @@ impl Written {
     }
 }
 
+/// `month` and `100g` are. The `£40` of `£30/£40` is a second price.
+fn is_a_unit(text: &str) -> bool {
+    let counted = || {
+        Written::parse(text).is_some_and(|count| {
+            count.sign.is_none() && !count.rest.is_empty() && count.rest.chars().all(char::is_alphabetic)
+        })
+    };
+    !text.contains(|c: char| c.is_ascii_digit()) || counted()
+}
+
 pub fn not_an_amount(text: &str) -> String {
     format!("`{}` is not an amount. Write it like 29.00.", excerpt(text))
 }
@@ -154,6 +174,33 @@ pub fn is_not_offered(text: &str) -> bool {
     let text = text.to_lowercase();
     text.chars().all(|c| "-–—".contains(c))
         || ["n/a", "na", "n.a.", "none", "not offered", "not available", "discontinued"].contains(&&*text)
+}
+
+/// Whether it stands where a value is yet to come.
+pub fn is_a_placeholder(text: &str) -> bool {
+    const WORDS: &str =
+        "tbc|tbd|tba|poa|loading|pending|todo|error|null|nan|undefined|unknown|xxx|coming soon|to be confirmed";
+    let text = text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    text.is_empty() || WORDS.split('|').any(|word| word == text)
+}
+
+/// Whether a letter O stands for a zero, as in `18.OO`.
+pub fn has_a_letter_for_a_zero(text: &str) -> bool {
+    let is_mistyped = |word: &str| {
+        word.contains(|c: char| c.is_ascii_digit())
+            && word.contains(['O', 'o'])
+            && word.chars().all(|c| !c.is_alphabetic() || "Oo".contains(c))
+    };
+    text.split_whitespace().count() <= 2 && text.split_whitespace().any(is_mistyped)
+}
+
+/// How many of its minor units make one, as Stripe counts them. It counts ISK and UGX in hundredths, and MGA whole.
+pub fn minor_units_in_one(currency: Currency) -> u64 {
+    match currency.code() {
+        code if "BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF".contains(code) => 1,
+        code if "BHD JOD KWD OMR TND".contains(code) => 1000,
+        _ => 100,
+    }
 }
 
 /// Whether a cell says that something can be ordered.

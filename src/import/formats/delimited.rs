@@ -1,12 +1,20 @@
 //! CSV and its relatives. The separator is the one under which the header makes most sense.
 
 use super::grid::Grid;
-use crate::import::layouts::header;
+use crate::import::layouts::header_search;
 use crate::import::{Notice, Options, Unreadable};
 use domain::limits;
 
 pub fn read(text: &str, options: &Options) -> Result<Grid, Unreadable> {
-    read_by(text, |top| header::sense(top, options))
+    read_by(text, |top| header_search::sense(top, options))
+}
+
+/// Whether it surely is CSV, though its cells may hold Markdown or HTML.
+pub fn has_a_known_header(text: &str, options: &Options) -> bool {
+    let is_known = |separator: u8| {
+        split(text, separator, limits::HEADER_SEARCH_ROWS).is_ok_and(|top| header_search::is_known(&top, options))
+    };
+    [b',', b';', b'\t'].into_iter().any(is_known)
 }
 
 /// For a file whose header has a known column, and perhaps no other.

@@ -28,11 +28,29 @@ pub struct Grid {
     pub comma_separated: bool,
     /// The first rows of delimited text, each with its number of cells, empty ones too.
     pub widths: Vec<(usize, usize)>,
+    /// By row, the headings that it stands under. They are part of its name.
+    pub headings: HashMap<usize, String>,
+    /// What is said of the prices outside the table.
+    pub notes: Vec<String>,
+    /// What the format itself leaves in doubt, by row and, if it is about one cell, by column.
+    pub doubts: HashMap<(usize, Option<usize>), String>,
+    /// Its prices are plain numbers called `amount`, which in many APIs count cents.
+    pub has_bare_amounts: bool,
+    /// It is a table that was written for people, in Markdown or HTML.
+    pub is_for_people: bool,
     places: HashMap<String, usize>,
     text: String,
     slots: Vec<Slot>,
     /// Each filled row's number, and its first slot.
     rows: Vec<(usize, usize)>,
+}
+
+/// All the tables of a file that may have several.
+#[derive(Debug, Default)]
+pub struct Tables {
+    pub grids: Vec<Grid>,
+    /// The texts with a price in them that are in none of the tables.
+    pub unread: Vec<String>,
 }
 
 impl Grid {
@@ -73,6 +91,13 @@ impl Grid {
             names.push(name.to_owned());
         }
         self.push(row, column, text, is_number)
+    }
+
+    /// For the cell that was pushed last.
+    pub fn doubt_last_cell(&mut self, reason: String) {
+        if let Some(((row, _), slot)) = self.rows.last().zip(self.slots.last()) {
+            self.doubts.insert((*row, Some(slot.column.into())), reason);
+        }
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = GridRow<'_>> {

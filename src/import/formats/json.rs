@@ -1,11 +1,12 @@
-//! JSON: a list of flat objects, our own claims as the API gives them, JSON Lines, or Shopify's `/products.json`.
+//! JSON: lists and nested objects, our own claims as the API gives them, JSON Lines, or Shopify's `/products.json`.
 
 use std::collections::{BTreeMap, HashSet};
 
 use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};
 
-use super::grid::Grid;
+use super::grid::{Grid, Tables};
+use super::nested::{Nested, Place, push};
 use crate::import::{Notice, Options, Parsed, Unreadable};
 use domain::limits;
 use domain::types::time::Time;
@@ -20,142 +21,117 @@ fn broken(error: &serde_json::Error) -> Unreadable {
     Unreadable::because(format!("The file is not valid JSON: {error}."))
 }
 
-fn items(text: &str) -> Result<Vec<&RawValue>, Unreadable> {
+fn parsed<'a, T: serde::Deserialize<'a>>(json: &'a RawValue) -> Result<T, Unreadable> {
+    serde_json::from_str(json.get()).map_err(|error| broken(&error))
+}
+
+fn item(json: &RawValue, number: usize) -> Result<Map<String, Json>, Unreadable> {
+    if json.get().len() > limits::DOCUMENT_BYTES {
+        return Err(Unreadable::TooLarge(format!("Item {number} is over {} MiB.", limits::DOCUMENT_BYTES >> 20)));
+    }
+    let detail = "This item is not a JSON object.".into();
+    parsed(json).map_err(|_| Unreadable::Wrong(Notice { row: Some(number), column: None, detail }))
+}
+
+/// Medusa's products have handles and variants too, with a list of `prices`.
+fn is_shopifys(product: &Map<String, Json>) -> bool {
+    product.contains_key("handle")
+        && product.get("variants").is_some_and(|all| all.is_array() && all[0].get("prices").is_none())
+}
+
+pub fn read(text: &str, options: &Options) -> Result<Tables, Unreadable> {
     let documents = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>().take(limits::IMPORT_ROWS + 1);
     let documents: Vec<&RawValue> = documents.collect::<Result<_, _>>().map_err(|error| broken(&error))?;
-    let [only] = documents[..] else { return Ok(documents) };
-    let list = match serde_json::from_str::<BTreeMap<String, &RawValue>>(only.get()) {
-        Ok(wrapper) => {
-            let named =
-                ["products", "items", "claims", "data", "rows"].iter().find_map(|name| wrapper.get(*name)).copied();
-            let Some(list) = named.or_else(|| {
-                wrapper
-                    .values()
-                    .copied()
-                    .find(|value| value.get().starts_with('[') && looks_like(value.get()) && value.get().contains('{'))
-            }) else {
-                return Ok(documents);
-            };
-            list
-        }
-        Err(_) => only,
+    let (mut nested, mut shopify) = (Nested::new(options), ShopifyPages::default());
+    let mut list = |nested: &mut Nested, items: &[&RawValue], place: &Place| {
+        items.iter().try_for_each(|json| match item(json, nested.row + 1)? {
+            product if is_shopifys(&product) => shopify.product(&product),
+            object => nested.listed(&object, place),
+        })
     };
-    serde_json::from_str(list.get()).map_err(|_| {
-        Unreadable::because("The JSON has no list of items. Give a list with one object for each claim or product.")
-    })
+    match documents[..] {
+        [only] if only.get().starts_with('[') => list(&mut nested, &parsed::<Vec<_>>(only)?, &Place::default())?,
+        [only] => {
+            let members: BTreeMap<String, &RawValue> = parsed(only)?;
+            let is_a_list = |json: &RawValue| json.get().starts_with('[') && looks_like(json.get());
+            let is_a_store =
+                members.get("products").is_some_and(|json| is_a_list(json) && json.get().contains("\"handle\""));
+            if only.get().len() <= limits::DOCUMENT_BYTES && !is_a_store {
+                match parsed::<Json>(only)? {
+                    Json::Object(product) if is_shopifys(&product) => list(&mut nested, &[only], &Place::default())?,
+                    data => nested.whole(&data)?,
+                }
+            } else {
+                // A large file is taken an item at a time, which bounds its memory.
+                let (lists, rest): (Vec<_>, Vec<_>) = members.into_iter().partition(|(_, json)| is_a_list(json));
+                if rest.iter().any(|(_, json)| json.get().len() > limits::SMALL_FILE_BYTES) {
+                    let most = limits::DOCUMENT_BYTES >> 20;
+                    return Err(Unreadable::TooLarge(format!(
+                        "JSON over {most} MiB must have its items in lists at its top."
+                    )));
+                }
+                let rest =
+                    rest.into_iter().map(|(key, json)| Ok((key, parsed(json)?))).collect::<Result<_, Unreadable>>()?;
+                let file = Place::default().inheriting(&rest, true);
+                for (key, json) in &lists {
+                    list(
+                        &mut nested,
+                        &parsed::<Vec<_>>(json)?,
+                        &if lists.len() > 1 { file.under(key) } else { file.clone() },
+                    )?;
+                }
+            }
+        }
+        _ => list(&mut nested, &documents, &Place::default())?,
+    }
+    match (nested.row, shopify.products()) {
+        (_, 0) => Ok(nested.into_tables()),
+        (0, _) => Ok(Tables { grids: vec![shopify.grid], unread: Vec::new() }),
+        _ => Err(Unreadable::because("The JSON has Shopify's products and other items too. Import them apart.")),
+    }
 }
 
-pub fn read(text: &str) -> Result<Grid, Unreadable> {
-    let mut flat = Flattener::default();
-    flat.take(&items(text)?)?;
-    Ok(flat.grid)
-}
-
-struct Flattener {
+/// A store's catalogue, gathered page by page. It is read as one, because a SKU may be repeated on another page.
+pub struct ShopifyPages {
     grid: Grid,
-    row: usize,
     /// A product that moves while a catalogue is read may stand on two pages.
     handles: HashSet<String>,
 }
 
-impl Default for Flattener {
+impl Default for ShopifyPages {
     fn default() -> Self {
-        Self { grid: Grid::with_named_columns(), row: 0, handles: HashSet::new() }
+        Self { grid: Grid::with_named_columns(), handles: HashSet::new() }
     }
 }
 
-impl Flattener {
-    fn take(&mut self, items: &[&RawValue]) -> Result<(), Unreadable> {
-        for item in items {
-            if item.get().len() > 4 * limits::BODY_BYTES {
-                return Err(Unreadable::TooLarge(format!("Item {} is over 4 MiB.", self.row + 1)));
-            }
-            let object: Map<String, Json> = serde_json::from_str(item.get()).map_err(|_| {
-                Unreadable::Wrong(Notice {
-                    row: Some(self.row + 1),
-                    column: None,
-                    detail: "This item is not a JSON object.".into(),
-                })
-            })?;
-            match object.get("variants").and_then(Json::as_array).filter(|_| object.contains_key("handle")) {
-                Some(_) if !self.handles.insert(object["handle"].to_string()) => {}
-                Some(variants) => variants.iter().try_for_each(|variant| self.variant(&object, variant))?,
-                None => self.object(&object)?,
-            }
-        }
-        Ok(())
-    }
-
-    fn object(&mut self, object: &Map<String, Json>) -> Result<(), Unreadable> {
-        self.row += 1;
-        for (name, value) in object {
-            match value {
-                Json::Object(parts) if name == "value" || name == "price" => {
-                    parts.iter().try_for_each(|(part, value)| {
-                        self.cell(
-                            if matches!(part.as_str(), "amount" | "text" | "in_stock") { name } else { part },
-                            value,
-                            part == "amount",
-                        )
-                    })?
-                }
-                Json::Object(next) if name == "next" && object.contains_key("key") => {
-                    ["from", "value", "announced"].into_iter().try_for_each(|part| {
-                        self.cell(&format!("next_{part}"), next.get(part).unwrap_or(&Json::Null), false)
-                    })?
-                }
-                _ => self.cell(name, value, false)?,
-            }
-        }
-        Ok(())
-    }
-
+impl ShopifyPages {
     /// Under the names of Shopify's own CSV export, so that both give the same keys.
-    fn variant(&mut self, product: &Map<String, Json>, variant: &Json) -> Result<(), Unreadable> {
-        self.row += 1;
-        for (name, field) in [("Handle", "handle"), ("Title", "title")] {
-            self.cell(name, product.get(field).unwrap_or(&Json::Null), false)?;
-        }
-        let fields = [
+    fn product(&mut self, product: &Map<String, Json>) -> Result<(), Unreadable> {
+        const FIELDS: [(&str, &str); 8] = [
             ("Option1 Value", "option1"),
             ("Option2 Value", "option2"),
             ("Option3 Value", "option3"),
             ("Variant SKU", "sku"),
             ("Variant ID", "id"),
-        ];
-        for (name, field) in fields.into_iter().chain([
             ("Variant Price", "price"),
             ("Available", "available"),
             ("Updated At", "updated_at"),
-        ]) {
-            let field = if field == "option1" && variant[field].is_null() { "title" } else { field };
-            self.cell(name, &variant[field], field == "price")?;
+        ];
+        let part = |name| product.get(name).unwrap_or(&Json::Null);
+        let is_new = self.handles.insert(part("handle").to_string());
+        for variant in part("variants").as_array().into_iter().flatten().filter(|_| is_new) {
+            let row = self.grid.rows().len() + 1;
+            for (name, field) in [("Handle", "handle"), ("Title", "title"), ("Status", "status")] {
+                push(&mut self.grid, row, name, part(field), false)?;
+            }
+            for (name, field) in FIELDS {
+                let field = if field == "option1" && variant[field].is_null() { "title" } else { field };
+                push(&mut self.grid, row, name, &variant[field], field == "price")?;
+            }
         }
         Ok(())
     }
 
-    fn cell(&mut self, name: &str, value: &Json, has_decimal_point: bool) -> Result<(), Unreadable> {
-        let (text, is_number) = match value {
-            Json::Null => (String::new(), false),
-            Json::String(text) => (text.clone(), has_decimal_point && text.parse::<f64>().is_ok()),
-            Json::Number(number) => (
-                number
-                    .as_f64()
-                    .filter(|_| number.is_f64())
-                    .map_or(number.to_string(), crate::import::cells::as_a_spreadsheet_shows),
-                true,
-            ),
-            other => (other.to_string(), false),
-        };
-        self.grid.push_named(self.row, name, &text, is_number)
-    }
-}
-
-/// A store's catalogue, gathered page by page. It is read as one, because a SKU may be repeated on another page.
-#[derive(Default)]
-pub struct ShopifyPages(Flattener);
-
-impl ShopifyPages {
     /// Returns the number of products on the page.
     pub fn add(&mut self, page: &[u8]) -> Result<usize, Unreadable> {
         #[derive(serde::Deserialize)]
@@ -169,14 +145,23 @@ impl ShopifyPages {
             }
             _ => Unreadable::because("The answer is not a Shopify catalogue: it has no list of `products`."),
         })?;
-        self.0.take(&page.products).map(|()| page.products.len())
+        for (json, number) in page.products.iter().zip(1..) {
+            let product = item(json, number)?;
+            if !is_shopifys(&product) {
+                return Err(Unreadable::because(
+                    "The answer is not a Shopify catalogue: a product has no `handle` or no `variants`.",
+                ));
+            }
+            self.product(&product)?;
+        }
+        Ok(page.products.len())
     }
 
     pub fn products(&self) -> usize {
-        self.0.handles.len()
+        self.handles.len()
     }
 
     pub fn read(&self, options: &Options, now: Time) -> Result<Parsed, Unreadable> {
-        crate::import::interpret(std::slice::from_ref(&self.0.grid), options, now)
+        crate::import::interpret(std::slice::from_ref(&self.grid), options, now)
     }
 }

@@ -1,9 +1,14 @@
 //! From the bytes of a file to a grid of cells.
 
 pub mod delimited;
+pub mod document;
 pub mod grid;
+pub mod html;
 pub mod json;
+pub mod markdown;
+mod nested;
 pub mod number_format;
 pub mod text;
 pub mod workbook;
 pub mod xml;
+pub mod yaml;

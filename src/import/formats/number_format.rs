@@ -17,6 +17,8 @@ struct Section {
     is_percent: bool,
     /// Commas after the last digit, each of which divides by a thousand.
     thousands: u32,
+    /// The digits after a point that is only drawn, as in `0\.00`, which shows 1999 as 19.99.
+    shifted: Option<u32>,
 }
 
 fn sections(format: &str) -> Vec<Section> {
@@ -41,6 +43,8 @@ fn sections(format: &str) -> Vec<Section> {
                 section.has_digits |= sign != '?';
                 (section.decimals, section.thousands) =
                     (Some(section.decimals.unwrap_or(0) + u32::from(is_fraction)), 0);
+                let follows_a_point = [".", ","].contains(&&*section.after);
+                section.shifted = section.shifted.or(follows_a_point.then_some(0)).map(|digits| digits + 1);
                 section.after.clear();
                 continue;
             }
@@ -74,6 +78,11 @@ fn currency_in(bracket: &str) -> String {
     dollar.map_or(sign, |(_, code)| code).to_owned()
 }
 
+/// Whether the cell shows thousands or millions as ones, so that a reader may take it for either.
+pub fn scales(format: &str) -> bool {
+    format.contains(',') && sections(format)[0].thousands > 0
+}
+
 /// With a decimal point and no grouping, whatever the locale.
 pub fn shown(number: f64, format: &str) -> String {
     let (plain, all) = (as_a_spreadsheet_shows(number), sections(format));
@@ -84,12 +93,15 @@ pub fn shown(number: f64, format: &str) -> String {
     if !section.has_digits {
         return if number == 0.0 && section.before.trim().ends_with(['-', '–']) { "-".into() } else { plain };
     }
-    let scaled = if section.is_percent { amount.times(100) } else { Some(amount) };
-    let unit = Amount::from(1000_u64.saturating_pow(section.thousands));
-    // `1,500` shown as `2K` is still two thousand.
-    let rounded = scaled.and_then(|amount| {
-        section.decimals.map_or(Some(amount), |decimals| amount.over(unit)?.rounded(decimals).times(unit))
-    });
+    let scaled = match section.shifted {
+        // `0\,000` only groups thousands.
+        Some(digits @ 1..=2) => amount.rounded(0).over(10_u64.pow(digits).into()),
+        _ if section.is_percent => amount.times(100),
+        _ => Some(amount),
+    };
+    // `1,500` shown as `2K` is still 1,500.
+    let decimals = section.decimals.filter(|_| section.thousands == 0 && section.shifted.is_none());
+    let rounded = scaled.map(|amount| decimals.map_or(amount, |decimals| amount.rounded(decimals)));
     let after = if section.thousands > 0 { "" } else { &section.after };
     rounded.map_or(plain, |amount| format!("{}{}{after}", section.before, amount.without_trailing_zeros()))
 }

@@ -52,9 +52,15 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Vec<Grid>, Unreadable> {
             .collect();
         while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(damaged)? {
             let (row, column) = cell.get_position();
-            let (text, is_number) = written(cell.get_value(), formats.get(style).map_or("", String::as_str));
+            let format = formats.get(style).map_or("", String::as_str);
+            let (text, is_number) = written(cell.get_value(), format);
             text_left = text_left.checked_sub(text.len()).ok_or_else(Unreadable::too_many_bytes)?;
             grid.push(row as usize + 1, column as usize, &text, is_number)?;
+            if is_number && number_format::scales(format) {
+                grid.doubt_last_cell(
+                    "Its cell shows it divided by a thousand or more. The number in the cell was taken.".into(),
+                );
+            }
         }
         grids.push(grid);
     }

@@ -8,14 +8,24 @@ use super::grid::Grid;
 use crate::import::Unreadable;
 use domain::limits;
 
-pub fn read(text: &str) -> Result<Grid, Unreadable> {
-    let opening: String = text.trim_start().chars().take(15).collect::<String>().to_lowercase();
-    if opening.starts_with("<!doctype html") || opening.starts_with("<html") {
-        return Err(not_a_feed());
+/// Whether its first element is that of RSS or Atom.
+pub fn is_a_feed(text: &str) -> bool {
+    let mut reader = Reader::from_str(text.trim_start());
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(first) | Event::Empty(first)) => {
+                return matches!(&*first.local_name().into_inner().to_lowercase(), "rss" | "feed" | "rdf");
+            }
+            Ok(Event::Eof) | Err(_) => return false,
+            Ok(_) => {}
+        }
     }
+}
+
+pub fn read(text: &str) -> Result<Grid, Unreadable> {
     let mut reader = Reader::from_str(text.trim_start());
     let mut grid = Grid::with_named_columns();
-    let (mut depth, mut item_depth, mut row, mut is_feed) = (0_usize, None, 0, false);
+    let (mut depth, mut item_depth, mut row) = (0_usize, None, 0);
     let (mut content, mut fields) = (String::new(), Vec::new());
     loop {
         let broken = |error: String| Unreadable::because(format!("The XML is broken after item {row}: {error}."));
@@ -24,8 +34,7 @@ pub fn read(text: &str) -> Result<Grid, Unreadable> {
             Event::Start(start) => {
                 depth += 1;
                 let name = start.local_name().into_inner().to_lowercase();
-                is_feed |= matches!(name.as_str(), "rss" | "feed" | "rdf");
-                if item_depth.is_none() && is_feed && matches!(name.as_str(), "item" | "entry") {
+                if item_depth.is_none() && matches!(name.as_str(), "item" | "entry") {
                     (item_depth, row) = (Some(depth), row + 1);
                 }
                 if in_field {
@@ -63,16 +72,9 @@ pub fn read(text: &str) -> Result<Grid, Unreadable> {
                     }
                 }
             }
-            Event::Eof if !is_feed => return Err(not_a_feed()),
             Event::Eof if depth > 0 => return Err(broken("the file is cut off".into())),
             Event::Eof => return Ok(grid),
             _ => {}
         }
     }
-}
-
-fn not_a_feed() -> Unreadable {
-    Unreadable::because(
-        "This is a web page or other XML, not a price list or a Merchant feed. If it came from an address, that may be asking to sign in.",
-    )
 }

@@ -18,11 +18,12 @@ use domain::types::names::slug;
 use domain::types::prose::excerpt;
 use std::collections::{HashMap, HashSet};
 
-const ON_REQUEST: [&str; 9] =
-    ["poa", "tbc", "tbd", "custom", "call", "contact us", "contact sales", "on request", "price on request"];
+const ON_REQUEST: &str = "poa|tbc|tbd|tba|custom|call|call us|call for price|contact us|contact sales|on request|price on request|\
+    ask|quote|varies|variable|market price|mp|coming soon";
 
 fn is_a_price(text: &&str) -> bool {
-    !cells::is_not_offered(text) && !ON_REQUEST.contains(&&*text.to_lowercase())
+    let text = text.to_lowercase();
+    !cells::is_not_offered(&text) && !ON_REQUEST.split('|').any(|words| words == text)
 }
 
 struct Catalogue<'a> {
@@ -54,7 +55,8 @@ pub fn read(table: &Table, parsed: &mut Parsed) {
 
 impl<'a> Catalogue<'a> {
     fn has_price(&self, row: GridRow<'a>) -> bool {
-        self.table.parts(row, Field::Value).iter().chain(&self.table.text(row, Field::SalePrice)).any(is_a_price)
+        let sale = self.table.text(row, Field::SalePrice).filter(|_| !sales::is_a_bundle(self.table, row));
+        self.table.parts(row, Field::Value).iter().chain(&sale).any(is_a_price)
     }
 
     fn why_not(&self, row: GridRow<'a>) -> Option<String> {
@@ -80,15 +82,25 @@ impl<'a> Catalogue<'a> {
             Some(reason) => skip("", reason),
             None if table.parts(row, Field::Value).is_empty() && !self.has_price(row) => {
                 skip(table.header.name(Field::Value), "it has no price of its own");
-                return None;
+                // In a shop's export that is a product with variants, or a picture. Elsewhere its price has been emptied.
+                if table.header.has(Field::Handle) || table.header.has(Field::Parent) {
+                    return None;
+                }
             }
             None => {}
         }
         let mut reader = RowReader { table, row, errors: &mut parsed.errors, price: 0 };
         let subject = self.subjects.of(&names).ok_or_else(|| "The row has no SKU, id or name. Give it one.".to_owned());
-        let subject = if why_not.is_some() { subject.ok()? } else { reader.noting(Field::Sku, subject)? };
-        let title =
-            Some(title(table, row, product)).filter(|title| !title.is_empty()).unwrap_or_else(|| subject.clone());
+        let subject = if why_not.is_some() || table.parts(row, Field::Value).is_empty() && !self.has_price(row) {
+            subject.ok()?
+        } else {
+            reader.noting(Field::Sku, subject)?
+        };
+        let title = Some(title(table, row, product)).filter(|title| !title.is_empty());
+        let is_nameless = title.is_none();
+        // A row's number is no name that a message could be tied to.
+        let is_only_a_number = is_nameless && names.sku.is_none() && !subject.contains(char::is_alphabetic);
+        let title = title.unwrap_or_else(|| subject.clone());
         // A customer's price stands beside the list price, and not in its place.
         let theirs = reader.text(Field::Customer).map_or(String::new(), |customer| format!(".{}", slug(customer)));
 
@@ -147,7 +159,8 @@ impl<'a> Catalogue<'a> {
         let claim = (!claims.is_empty()).then(|| reader.particulars())?;
         for (ending, statement, value, ends) in claims {
             let key = reader.noting(Field::Sku, format!("{subject}.{ending}").parse())?;
-            let mut row = claim(key, reader.noting(Field::Statement, statement.parse()), value);
+            let statement = reader.noting(Field::Statement, statement.parse()).filter(|_| !is_only_a_number);
+            let mut row = claim(key, statement, value);
             if ending != "stock" {
                 parsed.superseded.extend(
                     other_spelling(&ending, &row.value)
@@ -165,7 +178,9 @@ impl<'a> Catalogue<'a> {
                 Some(Box::new(Identity { id, by_sku: key(&slug(sku))?, stand_in: key(stand_in)? }))
             });
             parsed.rows.push(ImportRow {
-                expires_at: Some(stated_end).filter(|end| end.is_some() || table.header.has(Field::SalePrice)),
+                expires_at: Some(stated_end)
+                    .filter(|end| end.is_some() || table.header.has(Field::SalePrice) || row.expires_at.is_some()),
+                is_nameless,
                 subject: row.subject.or_else(|| subject.parse().ok()),
                 tags: row.tags.or_else(|| tags.clone()),
                 identity,
@@ -178,9 +193,9 @@ impl<'a> Catalogue<'a> {
 
 /// A discount in a list of prices.
 fn percentage(reader: &mut RowReader) -> Option<Value> {
-    Written::parse(reader.text(Field::Value)?).filter(|written| written.rest == "%" && written.sign.is_none())?;
-    let (amount, _) = reader.amount(Field::Value)?;
-    reader.noting(Field::Value, Value::number(amount, "%".parse().ok()))
+    Written::parse(&reader.qualified(Field::Value).amount)
+        .filter(|written| written.rest == "%" && written.sign.is_none())?;
+    reader.number(Field::Value, |_, _| "%".parse().ok())
 }
 
 fn period_and_currency<'a>(table: &Table<'a>, row: GridRow<'a>) -> [String; 2] {

@@ -6,6 +6,7 @@ use super::for_sale::Products;
 use super::rows::RowReader;
 use super::{price_book, sales};
 use crate::import::Parsed;
+use crate::import::cells::qualifiers::Qualified;
 use crate::import::cells::{self, Written};
 use domain::claim::value::{Value, ValueType};
 use domain::decide::import::{ImportRow, Withdrawn};
@@ -43,29 +44,30 @@ pub fn read(table: &Table, parsed: &mut Parsed) {
         let claim = reader.particulars();
         let row = key.zip(value).and_then(|(key, (read, ends))| {
             let row = claim(key, statement, read);
-            let expires_at = [row.expires_at.flatten(), ends]
-                .into_iter()
-                .flatten()
-                .min()
-                .map(Some)
-                .or(table.header.has(Field::SalePrice).then_some(None));
-            price_book::complete(&mut reader, ImportRow { expires_at, ..row }, self::value)
+            let expires_at = [row.expires_at.flatten(), ends].into_iter().flatten().min().map(Some).or((table
+                .header
+                .has(Field::SalePrice)
+                || row.expires_at.is_some())
+            .then_some(None));
+            let states_its_type = stated_type(&reader).is_some();
+            price_book::complete(&mut reader, ImportRow { expires_at, states_its_type, ..row }, self::value)
         });
         parsed.rows.extend(row);
     }
 }
 
+fn stated_type(reader: &RowReader) -> Option<ValueType> {
+    reader.text(Field::Type)?.to_lowercase().parse().ok()
+}
+
 /// A next value is of the type that the row's own is.
 fn value(reader: &mut RowReader, field: Field) -> Option<Value> {
     let text = reader.text(field)?;
-    let stated = reader.text(Field::Type).and_then(|kind| kind.to_lowercase().parse().ok());
-    match stated.unwrap_or_else(|| inferred(reader, reader.text(Field::Value).unwrap_or(text))) {
+    match stated_type(reader).unwrap_or_else(|| inferred(reader, reader.text(Field::Value).unwrap_or(text))) {
         ValueType::Money => reader.money(field),
         ValueType::Text => reader.parsed(field).map(Value::text),
         ValueType::Number => {
-            let (amount, written) = reader.amount(field)?;
-            let unit = reader.parsed(Field::Unit).or_else(|| written.rest.parse().ok());
-            reader.noting(field, Value::number(amount, unit))
+            reader.number(field, |reader, written| reader.parsed(Field::Unit).or_else(|| written.rest.parse().ok()))
         }
         ValueType::Stock => {
             let counted = counted_stock(text).or_else(|| text.parse().ok());
@@ -93,13 +95,19 @@ fn counted_stock(text: &str) -> Option<u64> {
 /// A number alone counts as money, so a forgotten currency is an error and not a claim of another type.
 fn inferred(reader: &RowReader, text: &str) -> ValueType {
     let is_price_column = !reader.name(Field::Value).eq_ignore_ascii_case("value");
-    let written = Written::parse(text);
+    // `Free` and `from 3 days` are wording, since only a price is free or has a floor.
+    let said = Qualified::of(text);
+    let is_a_value =
+        |written: &Written| written.sign.is_some() || written.rest.is_empty() || (!said.at_least && said.tax.is_none());
+    let written = Written::parse(&said.amount).filter(|written| !said.is_free && is_a_value(written));
     let has_unit = |written: &Written| {
         reader.text(Field::Unit).is_some() || (!written.rest.is_empty() && !written.rest.contains([' ', '/']))
     };
     match written {
         Some(written) if written.rest == "%" && written.sign.is_none() => ValueType::Number,
-        _ if is_price_column || reader.text(Field::Currency).is_some() => ValueType::Money,
+        _ if is_price_column || cells::has_a_letter_for_a_zero(text) || reader.text(Field::Currency).is_some() => {
+            ValueType::Money
+        }
         _ if text.to_lowercase().ends_with("stock")
             && (cells::availability(text).is_some() || counted_stock(text).is_some()) =>
         {

@@ -1,24 +1,43 @@
 //! A grid with its header, read by one convention for each column, settled from all of the column's cells.
 
 use chrono_tz::Tz;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::fields::Field;
 use super::header::Header;
+use super::words::says_price;
+use crate::import::cells::poll::Poll;
+use crate::import::cells::qualifiers::{Qualified, tax_in};
 use crate::import::cells::{self, Written, dates, periods};
 use crate::import::formats::grid::{Cell, Grid, GridRow};
 use crate::import::options::DateOrder;
 use crate::import::{Notice, Notices, Options, Parsed, Unreadable};
+use domain::claim::value::Tax;
 use domain::limits;
 use domain::rules::CURRENT;
 use domain::types::numeral::DecimalMark;
 use domain::types::prose::excerpt;
 use domain::types::time::Time;
 
-const PRICES: [Field; 3] = [Field::Value, Field::SalePrice, Field::NextValue];
-const DATES: [Field; 5] = [Field::NextFrom, Field::LastChecked, Field::ExpiresAt, Field::SaleStart, Field::SaleEnd];
+const FOOTNOTE_ROWS: usize = 5;
+pub const PRICES: [Field; 3] = [Field::Value, Field::SalePrice, Field::NextValue];
+const DATES: [Field; 7] = [
+    Field::ValidFrom,
+    Field::ValidTo,
+    Field::NextFrom,
+    Field::LastChecked,
+    Field::ExpiresAt,
+    Field::SaleStart,
+    Field::SaleEnd,
+];
 
 pub struct Table<'a> {
+    pub grid: &'a Grid,
+    pub selection: Selection<'a>,
+    /// What stands above the header, and what a document says of its prices.
+    pub notes: Vec<&'a str>,
+    /// What those say of tax, each once.
+    pub noted_taxes: BTreeSet<Tax>,
     pub header: Header,
     pub options: &'a Options,
     pub rows: Vec<GridRow<'a>>,
@@ -30,38 +49,19 @@ pub struct Table<'a> {
     pub date_orders: BTreeMap<Field, DateOrder>,
 }
 
-/// What the cells of a column say about which of two conventions it follows.
-struct Poll<'a, C> {
-    choices: [C; 2],
-    /// For each convention, the cells that only it can read, and the first of them.
-    only: [(usize, Option<(usize, &'a str)>); 2],
-    /// The first cell that both can read, to different ends.
-    ambiguous: Option<(usize, &'a str)>,
-}
-
-impl<'a, C: Copy> Poll<'a, C> {
-    fn new(choices: [C; 2]) -> Self {
-        Self { choices, only: [(0, None); 2], ambiguous: None }
-    }
-
-    fn hear<T: PartialEq>(&mut self, row: usize, text: &'a str, read: impl Fn(C) -> Option<T>) {
-        let mut count =
-            |index: usize| self.only[index] = (self.only[index].0 + 1, self.only[index].1.or(Some((row, text))));
-        match self.choices.map(read) {
-            [Some(_), None] => count(0),
-            [None, Some(_)] => count(1),
-            [Some(one), Some(other)] if one != other => self.ambiguous = self.ambiguous.or(Some((row, text))),
-            _ => {}
-        }
-    }
-
-    /// The convention of most cells: the others then fail, each in its own row. Or the cell that leaves it open.
-    fn result(&self) -> Result<C, (usize, &'a str)> {
-        match (self.only[0].0, self.only[1].0, self.ambiguous) {
-            (0, 0, Some(cell)) => Err(cell),
-            (first, second, _) => Ok(self.choices[usize::from(second > first)]),
-        }
-    }
+/// What the rows that were set aside say of those that stay, by the number of those.
+#[derive(Default)]
+pub struct Selection<'a> {
+    /// Its dates have passed.
+    pub over: HashSet<usize>,
+    /// When its price stops holding.
+    pub ends: HashMap<usize, Time>,
+    /// The least quantity that it is for, and the rows for larger ones.
+    pub breaks: HashMap<usize, (u64, Vec<(u64, GridRow<'a>)>)>,
+    /// A column was added to the names, because without it several rows would be called the same.
+    pub is_told_apart: bool,
+    /// The ids that rows of different names share.
+    pub shared_ids: HashSet<&'a str>,
 }
 
 impl<'a> Table<'a> {
@@ -75,8 +75,20 @@ impl<'a> Table<'a> {
         if grid.rows().len() - header.rows_before_data > limits::IMPORT_ROWS {
             return Err(Unreadable::too_many_rows());
         }
-        let is_ours = [Field::Key, Field::Ignored, Field::Type].into_iter().all(|field| header.has(field));
+        let is_derived = header.has(Field::Ignored) || header.has(Field::Version);
+        let is_ours = is_derived && header.has(Field::Key) && header.has(Field::Type);
+        let titles = grid.rows().take(header.rows_before_data.saturating_sub(1)).flat_map(|row| row.cells());
+        // A line by itself below the rows may be a footnote.
+        let last_rows = grid.rows().skip(grid.rows().len().saturating_sub(FOOTNOTE_ROWS).max(header.rows_before_data));
+        let lone =
+            last_rows.filter(|row| header.number.is_some() && row.cells().count() == 1).flat_map(|row| row.cells());
+        let titles = titles.chain(lone.filter(|(_, cell)| says_price(cell.text)));
+        let notes: Vec<&str> = titles.map(|(_, cell)| cell.text).chain(grid.notes.iter().map(|note| &**note)).collect();
         let mut table = Self {
+            noted_taxes: notes.iter().filter_map(|note| Some(tax_in(note)?.0)).collect(),
+            notes,
+            grid,
+            selection: Selection::default(),
             header,
             options,
             now,
@@ -183,7 +195,7 @@ impl<'a> Table<'a> {
         for (row, column) in self.rows.iter().flat_map(|row| columns.iter().map(|column| (*row, *column))) {
             let is_text = self.text(row, Field::Type).is_some_and(|kind| kind.eq_ignore_ascii_case("text"));
             if let Some(cell) = self.cell_in(row, column, true).filter(|cell| !cell.is_number && !is_text)
-                && let Some(written) = Written::parse(cell.text)
+                && let Some(written) = Written::parse(&Qualified::of(cell.text).amount)
             {
                 poll.hear(row.number, cell.text, |mark| mark.read(&written.numeral));
             }
@@ -206,7 +218,7 @@ impl<'a> Table<'a> {
             if grid.comma_separated && self.is_ours && !text.contains(',') {
                 return DecimalMark::Point;
             }
-            let written = Written::parse(text);
+            let written = Written::parse(&Qualified::of(text).amount);
             let by_custom = written.and_then(|written| CURRENT.custom(written.sign?).filter(|mark| written.amount(Some(*mark)).is_ok()));
             match by_custom {
                 Some(mark) => parsed.warnings.add(row, column, format!("`{text}` was read as thousands, by its currency's custom (`decimal` is {mark}).")),

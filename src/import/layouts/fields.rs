@@ -16,7 +16,8 @@ string_enum! {
         Aliases = "aliases", Customer = "customer", Use = "use", Tiers = "tiers", TierMode = "tier_mode", AtMost = "at_most",
         AtLeast = "at_least", Tax = "tax", MinQuantity = "min_quantity", AppliesTo = "applies_to", MinOrder = "min_order",
         NextFrom = "next_from", NextValue = "next_value", NextTiers = "next_tiers", NextAnnounced = "next_announced",
-        ItemId = "item_id", Ignored = "ignore",
+        ValidFrom = "valid_from", ValidTo = "valid_to", FromQuantity = "from_quantity", TaxIncluded = "tax_included",
+        Attribute = "attribute", Version = "version", ItemId = "item_id", Ignored = "ignore",
     }
 }
 
@@ -27,6 +28,7 @@ impl Field {
             self,
             Self::Option
                 | Self::Variant
+                | Self::Attribute
                 | Self::Value
                 | Self::Status
                 | Self::Published
@@ -49,8 +51,11 @@ const NAMES: &[(Field, &str)] = &[
     (Field::Id, "id priceid productid itemid offerid"),
     (Field::Handle, "handle urlhandle"),
     (Field::Parent, "parent ubergeordnetesprodukt superior genitore hoofd ascendente nadrzedny"),
-    (Field::Option, "option1value option2value option3value"),
-    (Field::Variant, "variant size color colour material pattern"),
+    (
+        Field::Option,
+        "option1value option2value option3value variantoption1value variantoption2value variantoption3value",
+    ),
+    (Field::Variant, "variant variantname varianttitle variation variationname size color colour material pattern"),
     (
         Field::Statement,
         "statement title name productname producttitle itemname product item plan planname service label description \
@@ -58,7 +63,7 @@ const NAMES: &[(Field, &str)] = &[
     ),
     (
         Field::Value,
-        "value price variantprice regularprice unitprice amount rate \
+        "value price variantprice regularprice unitprice amount unitamount rate \
       tarifregulier prixregulier prix regularerpreis preis precionormal precio prezzodilistino prezzo reguliereprijs prijs preconormal preco cena",
     ),
     (
@@ -79,7 +84,10 @@ const NAMES: &[(Field, &str)] = &[
       dataincuiterminalofferta terminedatadelprezzodivendita einddatumactieprijs datadeprecopromocionalterminaem datazakonczeniapromocji",
     ),
     (Field::SaleWindow, "salepriceeffectivedate"),
-    (Field::Currency, "currency currencycode ccy"),
+    (
+        Field::Currency,
+        "currency currencycode ccy amountcurrency pricecurrency pricecurrencycode currencyiso wahrung devise moneda valuta moeda waluta",
+    ),
     (
         Field::Per,
         "per period billingperiod billinginterval billingcycle billingfrequency recurringinterval billing frequency",
@@ -102,10 +110,13 @@ const NAMES: &[(Field, &str)] = &[
     (Field::Status, "status productstatus itemstatus listingstatus poststatus lifecycle visibility"),
     (
         Field::Published,
-        "published publishedononlinestore productonline active isactive enabled visible forsale \
+        "published publishedononlinestore productonline active isactive enabled visible forsale sellable public ispublic \
       publie veroffentlicht publicado pubblicato gepubliceerd opublikowano",
     ),
-    (Field::Withdrawn, "discontinued archived hidden draft private deleted"),
+    (
+        Field::Withdrawn,
+        "discontinued archived isarchived hidden draft private deleted isdeleted internal deletedat archivedat",
+    ),
     (Field::StoreView, "storeviewcode"),
     (Field::Plan, "subscriptioncost installment instalment"),
     (Field::Owner, "owner owneremail"),
@@ -129,6 +140,21 @@ const NAMES: &[(Field, &str)] = &[
     (Field::MinQuantity, "minquantity"),
     (Field::AppliesTo, "appliesto"),
     (Field::MinOrder, "minorder"),
+    (Field::ValidFrom, "validfrom effectivefrom effectivedate effective pricevalidfrom pricestartdate gultigab"),
+    (
+        Field::ValidTo,
+        "validupto validto validtill validthrough effectiveto effectiveuntil pricevaliduntil priceenddate gultigbis",
+    ),
+    (
+        Field::FromQuantity,
+        "minqty minimumqty minimumquantity fromqty fromquantity qtyfrom quantityfrom qtybreak quantitybreak",
+    ),
+    (
+        Field::TaxIncluded,
+        "taxbehavior taxincluded taxinclusive includestax pricesincludetax priceincludestax vatincluded includesvat \
+      pricesincludevat priceincludesvat vatinclusive",
+    ),
+    (Field::Version, "version"),
     (Field::NextFrom, "nextfrom"),
     (Field::NextValue, "nextvalue"),
     (Field::NextTiers, "nexttiers"),
@@ -137,7 +163,7 @@ const NAMES: &[(Field, &str)] = &[
     (Field::SourceTime, "updatedat"),
     (Field::ItemId, "variantid"),
     // What `GET /claims.csv` and `GET /claims` derive.
-    (Field::Ignored, "state reasons dueat checkedby version display source sourcetime disputes changedat retiredat"),
+    (Field::Ignored, "state reasons dueat checkedby doubt display source sourcetime disputes changedat retiredat"),
 ];
 
 /// Without case, accents, spaces or punctuation.

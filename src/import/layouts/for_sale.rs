@@ -6,6 +6,7 @@ use super::columns::Table;
 use super::fields::{Field, squeezed};
 use crate::import::formats::grid::GridRow;
 use domain::types::prose::excerpt;
+use domain::types::time::Time;
 
 const OFF_SALE: &str = "draft private archived hidden discontinued inactive disabled unpublished unlisted pending future trash deleted \
     retired obsolete withdrawn delisted eol endoflife notforsale nolongeravailable unavailable expired sold comingsoon \
@@ -60,6 +61,9 @@ impl<'a> Products<'a> {
 
     /// The column and the cell that say that it is not for sale, in its own row or its product's.
     pub fn why_not(&self, row: GridRow<'a>) -> Option<String> {
+        if self.table.selection.over.contains(&row.number) {
+            return Some("its dates have passed".into());
+        }
         let parent = self.table.text(row, Field::Parent).and_then(|name| self.parents.get(name)).copied();
         [row, self.first_row_of(row)].into_iter().chain(parent).find_map(|row| self.said_in(row))
     }
@@ -71,7 +75,7 @@ impl<'a> Products<'a> {
             match field {
                 // 2 is pending in WooCommerce, and disabled in Magento.
                 Field::Published => text == "-1" || is("0 2 false no n off") || is_off_sale(text),
-                Field::Withdrawn => is("1 true yes y x") || is_off_sale(text),
+                Field::Withdrawn => is("1 true yes y x") || text.parse::<Time>().is_ok() || is_off_sale(text),
                 Field::InStock | Field::Quantity => is("discontinued"),
                 _ => is_off_sale(text) || is("0 false"),
             }

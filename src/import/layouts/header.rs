@@ -1,13 +1,11 @@
-//! Finds the header, and what each column holds.
+//! What each column holds, by its header.
 
 use std::collections::BTreeMap;
 
 use super::fields::{Field, named, squeezed};
 use super::price_headers::{PriceHeader, is_another_price};
-use crate::import::formats::grid::Grid;
-use crate::import::{Notice, Notices, Options, Unreadable};
-use domain::limits;
-use domain::types::denomination::Denomination;
+use super::words::says_price;
+use crate::import::Options;
 use domain::types::prose::excerpt;
 
 #[derive(Debug)]
@@ -20,14 +18,36 @@ pub struct Header {
     /// One for each column of `Field::Value`.
     pub prices: Vec<PriceHeader>,
     pub sale: PriceHeader,
+    /// The fields that the `columns` option names, and those that were told from their cells.
+    mapped: Vec<Field>,
+    pub guessed: Vec<Field>,
+    /// Neither its header nor its cells say that the price's column holds prices.
+    pub is_price_a_guess: bool,
 }
 
 fn known(name: &str) -> Option<(Field, usize)> {
-    named(&squeezed(name)).or_else(|| PriceHeader::of(name).field())
+    let squeezed = squeezed(name);
+    let has = |parts: &str| parts.split(' ').any(|part| squeezed.contains(part));
+    // WooCommerce's `Attribute 1 value(s)`, in each of its languages.
+    let is_an_attribute = || has("attribut atribut attribuut atrybut") && has("value wert valeur valor waarde wartosc");
+    // A till has this column for each of its shops.
+    named(if squeezed.starts_with("availableforsale") { "forsale" } else { &squeezed })
+        .or_else(|| PriceHeader::of(name).field())
+        .or_else(|| is_an_attribute().then_some((Field::Attribute, 0)))
+}
+
+pub fn is_a_price_header(name: &str) -> bool {
+    let is_a_fee = || says_price(name) && PriceHeader::of(name).may_be_a_price();
+    known(name).map_or_else(|| is_another_price(name) || is_a_fee(), |(field, _)| field == Field::Value)
 }
 
 impl Header {
-    fn new(names: BTreeMap<usize, String>, rows_before_data: usize, number: Option<usize>, options: &Options) -> Self {
+    pub fn new(
+        names: BTreeMap<usize, String>,
+        rows_before_data: usize,
+        number: Option<usize>,
+        options: &Options,
+    ) -> Self {
         let mapping = options.columns.as_ref().map_or(&[][..], |mapping| &mapping.0);
         let mut fields: BTreeMap<Field, Vec<usize>> = BTreeMap::new();
         for (field, wanted) in mapping {
@@ -60,17 +80,38 @@ impl Header {
             }
         }
         // In a shop's catalogue, these mean other things: `Use` says what a product is good for.
-        let ours = [Field::Use, Field::Tax, Field::AtLeast, Field::MinQuantity, Field::AppliesTo, Field::MinOrder];
+        let ours = [
+            Field::Use,
+            Field::Tax,
+            Field::AtLeast,
+            Field::MinQuantity,
+            Field::AppliesTo,
+            Field::MinOrder,
+            Field::Version,
+        ];
         if !fields.contains_key(&Field::Key) {
+            let breaks = fields.get(&Field::MinQuantity).filter(|_| !mapped.contains_key(&Field::MinQuantity)).cloned();
+            fields.extend(breaks.map(|columns| (Field::FromQuantity, columns)));
             fields.retain(|field, _| !ours.contains(field) || mapped.contains_key(field));
         }
-        let mut header =
-            Self { rows_before_data, number, names, fields, prices: Vec::new(), sale: PriceHeader::default() };
+        let mut header = Self {
+            rows_before_data,
+            number,
+            names,
+            fields,
+            prices: Vec::new(),
+            sale: PriceHeader::default(),
+            mapped: mapped.keys().copied().collect(),
+            guessed: Vec::new(),
+            is_price_a_guess: false,
+        };
         // In a shop's own export the other price columns are known not to be the price.
         let is_export = header.has(Field::Handle)
             || header.has(Field::SaleEnd)
-            || (header.has(Field::Id) && header.has(Field::InStock));
-        if !mapped.contains_key(&Field::Value) && !is_export {
+            || (header.has(Field::Id) && header.has(Field::InStock))
+            || (header.has(Field::Value) && header.column_named("token").is_some());
+        let has_its_price = mapped.contains_key(&Field::Value) || (is_export && header.has(Field::Value));
+        if !has_its_price {
             let others: Vec<usize> =
                 header.unused().filter(|(_, name)| is_another_price(name)).map(|(column, _)| column).collect();
             header.fields.entry(Field::Value).or_default().extend(others);
@@ -84,10 +125,55 @@ impl Header {
             header.fields.insert(Field::Value, likely);
         }
         header.fields.entry(Field::Value).or_default().sort_unstable();
-        header.prices =
-            header.columns(Field::Value).iter().map(|column| PriceHeader::of(&header.names[column])).collect();
-        header.sale = PriceHeader::of(header.name(Field::SalePrice));
+        header.read_price_headers();
         header
+    }
+
+    fn read_price_headers(&mut self) {
+        self.prices = self.columns(Field::Value).iter().map(|column| PriceHeader::of(&self.names[column])).collect();
+        self.sale = PriceHeader::of(self.name(Field::SalePrice));
+    }
+
+    /// An export may have price columns that are empty or are for buying, beside the one that is meant.
+    pub fn narrow_prices(&mut self, may_be_meant: impl Fn(usize, &str) -> bool) {
+        if self.prices.len() > 1 && !self.are_prices_apart() && !self.is_mapped(Field::Value) {
+            let mut meant = self.columns(Field::Value).to_vec();
+            meant.retain(|column| may_be_meant(*column, &self.names[column]));
+            self.fields.extend((!meant.is_empty()).then_some((Field::Value, meant)));
+            self.read_price_headers();
+        }
+    }
+
+    pub fn guess(&mut self, field: Field, columns: Vec<usize>) {
+        self.fields.insert(field, columns);
+        self.guessed.push(field);
+        self.read_price_headers();
+    }
+
+    pub fn add(&mut self, field: Field, column: usize) {
+        self.fields.entry(field).or_default().push(column);
+    }
+
+    /// For a table that has no header: the row that was taken for one is its first.
+    pub fn take_for_data(&mut self) {
+        self.rows_before_data -= 1;
+        self.fields.clear();
+        self.names.iter_mut().for_each(|(column, name)| *name = format!("Column {}", column + 1));
+    }
+
+    pub fn is_mapped(&self, field: Field) -> bool {
+        self.mapped.contains(&field)
+    }
+
+    /// The first unused column with one of these squeezed names.
+    pub fn column_named(&self, names: &str) -> Option<usize> {
+        self.unused().find(|(_, name)| names.split(' ').any(|known| known == squeezed(name))).map(|(column, _)| column)
+    }
+
+    pub fn reassign_if_free(&mut self, from: Field, to: Field) {
+        if !self.has(to) && self.has(from) {
+            self.reassign(from, to);
+        }
     }
 
     pub fn columns(&self, field: Field) -> &[usize] {
@@ -113,8 +199,11 @@ impl Header {
     fn are_prices_apart(&self) -> bool {
         let key = |price: &'_ PriceHeader| (price.currency, price.per.clone(), price.billed);
         let is_plain = |price: &PriceHeader| price.field().is_some() || price.may_be_a_price();
+        // Medusa has a column for each region, such as `Variant Price Europe [EUR]`.
+        let is_a_region = |index: usize| self.names[&self.columns(Field::Value)[index]].ends_with(']');
         self.prices.iter().enumerate().all(|(index, price)| {
-            is_plain(price) && self.prices[..index].iter().all(|earlier| key(earlier) != key(price))
+            (price.currency.is_some() && is_a_region(index))
+                || (is_plain(price) && self.prices[..index].iter().all(|earlier| key(earlier) != key(price)))
         })
     }
 
@@ -124,7 +213,7 @@ impl Header {
     }
 
     /// How much like a header it is: the fields it names, then its width.
-    fn sense(&self) -> (usize, usize) {
+    pub fn sense(&self) -> (usize, usize) {
         let fields = self.fields.values().filter(|columns| !columns.is_empty()).count();
         (
             if self.names.len() > 1 { fields } else { 0 },
@@ -132,11 +221,11 @@ impl Header {
         )
     }
 
-    fn identifies_rows(&self) -> bool {
+    pub fn identifies_rows(&self) -> bool {
         [Field::Key, Field::Sku, Field::Id, Field::Handle, Field::Statement].into_iter().any(|field| self.has(field))
     }
 
-    fn listed(&self, columns: impl Iterator<Item = usize>) -> String {
+    pub fn listed(&self, columns: impl Iterator<Item = usize>) -> String {
         const SHOWN: usize = 40;
         columns
             .filter_map(|column| self.names.get(&column))
@@ -147,7 +236,7 @@ impl Header {
     }
 
     /// Why it cannot be used, and the mapping that would mend that.
-    fn objection(&self, options: &Options) -> Option<String> {
+    pub fn objection(&self, options: &Options) -> Option<String> {
         let all = || self.listed(self.names.keys().copied());
         let mapping = options.columns.iter().flat_map(|mapping| &mapping.0);
         if let Some((_, absent)) =
@@ -159,8 +248,9 @@ impl Header {
                 all()
             ));
         }
-        let are_all_meant = (mapping.clone().any(|(field, _)| *field == Field::Value) || self.are_prices_apart())
-            && !self.has(Field::SalePrice);
+        let are_all_meant =
+            (self.is_mapped(Field::Value) || self.guessed.contains(&Field::Value) || self.are_prices_apart())
+                && !self.has(Field::SalePrice);
         let may_be_several = |field: Field| {
             if field == Field::Value {
                 are_all_meant
@@ -200,79 +290,4 @@ impl Header {
             all()
         ))
     }
-}
-
-fn best(grid: &Grid, options: &Options) -> Option<Header> {
-    if let Some(names) = &grid.names {
-        return Some(Header::new(names.iter().cloned().enumerate().collect(), 0, None, options));
-    }
-    let candidates = grid.rows().take(limits::HEADER_SEARCH_ROWS).enumerate().map(|(index, row)| {
-        let names = row.cells().map(|(column, cell)| (column, cell.text.chars().take(limits::LABEL_CHARS).collect()));
-        Header::new(names.collect(), index + 1, Some(row.number), options)
-    });
-    // Of equals, the first: a header may be repeated further down.
-    candidates.reduce(|best, next| {
-        if next.sense().0 > best.sense().0.max(1) || (best.sense().0 <= 1 && next.sense().1 > best.sense().1) {
-            next
-        } else {
-            best
-        }
-    })
-}
-
-pub fn sense(grid: &Grid, options: &Options) -> (usize, usize) {
-    best(grid, options).map_or((0, 0), |header| header.sense())
-}
-
-/// Picks the sheet too: a cover sheet has no header.
-pub fn find<'a>(
-    grids: &'a [Grid],
-    options: &Options,
-    warnings: &mut Notices,
-) -> Result<(&'a Grid, Header), Unreadable> {
-    let candidates: Vec<(&Grid, Header)> = grids.iter().filter_map(|grid| Some((grid, best(grid, options)?))).collect();
-    let usable: Vec<&str> = candidates
-        .iter()
-        .filter(|(_, header)| header.objection(options).is_none())
-        .filter_map(|(grid, _)| grid.sheet.as_deref())
-        .collect();
-    if usable.len() > 1 {
-        return Err(Unreadable::because(format!(
-            "Several sheets hold prices: {}. Say which with the `sheet` option.",
-            usable.join(", ")
-        )));
-    }
-    let chosen =
-        candidates.into_iter().rev().max_by_key(|(_, header)| (header.objection(options).is_none(), header.sense()));
-    let (grid, header) = chosen.ok_or_else(|| Unreadable::because("The file has no rows."))?;
-    let lists_nothing = grid.names.is_some() && grid.rows().len() == 0;
-    if let Some(detail) = header.objection(options).filter(|_| !lists_nothing) {
-        return Err(Unreadable::Wrong(Notice { row: header.number, column: None, detail }));
-    }
-    let mut warn = |detail| warnings.push(Notice { row: None, column: None, detail });
-    let other_sheets: Vec<&str> =
-        grids.iter().filter(|other| other.sheet != grid.sheet).filter_map(|other| other.sheet.as_deref()).collect();
-    if !other_sheets.is_empty() {
-        warn(format!("These sheets were not read: {}.", other_sheets.join(", ")));
-    }
-    let mut titles = grid
-        .rows()
-        .take(header.rows_before_data.saturating_sub(1))
-        .flat_map(|row| row.cells().map(|(_, cell)| cell.text));
-    let is_another = |sign: Denomination| sign.currency().is_some_and(|named| Some(named) != options.currency);
-    if let Some(title) = titles.find(|title| {
-        let said = PriceHeader::of(title);
-        said.per.is_some() || said.scale.is_some() || said.currency.is_some_and(is_another)
-    }) {
-        warn(format!(
-            "`{}` stands above the header, and was not applied. If it gives the prices' currency, scale or period, put that in their header.",
-            excerpt(title)
-        ));
-    }
-    let is_filled = |column: &usize| grid.rows().skip(header.rows_before_data).any(|row| row.cell(*column).is_some());
-    let ignored = header.listed(header.unused().map(|(column, _)| column).filter(is_filled));
-    if !ignored.is_empty() {
-        warn(format!("These columns were ignored: {ignored}."));
-    }
-    Ok((grid, header))
 }

@@ -4,10 +4,12 @@ use std::num::NonZeroU64;
 
 use super::fields::Field;
 use super::rows::RowReader;
+use super::sales;
 use crate::import::cells::{self, Written};
+use domain::claim::Use;
 use domain::claim::conditions::ConditionsPatch;
 use domain::claim::next::Scheduled;
-use domain::claim::value::{Cells, Money, Number, Qualifiers, StatedQualifiers, Tiers, Value};
+use domain::claim::value::{Cells, Money, Number, Qualifiers, StatedQualifiers, Tier, TierMode, Tiers, Value};
 use domain::decide::import::ImportRow;
 use domain::types::prose::excerpt;
 
@@ -22,7 +24,12 @@ pub fn complete(
     let tax = reader.text(Field::Tax).and_then(|text| reader.noting(Field::Tax, text.to_lowercase().parse()));
     let qualified = |reader: &mut RowReader, plain: Value, tiers_field| {
         let tiers = tiers(reader, tiers_field, &plain).map(Box::new);
-        let fitted = plain.qualified(Qualifiers { tiers, at_most, at_least, tax });
+        let own = plain.cells().qualifiers;
+        let (at_most, at_least) = (at_most || own.at_most, at_least || own.at_least);
+        let fitted = match tax.zip(own.tax).filter(|(in_column, in_cell)| in_column != in_cell) {
+            Some(_) => Err(("tax", "it is given as both included and excluded. Correct one of them.".to_owned())),
+            None => plain.qualified(Qualifiers { tiers: tiers.or(own.tiers), at_most, at_least, tax: tax.or(own.tax) }),
+        };
         let misfit =
             fitted.as_ref().err().and_then(|(name, _)| name.parse().ok()).filter(|field| *field != Field::Tiers);
         reader.noting(misfit.unwrap_or(tiers_field), fitted.map_err(|(_, detail)| detail))
@@ -49,9 +56,14 @@ pub fn complete(
         }
     };
     let r#use = reader.text(Field::Use).and_then(|text| reader.noting(Field::Use, text.to_lowercase().parse()));
+    let is_off = row.value.wording().is_none() && reader.qualified(Field::Value).is_off;
+    let r#use = r#use.or(is_off.then_some(Use::Discount));
+    let row = ImportRow { value: with_breaks(reader, row.value)?, ..row };
     Some(ImportRow {
         value: qualified(reader, row.value.clone(), Field::Tiers)?,
-        says_how_it_varies: header.has(Field::Tiers) || header.has(Field::AtMost),
+        says_how_it_varies: [Field::Tiers, Field::AtMost, Field::FromQuantity]
+            .into_iter()
+            .any(|field| header.has(field)),
         next: header.has(Field::NextFrom).then_some(next),
         stated: StatedQualifiers {
             tax: header.has(Field::Tax),
@@ -64,6 +76,22 @@ pub fn complete(
     })
 }
 
+/// The rows for larger quantities become its tiers.
+fn with_breaks(reader: &mut RowReader, value: Value) -> Option<Value> {
+    let breaks = reader.table.selection.breaks.get(&reader.row.number).filter(|(_, steps)| !steps.is_empty());
+    let Some((_, rows)) = breaks else { return Some(value) };
+    let mut steps = Vec::new();
+    for (from, row) in rows {
+        let mut step = RowReader { table: reader.table, row: *row, errors: reader.errors, price: reader.price };
+        let empty = "The cell is empty. Fill it in, or remove the row.".to_owned();
+        step.noting(Field::Value, step.text(Field::Value).ok_or(empty))?;
+        steps.push(Tier { from: *from, amount: sales::price_paid(&mut step)?.0.magnitude()? });
+    }
+    let tiers = Some(Box::new(reader.noting(Field::FromQuantity, Tiers::new(TierMode::Volume, steps))?));
+    let qualifiers = Qualifiers { tiers, ..value.cells().qualifiers };
+    reader.noting(Field::FromQuantity, value.qualified(qualifiers).map_err(|(_, detail)| detail))
+}
+
 /// An empty cell clears its condition, as an empty `tiers` clears the tiers.
 fn conditions(reader: &mut RowReader) -> ConditionsPatch {
     let header = &reader.table.header;
@@ -73,8 +101,10 @@ fn conditions(reader: &mut RowReader) -> ConditionsPatch {
     });
     let applies_to = reader.text(Field::AppliesTo).and_then(|text| reader.noting(Field::AppliesTo, cells::tags(text)));
     let min_order = reader.amount(Field::MinOrder).map(|(amount, _)| amount);
+    let least = reader.table.selection.breaks.get(&reader.row.number).map(|(least, _)| *least);
+    let least = least.map(|least| NonZeroU64::new(least).filter(|_| least > 1));
     ConditionsPatch {
-        min_quantity: header.has(Field::MinQuantity).then_some(min_quantity),
+        min_quantity: header.has(Field::MinQuantity).then_some(min_quantity).or(least),
         applies_to: header.has(Field::AppliesTo).then(|| applies_to.unwrap_or_default()),
         min_order: header.has(Field::MinOrder).then_some(min_order),
     }

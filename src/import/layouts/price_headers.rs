@@ -1,9 +1,14 @@
 //! What a price column's header says beside "price": `Price (GBP)`, `Monthly USD`, `Day rate £/hr`.
 
+use sha2::{Digest, Sha256};
+
 use super::fields::{Field, named, squeezed};
 use crate::import::cells::periods;
+use crate::import::cells::qualifiers::without_tax;
+use domain::claim::value::Tax;
 use domain::reading::denomination_named;
 use domain::types::amount::Amount;
+use domain::types::currency::Currency;
 use domain::types::denomination::Denomination;
 use domain::types::names::{Label, slug};
 use domain::types::period::Period;
@@ -11,8 +16,11 @@ use domain::types::period::Period;
 /// What may follow a slash. `Price / International` is for a market.
 const UNITS: &str = "seat user person head license licence kg g lb oz l litre liter ml m m2 m² sqm sqft ft km mile box pack case gb kwh";
 const CHARGES: [&str; 4] = ["fee", "charge", "cost", "subscription"];
+/// Squeezed headers of a column that says which list a row is on.
+pub const PRICE_LISTS: &str = "pricelist pricelistname pricetype pricebook pricelevel";
 /// Words that mark a price which the buyer does not pay today.
 const NOT_PAID: &str = "compare cost old was previous original rrp msrp map shipping date pricing measure type view id";
+const FOR_BUYING: [&str; 4] = ["purchase", "buy", "supplier", "vendor"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PriceHeader {
@@ -22,6 +30,11 @@ pub struct PriceHeader {
     pub billed: Option<Period>,
     /// What a number with no sign counts, as in `Price (pence)` or `£000`.
     pub scale: Option<Amount>,
+    /// It counts the smallest unit of whichever currency the row has.
+    pub in_minor_units: bool,
+    pub tax: Option<Tax>,
+    /// It holds starting prices.
+    pub at_least: bool,
     /// Squeezed.
     pub other_words: String,
 }
@@ -53,7 +66,8 @@ fn words(name: &str) -> Vec<String> {
 impl PriceHeader {
     pub fn of(name: &str) -> Self {
         let (mut header, mut units, mut implied) = (Self::default(), Vec::new(), None);
-        let mut words = words(name).into_iter().peekable();
+        let (name, tax) = without_tax(name);
+        let mut words = words(&name).into_iter().peekable();
         while let Some(word) = words.next() {
             let lowered = word.to_lowercase();
             let is_a_unit = |next: &String| {
@@ -79,10 +93,16 @@ impl PriceHeader {
                 header.billed = periods::period(&billing);
             } else if periods::period(&word).is_some() && (is_an_adverb || qualifies_next) {
                 implied = Some(lowered);
+            } else if ["from", "starting", "starts", "min", "minimum", "ab", "desde", "vanaf"].contains(&&*lowered) {
+                header.at_least = true;
+            } else if lowered == "minor" {
+                header.in_minor_units = true;
+                words.next_if(|next| next.to_lowercase().starts_with("unit"));
             } else if let Some((scale, sign)) = scale(&word) {
                 header.scale = Some(scale);
                 header.currency = header.currency.or(sign);
-            } else if let Some(currency) = denomination_named(&word) {
+            } else if let Some(currency) = denomination_named(&word).or_else(|| code_after(&header.other_words, &word))
+            {
                 header.currency = [header.currency, Some(currency)]
                     .into_iter()
                     .flatten()
@@ -99,7 +119,7 @@ impl PriceHeader {
             }
             None => units.extend(implied),
         }
-        Self { per: periods::per(&units.join(" per ")), ..header }
+        Self { per: periods::per(&units.join(" per ")), tax, ..header }
     }
 
     /// The price or the sale price, if its other words name one.
@@ -127,11 +147,26 @@ impl PriceHeader {
             .count()
             > 1;
         let period = per.map(|per| periods::period(&per).map_or(format!("per {per}"), |period| adverb(period).into()));
-        let words: Vec<String> =
-            if is_twinned { vec![name.into()] } else { period.into_iter().chain(billed).collect() };
-        let parts = words.iter().chain(&currency).map(|part| slug(part)).filter(|part| !part.is_empty());
+        let words: Vec<String> = if is_twinned {
+            vec![name.trim_start_matches("Variant Price ").into()]
+        } else {
+            period.into_iter().chain(billed).collect()
+        };
+        // A header in another script has no letter that a key may have.
+        let spelled = |part: &String| match slug(part) {
+            plain if plain.is_empty() && !part.is_empty() => hex::encode(&Sha256::digest(part)[..4]),
+            plain => plain,
+        };
+        let parts = words.iter().chain(&currency).map(spelled).filter(|part| !part.is_empty());
         (parts.flat_map(|part| [".".into(), part]).collect(), Some(words.join(", ")).filter(|words| !words.is_empty()))
     }
+}
+
+/// The `cop` of `precio_cop`. Only the word for price before it shows that it is a currency's code.
+fn code_after(other_words: &str, word: &str) -> Option<Denomination> {
+    let is_a_word = "all top try cup pen bob gel mop sos".contains(&word.to_lowercase());
+    let follows_price = named(other_words).is_some_and(|(field, _)| field == Field::Value);
+    Currency::from_code(&word.to_uppercase()).filter(|_| follows_price && !is_a_word).map(Denomination::One)
 }
 
 /// `pence`, `cents`, `£k` or `$000s`, with the currency that it implies.
@@ -141,7 +176,10 @@ fn scale(word: &str) -> Option<(Amount, Option<Denomination>)> {
         "pence" => return Some((hundredth, denomination_named("GBP"))),
         "p" if word == "p" => return Some((hundredth, denomination_named("GBP"))),
         "cent" | "cents" | "ct" | "¢" => return Some((hundredth, None)),
-        "thousands" => return Some((1000.into(), None)),
+        "thousands" | "thousand" | "k" | "rb" | "ribu" => return Some((1000.into(), None)),
+        "lakh" | "lakhs" => return Some((100_000.into(), None)),
+        "million" | "millions" | "juta" => return Some((1_000_000.into(), None)),
+        "crore" | "crores" => return Some((10_000_000.into(), None)),
         _ => {}
     }
     let sign = ["000s", "000", "k"].iter().find_map(|ending| word.strip_suffix(ending))?.trim_end_matches(['\'', '’']);
@@ -164,5 +202,8 @@ pub fn adverb(period: Period) -> &'static str {
 pub fn is_another_price(name: &str) -> bool {
     let name = name.to_lowercase();
     let mut words = name.split(|c: char| !c.is_alphanumeric());
-    name.contains("price") && !words.any(|word| NOT_PAID.split(' ').any(|known| known == word))
+    name.contains("price")
+        && !FOR_BUYING.iter().any(|start| name.starts_with(start))
+        && !PRICE_LISTS.split(' ').any(|list| list == squeezed(&name))
+        && !words.any(|word| NOT_PAID.split(' ').any(|known| known == word))
 }

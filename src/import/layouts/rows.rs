@@ -2,13 +2,14 @@
 
 use std::str::FromStr;
 
-use super::columns::Table;
+use super::columns::{PRICES, Table};
 use super::fields::{Field, squeezed};
 use super::price_headers::PriceHeader;
+use crate::import::cells::qualifiers::Qualified;
 use crate::import::cells::{self, Written, dates, not_an_amount, periods};
 use crate::import::formats::grid::{Cell, GridRow};
 use crate::import::{DateOrder, LastChecked, Notices};
-use domain::claim::value::Value;
+use domain::claim::value::{Qualifiers, Tax, Value};
 use domain::decide::import::{Checked, ImportRow};
 use domain::rules::CURRENT;
 use domain::types::amount::Amount;
@@ -98,9 +99,44 @@ impl<'a> RowReader<'a, '_> {
         )
     }
 
+    /// Only a value's cell may have words such as `from` around its amount.
+    pub fn qualified(&self, field: Field) -> Qualified<'a> {
+        let text = self.text(field).unwrap_or("");
+        if PRICES.contains(&field) {
+            Qualified::of(text)
+        } else {
+            Qualified { amount: text.into(), ..Qualified::default() }
+        }
+    }
+
+    pub fn number(&mut self, field: Field, unit: impl FnOnce(&mut Self, &Written) -> Option<Label>) -> Option<Value> {
+        let ((amount, written), Qualified { at_least, at_most, tax, .. }) =
+            (self.amount(field)?, self.qualified(field));
+        let qualify = |plain: Value| {
+            plain.qualified(Qualifiers { tiers: None, at_most, at_least, tax }).map_err(|(_, detail)| detail)
+        };
+        let value = Value::number(amount, unit(self, &written)).and_then(qualify);
+        self.noting(field, value)
+    }
+
+    /// Stripe's `unit_amount` counts minor units. Others' may not.
+    pub fn is_stripes_amount(&self) -> bool {
+        let is_stripes = |id: &str| id.starts_with("price_") || id.starts_with("plan_");
+        self.text(Field::Id).is_some_and(is_stripes) && self.name(Field::Value).starts_with("unit_amount")
+    }
+
+    fn tax_by_its_column(&self) -> Option<Tax> {
+        match &*self.text(Field::TaxIncluded)?.to_lowercase() {
+            "inclusive" | "included" => Some(Tax::Included),
+            "exclusive" | "excluded" => Some(Tax::Excluded),
+            flag => cells::availability(flag).map(|is_in| if is_in { Tax::Included } else { Tax::Excluded }),
+        }
+    }
+
     pub fn amount(&mut self, field: Field) -> Option<(Amount, Written)> {
         let cell = self.cell(field)?;
-        let written = self.noting(field, Written::parse(cell.text).ok_or_else(|| not_an_amount(cell.text)))?;
+        let written =
+            self.noting(field, Written::parse(&self.qualified(field).amount).ok_or_else(|| not_an_amount(cell.text)))?;
         let mark = if cell.is_number { DecimalMark::Point } else { self.table.decimal };
         let amount = mark.read(&written.numeral).ok_or_else(|| {
             format!(
@@ -119,7 +155,7 @@ impl<'a> RowReader<'a, '_> {
         let (amount, mut written) = self.amount(field)?;
         let header = &self.table.header;
         let own = header.prices.get(self.price).cloned().unwrap_or_default();
-        let PriceHeader { currency: named, per: in_header, scale, .. } = match field {
+        let PriceHeader { currency: named, per: in_header, scale, in_minor_units, tax, at_least, .. } = match field {
             Field::SalePrice => PriceHeader {
                 currency: header.sale.currency.or(own.currency),
                 per: header.sale.per.clone().or(own.per),
@@ -131,7 +167,19 @@ impl<'a> RowReader<'a, '_> {
         // `£0.15` under `pence` is as it says, and `£15` under `£000` is not.
         let scale = scale.filter(|scale| written.sign.is_none() || scale.is_whole());
         let amount = scale.map_or(amount, |scale| amount.times(scale).unwrap_or(Amount::BEYOND_ANY_CLAIM));
-        written.sign = written.sign.or(named);
+        let said = self.qualified(field);
+        // `Free` is in the currency of the other prices.
+        let others = || {
+            self.table
+                .rows
+                .iter()
+                .find_map(|row| Written::parse(&Qualified::of(self.table.text(*row, field)?).amount)?.sign)
+        };
+        written.sign = written.sign.or(named).or_else(|| said.is_free.then(others)?);
+        let noted = self.table.noted_taxes.first().copied().filter(|_| self.table.noted_taxes.len() == 1);
+        let tax = said.tax.or(self.tax_by_its_column()).or(tax).or(noted.filter(|_| !said.is_off));
+        let qualifiers = Qualifiers { tiers: None, at_most: said.at_most, at_least: said.at_least || at_least, tax };
+        let in_minor_units = in_minor_units || self.is_stripes_amount();
         // The header and the option only fill in: they do not contradict a cell that names its own currency.
         let usual = named.and_then(|sign| sign.currency()).or(self.table.options.currency);
         let given = match stated {
@@ -139,9 +187,12 @@ impl<'a> RowReader<'a, '_> {
             None => usual.filter(|usual| !written.names_another_than(*usual)),
         };
         let in_column = self.per();
-        let value = written
-            .currency(given)
-            .and_then(|currency| Value::money(amount, currency, one_per([in_column, written.per()?, in_header])?));
+        let value = written.currency(given).and_then(|currency| {
+            let whole = in_minor_units.then(|| amount.over(cells::minor_units_in_one(currency).into())).flatten();
+            let plain =
+                Value::money(whole.unwrap_or(amount), currency, one_per([in_column, written.per()?, in_header])?)?;
+            plain.qualified(qualifiers).map_err(|(_, detail)| detail)
+        });
         self.noting(field, value.map_err(|detail| format!("`{}`: {detail}", excerpt(self.text(field).unwrap_or("")))))
     }
 
@@ -198,7 +249,10 @@ impl<'a> RowReader<'a, '_> {
         let last_checked = self.checked();
         let review_interval = self.parsed(Field::ReviewInterval).or(options.review_interval);
         let commit_within = self.parsed(Field::CommitWithin);
-        let expires_at = self.date(Field::ExpiresAt).map(Some);
+        let is_dated = [Field::ValidFrom, Field::ValidTo].into_iter().any(|field| self.table.header.has(field));
+        let end = self.date(Field::ExpiresAt).into_iter().chain(self.table.selection.ends.get(&number).copied()).min();
+        let expires_at = Some(end).filter(|end| end.is_some() || is_dated);
+        let version = self.text(Field::Version).and_then(|text| text.parse().ok());
         let subject = self.parsed(Field::Subject);
         let tags = self.text(Field::Tags).and_then(|text| self.noting(Field::Tags, cells::tags(text)));
         let aliases = self.text(Field::Aliases).and_then(|text| self.noting(Field::Aliases, cells::tags(text)));
@@ -210,8 +264,13 @@ impl<'a> RowReader<'a, '_> {
             self.text(Field::EvidenceUrl).and_then(|text| text.parse().ok())
         };
         let source_time = self.text(Field::SourceTime).and_then(|text| text.parse().ok());
-        let customer = self.parsed(Field::Customer);
+        let (customer, list) = (self.parsed(Field::Customer), options.prune.clone());
         move |key, statement, value| ImportRow {
+            doubt: None,
+            states_its_type: false,
+            is_nameless: false,
+            version,
+            list: list.clone(),
             says_how_it_varies: false,
             identity: None,
             stated: Default::default(),

@@ -1,10 +1,12 @@
 //! The price that a buyer pays today, where a row has a sale price too.
 
-use super::fields::Field;
+use super::columns::Table;
+use super::fields::{Field, squeezed};
 use super::rows::RowReader;
 use crate::import::DateOrder;
 use crate::import::cells::{self, dates};
-use domain::claim::value::Value;
+use crate::import::formats::grid::GridRow;
+use domain::claim::value::{Money, Value};
 use domain::types::amount::Amount;
 use domain::types::prose::excerpt;
 use domain::types::time::Time;
@@ -18,6 +20,14 @@ pub fn price_paid(reader: &mut RowReader) -> Option<(Value, Option<Time>)> {
         .map(|_| reader.money(Field::SalePrice));
     let (regular, sale) =
         (regular.map_or(Some(None), |read| read.map(Some))?, sale.map_or(Some(None), |read| read.map(Some))?);
+    // Magento gives a bundle's special price as the percentage of its price that is paid.
+    let sale = match (sale, &regular) {
+        (Some(percent), Some(Value::Money(whole))) if is_a_bundle(reader.table, reader.row) => {
+            let amount = whole.amount.times(percent.magnitude()?.hundredth())?.rounded(whole.currency.decimals());
+            Some(Value::Money(Money { amount, ..whole.clone() }))
+        }
+        (sale, _) => sale,
+    };
     let is_lower = |sale: &Value| {
         sale.magnitude() > Some(Amount::ZERO)
             && regular.as_ref().is_none_or(|regular| sale.magnitude() < regular.magnitude())
@@ -32,6 +42,12 @@ pub fn price_paid(reader: &mut RowReader) -> Option<(Value, Option<Time>)> {
     }
     let regular = regular.ok_or_else(|| "The sale is not on, and there is no regular price. Fill it in.".to_owned());
     Some((reader.noting(Field::Value, regular)?, begins))
+}
+
+pub fn is_a_bundle<'a>(table: &Table<'a>, row: GridRow<'a>) -> bool {
+    let is_magentos = squeezed(table.header.name(Field::SalePrice)) == "specialprice";
+    let kind = || row.cell(table.header.column_named("producttype typeid")?).or(table.cell(row, Field::Type));
+    is_magentos && kind().is_some_and(|kind| kind.text.eq_ignore_ascii_case("bundle"))
 }
 
 fn sale_window(reader: &mut RowReader) -> Option<(Option<Time>, Option<Time>)> {

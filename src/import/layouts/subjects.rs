@@ -13,16 +13,27 @@ use domain::types::names::slug;
 /// Of a key, which has 200 characters in all.
 const LONGEST: usize = 150;
 
-/// The name, with the options and the variant's size or colour where the name lacks them. `product` is its first row.
+/// What shops call the only variant of a product.
+const NO_VARIANT: [&str; 3] = ["default title", "default variant", "default"];
+
+/// The name under its headings, with the options and the variant's size or colour where the name lacks them.
+/// `product` is its first row.
 pub fn title<'a>(table: &Table<'a>, row: GridRow<'a>, product: GridRow<'a>) -> String {
     let mut parts = Some(table.parts(row, Field::Statement))
         .filter(|own| !own.is_empty())
         .unwrap_or_else(|| table.parts(product, Field::Statement));
     let named = format!(" {} ", parts.join(" ").to_lowercase().replace([',', '-', '(', ')', '/'], " "));
-    let is_new = |part: &&str| !named.contains(&format!(" {} ", part.to_lowercase()));
+    let is_new = |part: &&str| {
+        let part = part.to_lowercase();
+        !named.contains(&format!(" {part} ")) && !NO_VARIANT.contains(&&*part)
+    };
     if !parts.is_empty() {
+        // A product's own attributes list all that it comes in, and only a variation's are a choice.
+        let attributes = table.text(row, Field::Parent).map(|_| table.parts(row, Field::Attribute)).unwrap_or_default();
+        let variants = table.parts(row, Field::Variant).into_iter().chain(attributes).filter(is_new);
         parts
-            .extend(options(table, row).into_iter().chain(table.parts(row, Field::Variant).into_iter().filter(is_new)));
+            .extend(options(table, row).into_iter().filter(|option| *option != "Default option value").chain(variants));
+        parts.splice(..0, table.grid.headings.get(&row.number).map(|headings| &**headings).filter(is_new));
     }
     html_escape::decode_html_entities(&parts.join(", ")).into_owned()
 }
@@ -47,7 +58,12 @@ impl Names {
             Some(title(table, row, row).nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).collect::<String>())
                 .filter(|name| sku.is_none() && !name.is_empty())
         };
-        Self { stand_in: handle.or_else(|| table.text(row, Field::Id).map(str::to_owned)).or_else(name), sku }
+        let id = || table.text(row, Field::Id).filter(|id| !table.selection.shared_ids.contains(id)).map(str::to_owned);
+        let with_variant = || {
+            let sku = sku.as_ref().filter(|_| table.selection.is_told_apart)?;
+            Some(format!("{sku} {}", table.parts(row, Field::Variant).join(" ")))
+        };
+        Self { stand_in: handle.or_else(id).or_else(name).or_else(with_variant), sku }
     }
 }
 

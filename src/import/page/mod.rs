@@ -3,7 +3,7 @@
 mod markup;
 mod price;
 mod products;
-mod tags;
+pub mod tags;
 #[cfg(test)]
 mod tests;
 
@@ -58,7 +58,7 @@ pub fn read(page: &[u8], hints: &Hints, now: Time) -> Result<Option<Item>, Strin
         [(offer, price)] => Ok(Some(Item {
             statement: offer.title(hints.offer.is_some()).and_then(|title| title.parse().ok()),
             expires_at: price.until,
-            ..Item::of(price.value.clone())
+            ..price.item()
         })),
  [] if !chosen.is_empty() => {
             Err("The page's offer has no price that anyone can pay today: it is missing, for bulk, for later, or 0 while out of stock.".into())

@@ -7,10 +7,11 @@ use super::products::{Links, each, is_one_of, text};
 use crate::import::DateOrder;
 use crate::import::cells::{Written, dates, periods};
 use domain::claim::value::Value;
+use domain::records::source::Item;
 use domain::types::amount::Amount;
 use domain::types::currency::Currency;
 use domain::types::names::Label;
-use domain::types::numeral::DecimalMark;
+use domain::types::numeral::{DecimalMark, Readings};
 use domain::types::period::Period;
 use domain::types::prose::excerpt;
 use domain::types::time::Time;
@@ -22,6 +23,27 @@ const UNITS: &str = "HUR=hour DAY=day WEE=week MON=month QAN=quarter ANN=year MI
 pub struct Priced {
     pub value: Value,
     pub until: Option<Time>,
+    /// As the page writes it, where its point may be a decimal point or may group thousands.
+    ambiguous: Option<String>,
+}
+
+impl Priced {
+    pub fn item(&self) -> Item {
+        let mut item = Item::of(self.value.clone());
+        if let Some(written) = &self.ambiguous {
+            item.put_in_doubt(&format!(
+                "The page's `{written}` is ambiguous: its point may be decimal or may group thousands."
+            ));
+        }
+        item
+    }
+}
+
+/// Whether a point before three digits may group thousands, as it does where the currency is written so.
+fn is_ambiguous(numeral: &str, currency: Currency) -> bool {
+    let has_two_readings = Readings::of(numeral).is_some_and(|readings| readings.point != readings.comma);
+    let may_group = currency.decimals() == 0 || currency.custom() != Some(DecimalMark::Point);
+    has_two_readings && numeral.contains('.') && currency.decimals() < 3 && may_group
 }
 
 pub struct Pricing<'a> {
@@ -84,6 +106,7 @@ impl<'a> Pricing<'a> {
                 prices.push(Priced {
                     value: Value::money(amount, currency, per)?,
                     until: ends.filter(|end| *end > self.now).min(),
+                    ambiguous: text(price).filter(|numeral| currency.decimals() > 0 && is_ambiguous(numeral, currency)),
                 });
             }
         }
@@ -105,7 +128,16 @@ impl<'a> Pricing<'a> {
         // schema.org asks for a decimal point and no sign. Text with a sign was written for people, in their way.
         let is_as_asked =
             !written.numeral.contains(',') && (written.sign.is_none() || currency.custom() == Some(DecimalMark::Point));
-        let amount = match DecimalMark::Point.read(&written.numeral).filter(|_| is_as_asked) {
+        // Shops do pad a price to three decimals, but nobody prices in the cents of these.
+        let has_no_cents = currency.decimals() == 0 || ["ARS", "COP", "HUF", "IDR"].contains(&currency.code());
+        let groups_thousands =
+            has_no_cents || (currency.custom() == Some(DecimalMark::Comma) && !written.numeral.ends_with("000"));
+        let mark = if groups_thousands && is_ambiguous(&written.numeral, currency) {
+            DecimalMark::Comma
+        } else {
+            DecimalMark::Point
+        };
+        let amount = match mark.read(&written.numeral).filter(|_| is_as_asked) {
             Some(amount) => amount,
             None => written.amount(currency.custom()).map_err(unreadable)?,
         };

@@ -9,7 +9,7 @@ use html5gum::{Span, Tokenizer};
 
 use crate::import::formats::text::likely_encoding;
 
-const ATTRIBUTES: [&str; 13] = [
+const ATTRIBUTES: [&str; 17] = [
     "itemscope",
     "itemtype",
     "itemprop",
@@ -23,6 +23,10 @@ const ATTRIBUTES: [&str; 13] = [
     "id",
     "rel",
     "charset",
+    "colspan",
+    "rowspan",
+    "hidden",
+    "style",
 ];
 /// How far into a page its charset is looked for.
 const HEAD_BYTES: usize = 1 << 16;

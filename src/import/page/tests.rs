@@ -95,6 +95,21 @@ fn the_price_is_the_one_paid_with_its_period() {
 }
 
 #[test]
+fn a_point_that_may_group_thousands_is_read_so_or_is_in_doubt() {
+    for (price, currency, value, is_in_doubt) in [
+        ("8.490", "CLP", "CLP 8490", false),
+        ("8.490", "COP", "COP 8490.00", true),
+        ("8.490", "EUR", "€8.49", true),
+        ("8.490", "USD", "$8.49", false),
+        ("8.490", "KWD", "KWD 8.490", false),
+    ] {
+        let read =
+            item(script(product("Lamp", offer(price, json!({"priceCurrency": currency})))), Hints::default()).unwrap();
+        assert_eq!((&*read.value.to_string(), read.doubt.is_some()), (value, is_in_doubt));
+    }
+}
+
+#[test]
 fn an_offer_is_never_another_products() {
     let (lamp, bare, bulb) =
         (product("Lamp", offer(40, json!({}))), product("Lamp", Json::Null), product("Bulb", offer(2, json!({}))));

@@ -41,17 +41,19 @@ impl Register {
     async fn change_source_once(&self, caller: &Caller, name: &Name, patch: &SourcePatch) -> Result<Source> {
         self.finish_earlier_work(Lane::Claims).await?;
         let (old, _) = self.with_secrets(self.find_source(name).await?).await?;
-        let (new, headers) = patch.applied_to(&old);
+        let (mut new, headers) = patch.applied_to(&old);
         vet(&self.web, &new, headers.as_ref().unwrap_or(&Headers::new()))?;
         if new == old && headers.is_none() {
             return Ok(old);
         }
+        let is_corrected = !new.reads_the_same_as(&old);
+        new.was_corrected |= is_corrected;
         let kept = self.secrets_of(&new, headers.as_ref())?;
         let job = Job::with(caller, ChangeSource(new.clone()), kept);
         let taken_over = |source: &Source| {
             (source.owner.clone(), source.review_interval, source.commit_within, source.trust, source.key.clone())
         };
-        if taken_over(&new) == taken_over(&old) {
+        if taken_over(&new) == taken_over(&old) && !is_corrected {
             self.writer.submit(job).await?;
         } else {
             self.carry_out(job, Vec::new(), new_work(caller, self.now(), Task::source_edit(&old, &new))?).await?;

@@ -186,6 +186,7 @@ impl NewSource {
             failures: 0,
             lapse_announced: false,
             removed_at: None,
+            was_corrected: false,
         };
         (source, headers)
     }

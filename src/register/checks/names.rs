@@ -1,5 +1,6 @@
 //! Keeps this process's index of names up to date with the claims.
 
+use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, PoisonError, RwLock};
@@ -29,10 +30,14 @@ pub struct NameIndex {
 }
 
 impl NameIndex {
+    pub fn is_built(&self) -> bool {
+        self.is_built.load(Acquire)
+    }
+
     /// It may be out of date. The writer knows, and says so.
     pub fn latest(&self) -> Option<NamesAt> {
         // While it is being updated it is out of date anyway.
-        self.latest.try_read().ok().filter(|_| self.is_built.load(Acquire)).map(|latest| latest.clone())
+        self.latest.try_read().ok().filter(|_| self.is_built()).map(|latest| latest.clone())
     }
 
     /// In place: a copy would have to duplicate nearly every shard, for each slice of an import.
@@ -60,6 +65,13 @@ impl NamesAt {
         self.seq = seq;
         claims.iter().for_each(|claim| self.index.update(claim));
     }
+}
+
+/// An old message may still call it what it was called then.
+fn with_the_names_of(today: &Claim, then: Claim) -> Claim {
+    let old_name = then.statement.parse().ok().filter(|_| then.statement != today.statement);
+    let aliases = today.aliases.iter().cloned().chain(old_name).collect();
+    Claim { statement: today.statement.clone(), subject: today.subject.clone(), aliases, ..then }
 }
 
 impl Register {
@@ -92,7 +104,7 @@ impl Register {
 
     /// Between the slices of large work. If that ran ahead of the index, a check would wait for all of it.
     pub(crate) async fn keep_up_with_names(&self) -> Result<()> {
-        if self.names.is_built.load(Acquire) {
+        if self.names.is_built() {
             self.names().await?;
         }
         Ok(())
@@ -109,14 +121,21 @@ impl Register {
         }
     }
 
-    /// Takes in the changes up to a moment.
+    /// Takes in the claims that there were up to a moment, under the names that they have today.
     pub(crate) async fn names_until(&self, mut known: NamesAt, until: Time) -> Result<NamesAt> {
         loop {
             let Some((seq, changed)) = history::changed_after(&mut self.check_db().await?, known.seq, until).await?
             else {
                 return Ok(known);
             };
-            let changed: Vec<_> = changed.into_iter().map(Arc::new).collect();
+            let keys: Vec<_> = changed.iter().map(|claim| &claim.key).collect();
+            let today = claims::get(&mut self.check_db().await?, &keys, None).await?;
+            let today: HashMap<_, _> = today.iter().map(|resolved| (&resolved.claim.key, &*resolved.claim)).collect();
+            let renamed = |then: Claim| match today.get(&then.key) {
+                Some(today) => with_the_names_of(today, then),
+                None => then,
+            };
+            let changed: Vec<_> = changed.into_iter().map(renamed).map(Arc::new).collect();
             known = blocking(move || {
                 known.take_in(seq, &changed);
                 known

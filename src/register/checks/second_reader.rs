@@ -8,6 +8,7 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
+use serde_json::Value;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
@@ -49,6 +50,8 @@ pub struct SecondReader {
     timeout: Duration,
     calls: Semaphore,
     answers: Cache<String, (Arc<ModelAnswer>, u32)>,
+    /// What it has lately proposed from prose.
+    proposals: Cache<String, String>,
     /// One lock for each question that is being asked, so that checks of the same message share one call.
     asking: Cache<String, Arc<tokio::sync::Mutex<LastFailure>>>,
     trouble: Mutex<Option<Trouble>>,
@@ -65,6 +68,10 @@ impl SecondReader {
             timeout,
             calls: Semaphore::new(limits::READER_CALLS),
             answers: Cache::builder().max_capacity(limits::READER_CACHE_BYTES).weigher(|_, (_, bytes)| *bytes).build(),
+            proposals: Cache::builder()
+                .max_capacity(limits::PROSE_ANSWERS)
+                .time_to_live(limits::FORM_ANSWER_TIME)
+                .build(),
             asking: Cache::builder().time_to_idle(timeout).build(),
             trouble: Mutex::default(),
             readings: Family::default(),
@@ -83,8 +90,25 @@ impl SecondReader {
     /// `None` if it has no answer within the timeout, which counts from `started`.
     pub async fn ask(&self, question: &Question, started: Instant, now: Time) -> Option<Arc<ModelAnswer>> {
         let answered = tokio::time::timeout_at(started + self.timeout, self.answer(question, started, now)).await;
-        let late = || Failure::because(format!("It did not answer within {:?}.", self.timeout));
-        answered.unwrap_or_else(|_| Err(late())).inspect_err(|failure| self.note(failure, now)).ok()
+        answered.unwrap_or_else(|_| Err(self.late())).inspect_err(|failure| self.note(failure, now)).ok()
+    }
+
+    fn late(&self) -> Failure {
+        Failure::because(format!("It did not answer within {:?}, which `--reader-timeout` sets.", self.timeout))
+    }
+
+    /// For an import. The answer is remembered, so that what was previewed is what is imported.
+    pub async fn ask_once(&self, instructions: &str, text: &str, schema: &Value, now: Time) -> Result<String, Failure> {
+        let (name, deadline) = (fingerprint(&[instructions, text]), Instant::now() + self.timeout);
+        if let Some(answer) = self.proposals.get(&name) {
+            return Ok(answer);
+        }
+        let called = tokio::time::timeout_at(deadline, self.call((instructions, text, schema), deadline, now)).await;
+        let answer = called.map_err(|_| self.late())??.content().to_owned();
+        if serde_json::from_str::<Value>(&answer).is_ok_and(|answer| answer.is_object()) {
+            self.proposals.insert(name, answer.clone());
+        }
+        Ok(answer)
     }
 
     async fn answer(&self, question: &Question, started: Instant, now: Time) -> Result<Arc<ModelAnswer>, Failure> {
@@ -98,11 +122,14 @@ impl SecondReader {
         if let Some((_, reason)) = failed.as_ref().filter(|(at, _)| *at > started) {
             return Err(Failure::because(reason));
         }
-        let answered = self.call(question, started + self.timeout, now).await.and_then(|completion| {
-            let answer = ModelAnswer::parse(completion.content()).filter(|answer| question.is_answered_by(answer));
-            let answer = answer.ok_or_else(|| Failure::because("Its answer does not follow the JSON schema."))?;
-            Ok((Arc::new(answer), completion.content().len()))
-        });
+        let answered = self
+            .call((INSTRUCTIONS, &question.text, &question.schema), started + self.timeout, now)
+            .await
+            .and_then(|completion| {
+                let answer = ModelAnswer::parse(completion.content()).filter(|answer| question.is_answered_by(answer));
+                let answer = answer.ok_or_else(|| Failure::because("Its answer does not follow the JSON schema."))?;
+                Ok((Arc::new(answer), completion.content().len()))
+            });
         let (answer, length) =
             answered.inspect_err(|failure| *failed = Some((Instant::now(), failure.reason.clone())))?;
         const OVERHEAD_BYTES: usize = 512;
@@ -112,7 +139,12 @@ impl SecondReader {
     }
 
     /// A pause that the endpoint has asked for is waited out, if it ends before the deadline.
-    async fn call(&self, question: &Question, deadline: Instant, now: Time) -> Result<Completion, Failure> {
+    async fn call(
+        &self,
+        (instructions, text, schema): (&str, &str, &Value),
+        deadline: Instant,
+        now: Time,
+    ) -> Result<Completion, Failure> {
         let _place = self.calls.acquire().await.map_err(Failure::because)?;
         if let Some(Trouble { reason, paused_until: Some(end), .. }) = self.latest() {
             if end >= deadline {
@@ -121,7 +153,7 @@ impl SecondReader {
             tokio::time::sleep_until(end).await;
         }
         let began = Instant::now();
-        let completion = self.endpoint.complete(INSTRUCTIONS, &question.text, &question.schema, now).await?;
+        let completion = self.endpoint.complete(instructions, text, schema, now).await?;
         self.call_seconds.observe(began.elapsed().as_secs_f64());
         for kind in ["prompt", "completion"] {
             self.tokens.get_or_create(&[("kind", kind)]).inc_by(completion.tokens(kind));

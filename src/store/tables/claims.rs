@@ -146,6 +146,11 @@ pub async fn get(db: &mut Connection, keys: &[&ClaimKey], as_of: Option<Time>) -
     .await
 }
 
+pub async fn keys_tagged(db: &mut Connection, tag: &Label) -> Result<Vec<ClaimKey>> {
+    let query = "SELECT id FROM claims WHERE retired = 0 AND tags LIKE ? ESCAPE '!'";
+    db.all(sql!(query, containing(&index::tag_token(tag))), |row| row.parsed(0)).await
+}
+
 pub async fn keys_owned_by(db: &mut Connection, owner: &Email) -> Result<Vec<ClaimKey>> {
     db.all(sql!("SELECT id FROM claims WHERE owner = ? AND retired = 0 ORDER BY id", &**owner), |row| row.parsed(0))
         .await

@@ -151,13 +151,23 @@ impl Frame {
                 .map_or("Nobody owns it.".into(), |owner| format!("Its owner, {owner}, is not active.")),
             (_, _, Some(due)) if claim.expires_at == Some(due) => format!("It expired on {}.", self.day(&due)),
             (_, Some(checked), Some(due)) => format!("{checked}, and overdue since {}.", self.day(&due)),
-            _ => format!("Not checked since it was set, {}.", self.ago(&claim.changed_at)),
+            _ => match &claim.doubt {
+                Some(doubt) => format!("In doubt, so it waits for its owner. {}", self.doubt(doubt)),
+                None => format!("Not checked since it was set, {}.", self.ago(&claim.changed_at)),
+            },
         });
         match (claim.state, checked.as_ref(), claim.due_at) {
             (ClaimState::Usable, Some(checked), Some(due)) => format!("{checked}. Due {}.", self.ago(&due)),
             (ClaimState::Retired, ..) => sentences.take(1).collect(),
             _ => sentences.collect::<Vec<_>>().join(" "),
         }
+    }
+
+    /// The reason, with quotation marks where the API has backticks.
+    pub fn doubt(&self, reason: &str) -> String {
+        let quoted =
+            |(place, part): (usize, &str)| if place % 2 == 1 { format!("“{part}”") } else { part.to_owned() };
+        reason.split('`').enumerate().map(quoted).collect()
     }
 
     /// `1,204`.

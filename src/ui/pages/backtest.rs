@@ -57,7 +57,15 @@ async fn run(request: HttpRequest, payload: web::Payload) -> Shown {
     let mut visitor = Visitor::signed_in(request).await?;
     let turn = visitor.register.backtest_turn(&visitor.permit()?).await?;
     let (file, _) = read_upload(&mut visitor, payload).await?;
-    let options = BacktestOptions { records: visitor.form.text("records").to_owned() };
+    let form = &visitor.form;
+    let options = BacktestOptions {
+        records: form.text("records").to_owned(),
+        date_order: form.optional("date_order"),
+        time_zone: form.optional("time_zone"),
+    };
+    if !form.is_valid() {
+        return page(visitor).await;
+    }
     let Some(prepared) = visitor.form.attempt(visitor.register.prepare_backtest(turn, file, options).await) else {
         return page(visitor).await;
     };

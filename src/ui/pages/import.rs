@@ -78,6 +78,7 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
         columns: form.optional("columns"),
         sheet: form.optional("sheet"),
         skip_rows: form.optional("skip_rows"),
+        prune: None,
     };
     let mut care = Care::default();
     if !form.has("overwrite", "yes") {

@@ -60,6 +60,11 @@ impl QueuePage<'_> {
         all.filter(|claim| claim::can_be_confirmed(claim, self.frame))
     }
 
+    /// One that is in doubt is confirmed only by a tap or a tick of its own.
+    fn free_of_doubt(&self) -> impl Iterator<Item = &ClaimView> {
+        self.confirmable().filter(|claim| claim.doubt.is_none())
+    }
+
     fn has_several(&self) -> bool {
         self.confirmable().nth(1).is_some()
     }

@@ -81,7 +81,7 @@ async fn a_plain_price_list_keeps_what_it_does_not_change_and_flags_a_slip(app: 
     let changes = json!([{"key": "field.price", "far": false}, {"key": "solo.price", "far": true}, {"to": "£20.00 per month; only for acme"}]);
     assert_has(&preview, json!({"unchanged": 1, "far": 1, "changes": changes}));
     let warnings = each(&preview["warnings"], "detail");
-    assert_says(warnings[0], "`field.price` loses its tiers");
+    assert_says(warnings[0], "`field.price`: It loses its tiers");
     assert_says(warnings[1], "more than doubles, from £13.00 to £130.00");
     assert_says(&app.admin.import("", "key,value,next_announced\nsolo.price,£13/month,false").await.text, "needs both");
     assert_says(

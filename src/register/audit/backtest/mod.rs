@@ -15,8 +15,8 @@ use super::tallies::{Findings, Objections, Refusals, Tally};
 use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
 use crate::error::{Error, Result};
-use crate::import::Unreadable;
-use crate::import::transcripts::{self, Expectation, Transcript, Transcripts};
+use crate::import::transcripts::{self, Expectation, Hints, Transcript, Transcripts};
+use crate::import::{DateOrder, Unreadable, Zone};
 use crate::register::Register;
 use crate::register::checks::prices::Prices;
 use crate::register::checks::shares::Share;
@@ -39,6 +39,12 @@ pub struct BacktestOptions {
     /// The tools whose results are the buyer's own records, with commas between them.
     #[param(example = "get_order,get_account")]
     pub records: String,
+    /// Settles 03/04/2026: "dmy" or "mdy".
+    #[param(inline)]
+    pub date_order: Option<DateOrder>,
+    /// The zone of times that name none, such as "Australia/Sydney". It defaults to UTC.
+    #[param(inline)]
+    pub time_zone: Option<Zone>,
 }
 
 #[derive(Debug, Default, Serialize, ToSchema)]
@@ -99,14 +105,18 @@ pub struct Prepared {
 impl Prepared {
     pub fn read(file: &[u8], options: &BacktestOptions) -> Result<Self, Rejection> {
         let records: Vec<&str> = options.records.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
-        let Transcripts { conversations, tools, unread_columns } =
-            transcripts::read(file, &records).map_err(|unreadable| match unreadable {
-                Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail),
-                Unreadable::Wrong(notice) => {
-                    let line = notice.row.map_or(String::new(), |line| format!("Line {line}: "));
-                    Rejection::new(Fault::Invalid, "invalid_file", line + &notice.detail)
-                }
-            })?;
+        let Transcripts { conversations, tools, unread_columns } = transcripts::read(
+            file,
+            Hints { records: &records, date_order: options.date_order, time_zone: options.time_zone },
+        )
+        .map_err(|unreadable| match unreadable {
+            Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail),
+            prose @ Unreadable::Prose(_) => Rejection::new(Fault::Invalid, "invalid_file", prose.to_string()),
+            Unreadable::Wrong(notice) => {
+                let line = notice.row.map_or(String::new(), |line| format!("Line {line}: "));
+                Rejection::new(Fault::Invalid, "invalid_file", line + &notice.detail)
+            }
+        })?;
         let unseen = records.iter().filter(|name| !tools.contains(**name));
         let mut notes: Vec<String> =
             unseen.map(|name| format!("The file has no result of a tool named `{}`.", excerpt(name))).collect();

@@ -82,7 +82,7 @@ pub struct Reply {
 }
 
 impl Prices<'_> {
-    /// Each reply, as the built-in reader has read it by the names of its time.
+    /// Each reply, as the built-in reader has read it by the claims of its time.
     pub(super) fn replies(&self, stretches: Vec<Stretch>, today: &NamesAt) -> impl Stream<Item = Result<Reply>> {
         let next = move |(mut rest, mut then): (std::vec::IntoIter<Stretch>, NamesAt)| async move {
             let Some(stretch) = rest.next() else { return Ok::<_, Error>(None) };

@@ -1,0 +1,81 @@
+//! Why a value from a file or a source may be wrong. Only a person can confirm a value that is in doubt.
+
+use serde::{Deserialize, Serialize};
+
+use super::Claim;
+use super::value::Value;
+use crate::types::amount::Amount;
+use crate::types::names::Note;
+use crate::types::prose::excerpt;
+
+pub const ZERO: &str = "The price is 0. If that is a placeholder, agents would call it free.";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Doubts {
+    /// What the file or the source gave with this value. It stays after a confirmation, so that it is raised only once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stated: Option<Note>,
+    /// What the value lost when it changed. A confirmation ends it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub of_change: Option<Note>,
+}
+
+impl Doubts {
+    pub fn in_words(&self) -> Option<String> {
+        let all: Vec<&str> = [&self.of_change, &self.stated].into_iter().flatten().map(|reason| &**reason).collect();
+        (!all.is_empty()).then(|| all.join(" "))
+    }
+}
+
+/// What is doubtful about a price, wherever it comes from.
+pub fn of_value(value: &Value) -> Option<String> {
+    // The first units of a tiered price may well be free.
+    let price = value.price().filter(|price| price.tiers.is_none())?;
+    let has_a_fraction = price.currency.decimals() == 0 && price.per.is_none() && !price.amount.is_whole();
+    let fraction =
+        || format!("{} has no decimals, so the mark in {} may group thousands.", price.currency, price.amount);
+    (price.amount == Amount::ZERO).then(|| ZERO.to_owned()).or_else(|| has_a_fraction.then(fraction))
+}
+
+fn of_change(old: &Value, new: &Value, says_how_it_varies: bool) -> Option<Note> {
+    let (was, is) = (old.cells(), new.cells());
+    let loses_tiers = was.qualifiers.tiers.is_some() && is.qualifiers.tiers.is_none();
+    let loses_ceiling = was.qualifiers.at_most && !is.qualifiers.at_most && !is.qualifiers.at_least;
+    let is_a_multiple = |one: &Value, other: &Value| {
+        let (one, other) = (one.price()?.amount, other.price()?.amount);
+        [100_u64, 1000].into_iter().find(|factor| one != Amount::ZERO && other.times(*factor) == Some(one))
+    };
+    let what = match is_a_multiple(old, new).or(is_a_multiple(new, old)) {
+        Some(factor) => format!("It has moved by a factor of {factor}, as if cents or a decimal mark were misread."),
+        None if was.per.is_some() && is.per.is_none() && new.price().is_some() => {
+            "The period or unit was dropped, since none was given.".into()
+        }
+        None if (loses_tiers || loses_ceiling) && !says_how_it_varies => {
+            "It loses its tiers or its ceiling, since its new amount came without them.".into()
+        }
+        None => return None,
+    };
+    format!("{what} It was {}.", excerpt(&old.to_string())).parse().ok()
+}
+
+impl Claim {
+    /// Whether no file's date and no read may confirm it.
+    pub fn awaits_a_person(&self) -> bool {
+        self.last_checked_at.is_none() && self.doubts != Doubts::default()
+    }
+
+    /// For a claim that a file or a source has just set. A doubt that is new takes its confirmation away.
+    pub fn weigh_doubts(&mut self, old: Option<&Self>, stated: Option<&Note>, says_how_it_varies: bool) {
+        if let Some(old) = old.filter(|old| old.value != self.value) {
+            let open = old.doubts.of_change.clone();
+            let is_undone = open.is_some() && of_change(&self.value, &old.value, false).is_some();
+            self.doubts.of_change =
+                of_change(&old.value, &self.value, says_how_it_varies).or(open).filter(|_| !is_undone);
+        }
+        if stated.is_some() && stated != self.doubts.stated.as_ref() {
+            self.void_check();
+        }
+        self.doubts.stated = stated.cloned();
+    }
+}
