@@ -12,6 +12,7 @@ on_both_databases!(App:
     edits_at_once_all_hold_and_a_read_under_old_settings_does_not,
     headers_do_not_follow_an_address_to_another_origin,
     adopt_takes_over_what_no_other_source_keeps,
+    a_source_that_comes_back_gives_its_claims_its_new_owner,
     what_is_no_longer_for_sale_loses_its_confirmation,
     a_large_move_is_stored_and_disputed,
     a_pages_rolling_end_is_no_change,
@@ -126,6 +127,15 @@ async fn adopt_takes_over_what_no_other_source_keeps(app: &App) {
     app.admin.delete("/sources/shop").await.expect(204);
     read_next().await;
     assert_has(&app.look_at("a.price").await, json!({"source": "next", "state": "usable"}));
+}
+
+async fn a_source_that_comes_back_gives_its_claims_its_new_owner(app: &App) {
+    read_file(app, json!({}), "a,A,10,").await;
+    app.admin.delete("/sources/shop").await.expect(204);
+    app.person("lee@example.com", "owner").await;
+    app.pass(MINUTE).await;
+    read_file(app, json!({"owner": "lee@example.com"}), "a,A,10,").await;
+    assert_has(&app.look_at("a.price").await, json!({"owner": "lee@example.com", "state": "usable"}));
 }
 
 async fn what_is_no_longer_for_sale_loses_its_confirmation(app: &App) {

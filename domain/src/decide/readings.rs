@@ -210,7 +210,8 @@ impl<'a> Reader<'a> {
             (None, Some(statement)) => Claim::new(key.clone(), statement, item.value.clone(), source.review_interval),
             (None, None) => return Ok(Some(SkipReason::Unsupported)),
         };
-        if claim.source.as_ref() != Some(&source.name) {
+        let was_a_namesakes = old.is_some() && !claim.follows_source && claim.changed_at < source.created_at;
+        if claim.source.as_ref() != Some(&source.name) || was_a_namesakes {
             (claim.source, claim.source_time) = (Some(source.name.clone()), None);
             (claim.owner, claim.commit_within) = (Some(source.owner.clone()), source.commit_within);
         }
