@@ -102,9 +102,9 @@ async fn import_claims(
     request: HttpRequest,
     payload: web::Payload,
 ) -> Answered {
-    let turn = register.import_turn().await?;
+    let mut turn = register.import_turn().await?;
     let file = body::read_file(&request, payload.into_inner(), 0).await?;
-    ok(register.import(&permit, &turn, file, (options.0, Default::default()), drop).await?)
+    ok(register.import(&permit, &mut turn, file, (options.0, Default::default()), drop).await?)
 }
 
 /// Confirm several claims, all or none

@@ -26,7 +26,7 @@ pub async fn run(file: &Path, options: Options, shared: &Shared) -> Result {
     let care = Care { lists_all: options.dry_run, ..Care::default() };
     let imported = shared
         .with_register(async |register| {
-            Ok(register.import(&permit, &register.import_turn().await?, bytes, (options, care), show).await)
+            Ok(register.import(&permit, &mut register.import_turn().await?, bytes, (options, care), show).await)
         })
         .await?;
     bar.finish_and_clear();

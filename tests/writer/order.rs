@@ -5,6 +5,9 @@ use crate::rig::*;
 
 on_both_databases!(App:
     the_later_import_wins_on_any_replica,
+    an_import_or_a_push_takes_its_place_before_it_waits,
+    a_cancellation_that_waits_past_its_schedule_is_refused,
+    a_hand_over_ends_although_its_heir_leaves,
     a_tag_that_is_added_during_an_import_stands_beside_its_price,
     a_files_own_schedule_may_pass_during_its_import,
     an_earlier_schedule_may_pass_during_an_import_or_a_push,
@@ -66,6 +69,43 @@ async fn the_later_import_wins_on_any_replica(app: &App) {
     replica.stop().await;
     app.pass(MINUTE).await;
     assert_all_have(&all(&app.admin).await, json!({"display": "£5.00", "state": "usable"}));
+}
+
+/// The first import cannot go on, so the requests behind it end while they are still waiting.
+async fn an_import_or_a_push_takes_its_place_before_it_waits(app: &App) {
+    fill_from_a_feed(&app.admin).await;
+    app.database.refuse_rows("claims_versions", "id", "p0600").await;
+    import(&app.admin, "6").await.expect(503);
+    app.admin.post("/sources/feed/readings", readings(2, "7")).await.expect(503);
+    app.admin.import(OPTIONS, price_list(0..1, "8")).await.expect(503);
+    app.database.take_rows_again("claims_versions").await;
+    app.pass(MINUTE).await;
+    for (key, display) in [("p0000", "£8.00"), ("p0001", "£7.00"), ("p0699", "£6.00")] {
+        assert_eq!(app.look_at(key).await["display"], display);
+    }
+}
+
+async fn a_cancellation_that_waits_past_its_schedule_is_refused(app: &App) {
+    app.price("pro", "9").await;
+    app.dana.patch("/claims/pro", json!({"next": {"from": "2026-03-02T10:00:30Z", "value": pounds("5")}})).await.ok();
+    broken_off(app, app.admin.import(OPTIONS, price_list(0..3_000, "5"))).await;
+    let (cancelled, ()) = tokio::join!(app.dana.patch("/claims/pro", json!({"next": null})), async {
+        eventually("the edit waits", async || app.admin.get("/claims/p0600").await.status == 200).await;
+        app.pass(MINUTE).await;
+    });
+    // Whichever came first, the answer is true.
+    let outcome = (cancelled.status, app.look_at("pro").await["display"].clone());
+    assert!([(409, json!("£5.00")), (200, json!("£9.00"))].contains(&outcome), "{outcome:?}");
+}
+
+async fn a_hand_over_ends_although_its_heir_leaves(app: &App) {
+    import(&app.admin, "5").await.ok();
+    app.person(SAM, "owner").await;
+    broken_off(app, app.admin.delete(&format!("/users/{DANA}?hand_over_to={SAM}"))).await;
+    app.admin.delete(&format!("/users/{SAM}")).await.expect(204);
+    app.pass(MINUTE).await;
+    assert_all_have(&all(&app.admin).await, json!({"state": "unowned"}));
+    app.dana.get("/claims").await.expect(401);
 }
 
 async fn a_tag_that_is_added_during_an_import_stands_beside_its_price(app: &App) {
@@ -166,11 +206,13 @@ async fn a_dispute_waits_for_no_work(app: &App) {
     assert_has(&app.look_at("p0650").await, json!({"display": "£6.00", "state": "disputed"}));
 }
 
+/// The one who was to leave has become the last admin.
 async fn work_that_cannot_go_on_holds_up_no_other(app: &App) {
     import(&app.admin, "5").await.ok();
-    app.person(SAM, "owner").await;
+    app.admin.patch(&format!("/users/{DANA}"), json!({"role": "admin"})).await.ok();
+    app.person(SAM, "admin").await;
     broken_off(app, app.admin.delete(&format!("/users/{DANA}?hand_over_to={SAM}"))).await;
-    app.admin.delete(&format!("/users/{SAM}")).await.expect(204);
+    app.admin.patch(&format!("/users/{SAM}"), json!({"role": "owner"})).await.ok();
     let kept = app.dana.patch("/claims/p0650", json!({"value": pounds("6")})).await.ok();
     assert_has(&kept, json!({"owner": DANA, "state": "usable"}));
 }

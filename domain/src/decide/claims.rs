@@ -204,6 +204,8 @@ impl Command for NewClaim {
 pub struct PatchClaim {
     pub key: ClaimKey,
     pub patch: ClaimPatch,
+    /// The start of the schedule that the patch cancels or replaces. It may pass while the patch waits for large work.
+    pub in_time_before: Option<Time>,
 }
 
 impl Command for PatchClaim {
@@ -212,7 +214,7 @@ impl Command for PatchClaim {
     }
 
     fn decide(&self, cx: &Context) -> Decided {
-        let Self { key, patch } = self;
+        let Self { key, patch, in_time_before } = self;
         let resolved = live(cx, key)?;
         let (old, me) = (resolved.detached(cx.now), &cx.caller.actor);
         let takes_it = !resolved.owner_is_active && me.email().is_some() && patch.owner == Some(me.email().cloned());
@@ -221,6 +223,10 @@ impl Command for PatchClaim {
         }
         if patch.key.as_ref().is_some_and(|other| other != key) {
             return Err(Rejection::invalid("key", "a key cannot change. Create the new claim and retire this one."));
+        }
+        if in_time_before.is_some_and(|start| start <= cx.now) {
+            let detail = format!("The scheduled value of `{key}` took effect first. Change its value instead.");
+            return Err(Rejection::conflict("stale_version", detail));
         }
         patch.version.map_or(Ok(()), |seen| is_current(&old, seen))?;
 
@@ -374,6 +380,7 @@ impl Command for RetireClaim {
     }
 }
 
+/// The heir was fit when it was accepted. One who has left since then leaves the claims unowned, as their own are.
 pub struct HandOver {
     pub keys: Vec<ClaimKey>,
     pub from: Email,
@@ -387,9 +394,6 @@ impl Command for HandOver {
 
     fn decide(&self, cx: &Context) -> Decided {
         let Self { keys, from, to } = self;
-        if from == to || cx.state.keeper(Some(to)).is_none() {
-            return Err(Rejection::invalid("hand_over_to", "name another active owner or admin."));
-        }
         let mut claims = Vec::new();
         for key in keys {
             if let Some(theirs) =

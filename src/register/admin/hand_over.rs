@@ -6,7 +6,6 @@ use crate::register::Register;
 use crate::store::tables::loading;
 use crate::writer::job::Job;
 use crate::writer::work::new_work;
-use domain::decide::claims::HandOver;
 use domain::decide::people::{ChangePerson, Deactivate};
 use domain::decide::sources::ChangeSource;
 use domain::decide::work::{Lane, Leaving, Task};
@@ -14,6 +13,7 @@ use domain::decide::{Command, Context};
 use domain::records::people::Caller;
 use domain::records::source::Source;
 use domain::types::names::Email;
+use domain::types::rejection::Rejection;
 
 impl Register {
     /// Sources go first, so that their claims stay confirmed.
@@ -26,7 +26,9 @@ impl Register {
     ) -> Result<()> {
         self.finish_earlier_work(Lane::Claims).await?;
         // What would refuse the last step must refuse now, before anything has been handed over.
-        self.rehearse(permit, &HandOver { keys: Vec::new(), from: from.clone(), to: to.clone() }).await?;
+        if from == to || loading::directory(&mut self.db().await?).await?.keeper(Some(to)).is_none() {
+            return Err(Rejection::invalid("hand_over_to", "name another active owner or admin.").into());
+        }
         match &then {
             Leaving::Deactivation => self.rehearse(permit, &Deactivate(from.clone())).await?,
             Leaving::Change(patch) => {

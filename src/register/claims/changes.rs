@@ -55,7 +55,11 @@ impl Register {
         key: &ClaimKey,
         patch: ClaimPatch,
     ) -> Result<ClaimView> {
-        self.write_claim(permit, key, PatchClaim { key: key.clone(), patch }).await
+        let asked_at = self.now();
+        let scheduled = if patch.next.is_some() { self.resolved(key, None).await? } else { None };
+        let start = scheduled.and_then(|resolved| Some(resolved.claim.next.as_ref()?.from));
+        let in_time_before = start.filter(|start| *start > asked_at);
+        self.write_claim(permit, key, PatchClaim { key: key.clone(), patch, in_time_before }).await
     }
 
     pub async fn confirm(

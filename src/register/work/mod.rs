@@ -26,7 +26,11 @@ use steps::Notes;
 pub struct Lanes([Mutex<()>; Lane::ALL.len()]);
 
 impl Register {
-    /// Finishes the work that has been accepted so far. Whatever changes claims calls this first, and so comes after it.
+    pub(super) async fn has_work_on_claims(&self) -> Result<bool> {
+        Ok(work::last_place(&mut self.db().await?, Lane::Claims).await?.is_some())
+    }
+
+    /// Finishes the work that has been accepted so far, so that what the caller changes next comes after it.
     pub(crate) async fn finish_earlier_work(&self, lane: Lane) -> Result<()> {
         let last = work::last_place(&mut self.db().await?, lane).await?;
         match last {
@@ -47,8 +51,8 @@ impl Register {
         Ok(Some(receipt).filter(|receipt| !receipt.is_put_off))
     }
 
-    /// Stores the slices, has the work accepted, and sees it to its end.
-    pub(super) async fn work_through(
+    /// Stores the slices of work that has yet to be accepted.
+    pub(super) async fn sliced_work(
         &self,
         caller: &Caller,
         at: Time,
@@ -63,12 +67,17 @@ impl Register {
         if self.now() > began + limits::IMPORT_TIME {
             return Err(Error::Overloaded);
         }
-        self.carry_out(Job::empty(caller), Vec::new(), work).await
+        Ok(work)
     }
 
-    /// Sees a task that has no slices to its end.
+    /// Has the work accepted, and sees it to its end.
+    pub(super) async fn work_through(&self, work: Work) -> Result<Work> {
+        self.carry_out(Job::empty(&work.caller), Vec::new(), work).await
+    }
+
+    /// For a task that has no slices.
     pub(crate) async fn work_on(&self, caller: &Caller, task: Task) -> Result<Work> {
-        self.carry_out(Job::empty(caller), Vec::new(), new_work(caller, self.now(), task)?).await
+        self.work_through(new_work(caller, self.now(), task)?).await
     }
 
     /// The job commits together with the acceptance of all this work. Returns the last as it has ended.

@@ -54,10 +54,16 @@ impl Register {
         asked_at: Time,
         found: Found,
     ) -> Result<ReadReport> {
-        self.finish_earlier_work(Lane::Claims).await?;
+        // A push takes its place in the lane before it waits, so that a later one on another replica cannot overtake it.
+        let must_queue = source.kind.is_pushed() && !found.readings.is_empty() && self.has_work_on_claims().await?;
+        if !must_queue {
+            self.finish_earlier_work(Lane::Claims).await?;
+        }
         let followers = claims::count_followers(&mut self.db().await?, &source.name).await?;
         let is_small = found.readings.len().max(followers as usize) <= limits::ENTRY_CLAIMS;
-        let written = if is_small || found.readings.is_empty() {
+        let written = if must_queue {
+            None
+        } else if is_small || found.readings.is_empty() {
             let fetched = Some(source).filter(|source| !source.kind.is_pushed());
             let read = Read {
                 source: source.name.clone(),
@@ -83,7 +89,8 @@ impl Register {
         }
         let read = LargeRead { source: source.clone(), remark: found.remark.clone(), tally: None, report: None };
         let slices = found.readings.chunks(limits::ENTRY_CLAIMS);
-        match self.work_through(caller, asked_at, Task::Read(read.into()), slices).await?.task {
+        let work = self.sliced_work(caller, asked_at, Task::Read(read.into()), slices).await?;
+        match self.work_through(work).await?.task {
             Task::Read(read) => read.report.ok_or_else(no_report),
             _ => Err(no_report()),
         }

@@ -56,7 +56,7 @@ async fn page(visitor: Visitor) -> Shown {
 async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
     let mut visitor = Visitor::signed_in(request).await?;
     let (permit, register) = (visitor.permit()?, visitor.register.clone());
-    let turn = register.import_turn().await?;
+    let mut turn = register.import_turn().await?;
     let (file, is_newly_chosen) = read_upload(&mut visitor, payload).await?;
     let form = &visitor.form;
     let mut options = Options {
@@ -97,14 +97,14 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
         form.noting::<()>("file", Err("Choose a file that is not empty."));
     } else if form.is_valid() {
         let again = fits_in_page.then(|| (file.clone(), options.clone(), care.clone()));
-        match register.import(&permit, &turn, file, (options, care), drop).await {
+        match register.import(&permit, &mut turn, file, (options, care), drop).await {
             Ok(imported) if !imported.dry_run => return Ok(redirect(&address_of_result(&imported))),
             Err(Error::BadFile { mut errors, .. }) => {
                 // A row with no currency is not read further, so a second reading finds what else it lacks.
                 if let Some((file, options, care)) =
                     again.filter(|_| errors.iter().any(|error| field_for(error, form).is_some()))
                     && let Err(Error::BadFile { errors: later, .. }) =
-                        register.import(&permit, &turn, file, (with_stand_ins(options), care), drop).await
+                        register.import(&permit, &mut turn, file, (with_stand_ins(options), care), drop).await
                 {
                     errors.extend(later.into_iter().filter(|error| field_for(error, form).is_some()));
                 }

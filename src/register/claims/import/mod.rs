@@ -41,25 +41,46 @@ pub enum Progress {
     Writing { claims: usize },
 }
 
-/// The right to hold a file in memory. One import runs at a time.
-pub struct ImportTurn<'a>(#[expect(dead_code, reason = "held for its drop")] tokio::sync::SemaphorePermit<'a>);
+/// The right to hold a file in memory, which one import has at a time. It ends once the rows have been stored.
+pub struct ImportTurn<'a>(Option<tokio::sync::SemaphorePermit<'a>>);
 
 impl Register {
     /// Taken before the file is read.
     pub async fn import_turn(&self) -> Result<ImportTurn<'_>> {
         let turn = tokio::time::timeout(limits::WRITE_LOCK_WAIT, self.importing.acquire()).await;
-        turn.ok().and_then(Result::ok).map(ImportTurn).ok_or(Error::Overloaded)
+        turn.ok().and_then(Result::ok).map(|permit| ImportTurn(Some(permit))).ok_or(Error::Overloaded)
     }
 
     pub async fn import(
         &self,
         permit: &Permit<may::KeepClaims>,
-        _: &ImportTurn<'_>,
+        turn: &mut ImportTurn<'_>,
         file: Vec<u8>,
         (options, care): (Options, Care),
         progress: impl Fn(Progress),
     ) -> Result<Imported> {
+        // It takes its place in the lane before it waits, so that a later one on another replica cannot overtake it.
+        // A preview, a pruning and a refusal depend on what the earlier work leaves, so those wait first.
+        let looks_first = options.dry_run || options.prune.is_some() || care.previewed.is_some();
+        if !looks_first && self.has_work_on_claims().await? {
+            let settings = (options.clone(), care.clone());
+            match Box::pin(self.import_now(permit, turn, file.clone(), settings, &progress)).await {
+                Err(Error::BadFile { .. }) => {}
+                outcome => return outcome,
+            }
+        }
         self.finish_earlier_work(Lane::Claims).await?;
+        Box::pin(self.import_now(permit, turn, file, (options, care), &progress)).await
+    }
+
+    async fn import_now(
+        &self,
+        permit: &Permit<may::KeepClaims>,
+        turn: &mut ImportTurn<'_>,
+        file: Vec<u8>,
+        (options, care): (Options, Care),
+        progress: impl Fn(Progress),
+    ) -> Result<Imported> {
         let (now, dry_run) = (self.now(), options.dry_run);
         if options
             .last_checked
@@ -121,7 +142,7 @@ impl Register {
             let small =
                 SmallImport { slice: Slice { pruned: pruned.clone(), ..differences }, asked_at: now, compared_after };
             let withdrawn = withdrawn.into_iter().flat_map(|row| row.keys).collect();
-            imported.take_in(self.write_import(permit, small, Slice { rows, withdrawn, pruned }).await?);
+            imported.take_in(self.write_import(permit, turn, small, Slice { rows, withdrawn, pruned }).await?);
             imported.entries = (before, head::get(&mut self.db().await?).await?.seq);
         }
         imported.unchanged = total.saturating_sub(imported.created + imported.updated);
@@ -159,7 +180,13 @@ impl Register {
     }
 
     /// As large work it takes the whole file, since a row that is unchanged now may not be so when its turn comes.
-    async fn write_import(&self, caller: &Caller, differences: SmallImport, whole: Slice) -> Result<Totals> {
+    async fn write_import(
+        &self,
+        caller: &Caller,
+        turn: &mut ImportTurn<'_>,
+        differences: SmallImport,
+        whole: Slice,
+    ) -> Result<Totals> {
         let asked_at = differences.asked_at;
         if differences.slice.claims() <= limits::ENTRY_CLAIMS
             && let Some(receipt) = self.write_alone(caller, differences).await?
@@ -174,6 +201,8 @@ impl Register {
             slice.pruned = pruned.by_ref().take(limits::ENTRY_CLAIMS - slice.claims()).collect();
             Some(slice).filter(|slice| slice.claims() > 0)
         });
-        Ok(self.work_through(caller, asked_at, Task::Import, slices).await?.progress.totals)
+        let work = self.sliced_work(caller, asked_at, Task::Import, slices).await?;
+        turn.0 = None;
+        Ok(self.work_through(work).await?.progress.totals)
     }
 }
