@@ -110,6 +110,17 @@ fn an_item_takes_what_holds_for_the_things_that_it_lies_in() {
 }
 
 #[test]
+fn what_nested_data_leaves_out_is_named() {
+    let warnings = |file: &str| {
+        let parsed =
+            super::read(file.as_bytes(), &serde_urlencoded::from_str("currency=GBP").unwrap(), super::tests::now());
+        format!("{:?}", parsed.unwrap().warnings.into_list())
+    };
+    assert!(warnings(r#"[{"name": "Chai", "sizes": {"small": "n/a", "large": 4}}]"#).contains("Skipped"));
+    assert!(warnings(r#"{"items": [{"name": "Oak", "price": 4}], "post": {"fast": 4.95}}"#).contains("`fast: 4.95`"));
+}
+
+#[test]
 fn prose_and_broken_yaml_are_named() {
     for prose in [
         "You book tables, take orders, and answer questions.\n\nA set lunch is £14, and dinner is £32.\n",
@@ -120,6 +131,8 @@ fn prose_and_broken_yaml_are_named() {
         assert_refused(prose, "is prose");
     }
     assert_refused("items:\n  - name: A\n    price: 1\n   - name: B\n    price: 2\n", "YAML");
+    assert_refused("```json\n{\n\"Tea\": \"£2\"\n}\n```\n", "code fence");
+    assert_refused("// Teas\n{\"Assam\": \"£2\"}", "comment");
 }
 
 #[test]

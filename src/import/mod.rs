@@ -73,6 +73,9 @@ impl std::fmt::Display for Unreadable {
         match self {
             Self::TooLarge(detail) => f.write_str(detail),
             Self::Wrong(notice) => notice.fmt(f),
+            Self::Prose(text) if text.trim_start().starts_with("```") => {
+                f.write_str("The file is inside a Markdown code fence. Remove the lines that begin with ```.")
+            }
             Self::Prose(_) => f.write_str(
                 "The file is prose, not a table. Put its prices in a Markdown table or a CSV, with a name and a price in each row. \
                  Or set `--reader-url` and import it, and a model proposes claims from it.",
@@ -91,6 +94,8 @@ pub fn read(bytes: &[u8], options: &Options, now: Time) -> Result<Parsed, Unread
     let (text, is_markup) = (&*text, text.trim_start().starts_with('<'));
     if text.trim().is_empty() {
         return Err(Unreadable::because("The file is empty."));
+    } else if text.starts_with("//") || text.starts_with("/*") {
+        return Err(Unreadable::because("The file begins with a comment, which JSON does not allow. Remove it."));
     } else if json::looks_like(text) {
         return interpret_all(json::read(text, options)?, options, now);
     } else if is_markup && xml::is_a_feed(text) {

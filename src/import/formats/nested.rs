@@ -62,6 +62,10 @@ fn is_an_amount(value: &Json) -> bool {
     value.is_number() || value.as_str().is_some_and(|text| is_money(text) || text.parse::<f64>().is_ok())
 }
 
+fn is_not_offered(value: &Json) -> bool {
+    value.is_null() || value.as_str().is_some_and(crate::import::cells::is_not_offered)
+}
+
 /// Such as `{"amount": 5, "currency": "EUR"}`, and each of our own values.
 fn is_one_value(value: &Json) -> bool {
     is_scalar(value)
@@ -218,7 +222,8 @@ impl<'a> Nested<'a> {
         let is_flat = object
             .iter()
             .all(|(key, value)| !holds_things(key, value) && (!self.is_a_price(key) || is_one_value(value)));
-        let has_words = object.values().any(|value| value.is_string() && !is_an_amount(value));
+        let has_words =
+            object.values().any(|value| value.is_string() && !is_an_amount(value) && !is_not_offered(value));
         let has_an_unnamed_price = object.iter().any(|(key, value)| {
             is_an_amount(value)
                 && (is_among("cost fee charge fare", key)
@@ -251,6 +256,13 @@ impl<'a> Nested<'a> {
                     let is_a_name = under.headings.len() > inner.headings.len() && value.is_object();
                     self.node(value, &under, is_a_name.then_some(key))?;
                 }
+            } else if !is_an_item
+                && inner.holds_forms
+                && is_all_amounts
+                && field_of(key).is_none()
+                && is_not_offered(value)
+            {
+                self.named_amount(key, &Json::from("n/a"), &inner, true)?;
             } else if !is_an_item && is_an_amount(value) && field_of(key).is_none_or(|field| field == Field::Value) {
                 let is_a_named_size = is_a_size(key) && !key.contains(|c: char| c.is_ascii_digit());
                 let is_sure = value.as_str().is_some_and(is_money) || says_price(key) || is_a_named_size;

@@ -23,7 +23,8 @@ const WRAPPERS: &str = "request body inputs outputs response";
 const TEXTS: &str = "content text parts body message value";
 /// What a message or a log may have words in that no buyer saw.
 const UNSEEN: &str = "toolcalls functioncall toolinvocations arguments args input output result reasoning reasoningcontent \
-    reasoningdetails thinking summary metadata responsemetadata additionalkwargs system instructions systeminstruction tools name note notes title annotations citations sources context";
+    reasoningdetails thinking summary metadata responsemetadata additionalkwargs system instructions systeminstruction tools name note notes title annotations citations sources context \
+    why reason comment explanation rationale label";
 
 fn member<'a>(object: &'a Value, names: &str) -> Option<(&'a str, &'a Value)> {
     let named = |name| object.as_object()?.iter().find(|(key, value)| !value.is_null() && squeezed(key) == name);
@@ -92,14 +93,18 @@ fn turns_of(message: &Value, chat: &mut Chat, line: usize) -> Result<Vec<DraftTu
     for reply in replies.map(|(_, reply)| answered(reply)).unwrap_or_default() {
         turns.extend(chat.turns(&reply)?);
     }
-    let unread = turns.last().filter(|turn| turn.role == Speaker::Agent && replies.is_none()).and_then(|turn| {
-        let mut rest = message.clone();
-        let is_read = |key: &str| {
-            !turn.text.trim().is_empty() && TEXTS.split(' ').chain(["data", "kwargs"]).any(|name| name == squeezed(key))
-        };
-        rest.as_object_mut()?.retain(|key, _| !is_read(key));
-        field_with_a_price(&rest, &[UNSEEN]).map(str::to_owned)
-    });
+    let unread = turns
+        .last()
+        .filter(|turn| turn.role == Speaker::Agent && replies.is_none() && message.get("expect").is_none())
+        .and_then(|turn| {
+            let mut rest = message.clone();
+            let is_read = |key: &str| {
+                !turn.text.trim().is_empty()
+                    && TEXTS.split(' ').chain(["data", "kwargs"]).any(|name| name == squeezed(key))
+            };
+            rest.as_object_mut()?.retain(|key, _| !is_read(key));
+            field_with_a_price(&rest, &[UNSEEN]).map(str::to_owned)
+        });
     if let Some(name) = &unread {
         return Err(unknown_field(name));
     }
