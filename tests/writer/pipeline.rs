@@ -76,13 +76,13 @@ async fn a_claim_runs_out_between_two_takings_of_the_lock(app: &App) {
 
 async fn a_catalogue_too_large_to_keep_is_still_current(app: &App) {
     const CLAIMS: usize = 4_400;
-    let rows: String = (0..CLAIMS).map(|number| format!("item{number},Item {number},£{number}\n")).collect();
+    let rows: String = (0..CLAIMS).map(|number| format!("item{number},Item {number},£{number}.50\n")).collect();
     let options = format!("owner={DANA}&review_interval=90d&last_checked=2026-03-01");
     app.admin.import(&options, format!("key,statement,value\n{rows}")).await.ok();
     let wrongly_quoted = async || {
         let mut wrong = Vec::new();
         for first in (0..CLAIMS).step_by(200) {
-            let quote = |number| json!({"key": format!("item{number}"), "quoted": format!("£{number}")});
+            let quote = |number| json!({"key": format!("item{number}"), "quoted": format!("£{number}.50")});
             let answer = app.agent.check_message("Hello", (first..first + 200).map(quote).collect()).await;
             wrong.extend(each(&answer["refusals"], "key").into_iter().map(str::to_owned));
         }
