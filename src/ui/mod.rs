@@ -7,7 +7,7 @@ pub mod pages;
 use actix_web::http::header;
 use actix_web::middleware::DefaultHeaders;
 use actix_web::{HttpResponse, web};
-use pages::{history, review};
+use pages::{confirm, history};
 
 use admin::{erasure, follow_ups, keys, people, source_form, sources, webhooks};
 use domain::types::rejection::{Fault, Rejection};
@@ -28,7 +28,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
         claim::routes,
         claim_form::routes,
         import::routes,
-        review::routes,
+        confirm::routes,
         history::routes,
         erasure::routes,
         trial::routes,

@@ -3,6 +3,7 @@
 pub mod checks;
 pub mod claims;
 pub mod clock;
+pub mod confirm_list;
 pub mod erasure;
 pub mod escalations;
 pub mod events;
@@ -15,7 +16,6 @@ pub mod people;
 pub mod read_slices;
 pub mod readings;
 pub mod reads;
-pub mod review;
 pub mod revisits;
 pub mod schedule;
 pub mod second_look;

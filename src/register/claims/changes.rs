@@ -13,7 +13,7 @@ use domain::decide::Command;
 use domain::decide::claims::{
     BulkConfirmation, ClaimPatch, DisputeClaim, NewClaim, PatchClaim, Resolution, ResolveClaim, RetireClaim, SeenClaim,
 };
-use domain::decide::review::Review;
+use domain::decide::confirm_list::ConfirmList;
 use domain::records::people::Caller;
 use domain::types::names::{ClaimKey, Note};
 use domain::types::rejection::Rejection;
@@ -89,9 +89,9 @@ impl Register {
     }
 
     /// Returns those that were left out.
-    pub async fn review(&self, permit: &Permit<may::KeepClaims>, review: Review) -> Result<Vec<SeenClaim>> {
-        let mut left_out = review.claims.clone();
-        let confirmed = self.write_in_turn(permit, review).await?.resolved_claims;
+    pub async fn confirm_list(&self, permit: &Permit<may::KeepClaims>, list: ConfirmList) -> Result<Vec<SeenClaim>> {
+        let mut left_out = list.claims.clone();
+        let confirmed = self.write_in_turn(permit, list).await?.resolved_claims;
         left_out.retain(|seen| confirmed.iter().all(|resolved| resolved.claim.key != seen.key));
         Ok(left_out)
     }

@@ -15,7 +15,7 @@ use crate::ui::kit::visitor::Visitor;
 use domain::answers::claim::ClaimView;
 use domain::claim::state::ClaimState;
 use domain::decide::claims::{BulkConfirmation, SeenClaim};
-use domain::decide::review::Review;
+use domain::decide::confirm_list::ConfirmList;
 use domain::limits;
 
 pub fn routes(config: &mut web::ServiceConfig) {
@@ -23,8 +23,8 @@ pub fn routes(config: &mut web::ServiceConfig) {
 }
 
 #[derive(Template)]
-#[template(path = "review.html")]
-struct ReviewPage<'a> {
+#[template(path = "confirm.html")]
+struct ConfirmPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
     claims: Vec<ClaimView>,
@@ -35,7 +35,7 @@ struct ReviewPage<'a> {
     confirmed: Option<usize>,
 }
 
-impl ReviewPage<'_> {
+impl ConfirmPage<'_> {
     fn can_be_ticked(&self, claim: &ClaimView) -> bool {
         !matches!(claim.state, ClaimState::Disputed | ClaimState::Retired)
             && claim.expires_at.is_none_or(|end| self.frame.now < end)
@@ -59,7 +59,7 @@ async fn page(visitor: Visitor) -> Shown {
     let found = register.claims(&visitor.permit()?, &query).await?;
     let next =
         found.next_cursor.as_ref().map_or("/ui".into(), |cursor| form.link("/ui/confirm", &[("cursor", cursor)]));
-    form.show(&ReviewPage {
+    form.show(&ConfirmPage {
         frame,
         form,
         claims: found.items,
@@ -91,12 +91,12 @@ async fn confirm(visitor: Visitor) -> Shown {
         Some(_) => {}
     }
     let mut left_out = Vec::new();
-    for seen in register.review(&keeper, Review { claims, takes_unowned }).await? {
+    for seen in register.confirm_list(&keeper, ConfirmList { claims, takes_unowned }).await? {
         left_out.push(register.claim(&visitor.permit()?, &seen.key, &Default::default()).await?);
     }
     if left_out.is_empty() {
         return done(next, "confirmed");
     }
     let confirmed = Some(ticked - left_out.len());
-    form.show(&ReviewPage { frame, form, claims: left_out, next_cursor: None, next, confirmed })
+    form.show(&ConfirmPage { frame, form, claims: left_out, next_cursor: None, next, confirmed })
 }

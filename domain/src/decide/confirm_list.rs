@@ -9,13 +9,13 @@ use crate::limits;
 use crate::types::rejection::Rejection;
 
 /// Leaves out what has changed since, and confirms the rest.
-pub struct Review {
+pub struct ConfirmList {
     pub claims: Vec<SeenClaim>,
     /// The person was told that those with no owner become theirs.
     pub takes_unowned: bool,
 }
 
-impl Command for Review {
+impl Command for ConfirmList {
     fn needs(&self, needs: &mut Needs) {
         needs.claims(self.claims.iter().map(|seen| &seen.key));
     }
