@@ -12,11 +12,6 @@ from .turn import say
 RETRY_SECONDS = 2
 
 
-def drop_of(alert: Json) -> tuple[str, str, str]:
-    """The same for two watches that one change of price has fired."""
-    return alert["key"], alert["display"], alert["last_checked_at"]
-
-
 def tell_without_a_model(shopper: Shopper, alert: Json, agent: Register, guard: Guard) -> None:
     """Tries until the shopper has been told, the price has risen again, or they no longer want messages."""
     while shopper.grant("follow_ups") == alert["grant"]:

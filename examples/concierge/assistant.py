@@ -3,19 +3,20 @@
 import json
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from claims_register import Guard, Json
 
-from .alerts import drop_of, tell_without_a_model
+from .alerts import tell_without_a_model
 from .model import Model
 from .register import FailedError, Register
-from .shopper import Shopper
+from .shopper import Reading, Shopper, reading_of
 from .turn import Turn, say
 
 CONFIRMED = "The owner has now confirmed what the shopper was waiting for. Search again, and answer their question."
+DROPPED = "Tell the shopper the new price, and answer any question of theirs that was waiting for it."
 DISMISSED = "I am sorry, we cannot confirm that at the moment."
 
 
@@ -47,23 +48,34 @@ class Assistant:
     def listen_for_follow_ups(self) -> None:
         in_background(self._follow_events, self.shop.call("GET", "/events", after="now")["next_cursor"])
 
-    def _take_turn(self, shopper: Shopper, said: str | None, news: str | None = None) -> None:
+    def _take_turn(self, shopper: Shopper, said: str | None, is_told: Callable[[], bool] = lambda: False) -> None:
+        """With nothing said, this is the answer that the shopper has waited for."""
         turn = Turn(shopper, self.model, self.agent, self.guard, unprompted=False)
         with shopper.waiting_for("assistant"), shopper.one_turn_at_a_time:
+            if is_told():
+                return
             if said:
                 shopper.history.append({"role": "user", "content": said})
-            turn.run(news)
+            turn.run(None if said else CONFIRMED)
             # Someone who asks twice gets one answer.
-            awaited = set(turn.escalations) - shopper.awaited
+            awaited = {each: key for each, key in turn.escalations.items() if each not in shopper.awaited}
             shopper.awaited |= awaited
+            told_before = set(shopper.told)
         if not awaited:
             return
         with shopper.waiting_for("owner"):
             is_confirmed = all(map(self._is_confirmed, awaited))
         if is_confirmed:
-            self._take_turn(shopper, None, CONFIRMED)
+            self._take_turn(shopper, None, lambda: self._are_among(awaited.values(), shopper.told - told_before))
         else:
             say(shopper, DISMISSED)
+
+    def _are_among(self, keys: Iterable[str], told: set[Reading]) -> bool:
+        """The change that ends a wait can also fire a watch, and that alert may come first."""
+        try:
+            return all(reading_of(self.agent.call("GET", f"/claims/{key}")) in told for key in keys)
+        except FailedError:
+            return False
 
     def _is_confirmed(self, escalation_id: str) -> bool:
         while (status := long_poll(self.agent, f"/escalations/{escalation_id}")["status"]) == "open":
@@ -83,13 +95,13 @@ class Assistant:
     def _wake(self, shopper: Shopper, kind: str, evidence: Json) -> None:
         is_drop = kind == "watch.fired"
         shown = {name: value for name, value in evidence.items() if name != "grant"}
-        task = "Tell the shopper the new price." if is_drop else "Tell the shopper if it helps them, or stay silent."
+        task = DROPPED if is_drop else "Tell the shopper if it helps them, or stay silent."
         turn = Turn(shopper, self.model, self.agent, self.guard, True, evidence["key"] if is_drop else None)
         with shopper.one_turn_at_a_time:
             if is_drop:
-                if drop_of(evidence) in shopper.drops_told:
+                if shopper.has_heard(evidence):
                     return
-                shopper.drops_told.add(drop_of(evidence))
+                shopper.told.add(reading_of(evidence))
             turn.run(f"{kind}: {json.dumps(shown, ensure_ascii=False)}\n{task}")
         if is_drop and not turn.has_spoken:
             tell_without_a_model(shopper, evidence, self.agent, self.guard)

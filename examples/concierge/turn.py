@@ -12,7 +12,7 @@ from claims_register import Guard, Json
 
 from .model import TOOLS, AddToCart, Answer, Model, SearchProducts, SetRevisit, SetWatch
 from .register import FailedError, Register, product
-from .shopper import Shopper
+from .shopper import Shopper, reading_of
 from .tools import Tools, check_step, objections
 
 MOST_CALLS = 8
@@ -27,6 +27,10 @@ def say(shopper: Shopper, text: str, cards: list[Json] | None = None) -> None:
     """The only way that words reach the page. Cards come from the check's answer, and never from the text."""
     recommended = next((card["subject"] for card in cards or [] if card["recommended"]), None)
     products = [product(card) for card in cards or []]
+    # A watch must not repeat what the shopper has waited for and now been shown.
+    awaited = set(shopper.awaited.values())
+    shown = [claim for card in cards or [] for claim in card["claims"]]
+    shopper.told.update(reading_of(claim) for claim in shown if claim["key"] in awaited)
     shopper.history.append({"role": "assistant", "content": text})
     shopper.show("done", {"text": text, "products": products, "recommended_product_id": recommended})
 
@@ -39,7 +43,7 @@ class Turn:
         self.about, self.has_spoken = about, False
         self.shopper, self.model, self.agent, self.guard, self.unprompted = shopper, model, agent, guard, unprompted
         self.id = uuid.uuid4().hex
-        self.escalations: list[str] = []
+        self.escalations: dict[str, str] = {}
         self._held_steps: list[Json] = []
 
     def run(self, news: str | None) -> None:
@@ -113,7 +117,8 @@ class Turn:
             say(self.shopper, released[0], result.answer.get("cards"))
         elif not self.unprompted:
             say(self.shopper, released[0])
-            self.escalations = [each["escalation_id"] for each in result.answer["refusals"] if each["escalation_id"]]
+            refusals = result.answer["refusals"]
+            self.escalations = {each["escalation_id"]: each["key"] for each in refusals if each["escalation_id"]}
         return None
 
     def _step(self, step: Json) -> None:

@@ -200,3 +200,60 @@ def test_one_drop_is_one_message(chat, demo, model_says, told):
     expect(chat.page.locator(".said").last).to_contain_text("£90.00")
     assert chat.ask("Thanks", (None, "You are welcome.")) == "You are welcome."
     expect(chat.page.locator(".said")).to_have_count(5)
+
+
+@pytest.mark.parametrize("first", ["either", "answer"])
+def test_a_shopper_who_waits_and_watches_is_told_once(chat, demo, first):
+    page, news = chat.page, answer("The jacket is £70.", "rain-jacket")
+    watch = ("set_watch", {"product_id": "rain-jacket", "below": 80})
+    chat.switch("Message me later", "Keep looking for me")
+    chat.ask("Tell me of a drop", watch, (None, "I will."))
+    eventually(lambda: "watch.blind" in chat.told())
+    assert chat.ask("How much is it?", answer("It is £85.", "rain-jacket")) == HOLD
+    if first == "answer":
+        # The alert cannot come until the switch is on again.
+        chat.switch("Keep looking for me")
+    chat.will(news)
+    demo.set_price("rain-jacket.price", "70")
+    expect(page.locator(".said").last).to_have_text("The jacket is £70.")
+    if first == "answer":
+        chat.switch("Keep looking for me")
+        assert demo.app.get("/watches")["items"][0]["status"] == "fired"
+    expect(page.get_by_role("status")).to_be_empty()
+
+    # A second message would have had to come before the next drop's.
+    demo.set_price("rain-jacket.price", "85")
+    demo.set_price("rain-jacket.price", "60")
+    expect(page.locator(".said").last).to_contain_text("£60.00")
+    expect(page.locator(".said")).to_have_count(4)
+
+
+@pytest.mark.parametrize("label", ["Message me later", "Keep looking for me"])
+def test_follow_ups_outlive_a_switch_going_off_and_on(chat, demo, label):
+    def live(path):
+        return [each for each in demo.app.get(path)["items"] if each["status"] != "ended"]
+
+    said = chat.page.locator(".said")
+    watch = ("set_watch", {"product_id": "trail-shoe", "below": 100})
+    chat.switch("Message me later", "Keep looking for me")
+    chat.ask("Keep looking", watch, ("set_revisit", {"query": "umbrella", "every": "weekly"}), (None, "I will."))
+    chat.switch(label)
+    assert live("/watches") == live("/revisits") == []
+    chat.switch(label)
+    assert [(each["query"], each["every"]) for each in live("/revisits")] == [("umbrella", "P7D")]
+    demo.set_price("trail-shoe.price", "95")
+    expect(said.last).to_contain_text("£95.00")
+
+    # A drop that has been told is not told again, though the price has a newer reading.
+    demo.set_price("trail-shoe.price", "94")
+    chat.switch(label, label)
+    assert len(live("/watches")) == len(live("/revisits")) == 1
+    assert chat.ask("Thanks", (None, "You are welcome.")) == "You are welcome."
+
+    # A drop while the switch is off is told once it is on.
+    demo.set_price("trail-shoe.price", "120")
+    chat.switch(label)
+    demo.set_price("trail-shoe.price", "90")
+    chat.switch(label)
+    expect(said.last).to_contain_text("£90.00")
+    expect(said).to_have_count(4)
