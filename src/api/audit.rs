@@ -13,6 +13,7 @@ use crate::register::audit::checks::{CheckQuery, CheckRecord, FoundChecks};
 use crate::register::audit::erasure::{Erased, Erasure};
 use crate::register::audit::proofs::{Consistency, Sizes};
 use crate::register::audit::report::{Report, ReportQuery};
+use crate::register::audit::reviews::{NewReview, ReviewView};
 use crate::register::checks::prices::Prices;
 use crate::verify::proof::Proof;
 
@@ -21,6 +22,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(list_checks)
         .service(export_checks)
         .service(get_check)
+        .service(review_check)
         .service(get_proof)
         .service(get_report)
         .service(run_backtest);
@@ -35,9 +37,15 @@ pub fn routes(config: &mut ServiceConfig) {
 type Auditor = Permit<may::Audit>;
 
 /// Search checks, newest first
+///
+/// An owner gets the refused checks that concern their claims, without anything that names the buyer.
 #[utoipa::path(tag = "audit", params(CheckQuery), responses((status = 200, description = "A page of checks.", body = FoundChecks)))]
 #[get("/checks")]
-async fn list_checks(permit: Auditor, register: Data<Register>, query: Parameters<CheckQuery>) -> Answered {
+async fn list_checks(
+    permit: Permit<may::ReadChecks>,
+    register: Data<Register>,
+    query: Parameters<CheckQuery>,
+) -> Answered {
     ok(register.checks(&permit, &query.0).await?)
 }
 
@@ -51,8 +59,22 @@ async fn export_checks(permit: Auditor, register: Data<Register>, query: Paramet
 /// Get a check as it was answered
 #[utoipa::path(tag = "audit", responses((status = 200, description = "With the values that were withheld from the agent.", body = CheckRecord)))]
 #[get("/checks/{check_id}")]
-async fn get_check(permit: Auditor, register: Data<Register>, id: Segment<String>) -> Answered {
+async fn get_check(permit: Permit<may::ReadChecks>, register: Data<Register>, id: Segment<String>) -> Answered {
     ok(register.check_record(&permit, &id.0).await?)
+}
+
+/// Say whether a check's verdict was right
+///
+/// For an admin, an auditor who is a person, or the owner of a claim that it concerns. The latest review counts.
+#[utoipa::path(tag = "audit", request_body = NewReview, responses((status = 200, description = "Recorded.", body = ReviewView)))]
+#[post("/checks/{check_id}/review")]
+async fn review_check(
+    permit: Permit<may::ReviewChecks>,
+    register: Data<Register>,
+    id: Segment<String>,
+    body: Body<NewReview>,
+) -> Answered {
+    ok(register.review_check(&permit, &id.0, body.0).await?)
 }
 
 /// Prove that a check is in the ledger

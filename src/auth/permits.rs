@@ -41,7 +41,9 @@ abilities! {
     Dispute: "dispute claims", [Owner, Auditor], as a person [Auditor];
     TryACheck: "try a check or run a backtest", [Owner, Auditor];
     EditProfile: "change a person", [Owner, Auditor], as a person [Auditor];
-    Audit: "read checks, reports, metrics or the ledger", [Auditor];
+    ReadChecks: "read checks", [Owner, Auditor];
+    ReviewChecks: "review a check", [Owner, Auditor], as a person [Auditor];
+    Audit: "read all checks, reports, metrics or the ledger", [Auditor];
     ReadEvents: "read events", [Auditor, App];
     KeepGrants: "make, read or revoke grants", [App];
     FollowUp: "keep watches and revisits", [Agent, App];

@@ -10,6 +10,7 @@ use crate::auth::secret::checkpoint_signer;
 use crate::verify::{self, Anchor, Verified};
 use domain::ledger::checkpoint::PublicKey;
 use domain::ledger::replay::Flaw;
+use domain::types::ids::{CHECK_PREFIX, numbered_id};
 use domain::types::prose::counted;
 
 #[derive(clap::Args)]
@@ -71,15 +72,29 @@ pub async fn run(Verify { file, checkpoint, proof, public_key }: Verify, shared:
 }
 
 fn prove(proof: &str, key: &PublicKey) -> Result {
-    let verify::proof::Proved { entry, checkpoint, has_personal, sent_instead } =
+    let verify::proof::Proved { entry, checkpoint, hash, personal, sent_instead } =
         verify::proof::verify(proof, key).map_err(not_whole)?;
     let verdict = entry
         .change
         .check
+        .as_ref()
         .map_or("an entry", |check| if check.verdict.allowed { "an allowed check" } else { "a refused check" });
     say(format!("Proved: seq {} is {verdict} by {} at {}.", entry.seq, entry.actor, entry.at))?;
     say(format!("It is in the ledger that {} signed at {} entries.", checkpoint.origin, checkpoint.size))?;
-    say(if has_personal {
+    say(format!("Check: {}\nHash: {hash}", numbered_id(CHECK_PREFIX, entry.seq)))?;
+    // Quoted, so that a message cannot pass for a line of ours or steer the terminal.
+    if let Some(texts) = personal.as_ref().and_then(|personal| personal.check.as_ref()) {
+        texts.action.recipient.iter().try_for_each(|buyer| say(format!("Buyer: {buyer:?}")))?;
+        say(format!("Message: {:?}", texts.text()))?;
+    }
+    for verdict in entry.change.check.iter().map(|check| &check.verdict) {
+        verdict
+            .claims
+            .iter()
+            .try_for_each(|claim| say(format!("Claim {}: {:?}", claim.key, claim.value.to_string())))?;
+        verdict.refusals.iter().try_for_each(|refusal| say(format!("Refused for: {}", refusal.code)))?;
+    }
+    say(if personal.is_some() {
         "Its message is the one that was recorded."
     } else {
         "Its message is not in the proof, so nothing is proved about the words."

@@ -107,11 +107,13 @@ fn held_in_words(HeldNews { agent, keys, .. }: &HeldNews) -> String {
     format!("The agent {agent} gave up on a reply{about}, so a buyer has only a holding line.")
 }
 
-/// Only an admin can open the check, which names the buyer.
+/// Only an admin can open the receipt, which names the buyer.
 pub fn held_reply(news: &HeldNews, is_admin: bool, base: &str) -> Mail {
-    let advice = match news.keys.first().filter(|_| !is_admin) {
-        Some(key) => format!("The admins have been told too. See that the claim is right:\n{base}/ui/claims/{key}"),
-        None => format!("See who asked, and what was refused:\n{base}/ui/checks/{}", news.check_id),
+    let advice = match is_admin {
+        false => {
+            format!("The admins have been told too. See what was refused:\n{base}/ui/review?only={}", news.check_id)
+        }
+        true => format!("See who asked, and what was refused:\n{base}/ui/checks/{}", news.check_id),
     };
     let others = format!("Any more in the next quarter of an hour are only listed here:\n{base}/ui");
     Mail { subject: "A buyer got no answer".into(), body: format!("{}\n\n{advice}\n\n{others}\n", held_in_words(news)) }

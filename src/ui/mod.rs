@@ -7,7 +7,7 @@ pub mod pages;
 use actix_web::http::header;
 use actix_web::middleware::DefaultHeaders;
 use actix_web::{HttpResponse, web};
-use pages::{confirm, history};
+use pages::{confirm, history, review};
 
 use admin::{erasure, follow_ups, keys, people, source_form, sources, webhooks};
 use domain::types::rejection::{Fault, Rejection};
@@ -36,6 +36,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
         alias::routes,
         report::routes,
         checks::routes,
+        review::routes,
         account::routes,
         people::routes,
         keys::routes,

@@ -31,6 +31,9 @@ pub async fn verify(
     let seed = random::random().map(u64::from_le_bytes).map_err(|error| Flaw::overall(error.to_string()))?;
     let mut comparison =
         Comparison::new(seed, Resets::read(&mut db, head.seq).await?, migrations::columns_to_come(&mut db).await?);
+    if db.has_table("reviews").await? {
+        comparison.expect_reviews();
+    }
     let mut replay = Replay::new(VERSIONS, checkpoint);
     // A fault in the ledger itself explains a difference in the tables, so it is reported first.
     let mut table_flaw = None;

@@ -27,7 +27,9 @@ pub struct Proof {
 pub struct Proved {
     pub entry: Entry,
     pub checkpoint: Checkpoint,
-    pub has_personal: bool,
+    /// Of the entry, as its receipt shows it.
+    pub hash: String,
+    pub personal: Option<Personal>,
     /// What was sent in place of the checked message. `None` where that has been erased.
     pub sent_instead: Vec<Option<String>>,
 }
@@ -37,6 +39,7 @@ pub fn verify(json: &str, key: &PublicKey) -> Result<Proved, Flaw> {
     let mut proof: Proof = serde_json::from_str(json.trim_start_matches('\u{feff}'))
         .map_err(|error| Flaw::overall(format!("the file is not a proof: {error}")))?;
     let alterations = std::mem::take(&mut proof.alterations);
+    let hash = hex::encode(tree::leaf_hash(&proof.entry).0);
     let (entry, checkpoint, personal) = included(proof, key)?;
     let sent = |alteration| {
         let (report, _, personal) = included(alteration, key)?;
@@ -48,7 +51,7 @@ pub fn verify(json: &str, key: &PublicKey) -> Result<Proved, Flaw> {
         }
     };
     let sent_instead = alterations.into_iter().map(sent).collect::<Result<_, _>>()?;
-    Ok(Proved { entry, checkpoint, has_personal: personal.is_some(), sent_instead })
+    Ok(Proved { entry, checkpoint, hash, personal, sent_instead })
 }
 
 fn included(proof: Proof, key: &PublicKey) -> Result<(Entry, Checkpoint, Option<Personal>), Flaw> {

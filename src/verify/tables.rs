@@ -11,10 +11,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::store::db::sql::Param;
-use crate::store::tables::head;
 use crate::store::tables::index::{self, CHECK_COLUMNS, NODE_COLUMNS, Objection, TERM_COLUMNS};
 use crate::store::tables::records::{self, StoredRecord};
 use crate::store::tables::scanning::Scan;
+use crate::store::tables::{head, reviews};
 use crate::store::{Connection, Result};
 use domain::claim::Claim;
 use domain::ledger::replay::{Flaw, Replayed};
@@ -112,6 +112,11 @@ impl Comparison {
         }
     }
 
+    /// Only where the register has been migrated far enough to have that table.
+    pub fn expect_reviews(&mut self) {
+        self.tables.insert("reviews".into(), Expected::new(Scan::new("reviews", reviews::COLUMNS, &["seq"]), |_| ()));
+    }
+
     fn expect_rows(&mut self, table: &str, rows: impl Iterator<Item = Vec<Param>>) {
         if let Some(expected) = self.tables.get_mut(table) {
             rows.for_each(|row| expected.add(self.seed, row));
@@ -154,6 +159,7 @@ impl Comparison {
     ) -> Result<Option<Flaw>> {
         let Replayed { entry, personal, nodes } = replayed;
         self.expect_rows("terms", index::term_rows(entry, personal.as_ref()));
+        self.expect_rows("reviews", reviews::row(entry).into_iter());
         self.expect_rows("tree", nodes.iter().map(index::node_row));
         self.expect_records(entry.change.escalations.iter().filter(|escalation| !escalation.is_open()))?;
         self.expect_records(&entry.change.outcome)?;

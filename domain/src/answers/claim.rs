@@ -243,3 +243,10 @@ impl Snapshot {
         }
     }
 }
+
+impl CitedClaim {
+    /// The API calls this overdue, although the claim's own page says that it is usable.
+    pub fn is_only_too_old(&self) -> bool {
+        self.reasons == [Reason::TooOldToCommit]
+    }
+}

@@ -54,6 +54,13 @@ pub fn for_people(
     all
 }
 
+fn why_not(claim: &CitedClaim) -> String {
+    if claim.is_only_too_old() {
+        return "which was checked too long ago to be offered.".into();
+    }
+    format!("which is {} and so cannot be quoted.", claim.state)
+}
+
 struct Words<'a> {
     claims: &'a [CitedClaim],
     zone: Tz,
@@ -102,7 +109,7 @@ impl Words<'_> {
             (Some(Basis::Buyer), _) => "is the buyer's own figure.".into(),
             (Some(Basis::Declared), _) => "is someone else's figure, according to the agent.".into(),
             (None, Some(claim)) => {
-                format!("is about {}, which is {} and so cannot be quoted.", self.name(&claim.key), claim.state)
+                format!("is about {}, {}", self.name(&claim.key), why_not(claim))
             }
             (None, None) => otherwise,
         };
@@ -152,7 +159,7 @@ impl Words<'_> {
         };
         if let Some(claim) = self.claims.iter().find(has_it).filter(|_| !explained.is_backed) {
             let which = self.with_values(std::slice::from_ref(&claim.key));
-            explained.meaning = format!("agrees with {which}, which is {} and so cannot be quoted.", claim.state);
+            explained.meaning = format!("agrees with {which}, {}", why_not(claim));
             explained.keys = vec![claim.key.clone()];
             return explained;
         }

@@ -67,6 +67,32 @@ pub struct NewClaim {
     pub customer: Option<Label>,
 }
 
+impl NewClaim {
+    /// With nothing but what every claim needs.
+    pub fn plain(key: ClaimKey, statement: Statement, value: Value, review_interval: Interval) -> Self {
+        Self {
+            key,
+            statement,
+            value,
+            review_interval,
+            owner: None,
+            last_checked_at: None,
+            commit_within: None,
+            expires_at: None,
+            subject: None,
+            tags: Vec::new(),
+            aliases: Vec::new(),
+            evidence_url: None,
+            r#use: None,
+            min_quantity: None,
+            applies_to: None,
+            min_order: None,
+            next: None,
+            customer: None,
+        }
+    }
+}
+
 /// A JSON merge patch: a field that is left out stays, null clears it, and `value` is replaced whole.
 #[derive(Clone, Debug, Default, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]

@@ -16,6 +16,7 @@ pub mod people;
 pub mod read_slices;
 pub mod readings;
 pub mod reads;
+pub mod reviews;
 pub mod revisits;
 pub mod schedule;
 pub mod second_look;

@@ -13,6 +13,7 @@ use crate::records::escalation::Escalation;
 use crate::records::grant::Grant;
 use crate::records::outcome::Outcome;
 use crate::records::people::{ApiKey, Person};
+use crate::records::review::Review;
 use crate::records::revisit::Revisit;
 use crate::records::source::Source;
 use crate::records::watch::Watch;
@@ -68,6 +69,7 @@ string_enum! {
         ClockReset = "clock.reset",
         ClaimsTookEffect = "claim.took_effect",
         KeyExpiring = "key.expiring",
+        CheckReviewed = "check.reviewed",
     }
 }
 
@@ -95,6 +97,8 @@ pub struct Change {
     /// What the check's outcome was before this entry.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub earlier_outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub people: Vec<Person>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -137,6 +141,9 @@ pub struct Personal {
     pub holder: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub query: Option<String>,
+    /// Of a review.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<Note>,
 }
 
 /// One line of the ledger.

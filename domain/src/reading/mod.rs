@@ -27,6 +27,7 @@ mod lang;
 mod link;
 mod order;
 pub mod origins;
+mod products;
 mod quoted;
 mod scan;
 mod search;

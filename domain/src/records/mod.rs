@@ -8,6 +8,7 @@ pub mod outcome;
 pub mod people;
 pub mod quote;
 pub mod reading;
+pub mod review;
 pub mod revisit;
 pub mod snapshot;
 pub mod source;

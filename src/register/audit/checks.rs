@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::openapi::{ObjectBuilder, OneOfBuilder, RefOr, Schema, Type};
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 
+use super::reviews::{self, ReviewView};
 use super::text_search::TextSearch;
+use super::viewer::Viewer;
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
@@ -29,6 +31,11 @@ use domain::types::time::Time;
 
 string_enum! {
     OutcomeFilter { Sent = "sent", NotSent = "not_sent", Unreported = "unreported" }
+}
+
+string_enum! {
+    /// Whether it has a review, or which verdict its latest has.
+    ReviewFilter { Yes = "true", No = "false", Right = "right", FalseAlarm = "false_alarm", Missed = "missed" }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -84,6 +91,11 @@ pub struct CheckQuery {
     /// Made under this grant.
     pub grant: Option<String>,
     #[param(inline)]
+    pub reviewed: Option<ReviewFilter>,
+    /// Only the checks among these entries.
+    #[serde(skip)]
+    pub among: Option<Vec<u64>>,
+    #[param(inline)]
     pub limit: Limit,
     #[param(inline)]
     pub cursor: Cursor,
@@ -116,6 +128,9 @@ impl CheckQuery {
             altered: self.altered,
             outcome,
             finding: self.finding,
+            is_reviewed: self.reviewed.map(|reviewed| reviewed != ReviewFilter::No),
+            reviewed_as: self.reviewed.and_then(|reviewed| reviewed.as_str().parse().ok()),
+            among: self.among.as_deref(),
             counted_in: period.filter(|_| self.counted == Some(true)),
         }
     }
@@ -148,6 +163,8 @@ pub struct CheckRecord {
     pub context_sha256: Option<String>,
     /// From the `traceparent` header. Null if there was none, or once erased.
     pub trace_id: Option<String>,
+    /// The latest.
+    pub review: Option<ReviewView>,
 }
 
 /// A request may leave the description out. A record always has one, though it may be empty.
@@ -184,6 +201,7 @@ impl CheckRecord {
         });
         Ok(Some(Self {
             answer,
+            review: None,
             agent: entry.actor.name().to_owned(),
             citations: citations.collect(),
             grant: check.findings.grant,
@@ -219,11 +237,12 @@ pub struct FoundChecks {
 
 impl Register {
     /// Newest first.
-    pub async fn checks(&self, _: &Permit<may::Audit>, query: &CheckQuery) -> Result<FoundChecks> {
-        self.find_checks(query, Audience::Staff).await
+    pub async fn checks(&self, permit: &Permit<may::ReadChecks>, query: &CheckQuery) -> Result<FoundChecks> {
+        self.find_checks(query, &self.viewer(permit).await?).await
     }
 
-    pub(crate) async fn find_checks(&self, query: &CheckQuery, audience: Audience) -> Result<FoundChecks> {
+    pub(crate) async fn find_checks(&self, query: &CheckQuery, viewer: &Viewer) -> Result<FoundChecks> {
+        viewer.may_ask(query)?;
         let needle = TextSearch::of(query);
         let to = query.to.or_else(|| needle.as_ref().map(|_| self.end_of_now()));
         let from = query.from.or(to.filter(|_| needle.is_some()).map(|to| to - limits::DEFAULT_PERIOD));
@@ -231,7 +250,11 @@ impl Register {
         let before = query.cursor.number()?.unwrap_or(u64::MAX);
         let period = checks::span(&mut self.db().await?, from, query.to).await?;
         let mut span = period.map(|span| Span { last: span.last.min(before.saturating_sub(1)), ..span });
-        let (filter, mut found, mut looked_at) = (query.filter(period), Vec::new(), 0);
+        let (mut filter, mut found, mut looked_at) = (query.filter(period), Vec::new(), 0);
+        if viewer.is_an_owner() {
+            span = span.filter(|_| query.allowed != Some(true));
+            filter.allowed = Some(false);
+        }
         let mut bytes_found = 0;
         while let Some(left) = span.filter(|left| left.first <= left.last && found.len() < query.limit.probe()) {
             if looked_at >= limits::SEARCH_CHECKS || bytes_found >= limits::PAGE_BYTES {
@@ -242,7 +265,7 @@ impl Register {
                     to,
                 });
             }
-            let wanted = if needle.is_some() {
+            let wanted = if needle.is_some() || viewer.is_an_owner() {
                 limits::SCAN_PAGE
             } else {
                 limits::SCAN_PAGE.min(query.limit.probe() - found.len())
@@ -250,16 +273,17 @@ impl Register {
             let mut db = self.db().await?;
             let matching = checks::find(&mut db, &filter, left, wanted).await?;
             let ((seqs, bytes), found_before) = (ledger::newest_that_fit(&mut db, &matching).await?, found.len());
-            for stored in checks::load(&mut db, &seqs)
-                .await?
-                .into_iter()
-                .filter(|stored| needle.as_ref().is_none_or(|needle| needle.may_find(stored)))
-            {
-                found.extend(
-                    CheckRecord::of(stored, audience)?
-                        .filter(|record| needle.as_ref().is_none_or(|needle| needle.finds(record))),
-                );
+            let stored = checks::load(&mut db, &seqs).await?.into_iter();
+            let stored = stored.filter(|stored| needle.as_ref().is_none_or(|needle| needle.may_find(stored)));
+            let records = stored.filter_map(|stored| CheckRecord::of(stored, viewer.audience()).transpose());
+            let mut records = records.collect::<Result<Vec<_>>>()?;
+            // Before the search, which must not find what the viewer may not see.
+            viewer.narrow(&mut db, &mut records).await?;
+            records.retain(|record| needle.as_ref().is_none_or(|needle| needle.finds(record)));
+            if viewer.audience() == Audience::Staff {
+                reviews::attach(&mut db, &mut records).await?;
             }
+            found.append(&mut records);
             looked_at += seqs.len();
             bytes_found += bytes * (found.len() - found_before) as u64 / seqs.len().max(1) as u64;
             span = seqs
@@ -286,11 +310,22 @@ impl Register {
         Time(self.now().0 + 1)
     }
 
-    pub async fn check_record(&self, _: &Permit<may::Audit>, id: &str) -> Result<CheckRecord> {
-        let missing = || Rejection::missing("check", id);
-        let stored =
-            checks::load(&mut self.db().await?, &[id_number(CHECK_PREFIX, id).ok_or_else(missing)?]).await?.pop();
-        Ok(CheckRecord::of(stored.ok_or_else(missing)?, Audience::Staff)?.ok_or_else(missing)?)
+    pub async fn check_record(&self, permit: &Permit<may::ReadChecks>, id: &str) -> Result<CheckRecord> {
+        let viewer = self.viewer(permit).await?;
+        let check = self.find_check(&viewer, id).await?;
+        if viewer.is_an_owner() && check.answer.allowed {
+            return Err(Rejection::forbidden("An owner may read only the checks that were refused.").into());
+        }
+        Ok(check)
+    }
+
+    pub(super) async fn find_check(&self, viewer: &Viewer, id: &str) -> Result<CheckRecord> {
+        let (missing, mut db) = (|| Rejection::missing("check", id), self.db().await?);
+        let stored = checks::load(&mut db, &[id_number(CHECK_PREFIX, id).ok_or_else(missing)?]).await?.pop();
+        let mut found = vec![CheckRecord::of(stored.ok_or_else(missing)?, Audience::Staff)?.ok_or_else(missing)?];
+        viewer.narrow(&mut db, &mut found).await?;
+        reviews::attach(&mut db, &mut found).await?;
+        Ok(found.pop().ok_or_else(|| Rejection::forbidden("This check concerns none of your claims."))?)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Forgetting a buyer.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -72,10 +74,26 @@ impl Erasure {
 }
 
 impl Register {
+    /// One for each way in which a buyer's name is stored.
+    async fn all_meant(&self, erasure: Erasure) -> Result<Vec<Whom>> {
+        let (name, whom): (_, fn(String) -> Whom) = match erasure.whom()? {
+            Whom::Buyer(name) => (name, Whom::Buyer),
+            Whom::BuyerAndConversations(name) => (name, Whom::BuyerAndConversations),
+            other => return Ok(vec![other]),
+        };
+        Ok(self.spellings_of(&name).await?.into_iter().map(whom).collect())
+    }
+
     pub async fn preview_erasure(&self, _: &Permit<may::Administer>, erasure: Erasure, shown: usize) -> Result<Reach> {
-        let mut db = self.db().await?;
+        let (meant, mut db) = (self.all_meant(erasure).await?, self.db().await?);
         let last_seq = head::get(&mut db).await?.seq;
-        let Erasable { seqs, grants, unnamed } = loading::erasable_for(&mut db, &erasure.whom()?, last_seq).await?;
+        let (mut seqs, mut unnamed, mut grants) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+        for whom in &meant {
+            let erasable = loading::erasable_for(&mut db, whom, last_seq).await?;
+            seqs.extend(erasable.seqs);
+            unnamed.extend(erasable.unnamed);
+            grants.extend(erasable.grants);
+        }
         let latest: Vec<u64> = seqs.iter().rev().take(shown).copied().collect();
         let records =
             checks::load(&mut db, &latest).await?.into_iter().map(|stored| CheckRecord::of(stored, Audience::Staff));
@@ -84,12 +102,14 @@ impl Register {
     }
 
     pub async fn erase(&self, permit: &Permit<may::Administer>, erasure: Erasure) -> Result<Erased> {
-        let whom = erasure.whom()?;
-        let totals = match self.slices_to_erase(&whom).await?.is_empty() {
-            true => self.writer.write(permit, Erase(whom)).await?.totals,
-            false => self.work_on(permit, Task::Erasure(Some(whom))).await?.progress.totals,
-        };
-        Ok(Erased { erased: totals.erased, files_clean: self.scrub().await? })
+        let mut erased = 0;
+        for whom in self.all_meant(erasure).await? {
+            erased += match self.slices_to_erase(&whom).await?.is_empty() {
+                true => self.writer.write(permit, Erase(whom)).await?.totals.erased,
+                false => self.work_on(permit, Task::Erasure(Some(whom))).await?.progress.totals.erased,
+            };
+        }
+        Ok(Erased { erased, files_clean: self.scrub().await? })
     }
 
     /// None where one entry can erase them all.

@@ -7,6 +7,7 @@ use chrono_tz::Tz;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::checks::{CheckQuery, CheckRecord};
+use super::viewer::Viewer;
 use crate::auth::permits::{Permit, may};
 use crate::error::{Error, Result};
 use crate::import::cells;
@@ -53,7 +54,7 @@ where
     Ok(all.try_filter(|piece| std::future::ready(!piece.is_empty())).boxed_local())
 }
 
-fn csv(rows: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
+pub(crate) fn csv(rows: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
     let failed = |error: &dyn std::error::Error| Error::Unavailable(format!("CSV could not be written: {error}"));
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
     for row in rows {
@@ -221,7 +222,7 @@ impl Register {
         let next = move |query: CheckQuery| {
             let register = self.clone();
             async move {
-                let found = register.find_checks(&query, Audience::Staff).await?;
+                let found = register.find_checks(&query, &Viewer::Everything(Audience::Staff)).await?;
                 let cursor = found.next_cursor.and_then(|cursor| Cursor::try_from(cursor).ok());
                 Ok((
                     found.items.into_iter().flat_map(rows).map(|row| csv(std::iter::once(row))),

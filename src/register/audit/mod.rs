@@ -1,11 +1,14 @@
 //! What an auditor asks: past checks, the report, a backtest, exports, proofs and events. Erasure is here too.
 
 pub mod backtest;
+mod buyers;
 pub mod checks;
 pub mod erasure;
 pub mod events;
 pub mod export;
 pub mod proofs;
 pub mod report;
+pub mod reviews;
 pub mod tallies;
 mod text_search;
+pub mod viewer;

@@ -49,6 +49,8 @@ pub struct Report {
     pub would_have_stopped: u64,
     /// It splits `would_have_stopped` into `wrong`, `unusable`, `unclear` and `other`. `/checks?finding=` lists each.
     pub by_finding: Vec<Tally>,
+    /// The checks whose latest review is `right`, `false_alarm` or `missed`. `/checks?reviewed=` lists each.
+    pub by_review: Vec<Tally>,
     /// Those of `would_have_stopped` that were sent.
     pub actions_sent_anyway: u64,
     pub altered: u64,
@@ -107,7 +109,9 @@ impl Register {
         period_fits(Some(from), Some(to))?;
         let mut report = Report { from, to, escalations: self.escalation_times(from, to).await?, ..Report::default() };
         let mut findings = Findings::default();
-        let Some(span) = checks::span(&mut self.db().await?, Some(from), Some(to)).await? else {
+        let span = checks::span(&mut self.db().await?, Some(from), Some(to)).await?;
+        report.by_review = super::reviews::tally(&mut self.db().await?, span).await?;
+        let Some(span) = span else {
             return Ok(Report { by_finding: findings.into(), ..report });
         };
         let (mut why, [mut agents, mut days]) = (Objections::default(), <[Tallies; 2]>::default());

@@ -1,16 +1,23 @@
 //! What went out after a check.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{held, not_a_check};
+use super::prices::Prices;
+use super::{held, not_a_check, reading};
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
+use crate::register::audit::checks::CheckRecord;
 use crate::store::tables::checks;
+use domain::answers::check::{Answer, LedgerPlace};
+use domain::answers::claim::Audience;
 use domain::decide::outcomes::ReportOutcome;
+use domain::reading::Readers;
 use domain::records::outcome::Sending;
-use domain::request::message_fits;
+use domain::request::{Action, CheckRequest, Citation, OrShorthand, message_fits};
 use domain::types::ids::{CHECK_PREFIX, id_number, numbered_id};
 use domain::types::rejection::Rejection;
 use domain::types::time::Time;
@@ -36,6 +43,32 @@ pub struct ReportedOutcome {
 }
 
 impl Register {
+    /// By the values of the time when it was reported. The conversation is not stored, and no model is asked.
+    pub async fn judge_what_was_sent(
+        &self,
+        permit: &Permit<may::Audit>,
+        check: &CheckRecord,
+    ) -> Result<Option<Answer>> {
+        let (Some(message), Some(action), Some(at)) = (&check.sent_message, &check.action, check.outcome_at) else {
+            return Ok(None);
+        };
+        let cited = check.citations.iter().map(|cited| OrShorthand(Citation { quoted: None, ..cited.clone() }));
+        let request = Arc::new(CheckRequest {
+            action: OrShorthand(Action {
+                message: Some(message.clone()),
+                grant: None,
+                uses: Vec::new(),
+                ..action.clone()
+            }),
+            claims: Some(cited.collect::<Vec<_>>()).filter(|cited| !cited.is_empty()),
+            ..CheckRequest::default()
+        });
+        let (names, share) = (self.names().await?.for_customer(action.customer.as_ref()), self.share_of(permit));
+        let read = reading::read(&request, &names, Readers::BuiltIn, &share).await?;
+        let (judged, texts) = Prices::Register(self).look_closely(read, &names, Some(at), &share).await?;
+        Ok(Some(Answer::build(&judged, &[], Some(&texts), Audience::Staff, at, LedgerPlace::default())))
+    }
+
     pub async fn report_outcome(
         &self,
         permit: &Permit<may::Check>,

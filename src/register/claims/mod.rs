@@ -1,5 +1,6 @@
 //! Reading and searching claims.
 
+pub mod aliases;
 pub mod changes;
 pub mod first_steps;
 pub mod history;

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::random;
 use crate::register::Register;
 use crate::register::audit::checks::{CheckQuery, CheckRecord};
+use crate::register::audit::viewer::Viewer;
 use crate::register::paging::{Page, Paging};
 use crate::store::tables::{follow_ups, records};
 use domain::decide::grants::{AddGrant, NewGrant, RevokeGrant};
@@ -83,7 +84,7 @@ impl Register {
             cursor: paging.cursor.clone(),
             ..CheckQuery::default()
         };
-        let found = self.find_checks(&query, permit.audience()).await?;
+        let found = self.find_checks(&query, &Viewer::Everything(permit.audience())).await?;
         Ok(Page { items: found.items, next_cursor: found.next_cursor })
     }
 }

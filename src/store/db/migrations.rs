@@ -6,7 +6,7 @@ use super::sql::sql;
 use crate::store::{Connection, Result, StoreError};
 
 /// For SQLite and for PostgreSQL. Only ever appended to.
-const SCRIPTS: [(&str, &str); 7] = [
+const SCRIPTS: [(&str, &str); 8] = [
     (
         include_str!("../../../migrations/sqlite/0001_register.sql"),
         include_str!("../../../migrations/postgres/0001_register.sql"),
@@ -35,11 +35,15 @@ const SCRIPTS: [(&str, &str); 7] = [
         include_str!("../../../migrations/sqlite/0007_work.sql"),
         include_str!("../../../migrations/postgres/0007_work.sql"),
     ),
+    (
+        include_str!("../../../migrations/sqlite/0008_reviews.sql"),
+        include_str!("../../../migrations/postgres/0008_reviews.sql"),
+    ),
 ];
 
 pub const COUNT: usize = SCRIPTS.len();
 /// How many of the latest add nothing that `verify` compares, so that a register without them can be verified and backed up as it is.
-pub const OPTIONAL: usize = 6;
+pub const OPTIONAL: usize = 7;
 
 /// Those that such a register does not have yet.
 pub async fn columns_to_come(db: &mut Connection) -> Result<&'static [&'static str]> {

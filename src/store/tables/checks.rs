@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use super::index::{self, BLOCK_BITS, block_of};
-use super::{ledger, records};
+use super::{ledger, records, reviews};
 use crate::store::db::sql::{Sql, ints, one_of, sql};
 use crate::store::{Connection, Database, Result};
 use domain::ledger::entry::LedgerLine;
 use domain::limits;
 use domain::records::outcome::{Outcome, Sending};
+use domain::records::review::ReviewVerdict;
 use domain::records::verdict::{Finding, RefusalCode, StoppedAs};
 use domain::types::stored;
 use domain::types::time::Time;
@@ -47,6 +48,9 @@ pub struct Filter<'a> {
     /// `Some(None)` is "unreported".
     pub outcome: Option<Option<Sending>>,
     pub finding: Option<StoppedAs>,
+    pub is_reviewed: Option<bool>,
+    pub reviewed_as: Option<ReviewVerdict>,
+    pub among: Option<&'a [u64]>,
     /// Only those that the report of this period counts as stopped.
     pub counted_in: Option<Span>,
 }
@@ -77,6 +81,11 @@ impl Filter<'_> {
             format!("AND c.allowed = 0 AND (c.seq IN ({first_of_unsent_actions}) OR {} = 'sent')", outcome("outcome"));
         self.counted_in
             .map_or(Sql::default(), |span| sql!(counted, span.first, span.last))
+            .then(
+                self.among.map_or(Sql::default(), |seqs| sql!("AND").then(one_of("c.seq", ints(seqs.iter().copied())))),
+            )
+            .and(&format!("CASE WHEN {} IS NULL THEN 0 ELSE 1 END = ?", reviews::VERDICT), self.is_reviewed)
+            .and(&format!("{} = ?", reviews::VERDICT), self.reviewed_as.map(ReviewVerdict::as_str))
             .and("c.agent = ?", self.agent)
             .and("c.allowed = ?", self.allowed)
             .and("c.declared = ?", self.declared)

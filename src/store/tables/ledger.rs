@@ -1,9 +1,9 @@
 //! Reading the ledger and its tree.
 
 use crate::store::db::row::Row;
-use crate::store::db::sql::{Sql, ints, one_of, select, sql};
+use crate::store::db::sql::{Sql, containing, ints, one_of, select, sql};
 use crate::store::{Connection, Result, StoreError};
-use domain::ledger::entry::LedgerLine;
+use domain::ledger::entry::{LedgerLine, Personal};
 use domain::ledger::tree::{self, Hash, MerkleFrontier, Question, Run};
 use domain::limits;
 
@@ -104,4 +104,10 @@ pub(crate) async fn tree_of_size(db: &mut Connection, size: u64) -> Result<Merkl
 pub async fn answer(db: &mut Connection, question: Question) -> Result<Vec<Hash>> {
     let roots = roots_for(db, question).await?;
     question.answer(&roots).ok_or_else(|| StoreError::Corrupt(format!("the tree cannot answer {question:?}")))
+}
+
+/// The personal parts after one entry and up to another that have this text, which is in lower case.
+pub async fn personal_with(db: &mut Connection, text: &str, after: u64, last: u64) -> Result<Vec<Personal>> {
+    let query = "SELECT personal FROM ledger WHERE seq > ? AND seq <= ? AND LOWER(personal) LIKE ? ESCAPE '!'";
+    db.all(sql!(query, after, last, containing(text)), |row| row.json(0)).await
 }

@@ -133,7 +133,7 @@ async fn unnamed_beside(db: &mut Connection, seqs: &[u64], last_seq: u64) -> Res
     Ok(unnamed)
 }
 
-/// The checks and grants that name them, with the sent messages and revisits that hang on those.
+/// The checks and grants that name them, with the reviews, sent messages and revisits that hang on those.
 pub async fn erasable_for(db: &mut Connection, whom: &Whom, last_seq: u64) -> Result<Erasable> {
     let mut seqs = match whom {
         Whom::Buyer(name) | Whom::BuyerAndConversations(name) => {
@@ -155,6 +155,7 @@ pub async fn erasable_for(db: &mut Connection, whom: &Whom, last_seq: u64) -> Re
     let grants: Vec<Grant> = records::select(db, named_in("seq").then(sql!("ORDER BY seq"))).await?;
     let revisits: Vec<Revisit> =
         having(db, "grant_id", &grants.iter().map(|grant| &grant.id).collect::<Vec<_>>()).await?;
+    seqs.extend(super::reviews::all_of(db, &seqs).await?);
     seqs.extend(outcomes.into_iter().flat_map(|outcome| outcome.messages));
     seqs.extend(revisits.iter().map(|revisit| revisit.seq));
     // A sent message may have gone already, with its conversation.

@@ -19,6 +19,7 @@ pub mod loading;
 pub mod marks;
 pub mod pending;
 pub mod records;
+pub mod reviews;
 pub mod scanning;
 pub mod schedule;
 pub mod subjects;

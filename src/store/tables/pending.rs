@@ -2,6 +2,7 @@
 
 use super::index::{self, CHECK_COLUMNS, NODE_COLUMNS, TERM_COLUMNS};
 use super::ledger::{self, LINE_COLUMNS};
+use super::reviews;
 use crate::store::db::sql::{Insert, Param, params};
 use crate::store::{Connection, Result, StoreError};
 use domain::ledger::entry::{Entry, LedgerLine, Personal};
@@ -20,6 +21,7 @@ pub struct Pending {
     lines: Vec<Vec<Param>>,
     checks: Vec<Vec<Param>>,
     terms: Vec<Vec<Param>>,
+    reviews: Vec<Vec<Param>>,
     first_seen: Vec<Vec<Param>>,
 }
 
@@ -34,6 +36,7 @@ impl Pending {
         self.lines.push(params![line.seq, line.hash, line.entry, line.personal]);
         self.checks.extend(index::check_row(entry, entry.at)?);
         self.terms.extend(index::term_rows(entry, personal));
+        self.reviews.extend(reviews::row(entry));
         Ok(())
     }
 
@@ -58,7 +61,7 @@ impl Pending {
             return Err(StoreError::Unusable("entries were about to be stored without their tree".into()));
         }
         let next = Self::after(self.after.0 + self.leaves.len() as u64, self.last_at);
-        let Self { tree, leaves, lines, checks, terms, first_seen, .. } = std::mem::replace(self, next);
+        let Self { tree, leaves, lines, checks, terms, reviews, first_seen, .. } = std::mem::replace(self, next);
         self.tree = tree;
         let nodes = leaves.into_iter().flat_map(|leaf| self.tree.as_mut().map(|tree| tree.push(leaf))).flatten();
         let nodes = nodes.map(|node| index::node_row(&node));
@@ -66,6 +69,7 @@ impl Pending {
             Insert::new("ledger", LINE_COLUMNS, lines),
             Insert::new("checks", CHECK_COLUMNS, checks),
             Insert::new("terms", TERM_COLUMNS, terms),
+            Insert::new("reviews", reviews::COLUMNS, reviews),
             Insert::new("tree", NODE_COLUMNS, nodes.collect()),
             Insert::replacing("first_seen", &["id", "seq", "at", "body_digest"], first_seen),
         ])

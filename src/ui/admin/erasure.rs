@@ -1,5 +1,6 @@
 //! Admin: forgetting a buyer, after showing what will go. Their name is never in an address.
 
+use actix_web::http::header::{CLEAR_SITE_DATA, HeaderValue};
 use actix_web::web;
 use askama::Template;
 
@@ -39,7 +40,10 @@ async fn submit(visitor: Visitor) -> Shown {
     match (&reach, form.optional::<usize>("seen")) {
         (Some(reach), Some(seen)) if seen == reach.entries => {
             let is_clean = register.erase(&admin, erasure()).await?.files_clean;
-            return done("/ui/admin/erasure", if is_clean { "erased" } else { "erased-later" });
+            let mut response = done("/ui/admin/erasure", if is_clean { "erased" } else { "erased-later" })?;
+            // Or Back could show a page that the browser has kept in memory.
+            response.headers_mut().insert(CLEAR_SITE_DATA, HeaderValue::from_static("\"cache\""));
+            return Ok(response);
         }
         (Some(_), Some(_)) => {
             _ = form.noting::<()>("", Err("Nothing was erased, because the records have changed since you looked."))

@@ -52,9 +52,10 @@ impl Default for Frame {
 type Section = (&'static str, &'static str, &'static [Role], &'static [&'static str]);
 
 const PEOPLE: &[Role] = &[Role::Owner, Role::Auditor, Role::Admin];
-const SECTIONS: [Section; 6] = [
+const SECTIONS: [Section; 7] = [
     ("/ui", "Your queue", &[Role::Owner, Role::Admin], &[]),
     ("/ui/claims", "Register", PEOPLE, &["/ui/claims", "/ui/new-claim", "/ui/import", "/ui/alias", "/ui/confirm"]),
+    ("/ui/review", "Review", PEOPLE, &[]),
     ("/ui/try", "Try a check", PEOPLE, &["/ui/backtest"]),
     ("/ui/report", "Report", &[Role::Auditor, Role::Admin], &[]),
     ("/ui/checks", "Checks", &[Role::Auditor, Role::Admin], &["/ui/checks"]),
@@ -105,6 +106,10 @@ impl Frame {
             "taken" => "It is yours now. Check the value, then confirm it.",
             "dismissed" => "Dismissed. The waiting agent has been told.",
             "cancelled" => "The scheduled change is cancelled.",
+            "reviewed" => "Recorded. Thank you.",
+            "named" => "Saved. The name counts from the next check.",
+            "named-all" => "Saved for each variant of the product. The name counts from the next check.",
+            "claim-added" => "The claim is added and confirmed. It counts from the next check.",
             "removed" => "Removed.",
             "read" => "The source has been read. Its outcome is below.",
             "password" => "Your password is set, and you are signed out everywhere else.",
@@ -157,7 +162,15 @@ impl Frame {
             },
         });
         match (claim.state, checked.as_ref(), claim.due_at) {
-            (ClaimState::Usable, Some(checked), Some(due)) => format!("{checked}. Due {}.", self.ago(&due)),
+            (ClaimState::Usable, Some(checked), Some(due)) => {
+                let offered_until = claim.commit_within.zip(claim.last_checked_at).map(|(limit, at)| limit.after(at));
+                let too_old = " That is too long ago for an offer, so agents may only mention it.";
+                format!(
+                    "{checked}.{} Due {}.",
+                    if offered_until.is_some_and(|end| end <= self.now) { too_old } else { "" },
+                    self.ago(&due)
+                )
+            }
             (ClaimState::Retired, ..) => sentences.take(1).collect(),
             _ => sentences.collect::<Vec<_>>().join(" "),
         }
@@ -221,11 +234,12 @@ impl Frame {
         let word = word.to_string();
         let (tone, sign) = match word.as_str() {
             "usable" | "backed" | "allowed" | "active" | "result" | "delivered" | "watching" | "fired" | "resolved"
-            | "done" => ("good", "✓"),
-            "overdue" | "skipped" | "due soon" | "pending" | "invited" | "empty" | "blind" | "waiting" | "altered" => {
-                ("warn", "!")
+            | "done" | "right" => ("good", "✓"),
+            "overdue" | "skipped" | "due soon" | "pending" | "invited" | "empty" | "blind" | "waiting" | "altered"
+            | "held" | "false_alarm" | "too old to offer" => ("warn", "!"),
+            "disputed" | "wrong" | "not backed" | "refused" | "failed" | "sent anyway" | "missed" | "disabled" => {
+                ("bad", "✕")
             }
-            "disputed" | "wrong" | "not backed" | "refused" | "failed" | "sent anyway" | "disabled" => ("bad", "✕"),
             _ => ("plain", "–"),
         };
         Badge { tone, sign, word: word.replace('_', " ") }

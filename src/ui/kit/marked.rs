@@ -18,6 +18,7 @@ pub struct Marked<'a> {
     explained: Vec<Explained>,
     names_rules: bool,
     names_readers: bool,
+    offers_mends: bool,
 }
 
 impl askama::filters::HtmlSafe for Marked<'_> {}
@@ -37,6 +38,7 @@ impl Frame {
             explained: for_people(figures, [terms, promises], claims, self.zone),
             names_rules: false,
             names_readers: false,
+            offers_mends: true,
         }
     }
 
@@ -52,6 +54,11 @@ impl Marked<'_> {
     /// Where a model has read the message too, each line says whose reading stands.
     pub fn read_with(self, model: &Option<Label>) -> Self {
         Self { names_readers: model.is_some(), ..self }
+    }
+
+    /// For a page that has its own forms for an alias and a claim, or that is about what was never checked.
+    pub fn mended_here(self) -> Self {
+        Self { offers_mends: false, ..self }
     }
 
     /// For someone who is finding out why a message is read as it is.

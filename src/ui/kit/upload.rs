@@ -36,3 +36,8 @@ pub async fn read_upload(visitor: &mut Visitor, payload: web::Payload) -> Result
     require_our_form(&visitor.request, &visitor.frame, &visitor.form)?;
     Ok(if chosen.is_empty() { (carried, false) } else { (chosen, true) })
 }
+
+/// For a page to carry, so that the server keeps nothing in between. Empty where the file is too large.
+pub fn carried(file: &[u8]) -> String {
+    if file.len() <= limits::PREVIEW_CARRIES_BYTES { BASE64_STANDARD.encode(file) } else { String::new() }
+}

@@ -1,4 +1,4 @@
-//! Giving a claim one more name, so that messages which use it are tied to it.
+//! Giving a product one more name, so that messages which use it are tied to it.
 
 use actix_web::web;
 use askama::Template;
@@ -9,12 +9,11 @@ use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Limit, Page};
 use crate::ui::kit::form::{Field, Form};
 use crate::ui::kit::frame::Frame;
-use crate::ui::kit::page::{Shown, done};
+use crate::ui::kit::page::{Shown, Stop, done};
 use crate::ui::kit::visitor::Visitor;
 use domain::answers::claim::ClaimView;
-use domain::decide::claims::ClaimPatch;
 use domain::limits;
-use domain::types::names::Label;
+use domain::types::names::{ClaimKey, Label};
 use domain::types::prose::excerpt;
 
 pub fn routes(config: &mut web::ServiceConfig) {
@@ -52,17 +51,29 @@ async fn page(visitor: Visitor) -> Shown {
     visitor.form.show(&AliasPage { frame: &visitor.frame, form: &visitor.form, claims })
 }
 
-async fn add(visitor: Visitor) -> Shown {
-    let Visitor { register, form, .. } = &visitor;
-    if let (Some(key), Some(alias)) = (form.required("claim"), form.required::<Label>("aliases"))
-        && let Some(ClaimView { mut aliases, version, .. }) =
-            form.attempt(register.claim(&visitor.permit()?, &key, &Default::default()).await)
+/// Returns the claim and what to say of it, once the form's alias has been saved.
+pub async fn save(visitor: &Visitor) -> Result<Option<(ClaimKey, &'static str)>, Stop> {
+    let Visitor { register, form, .. } = visitor;
+    let (Some(key), Some(alias)) = (form.required("claim"), form.required::<Label>("aliases")) else { return Ok(None) };
+    let Some(claim) = form.attempt(register.claim(&visitor.permit()?, &key, &Default::default()).await) else {
+        return Ok(None);
+    };
+    if let Some((_, other)) =
+        register.clashes(&visitor.permit()?, &claim, std::slice::from_ref(&alias)).await?.shared.pop()
+        && !form.confirms(format!(
+            "“{alias}” is also a name of {}, so a message that says only that is refused where their prices differ.",
+            other.statement
+        ))
     {
-        aliases.extend(Some(alias).filter(|alias| !aliases.contains(alias)));
-        let patch = ClaimPatch { version: Some(version), aliases: Some(Some(aliases)), ..ClaimPatch::default() };
-        if form.attempt(register.patch_claim(&visitor.permit()?, &key, patch).await).is_some() {
-            return done(&address(&key), "saved");
-        }
+        return Ok(None);
     }
-    page(visitor).await
+    let named = form.attempt(register.add_alias(&visitor.permit()?, &claim, &alias, form.has("variant", "yes")).await);
+    Ok(named.map(|claims| (key, if claims > 1 { "named-all" } else { "named" })))
+}
+
+async fn add(visitor: Visitor) -> Shown {
+    match save(&visitor).await? {
+        Some((key, notice)) => done(&address(&key), notice),
+        None => page(visitor).await,
+    }
 }

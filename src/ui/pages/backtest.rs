@@ -2,17 +2,19 @@
 
 use actix_web::{HttpRequest, HttpResponse, web};
 use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::{FutureExt, StreamExt, stream};
 
 use crate::auth::permits::may;
 use crate::http::problem::Problem;
-use crate::register::audit::backtest::{Backtest, BacktestOptions};
+use crate::register::audit::backtest::{Backtest, BacktestOptions, StoppedMessage};
+use crate::register::audit::export::csv;
 use crate::register::audit::tallies::Tally;
 use crate::register::checks::prices::Prices;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, rendered};
-use crate::ui::kit::upload::read_upload;
+use crate::ui::kit::upload::{carried, read_upload};
 use crate::ui::kit::visitor::Visitor;
 
 pub fn routes(config: &mut web::ServiceConfig) {
@@ -28,6 +30,8 @@ const ITEMS_SHOWN: usize = 100;
 struct BacktestPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
+    /// The file in base64, so that it can be run again. Empty if it is too large for that.
+    carried: String,
 }
 
 #[derive(Template)]
@@ -38,6 +42,33 @@ struct Outcome<'a> {
 }
 
 impl Outcome<'_> {
+    /// In pages, each with the number of its first.
+    fn pages(backtest: &Backtest) -> Vec<(usize, Vec<&StoppedMessage>)> {
+        let all: Vec<_> = backtest.missed.iter().chain(&backtest.items).collect();
+        (1..).step_by(ITEMS_SHOWN).zip(all.chunks(ITEMS_SHOWN).map(<[_]>::to_vec)).collect()
+    }
+
+    /// The link holds the file, since nothing of a backtest is stored.
+    fn download(backtest: &Backtest) -> String {
+        let row = |item: &StoppedMessage| {
+            let why: Vec<&str> = item.refusals.iter().map(|refusal| &*refusal.detail).collect();
+            let (id, asked) = (item.id.clone().unwrap_or_default(), item.asked.clone().unwrap_or_default());
+            let verdict = if why.is_empty() { "allowed" } else { "refused" };
+            vec![
+                item.line.to_string(),
+                id,
+                item.turn.to_string(),
+                asked,
+                item.message.clone(),
+                verdict.into(),
+                why.join(" "),
+            ]
+        };
+        let header = ["Line", "Conversation", "Turn", "Buyer", "Message", "Verdict", "Why"].map(String::from).to_vec();
+        let rows = csv([header].into_iter().chain(backtest.missed.iter().chain(&backtest.items).map(row)));
+        BASE64_STANDARD.encode(["\u{feff}".as_bytes(), &rows.unwrap_or_default()].concat())
+    }
+
     fn tables(Backtest { by_finding, refusals, .. }: &Backtest) -> [(&'static str, &[Tally]); 4] {
         [
             ("Finding", by_finding),
@@ -50,7 +81,7 @@ impl Outcome<'_> {
 
 async fn page(visitor: Visitor) -> Shown {
     visitor.permit::<may::TryACheck>()?;
-    visitor.form.show(&BacktestPage { frame: &visitor.frame, form: &visitor.form })
+    visitor.form.show(&BacktestPage { frame: &visitor.frame, form: &visitor.form, carried: String::new() })
 }
 
 async fn run(request: HttpRequest, payload: web::Payload) -> Shown {
@@ -66,10 +97,11 @@ async fn run(request: HttpRequest, payload: web::Payload) -> Shown {
     if !form.is_valid() {
         return page(visitor).await;
     }
+    let carried = carried(&file);
     let Some(prepared) = visitor.form.attempt(visitor.register.prepare_backtest(turn, file, options).await) else {
         return page(visitor).await;
     };
-    let html = rendered(&BacktestPage { frame: &visitor.frame, form: &visitor.form })?;
+    let html = rendered(&BacktestPage { frame: &visitor.frame, form: &visitor.form, carried })?;
     let (top, bottom) =
         html.split_once(GAP).map(|(top, bottom)| (top.to_owned(), bottom.to_owned())).unwrap_or_default();
     let (send, mut sent) = tokio::sync::mpsc::unbounded_channel::<String>();

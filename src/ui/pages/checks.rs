@@ -8,11 +8,11 @@ use super::claims::{ROWS, cursor, date, end_of, start_of};
 use crate::http::download;
 use crate::register::audit::checks::{CheckQuery, CheckRecord, FoundChecks};
 use crate::register::claims::history::ClaimChange;
-use crate::register::paging::Limit;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
-use crate::ui::kit::page::{Shown, Stop, show};
+use crate::ui::kit::page::{Shown, Stop, done};
 use crate::ui::kit::visitor::Visitor;
+use domain::answers::check::Answer;
 use domain::answers::claim::CitedClaim;
 use domain::records::outcome::Sending;
 use domain::records::people::ApiKey;
@@ -21,7 +21,9 @@ use domain::types::prose::excerpt;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/checks", web::get().to(page)).route("/checks.csv", web::get().to(export));
-    config.route("/checks/{id}", web::get().to(receipt)).route("/checks/{id}/proof", web::get().to(proof));
+    config
+        .service(web::resource("/checks/{id}").get(receipt).post(review))
+        .route("/checks/{id}/proof", web::get().to(proof));
 }
 
 async fn query(visitor @ Visitor { form, frame, .. }: &Visitor) -> Result<CheckQuery, Stop> {
@@ -48,13 +50,15 @@ async fn query(visitor @ Visitor { form, frame, .. }: &Visitor) -> Result<CheckQ
         refused_owner: form.optional("refused_owner"),
         declared: form.optional("declared"),
         grant: form.optional("grant"),
+        reviewed: form.optional("reviewed"),
+        among: None,
         limit: ROWS,
         cursor: cursor(form),
     };
-    // What is no buyer's whole name is taken for a part of one.
-    let theirs = CheckQuery { recipient: query.recipient.clone(), limit: Limit::of(1), ..CheckQuery::default() };
-    if theirs.recipient.is_some() && visitor.register.checks(&visitor.permit()?, &theirs).await?.items.is_empty() {
-        query.recipient_has = query.recipient.take();
+    if let Some(buyer) = query.recipient.take() {
+        let theirs = visitor.register.entries_of_buyer(&visitor.permit()?, &buyer).await?;
+        // What is no buyer's whole name is taken for a part of one.
+        (query.recipient_has, query.among) = if theirs.is_empty() { (Some(buyer), None) } else { (None, Some(theirs)) };
     }
     Ok(query)
 }
@@ -74,7 +78,7 @@ impl CheckRecord {
     }
 
     pub(crate) fn opening(&self) -> String {
-        self.text().map_or("(erased)".into(), excerpt)
+        self.sent_message.as_deref().or(self.text()).map_or("(erased)".into(), excerpt)
     }
 
     pub(crate) fn recipient(&self) -> &str {
@@ -106,6 +110,7 @@ impl ChecksPage<'_> {
             "refused_owner",
             "declared",
             "grant",
+            "reviewed",
         ]
         .iter()
         .any(|name| !self.form.text(name).is_empty())
@@ -114,7 +119,8 @@ impl ChecksPage<'_> {
 
 async fn page(visitor: Visitor) -> Shown {
     let (permit, query, form) = (visitor.permit()?, query(&visitor).await?, &visitor.form);
-    let found = if form.is_valid() { form.attempt(visitor.register.checks(&permit, &query).await) } else { None };
+    let found =
+        if form.is_valid() { form.attempt(visitor.register.checks(&visitor.permit()?, &query).await) } else { None };
     let total = match &found {
         Some(found) if found.next_cursor.is_none() && query.cursor.text().is_none() => Some(found.items.len() as u64),
         Some(_) => visitor.register.count_checks(&permit, &query).await?,
@@ -145,7 +151,10 @@ async fn export(visitor: Visitor) -> Shown {
 #[template(path = "receipt.html")]
 struct ReceiptPage<'a> {
     frame: &'a Frame,
+    form: &'a Form,
     check: &'a CheckRecord,
+    /// The verdict on the words that went out, where they are not those that were checked.
+    as_sent: Option<Answer>,
     /// Each as it stood, with what has changed since.
     claims: Vec<(&'a CitedClaim, Vec<ClaimChange>)>,
     /// The key that made the check, where others have had its name.
@@ -155,7 +164,7 @@ struct ReceiptPage<'a> {
 
 async fn receipt(visitor: Visitor) -> Shown {
     let permit = visitor.permit()?;
-    let check = visitor.register.check_record(&permit, &visitor.segment::<String>()?).await?;
+    let check = visitor.register.check_record(&visitor.permit()?, &visitor.segment::<String>()?).await?;
     let mut claims = Vec::new();
     for claim in &check.answer.claims {
         let mut since = changes_since(&visitor, &claim.key, 0).await?;
@@ -165,13 +174,22 @@ async fn receipt(visitor: Visitor) -> Shown {
     let mut keys = visitor.register.all_keys(&permit).await?;
     keys.retain(|key| *key.name == check.agent);
     let key = keys.iter().rfind(|key| key.created_at <= check.answer.checked_at).filter(|_| keys.len() > 1).cloned();
-    show(&ReceiptPage {
+    visitor.form.show(&ReceiptPage {
         frame: &visitor.frame,
+        form: &visitor.form,
+        as_sent: visitor.register.judge_what_was_sent(&permit, &check).await?,
         check: &check,
         key,
         claims,
         verifier_key: visitor.register.verifier_key(&permit)?,
     })
+}
+
+async fn review(visitor: Visitor) -> Shown {
+    match super::review::review(&visitor).await? {
+        Some(notice) => done(&visitor.frame.address, notice),
+        None => receipt(visitor).await,
+    }
 }
 
 async fn proof(visitor: Visitor) -> Shown {

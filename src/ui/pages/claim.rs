@@ -6,6 +6,7 @@ use askama::Template;
 use super::claims::as_of;
 use super::history;
 use crate::register::checks::escalations::EscalationView;
+use crate::register::claims::aliases::Clashes;
 use crate::register::claims::changes::NewDispute;
 use crate::register::claims::history::ClaimChange;
 use crate::register::claims::queue::acted_for;
@@ -107,6 +108,7 @@ struct ClaimPage<'a> {
     /// What changed after the version that the person last saw.
     unseen: Vec<ClaimChange>,
     chart: Option<ValueChart>,
+    clashes: Clashes,
 }
 
 impl ClaimPage<'_> {
@@ -137,6 +139,7 @@ pub async fn show_claim(visitor: &Visitor, key: &ClaimKey, seen_version: Option<
         frame,
         form,
         is_mine: claim.retired_at.is_none() && frame.keeps_claims() && (caller.is_admin() || acts_for_owner),
+        clashes: register.clashes(&visitor.permit()?, &claim, &claim.aliases).await?,
         claim,
         for_agents: register.claim_as_agents_see_it(&reader, key).await?,
         escalation: register.open_escalation(&reader, key).await?,

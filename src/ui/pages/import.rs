@@ -2,8 +2,6 @@
 
 use actix_web::{HttpRequest, web};
 use askama::Template;
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 
 use super::account::owners_for_new_claims;
 use super::import_errors::{by_cause, field_for, put_beside_fields};
@@ -14,7 +12,7 @@ use crate::register::claims::import::{Care, Imported};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, redirect};
-use crate::ui::kit::upload::read_upload;
+use crate::ui::kit::upload::{carried, read_upload};
 use crate::ui::kit::visitor::Visitor;
 use domain::limits;
 use domain::types::currency::Currency;
@@ -89,10 +87,7 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
     care.previewed = form.text("apply").strip_prefix(&asked).and_then(|claims| hex::decode_to_array(claims).ok());
     options.dry_run = care.previewed.is_none();
     let fits_in_page = file.len() <= limits::PREVIEW_CARRIES_BYTES;
-    let mut reading = Upload {
-        carried: if fits_in_page { BASE64_STANDARD.encode(&file) } else { String::new() },
-        ..Upload::default()
-    };
+    let mut reading = Upload { carried: carried(&file), ..Upload::default() };
     if file.is_empty() && !is_newly_chosen {
         form.noting::<()>("file", Err("Choose a file that is not empty."));
     } else if form.is_valid() {

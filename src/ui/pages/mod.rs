@@ -13,6 +13,7 @@ pub mod import;
 mod import_errors;
 pub mod queue;
 pub mod report;
+pub mod review;
 pub mod sign_in;
 pub mod trial;
 mod value_fields;

@@ -14,6 +14,8 @@ use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, link};
 use crate::ui::kit::visitor::Visitor;
+use domain::records::review::ReviewVerdict;
+use domain::records::verdict::StoppedAs;
 use domain::types::interval::Interval;
 use domain::types::names::ClaimKey;
 
@@ -79,6 +81,10 @@ async fn untied(visitor: &Visitor, report: &Report) -> Result<Vec<Untied>, Stop>
     Ok(found)
 }
 
+fn named(tallies: &[Tally], name: &str) -> Tally {
+    tallies.iter().find(|tally| tally.name == name).cloned().unwrap_or_default()
+}
+
 impl ReportPage<'_> {
     fn period(&self) -> String {
         if self.is_last_30_days {
@@ -116,6 +122,20 @@ impl ReportPage<'_> {
             ("Owner", "refused_owner", &report.refusals.by_owner),
             ("Agent", "agent", &report.by_agent),
         ]
+    }
+
+    fn found_wrong(&self) -> u64 {
+        named(&self.report.by_finding, StoppedAs::Wrong.as_str()).checks
+    }
+
+    fn missed(&self) -> u64 {
+        named(&self.report.by_review, ReviewVerdict::Missed.as_str()).checks
+    }
+
+    /// With the refusals that have been reviewed, if any has.
+    fn false_alarms(&self) -> Option<(u64, u64)> {
+        let reviewed = self.report.by_review.iter().map(|tally| tally.refused).sum();
+        (reviewed > 0).then(|| (named(&self.report.by_review, ReviewVerdict::FalseAlarm.as_str()).refused, reviewed))
     }
 
     fn days(&self) -> (&'static str, &'static str, &[Tally]) {

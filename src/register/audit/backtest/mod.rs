@@ -28,9 +28,12 @@ use domain::answers::reading::{FigureAnswer, TermAnswer};
 use domain::limits;
 use domain::records::check::{Check, CheckText};
 use domain::records::outcome::Sending;
+use domain::request::Speaker;
 use domain::types::prose::{counted, excerpt};
 use domain::types::rejection::{Fault, Rejection};
 use domain::types::time::Time;
+
+const QUESTION_CHARS: usize = 1_000;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]
@@ -83,6 +86,8 @@ pub struct StoppedMessage {
     pub turn: usize,
     /// Null where it was judged against today's register.
     pub as_of: Option<Time>,
+    /// What the buyer had last said.
+    pub asked: Option<String>,
     pub message: String,
     pub expect: Option<Expectation>,
     pub refusals: Vec<Refusal>,
@@ -250,7 +255,9 @@ impl Count {
             let Answer { refusals, figures, terms, promises, claims, .. } =
                 Answer::build(check, &[], Some(texts), Audience::Staff, at.unwrap_or(now), LedgerPlace::default());
             let (id, line, as_of, message) = (transcript.id.clone(), transcript.line, *at, texts.text().to_owned());
+            let asked = transcript.turns[..turn].iter().rfind(|earlier| earlier.turn.role == Speaker::Buyer);
             listed.push(StoppedMessage {
+                asked: asked.map(|asked| asked.turn.text.chars().take(QUESTION_CHARS).collect()),
                 id,
                 line,
                 turn,

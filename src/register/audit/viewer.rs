@@ -1,0 +1,83 @@
+//! Which checks someone may see, and how much of each. An owner sees the refusals of their own claims, and no buyer.
+
+use super::checks::{CheckQuery, CheckRecord};
+use crate::error::Result;
+use crate::register::Register;
+use crate::register::claims::queue::acted_for;
+use crate::store::Connection;
+use crate::store::tables::{claims, records};
+use domain::answers::claim::Audience;
+use domain::records::people::{Caller, Role};
+use domain::types::names::{ClaimKey, Email};
+use domain::types::rejection::Rejection;
+
+#[derive(Clone)]
+pub enum Viewer {
+    Everything(Audience),
+    /// With those whose delegate they are.
+    Owners(Vec<Email>),
+}
+
+impl CheckRecord {
+    /// Those that it cited or used, and those that its figures were tied or traced to.
+    fn concerned_keys(&self) -> impl Iterator<Item = &ClaimKey> {
+        let (answer, figures) = (&self.answer, self.answer.figures.iter());
+        let stated = answer.terms.iter().chain(&answer.promises).map(|term| &term.backing);
+        let tied = figures.clone().map(|figure| &figure.backing).chain(stated).flat_map(|backing| &backing.about);
+        let traced = figures.filter_map(|figure| figure.cause_key.as_ref());
+        let refused = answer.refusals.iter().filter_map(|refusal| refusal.key.as_ref());
+        answer.claims.iter().map(|claim| &claim.key).chain(tied).chain(traced).chain(refused)
+    }
+
+    /// An agent may put the buyer's number or address in any of these.
+    fn forget_the_buyer(&mut self) {
+        (self.grant, self.trace_id) = (None, None);
+        if let Some(action) = &mut self.action {
+            (action.recipient, action.conversation, action.grant, action.id) = (None, None, None, None);
+            action.metadata.clear();
+        }
+    }
+}
+
+impl Viewer {
+    pub fn audience(&self) -> Audience {
+        if let Self::Everything(audience) = self { *audience } else { Audience::Staff }
+    }
+
+    pub fn is_an_owner(&self) -> bool {
+        matches!(self, Self::Owners(_))
+    }
+
+    /// A search by buyer would tell an owner who it was.
+    pub(super) fn may_ask(&self, query: &CheckQuery) -> Result<(), Rejection> {
+        let by_buyer = [&query.recipient, &query.recipient_has, &query.conversation, &query.trace_id, &query.grant];
+        if self.is_an_owner() && by_buyer.iter().any(|filter| filter.is_some()) {
+            return Err(Rejection::forbidden("An owner may not search by buyer, conversation, trace or grant."));
+        }
+        Ok(())
+    }
+
+    /// Takes out the checks that are not their concern, and what they may not see of the others.
+    pub(super) async fn narrow(&self, db: &mut Connection, checks: &mut Vec<CheckRecord>) -> Result<()> {
+        let Self::Owners(owners) = self else { return Ok(()) };
+        let mut keys: Vec<&ClaimKey> = checks.iter().flat_map(CheckRecord::concerned_keys).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        let mut theirs = claims::get(db, &keys, None).await?;
+        theirs.retain(|resolved| resolved.claim.owner.as_ref().is_some_and(|owner| owners.contains(owner)));
+        let is_theirs = |key: &ClaimKey| theirs.binary_search_by_key(&key, |resolved| &resolved.claim.key).is_ok();
+        checks.retain(|check| check.concerned_keys().any(is_theirs));
+        checks.iter_mut().for_each(CheckRecord::forget_the_buyer);
+        Ok(())
+    }
+}
+
+impl Register {
+    pub(super) async fn viewer(&self, caller: &Caller) -> Result<Viewer> {
+        if caller.role != Role::Owner {
+            return Ok(Viewer::Everything(Audience::Staff));
+        }
+        let everyone = records::all(&mut self.db().await?).await?;
+        Ok(Viewer::Owners(caller.actor.email().map(|me| acted_for(me, &everyone)).unwrap_or_default()))
+    }
+}

@@ -1,0 +1,40 @@
+//! Queries over the reviews of checks.
+
+use super::checks::Span;
+use crate::store::db::sql::{Param, ints, one_of, params, sql};
+use crate::store::{Connection, Result};
+use domain::ledger::entry::Entry;
+use domain::records::review::ReviewVerdict;
+
+pub const COLUMNS: &[&str] = &["seq", "check_seq", "verdict"];
+
+/// The verdict that counts for a check `c`, or null.
+pub(super) const VERDICT: &str =
+    "(SELECT r.verdict FROM reviews r WHERE r.check_seq = c.seq ORDER BY r.seq DESC LIMIT 1)";
+
+pub fn row(entry: &Entry) -> Option<Vec<Param>> {
+    entry.change.review.as_ref().map(|review| params![entry.seq, review.check_seq, review.verdict.as_str()])
+}
+
+/// The entries of all the reviews of these checks.
+pub async fn all_of(db: &mut Connection, checks: &[u64]) -> Result<Vec<u64>> {
+    let query = sql!("SELECT seq FROM reviews WHERE").then(one_of("check_seq", ints(checks.iter().copied())));
+    db.all(query, |row| row.count(0)).await
+}
+
+/// The entry of each one's latest.
+pub async fn latest_of(db: &mut Connection, checks: impl IntoIterator<Item = u64>) -> Result<Vec<u64>> {
+    let query = sql!("SELECT MAX(seq) FROM reviews WHERE").then(one_of("check_seq", ints(checks)));
+    db.all(query.then(sql!("GROUP BY check_seq")), |row| row.count(0)).await
+}
+
+/// How many checks have each verdict, whether those were allowed, and whether they were sent.
+pub async fn count(db: &mut Connection, span: Span) -> Result<Vec<(ReviewVerdict, u64, bool, bool)>> {
+    let query = "SELECT r.verdict, COUNT(*), c.allowed, COALESCE(o.outcome, '') FROM reviews r \
+        JOIN checks c ON c.seq = r.check_seq LEFT JOIN outcomes o ON o.check_seq = c.seq \
+        WHERE r.seq IN (SELECT MAX(seq) FROM reviews WHERE check_seq BETWEEN ? AND ? GROUP BY check_seq) GROUP BY 1, 3, 4";
+    db.all(sql!(query, span.first, span.last), |row| {
+        Ok((row.parsed(0)?, row.count(1)?, row.count(2)? == 1, row.get::<&str>(3)? == "sent"))
+    })
+    .await
+}
