@@ -7,7 +7,7 @@ pub mod pages;
 use actix_web::http::header;
 use actix_web::middleware::DefaultHeaders;
 use actix_web::{HttpResponse, web};
-use pages::{confirm, history, review};
+use pages::{confirm, history, raise, review};
 
 use admin::{erasure, follow_ups, keys, people, source_form, sources, webhooks};
 use domain::types::rejection::{Fault, Rejection};
@@ -29,6 +29,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
         claim_form::routes,
         import::routes,
         confirm::routes,
+        raise::routes,
         history::routes,
         erasure::routes,
         trial::routes,

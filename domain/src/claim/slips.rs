@@ -19,6 +19,27 @@ pub fn between(old: Option<Values>, (value, next): Values) -> Option<String> {
     old.and_then(|(old, _)| far_apart(old, value)).or_else(|| far_apart(value, next?)).or_else(loses_tiers)
 }
 
+/// How many times over the amount that moves most does so. A change with no amount to compare counts as a doubling.
+pub fn size_of_change(old: &Value, new: &Value) -> f64 {
+    let ratio = |old: Amount, new: Amount| match (old.approximate().abs(), new.approximate().abs()) {
+        _ if old == new => 1.0,
+        (old, new) => old.max(new) / old.min(new),
+    };
+    match (old.price(), new.price(), old.magnitude().zip(new.magnitude())) {
+        _ if old == new => 1.0,
+        (Some(old), Some(new), _) if (old.currency, &old.per) == (new.currency, &new.per) => {
+            let (old, new) = (Price { money: old, is_next: false }, Price { money: new, is_next: false });
+            let moves = old
+                .tiers()
+                .chain(new.tiers())
+                .map(|tier| ratio(old.tier_for(tier.from).amount, new.tier_for(tier.from).amount));
+            moves.fold(1.0, f64::max)
+        }
+        (None, None, Some((was, is))) if old.scale() == new.scale() => ratio(was, is),
+        _ => 2.0,
+    }
+}
+
 fn far_apart(old: &Value, new: &Value) -> Option<String> {
     let (old, new) = (Price { money: old.price()?, is_next: false }, Price { money: new.price()?, is_next: false });
     let is_over_double = |one: Amount, other: Amount| other.times(2).is_some_and(|double| one > double);

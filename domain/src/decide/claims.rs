@@ -211,11 +211,13 @@ impl Command for NewClaim {
             },
             next: self.next.clone().map(|next| Box::new(next.into())),
             customer: self.customer.clone(),
+            // Retiring a claim and bringing it back must not settle a dispute.
+            disputes: cx.state.claims.get(&self.key)?.map(|retired| retired.disputes.clone()).unwrap_or_default(),
             ..Claim::new(self.key.clone(), self.statement.clone(), self.value.clone(), self.review_interval)
         };
         match self.last_checked_at {
             Some(Some(checked)) => backdate(cx, &mut claim, checked)?,
-            None if cx.state.acts_for(&cx.caller.actor, claim.owner.as_ref()) => {
+            None if claim.disputes.is_empty() && cx.state.acts_for(&cx.caller.actor, claim.owner.as_ref()) => {
                 claim.confirm(&cx.caller.actor, cx.now)
             }
             _ => {}

@@ -13,6 +13,7 @@ pub mod keeping;
 pub mod keys;
 pub mod outcomes;
 pub mod people;
+pub mod raise;
 pub mod read_slices;
 pub mod readings;
 pub mod reads;

@@ -203,11 +203,14 @@ impl<'a> Reader<'a> {
         let (source, now) = (self.source, self.cx.now);
         // One customer's price that comes back must not come back as everyone's.
         let customer = resolved.as_ref().and_then(|resolved| resolved.claim.customer.clone());
+        let disputes = resolved.as_ref().map(|resolved| resolved.claim.disputes.clone()).unwrap_or_default();
         let old = resolved.filter(|resolved| resolved.claim.is_live());
         let statement = item.statement.clone().filter(|statement| !repeats_its_amount(statement, &item.value));
         let mut claim = match (&old, statement.clone().or_else(|| key.parse::<Statement>().ok())) {
             (Some(old), _) => old.detached(now),
-            (None, Some(statement)) => Claim::new(key.clone(), statement, item.value.clone(), source.review_interval),
+            (None, Some(statement)) => {
+                Claim { disputes, ..Claim::new(key.clone(), statement, item.value.clone(), source.review_interval) }
+            }
             (None, None) => return Ok(Some(SkipReason::Unsupported)),
         };
         let was_a_namesakes = old.is_some() && !claim.follows_source && claim.changed_at < source.created_at;

@@ -1,6 +1,7 @@
 //! One cell or form field, as people type it.
 
 pub mod dates;
+pub mod kinds;
 pub mod periods;
 pub mod poll;
 pub mod qualifiers;

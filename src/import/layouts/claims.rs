@@ -6,11 +6,11 @@ use super::for_sale::Products;
 use super::rows::RowReader;
 use super::{price_book, sales};
 use crate::import::Parsed;
+use crate::import::cells::kinds::{self, Beside};
 use crate::import::cells::qualifiers::Qualified;
 use crate::import::cells::{self, Written};
 use domain::claim::value::{Value, ValueType};
 use domain::decide::import::{ImportRow, Withdrawn};
-use domain::types::prose::excerpt;
 
 pub fn read(table: &Table, parsed: &mut Parsed) {
     let (products, prices) = (Products::of(table), table.header.prices.len());
@@ -67,55 +67,18 @@ fn value(reader: &mut RowReader, field: Field) -> Option<Value> {
         ValueType::Money => reader.money(field),
         ValueType::Text => reader.parsed(field).map(Value::text),
         ValueType::Number => {
-            reader.number(field, |reader, written| reader.parsed(Field::Unit).or_else(|| written.rest.parse().ok()))
+            let written = Written::parse(&Qualified::of(text).amount);
+            let own_unit = written.map_or(Some(None), |written| reader.noting(field, kinds::unit_of(&written)))?;
+            reader.number(field, |reader, _| reader.parsed(Field::Unit).or(own_unit))
         }
         ValueType::Stock => {
-            let counted = counted_stock(text).or_else(|| text.parse().ok());
-            let in_stock = counted.map(|count| count > 0).or_else(|| cells::availability(text));
-            let in_stock = reader.noting(
-                field,
-                in_stock.ok_or_else(|| format!("`{}` is not `in stock`, `out of stock` or a count.", excerpt(text))),
-            )?;
-            Some(Value::stock(
-                in_stock,
-                reader
-                    .count(Field::Quantity)
-                    .filter(|_| field == Field::Value)
-                    .map(|count| count.max(0).unsigned_abs())
-                    .or(counted),
-            ))
+            let counted = reader.count(Field::Quantity).filter(|_| field == Field::Value);
+            reader.noting(field, kinds::stock(text, counted.map(|count| count.max(0).unsigned_abs())))
         }
     }
 }
 
-fn counted_stock(text: &str) -> Option<u64> {
-    text.to_lowercase().strip_suffix(" in stock")?.parse().ok()
-}
-
-/// A number alone counts as money, so a forgotten currency is an error and not a claim of another type.
 fn inferred(reader: &RowReader, text: &str) -> ValueType {
-    let is_price_column = !reader.name(Field::Value).eq_ignore_ascii_case("value");
-    // `Free` and `from 3 days` are wording, since only a price is free or has a floor.
-    let said = Qualified::of(text);
-    let is_a_value =
-        |written: &Written| written.sign.is_some() || written.rest.is_empty() || (!said.at_least && said.tax.is_none());
-    let written = Written::parse(&said.amount).filter(|written| !said.is_free && is_a_value(written));
-    let has_unit = |written: &Written| {
-        reader.text(Field::Unit).is_some() || (!written.rest.is_empty() && !written.rest.contains([' ', '/']))
-    };
-    match written {
-        Some(written) if written.rest == "%" && written.sign.is_none() => ValueType::Number,
-        _ if is_price_column || cells::has_a_letter_for_a_zero(text) || reader.text(Field::Currency).is_some() => {
-            ValueType::Money
-        }
-        _ if text.to_lowercase().ends_with("stock")
-            && (cells::availability(text).is_some() || counted_stock(text).is_some()) =>
-        {
-            ValueType::Stock
-        }
-        Some(written) if written.sign.is_none() && has_unit(&written) => ValueType::Number,
-        Some(written) if written.per().is_ok() => ValueType::Money,
-        _ if text.contains(char::is_alphabetic) && !text.starts_with('#') => ValueType::Text,
-        _ => ValueType::Money,
-    }
+    let says_money = !reader.name(Field::Value).eq_ignore_ascii_case("value") || reader.text(Field::Currency).is_some();
+    kinds::kind_of(text, Beside { says_money, has_unit: reader.text(Field::Unit).is_some() })
 }

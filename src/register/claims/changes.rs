@@ -14,6 +14,7 @@ use domain::decide::claims::{
     BulkConfirmation, ClaimPatch, DisputeClaim, NewClaim, PatchClaim, Resolution, ResolveClaim, RetireClaim, SeenClaim,
 };
 use domain::decide::confirm_list::ConfirmList;
+use domain::decide::raise::RaisePrices;
 use domain::records::people::Caller;
 use domain::types::names::{ClaimKey, Note};
 use domain::types::rejection::Rejection;
@@ -94,6 +95,11 @@ impl Register {
         let confirmed = self.write_in_turn(permit, list).await?.resolved_claims;
         left_out.retain(|seen| confirmed.iter().all(|resolved| resolved.claim.key != seen.key));
         Ok(left_out)
+    }
+
+    /// Returns how many it scheduled.
+    pub async fn raise_prices(&self, permit: &Permit<may::KeepClaims>, raise: RaisePrices) -> Result<usize> {
+        Ok(self.write_in_turn(permit, raise).await?.resolved_claims.len())
     }
 
     pub async fn dispute(

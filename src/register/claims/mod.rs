@@ -59,6 +59,9 @@ pub struct ClaimQuery {
     /// Only those of these owners, and the unowned.
     #[serde(skip)]
     pub kept_by: Option<Vec<Email>>,
+    /// Only those that have a next value.
+    #[serde(skip)]
+    pub is_scheduled: bool,
     #[param(inline)]
     pub limit: Limit,
     #[param(inline)]
@@ -94,6 +97,7 @@ impl ClaimQuery {
             as_of: *as_of,
             imported: self.imported,
             kept_by: self.kept_by.as_deref(),
+            is_scheduled: self.is_scheduled,
             keys: None,
         }
     }

@@ -1,8 +1,12 @@
 //! The old and the new value of what has changed, for notices to people. Events hold no values, since apps read them too.
 
+use std::collections::HashMap;
+
+use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::history::{self, Order};
+use domain::answers::claim::ClaimView;
 use domain::claim::Claim;
 use domain::claim::value::Value;
 use domain::limits;
@@ -16,7 +20,29 @@ pub struct ValueChange {
     pub after: Claim,
 }
 
+/// The old values, in words, of claims that wait to be confirmed.
+#[derive(Default)]
+pub struct Formers(HashMap<ClaimKey, String>);
+
+impl Formers {
+    pub fn get(&self, key: &ClaimKey) -> Option<&str> {
+        self.0.get(key).map(|former| &**former)
+    }
+}
+
 impl Register {
+    pub async fn former_values(
+        &self,
+        _: &Permit<may::ReadThePast>,
+        claims: impl IntoIterator<Item = &ClaimView>,
+    ) -> Result<Formers> {
+        let mut formers = HashMap::new();
+        for claim in claims.into_iter().filter(|claim| claim.version > 1 && claim.last_checked_at.is_none()) {
+            formers.extend(self.former_value(&claim.key).await?.map(|former| (claim.key.clone(), former.to_string())));
+        }
+        Ok(Formers(formers))
+    }
+
     /// Of the first of these claims, those whose value or next value this entry changed.
     pub(crate) async fn values_changed_by(&self, seq: u64, keys: &[ClaimKey]) -> Result<Vec<ValueChange>> {
         let (mut db, mut changes) = (self.db().await?, Vec::new());

@@ -81,6 +81,7 @@ pub struct Filter<'a> {
     pub as_of: Option<Time>,
     pub imported: Option<(u64, u64)>,
     pub kept_by: Option<&'a [Email]>,
+    pub is_scheduled: bool,
     pub keys: Option<&'a [ClaimKey]>,
 }
 
@@ -101,6 +102,9 @@ impl Filter<'_> {
                 .then(sql!("AND (COALESCE(p.active, 0) = 0 OR"))
                 .then(one_of("c.owner", texts(owners)))
                 .then(sql!(")"));
+        }
+        if self.is_scheduled {
+            query = query.then(sql!("AND c.next_at IS NOT NULL"));
         }
         if let Some(keys) = self.keys {
             query = query.then(sql!("AND")).then(one_of("c.id", texts(keys)));

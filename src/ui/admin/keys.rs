@@ -52,7 +52,7 @@ async fn add(mut visitor: Visitor) -> Shown {
     let form = &visitor.form;
     let names = form.text("sources").split(',').map(str::trim).filter(|name| !name.is_empty());
     let sources: Option<Vec<Name>> = form.noting("sources", names.map(str::parse).collect());
-    let (sources, expires_at) = (sources.filter(|names| !names.is_empty()), form.optional("expires_at"));
+    let (sources, expires_at) = (sources.filter(|names| !names.is_empty()), visitor.frame.time_in(form, "expires_at"));
     if let (Some(name), Some(role), true) = (form.required("name"), form.required("role"), form.is_valid()) {
         issued = form
             .attempt(visitor.register.add_key(&visitor.permit()?, NewKey { name, role, expires_at, sources }).await);

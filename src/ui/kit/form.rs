@@ -76,7 +76,7 @@ impl Form {
 
     pub fn noting<T>(&self, name: &str, read: Result<T, impl Display>) -> Option<T> {
         let sentence = |error: String| {
-            let mut letters = error.replace('`', "").chars().collect::<Vec<_>>();
+            let mut letters = super::words::in_the_forms_words(&error, false).chars().collect::<Vec<_>>();
             letters.iter_mut().take(usize::from(!error.starts_with('`'))).for_each(char::make_ascii_uppercase);
             letters.into_iter().collect()
         };

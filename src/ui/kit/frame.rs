@@ -25,6 +25,8 @@ pub struct Frame {
     pub address: String,
     pub done: String,
     pub zone: Tz,
+    /// The person has said which is theirs.
+    pub has_zone: bool,
     pub now: Time,
     pub sends_mail: bool,
     pub has_sign_on: bool,
@@ -40,6 +42,7 @@ impl Default for Frame {
             address: String::new(),
             done: String::new(),
             zone: Tz::UTC,
+            has_zone: false,
             now: Time::default(),
             sends_mail: false,
             has_sign_on: false,
@@ -54,7 +57,12 @@ type Section = (&'static str, &'static str, &'static [Role], &'static [&'static 
 const PEOPLE: &[Role] = &[Role::Owner, Role::Auditor, Role::Admin];
 const SECTIONS: [Section; 7] = [
     ("/ui", "Your queue", &[Role::Owner, Role::Admin], &[]),
-    ("/ui/claims", "Register", PEOPLE, &["/ui/claims", "/ui/new-claim", "/ui/import", "/ui/alias", "/ui/confirm"]),
+    (
+        "/ui/claims",
+        "Register",
+        PEOPLE,
+        &["/ui/claims", "/ui/new-claim", "/ui/import", "/ui/alias", "/ui/confirm", "/ui/raise"],
+    ),
     ("/ui/review", "Review", PEOPLE, &[]),
     ("/ui/try", "Try a check", PEOPLE, &["/ui/backtest"]),
     ("/ui/report", "Report", &[Role::Auditor, Role::Admin], &[]),
@@ -110,6 +118,7 @@ impl Frame {
             "named" => "Saved. The name counts from the next check.",
             "named-all" => "Saved for each variant of the product. The name counts from the next check.",
             "claim-added" => "The claim is added and confirmed. It counts from the next check.",
+            "scheduled" => "Scheduled. Today's prices stay as they are until then.",
             "removed" => "Removed.",
             "read" => "The source has been read. Its outcome is below.",
             "password" => "Your password is set, and you are signed out everywhere else.",
@@ -122,23 +131,12 @@ impl Frame {
     pub fn warning(&self) -> Option<&'static str> {
         Some(match self.done.as_str() {
             "resolved-unusable" => "The dispute is resolved, but agents still cannot quote it. The reason is below.",
+            "scheduled-some" => "Not all were scheduled, because some changed while you were looking. Those are below.",
             "erased-later" => {
                 "Erased. A long read keeps the old text in the database's log, which is emptied when it ends."
             }
             _ => return None,
         })
-    }
-
-    pub fn day(&self, time: &Time) -> String {
-        time.utc().with_timezone(&self.zone).format("%-d %b %Y").to_string()
-    }
-
-    pub fn moment(&self, time: &Time) -> String {
-        time.utc().with_timezone(&self.zone).format("%-d %b %Y, %H:%M %Z").to_string()
-    }
-
-    pub fn ago(&self, time: &Time) -> String {
-        time.relative_to(self.now)
     }
 
     /// Why a claim is in its state, and since when.
@@ -157,7 +155,7 @@ impl Frame {
             (_, _, Some(due)) if claim.expires_at == Some(due) => format!("It expired on {}.", self.day(&due)),
             (_, Some(checked), Some(due)) => format!("{checked}, and overdue since {}.", self.day(&due)),
             _ => match &claim.doubt {
-                Some(doubt) => format!("In doubt, so it waits for its owner. {}", self.doubt(doubt)),
+                Some(doubt) => format!("In doubt, so it waits for its owner. {}", self.plain(doubt)),
                 None => format!("Not checked since it was set, {}.", self.ago(&claim.changed_at)),
             },
         });
@@ -176,11 +174,8 @@ impl Frame {
         }
     }
 
-    /// The reason, with quotation marks where the API has backticks.
-    pub fn doubt(&self, reason: &str) -> String {
-        let quoted =
-            |(place, part): (usize, &str)| if place % 2 == 1 { format!("“{part}”") } else { part.to_owned() };
-        reason.split('`').enumerate().map(quoted).collect()
+    pub fn plain(&self, message: &str) -> String {
+        super::words::in_the_forms_words(message, true)
     }
 
     /// `1,204`.

@@ -8,5 +8,7 @@ pub mod once;
 pub mod page;
 pub mod pager;
 pub mod question;
+pub mod times;
 pub mod upload;
 pub mod visitor;
+pub mod words;

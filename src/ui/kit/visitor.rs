@@ -22,8 +22,6 @@ use domain::records::people::Caller;
 use domain::types::rejection::{Fault, Rejection};
 
 pub const SIGN_IN_COOKIE: &str = "claims_sign_in";
-/// Where an earlier release kept the time zone.
-const ZONE_COOKIE: &str = "claims_zone";
 /// Ties the forms of someone who is not signed in to their browser.
 const GUEST_COOKIE: &str = "claims_guest";
 
@@ -56,7 +54,8 @@ fn frame(request: &HttpRequest, register: &Register, caller: Option<Caller>, coo
         once: random::random_hex::<12>()?,
         address: query.link(request.path(), &[("done", "")]),
         done: query.text("done").to_owned(),
-        zone: time_zone(request.cookie(ZONE_COOKIE).as_ref().map(Cookie::value)).unwrap_or(chrono_tz::UTC),
+        zone: chrono_tz::UTC,
+        has_zone: false,
         now: register.now(),
         sends_mail: register.sends_mail(),
         has_sign_on: register.auth.provider.is_some(),
@@ -120,7 +119,7 @@ impl Visitor {
         if let Some(me) = caller.actor.email()
             && let Some(zone) = register.find_person(me).await?.time_zone
         {
-            frame.zone = time_zone(Some(&zone)).unwrap_or(frame.zone);
+            (frame.zone, frame.has_zone) = (time_zone(Some(&zone)).unwrap_or(frame.zone), true);
         }
         Ok(Self { register, caller, frame, form: Form::default(), request })
     }

@@ -10,6 +10,7 @@ use crate::register::claims::aliases::Clashes;
 use crate::register::claims::changes::NewDispute;
 use crate::register::claims::history::ClaimChange;
 use crate::register::claims::queue::acted_for;
+use crate::register::claims::value_changes::Formers;
 use crate::register::paging::Limit;
 use crate::ui::kit::chart::ValueChart;
 use crate::ui::kit::form::Form;
@@ -22,7 +23,6 @@ use domain::claim::state::ClaimState;
 use domain::decide::claims::ClaimPatch;
 use domain::ledger::entry::EntryType;
 use domain::types::names::ClaimKey;
-use domain::types::time::Time;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/claims/{key}", web::get().to(page)).route("/claims/{key}/take", web::post().to(take));
@@ -85,14 +85,6 @@ impl Timeline<'_> {
             _ => "Changed",
         }
     }
-
-    /// A time is shown as a time, whatever field it is in.
-    fn readable(&self, text: &str) -> String {
-        text.parse::<Time>()
-            .ok()
-            .filter(|_| text.ends_with('Z'))
-            .map_or_else(|| self.frame.amounts(text), |time| self.frame.moment(&time))
-    }
 }
 
 #[derive(Template)]
@@ -109,6 +101,9 @@ struct ClaimPage<'a> {
     unseen: Vec<ClaimChange>,
     chart: Option<ValueChart>,
     clashes: Clashes,
+    formers: Formers,
+    /// Its source is still an authority.
+    is_kept: bool,
 }
 
 impl ClaimPage<'_> {
@@ -139,6 +134,11 @@ pub async fn show_claim(visitor: &Visitor, key: &ClaimKey, seen_version: Option<
         frame,
         form,
         is_mine: claim.retired_at.is_none() && frame.keeps_claims() && (caller.is_admin() || acts_for_owner),
+        formers: register.former_values(&visitor.permit()?, [&claim]).await?,
+        is_kept: register
+            .live_sources()
+            .await?
+            .any(|source| source.is_an_authority() && claim.source.as_ref() == Some(&source.name)),
         clashes: register.clashes(&visitor.permit()?, &claim, &claim.aliases).await?,
         claim,
         for_agents: register.claim_as_agents_see_it(&reader, key).await?,

@@ -5,19 +5,22 @@ use askama::Template;
 
 use super::account::{keepers, owners_for_new_claims};
 use super::claim::{address, changes_since};
-use super::value_fields::{self, is_sure, time_as_typed, value};
+use super::value_fields::{self, is_sure, value};
 use crate::auth::permits::may;
 use crate::import::cells::{self};
 use crate::register::claims::history::ClaimChange;
+use crate::register::claims::queue::acted_for;
 use crate::ui::kit::form::{Field, Form};
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, done};
 use crate::ui::kit::visitor::Visitor;
-use domain::answers::claim::ClaimView;
+use domain::answers::claim::{ClaimView, DisputeView};
 use domain::claim::conditions::Conditions;
-use domain::claim::state::ClaimState;
+use domain::claim::state::{ClaimState, Reason};
 use domain::decide::claims::{ClaimPatch, NewClaim, Resolution};
+use domain::decide::schedule::NextValue;
 use domain::types::names::{ClaimKey, Email};
+use domain::types::prose::excerpt;
 use domain::types::rejection::Rejection;
 use domain::types::time::Time;
 
@@ -37,9 +40,9 @@ enum Task {
 const FIELDS: &str = "statement aliases value type unit tiers tier_mode at_most at_least tax use min_quantity applies_to min_order \
     customer next.value next.from next.tiers next.announced review_interval owner evidence_url tags subject commit_within expires_at";
 
-fn as_stored(claim: &ClaimView) -> Form {
+fn as_stored(claim: &ClaimView, frame: &Frame) -> Form {
     let mut form = Form::default();
-    value_fields::prefill(&mut form, claim);
+    value_fields::prefill(&mut form, frame, claim);
     form.set_if("use", claim.r#use);
     form.set_if("min_quantity", claim.conditions.min_quantity);
     form.set("applies_to", cells::tags_as_text(&claim.conditions.applies_to));
@@ -51,7 +54,7 @@ fn as_stored(claim: &ClaimView) -> Form {
     form.set("aliases", cells::tags_as_text(&claim.aliases));
     form.set_if("owner", claim.owner.as_ref());
     form.set_if("commit_within", claim.commit_within.map(|limit| limit.in_words()));
-    form.set_if("expires_at", claim.expires_at.map(time_as_typed));
+    form.set_if("expires_at", claim.expires_at.map(|end| frame.as_typed(end)));
     form.set_if("subject", claim.subject.as_ref());
     form.set_if("evidence_url", claim.evidence_url.as_ref());
     form
@@ -66,6 +69,8 @@ struct FormPage<'a> {
     claim: Option<ClaimView>,
     owners: Vec<Email>,
     unseen: Vec<ClaimChange>,
+    /// Those that were open when a claim that is to come back was retired.
+    disputes: Vec<DisputeView>,
 }
 
 impl FormPage<'_> {
@@ -89,13 +94,13 @@ async fn page(mut visitor: Visitor, task: Task) -> Shown {
     visitor.permit::<may::KeepClaims>()?;
     let mut owners = keepers(&visitor.register.colleagues(&visitor.permit()?).await?);
     let is_first_showing = visitor.form.text("csrf").is_empty();
-    let (mut claim, mut unseen) = (None, Vec::new());
+    let (mut claim, mut unseen, mut disputes) = (None, Vec::new(), Vec::new());
     if task != Task::Add {
         let current = visitor.register.claim(&visitor.permit()?, &visitor.segment()?, &Default::default()).await?;
         unseen =
             changes_since(&visitor, &current.key, visitor.form.optional("version").unwrap_or(current.version)).await?;
         // After a conflict too, or the next Save would undo the other change.
-        visitor.form.fill_from(&as_stored(&current), &FIELDS.split(' ').collect::<Vec<_>>());
+        visitor.form.fill_from(&as_stored(&current, &visitor.frame), &FIELDS.split(' ').collect::<Vec<_>>());
         owners.extend(current.owner.clone().filter(|owner| !owners.contains(owner)));
         visitor.form.set("version", current.version);
         claim = Some(current);
@@ -105,14 +110,15 @@ async fn page(mut visitor: Visitor, task: Task) -> Shown {
             visitor.form.set("review_interval", "3 months");
         }
         if let Some(retired) = retired(&visitor).await? {
-            visitor.form.fill_from(&as_stored(&retired), &FIELDS.split(' ').collect::<Vec<_>>());
+            visitor.form.fill_from(&as_stored(&retired, &visitor.frame), &FIELDS.split(' ').collect::<Vec<_>>());
             visitor.form.set("version", retired.version);
+            disputes = retired.disputes;
         }
         if is_first_showing && owners.iter().all(|owner| !visitor.form.has("owner", owner)) {
             visitor.form.set("owner", visitor.caller.actor.name());
         }
     }
-    visitor.form.show(&FormPage { frame: &visitor.frame, form: &visitor.form, task, claim, owners, unseen })
+    visitor.form.show(&FormPage { frame: &visitor.frame, form: &visitor.form, task, claim, owners, unseen, disputes })
 }
 
 /// The retired claim that has the form's key. Adding that key again brings it back.
@@ -153,16 +159,19 @@ async fn add(visitor: Visitor) -> Shown {
         form.noting::<()>("owner", Err("Only an admin can add a claim that nobody owns."));
     }
     let (owner, commit_within, expires_at) =
-        (form.optional("owner"), form.optional("commit_within"), form.optional("expires_at"));
+        (form.optional("owner"), form.optional("commit_within"), visitor.frame.time_in(form, "expires_at"));
     let (subject, tags, evidence_url) =
         (form.optional("subject"), form.noting("tags", cells::tags(form.text("tags"))), form.optional("evidence_url"));
     let aliases = form.noting("aliases", cells::tags(form.text("aliases")));
-    let (r#use, customer, next) =
-        (form.optional("use"), form.optional("customer"), value_fields::next(form, required.2.as_ref(), None));
+    let (r#use, customer, next) = (
+        value_fields::used_as(form, required.2.as_ref()),
+        form.optional("customer"),
+        value_fields::next(form, &visitor.frame, required.2.as_ref(), None),
+    );
     let Conditions { min_quantity, applies_to, min_order } = value_fields::conditions(form, required.2.as_ref());
     if let ((Some(key), Some(statement), Some(value), Some(review_interval)), Some((tags, aliases)), true) =
         (required, tags.zip(aliases), form.is_valid())
-        && is_sure(form, None, Some(&value), next.as_ref())
+        && is_sure(form, None, Some(&value), next.as_ref(), None)
     {
         let last_checked_at = checked_now(&visitor);
         let new = NewClaim {
@@ -192,6 +201,24 @@ async fn add(visitor: Visitor) -> Shown {
     page(visitor, Task::Add).await
 }
 
+/// An owner's new schedule or conditions confirm the claim, and so a value that they may not have looked at.
+async fn would_confirm_unasked(visitor: &Visitor, old: &ClaimView, patch: &ClaimPatch) -> Result<Option<String>, Stop> {
+    let (everyone, me) = (visitor.register.colleagues(&visitor.permit()?).await?, visitor.caller.actor.email());
+    let is_theirs = me.zip(old.owner.as_ref()).is_some_and(|(me, owner)| acted_for(me, &everyone).contains(owner));
+    let was_scheduled =
+        |next: &NextValue| old.next.as_ref().is_some_and(|old| (old.from, &old.value) == (next.from, &next.value));
+    let is_new = patch.next.iter().flatten().any(|next| !was_scheduled(next))
+        || (!visitor.form.text("shown").is_empty()
+            && ["min_quantity", "applies_to", "min_order"].iter().any(|field| !visitor.form.is_as_shown(field)));
+    let is_unasked =
+        is_theirs && is_new && old.reasons.contains(&Reason::Overdue) && patch.value.as_ref() == old.value.get();
+    Ok(old
+        .display
+        .as_ref()
+        .filter(|_| is_unasked)
+        .map(|value| format!("It is overdue, and saving also confirms today's value, {}.", excerpt(value))))
+}
+
 async fn edit(visitor: Visitor) -> Shown {
     let (form, key) = (&visitor.form, visitor.segment::<ClaimKey>()?);
     let old = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
@@ -199,13 +226,13 @@ async fn edit(visitor: Visitor) -> Shown {
         return page(visitor, Task::Edit).await;
     }
     let value = value(form, old.value.get());
-    let next = value_fields::next(form, value.as_ref(), Some(&old));
+    let next = value_fields::next(form, &visitor.frame, value.as_ref(), Some(&old));
     let Conditions { min_quantity, applies_to, min_order } = value_fields::conditions(form, value.as_ref());
     let patch = ClaimPatch {
         min_quantity: Some(min_quantity),
         applies_to: Some(Some(applies_to)),
         min_order: Some(min_order),
-        r#use: Some(form.optional("use")),
+        r#use: Some(value_fields::used_as(form, value.as_ref())),
         customer: Some(form.optional("customer")),
         next: Some(next.clone()),
         version: form.required("version"),
@@ -216,14 +243,15 @@ async fn edit(visitor: Visitor) -> Shown {
         owner: Some(form.optional("owner")),
         last_checked_at: checked_now(&visitor),
         commit_within: Some(form.optional("commit_within")),
-        expires_at: Some(form.optional("expires_at")),
+        expires_at: Some(visitor.frame.time_in(form, "expires_at")),
         subject: Some(form.optional("subject")),
         tags: Some(form.noting("tags", cells::tags(form.text("tags")))),
         aliases: Some(form.noting("aliases", cells::tags(form.text("aliases")))),
         evidence_url: Some(form.optional("evidence_url")),
     };
+    let unasked = would_confirm_unasked(&visitor, &old, &patch).await?;
     if form.is_valid()
-        && is_sure(form, Some(&old), value.as_ref(), next.as_ref())
+        && is_sure(form, Some(&old), value.as_ref(), next.as_ref(), unasked)
         && form.attempt(visitor.register.patch_claim(&visitor.permit()?, &key, patch).await).is_some()
     {
         return done(&address(&key), "saved");
@@ -237,7 +265,7 @@ async fn resolve(visitor: Visitor) -> Shown {
     if is_as_seen(form, &old)
         && let (Some(version), Some(note), value, true) =
             (form.required("version"), form.required("note"), value(form, old.value.get()), form.is_valid())
-        && is_sure(form, Some(&old), value.as_ref(), None)
+        && is_sure(form, Some(&old), value.as_ref(), None, None)
         && let Some(claim) =
             form.attempt(visitor.register.resolve(&visitor.permit()?, &key, Resolution { version, note, value }).await)
     {

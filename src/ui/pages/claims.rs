@@ -53,6 +53,7 @@ pub fn query(visitor @ Visitor { form, .. }: &Visitor) -> ClaimQuery {
         owner: form.optional("owner"),
         subject: form.optional("subject"),
         tag: form.optional("tag"),
+        is_scheduled: form.has("scheduled", true),
         as_of: as_of(visitor),
         limit: ROWS,
         cursor: cursor(form),

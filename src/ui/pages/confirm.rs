@@ -7,6 +7,7 @@ use super::account::owners_for_new_claims;
 use super::{claim, claims};
 use crate::auth::permits::may;
 use crate::register::claims::ClaimQuery;
+use crate::register::claims::value_changes::Formers;
 use crate::register::paging::Limit;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
@@ -28,6 +29,7 @@ struct ConfirmPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
     claims: Vec<ClaimView>,
+    formers: Formers,
     next_cursor: Option<String>,
     /// Where to go afterwards.
     next: &'a str,
@@ -62,6 +64,7 @@ async fn page(visitor: Visitor) -> Shown {
     form.show(&ConfirmPage {
         frame,
         form,
+        formers: register.former_values(&visitor.permit()?, &found.items).await?,
         claims: found.items,
         next_cursor: found.next_cursor,
         next: &next,
@@ -69,13 +72,17 @@ async fn page(visitor: Visitor) -> Shown {
     })
 }
 
-async fn confirm(visitor: Visitor) -> Shown {
-    let (Visitor { frame, form, register, .. }, keeper) = (&visitor, visitor.permit()?);
+pub fn ticked_claims(form: &Form) -> Vec<SeenClaim> {
     let seen = |ticked: &str| {
         let (key, version) = ticked.rsplit_once(' ')?;
         Some(SeenClaim { key: key.parse().ok()?, version: version.parse().ok()? })
     };
-    let (claims, next) = (form.all("claim").filter_map(seen).collect::<Vec<_>>(), on_this_site(form.text("next")));
+    form.all("claim").filter_map(seen).collect()
+}
+
+async fn confirm(visitor: Visitor) -> Shown {
+    let (Visitor { frame, form, register, .. }, keeper) = (&visitor, visitor.permit()?);
+    let (claims, next) = (ticked_claims(form), on_this_site(form.text("next")));
     let (ticked, takes_unowned) = (claims.len(), form.has("take", "yes"));
     match claims.first().cloned() {
         None => {
@@ -98,5 +105,6 @@ async fn confirm(visitor: Visitor) -> Shown {
         return done(next, "confirmed");
     }
     let confirmed = Some(ticked - left_out.len());
-    form.show(&ConfirmPage { frame, form, claims: left_out, next_cursor: None, next, confirmed })
+    let formers = register.former_values(&visitor.permit()?, &left_out).await?;
+    form.show(&ConfirmPage { frame, form, formers, claims: left_out, next_cursor: None, next, confirmed })
 }

@@ -7,7 +7,7 @@ use super::account::owners_for_new_claims;
 use super::import_errors::{by_cause, field_for, put_beside_fields};
 use crate::auth::permits::may;
 use crate::error::Error;
-use crate::import::{LastChecked, Options};
+use crate::import::{LastChecked, Options, Zone};
 use crate::register::claims::import::{Care, Imported};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
@@ -23,9 +23,13 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/import").get(page).post(upload)).route("/import/done", web::get().to(result));
 }
 
+const CHANGES_SHOWN: usize = 100;
+
 #[derive(Default)]
 struct Upload {
     imported: Option<Imported>,
+    /// The changes on the pages before this one.
+    skipped: usize,
     errors: Vec<String>,
     warnings: Vec<String>,
     /// The file in base64, where it is small enough to carry.
@@ -70,7 +74,7 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
         } else {
             form.optional("last_checked")
         },
-        time_zone: form.optional("time_zone"),
+        time_zone: form.optional("time_zone").or(Some(Zone(visitor.frame.zone))),
         decimal: form.optional("decimal"),
         date_order: form.optional("date_order"),
         columns: form.optional("columns"),
@@ -86,6 +90,8 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
     let asked = hex::encode(crate::auth::secret::hmac_sha256(format!("{options:?} {care:?}").as_bytes(), &file));
     care.previewed = form.text("apply").strip_prefix(&asked).and_then(|claims| hex::decode_to_array(claims).ok());
     options.dry_run = care.previewed.is_none();
+    let skipped = form.text("skip").parse().unwrap_or(0).min(limits::IMPORT_ROWS);
+    (care.lists_largest, care.zone) = (Some(skipped + CHANGES_SHOWN), Some(visitor.frame.zone));
     let fits_in_page = file.len() <= limits::PREVIEW_CARRIES_BYTES;
     let mut reading = Upload { carried: carried(&file), ..Upload::default() };
     if file.is_empty() && !is_newly_chosen {
@@ -113,7 +119,8 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
             outcome => reading.imported = form.attempt(outcome),
         }
     }
-    if let Some(imported) = &reading.imported {
+    if let Some(imported) = &mut reading.imported {
+        reading.skipped = imported.changes.drain(..skipped.min(imported.changes.len())).count();
         if !form.text("apply").is_empty() {
             let why = "Nothing was imported, because the file, an option or a claim has changed since the preview. Here is a new one.";
             form.noting::<()>("", Err(why));

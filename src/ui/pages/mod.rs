@@ -12,6 +12,7 @@ pub mod history;
 pub mod import;
 mod import_errors;
 pub mod queue;
+pub mod raise;
 pub mod report;
 pub mod review;
 pub mod sign_in;

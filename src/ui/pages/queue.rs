@@ -7,6 +7,7 @@ use super::claim;
 use crate::register::checks::escalations::{Dismissal, EscalationView};
 use crate::register::claims::first_steps::FirstSteps;
 use crate::register::claims::queue::Queue;
+use crate::register::claims::value_changes::Formers;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done, link, redirect};
@@ -26,6 +27,7 @@ struct QueuePage<'a> {
     form: &'a Form,
     queue: Queue,
     steps: FirstSteps,
+    formers: Formers,
 }
 
 impl QueuePage<'_> {
@@ -91,7 +93,10 @@ pub async fn page(visitor: Visitor) -> Shown {
     }
     let queue = visitor.register.queue(&visitor.permit()?).await?;
     let steps = visitor.register.first_steps(&visitor.permit()?).await?;
-    visitor.form.show(&QueuePage { frame: &visitor.frame, form: &visitor.form, queue, steps })
+    let listed =
+        queue.waiting.iter().filter_map(|(_, claim)| claim.as_ref()).chain(queue.claims.iter().map(|(claim, _)| claim));
+    let formers = visitor.register.former_values(&visitor.permit()?, listed).await?;
+    visitor.form.show(&QueuePage { frame: &visitor.frame, form: &visitor.form, queue, steps, formers })
 }
 
 async fn dismiss(visitor: Visitor) -> Shown {

@@ -1,8 +1,12 @@
 //! The fields of a claim's form that hold its value and its next, taken as people type them.
 
+use crate::import::cells::kinds::{self, Beside};
+use crate::import::cells::qualifiers::Qualified;
 use crate::import::cells::{self, Written, not_an_amount, tiers};
 use crate::ui::kit::form::Form;
+use crate::ui::kit::frame::Frame;
 use domain::answers::claim::ClaimView;
+use domain::claim::Use;
 use domain::claim::conditions::Conditions;
 use domain::claim::slips;
 use domain::claim::value::{Money, Number, Qualifiers, TierMode, Value, ValueType};
@@ -10,7 +14,7 @@ use domain::decide::schedule::NextValue;
 use domain::rules::CURRENT;
 use domain::types::names::Label;
 use domain::types::numeral::DecimalMark;
-use domain::types::time::Time;
+use domain::types::prose::excerpt;
 
 /// The names of one value's fields.
 #[derive(Clone, Copy)]
@@ -22,18 +26,59 @@ struct Names {
 const TODAY: Names = Names { value: "value", tiers: "tiers" };
 const NEXT: Names = Names { value: "next.value", tiers: "next.tiers" };
 
+/// A kind that the person has chosen holds. Else the claim's own does, for as long as the text fits it.
 pub fn value(form: &Form, old: Option<&Value>) -> Option<Value> {
-    read(form, TODAY, old, old)
+    let (text, says_money) = (form.text("value").trim(), !form.text("currency").trim().is_empty());
+    let shown = form.optional("type").or(old.map(|old| old.value_type()));
+    let is_chosen = old.is_none_or(|old| shown != Some(old.value_type()));
+    let is_untouched = old.is_some_and(|old| typed(old).0 == text);
+    let has_unit = old.is_none() && !form.text("unit").trim().is_empty();
+    let kind = shown.filter(|kind| is_chosen || is_untouched || kinds::fits(text, *kind));
+    read(form, TODAY, kind.unwrap_or_else(|| kinds::kind_of(text, Beside { says_money, has_unit })), old, old)
 }
 
-/// `None` if it is left empty, or is wrong. It takes its currency and its period from today's value.
-pub fn next(form: &Form, today: Option<&Value>, old: Option<&ClaimView>) -> Option<NextValue> {
-    if form.text(NEXT.value).trim().is_empty() && form.text("next.from").trim().is_empty() {
+/// `None` if it is left empty, or is wrong. It takes its kind, currency and period from today's value.
+pub fn next(form: &Form, frame: &Frame, today: Option<&Value>, old: Option<&ClaimView>) -> Option<NextValue> {
+    // Cancelling a change leaves its tiers in their field.
+    let has_new_tiers = !form.text(NEXT.tiers).trim().is_empty() && !form.is_as_shown(NEXT.tiers);
+    if form.text(NEXT.value).trim().is_empty() && form.text("next.from").trim().is_empty() && !has_new_tiers {
         return None;
     }
     let old = old.and_then(|old| old.next.as_ref()).map(|next| &next.value);
-    let (from, value) = (form.required("next.from"), read(form, NEXT, today, old));
+    let from = form.required::<String>("next.from").and_then(|_| frame.time_in(form, "next.from"));
+    let value = read(form, NEXT, today?.value_type(), today, old);
     Some(NextValue { from: from?, value: value?, announced: form.has("next.announced", "yes") })
+}
+
+/// `10% off` is a discount, unless the person has said otherwise.
+pub fn used_as(form: &Form, value: Option<&Value>) -> Option<Use> {
+    let is_off =
+        value.is_some_and(|value| value.wording().is_none()) && Qualified::of(form.text("value").trim()).is_off;
+    form.optional("use").or(is_off.then_some(Use::Discount))
+}
+
+pub fn kind_in_words(value: &Value) -> &'static str {
+    match value.value_type() {
+        ValueType::Money => "a price",
+        ValueType::Number => "a number",
+        ValueType::Text => "wording",
+        ValueType::Stock => "a stock level",
+    }
+}
+
+fn of_another_kind(old: &Value, new: &Value) -> Option<String> {
+    match (old.price(), new.price()) {
+        (Some(old), Some(new)) if old.currency != new.currency => {
+            Some(format!("It was in {}, and will be in {}.", old.currency, new.currency))
+        }
+        _ if old.value_type() == new.value_type() => None,
+        _ => Some(format!(
+            "It was {}, and will be {}: {}.",
+            kind_in_words(old),
+            kind_in_words(new),
+            excerpt(&new.to_string())
+        )),
+    }
 }
 
 /// A field that is wrong is noted on the form, and left empty here.
@@ -58,23 +103,37 @@ pub fn conditions(form: &Form, value: Option<&Value>) -> Conditions {
 }
 
 /// Whether to go on. If a change may be a slip, the form is shown once more with a question.
-pub fn is_sure(form: &Form, old: Option<&ClaimView>, value: Option<&Value>, next: Option<&NextValue>) -> bool {
+/// `also` is a question of the caller's.
+pub fn is_sure(
+    form: &Form,
+    old: Option<&ClaimView>,
+    value: Option<&Value>,
+    next: Option<&NextValue>,
+    also: Option<String>,
+) -> bool {
     let values = old.and_then(|old| Some((old.value.get()?, old.next.as_ref().map(|next| &next.value))));
     let slip = value.and_then(|value| slips::between(values, (value, next.map(|next| &next.value))));
     let published = old.and_then(|old| old.customer.as_ref()).filter(|_| form.has("customer", ""));
-    let questions: Vec<String> = slip
+    let other_kind = values.zip(value).and_then(|((old, _), new)| of_another_kind(old, new));
+    let questions: Vec<String> = [other_kind, slip, also]
         .into_iter()
+        .flatten()
         .chain(published.map(|customer| format!("It was only for {customer}, and will be for everyone.")))
         .collect();
     questions.is_empty() || form.confirms(questions.join(" "))
 }
 
 /// `like` lends its currency to an amount that is typed without one.
-fn read(form: &Form, names: Names, like: Option<&Value>, old: Option<&Value>) -> Option<Value> {
-    let (text, unit): (String, Option<Label>) = (form.required(names.value)?, form.optional("unit"));
-    let kind = form.optional("type").or(like.map(|like| like.value_type())).unwrap_or_else(|| kind_of(&text, form));
+fn read(form: &Form, names: Names, kind: ValueType, like: Option<&Value>, old: Option<&Value>) -> Option<Value> {
+    let text: String = form.required(names.value)?;
+    // The `%` of a percentage must not become the period of the price that replaces it.
+    let is_left_over = like.is_some_and(|like| like.value_type() != kind && typed(like).1 == form.text("unit").trim())
+        || (names.value == NEXT.value && form.is_as_shown("unit") && like.is_some_and(|like| typed(like).1.is_empty()));
+    let unit: Option<Label> = form.optional("unit").filter(|_| !is_left_over);
+    let said =
+        if matches!(kind, ValueType::Money | ValueType::Number) { Qualified::of(&text) } else { Qualified::default() };
     let like_price = like.and_then(|like| like.price());
-    let written = || Written::parse(&text).ok_or_else(|| not_an_amount(&text));
+    let written = || Written::parse(&said.amount).ok_or_else(|| not_an_amount(&text));
     let read = match kind {
         ValueType::Money => written().and_then(|written| {
             let kept = like_price
@@ -90,16 +149,10 @@ fn read(form: &Form, names: Names, like: Option<&Value>, old: Option<&Value>) ->
                 return Err("If it is a price, write it like £0.50. If not, choose the kind Number.".into());
             }
             let todays_unit = like.and_then(|like| like.cells().unit).filter(|_| names.value == NEXT.value);
-            Value::number(written.amount(Some(DecimalMark::Point))?, written.rest.parse().ok().or(todays_unit).or(unit))
+            Value::number(written.amount(Some(DecimalMark::Point))?, kinds::unit_of(&written)?.or(todays_unit).or(unit))
         }),
         ValueType::Text => text.parse().map(Value::text),
-        ValueType::Stock => {
-            let count = text.to_lowercase().trim_end_matches("in stock").trim().parse::<u64>().ok();
-            let in_stock = count.map(|count| count > 0).or_else(|| cells::availability(&text));
-            in_stock
-                .map(|in_stock| Value::stock(in_stock, count))
-                .ok_or_else(|| "Write a count, `in stock` or `out of stock`.".to_owned())
-        }
+        ValueType::Stock => kinds::stock(&text, None),
     };
     // What was left as it was shown is the same value, also where the words would not read back as it.
     let untouched = old.filter(|old| {
@@ -108,29 +161,10 @@ fn read(form: &Form, names: Names, like: Option<&Value>, old: Option<&Value>) ->
         old.value_type() == kind && typed(old).0 == text && has_its_unit && form.text("currency").is_empty()
     });
     let plain = untouched.cloned().or_else(|| form.noting(names.value, read))?;
-    with_qualifiers(form, names, plain)
+    with_qualifiers(form, names, plain, &said)
 }
 
-/// An amount that says nothing more is taken for a price, so that its currency is asked for.
-fn kind_of(text: &str, form: &Form) -> ValueType {
-    let lowered = text.to_lowercase();
-    let is_a_unit = |rest: &str| rest.split(' ').count() <= 2 && !rest.starts_with('-');
-    match Written::parse(text) {
-        _ if ["in stock", "out of stock", "sold out"]
-            .contains(&lowered.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ')) =>
-        {
-            ValueType::Stock
-        }
-        Some(written) if written.sign.is_some() || !form.text("currency").trim().is_empty() => ValueType::Money,
-        Some(written) if written.per().is_ok_and(|per| per.is_some() || form.text("unit").trim().is_empty()) => {
-            ValueType::Money
-        }
-        Some(written) if is_a_unit(&written.rest) => ValueType::Number,
-        _ => ValueType::Text,
-    }
-}
-
-fn with_qualifiers(form: &Form, names: Names, value: Value) -> Option<Value> {
+fn with_qualifiers(form: &Form, names: Names, value: Value, said: &Qualified) -> Option<Value> {
     let (text, mode) = (form.text(names.tiers).trim(), form.optional("tier_mode").unwrap_or(TierMode::Volume));
     let (currency, held) = (value.price().map(|price| price.currency), value.cells().qualifiers.tiers);
     let tiers = match held {
@@ -148,8 +182,9 @@ fn with_qualifiers(form: &Form, names: Names, value: Value) -> Option<Value> {
             }),
         )?),
     };
-    let (at_most, at_least) = (form.has("at_most", "yes"), form.has("at_least", "yes"));
-    let typed = Qualifiers { tiers: tiers.map(Box::new), at_most, at_least, tax: form.optional("tax") };
+    let (at_most, at_least) =
+        (form.has("at_most", "yes") || said.at_most, form.has("at_least", "yes") || said.at_least);
+    let typed = Qualifiers { tiers: tiers.map(Box::new), at_most, at_least, tax: said.tax.or(form.optional("tax")) };
     // The form shows today's qualifiers only, so a next value that was left alone keeps its own.
     let is_left_alone = names.value == NEXT.value
         && ["next.value", "at_most", "at_least", "tax"].iter().all(|field| form.is_as_shown(field));
@@ -170,12 +205,7 @@ fn typed(value: &Value) -> (String, String) {
     }
 }
 
-/// A date alone, where that says all.
-pub fn time_as_typed(time: Time) -> String {
-    if Time::start_of(time.day()) == time { time.day().to_string() } else { time.to_string() }
-}
-
-pub fn prefill(form: &mut Form, claim: &ClaimView) {
+pub fn prefill(form: &mut Form, frame: &Frame, claim: &ClaimView) {
     form.set("tier_mode", TierMode::Volume);
     let next = claim.next.as_ref();
     for (names, value) in [(NEXT, next.map(|next| &next.value)), (TODAY, claim.value.get())] {
@@ -193,6 +223,6 @@ pub fn prefill(form: &mut Form, claim: &ClaimView) {
             form.set("tier_mode", tiers.mode);
         }
     }
-    form.set_if("next.from", next.map(|next| time_as_typed(next.from)));
+    form.set_if("next.from", next.map(|next| frame.as_typed(next.from)));
     form.set_if("next.announced", next.filter(|next| next.announced).map(|_| "yes"));
 }

@@ -61,9 +61,17 @@ pub struct ImportedChange {
     pub far: bool,
     /// What else changes in an existing claim.
     pub also: Vec<FieldChange>,
+    #[serde(skip)]
+    pub size: f64,
 }
 
 impl Imported {
+    /// Changes of one size stay in the order of their rows.
+    pub(super) fn keep_the_largest(&mut self, changes: usize) {
+        self.changes.sort_by(|one, other| other.size.total_cmp(&one.size));
+        self.changes.truncate(changes);
+    }
+
     /// What was written takes the place of what was planned.
     pub(super) fn take_in(&mut self, written: Totals) {
         (self.created, self.updated) =

@@ -1,5 +1,7 @@
 //! Compares a file with the claims, outside the writer. The writer decides what differs again under its lock.
 
+use chrono_tz::Tz;
+
 use super::Care;
 use super::answer::{Imported, ImportedChange};
 use crate::error::Result;
@@ -29,8 +31,13 @@ pub struct Comparison<'a> {
 }
 
 /// Its value, with what else decides who is quoted what.
-fn described(claim: &Claim) -> String {
-    let next = claim.next.as_ref().map_or(String::new(), |next| format!("; {next}"));
+fn described(claim: &Claim, zone: Option<Tz>) -> String {
+    let next = claim.next.as_ref().map_or(String::new(), |next| match zone {
+        Some(zone) => {
+            format!("; {} from {}", next.value, next.from.utc().with_timezone(&zone).format("%-d %b %Y, %H:%M %Z"))
+        }
+        None => format!("; {next}"),
+    });
     let customer = claim.customer.as_ref().map_or(String::new(), |customer| format!("; only for {customer}"));
     format!("{}{next}{customer}", claim.value)
 }
@@ -113,14 +120,20 @@ impl<'a> Comparison<'a> {
     }
 
     fn count(&mut self, state: &State, row: &ImportRow, old: Option<&Claim>, claim: Claim) {
-        let (slip, to) = (slip(old, &claim), described(&claim));
+        let (slip, to) = (slip(old, &claim), described(&claim, self.care.zone));
         let mut warn = |column, detail| self.warnings.add(row.number, column, detail);
         slip.iter().for_each(|slip| warn("", format!("Is `{}` right? {slip}", row.key)));
         if old.is_some_and(|old| old.customer != claim.customer) {
             warn("customer", format!("`{}` will exist for this customer only.", row.key));
         }
         claim.doubts.of_change.iter().for_each(|loss| warn("", format!("`{}`: {loss}", row.key)));
-        let has_room = self.has_room_to_list(self.imported.changes.len());
+        let has_room = self.care.lists_largest.is_some() || self.has_room_to_list(self.imported.changes.len());
+        let scheduled = claim.next.iter().filter(|_| old.is_none_or(|old| old.next != claim.next));
+        let sizes = scheduled.map(|next| slips::size_of_change(&claim.value, &next.value));
+        let size = sizes.fold(old.map_or(1.0, |old| slips::size_of_change(&old.value, &claim.value)), f64::max);
+        if let Some(most) = self.care.lists_largest.filter(|most| self.imported.changes.len() >= 2 * most) {
+            self.imported.keep_the_largest(most);
+        }
         let (imported, confirmed) = (&mut self.imported, claim.last_checked_at.is_some());
         *if old.is_some() { &mut imported.updated } else { &mut imported.created } += 1;
         imported.far += usize::from(slip.is_some());
@@ -134,7 +147,8 @@ impl<'a> Comparison<'a> {
         also.iter().for_each(|change| *imported.fields_changed.entry(change.field).or_default() += 1);
         imported.changes.extend(has_room.then(|| ImportedChange {
             row: row.number,
-            from: old.map(described),
+            from: old.map(|old| described(old, self.care.zone)),
+            size,
             to,
             confirmed,
             doubt: claim.doubts.in_words().filter(|_| !confirmed),

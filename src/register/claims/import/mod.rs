@@ -5,6 +5,8 @@ mod compare;
 
 use std::collections::HashSet;
 
+use chrono_tz::Tz;
+
 use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
 use crate::error::{Error, Result};
@@ -33,6 +35,10 @@ pub struct Care {
     pub review_interval: Option<Interval>,
     /// The answer lists every change, and not only the first.
     pub lists_all: bool,
+    /// In place of the first changes, it lists so many of the largest, the largest first.
+    pub lists_largest: Option<usize>,
+    /// That of the scheduled times in those changes.
+    pub zone: Option<Tz>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -130,6 +136,7 @@ impl Register {
             comparison.pruned(some).await?;
         }
         let Comparison { mut imported, errors, warnings, .. } = comparison;
+        care.lists_largest.into_iter().for_each(|most| imported.keep_the_largest(most));
         imported.warnings = [doubts.into_list(), warnings.into_list()].concat();
         if !errors.is_empty() {
             return Err(Error::BadFile { errors: errors.into_list(), warnings: imported.warnings });
