@@ -137,6 +137,8 @@ pub const HELD_LISTED_TIME: Duration = Duration::from_secs(3 * 24 * 3600);
 pub const HELD_SEARCHED_EVENTS: u64 = 20_000;
 /// How long before a key expires the admins are told.
 pub const KEY_WARNING: Duration = Duration::from_secs(14 * 24 * 3600);
+/// How long a key goes on working beside the one that has replaced it.
+pub const KEY_OVERLAP: Duration = Duration::from_secs(24 * 3600);
 pub const KEY_SOURCES: usize = 50;
 /// The texts in an action's `metadata`, and the bytes of a name there. A text may be as long as an id.
 pub const METADATA_TEXTS: usize = 16;

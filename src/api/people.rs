@@ -12,7 +12,7 @@ use crate::auth::sessions::SignedIn;
 use crate::auth::sign_in::Login;
 use crate::http::request::client_address;
 use crate::register::Register;
-use crate::register::admin::keys::{IssuedKey, KeyQuery, NewKey};
+use crate::register::admin::keys::{IssuedKey, KeyQuery, NewKey, Replacement};
 use crate::register::admin::people::{AddedPerson, NewPerson, PasswordLink};
 use crate::register::paging::{Page, Paging};
 use domain::decide::people::PersonPatch;
@@ -27,7 +27,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(change_user)
         .service(deactivate_user)
         .service(reset_password);
-    config.service(list_keys).service(create_key).service(revoke_key);
+    config.service(list_keys).service(create_key).service(replace_key).service(revoke_key);
 }
 
 type Admin = Permit<may::Administer>;
@@ -109,6 +109,20 @@ async fn list_keys(permit: Admin, register: Data<Register>, query: Parameters<Ke
 #[post("/keys")]
 async fn create_key(permit: Admin, register: Data<Register>, body: Body<NewKey>) -> Answered {
     created(register.add_key(&permit, body.0).await?)
+}
+
+/// Replace a key under its name
+///
+/// The old one goes on working for 24 hours, unless it expires sooner. Revoking the name ends both.
+#[utoipa::path(tag = "people", request_body = Replacement, responses((status = 201, description = "The new key, this once.", body = IssuedKey)))]
+#[post("/keys/{name}/replace")]
+async fn replace_key(
+    permit: Admin,
+    register: Data<Register>,
+    name: Segment<Name>,
+    body: Body<Replacement>,
+) -> Answered {
+    created(register.replace_key(&permit, name.0, body.0).await?)
 }
 
 /// Revoke a key

@@ -68,13 +68,17 @@ impl Auth {
     async fn look_up(&self, token: &str, digest: &str, now: Time) -> Result<Option<(Caller, Time)>> {
         if token.starts_with(KEY_PREFIX) {
             let mut db = self.database.read_for_check().await?;
-            let Some(name) = credentials::holder_of(&mut db, TokenKind::Key, digest, now).await? else {
+            let Some((name, token_ends)) = credentials::holder_and_end(&mut db, TokenKind::Key, digest, now).await?
+            else {
                 return Ok(None);
             };
             let key = records::get::<ApiKey>(&mut db, &name).await?.filter(|key| key.works_at(now));
             key.iter().for_each(|key| self.key_uses.note(key, now));
             return Ok(key.map(|key| {
-                (Caller { actor: Actor::Key(key.name), role: key.role }, key.expires_at.unwrap_or(Time::END))
+                (
+                    Caller { actor: Actor::Key(key.name), role: key.role },
+                    key.expires_at.unwrap_or(Time::END).min(token_ends),
+                )
             }));
         }
         let claims = self.open_jwt(token)?;

@@ -39,7 +39,7 @@ pub enum Command {
     /// Add people, and reset their passwords.
     #[command(subcommand)]
     User(people::User),
-    /// Make API keys.
+    /// Make, replace and revoke API keys.
     #[command(subcommand)]
     Key(people::Key),
     /// Import a price list: CSV, xlsx, JSON, YAML, Markdown, HTML or a Merchant feed, or with a model prose.

@@ -6,7 +6,7 @@ use super::settings::Shared;
 use super::{Result, say};
 use crate::auth::permits::Permit;
 use crate::auth::sign_in::Password;
-use crate::register::admin::keys::NewKey;
+use crate::register::admin::keys::{NewKey, Replacement};
 use crate::register::admin::people::NewPerson;
 use domain::records::people::{Caller, Role};
 use domain::types::names::{Email, Label, Name};
@@ -46,6 +46,15 @@ pub enum Key {
         #[arg(long, env = "CLAIMS_SOURCES", value_delimiter = ',')]
         sources: Option<Vec<Name>>,
     },
+    /// Print a new key for a name. The old one goes on working for 24 hours.
+    Replace {
+        name: Name,
+        /// When the new one stops working. By default it lasts as long as the old one was made to.
+        #[arg(long, env = "CLAIMS_EXPIRES_AT", value_name = "TIME")]
+        expires_at: Option<Time>,
+    },
+    /// End the keys of a name at once.
+    Revoke { name: Name },
 }
 
 fn password_from_stdin() -> Result<Password> {
@@ -67,12 +76,20 @@ pub async fn user(command: User, shared: &Shared) -> Result {
     }
 }
 
-pub async fn key(Key::Add { name, role, expires_at, sources }: Key, shared: &Shared) -> Result {
+pub async fn key(command: Key, shared: &Shared) -> Result {
     let permit = Permit::of(&Caller::COMMAND_LINE)?;
-    say(shared
-        .with_register(async |register| {
-            Ok(register.add_key(&permit, NewKey { name, role, expires_at, sources }).await?)
+    let said = shared.with_register(async |register| {
+        Ok(match command {
+            Key::Add { name, role, expires_at, sources } => {
+                register.add_key(&permit, NewKey { name, role, expires_at, sources }).await?.key
+            }
+            Key::Replace { name, expires_at } => {
+                register.replace_key(&permit, name, Replacement { expires_at }).await?.key
+            }
+            Key::Revoke { name } => {
+                register.revoke_key(&permit, name.clone()).await.map(|()| format!("Revoked {name}."))?
+            }
         })
-        .await?
-        .key)
+    });
+    say(said.await?)
 }

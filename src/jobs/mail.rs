@@ -20,6 +20,7 @@ pub async fn send(register: &Register, to: &Email, event: &Event) -> Result<Atte
     let mail = match event.r#type {
         EventType::ClaimChanged => Some(messages::hand_over(&event.payload()?, register.public_url())),
         EventType::KeyExpiring => Some(messages::key_expiring(&event.payload()?, register.public_url())),
+        EventType::SourceFailed => Some(messages::source_failed(&event.payload()?, register.public_url())),
         EventType::CheckHeld => {
             if deliveries::follows_another(&mut register.db().await?, to, event, limits::HELD_MAIL_TIME).await? {
                 return Ok(Attempt::Dropped("They have just been told of another held reply."));

@@ -1,6 +1,7 @@
 //! Requests to addresses that users give us: guarded, and limited in time and size.
 
 use std::error::Error;
+use std::io::ErrorKind;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -48,8 +49,19 @@ impl From<reqwest::Error> for Failure {
             return Self::because("The server did not answer in time.");
         }
         let error = error.without_url();
-        let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
-        Self::because(format!("The request failed: {}.", cause.unwrap_or(&error)))
+        Self::because(format!("The request failed: {}.", cause_in_words(&error)))
+    }
+}
+
+/// The root cause, without the operating system's own words and numbers.
+pub fn cause_in_words(error: &(dyn Error + 'static)) -> String {
+    let cause = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
+    match cause.downcast_ref::<std::io::Error>() {
+        Some(error) if error.kind() == ErrorKind::ConnectionRefused => "nothing answers at that address".into(),
+        Some(error) if error.kind() == ErrorKind::TimedOut => "the server did not answer in time".into(),
+        Some(error) if error.raw_os_error().is_some() => "the connection could not be made, or broke off".into(),
+        Some(error) if error.to_string().starts_with("failed to lookup address") => "no server has that name".into(),
+        _ => cause.to_string(),
     }
 }
 

@@ -66,9 +66,12 @@ impl Mailer {
             .header(ContentType::TEXT_PLAIN);
         let message = message.body(letter.body).map_err(|error| unsent(true, error.to_string()))?;
         match tokio::time::timeout(limits::DELIVERY_TIME, self.transport.send(message)).await {
-            Ok(sent) => sent
-                .map(drop)
-                .map_err(|error| unsent(error.is_permanent(), format!("The mail server did not take it: {error}."))),
+            Ok(sent) => sent.map(drop).map_err(|error| {
+                unsent(
+                    error.is_permanent(),
+                    format!("The mail server did not take it: {}.", super::http::cause_in_words(&error)),
+                )
+            }),
             Err(_) => Err(unsent(false, "The mail server did not answer in time.".into())),
         }
     }

@@ -122,9 +122,16 @@ pub fn held_reply(news: &HeldNews, is_admin: bool, base: &str) -> Mail {
 pub fn key_expiring(KeyNews { name, expires_at }: &KeyNews, base: &str) -> Mail {
     let subject = format!("The key {name} expires on {}", expires_at.in_words());
     Mail {
-        body: format!("{subject}. Whatever uses it will stop then.\n\nMake another here:\n{base}/ui/admin/keys\n"),
+        body: format!("{subject}. Whatever uses it will stop then.\n\nReplace it here:\n{base}/ui/admin/keys\n"),
         subject,
     }
+}
+
+pub fn source_failed(OutageNews { source, reason }: &OutageNews, base: &str) -> Mail {
+    let (subject, reason) =
+        (format!("The source {source} could not be read"), one_line(reason.as_deref().unwrap_or("")));
+    let advice = "Until it is mended, its claims will grow overdue unless you confirm them. An admin can edit it.";
+    Mail { body: format!("{subject}. {}\n\n{advice}\n{base}/ui\n", reason.replace('`', "")), subject }
 }
 
 pub fn hand_over(ChangeNews { by, claims, change, .. }: &ChangeNews, base: &str) -> Mail {

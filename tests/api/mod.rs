@@ -24,6 +24,7 @@ mod plain_messages;
 mod price_book;
 mod price_list;
 mod pushes;
+mod reviews;
 mod revisits;
 mod roles;
 mod search;

@@ -41,8 +41,11 @@ const ROUTES: &[(&str, &[&str])] = &[
             "GET /escalations/{id}",
         ],
     ),
-    ("owner auditor inspector", &["GET /claims.csv", "GET /claims/{key}/history", "POST /backtest"]),
-    ("owner inspector", &["POST /claims/{key}/dispute", "PATCH /users/{email}"]),
+    (
+        "owner auditor inspector",
+        &["GET /checks", "GET /checks/{check_id}", "GET /claims.csv", "GET /claims/{key}/history", "POST /backtest"],
+    ),
+    ("owner inspector", &["POST /claims/{key}/dispute", "PATCH /users/{email}", "POST /checks/{check_id}/review"]),
     (
         "owner",
         &[
@@ -59,9 +62,7 @@ const ROUTES: &[(&str, &[&str])] = &[
     (
         "auditor inspector",
         &[
-            "GET /checks",
             "GET /checks.csv",
-            "GET /checks/{check_id}",
             "GET /checks/{check_id}/proof",
             "GET /report",
             "GET /ledger",
@@ -107,6 +108,7 @@ const ROUTES: &[(&str, &[&str])] = &[
             "POST /users/{email}/reset",
             "GET /keys",
             "POST /keys",
+            "POST /keys/{name}/replace",
             "DELETE /keys/{name}",
             "POST /erasures",
             "GET /sources",

@@ -32,7 +32,11 @@ pub fn new_events(before: &State, entry: &Entry, told: Option<EventData>) -> Res
     }
     sum_up_unknown_keys(&mut events);
     for source in &change.sources {
-        events.extend(of_source(before, source).map(event));
+        let told =
+            || before.keeper(Some(&source.owner)).map_or_else(|| before.admins(), |owner| [owner.email.clone()].into());
+        events.extend(
+            of_source(before, source).map(|data| NewEvent { mail_to: told().into_iter().collect(), ..event(data) }),
+        );
     }
     for watch in &change.watches {
         events.extend(of_watch(before, entry, watch)?.map(event));

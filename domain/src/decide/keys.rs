@@ -19,6 +19,14 @@ pub struct AddKey {
     pub role: Role,
     pub expires_at: Option<Time>,
     pub sources: Option<Vec<Name>>,
+    pub replaces: Option<Replaced>,
+}
+
+/// The key that has the name now.
+#[derive(Clone, Copy)]
+pub struct Replaced {
+    pub created_at: Time,
+    pub works_until: Time,
 }
 
 impl Command for AddKey {
@@ -47,15 +55,22 @@ impl Command for AddKey {
             }
             _ => {}
         }
-        if live_key(cx, name).is_some_and(|key| key.works_at(cx.now)) {
+        if self.replaces.is_some_and(|old| live_key(cx, name).is_none_or(|key| key.created_at != old.created_at)) {
+            return Err(Rejection::conflict(
+                "key_changed",
+                format!("The key `{name}` has just been revoked or replaced."),
+            ));
+        }
+        if self.replaces.is_none() && live_key(cx, name).is_some_and(|key| key.works_at(cx.now)) {
             return Err(Rejection::conflict(
                 "key_exists",
-                format!("A key named `{name}` exists. Choose another name, or have an admin revoke it under Keys."),
+                format!("A key named `{name}` exists. Choose another name, or replace or revoke that one."),
             ));
         }
         let mut earlier = cx.state.keys.get(name).cloned().map(ApiKey::with_earlier).unwrap_or_default();
         // One that has expired gives way to its successor.
-        earlier.iter_mut().for_each(|ended| _ = ended.revoked_at.get_or_insert(cx.now));
+        let end = self.replaces.map_or(cx.now, |old| old.works_until);
+        earlier.iter_mut().for_each(|ended| _ = ended.revoked_at.get_or_insert(end));
         earlier.drain(..earlier.len().saturating_sub(limits::EARLIER_KEYS));
         let key = ApiKey {
             name: name.clone(),
@@ -82,10 +97,10 @@ impl Command for RevokeKey {
         if key.role == Role::Admin && key.works_at(cx.now) && admin_keys == 1 && cx.state.admins().is_empty() {
             return Err(last_admin());
         }
-        record(
-            EntryType::KeyRevoked,
-            Change { keys: vec![ApiKey { revoked_at: Some(cx.now), ..key.clone() }], ..Change::default() },
-        )
+        let mut revoked = ApiKey { revoked_at: Some(cx.now), ..key.clone() };
+        // One that it has replaced may still be working.
+        revoked.earlier.iter_mut().for_each(|earlier| earlier.revoked_at = earlier.revoked_at.min(Some(cx.now)));
+        record(EntryType::KeyRevoked, Change { keys: vec![revoked], ..Change::default() })
     }
 }
 

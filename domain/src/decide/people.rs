@@ -45,6 +45,16 @@ fn record_person(kind: EntryType, person: Person) -> Decided {
     record(kind, Change { people: vec![person], ..Change::default() })
 }
 
+/// Whoever stops or starts being able to keep claims is nobody's delegate, so that an old power never comes back unasked.
+fn record_standing(cx: &Context, kind: EntryType, person: Person) -> Decided {
+    let may_stand_in = |person: &Person| person.role.keeps_claims() && person.status != PersonStatus::Deactivated;
+    let stays = may_stand_in(&person) && cx.state.people.get(&person.email).is_none_or(may_stand_in);
+    let others = cx.state.people.all().filter(|other| !stays && other.delegate.as_ref() == Some(&person.email));
+    let mut people: Vec<Person> = others.map(|other| Person { delegate: None, ..other.clone() }).collect();
+    people.push(person);
+    record(kind, Change { people, ..Change::default() })
+}
+
 fn role_fits(role: Role) -> Result<(), Rejection> {
     if role.suits_a_person() {
         Ok(())
@@ -90,7 +100,7 @@ impl Command for Joining {
             delegate: None,
             time_zone: known.and_then(|known| known.time_zone.clone()),
         };
-        record_person(EntryType::PersonAdded, person)
+        record_standing(cx, EntryType::PersonAdded, person)
     }
 }
 
@@ -124,7 +134,7 @@ impl Command for ChangePerson {
         {
             return Err(Rejection::invalid("delegate", "name another owner or admin of this register."));
         }
-        if person == *old { Ok(Decision::Nothing) } else { record_person(EntryType::PersonChanged, person) }
+        if person == *old { Ok(Decision::Nothing) } else { record_standing(cx, EntryType::PersonChanged, person) }
     }
 }
 
@@ -136,7 +146,11 @@ impl Command for Deactivate {
     fn decide(&self, cx: &Context) -> Decided {
         let person = existing(cx, &self.0)?;
         leaves_an_admin(cx, person)?;
-        record_person(EntryType::PersonDeactivated, Person { status: PersonStatus::Deactivated, ..person.clone() })
+        record_standing(
+            cx,
+            EntryType::PersonDeactivated,
+            Person { status: PersonStatus::Deactivated, ..person.clone() },
+        )
     }
 }
 

@@ -15,10 +15,12 @@ use crate::store::tables::credentials::{Credential, Token, TokenKind};
 use crate::store::tables::{marks, records};
 use crate::writer::job::Job;
 use domain::answers::people::KeyView;
-use domain::decide::keys::{AddKey, RevokeKey, WarnOfKey};
+use domain::decide::keys::{AddKey, Replaced, RevokeKey, WarnOfKey};
 use domain::ledger::entry::sha256_hex;
+use domain::limits;
 use domain::records::people::{ApiKey, Caller, Role};
 use domain::types::names::Name;
+use domain::types::rejection::Rejection;
 use domain::types::time::Time;
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -30,6 +32,13 @@ pub struct NewKey {
     pub expires_at: Option<Time>,
     /// For a `feed`: the only sources that it may push to.
     pub sources: Option<Vec<Name>>,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Replacement {
+    /// Left out, the new key lasts as long as the old one was made to.
+    pub expires_at: Option<Time>,
 }
 
 impl NewKey {
@@ -62,16 +71,39 @@ pub struct IssuedKey {
 
 impl Register {
     pub async fn add_key(&self, permit: &Permit<may::Administer>, new: NewKey) -> Result<IssuedKey> {
+        self.issue_key(permit, new, None).await
+    }
+
+    /// The new key has the old one's name, role and sources. Both work for a while, so that nothing stops meanwhile.
+    pub async fn replace_key(
+        &self,
+        permit: &Permit<may::Administer>,
+        name: Name,
+        Replacement { expires_at }: Replacement,
+    ) -> Result<IssuedKey> {
+        let old = records::get::<ApiKey>(&mut self.db().await?, &name).await?.filter(|key| key.revoked_at.is_none());
+        let (old, now) = (old.ok_or_else(|| Rejection::missing("key", &name))?, self.now());
+        let as_long_again = old.expires_at.map(|end| Time(now.0 + (end.0 - old.created_at.0)).min(Time::END));
+        let replaced = Replaced {
+            created_at: old.created_at,
+            works_until: old.expires_at.unwrap_or(Time::END).min(now + limits::KEY_OVERLAP),
+        };
+        let new = NewKey { name, role: old.role, expires_at: expires_at.or(as_long_again), sources: old.sources };
+        self.issue_key(permit, new, Some(replaced)).await
+    }
+
+    async fn issue_key(&self, permit: &Caller, new: NewKey, replaces: Option<Replaced>) -> Result<IssuedKey> {
         let NewKey { name, role, expires_at, sources } = new;
         let key = format!("{KEY_PREFIX}{}", random::random_hex::<24>()?);
         let token =
             Token { digest: sha256_hex(&key), kind: TokenKind::Key, holder: name.to_string(), expires_at: Time::END };
         // An expired key of this name must not come alive with it.
-        let credentials = vec![Credential::EndAll(TokenKind::Key, name.to_string()), Credential::Issue(token)];
+        let end = replaces.map_or(Time(0), |old| old.works_until);
+        let credentials = vec![Credential::EndAllBy(TokenKind::Key, name.to_string(), end), Credential::Issue(token)];
         self.writer
             .submit(Job::with(
                 permit,
-                AddKey { name: name.clone(), role, expires_at, sources: sources.clone() },
+                AddKey { name: name.clone(), role, expires_at, sources: sources.clone(), replaces },
                 credentials,
             ))
             .await?;
@@ -108,13 +140,9 @@ impl Register {
         Ok(())
     }
 
-    pub(crate) async fn ending_keys(&self) -> Result<Vec<ApiKey>> {
-        let keys: Vec<ApiKey> = records::all(&mut self.db().await?).await?;
-        Ok(keys.into_iter().filter(|key| key.ends_soon(self.now())).collect())
-    }
-
     pub(crate) async fn warn_of_ending_keys(&self) -> Result<()> {
-        for key in self.ending_keys().await?.into_iter().filter(|key| !key.warned) {
+        let keys: Vec<ApiKey> = records::all(&mut self.db().await?).await?;
+        for key in keys.into_iter().filter(|key| key.ends_soon(self.now()) && !key.warned) {
             self.writer.write(&Caller::SYSTEM, WarnOfKey(key.name)).await?;
         }
         Ok(())

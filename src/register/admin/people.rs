@@ -147,6 +147,13 @@ impl Register {
 
     /// For a forgotten password, or an invitation that was lost. The old password works until the link is used.
     pub async fn issue_password_link(&self, permit: &Permit<may::Administer>, email: &Email) -> Result<PasswordLink> {
+        if !self.auth.takes_passwords() && self.find_person(email).await?.is_active() {
+            return Err(Rejection::conflict(
+                "passwords_off",
+                "This register takes no passwords. They sign in with single sign-on.",
+            )
+            .into());
+        }
         let (token, url) = self.new_link(TokenKind::Link, email)?;
         let credentials = vec![Credential::EndAll(TokenKind::Link, email.to_string()), Credential::Issue(token)];
         let person = self.write_person(Job::with(permit, IssueLink(email.clone()), credentials), email).await?;

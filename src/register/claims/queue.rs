@@ -6,12 +6,17 @@ use crate::register::Register;
 use crate::register::checks::escalations::EscalationView;
 use crate::register::checks::held::{self, HeldReply};
 use crate::register::checks::second_reader::Trouble;
-use crate::store::tables::{claims, escalations, records, schedule};
+use crate::store::Connection;
+use crate::store::tables::claims::{self, Filter};
+use crate::store::tables::{deliveries, escalations, records, schedule};
 use domain::answers::claim::{Audience, ClaimView};
 use domain::answers::source::SourceView;
+use domain::claim::state::ClaimState;
+use domain::limits;
 use domain::records::people::{ApiKey, Person, Role};
 use domain::records::source::Source;
-use domain::types::names::Email;
+use domain::records::webhook::Webhook;
+use domain::types::names::{Email, Name};
 use domain::types::time::Time;
 
 const ROWS: usize = 50;
@@ -28,10 +33,14 @@ pub struct Queue {
     pub unlisted: u64,
     /// Those that have a next value, the soonest first.
     pub scheduled: Vec<ClaimView>,
-    /// For an admin: those whose last read failed, listed nothing or was of no use.
+    /// Those whose last read failed, listed nothing or was of no use: an owner's own, and for an admin all.
     pub failing_sources: Vec<SourceView>,
-    /// For admins.
+    /// For admins: those whose owner has left, or is only invited.
+    pub unowned_sources: Vec<Name>,
+    /// For admins: those that expire soon or have expired, and have not been revoked.
     pub ending_keys: Vec<ApiKey>,
+    /// For admins: the hosts of those that are disabled, or whose latest attempt failed.
+    pub failing_webhooks: Vec<String>,
     /// For admins: the second reader's last failure, if it was recent.
     pub reader_trouble: Option<Trouble>,
     /// When something last came into it.
@@ -40,6 +49,18 @@ pub struct Queue {
 }
 
 impl Queue {
+    /// Whether something other than a claim needs this person.
+    pub fn has_trouble(&self) -> bool {
+        let counts = [
+            self.held.len(),
+            self.failing_sources.len(),
+            self.unowned_sources.len(),
+            self.ending_keys.len(),
+            self.failing_webhooks.len(),
+        ];
+        counts != [0; 5] || self.reader_trouble.is_some()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.waiting.is_empty() && self.claims.is_empty()
     }
@@ -51,6 +72,16 @@ pub fn acted_for(me: &Email, everyone: &[Person]) -> Vec<Email> {
         .iter()
         .filter(|person| person.keeps_claims() && (person.email == *me || person.delegate.as_ref() == Some(me)));
     theirs.map(|person| person.email.clone()).collect()
+}
+
+async fn hosts_of_failing_webhooks(db: &mut Connection) -> Result<Vec<String>> {
+    let mut hosts = Vec::new();
+    for webhook in records::all::<Webhook>(db).await?.into_iter().filter(|webhook| webhook.removed_at.is_none()) {
+        if webhook.disabled_at.is_some() || deliveries::last_attempt_failed(db, &webhook.id).await? {
+            hosts.push(webhook.host);
+        }
+    }
+    Ok(hosts)
 }
 
 impl Register {
@@ -74,12 +105,28 @@ impl Register {
             claims::get(&mut db, &open.iter().map(|escalation| &escalation.key).collect::<Vec<_>>(), None).await?;
         let attention = claims::needing_attention(&mut db, &owners, now, ROWS).await?;
 
-        let sources = if role == Role::Admin { records::all::<Source>(&mut db).await? } else { Vec::new() };
-        let failing_sources = sources.into_iter().filter(Source::needs_attention).map(SourceView::from).collect();
-        let view = |resolved| ClaimView::of(resolved, Audience::Staff, now);
-        let others = attention
-            .claims
+        let mut sources = records::all::<Source>(&mut db).await?;
+        sources.retain(|source| source.removed_at.is_none() && (role == Role::Admin || owners.contains(&source.owner)));
+        let unowned_sources = sources
             .iter()
+            .filter(|source| !keepers.contains(&source.owner))
+            .map(|source| source.name.clone())
+            .collect();
+        let failing_sources = sources.into_iter().filter(Source::needs_attention).map(SourceView::from).collect();
+        let (mut disputed_and_unowned, mut ending_keys, mut failing_webhooks) = (Vec::new(), Vec::new(), Vec::new());
+        if role == Role::Admin {
+            let nobodys = Filter { state: Some(ClaimState::Disputed), kept_by: Some(&[]), ..Filter::default() };
+            disputed_and_unowned.extend(
+                claims::list(&mut db, &nobodys, now, None, ROWS).await?.into_iter().map(|resolved| (resolved, 0)),
+            );
+            ending_keys = records::all::<ApiKey>(&mut db).await?;
+            ending_keys.retain(|key| key.revoked_at.is_none() && !key.works_at(now + limits::KEY_WARNING));
+            failing_webhooks = hosts_of_failing_webhooks(&mut db).await?;
+        }
+        let view = |resolved| ClaimView::of(resolved, Audience::Staff, now);
+        let others = disputed_and_unowned
+            .iter()
+            .chain(&attention.claims)
             .filter(|(resolved, _)| open.iter().all(|escalation| escalation.key != resolved.claim.key));
         let claims = others.map(|(resolved, citations)| (view(resolved), *citations)).collect();
         let waiting = open.into_iter().map(|escalation| {
@@ -101,7 +148,9 @@ impl Register {
                 .map(|resolved| ClaimView::of(resolved, Audience::Staff, now))
                 .collect(),
             failing_sources,
-            ending_keys: if role == Role::Admin { self.ending_keys().await? } else { Vec::new() },
+            unowned_sources,
+            ending_keys,
+            failing_webhooks,
             reader_trouble: self
                 .reader
                 .get()

@@ -57,6 +57,8 @@ pub enum Credential {
     Forget(SecretOf),
     Issue(Token),
     EndAll(TokenKind, String),
+    /// Those that would last longer end then.
+    EndAllBy(TokenKind, String, Time),
     /// Lifts the lock that wrong guesses have put on a sign-in.
     ForgetAttempts(String),
 }
@@ -80,6 +82,15 @@ impl Credential {
                     kind.as_str(),
                     holder.as_str(),
                     *expires_at
+                )
+            }
+            Self::EndAllBy(kind, holder, end) => {
+                sql!(
+                    "UPDATE tokens SET expires_at = ? WHERE kind = ? AND holder = ? AND expires_at > ?",
+                    *end,
+                    kind.as_str(),
+                    holder.as_str(),
+                    *end
                 )
             }
             Self::EndAll(kind, holder) => {
@@ -129,12 +140,18 @@ pub async fn rewrite_secrets(database: &Database, rewrite: impl Fn(&str, String)
     database.write_aside(rewriting).await
 }
 
+pub async fn holder_and_end(
+    db: &mut Connection,
+    kind: TokenKind,
+    digest: &str,
+    now: Time,
+) -> Result<Option<(String, Time)>> {
+    let query = "SELECT holder, expires_at FROM tokens WHERE digest = ? AND kind = ? AND expires_at > ?";
+    db.first(sql!(query, digest, kind.as_str(), now), |row| Ok((row.get(0)?, Time(row.get(1)?)))).await
+}
+
 pub async fn holder_of(db: &mut Connection, kind: TokenKind, digest: &str, now: Time) -> Result<Option<String>> {
-    db.first(
-        sql!("SELECT holder FROM tokens WHERE digest = ? AND kind = ? AND expires_at > ?", digest, kind.as_str(), now),
-        |row| row.get(0),
-    )
-    .await
+    Ok(holder_and_end(db, kind, digest, now).await?.map(|(holder, _)| holder))
 }
 
 pub async fn issue(database: &Database, token: Token) -> Result<()> {

@@ -172,6 +172,12 @@ pub async fn undelivered(db: &mut Connection, target: &str, limit: usize) -> Res
     ))
 }
 
+pub async fn last_attempt_failed(db: &mut Connection, target: &str) -> Result<bool> {
+    let query =
+        "SELECT status FROM deliveries WHERE target = ? AND attempts > 0 ORDER BY at DESC, event_id DESC LIMIT 1";
+    Ok(db.first(sql!(query, target), |row| Ok(matches!(row.get(0)?, "pending" | "failed"))).await?.unwrap_or(false))
+}
+
 pub async fn make_due(database: &Database, target: &str, now: Time) -> Result<()> {
     let update = sql!(format!("UPDATE deliveries SET status = 'pending', due_at = ? {UNDELIVERED}"), now, target);
     database.write_aside(async |db| db.execute(update).await.map(drop)).await

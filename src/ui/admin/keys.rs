@@ -3,7 +3,7 @@
 use actix_web::web;
 use askama::Template;
 
-use crate::register::admin::keys::{IssuedKey, KeyQuery, NewKey};
+use crate::register::admin::keys::{IssuedKey, KeyQuery, NewKey, Replacement};
 use crate::register::paging::{Page, Paging};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
@@ -20,6 +20,7 @@ use domain::types::time::Time;
 pub fn routes(config: &mut web::ServiceConfig) {
     config
         .service(web::resource("/admin/keys").get(|visitor| list(visitor, None)).post(add))
+        .service(web::resource("/admin/keys/{name}/replace").get(ask_to_replace).post(replace))
         .service(web::resource("/admin/keys/{name}/revoke").get(ask_to_revoke).post(revoke));
 }
 
@@ -63,6 +64,17 @@ async fn add(mut visitor: Visitor) -> Shown {
     list(visitor, issued).await
 }
 
+async fn ask_to_replace(visitor: Visitor) -> Shown {
+    let consequence = "You get a new key with the same name and role. The old one goes on working for 24 hours, so put the new one in its place by then. If the old one has leaked, revoke it instead.";
+    ask(&visitor, "Replace", &format!("the key {}", visitor.segment::<Name>()?), consequence, "/ui/admin/keys")
+}
+
+async fn replace(visitor: Visitor) -> Shown {
+    let issued =
+        visitor.register.replace_key(&visitor.permit()?, visitor.segment()?, Replacement { expires_at: None }).await?;
+    list(visitor, Some(issued)).await
+}
+
 async fn ask_to_revoke(visitor: Visitor) -> Shown {
     let consequence = "Whatever uses it stops working within two seconds. It cannot be brought back.";
     ask(&visitor, "Revoke", &format!("the key {}", visitor.segment::<Name>()?), consequence, "/ui/admin/keys")
@@ -74,9 +86,11 @@ async fn revoke(visitor: Visitor) -> Shown {
         (visitor.segment::<Name>()?, Form::from_query(visitor.request.query_string())?.optional::<Time>("made"));
     let keys = visitor.register.all_keys(&visitor.permit()?).await?;
     if keys.iter().any(|key| key.name == name && Some(key.created_at) == made && key.revoked_at.is_some()) {
-        return Err(
-            Rejection::conflict("already_revoked", "That key was revoked already. Nothing more was done.").into()
-        );
+        return Err(Rejection::conflict(
+            "already_revoked",
+            "That key was replaced or revoked already. Nothing more was done.",
+        )
+        .into());
     }
     visitor.register.revoke_key(&visitor.permit()?, name).await?;
     done("/ui/admin/keys", "removed")

@@ -7,7 +7,7 @@ use crate::auth::permits::may;
 use crate::register::admin::people::{NewPerson, PasswordLink};
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Limit, Paging};
-use crate::ui::kit::form::Form;
+use crate::ui::kit::form::{Field, Form};
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};
 use crate::ui::kit::visitor::Visitor;
@@ -109,6 +109,18 @@ struct SuccessionPage<'a> {
     /// Those whose delegate they are.
     stands_in_for: Vec<Email>,
     is_demotion: bool,
+}
+
+impl SuccessionPage<'_> {
+    /// A source with no owner would go on making claims that nobody can quote.
+    fn heir_field(&self) -> Field<'_> {
+        let field = self.form.field("hand_over_to", "Hand all of them over to");
+        match self.sources.is_empty() || self.heirs.is_empty() {
+            true => field.choice("", "Nobody: leave them unowned"),
+            false => field.choice("", "Choose someone").required(),
+        }
+        .choices(&self.heirs)
+    }
 }
 
 /// Asks who is to take over from someone who is deactivated, or made an auditor.

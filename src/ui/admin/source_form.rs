@@ -74,8 +74,11 @@ impl SourcePage<'_> {
     }
 }
 
-async fn page(visitor: Visitor, editing: Option<Source>, preview: Option<Preview>) -> Shown {
+async fn page(mut visitor: Visitor, editing: Option<Source>, preview: Option<Preview>) -> Shown {
     visitor.permit::<may::Administer>()?;
+    if visitor.form.text("owner").is_empty() {
+        visitor.form.set("owner", visitor.caller.actor.name());
+    }
     let owners = keepers(&visitor.register.colleagues(&visitor.permit()?).await?);
     let preview = preview.map(|preview| (preview.report.into(), preview.changes, preview.more));
     visitor.form.show(&SourcePage { frame: &visitor.frame, form: &visitor.form, owners, editing, preview })
@@ -150,11 +153,11 @@ fn as_a_form(source: &Source) -> Form {
     let (mut form, options) = (Form::default(), &source.options);
     form.set("trust", source.trust);
     form.set("owner", &source.owner);
-    form.set("review_interval", source.review_interval);
+    form.set("review_interval", source.review_interval.in_words());
     form.set_if("adopt", options.adopt.then_some("yes"));
     form.set_if("url", source.url.as_ref());
-    form.set_if("every", source.every.as_ref());
-    form.set_if("commit_within", source.commit_within.as_ref());
+    form.set_if("every", source.every.map(|every| every.in_words()));
+    form.set_if("commit_within", source.commit_within.map(|limit| limit.in_words()));
     form.set_if("currency", source.currency.as_ref());
     form.set_if("key", source.key.as_ref());
     form.set_if("dispute_over", options.dispute_over.as_ref());

@@ -240,6 +240,11 @@ impl<'a> Field<'a> {
         self.kind("select")
     }
 
+    /// For the API's words, which have `_` for a space.
+    pub fn choices_in_words(self, values: impl IntoIterator<Item: Display>) -> Self {
+        values.into_iter().fold(self, |field, value| field.choice(&value, value.to_string().replace('_', " ")))
+    }
+
     pub fn choices(self, values: impl IntoIterator<Item: Display>) -> Self {
         values.into_iter().fold(self.kind("select"), |field, value| field.choice(&value, &value))
     }

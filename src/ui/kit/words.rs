@@ -3,7 +3,7 @@
 use domain::types::interval::Interval;
 
 /// A field as the API names it, and its label.
-const LABELS: [(&str, &str); 20] = [
+const LABELS: [(&str, &str); 23] = [
     ("review_interval", "Review interval"),
     ("every", "Read every"),
     ("commit_within", "Commit within"),
@@ -22,6 +22,9 @@ const LABELS: [(&str, &str); 20] = [
     ("date_order", "Date order"),
     ("decimal", "Decimal mark"),
     ("time_zone", "Time zone"),
+    ("currency", "Currency"),
+    ("columns", "Columns"),
+    ("sheet", "Sheet"),
     ("skip_rows", "Skip rows"),
     ("hand_over_to", "Hand all of them over to"),
 ];

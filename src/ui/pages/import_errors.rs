@@ -2,17 +2,14 @@
 
 use crate::import::Notice;
 use crate::ui::kit::form::Form;
+use crate::ui::kit::words::in_the_forms_words;
 
-/// An option as the importer names it, its field's label, and what to say where the field alone settles it.
-const FIELDS: [(&str, &str, Option<&str>); 8] = [
-    ("currency", "Currency", Some("Say which currency the file's prices are in, such as GBP.")),
-    ("review_interval", "Review interval", Some("Say how often the new claims must be checked, such as 90 days.")),
-    ("decimal", "Decimal mark", Some("A price can be read in two ways. Choose the mark that the file uses.")),
-    ("date_order", "Date order", Some("A date may have the day or the month first. Choose which.")),
-    ("columns", "Columns", None),
-    ("sheet", "Sheet", None),
-    ("skip_rows", "Skip rows", None),
-    ("time_zone", "Time zone", None),
+/// An option as the importer names it, and what to say where its field alone settles the fault.
+const FIELDS: [(&str, &str); 4] = [
+    ("currency", "Say which currency the file's prices are in, such as GBP."),
+    ("review_interval", "Say how often the new claims must be checked, such as 90 days."),
+    ("decimal", "A price can be read in two ways. Choose the mark that the file uses."),
+    ("date_order", "A date may have the day or the month first. Choose which."),
 ];
 
 /// The field that a notice asks for, if it has been left empty.
@@ -20,12 +17,12 @@ pub fn field_for(notice: &Notice, form: &Form) -> Option<&'static str> {
     let is_asked_for = |name: &&str| {
         notice.detail.to_lowercase().contains(&format!("give the `{name}`")) && form.text(name).trim().is_empty()
     };
-    FIELDS.iter().filter(|(.., advice)| advice.is_some()).map(|(name, ..)| *name).find(is_asked_for)
+    FIELDS.iter().map(|(name, _)| *name).find(is_asked_for)
 }
 
 pub fn put_beside_fields(errors: &[Notice], form: &Form) {
-    for (name, _, advice) in FIELDS {
-        if let Some(advice) = advice.filter(|_| errors.iter().any(|error| field_for(error, form) == Some(name))) {
+    for (name, advice) in FIELDS {
+        if errors.iter().any(|error| field_for(error, form) == Some(name)) {
             form.noting::<()>(name, Err(advice));
         }
     }
@@ -44,9 +41,6 @@ pub fn by_cause<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> Vec<String
         }
     }
     let line = |(_, first, rows): (_, &Notice, Vec<String>)| {
-        let in_our_words = FIELDS.iter().fold(first.to_string(), |text, (name, label, _)| {
-            text.replace(&format!("`{name}` option"), &format!("“{label}” field"))
-        });
         let others = match rows.len() {
             0 => String::new(),
             count if count <= ROWS_NAMED => {
@@ -54,7 +48,7 @@ pub fn by_cause<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> Vec<String
             }
             count => format!(" Likewise in {count} more rows: {}…", rows[..ROWS_NAMED].join(", ")),
         };
-        in_our_words.replace('`', "") + &others
+        in_the_forms_words(&first.to_string(), false) + &others
     };
     causes.into_iter().map(line).collect()
 }
