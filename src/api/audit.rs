@@ -38,7 +38,7 @@ type Auditor = Permit<may::Audit>;
 
 /// Search checks, newest first
 ///
-/// An owner gets the refused checks that concern their claims, without anything that names the buyer.
+/// An owner gets the refused checks that concern their claims, without the recipient or the fields that could stand for them.
 #[utoipa::path(tag = "audit", params(CheckQuery), responses((status = 200, description = "A page of checks.", body = FoundChecks)))]
 #[get("/checks")]
 async fn list_checks(

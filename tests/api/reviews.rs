@@ -13,8 +13,7 @@ on_both_databases!(App:
 const SAM: &str = "sam@example.com";
 
 async fn checked(app: &App, key: &str, message: &str, recipient: &str) -> String {
-    let action =
-        json!({"message": message, "recipient": recipient, "conversation": recipient, "metadata": {"mail": recipient}});
+    let action = json!({"message": message, "description": recipient, "recipient": recipient, "conversation": recipient, "metadata": {"mail": recipient}});
     format!("/checks/{}", text(&app.agent.check(json!({"action": action, "claims": [key]})).await["check_id"]))
 }
 
@@ -56,11 +55,11 @@ async fn an_owner_sees_the_refusals_of_their_claims_and_no_buyer(app: &App) {
     app.price("pro", "29").await;
     app.claim("team", pounds("49"), json!({"owner": SAM})).await;
     let mut checks = Vec::new();
-    for (key, message) in [("pro", "It is £19."), ("pro", "It is £29."), ("team", "It is £9.")] {
+    for (key, message) in [("pro", "Zebra@example.org: £19."), ("pro", "It is £29."), ("team", "It is £9.")] {
         checks.push(checked(app, key, message, "zebra@example.org").await);
     }
     let (listed, read) = (app.dana.list("/checks").await, app.dana.get(&checks[0]).await.ok());
-    assert_has(&listed, json!([{"action": {"message": "It is £19."}}]));
+    assert_has(&listed, json!([{"action": {"message": format!("{}: £19.", "•".repeat(17))}}]));
     assert!(!format!("{listed} {read}").contains("zebra"));
     for query in ["search=zebra", "q=zebra@example.org", "allowed=true"] {
         assert_eq!(app.dana.list(&format!("/checks?{query}")).await, json!([]), "{query}");

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from pages import sign_in
 from rig import ENVIRONMENT, ROOT, Demo, mock_server, serve
 from scripted_model import ScriptedModel
 
@@ -42,3 +43,19 @@ def typescript():
     folder = ROOT / "clients/typescript"
     subprocess.run(["npm", "run", "--silent", "build"], cwd=folder, check=True)
     return folder
+
+
+@pytest.fixture
+def visit(browser, demo):
+    """Opens a page in a new browser, as the admin unless another is named."""
+    pages = []
+
+    def visit(path, who="admin"):
+        pages.append(page := browser.new_page())
+        page.goto(demo.url + path)
+        sign_in(page, f"{who}@example.com", demo.password)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()

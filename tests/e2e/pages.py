@@ -1,6 +1,7 @@
 """What the browser tests do on more than one page."""
 
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 
 def press(page, name):
@@ -10,6 +11,22 @@ def press(page, name):
 def fill(page, fields):
     for label, value in fields.items():
         page.get_by_label(label, exact=True).fill(value)
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+
+
+def shows(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def preview(page, text, **fields):
+    page.get_by_label("File", exact=True).set_input_files(
+        {"name": "a.csv", "mimeType": "text/csv", "buffer": text.encode()}
+    )
+    fill(page, fields)
+    press(page, "Preview")
 
 
 def sign_in(page, email, password):

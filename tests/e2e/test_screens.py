@@ -7,35 +7,10 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
-import pytest
 from playwright.sync_api import expect
 
-from pages import assert_accessible, fill, press, sign_in
+from pages import assert_accessible, fill, follow, press, preview, shows
 from rig import BINARY, PASSWORD, Caller, eventually, mock_server
-
-
-@pytest.fixture
-def visit(browser, demo):
-    """Opens a page in a new browser, as the admin unless another is named."""
-    pages = []
-
-    def visit(path, who="admin"):
-        pages.append(page := browser.new_page())
-        page.goto(demo.url + path)
-        sign_in(page, f"{who}@example.com", demo.password)
-        return page
-
-    yield visit
-    for page in pages:
-        page.close()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
-
-
-def shows(page, text):
-    expect(page.get_by_text(text).first).to_be_visible()
 
 
 def tap_twice(page, name):
@@ -50,14 +25,6 @@ def tap_twice(page, name):
 
     with ThreadPoolExecutor() as pool:
         return list(pool.map(send, range(2)))
-
-
-def preview(page, text, **fields):
-    page.get_by_label("File", exact=True).set_input_files(
-        {"name": "a.csv", "mimeType": "text/csv", "buffer": text.encode()}
-    )
-    fill(page, fields)
-    press(page, "Preview")
 
 
 def test_a_form_sends_what_its_user_changed(visit, demo):
@@ -112,7 +79,7 @@ def test_an_import_is_previewed_whole_applied_once_and_confirmed_together(visit,
     fill(page, {"Currency": "GBP", "Review interval": "30 days"})
     press(page, "Preview")
     for text in (
-        "the first 100 of 301 changes",
+        "1 to 100 of 301 changes",
         "300 claims would be unowned",
         "from Road Running Shoes, cushioned to Racers",
     ):
@@ -255,7 +222,7 @@ def test_each_number_opens_what_it_counts(visit, demo):
         expect(page.get_by_role("heading", level=2)).to_have_text(f"{count} checks")
 
     page.get_by_text("Times are in UTC").click()
-    page.get_by_label("Time zone").select_option("Asia/Tokyo")
+    page.get_by_label("Your time zone").select_option("Asia/Tokyo")
     press(page, "Use this zone")
     page = visit("/ui/checks")
     with page.expect_download() as download:
@@ -275,7 +242,7 @@ def test_a_receipt_and_its_proof_tell_all(visit, demo, tmp_path):
         demo.set_price("business.price", str(amount))
     page = visit(f"/ui/checks/{check}")
     for text in (
-        "agrees with Business plan",
+        "is about Business plan",
         "quoted it as “£79”",
         "quoted for 3",
         "It is £70.",
@@ -377,7 +344,7 @@ def test_a_stale_page_undoes_nothing(visit, demo):
     shows(page, "Someone changed this claim")
     press(page, "Retire it")
     page.goto(demo.url + "/ui/new-claim")
-    fill(page, {"Key": "road-shoe.price", "Statement": "Unrelated", "Value": "50p"})
+    fill(page, {"Key": "road-shoe.price", "Statement": "Unrelated", "Value": "50c"})
     press(page, "Save")
     shows(page, "last at £98.00")
     press(page, "Save")

@@ -32,6 +32,7 @@ pub fn kind_of(text: &str, beside: Beside) -> ValueType {
         _ if beside.says_money || has_a_letter_for_a_zero(text) => ValueType::Money,
         _ if (lowered.ends_with("stock") || lowered == "sold out") && stock(text, None).is_ok() => ValueType::Stock,
         Some(written) if has_unit(&written) => ValueType::Number,
+        Some(written) if written.sign.is_none() && written.rest.ends_with('%') => ValueType::Text,
         Some(written) if written.per().is_ok() => ValueType::Money,
         _ if text.contains(char::is_alphabetic) && !text.starts_with('#') => ValueType::Text,
         _ => ValueType::Money,
@@ -54,15 +55,18 @@ pub fn fits(text: &str, kind: ValueType) -> bool {
 
 /// The `days` of `14 days`. An error where it is a price, or more than one number as `3-5 days` is.
 pub fn unit_of(written: &Written) -> Result<Option<Label>, String> {
-    let mut later_words = written.rest.split([' ', '-', '–']).skip(1);
+    let rest = &*written.rest;
+    // The digits of `m2` and of `g/100ml` belong to the unit.
+    let is_a_number =
+        |word: &str| word.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(|c: char| c.is_ascii_digit());
     if written.sign.is_some() {
         Err("it is a price, and not a number. Change its kind, or leave the currency out.".into())
-    } else if written.rest.starts_with(['-', '–'])
-        || later_words.any(|word| word.starts_with(|c: char| c.is_ascii_digit()))
-    {
+    } else if rest.eq_ignore_ascii_case("k") {
+        Err("write the thousands out, as in 10,000.".into())
+    } else if rest.split([' ', '-', '–']).any(is_a_number) {
         Err("it holds more than one number. Keep one, or make it wording.".into())
     } else {
-        Ok(written.rest.parse().ok())
+        Ok(rest.parse().ok())
     }
 }
 
@@ -89,6 +93,10 @@ mod tests {
         for (text, kind) in [
             ("3-5 working days", ValueType::Text),
             ("3 to 5 days", ValueType::Text),
+            ("10-15%", ValueType::Text),
+            ("15% off orders over £50", ValueType::Text),
+            ("10k", ValueType::Text),
+            ("40 m2", ValueType::Number),
             ("1,200 in stock", ValueType::Stock),
             ("up to 15%", ValueType::Number),
             ("14 days", ValueType::Number),

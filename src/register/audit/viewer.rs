@@ -29,14 +29,46 @@ impl CheckRecord {
         answer.claims.iter().map(|claim| &claim.key).chain(tied).chain(traced).chain(refused)
     }
 
-    /// An agent may put the buyer's number or address in any of these.
+    /// An agent may put the buyer's name or address in any of these.
     fn forget_the_buyer(&mut self) {
         (self.grant, self.trace_id) = (None, None);
-        if let Some(action) = &mut self.action {
-            (action.recipient, action.conversation, action.grant, action.id) = (None, None, None, None);
-            action.metadata.clear();
+        let Some(action) = &mut self.action else { return };
+        (action.conversation, action.grant, action.id, action.customer) = (None, None, None, None);
+        action.metadata.clear();
+        if action.message.is_some() {
+            action.description.clear();
+        }
+        let recipient = action.recipient.take().unwrap_or_default();
+        let texts = action
+            .message
+            .iter_mut()
+            .chain([&mut action.description])
+            .chain(&mut self.sent_messages)
+            .chain(&mut self.sent_message);
+        for text in texts {
+            recipient.split(['<', '>']).for_each(|part| mask(text, part.trim_matches([' ', '"'])));
         }
     }
+}
+
+/// Character for character, so that the figures stay where the answer says they are.
+fn mask(text: &mut String, name: &str) {
+    const SHORTEST: usize = 3;
+    let (mut letters, name): (Vec<char>, Vec<char>) = (text.chars().collect(), name.chars().collect());
+    if name.len() < SHORTEST {
+        return;
+    }
+    for start in 0..(letters.len() + 1).saturating_sub(name.len()) {
+        let (end, is_a_letter) =
+            (start + name.len(), |at: usize| letters.get(at).is_some_and(char::is_ascii_alphanumeric));
+        let stands_alone = !is_a_letter(start.wrapping_sub(1)) && !is_a_letter(end);
+        if stands_alone
+            && letters[start..end].iter().zip(&name).all(|(one, other)| one.to_lowercase().eq(other.to_lowercase()))
+        {
+            letters[start..end].fill('•');
+        }
+    }
+    *text = letters.into_iter().collect();
 }
 
 impl Viewer {

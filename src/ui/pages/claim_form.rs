@@ -17,6 +17,7 @@ use crate::ui::kit::visitor::Visitor;
 use domain::answers::claim::{ClaimView, DisputeView};
 use domain::claim::conditions::Conditions;
 use domain::claim::state::{ClaimState, Reason};
+use domain::claim::value::Value;
 use domain::decide::claims::{ClaimPatch, NewClaim, Resolution};
 use domain::decide::schedule::NextValue;
 use domain::types::names::{ClaimKey, Email};
@@ -201,17 +202,21 @@ async fn add(visitor: Visitor) -> Shown {
     page(visitor, Task::Add).await
 }
 
-/// An owner's new schedule or conditions confirm the claim, and so a value that they may not have looked at.
+/// An owner's new schedule, tiers or conditions confirm the claim, and so an amount that they may not have looked at.
 async fn would_confirm_unasked(visitor: &Visitor, old: &ClaimView, patch: &ClaimPatch) -> Result<Option<String>, Stop> {
     let (everyone, me) = (visitor.register.colleagues(&visitor.permit()?).await?, visitor.caller.actor.email());
     let is_theirs = me.zip(old.owner.as_ref()).is_some_and(|(me, owner)| acted_for(me, &everyone).contains(owner));
     let was_scheduled =
         |next: &NextValue| old.next.as_ref().is_some_and(|old| (old.from, &old.value) == (next.from, &next.value));
-    let is_new = patch.next.iter().flatten().any(|next| !was_scheduled(next))
+    let is_new = patch.value.as_ref() != old.value.get()
+        || patch.next.iter().flatten().any(|next| !was_scheduled(next))
         || (!visitor.form.text("shown").is_empty()
             && ["min_quantity", "applies_to", "min_order"].iter().any(|field| !visitor.form.is_as_shown(field)));
-    let is_unasked =
-        is_theirs && is_new && old.reasons.contains(&Reason::Overdue) && patch.value.as_ref() == old.value.get();
+    let amount = |value: &Value| (value.value_type(), value.cells().value);
+    let is_unasked = is_theirs
+        && is_new
+        && old.reasons.contains(&Reason::Overdue)
+        && patch.value.as_ref().map(amount) == old.value.get().map(amount);
     Ok(old
         .display
         .as_ref()

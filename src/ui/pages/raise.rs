@@ -16,6 +16,7 @@ use crate::ui::kit::page::{Shown, done};
 use crate::ui::kit::visitor::Visitor;
 use domain::answers::claim::ClaimView;
 use domain::claim::Use;
+use domain::claim::value::Value;
 use domain::decide::raise::{RaisePrices, Rise, Rounding};
 use domain::limits;
 use domain::types::amount::Amount;
@@ -31,11 +32,18 @@ struct RaisePage<'a> {
     form: &'a Form,
     rise: Option<Rise>,
     /// Each with its new price, or with why it is left out.
-    prices: Vec<(ClaimView, Result<String, &'static str>)>,
+    prices: Vec<(ClaimView, Result<Value, &'static str>)>,
     next_cursor: Option<String>,
 }
 
 impl RaisePage<'_> {
+    /// By how much the price really moves, where rounding takes that over a point from what was asked.
+    fn rounded_far(&self, claim: &ClaimView, raised: &Value) -> Option<String> {
+        let (old, new) = (claim.value.get()?.magnitude()?.approximate(), raised.magnitude()?.approximate());
+        let percent = 100.0 * (new - old) / old;
+        ((percent - self.rise?.percent.approximate()).abs() > 1.0).then(|| format!("{percent:+.1}%"))
+    }
+
     fn changing(&self) -> usize {
         self.prices.iter().filter(|(_, raised)| raised.is_ok()).count()
     }
@@ -84,7 +92,7 @@ async fn page(visitor: Visitor) -> Shown {
                     Err("A source sets it.")
                 }
                 Some(Use::Discount | Use::Tax | Use::Deposit | Use::Other) => Err("It is not the price of anything."),
-                _ => rise.of(value).map(|raised| raised.to_string()).ok_or("Rounding undoes the change."),
+                _ => rise.of(value).ok_or("Rounding undoes the change."),
             };
             prices.push((claim, raised));
         }

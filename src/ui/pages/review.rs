@@ -88,6 +88,18 @@ pub async fn review(visitor @ Visitor { register, form, .. }: &Visitor) -> Resul
     let (Some(verdict), note, true) = (form.required("verdict"), form.optional("note"), form.is_valid()) else {
         return Ok(None);
     };
+    let latest =
+        register.check_record(&visitor.permit()?, form.text("check")).await.ok().and_then(|check| check.review);
+    if let Some(other) = latest.filter(|other| other.verdict != verdict && !form.has("seen", other.at)) {
+        let said = other.verdict.as_str().replace('_', " ");
+        return Ok(form.noting(
+            "",
+            Err(format!(
+                "Meanwhile {} marked it “{said}”, so yours was not saved. Open it again to change that.",
+                other.by
+            )),
+        ));
+    }
     let review = register.review_check(&visitor.permit()?, form.text("check"), NewReview { verdict, note }).await;
     Ok(form.attempt(review).map(|_| "reviewed"))
 }

@@ -34,7 +34,11 @@ pub fn value(form: &Form, old: Option<&Value>) -> Option<Value> {
     let is_untouched = old.is_some_and(|old| typed(old).0 == text);
     let has_unit = old.is_none() && !form.text("unit").trim().is_empty();
     let kind = shown.filter(|kind| is_chosen || is_untouched || kinds::fits(text, *kind));
-    read(form, TODAY, kind.unwrap_or_else(|| kinds::kind_of(text, Beside { says_money, has_unit })), old, old)
+    let its_own = kinds::kind_of(text, Beside { says_money, has_unit });
+    // A mistyped count or number is not a price that lacks its currency.
+    let has_a_sign = Written::parse(&Qualified::of(text).amount).is_some_and(|written| written.sign.is_some());
+    let is_mistyped = its_own == ValueType::Money && !says_money && !has_a_sign;
+    read(form, TODAY, kind.or(shown.filter(|_| is_mistyped)).unwrap_or(its_own), old, old)
 }
 
 /// `None` if it is left empty, or is wrong. It takes its kind, currency and period from today's value.
@@ -71,7 +75,10 @@ fn of_another_kind(old: &Value, new: &Value) -> Option<String> {
         (Some(old), Some(new)) if old.currency != new.currency => {
             Some(format!("It was in {}, and will be in {}.", old.currency, new.currency))
         }
-        _ if old.value_type() == new.value_type() => None,
+        _ if old.value_type() == new.value_type() => {
+            let (was, is) = (typed(old).1, typed(new).1);
+            (!was.is_empty() && was != is).then(|| format!("Its period or unit changes: {old} becomes {new}."))
+        }
         _ => Some(format!(
             "It was {}, and will be {}: {}.",
             kind_in_words(old),
@@ -115,7 +122,16 @@ pub fn is_sure(
     let slip = value.and_then(|value| slips::between(values, (value, next.map(|next| &next.value))));
     let published = old.and_then(|old| old.customer.as_ref()).filter(|_| form.has("customer", ""));
     let other_kind = values.zip(value).and_then(|((old, _), new)| of_another_kind(old, new));
-    let questions: Vec<String> = [other_kind, slip, also]
+    let new_next = next.map(|next| &next.value).filter(|next| values.is_none_or(|(_, old)| old != Some(next)));
+    let next_of_another_kind = value.zip(new_next).and_then(|(today, next)| of_another_kind(today, next));
+    let rises_in_bulk = |value: &Value| {
+        value.price().is_some_and(|price| {
+            price.tiers.iter().flat_map(|tiers| &tiers.steps).any(|step| step.amount > price.amount)
+        })
+    };
+    let dearer_tier = (value.is_some_and(rises_in_bulk) && !values.is_some_and(|(old, _)| rises_in_bulk(old)))
+        .then(|| "A tier costs more than the price from 1.".to_owned());
+    let questions: Vec<String> = [other_kind, next_of_another_kind, slip, dearer_tier, also]
         .into_iter()
         .flatten()
         .chain(published.map(|customer| format!("It was only for {customer}, and will be for everyone.")))
@@ -136,13 +152,14 @@ fn read(form: &Form, names: Names, kind: ValueType, like: Option<&Value>, old: O
     let written = || Written::parse(&said.amount).ok_or_else(|| not_an_amount(&text));
     let read = match kind {
         ValueType::Money => written().and_then(|written| {
+            let per = written.per()?;
             let kept = like_price
                 .map(|price| price.currency)
                 .filter(|kept| written.sign.is_none_or(|sign| CURRENT.admits(sign, *kept)));
             let currency = written.currency(form.optional("currency").or(kept))?;
             let todays_period = like_price.and_then(|price| price.per.clone()).filter(|_| names.value == NEXT.value);
             // Where customs differ, as for the euro, `1.299` stays ambiguous.
-            Value::money(written.amount(currency.custom())?, currency, written.per()?.or(todays_period).or(unit))
+            Value::money(written.amount(currency.custom())?, currency, per.or(todays_period).or(unit))
         }),
         ValueType::Number => written().and_then(|written| {
             if like.is_none() && form.text("type").is_empty() && ["p", "c", "¢"].contains(&&*written.rest) {
