@@ -31,6 +31,10 @@ async fn a_running_server_sees_what_commands_do(app: &App) {
     let agent = app.agent.with_token(&database.run(&["key", "add", "second", "--role", "agent"]));
     assert_eq!(agent.check_message("It is £29.", json!(["pro"])).await["allowed"], true);
 
+    let replaced = app.agent.with_token(&database.run(&["key", "replace", "second"]));
+    assert_eq!(database.run(&["key", "revoke", "second"]), "Revoked second.");
+    replaced.get("/claims").await.expect(401);
+
     app.sign_in("sam@example.com").await;
     let link = database.run(&["user", "reset", "sam@example.com", "--public-url", app.url()]);
     assert_says(&Browser::new(&link).page("").await, "sam@example.com");

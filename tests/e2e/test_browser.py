@@ -2,6 +2,7 @@ import email
 import email.policy
 import json
 import re
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -10,7 +11,7 @@ from aiosmtpd.controller import Controller
 from playwright.sync_api import expect
 
 from pages import assert_accessible, fill, press, sign_in
-from rig import PASSWORD, Caller, eventually, free_port, mock_server, serve
+from rig import BINARY, ENVIRONMENT, PASSWORD, Caller, eventually, free_port, mock_server, serve
 
 
 class Mailbox(list):
@@ -36,7 +37,8 @@ def mailbox():
 
 @pytest.fixture
 def set_up_link(mailbox, tmp_path):
-    with serve(tmp_path, "--smtp-url", mailbox.url, "--mail-from", "register@example.com", until="/ui/setup") as said:
+    flags = ["--smtp-url", mailbox.url, "--mail-from", "register@example.com", "--allow-private-urls"]
+    with serve(tmp_path, *flags, until="/ui/setup") as said:
         yield re.search(r"\S+/ui/setup/\S+", said)[0]
 
 
@@ -102,27 +104,38 @@ def test_from_the_first_admin_to_a_confirmed_price(browser, mailbox, set_up_link
     assert mailbox.link_in("You now own pro.price") == f"{url}/ui"
 
 
+def test_a_sources_owner_is_mailed_when_it_fails(mailbox, set_up_link, tmp_path):
+    adding = [BINARY, "key", "add", "root", "--role", "admin"]
+    key = subprocess.check_output(adding, cwd=tmp_path, env=ENVIRONMENT, text=True).strip()
+    admin, nowhere = Caller(set_up_link.split("/ui/")[0], key), f"http://127.0.0.1:{free_port()}/prices.csv"
+    admin.post("/users", {"email": "dana@example.com", "role": "owner", "password": PASSWORD})
+    source = {"name": "till", "kind": "file", "trust": "authority", "owner": "dana@example.com", "url": nowhere}
+    admin.post("/sources", source | {"review_interval": "1d"})
+    admin.send("POST", "/sources/till/read")
+    assert mailbox.link_in("The source till could not be read").endswith("/ui")
+
+
 def test_a_backtest_leads_to_an_alias(browser, demo, tmp_path):
     page, file = browser.new_page(), tmp_path / "chats.csv"
     file.write_text("message\nPro is £27 a month.\nThe welcome pack is £9.\n<b>Hello</b>\n")
     page.goto(f"{demo.url}/ui/backtest")
     sign_in(page, "dana@example.com", demo.password)
 
-    def run():
-        page.goto(f"{demo.url}/ui/backtest")
-        page.get_by_label("File").set_input_files(file)
-        press(page, "Run the backtest")
-
-    run()
+    page.goto(f"{demo.url}/ui/backtest")
+    page.get_by_label("File").set_input_files(file)
+    press(page, "Run the backtest")
     expect(page.get_by_text("2 of 3 messages would have been stopped.")).to_be_visible()
     expect(page.get_by_text("“£27” was the price of Pro plan, per seat until")).to_be_visible()
     expect(page.get_by_role("progressbar")).to_have_count(0)
     assert_accessible(page)
-    page.get_by_role("link", name="Add an alias").click()
-    fill(page, {"What the message calls it": "welcome pack"})
-    expect(page.get_by_label("The claim that was meant")).to_have_value("starter.price")
-    press(page, "Add the alias")
-    run()
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Add an alias").click()
+    tab = opened.value
+    fill(tab, {"What the message calls it": "welcome pack"})
+    expect(tab.get_by_label("The claim that was meant")).to_have_value("starter.price")
+    press(tab, "Add the alias")
+    expect(tab.get_by_role("status")).to_contain_text("Saved.")
+    press(page, "Run it again")
     expect(page.get_by_text("1 of 3 messages would have been stopped.")).to_be_visible()
 
 

@@ -116,3 +116,14 @@ def test_without_passwords_the_first_admin_signs_on_too(site):
     site.admin.post("/users", {"email": "sam@example.com", "role": "owner", "password": PASSWORD})
     refused = site.admin.http.post("/login", json={"email": "sam@example.com", "password": PASSWORD})
     assert (refused.status_code, refused.json()["code"]) == (401, "passwords_off")
+
+
+def test_without_passwords_no_page_offers_one(site):
+    site.admin.send("PATCH", f"/users/{DANA}", {"role": "admin"})
+    sign_on(site, DANA, f"/ui/admin/people/{DANA}")
+    expect(site.page.get_by_role("heading", level=1)).to_contain_text(DANA)
+    expect(site.page.locator("main")).not_to_contain_text("password")
+    site.page.goto(f"{site.url}/ui/admin/people")
+    site.page.get_by_label("Email").fill("sam@example.com")
+    press(site.page, "Invite")
+    expect(site.page.get_by_role("status")).to_contain_text("leads them to single sign-on")
