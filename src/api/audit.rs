@@ -9,11 +9,14 @@ use crate::auth::permits::{Permit, may};
 use crate::http::{body, download};
 use crate::register::Register;
 use crate::register::audit::backtest::{Backtest, BacktestOptions};
-use crate::register::audit::checks::{CheckQuery, CheckRecord, FoundChecks};
+use crate::register::audit::check_query::CheckQuery;
+use crate::register::audit::check_record::CheckRecord;
+use crate::register::audit::check_record::ReviewView;
+use crate::register::audit::checks::FoundChecks;
 use crate::register::audit::erasure::{Erased, Erasure};
 use crate::register::audit::proofs::{Consistency, Sizes};
 use crate::register::audit::report::{Report, ReportQuery};
-use crate::register::audit::reviews::{NewReview, ReviewView};
+use crate::register::audit::reviews::NewReview;
 use crate::register::checks::prices::Prices;
 use crate::verify::proof::Proof;
 

@@ -5,7 +5,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
 use crate::register::Register;
-use crate::register::audit::checks::CheckRecord;
+use crate::register::audit::check_record::CheckRecord;
 use crate::register::follow_ups::grants::GrantView;
 use crate::register::follow_ups::revisits::RevisitView;
 use crate::register::follow_ups::watches::{FollowUpQuery, NewWatch, WatchPatch, WatchView};

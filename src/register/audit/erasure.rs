@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::checks::CheckRecord;
+use super::check_record::CheckRecord;
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use chrono_tz::Tz;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
-use super::checks::{CheckQuery, CheckRecord};
+use super::check_query::CheckQuery;
+use super::check_record::CheckRecord;
 use super::viewer::Viewer;
 use crate::auth::permits::{Permit, may};
 use crate::error::{Error, Result};

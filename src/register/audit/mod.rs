@@ -1,7 +1,9 @@
-//! What an auditor asks: past checks, the report, a backtest, exports, proofs and events. Erasure is here too.
+//! What an auditor asks: past checks and their reviews, the report, a backtest, exports, proofs and events. Erasure is here too.
 
 pub mod backtest;
 mod buyers;
+pub mod check_query;
+pub mod check_record;
 pub mod checks;
 pub mod erasure;
 pub mod events;

@@ -1,24 +1,20 @@
 //! Saying whether a check's verdict was right.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::checks::CheckRecord;
+use super::check_record::ReviewView;
 use super::tallies::Tally;
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::Connection;
 use crate::store::tables::checks::Span;
-use crate::store::tables::{ledger, reviews};
+use crate::store::tables::reviews;
 use domain::decide::reviews::ReviewCheck;
-use domain::ledger::entry::{Entry, Personal};
 use domain::records::review::{Review, ReviewVerdict};
-use domain::types::actor::Actor;
-use domain::types::ids::{CHECK_PREFIX, numbered_id};
 use domain::types::names::Note;
 use domain::types::rejection::Rejection;
-use domain::types::time::Time;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,38 +22,6 @@ pub struct NewReview {
     pub verdict: ReviewVerdict,
     /// It is erased with the check's words.
     pub note: Option<Note>,
-}
-
-#[derive(Clone, Debug, Serialize, ToSchema)]
-#[schema(as = Review)]
-pub struct ReviewView {
-    pub check_id: String,
-    pub verdict: ReviewVerdict,
-    /// Null once erased.
-    pub note: Option<Note>,
-    pub by: Actor,
-    pub at: Time,
-}
-
-impl ReviewView {
-    fn of(entry: Entry, personal: Option<Personal>) -> Option<Self> {
-        let (Review { check_seq, verdict }, note) = (entry.change.review?, personal.and_then(|personal| personal.note));
-        Some(Self { check_id: numbered_id(CHECK_PREFIX, check_seq), verdict, note, by: entry.actor, at: entry.at })
-    }
-}
-
-/// Gives each check its latest review.
-pub(super) async fn attach(db: &mut Connection, checks: &mut [CheckRecord]) -> Result<()> {
-    let latest = reviews::latest_of(db, checks.iter().map(|check| check.answer.ledger.seq)).await?;
-    for line in ledger::lines_at(db, latest).await? {
-        let (entry, personal) = line.open()?;
-        if let Some(review) = ReviewView::of(entry, personal)
-            && let Some(check) = checks.iter_mut().find(|check| check.answer.check_id == review.check_id)
-        {
-            check.review = Some(review);
-        }
-    }
-    Ok(())
 }
 
 /// One for each verdict.

@@ -1,6 +1,7 @@
 //! The filters on checks that no index serves, so that each check must be read.
 
-use super::checks::{CheckQuery, CheckRecord};
+use super::check_query::CheckQuery;
+use super::check_record::CheckRecord;
 use crate::store::tables::checks::StoredCheck;
 use domain::limits;
 use domain::types::prose::bare;

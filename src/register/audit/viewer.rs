@@ -1,6 +1,7 @@
 //! Which checks someone may see, and how much of each. An owner sees the refusals of their own claims, and no buyer.
 
-use super::checks::{CheckQuery, CheckRecord};
+use super::check_query::CheckQuery;
+use super::check_record::CheckRecord;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::claims::queue::acted_for;

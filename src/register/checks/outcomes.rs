@@ -10,7 +10,7 @@ use super::{held, not_a_check, reading};
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
-use crate::register::audit::checks::CheckRecord;
+use crate::register::audit::check_record::CheckRecord;
 use crate::store::tables::checks;
 use domain::answers::check::{Answer, LedgerPlace};
 use domain::answers::claim::Audience;

@@ -4,7 +4,7 @@ use actix_web::web;
 use askama::Template;
 
 use super::keys::paging;
-use crate::register::audit::checks::CheckRecord;
+use crate::register::audit::check_record::CheckRecord;
 use crate::register::follow_ups::grants::{GrantStatus, GrantView};
 use crate::register::follow_ups::watches::WatchView;
 use crate::register::paging::Page;

@@ -5,7 +5,7 @@ use askama::Template;
 use chrono::{Days, NaiveDate};
 
 use super::claims::{date, end_of, start_of};
-use crate::register::audit::checks::CheckQuery;
+use crate::register::audit::check_query::CheckQuery;
 use crate::register::audit::report::{Report, ReportQuery};
 use crate::register::audit::tallies::Tally;
 use crate::register::paging::Limit;

@@ -5,7 +5,8 @@ use askama::Template;
 
 use super::claims::cursor;
 use super::{alias, value_fields};
-use crate::register::audit::checks::{CheckQuery, CheckRecord, ReviewFilter};
+use crate::register::audit::check_query::{CheckQuery, ReviewFilter};
+use crate::register::audit::check_record::CheckRecord;
 use crate::register::audit::reviews::NewReview;
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::Limit;
