@@ -54,12 +54,19 @@ impl Register {
         asked_at: Time,
         found: Found,
     ) -> Result<ReadReport> {
-        // A push takes its place in the lane before it waits, so that a later one on another replica cannot overtake it.
-        let must_queue = source.kind.is_pushed() && !found.readings.is_empty() && self.has_work_on_claims().await?;
-        if !must_queue {
-            self.finish_earlier_work(Lane::Claims).await?;
-        }
         let followers = claims::count_followers(&mut self.db().await?, &source.name).await?;
+        // A push takes its place in the lane before it waits, so that a later one on another replica cannot overtake it.
+        // So does a read that is sure to be large, since it would otherwise wait in memory.
+        let is_mostly_new = found.readings.len() > followers as usize + limits::ENTRY_CLAIMS;
+        let may_queue = is_mostly_new || (source.kind.is_pushed() && !found.readings.is_empty());
+        let must_queue = may_queue && self.has_work_on_claims().await?;
+        let followers = match must_queue {
+            true => followers,
+            false => {
+                self.finish_earlier_work(Lane::Claims).await?;
+                claims::count_followers(&mut self.db().await?, &source.name).await?
+            }
+        };
         let is_small = found.readings.len().max(followers as usize) <= limits::ENTRY_CLAIMS;
         let written = if must_queue {
             None
@@ -90,6 +97,7 @@ impl Register {
         let read = LargeRead { source: source.clone(), remark: found.remark.clone(), tally: None, report: None };
         let slices = found.readings.chunks(limits::ENTRY_CLAIMS);
         let work = self.sliced_work(caller, asked_at, Task::Read(read.into()), slices).await?;
+        drop(found);
         match self.work_through(work).await?.task {
             Task::Read(read) => read.report.ok_or_else(no_report),
             _ => Err(no_report()),
