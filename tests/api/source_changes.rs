@@ -192,7 +192,7 @@ async fn the_pages_preview_edit_and_show_what_fails(app: &App) {
     app.person("ash@example.com", "admin").await;
     let mut admin = Browser::signed_in(app.url(), "ash@example.com").await;
     assert_says(&admin.page("/ui").await, "A source is failing");
-    assert_says(&admin.page("/ui/admin/sources").await, "Turn on `adopt`");
+    assert_says(&admin.page("/ui/admin/sources").await, "Turn on “adopt”");
 
     const EDIT: &str = "/ui/admin/sources/shop/edit";
     let shown = Browser::fields_in(&admin.page(EDIT).await);
