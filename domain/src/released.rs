@@ -18,7 +18,8 @@ use crate::reading::Readers;
 const FORMAT_1: &str = include_str!("../../tests/released/format-1-complete/sqlite/ledger.jsonl");
 const FORMAT_2: &str = include_str!("../../tests/released/format-2/sqlite/ledger.jsonl");
 const FORMAT_3: &str = include_str!("../../tests/released/format-3/sqlite/ledger.jsonl");
-const LEDGERS: &[&str] = &[FORMAT_1, FORMAT_2, FORMAT_3];
+const FORMAT_3_REVIEWS: &str = include_str!("../../tests/released/format-3-reviews/sqlite/ledger.jsonl");
+const LEDGERS: &[&str] = &[FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_3_REVIEWS];
 
 fn lines(ledger: &str) -> impl Iterator<Item = LedgerLine> {
     ledger.lines().map(|line| serde_json::from_str(line).unwrap())

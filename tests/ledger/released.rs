@@ -4,7 +4,7 @@
 
 use crate::rig::*;
 
-on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens, format_3_opens, work_that_was_under_way_is_finished, the_last_release_is_upgraded_sealed_and_moved);
+on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens, format_3_opens, format_3_with_reviews_opens, work_that_was_under_way_is_finished, the_last_release_is_upgraded_sealed_and_moved);
 
 async fn format_1_opens(database: &Database) {
     opens_verifies_and_serves("format-1", database).await;
@@ -20,6 +20,10 @@ async fn format_2_opens(database: &Database) {
 
 async fn format_3_opens(database: &Database) {
     opens_verifies_and_serves("format-3", database).await;
+}
+
+async fn format_3_with_reviews_opens(database: &Database) {
+    opens_verifies_and_serves("format-3-reviews", database).await;
 }
 
 /// Those tables as schema 4 to 6 had them after a kill: an accepted import with one slice to go, and one never accepted.
