@@ -54,45 +54,11 @@ impl Register {
         asked_at: Time,
         found: Found,
     ) -> Result<ReadReport> {
-        let followers = claims::count_followers(&mut self.db().await?, &source.name).await?;
-        // A push takes its place in the lane before it waits, so that a later one on another replica cannot overtake it.
-        // So does a read that is sure to be large, since it would otherwise wait in memory.
-        let is_mostly_new = found.readings.len() > followers as usize + limits::ENTRY_CLAIMS;
-        let may_queue = is_mostly_new || (source.kind.is_pushed() && !found.readings.is_empty());
-        let must_queue = may_queue && self.has_work_on_claims().await?;
-        let followers = match must_queue {
-            true => followers,
-            false => {
-                self.finish_earlier_work(Lane::Claims).await?;
-                claims::count_followers(&mut self.db().await?, &source.name).await?
+        if !self.must_queue(source, &found).await? {
+            self.finish_earlier_work(Lane::Claims).await?;
+            if let Some(receipt) = self.write_in_one_entry(caller, source, asked_at, &found).await? {
+                return report_of(receipt);
             }
-        };
-        let is_small = found.readings.len().max(followers as usize) <= limits::ENTRY_CLAIMS;
-        let written = if must_queue {
-            None
-        } else if is_small || found.readings.is_empty() {
-            let fetched = Some(source).filter(|source| !source.kind.is_pushed());
-            let read = Read {
-                source: source.name.clone(),
-                began_at: fetched.map(|_| asked_at),
-                readings: Lookup::of(Ok(found.readings.clone())),
-                partial: false,
-                revision: fetched.map(|source| source.revision),
-                remark: found.remark.clone(),
-            };
-            // An empty read changes no claim, so it overtakes nothing.
-            match found.readings.is_empty() {
-                true => Some(self.writer.write(caller, read).await?),
-                false => self.write_alone(caller, read).await?,
-            }
-        } else {
-            match self.few_differences(source, asked_at, &found).await? {
-                Some(few) => self.write_alone(caller, few).await?,
-                None => None,
-            }
-        };
-        if let Some(receipt) = written {
-            return report_of(receipt);
         }
         let read = LargeRead { source: source.clone(), remark: found.remark.clone(), tally: None, report: None };
         let slices = found.readings.chunks(limits::ENTRY_CLAIMS);
@@ -101,6 +67,49 @@ impl Register {
         match self.work_through(work).await?.task {
             Task::Read(read) => read.report.ok_or_else(no_report),
             _ => Err(no_report()),
+        }
+    }
+
+    /// A push takes its place in the lane before it waits, so that a later one on another replica cannot overtake it.
+    /// So does a read that is sure to be large, since it would otherwise wait in memory.
+    async fn must_queue(&self, source: &Source, found: &Found) -> Result<bool> {
+        if found.readings.is_empty() || !self.has_work_on_claims().await? {
+            return Ok(false);
+        }
+        if source.kind.is_pushed() {
+            return Ok(true);
+        }
+        let followers = claims::count_followers(&mut self.db().await?, &source.name).await?;
+        Ok(found.readings.len() > followers as usize + limits::ENTRY_CLAIMS)
+    }
+
+    /// `None` if it must be large work.
+    async fn write_in_one_entry(
+        &self,
+        caller: &Caller,
+        source: &Source,
+        asked_at: Time,
+        found: &Found,
+    ) -> Result<Option<Receipt>> {
+        let followers = claims::count_followers(&mut self.db().await?, &source.name).await?;
+        let is_small = found.readings.len().max(followers as usize) <= limits::ENTRY_CLAIMS;
+        if !is_small && !found.readings.is_empty() {
+            let Some(few) = self.few_differences(source, asked_at, found).await? else { return Ok(None) };
+            return self.write_alone(caller, few).await;
+        }
+        let fetched = Some(source).filter(|source| !source.kind.is_pushed());
+        let read = Read {
+            source: source.name.clone(),
+            began_at: fetched.map(|_| asked_at),
+            readings: Lookup::of(Ok(found.readings.clone())),
+            partial: false,
+            revision: fetched.map(|source| source.revision),
+            remark: found.remark.clone(),
+        };
+        // An empty read changes no claim, so it overtakes nothing.
+        match found.readings.is_empty() {
+            true => self.writer.write(caller, read).await.map(Some),
+            false => self.write_alone(caller, read).await,
         }
     }
 
