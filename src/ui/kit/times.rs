@@ -23,6 +23,10 @@ impl Frame {
         form.noting(name, time)
     }
 
+    pub fn required_time_in(&self, form: &Form, name: &str) -> Option<Time> {
+        form.required::<String>(name).and_then(|_| self.time_in(form, name))
+    }
+
     /// The shortest text that reads back as this time.
     pub fn as_typed(&self, time: Time) -> String {
         let local = time.utc().with_timezone(&self.zone);

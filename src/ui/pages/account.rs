@@ -39,6 +39,12 @@ pub async fn owners_for_new_claims(visitor: &Visitor) -> Result<Vec<Email>, Stop
     Ok(me.map_or_else(|| keepers(&everyone), |me| acted_for(me, &everyone)))
 }
 
+/// Whether this person is that owner, or their delegate.
+pub async fn acts_for(visitor: &Visitor, owner: Option<&Email>) -> Result<bool, Stop> {
+    let everyone = visitor.register.colleagues(&visitor.permit()?).await?;
+    Ok(visitor.caller.actor.email().zip(owner).is_some_and(|(me, owner)| acted_for(me, &everyone).contains(owner)))
+}
+
 /// A person, and everyone who could be their delegate.
 pub async fn with_colleagues(visitor: &Visitor, email: &str) -> Result<(Person, Vec<Email>), Stop> {
     let mut everyone = visitor.register.colleagues(&visitor.permit()?).await?;

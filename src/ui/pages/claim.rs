@@ -3,13 +3,13 @@
 use actix_web::web;
 use askama::Template;
 
+use super::account::acts_for;
 use super::claims::as_of;
 use super::history;
 use crate::register::checks::escalations::EscalationView;
 use crate::register::claims::aliases::Clashes;
 use crate::register::claims::changes::NewDispute;
 use crate::register::claims::history::ClaimChange;
-use crate::register::claims::queue::acted_for;
 use crate::register::claims::value_changes::Formers;
 use crate::register::paging::Limit;
 use crate::ui::kit::chart::ValueChart;
@@ -121,12 +121,7 @@ impl ClaimPage<'_> {
 pub async fn show_claim(visitor: &Visitor, key: &ClaimKey, seen_version: Option<u64>) -> Shown {
     let (Visitor { register, frame, form, caller, .. }, reader) = (visitor, visitor.permit()?);
     let claim = register.claim(&reader, key, &Default::default()).await?;
-    let everyone = register.colleagues(&visitor.permit()?).await?;
-    let acts_for_owner = caller
-        .actor
-        .email()
-        .zip(claim.owner.as_ref())
-        .is_some_and(|(me, owner)| acted_for(me, &everyone).contains(owner));
+    let acts_for_owner = acts_for(visitor, claim.owner.as_ref()).await?;
     let changes = changes_since(visitor, key, 0).await?;
     let chart_next = claim.next.clone();
     let values: Vec<_> = changes.iter().rev().map(|change| (change.at, &change.value)).collect();

@@ -3,13 +3,12 @@
 use actix_web::web;
 use askama::Template;
 
-use super::account::{keepers, owners_for_new_claims};
+use super::account::{acts_for, keepers, owners_for_new_claims};
 use super::claim::{address, changes_since};
 use super::value_fields::{self, is_sure, value};
 use crate::auth::permits::may;
 use crate::import::cells::{self};
 use crate::register::claims::history::ClaimChange;
-use crate::register::claims::queue::acted_for;
 use crate::ui::kit::form::{Field, Form};
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, done};
@@ -204,8 +203,7 @@ async fn add(visitor: Visitor) -> Shown {
 
 /// An owner's new schedule, tiers or conditions confirm the claim, and so an amount that they may not have looked at.
 async fn would_confirm_unasked(visitor: &Visitor, old: &ClaimView, patch: &ClaimPatch) -> Result<Option<String>, Stop> {
-    let (everyone, me) = (visitor.register.colleagues(&visitor.permit()?).await?, visitor.caller.actor.email());
-    let is_theirs = me.zip(old.owner.as_ref()).is_some_and(|(me, owner)| acted_for(me, &everyone).contains(owner));
+    let is_theirs = acts_for(visitor, old.owner.as_ref()).await?;
     let was_scheduled =
         |next: &NextValue| old.next.as_ref().is_some_and(|old| (old.from, &old.value) == (next.from, &next.value));
     let is_new = patch.value.as_ref() != old.value.get()

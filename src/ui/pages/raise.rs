@@ -60,7 +60,7 @@ fn percent(text: &str) -> Result<Amount, &'static str> {
 fn rise(Visitor { form, frame, .. }: &Visitor) -> Option<Rise> {
     form.all("percent").next()?;
     let percent = form.noting("percent", percent(form.text("percent")));
-    let from = form.required::<String>("from").and_then(|_| frame.time_in(form, "from"));
+    let from = frame.required_time_in(form, "from");
     let from = form.noting("from", from.filter(|from| *from > frame.now).ok_or("Give a time that is still to come."));
     let rounding = form.optional("rounding").unwrap_or(Rounding::Least);
     Some(Rise { percent: percent?, rounding, from: from?, announced: form.has("announced", "yes") })

@@ -49,7 +49,7 @@ pub fn next(form: &Form, frame: &Frame, today: Option<&Value>, old: Option<&Clai
         return None;
     }
     let old = old.and_then(|old| old.next.as_ref()).map(|next| &next.value);
-    let from = form.required::<String>("next.from").and_then(|_| frame.time_in(form, "next.from"));
+    let from = frame.required_time_in(form, "next.from");
     let value = read(form, NEXT, today?.value_type(), today, old);
     Some(NextValue { from: from?, value: value?, announced: form.has("next.announced", "yes") })
 }
