@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json};
 use super::grid::{Grid, Tables};
 use crate::import::cells::{self, Written, periods};
 use crate::import::layouts::doubts::may_change_the_price;
-use crate::import::layouts::fields::{Field, named, squeezed};
+use crate::import::layouts::fields::{Field, is_among, named, squeezed};
 use crate::import::layouts::header::is_a_price_header;
 use crate::import::layouts::words::{
     has_money, heads_what_is_not_for_buyers, is_a_size, is_money, is_private, may_be_a_name, says_price,
@@ -44,11 +44,6 @@ const INHERITED: [Field; 12] = [
     Field::Withdrawn,
     Field::InStock,
 ];
-
-fn is_among(words: &str, key: &str) -> bool {
-    let key = squeezed(key);
-    words.split(' ').any(|word| word == key)
-}
 
 fn field_of(key: &str) -> Option<Field> {
     named(&squeezed(key)).map(|(field, _)| field)

@@ -175,3 +175,9 @@ pub fn squeezed(name: &str) -> String {
 pub fn named(name: &str) -> Option<(Field, usize)> {
     NAMES.iter().find_map(|(field, names)| Some((*field, names.split(' ').position(|known| known == name)?)))
 }
+
+/// Whether the name, once squeezed, is one of these words.
+pub fn is_among(words: &str, name: &str) -> bool {
+    let name = squeezed(name);
+    words.split(' ').any(|word| word == name)
+}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::columns::Table;
-use super::fields::{Field, squeezed};
+use super::fields::{Field, is_among};
 use crate::import::formats::grid::GridRow;
 use domain::types::prose::excerpt;
 use domain::types::time::Time;
@@ -14,11 +14,6 @@ const OFF_SALE: &str = "draft private archived hidden discontinued inactive disa
 /// Any other status is warned of.
 const ON_SALE: &str = "active live published publish public enabled visible available current new onsale forsale ok 1 true yes \
     instock lowstock outofstock soldout preorder backorder catalog search catalogsearch notvisibleindividually aktiv actif activo attivo actief ativo";
-
-fn is_among(words: &str, text: &str) -> bool {
-    let text = squeezed(text);
-    words.split(' ').any(|word| word == text)
-}
 
 pub fn is_a_known_status(text: &str) -> bool {
     is_among(ON_SALE, text) || is_among("0 false", text) || is_off_sale(text)

@@ -111,9 +111,7 @@ fn find_names(header: &mut Header, grid: &Grid) {
         return;
     }
     let sample = Sample(grid.rows().skip(header.rows_before_data).take(limits::SAMPLED_ROWS).collect());
-    let called = |known: &str| {
-        header.unused().find(|(_, name)| known.split(' ').any(|word| word == squeezed(name))).map(|(column, _)| column)
-    };
+    let called = |known: &str| header.column_named(known);
     let (make, model) = (called("brand make manufacturer"), called("model modelname"));
     let measures = header.unused().filter(|(_, name)| grid.is_for_people && has_one_of(MEASURES, name));
     let measures: Vec<usize> = measures.map(|(column, _)| column).collect();

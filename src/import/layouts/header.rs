@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::fields::{Field, named, squeezed};
+use super::fields::{Field, is_among, named, squeezed};
 use super::price_headers::{PriceHeader, is_another_price};
 use super::words::says_price;
 use crate::import::Options;
@@ -167,7 +167,7 @@ impl Header {
 
     /// The first unused column with one of these squeezed names.
     pub fn column_named(&self, names: &str) -> Option<usize> {
-        self.unused().find(|(_, name)| names.split(' ').any(|known| known == squeezed(name))).map(|(column, _)| column)
+        self.unused().find(|(_, name)| is_among(names, name)).map(|(column, _)| column)
     }
 
     pub fn reassign_if_free(&mut self, from: Field, to: Field) {

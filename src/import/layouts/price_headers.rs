@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use super::fields::{Field, named, squeezed};
+use super::fields::{Field, is_among, named, squeezed};
 use crate::import::cells::periods;
 use crate::import::cells::qualifiers::without_tax;
 use domain::claim::value::Tax;
@@ -204,6 +204,6 @@ pub fn is_another_price(name: &str) -> bool {
     let mut words = name.split(|c: char| !c.is_alphanumeric());
     name.contains("price")
         && !FOR_BUYING.iter().any(|start| name.starts_with(start))
-        && !PRICE_LISTS.split(' ').any(|list| list == squeezed(&name))
+        && !is_among(PRICE_LISTS, &name)
         && !words.any(|word| NOT_PAID.split(' ').any(|known| known == word))
 }

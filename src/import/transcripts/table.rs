@@ -9,7 +9,7 @@ use crate::import::cells::{self, dates};
 use crate::import::chat::speaker;
 use crate::import::formats::delimited;
 use crate::import::formats::grid::GridRow;
-use crate::import::layouts::fields::squeezed;
+use crate::import::layouts::fields::{is_among, squeezed};
 use crate::import::layouts::words::has_money;
 use domain::request::{Speaker, Turn};
 use domain::types::prose::excerpt;
@@ -119,7 +119,7 @@ impl<'a> Log<'a> {
 }
 
 pub fn read(text: &str, unread_columns: &mut Vec<String>) -> Result<Drafts, Unreadable> {
-    let is_message = |name: &str| MESSAGE_NAMES.split(' ').any(|known| known == squeezed(name));
+    let is_message = |name: &str| is_among(MESSAGE_NAMES, name);
     let grid = delimited::read_with_column(text, is_message)?;
     let mut rows = grid.rows().skip_while(|row| !row.cells().any(|(_, cell)| is_message(cell.text)));
     let header = rows
