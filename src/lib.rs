@@ -21,7 +21,6 @@ mod register;
 
 mod auth;
 mod schedule;
-mod sources;
 mod verify;
 
 mod writer;

@@ -119,7 +119,7 @@ fn the_core_knows_no_database_clock_network_or_web_framework() {
 
 #[test]
 fn operations_know_no_http_and_only_the_store_knows_sql() {
-    for module in ["register", "auth", "writer", "verify", "sources", "jobs"] {
+    for module in ["register", "auth", "writer", "verify", "jobs"] {
         assert_never_uses(
             &format!("src/{module}"),
             &["actix_web", "sqlx", "crate::store::db::sql::sql", "crate::store::db::sql::Sql"],

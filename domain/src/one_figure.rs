@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use serde_json::{Value, json};
 
-use crate::decide::second_look;
+use crate::decide::checks::second_look;
 use crate::reading::Readers;
 use crate::sample_shop::{NOW, Shop};
 use crate::samples::seeded;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::answers::check::{Answer, LedgerPlace};
 use crate::answers::claim::Audience;
 use crate::claim::state::ResolvedClaim;
-use crate::decide::second_look;
+use crate::decide::checks::second_look;
 use crate::reading::check::{self, ReadCheck};
 use crate::reading::second::{ModelAnswer, Question};
 use crate::reading::{Index, Names, Readers};

@@ -11,8 +11,8 @@ use crate::register::follow_ups::revisits::RevisitView;
 use crate::register::follow_ups::watches::{FollowUpQuery, NewWatch, WatchPatch, WatchView};
 use crate::register::paging::{Page, Paging};
 use domain::answers::evidence::Evidence;
-use domain::decide::grants::NewGrant;
-use domain::decide::revisits::NewRevisit;
+use domain::decide::follow_ups::grants::NewGrant;
+use domain::decide::follow_ups::revisits::NewRevisit;
 
 pub fn routes(config: &mut ServiceConfig) {
     config.service(list_grants).service(create_grant).service(get_grant).service(revoke_grant).service(list_receipts);

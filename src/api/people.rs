@@ -15,7 +15,7 @@ use crate::register::Register;
 use crate::register::admin::keys::{IssuedKey, KeyQuery, NewKey, Replacement};
 use crate::register::admin::people::{AddedPerson, NewPerson, PasswordLink};
 use crate::register::paging::{Page, Paging};
-use domain::decide::people::PersonPatch;
+use domain::decide::admin::people::PersonPatch;
 use domain::limits;
 use domain::types::names::{Email, Name};
 

@@ -7,9 +7,9 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
 use crate::register::Register;
-use crate::register::admin::source_settings::{NewSource, SourcePatch};
-use crate::register::claims::pushes::Push;
 use crate::register::paging::{Page, Paging};
+use crate::register::sources::pushes::Push;
+use crate::register::sources::settings::{NewSource, SourcePatch};
 use domain::types::names::Name;
 
 pub fn routes(config: &mut ServiceConfig) {

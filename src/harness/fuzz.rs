@@ -2,16 +2,16 @@
 
 use crate::http::strict;
 use crate::import::{self, Options};
-use crate::register::admin::source_settings::NewSource;
-use crate::register::claims::pushes::Push;
+use crate::register::sources::pushes::Push;
+use crate::register::sources::settings::NewSource;
 use domain::answers::check::{Answer, LedgerPlace};
 use domain::answers::claim::Audience;
 use domain::claim::Claim;
 use domain::decide::Context;
 use domain::decide::checks::evaluate;
+use domain::decide::checks::second_look;
+use domain::decide::claims::import::plan;
 use domain::decide::claims::{ClaimPatch, NewClaim};
-use domain::decide::import::plan;
-use domain::decide::second_look;
 use domain::ledger::state::State;
 use domain::reading::Readers;
 use domain::reading::{self, Index, Names, check};

@@ -15,7 +15,7 @@ pub mod transcripts;
 
 use std::collections::{HashMap, HashSet};
 
-use domain::decide::import::{ImportRow, Withdrawn};
+use domain::decide::claims::import::{ImportRow, Withdrawn};
 use domain::limits;
 use domain::reading::repeats_its_amount;
 use domain::types::prose::{counted, excerpt};

@@ -11,7 +11,7 @@ use utoipa::IntoParams;
 use super::cells::dates::{has_time, in_zone};
 use super::formats::grid::Grid;
 use super::layouts::fields::{Field, squeezed};
-use domain::decide::import::{Checked, FURTHEST_EAST};
+use domain::decide::claims::import::{Checked, FURTHEST_EAST};
 use domain::types::currency::Currency;
 use domain::types::interval::Interval;
 use domain::types::names::{Email, Label};

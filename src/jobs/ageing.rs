@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::{claims, escalations, schedule};
 use domain::answers::event::ClaimsConcerned;
-use domain::decide::escalations::Widen;
+use domain::decide::checks::escalations::Widen;
 use domain::decide::sources::Lapse;
 use domain::decide::work::Task;
 use domain::records::people::Caller;

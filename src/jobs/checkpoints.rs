@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::{head, ledger};
 use domain::answers::event::CheckpointNews;
-use domain::decide::upkeep::SendCheckpoint;
+use domain::decide::maintenance::SendCheckpoint;
 use domain::records::people::Caller;
 
 pub async fn send_if_due(register: &Register) -> Result<()> {

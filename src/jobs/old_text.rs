@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::{checks, leases, ledger, marks};
-use domain::decide::erasure::Erase;
+use domain::decide::audit::erasure::Erase;
 use domain::ledger::state::Whom;
 use domain::records::people::Caller;
 

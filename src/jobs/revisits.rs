@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::follow_ups;
-use domain::decide::revisits::RunRevisit;
+use domain::decide::follow_ups::revisits::RunRevisit;
 use domain::records::people::Caller;
 
 pub async fn run_due_revisits(register: &Register) -> Result<()> {

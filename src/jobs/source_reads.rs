@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::register::Register;
-use crate::register::admin::sources::lease_of;
+use crate::register::sources::lease_of;
 use crate::schedule::{After, due_again};
 use crate::store::tables::leases;
 use domain::types::names::Name;

@@ -9,7 +9,7 @@ use crate::register::{Register, messages};
 use crate::store::tables::credentials::SecretOf;
 use crate::store::tables::records;
 use domain::answers::event::{ChangeNews, Event, ImportNews};
-use domain::decide::webhooks::DisableWebhook;
+use domain::decide::admin::webhooks::DisableWebhook;
 use domain::records::people::Caller;
 use domain::records::webhook::{EventType, Webhook, WebhookFormat};
 use domain::types::stored;

@@ -10,6 +10,7 @@ pub mod copies;
 pub mod follow_ups;
 pub mod messages;
 pub mod paging;
+pub mod sources;
 mod work;
 
 use crate::auth::oidc::Provider;
@@ -29,9 +30,9 @@ use crate::random;
 use crate::store::tables::head;
 use crate::store::{Connection, Database, Opening};
 use admin::metrics;
-use checks::refresh;
 use domain::limits;
 use domain::types::time::Time;
+use sources::refresh;
 
 use crate::error::{Error, Result};
 use crate::store::Location;

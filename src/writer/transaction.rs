@@ -1,6 +1,6 @@
 //! Under the lock: decides and applies each command in order.
 
-use domain::decide::schedule::TakeEffect;
+use domain::decide::claims::schedule::TakeEffect;
 use futures_util::FutureExt;
 
 use super::job::{Job, Receipt, spent_link};

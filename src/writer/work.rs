@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::random;
 use crate::store::tables::work;
 use domain::answers::event::NewEvent;
-use domain::decide::upkeep::Conclude;
+use domain::decide::maintenance::Conclude;
 use domain::decide::work::{Cursor, Lane, Progress, Task, Work};
 use domain::records::people::Caller;
 use domain::types::names::ClaimKey;

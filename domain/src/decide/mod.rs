@@ -1,30 +1,13 @@
 //! The first verb: state, command and time give an entry or a rejection. Nothing is changed here.
 
+pub mod admin;
+pub mod audit;
 pub mod checks;
 pub mod claims;
-pub mod clock;
-pub mod confirm_list;
-pub mod erasure;
-pub mod escalations;
 pub mod events;
-pub mod grants;
-pub mod import;
-pub mod keeping;
-pub mod keys;
-pub mod outcomes;
-pub mod people;
-pub mod raise;
-pub mod read_slices;
-pub mod readings;
-pub mod reads;
-pub mod reviews;
-pub mod revisits;
-pub mod schedule;
-pub mod second_look;
+pub mod follow_ups;
+pub mod maintenance;
 pub mod sources;
-pub mod upkeep;
-pub mod watches;
-pub mod webhooks;
 pub mod work;
 
 use serde_json::json;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::people::PersonPatch;
-use super::readings::Tally;
+use super::admin::people::PersonPatch;
+use super::sources::reading_effects::Tally;
 use crate::answers::event::Summary;
 use crate::ledger::state::Whom;
 use crate::limits;

@@ -11,7 +11,7 @@ use crate::import::Parsed;
 use crate::import::cells::{self, Written, periods};
 use crate::import::formats::grid::GridRow;
 use domain::claim::value::Value;
-use domain::decide::import::{ImportRow, Withdrawn};
+use domain::decide::claims::import::{ImportRow, Withdrawn};
 use domain::records::source::Identity;
 use domain::rules::CURRENT;
 use domain::types::names::slug;

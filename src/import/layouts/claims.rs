@@ -10,7 +10,7 @@ use crate::import::cells::kinds::{self, Beside};
 use crate::import::cells::qualifiers::Qualified;
 use crate::import::cells::{self, Written};
 use domain::claim::value::{Value, ValueType};
-use domain::decide::import::{ImportRow, Withdrawn};
+use domain::decide::claims::import::{ImportRow, Withdrawn};
 
 pub fn read(table: &Table, parsed: &mut Parsed) {
     let (products, prices) = (Products::of(table), table.header.prices.len());

@@ -20,7 +20,7 @@ use crate::import::formats::grid::GridRow;
 use crate::import::{DateOrder, Notices, Parsed};
 use domain::claim::doubts;
 use domain::claim::value::{Money, Value};
-use domain::decide::import::ImportRow;
+use domain::decide::claims::import::ImportRow;
 use domain::reading::denomination_named;
 use domain::rules::CURRENT;
 use domain::types::amount::Amount;

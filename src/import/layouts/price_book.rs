@@ -10,7 +10,7 @@ use domain::claim::Use;
 use domain::claim::conditions::ConditionsPatch;
 use domain::claim::next::Scheduled;
 use domain::claim::value::{Cells, Money, Number, Qualifiers, StatedQualifiers, Tier, TierMode, Tiers, Value};
-use domain::decide::import::ImportRow;
+use domain::decide::claims::import::ImportRow;
 use domain::types::prose::excerpt;
 
 /// Adds them to a row. `value` reads a cell as the row's own value was read.

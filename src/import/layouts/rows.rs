@@ -10,7 +10,7 @@ use crate::import::cells::{self, Written, dates, not_an_amount, periods};
 use crate::import::formats::grid::{Cell, GridRow};
 use crate::import::{DateOrder, LastChecked, Notices};
 use domain::claim::value::{Qualifiers, Tax, Value};
-use domain::decide::import::{Checked, ImportRow};
+use domain::decide::claims::import::{Checked, ImportRow};
 use domain::rules::CURRENT;
 use domain::types::amount::Amount;
 use domain::types::currency::Currency;

@@ -5,7 +5,7 @@ use crate::error::{ClockBehind, Result};
 use crate::register::Register;
 use crate::store::tables::{claims, clock};
 use crate::writer::job::Job;
-use domain::decide::clock::{ResetClock, claim_at, loses_its_check};
+use domain::decide::admin::clock::{ResetClock, claim_at, loses_its_check};
 use domain::limits;
 use domain::types::names::ClaimKey;
 

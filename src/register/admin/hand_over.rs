@@ -6,7 +6,7 @@ use crate::register::Register;
 use crate::store::tables::loading;
 use crate::writer::job::Job;
 use crate::writer::work::new_work;
-use domain::decide::people::{ChangePerson, Deactivate};
+use domain::decide::admin::people::{ChangePerson, Deactivate};
 use domain::decide::sources::ChangeSource;
 use domain::decide::work::{Lane, Leaving, Task};
 use domain::decide::{Command, Context};

@@ -15,7 +15,7 @@ use crate::store::tables::credentials::{Credential, Token, TokenKind};
 use crate::store::tables::{marks, records};
 use crate::writer::job::Job;
 use domain::answers::people::KeyView;
-use domain::decide::keys::{AddKey, Replaced, RevokeKey, WarnOfKey};
+use domain::decide::admin::keys::{AddKey, Replaced, RevokeKey, WarnOfKey};
 use domain::ledger::entry::sha256_hex;
 use domain::limits;
 use domain::records::people::{ApiKey, Caller, Role};

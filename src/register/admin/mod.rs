@@ -1,4 +1,4 @@
-//! What only an admin does: people, keys, webhooks, sources, the metrics and the clock.
+//! What only an admin does: people, keys, webhooks, the metrics and the clock.
 
 pub mod clock;
 mod hand_over;
@@ -7,7 +7,4 @@ pub mod metrics;
 pub mod people;
 mod secrets;
 pub mod sign_on;
-mod source_edits;
-pub mod source_settings;
-pub mod sources;
 pub mod webhooks;

@@ -16,7 +16,7 @@ use crate::store::tables::credentials::{self, Credential, SecretOf, Token, Token
 use crate::store::tables::records;
 use crate::writer::job::{Job, spent_link};
 use domain::answers::people::PersonView;
-use domain::decide::people::{ChangePerson, Deactivate, IssueLink, Joining, PersonPatch, SetPassword};
+use domain::decide::admin::people::{ChangePerson, Deactivate, IssueLink, Joining, PersonPatch, SetPassword};
 use domain::decide::work::Leaving;
 use domain::ledger::entry::sha256_hex;
 use domain::limits;

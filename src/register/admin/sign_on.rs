@@ -17,7 +17,7 @@ use crate::register::Register;
 use crate::store::tables::credentials::{self, Credential, Token, TokenKind};
 use crate::store::tables::records;
 use crate::writer::job::Job;
-use domain::decide::people::AcceptInvitation;
+use domain::decide::admin::people::AcceptInvitation;
 use domain::ledger::entry::sha256_hex;
 use domain::limits;
 use domain::records::people::{Caller, Person, PersonStatus};

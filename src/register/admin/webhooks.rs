@@ -19,7 +19,7 @@ use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::deliveries::Delivery;
 use crate::store::tables::{deliveries, leases, records};
 use crate::writer::job::Job;
-use domain::decide::webhooks::{AddWebhook, EnableWebhook, RemoveWebhook};
+use domain::decide::admin::webhooks::{AddWebhook, EnableWebhook, RemoveWebhook};
 use domain::records::webhook::{EventType, Webhook, WebhookFormat};
 use domain::types::names::WebUrl;
 use domain::types::rejection::Rejection;

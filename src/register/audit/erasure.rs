@@ -12,7 +12,7 @@ use crate::register::Register;
 use crate::schedule::{After, due_again};
 use crate::store::tables::{checks, head, leases, ledger, loading};
 use domain::answers::claim::Audience;
-use domain::decide::erasure::Erase;
+use domain::decide::audit::erasure::Erase;
 use domain::decide::work::Task;
 use domain::ledger::state::{Erasable, Whom};
 use domain::request::identifier_fits;

@@ -11,7 +11,7 @@ use crate::register::Register;
 use crate::store::Connection;
 use crate::store::tables::checks::Span;
 use crate::store::tables::reviews;
-use domain::decide::reviews::ReviewCheck;
+use domain::decide::audit::reviews::ReviewCheck;
 use domain::records::review::{Review, ReviewVerdict};
 use domain::types::names::Note;
 use domain::types::rejection::Rejection;

@@ -10,7 +10,7 @@ use crate::register::audit::events::Wait;
 use crate::register::paging::{Cursor, Limit, Page};
 use crate::store::tables::{claims, escalations, records};
 use domain::answers::claim::Audience;
-use domain::decide::escalations::Dismiss;
+use domain::decide::checks::escalations::Dismiss;
 use domain::records::escalation::{Escalation, EscalationStatus};
 use domain::types::names::{ClaimKey, Label, Note};
 use domain::types::rejection::Rejection;

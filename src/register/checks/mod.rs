@@ -8,7 +8,6 @@ pub mod outcomes;
 pub mod prices;
 pub mod quotes;
 pub mod reading;
-pub mod refresh;
 pub mod second_reader;
 pub mod shares;
 

@@ -14,7 +14,7 @@ use crate::register::audit::check_record::CheckRecord;
 use crate::store::tables::checks;
 use domain::answers::check::{Answer, LedgerPlace};
 use domain::answers::claim::Audience;
-use domain::decide::outcomes::ReportOutcome;
+use domain::decide::checks::outcomes::ReportOutcome;
 use domain::reading::Readers;
 use domain::records::outcome::Sending;
 use domain::request::{Action, CheckRequest, Citation, OrShorthand, message_fits};

@@ -13,7 +13,7 @@ use crate::store::tables::{claims, history};
 use domain::claim::Claim;
 use domain::claim::state::ResolvedClaim;
 use domain::decide::Context;
-use domain::decide::import::{ImportRow, plan};
+use domain::decide::claims::import::{ImportRow, plan};
 use domain::ledger::state::State;
 use domain::records::people::Caller;
 use domain::types::interval::Interval;

@@ -9,7 +9,7 @@ use super::second_reader::When;
 use super::shares::Share;
 use crate::error::Result;
 use crate::import::chat::Chat;
-use domain::decide::second_look;
+use domain::decide::checks::second_look;
 use domain::limits;
 use domain::reading::check::{self, ReadCheck};
 use domain::reading::origins::origins;

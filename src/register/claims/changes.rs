@@ -10,11 +10,11 @@ use crate::register::paging::Page;
 use crate::writer::job::Receipt;
 use domain::answers::claim::ClaimView;
 use domain::decide::Command;
+use domain::decide::claims::confirm_list::ConfirmList;
+use domain::decide::claims::raise::RaisePrices;
 use domain::decide::claims::{
     BulkConfirmation, ClaimPatch, DisputeClaim, NewClaim, PatchClaim, Resolution, ResolveClaim, RetireClaim, SeenClaim,
 };
-use domain::decide::confirm_list::ConfirmList;
-use domain::decide::raise::RaisePrices;
 use domain::records::people::Caller;
 use domain::types::names::{ClaimKey, Note};
 use domain::types::rejection::Rejection;

@@ -6,7 +6,6 @@ pub mod first_steps;
 pub mod history;
 pub mod import;
 pub mod price_list;
-pub mod pushes;
 pub mod queue;
 mod search;
 pub mod subject_index;

@@ -12,7 +12,7 @@ use crate::register::audit::check_record::CheckRecord;
 use crate::register::audit::viewer::Viewer;
 use crate::register::paging::{Page, Paging};
 use crate::store::tables::{follow_ups, records};
-use domain::decide::grants::{AddGrant, NewGrant, RevokeGrant};
+use domain::decide::follow_ups::grants::{AddGrant, NewGrant, RevokeGrant};
 use domain::records::grant::{Grant, Permission};
 use domain::types::rejection::Rejection;
 use domain::types::serde_text::string_enum;

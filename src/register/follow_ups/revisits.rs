@@ -14,7 +14,7 @@ use crate::store::tables::{follow_ups, records};
 use domain::answers::card::Card;
 use domain::answers::claim::Audience;
 use domain::answers::evidence::Evidence;
-use domain::decide::revisits::{AddRevisit, EndRevisit, NewRevisit};
+use domain::decide::follow_ups::revisits::{AddRevisit, EndRevisit, NewRevisit};
 use domain::limits;
 use domain::records::grant::Grant;
 use domain::records::revisit::Revisit;

@@ -9,7 +9,7 @@ use crate::random;
 use crate::register::Register;
 use crate::register::paging::{Cursor, Limit, Page, Paging};
 use crate::store::tables::{claims, follow_ups, records};
-use domain::decide::watches::{AddWatch, ChangeWatch, EndWatch};
+use domain::decide::follow_ups::watches::{AddWatch, ChangeWatch, EndWatch};
 use domain::records::watch::{Condition, Watch, WatchStatus};
 use domain::types::amount::Amount;
 use domain::types::names::{ClaimKey, Label};

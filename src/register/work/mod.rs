@@ -2,8 +2,7 @@
 //!
 //! No process owns a job. Whoever waits for one takes its next step, so nothing is leased, and a kill delays nothing.
 
-pub mod reads;
-mod steps;
+pub(super) mod steps;
 
 use serde::Serialize;
 use tokio::sync::Mutex;

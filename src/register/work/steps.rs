@@ -8,14 +8,14 @@ use crate::register::admin::people::locked_out;
 use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::{claims, schedule, unsettled, work};
 use crate::writer::job::{Job, Step};
+use domain::decide::admin::people::{ChangePerson, Deactivate};
+use domain::decide::audit::erasure::Erase;
 use domain::decide::claims::HandOver;
-use domain::decide::erasure::Erase;
-use domain::decide::import::ApplySlice;
-use domain::decide::people::{ChangePerson, Deactivate};
-use domain::decide::read_slices::LeaveBehind;
-use domain::decide::schedule::TakeEffect;
+use domain::decide::claims::import::ApplySlice;
+use domain::decide::claims::schedule::TakeEffect;
+use domain::decide::maintenance::Age;
+use domain::decide::sources::large_read::LeaveBehind;
 use domain::decide::sources::{PassOnEdit, RemoveSource};
-use domain::decide::upkeep::Age;
 use domain::decide::work::{Cursor, Leaving, Task, Work};
 use domain::ledger::state::Whom;
 use domain::limits;
@@ -24,7 +24,7 @@ use domain::types::names::ClaimKey;
 
 /// What is too large to look up again for each step. Another process finds it all again from what is stored.
 #[derive(Default)]
-pub(super) struct Notes {
+pub(in crate::register) struct Notes {
     work: String,
     has_no_caller: bool,
     /// The keys that the task goes through, sorted.
@@ -63,7 +63,7 @@ async fn listed(
 }
 
 /// The next slice of a task's keys, which are listed once. It moves the cursor, and says whether they are the last.
-pub(super) async fn next_keys(
+pub(in crate::register) async fn next_keys(
     notes: &mut Notes,
     cursor: &mut Cursor,
     list: impl AsyncFnOnce(&Notes) -> Result<Vec<ClaimKey>>,

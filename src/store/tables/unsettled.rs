@@ -2,7 +2,7 @@
 
 use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Result};
-use domain::decide::upkeep::Settle;
+use domain::decide::maintenance::Settle;
 use domain::decide::work::Cursor;
 use domain::ledger::entry::{Entry, EntryType};
 use domain::limits;

@@ -5,9 +5,9 @@ use askama::Template;
 
 use super::sources::{LIST, after_reading};
 use crate::auth::permits::{Permit, may};
-use crate::register::admin::source_settings::{NewSource, SourcePatch};
-use crate::register::admin::sources::{Difference, Preview};
-use crate::sources::Headers;
+use crate::register::sources::fetch::Headers;
+use crate::register::sources::settings::{NewSource, SourcePatch};
+use crate::register::sources::{Difference, Preview};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};

@@ -11,7 +11,7 @@ use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, done, on_this_site, redirect};
 use crate::ui::kit::visitor::Visitor;
-use domain::decide::people::PersonPatch;
+use domain::decide::admin::people::PersonPatch;
 use domain::records::people::{Person, PersonStatus};
 use domain::types::names::Email;
 use domain::types::rejection::Rejection;

@@ -15,8 +15,8 @@ use crate::ui::kit::page::{Shown, done, on_this_site};
 use crate::ui::kit::visitor::Visitor;
 use domain::answers::claim::ClaimView;
 use domain::claim::state::ClaimState;
+use domain::decide::claims::confirm_list::ConfirmList;
 use domain::decide::claims::{BulkConfirmation, SeenClaim};
-use domain::decide::confirm_list::ConfirmList;
 use domain::limits;
 
 pub fn routes(config: &mut web::ServiceConfig) {

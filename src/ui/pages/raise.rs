@@ -17,7 +17,7 @@ use crate::ui::kit::visitor::Visitor;
 use domain::answers::claim::ClaimView;
 use domain::claim::Use;
 use domain::claim::value::Value;
-use domain::decide::raise::{RaisePrices, Rise, Rounding};
+use domain::decide::claims::raise::{RaisePrices, Rise, Rounding};
 use domain::limits;
 use domain::types::amount::Amount;
 

@@ -10,7 +10,7 @@ use domain::claim::Use;
 use domain::claim::conditions::Conditions;
 use domain::claim::slips;
 use domain::claim::value::{Money, Number, Qualifiers, TierMode, Value, ValueType};
-use domain::decide::schedule::NextValue;
+use domain::decide::claims::schedule::NextValue;
 use domain::rules::CURRENT;
 use domain::types::names::Label;
 use domain::types::numeral::DecimalMark;

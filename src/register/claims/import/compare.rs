@@ -13,7 +13,7 @@ use crate::store::tables::loading;
 use domain::claim::value::Value;
 use domain::claim::{Claim, slips};
 use domain::decide::Context;
-use domain::decide::import::{ImportRow, Withdrawn, plan, pruned, stays_retired, would_unconfirm};
+use domain::decide::claims::import::{ImportRow, Withdrawn, plan, pruned, stays_retired, would_unconfirm};
 use domain::ledger::state::State;
 use domain::limits;
 use domain::records::people::Caller;

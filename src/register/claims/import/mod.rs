@@ -16,7 +16,7 @@ use crate::register::Register;
 use crate::store::tables::{claims, head, history};
 pub use answer::Imported;
 use compare::Comparison;
-use domain::decide::import::{Slice, SmallImport};
+use domain::decide::claims::import::{Slice, SmallImport};
 use domain::decide::work::{Lane, Task, Totals};
 use domain::limits;
 use domain::records::people::Caller;

@@ -1,0 +1,76 @@
+//! A price list at an address, in any format that can be imported.
+
+use futures_util::future::BoxFuture;
+use tokio::sync::Semaphore;
+
+use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing};
+use crate::import;
+use crate::import::{Parsed, Unreadable};
+use crate::outbound::http::Failure;
+use domain::decide::claims::import::ImportRow;
+use domain::limits;
+use domain::records::source::{Item, Reading, Seen, Source};
+use domain::types::prose::excerpt;
+use domain::types::rejection::Rejection;
+
+pub struct File;
+
+impl Reader for File {
+    fn takes(&self) -> &'static [&'static str] {
+        &["columns", "decimal", "date_order", "sheet", "time_zone"]
+    }
+
+    fn settings_fit(&self, source: &Source) -> Result<(), Rejection> {
+        needs_an_address(source)
+    }
+
+    fn fetch<'a>(&self, visit: Visit<'a>) -> BoxFuture<'a, Fetched> {
+        Box::pin(async move {
+            let (file, options, now) =
+                (visit.get(visit.url(), limits::IMPORT_BYTES).await?, visit.import_options(), visit.now);
+            static LARGE_FILES: Semaphore = Semaphore::const_new(1);
+            let turn = if file.body.len() > limits::SMALL_FILE_BYTES { LARGE_FILES.acquire().await.ok() } else { None };
+            // The turn goes with the work, which runs on if its caller gives up.
+            parsing(move || Ok(Found { turn, ..readings(import::read(&file.body, &options, now))? })).await
+        })
+    }
+}
+
+/// One wrong row fails the whole read: a file that cannot be trusted confirms nothing.
+pub fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
+    let Parsed { rows, withdrawn, errors, .. } = parsed.map_err(|unreadable| match unreadable {
+        Unreadable::Prose(text) => {
+            Failure::because(format!("The answer is prose, not a table: `{}`.", excerpt(text.trim())))
+        }
+        other => Failure::because(other),
+    })?;
+    if let Some(first) = errors.into_list().first() {
+        return Err(Failure::because(first));
+    }
+    let reading = |row: ImportRow| {
+        let item = Item {
+            value: row.value,
+            statement: row.statement,
+            subject: row.subject,
+            expires_at: row.expires_at.flatten(),
+            source_time: row.source_time,
+            was_redirected: false,
+            doubt: row.doubt,
+            states_its_type: row.states_its_type,
+            says_how_it_varies: row.says_how_it_varies,
+            stated: row.stated,
+            r#use: row.r#use,
+            conditions: row.conditions,
+            customer: row.customer,
+            next: row.next,
+        };
+        Reading { key: row.key, seen: Seen::Item(item), identity: row.identity }
+    };
+    let off_sale = withdrawn.into_iter().flat_map(|row| row.keys.into_iter().enumerate());
+    let off_sale = off_sale.map(|(index, key)| Reading::new(key, Seen::NotForSale { quiet: index > 0 }));
+    // Collected alone, the readings take the rows' own memory.
+    let mut readings: Vec<Reading> = rows.into_iter().map(reading).collect();
+    readings.extend(off_sale);
+    readings.shrink_to_fit();
+    Ok(Found { readings, ..Found::default() })
+}

@@ -1,0 +1,109 @@
+//! Reading again, for a check that asks for it, the cited claims that are too old.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Instant;
+
+use futures_util::future::join_all;
+
+use super::fetch::{Fetched, Found};
+use super::{as_caller, pause_of, read_of};
+use crate::error::Result;
+use crate::register::Register;
+use crate::store::tables::{claims, leases};
+use domain::claim::state::Reason;
+use domain::decide::sources::read::Read;
+use domain::limits;
+use domain::records::check::ParsedCheck;
+use domain::records::source::{Reading, Source};
+use domain::rules::CURRENT;
+use domain::types::names::{ClaimKey, Name};
+use domain::types::time::Time;
+
+/// One refresh of a source at a time, so that a hundred checks of its stale prices make one request.
+#[derive(Default)]
+pub struct Turns(Mutex<HashMap<Name, Weak<Turn>>>);
+
+/// It holds the latest fetch for as long as any check waits.
+type Turn = tokio::sync::Mutex<Option<Fetch>>;
+
+struct Fetch {
+    source: Source,
+    began_at: Time,
+    ended: Instant,
+    wanted: Vec<ClaimKey>,
+    fetched: Fetched,
+}
+
+impl Turns {
+    fn of(&self, source: &Name) -> Arc<Turn> {
+        let mut turns = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let turn = turns.get(source).and_then(Weak::upgrade).unwrap_or_default();
+        turns.insert(source.clone(), Arc::downgrade(&turn));
+        turn
+    }
+}
+
+impl Fetch {
+    /// Whether it was under way when a check arrived, and another would tell that check no more.
+    fn serves(&self, arrived: Instant, keys: &[ClaimKey]) -> bool {
+        let covers = |found: &Found, key: &ClaimKey| {
+            !found.stopped_early
+                || self.wanted.contains(key)
+                || found.readings.iter().any(|reading| reading.may_be_of(key))
+        };
+        self.ended >= arrived && self.fetched.as_ref().map_or(true, |found| keys.iter().all(|key| covers(found, key)))
+    }
+}
+
+impl Register {
+    /// Of these claims, those that have a source and are too old for the purpose, by source.
+    async fn too_old(&self, keys: &[&ClaimKey], asked: &ParsedCheck) -> Result<BTreeMap<Name, Vec<ClaimKey>>> {
+        let mut by_source: BTreeMap<Name, Vec<ClaimKey>> = BTreeMap::new();
+        for resolved in claims::get(&mut self.check_db().await?, keys, None).await? {
+            let claim = CURRENT.snapshot(&resolved, asked.purpose(), self.now());
+            let exists = resolved.claim.is_live() && resolved.claim.exists_for(asked.customer.as_ref());
+            let is_too_old = claim.must_state_age
+                || claim.reasons.iter().any(|reason| matches!(reason, Reason::Overdue | Reason::TooOldToCommit));
+            if let Some(source) = resolved.claim.source.clone().filter(|_| is_too_old && exists) {
+                by_source.entry(source).or_default().push(claim.key);
+            }
+        }
+        Ok(by_source)
+    }
+
+    /// Re-reads the cited claims that are too old for this check. Returns those that could not be read in time.
+    pub(crate) async fn refresh(&self, asked: &ParsedCheck) -> Result<Vec<ClaimKey>> {
+        let stale = self.too_old(&asked.keys(), asked).await?;
+        let refreshes = stale.iter().map(|(source, keys)| async move {
+            match tokio::time::timeout(limits::REFRESH_TIME, self.refresh_from(source, keys, asked)).await {
+                Ok(Ok(unread)) => unread,
+                Ok(Err(_)) | Err(_) => keys.clone(),
+            }
+        });
+        Ok(join_all(refreshes).await.concat())
+    }
+
+    async fn refresh_from(&self, name: &Name, keys: &[ClaimKey], asked: &ParsedCheck) -> Result<Vec<ClaimKey>> {
+        let (turn, arrived) = (self.refreshing.of(name), Instant::now());
+        let mut latest = turn.lock().await;
+        let Some(mut keys) = self.too_old(&keys.iter().collect::<Vec<_>>(), asked).await?.remove(name) else {
+            return Ok(Vec::new());
+        };
+        if !latest.as_ref().is_some_and(|fetch| fetch.serves(arrived, &keys)) {
+            let (source, began_at) = (self.find_source(name).await?, self.now());
+            if !leases::is_due(&mut self.check_db().await?, &pause_of(&source), began_at).await? {
+                return Ok(keys);
+            }
+            let fetched = self.fetch_stored(&source, Some(&keys)).await?;
+            *latest = Some(Fetch { source, began_at, ended: Instant::now(), wanted: keys.clone(), fetched });
+        }
+        let Some(Fetch { source, began_at, fetched: Ok(found), .. }) = &*latest else { return Ok(keys) };
+        let readings: Vec<Reading> =
+            found.readings.iter().filter(|reading| keys.iter().any(|key| reading.may_be_of(key))).cloned().collect();
+        keys.retain(|key| !readings.iter().any(|reading| reading.may_be_of(key)));
+        let read = Read { partial: true, ..read_of(source, *began_at, Ok(Found { readings, ..Found::default() })) };
+        self.writer.write(&as_caller(source), read).await?;
+        Ok(keys)
+    }
+}
