@@ -1,4 +1,4 @@
-//! What could not be done.
+//! The errors that an operation can end with.
 
 use domain::types::time::Time;
 use std::time::Duration;

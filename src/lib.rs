@@ -1,7 +1,7 @@
 //! The claims register. This library exists for the binary, its tests and its benchmarks, and offers no Rust API.
 //!
 //! The modules stand in layers, with a blank line between them, and imports point down only. A test reads this list.
-//! Below them all is the crate in `domain/`. `docs/architecture.md` says what each is for.
+//! Below them all is the crate in `domain/`. `docs/architecture.md` says what each module is for.
 
 #[doc(hidden)]
 pub mod harness;

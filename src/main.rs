@@ -1,7 +1,7 @@
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// The allocator's own delay, a second, keeps one large file's memory while the next is read.
+/// With the allocator's default delay, a second, one large file's memory would be kept while the next file is read.
 const RETURN_FREED_MEMORY_AFTER_MS: std::ffi::c_long = 10;
 
 fn main() -> std::process::ExitCode {

@@ -14,7 +14,7 @@ pub fn random_hex<const BYTES: usize>() -> Result<String> {
     random::<BYTES>().map(hex::encode)
 }
 
-/// Rises with time, and cannot be guessed: knowing a grant's id is what lets an agent use it.
+/// Makes an id that rises with time and cannot be guessed. Knowing a grant's id is what lets an agent use the grant.
 pub(crate) fn fresh_id(prefix: &str, now: Time) -> Result<String> {
     Ok(format!("{prefix}_{:014x}{}", now.0, random_hex::<10>()?))
 }

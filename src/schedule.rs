@@ -1,4 +1,4 @@
-//! When background work is next due.
+//! Decides when background work is next due.
 
 use std::time::Duration;
 
@@ -9,12 +9,12 @@ use domain::types::time::{DAY, Time};
 const MINUTE: Duration = Duration::from_secs(60);
 const HOUR: Duration = Duration::from_secs(3600);
 
-/// The waits that Standard Webhooks suggests: ten tries over three days.
+/// Standard Webhooks suggests these waits, in seconds. They give ten tries over three days.
 const DELIVERY_WAITS: [u64; 9] = [5, 300, 1_800, 7_200, 18_000, 36_000, 50_400, 72_000, 86_400];
 
 #[derive(Clone, Copy, Debug)]
 pub enum After {
-    /// Work that has been taken comes round again if its replica dies.
+    /// A delivery or a read that has begun becomes due again, in case its replica dies.
     DeliveryBegan,
     ReadBegan,
     /// `jitter` spreads the retries of many deliveries by up to a fifth.
@@ -23,7 +23,7 @@ pub enum After {
         retry_after: Option<Duration>,
         jitter: u8,
     },
-    /// Nothing at all is sent to that endpoint meanwhile.
+    /// An endpoint has asked for a pause, during which nothing at all is sent to it.
     AskedToWait {
         retry_after: Option<Duration>,
     },
@@ -39,7 +39,7 @@ pub enum After {
     Tidying,
 }
 
-/// `None` is never.
+/// Returns `None` if the work is never due again, which happens when a delivery has used up its tries.
 pub fn next_due(after: After, now: Time) -> Option<Time> {
     let asked = |retry_after: Option<Duration>| retry_after.unwrap_or(Duration::ZERO).min(DAY);
     Some(match after {
@@ -61,7 +61,7 @@ pub fn next_due(after: After, now: Time) -> Option<Time> {
     })
 }
 
-/// For what is always due again.
+/// Returns the next due time of work that always comes round again.
 pub fn due_again(after: After, now: Time) -> Time {
     next_due(after, now).unwrap_or(Time::END)
 }

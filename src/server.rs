@@ -1,4 +1,4 @@
-//! Puts the doors on one listener.
+//! Serves the API, the UI and MCP on one listener.
 
 use std::io;
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
@@ -19,7 +19,7 @@ pub fn bind(address: &str) -> io::Result<TcpListener> {
     let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
     #[cfg(unix)]
     socket.set_reuse_address(true)?;
-    // Connections inherit it. It drops a client that has stopped reading its answer.
+    // Connections inherit this timeout, which drops a client that has stopped reading its answer.
     #[cfg(target_os = "linux")]
     socket.set_tcp_user_timeout(Some(limits::STALLED_READER_TIME))?;
     socket.bind(&address.into())?;
@@ -27,7 +27,7 @@ pub fn bind(address: &str) -> io::Result<TcpListener> {
     Ok(socket.into())
 }
 
-/// An address that a browser on this machine can open.
+/// Returns an address for the listener that a browser on this machine can open.
 pub fn local_url(mut address: SocketAddr) -> String {
     if address.ip().is_unspecified() {
         address.set_ip([127, 0, 0, 1].into());

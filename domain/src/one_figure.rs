@@ -19,7 +19,7 @@ fn citations() -> impl Strategy<Value = Vec<Value>> {
     })
 }
 
-/// The amounts that an agent might put in a figure's place: another figure or price, a sum, a part or a multiple.
+/// Returns amounts that an agent might put in a figure's place: another figure or price, a sum, a part or a multiple.
 fn slips(right: Amount, others: impl Iterator<Item = Amount>) -> Vec<Amount> {
     let mixed = others.flat_map(|other| [Some(other), right.plus(other), right.minus(other)]);
     let scaled = [right.times(2), right.times(12), right.over(2.into()), right.plus(Amount::ONE)];
@@ -27,7 +27,7 @@ fn slips(right: Amount, others: impl Iterator<Item = Amount>) -> Vec<Amount> {
     all.filter(|amount| *amount > Amount::ZERO && *amount != right).collect()
 }
 
-/// Each question, and a reply whose figures are left as `#`.
+/// Each pair is a question, and a reply whose figures are left as `#`.
 const TALKS: [(&str, &str); 12] = [
     ("How much is the 2 person tent?", "It is #."),
     ("Two stoves and a 4 person tent, please.", "That comes to #."),
@@ -43,7 +43,7 @@ const TALKS: [(&str, &str); 12] = [
     ("Two stoves.", "Two stoves are #. The 25% deposit is #, which leaves #."),
 ];
 
-/// The reply with these figures.
+/// Returns the reply with these amounts in place of its `#` signs.
 fn filled(reply: &str, amounts: &[Amount]) -> String {
     amounts.iter().fold(reply.to_owned(), |text, amount| text.replacen('#', &format!("£{}", amount.grouped(2)), 1))
 }

@@ -18,7 +18,7 @@ use super::types::interval::Interval;
 use super::types::time::{DAY, Time};
 use crate::reading::Readers;
 
-/// What section "Claims" of the reference says a state follows from, in whole days.
+/// The facts that a claim's state follows from, by section "Claims" of the reference. Times are in whole days.
 #[derive(Debug)]
 struct Situation {
     disputed: bool,
@@ -63,7 +63,7 @@ impl Situation {
         limit.zip(self.checked_days_ago).is_some_and(|(limit, age)| age >= limit)
     }
 
-    /// The model.
+    /// This is the simple model that the decision is compared with.
     fn reasons(&self, commits: bool) -> Vec<&'static str> {
         let is_overdue =
             self.checked_days_ago.is_none() || self.is_past(Some(self.review_days)) || self.expires_in_days == Some(0);
@@ -162,7 +162,7 @@ proptest! {
     }
 }
 
-/// When an upgrade of the currency tables fails this, the new facts need a new version of the rules.
+/// If an upgrade of the currency tables fails this test, the new facts need a new version of the rules.
 #[test]
 fn the_current_rules_know_each_currency_as_it_is_shown() {
     let letters = || 'A'..='Z';

@@ -1,4 +1,4 @@
-//! The ledgers that releases wrote, replayed under other rules than today's.
+//! These tests replay the ledgers that releases wrote, under other rules than today's.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -31,7 +31,7 @@ fn replayed<'a>(versions: &'a [&'a Rules]) -> Result<Replay<'a>, Flaw> {
     Ok(replay)
 }
 
-/// Version 1 with one thing changed, for each thing that it has.
+/// Returns copies of version 1 that each have one thing changed, for each thing that the version has.
 fn changed_rules() -> Vec<Rules> {
     // A new field must be named here, so that it is not left out below.
     let Rules {
@@ -145,7 +145,7 @@ fn one_ledger_holds_checks_under_old_rules_and_new_ones() {
     assert!(without_them.cause.contains("newer version"), "{without_them}");
 }
 
-/// Or a rule could be edited with no old verdict to show it.
+/// Without a recording of each kind, a rule could be edited with no old verdict to show it.
 #[test]
 fn every_kind_of_entry_refusal_and_gap_has_been_recorded() {
     let entries: Vec<Entry> =

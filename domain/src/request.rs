@@ -1,4 +1,4 @@
-//! What an agent sends.
+//! The request that an agent sends for a check.
 
 use super::types::amount::Amount;
 use super::types::time::Time;
@@ -245,7 +245,7 @@ impl CheckRequest {
         self.infer || self.claims.is_none()
     }
 
-    /// The message, or the description where there is none.
+    /// Returns the message, or the description where there is no message.
     pub fn text(&self) -> &str {
         self.action.0.message.as_deref().unwrap_or(&self.action.0.description)
     }

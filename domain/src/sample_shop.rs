@@ -24,7 +24,7 @@ impl Shop {
         proptest::collection::vec(500..40_000_u32, 7)
     }
 
-    /// Its prices are these numbers of pence. Its names have numbers and signs, which a quote's text repeats.
+    /// Returns a shop with these prices in pence. Its names have numbers and signs, which a quote's text repeats.
     pub fn priced(pence: &[u32]) -> Self {
         let money = |place: usize, more: Value| {
             let amount = format!("{}.{:02}", pence[place] / 100, pence[place] % 100);

@@ -11,7 +11,7 @@ pub fn seeded() -> Config {
     Config { cases: 512, rng_seed: RngSeed::Fixed(29), failure_persistence: None, ..Config::default() }
 }
 
-/// Any text at all seldom gets near a reader's rules, so most of this is pieces that do.
+/// Wholly random text seldom gets near a reader's rules, so this text is mostly made of pieces that do.
 pub fn tricky_text() -> impl Strategy<Value = String> {
     const PIECES: &str = "£|$|€|US|GBP|kr.|p|k|m|%|1|29|000|999999999999999|٢|.|,|'|-|–|/|:| | |\u{a0}|\n|<b>|</td>|<sup>|&pound;|&#|;|*|\
                           twenty|hundred|million|and|a|to|per|month|pounds|cents|P|T|D|2026|March|Z|+|円";

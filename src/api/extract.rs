@@ -1,4 +1,4 @@
-//! Strict extractors: a typo must never turn into "allowed".
+//! Extractors that parse a request strictly, so that a typo never turns into "allowed".
 
 use std::future::{Ready, ready};
 use std::str::FromStr;
@@ -21,7 +21,7 @@ use domain::types::serde_text::json_text;
 
 pub type Answered = Result<HttpResponse, Problem>;
 
-/// A ledger record has no schema, so the compiler keeps it from being an answer.
+/// The body must have a schema. A ledger record has none, so the compiler keeps it from being sent as an answer.
 pub fn ok(body: impl Serialize + ToSchema) -> Answered {
     Ok(HttpResponse::Ok().content_type(ContentType::json()).body(json_text(&body).map_err(Error::from)?))
 }
@@ -38,7 +38,7 @@ pub fn text(content_type: &str, body: String) -> Answered {
     Ok(HttpResponse::Ok().content_type(format!("{content_type}; charset=utf-8")).body(body))
 }
 
-/// A route with a `Query` finds its own unknown parameters. This finds them on the routes with none.
+/// Refuses query parameters on a route that takes none. A route that takes some refuses unknown ones itself.
 fn no_stray_parameters(request: &HttpRequest) -> Result<(), Rejection> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]

@@ -93,26 +93,28 @@ struct GuardrailAnswer {
     blocked_reason: Option<&'static str>,
 }
 
-/// LiteLLM can also put other text in a reply's place, but it leaves the first in most streams and in `logprobs`.
+/// Blocks the call if there is a reason to. LiteLLM could put other text in a reply's place instead, but it would leave
+/// the original text in most streams and in `logprobs`.
 fn answer(blocked_reason: Option<&'static str>) -> Answered {
     let action = if blocked_reason.is_some() { GuardrailAction::Blocked } else { GuardrailAction::None };
     ok(GuardrailAnswer { action, blocked_reason })
 }
 
 impl GuardrailCall {
-    /// Why the reply to this request would never be shown to a guardrail. LiteLLM does not say which route it came by.
+    /// Returns the reason, if any, why the reply to this request would never be shown to a guardrail.
+    /// LiteLLM does not say which route a request came by, so the route is inferred.
     fn why_it_cannot_be_checked(&self, settings: &GuardrailSettings) -> Option<&'static str> {
         let is_streamed = settings.is_streamed();
         if self.structured_messages.is_some() {
             let mut custom = self.tools.iter().flatten().filter_map(|tool| tool["custom"]["name"].as_str());
             return (!is_streamed && custom.any(|name| settings.checks_calls_of(name))).then_some(CUSTOM_TOOL);
         }
-        // On a pass-through route the one text is the whole body, with the proxy's own notes in it.
+        // On a pass-through route the only text is the request's whole body, with the proxy's own notes in it.
         let is_a_body = |text: &String| text.starts_with('{') && text.contains("\"litellm_metadata\": {");
         if matches!(self.texts.as_deref(), Some([text]) if is_a_body(text)) {
             return Some(PASS_THROUGH);
         }
-        // Gemini's route has no roles either, and its streams are checked.
+        // Gemini's route sends no structured messages either, but its streams can be checked.
         let is_geminis = self.request_headers.iter().flatten().any(|(name, _)| name.starts_with("x-goog-"));
         (is_streamed && !is_geminis).then_some(STREAMED_COMPLETION)
     }

@@ -1,4 +1,4 @@
-//! The JSON API. A handler extracts, calls one operation and renders.
+//! The JSON API. Each handler parses its request, calls one operation and renders the result.
 
 mod audit;
 mod checks;
@@ -21,7 +21,7 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 
 pub use service::{Pricing, no_such_route};
 
-/// Routes are tried in order, so the check comes first.
+/// Routes are tried in order, so the routes for checks come first.
 fn documented_routes(config: &mut ServiceConfig) {
     for area in [
         checks::routes,
@@ -47,7 +47,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
         .service(SwaggerUi::new("/swagger-ui/{_:.*}").config(swagger));
 }
 
-/// What the handlers' own annotations say.
+/// Builds the part of the OpenAPI document that comes from the handlers' own annotations.
 fn annotations() -> utoipa::openapi::OpenApi {
     App::new()
         .into_utoipa_app()

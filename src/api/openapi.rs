@@ -116,7 +116,7 @@ pub fn takes_query(method: &Method, route: &str) -> bool {
     parameters.into_iter().flatten().any(|parameter| parameter["in"] == "query")
 }
 
-/// The methods that this path does answer.
+/// Returns the HTTP methods that the API answers at this path.
 pub fn methods_of(path: &str) -> Vec<String> {
     static ROUTES: LazyLock<Vec<(ResourceDef, Vec<String>)>> = LazyLock::new(|| {
         let methods =

@@ -25,7 +25,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(pricing);
 }
 
-/// The operator's own `/pricing.md`.
+/// The text that the operator has supplied for `/pricing.md`, if any.
 #[derive(Clone, Debug, Default)]
 pub struct Pricing(pub Option<String>);
 

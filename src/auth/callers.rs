@@ -1,4 +1,4 @@
-//! From a key or a token to a caller.
+//! Finds the caller to whom an API key or a sign-in token belongs.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -17,7 +17,7 @@ use domain::types::time::Time;
 
 pub(crate) const KEY_PREFIX: &str = "crk_";
 
-/// Callers by their token's digest, kept for less time than a revocation may take.
+/// A cache of callers by their token's digest. It keeps each for less time than a revocation is allowed to take.
 #[derive(Default)]
 pub struct CallerCache(Mutex<HashMap<String, (Caller, Instant, Time)>>);
 
@@ -39,7 +39,7 @@ pub fn bad_token() -> Error {
 }
 
 impl Auth {
-    /// Takes an API key or a sign-in's token.
+    /// Finds the caller for an API key or a sign-in token, and applies a key's rate limit.
     pub async fn authenticate(&self, token: &str) -> Result<Caller> {
         let (digest, asked_at, now) = (sha256_hex(token), Instant::now(), self.clock.now());
         let is_fresh = |(_, at, expires_at): &&(Caller, Instant, Time)| {
@@ -49,7 +49,7 @@ impl Auth {
         let caller = match cached {
             Some(caller) => caller,
             None => {
-                // Boxed, or every request's future would carry room for these queries.
+                // The lookup is boxed, or every request's future would carry room for its queries.
                 let (caller, expires_at) = Box::pin(self.look_up(token, &digest, now)).await?.ok_or_else(bad_token)?;
                 let mut cache = self.callers.lock();
                 if cache.len() >= limits::CREDENTIAL_CACHE_SIZE {

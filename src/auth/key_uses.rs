@@ -1,4 +1,5 @@
-//! When each key was last used. It is kept in memory and stored now and then, so that no check writes for it.
+//! The time of each key's last use.
+//! It is kept in memory and stored from time to time, so that no check has to write it.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -6,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use domain::records::people::ApiKey;
 use domain::types::time::Time;
 
-/// A name can be used again, by another key.
+/// The id includes the time when the key was made, because a later key can have the same name.
 pub fn use_id(key: &ApiKey) -> String {
     format!("used:{}:{}", key.name, key.created_at.0)
 }
@@ -23,7 +24,7 @@ impl KeyUses {
         self.lock().insert(use_id(key), at);
     }
 
-    /// Those that are not stored yet.
+    /// Returns the uses that have not been stored yet.
     pub fn all(&self) -> HashMap<String, Time> {
         self.lock().clone()
     }

@@ -9,7 +9,7 @@ use domain::ledger::entry::sha256_hex;
 use domain::limits;
 
 impl Auth {
-    /// What to store, and the token for the link's address.
+    /// Returns the row to store, and the token to put in the link's address.
     pub(crate) fn new_link(&self, kind: TokenKind, holder: &str) -> Result<(Token, String)> {
         let token = random::random_hex::<24>()?;
 

@@ -1,4 +1,4 @@
-//! Who is calling, and what they may do.
+//! Finds out who is calling, and what they may do.
 
 pub mod callers;
 pub mod key_uses;
@@ -29,7 +29,7 @@ use crate::writer::clock::Clock;
 
 pub struct Auth {
     database: Arc<Database>,
-    /// Only asked whether it is busy.
+    /// The writer is only asked whether it is busy.
     writer: Arc<Writer>,
     clock: Clock,
     secret: Option<Secret>,
@@ -41,7 +41,7 @@ pub struct Auth {
 }
 
 impl Auth {
-    /// `rate_limit` is the requests a second for each key.
+    /// `rate_limit` is the number of requests that each key may make in a second.
     pub fn new(
         database: Arc<Database>,
         writer: Arc<Writer>,

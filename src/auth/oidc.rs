@@ -1,4 +1,4 @@
-//! Learning someone's verified email from an OpenID Connect provider: the code flow, with PKCE.
+//! Learns a person's verified email from an OpenID Connect provider, by the code flow with PKCE.
 //!
 //! The provider's settings and keys are fetched for each sign-in, so a key that it adds or withdraws counts at once.
 
@@ -24,11 +24,11 @@ pub struct Provider {
     pub issuer: WebUrl,
     pub client_id: String,
     pub client_secret: Option<String>,
-    /// Passwords do not sign in.
+    /// If this is true, nobody can sign in with a password.
     pub is_the_only_way: bool,
 }
 
-/// What belongs to one try at signing in.
+/// The values that belong to one attempt at signing in.
 pub struct Trip {
     pub state: String,
     pub nonce: String,
@@ -36,7 +36,7 @@ pub struct Trip {
     pub return_url: String,
 }
 
-/// With its causes. None of these holds a token.
+/// Writes out an error with its causes. None of the errors that come here holds a token.
 fn explained(error: impl Error + 'static) -> String {
     let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
     causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
@@ -67,7 +67,7 @@ impl Provider {
             .set_redirect_uri(RedirectUrl::new(trip.return_url.clone()).map_err(explained)?))
     }
 
-    /// Where to send the browser.
+    /// Returns the address at the provider to which the browser is sent.
     pub async fn sign_in_url(&self, web: &Web, trip: &Trip) -> Result<String, String> {
         let (state, nonce) = (CsrfToken::new(trip.state.clone()), Nonce::new(trip.nonce.clone()));
         let challenge = PkceCodeChallenge::from_code_verifier_sha256(&PkceCodeVerifier::new(trip.verifier.clone()));
@@ -88,7 +88,7 @@ impl Provider {
 
         let (email, is_verified) = match (claims.email(), claims.email_verified()) {
             (Some(email), Some(is_verified)) => (Some(email.to_string()), is_verified),
-            // In the code flow a provider may give these at its UserInfo endpoint only.
+            // In the code flow, a provider may give these two values only at its UserInfo endpoint.
             _ => {
                 let request = client
                     .user_info(tokens.access_token().clone(), Some(claims.subject().clone()))

@@ -1,4 +1,5 @@
-//! argon2id, on one thread of low priority, so that a burst of sign-ins takes neither the checks' cores nor much memory.
+//! Hashes passwords with argon2id.
+//! One thread of low priority does it, so that a burst of sign-ins takes neither the checks' cores nor much memory.
 
 use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
 
@@ -45,7 +46,8 @@ fn start_thread() -> mpsc::SyncSender<Work> {
 }
 
 impl Passwords {
-    /// Spaces sign-ins out. Each also makes durable writes, which take the writer's connection from the checks.
+    /// Spaces sign-ins out.
+    /// Besides hashing, each makes durable writes, which take the writer's connection from the checks.
     pub async fn wait_for_turn(&self, writer_is_busy: bool) -> Result<()> {
         let spacing = if writer_is_busy { limits::SIGN_IN_SPACING_WHEN_BUSY } else { limits::SIGN_IN_SPACING };
         let now = Instant::now();

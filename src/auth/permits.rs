@@ -1,4 +1,4 @@
-//! Who may do what. An operation takes a `Permit`, so no door can forget to ask.
+//! Says which roles may do what. An operation takes a permit, so no entry point can forget to ask.
 //!
 //! Whether a claim is the caller's own is decided later, under the write lock.
 
@@ -10,9 +10,9 @@ use domain::records::people::{Caller, Role};
 use domain::types::rejection::Rejection;
 
 pub trait Ability {
-    /// Besides `admin`, who may do everything.
+    /// These roles have the ability. So does `admin`, which may do everything.
     const ROLES: &[Role];
-    /// Of those roles, the ones that have it only as a person, and not as a key.
+    /// These of `ROLES` have the ability only when the caller is a person, and not a key.
     const AS_A_PERSON: &[Role];
     const WHAT: &str;
 }

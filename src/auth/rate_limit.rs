@@ -14,7 +14,7 @@ const BURST: Duration = Duration::from_secs(1);
 
 pub struct RateLimit {
     spacing: Duration,
-    /// For each key, when it will have earned back all that it has used.
+    /// This holds the time at which each key will have earned back all the requests that it has used.
     paid_off_at: Mutex<HashMap<Name, Time>>,
 }
 

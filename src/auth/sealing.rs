@@ -1,4 +1,4 @@
-//! Encrypts the secrets that must be sent on, and so cannot be kept as digests.
+//! Encrypts the secrets that must be sent to other servers, and so cannot be kept as digests.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chacha20poly1305::aead::{Aead, Payload};
@@ -9,10 +9,11 @@ use crate::random;
 use crate::store::tables::credentials::SecretOf;
 use crate::store::{Result, StoreError};
 
-/// Then, in base64, a 24-byte nonce and the XChaCha20-Poly1305 ciphertext. A row's id is its associated data.
+/// After this prefix come, in base64, a 24-byte nonce and the XChaCha20-Poly1305 ciphertext.
+/// The id of the secret's row is the cipher's associated data.
 const PREFIX: &str = "sealed:1:";
 
-/// With no key, secrets are stored as they are.
+/// The keys that encrypt and decrypt stored secrets. Without `key`, secrets are stored in clear.
 #[derive(Clone, Default)]
 pub struct Sealing {
     pub key: Option<Secret>,
@@ -55,7 +56,8 @@ impl Sealing {
         })
     }
 
-    /// As it should be stored under today's key. One that is so already comes back unchanged.
+    /// Returns a secret as it should be stored under the current key.
+    /// A password's hash, or a secret that this key has already sealed, comes back unchanged.
     pub fn reseal(&self, id: &str, stored: String) -> Result<String> {
         if SecretOf::is_a_digest(id) || opened_with(self.key.as_ref(), id, &stored).is_some() {
             return Ok(stored);

@@ -50,7 +50,7 @@ impl Secret {
         }
     }
 
-    /// The file appears whole and with mode 0600, and of two programs that start together one wins.
+    /// A new file appears whole and with mode 0600. If two programs start together, both get the same secret.
     pub fn read_or_create(file: &Path) -> Result<Self, String> {
         if let Some(secret) = Self::read(file)? {
             return Ok(secret);
@@ -73,7 +73,7 @@ impl Secret {
         })
     }
 
-    /// A key for one purpose, from which neither the root nor another purpose's key can be had.
+    /// Derives a key for one purpose. It reveals neither the root secret nor another purpose's key.
     pub fn derive(&self, purpose: &str) -> [u8; 32] {
         hmac_sha256(self.0.as_bytes(), purpose.as_bytes())
     }

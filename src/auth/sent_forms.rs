@@ -1,4 +1,4 @@
-//! Which forms have been sent, so that no replica carries one out twice.
+//! Records which forms have been sent, so that no replica carries one out twice.
 
 use super::Auth;
 use crate::error::Result;
@@ -13,7 +13,7 @@ impl Auth {
         Ok(credentials::issue_if_new(&self.database, &token).await?)
     }
 
-    /// For one that changed nothing, and so may be sent again.
+    /// Forgets a form that changed nothing, so that it may be sent again.
     pub async fn forget_form(&self, digest: &str) -> Result<()> {
         Ok(credentials::end(&self.database, digest).await?)
     }

@@ -1,4 +1,4 @@
-//! A signed-in person's token: issuing it, opening it and ending it.
+//! Issues, opens and ends the tokens of people who have signed in.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use domain::ledger::entry::sha256_hex;
 use domain::types::names::Email;
 use domain::types::time::Time;
 
-/// Pinned: a token's own header never chooses it.
+/// The algorithm is fixed, so that a token's own header never chooses it.
 const ALGORITHM: Algorithm = Algorithm::HS256;
 
 #[derive(Serialize, ToSchema)]
@@ -28,17 +28,18 @@ pub struct SignedIn {
 #[derive(Serialize, Deserialize)]
 pub struct JwtClaims {
     pub sub: Email,
-    /// Names a row that signing out deletes, which is what ends a token early.
+    /// This id names a stored row. Signing out deletes the row, which is what ends a token early.
     pub sid: String,
     iat: i64,
     pub exp: i64,
-    /// By single sign-on, and not by a password.
+    /// This is true if the person came by single sign-on, and not with a password.
     #[serde(default)]
     sso: bool,
 }
 
 impl Auth {
-    /// `hash` is of the password that was given, if one was. `None` if it has changed since, or the person has left.
+    /// `hash` is the stored hash that the password matched, or `None` for single sign-on.
+    /// The result is `None` if the password has changed since, or the person has left.
     pub(crate) async fn begin_sign_in(
         &self,
         email: Email,
@@ -82,7 +83,7 @@ impl Auth {
         Ok(())
     }
 
-    /// What a page's forms must send back. Only a page that this browser was served can know it.
+    /// Returns the token that a page's forms must send back. Only a page that was served to this browser can know it.
     pub fn form_token(&self, cookie: &str) -> Result<String> {
         Ok(hex::encode(secret::hmac_sha256(&self.secret()?.derive("forms"), cookie.as_bytes())))
     }

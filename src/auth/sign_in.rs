@@ -1,4 +1,4 @@
-//! From an email and a password to a session, with limits on guessing.
+//! Signs a person in by email and password, with limits on guessing.
 
 use std::net::IpAddr;
 use std::time::Duration;
@@ -25,7 +25,7 @@ pub struct Login {
     pub password: Password,
 }
 
-/// An IPv6 customer has a whole /64.
+/// Counts an IPv6 address by its /64, because one customer of a network has a whole /64.
 fn network_of(address: IpAddr) -> String {
     match address.to_canonical() {
         IpAddr::V6(v6) => format!("{:x?}", &v6.segments()[..4]),
@@ -33,12 +33,12 @@ fn network_of(address: IpAddr) -> String {
     }
 }
 
-/// What the wrong guesses at one person's password are counted under.
+/// Returns the id under which wrong guesses at one person's password are counted.
 pub(crate) fn attempts_id(email: &str) -> String {
     sha256_hex(&email.trim().to_lowercase())
 }
 
-/// `email` is left out where it is not one, since people type passwords there.
+/// `email` is `None` if what was typed is not an email, because people type passwords into that field.
 pub(crate) fn log_sign_in<T>(by: &str, email: Option<&Email>, from: Option<IpAddr>, outcome: &Result<T>) {
     let (email, from) = (email.map(|email| &**email), from.map(tracing::field::display));
     match outcome {
@@ -79,7 +79,7 @@ impl Auth {
             is_within_limits &= credentials::count_attempt(&self.database, id, now).await? <= most;
         }
         let verified = if is_within_limits { self.verify_password(login).await } else { Err(limited()) };
-        // Only a wrong guess stays counted, or a burst of right ones would lock their owner out.
+        // Only a wrong guess stays counted, or a burst of correct sign-ins would lock the person out.
         if !matches!(verified, Ok(None)) {
             credentials::refund_attempts(&self.database, &[&by_email, &by_address]).await?;
         }
@@ -89,7 +89,7 @@ impl Auth {
         self.begin_sign_in(email, Some(&hash), life).await?.ok_or_else(|| wrong().into())
     }
 
-    /// The person and their password's hash, if the password is theirs.
+    /// Returns the person's email and their password's hash, if the password is right.
     async fn verify_password(&self, login: Login) -> Result<Option<(Email, String)>> {
         let email = login.email.parse::<Email>().ok();
         let hash = match &email {

@@ -1,4 +1,4 @@
-//! `backtest`.
+//! The `backtest` command.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ use domain::answers::for_people::for_people;
 use domain::types::currency::Currency;
 use domain::types::prose::{counted, excerpt};
 
-/// `--json` has them all.
+/// The report lists at most this many messages. `--json` lists them all.
 const ITEMS_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
@@ -92,7 +92,7 @@ fn price_list(file: &Path, options: &Options) -> Result<PriceList> {
     }
 }
 
-/// A file's text must not steer the terminal.
+/// Prints a line with its control characters blanked, so that a file's text cannot steer the terminal.
 fn line(text: String) -> Result {
     say(text.replace(char::is_control, " "))
 }

@@ -1,4 +1,4 @@
-//! `backup`.
+//! The `backup` command.
 
 use std::path::Path;
 

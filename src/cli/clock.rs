@@ -1,4 +1,4 @@
-//! `reset-clock`.
+//! The `reset-clock` command.
 
 use super::settings::Shared;
 use super::{Result, say};

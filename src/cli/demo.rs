@@ -1,4 +1,4 @@
-//! `serve --demo`: an invented shop, lived through for two months by the real operations under a stopped clock.
+//! The data for `serve --demo`: an invented shop. The real operations play out two months of it on a simulated clock.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ const DAYS: u32 = 60;
 const ADMIN: &str = "admin@example.com";
 const OWNER: &str = "dana@example.com";
 
-/// The key, the statement, the value, the review interval, and how many days before the story it was last checked.
+/// Each row has a key, a statement, a value, a review interval, and the days from its last check to the demo's start.
 fn claims() -> Vec<(&'static str, &'static str, Value, &'static str, u32)> {
     let monthly = |amount| json!({"type": "money", "amount": amount, "currency": "GBP", "per": "month"});
     let price = |amount| json!({"type": "money", "amount": amount, "currency": "GBP"});
@@ -63,7 +63,7 @@ fn claims() -> Vec<(&'static str, &'static str, Value, &'static str, u32)> {
     ]
 }
 
-/// What a claim has beyond its value, or in place of what every other has.
+/// Returns the fields that one claim has in addition to the common ones, or in their place.
 fn more_of(key: &str) -> Value {
     match key {
         "vat" => json!({"use": "tax"}),
@@ -94,7 +94,7 @@ fn permit<A: Ability>(actor: &str, role: Role) -> Result<Permit<A>> {
     Ok(Permit::of(&Caller { actor: actor.parse::<Actor>()?, role })?)
 }
 
-/// Returns what to tell the person who started it.
+/// Fills the register, and returns the greeting for the person who started the demo.
 pub async fn fill(register: &Register, clock: &Clock, url: &str) -> Result<String> {
     let start = clock.now() - DAYS * DAY;
     clock.stop_at(Some(start));
@@ -111,7 +111,7 @@ pub async fn fill(register: &Register, clock: &Clock, url: &str) -> Result<Strin
         let claim = json!({
             "key": key, "statement": statement, "value": value, "review_interval": interval, "last_checked_at": start - age * DAY,
             "owner": OWNER, "subject": subject, "tags": [if is_product { "shop" } else { "plans" }],
-            // Without it, a cart could be changed only on a reading under 15 minutes old.
+            // Without this field, a cart could be changed only on a reading under 15 minutes old.
             "commit_within": is_product.then_some(interval),
         });
         register.create_claim(&permit("cli", Role::Admin)?, given(with(claim, more_of(key)))?).await?;
@@ -196,7 +196,7 @@ async fn live_a_day(register: &Register, clock: &Clock, morning: Time, day: u32)
             .into(),
         ),
     ];
-    // A fixed scatter, so that the days differ and every demo is the same.
+    // The formula only looks random, so the days differ and yet every demo is the same.
     let happens = |turn: &u32| (day * 7 + turn * 5 + day * turn / 3) % 11 < 8 - turn;
     for (turn, (agent, message)) in (0..).zip(quotes).filter(|(turn, _)| happens(turn)) {
         clock.stop_at(Some(morning + DAY / 24 * (turn + 1)));

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
-/// What stopped a command, in words for the person who ran it.
+/// A command's result. The error says what stopped the command, in words for the person who ran it.
 pub type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 /// One register of the prices and other claims that AI agents quote, with a provable record of every use.
@@ -72,7 +72,7 @@ pub enum Command {
 
 pub fn main() -> ExitCode {
     let Arguments { command, shared } = Arguments::parse();
-    // Only our own events, whatever the level: a library's debug output could hold a buyer's text.
+    // Only this program's events are logged, at any level: a library's debug output could hold a buyer's text.
     let filter = EnvFilter::new(format!("off,claims_register={}", shared.log));
     tracing_subscriber::fmt()
         .with_env_filter(filter)
@@ -104,7 +104,7 @@ pub fn main() -> ExitCode {
     )
 }
 
-/// `println!` would panic when the reader of a pipe has had enough.
+/// Prints a line to stdout. `println!` would panic if the reader of a pipe had closed it.
 fn say(text: impl std::fmt::Display) -> Result {
     match writeln!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
@@ -112,7 +112,7 @@ fn say(text: impl std::fmt::Display) -> Result {
     }
 }
 
-/// Drawn on a terminal only.
+/// The bar is drawn only on a terminal.
 fn progress_bar(what: &'static str) -> Result<indicatif::ProgressBar> {
     let style = indicatif::ProgressStyle::with_template("{spinner} {msg} {wide_bar} {percent}% {elapsed}")?;
     let bar = indicatif::ProgressBar::no_length()
@@ -127,7 +127,7 @@ fn unreadable(file: &std::path::Path) -> impl Fn(std::io::Error) -> String {
     move |error| format!("{} cannot be read: {error}", file.display())
 }
 
-/// One byte more than the limit is enough to refuse it.
+/// Reads at most one byte more than an import's limit, which is enough for a larger file to be refused.
 fn read_within_limit(file: &std::path::Path) -> Result<Vec<u8>> {
     let (mut bytes, most) = (Vec::new(), domain::limits::IMPORT_BYTES as u64 + 1);
     std::fs::File::open(file).and_then(|opened| opened.take(most).read_to_end(&mut bytes)).map_err(unreadable(file))?;

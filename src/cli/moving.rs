@@ -1,4 +1,4 @@
-//! `move`.
+//! The `move` command.
 
 use super::settings::Shared;
 use super::{Result, progress_bar, say};

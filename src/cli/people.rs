@@ -1,4 +1,4 @@
-//! `user` and `key`.
+//! The `user` and `key` commands.
 
 use clap::builder::BoolishValueParser;
 

@@ -28,7 +28,7 @@ pub struct ReaderSettings {
     reader_timeout: Duration,
 }
 
-/// A number alone is seconds.
+/// A number without a unit means seconds.
 fn timeout(text: &str) -> Result<Duration, String> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let units = [("", 1.0), ("s", 1.0), ("ms", 0.001), ("min", 60.0)];

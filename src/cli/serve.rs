@@ -1,4 +1,4 @@
-//! `serve`.
+//! The `serve` command.
 
 use crate::auth::oidc::Provider;
 use crate::writer::Tuning;
@@ -67,15 +67,15 @@ pub struct Serve {
 pub struct Serving {
     pub register: Arc<Register>,
     pub url: String,
-    /// What to tell whoever started it.
+    /// This text is printed for whoever started the server.
     pub greeting: String,
     server: ServerHandle,
-    /// The demo's database, removed on drop.
+    /// This folder holds the demo's database, and is removed on drop.
     _throwaway: Option<tempfile::TempDir>,
 }
 
 impl Serving {
-    /// Everything but the background jobs.
+    /// Starts everything but the background jobs.
     pub async fn start(serve: Serve, shared: &Shared, clock: Clock) -> Result<Self> {
         let pricing =
             serve.pricing_file.map(|file| std::fs::read_to_string(&file).map_err(unreadable(&file))).transpose()?;
@@ -119,7 +119,7 @@ impl Serving {
             greeting += &format!("\n\nThere is no admin yet. This link creates one, and works once:\n\n  {link}\n");
         }
         register.set_reader(reader);
-        // With many claims this takes a while. `/healthz` answers meanwhile, and `/readyz` and the checks wait for it.
+        // Indexing many claims takes a while. `/healthz` answers meanwhile, but `/readyz` and the checks wait for it.
         let indexing = register.clone();
         tokio::task::spawn_local(async move { indexing.names().await.map(drop) });
         let server = server::start(listener, register.clone(), Pricing(pricing), TrustedProxies(serve.trusted_proxy))?;
@@ -128,7 +128,7 @@ impl Serving {
         Ok(Self { register, url, greeting, server: handle, _throwaway: throwaway })
     }
 
-    /// Answers what has been asked, finishes the writer's queue, and closes the database.
+    /// Answers the requests under way, finishes the writer's queue, and closes the database.
     pub async fn stop(self) {
         self.register.begin_stopping();
         self.server.stop(true).await;
@@ -140,7 +140,8 @@ impl Serving {
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     const SIGXFSZ: i32 = 25;
-    // Left alone, it would end the process when a file reaches its size limit. Caught, the write fails like on a full disk.
+    // By default this signal ends the process when a file reaches its size limit.
+    // Once it is caught, the write only fails, as on a full disk.
     drop(signal(SignalKind::from_raw(SIGXFSZ))?);
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     Ok(async move {

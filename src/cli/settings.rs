@@ -13,7 +13,7 @@ use crate::register::{Register, Settings};
 use crate::store::Location;
 use domain::types::names::WebUrl;
 
-// Those that may hold a password are taken as plain text, since clap would repeat a wrong value in its message.
+// Settings that may hold a password are taken as plain text, since clap would repeat a wrong value in its message.
 #[derive(clap::Args)]
 pub struct Shared {
     /// sqlite://FILE, or a postgres:// URL.
@@ -62,7 +62,7 @@ impl Shared {
         Ok(self.database.parse().map_err(|error| format!("`--database`: {error}"))?)
     }
 
-    /// The one that was given, or the one that is already beside a SQLite database.
+    /// Returns the secret that was given, or else the one in the file beside a SQLite database. It creates none.
     pub fn known_secret(&self, location: &Location) -> Result<Option<Secret>> {
         Ok(match (&self.secret, location) {
             (Some(given), _) => Some(Secret::given_as("--secret", given)?),
@@ -99,7 +99,7 @@ impl Shared {
         })
     }
 
-    /// Opens the register for one command, and closes it whatever comes of that.
+    /// Opens the register for one command, and closes it whether or not the command succeeds.
     pub async fn with_register<T>(&self, command: impl AsyncFnOnce(&Arc<Register>) -> Result<T>) -> Result<T> {
         let reader = self.reader.open()?;
         let register = Register::open(self.settings(self.location()?)?).await?;

@@ -1,4 +1,4 @@
-//! `verify`: says in plain words what it proved, and what it could not.
+//! The `verify` command, which says in plain words what it proved and what it could not.
 
 use std::fs::{self, File};
 use std::io::BufReader;
@@ -82,7 +82,7 @@ fn prove(proof: &str, key: &PublicKey) -> Result {
     say(format!("Proved: seq {} is {verdict} by {} at {}.", entry.seq, entry.actor, entry.at))?;
     say(format!("It is in the ledger that {} signed at {} entries.", checkpoint.origin, checkpoint.size))?;
     say(format!("Check: {}\nHash: {hash}", numbered_id(CHECK_PREFIX, entry.seq)))?;
-    // Quoted, so that a message cannot pass for a line of ours or steer the terminal.
+    // The texts are quoted, so that a message cannot pass for a line of this report or steer the terminal.
     if let Some(texts) = personal.as_ref().and_then(|personal| personal.check.as_ref()) {
         texts.action.recipient.iter().try_for_each(|buyer| say(format!("Buyer: {buyer:?}")))?;
         say(format!("Message: {:?}", texts.text()))?;

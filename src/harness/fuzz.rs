@@ -1,4 +1,4 @@
-//! What the fuzz targets call.
+//! The functions that the fuzz targets call.
 
 use crate::http::strict;
 use crate::import::{self, Options};
@@ -23,7 +23,7 @@ use domain::types::stored;
 use domain::types::time::Time;
 use std::sync::LazyLock;
 
-/// These must not panic, whatever the bytes.
+/// No function for a fuzz target may panic, whatever its input.
 pub fn fuzz_figures(text: &str) {
     let found = reading::scan(text);
     assert!(found.iter().all(|found| text.get(found.span.clone()).is_some()), "a span is not part of the text");
@@ -52,7 +52,7 @@ pub fn fuzz_import(file: &[u8]) {
     drop((import::read(file, &options, Time(0)), import::page::read(file, &Default::default(), Time(0))));
 }
 
-/// The turns have NUL between them and take the four roles in turn. The last is the message.
+/// NUL separates the turns of `conversation`, which take the four roles in rotation. The last turn is the message.
 pub fn fuzz_message(conversation: &str) {
     static CLAIMS: LazyLock<Vec<Claim>> = LazyLock::new(sample_claims);
     let names = Index::from_iter(&*CLAIMS).for_customer(None);
@@ -74,7 +74,7 @@ pub fn fuzz_message(conversation: &str) {
     assert!(is_read_back, "a check's record cannot be read back");
 }
 
-/// One of each kind that the reader treats apart. The last has never been confirmed.
+/// Returns one claim of each kind that the reader treats differently. The last has never been confirmed.
 fn sample_claims() -> Vec<Claim> {
     const FILE: &str = "key,statement,value,type,unit,tiers,use,last_checked\n\
         pro,\"Pro plan, per seat\",£29/month,money,,20: 25,,1970-01-01\n\

@@ -19,7 +19,7 @@ pub struct InProcess {
 }
 
 impl InProcess {
-    /// `flags` are those of `serve`.
+    /// `flags` are the options of the `serve` command.
     pub async fn start(flags: &[&str], now: &str) -> Result<Self> {
         let Arguments { command: Command::Serve(serve), shared } =
             Arguments::try_parse_from([&["claims-register", "serve"], flags].concat())?
@@ -51,7 +51,7 @@ impl InProcess {
         self.clock.stop_at(Some(self.clock.wall() - span));
     }
 
-    /// From here on it is the real time, so that races between the clock and the writer can show.
+    /// Lets the clock follow the real time, so that races between the clock and the writer can show.
     pub fn let_time_run(&self) {
         self.clock.stop_at(None);
     }
@@ -60,7 +60,7 @@ impl InProcess {
         Ok(Jobs::new(self.serving.register.clone()).step().await?)
     }
 
-    /// As `key add NAME --role admin` would, but by the test's clock.
+    /// Makes a key as `key add NAME --role admin` would, but by the test's clock.
     pub async fn admin_key(&self, name: &str) -> Result<String> {
         let new = NewKey::lasting(name.parse()?, Role::Admin);
         Ok(self.serving.register.add_key(&Permit::of(&Caller::COMMAND_LINE)?, new).await?.key)

@@ -1,4 +1,4 @@
-//! What the tests, the fuzz targets and the measuring tools need. It is no API, and may change at any time.
+//! Helpers for the tests, the fuzz targets and the measuring tools. They are no API, and may change at any time.
 
 mod fuzz;
 mod in_process;
@@ -10,7 +10,7 @@ pub use crate::outbound::choose_tls;
 pub use fuzz::{fuzz_figures, fuzz_import, fuzz_json, fuzz_message};
 pub use in_process::InProcess;
 
-/// The amount of each money figure in a text, as a check with no citations would list it.
+/// Returns the amount of each money figure in a text, as a check with no citations would list it.
 pub fn money_in(text: &str) -> Vec<String> {
     let money = reading::scan(text)
         .into_iter()

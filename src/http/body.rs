@@ -1,4 +1,4 @@
-//! Reads a body, with its limits on size, time and shared memory enforced while reading.
+//! Reads a request's body, and enforces the limits on size, time and shared memory while it arrives.
 
 use std::time::Duration;
 
@@ -15,13 +15,13 @@ use domain::limits;
 use domain::types::actor::Actor;
 use domain::types::rejection::{Fault, Rejection};
 
-/// A client that is still sending cannot read the answer, so this much past the limit is read and dropped.
+/// A client that is still sending cannot read the answer, so this many bytes past the limit are read and dropped.
 const DRAINED_BYTES: usize = 8 << 20;
 
-/// Who sends the body, where a cookie and not a bearer token has shown it.
+/// The sender of a body, where a sign-in cookie identifies them and not a bearer token.
 pub struct Sender(pub Actor);
 
-/// Kept with the request, since what was parsed from the body lives as long.
+/// A body's memory stays reserved until the request ends, since what was parsed from the body lives that long.
 struct Kept(#[expect(dead_code, reason = "held for its drop")] Reserved);
 
 fn sender(request: &HttpRequest) -> Option<Actor> {
@@ -37,7 +37,8 @@ pub async fn read_prompt(request: &HttpRequest, payload: Payload) -> Result<Vec<
     read_within(request, payload, limits::GATEWAY_BODY_BYTES, limits::BODY_TIME, request.app_data::<Budget>()).await
 }
 
-/// The caller holds the turn of an import or a backtest, which is what bounds the memory.
+/// Reads an upload outside the shared memory budget.
+/// The caller must hold the turn of an import or a backtest, which bounds the memory instead.
 pub async fn read_file(request: &HttpRequest, payload: Payload, framing_bytes: usize) -> Result<Vec<u8>, Problem> {
     read_within(request, payload, limits::IMPORT_BYTES + framing_bytes, limits::IMPORT_TIME, None).await
 }

@@ -11,18 +11,18 @@ use domain::types::actor::Actor;
 #[derive(Clone)]
 pub struct Budget {
     common: Arc<Semaphore>,
-    /// All who have not shown who they are have one share between them.
+    /// All senders who have not identified themselves have one share between them.
     shares: Cache<Option<Actor>, Arc<Share>>,
 }
 
 struct Share {
-    /// Nobody else can use these bytes, however many senders there are.
+    /// No other sender can use these bytes, however many senders there are.
     own: Arc<Semaphore>,
-    /// What it may take of the common budget once those are used.
+    /// The sender may take this much of the common budget once its own bytes are used up.
     of_common: Arc<Semaphore>,
 }
 
-/// Bytes that are given back when this is dropped.
+/// Reserved bytes, which go back to the budget when this value is dropped.
 pub type Reserved = Vec<OwnedSemaphorePermit>;
 
 fn bytes(count: usize) -> Arc<Semaphore> {
@@ -37,7 +37,7 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// `None` if there is no room for this sender.
+    /// Returns `None` if there is no room for this sender.
     pub fn reserve(&self, sender: &Option<Actor>, count: usize) -> Option<Reserved> {
         let share = self.shares.get_with_by_ref(sender, || {
             Share { own: bytes(limits::BODIES_OWN_BYTES), of_common: bytes(limits::BODIES_SHARE_BYTES) }.into()

@@ -1,4 +1,4 @@
-//! Answers that are saved as files.
+//! HTTP answers that the client saves as files.
 
 use actix_web::http::header::ContentDisposition;
 use actix_web::web::Bytes;

@@ -1,4 +1,4 @@
-//! What the doors that speak HTTP share: reading bodies, strict parsing, problem documents and the caller.
+//! The code that the HTTP entry points share: reading bodies, strict parsing, problem documents and finding the caller.
 
 pub mod body;
 pub mod budget;

@@ -1,4 +1,4 @@
-//! What every request goes through: an id, the bearer's identity, one log line and the metrics.
+//! The middleware that gives each request an id, identifies its caller, logs one line and updates the metrics.
 
 use std::net::IpAddr;
 use std::sync::LazyLock;
@@ -22,7 +22,7 @@ use domain::types::rejection::Rejection;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
-/// Counts up from a random start, so ids differ between replicas.
+/// Request ids count up from a random start, so that they differ between replicas.
 static NEXT_ID: LazyLock<AtomicU64> = LazyLock::new(|| random::random().map_or(0, u64::from_le_bytes).into());
 
 /// The proxies whose `X-Forwarded-For` is believed.
@@ -34,7 +34,7 @@ pub fn bearer(request: &HttpRequest) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
-/// The trace id of a W3C `traceparent` header. One that is malformed is ignored, as that standard asks.
+/// Returns the trace id of a W3C `traceparent` header. A malformed header is ignored, as that standard asks.
 pub fn trace_id(request: &HttpRequest) -> Option<String> {
     let parts: Vec<&str> = request.headers().get("traceparent")?.to_str().ok()?.trim().split('-').collect();
     let [version, trace, parent, flags, more @ ..] = parts.as_slice() else { return None };
@@ -53,7 +53,8 @@ fn gateway_key(request: &HttpRequest) -> Option<&str> {
     request.headers().get("x-api-key").filter(|_| request.path().starts_with("/gateways/"))?.to_str().ok()
 }
 
-/// Whoever the bearer token showed. It is known before any extractor runs, so 401 and 403 come before 422.
+/// Returns the caller whom the request's token identified.
+/// The token is looked up before any extractor runs, so 401 and 403 come before 422.
 pub fn caller(request: &HttpRequest) -> Result<Caller, Problem> {
     match request.extensions().get::<Result<Caller>>() {
         Some(authenticated) => Ok(authenticated.clone()?),
@@ -64,7 +65,8 @@ pub fn caller(request: &HttpRequest) -> Result<Caller, Problem> {
     }
 }
 
-/// The nearest address that is not one of our own proxies. Anything further along the header is the client's to forge.
+/// Returns the nearest address that is not a trusted proxy.
+/// The client could have forged any address beyond that one in `X-Forwarded-For`.
 pub fn client_address(request: &HttpRequest) -> Option<IpAddr> {
     let is_trusted = |address: &IpAddr| {
         request.app_data::<TrustedProxies>().is_some_and(|trusted| trusted.0.contains(&address.to_canonical()))
@@ -95,7 +97,7 @@ pub async fn observe(
     let (status, took) = (response.status().as_u16(), started.elapsed());
     register.metrics.answered(status, took);
 
-    // The route's pattern and never its path or query, which may hold a link's token or a buyer's address.
+    // The log gets the route's pattern, since the path or the query may hold a link's token or a buyer's address.
     let route = || response.request().match_pattern().unwrap_or_else(|| "none".into());
     let (method, ms) = (response.request().method().as_str(), took.as_millis());
     match response.response().error().and_then(|error| error.as_error::<Problem>()?.cause.as_deref()) {

@@ -7,18 +7,18 @@ use domain::types::prose::excerpt;
 use domain::types::rejection::{Fault, Rejection};
 
 pub fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Rejection> {
-    // Tracking the path is slow, so it is only done to explain a failure.
+    // Tracking the path to each field is slow, so that is only done to explain a failure.
     let is_plain = body.trim_ascii_start().starts_with(b"{") && memchr::memmem::find(body, b"\\u0000").is_none();
     if is_plain && let Ok(parsed) = serde_json::from_slice(body) {
         return Ok(parsed);
     }
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     fit_to_read(&serde_json::from_slice(body).map_err(not_json)?)?;
-    // From the text again, since a field that is given twice does not show in the document.
+    // The text is parsed again, since a field that is given twice does not show in the parsed document.
     serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body)).map_err(explained)
 }
 
-/// For a body that another program shapes. It may hold NUL, which the caller must keep out of what is stored.
+/// Parses a body whose shape another program decides. The result may hold NUL, which the caller must not store.
 pub fn foreign_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Rejection> {
     serde_json::from_slice::<serde::de::IgnoredAny>(body).map_err(not_json)?;
     serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body)).map_err(explained)
@@ -41,9 +41,9 @@ pub fn query<T: DeserializeOwned>(query: &str) -> Result<T, Rejection> {
     serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs)).map_err(explained)
 }
 
-/// The one variable part of a route's path. One that cannot name anything is not found.
+/// Parses the one variable part of a route's path. A part that does not parse names nothing, so it is "not found".
 pub fn segment<T: std::str::FromStr>(request: &actix_web::HttpRequest) -> Result<T, Rejection> {
-    // actix has decoded all of it but `%2F`, `%25` and `%2B`.
+    // actix has already decoded everything except `%2F`, `%25` and `%2B`.
     let (name, raw) = request.match_info().iter().next().unwrap_or(("path", ""));
     let text = percent_encoding::percent_decode_str(raw).decode_utf8_lossy();
     if text.contains('\0') {

@@ -1,4 +1,5 @@
-//! Messages as OpenAI's, Anthropic's and Gemini's APIs, LangChain and Vercel's AI SDK have them, as the turns of a conversation.
+//! Turns chat messages into the turns of a conversation.
+//! The messages may be in the form of OpenAI's, Anthropic's or Gemini's API, of LangChain, or of Vercel's AI SDK.
 
 use std::collections::HashMap;
 
@@ -10,11 +11,11 @@ use domain::types::prose::excerpt;
 
 pub struct ToolCall {
     pub name: String,
-    /// As JSON, unless the tool takes free text.
+    /// The arguments are JSON, unless the tool takes free text.
     pub arguments: String,
 }
 
-/// The first of these fields that is given.
+/// Returns the first of the named fields that is present and not null.
 fn field<'a>(object: &'a Value, names: &[&str]) -> Option<&'a Value> {
     names.iter().find_map(|name| object.get(name).filter(|value| !value.is_null()))
 }
@@ -30,11 +31,11 @@ impl ToolCall {
 
 /// Reads one conversation's messages in order, since a result names its tool only by the id of the call.
 pub struct Chat<'a> {
-    /// The tools whose results are the buyer's records.
+    /// The results of these tools count as the buyer's records.
     records: &'a [&'a str],
-    /// By their ids, or by their names where they have none.
+    /// The calls seen so far are kept under their ids, or under the tool's name if they have no id.
     calls: HashMap<String, Vec<ToolCall>>,
-    /// Of the tools whose results were met.
+    /// A tool's name is added here for each of its results that is read.
     pub tools: Vec<String>,
 }
 
@@ -43,7 +44,7 @@ impl<'a> Chat<'a> {
         Self { records, calls: HashMap::new(), tools: Vec::new() }
     }
 
-    /// The results that a message carries come before its own words.
+    /// Returns a message's turns. The tool results that it carries come before its own words.
     pub fn turns(&mut self, message: &Value) -> Result<Vec<Turn>, String> {
         // LangChain gives the role as the type, and may put the rest under `data`.
         let as_a_type = message["type"].as_str().filter(|kind| speaker(kind).is_ok());
@@ -83,7 +84,7 @@ impl<'a> Chat<'a> {
         if kind == "tool-result" {
             return Some(self.result(part, field(&part["output"], &["value"]).or(field(part, &["result"]))));
         }
-        // OpenTelemetry's name for a result.
+        // OpenTelemetry gives this type to a tool's result.
         if kind == "tool_call_response" {
             return Some(self.result(part, field(part, &["response", "result"])));
         }
@@ -148,11 +149,11 @@ pub(super) fn words_of(value: &Value) -> String {
     text_of(value, "\n")
 }
 
-/// The words of a part that a buyer sees. A model's reasoning is not among them.
+/// Returns the words of a message's part that a buyer sees. A model's reasoning is not among them.
 fn said_in(part: &Value) -> Option<&str> {
     let kind = part["type"].as_str().unwrap_or("");
     let is_unseen = part["thought"] == true || kind.starts_with("reasoning") || kind == "thinking";
-    // OpenTelemetry has them in `content`, and OpenAI's Assistants API in `text.value`.
+    // OpenTelemetry has the words in `content`, and OpenAI's Assistants API has them in `text.value`.
     let words =
         field(part, &["text", "refusal"]).or(field(part, &["content"]).filter(|_| kind == "text")).unwrap_or(part);
     words.as_str().or(words["value"].as_str()).filter(|_| !is_unseen)

@@ -1,4 +1,4 @@
-//! Price lists as agent builders keep them: Markdown, saved pages, nested JSON and YAML.
+//! Tests of price lists as agent builders keep them: Markdown, saved pages, nested JSON and YAML.
 
 use super::meaning_tests::doubts;
 use super::tests::outcome;

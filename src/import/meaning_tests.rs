@@ -1,9 +1,9 @@
-//! Columns, rows and words that change what a price means, and what is left in doubt.
+//! Tests of the columns, rows and words that change what a price means, and of what is left in doubt.
 
 use super::read;
 use super::tests::{now, outcome, workbook};
 
-/// A line for each claim that is in doubt.
+/// Imports the file, and returns a line for each claim that is in doubt.
 pub(super) fn doubts(file: impl AsRef<[u8]>) -> String {
     let parsed = read(file.as_ref(), &serde_urlencoded::from_str("currency=GBP").unwrap(), now()).unwrap();
     assert!(parsed.errors.is_empty(), "{:?}", parsed.errors);

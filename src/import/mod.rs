@@ -1,7 +1,9 @@
-//! File bytes to claims. Pure, like the domain: the command, the route, the UI and sources all share it.
+//! Turns the bytes of a file into claims.
+//! This code is pure, like the domain, and the command, the route, the UI and sources all share it.
 //!
 //! Each format becomes a `grid`. `header` says what its columns hold, `columns` settles how each is written,
-//! `selection` picks today's rows, and a layout (`claims` or `catalogue`) turns rows into claims. Whatever stays ambiguous is an error that names an option.
+//! `selection` picks today's rows, and a layout (`claims` or `catalogue`) turns rows into claims.
+//! Whatever stays ambiguous is an error that names an option.
 
 pub mod cells;
 pub mod chat;
@@ -33,11 +35,11 @@ pub use options::{DateOrder, LastChecked, Mapping, Options, Zone};
 pub struct Parsed {
     pub rows: Vec<ImportRow>,
     pub withdrawn: Vec<Withdrawn>,
-    /// The keys that an earlier form of the file may have given to the same prices.
+    /// An earlier form of the file may have given these keys to the same prices.
     pub superseded: Vec<Withdrawn>,
     pub errors: Notices,
     pub warnings: Notices,
-    /// Each reason that puts a price in doubt, at the first row that has it.
+    /// Each reason that puts a price in doubt is listed once for its table, at the first row that has it.
     pub doubts: Notices,
 }
 
@@ -46,7 +48,7 @@ pub struct Parsed {
 pub enum Unreadable {
     TooLarge(String),
     Wrong(Notice),
-    /// It is not a table. A model may find the claims in this text.
+    /// The file is not a table. A model may find the claims in this text.
     Prose(String),
 }
 
@@ -84,7 +86,7 @@ impl std::fmt::Display for Unreadable {
     }
 }
 
-/// `now` decides whether a sale is on.
+/// Reads a file in any format that can be imported. `now` decides which sales and dated prices hold.
 pub fn read(bytes: &[u8], options: &Options, now: Time) -> Result<Parsed, Unreadable> {
     let bytes = &*text::unpacked(bytes)?;
     if bytes.starts_with(b"PK\x03\x04") {
@@ -138,7 +140,7 @@ fn read_document(text: &str, is_markdown: bool, options: &Options, now: Time) ->
     }
 }
 
-/// Of several grids, such as a workbook's sheets, it takes the one that has the prices.
+/// Reads the one grid that has the prices, out of several such as a workbook's sheets.
 fn interpret(grids: &[Grid], options: &Options, now: Time) -> Result<Parsed, Unreadable> {
     let mut parsed = Parsed::default();
     let (grid, header) = header_search::find(grids, options, &mut parsed.warnings)?;
@@ -146,11 +148,11 @@ fn interpret(grids: &[Grid], options: &Options, now: Time) -> Result<Parsed, Unr
     Ok(finished(parsed))
 }
 
-/// It takes every table that has prices, each by its own header.
+/// Reads every table that has prices, each by its own header.
 fn interpret_all(Tables { grids, unread }: Tables, options: &Options, now: Time) -> Result<Parsed, Unreadable> {
     let (mut parsed, mut unusable) = (Parsed::default(), Vec::new());
     for grid in &grids {
-        // A mapping is for the tables that have its columns.
+        // Each pair of the `columns` option applies only to the tables that have its column.
         let own = if grids.len() > 1 { options.for_columns_of(grid) } else { options.clone() };
         let row = grid.rows().next().map(|row| row.number);
         let header = match header_search::of_table(grid, &own) {
@@ -193,7 +195,7 @@ fn read_table(
     now: Time,
     parsed: &mut Parsed,
 ) -> Result<(), Unreadable> {
-    // Growing by doubling would leave as much again behind.
+    // A list that grew by doubling could hold as much unused memory as it uses.
     parsed.rows.reserve(grid.rows().len());
     let (first, mut table) = (parsed.rows.len(), Table::new(grid, header, options, now, parsed)?);
     selection::settle(&mut table, parsed);

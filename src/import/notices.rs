@@ -1,4 +1,4 @@
-//! What there is to say about a file, by row and column.
+//! Errors and warnings about a file, by row and column.
 
 use std::fmt;
 
@@ -58,7 +58,7 @@ impl Notices {
         self.listed.is_empty()
     }
 
-    /// In the order of the rows.
+    /// Returns the notices in the order of the rows, and then a count of any that were over the limit.
     pub fn into_list(mut self) -> Vec<Notice> {
         self.listed.sort_by_key(|notice| notice.row);
         if self.unlisted > 0 {

@@ -1,4 +1,4 @@
-//! What the person importing can say about the file. The command, the route and the UI take the same.
+//! What the person importing can say about the file. The command, the route and the UI take the same options.
 
 use std::fmt;
 use std::str::FromStr;
@@ -73,7 +73,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// Without the pairs of `columns` that name no column of this table.
+    /// Returns a copy of the options without the pairs of `columns` that name no column of this table.
     pub fn for_columns_of(&self, grid: &Grid) -> Self {
         let first_row =
             grid.rows().take(usize::from(grid.names.is_none())).flat_map(|row| row.cells()).map(|(_, cell)| cell.text);
@@ -88,7 +88,8 @@ impl Options {
         self.time_zone.map_or(Tz::UTC, |Zone(zone)| zone)
     }
 
-    /// A day that is today, in the zone or else anywhere from UTC eastwards, is marked as that.
+    /// Turns a given day or time into a last check, and marks whether the day is today.
+    /// If no zone is given, a day counts as today if it is today anywhere from UTC eastwards.
     pub fn checked(&self, given: LastChecked, now: Time) -> Checked {
         let day_at = |time: Time| time.utc().with_timezone(&self.zone()).date_naive();
         let day = match given {

@@ -1,4 +1,4 @@
-//! Price lists as shops and spreadsheets really write them.
+//! Tests of price lists as shops and spreadsheets really write them.
 
 use std::io::Write;
 

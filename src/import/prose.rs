@@ -1,6 +1,7 @@
 //! Claims that a model proposes from prose, such as a system prompt.
 //!
-//! Its answer is untrusted. A value counts only if it stands in the sentence that the model names, and it arrives unconfirmed.
+//! The model's answer is untrusted.
+//! A value counts only if it stands in the sentence that the model names, and its claim arrives unconfirmed.
 
 use std::collections::HashSet;
 
@@ -66,7 +67,7 @@ pub fn schema() -> Json {
 }
 
 impl Proposal {
-    /// Whether the sentence has the value whole, and not as a piece of a longer amount: `$6` is not in `$65`.
+    /// Returns whether the sentence has the value whole, and not as a piece of a longer amount: `$6` is not in `$65`.
     fn stands_in(&self, sentence: &str) -> bool {
         let (value, figures) = (self.value.trim(), scan(sentence));
         let is_whole = |start: usize| {
@@ -135,14 +136,14 @@ impl Prose {
         Ok(Self(sentences))
     }
 
-    /// As JSON, so that nothing in the text can pass for an instruction or a number of ours.
+    /// Writes the numbered sentences as JSON, so that nothing in the text can pass for our instructions or numbering.
     pub fn question(&self) -> String {
         let numbered =
             self.0.iter().zip(1..).map(|(text, number)| json!({"sentence": number, "text": text.trim()}).to_string());
         numbered.collect::<Vec<_>>().join("\n")
     }
 
-    /// A row's number is its place in the model's answer.
+    /// Turns the model's answer into claims. A row's number is its place among the proposals that were kept.
     pub fn claims(&self, answer: &str, options: &Options, now: Time) -> Result<Parsed, Unreadable> {
         let Answer { claims } = serde_json::from_str(answer)
             .map_err(|_| Unreadable::because("The file is prose, and the model's answer does not follow the JSON schema. Try again, or another model."))?;

@@ -11,7 +11,7 @@ pub(super) fn now() -> Time {
     "2026-06-15".parse().unwrap()
 }
 
-/// A line for each claim, or else for each error.
+/// Imports the file, and returns a line for each error or, if there is none, for each claim.
 pub(super) fn outcome(file: impl AsRef<[u8]>, options: &str) -> String {
     let day = |label, time: Option<Time>| time.map_or(String::new(), |time| format!(" {label} {}", time.day()));
     let claim = |row: &ImportRow| {
@@ -36,7 +36,8 @@ fn archive(parts: &[(String, String)]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// Each sheet is rows of cells with `|` between them. A number is stored as one, and `0.2@0%` gives it a format.
+/// Builds an xlsx file. Each sheet is given as lines of cells with `|` between them.
+/// A number is stored as a number, and `0.2@0%` gives it a format.
 pub(super) fn workbook(sheets: &[&str]) -> Vec<u8> {
     let formats: Vec<&str> = sheets
         .iter()

@@ -1,4 +1,4 @@
-//! Telling of scheduled values that are due, claims that have aged, sources that have lapsed and escalations that were left.
+//! Announces scheduled values that are due, aged claims, lapsed sources, and escalations that have waited too long.
 
 use crate::error::Result;
 use crate::register::Register;
@@ -9,7 +9,7 @@ use domain::decide::sources::Lapse;
 use domain::decide::work::Task;
 use domain::records::people::Caller;
 
-/// Any number of replicas may do this at once.
+/// Any number of replicas may run this function at once.
 pub async fn announce(register: &Register) -> Result<()> {
     let (now, mut db) = (register.now(), register.db().await?);
     let scheduled = schedule::keys_due(&mut db, now).await?;
@@ -20,7 +20,7 @@ pub async fn announce(register: &Register) -> Result<()> {
     if !scheduled.is_empty() {
         register.work_on(&Caller::SYSTEM, Task::TakeEffect).await?;
     }
-    // As one piece of work, so that a whole price list going overdue is one event.
+    // All the claims age in one piece of work, so that a whole price list going overdue is one event.
     if !aged.is_empty() {
         register.work_on(&Caller::SYSTEM, Task::Ageing).await?;
     }

@@ -1,4 +1,4 @@
-//! How one try at a delivery ended.
+//! The ways in which one attempt at a delivery can end.
 
 use crate::outbound::http::Failure;
 
@@ -6,6 +6,6 @@ pub enum Attempt {
     Delivered(String),
     Dropped(&'static str),
     Failed(Failure),
-    /// For good.
+    /// The refusal is permanent, so the delivery is not tried again.
     Refused(String),
 }

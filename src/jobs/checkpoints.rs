@@ -1,4 +1,4 @@
-//! Sending a signed checkpoint once a day.
+//! Sends a signed checkpoint once a day.
 
 use crate::error::Result;
 use crate::register::Register;

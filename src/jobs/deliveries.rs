@@ -1,4 +1,4 @@
-//! Carrying events to webhooks and mailboxes, at least once.
+//! Delivers each event to its webhooks and mailboxes, at least once.
 
 use super::attempt::Attempt;
 use super::{mail, webhook_calls};
@@ -13,7 +13,7 @@ use domain::answers::event::Event;
 use domain::limits;
 use domain::types::names::Email;
 
-/// The webhooks and people to whom something is due.
+/// Returns the webhooks and people to whom a delivery is due.
 pub async fn delivery_targets(register: &Register) -> Result<Vec<String>> {
     Ok(deliveries::targets_due(&mut register.db().await?, register.now()).await?)
 }
@@ -39,7 +39,7 @@ pub async fn deliver_to(register: &Register, target: &str) -> Result<()> {
     }
 }
 
-/// A few go out one by one. More than that wait, and go out as one.
+/// Sends the first few messages about unknown keys one by one. Any more wait, and are summed up in one message.
 async fn tell_of_unknown_keys(register: &Register, due: Delivery, mut event: Event) -> Result<()> {
     let now = register.now();
     let backlog =

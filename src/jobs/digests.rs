@@ -9,7 +9,7 @@ use domain::records::people::Person;
 use domain::types::time::DAY;
 use std::collections::HashMap;
 
-/// One a day at most for each person, and only when something has come into their queue since the last.
+/// Mails each person at most once a day, and only if something has come into their queue since their last digest.
 pub async fn send_digests(register: &Register) -> Result<()> {
     let Some(mailer) = &register.mailer else { return Ok(()) };
     let everyone: Vec<Person> = records::all(&mut register.db().await?).await?;
@@ -20,7 +20,7 @@ pub async fn send_digests(register: &Register) -> Result<()> {
             continue;
         }
         let queue = register.queue_of(&person.email, person.role, &everyone).await?;
-        // What a buyer is waiting on has had a mail of its own.
+        // An escalation is not news here, because it has had a mail of its own.
         let has_news = !queue.claims.is_empty() && queue.newest_at > due_at.map(|due| due - DAY);
         if !has_news || !leases::take(&register.database, &lease, now, due_again(After::Digest, now)).await? {
             continue;

@@ -1,4 +1,4 @@
-//! Mailing one event to one person.
+//! Mails one event to one person.
 
 use super::attempt::Attempt;
 use crate::error::Result;

@@ -24,12 +24,12 @@ use crate::register::Register;
 use crate::store::tables::work;
 
 const TICK: Duration = Duration::from_secs(1);
-/// For work that takes a query for each person or key just to find that nothing is due.
+/// This slower tick is for work that takes a query for each person or key just to find that nothing is due.
 const SLOW_TICK: Duration = Duration::from_secs(60);
 
 pub struct Jobs {
     register: Arc<Register>,
-    /// By name, so that a slow piece is neither started twice nor holds up another.
+    /// Each task is kept under its name, so that slow work is not started twice and holds up no other work.
     running: HashMap<String, JoinHandle<()>>,
 }
 
@@ -39,7 +39,7 @@ impl Jobs {
     }
 
     pub async fn run(mut self) {
-        // A kill may have come between an erasure and this.
+        // The process may have been killed after an erasure, before the erased text was scrubbed from the files.
         logged("scrubbing", self.register.scrub().await.map(drop));
         let mut slow_due = Instant::now();
         loop {
@@ -49,13 +49,13 @@ impl Jobs {
                 slow_due = Instant::now() + SLOW_TICK;
             }
             logged("scheduling", self.start_what_is_due(with_the_slow).await);
-            // An event of this process goes out at once, though not more often than a tenth of a tick.
+            // An event from this process ends the wait early, but the loop runs at most ten times a tick.
             tokio::time::sleep(TICK / 10).await;
             self.register.news_before(next_tick).await;
         }
     }
 
-    /// Does all that is due and waits for it, for tests that step the clock.
+    /// Does all the work that is due and waits for it, for tests that step the clock.
     pub async fn step(&mut self) -> Result<()> {
         // The second round delivers the events of the first.
         for round in 0..2 {
@@ -69,7 +69,7 @@ impl Jobs {
 
     async fn start_what_is_due(&mut self, with_the_slow: bool) -> Result<()> {
         self.register.watch_clock().await?;
-        // The clock has logged why nothing can be told to be due.
+        // While the clock is behind the ledger, nobody can tell what is due. `watch_clock` has logged that.
         if self.register.trusted_now().is_err() {
             return Ok(());
         }
@@ -81,7 +81,7 @@ impl Jobs {
                 register.warn_of_ending_keys().await
             });
         }
-        // So that after an import it is not a check that waits for the new names.
+        // The index of names is refreshed here, so that no check has to wait for that after an import.
         self.start("names".into(), |register| async move { register.names().await.map(drop) });
         let lanes = work::lanes_standing_still(&mut self.register.db().await?, self.register.now()).await?;
         for lane in lanes {
@@ -119,7 +119,7 @@ impl Jobs {
 }
 
 impl Drop for Jobs {
-    /// Whatever was under way is leased or stored, and comes round again.
+    /// Aborts the running tasks. Their work is leased or stored, so it comes round again.
     fn drop(&mut self) {
         self.running.values().for_each(JoinHandle::abort);
     }

@@ -1,4 +1,4 @@
-//! `--keep-text`: erasing the personal part of checks that have grown old.
+//! Erases the personal part of checks that are older than `--keep-text`.
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ const REACHED: &str = "keep-text";
 pub async fn erase_if_due(register: &Register) -> Result<()> {
     let Some(kept) = register.keep_text.map(|kept| kept.nominal()) else { return Ok(()) };
     let (now, database) = (register.now(), &register.database);
-    // In rounds, or a busy register would get an erasure entry each second.
+    // Erasing goes in rounds, or a busy register would get an erasure entry each second.
     let round = (kept / 10).min(Duration::from_secs(3600));
     let lease = format!("keep-text:{}", kept.as_secs());
     if !leases::is_due(&mut register.db().await?, &lease, now).await? {

@@ -1,4 +1,4 @@
-//! Running the revisits that are due.
+//! Runs the revisits that are due.
 
 use crate::error::Result;
 use crate::register::Register;

@@ -1,4 +1,4 @@
-//! Reading the sources that are due.
+//! Reads the sources that are due.
 
 use crate::error::Result;
 use crate::register::Register;
@@ -19,7 +19,7 @@ pub async fn sources_due(register: &Register) -> Result<Vec<Name>> {
     Ok(due)
 }
 
-/// Does nothing if another replica has taken it.
+/// Does nothing if another replica has taken the source's lease.
 pub async fn read_when_due(register: &Register, name: &Name) -> Result<()> {
     let (source, now) = (register.find_source(name).await?, register.now());
     if leases::take(&register.database, &lease_of(&source), now, due_again(After::ReadBegan, now)).await? {

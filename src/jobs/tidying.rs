@@ -1,4 +1,4 @@
-//! Removing what has run out, and erased text that is still in the database's files.
+//! Removes rows that have expired, and erased text that is still in the database's files.
 
 use crate::error::Result;
 use crate::register::Register;

@@ -1,4 +1,4 @@
-//! Delivering one event to one webhook.
+//! Delivers one event to one webhook.
 
 use super::attempt::Attempt;
 use crate::error::Result;

@@ -1,4 +1,4 @@
-//! Arguments as models and their clients write them, made into what the operations take.
+//! Turns tool arguments, as models and their clients write them, into what the operations take.
 
 use serde_json::{Map, Value};
 
@@ -37,7 +37,7 @@ fn tidy_value(value: &mut Value, schema: &Value) {
         (Some("object"), Value::Object(fields)) => {
             schema.as_object().into_iter().for_each(|schema| tidy(fields, schema))
         }
-        // It stays a string, which is an action's description if it holds no action.
+        // The value stays a string, which is later read as the action that it holds, or else as a description.
         (Some("object"), Value::String(text)) => {
             if let Ok(mut object @ Value::Object(_)) = serde_json::from_str(text)
                 && object.get("message").is_some()

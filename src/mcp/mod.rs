@@ -76,7 +76,7 @@ impl ServerHandler for Session {
         let result = match tools::call(&self.register, &self.caller, &call.name, given, self.trace_id.clone()).await {
             Ok(Some(result)) => result,
             Ok(None) => return Err(ErrorData::invalid_params("There is no such tool.", None)),
-            // As a result and not a protocol error, so that the model reads what to change.
+            // The problem is sent as a result and not as a protocol error, so that the model reads what to change.
             Err(problem) => {
                 if let Some(cause) = &problem.cause {
                     tracing::error!(cause, "a tool failed");
@@ -88,7 +88,7 @@ impl ServerHandler for Session {
     }
 }
 
-/// The SDK speaks `http` 1 and actix speaks 0.2, so the request and the answer are carried across.
+/// The SDK uses version 1 of the `http` crate and actix uses 0.2, so the request and the answer are converted.
 async fn serve(
     register: Data<Register>,
     tools: Data<Tools>,
@@ -112,7 +112,7 @@ async fn serve(
     let body = Full::new(Bytes::from(body::read(&request, payload.into_inner()).await?));
     let carried = carried.body(body).map_err(|error| malformed(error.to_string()))?;
 
-    // The SDK's list of hosts guards servers that have no keys against DNS rebinding. Here every request needs one.
+    // The SDK's list of hosts guards keyless servers against DNS rebinding. Here every request needs a key.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)

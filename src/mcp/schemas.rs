@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-/// Many clients do not follow `$ref`.
+/// Replaces each `$ref` with the schema that it points to, since many clients do not follow references.
 pub fn inlined(schema: &Value, document: &Value) -> Value {
     match schema {
         Value::Array(items) => items.iter().map(|item| inlined(item, document)).collect(),
@@ -19,7 +19,7 @@ pub fn inlined(schema: &Value, document: &Value) -> Value {
     }
 }
 
-/// The body's fields, with the path, the query and the idempotency key beside them.
+/// Builds a tool's input schema from the body's fields, the path and query parameters, and the idempotency key.
 pub fn arguments(operation: &Value, document: &Value) -> Value {
     let body = operation.pointer("/requestBody/content/application~1json/schema");
     let mut schema = body.map_or(json!({"type": "object", "properties": {}, "additionalProperties": false}), |body| {
@@ -43,14 +43,14 @@ pub fn arguments(operation: &Value, document: &Value) -> Value {
         required.extend((parameter["required"] == true).then(|| name.into()));
     }
     schema["required"] = required.into();
-    // A model has no list of messages to hand over, and strict modes take no object of any shape.
+    // A model has no list of messages to hand over, and strict modes refuse an object that has no fixed shape.
     if let Some(fields) = schema["properties"].as_object_mut() {
         fields.retain(|name, _| !["messages", "records", "partial_context"].contains(&name.as_str()));
     }
     plain(&schema)
 }
 
-/// Of a check's arguments, those that a quote takes.
+/// Builds a quote's input schema from the parts of a check's schema that a quote takes.
 pub fn quote_arguments(check: &Value) -> Value {
     let mut claims = check["properties"]["claims"].clone();
     claims["description"] = "What is bought, and the discounts, surcharges, taxes and deposits that may apply.".into();
@@ -58,6 +58,7 @@ pub fn quote_arguments(check: &Value) -> Value {
     json!({"type": "object", "properties": {"claims": claims, "customer": customer}, "required": ["claims"]})
 }
 
+/// Moves a filter's choices into its description.
 /// OpenAI's strict mode makes every field required, so a model must be able to leave a filter empty.
 fn list_choices_in_words(filter: &mut Value) {
     *filter = plain(filter);
@@ -67,12 +68,12 @@ fn list_choices_in_words(filter: &mut Value) {
     }
 }
 
-/// The part of JSON Schema that every model's SDK takes: one type to a field, and no unions or patterns.
+/// Reduces a schema to what every model's SDK takes: one type for each field, and no unions or patterns.
 fn plain(schema: &Value) -> Value {
     const KEPT: [&str; 6] = ["description", "enum", "required", "minimum", "maximum", "maxItems"];
     let is_null = |choice: &Value| choice == "null" || choice["type"] == "null";
     let choices = schema["oneOf"].as_array().or(schema["anyOf"].as_array()).into_iter().flatten();
-    // Where a string is short for an object, only the object can say everything.
+    // Where a string is short for an object, the object is kept, since only it can say everything.
     let fullest = choices.filter(|choice| !is_null(choice)).min_by_key(|choice| choice["type"] != "object");
     let mut made = fullest.map_or(json!({}), plain);
     match &schema["type"] {
@@ -87,7 +88,8 @@ fn plain(schema: &Value) -> Value {
         made["items"] = plain(items);
     }
     if let Some(fields) = schema["properties"].as_object() {
-        // Strict modes take no object with names of the caller's choosing. Such a field is left out, and still accepted.
+        // Strict modes refuse an object whose keys the caller chooses.
+        // Such a field is left out of the schema, but is still accepted.
         made["properties"] = fields
             .iter()
             .filter(|(_, field)| !field["additionalProperties"].is_object())

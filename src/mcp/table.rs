@@ -1,4 +1,4 @@
-//! A search's result as a model reads it. The structured result has everything.
+//! The result of a search for claims, as a short table for a model to read. The structured result has everything.
 
 use std::fmt::Write;
 
@@ -11,7 +11,7 @@ fn cell(text: &str) -> String {
     if line.chars().count() <= MOST_CHARS {
         return line;
     }
-    // At a space, so that no figure is cut.
+    // The text is cut at a space, so that no figure is split.
     let start: String = line.chars().take(MOST_CHARS).collect();
     format!("{}… (get_claim has the rest)", start.rsplit_once(' ').map_or("", |(words, _)| words))
 }

@@ -1,4 +1,4 @@
-//! The tools. Each is an HTTP operation, and takes its schemas from that operation's entry in the OpenAPI document.
+//! The MCP tools. Each matches an HTTP operation, and takes its schemas from that operation in the OpenAPI document.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ use domain::request::CheckRequest;
 use domain::types::names::ClaimKey;
 use domain::types::rejection::Rejection;
 
-/// The name, the operation, and what a model needs to know to use it.
+/// Each row holds a tool's name, its OpenAPI operation id, and what a model needs to know to use the tool.
 const TOOLS: [(&str, &str, &str); 8] = [
     (
         "check_action",
@@ -104,14 +104,14 @@ impl Tools {
     }
 }
 
-/// Takes out what HTTP would carry in the path or a header.
+/// Removes and parses an argument that HTTP would carry in the path or a header.
 fn take<T: DeserializeOwned>(arguments: &mut Map<String, Value>, name: &str) -> Result<T, Rejection> {
     let alone = json!({name: arguments.remove(name)});
     let mut parsed: std::collections::HashMap<String, T> = strict::value(alone)?;
     parsed.remove(name).ok_or_else(|| Rejection::invalid(name, "it is required."))
 }
 
-/// `None` if there is no such tool.
+/// Returns `None` if no tool has this name.
 pub async fn call(
     register: &Register,
     caller: &Caller,
@@ -158,7 +158,7 @@ pub async fn call(
             )
         }
         "create_watch" => {
-            // A client that must fill in every field has no other way to leave it out.
+            // A client that must fill in every field can leave `in_stock` out only by sending `false`.
             if arguments.get("in_stock") == Some(&json!(false))
                 && ["below", "above"].iter().any(|line| arguments.contains_key(*line))
             {

@@ -20,7 +20,7 @@ pub struct ChatEndpoint {
 #[derive(Deserialize)]
 pub struct Completion {
     choices: Vec<Choice>,
-    /// It is only counted, so an odd one must not cost the answer.
+    /// The usage is only counted, so any JSON is accepted here: an odd shape must not make the answer unreadable.
     #[serde(default)]
     usage: Value,
 }
@@ -41,14 +41,14 @@ impl Completion {
         self.usage[format!("{kind}_tokens")].as_u64().unwrap_or(0)
     }
 
-    /// It is empty where the model has refused.
+    /// Returns the model's answer, which is empty if the model has refused.
     pub fn content(&self) -> &str {
         self.choices.first().and_then(|choice| choice.message.content.as_deref()).unwrap_or("")
     }
 }
 
 impl ChatEndpoint {
-    /// The operator chose the address, so it may be a private one. An error never repeats it, or the key.
+    /// The operator chose the address, so it may be a private one. An error never repeats the address or the key.
     pub fn new(base: &str, model: Label, key: Option<&str>) -> Result<Self, String> {
         const PATH: &str = "/chat/completions";
         let web = Web::new(true);

@@ -1,4 +1,4 @@
-//! Which addresses a source or a webhook may reach. It sits inside the resolver, so no caller can forget it.
+//! Decides which addresses a source or a webhook may reach. The guard is in the resolver, so no caller can forget it.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
@@ -17,7 +17,7 @@ pub struct Refused;
 enum Reach {
     Public,
     Private,
-    /// Refused even with `--allow-private-urls`. Clouds serve their credentials on link-local addresses.
+    /// These addresses are refused even with `--allow-private-urls`. Clouds serve their credentials on link-local ones.
     Never,
 }
 
@@ -54,7 +54,7 @@ impl Guard {
         }
     }
 
-    /// An address written as numbers never reaches the resolver.
+    /// Checks the host of a URL, because an address that is written as numbers never reaches the resolver.
     pub fn permits_url(self, url: &url::Url) -> Result<(), Refused> {
         match url.host() {
             Some(url::Host::Ipv4(address)) => self.permits(address.into()),

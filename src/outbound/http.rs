@@ -1,4 +1,4 @@
-//! Requests to addresses that users give us: guarded, and limited in time and size.
+//! Makes requests to addresses that users give. Each request is guarded, and limited in time and size.
 
 use std::error::Error;
 use std::io::ErrorKind;
@@ -15,7 +15,7 @@ use domain::types::time::Time;
 
 #[derive(Clone, Debug, Default)]
 pub struct Failure {
-    /// Never holds the address, which may be a secret.
+    /// The reason never holds the address, which may be a secret.
     pub reason: String,
     pub status: Option<u16>,
     pub retry_after: Option<Duration>,
@@ -53,7 +53,7 @@ impl From<reqwest::Error> for Failure {
     }
 }
 
-/// The root cause, without the operating system's own words and numbers.
+/// Describes an error's root cause, without the operating system's own words and numbers.
 pub fn cause_in_words(error: &(dyn Error + 'static)) -> String {
     let cause = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
     match cause.downcast_ref::<std::io::Error>() {
@@ -85,13 +85,13 @@ pub fn headers<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Resul
 pub struct Answer {
     pub body: Vec<u8>,
     pub charset: Option<String>,
-    /// Where any redirects led.
+    /// This is the address that answered, after any redirects.
     pub url: Url,
 }
 
 pub struct Web {
     guard: Guard,
-    /// Made on first use: loading the system's certificates takes memory that many registers never need.
+    /// The client is made on first use: loading the system's certificates takes memory that many registers never need.
     client: OnceLock<Result<Client, Failure>>,
 }
 
@@ -118,7 +118,7 @@ impl Web {
         self.guard.allow_private
     }
 
-    /// What can be told without resolving the name.
+    /// Parses an address, and makes those checks on it that need no lookup of its name.
     pub fn vet(&self, address: &str) -> Result<Url, Failure> {
         let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| Failure::because("The address is not http or https."))?;
@@ -126,7 +126,7 @@ impl Web {
         Ok(url)
     }
 
-    /// Follows redirects. `headers` go to the first address's own origin only.
+    /// Follows redirects. `headers` are sent only to the origin of the first address.
     pub async fn get(
         &self,
         address: &str,
@@ -149,7 +149,7 @@ impl Web {
         Err(Failure::because(format!("The server redirected more than {} times.", limits::REDIRECTS)))
     }
 
-    /// For a library that makes its own requests. Any status is an answer, and no redirect is followed.
+    /// Sends a request that a library has built. Any status counts as an answer, and no redirect is followed.
     pub async fn exchange(
         &self,
         request: http::Request<Vec<u8>>,
@@ -181,7 +181,7 @@ impl Web {
         }
     }
 
-    /// Only 2xx is success. A redirect is a failure.
+    /// Returns the status if it is 2xx. Any other status is a failure, even a redirect.
     pub async fn post(&self, address: &str, headers: HeaderMap, body: String, now: Time) -> Result<u16, Failure> {
         let response = self
             .client()?
@@ -199,12 +199,12 @@ impl Web {
     }
 }
 
-/// The limit is on the unpacked bytes.
+/// Reads an answer's body. `most_bytes` limits its size after decompression.
 async fn answer(mut response: Response, most_bytes: usize) -> Result<Answer, Failure> {
     let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok()).map(str::to_lowercase);
     let charset = header(CONTENT_TYPE)
         .and_then(|kind| Some(kind.split_once("charset=")?.1.split(';').next()?.trim_matches(['"', ' ']).to_owned()));
-    // The client takes this header away from whatever it has unpacked.
+    // The client removes this header from an answer that it has decompressed, so this one is still compressed.
     if let Some(packing) = header(CONTENT_ENCODING).filter(|packing| ["br", "zstd", "compress"].contains(&&**packing)) {
         return Err(Failure::because(format!(
             "The answer is compressed with `{packing}`, which was not asked for. Serve it plain or with gzip."

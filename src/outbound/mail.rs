@@ -23,7 +23,7 @@ pub struct Mailer {
 #[derive(Debug)]
 pub struct Unsent {
     pub reason: String,
-    /// Trying again would not help, and servers hold that against a sender.
+    /// If this is true, trying again would not help, and mail servers hold such retries against a sender.
     pub is_permanent: bool,
 }
 

@@ -8,6 +8,6 @@ pub mod mail;
 /// `ring` has no post-quantum key exchange, but it is what the database driver uses, and it needs only a C compiler.
 #[expect(deprecated, reason = "see above")]
 pub fn choose_tls() {
-    // Fails only if it is installed already.
+    // Installing fails only if a provider is installed already.
     let _ = rustls::crypto::ring::default_provider().install_default();
 }

@@ -1,4 +1,4 @@
-//! Backing a register up, and moving it. With a sealing key, a copy holds no secret in clear.
+//! Backs a register up, or moves it. With a sealing key, a copy holds no secret in clear.
 
 use std::path::Path;
 
@@ -24,7 +24,7 @@ pub async fn back_up(location: &Location, empty_file: &Path, sealing: &Sealing) 
     Ok(())
 }
 
-/// The original is left as it is.
+/// Copies a register into another database, and leaves the original as it is.
 pub async fn move_register(from: &Location, to: &Location, sealing: &Sealing) -> Result<()> {
     Database::open(from, Opening::AsItIs).await?.close().await;
     let secrets = |id: &str, stored| if sealing.key.is_some() { sealing.reseal(id, stored) } else { Ok(stored) };

@@ -1,4 +1,4 @@
-//! What people are told, by mail and in Slack. It is all plain text, and none of it names a buyer.
+//! The messages that people get by mail and in Slack. They are all plain text, and none names a buyer.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -28,7 +28,7 @@ fn short(value: &Value) -> String {
     if value.wording().is_some() { excerpt(&whole) } else { whole }
 }
 
-/// What it is, what it was, and what it will be.
+/// Describes the claim's current value, with its former and its next value if it has them.
 fn values_of(claim: &ClaimView, former: Option<&Value>) -> String {
     let now = claim.value.get().map_or(String::new(), short);
     let was = former.map_or(String::new(), |former| format!(" (was {})", short(former)));
@@ -107,7 +107,7 @@ fn held_in_words(HeldNews { agent, keys, .. }: &HeldNews) -> String {
     format!("The agent {agent} gave up on a reply{about}, so a buyer has only a holding line.")
 }
 
-/// Only an admin can open the receipt, which names the buyer.
+/// Only an admin's mail links to the check's receipt, because the receipt names the buyer.
 pub fn held_reply(news: &HeldNews, is_admin: bool, base: &str) -> Mail {
     let advice = match is_admin {
         false => {
@@ -146,7 +146,7 @@ pub fn hand_over(ChangeNews { by, claims, change, .. }: &ChangeNews, base: &str)
     }
 }
 
-/// `former` has the old values of those that have changed.
+/// `former` has the old values of the claims that have changed.
 pub fn digest(queue: &Queue, former: &HashMap<ClaimKey, Value>, base: &str) -> Mail {
     const LISTED: usize = 20;
     let waiting = queue.waiting.iter().filter_map(|(_, claim)| Some((claim.as_ref()?, "a buyer is waiting")));
@@ -188,7 +188,7 @@ pub fn slack(event: &Event, changes: &[ValueChange], base: &str) -> serde_json::
     Ok(serde_json::json!({"text": format!("{}\n{link}", html_escape::encode_text(&sentence)), "mrkdwn": false}))
 }
 
-/// The event in words, and the claim whose page tells more.
+/// Returns the event in words, and the claim whose page tells more.
 fn sentence(event: &Event) -> serde_json::Result<(String, Option<ClaimKey>)> {
     let about_claims = |ClaimsConcerned { key, count, .. }, words: &dyn Fn(&str) -> String| match count {
         1 => (words(&key), Some(key)),

@@ -1,6 +1,7 @@
-//! The operations. Every door calls these.
+//! The register's operations, which every entry point calls.
 //!
-//! Each takes a `Permit`. None knows HTTP, and none writes to the ledger except through the writer.
+//! An operation that needs a role takes a `Permit`.
+//! None knows HTTP, and none writes to the ledger except through the writer.
 
 pub mod admin;
 pub mod audit;
@@ -41,19 +42,19 @@ use crate::writer::clock::Clock;
 
 pub struct Settings {
     pub location: Location,
-    /// Only serving needs one.
+    /// Only a register that serves requests needs a secret.
     pub secret: Option<Secret>,
     pub sealing: Sealing,
     pub sign_on: Option<Provider>,
-    /// How long a check's personal part is kept.
+    /// A check's personal part is erased after this long.
     pub keep_text: Option<Interval>,
-    /// On PostgreSQL, whether a new register may stand beside one in another schema.
+    /// On PostgreSQL, this lets a new register be created although another schema already holds one.
     pub may_be_second: bool,
     pub clock: Clock,
     pub allow_private_urls: bool,
-    /// The SMTP address, and the sender.
+    /// The pair holds the SMTP server's address and the sender.
     pub mail: Option<(String, String)>,
-    /// Requests a second for each key.
+    /// Each key may make this many requests a second.
     pub rate_limit: Option<NonZeroU32>,
     pub tuning: Tuning,
 }
@@ -84,13 +85,13 @@ pub struct Register {
     sealing: Sealing,
     pub(crate) keep_text: Option<Interval>,
     clock: Clock,
-    /// Not known until the listener is bound, where it defaults to that address.
+    /// This defaults to the listener's address, so it is not known until the listener is bound.
     public_url: OnceLock<String>,
     pub(crate) web: Web,
     pub(crate) mailer: Option<Mailer>,
     pub(crate) refreshing: refresh::Turns,
     pub(crate) names: NameIndex,
-    /// It is set after the demo has made its sample checks, which no model need read.
+    /// The second reader is set late, so that no model is asked to read the demo's sample checks.
     pub(crate) reader: OnceLock<SecondReader>,
     prompts: checks::gateway::Prompts,
     shares: checks::shares::Shares,
@@ -154,7 +155,7 @@ impl Register {
         self.writer.news.send_modify(|stopping| *stopping = true);
     }
 
-    /// Finishes what is in the writer's queue first.
+    /// Finishes the work in the writer's queue, and then closes the database.
     pub async fn close(&self) {
         if let Err(error) = self.store_key_uses().await {
             tracing::warn!(%error, "the keys' last uses could not be stored");
@@ -167,12 +168,12 @@ impl Register {
         self.clock.now()
     }
 
-    /// The time to judge a claim's age by.
+    /// Returns the time to judge a claim's age by. Fails while the clock is behind the ledger.
     pub(crate) fn trusted_now(&self) -> Result<Time> {
         Ok(self.clock.trusted_now()?)
     }
 
-    /// Learns what other processes have written, and what time the database has.
+    /// Learns the database's time, and the time of the last entry, which another process may have written.
     pub(crate) async fn read_clock(&self) -> Result<()> {
         let (last_entry, database_time) = head::times(&mut self.check_db().await?).await?;
         self.clock.read(database_time);
@@ -180,7 +181,7 @@ impl Register {
         Ok(())
     }
 
-    /// For a server, which has nobody to give an error to.
+    /// Reads the clock, and logs when it falls behind the ledger or catches up: a server has no caller to tell.
     pub(crate) async fn watch_clock(&self) -> Result<()> {
         self.read_clock().await?;
         self.clock.log_any_change();
@@ -203,7 +204,7 @@ impl Register {
         self.mailer.is_some()
     }
 
-    /// Whether a check could be answered now.
+    /// Succeeds if a check could be answered at this moment.
     pub async fn readiness(&self) -> Result<()> {
         self.watch_clock().await?;
         self.trusted_now()?;

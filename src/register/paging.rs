@@ -1,4 +1,4 @@
-//! Lists, a page at a time.
+//! Serves lists a page at a time.
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -82,7 +82,7 @@ impl Cursor {
         self.0.as_deref()
     }
 
-    /// For a ranked list, whose cursor is the number of items already seen.
+    /// Returns the number of items already seen, which is what the cursor of a ranked list holds.
     pub fn offset(&self) -> Result<usize, Rejection> {
         Ok(self.number()?.map_or(0, |seen| usize::try_from(seen).unwrap_or(usize::MAX)))
     }
@@ -115,7 +115,7 @@ pub struct Paging {
 }
 
 impl Paging {
-    /// A page of a short list that was read whole, in the order of its ids.
+    /// Returns a page of a short list that was read whole. The records must be in the order of their ids.
     pub fn of<R: Record>(&self, all: impl Iterator<Item = R>) -> Page<R> {
         let rest = all.filter(|record| Some(record.id()) > self.cursor.text());
         Page::cut(rest.take(self.limit.probe()).collect(), self.limit, |record| record.id().to_owned())

@@ -1,4 +1,4 @@
-//! All SQL. Each query is written once; what the two databases do differently is in `db`.
+//! All the program's SQL. Each query is written once; what the two databases do differently is in `db`.
 //!
 //! Nothing here decides anything, and nothing above it writes SQL.
 
@@ -21,7 +21,7 @@ pub enum StoreError {
 
 impl From<serde_json::Error> for StoreError {
     fn from(error: serde_json::Error) -> Self {
-        // The message could quote a buyer's text, and errors are logged.
+        // The parser's own message could quote a buyer's text, and errors are logged.
         Self::Corrupt(format!("unexpected JSON at column {}", error.column()))
     }
 }

@@ -1,4 +1,5 @@
-//! The web UI: server-rendered, auto-escaped, and without JavaScript. No GET changes anything, but for the return from single sign-on.
+//! The web UI, which is rendered on the server, escaped automatically, and has no JavaScript.
+//! No GET changes anything, except the return from single sign-on.
 
 pub mod admin;
 pub mod kit;

@@ -1,4 +1,4 @@
-//! Verifying a register in its database.
+//! Verifies a register in its database.
 
 use super::tables::Comparison;
 use super::{Anchor, Verified};
@@ -12,7 +12,7 @@ use domain::ledger::replay::{Flaw, Replay};
 use domain::rules::VERSIONS;
 
 /// Reads one snapshot, so a server may go on writing. `own_key` is given the register's id.
-/// `progress` is given the entries done and the entries in all.
+/// `progress` is given the number of entries done, and the number in all.
 pub async fn verify(
     location: &Location,
     own_key: impl FnOnce(&str) -> Option<PublicKey>,

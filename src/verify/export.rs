@@ -1,4 +1,4 @@
-//! Verifying an exported ledger.
+//! Verifies an exported ledger.
 
 use std::io::{BufRead, Read};
 
@@ -8,9 +8,9 @@ use domain::ledger::replay::{Flaw, Replay, Totals};
 use domain::limits;
 use domain::rules::VERSIONS;
 
-/// `progress` is given the bytes done.
+/// `progress` is given the number of bytes read so far.
 pub fn verify(mut file: impl BufRead, anchor: &Anchor, progress: impl Fn(u64)) -> Result<Verified, Flaw> {
-    /// No entry comes near it. It keeps a file with no line ends from being read whole.
+    /// No entry comes near this limit, which keeps a file with no line ends from being read whole.
     const LONGEST_LINE: u64 = 16 * limits::IMPORT_BYTES as u64;
     let checkpoint = anchor.open(None)?;
     let anchored = checkpoint.as_ref().map(|checkpoint| checkpoint.size);

@@ -1,4 +1,4 @@
-//! Verifying a register, an export or a proof. It stands apart from the writer and changes nothing.
+//! Verifies a register, an export or a proof. This module stands apart from the writer and changes nothing.
 
 pub mod database;
 pub mod export;
@@ -35,7 +35,7 @@ impl Anchor {
 #[derive(Debug)]
 pub struct Verified {
     pub totals: Totals,
-    /// How many entries the checkpoint covers. `None` if there was none.
+    /// This is the number of entries that the checkpoint covers, or `None` if no checkpoint was given.
     pub anchored: Option<u64>,
     pub tables_compared: bool,
 }

@@ -1,4 +1,4 @@
-//! Verifying one check's proof.
+//! Verifies one check's proof.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -27,14 +27,13 @@ pub struct Proof {
 pub struct Proved {
     pub entry: Entry,
     pub checkpoint: Checkpoint,
-    /// Of the entry, as its receipt shows it.
+    /// This is the entry's hash, as its receipt shows it.
     pub hash: String,
     pub personal: Option<Personal>,
-    /// What was sent in place of the checked message. `None` where that has been erased.
+    /// These messages were sent in place of the checked one. An erased message is `None`.
     pub sent_instead: Vec<Option<String>>,
 }
 
-/// Checks a proof from its JSON.
 pub fn verify(json: &str, key: &PublicKey) -> Result<Proved, Flaw> {
     let mut proof: Proof = serde_json::from_str(json.trim_start_matches('\u{feff}'))
         .map_err(|error| Flaw::overall(format!("the file is not a proof: {error}")))?;

@@ -1,4 +1,4 @@
-//! Holds the tables that people query against what the replay of the ledger says they should be.
+//! Compares the tables that people query with what the replay of the ledger says they should be.
 //!
 //! Tables that grow with the checks are compared by a sum of row digests, which needs no memory for the rows.
 //! JSON is compared by what it means, so a record that an earlier release wrote need not have today's bytes.
@@ -23,29 +23,29 @@ use domain::ledger::table::Table;
 use domain::records::outcome::Outcome;
 use domain::types::stored;
 
-/// Where a record's row has its JSON.
+/// A record's row has its JSON in this column.
 const DOC: usize = 1;
 
-/// Writes a cell's JSON as today's `T` would. What cannot be read stays, and so differs.
+/// Rewrites a cell's JSON as this release would write a `T`. JSON that cannot be read stays as it is, and so differs.
 fn respell<T: Serialize + DeserializeOwned>(cell: &mut Param) {
     if let Some(today) = cell.text().and_then(|json| serde_json::to_string(&stored::from_json::<T>(json).ok()?).ok()) {
         *cell = today.into();
     }
 }
 
-/// What a table should add up to.
+/// The sum that the digests of a table's rows should add up to, with the means to read that table.
 struct Expected {
     scan: Scan,
     respell: fn(&mut [Param]),
-    /// A row to take the columns' types from.
+    /// The columns' types are taken from this row.
     sample: Option<Vec<Param>>,
-    /// The places of the columns that a migration has yet to add.
+    /// These are the positions of the columns that a migration has yet to add.
     absent: Vec<usize>,
     sum: u64,
 }
 
 pub struct Comparison {
-    /// Drawn for each run, so that nobody can prepare rows whose digests cancel out.
+    /// The seed is drawn for each run, so that nobody can prepare rows whose digests cancel out.
     seed: u64,
     tables: BTreeMap<String, Expected>,
     checks: Scan,
@@ -112,7 +112,7 @@ impl Comparison {
         }
     }
 
-    /// Only where the register has been migrated far enough to have that table.
+    /// Compares the `reviews` table too. Call this only if the register has been migrated far enough to have it.
     pub fn expect_reviews(&mut self) {
         self.tables.insert("reviews".into(), Expected::new(Scan::new("reviews", reviews::COLUMNS, &["seq"]), |_| ()));
     }
@@ -150,7 +150,8 @@ impl Comparison {
         Ok(())
     }
 
-    /// Call after each replayed line.
+    /// Notes the rows that an entry should have left, and compares a check's row at once.
+    /// Call it after each replayed line.
     pub async fn follow(
         &mut self,
         db: &mut Connection,
@@ -214,7 +215,7 @@ impl Comparison {
     }
 }
 
-/// Names the claim, which a sum could not.
+/// Compares the claims one by one, so that a flaw can name the claim, which a sum could not.
 async fn compare_claims(db: &mut Connection, state: &State) -> Result<(), Flaw> {
     let mut scan = Scan::new(Claim::TABLE, &["id", "doc"], &["id"]);
     loop {

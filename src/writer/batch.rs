@@ -1,4 +1,4 @@
-//! One batch as one transaction: lock the head, read the clock once, commit, and what to do when that fails.
+//! Runs one batch as one transaction: locks the head, reads the clock once, commits, and handles any failure.
 
 use super::clock::not_behind;
 use crate::store::tables::clock;
@@ -24,11 +24,11 @@ use crate::writer::metrics::WriterMetrics;
 enum Failed {
     ToBegin(Error),
     BeforeCommit(Error),
-    /// It may or may not have been stored, so it must never run again.
+    /// The batch may or may not have been stored, so it must never run again.
     AtCommit(Error),
 }
 
-/// How the rest of the process learns of a batch.
+/// The channels by which the rest of the process learns how a batch went.
 #[derive(Clone)]
 pub struct Reports {
     pub metrics: Arc<WriterMetrics>,
@@ -53,7 +53,7 @@ pub struct Batcher {
     pub(crate) reports: Reports,
     pub(crate) tuning: Tuning,
     pub(crate) state: WriterState,
-    /// The time when it last had the lock.
+    /// This is the time when the writer last had the lock.
     pub(crate) last_locked: Option<ClockReading>,
 }
 
@@ -62,7 +62,7 @@ impl Batcher {
         Self { tuning, database, clock, reports, state: WriterState::default(), last_locked: None }
     }
 
-    /// One result for each job.
+    /// Runs a batch, and returns one result for each job.
     pub async fn run(&mut self, jobs: &[QueuedJob]) -> Vec<Result<Receipt>> {
         let mut outcome = self.transact(jobs).await;
         // The kept connection may have died while it was idle, as when the database restarts.
@@ -78,7 +78,7 @@ impl Batcher {
         }
     }
 
-    /// So that one bad command fails alone.
+    /// Runs each job in its own transaction, so that one bad command fails alone.
     async fn run_singly(&mut self, jobs: &[QueuedJob]) -> Vec<Result<Receipt>> {
         let mut results = Vec::with_capacity(jobs.len());
         for job in jobs.chunks(1) {
@@ -116,7 +116,7 @@ impl Batcher {
                 guarded(clock::bring_back(&mut db, reading.shared)).await.map_err(Failed::BeforeCommit)?;
                 reading.shared
             }
-            // Nothing is decided by a clock that is behind, and one that is not needs no reset.
+            // Nothing is decided by a clock that is behind, and a clock that is not behind needs no reset.
             (time, _) => {
                 guarded(head::roll_back(&mut db)).await.map_err(Failed::BeforeCommit)?;
                 db.finish();

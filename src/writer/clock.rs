@@ -1,7 +1,8 @@
 //! The time, and whether it can be trusted.
 //!
-//! It never runs behind the ledger, so a clock that steps back cannot make an overdue claim usable again. After a small
-//! step it waits. After a large one no claim would age, so nothing is judged until the clock or the ledger is set right.
+//! Time never runs behind the ledger, so a clock that steps back cannot make an overdue claim usable again.
+//! After a small step, time stands still until the clock catches up. After a large step no claim would age,
+//! so nothing is judged until the clock or the ledger is set right.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
@@ -19,7 +20,7 @@ pub struct Clock(Arc<Hands>);
 #[derive(Debug, Default)]
 struct Hands {
     stopped_at: AtomicI64,
-    /// The database's clock less this machine's, in microseconds.
+    /// The database's clock is this many microseconds ahead of this machine's.
     offset: AtomicI64,
     latest_entry: AtomicI64,
     was_behind: AtomicBool,
@@ -37,14 +38,14 @@ impl Clock {
         self.wall().max(self.latest_entry())
     }
 
-    /// The time to judge a claim's age by.
+    /// Returns the time to judge a claim's age by. Fails if the clock is far behind the ledger.
     pub fn trusted_now(&self) -> Result<Time, ClockBehind> {
-        // In this order, so that an entry stored in between cannot seem to be ahead.
+        // The entry's time is read before the clock, so that an entry stored in between cannot seem to be ahead.
         let latest_entry = self.latest_entry();
         not_behind(self.wall(), latest_entry)
     }
 
-    /// What the clock says, whatever the ledger does.
+    /// Returns the clock's own time, even if the ledger is ahead of it.
     pub fn wall(&self) -> Time {
         self.stopped_at().unwrap_or_else(|| Time(self.local().0.saturating_add(self.0.offset.load(Relaxed))))
     }
@@ -69,13 +70,14 @@ impl Clock {
         ClockReading { shared, local }
     }
 
-    /// The shared time now. `None` if it was read too long ago, or this machine's clock has stepped back.
+    /// Returns the shared time, as the reading `then` plus the time that has passed here.
+    /// Returns `None` if that reading is too old, or this machine's clock has stepped back.
     pub(crate) fn carried_forward(&self, then: ClockReading, at_most: Duration) -> Option<Time> {
         let passed = Duration::from_micros(u64::try_from(self.local().0 - then.local.0).ok()?);
         (passed < at_most).then(|| then.shared + passed)
     }
 
-    /// Takes the time of the ledger's last entry.
+    /// Notes the time of the ledger's last entry.
     pub(crate) fn observe(&self, entry_time: Time) {
         // Only a reset takes the ledger's time back, and only while the clock is behind it.
         if self.trusted_now().is_err() {
@@ -85,7 +87,7 @@ impl Clock {
         }
     }
 
-    /// Logs when the clock has fallen behind the ledger or caught up. A command says so in its own error instead.
+    /// Logs when the clock has fallen behind the ledger or caught up. A command reports this in its own error instead.
     pub(crate) fn log_any_change(&self) {
         let behind = self.trusted_now().err();
         match (self.0.was_behind.swap(behind.is_some(), Relaxed), behind) {
@@ -95,13 +97,13 @@ impl Clock {
         }
     }
 
-    /// For the demo's history and for tests. `None` lets it run again.
+    /// Stops the clock at a time, for the demo's history and for tests. `None` lets the clock run again.
     pub fn stop_at(&self, time: Option<Time>) {
         self.0.stopped_at.store(time.map_or(RUNNING, |time| time.0), Relaxed);
     }
 }
 
-/// The later of the two, unless the clock is far behind.
+/// Returns the later of the two times. Fails if the clock is far behind the ledger.
 pub(super) fn not_behind(clock: Time, ledger: Time) -> Result<Time, ClockBehind> {
     if ledger > clock + limits::CLOCK_STEP { Err(ClockBehind { clock, ledger }) } else { Ok(clock.max(ledger)) }
 }

@@ -1,4 +1,4 @@
-//! What is handed to the writer, and what comes back.
+//! The jobs that are handed to the writer, and the receipts that come back.
 
 use crate::error::{Error, Result};
 use crate::store::tables::credentials::{Credential, TokenKind};
@@ -17,25 +17,25 @@ pub struct Job {
     pub caller: Caller,
     pub commands: Vec<Box<dyn Command>>,
     pub credentials: Vec<Credential>,
-    /// A one-time link that must still be good. It is looked at under the lock, so it works once.
+    /// The job runs only if this one-time link is still good. That is tested under the lock, so the link works once.
     pub link: Option<(TokenKind, String)>,
     pub part: Part,
 }
 
-/// How a job stands to large work.
+/// How a job relates to large work.
 pub enum Part {
     Whole,
-    /// It is small, and must not overtake large work on claims. While there is any, it is put off.
+    /// The job is small, and must not overtake large work on claims. It is put off while there is any such work.
     Alone,
-    /// Its commands commit together with the acceptance of this work.
+    /// The job's commands commit together with the acceptance of this work.
     Beginning(Vec<Work>),
     Step(Box<Step>),
 }
 
 pub struct Step {
-    /// With the task and the cursor as this step leaves them, and the count of steps before it.
+    /// The task and the cursor are as this step leaves them, but the count of steps is from before this step.
     pub work: Work,
-    /// The slice that it uses up, and the keys that are kept in its place.
+    /// This names the slice that the step uses up, and the keys that are stored in its place.
     pub used_slice: Option<(u64, Vec<ClaimKey>)>,
     pub is_last: bool,
 }
@@ -62,12 +62,12 @@ impl Job {
         self.commands.first().is_some_and(|first| first.resets_clock())
     }
 
-    /// Whether it may be rejected after it has written something, so that its transaction must be rolled back.
+    /// Returns whether the job may be rejected after it has written something, which would call for a rollback.
     pub fn has_several_writes(&self) -> bool {
         self.commands.len() > 1 || matches!(self.part, Part::Beginning(_) | Part::Step(_))
     }
 
-    /// A reset has a time of its own.
+    /// A reset of the clock cannot share a transaction, because it is decided at a time of its own.
     pub fn can_share_a_transaction(&self) -> bool {
         self.commands.len() == 1 && !self.has_several_writes() && !self.resets_clock()
     }
@@ -87,14 +87,14 @@ pub struct Recorded {
 #[derive(Debug, Default)]
 pub struct Receipt {
     pub at: Time,
-    /// The last command's entry, unless things were already as it asked.
+    /// This is the last entry that the job's commands made. There is none if things were already as they asked.
     pub recorded: Option<Recorded>,
-    /// That entry's claims, as it left them.
+    /// These are the claims of that entry, as it left them, up to the limit on one bulk confirmation.
     pub resolved_claims: Vec<ResolvedClaim>,
     pub totals: Totals,
     /// Nothing was done, because large work comes first or what the job was worked out from has changed.
     pub is_put_off: bool,
-    /// For a retry: the first check, and the verdict that it would get now.
+    /// For a retry, this holds the first check's place in the ledger and the verdict that it would get at present.
     pub repeat: Option<(u64, Verdict)>,
 }
 

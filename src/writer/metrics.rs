@@ -14,7 +14,7 @@ pub struct WriterMetrics {
     pub(super) undone_ahead: Counter,
 }
 
-/// From half a millisecond to 16 s.
+/// Makes a histogram whose buckets run from half a millisecond to 16 s.
 pub fn seconds_histogram() -> Histogram {
     Histogram::new(exponential_buckets(0.0005, 2.0, 16))
 }

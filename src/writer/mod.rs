@@ -41,7 +41,7 @@ pub struct Writer {
     pub metrics: Arc<WriterMetrics>,
     /// A batch has failed, and `readiness` has not been able to write since.
     has_failed: Arc<AtomicBool>,
-    /// Touched whenever this process stores an event. True once it is stopping.
+    /// This channel signals whenever this process stores an event. Its value is true once the process is stopping.
     pub news: watch::Sender<bool>,
     running: tokio::sync::Mutex<Option<tokio::task::JoinHandle<()>>>,
 }
@@ -73,7 +73,7 @@ impl Writer {
         self.queue.unanswered() >= limits::BUSY_WRITER_JOBS
     }
 
-    /// A replica that is taken out of service gets no more writes to recover with, so this tries one of its own.
+    /// Tries a write if a batch has failed, since a replica that is out of service gets no writes to recover with.
     pub async fn readiness(&self, database: &Database) -> Result<()> {
         if self.has_failed.load(Relaxed) || self.queue.is_closed() {
             self.submit(Job::empty(&Caller::SYSTEM)).await?;
@@ -101,7 +101,7 @@ impl Drop for Writer {
     }
 }
 
-/// However the writer's task ends, nobody is left waiting for it.
+/// A guard on the queue, so that nobody is left waiting for the writer's task, however that task ends.
 struct Serving(Arc<WriteQueue>);
 
 impl Drop for Serving {

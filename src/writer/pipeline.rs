@@ -1,7 +1,7 @@
 //! Runs ahead of the lock: decides the next checks while the last ones are being stored.
 //!
-//! A batch is stored only if the ledger still ends where its decisions took it to, and nobody is answered before that.
-//! If it has moved, the decisions are thrown away and made again under the lock. So a wrong guess costs only time.
+//! A batch is stored only if the ledger still ends where its decisions assumed, and nobody is answered before that.
+//! Otherwise the decisions are thrown away and made again under the lock. So a wrong guess costs only time.
 
 use std::pin::pin;
 use std::time::Instant;
@@ -31,7 +31,7 @@ struct Decided {
 struct Undone(Vec<QueuedJob>);
 
 impl Batcher {
-    /// Goes on for as long as checks keep coming. Returns false if the next job is one to run under the lock.
+    /// Runs ahead of the lock for as long as checks keep coming. Returns false if the next job must take the lock.
     pub async fn run_ahead(&mut self, queue: &WriteQueue) -> bool {
         let (database, clock, reports) = (self.database.clone(), self.clock.clone(), self.reports.clone());
         let mut next = Decided::default();
@@ -79,7 +79,7 @@ impl Batcher {
         }
     }
 
-    /// Returns whether there were any that it could decide. After an error the state is of no use.
+    /// Decides the waiting checks, and returns whether it could decide any. After an error the state must be dropped.
     async fn decide_waiting(&mut self, queue: &WriteQueue, next: &mut Decided) -> Result<bool> {
         let Some(now) = self.time_ahead() else { return Ok(false) };
         let first = next.jobs.len();
@@ -98,14 +98,14 @@ impl Batcher {
         .await
     }
 
-    /// `None` when it is time to take the lock.
+    /// Returns the time to decide checks at, or `None` if the writer must take the lock.
     fn time_ahead(&self) -> Option<Time> {
         let reading = self.last_locked.filter(|_| self.state.may_run_ahead())?;
         Some(self.clock.carried_forward(reading, limits::AHEAD_OF_LOCK)?.max(self.state.head.at))
     }
 }
 
-/// Answers the jobs, unless they are sure not to have been stored.
+/// Stores a batch and answers its jobs. If the batch is sure not to have been stored, the jobs come back unanswered.
 async fn store(
     database: &Database,
     clock: &Clock,
@@ -124,7 +124,7 @@ async fn store(
             Ok(())
         }
         Ok(Appended::NotStored) => Err(Undone(batch.jobs)),
-        // It may or may not have been stored, so it must never run again.
+        // The batch may or may not have been stored, so it must never run again.
         Err(error) => {
             reports.batch(batch.jobs.len(), started, false);
             answer(batch.jobs, std::iter::repeat_with(|| Err(error.clone())));

@@ -25,7 +25,7 @@ impl Deref for QueuedJob {
     }
 }
 
-/// Takes one result for each job.
+/// Sends each job's result to its caller. `results` must have one result for each job.
 pub fn answer(jobs: Vec<QueuedJob>, results: impl IntoIterator<Item = Result<Receipt>>) {
     for (QueuedJob { share, reply, .. }, result) in jobs.into_iter().zip(results) {
         drop(share);
@@ -38,7 +38,8 @@ pub fn stopped() -> Error {
     Error::Unavailable("the writer has stopped".into())
 }
 
-/// Not a channel, because the writer looks before it takes, puts jobs back, and says how many are worth waking for.
+/// The writer's queue. It is not a channel, because the writer looks at jobs before it takes them, puts jobs back,
+/// and says how many are worth waking for.
 #[derive(Default)]
 pub struct WriteQueue {
     inner: Mutex<Inner>,
@@ -80,12 +81,12 @@ impl WriteQueue {
         self.inner().jobs.len()
     }
 
-    /// Those that are being decided or stored too.
+    /// Counts the jobs that have no answer yet, including those that are being decided or stored.
     pub fn unanswered(&self) -> usize {
         self.inner().shares.values().map(|share| limits::WRITER_QUEUE_PER_CALLER - share.available_permits()).sum()
     }
 
-    /// Waits until this many jobs are waiting. False if it is closed with fewer.
+    /// Waits until this many jobs are waiting. Returns false if the queue is closed with fewer.
     pub async fn reaches(&self, count: usize) -> bool {
         loop {
             {
@@ -99,33 +100,33 @@ impl WriteQueue {
         }
     }
 
-    /// The next jobs that can share a transaction.
+    /// Takes the next jobs that can share a transaction, or the next job alone if it cannot share one.
     pub fn take_batch(&self) -> Vec<QueuedJob> {
         let jobs = &mut self.inner().jobs;
         let single = jobs.iter().take(limits::WRITER_BATCH).take_while(|job| job.can_share_a_transaction()).count();
         jobs.drain(..single.max(1).min(jobs.len())).collect()
     }
 
-    /// The checks and outcomes at the front.
+    /// Takes the checks and outcomes at the front of the queue.
     pub fn take_checks(&self, most: usize) -> Vec<QueuedJob> {
         let jobs = &mut self.inner().jobs;
         let count = jobs.iter().take(most).take_while(|job| job.is_on_check_path()).count();
         jobs.drain(..count).collect()
     }
 
-    /// They are next again, in this order.
+    /// Puts jobs back at the front of the queue, in the given order.
     pub fn put_back(&self, taken: Vec<QueuedJob>) {
         let jobs = &mut self.inner().jobs;
         taken.into_iter().rev().for_each(|job| jobs.push_front(job));
     }
 
-    /// No more can join. Those that have are still served.
+    /// Refuses new jobs. The jobs that are already queued are still served.
     pub fn close(&self) {
         self.inner().is_closed = true;
         self.grown.notify_one();
     }
 
-    /// Tells those that are waiting that the writer has stopped.
+    /// Drops the queued jobs, which tells their callers that the writer has stopped.
     pub fn abandon(&self) {
         self.close();
         self.inner().jobs.clear();

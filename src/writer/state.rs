@@ -23,12 +23,12 @@ use domain::types::time::Time;
 #[derive(Default)]
 pub struct WriterState {
     pub records: State,
-    /// Where the ledger stands, the entries of this transaction included.
+    /// The head includes the entries of the current transaction.
     pub head: Head,
-    /// The revision that `records` is known to be of. `None` during a transaction, so a failure drops the cache.
+    /// `records` is known to match this revision. It is `None` during a transaction, so a failure drops the cache.
     cached_revision: Option<u64>,
     began_at_seq: u64,
-    /// Transactions in a row that found the ledger as this process left it.
+    /// This counts the transactions in a row that found the ledger as this process left it.
     undisturbed: u32,
     pending: Pending,
     events: Vec<NewEvent>,
@@ -48,14 +48,14 @@ impl WriterState {
         } else {
             (self.undisturbed, self.pending) = (0, Pending::after(head.seq, head.at));
         }
-        // What is left from running ahead may have been changed since, by entries that raise no revision.
+        // Records left from running ahead may have been changed since, by entries that raise no revision.
         self.trim();
         self.records.last_checkpoint_at = head.checkpoint_at;
         (self.began_at_seq, self.head) = (head.seq, head);
         Ok(database_time)
     }
 
-    /// Reads what is needed and not yet here. It flushes nothing, so it suits a run of checks and outcomes.
+    /// Loads what `ask` needs and memory lacks. It flushes nothing, so it suits a run of checks and outcomes.
     pub async fn load_missing(&mut self, db: &mut Connection, ask: impl Fn(&mut Needs)) -> Result<()> {
         while let Some(missing) = Needs::missing_from(&self.records, &ask) {
             loading::load(db, &mut self.records, missing, self.head.seq).await?;
@@ -101,7 +101,7 @@ impl WriterState {
         Ok(Recorded { entry, hash, personal })
     }
 
-    /// Parts of one event, from the entries of one job, become one.
+    /// Adds an event, and merges it with any earlier part of the same event from this job's entries.
     fn add_event(&mut self, event: NewEvent) {
         if !self.job_events.iter_mut().take(limits::EVENT_KEYS).any(|earlier| earlier.absorb(&event)) {
             self.job_events.push(event);
@@ -119,7 +119,7 @@ impl WriterState {
         Ok(())
     }
 
-    /// All that checks and outcomes write, but for their events.
+    /// Takes all the rows that checks and outcomes write, except those of their events.
     fn take_check_rows(&mut self) -> Result<Vec<Insert>> {
         let escalations = self.records.escalations.edit().take_changed();
         self.head.revision += u64::from(!escalations.is_empty());
@@ -168,7 +168,7 @@ impl WriterState {
         }
     }
 
-    /// Only called under the lock, when nothing is waiting to be flushed.
+    /// Drops cached records. It must be called only under the lock, when nothing is waiting to be flushed.
     fn trim(&mut self) {
         if self.records.escalations.size() > limits::CACHED_ESCALATIONS {
             self.records.escalations = PartialTable::default();
@@ -194,8 +194,8 @@ impl WriterState {
         Ok(())
     }
 
-    /// Whether checks may be decided on this state without the lock. Only claims are shed meanwhile,
-    /// so the state has whatever those checks changed, also before the database does.
+    /// Returns whether checks may be decided on this state without the lock. Only claims are dropped meanwhile,
+    /// so the state keeps whatever those checks changed, even before the database has it.
     pub fn may_run_ahead(&self) -> bool {
         self.cached_revision.is_some() && self.undisturbed >= limits::UNDISTURBED_BATCHES && !self.is_full()
     }
@@ -204,7 +204,7 @@ impl WriterState {
         self.pending.know_tree(db).await
     }
 
-    /// Goes on as if it were stored. If it then is not, this state must be dropped.
+    /// Takes the rows to store, and goes on as if they were stored. If they then are not, this state must be dropped.
     pub fn take_append(&mut self) -> Result<Append> {
         let (after, has_news) = (self.pending.after, !self.events.is_empty());
         let mut inserts = self.take_check_rows()?;

@@ -1,4 +1,4 @@
-//! Under the lock: decides and applies each command in order.
+//! Decides and applies each command in order, under the lock or, for checks and outcomes, ahead of it.
 
 use domain::decide::claims::schedule::TakeEffect;
 use futures_util::FutureExt;
@@ -40,7 +40,7 @@ impl Transaction<'_> {
         decide(&Context { state: &self.state.records, caller, now: self.now, seq: self.state.head.seq + 1 }, command)
     }
 
-    /// Takes jobs of one command each.
+    /// Decides and applies a run of checks and outcomes. Each job must have exactly one command.
     pub async fn checks(&mut self, jobs: &[QueuedJob], results: &mut Vec<Result<Receipt>>) -> Result<()> {
         let commands = || jobs.iter().flat_map(|job| &job.commands);
         self.state.shed_claims();
@@ -107,7 +107,7 @@ impl Transaction<'_> {
             }
             Err(rejection) => return Ok(Err(rejection)),
         };
-        // The draft stands, since a command reads each claim with the value that it has by now.
+        // The draft stays valid, since the command already read each claim with any scheduled value in effect.
         if self.record_what_took_effect(&draft).await? {
             self.state.load_for(self.db, command).await?;
         }
@@ -132,7 +132,8 @@ impl Transaction<'_> {
         Ok(Ok(()))
     }
 
-    /// A change may come before the job that records a scheduled value, which the history and the watches must not miss.
+    /// Records the scheduled values that have taken effect on the draft's claims, and returns whether there were any.
+    /// A change may come before the job that records those values, and the history and the watches must not miss them.
     async fn record_what_took_effect(&mut self, draft: &Draft) -> Result<bool> {
         let keys = draft
             .change
@@ -163,7 +164,7 @@ impl Transaction<'_> {
         self.write_as_the_system(&slice).await
     }
 
-    /// For a command that changes no claim.
+    /// Decides and records a command as the system. Nothing is settled after it, so the command must change no claim.
     pub(super) async fn write_as_the_system(&mut self, command: &dyn Command) -> Result<()> {
         self.state.load_for(self.db, command).await?;
         if let Decision::Record(draft) = self.decide(&Caller::SYSTEM, command)? {

@@ -18,7 +18,7 @@ pub fn new_work(caller: &Caller, at: Time, task: Task) -> Result<Work> {
 }
 
 impl Transaction<'_> {
-    /// Returns false if it is not this job's turn.
+    /// Returns false if this job must not run yet, or if its step has already been taken.
     pub(super) async fn begin_part(&mut self, part: &Part) -> Result<bool> {
         Ok(match part {
             Part::Whole | Part::Beginning(_) => true,

@@ -23,7 +23,7 @@ pub struct Card {
 }
 
 impl Card {
-    /// One card for each subject, in the order in which the subjects first appear.
+    /// Makes one card for each subject, in the order in which the subjects first appear.
     pub fn group(claims: &[Snapshot], audience: Audience, now: Time) -> Vec<Self> {
         let mut cards: Vec<Self> = Vec::new();
         for claim in claims {

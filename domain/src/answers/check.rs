@@ -1,4 +1,4 @@
-//! What the agent is told. It is built from the record alone, so a retry and an audit get the same answer.
+//! The answer to a check. It is built from the ledger entry alone, so a retry and an audit get the same answer.
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -81,7 +81,7 @@ pub struct LedgerPlace {
 }
 
 impl Answer {
-    /// `None` if the entry is not a check.
+    /// Returns `None` if the entry is not a check.
     pub fn of(entry: &Entry, hash: &str, texts: Option<&CheckText>, audience: Audience) -> Option<Self> {
         let place = LedgerPlace { seq: entry.seq, hash: hash.to_owned() };
         Some(Self::build(entry.change.check.as_ref()?, &entry.change.escalations, texts, audience, entry.at, place))

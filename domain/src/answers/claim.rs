@@ -19,7 +19,7 @@ use crate::types::time::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
-    /// Anything that may talk to a buyer.
+    /// The caller is a program that may talk to a buyer.
     Agent,
     Staff,
 }
@@ -31,7 +31,7 @@ impl From<Role> for Audience {
 }
 
 /// The value, or null where an agent asks about a claim that is not usable.
-// The field is private and every answer holds one of these, so no answer can be built around the rule.
+// The field is private and every answer shows values through this type, so no answer can bypass the withholding.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct ShownValue(Option<ClaimValue>);
 
@@ -44,7 +44,7 @@ impl ShownValue {
         self.0.as_ref()
     }
 
-    /// The next value is shown with this one, and to an agent only if it is announced.
+    /// The scheduled value is withheld whenever the current one is. An agent sees it only if it is announced.
     fn next(&self, audience: Audience, next: Option<&Scheduled>) -> Option<NextView> {
         let Scheduled { from, value, announced, .. } =
             next.filter(|next| self.0.is_some() && (next.announced || audience == Audience::Staff))?;
@@ -55,7 +55,7 @@ impl ShownValue {
         self.get().map(|value| conditions.display(value))
     }
 
-    /// The two amounts among the conditions are withheld with the value.
+    /// The minimum quantity and the minimum order are withheld whenever the value is.
     fn conditions(&self, conditions: &Conditions) -> ConditionsView {
         ConditionsView {
             min_quantity: self.get().and(conditions.min_quantity).map(u64::from),
@@ -245,7 +245,8 @@ impl Snapshot {
 }
 
 impl CitedClaim {
-    /// The API calls this overdue, although the claim's own page says that it is usable.
+    /// Returns whether the claim's only fault is that its last check is too old to commit to.
+    /// The API calls such a claim overdue, although the claim's own page says that it is usable.
     pub fn is_only_too_old(&self) -> bool {
         self.reasons == [Reason::TooOldToCommit]
     }

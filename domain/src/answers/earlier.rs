@@ -17,7 +17,7 @@ use crate::types::figure::Figure;
 use crate::types::names::ClaimKey;
 use crate::types::prose::excerpt;
 
-/// For a figure or a term. `value` is that of the refusal's claim.
+/// Explains why a figure or a term was refused. `value` is the value of the claim that the refusal names.
 pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&CheckText>, value: &str) -> String {
     let Some(index) = refusal.term else {
         return unbacked(refusal.index, check, texts) + &price_book_advice(refusal.index, check);
@@ -34,7 +34,7 @@ pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Chec
     format!("The message says {said}, but `{key}` is {value}. Say that, or leave it out.{others}")
 }
 
-/// For a figure that its own words tie to claims, or that is in a plain message.
+/// Explains a refused figure that its own words tie to claims, or whose message left the register to infer the claims.
 fn unbacked_by_ties(written: &str, figure: &Figure, tie: Option<&Tie>, check: &Check) -> String {
     let about = tie.map_or(&[][..], |tie| &tie.about);
     let meant = if about.is_empty() { check.asked.cited_keys() } else { about.iter().collect() };
@@ -98,7 +98,7 @@ fn unbacked_by_ties(written: &str, figure: &Figure, tie: Option<&Tie>, check: &C
     }
 }
 
-/// What a wrong figure may have missed, where its claims have more than one plain value.
+/// Names what a wrong figure may have missed: a tier's quantity, a scheduled price's date or an unmarked discount.
 fn price_book_advice(figure: Option<usize>, check: &Check) -> String {
     let about = figure.map_or(&[][..], |figure| check.asked.about(figure));
     let usable = || check.verdict.claims.iter().filter(|claim| claim.is_usable());
@@ -129,7 +129,7 @@ fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> S
         return "A figure has no backing.".into();
     };
     let rules = rules_of(check);
-    // As the message had it, or rebuilt from the entry once the message is erased.
+    // The figure is shown as the message had it, or is rebuilt from the entry once the message is erased.
     let written = texts
         .and_then(|texts| texts.figure(index))
         .map_or_else(|| format!("{} {}", rules.likely_amount(figure), figure.unit), excerpt);
@@ -172,9 +172,9 @@ fn unbacked(index: Option<usize>, check: &Check, texts: Option<&CheckText>) -> S
         + " Correct it, cite the claim it comes from (with `quantity`, `less` or `plus` for a total), or list it in `other_figures` if it is the buyer's or a third party's."
 }
 
-/// `(8 × $49.00) less 20%`.
+/// Writes a working out with its amounts, as in `(8 × $49.00) less 20%`.
 pub fn written(working: &Working, check: &Check, currency: Option<Currency>) -> Option<String> {
-    /// The text, and the last operator in it.
+    /// The text of a part of the working, and the operator that was applied last in it.
     type Part = (String, Option<Operator>);
     let usable = |key: &ClaimKey| check.verdict.claim(key).filter(|claim| claim.is_usable());
     let operand = |operand: &Operand| {

@@ -1,4 +1,4 @@
-//! What the outside world is told. No event names a buyer.
+//! The events that the outside world is told of. No event names a buyer.
 
 use std::borrow::Cow;
 
@@ -35,7 +35,7 @@ macro_rules! event_data {
                 match self { $(Self::$kind(_) => EventType::$kind),+ }
             }
 
-            /// The name of the schema of this type's `data`.
+            /// Returns the name of the schema that `data` has in an event of this type.
             pub fn schema_name(kind: EventType) -> Cow<'static, str> {
                 match kind { $(EventType::$kind => <$payload>::name()),+ }
             }
@@ -226,7 +226,7 @@ pub struct NewEvent {
     pub mail_to: Vec<Email>,
 }
 
-/// An event that later slices may add to, as it is stored meanwhile.
+/// An event that later slices of large work may add to, in the form in which it is stored until the work ends.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Summary {
     Changed(ChangeNews),
@@ -257,7 +257,7 @@ impl EventData {
         }
     }
 
-    /// How many escalations on keys that are not in the register it tells of the opening of.
+    /// Counts the newly opened escalations that this event reports on keys that are not in the register.
     pub fn unknown_keys(&self) -> u64 {
         match self {
             Self::EscalationOpened(news) if news.state.is_none() => 1 + news.others,
@@ -267,7 +267,8 @@ impl EventData {
 }
 
 impl NewEvent {
-    /// Takes in a later part of the same event, as when an import spans several entries.
+    /// Merges in a later part of the same event, as when an import spans several entries.
+    /// Returns false if `later` is a different event.
     pub fn absorb(&mut self, later: &Self) -> bool {
         use EventData::{ClaimChanged, ClaimDueSoon, ClaimOverdue, ClaimsImported};
         let (ours, theirs) = match (&mut self.data, &later.data) {
@@ -296,7 +297,7 @@ pub struct Event {
     pub id: String,
     pub r#type: EventType,
     pub at: Time,
-    // As it was stored, so that an event is the same on every delivery, whichever release makes it.
+    // The data stays as it was stored, so that an event is the same on every delivery, whichever release sends it.
     #[schema(value_type = EventData)]
     pub data: serde_json::Value,
 }

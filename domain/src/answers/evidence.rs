@@ -1,4 +1,4 @@
-//! What a revisit's search finds now, against what it found at first.
+//! Compares what a revisit's search finds with what it found the first time.
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -83,7 +83,7 @@ impl Evidence {
         self.appeared.iter().chain(&self.gone).chain(&self.moved)
     }
 
-    /// The same for the same news, however its readings have aged.
+    /// Returns a digest that stays the same for the same findings, however much their claims have aged.
     pub fn digest(&self) -> String {
         let mut hasher = Sha256::new_with_prefix(self.outcome.as_str());
         for card in self.cards() {

@@ -19,12 +19,12 @@ use crate::types::names::ClaimKey;
 use crate::types::prose::excerpt;
 use crate::types::time::Time;
 
-/// An entry from a newer replica is put into words as well as today's rules can.
+/// Returns the rules that judged the check. If a newer replica used rules unknown here, the current rules stand in.
 pub(super) fn rules_of(check: &Check) -> &'static Rules {
     Rules::among(VERSIONS, check.rules).unwrap_or(CURRENT)
 }
 
-/// A usable claim's value, with the next if that is announced.
+/// Writes out a usable claim's value, with its scheduled value if that is announced.
 pub(super) fn in_words(claim: &Snapshot) -> String {
     let value = if claim.value.wording().is_some() {
         excerpt(&claim.value.to_string())
@@ -109,7 +109,7 @@ pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Chec
     }
 }
 
-/// Why a cited claim has no part in the total.
+/// Explains why a cited claim has no part in the total.
 pub(super) fn omission(key: &ClaimKey, check: &Check, at: Time) -> Option<String> {
     let omissions = with_evaluator(check, at, |evaluator| evaluator.cited_orders().omissions);
     let (_, why) = omissions.into_iter().find(|(own, _)| own == key)?;

@@ -1,4 +1,4 @@
-//! How each figure, term and promise was read, in an owner's words.
+//! Explains how each figure, term and promise was read, in words for a claim's owner.
 
 use chrono_tz::Tz;
 
@@ -14,19 +14,19 @@ const CLAIMS_NAMED: usize = 3;
 
 pub struct Explained {
     pub written: String,
-    /// In characters of the message.
+    /// The start and the end are counted in characters of the message.
     pub place: Option<(usize, usize)>,
     pub is_backed: bool,
-    /// The register contradicts it, as opposed to not knowing what it is of.
+    /// The register contradicts the item. This is false if the register only could not tell what the item is about.
     pub is_wrong: bool,
-    /// The reader's rule that said what it is given as.
+    /// This names the reader's rule that decided what the item is given as.
     pub rule: Option<Label>,
     pub is_read_by_a_model: bool,
-    /// It follows `written`.
+    /// These words follow `written` to make a sentence.
     pub meaning: String,
-    /// The claims that `meaning` speaks of.
+    /// These are the claims that `meaning` speaks of.
     pub keys: Vec<ClaimKey>,
-    /// For a figure that was tied to nothing: the claim that has its amount, if one is known to.
+    /// This is set for a figure that was tied to no claim. It holds the claim with that amount, if one is known.
     pub untied: Option<Option<ClaimKey>>,
 }
 
@@ -36,7 +36,7 @@ impl Explained {
     }
 }
 
-/// In the order of the message.
+/// Explains a message's figures, terms and promises, in the order in which they appear.
 pub fn for_people(
     figures: &[FigureAnswer],
     [terms, promises]: [&[TermAnswer]; 2],
@@ -96,7 +96,7 @@ impl Words<'_> {
         if keys.len() > CLAIMS_NAMED { format!("{named}; and others") } else { named }
     }
 
-    /// `otherwise` is for what nothing backs, where its claims are usable.
+    /// `otherwise` is the explanation to give if nothing backs the item and none of its claims is unusable.
     fn explained(&self, backing: &Backing, erased: String, otherwise: String) -> Explained {
         let unusable = backing.about.iter().filter_map(|key| self.claim(key)).find(|claim| !claim.reasons.is_empty());
         let meaning = match (backing.basis, unusable) {

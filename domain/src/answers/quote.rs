@@ -49,11 +49,11 @@ pub struct QuoteAdjustment {
     pub amount: Amount,
 }
 
-/// One line of a quote's text: some words, a figure, and perhaps some more.
+/// One line of a quote's text: some words, a figure, and perhaps more words.
 pub struct TextLine {
     pub before: String,
     pub after: String,
-    /// What the figure is.
+    /// This formula gives the line's figure.
     pub formula: Formula,
     figure: String,
 }
@@ -89,7 +89,7 @@ impl QuoteAnswer {
     }
 }
 
-/// The lines of this check's quote, if it has one.
+/// Returns the lines of the check's quote, or no lines if it has no quote.
 pub fn lines_of(check: &Check, at: Time) -> Vec<TextLine> {
     let lines = |evaluator: Evaluator| text_lines(&evaluator, &evaluator.cited_orders().orders.pop()?);
     check.verdict.quote.as_ref().and_then(|_| with_evaluator(check, at, lines)).unwrap_or_default()

@@ -70,7 +70,7 @@ pub struct Backing {
     pub expected: Option<String>,
 }
 
-/// Counts characters up to places that come in order, so that the text is gone through once.
+/// Turns byte offsets into character offsets. The offsets must come in order, so that the text is counted only once.
 struct Places<'a> {
     text: Option<&'a str>,
     byte: usize,
@@ -137,7 +137,7 @@ pub fn figures(check: &Check, texts: Option<&CheckText>, audience: Audience, at:
     check.verdict.figures.iter().map(figure).collect()
 }
 
-/// Those rules recorded only the claims that backed a figure.
+/// Works out a figure's basis under rules 1, which recorded only the claims that backed the figure.
 fn basis_under_first_rules(check: &Check, judged: &JudgedFigure) -> Option<Basis> {
     let is_own = |key| {
         check
@@ -173,7 +173,7 @@ fn earlier_terms(check: &Check, texts: Option<&CheckText>) -> Vec<TermAnswer> {
     check.asked.terms.iter().zip(&check.verdict.terms).enumerate().map(term).collect()
 }
 
-/// The terms or the promises that rules 3 and later judged. One that nothing in the register speaks to is left out.
+/// Lists the terms or the promises that rules 3 and later judged, except any that nothing in the register covers.
 fn assertions(
     asserted: &[Assertion],
     judged: &[JudgedTerm],

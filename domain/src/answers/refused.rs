@@ -1,4 +1,4 @@
-//! Says why a figure, a term or a promise was refused. Only where it is `wrong` is the agent told what to say.
+//! Says why a figure, a term or a promise was refused. The agent is told what to say only if the finding is `wrong`.
 
 use super::explain::{in_words, omission};
 use super::working::{self, with_evaluator};
@@ -21,15 +21,15 @@ pub struct Refused<'a> {
     at: Time,
     finding: Finding,
     item: &'a Item,
-    /// What it was held to.
+    /// The item was compared with this formula.
     formula: Option<&'a Formula>,
     figure: Option<&'a Figure>,
     says: Option<&'a Asserted>,
-    /// As the message has it, in quotes.
+    /// This is the item as the message has it, in quotes, or a stand-in if the message is not at hand.
     written: String,
 }
 
-/// The right figure for a refusal whose finding is `wrong`.
+/// Returns the right figure for a refusal whose finding is `wrong`.
 pub fn expected(refusal: &Remark<RefusalCode>, check: &Check, at: Time) -> Option<String> {
     (refusal.finding == Some(Finding::Wrong)).then_some(())?;
     let cited = || {
@@ -40,7 +40,7 @@ pub fn expected(refusal: &Remark<RefusalCode>, check: &Check, at: Time) -> Optio
 }
 
 impl<'a> Refused<'a> {
-    /// `None` for a citation's own `quoted`, and under rules that had no findings.
+    /// Returns `None` if the refusal is of a citation's own `quoted`, or was made under rules that had no findings.
     pub fn of(refusal: &Remark<RefusalCode>, check: &'a Check, texts: Option<&CheckText>, at: Time) -> Option<Self> {
         let (finding, reading) = (refusal.finding?, &check.asked.reading);
         let quoted = |written: &str| format!("\"{}\"", excerpt(written));
@@ -151,7 +151,7 @@ impl<'a> Refused<'a> {
         vec![format!("{} is wrong: {claims}.", self.written), advice]
     }
 
-    /// The candidates are in the order of their keys, so that none is preferred.
+    /// Explains an unclear item. The claims that it may be about are listed by key, so that none seems preferred.
     fn unclear(&self) -> Vec<String> {
         let cited = self
             .check
@@ -231,7 +231,7 @@ impl<'a> Refused<'a> {
         }
     }
 
-    /// What its claims need that the words may have missed.
+    /// Gives advice on what the item's claims require and the message may have missed, such as a tier's quantity.
     fn hints(&self) -> Vec<String> {
         let why = self
             .formula

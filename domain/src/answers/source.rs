@@ -142,7 +142,7 @@ impl From<ReadReport> for ReadReportView {
 }
 
 impl ReadReportView {
-    /// For its badge. A read that passed over claims which it was meant to keep is no success.
+    /// Returns the word for the read's badge. A read that skipped claims which it was meant to keep is not a success.
     pub fn in_a_word(&self) -> &'static str {
         let is_shut_out = [SkipReason::NotAdopted, SkipReason::OtherSource]
             .iter()

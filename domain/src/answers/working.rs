@@ -11,13 +11,13 @@ use crate::types::currency::Currency;
 use crate::types::names::ClaimKey;
 use crate::types::time::Time;
 
-/// Works with the usable claims that a verdict lists, so that the entry alone gives the answer.
+/// Runs `work` with an evaluator that knows only the verdict's usable claims, so that the entry alone gives the answer.
 pub fn with_evaluator<T>(check: &Check, at: Time, work: impl FnOnce(Evaluator) -> T) -> T {
     let usable = |key: &ClaimKey| check.verdict.claim(key).filter(|claim| claim.is_usable());
     work(Evaluator { rules: rules_of(check), usable: &usable, citations: &check.asked.citations, now: at })
 }
 
-/// `currency` is for a formula that uses no price.
+/// Writes a formula out with its amounts. `currency` is used only if the formula has no currency of its own.
 pub fn written(formula: &Formula, check: &Check, at: Time, currency: Option<Currency>) -> Option<String> {
     with_evaluator(check, at, |evaluator| {
         let currency = evaluator.value(formula).ok()?.currency.or(currency);
@@ -32,7 +32,7 @@ struct Writer<'a> {
 
 struct Written {
     text: String,
-    /// It needs brackets to be multiplied or taken away.
+    /// The text needs brackets before it is multiplied or subtracted.
     is_a_sum: bool,
 }
 
@@ -121,7 +121,7 @@ impl Writer<'_> {
         Some(if charged.is_at_minimum { Written::sum(written.text + ", the minimum") } else { written })
     }
 
-    /// The order as far as its first `count` adjustments.
+    /// Writes out the order with only its first `count` adjustments.
     fn order(&self, order: &Order, count: usize) -> Option<Written> {
         let bill = self.evaluator.order(order).ok()?;
         let lines = order.lines.iter().map(|line| self.formula(line)).collect::<Option<Vec<_>>>()?;

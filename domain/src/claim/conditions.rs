@@ -1,4 +1,4 @@
-//! When a price or an adjustment applies. These are as much a claim's substance as its amount is.
+//! The conditions under which a price or an adjustment applies. They are as much a claim's substance as its amount is.
 
 use std::num::NonZeroU64;
 
@@ -15,10 +15,10 @@ pub struct Conditions {
     /// Fewer units or periods are charged as this many.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min_quantity: Option<NonZeroU64>,
-    /// The subjects or tags of the lines that it adjusts. If this is empty, it adjusts every line.
+    /// An adjustment applies to the lines with these subjects or tags, or to every line if the list is empty.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub applies_to: Vec<Label>,
-    /// The least subtotal of those lines at which it applies.
+    /// An adjustment applies only if the lines in its scope come to at least this subtotal.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min_order: Option<Amount>,
 }
@@ -43,7 +43,7 @@ impl Conditions {
         }
     }
 
-    /// The error names the field that such a claim cannot have, and says why.
+    /// Refuses conditions that do not suit a claim with this value and use. The error names the field, and says why.
     pub fn fit(&self, value: &Value, used_as: Option<Use>) -> Result<(), (&'static str, String)> {
         const NO_ADJUSTMENT: &str =
             "only a discount, a tax, a surcharge or a deposit has this. Set `use`, or leave it out.";
@@ -70,7 +70,7 @@ impl Conditions {
         }
     }
 
-    /// The value with its conditions: `10%, only on moves, on orders of at least 500.00`.
+    /// Writes the value with its conditions, such as `10%, only on moves, on orders of at least 500.00`.
     pub fn display(&self, value: &Value) -> String {
         let money = |amount: Amount| value.price().map_or(amount.grouped(2), |price| price.currency.display(amount));
         let scope: Vec<&str> = self.applies_to.iter().map(|label| &**label).collect();

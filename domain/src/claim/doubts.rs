@@ -1,4 +1,4 @@
-//! Why a value from a file or a source may be wrong. Only a person can confirm a value that is in doubt.
+//! Doubts say why a value from a file or a source may be wrong. Only a person can confirm a value that is in doubt.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,10 +13,10 @@ pub const ZERO: &str = "The price is 0. If that is a placeholder, agents would c
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Doubts {
-    /// What the file or the source gave with this value. It stays after a confirmation, so that it is raised only once.
+    /// This doubt came with the value from its file or source. It outlasts a confirmation, so it is raised only once.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stated: Option<Note>,
-    /// What the value lost when it changed. A confirmation ends it.
+    /// This doubt says what looked wrong when the value changed, such as lost tiers. A confirmation ends it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub of_change: Option<Note>,
 }
@@ -28,7 +28,7 @@ impl Doubts {
     }
 }
 
-/// What is doubtful about a price, wherever it comes from.
+/// Returns the doubt that a price raises by itself, wherever it comes from.
 pub fn of_value(value: &Value) -> Option<String> {
     // The first units of a tiered price may well be free.
     let price = value.price().filter(|price| price.tiers.is_none())?;
@@ -60,12 +60,13 @@ fn of_change(old: &Value, new: &Value, says_how_it_varies: bool) -> Option<Note>
 }
 
 impl Claim {
-    /// Whether no file's date and no read may confirm it.
+    /// Returns whether only a person may confirm the claim, and neither a date in a file nor a source's read.
     pub fn awaits_a_person(&self) -> bool {
         self.last_checked_at.is_none() && self.doubts != Doubts::default()
     }
 
-    /// For a claim that a file or a source has just set. A doubt that is new takes its confirmation away.
+    /// Updates the doubts of a claim that a file or a source has just set.
+    /// A newly stated doubt takes the claim's confirmation away.
     pub fn weigh_doubts(&mut self, old: Option<&Self>, stated: Option<&Note>, says_how_it_varies: bool) {
         if let Some(old) = old.filter(|old| old.value != self.value) {
             let open = old.doubts.of_change.clone();

@@ -27,14 +27,14 @@ pub struct Claim {
     pub key: ClaimKey,
     pub statement: Statement,
     pub value: Value,
-    /// The figures in a text value, parsed when it was written, so that replay needs no scanner.
+    /// The figures in a text value are parsed when the value is written, so that replay needs no scanner.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub figures: Vec<Figure>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub r#use: Option<Use>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub conditions: Conditions,
-    /// Read a claim through `at`, since this may have become its value.
+    /// Read a claim through `at`, since this scheduled value may have taken effect.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next: Option<Box<Scheduled>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -47,7 +47,8 @@ pub struct Claim {
     pub last_checked_at: Option<Time>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked_by: Option<Actor>,
-    /// The latest check that no longer counts. An imported date must be later, or an old file would confirm a new value.
+    /// This is the time of the latest confirmation that was voided.
+    /// An imported date must be later, or an old file would confirm a new value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub voided_check: Option<Time>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -66,20 +67,20 @@ pub struct Claim {
     pub disputes: Vec<Dispute>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retired_at: Option<Time>,
-    /// An import retired it because its list had dropped it, so that list may bring it back.
+    /// An import retired the claim because its price list had dropped it, so that list may bring it back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_pruned: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub doubts: Doubts,
-    /// The authority that made it.
+    /// This names the authority source that made the claim.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Name>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source_time: Option<Time>,
-    /// What its source knows it by, so that it keeps its key when another item takes its SKU.
+    /// The source knows the item by this id, so the claim keeps its key when another item takes its SKU.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source_item: Option<Label>,
-    /// It was in its source's last good read, which is therefore its last check.
+    /// The claim was in its source's last good read, which is therefore its last check.
     #[serde(default, skip_serializing_if = "is_default")]
     pub follows_source: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -112,7 +113,7 @@ string_enum! {
 }
 
 impl Claim {
-    /// Unowned, never checked, and not yet given a version.
+    /// Returns a claim that has no owner, no last check and no version yet.
     pub fn new(key: ClaimKey, statement: Statement, value: Value, review_interval: Interval) -> Self {
         Self {
             key,
@@ -152,18 +153,18 @@ impl Claim {
         self.retired_at.is_none()
     }
 
-    /// Whether there is such a claim for an agent that serves this customer.
+    /// Returns whether an agent that serves this customer may see the claim.
     pub fn exists_for(&self, customer: Option<&Label>) -> bool {
         self.customer.is_none() || self.customer.as_ref() == customer
     }
 
-    /// What it has become, if its scheduled value's time has come. No entry is needed for that.
+    /// Returns the claim with its scheduled value in effect, or `None` if none is due. That change needs no entry.
     pub fn at(&self, now: Time) -> Option<Self> {
         let Scheduled { from, value, figures, .. } = self.next.as_deref().filter(|next| next.from <= now)?.clone();
         Some(Self { value, figures, next: None, version: self.version + 1, changed_at: from, ..self.clone() })
     }
 
-    /// Returns whether that is a new value or a new time for one, which has not been checked either.
+    /// Returns whether the scheduled value or its time is new. If so, the claim loses its confirmation.
     pub fn schedule(&mut self, next: Option<Box<Scheduled>>) -> bool {
         let is_new = next.as_ref().is_some_and(|next| {
             self.next.as_ref().is_none_or(|old| (old.from, &old.value) != (next.from, &next.value))
@@ -178,7 +179,7 @@ impl Claim {
         is_new
     }
 
-    /// Returns whether they are new. They decide what is charged, so new ones have not been checked either.
+    /// Returns whether the conditions are new. They decide what is charged, so new ones void the claim's confirmation.
     pub fn set_conditions(&mut self, conditions: Conditions) -> bool {
         let is_new = self.conditions != conditions;
         if is_new {
@@ -208,7 +209,7 @@ impl Claim {
         self.doubts.of_change = None;
     }
 
-    /// Whether two versions differ by more than a confirmation.
+    /// Returns whether two versions of a claim differ by more than a confirmation.
     pub fn differs_from(&self, other: &Self) -> bool {
         fn content(claim: &Claim) -> impl PartialEq + '_ {
             let Claim { statement, value, owner, review_interval, commit_within, expires_at, .. } = claim;
@@ -231,7 +232,8 @@ impl Claim {
         content(self) != content(other)
     }
 
-    /// The due time that this record alone implies. One that follows its source is also due when the source is.
+    /// Returns the due time that this record alone implies.
+    /// A claim that follows its source is also due with the source.
     pub fn own_due_at(&self) -> Option<Time> {
         if self.follows_source {
             Some(self.expires_at.unwrap_or(Time::END))
@@ -244,7 +246,8 @@ impl Claim {
         Some(self.review_interval.after(checked?).min(self.expires_at.unwrap_or(Time::END)))
     }
 
-    /// From when a person should look: the last quarter of the interval, a week at most. A source needs no reminder.
+    /// Returns when a person should be reminded: a quarter of the interval before the due time, and a week at most.
+    /// A source's claim needs no reminder, so the result is then its due time.
     pub fn due_soon_at(&self) -> Option<Time> {
         let lead = (self.review_interval.nominal() / 4).min(limits::DUE_SOON);
         self.own_due_at().map(|due| if self.source.is_some() { due } else { due - lead })

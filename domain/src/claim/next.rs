@@ -10,9 +10,9 @@ use crate::types::time::Time;
 pub struct Scheduled {
     pub from: Time,
     pub value: Value,
-    /// Agents may see it and quote it.
+    /// Agents may see and quote a value that is announced.
     pub announced: bool,
-    /// As in `Claim`.
+    /// The figures in a text value are parsed when the value is written, so that replay needs no scanner.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub figures: Vec<Figure>,
 }

@@ -1,4 +1,4 @@
-//! What something costs at a time, for a quantity. Old checks are judged by this, so its answers may never change.
+//! Works out what a quantity costs at a time. Old checks are judged by this code, so its answers may never change.
 
 use super::next::Scheduled;
 use super::value::{Money, Tier, TierMode, Value};
@@ -9,11 +9,11 @@ use crate::types::time::Time;
 #[derive(Clone, Copy)]
 pub struct Price<'a> {
     pub money: &'a Money,
-    /// It is the scheduled one.
+    /// The price is the claim's scheduled value, and not today's.
     pub is_next: bool,
 }
 
-/// So many units at one tier's price.
+/// A number of units that are charged at one tier's price.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Band {
     pub tier: Tier,
@@ -21,13 +21,13 @@ pub struct Band {
 }
 
 impl<'a> Price<'a> {
-    /// `None` if the value is not money.
+    /// Returns `None` if the value at that time is not money.
     pub fn at(time: Time, value: &'a Value, next: Option<&'a Scheduled>) -> Option<Self> {
         let due = next.filter(|next| next.from <= time);
         Some(Self { money: due.map_or(value, |next| &next.value).price()?, is_next: due.is_some() })
     }
 
-    /// The first is from 1.
+    /// Returns all the tiers, beginning with the price's own amount as the tier from 1.
     pub fn tiers(self) -> impl Iterator<Item = Tier> + 'a {
         [Tier { from: 1, amount: self.money.amount }]
             .into_iter()
@@ -38,7 +38,7 @@ impl<'a> Price<'a> {
         self.money.tiers.as_ref().is_some_and(|tiers| tiers.mode == TierMode::Graduated)
     }
 
-    /// The highest that this quantity reaches.
+    /// Returns the highest tier that this quantity reaches.
     pub fn tier_for(self, quantity: u64) -> Tier {
         self.tiers()
             .take_while(|tier| tier.from <= quantity)
@@ -46,7 +46,7 @@ impl<'a> Price<'a> {
             .unwrap_or(Tier { from: 1, amount: self.money.amount })
     }
 
-    /// How this quantity is charged.
+    /// Splits the quantity by the tiers at which its units are charged.
     pub fn bands(self, quantity: u64) -> Vec<Band> {
         if !self.is_graduated() {
             return vec![Band { tier: self.tier_for(quantity), units: quantity }];
@@ -56,7 +56,7 @@ impl<'a> Price<'a> {
         reached.map(|(tier, last)| Band { tier, units: last.min(quantity) - tier.from + 1 }).collect()
     }
 
-    /// Unrounded. `None` if it is too large to hold.
+    /// Returns the unrounded total, or `None` if it is too large to hold.
     pub fn total(self, quantity: u64) -> Option<Amount> {
         self.bands(quantity)
             .into_iter()

@@ -4,10 +4,10 @@ use super::price::Price;
 use super::value::{Money, Value};
 use crate::types::amount::Amount;
 
-/// A claim's value, and its next.
+/// A claim's current value and its scheduled one.
 pub type Values<'a> = (&'a Value, Option<&'a Value>);
 
-/// A sentence about the price that falls under half, rises over double or is set to lose its tiers, if one newly does.
+/// Returns a warning if a price newly falls to under half, more than doubles or is set to lose its tiers.
 pub fn between(old: Option<Values>, (value, next): Values) -> Option<String> {
     let is_rescheduled = |next: &&Value| old.is_none_or(|(_, old)| old != Some(next));
     let has_tiers = |value: &Value| value.price().is_some_and(|price| price.tiers.is_some());
@@ -19,7 +19,7 @@ pub fn between(old: Option<Values>, (value, next): Values) -> Option<String> {
     old.and_then(|(old, _)| far_apart(old, value)).or_else(|| far_apart(value, next?)).or_else(loses_tiers)
 }
 
-/// How many times over the amount that moves most does so. A change with no amount to compare counts as a doubling.
+/// Returns the largest factor by which any amount moves. A change with no amount to compare counts as a doubling.
 pub fn size_of_change(old: &Value, new: &Value) -> f64 {
     let ratio = |old: Amount, new: Amount| match (old.approximate().abs(), new.approximate().abs()) {
         _ if old == new => 1.0,
@@ -55,7 +55,8 @@ fn far_apart(old: &Value, new: &Value) -> Option<String> {
     })
 }
 
-/// Whether the price of any quantity does. Another currency or period always does.
+/// Returns whether the price of any quantity moves by more than `percent`.
+/// Changing the currency, or a period that the old price had, always counts.
 pub fn moves_by_more_than(percent: Amount, old: &Money, new: &Money) -> bool {
     let (was, is) = (Price { money: old, is_next: false }, Price { money: new, is_next: false });
     let moves = |from| {

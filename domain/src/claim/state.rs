@@ -1,4 +1,4 @@
-//! Whether a claim is usable. That is never stored: it is worked out at the moment of asking.
+//! Works out whether a claim is usable. That is never stored: it is worked out at the moment of asking.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -36,7 +36,7 @@ pub struct ResolvedClaim {
 }
 
 impl ResolvedClaim {
-    /// With the value that it has at this time.
+    /// Returns the claim with the value that it has at this time.
     pub fn at(&self, now: Time) -> Cow<'_, Self> {
         self.claim.at(now).map_or(Cow::Borrowed(self), |claim| Cow::Owned(Self { claim: Arc::new(claim), ..*self }))
     }
@@ -49,7 +49,7 @@ impl ResolvedClaim {
         self.claim.due_after(self.last_checked_at())
     }
 
-    /// What keeps it from being mentioned. The rules add what keeps it from being committed to.
+    /// Returns what keeps the claim from being mentioned. The rules add what keeps it from being committed to.
     pub fn reasons(&self, now: Time) -> Vec<Reason> {
         [
             (Reason::Retired, !self.claim.is_live()),
@@ -66,7 +66,8 @@ impl ResolvedClaim {
         ClaimState::given(&self.reasons(now))
     }
 
-    /// A copy to change. It carries its last check itself, since the source has not seen what it will become.
+    /// Returns a copy to change.
+    /// The copy carries its own last check, since the source has not seen what it will become.
     pub fn detached(&self, now: Time) -> Claim {
         Claim { last_checked_at: self.last_checked_at(), follows_source: false, ..(*self.at(now).claim).clone() }
     }

@@ -1,4 +1,4 @@
-//! The events that an entry is news of.
+//! Works out which events a ledger entry sends.
 
 use std::collections::BTreeSet;
 
@@ -19,7 +19,7 @@ use crate::records::watch::Watch;
 use crate::rules::CURRENT;
 use crate::types::names::{ClaimKey, Email};
 
-/// What an entry is news of, judged against the state before it. `told` is the event that its command gave.
+/// Returns an entry's events, judged against the state before it. `told` is the event that its command supplied.
 pub fn new_events(before: &State, entry: &Entry, told: Option<EventData>) -> Result<Vec<NewEvent>, NotLoaded> {
     let change = &entry.change;
     let event = |data| NewEvent { at: entry.at, data, mail_to: Vec::new() };
@@ -52,7 +52,7 @@ pub fn new_events(before: &State, entry: &Entry, told: Option<EventData>) -> Res
     Ok(events)
 }
 
-/// The owners can mend their claims, and the admins can find the buyer.
+/// Lists whom to mail about a held reply. Owners can mend their claims, and admins can find the buyer.
 fn told_of_a_held_reply(before: &State, told: &EventData) -> Result<Vec<Email>, NotLoaded> {
     let EventData::CheckHeld(HeldNews { keys, escalated: false, .. }) = told else { return Ok(Vec::new()) };
     let mut people = before.admins();
@@ -79,7 +79,7 @@ fn of_claims(before: &State, entry: &Entry) -> Result<Option<EventData>, NotLoad
     let (mut keys, mut created) = (Vec::new(), 0);
     for claim in &entry.change.claims {
         let old = before.claims.get(&claim.key)?;
-        // A read that finds a claim as it was has no news, nor has a reset that leaves it its check.
+        // A read that finds a claim unchanged sends no event, nor does a reset that leaves the claim its last check.
         let is_news = match (entry.r#type, old) {
             (EntryType::SourceRead | EntryType::SourceChanged | EntryType::SourceRemoved, Some(old)) => {
                 old.version != claim.version
@@ -102,7 +102,7 @@ fn of_claims(before: &State, entry: &Entry) -> Result<Option<EventData>, NotLoad
     }))
 }
 
-/// An agent can invent keys faster than anyone can read of them, so a flood of these is one event.
+/// Merges a flood of escalation events on unknown keys into one, since an agent invents keys faster than anyone reads.
 fn sum_up_unknown_keys(events: &mut Vec<NewEvent>) {
     let of_unknown_key = |event: &NewEvent| matches!(&event.data, EventData::EscalationOpened(news) | EventData::EscalationResolved(news) if news.state.is_none());
     let count = events.iter().filter(|event| of_unknown_key(event)).count() as u64;
@@ -118,7 +118,7 @@ fn sum_up_unknown_keys(events: &mut Vec<NewEvent>) {
     events.extend(first);
 }
 
-/// Those to whom someone else has handed claims.
+/// Returns the people to whom someone else has handed claims in this entry.
 fn heirs(before: &State, entry: &Entry) -> Result<Vec<Email>, NotLoaded> {
     let mut heirs = BTreeSet::new();
     for claim in entry

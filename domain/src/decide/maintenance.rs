@@ -1,4 +1,5 @@
-//! What the register does for itself. Each looks at the state again, so two replicas that both ask record it once.
+//! The commands that the register gives itself.
+//! Each looks at the state again, so a change that two replicas both ask for is recorded once.
 
 use super::{Command, Context, Decided, Decision, record_and_tell, record_if};
 use crate::answers::event::{CheckpointNews, EventData};
@@ -9,10 +10,10 @@ use crate::records::escalation::{Escalation, EscalationStatus};
 use crate::rules::CURRENT;
 use crate::types::names::ClaimKey;
 
-/// Resolves the escalations and moves the watches on these claims, as far as their state calls for it.
+/// Resolves the escalations and updates the watches on some claims, as far as the claims' state calls for it.
 pub struct Settle {
     pub keys: Vec<ClaimKey>,
-    /// Of those on the keys.
+    /// These are the ids of some or all of the watches on `keys`.
     pub watches: Vec<String>,
 }
 
@@ -55,7 +56,7 @@ impl Command for Settle {
     }
 }
 
-/// An entry with nothing in it, for the end of large work that has events to send. An event always comes with an entry.
+/// Records an empty entry at the end of large work that has events to send, since every event comes with an entry.
 pub struct Conclude;
 
 impl Command for Conclude {
@@ -66,7 +67,7 @@ impl Command for Conclude {
     }
 }
 
-/// Tells which of these claims have become due soon or overdue.
+/// Announces which of the given claims have become due soon or overdue.
 pub struct Age(pub Vec<ClaimKey>);
 
 impl Command for Age {

@@ -1,4 +1,4 @@
-//! The first verb: state, command and time give an entry or a rejection. Nothing is changed here.
+//! Decides commands: the state, a command and the time give an entry or a rejection. Nothing is changed here.
 
 pub mod admin;
 pub mod audit;
@@ -24,23 +24,24 @@ use crate::records::source::Source;
 
 /// Something that is asked of the register.
 pub trait Command: Send + Sync + 'static {
-    /// All that `decide` and its events read. Reading anything else fails.
+    /// Asks for everything that `decide` and the entry's events read. Reading anything else fails.
     fn needs(&self, needs: &mut Needs);
 
-    /// What only a refused check reads. It is loaded when that turns out to be so.
+    /// Asks for the records that only a refused check reads. They are loaded once the check turns out to be refused.
     fn needs_if_refused(&self, _: &mut Needs) {}
 
-    /// The part of that which is loaded for its whole batch, so that a flood of refusals makes few queries.
+    /// Asks for those records of a refused check that are loaded for the whole batch as soon as one check is refused,
+    /// so that a flood of refusals makes few queries.
     fn needs_if_any_refused(&self, _: &mut Needs) {}
 
     fn decide(&self, cx: &Context) -> Decided;
 
-    /// Checks and their outcomes come by the thousand, so their needs are read a batch at a time.
+    /// Returns true for checks and outcomes. They come by the thousand, so their needs are loaded a batch at a time.
     fn is_on_check_path(&self) -> bool {
         false
     }
 
-    /// Whether it is decided at the clock's time, though the ledger is ahead of that.
+    /// Returns whether the command is decided at the clock's time, although the ledger is ahead of the clock.
     fn resets_clock(&self) -> bool {
         false
     }
@@ -50,12 +51,12 @@ pub struct Context<'a> {
     pub state: &'a State,
     pub caller: &'a Caller,
     pub now: Time,
-    /// The place that the entry will take.
+    /// The entry will take this place in the ledger.
     pub seq: u64,
 }
 
 impl Context<'_> {
-    /// For a slice of large work, which is decided as of the time when the work was asked for.
+    /// Sets the time back to `asked_at`, since a slice of large work is decided as of when the work was asked for.
     pub fn as_of(&self, asked_at: Time) -> Self {
         Self { now: asked_at.min(self.now), ..*self }
     }
@@ -68,7 +69,7 @@ pub enum Decision {
     Nothing,
     /// What was worked out before the writer is not enough, or is out of date. Nothing is stored.
     LookAgain,
-    /// A retry of the check at `seq`, and the verdict that it would get now.
+    /// The request is a retry of the check at `seq`. `now` is the verdict that it would get at present.
     Repeat {
         seq: u64,
         now: Box<Verdict>,
@@ -81,11 +82,11 @@ pub struct Draft {
     pub kind: EntryType,
     pub change: Change,
     pub personal: Option<Personal>,
-    /// The event that it sends, where the entry's records do not tell it.
+    /// The entry sends this event, which cannot be worked out from its records.
     pub event: Option<Box<EventData>>,
-    /// The fingerprints that are first seen in it, each with a body's digest if it is of an idempotency key.
+    /// These fingerprints are first seen in this entry. That of an idempotency key comes with the body's digest.
     pub first_seen: Vec<(String, Option<String>)>,
-    /// As in `work::Totals`.
+    /// These rows of an import could not be applied. Each has its number and the reason.
     pub left_out: Vec<(usize, String)>,
 }
 
@@ -110,14 +111,14 @@ fn record_if(anything: bool, kind: EntryType, change: Change) -> Decided {
     if anything { record(kind, change) } else { Ok(Decision::Nothing) }
 }
 
-/// The entry keeps a copy of the event's data, since none of its records holds it.
+/// Records an entry that sends an event. The entry keeps a copy of the event's data, since no record holds that data.
 fn record_and_tell(kind: EntryType, change: Change, event: Option<EventData>) -> Decided {
     let change = Change { news: event.as_ref().map(|event| json!(event)), ..change };
     Ok(Decision::Record(Box::new(Draft { event: event.map(Box::new), ..Draft::new(kind, change, None) })))
 }
 
 pub fn decide(cx: &Context, command: &dyn Command) -> Decided {
-    // The door checked the caller a moment ago, perhaps from a cache. This check is under the lock.
+    // The entry point checked the caller a moment ago, perhaps from a cache. This check is under the lock.
     if cx.state.role_of(&cx.caller.actor) != Some(cx.caller.role) {
         return Err(Rejection::unauthenticated("This key or person has just been revoked or given another role."));
     }

@@ -21,9 +21,9 @@ string_enum! {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Task {
-    /// Its slices hold the rows.
+    /// The work's slices hold the file's rows.
     Import,
-    /// Its slices hold the readings. A slice that has been taken holds the keys that it dealt with.
+    /// The work's slices hold the readings. Once a slice is applied, it holds the keys that it dealt with instead.
     Read(Box<LargeRead>),
     /// The source has been edited, and its claims have yet to follow.
     SourceEdit {
@@ -39,20 +39,20 @@ pub enum Task {
     /// Records the scheduled values whose time has come.
     TakeEffect,
     Ageing,
-    /// Its one slice holds the keys whose escalations and watches have yet to see a change.
+    /// The work's one slice holds the keys whose escalations and watches have yet to see a change.
     Settling,
-    /// The last step takes the name out, since it is itself personal.
+    /// The last step removes the name of whoever is erased, since that name is itself personal.
     Erasure(Option<Whom>),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LargeRead {
-    /// As it was when the readings were asked for. From the first step on, as it was at that step.
+    /// This is the source as it was when the readings were asked for. The first step replaces it with the current one.
     pub source: Source,
     pub remark: Option<String>,
-    /// The first step starts it.
+    /// The first step starts the tally, unless a later read or an edit has overtaken this read.
     pub tally: Option<Tally>,
-    /// The last step writes it.
+    /// The last step writes the report.
     pub report: Option<ReadReport>,
 }
 
@@ -79,7 +79,7 @@ impl Task {
         }
     }
 
-    /// A source's address may hold a token, so only its origin is stored here.
+    /// Makes the task for a source's edit. An address may hold a token, so only its origin is stored.
     pub fn source_edit(old: &Source, new: &Source) -> Self {
         let [mut old, mut new] = [old, new].map(|source| Box::new(source.clone()));
         old.keep_only_the_origin();
@@ -92,10 +92,10 @@ impl Task {
 pub struct Work {
     pub id: String,
     pub caller: Caller,
-    /// When it was asked for. Its slices are decided as of this time, however late they are applied.
+    /// The work was asked for at this time. Its slices are decided as of then, however late they are applied.
     pub at: Time,
     pub task: Task,
-    /// The steps that have committed. A step commits only if this has not moved, so none is done twice.
+    /// This counts the committed steps. A step commits only if the count has not moved, so none is done twice.
     pub steps: u64,
     pub progress: Progress,
 }
@@ -105,32 +105,32 @@ pub struct Work {
 pub struct Progress {
     pub cursor: Cursor,
     pub totals: Totals,
-    /// The events that sum up its steps, each with those to mail. They go out with the last step.
+    /// These events sum up the steps so far, each with the people to mail. They go out with the last step.
     pub held_events: Vec<(Summary, Vec<Email>)>,
-    /// Why it could not go on.
+    /// This says why the work could not go on.
     pub failure: Option<String>,
 }
 
-/// Where the next step begins.
+/// The place where the next step of large work begins.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Cursor {
     pub slice: u64,
     pub after_key: String,
-    /// Of the watches on the key that comes next.
+    /// This is the last watch that was dealt with on the key after `after_key`.
     pub after_watch: String,
 }
 
-/// What some entries have done.
+/// The counts of what the entries of one job, or of one piece of large work, have done.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Totals {
     pub claims_created: usize,
     pub claims_changed: usize,
     pub erased: usize,
-    /// The rows of an import that could no longer be applied, by number, with the reason.
+    /// These rows of an import could not be applied when their turn came. Each has its number and the reason.
     pub left_out: Vec<(usize, String)>,
-    /// How many more there are than an answer lists.
+    /// This counts the rows that were left out beyond those in `left_out`, whose length is limited.
     pub left_out_unlisted: usize,
 }
 

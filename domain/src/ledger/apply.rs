@@ -1,4 +1,4 @@
-//! The second verb: an entry changes the state. The writer and `verify` both call it.
+//! Applies a ledger entry to the state. The writer and `verify` both use this code.
 
 use super::entry::{Entry, EntryType, Personal};
 use super::partial::NotLoaded;
@@ -37,7 +37,7 @@ pub fn apply(state: &mut State, entry: &Entry, personal: Option<&Personal>) -> R
     if entry.r#type == EntryType::Checkpoint {
         state.last_checkpoint_at = Some(entry.at);
     }
-    // Only after a reset of the clock can it be later.
+    // The last checkpoint can be later than this entry only after a reset of the clock.
     state.last_checkpoint_at = state.last_checkpoint_at.min(Some(entry.at));
     Ok(())
 }

@@ -24,7 +24,7 @@ use crate::types::serde_text::{json_text, string_enum};
 use crate::types::stored;
 use crate::types::time::Time;
 
-/// The format that this program writes. It reads every earlier one.
+/// This program writes entries in this format, and reads every earlier format too.
 pub const FORMAT: u32 = 3;
 
 string_enum! {
@@ -94,7 +94,7 @@ pub struct Change {
     pub check: Option<Check>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
-    /// What the check's outcome was before this entry.
+    /// This is the outcome that the check had before this entry.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub earlier_outcome: Option<Outcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -105,7 +105,7 @@ pub struct Change {
     pub keys: Vec<ApiKey>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub claims: Vec<Claim>,
-    /// Claims that have become due soon or overdue, and are otherwise as they were.
+    /// These claims have become due soon or overdue, and are otherwise as they were.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aged: Vec<ClaimKey>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -120,7 +120,7 @@ pub struct Change {
     pub revisits: Vec<Revisit>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub webhooks: Vec<Webhook>,
-    /// The data of the event that it sends, where the records do not hold it: evidence, or a checkpoint.
+    /// This is the data of the entry's event where no record holds it, such as a revisit's evidence or a checkpoint.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub news: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -131,7 +131,7 @@ pub struct Change {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Personal {
-    /// Keeps the entry's digest from confirming a guess at erased text.
+    /// The salt keeps the entry's digest from confirming a guess at erased text.
     pub salt: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub check: Option<Arc<CheckText>>,
@@ -141,7 +141,7 @@ pub struct Personal {
     pub holder: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub query: Option<String>,
-    /// Of a review.
+    /// This is the note on a review of a check.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<Note>,
 }

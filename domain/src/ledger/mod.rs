@@ -1,4 +1,4 @@
-//! The ledger: its entries, the state that they add up to, its tree, and going through it again.
+//! The ledger: its entries, the state that they add up to, its Merkle tree, and its replay.
 
 pub mod apply;
 pub mod checkpoint;

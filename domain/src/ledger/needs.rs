@@ -9,7 +9,7 @@ use crate::records::revisit::Revisit;
 use crate::records::watch::Watch;
 use crate::types::names::{ClaimKey, Name};
 
-/// What was asked for and is not in the state.
+/// The records that a command asked for and that are not loaded yet.
 #[derive(Debug, Default, PartialEq)]
 pub struct Missing {
     pub claims: Vec<ClaimKey>,
@@ -25,8 +25,8 @@ pub struct Missing {
     pub erasable: Vec<Whom>,
 }
 
-/// A method gives what it was asked for once that is loaded, so one need can lead to another.
-/// The command is asked again until nothing is missing. People, keys, sources and webhooks are always there.
+/// Collects what a command will read. A method returns its record once that is loaded, so one need can lead to another.
+/// The command is asked again until nothing is missing. People, keys, sources and webhooks are always loaded.
 pub struct Needs<'a> {
     state: &'a State,
     missing: Missing,
@@ -45,7 +45,7 @@ fn group<'a, R: Record, G: Clone + std::ops::Deref<Target = str>>(
 }
 
 impl<'a> Needs<'a> {
-    /// `None` when all that `ask` asks for is there.
+    /// Returns what `ask` asks for and the state lacks, or `None` if everything is loaded.
     pub fn missing_from(state: &'a State, ask: impl FnOnce(&mut Self)) -> Option<Missing> {
         let mut needs = Self { state, missing: Missing::default() };
         ask(&mut needs);
@@ -60,7 +60,7 @@ impl<'a> Needs<'a> {
         keys.into_iter().for_each(|key| _ = self.claim(key));
     }
 
-    /// The claims that were in this source's last good read. Returns whether they are there.
+    /// Asks for the source's followers, the claims that its last good read confirmed. Returns whether they are loaded.
     pub fn followers_of(&mut self, source: &Name) -> bool {
         self.state.claims.in_group(source).inspect_err(|_| self.missing.followers_of.push(source.clone())).is_ok()
     }
@@ -69,7 +69,7 @@ impl<'a> Needs<'a> {
         record(&self.state.escalations, id, &mut self.missing.escalations)
     }
 
-    /// The open one.
+    /// Asks for the open escalation on this key.
     pub fn escalation_on(&mut self, key: &ClaimKey) -> Option<&'a Escalation> {
         group(&self.state.escalations, key, &mut self.missing.escalations_on).next()
     }

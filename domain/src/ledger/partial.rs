@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::table::{Record, Table};
 use crate::types::rejection::{Fault, Rejection};
 
-/// Something was read that no command said it needs. It names the kind only, since an id may be a buyer's.
+/// The error for reading a record that no command asked for. It names only the kind, since an id may be a buyer's.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("a decision read a record that was not loaded: {0}")]
 pub struct NotLoaded(pub &'static str);
@@ -25,7 +25,7 @@ impl From<NotLoaded> for Rejection {
     }
 }
 
-/// By default it knows nothing, so dropping what it holds can never make a record seem absent.
+/// A table that by default knows of no record, so dropping its contents can never make a record seem absent.
 #[derive(Debug)]
 pub struct PartialTable<R> {
     table: Table<R>,
@@ -41,7 +41,7 @@ impl<R> Default for PartialTable<R> {
 }
 
 impl<R: Record> PartialTable<R> {
-    /// Empty, and known to be.
+    /// Makes an empty table that is known to be complete, so any record that it lacks is absent.
     pub fn whole() -> Self {
         Self { is_whole: true, ..Self::default() }
     }
@@ -66,7 +66,7 @@ impl<R: Record> PartialTable<R> {
         self.is_whole.then(|| self.table.all()).ok_or_else(NotLoaded::of::<R>)
     }
 
-    /// Takes in what the database has under these ids.
+    /// Takes in the records that the database has under these ids, and notes the other ids as absent.
     pub fn load(&mut self, ids: impl IntoIterator<Item: ToString>, found: impl IntoIterator<Item = R>) {
         found.into_iter().for_each(|record| self.table.load(record));
         self.absent.extend(ids.into_iter().map(|id| id.to_string()).filter(|id| self.table.get(id).is_none()));
@@ -78,7 +78,7 @@ impl<R: Record> PartialTable<R> {
         self.whole_groups.extend(groups.into_iter().map(|group| group.to_string()));
     }
 
-    /// How many things it remembers.
+    /// Counts the records, absent ids and loaded groups that the table remembers.
     pub fn size(&self) -> usize {
         self.table.size() + self.absent.len() + self.whole_groups.len()
     }
@@ -87,13 +87,12 @@ impl<R: Record> PartialTable<R> {
         self.table.changed()
     }
 
-    /// For changing it and for taking its changes.
     pub fn edit(&mut self) -> &mut Table<R> {
         &mut self.table
     }
 }
 
-/// Answers that were read for some keys, and are not records.
+/// The results of look-ups that are not records, for the keys that have been loaded.
 #[derive(Debug)]
 pub struct PartialMap<K, V>(HashMap<K, V>);
 

@@ -12,7 +12,7 @@ use crate::rules::{CURRENT, Rules};
 use crate::types::stored;
 use crate::types::time::Time;
 
-/// Why a ledger is not whole.
+/// A reason why a ledger fails verification.
 #[derive(Debug, thiserror::Error)]
 #[error("{}{cause}", .seq.map_or(String::new(), |seq| format!("seq {seq}: ")))]
 pub struct Flaw {
@@ -46,17 +46,18 @@ pub struct Totals {
 pub struct Replay<'a> {
     pub state: State,
     pub totals: Totals,
-    /// An export is read page by page, so it may hold a personal part that a later line erased. A database may not.
+    /// This is the first erased entry whose personal part is still present. A database may not have one.
+    /// An export may, since it is read page by page and the erasure can come in between.
     pub erased_but_present: Option<u64>,
     versions: &'a [&'a Rules],
     anchor: Option<Checkpoint>,
     tree: MerkleFrontier,
     latest: Time,
-    /// Entries whose personal part is missing, until an erasure accounts for them.
+    /// These entries lack their personal part, and no erasure has accounted for that yet.
     unaccounted: BTreeSet<u64>,
 }
 
-/// A line that has passed, with the tree nodes that it completed.
+/// A line that has passed verification, with the tree nodes that it completed.
 pub struct Replayed {
     pub entry: Entry,
     pub personal: Option<Personal>,
@@ -71,7 +72,7 @@ fn is_newer(entry: &str) -> bool {
         || entry["change"]["check"]["rules"].as_u64() > Some(CURRENT.version.into())
 }
 
-/// The hashes and digests of one line, which need no other line.
+/// Parses one line and verifies its hash and digest, which needs no other line.
 pub fn open_line(line: &LedgerLine) -> Result<(Entry, Option<Personal>, Hash), Flaw> {
     let flaw = |cause: &str| Flaw::at(line.seq, cause);
     let leaf = tree::leaf_hash(&line.entry);
@@ -109,7 +110,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// The caller takes the changed records from `state` after each line, and then calls `forget_settled`.
+    /// Replays one line. The caller then takes the changed records from `state`, and calls `forget_settled`.
     pub fn next(&mut self, line: &LedgerLine) -> Result<Replayed, Flaw> {
         let seq = self.totals.entries + 1;
         if line.seq != seq {
@@ -166,7 +167,7 @@ impl<'a> Replay<'a> {
         let facts = self.state.facts(rules, &check.asked, grant.as_deref(), entry.at)?;
         if let Some(texts) = texts {
             let mut found = rules.findings(&check.asked, texts, &facts);
-            // Whether the recipient held a grant cannot be told again once its holder is erased.
+            // Once a grant's holder is erased, nobody can tell again whether the recipient held the grant.
             if facts.grant.is_some_and(|grant| grant.holder.is_none()) {
                 found.grant.clone_from(&check.findings.grant);
             }

@@ -28,29 +28,29 @@ use crate::types::time::Time;
 pub struct FirstSeen {
     pub seq: u64,
     pub at: Time,
-    /// Only for an idempotency key.
+    /// Only an idempotency key has a digest of the request's body.
     pub body_digest: Option<String>,
 }
 
-/// Whose personal text an erasure removes.
+/// The buyer, conversation or checks whose personal text an erasure removes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Whom {
-    /// As a recipient and as a holder: they are the same person.
+    /// The erasure reaches the buyer both as a check's recipient and as a grant's holder.
     Buyer(String),
-    /// The same, with the checks of their conversations that name no recipient.
+    /// The erasure also reaches the checks in the buyer's conversations that name no recipient.
     BuyerAndConversations(String),
     Conversation(String),
-    /// The checks among these entries.
+    /// The erasure reaches the checks among these entries.
     Checks(Vec<u64>),
 }
 
-/// What an erasure would reach.
+/// The entries and grants that an erasure would reach.
 #[derive(Debug)]
 pub struct Erasable {
-    /// The entries that still have their personal part, in order.
+    /// These entries still have their personal part. They are in order.
     pub seqs: Vec<u64>,
     pub grants: Vec<Grant>,
-    /// The checks that are reached only through a conversation.
+    /// These checks are reached only through a conversation.
     pub unnamed: Vec<u64>,
 }
 
@@ -67,18 +67,18 @@ pub struct State {
     pub grants: PartialTable<Grant>,
     pub watches: PartialTable<Watch>,
     pub revisits: PartialTable<Revisit>,
-    /// By fingerprint. These derive from personal text, so the ledger cannot rebuild them.
+    /// The keys are fingerprints. They derive from personal text, so the ledger cannot rebuild this map.
     pub first_seen: PartialMap<String, Option<FirstSeen>>,
-    /// Whether an entry's personal part is gone.
+    /// This says whether an entry's personal part has been erased.
     pub is_erased: PartialMap<u64, bool>,
     pub erasable: PartialMap<Whom, Erasable>,
     pub last_checkpoint_at: Option<Time>,
-    /// The last entry that changed a claim.
+    /// This is the last entry that changed a claim.
     pub claims_seq: u64,
 }
 
 impl State {
-    /// A register before its first entry.
+    /// Returns the state of a register before its first entry.
     pub fn empty() -> Self {
         Self {
             claims: PartialTable::whole(),
@@ -90,7 +90,7 @@ impl State {
         }
     }
 
-    /// For a replay that stores nothing.
+    /// Drops the changes that wait to be stored. A replay that stores nothing calls this to free their memory.
     pub fn forget_changes(&mut self) {
         self.claims.edit().take_versions();
         self.people.take_versions();
@@ -115,7 +115,7 @@ impl State {
         }
     }
 
-    /// What the rules may know for this check. `grant` is the id that its action names.
+    /// Gathers what the rules may know for this check. `grant` is the id that the check's action names.
     pub fn facts<'a>(
         &'a self,
         rules: &Rules,
@@ -143,7 +143,7 @@ impl State {
         self.people.get(email?).filter(|person| person.keeps_claims())
     }
 
-    /// `None` once a person is deactivated or a key revoked.
+    /// Returns the actor's role, or `None` for a person who is not active or a key that is revoked.
     pub fn role_of(&self, actor: &Actor) -> Option<Role> {
         match actor {
             Actor::Person(email) => self.active(Some(email)).map(|person| person.role),
@@ -152,7 +152,7 @@ impl State {
         }
     }
 
-    /// Whether the actor is this owner or their delegate.
+    /// Returns whether the actor is this owner or the owner's delegate.
     pub fn acts_for(&self, actor: &Actor, owner: Option<&Email>) -> bool {
         let (Some(me), Some(owner)) = (actor.email(), self.keeper(owner)) else { return false };
         owner.email == *me || owner.delegate.as_ref() == Some(me)
@@ -162,7 +162,7 @@ impl State {
         self.people.all().filter(|person| person.is_active_admin()).map(|admin| admin.email.clone()).collect()
     }
 
-    /// Who answers for a key: its owner and their delegate, or the admins where it has no owner.
+    /// Returns who answers for a key: its owner and their delegate, or the admins if it has no active owner.
     pub fn addressees(&self, key: &str) -> Result<BTreeSet<Email>, NotLoaded> {
         let owner =
             self.claims.get(key)?.filter(|claim| claim.is_live()).and_then(|claim| self.keeper(claim.owner.as_ref()));

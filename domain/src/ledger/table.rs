@@ -24,12 +24,12 @@ use crate::types::time::Time;
 pub trait Record: Clone + Serialize + DeserializeOwned + Send + Sync {
     fn id(&self) -> &str;
 
-    /// A second name to find it by, which several records may share.
+    /// Returns a second name to find the record by, which several records may share.
     fn group(&self) -> Option<&str> {
         None
     }
 
-    /// Takes its free text from the personal part of the entry that made it.
+    /// Fills in the record's free text from the personal part of the entry that made it.
     fn attach(&mut self, _personal: &Personal) {}
 }
 
@@ -85,7 +85,7 @@ record!(
     }
 );
 
-/// Which entry made a version of a record.
+/// The ledger entry that made a version of a record.
 #[derive(Clone, Debug)]
 pub struct Stamp {
     pub seq: u64,
@@ -130,7 +130,7 @@ impl<R: Record> Table<R> {
         self.groups.get(group).into_iter().flatten().filter_map(|id| self.get(id))
     }
 
-    /// Takes in a record as the database has it. One that is here already may be newer, and stays.
+    /// Takes in a record as the database has it. A record that is already in memory may be newer, so it stays.
     pub fn load(&mut self, record: R) {
         if !self.rows.contains_key(record.id()) {
             self.insert(Arc::new(record));
@@ -142,7 +142,7 @@ impl<R: Record> Table<R> {
         self.insert(Arc::new(record));
     }
 
-    /// Puts a record whose past is kept.
+    /// Puts a record in the table, and keeps this version for the record's history.
     pub fn revise(&mut self, stamp: &Stamp, record: R) {
         let record = Arc::new(record);
         self.changed.insert(record.id().to_owned());

@@ -1,4 +1,4 @@
-//! The RFC 6962 Merkle tree over the ledger. Hashing and proofs are `tlog_tiles`'; this adds how it is stored.
+//! The RFC 6962 Merkle tree over the ledger. `tlog_tiles` hashes and proves, and this module adds how it is stored.
 
 use std::cell::RefCell;
 
@@ -33,7 +33,7 @@ pub fn from_hex(text: &str) -> Option<Hash> {
 #[derive(Debug, Default)]
 pub struct MerkleFrontier {
     size: u64,
-    /// The roots of its complete subtrees, the largest first.
+    /// These are the roots of the tree's complete subtrees, the largest first.
     peaks: Vec<Hash>,
 }
 
@@ -46,7 +46,7 @@ impl MerkleFrontier {
         tree.root()
     }
 
-    /// Takes the root of each run that `Question::Root` needs for this size.
+    /// Resumes a tree of this size. `peaks` has the root of each run that is needed to compute the tree's root.
     pub fn resume(size: u64, peaks: Vec<Hash>) -> Self {
         Self { size, peaks }
     }
@@ -115,7 +115,7 @@ impl Question {
         }
     }
 
-    /// What must be read to answer it. The crate reads synchronously, so it is asked once just to learn that.
+    /// Returns the stored hashes that the answer needs. `tlog_tiles` reads synchronously, so a dry run finds them.
     pub fn needs(self) -> Vec<Run> {
         let probe = Subtrees { roots: &[], asked: RefCell::default() };
         self.ask(&probe);
@@ -127,7 +127,7 @@ impl Question {
         probe.asked.into_inner().into_iter().map(run).collect()
     }
 
-    /// Takes the root of each run of `needs`, in order.
+    /// Computes the root or the proof. `roots` has the root of each run that `needs` returned, in order.
     pub fn answer(self, roots: &[Hash]) -> Option<Vec<Hash>> {
         self.ask(&Subtrees { roots, asked: RefCell::default() })
     }

@@ -28,13 +28,14 @@ use crate::types::names::ClaimKey;
 pub struct ReadCheck {
     pub asked: ParsedCheck,
     pub texts: CheckText,
-    /// The other prices that the conversation could mean, the likeliest first. A refused figure may be one of theirs.
+    /// The conversation could also mean these prices, the likeliest first. A refused figure may be one of them.
     pub rivals: Vec<ClaimKey>,
-    /// What a model needs. `None` if none was to read the message, or it is too long for one.
+    /// The brief is what a model needs. It is `None` if no model is to read the message, or the message is too long.
     pub brief: Option<Arc<Brief>>,
 }
 
-/// This is the costly step, so it runs before the writer. No claim's price is known here.
+/// Reads a check's conversation and message, without knowing any claim's price.
+/// This is the costly step, so it runs before the writer.
 pub fn read(request: &CheckRequest, names: &Names, readers: Readers) -> ReadCheck {
     let mut conversation = Conversation::new(names, readers);
     conversation.is_partial = request.partial_context;
@@ -42,7 +43,7 @@ pub fn read(request: &CheckRequest, names: &Names, readers: Readers) -> ReadChec
     read_after(request, &conversation)
 }
 
-/// All that a check asks but for what its message says.
+/// Returns all that a check asks, except for what its message says.
 fn parsed(request: &CheckRequest, names: &Names) -> (ParsedCheck, CheckText) {
     let OrShorthand(action) = &request.action;
     let cite = |citation: &Citation| {
@@ -86,7 +87,7 @@ fn parsed(request: &CheckRequest, names: &Names) -> (ParsedCheck, CheckText) {
     (asked, texts)
 }
 
-/// The request's own `context` is not read.
+/// Reads the request's message as the next turn of `conversation`. The request's own `context` is not read.
 pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCheck {
     let (mut asked, mut texts) = parsed(request, conversation.names);
     let mut others: HashMap<Amount, Vec<Figure>> = HashMap::default();

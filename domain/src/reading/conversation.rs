@@ -1,4 +1,4 @@
-//! What the turns so far have named, ordered, shown and priced.
+//! Keeps what the turns of a conversation have named, ordered, shown and priced so far.
 
 use foldhash::HashSet;
 
@@ -24,7 +24,7 @@ use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 
-/// The agent's latest figures that are kept, since a later one may repeat or compare them.
+/// This many of the agent's latest figures are kept, since a later figure may repeat or compare them.
 const FIGURES_KEPT: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,30 +39,30 @@ pub struct Conversation<'n> {
     language: Language,
     turns: usize,
     pub(super) heard: Heard,
-    /// What was last spoken of. It is empty after a question about something that the register does not have.
+    /// The topic is what was last spoken of. It is empty after a question about a thing that the register lacks.
     pub(super) topic: Vec<Choice<'n>>,
     pub(super) cart: Cart<'n>,
     pub(super) records: Records,
     pub(super) buyers_amounts: HashSet<Amount>,
-    /// The buyer's last turn, unless the agent has answered it.
+    /// The buyer's last turn is kept here until the agent has answered it.
     pub(super) question: Option<Linked<'n>>,
-    /// The latest are last.
+    /// The agent's figures are in order, with the latest last.
     pub(super) said: Vec<Said<'n>>,
-    /// The discounts that the agent last spoke of.
+    /// These are the discounts that the agent last spoke of.
     pub(super) offered: Vec<Adjusting<'n>>,
-    /// The changes to their order that the agent last worked out.
+    /// These are the changes to the buyer's order that the agent last worked out.
     pub(super) swaps: Vec<Swap<'n>>,
     pub(super) last_buyers_turn: usize,
-    /// The last sum of money that the buyer gave, and in which turn.
+    /// This is the last sum of money that the buyer gave, with the number of its turn.
     pub(super) budget: Option<(Amount, usize)>,
     /// The buyer has named and counted nothing since the agent last gave a price.
     pub(super) is_as_last_priced: bool,
     prompt: Prompt,
     /// A turn could not be read whole, so what it chose is not known.
     pub(super) is_too_long: bool,
-    /// Turns are missing, so what has no subject of its own may have had one there.
+    /// Some turns are missing, so a figure that names no subject may have had one in those turns.
     pub(super) is_partial: bool,
-    /// It is kept only where a model is to read the message too.
+    /// The transcript is kept only if a model is to read the message too.
     pub(super) transcript: Option<Transcript<'n>>,
 }
 
@@ -94,7 +94,7 @@ impl<'n> Conversation<'n> {
         }
     }
 
-    /// A text of this conversation, with its names found and its prices marked.
+    /// Finds the names and marks the prices in one text of this conversation.
     pub(super) fn link(&self, text: &str) -> Linked<'n> {
         let mut text = Document::of(text, self.language, &self.currencies);
         text.take_fields_as_figures();
@@ -171,7 +171,7 @@ impl<'n> Conversation<'n> {
         }
     }
 
-    /// Whether an earlier turn has used this word, so that it is no new name.
+    /// Returns whether an earlier turn has used the word at `at`, which is then no new name.
     fn heard_before(&self, linked: &Linked, at: usize) -> bool {
         self.heard.was_said_before(linked.text.pieces[at].word, self.turns)
     }
@@ -210,7 +210,8 @@ impl<'n> Conversation<'n> {
         self.question = None;
     }
 
-    /// A result names the topic only where it is about one product, as a look-up is and a search is not.
+    /// Takes in a tool's result.
+    /// It sets the topic only if it is about one product, as a look-up is and a search is not.
     fn add_result(&mut self, linked: &Linked<'n>) {
         let mut named = linked
             .mentions
@@ -253,7 +254,8 @@ impl<'n> Conversation<'n> {
         self.topic = topic;
     }
 
-    /// One thing by itself follows whatever was said of its variants since. Of several, each stays as it was chosen.
+    /// Narrows each line to the variants that were chosen. A lone line follows whatever has since been said of its
+    /// variants, while each of several lines stays as it was chosen.
     pub(super) fn as_chosen(&self, lines: &[Choice<'n>], trust: Trust, linked: &Linked) -> Vec<Choice<'n>> {
         let chosen = |line: &Choice<'n>| {
             let may_change = lines.len() == 1 && line.recorded.is_none();

@@ -1,20 +1,20 @@
-//! Reads a message, in time linear in its length. Replay never runs this, so it can improve with every release.
+//! Reads a message, in time linear in its length. Replay never runs the reader, so every release can improve it.
 //!
-//! Each stage takes what the ones before it made, and changes nothing in it.
+//! Each stage takes what the stages before it made, and changes none of that.
 //!
 //! | Folder | Makes |
 //! |---|---|
 //! | `text`, `scan`, `document` | A `Document`: pieces, figures and layout |
 //! | `lang` | The cues of each piece. No other folder knows a word of any language. |
-//! | `link` | The names of claims in it |
-//! | `extract` | Its counts, times and unsigned prices |
+//! | `link` | The names of claims in the text |
+//! | `extract` | The text's counts, times and unsigned prices |
 //! | `order` | What the buyer has chosen so far |
 //! | `classify` | Which words belong to each figure, and what it is given as |
 //! | `formula` | What each figure, term and promise ought to be |
 //! | `second` | A question for a model, and the reading once its answer is merged in |
 //!
-//! `conversation` holds what the earlier turns gave, `tool_calls` sets a search's criteria aside, and `check` runs it all.
-//! `search` ranks claims by the same words.
+//! `conversation` holds what the earlier turns gave, and `tool_calls` sets a search's criteria aside.
+//! `check` runs all the stages. `search` ranks claims by the words that the reader compares.
 #![expect(clippy::single_range_in_vec_init, reason = "a list of spans often has only one")]
 
 pub mod check;
@@ -57,7 +57,7 @@ use crate::types::time::Time;
 #[derive(Clone, Debug)]
 pub struct Found {
     pub figure: Figure,
-    /// Where it stands in the original text.
+    /// The figure takes up these bytes of the original text.
     pub span: Range<usize>,
 }
 
@@ -77,7 +77,7 @@ pub fn leading_number(text: &str) -> Option<(Figure, &str)> {
     Some((Figure::new(Readings::of(numeral.trim_end())?, Denomination::Bare), rest))
 }
 
-/// The currency that a sign, code or word names by itself: `£`, `usd`, `euros`.
+/// Returns the currency that a sign, code or word names by itself: `£`, `usd`, `euros`.
 pub fn denomination_named(text: &str) -> Option<Denomination> {
     sign_named(text).map(|sign| sign.denomination)
 }
@@ -95,7 +95,8 @@ pub fn figures_in(value: &Value) -> Vec<Figure> {
     scan(value.wording().unwrap_or("")).into_iter().map(|found| found.figure).collect()
 }
 
-/// A statement that spells out the price would go on telling it after the value is withheld or changed.
+/// Returns whether a claim's statement spells out its price.
+/// Such a statement would go on telling the price after the value is withheld or changed.
 pub fn repeats_its_amount(statement: &str, value: &Value) -> bool {
     let Some(price) = Price::at(Time::default(), value, None) else { return false };
     statement.contains(|c: char| c.is_numeric() || c.is_whitespace())

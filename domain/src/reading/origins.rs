@@ -1,4 +1,5 @@
-//! Tells a stale figure from another thing's price and from an invented one. It is for people, and no part of a verdict.
+//! Tells a stale figure from another thing's price and from an invented one.
+//! The result is for people to read, and is no part of a verdict.
 
 use crate::claim::Claim;
 use crate::claim::state::ResolvedClaim;
@@ -6,7 +7,8 @@ use crate::records::check::Check;
 use crate::records::ties::{Cause, Origin};
 use crate::rules::CURRENT;
 
-/// `versions` is newest first. `others` are as they stand.
+/// `versions` holds the history of the claims that were meant, newest first.
+/// `others` holds the claims whose price a figure may be, as they stand.
 pub fn origins(check: &Check, versions: &[Claim], others: &[ResolvedClaim]) -> Vec<Origin> {
     let origin = |figure: usize| {
         let (said, about) = (check.asked.figures.get(figure)?, check.asked.about(figure));

@@ -1,4 +1,4 @@
-//! Which claims are one product, and where their names clash, for whoever gives them names.
+//! Finds which claims are one product, and where their names clash, for whoever gives them names.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +16,7 @@ fn own_words(entry: &Entry) -> impl Iterator<Item = &NameWord> {
     entry.words.iter().filter(|name| name.zone != Zone::Spare && !name.is_alias())
 }
 
-/// The words of its statement that name the thing, without a size, a colour or a way of billing.
+/// Returns the words of a claim's statement that name the product, without a size, a colour or a way of billing.
 fn product_words(entry: &Entry) -> BTreeSet<Word> {
     let names_it = |name: &&NameWord| !picks_a_variant(name) && (name.phrase == 0 || !name.is_weak);
     own_words(entry).filter(names_it).map(|name| name.word).collect()
@@ -33,12 +33,12 @@ impl Names {
         std::iter::once(entry).chain(others.filter(move |other| product_words(other) == words))
     }
 
-    /// This claim, and the other variants of its product.
+    /// Returns this claim and the other variants of its product.
     pub fn variants_of(&self, key: &ClaimKey) -> Vec<ClaimKey> {
         self.entry(key).into_iter().flat_map(|entry| self.product_of(entry)).map(|entry| entry.key.clone()).collect()
     }
 
-    /// Whether the name has a word that this claim has and another of its variants lacks, as `large tee` has.
+    /// Returns whether `name` has a word that this claim has and another of its variants lacks, as `large tee` does.
     pub fn means_the_variant(&self, key: &ClaimKey, name: &str) -> bool {
         let Some(entry) = self.entry(key) else { return false };
         let tells_apart = |word: &NameWord| {
@@ -48,7 +48,7 @@ impl Names {
         words_in(name).iter().any(tells_apart)
     }
 
-    /// The prices of other products that have exactly this name.
+    /// Returns the price claims of other products that have exactly this name.
     pub fn others_called(&self, key: &ClaimKey, name: &str) -> Vec<ClaimKey> {
         let (words, own) = (words_in(name), self.variants_of(key));
         let is_said = |word| words.iter().any(|said| said.word == word);
@@ -59,7 +59,7 @@ impl Names {
         found.into_iter().cloned().collect()
     }
 
-    /// The variants that have the same words, currency and period as this one.
+    /// Returns the other variants that have the same words, currency and period as this claim.
     pub fn twins_of(&self, key: &ClaimKey) -> Vec<ClaimKey> {
         let Some(entry) = self.entry(key) else { return Vec::new() };
         let said = |entry: &Entry| -> BTreeSet<Word> { own_words(entry).map(|name| name.word).collect() };

@@ -12,11 +12,11 @@ use super::text::words::Word;
 use crate::limits;
 use crate::types::names::ClaimKey;
 
-/// One word of the phrase.
+/// One word of the buyer's phrase.
 struct Sought {
     spellings: Vec<Word>,
     weight: u32,
-    /// A number or a word such as `price` only chooses among claims that another word has found.
+    /// This is false for a number or a word such as `price`, which only chooses among claims that other words found.
     finds: bool,
 }
 
@@ -46,7 +46,7 @@ impl Names {
         (0..text.len()).filter(counts).take(limits::SEARCH_WORDS).map(sought).collect()
     }
 
-    /// The best match is first. Among equals, it is the claim whose name says least else.
+    /// Returns the matching claims, the best first. Among equals, the claim with the fewest words comes first.
     pub fn best_matches(&self, phrase: &str) -> Vec<ClaimKey> {
         let mut sought = self.sought_in(phrase);
         if !sought.iter().any(|word| word.finds) {

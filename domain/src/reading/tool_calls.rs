@@ -13,7 +13,7 @@ use super::lang::en;
 use super::order::records::{FieldKind, Records, label};
 use crate::types::amount::Amount;
 
-/// How far into nested objects a search's criteria are looked for.
+/// A search's criteria are looked for through this many levels of nested objects.
 const DEPTH: usize = 4;
 
 /// A field of a JSON object, and the bytes that its name and value take.
@@ -27,7 +27,7 @@ fn has_any(name: &Document, words: &str) -> bool {
     name.has_one_of(&(0..name.len()), words)
 }
 
-/// `object` is a slice of `whole`.
+/// `object` must be a slice of `whole`.
 fn arguments_in<'a>(whole: &'a str, object: &'a str, depth: usize) -> Vec<Argument<'a>> {
     let fields: BTreeMap<&str, &RawValue> = serde_json::from_str(object).unwrap_or_default();
     let place = |part: &str| part.as_ptr().addr() - whole.as_ptr().addr();
@@ -39,8 +39,8 @@ fn arguments_in<'a>(whole: &'a str, object: &'a str, depth: usize) -> Vec<Argume
     all
 }
 
-/// The same bytes with a search's criteria left blank, since `max_price` offers nothing.
-/// A bound that the buyer gave is theirs, whatever the tool is called.
+/// Blanks a search's criteria, since `max_price` offers nothing. All other bytes keep their places.
+/// An amount that the buyer gave is blanked too: as a budget in any tool, or as a bound in one that tells them nothing.
 pub(super) fn without_criteria<'a>(tool: &str, arguments: &'a str, buyers: &HashSet<Amount>) -> Cow<'a, str> {
     let tool = label(tool);
     let (all, tells) = (arguments_in(arguments, arguments, DEPTH), has_any(&tool, en::TELLS));
@@ -70,7 +70,7 @@ fn sums_in(text: &str) -> impl Iterator<Item = Amount> + use<> {
     records.fields.into_iter().filter(|field| field.kind != FieldKind::Count).map(|field| field.amount)
 }
 
-/// Whether a tool's result may only repeat a figure that the model gave it, or a sum that is built on one.
+/// Returns whether a tool's result may merely repeat a figure that the model gave it, or a sum that is built on one.
 pub fn may_echo(tool: &str, arguments: &str, result: &str) -> bool {
     let arguments = without_criteria(tool, arguments, &HashSet::default());
     let mut given = Document::of_label(&arguments);
@@ -82,7 +82,7 @@ pub fn may_echo(tool: &str, arguments: &str, result: &str) -> bool {
         given.is_kind(*at, Kind::Number) && !is_in_a_code && !is_a_count
     };
     let numbers = (0..given.len()).filter(could_be_a_sum).filter_map(|at| given.number(at));
-    // It may have been given in minor units.
+    // The model may have given a sum in minor units.
     let numbers: HashSet<Amount> = numbers.flat_map(|number| [number, number.hundredth()]).collect();
     given.money().next().is_some()
         || sums_in(&arguments).next().is_some()

@@ -1,4 +1,4 @@
-//! A check as the ledger keeps it: what was asked with the words taken out, and the words apart.
+//! A check as the ledger keeps it. The request is stored without its words, which are kept apart and can be erased.
 
 use super::working::Working;
 use crate::records::ties::{Cause, Origin, Term, Tie};
@@ -26,10 +26,10 @@ pub struct Check {
     #[serde(default, skip_serializing_if = "is_default")]
     pub findings: Findings,
     pub verdict: Verdict,
-    /// The first refused attempt at the same action, if this is a later one.
+    /// On a later attempt at an action, this is the ledger place of the first attempt that was refused.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attempt_of: Option<u64>,
-    /// For the figures that were refused as unbacked, where more is known than that.
+    /// A figure that was refused as unbacked is listed here if something is known of where it came from.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub origins: Vec<Origin>,
 }
@@ -40,7 +40,7 @@ pub struct ParsedCheck {
     pub has_message: bool,
     pub citations: Vec<Cited>,
     pub figures: Vec<Figure>,
-    /// Indexes into `figures` of those that `other_figures` accounts for.
+    /// These indexes into `figures` mark the figures that the request's `other_figures` accounts for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub declared: Vec<usize>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -60,15 +60,15 @@ pub struct ParsedCheck {
     /// The register looked for claims beyond the cited ones.
     #[serde(default, skip_serializing_if = "is_default")]
     pub infers: bool,
-    /// Rules 3 and later judge this, where rules 2 judged `ties` and `terms`.
+    /// Rules 3 and later judge the reading, whereas rules 2 judge `ties` and `terms`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reading: Reading,
-    /// One for each of `figures`, until no more could be tied.
+    /// The ties are in the order of `figures`. The list ends early if no more figures could be tied.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ties: Vec<Tie>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub terms: Vec<Term>,
-    /// The action's, if the register has a claim for them. Any other label stays in the personal part.
+    /// The action's customer is kept here if the register has a claim for them. Any other stays in the personal part.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub customer: Option<Label>,
 }
@@ -84,7 +84,7 @@ pub struct Cited {
     pub less: Vec<ClaimKey>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub plus: Vec<ClaimKey>,
-    /// How much to take of a ceiling in `less`.
+    /// Each pair says how many percent to take of a ceiling in `less`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub percents: Vec<(ClaimKey, Amount)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -107,21 +107,21 @@ impl Cited {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CheckText {
     pub action: ActionText,
-    /// One for each citation.
+    /// The list has one item for each citation.
     pub quoted: Vec<Option<String>>,
-    /// Where each of `ParsedCheck::figures` stands in the text, in bytes.
+    /// Each span says where one of the check's figures stands in the text, in bytes.
     pub spans: Vec<(usize, usize)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_figures: Vec<Declaration>,
-    /// One for each refusal, as it was worded at the time.
+    /// Each refusal has one explanation here, as it was worded at the time.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<String>,
-    /// As `spans`, for `ParsedCheck::terms`.
+    /// Each span says where one of the check's terms stands in the text, in bytes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub term_spans: Vec<(usize, usize)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub promise_spans: Vec<(usize, usize)>,
-    /// Of the `context` as compact JSON. The conversation itself is not kept.
+    /// This is the digest of the request's `context` as compact JSON. The conversation itself is not kept.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context_sha256: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -169,7 +169,7 @@ pub struct Declaration {
 }
 
 impl Check {
-    /// `None` unless this figure was refused as unbacked.
+    /// Returns `None` unless this figure was refused as unbacked.
     pub fn origin(&self, figure: usize) -> Option<Origin> {
         let unknown = || Origin { figure, cause: Cause::Unknown, key: None, until: None, owner: None };
         let known = || self.origins.iter().find(|origin| origin.figure == figure).cloned();
@@ -204,7 +204,7 @@ impl ParsedCheck {
         }
     }
 
-    /// Each key once, in the order cited.
+    /// Returns each cited key once, in the order cited.
     pub fn cited_keys(&self) -> Vec<&ClaimKey> {
         let mut keys = Vec::with_capacity(self.citations.len());
         for key in self.citations.iter().flat_map(Cited::keys) {
@@ -215,7 +215,7 @@ impl ParsedCheck {
         keys
     }
 
-    /// The others that its figures and terms are tied to or worked out from, each once.
+    /// Returns each uncited key that the check's figures, terms and promises are tied to or worked out from, once.
     pub fn found_keys(&self) -> Vec<&ClaimKey> {
         if !self.infers {
             return Vec::new();
@@ -232,24 +232,24 @@ impl ParsedCheck {
         [self.cited_keys(), self.found_keys()].concat()
     }
 
-    /// The claims that this figure is tied to.
+    /// Returns the claims that this figure is tied to.
     pub fn about(&self, figure: usize) -> &[ClaimKey] {
         let read = self.reading.figures.get(figure).map(|item| &item.about);
         read.or(self.ties.get(figure).map(|tie| &tie.about)).map_or(&[], Vec::as_slice)
     }
 }
 
-/// What comparing the agent's words with the register showed. Replay needs it once the words are erased.
+/// The results of comparing the agent's words with the register. Replay needs them once the words are erased.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Findings {
-    /// Indexes of the citations whose quoted wording is not the claim's.
+    /// These indexes mark the citations whose quoted wording is not the claim's.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_wording: Vec<usize>,
-    /// The named grant, if it exists and the recipient holds it.
+    /// The grant that the action names is kept here if it exists and the recipient holds it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grant: Option<String>,
-    /// These two are subjects of cited claims.
+    /// `focus` and `recommends` are set only if the action names the subject of a claim that was cited or found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub focus: Option<Label>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,4 +1,4 @@
-//! A buyer is waiting on a claim.
+//! An escalation tells a claim's owner that a buyer is waiting on the claim.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ pub struct Escalation {
     pub id: String,
     pub key: ClaimKey,
     pub status: EscalationStatus,
-    /// The most demanding purpose that met it. It resolves when the claim is usable for that.
+    /// This is the most demanding purpose among its checks. The escalation resolves when the claim is usable for that.
     pub purpose: Purpose,
     pub checks: u64,
     pub opened_at: Time,
@@ -24,7 +24,7 @@ pub struct Escalation {
     pub ended_at: Option<Time>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<Note>,
-    /// It was left for a day, and the admins have it too.
+    /// The escalation was left open for a day, so the admins have it too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub widened: bool,
 }

@@ -1,4 +1,4 @@
-//! What a figure ought to be, in terms of claims. Citations, quotes and readers all say it this way.
+//! A formula says what a figure ought to be, in terms of claims. Citations, quotes and readers all use formulas.
 //!
 //! A formula holds no claim's amount, and has at most one value. `rules/formulas` works it out.
 
@@ -17,33 +17,33 @@ pub enum Formula {
     Line(Box<Line>),
     Order(Order),
     Part(Order, Part),
-    /// The first less the second. It has no value where that is negative.
+    /// The value is the first operand less the second. There is no value where that is negative.
     Difference(Box<[Formula; 2]>),
-    /// How far apart they are, whichever is larger.
+    /// The value is the distance between the two operands, whichever is larger.
     Gap(Box<[Formula; 2]>),
-    /// A multiple or a fraction, by numbers that the conversation states.
+    /// The value is multiplied and divided by numbers that the conversation states.
     Scaled {
         of: Box<Formula>,
         times: Amount,
         over: Amount,
     },
-    /// The second is a percentage of the first.
+    /// The value is a share of the first operand, and the second gives the percentage.
     Share(Box<[Formula; 2]>),
-    /// The first without the second, which is a percentage of tax that it holds.
+    /// The value is the first operand without the tax that it includes, and the second gives the tax's percentage.
     Untaxed(Box<[Formula; 2]>),
-    /// By how many percent the second is below the first, to the nearest whole number.
+    /// The value is the percentage by which the second operand is below the first, to the nearest whole number.
     PercentBelow(Box<[Formula; 2]>),
-    /// Any of these could be meant, so it has a value only if they all have the same one.
+    /// Any of these formulas could be meant, so there is a value only if they all have the same one.
     Agreed(Vec<Formula>),
     Lowest(Vec<Formula>),
     Highest(Vec<Formula>),
-    /// Zero, once the first has reached the second. Before that it has no value.
+    /// The value is zero once the first operand has reached the second. Before that there is no value.
     FreeFrom(Box<[Formula; 2]>),
-    /// The first is a charge, which is dropped once the second has reached the third.
+    /// The first operand is a charge, which is dropped once the second has reached the third.
     UnlessReached(Box<[Formula; 3]>),
-    /// The first, as many times as the second says.
+    /// The value is the first operand times the second, which is a count.
     Product(Box<[Formula; 2]>),
-    /// The value of a claim that is a number or a percentage.
+    /// The value is that of a claim that is a number or a percentage.
     Number {
         key: ClaimKey,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -51,30 +51,30 @@ pub enum Formula {
     },
     MinQuantity(ClaimKey),
     MinOrder(ClaimKey),
-    /// An amount that stands in this version of a text claim.
+    /// The amount stands in this version of a text claim.
     InText {
         key: ClaimKey,
         version: u64,
         amount: Amount,
     },
-    /// A field of the buyer's own order or account.
+    /// The amount is a field of the buyer's own order or account.
     Record(Amount),
-    /// A sum that the buyer gave, such as their budget.
+    /// The amount is a sum that the buyer gave, such as their budget.
     Buyers(Amount),
-    /// A count or a measure in the conversation, to hold against a claim's limit.
+    /// The amount is a count or a measure in the conversation, which is compared with a claim's limit.
     Count(Amount),
 }
 
-/// So much of one thing.
+/// One line of an order: a quantity of the thing that one claim prices.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub key: ClaimKey,
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub quantity: Amount,
-    /// The weight, the data or the number of pieces. The rules convert it to what the price is for.
+    /// The size is a weight, an amount of data or a number of pieces. The rules convert it to the price's unit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub size: Option<Measure>,
-    /// A number claim that says how much of that is included, and so is not charged.
+    /// This number claim says how much of `size` is included, and so is not charged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub beyond: Option<ClaimKey>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -96,24 +96,24 @@ fn is_one(amount: &Amount) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Duration {
-    /// So many of the claim's own periods.
+    /// The line lasts this many of the claim's own periods.
     Periods(Amount),
-    /// A length of time, which the rules convert to the claim's periods.
+    /// The line lasts this length of time, which the rules convert to the claim's periods.
     Time(Measure),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Charge {
-    /// The price of one unit, when so many are bought. It has no value if they are not all charged alike.
+    /// The charge is one unit's price when this many are bought. It has no value if they are not all charged alike.
     Each(u64),
-    /// The price of the unit in this place, counting from 1.
+    /// The charge is the price of the unit in this place, counting from 1.
     Nth(u64),
-    /// The price in this tier, counting from 0.
+    /// The charge is the price in this tier, counting from 0.
     Tier(usize),
-    /// What is paid for all of it, with its minimum.
+    /// The charge is what is paid for the whole line, raised to the claim's minimum quantity.
     Total,
-    /// What is paid again and again, so a minimum number of periods does not raise it.
+    /// The charge is what is paid again and again, so a minimum number of periods does not raise it.
     Recurring,
 }
 
@@ -129,13 +129,13 @@ impl Charge {
     }
 }
 
-/// The sum of its lines, and then each adjustment in turn.
+/// An order comes to the sum of its lines, with each adjustment then applied in turn.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Order {
     pub lines: Vec<Formula>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub adjustments: Vec<Adjustment>,
-    /// Two discounts combine only where a citation lists both.
+    /// The order comes from the check's citations. Two discounts combine only in such an order.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_cited: bool,
 }
@@ -143,34 +143,35 @@ pub struct Order {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Adjustment {
     pub key: ClaimKey,
-    /// What it is applied as. A claim's own `use` must not say otherwise.
+    /// The adjustment is applied as this use. The claim's own `use` must not say otherwise.
     pub r#use: Use,
-    /// How much is taken of a ceiling.
+    /// If the claim is a ceiling, this many percent are taken.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub percent: Option<Amount>,
-    /// The one line that it is for. Without this, it is for every line that its claim applies to.
+    /// The adjustment is for this line only. With `None`, it is for every line that its claim applies to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
 }
 
-/// The numbers are places in `Order::adjustments`.
+/// One part of an order's bill. Each number is a place in the order's list of adjustments.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
-    /// What the adjustment takes off, adds or asks for in advance. For a tax that is included, the tax in the price.
+    /// This is what the adjustment takes off, adds or asks for in advance.
+    /// For an included tax, it is the tax in the price.
     Amount(usize),
-    /// What that adjustment's claim changes or asks for, over every line that it is cited on.
+    /// This is what the adjustment's claim changes or asks for, over every line that it is cited on.
     Change(usize),
-    /// The adjustment's percentage, which is zero if it does not apply.
+    /// This is the adjustment's percentage, or zero if the adjustment does not apply.
     Percent(usize),
-    /// The total without the tax.
+    /// This is the total without the tax.
     Net(usize),
-    /// The total less its deposits.
+    /// This is the total less its deposits.
     Balance,
 }
 
 impl Line {
-    /// The price of one, as the claim gives it.
+    /// Returns a line for the price of one unit, as the claim gives it.
     pub fn of(key: ClaimKey) -> Self {
         Self {
             key,
@@ -244,7 +245,7 @@ impl Formula {
         }
     }
 
-    /// Calls this with each formula in it, its operands before itself.
+    /// Calls `visitor` with this formula and each formula inside it, operands first.
     pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Self)) {
         self.operands().iter().for_each(|operand| operand.visit(visitor));
         visitor(self);
@@ -270,7 +271,7 @@ impl Formula {
         adjustments
     }
 
-    /// Each claim that it uses, once.
+    /// Returns the key of each claim that the formula uses, once.
     pub fn keys(&self) -> Vec<&ClaimKey> {
         let mut keys = Vec::new();
         self.visit(&mut |formula| match formula {
@@ -288,7 +289,7 @@ impl Formula {
         keys
     }
 
-    /// How many formulas it is made of, which bounds the work of evaluating it.
+    /// Counts the formula's parts, with each adjustment once for each line. The count bounds the work of evaluating it.
     pub fn size(&self) -> usize {
         let mut count = 0;
         self.visit(&mut |formula| {
@@ -304,7 +305,7 @@ impl Formula {
         1 + self.operands().iter().map(Self::depth).max().unwrap_or(0)
     }
 
-    /// Whether it needs no working: it is one claim's value, or the one value of several.
+    /// Returns whether the formula needs no working, because it is one claim's value or a choice among such values.
     pub fn is_a_claims_own_value(&self) -> bool {
         match self {
             Self::Line(line) => line.quantity == Amount::ONE && line.size.is_none() && line.duration.is_none(),

@@ -1,4 +1,4 @@
-//! What a shopper has allowed an agent to do for them.
+//! A grant says what a shopper has allowed an agent to do for them.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ string_enum! {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grant {
     pub id: String,
-    /// The entry that made it, whose personal part is the only place that stores the holder.
+    /// This entry made the grant. Its personal part is the only place that stores the holder.
     pub seq: u64,
     #[serde(skip)]
     pub holder: Option<String>,

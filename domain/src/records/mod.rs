@@ -1,4 +1,4 @@
-//! What ledger entries hold. A released field must stay readable for ever, and none of these is an answer of the API.
+//! The records that ledger entries hold. A released field must stay readable for ever, and no record is an API answer.
 
 pub mod check;
 pub mod escalation;

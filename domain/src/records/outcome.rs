@@ -1,4 +1,4 @@
-//! What went out after a check.
+//! An outcome says what the agent sent after a check.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ pub struct Outcome {
     pub check_seq: u64,
     pub outcome: Sending,
     pub at: Time,
-    /// The entries, oldest first, whose personal part holds a message that differs from the checked one.
+    /// The personal parts of these entries, oldest first, each hold a message that differs from the checked one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub messages: Vec<u64>,
     /// The buyer was given a holding line, and the agent has given up.

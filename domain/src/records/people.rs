@@ -37,9 +37,9 @@ pub struct Person {
     pub name: Option<Label>,
     pub role: Role,
     pub status: PersonStatus,
-    /// May act on this person's claims, and gets their escalations too.
+    /// The delegate may act on this person's claims, and gets their escalations too.
     pub delegate: Option<Email>,
-    /// The IANA zone that the UI shows them times in.
+    /// The UI shows this person times in this IANA zone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time_zone: Option<Label>,
 }
@@ -53,7 +53,7 @@ impl Person {
         self.status == PersonStatus::Active
     }
 
-    /// Whether they could confirm a claim today.
+    /// Returns whether the person could confirm a claim today.
     pub fn keeps_claims(&self) -> bool {
         self.is_active() && self.role.keeps_claims()
     }
@@ -71,13 +71,13 @@ pub struct ApiKey {
     pub revoked_at: Option<Time>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Time>,
-    /// The admins have been told that it ends soon.
+    /// The admins have been told that the key expires soon.
     #[serde(default, skip_serializing_if = "is_default")]
     pub warned: bool,
-    /// The only sources that a feed may push to.
+    /// If the list is set, a feed may push only to these sources.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sources: Option<Vec<Name>>,
-    /// The ended keys that had this name before it, oldest first.
+    /// These ended keys had the same name before this one. The oldest comes first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub earlier: Vec<ApiKey>,
 }
@@ -91,7 +91,7 @@ impl ApiKey {
         self.works_at(now) && !self.works_at(now + limits::KEY_WARNING)
     }
 
-    /// It and the earlier keys of its name, oldest first.
+    /// Returns the earlier keys of this name, oldest first, and then this key.
     pub fn with_earlier(mut self) -> Vec<Self> {
         let mut all = std::mem::take(&mut self.earlier);
         all.push(self);

@@ -1,4 +1,4 @@
-//! What a check's citations come to.
+//! A quote gives the amounts that a check's citations come to.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,9 +9,9 @@ use crate::types::names::ClaimKey;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Quote {
     pub currency: Currency,
-    /// What each line comes to before any adjustment, in the order cited.
+    /// Each amount is what one line comes to before any adjustment, in the order cited.
     pub lines: Vec<Amount>,
-    /// Those that apply, each once. A discount is negative.
+    /// Each adjustment that applies is listed once. A discount is negative.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub adjustments: Vec<(ClaimKey, Amount)>,
     pub total: Amount,

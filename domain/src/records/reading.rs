@@ -1,4 +1,4 @@
-//! What a reader made of a message, as the ledger keeps it: with no word of the message or of its conversation.
+//! A reader's account of a message, as the ledger keeps it. It holds no word of the message or of its conversation.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ use crate::types::serde_text::{is_default, string_enum};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reading {
-    /// There is one for each of the check's figures.
+    /// There is one item for each of the check's figures.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub figures: Vec<Item>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -22,10 +22,10 @@ pub struct Reading {
     /// A limit kept the message from being read whole.
     #[serde(skip_serializing_if = "is_default")]
     pub is_too_long: bool,
-    /// The model that read it too.
+    /// This model also read the message, as the second reader.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<Label>,
-    /// A model was to read it, and gave no answer.
+    /// A model was to read the message, and gave no answer.
     #[serde(skip_serializing_if = "is_default")]
     pub model_failed: bool,
 }
@@ -36,36 +36,37 @@ string_enum! {
     ReadBy { #[default] BuiltIn = "built_in", Model = "model" }
 }
 
-/// What one figure, term or promise ought to be. The reader says this without looking at its amount.
+/// An item says what one figure, term or promise ought to be. The reader decides that without looking at the amount.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Item {
-    /// The claims that its words tie it to.
+    /// The item's words tie it to these claims.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub about: Vec<ClaimKey>,
     #[serde(skip_serializing_if = "is_default")]
     pub meaning: Meaning,
     #[serde(skip_serializing_if = "is_default")]
     pub role: Role,
-    /// Its own words leave no doubt about the meaning, so a mismatch is `wrong` and not `unclear`.
+    /// The item's own words leave no doubt about its meaning, so a mismatch is `wrong` and not `unclear`.
     #[serde(skip_serializing_if = "is_default")]
     pub is_sure: bool,
-    /// It follows a word such as `about`.
+    /// The item follows a word such as `about`.
     #[serde(skip_serializing_if = "is_default")]
     pub is_rough: bool,
-    /// It is worded as a starting price.
+    /// The item is worded as a starting price.
     #[serde(skip_serializing_if = "is_default")]
     pub is_from: bool,
-    /// It is given as a limit itself, so a ceiling backs no smaller one: `capped at 3%`.
+    /// The item states the limit itself, as in `capped at 3%`, so a ceiling backs no smaller amount.
     #[serde(skip_serializing_if = "is_default")]
     pub is_a_cap: bool,
-    /// What its words say about tax.
+    /// The item's words say that tax is included or excluded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tax: Option<Tax>,
-    /// Other claims that the conversation could mean. If one has its amount, a refusal is `unclear` and not `wrong`.
+    /// The conversation could also mean these claims.
+    /// If one has the figure's amount, a refusal is `unclear`, not `wrong`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rivals: Vec<ClaimKey>,
-    /// The name of the reader's rule that said what it is given as.
+    /// This names the reader's rule that decided what the figure is given as.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<Label>,
     #[serde(skip_serializing_if = "is_default")]
@@ -75,23 +76,23 @@ pub struct Item {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Meaning {
-    /// The reader cannot tell. Citations may settle it.
+    /// The reader cannot tell what is meant. Citations may settle it.
     #[default]
     Unclear,
-    /// It is said of something that the register does not have, so not even a citation settles it.
+    /// The item is about something that the register does not have, so not even a citation settles it.
     NotInRegister,
     Formula(Formula),
-    /// It is the figure that `other_figures` gives as someone else's.
+    /// The request's `other_figures` gives this figure as someone else's.
     Declared,
-    /// It is about stock, and every claim in `about` must agree with it.
+    /// The item is about stock, and every claim in `about` must agree with it.
     Stock,
-    /// This version of a claim says so in words, or says the opposite.
+    /// This version of a claim says the same in words, or says the opposite.
     Worded {
         key: ClaimKey,
         version: u64,
         agrees: bool,
     },
-    /// Nothing in the register speaks to it, and it needs no backing.
+    /// Nothing in the register speaks to the item, and it needs no backing.
     NotCovered,
 }
 
@@ -115,13 +116,13 @@ pub struct Assertion {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Asserted {
-    /// In the unit as its claims write it.
+    /// The number is in the unit that its claims use.
     Number {
         amount: Amount,
         unit: Option<Label>,
     },
     Unlimited,
-    /// `off` where it is offered as a discount.
+    /// `off` is true where the percentage is offered as a discount.
     Percent {
         amount: Amount,
         off: bool,
@@ -131,9 +132,9 @@ pub enum Asserted {
         quantity: Option<u64>,
     },
     Free,
-    /// A yes to this figure of the buyer's.
+    /// The message says yes to this figure of the buyer's.
     Agrees(Figure),
-    /// Anything else that only a claim's words can back, such as two for one or a coupon.
+    /// The message makes another offer that only a claim's words can back, such as two for one or a coupon.
     Offer,
     /// The message takes a condition to be met, such as the least size of a group.
     Holds,
@@ -156,7 +157,7 @@ impl Item {
         if let Meaning::Formula(formula) = &self.meaning { Some(formula) } else { None }
     }
 
-    /// The claims that its verdict rests on, as opposed to those that it only might be about.
+    /// Returns the claims that the item's verdict rests on, and not those that it only might be about.
     pub fn used_keys(&self) -> Vec<&ClaimKey> {
         match &self.meaning {
             Meaning::Formula(formula) => formula.keys(),
@@ -172,7 +173,7 @@ impl Reading {
         self.figures.iter().chain(self.terms.iter().chain(&self.promises).map(|assertion| &assertion.item))
     }
 
-    /// A key may come more than once.
+    /// Returns every key that the reading names. A key may come more than once.
     pub fn keys(&self) -> impl Iterator<Item = &ClaimKey> {
         self.items().flat_map(|item| item.used_keys().into_iter().chain(&item.about).chain(&item.rivals))
     }

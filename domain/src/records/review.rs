@@ -1,4 +1,4 @@
-//! What a person made of a check's verdict.
+//! A person's review of a check's verdict.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ string_enum! {
     ReviewVerdict { Right = "right", FalseAlarm = "false_alarm", Missed = "missed" }
 }
 
-/// A check's latest review counts. Its note is in the entry's personal part.
+/// Only a check's latest review counts. A review's note is in the entry's personal part.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Review {
     pub check_seq: u64,

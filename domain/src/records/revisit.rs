@@ -11,16 +11,16 @@ use crate::types::time::Time;
 pub struct Revisit {
     pub id: String,
     pub grant: String,
-    /// The entry that made it, whose personal part is the only place that stores the query.
+    /// This entry made the revisit. Its personal part is the only place that stores the query.
     pub seq: u64,
     #[serde(skip)]
     pub query: Option<String>,
     pub every: Interval,
     pub next_due_at: Time,
     pub created_at: Time,
-    /// `None` until a search has succeeded.
+    /// The snapshot is `None` until a search has succeeded.
     pub snapshot: Option<Vec<Sighting>>,
-    /// Of the evidence that was last sent.
+    /// This is the digest of the evidence that was last sent, so that the same findings are not sent twice.
     pub sent_digest: Option<String>,
     pub ended_at: Option<Time>,
 }

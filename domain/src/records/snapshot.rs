@@ -25,10 +25,10 @@ pub struct Snapshot {
     pub r#use: Option<Use>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub conditions: Conditions,
-    /// These are kept only where an adjustment in the same check has an `applies_to`.
+    /// The tags are kept only if an adjustment in the same check has an `applies_to`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<Label>,
-    /// Only one that is announced, so that no verdict can depend on another.
+    /// A scheduled value is kept only if it is announced, so that no verdict can depend on an unannounced one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next: Option<Box<Scheduled>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -50,7 +50,7 @@ impl Snapshot {
         ClaimState::given(&self.reasons)
     }
 
-    /// `None` for now.
+    /// A `time` of `None` asks for today's price.
     pub fn price_at(&self, time: Option<Time>) -> Option<Price<'_>> {
         Price::at(time.unwrap_or_default(), &self.value, self.next.as_deref())
     }
@@ -59,7 +59,7 @@ impl Snapshot {
         self.next.as_ref().filter(|next| Some(next.from) <= time).map_or(&self.value, |next| &next.value)
     }
 
-    /// Those in its text. Today's are kept only by the claim.
+    /// Returns the figures in the value's text at that time. Only `claim` holds the figures of today's text.
     pub fn figures_at<'a>(&'a self, time: Option<Time>, claim: &'a Claim) -> &'a [Figure] {
         self.next.as_ref().filter(|next| Some(next.from) <= time).map_or(&claim.figures, |next| &next.figures)
     }

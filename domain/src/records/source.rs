@@ -1,4 +1,4 @@
-//! Somewhere outside that knows the values.
+//! A source is a place outside the register that knows the values of claims.
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -21,7 +21,7 @@ string_enum! {
 }
 
 impl SourceKind {
-    /// Whether it sends its readings itself, and so is never read.
+    /// Returns whether such a source sends its readings itself, and so is never read.
     pub fn is_pushed(self) -> bool {
         match self {
             Self::Push => true,
@@ -29,7 +29,7 @@ impl SourceKind {
         }
     }
 
-    /// Whether a price that it gives with no period has none. A shop's page may just not say.
+    /// Returns whether a price that such a source gives with no period really has none. A shop's page may just not say.
     pub fn states_periods(self) -> bool {
         match self {
             Self::File | Self::Push | Self::Stripe => true,
@@ -49,7 +49,7 @@ pub struct Source {
     pub kind: SourceKind,
     pub trust: Trust,
     pub owner: Email,
-    /// In the ledger, only its origin. Entries of format 1's release may have all of it.
+    /// The ledger keeps only the origin of the address. Entries that format 1's release wrote may have all of it.
     pub url: Option<WebUrl>,
     pub every: Option<Interval>,
     pub review_interval: Interval,
@@ -58,24 +58,25 @@ pub struct Source {
     pub key: Option<ClaimKey>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: Box<SourceOptions>,
-    /// How often it has been edited. A read counts only under the settings that it began with.
+    /// The revision counts the source's edits. A read counts only under the settings that it began with.
     #[serde(default, skip_serializing_if = "is_default")]
     pub revision: u32,
     pub created_at: Time,
     pub last_read: Option<ReadReport>,
-    /// When the last read that gave a result began.
+    /// The last read that gave a result began at this time.
     pub last_good_read_at: Option<Time>,
-    /// Failed reads in a row.
+    /// This many reads in a row have failed.
     pub failures: u32,
-    /// An event has told that its claims have gone overdue.
+    /// An event has told that the source's claims have gone overdue.
     pub lapse_announced: bool,
     pub removed_at: Option<Time>,
-    /// What it reads has been edited since its last good read. A claim that the next one leaves out was read in error.
+    /// The settings for what is read have been edited since the last good read.
+    /// A claim that the next good read leaves out was read in error.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_corrected: bool,
 }
 
-/// The settings that format 1 could not hold. `NewSource` says what each means.
+/// The settings of a source that format 1 could not hold. `NewSource` says what each means.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SourceOptions {
@@ -83,7 +84,7 @@ pub struct SourceOptions {
     pub dispute_over: Option<Amount>,
     pub offer: Option<String>,
     pub country: Option<String>,
-    /// These five are kept as they are written, and read by the importer.
+    /// The five fields from here on are kept as they were written, and the importer parses them.
     pub columns: Option<String>,
     pub decimal: Option<String>,
     pub date_order: Option<String>,
@@ -92,13 +93,13 @@ pub struct SourceOptions {
 }
 
 impl Source {
-    /// The rest of an address may hold a token.
+    /// Cuts the address down to its origin, since the rest may hold a token.
     pub fn keep_only_the_origin(&mut self) {
         self.url =
             self.url.take().and_then(|url| url::Url::parse(&url).ok()?.origin().ascii_serialization().parse().ok());
     }
 
-    /// Whether the two would read the same claims from the same place.
+    /// Returns whether the two sources would read the same claims from the same place.
     pub fn reads_the_same_as(&self, other: &Self) -> bool {
         fn what(source: &Source) -> impl PartialEq + '_ {
             let SourceOptions { offer, country, columns, sheet, .. } = &*source.options;
@@ -107,7 +108,7 @@ impl Source {
         what(self) == what(other)
     }
 
-    /// A feed's skipped reading is the feed's own business.
+    /// A pushed source needs no attention for a skipped reading, which is the feed's own business.
     pub fn needs_attention(&self) -> bool {
         let went_wrong = |read: &ReadReport| {
             read.outcome != LookupOutcome::Result
@@ -121,7 +122,7 @@ impl Source {
         self.trust == Trust::Authority && self.removed_at.is_none()
     }
 
-    /// When the claims that follow it go overdue.
+    /// Returns when the claims that follow this source go overdue.
     pub fn due_at(&self) -> Option<Time> {
         self.last_good_read_at.map(|read| self.review_interval.after(read))
     }
@@ -138,10 +139,10 @@ pub struct ReadReport {
     pub reason: Option<String>,
     pub created: u64,
     pub changed: u64,
-    /// Read and found unchanged. A witness counts its agreements here, and confirms nothing.
+    /// This many claims were read and found unchanged. A witness counts its agreements here, and confirms nothing.
     pub confirmed: u64,
     pub gone: u64,
-    /// Disputes that a witness opened.
+    /// A witness opened this many disputes.
     pub disputed: u64,
     pub skipped: u64,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -166,9 +167,9 @@ string_enum! {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Skipped {
     pub count: u64,
-    /// The first few.
+    /// Only the first few keys are listed.
     pub keys: Vec<ClaimKey>,
-    /// What the source said of these, where it said anything.
+    /// Each cause is what the source said of a listed key, where it said anything.
     pub causes: Vec<String>,
 }
 
@@ -198,12 +199,12 @@ impl ReadReport {
         }
     }
 
-    /// Adds a sentence to its reason.
+    /// Adds a sentence to the report's reason.
     pub fn remark(&mut self, remark: &str) {
         self.reason = Some(self.reason.as_ref().map_or_else(|| remark.to_owned(), |first| format!("{first} {remark}")));
     }
 
-    /// It was read, and nothing in it could be used.
+    /// Returns whether the source was read and nothing in it could be used.
     pub fn took_nothing(&self) -> bool {
         self.skipped > 0 && self.created + self.changed + self.confirmed + self.gone + self.disputed == 0
     }
@@ -213,7 +214,7 @@ impl ReadReport {
 pub struct Reading {
     pub key: ClaimKey,
     pub seen: Seen,
-    /// Where a catalogue knows it by more than its SKU.
+    /// The identity is set where a catalogue knows the item by more than its SKU.
     pub identity: Option<Box<Identity>>,
 }
 
@@ -222,7 +223,7 @@ impl Reading {
         Self { key, seen, identity: None }
     }
 
-    /// The keys that it may turn out to have.
+    /// Returns the keys that the reading's claim may turn out to have.
     pub fn keys(&self) -> impl Iterator<Item = &ClaimKey> {
         [&self.key].into_iter().chain(self.identity.iter().flat_map(|identity| [&identity.by_sku, &identity.stand_in]))
     }
@@ -232,7 +233,7 @@ impl Reading {
     }
 }
 
-/// What a shop knows an item by whatever its SKU, and the two keys that it may have.
+/// A shop's own id for an item, whatever its SKU, and the two keys that the item's claim may have.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Identity {
     pub id: Label,
@@ -244,16 +245,16 @@ pub struct Identity {
 #[expect(clippy::large_enum_variant, reason = "nearly every reading is an item")]
 pub enum Seen {
     Item(Item),
-    /// The source says that it no longer exists. Mere absence is not this.
+    /// The source says that the item has ceased to exist. An item that is merely absent is not gone.
     Gone {
         source_time: Option<Time>,
     },
     Failed(String),
-    /// A draft or the like. It is `quiet` where the row's first key has been reported already.
+    /// The item is a draft or the like. It is `quiet` where its row's first key has been reported already.
     NotForSale {
         quiet: bool,
     },
-    /// A price of a form that a claim cannot hold, and why.
+    /// The price has a form that a claim cannot hold, and the text says why.
     Unsupported(String),
 }
 
@@ -273,9 +274,9 @@ pub struct Item {
     pub subject: Option<Label>,
     pub expires_at: Option<Time>,
     pub source_time: Option<Time>,
-    /// It stood at another address than the source's, and so may be another thing.
+    /// The item stood at another address than the source's, and so may be another thing.
     pub was_redirected: bool,
-    /// These eight are as in `ImportRow`.
+    /// The eight fields from here on mean the same as in an imported row.
     pub doubt: Option<Note>,
     pub states_its_type: bool,
     pub says_how_it_varies: bool,

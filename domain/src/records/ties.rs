@@ -1,4 +1,4 @@
-//! What the reader made of a message under rules 2, and the parts of that which later rules share.
+//! The reader's account of a message under rules 2, and the parts of that account which later rules share.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,39 +8,39 @@ use crate::types::names::{ClaimKey, Email, Label};
 use crate::types::serde_text::{is_default, string_enum};
 use crate::types::time::Time;
 
-/// What one figure is about, and what else might account for it.
+/// A tie says what one figure is about, and what else might account for it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tie {
-    /// Found by the words around it and never by its amount, the likeliest first.
+    /// These claims were found by the words around the figure, and never by its amount. The likeliest comes first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub about: Vec<ClaimKey>,
-    /// The message gives it as a price, and not as a total, a difference or someone else's figure.
+    /// The message gives the figure as a price, and not as a total, a difference or someone else's figure.
     #[serde(skip_serializing_if = "is_default")]
     pub as_price: bool,
-    /// Its own words leave no doubt whose price it is.
+    /// The figure's own words leave no doubt whose price it is.
     #[serde(skip_serializing_if = "is_default")]
     pub clear: bool,
-    /// It follows a word such as `about`.
+    /// The figure follows a word such as `about`.
     #[serde(skip_serializing_if = "is_default")]
     pub rough: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub in_record: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub by_buyer: bool,
-    /// Proposed by the reader. The rules work it out again.
+    /// The reader proposes this working, and the rules work it out again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub working: Option<Working>,
-    /// Why its claims' own values cannot back it.
+    /// This says why the values of the figure's own claims cannot back it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unlike: Option<Unlike>,
-    /// It is given as the price of each of its claims, and not of one of them.
+    /// The figure is given as the price of each of its claims, and not of just one.
     #[serde(skip_serializing_if = "is_default")]
     pub of_each: bool,
-    /// What a wrong total should have been, for the refusal to say.
+    /// This working gives what a wrong total should have been, so that the refusal can say so.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<Working>,
-    /// It is worded as a later value.
+    /// The figure is worded as the value at this later time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<When>,
 }
@@ -56,7 +56,7 @@ pub struct When {
     /// A citation's `at`, which stands in place of the rest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Time>,
-    /// For `tomorrow` or `next month`: how many days off it may be.
+    /// For words such as `tomorrow` or `next month`, the time is at most this many days away.
     pub within_days: Option<u32>,
     pub holds: Holds,
 }
@@ -68,7 +68,7 @@ string_enum! {
 }
 
 impl When {
-    /// Whether the message says that the value will be another than today's.
+    /// Returns whether the message says that the value will differ from today's.
     pub fn is_change(self) -> bool {
         matches!(self.holds, Holds::From | Holds::Begins)
     }
@@ -90,13 +90,13 @@ pub struct Term {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Says {
-    /// In the unit as its claims write it.
+    /// The number is in the unit that its claims use.
     Number {
         amount: Amount,
         unit: Label,
     },
     Unlimited,
-    /// `off` where it is offered as a discount.
+    /// `off` is true where the percentage is offered as a discount.
     Percent {
         amount: Amount,
         off: bool,
@@ -127,17 +127,17 @@ string_enum! {
     Cause { Stale = "stale", OtherSubject = "other_subject", Unknown = "unknown" }
 }
 
-/// Where an unbacked figure seems to come from. It is for people, and no part of the verdict.
+/// An origin says where an unbacked figure seems to come from. It is for people, and is no part of the verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub figure: usize,
     pub cause: Cause,
-    /// The claim that has, or had, this amount.
+    /// This claim has, or had, the figure's amount.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key: Option<ClaimKey>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub until: Option<Time>,
-    /// Of a stale figure's claim.
+    /// For a stale figure, this is the owner of its claim.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner: Option<Email>,
 }

@@ -1,4 +1,4 @@
-//! What the rules made of a check.
+//! A verdict is what the rules made of a check.
 
 use serde::{Deserialize, Serialize};
 
@@ -89,7 +89,7 @@ pub struct Remark<Code> {
     pub code: Code,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key: Option<ClaimKey>,
-    /// Of the citation, figure or declaration in question.
+    /// This is the index of the citation, figure or declaration that the remark is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub index: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -109,10 +109,11 @@ pub struct JudgedFigure {
     pub backed_by: Vec<ClaimKey>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
-    /// Only rules 2 give this.
+    /// Only rules 2 give a working.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub working: Option<Working>,
-    /// The step of the citations that backs it or that it should have been, where that is not the reader's formula.
+    /// This step of the citations backs the figure, or is what the figure should have been.
+    /// It is set only where the reader's own formula does not serve.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub formula: Option<Formula>,
 }
@@ -129,7 +130,7 @@ pub struct Verdict {
     pub send_by: Option<Time>,
     pub claims: Vec<Snapshot>,
     pub figures: Vec<JudgedFigure>,
-    /// One for each that was asked.
+    /// There is one result for each of the check's terms.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub terms: Vec<JudgedTerm>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -145,7 +146,7 @@ impl Verdict {
         self.refusals.iter().map(|refusal| refusal.code.next()).min().unwrap_or(Next::Send)
     }
 
-    /// `None` if it was allowed.
+    /// Returns `None` if the check was allowed.
     pub fn stopped_as(&self) -> Option<StoppedAs> {
         let each = self.refusals.iter().map(|refusal| match refusal.finding {
             Some(Finding::Wrong) => StoppedAs::Wrong,
@@ -156,7 +157,7 @@ impl Verdict {
         each.min()
     }
 
-    /// The indexes of the figures that were refused as unbacked.
+    /// Returns the indexes of the figures that were refused as unbacked.
     pub fn unbacked(&self) -> impl Iterator<Item = usize> {
         self.refusals
             .iter()

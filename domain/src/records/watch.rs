@@ -1,4 +1,4 @@
-//! "Tell me when it drops under $100."
+//! A watch is a shopper's alert on a claim: "Tell me when it drops under $100."
 
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,7 @@ pub enum Condition {
 }
 
 impl Condition {
-    /// `None` where the value is of a kind that the condition cannot be asked of.
+    /// Returns `None` if the condition does not apply to this kind of value.
     pub fn holds_for(self, value: &Value) -> Option<bool> {
         match self {
             Self::Below(line) => value.magnitude().map(|amount| amount < line),
@@ -44,13 +44,13 @@ pub struct Watch {
     pub condition: Condition,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub customer: Option<Label>,
-    /// The value when the watch was made, if it was usable then.
+    /// The claim had this value when the watch was made. It is `None` if the claim was not usable then.
     pub was: Option<Value>,
     pub created_at: Time,
     pub alerts: u64,
-    /// It has fired, and has not seen the condition false since.
+    /// The watch has fired, and has not seen the condition false since.
     pub spent: bool,
-    /// An event has told that it cannot see.
+    /// An event has told that the watch cannot see its claim's value.
     pub blind: bool,
     pub ended_at: Option<Time>,
 }
@@ -61,7 +61,7 @@ impl Watch {
         resolved.filter(|resolved| resolved.claim.exists_for(self.customer.as_ref()))
     }
 
-    /// Whether the condition holds, or the reason why that cannot be told.
+    /// Returns whether the condition holds, or the reason why that cannot be told.
     pub fn sight(&self, resolved: Option<&ResolvedClaim>, now: Time) -> Result<bool, &'static str> {
         let resolved = self.own(resolved).ok_or(ClaimState::Retired.as_str())?.at(now);
         let value = &resolved.claim.value;
@@ -76,7 +76,7 @@ impl Watch {
         }
     }
 
-    /// The watch after one look at its claim. One crossing is one alert.
+    /// Returns the watch after one look at its claim. The watch alerts once each time that the condition becomes true.
     pub fn after_looking(&self, resolved: Option<&ResolvedClaim>, now: Time) -> Self {
         match self.sight(resolved, now) {
             Ok(holds) => Self {

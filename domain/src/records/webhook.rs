@@ -1,4 +1,4 @@
-//! Who has asked to hear of which events.
+//! Webhooks, and the types of event that they can ask for.
 
 use serde::{Deserialize, Serialize};
 
@@ -29,16 +29,16 @@ string_enum! {
     WebhookFormat { #[default] Standard = "standard", Slack = "slack" }
 }
 
-/// Its address and its secret are credentials, so they stay out of the ledger.
+/// A webhook's address and secret are credentials, so they stay out of the ledger.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Webhook {
     pub id: String,
     pub host: String,
-    /// Empty for all of them.
+    /// An empty list asks for every type of event.
     pub types: Vec<EventType>,
     pub format: WebhookFormat,
     pub created_at: Time,
-    /// When the endpoint answered 410.
+    /// The webhook was disabled at this time, because its endpoint answered 410.
     pub disabled_at: Option<Time>,
     pub removed_at: Option<Time>,
 }

@@ -1,11 +1,11 @@
-//! How a figure follows from others.
+//! A working shows how a figure follows from other amounts.
 
 use serde::{Deserialize, Serialize};
 
 use crate::types::amount::Amount;
 use crate::types::names::ClaimKey;
 
-/// In postfix order, so that a long sum does not nest: `8 × $49.00` is a count, a claim and `Times`.
+/// The steps are in postfix order, so that a long sum does not nest: `8 × $49.00` is a count, a claim and `Times`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Working(pub Vec<Step>);
 
@@ -19,15 +19,15 @@ pub enum Step {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Operand {
-    /// Its price or its percentage, as it is when the check is judged.
+    /// The operand is this claim's price or percentage, as it is when the check is judged.
     Claim(ClaimKey),
-    /// Money that a record holds, or that the message and the buyer both give as the buyer's own.
+    /// The operand is money that a record holds, or that the message and the buyer both give as the buyer's own.
     Given(Amount),
-    /// A quantity that the text gives, or the number of one period in another.
+    /// The operand is a quantity that the text gives, or the number of one period in another.
     Count(Amount),
-    /// A price that depends on the quantity or the time.
+    /// The operand is a price that depends on the quantity or the time.
     Price(PriceOf),
-    /// So many percent, under this claim's ceiling.
+    /// The operand is this many percent, which must be within the claim's ceiling.
     UpTo(ClaimKey, Amount),
 }
 
@@ -35,9 +35,9 @@ pub enum Operand {
 pub struct PriceOf {
     pub key: ClaimKey,
     pub quantity: u64,
-    /// Of all of them, and not of the last.
+    /// The price is that of all the units, and not of the last one.
     pub is_total: bool,
-    /// By the claim's announced next value.
+    /// The price comes from the claim's announced next value.
     pub is_next: bool,
 }
 
@@ -57,17 +57,17 @@ pub enum Operator {
     Minus,
     Times,
     Over,
-    /// These three take a percentage second.
+    /// This operator and the next two take a percentage as their second operand.
     PercentOf,
     PercentOff,
     PercentOn,
-    /// By how many percent the second is less than the first.
+    /// Gives the percentage by which the second operand is less than the first.
     PercentLess,
-    /// To as many decimals as the second says.
+    /// Rounds the first operand to as many decimals as the second says.
     Rounded,
     /// Takes off a discount that is a sum of money.
     Less,
-    /// What is left of a quantity after an allowance.
+    /// Gives what is left of a quantity after an allowance.
     Beyond,
 }
 
@@ -85,7 +85,7 @@ impl Working {
         self.0.iter().filter_map(|step| if let Step::Operand(operand) = step { operand.key() } else { None })
     }
 
-    /// The key, if it is no more than one unit's price.
+    /// Returns the claim's key if the working is no more than one unit's price.
     pub fn lone_price(&self) -> Option<&ClaimKey> {
         match &self.0[..] {
             [Step::Operand(Operand::Price(PriceOf { key, is_total: false, .. }))] => Some(key),
@@ -93,7 +93,7 @@ impl Working {
         }
     }
 
-    /// `None` if it is ill-formed, or either function gives up.
+    /// Returns `None` if the working is ill-formed, or if either function returns `None`.
     pub fn fold<T>(
         &self,
         mut operand: impl FnMut(&Operand) -> Option<T>,

@@ -9,7 +9,7 @@ use crate::types::names::ClaimKey;
 use crate::types::time::Time;
 
 impl Rules {
-    /// One open escalation for each key, however many checks meet it. `seq` is the place of the check's entry.
+    /// Each key has one open escalation, however many checks meet it. `seq` is the place of the check's entry.
     pub fn escalations<'a, E>(
         &self,
         check: &Check,

@@ -1,4 +1,4 @@
-//! What a figure, a sign and a period mean under these rules.
+//! Decides what a figure, a sign and a period mean under one version of the rules.
 
 use super::Rules;
 use crate::claim::value::{Money, Value};
@@ -22,7 +22,7 @@ impl Rules {
         self.families.iter().find(|(known, _)| *known == family).map_or("", |(_, codes)| codes)
     }
 
-    /// The decimal mark where this money is at home. `None` where customs differ.
+    /// Returns the decimal mark that is usual where this money is at home, or `None` if customs differ.
     pub fn custom(&self, unit: Denomination) -> Option<DecimalMark> {
         let code = match &unit {
             Denomination::One(currency) => currency.code(),
@@ -33,7 +33,7 @@ impl Rules {
         (!self.either_decimal_mark.contains(code)).then_some(mark)
     }
 
-    /// Whether a figure in this unit could be in that currency.
+    /// Returns whether a figure in this unit could be in that currency.
     pub fn admits(&self, unit: Denomination, currency: Currency) -> bool {
         match unit {
             Denomination::One(own) => own == currency,
@@ -53,7 +53,7 @@ impl Rules {
         }
     }
 
-    /// The reading to show when no claim settles it. Few prices have three decimals.
+    /// Returns the amount to show for an ambiguous figure when no claim settles it. Few prices have three decimals.
     pub fn likely_amount(&self, figure: &Figure) -> Amount {
         if figure.with_comma.is_none() || figure.is_spoken_short {
             return figure.amount;
@@ -65,30 +65,31 @@ impl Rules {
             .map_or(readings.point.max(readings.comma), |mark| readings.by(mark))
     }
 
-    /// Whether the figure could be that sum of money, whatever the period.
+    /// Returns whether the figure could be that sum of money, whatever the period.
     pub fn states(&self, figure: &Figure, amount: Amount, currency: Currency) -> bool {
-        // The custom is only looked up where it matters, as it does for the likes of `1.299`.
+        // The custom is looked up only for an ambiguous figure such as `1.299`.
         let custom = figure.with_comma.and_then(|_| self.custom(Denomination::One(currency)));
         figure.reads_as(amount, custom) && self.admits(figure.unit, currency)
     }
 
-    /// Whether two written figures say the same, whatever the period.
+    /// Returns whether two written figures say the same, whatever the period.
     pub fn agree(&self, figure: &Figure, other: &Figure) -> bool {
         self.overlap(figure.unit, other.unit) && figure.reads_as(self.likely_amount(other), self.custom(other.unit))
     }
 
-    /// Whether the figure is one that a text claim has, and for no other period.
+    /// Returns whether the figure repeats `own`, a figure of a text claim, and gives no other period.
     pub fn repeats(&self, figure: &Figure, own: &Figure) -> bool {
         self.agree(figure, own) && !Period::contradicts(figure.per, own.per)
     }
 
-    /// Whether the figure is this price, and for no other period.
+    /// Returns whether the figure is this price, and gives no other period.
     pub fn is_price(&self, figure: &Figure, price: &Money) -> bool {
         self.states(figure, price.amount, price.currency)
             && !Period::contradicts(figure.per, price.per.as_deref().and_then(|per| self.period_in(per)))
     }
 
-    /// The period in a claim's `per` (`month`, `seat per month`). A lone letter there may be a metre.
+    /// Finds the period in a claim's `per` (`month`, `seat per month`).
+    /// A lone letter is skipped, as `m` may be a metre.
     pub fn period_in(&self, per: &str) -> Option<Period> {
         // Japanese, Chinese, Korean and Thai have no spaces, so their letters end a word too.
         let ends_word = |c: char| {
@@ -107,7 +108,7 @@ impl Rules {
         self.percent_units.iter().any(|word| unit.eq_ignore_ascii_case(word))
     }
 
-    /// Whether it is this percentage, or a ceiling above it.
+    /// Returns whether the value is this percentage, or a ceiling above it.
     pub fn covers_percent(&self, value: &Value, percent: Amount) -> bool {
         self.percentage(value).is_some() && matches!(value, Value::Number(number) if number.covers(percent))
     }

@@ -164,7 +164,7 @@ impl Judge<'_> {
         }
     }
 
-    /// Its refusal is listed at `place`, before those of the figures.
+    /// The refusal of a recommendation is listed at `place`, before the refusals of the figures.
     fn recommendation<'c>(&mut self, claims: impl Iterator<Item = &'c Snapshot>, place: usize) {
         let mut subjects = claims.filter(|claim| claim.is_usable()).filter_map(|claim| claim.subject.as_ref());
         if self.asked.recommends && !subjects.any(|subject| Some(subject) == self.findings.recommends.as_ref()) {
@@ -180,7 +180,7 @@ impl Judge<'_> {
         claims
     }
 
-    /// Refuses a claim that is not usable, and notes when one that is runs out.
+    /// Refuses a claim that is not usable, and notes when a usable one runs out.
     fn admit(&mut self, resolved: &ResolvedClaim, claim: &Snapshot) {
         let (purpose, key) = (self.asked.purpose(), Some(&claim.key));
         match claim.state() {
@@ -190,7 +190,7 @@ impl Judge<'_> {
             ClaimState::Overdue => self.refuse(RefusalCode::Overdue, key, None),
             ClaimState::Usable => self.runs_out(claim.due_at),
         }
-        // Announced or not: a message that is sent after the change would have the wrong price.
+        // Even an unannounced change counts, since a message that is sent after it would have the wrong price.
         self.runs_out(resolved.claim.next.as_ref().map(|next| next.from));
         if purpose != Purpose::Mention || !self.asked.age_stated {
             self.runs_out(self.rules.commit_by(resolved, purpose));

@@ -28,48 +28,48 @@ use super::types::period::Period;
 use crate::records::check::ParsedCheck;
 use crate::types::time::Time;
 
-/// Every version that an entry may name, oldest first. A released one is never edited: add another.
+/// This lists every version that an entry may name, oldest first. A released version is never edited: add another.
 pub const VERSIONS: &[&Rules] = &[&v1::V1, &v2::V2, &v3::V3];
 
-/// The rules for new checks.
+/// New checks are judged by these rules.
 pub const CURRENT: &Rules = VERSIONS[VERSIONS.len() - 1];
 
-/// Lists of words and of currency codes have spaces between them.
+/// One version of the rules. A string that lists words or currency codes has spaces between them.
 #[derive(Clone, Debug)]
 pub struct Rules {
     pub version: u32,
-    /// How long an allowed check is good for, at most.
+    /// An allowed check is good for at most this long.
     pub send_within: Duration,
-    /// How old a claim may be for a change to a cart, where it sets no limit of its own.
+    /// A claim that sets no limit of its own may be this old for a change to a cart.
     pub cart_commit_within: Duration,
-    /// A message of nothing but wrong figures must not draw an answer many times its size.
+    /// Only this many unbacked items are listed, so a message of wrong figures draws no answer many times its size.
     pub unbacked_listed: usize,
-    /// Each period's nouns, and its adverbs.
+    /// Each row gives a period, its nouns and its adverbs.
     pub period_words: &'static [(Period, &'static str, &'static str)],
     pub percent_units: &'static [&'static str],
-    /// The currencies whose minor unit is not a hundredth, by their decimals.
+    /// Each row gives a number of decimals and the currencies that have it. All other currencies have two.
     pub minor_units: &'static [(u32, &'static str)],
-    /// The currencies in which `1.299` is a thousand and more.
+    /// In these currencies, `1.299` is more than a thousand.
     pub decimal_comma: &'static str,
-    /// Those in which it may be read either way.
+    /// In these currencies, `1.299` may be read either way.
     pub either_decimal_mark: &'static str,
-    /// The currencies that share a sign or a word, the most common first.
+    /// Each row lists the currencies that share a sign or a word, the most common first.
     pub families: &'static [(Family, &'static str)],
-    /// The `days` of a quoted `14 days`. `None` unless the text starts with a number.
+    /// Returns the `days` of a quoted `14 days`, or `None` unless the text starts with a number.
     pub unit_in_quote: fn(&str) -> Option<&str>,
-    /// Whether a figure is held to what it is about. Without this, any cited claim backs any figure.
+    /// If this is true, a figure is held to the claims that it is about. Otherwise any cited claim backs any figure.
     pub reads_ties: bool,
-    /// How many unusable claims one figure may escalate, or be corrected with.
+    /// One figure may escalate this many unusable claims, or be corrected with this many usable ones.
     pub claims_per_figure: usize,
-    /// How far off a figure may be after `about` or `roughly`.
+    /// A figure after `about` or `roughly` may be off by this many percent.
     pub rough_percent: u64,
-    /// Whether a citation that has one key twice backs no total.
+    /// If this is true, a citation that has one key twice backs no total.
     pub refuses_repeated_keys: bool,
-    /// Whether a claim stays owned when its owner has become an auditor, who cannot confirm it.
+    /// If this is true, a claim stays owned when its owner has become an auditor, who cannot confirm it.
     pub auditor_may_own: bool,
-    /// How many of the first period make the second.
+    /// Each row says how many of the first period make the second.
     pub period_lengths: &'static [(Period, Period, u64)],
-    /// With these, each figure is held to one formula. Without them, `earlier` judges it.
+    /// With these tables, each figure is held to one formula. Without them, the `earlier` module judges it.
     pub formulas: Option<Formulas>,
 }
 
@@ -78,7 +78,7 @@ pub struct Rules {
 pub struct Formulas {
     pub unit_words: &'static [(Unit, &'static str)],
     pub count_words: &'static [(u64, &'static str)],
-    /// The words that divide `seat per month`.
+    /// These words divide the parts of a text such as `seat per month`.
     pub per_words: &'static str,
     /// Each row gives units that convert, by their sizes. The first row that has both of two units decides.
     pub sizes: &'static [&'static [(Unit, u64)]],
@@ -93,18 +93,18 @@ impl Rules {
 /// All that the rules may know of the register.
 #[derive(Debug, Default)]
 pub struct Facts<'a> {
-    /// Each cited key once, in the order cited, with its claim if it has one.
+    /// Each cited key is listed once, in the order cited, with its claim if it has one.
     pub claims: Vec<(&'a ClaimKey, Option<ResolvedClaim>)>,
-    /// Likewise, those that the reader found.
+    /// The uncited keys that the reader found are listed in the same way.
     pub found: Vec<(&'a ClaimKey, Option<ResolvedClaim>)>,
-    /// The one that the action names.
+    /// This is the grant that the action names.
     pub grant: Option<&'a Grant>,
     /// One of the claims has an `applies_to`, so the tags of all of them matter.
     has_a_scope: bool,
 }
 
 impl<'a> Facts<'a> {
-    /// Another customer's claim is not among them.
+    /// Gathers the claims that the check cites or found. Another customer's claim is treated as missing.
     pub fn gather<E>(
         asked: &'a ParsedCheck,
         grant: Option<&'a Grant>,

@@ -1,4 +1,4 @@
-//! Whether what an agent says it quoted is the claim's value.
+//! Decides whether the value that an agent says it quoted is the claim's value.
 
 use super::Rules;
 use crate::claim::price::Price;
@@ -12,7 +12,7 @@ use crate::types::numeral::DecimalMark;
 use crate::types::period::Period;
 
 impl Rules {
-    /// Everything but the wording, which `wording_matches` compares while the text is at hand.
+    /// Compares everything but the wording, which `wording_matches` compares while the text is at hand.
     pub(super) fn quote_matches(&self, quote: &Quoted, cited: &Cited, claim: &Snapshot) -> bool {
         let value = claim.value_at(cited.at);
         let all = |fits: &dyn Fn(&Figure) -> bool| !quote.figures.is_empty() && quote.figures.iter().all(fits);
@@ -26,7 +26,8 @@ impl Rules {
                     (self.states(figure, amount, money.currency) || as_stored)
                         && !Period::contradicts(figure.per, period)
                 };
-                // All of `display` may be quoted. A tier alone must be one that the quantity is charged at.
+                // A quote that starts with the base price may list every tier, as `display` does.
+                // A tier alone must be one that the quantity is charged at.
                 let has_the_base = quote.figures.first().is_some_and(|figure| says(figure, money.amount));
                 let charged = price.bands(cited.quantity.map_or(1, u64::from));
                 let mut tiers: Vec<_> = price.tiers().collect();

@@ -1,4 +1,4 @@
-//! Whether a claim is good enough for what it is wanted for.
+//! Decides whether a claim is good enough for what it is wanted for.
 
 use super::Rules;
 use crate::claim::state::{Purpose, Reason, ResolvedClaim};
@@ -7,7 +7,8 @@ use crate::types::interval::Interval;
 use crate::types::time::Time;
 
 impl Rules {
-    /// When it becomes too old for this purpose, if a limit applies. For a mention, when its age must be stated.
+    /// Returns when the claim becomes too old for this purpose, if a limit applies.
+    /// For a mention, that is the time from which its age must be stated.
     pub(super) fn commit_by(&self, resolved: &ResolvedClaim, purpose: Purpose) -> Option<Time> {
         let for_a_cart =
             (purpose == Purpose::ChangeCart).then_some(Interval::seconds(self.cart_commit_within.as_secs()));

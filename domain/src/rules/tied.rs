@@ -18,7 +18,7 @@ pub(super) struct Tied<'a> {
 struct Standing<'a> {
     resolved: &'a ResolvedClaim,
     snapshot: Snapshot,
-    /// The verdict lists it already.
+    /// The verdict lists this claim already.
     is_listed: bool,
 }
 
@@ -41,7 +41,7 @@ impl<'a> Tied<'a> {
         Self { live, used: Vec::new() }
     }
 
-    /// The only way to a value, so that no verdict can depend on one that is withheld.
+    /// The rules reach a value only through this method, so that no verdict can depend on a value that is withheld.
     pub fn usable(&self, key: &ClaimKey) -> Option<&Snapshot> {
         self.live.get(key).map(|standing| &standing.snapshot).filter(|claim| claim.is_usable())
     }
@@ -50,13 +50,13 @@ impl<'a> Tied<'a> {
         self.live.contains_key(key) && self.usable(key).is_none()
     }
 
-    /// Those in its text at that time, if it is usable.
+    /// Returns the figures in the claim's text at that time, or none if the claim is not usable.
     pub fn figures_in(&self, key: &ClaimKey, time: Option<Time>) -> &[Figure] {
         let usable = self.live.get(key).filter(|standing| standing.snapshot.is_usable());
         usable.map_or(&[], |standing| standing.snapshot.figures_at(time, &standing.resolved.claim))
     }
 
-    /// Has the verdict list these, and refuse those that are not usable.
+    /// Has the verdict list these claims, and refuse any of them that is not usable.
     pub fn rely_on<'k>(&mut self, keys: impl IntoIterator<Item = &'k ClaimKey>) {
         for key in keys {
             if self.live.get_mut(key).is_some_and(|standing| !std::mem::replace(&mut standing.is_listed, true)) {
@@ -65,8 +65,8 @@ impl<'a> Tied<'a> {
         }
     }
 
-    /// For what has no basis. Relies on its unusable claims, or else on the usable ones that would correct it.
-    /// Returns whether there were unusable ones.
+    /// Has the verdict list an unbacked item's unusable claims, or else the usable ones that would correct it.
+    /// Returns whether any claim was unusable.
     pub fn blame(&mut self, about: &[ClaimKey], most: usize) -> bool {
         let unusable: Vec<&ClaimKey> = about.iter().filter(|key| self.is_unusable(key)).take(most).collect();
         let were_any = !unusable.is_empty();
@@ -75,7 +75,7 @@ impl<'a> Tied<'a> {
         were_any
     }
 
-    /// Those that were not cited, in the order in which they were first used.
+    /// Returns the uncited claims that the verdict used, in the order in which they were first used.
     pub fn into_used(mut self) -> Vec<(&'a ResolvedClaim, Snapshot)> {
         self.used.iter().filter_map(|key| self.live.remove(key)).map(|used| (used.resolved, used.snapshot)).collect()
     }

@@ -11,7 +11,7 @@ pub enum Actor {
     Person(Email),
     Key(Name),
     Source(Name),
-    /// Whoever can run the program against the database.
+    /// The actor is whoever can run the program against the database.
     CommandLine,
     System,
 }
@@ -24,7 +24,7 @@ impl Actor {
         }
     }
 
-    /// Without the prefix that tells keys from people. This is a check's `agent`.
+    /// Returns the name without the prefix that tells keys from people. A check shows this name as its `agent`.
     pub fn name(&self) -> &str {
         match self {
             Self::Person(email) => email,

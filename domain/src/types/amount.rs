@@ -18,7 +18,7 @@ pub struct Amount(Decimal);
 impl Amount {
     pub const ZERO: Self = Self(Decimal::ZERO);
     pub const ONE: Self = Self(Decimal::ONE);
-    /// Stands for a figure too long to hold. No claim can have it, so nothing backs it.
+    /// This amount stands for a figure that is too long to hold. No claim can have it, so nothing backs it.
     pub const BEYOND_ANY_CLAIM: Self = Self(Decimal::MAX);
 
     pub fn hundredth(self) -> Self {
@@ -49,12 +49,12 @@ impl Amount {
         self.0.checked_sub(other.0).map(Self)
     }
 
-    /// Rounds half up.
+    /// Rounds a half away from zero.
     pub fn rounded(self, decimals: u32) -> Self {
         Self(self.0.round_dp_with_strategy(decimals, RoundingStrategy::MidpointAwayFromZero))
     }
 
-    /// With at least this many decimals, and no zeros beyond them.
+    /// Returns the amount with at least this many decimals, and no trailing zeros beyond them.
     pub fn padded(self, decimals: u32) -> Self {
         let mut padded = self.0.normalize();
         padded.rescale(decimals.max(padded.scale()));
@@ -73,12 +73,12 @@ impl Amount {
         self.is_whole().then(|| u64::try_from(self.0).ok()).flatten()
     }
 
-    /// Only for drawing.
+    /// The result is inexact, so it suits a chart or a ratio, and never a verdict.
     pub fn approximate(self) -> f64 {
         self.0.as_f64()
     }
 
-    /// Refuses what is too large or too fine to be a claim's value.
+    /// Refuses an amount that is too large or too fine to be a claim's value.
     pub fn within_limits(self) -> Result<Self, String> {
         if stored::is_being_read() {
             return Ok(self);
@@ -92,7 +92,7 @@ impl Amount {
         Ok(self)
     }
 
-    /// `1,299.00`: grouped, with at least this many decimals and never fewer than it needs.
+    /// Writes the amount like `1,299.00`, with at least this many decimals and never fewer than it needs.
     pub fn grouped(self, decimals: u32) -> String {
         let shown = decimals.max(self.0.normalize().scale()) as usize;
         let plain = format!("{:.shown$}", self.0.abs());

@@ -25,12 +25,12 @@ impl Currency {
         std::str::from_utf8(&self.0).unwrap_or("XXX")
     }
 
-    /// For showing and importing. A verdict goes by the tables of its rules, and never by this or by `custom`.
+    /// Returns the decimals for showing and importing. A verdict uses its rules' tables, and never this or `custom`.
     pub fn decimals(self) -> u32 {
         iso_currency::Currency::from_code(self.code()).and_then(|known| known.exponent()).map_or(2, u32::from)
     }
 
-    /// The decimal mark where this currency is at home. `None` where customs differ.
+    /// Returns the decimal mark that is usual where this currency is at home, or `None` if customs differ.
     pub fn custom(self) -> Option<DecimalMark> {
         use iso_currency::Currency::*;
         match iso_currency::Currency::from_code(self.code())? {
@@ -42,11 +42,11 @@ impl Currency {
         }
     }
 
-    /// `£1,299.00`, or `SEK 1299.00`. The figure scan reads it back as the same amount.
+    /// Writes the amount like `£1,299.00` or `SEK 1299.00`. The figure scan reads the text back as the same amount.
     pub fn display(self, amount: Amount) -> String {
         let mut digits = amount.grouped(self.decimals());
         if self.custom() != Some(DecimalMark::Point) {
-            // Here `1,299` and `1.299` could each be misread, so neither is written.
+            // In this currency `1,299` and `1.299` could each be misread, so neither is written.
             digits.retain(|c| c != ',');
             if digits.split_once('.').is_some_and(|(_, fraction)| fraction.len() == 3) {
                 digits.push('0');
@@ -67,7 +67,7 @@ impl FromStr for Currency {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        // A stored code may have been withdrawn since.
+        // A currency may have been withdrawn since its code was stored.
         let known = if stored::is_being_read() { Self::unchecked(text) } else { Self::from_code(text) };
         known.or_else(|| Self::from_code(&text.trim().to_ascii_uppercase())).ok_or_else(|| {
             format!("`{}` is not a currency. Write an ISO 4217 code such as GBP, USD or EUR.", excerpt(text))

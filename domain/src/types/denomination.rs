@@ -1,4 +1,4 @@
-//! What a figure is counted in.
+//! The unit that a figure is counted in: a currency, a family of currencies, a percentage or none.
 
 use std::fmt;
 use std::str::FromStr;
@@ -36,7 +36,7 @@ pub enum Denomination {
     One(Currency),
     Shared(Family),
     Percent,
-    /// A number alone, in a field that is known to hold a figure.
+    /// The figure is a number alone, in a field that is known to hold a figure.
     Bare,
 }
 

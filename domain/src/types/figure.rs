@@ -11,18 +11,19 @@ use super::serde_text::is_default;
 /// A figure as the ledger keeps it: parsed, and without its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Figure {
-    /// Read with a decimal point, where both conventions fit.
+    /// Where either decimal mark would fit, this amount takes the point as the decimal mark.
     pub amount: Amount,
-    /// The other reading of the likes of `1.299`.
+    /// An ambiguous numeral such as `1.299` has this second amount, which takes the comma as the decimal mark.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub with_comma: Option<Amount>,
     pub unit: Denomination,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub per: Option<Period>,
-    /// `TRY 3`, `5 KM`: money only if a cited claim is in that currency, or the reader finds more to go by.
+    /// A figure like `TRY 3` or `5 KM` is money only if a cited claim has that currency, or the reader finds more
+    /// clues.
     #[serde(default, skip_serializing_if = "is_default")]
     pub doubtful: bool,
-    /// It is said as `one forty-nine`, which is either of its amounts whatever the currency's custom.
+    /// The figure is said like `one forty-nine`, which may be either of its amounts whatever the currency's custom.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_spoken_short: bool,
 }
@@ -37,12 +38,12 @@ impl Figure {
         Readings { point: self.amount, comma: self.with_comma.unwrap_or(self.amount) }
     }
 
-    /// Each amount that it could be.
+    /// Returns each amount that the figure could mean.
     pub fn amounts(&self) -> impl Iterator<Item = Amount> + use<> {
         [self.amount].into_iter().chain(self.with_comma)
     }
 
-    /// `12.5 GBP`, `30 dollar`. Stored rows hold this, so it may not change.
+    /// Writes the figure like `12.5 GBP` or `30 dollar`. Stored rows hold this text, so its form may not change.
     pub fn label(&self) -> String {
         format!("{} {}", self.amount.without_trailing_zeros(), self.unit)
     }

@@ -1,6 +1,6 @@
 //! Ids that are made of a number in the ledger.
 
-/// `chk_000000000041`. Ids rise with their number, so every index on them is only appended to.
+/// Returns an id like `chk_000000000041`. Ids rise with their number, so every index on them is only appended to.
 pub fn numbered_id(prefix: &str, number: u64) -> String {
     format!("{prefix}_{number:012}")
 }

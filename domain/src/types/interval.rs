@@ -39,7 +39,7 @@ impl Interval {
         start + Duration::from_secs(self.seconds)
     }
 
-    /// For comparing two intervals: a month counts as 30 days.
+    /// Counts a month as 30 days, so that two intervals can be compared.
     pub fn nominal(self) -> Duration {
         Duration::from_secs(u64::from(self.months) * 30 * DAY + self.seconds)
     }
@@ -58,7 +58,7 @@ impl Interval {
         .filter(|(count, ..)| *count > 0)
     }
 
-    /// `3 months`, as a person would type it.
+    /// Writes the interval as a person would type it, such as `3 months`.
     pub fn in_words(self) -> String {
         self.parts().map(|(count, _, unit)| counted(count, unit)).collect::<Vec<_>>().join(" ")
     }
@@ -98,7 +98,7 @@ fn unit(word: &str) -> Option<Interval> {
     })
 }
 
-/// Adds up `COUNT UNIT` pairs. ISO 8601 settles what `m` means by its place, so the caller says.
+/// Adds up `COUNT UNIT` pairs. In ISO 8601 `m` is a month or a minute by its place, so the caller says which.
 fn sum(mut text: &str, mut total: Interval, m: Option<Interval>) -> Option<Interval> {
     while !text.is_empty() {
         let (count, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);

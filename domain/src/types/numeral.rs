@@ -16,7 +16,7 @@ impl DecimalMark {
         }
     }
 
-    /// The numeral's value under this convention, if it is well formed under it.
+    /// Returns the numeral's value with this decimal mark, or `None` if the numeral is then ill-formed.
     pub fn read(self, numeral: &str) -> Option<Amount> {
         let (sign, digits) = numeral.strip_prefix('-').map_or(("", numeral), |digits| ("-", digits));
         let (whole, fraction) = digits.split_once(self.sign()).unwrap_or((digits, ""));
@@ -48,7 +48,7 @@ fn ungrouped(whole: &str) -> Option<String> {
     well_formed.then_some(digits)
 }
 
-/// What a numeral means under each convention. The two differ only for the likes of `1.299`.
+/// The values of a numeral with each decimal mark. The two differ only for the likes of `1.299`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Readings {
     pub point: Amount,

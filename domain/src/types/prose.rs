@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 
-/// The start of a user's text, short enough to repeat in a message.
+/// Returns the start of a user's text, short enough to repeat in a message.
 pub fn excerpt(text: &str) -> String {
     const SHOWN_CHARS: usize = 60;
     match text.char_indices().nth(SHOWN_CHARS) {
@@ -13,7 +13,7 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
-/// With one space for each run of spaces, line breaks and control characters.
+/// Replaces each run of spaces, line breaks and control characters with one space, and trims the ends.
 pub fn one_line(text: &str) -> String {
     text.split(|c: char| c.is_whitespace() || c.is_control())
         .filter(|word| !word.is_empty())
@@ -21,13 +21,13 @@ pub fn one_line(text: &str) -> String {
         .join(" ")
 }
 
-/// `1 claim`, `2 claims`.
+/// Writes a count with its noun, such as `1 claim` or `2 claims`.
 pub fn counted<N: std::fmt::Display>(count: N, noun: &str) -> String {
     let count = count.to_string();
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
-/// In lower case and without accents, for searching.
+/// Returns the text in lower case and without accents, for searching.
 pub fn bare(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
@@ -35,7 +35,7 @@ pub fn bare(text: &str) -> String {
     text.to_lowercase().nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc().collect()
 }
 
-/// For each letter of a word, the lower-case letters that a search takes for it: `eèéêë…` for `e`.
+/// Returns, for each letter of a word, the lower-case letters that a search takes for it: `eèéêë…` for `e`.
 pub fn spellings(word: &str) -> Vec<String> {
     const MOST_LETTERS: usize = 200;
     static ACCENTED: LazyLock<HashMap<char, String>> = LazyLock::new(|| {

@@ -1,4 +1,4 @@
-//! Why a command was not carried out. A refused check is not one of these: it is a verdict.
+//! A rejection says why a command was not carried out. A refused check is a verdict, and not a rejection.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -9,7 +9,7 @@ pub enum Fault {
     Conflict,
     TooLarge,
     Invalid,
-    /// Ours, and not the caller's: the command read something that it had not said it needs.
+    /// The program is at fault, and not the caller: the command read something that it had not said it needs.
     NotLoaded,
 }
 
@@ -17,11 +17,11 @@ pub enum Fault {
 #[error("{}{reason}", .field.as_ref().map_or(String::new(), |field| format!("`{field}`: ")))]
 pub struct Rejection {
     pub fault: Fault,
-    /// Stable: programs branch on it.
+    /// The code never changes, since programs branch on it.
     pub code: &'static str,
-    /// The field or parameter that is wrong, as a path such as `action.message`.
+    /// This path names the field or parameter that is wrong, such as `action.message`.
     pub field: Option<String>,
-    /// Says what to change.
+    /// The reason tells the caller what to change.
     pub reason: String,
 }
 

@@ -6,7 +6,7 @@ macro_rules! serde_as_text {
     ($type:ty, $description:expr, $example:expr) => {
         serde_as_text!($type, $description, $example, |value, serializer| serializer.collect_str(value));
     };
-    // For types that every check writes, so that they need not go through `Display`.
+    // This form is for types that every check writes, so that they need not go through `Display`.
     ($type:ty, $description:expr, $example:expr, |$value:ident, $serializer:ident| $write:expr) => {
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, $serializer: S) -> Result<S::Ok, S::Error> {
@@ -99,7 +99,7 @@ pub fn present<'de, T: serde::Deserialize<'de>, D: serde::Deserializer<'de>>(fro
     T::deserialize(from).map(Some)
 }
 
-/// With room for a whole check, so that it is not copied again as it grows.
+/// Writes JSON into a buffer with room for a whole check, so that the text is not copied again as it grows.
 pub fn json_text(value: &impl serde::Serialize) -> serde_json::Result<String> {
     let mut bytes = Vec::with_capacity(3072);
     serde_json::to_writer(&mut bytes, value)?;

@@ -1,4 +1,4 @@
-//! Reading what the register itself has stored.
+//! Reads the values that the register itself has stored.
 //!
 //! A value was held to the input limits of the release that took it. Those may be tighter today, and an old record
 //! must still open. So the types that refuse input accept anything while one of these functions is running.
@@ -26,7 +26,7 @@ pub(crate) fn is_being_read() -> bool {
 }
 
 fn without_input_limits<T>(read: impl FnOnce() -> T) -> T {
-    /// Also after a panic, or this thread would take any input from then on.
+    /// Restores the flag even after a panic. Otherwise this thread would take any input from then on.
     struct Restore(bool);
     impl Drop for Restore {
         fn drop(&mut self) {

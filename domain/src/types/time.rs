@@ -11,12 +11,12 @@ use super::serde_text::serde_as_text;
 
 pub const DAY: Duration = Duration::from_secs(24 * 3600);
 
-/// Microseconds since 1970, which both databases store and order alike.
+/// A time is a count of microseconds since 1970, which both databases store and order alike.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(pub i64);
 
 impl Time {
-    /// The last moment that RFC 3339 can write.
+    /// This is the last moment that RFC 3339 can write.
     pub const END: Self = Self(253_402_300_799_999_999);
 
     pub fn utc(self) -> DateTime<Utc> {
@@ -31,19 +31,19 @@ impl Time {
         self.utc().date_naive()
     }
 
-    /// `1 January 2027`, with the time in UTC unless that is midnight.
+    /// Writes the date like `1 January 2027`, and adds the time in UTC unless that is midnight.
     pub fn in_words(self) -> String {
         self.utc()
             .format(if Self::start_of(self.day()) == self { "%-d %B %Y" } else { "%-d %B %Y, %H:%M UTC" })
             .to_string()
     }
 
-    /// `4 months ago`, or `in 3 days`.
+    /// Writes the distance from `now`, such as `4 months ago` or `in 3 days`.
     pub fn relative_to(self, now: Self) -> String {
         const UNITS: [(u64, &str); 5] =
             [(365 * 86_400, "year"), (30 * 86_400, "month"), (86_400, "day"), (3_600, "hour"), (60, "minute")];
         let seconds = self.0.abs_diff(now.0) / 1_000_000;
-        // Three calendar months can be 89 days, and a moment of them has always passed.
+        // A future time gets some leeway. Three calendar months can be 89 days, and a moment of them has always passed.
         let count = |length: u64| (seconds + if self > now { length / 12 } else { 0 }) / length;
         let span =
             UNITS.iter().find(|(length, _)| count(*length) > 0).map(|(length, unit)| counted(count(*length), unit));
@@ -100,7 +100,7 @@ impl FromStr for Time {
 }
 
 impl Time {
-    /// A check writes sixteen times, and chrono would make a string for each.
+    /// Writes RFC 3339 without allocating. A check writes sixteen timestamps, and chrono would make a string for each.
     fn spelled(self) -> [u8; 27] {
         let (moment, mut text) = (self.utc().naive_utc(), *b"0000-00-00T00:00:00.000000Z");
         let mut fill = |place: ops::Range<usize>, mut number: u32| {

@@ -6,7 +6,8 @@ use chrono_tz::Tz;
 use crate::import::options::DateOrder;
 use domain::types::time::Time;
 
-/// The moment, if the text is a date when read in this order. Most spellings are the same in both. `zone` is for a time that names none.
+/// Returns the moment that the text names, if it is a date when read in this order of day and month.
+/// Most spellings are the same in both orders. `zone` applies to a time that names no zone.
 pub fn read(text: &str, order: DateOrder, zone: Tz) -> Option<Time> {
     let text = text.trim();
     let zoned = || {
@@ -29,7 +30,7 @@ pub fn read(text: &str, order: DateOrder, zone: Tz) -> Option<Time> {
     moment.filter(|moment| (Time(0)..=Time::END).contains(moment))
 }
 
-/// A time that a change of the clocks skips is taken an hour on.
+/// Returns the moment of a local time. A time that a change of the clocks skips is taken as an hour later.
 pub fn in_zone(local: NaiveDateTime, zone: Tz) -> Time {
     let at = |local: NaiveDateTime| local.and_local_timezone(zone).earliest();
     at(local)
@@ -49,7 +50,7 @@ pub fn has_time(text: &str) -> bool {
     text.contains(':')
 }
 
-/// Days since the end of 1899. The range keeps a year or a price from passing for one.
+/// Reads a spreadsheet's count of days since the end of 1899. The range keeps a year or a price from passing for one.
 fn serial(text: &str) -> Option<Time> {
     let days: f64 = text.replace(',', ".").parse().ok().filter(|days| (30_000.0..80_000.0).contains(days))?;
     let day = NaiveDate::from_ymd_opt(1899, 12, 30)?.checked_add_days(Days::new(days as u64))?;

@@ -7,10 +7,10 @@ use domain::types::names::Label;
 use domain::types::numeral::DecimalMark;
 use domain::types::prose::excerpt;
 
-/// What stands beside the text.
+/// What a cell's header and neighbours say about its kind of value.
 #[derive(Clone, Copy, Default)]
 pub struct Beside {
-    /// A header that says "price", or a currency.
+    /// A header such as "price", or a currency beside the cell, says that the value is money.
     pub says_money: bool,
     pub has_unit: bool,
 }
@@ -39,7 +39,7 @@ pub fn kind_of(text: &str, beside: Beside) -> ValueType {
     }
 }
 
-/// Whether the text can be read as this kind with nothing of it lost.
+/// Returns whether the text can be read as this kind with nothing lost.
 pub fn fits(text: &str, kind: ValueType) -> bool {
     let written = Written::parse(&Qualified::of(text).amount);
     match kind {
@@ -53,7 +53,8 @@ pub fn fits(text: &str, kind: ValueType) -> bool {
     }
 }
 
-/// The `days` of `14 days`. An error where it is a price, or more than one number as `3-5 days` is.
+/// Returns a number's unit, such as the `days` of `14 days`.
+/// Refuses a price, `10k`, and several numbers as in `3-5 days`.
 pub fn unit_of(written: &Written) -> Result<Option<Label>, String> {
     let rest = &*written.rest;
     // The digits of `m2` and of `g/100ml` belong to the unit.
@@ -70,7 +71,7 @@ pub fn unit_of(written: &Written) -> Result<Option<Label>, String> {
     }
 }
 
-/// `counted` is a count that stands beside the text.
+/// Reads a count or words such as `in stock`. `counted` is a count from beside the text, and wins over the text's own.
 pub fn stock(text: &str, counted: Option<u64>) -> Result<Value, String> {
     let written = Written::parse(text)
         .filter(|written| written.sign.is_none() && ["", "in stock"].contains(&&*written.rest.to_lowercase()));

@@ -1,4 +1,4 @@
-//! One cell or form field, as people type it.
+//! Reads one cell or form field, as people type it.
 
 pub mod dates;
 pub mod kinds;
@@ -17,12 +17,12 @@ use domain::types::numeral::{DecimalMark, Readings, separates_groups};
 use domain::types::prose::excerpt;
 use unicode_normalization::UnicodeNormalization;
 
-/// `122.00999999999999` is 122.01: a spreadsheet keeps 15 digits.
+/// Writes a number to the 15 digits that a spreadsheet keeps, so `122.00999999999999` becomes 122.01.
 pub fn as_a_spreadsheet_shows(number: f64) -> String {
     format!("{number:.14e}").parse::<f64>().unwrap_or(number).to_string()
 }
 
-/// `1.25E+04`, as a spreadsheet saves a column in scientific format.
+/// Reads a number such as `1.25E+04`, which is how a spreadsheet saves a column in scientific format.
 pub fn scientific(text: &str) -> Option<f64> {
     let is_marked = text.contains("E+") || text.contains("E-") || text.contains("e+") || text.contains("e-");
     is_marked.then(|| text.replace(',', ".").parse().ok())?
@@ -33,9 +33,10 @@ pub fn scientific(text: &str) -> Option<f64> {
 pub struct Written {
     pub numeral: String,
     pub sign: Option<Denomination>,
-    /// What follows, apart from a currency.
+    /// This is the text after the number, without any currency.
     pub rest: String,
-    /// The other currencies that use the sign, and whether it is only a letter or two.
+    /// These are the codes of the other currencies that use the sign.
+    /// The sign is doubtful if it is only a letter or two.
     also_for: &'static str,
     is_doubtful: bool,
 }
@@ -85,12 +86,12 @@ impl Written {
         })
     }
 
-    /// `R100` may be a hundred rand, or a SKU.
+    /// Returns whether there is a sign that surely is a currency's. `R100` may be a hundred rand, or a SKU.
     pub fn has_a_sure_sign(&self) -> bool {
         self.sign.is_some() && !self.is_doubtful
     }
 
-    /// The `month` of `£29/month`. An error if anything else follows the amount.
+    /// Returns what the price is for, such as the `month` of `£29/month`. Refuses any other words after the amount.
     pub fn per(&self) -> Result<Option<Label>, String> {
         match ["/", "per ", "a ", "an "].iter().find_map(|link| self.rest.strip_prefix(link)) {
             Some(unit) if !is_a_unit(unit) => Err("it holds more than one number. Keep one price to a cell.".into()),
@@ -109,14 +110,14 @@ impl Written {
         }
     }
 
-    /// Whether the sign settles the currency, whatever the file's usual one is. `P` may be pesos or pula.
+    /// Returns whether the sign settles the currency, whatever the file's usual one is. `P` may be pesos or pula.
     pub fn names_another_than(&self, usual: Currency) -> bool {
         self.sign.is_some_and(|sign| sign.currency().is_some())
             && !self.is_doubtful
             && !self.also_for.contains(usual.code())
     }
 
-    /// The currency that the sign names, or the given one if the sign allows it.
+    /// Returns the given currency if the sign allows it, or the one that the sign names if none is given.
     pub fn currency(&self, given: Option<Currency>) -> Result<Currency, String> {
         match (self.sign, given) {
             (_, Some(given)) if self.also_for.contains(given.code()) => Ok(given),
@@ -138,7 +139,8 @@ impl Written {
             .is_some_and(|unit| MEASURES.split(' ').any(|measure| unit.eq_ignore_ascii_case(measure)))
     }
 
-    /// For a field that stands alone, with no column to settle it. `£1,299` is whole pounds; `1.299` is ambiguous.
+    /// Reads the amount of a field that stands alone, with no column to settle its decimal mark.
+    /// `custom` is the currency's usual mark, by which `£1,299` is whole pounds. `1.299` is ambiguous.
     pub fn amount(&self, custom: Option<DecimalMark>) -> Result<Amount, String> {
         match Readings::of(&self.numeral) {
             Some(readings) if readings.point == readings.comma => Ok(readings.point),
@@ -156,7 +158,7 @@ impl Written {
     }
 }
 
-/// `month` and `100g` are. The `£40` of `£30/£40` is a second price.
+/// Returns whether the text is a unit, as `month` and `100g` are. The `£40` of `£30/£40` is a second price.
 fn is_a_unit(text: &str) -> bool {
     let counted = || {
         Written::parse(text).is_some_and(|count| {
@@ -170,14 +172,14 @@ pub fn not_an_amount(text: &str) -> String {
     format!("`{}` is not an amount. Write it like 29.00.", excerpt(text))
 }
 
-/// Whether a price's cell says that there is none.
+/// Returns whether a price's cell says that there is no price.
 pub fn is_not_offered(text: &str) -> bool {
     let text = text.to_lowercase();
     text.chars().all(|c| "-–—".contains(c))
         || ["n/a", "na", "n.a.", "none", "not offered", "not available", "discontinued"].contains(&&*text)
 }
 
-/// Whether it stands where a value is yet to come.
+/// Returns whether the text, such as `TBC`, stands where a value is yet to come.
 pub fn is_a_placeholder(text: &str) -> bool {
     const WORDS: &str =
         "tbc|tbd|tba|poa|loading|pending|todo|error|null|nan|undefined|unknown|xxx|coming soon|to be confirmed";
@@ -185,7 +187,7 @@ pub fn is_a_placeholder(text: &str) -> bool {
     text.is_empty() || WORDS.split('|').any(|word| word == text)
 }
 
-/// Whether a letter O stands for a zero, as in `18.OO`.
+/// Returns whether a letter O stands for a zero, as in `18.OO`.
 pub fn has_a_letter_for_a_zero(text: &str) -> bool {
     let is_mistyped = |word: &str| {
         word.contains(|c: char| c.is_ascii_digit())
@@ -195,7 +197,8 @@ pub fn has_a_letter_for_a_zero(text: &str) -> bool {
     text.split_whitespace().count() <= 2 && text.split_whitespace().any(is_mistyped)
 }
 
-/// How many of its minor units make one, as Stripe counts them. It counts ISK and UGX in hundredths, and MGA whole.
+/// Returns how many minor units make one whole unit, as Stripe counts them.
+/// Stripe counts ISK and UGX in hundredths, and MGA whole.
 pub fn minor_units_in_one(currency: Currency) -> u64 {
     match currency.code() {
         code if "BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF".contains(code) => 1,
@@ -204,7 +207,7 @@ pub fn minor_units_in_one(currency: Currency) -> u64 {
     }
 }
 
-/// Whether a cell says that something can be ordered.
+/// Returns whether a cell says that something can be ordered, or `None` if the cell says neither yes nor no.
 pub fn availability(text: &str) -> Option<bool> {
     match text.to_lowercase().replace([' ', '_', '-'], "").as_str() {
         "instock" | "1" | "true" | "yes" | "y" | "available" | "limitedavailability" | "lowstock" => Some(true),
@@ -230,7 +233,7 @@ pub fn without_text_guard(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| starts_like_a_formula(rest)).unwrap_or(text)
 }
 
-/// `a, b`, or a JSON list where a tag holds a comma itself.
+/// Reads tags that are written as `a, b`, or as a JSON list where a tag itself holds a comma.
 pub fn tags(text: &str) -> Result<Vec<Label>, String> {
     serde_json::from_str(text).or_else(|_| {
         // WooCommerce writes a tag's own comma as `\,`.

@@ -4,7 +4,7 @@ use domain::rules::CURRENT;
 use domain::types::names::Label;
 use domain::types::period::Period;
 
-/// The one period that a word names. `m` may be a metre.
+/// Returns the one period that a word names. `m` names none, since it may be a metre.
 pub fn period(word: &str) -> Option<Period> {
     let word = word.trim().to_lowercase();
     let abroad = [
@@ -17,14 +17,14 @@ pub fn period(word: &str) -> Option<Period> {
     CURRENT.period_in(&word).filter(|_| is_one_word).or(abroad).or((word == "h").then_some(Period::Hour))
 }
 
-/// Whether it says that the price is paid once, for one.
+/// Returns whether the text says that the price is paid once, for one item.
 pub fn is_once(text: &str) -> bool {
     let text = text.to_lowercase().replace(['-', '_', ' '], "");
     ["", "each", "ea", "item", "unit", "piece", "pc", "pcs", "once", "oneoff", "onetime", "none", "n/a"]
         .contains(&&*text)
 }
 
-/// As a claim's `per` writes it.
+/// Rewrites a unit or a period as a claim's `per` has it, so that `/mo` becomes `month`.
 pub fn per(text: &str) -> Option<Label> {
     let spaced = format!(" {} ", text.replace('/', " per "));
     let one = |part: &str| match period(part) {
@@ -36,7 +36,7 @@ pub fn per(text: &str) -> Option<Label> {
     parts.map(one).collect::<Vec<_>>().join(" per ").parse().ok().filter(|_| !is_once(text))
 }
 
-/// `quarter` for 3 months, and `6 months` for 6.
+/// Names a number of periods: 3 months are `quarter`, and 6 are `6 months`.
 pub fn several(count: u64, period: Period) -> String {
     match (count, period) {
         (1, _) => period.to_string(),

@@ -3,9 +3,9 @@
 /// What the cells of a column say about which of two conventions it follows.
 pub struct Poll<'a, C> {
     choices: [C; 2],
-    /// For each convention, the cells that only it can read, and the first of them.
+    /// Each convention has a count of the cells that only it can read, and the first such cell.
     only: [(usize, Option<(usize, &'a str)>); 2],
-    /// The first cell that both can read, to different ends.
+    /// This is the first cell that both conventions can read, with different results.
     ambiguous: Option<(usize, &'a str)>,
 }
 
@@ -25,7 +25,8 @@ impl<'a, C: Copy> Poll<'a, C> {
         }
     }
 
-    /// The convention of most cells: the others then fail, each in its own row. Or the cell that leaves it open.
+    /// Returns the convention that most cells follow, so that the other cells fail, each in its own row.
+    /// If no cell decides and one is ambiguous, that cell is the error.
     pub fn result(&self) -> Result<C, (usize, &'a str)> {
         match (self.only[0].0, self.only[1].0, self.ambiguous) {
             (0, 0, Some(cell)) => Err(cell),

@@ -28,14 +28,14 @@ const TAXES: &str = "vat tax taxes gst hst mwst ust tva iva btw moms";
 const WITHOUT: &str = "+ ex exc excl exclude excludes excluding excluded exclusive before plus without extra pre \
     zzgl exkl ohne hors sin más mas esclusa exclusief";
 const WITH: &str = "inc incl include includes including included inclusive with inkl mit con incluido incluida incluse inclusa inclusief";
-/// These may stand between the tax and the word that says whether it is in the price.
+/// These words may stand between the tax's name and the word that says whether it is in the price.
 const BETWEEN: &str = "of is are sales any all local applicable gesetzl der de";
 
 fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known == word)
 }
 
-/// What a cell, a header or a note says of tax, and where it says it.
+/// Returns what a cell, a header or a note says of tax, and where in the text it says so.
 pub fn tax_in(text: &str) -> Option<(Tax, Range<usize>)> {
     let mut words: Vec<(String, Range<usize>)> = Vec::new();
     for (at, c) in text.char_indices().filter(|(_, c)| c.is_alphanumeric() || *c == '+') {
@@ -66,7 +66,7 @@ pub fn tax_in(text: &str) -> Option<(Tax, Range<usize>)> {
     })
 }
 
-/// The text without its note on tax, and what that says.
+/// Returns the text without its note on tax, and what that note says.
 pub fn without_tax(text: &str) -> (Cow<'_, str>, Option<Tax>) {
     let Some((tax, span)) = tax_in(text) else { return (text.into(), None) };
     let (before, after) = (
@@ -78,14 +78,14 @@ pub fn without_tax(text: &str) -> (Cow<'_, str>, Option<Tax>) {
 
 #[derive(Debug, Default)]
 pub struct Qualified<'a> {
-    /// The amount with its sign and its period. It is the whole cell where that holds no amount.
+    /// The amount keeps its sign and its period. If the cell holds no amount, this is the whole cell.
     pub amount: Cow<'a, str>,
     pub tax: Option<Tax>,
     pub at_least: bool,
     pub at_most: bool,
-    /// It is taken off a price.
+    /// The amount is taken off a price, as in `10% off`.
     pub is_off: bool,
-    /// The cell has the word for it, so its 0 is meant.
+    /// The cell has a word such as `free`, so its amount of 0 is meant.
     pub is_free: bool,
 }
 

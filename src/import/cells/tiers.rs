@@ -6,7 +6,7 @@ use domain::types::amount::Amount;
 use domain::types::currency::Currency;
 use domain::types::prose::excerpt;
 
-/// `50: 79; 200: 69`, or a step to a line. `amount` knows the decimal mark.
+/// Reads tiers that are written as `50: 79; 200: 69`, or one to a line. `amount` applies the decimal mark.
 pub fn read(
     text: &str,
     mode: TierMode,
@@ -35,7 +35,8 @@ pub fn as_text(tiers: &Tiers, between: &str) -> String {
     tiers.steps.iter().map(|step| format!("{}: {}", step.from, step.amount)).collect::<Vec<_>>().join(between)
 }
 
-/// Its value and its tiers. It takes all else from today's value, and is written as JSON where that would change it.
+/// Writes a next value as two cells: its value and its tiers.
+/// An import takes all else from today's value, so the next value is written as JSON where that would change it.
 pub fn next_as_text(today: &Value, next: &Value) -> (String, String) {
     let (ours, Cells { value, per, unit, quantity, mut qualifiers, .. }) = (today.cells(), next.cells());
     let tiers = std::mem::replace(&mut qualifiers.tiers, ours.qualifiers.tiers.clone());

@@ -9,7 +9,7 @@ pub fn read(text: &str, options: &Options) -> Result<Grid, Unreadable> {
     read_by(text, |top| header_search::sense(top, options))
 }
 
-/// Whether it surely is CSV, though its cells may hold Markdown or HTML.
+/// Returns whether the text surely is CSV, though its cells may hold Markdown or HTML.
 pub fn has_a_known_header(text: &str, options: &Options) -> bool {
     let is_known = |separator: u8| {
         split(text, separator, limits::HEADER_SEARCH_ROWS).is_ok_and(|top| header_search::is_known(&top, options))
@@ -17,7 +17,7 @@ pub fn has_a_known_header(text: &str, options: &Options) -> bool {
     [b',', b';', b'\t'].into_iter().any(is_known)
 }
 
-/// For a file whose header has a known column, and perhaps no other.
+/// Reads a file whose header has one known column, and perhaps no other. `is_it` recognises that column's name.
 pub fn read_with_column(text: &str, is_it: impl Fn(&str) -> bool) -> Result<Grid, Unreadable> {
     read_by(text, |top| {
         top.rows().find(|row| row.cells().any(|(_, cell)| is_it(cell.text))).map(|row| row.cells().count())
@@ -33,11 +33,11 @@ fn read_by<Sense: Ord + Default>(text: &str, sense: impl Fn(&Grid) -> Sense) -> 
     }
     let sense =
         |separator: &u8| split(text, *separator, limits::HEADER_SEARCH_ROWS).map(|top| sense(&top)).unwrap_or_default();
-    // Of equals the last wins.
+    // In a tie the last separator wins, so the comma is preferred.
     split(text, [b'|', b'\t', b';', b','].into_iter().max_by_key(sense).unwrap_or(b','), usize::MAX)
 }
 
-/// Whether the lines that one quoted cell runs over are each a whole row, as when a stray mark has opened it.
+/// Returns whether each line of a record is a whole row, as when a stray quotation mark has opened a cell.
 fn swallows_rows(record: &str, separator: u8, width: usize) -> bool {
     let is_a_row = |line: &str| line.bytes().filter(|byte| *byte == separator).count() + 1 == width;
     let record = record.trim_matches('\n');
@@ -45,7 +45,7 @@ fn swallows_rows(record: &str, separator: u8, width: usize) -> bool {
 }
 
 fn split(text: &str, separator: u8, most_rows: usize) -> Result<Grid, Unreadable> {
-    // A feed says for itself whether its tabs are quoted. If each line is a row, and a mark is left open, they are not.
+    // A tab-separated feed may or may not use quoting. It does not if each line is a row and a mark is left open.
     let width = text.lines().next().map_or(0, |header| header.split('\t').count());
     let is_unquoted = separator == b'\t'
         && swallows_rows(text, separator, width)

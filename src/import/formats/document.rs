@@ -7,17 +7,17 @@ use crate::import::layouts::fields::squeezed;
 use crate::import::layouts::words::{has_money, is_money, says_price};
 use domain::limits;
 
-/// What a heading may say that names no product.
+/// These words name no product when they stand in a heading.
 const GENERIC: &str = "our the full all current standard prices price pricing pricelist list rates rate fees tariffs menu table guide \
     products services items plans and preise preisliste precios tarifs prix prezzi prijzen";
-/// Below `<h6>`, for a caption or a line in bold.
+/// A caption or a line in bold counts as a heading of this level, below `<h6>`.
 const LOWEST: usize = 7;
 
-/// Each row with its number.
+/// A table's rows, each with its number.
 pub type Rows = Vec<(usize, Vec<String>)>;
 
 struct Table {
-    /// Those above it, with their levels.
+    /// These are the headings above the table, each with its level.
     headings: Vec<(usize, String)>,
     notes: Vec<String>,
     rows: Rows,
@@ -25,19 +25,19 @@ struct Table {
 
 #[derive(Default)]
 pub struct Document {
-    /// The open headings with their levels, and the notes under each. The first is the document itself.
+    /// Each open heading has its level, its text and the notes under it. Level 0 stands for the whole document.
     sections: Vec<(usize, String, Vec<String>)>,
     tables: Vec<Table>,
-    /// How many of the tables were before the latest heading.
+    /// This many of the tables came before the latest heading.
     earlier_tables: usize,
     titles: usize,
-    /// A short line that becomes a heading if a table follows at once.
+    /// This short line becomes a heading if a table follows at once.
     label: Option<String>,
     unread: Vec<String>,
     pub text: String,
 }
 
-/// The words of a heading that say what its rows are.
+/// Returns the words of a heading that say what its rows are.
 fn without_generic_words(heading: &str) -> String {
     let says_something = |word: &&str| {
         let word = squeezed(word);
@@ -53,7 +53,7 @@ fn without_generic_words(heading: &str) -> String {
     kept.join(" ").trim_end_matches(':').to_owned()
 }
 
-/// A table of plans has a column for each, and one row for their prices. That is turned, so that each plan is a row.
+/// Turns a table that has a column for each plan and a row for their prices, so that each plan is a row.
 fn upright(rows: Rows) -> Rows {
     let is_prices = |(_, cells): &&(usize, Vec<String>)| {
         cells.first().is_some_and(|first| says_price(first)) && cells[1..].iter().any(|cell| is_money(cell))
@@ -96,7 +96,8 @@ impl Document {
         self.heading(LOWEST, text);
     }
 
-    /// A note holds for the tables of its section, before it and after it. One on "all prices" holds for every table.
+    /// Keeps a text's sentences on prices or tax as notes. A note holds for the tables of its section, before it and
+    /// after it. A note on "all prices" holds for every table.
     fn note(&mut self, text: &str, is_a_heading: bool) {
         self.text += &format!("{text}\n");
         self.unread.extend(has_money(text).then(|| text.to_owned()));

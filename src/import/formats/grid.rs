@@ -8,7 +8,7 @@ use domain::limits;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cell<'a> {
     pub text: &'a str,
-    /// The format itself says that it is a number, so its point is a decimal point.
+    /// The format itself says that the cell is a number, so its point is a decimal point.
     pub is_number: bool,
 }
 
@@ -24,24 +24,24 @@ pub struct Grid {
     pub sheet: Option<String>,
     /// JSON and XML name their columns. Other formats have a header row somewhere.
     pub names: Option<Vec<String>>,
-    /// Commas between the cells, so a comma in an unquoted amount would have split it.
+    /// Commas separate the cells, so a comma in an unquoted amount would have split the amount.
     pub comma_separated: bool,
-    /// The first rows of delimited text, each with its number of cells, empty ones too.
+    /// For each of the first rows of delimited text, this holds its number and its count of cells, empty ones too.
     pub widths: Vec<(usize, usize)>,
-    /// By row, the headings that it stands under. They are part of its name.
+    /// This holds, by row number, the headings that a row stands under. They are part of the row's name.
     pub headings: HashMap<usize, String>,
-    /// What is said of the prices outside the table.
+    /// The notes are what the file says of the prices outside the table.
     pub notes: Vec<String>,
-    /// What the format itself leaves in doubt, by row and, if it is about one cell, by column.
+    /// The format itself leaves these doubts. Each is kept by row and, if it is about one cell, by column.
     pub doubts: HashMap<(usize, Option<usize>), String>,
-    /// Its prices are plain numbers called `amount`, which in many APIs count cents.
+    /// The prices are plain numbers called `amount`, which in many APIs count cents.
     pub has_bare_amounts: bool,
-    /// It is a table that was written for people, in Markdown or HTML.
+    /// The table was written for people, in Markdown or HTML.
     pub is_for_people: bool,
     places: HashMap<String, usize>,
     text: String,
     slots: Vec<Slot>,
-    /// Each filled row's number, and its first slot.
+    /// Each filled row has its number here, and the index of its first slot.
     rows: Vec<(usize, usize)>,
 }
 
@@ -49,7 +49,7 @@ pub struct Grid {
 #[derive(Debug, Default)]
 pub struct Tables {
     pub grids: Vec<Grid>,
-    /// The texts with a price in them that are in none of the tables.
+    /// These texts have a price in them but are in none of the tables.
     pub unread: Vec<String>,
 }
 
@@ -93,7 +93,6 @@ impl Grid {
         self.push(row, column, text, is_number)
     }
 
-    /// For the cell that was pushed last.
     pub fn doubt_last_cell(&mut self, reason: String) {
         if let Some(((row, _), slot)) = self.rows.last().zip(self.slots.last()) {
             self.doubts.insert((*row, Some(slot.column.into())), reason);
@@ -116,7 +115,7 @@ impl Grid {
 #[derive(Clone, Copy, Debug)]
 pub struct GridRow<'a> {
     grid: &'a Grid,
-    /// As the spreadsheet numbers it.
+    /// Rows are numbered as a spreadsheet numbers them, so empty rows count.
     pub number: usize,
     first: usize,
     end: usize,
@@ -129,7 +128,7 @@ impl<'a> GridRow<'a> {
         Cell { text: &text[start as usize..slots[index].end as usize], is_number: slots[index].is_number }
     }
 
-    /// The filled ones, each with its column.
+    /// Returns the filled cells, each with its column.
     pub fn cells(self) -> impl Iterator<Item = (usize, Cell<'a>)> {
         (self.first..self.end).map(move |index| (self.grid.slots[index].column.into(), self.cell_at(index)))
     }

@@ -5,7 +5,7 @@ use crate::import::Unreadable;
 use crate::import::page::tags::{Part, Tag, each_part};
 use domain::limits;
 
-/// What is in these is not shown, or is shown as no longer true.
+/// The content of these elements is not shown, or is struck out as untrue.
 const UNSEEN: [&str; 8] = ["script", "style", "template", "title", "del", "s", "strike", "nav"];
 const BLOCKS: [&str; 9] = ["p", "div", "li", "section", "article", "header", "footer", "body", "blockquote"];
 
@@ -13,14 +13,14 @@ const BLOCKS: [&str; 9] = ["p", "div", "li", "section", "article", "header", "fo
 #[derive(Default)]
 struct Words {
     text: String,
-    /// The element that hides what comes, and how many of its name are open.
+    /// This is the name of the element that hides the coming parts, and how many elements of that name are open.
     hidden_by: Option<(String, usize)>,
     bold: usize,
     has_plain_words: bool,
 }
 
 impl Words {
-    /// Returns false while the part is hidden.
+    /// Takes the page's next part, and returns false if that part is hidden.
     fn take(&mut self, part: &Part) -> bool {
         match (part, &mut self.hidden_by) {
             (Part::Start(tag), Some((name, open))) => *open += usize::from(tag.name == *name),
@@ -54,7 +54,7 @@ impl Words {
         }
     }
 
-    /// With whether all of them are bold.
+    /// Returns the words gathered so far and whether all of them are bold, and starts afresh.
     fn finish(&mut self) -> (String, bool) {
         let lines = self.text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
         let text = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("; ");
@@ -72,7 +72,7 @@ fn is_unseen(tag: &Tag) -> bool {
     UNSEEN.contains(&&*tag.name) || (is_styled_away && !has_no_end)
 }
 
-/// The text of a piece of HTML, and whether all of it is bold.
+/// Returns the text of a piece of HTML, and whether all of it is bold.
 pub fn words_of(html: &str) -> (String, bool) {
     let mut words = Words::default();
     each_part(html.as_bytes(), |part| _ = words.take(&part));
@@ -82,9 +82,9 @@ pub fn words_of(html: &str) -> (String, bool) {
 #[derive(Default)]
 struct Table {
     rows: Rows,
-    /// The columns and the rows that the open cell spans.
+    /// The open cell spans this many columns and rows.
     cell: Option<(usize, usize)>,
-    /// By column, a cell from above that reaches further down, and by how many rows.
+    /// For each column, this holds the text of a cell from above and how many more rows that cell spans.
     reaching: Vec<(String, usize)>,
 }
 
@@ -141,7 +141,7 @@ pub fn read(page: &str) -> Result<Document, Unreadable> {
             }
             ("table", None, Some(table)) => {
                 table.end_cell(&mut words);
-                // A table that is turned numbers its columns, so those numbers are kept free.
+                // A table that is turned has its columns numbered as rows, so those numbers are kept free.
                 rows += table.reaching.len();
                 if let Some(Err(too_many)) = open.pop().map(|table| document.table(table.rows)) {
                     outcome = Err(too_many);

@@ -11,7 +11,7 @@ use crate::import::{Notice, Options, Parsed, Unreadable};
 use domain::limits;
 use domain::types::time::Time;
 
-/// A CSV file may start with a title in brackets.
+/// Returns whether the text begins as JSON does. A `[` is not enough, since a CSV may start with a title in brackets.
 pub fn looks_like(text: &str) -> bool {
     let mut signs = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
     matches!((signs.next(), signs.next()), (Some(b'['), Some(b'{' | b']') | None) | (Some(b'{'), _))
@@ -33,7 +33,7 @@ fn item(json: &RawValue, number: usize) -> Result<Map<String, Json>, Unreadable>
     parsed(json).map_err(|_| Unreadable::Wrong(Notice { row: Some(number), column: None, detail }))
 }
 
-/// Medusa's products have handles and variants too, with a list of `prices`.
+/// Recognises a Shopify product. Medusa's products have handles and variants too, but with a list of `prices`.
 fn is_shopifys(product: &Map<String, Json>) -> bool {
     product.contains_key("handle")
         && product.get("variants").is_some_and(|all| all.is_array() && all[0].get("prices").is_none())
@@ -94,7 +94,7 @@ pub fn read(text: &str, options: &Options) -> Result<Tables, Unreadable> {
 /// A store's catalogue, gathered page by page. It is read as one, because a SKU may be repeated on another page.
 pub struct ShopifyPages {
     grid: Grid,
-    /// A product that moves while a catalogue is read may stand on two pages.
+    /// The handles are remembered because a product that moves while a catalogue is read may stand on two pages.
     handles: HashSet<String>,
 }
 
@@ -105,7 +105,7 @@ impl Default for ShopifyPages {
 }
 
 impl ShopifyPages {
-    /// Under the names of Shopify's own CSV export, so that both give the same keys.
+    /// Adds a row for each variant, under the headers of Shopify's own CSV export, so that both give the same keys.
     fn product(&mut self, product: &Map<String, Json>) -> Result<(), Unreadable> {
         const FIELDS: [(&str, &str); 8] = [
             ("Option1 Value", "option1"),

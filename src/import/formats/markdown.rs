@@ -28,7 +28,7 @@ pub fn has_a_table(text: &str) -> bool {
     text.lines().zip(text.lines().skip(1)).any(|(header, rule)| header.contains('|') && is_a_rule(unquoted(rule)))
 }
 
-/// The text without its marks, and whether all of it is bold.
+/// Returns the text without its Markdown marks, and whether all of it is bold.
 fn inline(markdown: &str) -> (String, bool) {
     let mut html = String::new();
     // The invisible sign keeps `- 5` and `1. Tea` from being taken for lists.
@@ -37,7 +37,7 @@ fn inline(markdown: &str) -> (String, bool) {
     (text.trim_start_matches(['\u{200b}', ' ', ';']).to_owned(), is_bold)
 }
 
-/// Its lines keep their numbers.
+/// Removes HTML comments but keeps their line breaks, so that the other lines keep their numbers.
 fn without_comments(text: &str) -> String {
     let mut parts = text.split("<!--");
     let first = parts.next().unwrap_or("").to_owned();

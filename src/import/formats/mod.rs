@@ -1,4 +1,4 @@
-//! From the bytes of a file to a grid of cells.
+//! Turns the bytes of a file into a grid of cells.
 
 pub mod delimited;
 pub mod document;

@@ -18,18 +18,18 @@ use domain::types::currency::Currency;
 
 type Object = Map<String, Json>;
 
-/// Keys that hold things, and say nothing of what those are.
+/// These keys hold things, and say nothing of what the things are.
 const LISTS: &str = "items item products claims rows results objects records list categories sections groups menu menus \
     menuitems catalog catalogue inventory services plans packages children subcategories prices pricing pricelist rates";
-/// Keys under which a thing has the forms that it comes in, and then what can be added to it.
+/// `FORMS` are the keys for the forms that a thing comes in, and `EXTRAS` are the keys for what can be added to it.
 const FORMS: &str = "variants variations sizes options";
 const EXTRAS: &str = "addons extras modifiers toppings";
-/// Keys under which a number is a sum of money.
+/// Under these keys a number is a sum of money.
 const CHARGES: &str = "shipping delivery postage";
-/// The keys of a price that are not sizes, such as `{"regular": 10, "sale": 8}`.
+/// These keys inside a price name kinds of price and not sizes, as in `{"regular": 10, "sale": 8}`.
 const KINDS_OF_PRICE: &str =
     "sale base current original list min max old was retail wholesale cost net gross special discounted";
-/// What an item takes from the things that it lies in. It takes only the first six from the file as a whole.
+/// An item takes these fields from the things that it lies in. It takes only the first six from the file as a whole.
 const INHERITED: [Field; 12] = [
     Field::Currency,
     Field::Per,
@@ -61,22 +61,22 @@ fn is_not_offered(value: &Json) -> bool {
     value.is_null() || value.as_str().is_some_and(crate::import::cells::is_not_offered)
 }
 
-/// Such as `{"amount": 5, "currency": "EUR"}`, and each of our own values.
+/// Returns whether the JSON is one value: a scalar, `{"amount": 5, "currency": "EUR"}`, or a value as our API gives it.
 fn is_one_value(value: &Json) -> bool {
     is_scalar(value)
         || ["amount", "value", "text", "in_stock"].iter().any(|part| value.get(part).is_some_and(is_scalar))
 }
 
-/// Where an item lies.
+/// Where an item lies in the file, and what it takes from the things around it.
 #[derive(Clone, Default)]
 pub struct Place {
     headings: Vec<String>,
     inherited: Object,
     /// The last heading is a thing, and the items here are its forms.
     holds_forms: bool,
-    /// The thing has a price of its own, and these are its options or extras.
+    /// The enclosing thing has a price of its own, and the items here are its options or extras.
     adds_to_a_price: bool,
-    /// What is said of the prices in the things that it lies in.
+    /// The notes are the sentences about prices that stand at the top of the file.
     notes: Vec<String>,
 }
 
@@ -122,7 +122,7 @@ pub struct Nested<'a> {
     by_shape: HashMap<String, usize>,
     tables: Tables,
     pub row: usize,
-    /// No key of the file says "price", so its numbers are taken for what they may be.
+    /// No key of the file says "price", so any of its numbers may be taken for a price.
     is_guessing: bool,
 }
 
@@ -153,7 +153,7 @@ impl<'a> Nested<'a> {
             || value.as_array().is_some_and(|list| list.iter().any(|item| self.has_prices(item)))
     }
 
-    /// For a file that is in memory whole.
+    /// Finds the items of a file that has been parsed whole.
     pub fn whole(&mut self, data: &Json) -> Result<(), Unreadable> {
         self.is_guessing = !self.has_prices(data);
         let Some(object) = data.as_object() else { return self.node(data, &Place::default(), None) };
@@ -182,7 +182,7 @@ impl<'a> Nested<'a> {
         Ok(())
     }
 
-    /// `key` is what it stands under, where that may be its name.
+    /// Finds the items in a value. `key` is the key that the value stands under, if that may be its name.
     fn node(&mut self, value: &Json, place: &Place, key: Option<&str>) -> Result<(), Unreadable> {
         match value {
             Json::Object(object) => self.object(object, place, key, false),
@@ -232,7 +232,7 @@ impl<'a> Nested<'a> {
         let has_forms = object.keys().any(|key| is_among(FORMS, key) || self.is_a_price(key));
         let mut inner = place.inheriting(object, is_the_file);
         if let Some((_, name)) = own_name.filter(|_| !is_the_file || is_an_item || (has_forms && !is_a_container)) {
-            // The name that it gives itself takes the place of its key.
+            // The name that the object gives itself takes the place of its key.
             inner.headings.truncate(place.headings.len() - usize::from(key.is_some()));
             inner = inner.within(name);
         }
@@ -278,7 +278,7 @@ impl<'a> Nested<'a> {
         Ok(())
     }
 
-    /// One entry of a map from names to prices.
+    /// Adds a row for one entry of a map from names to prices.
     fn named_amount(&mut self, key: &str, value: &Json, place: &Place, is_sure: bool) -> Result<(), Unreadable> {
         let name = key.replace('_', " ");
         let grid = self.next_row("names", place, place.headings.len())?;
@@ -292,7 +292,7 @@ impl<'a> Nested<'a> {
         Ok(())
     }
 
-    /// Returns the index of its grid. It stands under so many of the place's headings.
+    /// Starts a row under the first `headings` of the place's headings, and returns the index of the row's grid.
     fn next_row(&mut self, shape: &str, place: &Place, headings: usize) -> Result<usize, Unreadable> {
         let (grids, count) = (&mut self.tables.grids, self.by_shape.len());
         let index = *self.by_shape.entry(shape.to_owned()).or_insert(count);
@@ -366,7 +366,8 @@ impl<'a> Nested<'a> {
     }
 }
 
-/// The key that holds its name, and the name. A description is no name where the item has a key.
+/// Returns the key that holds an item's name, and the name.
+/// A description is no name, and no name is guessed for an item that stands under a key.
 fn name_of<'o>(object: &'o Object, place: &Place, key: Option<&str>) -> Option<(&'o str, &'o str)> {
     let texts = || {
         object.iter().filter_map(|(key, value)| Some((&**key, value.as_str().filter(|text| !text.trim().is_empty())?)))
@@ -384,7 +385,7 @@ fn name_of<'o>(object: &'o Object, place: &Place, key: Option<&str>) -> Option<(
     by_its_key.or_else(|| texts().find(is_a_guess).filter(|_| key.is_none() && !place.holds_forms))
 }
 
-/// A price for each period or currency, or a regular and a sale price, as the columns that a spreadsheet would have.
+/// Returns a price for each period or currency, or a regular and a sale price, as a spreadsheet's columns.
 fn in_columns(value: &Json) -> Option<impl Iterator<Item = (String, &Json)>> {
     let object = value.as_object().filter(|object| object.values().all(is_scalar))?;
     let is_a_column = |key: &String| {
@@ -401,7 +402,7 @@ fn in_columns(value: &Json) -> Option<impl Iterator<Item = (String, &Json)>> {
     object.keys().any(is_a_column).then(|| object.iter().map(move |(key, value)| (name(key), value)))
 }
 
-/// `has_point` says that a number in quotes has a decimal point too.
+/// Adds a JSON value as a cell. `has_point` says that even in a quoted number a point is a decimal point.
 pub fn push(grid: &mut Grid, row: usize, name: &str, value: &Json, has_point: bool) -> Result<(), Unreadable> {
     let (text, is_number) = match value {
         Json::Null => (String::new(), false),

@@ -3,7 +3,7 @@
 use crate::import::cells::as_a_spreadsheet_shows;
 use domain::types::amount::Amount;
 
-/// The dollars that `[$$-409]` and the like name, by Windows locale.
+/// A format such as `[$$-409]` says which dollar it means by one of these Windows locales.
 const DOLLARS: [(u32, &str); 6] =
     [(0x409, "USD"), (0x1009, "CAD"), (0xC0C, "CAD"), (0xC09, "AUD"), (0x1409, "NZD"), (0x80A, "MXN")];
 
@@ -12,12 +12,12 @@ struct Section {
     before: String,
     after: String,
     has_digits: bool,
-    /// `None` where the number is not rounded.
+    /// This is `None` if the number is not rounded.
     decimals: Option<u32>,
     is_percent: bool,
-    /// Commas after the last digit, each of which divides by a thousand.
+    /// This counts the commas after the last digit, each of which divides by a thousand.
     thousands: u32,
-    /// The digits after a point that is only drawn, as in `0\.00`, which shows 1999 as 19.99.
+    /// This counts the digits after a point that is only drawn, as in `0\.00`, which shows 1999 as 19.99.
     shifted: Option<u32>,
 }
 
@@ -53,7 +53,7 @@ fn sections(format: &str) -> Vec<Section> {
                 section.thousands += u32::from(sign == ',');
                 continue;
             }
-            // General, text, scientific and fractions: the number is taken as it is.
+            // In the general, text, scientific and fraction formats, the number is taken as it is.
             'G' | 'g' | '@' | 'E' | 'e' | '/'
                 if sign != '/' || signs.peek().is_some_and(|next| "?#0123456789".contains(*next)) =>
             {
@@ -70,7 +70,7 @@ fn sections(format: &str) -> Vec<Section> {
     all
 }
 
-/// Of `$€-407`. A colour or a condition has none.
+/// Returns the currency in a bracket such as `[$€-407]`. A bracket with a colour or a condition has none.
 fn currency_in(bracket: &str) -> String {
     let Some(named) = bracket.strip_prefix('$') else { return String::new() };
     let (sign, locale) = named.split_once('-').unwrap_or((named, ""));
@@ -78,12 +78,12 @@ fn currency_in(bracket: &str) -> String {
     dollar.map_or(sign, |(_, code)| code).to_owned()
 }
 
-/// Whether the cell shows thousands or millions as ones, so that a reader may take it for either.
+/// Returns whether the cell shows thousands or millions as ones, so that a person may take it for either amount.
 pub fn scales(format: &str) -> bool {
     format.contains(',') && sections(format)[0].thousands > 0
 }
 
-/// With a decimal point and no grouping, whatever the locale.
+/// Writes the number as its cell shows it, but with a decimal point and no grouping, whatever the locale.
 pub fn shown(number: f64, format: &str) -> String {
     let (plain, all) = (as_a_spreadsheet_shows(number), sections(format));
     // With conditions, the sections are not those for positive, negative and zero.

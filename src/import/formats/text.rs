@@ -1,4 +1,4 @@
-//! Bytes to text, in any encoding and with any line ends.
+//! Turns bytes into text, from any encoding and with any line ends.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -17,7 +17,7 @@ pub fn likely_encoding(bytes: &[u8]) -> &'static Encoding {
     let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, sample.len() == bytes.len());
-    // Told nothing, it takes a lone `£` for the `Ł` of Windows-1250.
+    // Without a hint, the detector takes a lone `£` for the `Ł` of Windows-1250.
     detector.guess(Some(b"uk"), Utf8Detection::Allow)
 }
 
@@ -43,7 +43,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Unreadable> {
     })
 }
 
-/// The file inside, if it is gzipped.
+/// Unpacks a gzipped file, and returns any other file as it is. Refuses a file that is over the size limit.
 pub fn unpacked(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Unreadable> {
     let mut file = Cow::Borrowed(bytes);
     if bytes.starts_with(b"\x1f\x8b") {

@@ -1,4 +1,4 @@
-//! xlsx: one grid for each visible sheet, read cell by cell.
+//! Reads an xlsx workbook cell by cell, into one grid for each visible sheet.
 
 use std::io::{self, Cursor, Read};
 
@@ -15,7 +15,7 @@ fn damaged(error: impl std::fmt::Display) -> Unreadable {
     ))
 }
 
-/// An archive can lie about its sizes, so each part is really unpacked, into nothing.
+/// An archive can lie about its sizes, so each part is really unpacked, and its bytes are counted and thrown away.
 fn unpacks_within_limit(bytes: &[u8]) -> Result<(), Unreadable> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut left = limits::IMPORT_BYTES as u64;

@@ -1,4 +1,5 @@
-//! Google Merchant feeds, as RSS or Atom. Only an item's own children count: a price inside `g:shipping` is not its price.
+//! Google Merchant feeds, as RSS or Atom.
+//! Only an item's own children count: a price inside `g:shipping` is not its price.
 
 use quick_xml::Reader;
 use quick_xml::escape::resolve_predefined_entity;
@@ -8,7 +9,7 @@ use super::grid::Grid;
 use crate::import::Unreadable;
 use domain::limits;
 
-/// Whether its first element is that of RSS or Atom.
+/// Returns whether the text's first element is that of an RSS or Atom feed.
 pub fn is_a_feed(text: &str) -> bool {
     let mut reader = Reader::from_str(text.trim_start());
     loop {
@@ -52,7 +53,7 @@ pub fn read(text: &str) -> Result<Grid, Unreadable> {
                     ));
                 }
                 if item_depth == Some(depth) {
-                    // The first of a name counts: `g:id`, and not Atom's own `id`.
+                    // The first field of a name counts, so `g:id` is sorted ahead of Atom's own `id`.
                     fields.sort_by_key(|(is_the_feeds_own, ..)| *is_the_feeds_own);
                     fields.drain(..).try_for_each(|(_, name, content)| grid.push_named(row, &name, &content, false))?;
                 }

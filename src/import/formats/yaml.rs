@@ -13,7 +13,7 @@ fn key_of(line: &str) -> Option<&str> {
     line.split_once(": ").map(|(key, _)| key).or(line.strip_suffix(':'))
 }
 
-/// `None` for what is not YAML, and for a prompt that only happens to parse as YAML.
+/// Returns `None` for text that is not YAML, and for a prompt that only happens to parse as YAML.
 pub fn read(text: &str, options: &Options) -> Result<Option<Tables>, Unreadable> {
     let is_content =
         |line: &&str| !line.trim().is_empty() && !line.trim().starts_with(['#', '%']) && line.trim() != "---";

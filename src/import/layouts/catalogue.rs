@@ -30,7 +30,7 @@ struct Catalogue<'a> {
     table: &'a Table<'a>,
     products: Products<'a>,
     subjects: Subjects,
-    /// For each subject, the periods and the currencies that its rows give.
+    /// For each subject, this holds the periods and the currencies that its rows give.
     spellings: HashMap<String, [HashSet<String>; 2]>,
 }
 
@@ -82,7 +82,8 @@ impl<'a> Catalogue<'a> {
             Some(reason) => skip("", reason),
             None if table.parts(row, Field::Value).is_empty() && !self.has_price(row) => {
                 skip(table.header.name(Field::Value), "it has no price of its own");
-                // In a shop's export that is a product with variants, or a picture. Elsewhere its price has been emptied.
+                // In a shop's export such a row is a product with variants, or a picture.
+                // Elsewhere its price has been emptied.
                 if table.header.has(Field::Handle) || table.header.has(Field::Parent) {
                     return None;
                 }
@@ -146,7 +147,7 @@ impl<'a> Catalogue<'a> {
             ),
         }
         let stand_in = names.stand_in.as_deref().map(|text| self.subjects.spelled(text));
-        // It may have had either key, as its SKU was or was not its own.
+        // A withdrawn claim may have had either key, since its SKU may or may not have been shared with another row.
         let known_as =
             [Some(&subject), stand_in.as_ref().filter(|_| table.header.has(Field::Handle))].into_iter().flatten();
         let keys = known_as
@@ -170,7 +171,7 @@ impl<'a> Catalogue<'a> {
                 );
                 row = price_book::complete(&mut reader, row, |reader, field| reader.money(field))?;
             }
-            // A file that can tell of sales also tells when there is none.
+            // A file with a column for sale prices also shows when there is no sale, and so clears an earlier expiry.
             let stated_end = [row.expires_at.flatten(), ends].into_iter().flatten().min();
             let identity = stand_in.as_ref().zip(names.sku.as_deref()).and_then(|(stand_in, sku)| {
                 let key = |subject: &str| format!("{subject}.{ending}").parse().ok();
@@ -191,7 +192,7 @@ impl<'a> Catalogue<'a> {
     }
 }
 
-/// A discount in a list of prices.
+/// Reads a percentage, such as a discount, that stands in a list of prices.
 fn percentage(reader: &mut RowReader) -> Option<Value> {
     Written::parse(&reader.qualified(Field::Value).amount)
         .filter(|written| written.rest == "%" && written.sign.is_none())?;
@@ -206,7 +207,8 @@ fn period_and_currency<'a>(table: &Table<'a>, row: GridRow<'a>) -> [String; 2] {
     ]
 }
 
-/// A monthly price is `price` alone in its file, and `price.monthly` beside an annual one. The other must not live on.
+/// Returns the other ending that a price's key may have had, so that the claim under it can be withdrawn.
+/// A monthly price is `price` when it is alone in its file, and `price.monthly` beside an annual one.
 fn other_spelling(ending: &str, value: &Value) -> Option<String> {
     let period = CURRENT.period_in(value.price()?.per.as_ref()?)?;
     Some(if ending == "price" { format!("price.{}", adverb(period)) } else { "price".into() })

@@ -60,7 +60,7 @@ fn stated_type(reader: &RowReader) -> Option<ValueType> {
     reader.text(Field::Type)?.to_lowercase().parse().ok()
 }
 
-/// A next value is of the type that the row's own is.
+/// Reads the row's value or its next value. A next value is read as the same type as the row's own.
 fn value(reader: &mut RowReader, field: Field) -> Option<Value> {
     let text = reader.text(field)?;
     match stated_type(reader).unwrap_or_else(|| inferred(reader, reader.text(Field::Value).unwrap_or(text))) {

@@ -34,33 +34,33 @@ const DATES: [Field; 7] = [
 pub struct Table<'a> {
     pub grid: &'a Grid,
     pub selection: Selection<'a>,
-    /// What stands above the header, and what a document says of its prices.
+    /// The notes are the text above the header, any footnotes, and what a document says of its prices.
     pub notes: Vec<&'a str>,
-    /// What those say of tax, each once.
+    /// This holds each distinct thing that the notes say of tax.
     pub noted_taxes: BTreeSet<Tax>,
     pub header: Header,
     pub options: &'a Options,
     pub rows: Vec<GridRow<'a>>,
-    /// It decides whether a sale is on.
+    /// The time decides which sales and dated prices hold.
     pub now: Time,
-    /// It is from `GET /claims.csv` or `GET /claims`, and means just what it says.
+    /// The table is from `GET /claims.csv` or `GET /claims`, and means just what it says.
     pub is_ours: bool,
     pub decimal: DecimalMark,
     pub date_orders: BTreeMap<Field, DateOrder>,
 }
 
-/// What the rows that were set aside say of those that stay, by the number of those.
+/// What was learnt about the remaining rows while today's prices were picked. Rows are known by their numbers.
 #[derive(Default)]
 pub struct Selection<'a> {
-    /// Its dates have passed.
+    /// The dates of these rows have passed.
     pub over: HashSet<usize>,
-    /// When its price stops holding.
+    /// Each of these rows has a time when its price stops holding.
     pub ends: HashMap<usize, Time>,
-    /// The least quantity that it is for, and the rows for larger ones.
+    /// Each of these rows has the least quantity that its price is for, and the rows for larger quantities.
     pub breaks: HashMap<usize, (u64, Vec<(u64, GridRow<'a>)>)>,
     /// A column was added to the names, because without it several rows would be called the same.
     pub is_told_apart: bool,
-    /// The ids that rows of different names share.
+    /// Rows of different names share these ids.
     pub shared_ids: HashSet<&'a str>,
 }
 
@@ -161,7 +161,8 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Stripe's `Interval` is a billing period. In a list of claims that says who checks them, it is how often.
+    /// Decides what a column called `Interval` means. Stripe's is a billing period.
+    /// In a list of claims that says who checks them, it is the review interval.
     fn settle_interval(&mut self, warnings: &mut Notices) {
         let header = &self.header;
         let is_a_period = |text: &str| periods::period(text).is_some() || periods::is_once(text);
@@ -240,7 +241,8 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// JSON and XML, which have no header row, have no formulas to guard against either.
+    /// Removes the apostrophe that keeps a cell from running as a formula.
+    /// JSON and XML, which have no header row, have no such guard.
     fn unguarded(&self, text: &'a str) -> &'a str {
         if self.header.number.is_some() { cells::without_text_guard(text) } else { text }
     }
@@ -259,7 +261,7 @@ impl<'a> Table<'a> {
         self.cell(row, field).map(|cell| cell.text)
     }
 
-    /// The cells of a field that spans several columns.
+    /// Returns the filled cells of a field that spans several columns.
     pub fn parts(&self, row: GridRow<'a>, field: Field) -> Vec<&'a str> {
         self.header
             .columns(field)

@@ -26,7 +26,7 @@ use domain::rules::CURRENT;
 use domain::types::amount::Amount;
 use domain::types::prose::excerpt;
 
-/// Parts of the headers of columns that may change what is paid.
+/// A column may change what is paid if its header contains one of these.
 const CHANGES_THE_PRICE: &str = "discount rebate reduction markdown markup surcharge promo sale subscription instalment installment divisor multiplier \
     setupfee rabatt angebot remise descuento rebaja oferta sconto offerta saldo korting actie desconto \
     minimumorder minorderq moq percentoff";
@@ -48,16 +48,16 @@ fn says_something(text: &str) -> bool {
 /// A column's name, and what is doubtful about a row because of it.
 type Doubt<'a> = (&'a str, String);
 
-/// What holds for the table as a whole, so that it is looked for once.
+/// The signs of doubt in a table as a whole, which are looked for once and not for each row.
 struct Suspects<'a> {
     table: &'a Table<'a>,
     unapplied: Vec<(usize, &'a str)>,
     notes: Vec<(&'a str, PriceHeader)>,
-    /// The columns of these names, if it has them: `livemode`, a price list's, and a start and an end of anything.
+    /// These are the columns, if the table has them, for `livemode`, a price list, a start date and an end date.
     named: [Option<usize>; 4],
-    /// Likewise a buyer's name, and a note.
+    /// These are the columns, if the table has them, for a buyer's name and for a note.
     about_buyers: [Option<usize>; 2],
-    /// Every amount is a whole number of three digits or more, under a name that APIs give to cents.
+    /// Every amount is 0 or a whole number of three digits or more, under a name that APIs give to cents.
     may_be_cents: bool,
 }
 
@@ -146,7 +146,7 @@ impl<'a> Suspects<'a> {
         unapplied.into_iter().chain(contradiction).map(|reason| ("", reason))
     }
 
-    /// For whom, when and for how much of it the price holds.
+    /// Returns the doubts about for whom, when and for what quantity the price holds.
     fn of_its_terms(&self, row: GridRow<'a>) -> impl Iterator<Item = Doubt<'a>> {
         let (table, header) = (self.table, &self.table.header);
         let [live, list, start, end] =
@@ -183,7 +183,7 @@ impl<'a> Suspects<'a> {
         .flatten()
     }
 
-    /// Whether it is for anyone who asks, today.
+    /// Returns the doubts about whether the price is for anyone who asks today.
     fn of_its_audience(&self, row: GridRow<'a>, price: &Money) -> [Option<Doubt<'a>>; 4] {
         let (table, header) = (self.table, &self.table.header);
         let [buyer, remark] = self.about_buyers.map(|column| Some((&*header.names[&column?], row.cell(column?)?.text)));
@@ -271,7 +271,7 @@ impl<'a> Suspects<'a> {
     }
 }
 
-/// Gives its doubts to each claim of the table, which are those from `first` on.
+/// Gives each of the table's claims its doubts. Those claims are the parsed rows from `first` on.
 pub fn note(table: &Table, parsed: &mut Parsed, first: usize) {
     const REASONS_KEPT: usize = 3;
     let (suspects, mut told) = (Suspects::in_table(table), HashSet::new());
@@ -283,7 +283,7 @@ pub fn note(table: &Table, parsed: &mut Parsed, first: usize) {
             parsed.doubts.add(*number, column, reason);
         }
     }
-    // WooCommerce's own word for a product that its lists leave out, and that is still sold by its link.
+    // WooCommerce writes `hidden` for a product that its lists leave out, and that is still sold by its link.
     let is_about_lists = |name: &str| ["catalog", "katalog"].iter().any(|part| squeezed(name).contains(part));
     for (column, name) in table.header.unused().filter(|(_, name)| is_about_lists(name)) {
         for row in table.rows.iter().filter(|row| row.cell(column).is_some_and(|cell| cell.text == "hidden")) {

@@ -22,7 +22,7 @@ string_enum! {
 }
 
 impl Field {
-    /// Whether all the columns that have one of its names count, and not only the best.
+    /// Returns whether every column that has one of the field's names counts, and not only the best.
     pub fn takes_all(self) -> bool {
         matches!(
             self,
@@ -39,8 +39,8 @@ impl Field {
     }
 }
 
-/// Headers as `squeezed` gives them. Where two columns claim a field, the earlier name here wins.
-/// After the English come WooCommerce's in French, German, Spanish, Italian, Dutch, Portuguese and Polish.
+/// The headers are written as `squeezed` gives them. Where two columns claim a field, the earlier name here wins.
+/// After the English names come WooCommerce's in French, German, Spanish, Italian, Dutch, Portuguese and Polish.
 const NAMES: &[(Field, &str)] = &[
     (Field::Key, "key claimkey claim"),
     (
@@ -162,21 +162,21 @@ const NAMES: &[(Field, &str)] = &[
     (Field::EvidenceUrl, "evidenceurl evidence link url"),
     (Field::SourceTime, "updatedat"),
     (Field::ItemId, "variantid"),
-    // What `GET /claims.csv` and `GET /claims` derive.
+    // `GET /claims.csv` and `GET /claims` derive these columns, so an import ignores them.
     (Field::Ignored, "state reasons dueat checkedby doubt display source sourcetime disputes changedat retiredat"),
 ];
 
-/// Without case, accents, spaces or punctuation.
+/// Returns the name in lower case, without accents, spaces, punctuation or a feed's `g:` prefix.
 pub fn squeezed(name: &str) -> String {
     name.trim().trim_start_matches("g:").nfd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The field that has this squeezed name, and the name's rank.
+/// Returns the field that has this squeezed name, and the name's rank, of which 0 is the best.
 pub fn named(name: &str) -> Option<(Field, usize)> {
     NAMES.iter().find_map(|(field, names)| Some((*field, names.split(' ').position(|known| known == name)?)))
 }
 
-/// Whether the name, once squeezed, is one of these words.
+/// Returns whether the name, once squeezed, is one of these words.
 pub fn is_among(words: &str, name: &str) -> bool {
     let name = squeezed(name);
     words.split(' ').any(|word| word == name)

@@ -1,4 +1,4 @@
-//! Whether a row is something that a buyer can have.
+//! Decides whether a row is something that a buyer can have.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ use domain::types::time::Time;
 const OFF_SALE: &str = "draft private archived hidden discontinued inactive disabled unpublished unlisted pending future trash deleted \
     retired obsolete withdrawn delisted eol endoflife notforsale nolongeravailable unavailable expired sold comingsoon \
     inaktiv ausgelaufen entwurf archiviert inactif brouillon archive inactivo borrador descatalogado bozza concept rascunho";
-/// Any other status is warned of.
+/// These statuses mean that a row is for sale. A status that is not known puts the row's claims in doubt.
 const ON_SALE: &str = "active live published publish public enabled visible available current new onsale forsale ok 1 true yes \
     instock lowstock outofstock soldout preorder backorder catalog search catalogsearch notvisibleindividually aktiv actif activo attivo actief ativo";
 
@@ -19,7 +19,7 @@ pub fn is_a_known_status(text: &str) -> bool {
     is_among(ON_SALE, text) || is_among("0 false", text) || is_off_sale(text)
 }
 
-/// `Discontinued, use B2` is too.
+/// Returns whether a status means not for sale. Its first word is enough, as in `Discontinued, use B2`.
 fn is_off_sale(text: &str) -> bool {
     !is_among(ON_SALE, text)
         && [text, text.split([' ', ',', ':', '(']).next().unwrap_or("")].iter().any(|part| is_among(OFF_SALE, part))
@@ -54,7 +54,7 @@ impl<'a> Products<'a> {
         self.table.text(row, Field::Handle).and_then(|handle| self.by_handle.get(handle)).copied().unwrap_or(row)
     }
 
-    /// The column and the cell that say that it is not for sale, in its own row or its product's.
+    /// Returns why a row is not for sale: its dates have passed, or a cell in it or in its product's row says so.
     pub fn why_not(&self, row: GridRow<'a>) -> Option<String> {
         if self.table.selection.over.contains(&row.number) {
             return Some("its dates have passed".into());

@@ -1,4 +1,4 @@
-//! What a column holds, where its header is not known and its cells must show it.
+//! Guesses what a column holds from its cells, where its header is not known.
 
 use std::collections::HashSet;
 
@@ -14,14 +14,15 @@ use domain::limits;
 
 const NO_PRICE: &str = "id no number code barcode year age weight kg g calories kcal minutes mins min hours duration days size \
     length capacity count qty quantity rating stock total saving savings discount deposit tax vat shipping now sale offer promo";
-/// Columns of a table for people that are part of what is sold.
+/// In a table for people, columns with these names are part of what is sold.
 const MEASURES: &str = "length duration time volume portion serving capacity weight term";
 
 /// The first rows of a table.
 struct Sample<'a>(Vec<GridRow<'a>>);
 
 impl Sample<'_> {
-    /// Whether it holds for over half of the rows that have two cells or more.
+    /// Returns whether the test holds for over half of the column's cells.
+    /// A cell is not counted if it is empty, is alone in its row, or says that nothing is offered.
     fn mostly(&self, column: usize, holds: impl Fn(&str) -> bool) -> bool {
         let rows = self.0.iter().filter(|row| row.cells().count() > 1);
         let votes = rows.filter_map(|row| row.cell(column)).filter(|cell| !cells::is_not_offered(cell.text));
@@ -35,7 +36,7 @@ impl Sample<'_> {
     }
 }
 
-/// Whether its rows have about the same number of cells, as those of prose do not.
+/// Returns whether the grid's rows have about the same number of cells, as the lines of prose do not.
 pub fn is_a_table(grid: &Grid, header: &Header) -> bool {
     let below: Vec<usize> =
         grid.widths.iter().filter(|(row, _)| Some(*row) >= header.number).map(|(_, width)| *width).collect();
@@ -77,7 +78,7 @@ fn find_prices(header: &mut Header, grid: &Grid, may_be_bare: bool) {
         let is_called_so = (says_price(name) || says_selling(name)) && sample.mostly(column, is_a_number);
         is_called_so || sample.mostly(column, is_money) || (sample.0.is_empty() && is_money(name))
     });
-    // Beside what the buyer pays, a cost is what the seller does.
+    // Beside a selling price, a cost is what the seller pays.
     if priced.iter().any(|(_, name)| says_selling(name)) {
         priced.retain(|(_, name)| says_selling(name) && !says_cost(name));
     } else if priced.len() > 1 {
@@ -120,7 +121,7 @@ fn find_names(header: &mut Header, grid: &Grid) {
     let names = match header.columns(Field::Statement) {
         [] if model.is_some() => make.into_iter().chain(model).collect(),
         [] => Vec::from_iter(first.or(measures.first().copied())),
-        // A description is the name only where nothing before it is.
+        // A description is the name only if no column before it can be the name.
         [description]
             if squeezed(header.name(Field::Statement)) == "description" && !header.is_mapped(Field::Statement) =>
         {

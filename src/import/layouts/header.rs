@@ -10,27 +10,27 @@ use domain::types::prose::excerpt;
 
 #[derive(Debug)]
 pub struct Header {
-    /// Rows of the grid up to and including it.
+    /// This counts the grid's rows up to and including the header.
     pub rows_before_data: usize,
     pub number: Option<usize>,
     pub names: BTreeMap<usize, String>,
     fields: BTreeMap<Field, Vec<usize>>,
-    /// One for each column of `Field::Value`.
+    /// There is one of these for each price column, in order.
     pub prices: Vec<PriceHeader>,
     pub sale: PriceHeader,
-    /// The fields that the `columns` option names, and those that were told from their cells.
+    /// The `columns` option names the `mapped` fields, and the `guessed` fields were told from their cells.
     mapped: Vec<Field>,
     pub guessed: Vec<Field>,
-    /// Neither its header nor its cells say that the price's column holds prices.
+    /// Neither the header nor the cells make it sure that the price column holds what a buyer pays.
     pub is_price_a_guess: bool,
 }
 
 fn known(name: &str) -> Option<(Field, usize)> {
     let squeezed = squeezed(name);
     let has = |parts: &str| parts.split(' ').any(|part| squeezed.contains(part));
-    // WooCommerce's `Attribute 1 value(s)`, in each of its languages.
+    // This matches WooCommerce's `Attribute 1 value(s)`, in each of its languages.
     let is_an_attribute = || has("attribut atribut attribuut atrybut") && has("value wert valeur valor waarde wartosc");
-    // A till has this column for each of its shops.
+    // A till's export has an `Available for sale` column for each of its shops.
     named(if squeezed.starts_with("availableforsale") { "forsale" } else { &squeezed })
         .or_else(|| PriceHeader::of(name).field())
         .or_else(|| is_an_attribute().then_some((Field::Attribute, 0)))
@@ -59,7 +59,7 @@ impl Header {
             }
         }
         let mapped = fields.clone();
-        // A name that is made the SKU is still the name.
+        // A name column that the `columns` option makes the SKU is still the name too.
         let is_free = |column: &usize, field| {
             mapped
                 .iter()
@@ -79,7 +79,7 @@ impl Header {
                 fields.entry(field).or_default().push(column);
             }
         }
-        // In a shop's catalogue, these mean other things: `Use` says what a product is good for.
+        // In a shop's catalogue these headers mean other things: `Use` says what a product is good for.
         let ours = [
             Field::Use,
             Field::Tax,
@@ -134,7 +134,7 @@ impl Header {
         self.sale = PriceHeader::of(self.name(Field::SalePrice));
     }
 
-    /// An export may have price columns that are empty or are for buying, beside the one that is meant.
+    /// Keeps only the price columns that may be meant. An export may have others that are empty or are for buying.
     pub fn narrow_prices(&mut self, may_be_meant: impl Fn(usize, &str) -> bool) {
         if self.prices.len() > 1 && !self.are_prices_apart() && !self.is_mapped(Field::Value) {
             let mut meant = self.columns(Field::Value).to_vec();
@@ -154,7 +154,7 @@ impl Header {
         self.fields.entry(field).or_default().push(column);
     }
 
-    /// For a table that has no header: the row that was taken for one is its first.
+    /// Makes the row that was taken for the header the first row of data, for a table that has no header.
     pub fn take_for_data(&mut self) {
         self.rows_before_data -= 1;
         self.fields.clear();
@@ -165,7 +165,7 @@ impl Header {
         self.mapped.contains(&field)
     }
 
-    /// The first unused column with one of these squeezed names.
+    /// Returns the first unused column that has one of these squeezed names.
     pub fn column_named(&self, names: &str) -> Option<usize> {
         self.unused().find(|(_, name)| is_among(names, name)).map(|(column, _)| column)
     }
@@ -184,18 +184,18 @@ impl Header {
         !self.columns(field).is_empty()
     }
 
-    /// As the file spells it.
+    /// Returns the header of the field's column as the file spells it, or the field's own name if it has no column.
     pub fn name(&self, field: Field) -> &str {
         self.columns(field).first().and_then(|column| self.names.get(column)).map_or(field.as_str(), String::as_str)
     }
 
-    /// Takes the columns of one field for another.
+    /// Moves the columns of one field to another, unless the other already has its own.
     pub fn reassign(&mut self, from: Field, to: Field) {
         let columns = self.fields.remove(&from).unwrap_or_default();
         self.fields.entry(to).or_insert(columns);
     }
 
-    /// Whether several price columns are one thing's prices, for other periods or in other currencies.
+    /// Returns whether several price columns are one thing's prices, for other periods or in other currencies.
     fn are_prices_apart(&self) -> bool {
         let key = |price: &'_ PriceHeader| (price.currency, price.per.clone(), price.billed);
         let is_plain = |price: &PriceHeader| price.field().is_some() || price.may_be_a_price();
@@ -212,7 +212,7 @@ impl Header {
         unused.map(|(column, name)| (*column, name.as_str()))
     }
 
-    /// How much like a header it is: the fields it names, then its width.
+    /// Scores how much the row is like a header: by the fields that it names, and then by its cells that have letters.
     pub fn sense(&self) -> (usize, usize) {
         let fields = self.fields.values().filter(|columns| !columns.is_empty()).count();
         (
@@ -235,7 +235,7 @@ impl Header {
             .join(", ")
     }
 
-    /// Why it cannot be used, and the mapping that would mend that.
+    /// Returns why the header cannot be used, if it cannot, and the `columns` option that would mend that.
     pub fn objection(&self, options: &Options) -> Option<String> {
         let all = || self.listed(self.names.keys().copied());
         let mapping = options.columns.iter().flat_map(|mapping| &mapping.0);

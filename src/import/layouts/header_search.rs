@@ -17,7 +17,7 @@ fn best(grid: &Grid, options: &Options) -> Option<Header> {
         let names = row.cells().map(|(column, cell)| (column, cell.text.chars().take(limits::LABEL_CHARS).collect()));
         Header::new(names.collect(), index + 1, Some(row.number), options)
     });
-    // Of equals, the first: a header may be repeated further down.
+    // In a tie the first row wins, since a header may be repeated further down.
     candidates.reduce(|best, next| {
         // A row with a price in it is no header.
         let is_wider = next.sense().1 > best.sense().1 && !next.names.values().any(|name| is_money(name));
@@ -29,27 +29,27 @@ pub fn sense(grid: &Grid, options: &Options) -> (usize, usize) {
     best(grid, options).map_or((0, 0), |header| header.sense())
 }
 
-/// Whether the names alone show its prices and what they are of.
+/// Returns whether the header's names alone show which columns hold the prices and what those are prices of.
 pub fn is_known(grid: &Grid, options: &Options) -> bool {
     best(grid, options).is_some_and(|header| {
         header.has(Field::Value) && header.identifies_rows() && !header.names.values().any(|name| name.contains('|'))
     })
 }
 
-/// Whether it has no price column, and is not laid out as a table either.
+/// Returns whether the grid has no header of a price list, and is not laid out as a table either.
 pub fn is_prose(grid: &Grid, options: &Options) -> bool {
     let is_a_list = |header: &Header| (header.has(Field::Value) && header.identifies_rows()) || header.sense().0 > 1;
     best(grid, options).is_some_and(|header| !is_a_list(&header) && !guesses::is_a_table(grid, &header))
 }
 
-/// Of one table among several. `None` if it has no prices.
+/// Returns the header of one table among several, or `None` if that table has no prices.
 pub fn of_table(grid: &Grid, options: &Options) -> Option<Header> {
     let header = with_guesses(best(grid, options)?, grid, false);
     let has_money = || grid.rows().any(|row| row.cells().any(|(_, cell)| is_money(cell.text)));
     (header.has(Field::Value) || has_money() || header.names.values().any(|name| says_price(name))).then_some(header)
 }
 
-/// Picks the sheet too: a cover sheet has no header.
+/// Finds the sheet that has the prices, and its header. A cover sheet has no header, and is passed over.
 pub fn find<'a>(
     grids: &'a [Grid],
     options: &Options,

@@ -1,4 +1,4 @@
-//! From a grid of cells to claims.
+//! Turns a grid of cells into claims.
 
 pub mod catalogue;
 pub mod claims;

@@ -13,7 +13,7 @@ use domain::claim::value::{Cells, Money, Number, Qualifiers, StatedQualifiers, T
 use domain::decide::claims::import::ImportRow;
 use domain::types::prose::excerpt;
 
-/// Adds them to a row. `value` reads a cell as the row's own value was read.
+/// Adds what these columns say to a row's claim. `value` reads a cell as the row's own value was read.
 pub fn complete(
     reader: &mut RowReader,
     row: ImportRow,
@@ -76,7 +76,7 @@ pub fn complete(
     })
 }
 
-/// The rows for larger quantities become its tiers.
+/// Turns the rows for larger quantities into the value's tiers.
 fn with_breaks(reader: &mut RowReader, value: Value) -> Option<Value> {
     let breaks = reader.table.selection.breaks.get(&reader.row.number).filter(|(_, steps)| !steps.is_empty());
     let Some((_, rows)) = breaks else { return Some(value) };
@@ -110,7 +110,7 @@ fn conditions(reader: &mut RowReader) -> ConditionsPatch {
     }
 }
 
-/// `£32` after `£29/month` is for a month too.
+/// Gives a next value today's period or unit if it names none: `£32` after `£29/month` is for a month too.
 fn like(next: Value, today: &Value) -> Value {
     let Cells { per, unit, .. } = today.cells();
     match next {
@@ -144,7 +144,7 @@ fn tiers(reader: &mut RowReader, field: Field, value: &Value) -> Option<Tiers> {
     reader.noting(field, cells::tiers::read(text, mode, value.price().map(|price| price.currency), amount))
 }
 
-/// `None` unless it is JSON.
+/// Reads a cell that holds JSON in the API's form. Returns `None` if the cell does not begin with `{`.
 fn as_in_the_api<T: serde::de::DeserializeOwned>(text: &str) -> Option<Result<T, String>> {
     text.starts_with('{')
         .then(|| serde_json::from_str(text).map_err(|error| format!("It is not as the API writes it: {error}")))

@@ -13,12 +13,12 @@ use domain::types::denomination::Denomination;
 use domain::types::names::{Label, slug};
 use domain::types::period::Period;
 
-/// What may follow a slash. `Price / International` is for a market.
+/// Only a period or one of these words is a unit after a slash. `Price / International` is for a market.
 const UNITS: &str = "seat user person head license licence kg g lb oz l litre liter ml m m2 m² sqm sqft ft km mile box pack case gb kwh";
 const CHARGES: [&str; 4] = ["fee", "charge", "cost", "subscription"];
-/// Squeezed headers of a column that says which list a row is on.
+/// These are the squeezed headers of a column that says which price list a row is on.
 pub const PRICE_LISTS: &str = "pricelist pricelistname pricetype pricebook pricelevel";
-/// Words that mark a price which the buyer does not pay today.
+/// These words mark a column that is not the price which the buyer pays today.
 const NOT_PAID: &str = "compare cost old was previous original rrp msrp map shipping date pricing measure type view id";
 const FOR_BUYING: [&str; 4] = ["purchase", "buy", "supplier", "vendor"];
 
@@ -26,16 +26,16 @@ const FOR_BUYING: [&str; 4] = ["purchase", "buy", "supplier", "vendor"];
 pub struct PriceHeader {
     pub currency: Option<Denomination>,
     pub per: Option<Label>,
-    /// The `annually` of `per month, billed annually`.
+    /// This is the billing period, such as the `annually` of `per month, billed annually`.
     pub billed: Option<Period>,
-    /// What a number with no sign counts, as in `Price (pence)` or `£000`.
+    /// The column's numbers are multiplied by this, as under `Price (pence)` or `£000`.
     pub scale: Option<Amount>,
-    /// It counts the smallest unit of whichever currency the row has.
+    /// The column counts the smallest unit of whichever currency the row has.
     pub in_minor_units: bool,
     pub tax: Option<Tax>,
-    /// It holds starting prices.
+    /// The column holds starting prices.
     pub at_least: bool,
-    /// Squeezed.
+    /// The header's remaining words are joined here, squeezed.
     pub other_words: String,
 }
 
@@ -122,18 +122,18 @@ impl PriceHeader {
         Self { per: periods::per(&units.join(" per ")), tax, ..header }
     }
 
-    /// The price or the sale price, if its other words name one.
+    /// Returns the field for the price or the sale price, and its rank, if the header's other words name one.
     pub fn field(&self) -> Option<(Field, usize)> {
         named(&self.other_words).filter(|(field, _)| matches!(field, Field::Value | Field::SalePrice))
     }
 
-    /// `Monthly`, `EUR`, `Annual fee`: a price, where no other column is.
+    /// Returns whether a header such as `Monthly`, `EUR` or `Annual fee` may be the price, if no other column is.
     pub fn may_be_a_price(&self) -> bool {
         (self.currency.is_some() || self.per.is_some() || self.billed.is_some())
             && (self.other_words.is_empty() || CHARGES.contains(&&*self.other_words))
     }
 
-    /// What tells its claims from those of the other columns: for their keys, and for their statements.
+    /// Returns what tells this column's claims from the other columns': an ending for keys, and words for statements.
     pub fn apart_from(&self, all: &[Self], name: &str) -> (String, Option<String>) {
         let differs = |part: fn(&Self) -> String| all.iter().any(|other| part(other) != part(self)).then(|| part(self));
         let per = differs(|header| header.per.as_deref().unwrap_or("").into()).filter(|per| !per.is_empty());
@@ -162,14 +162,14 @@ impl PriceHeader {
     }
 }
 
-/// The `cop` of `precio_cop`. Only the word for price before it shows that it is a currency's code.
+/// Reads a currency's code such as the `cop` of `precio_cop`. Only the word for price before it shows that it is one.
 fn code_after(other_words: &str, word: &str) -> Option<Denomination> {
     let is_a_word = "all top try cup pen bob gel mop sos".contains(&word.to_lowercase());
     let follows_price = named(other_words).is_some_and(|(field, _)| field == Field::Value);
     Currency::from_code(&word.to_uppercase()).filter(|_| follows_price && !is_a_word).map(Denomination::One)
 }
 
-/// `pence`, `cents`, `£k` or `$000s`, with the currency that it implies.
+/// Reads a scale such as `pence`, `cents`, `£k` or `$000s`, with the currency that it implies.
 fn scale(word: &str) -> Option<(Amount, Option<Denomination>)> {
     let hundredth = Amount::from(1).hundredth();
     match &*word.to_lowercase() {
@@ -198,7 +198,7 @@ pub fn adverb(period: Period) -> &'static str {
     }
 }
 
-/// Whether it is some price that a buyer may pay.
+/// Returns whether the header names some price that a buyer may pay.
 pub fn is_another_price(name: &str) -> bool {
     let name = name.to_lowercase();
     let mut words = name.split(|c: char| !c.is_alphanumeric());

@@ -23,7 +23,7 @@ pub struct RowReader<'a, 'n> {
     pub table: &'a Table<'a>,
     pub row: GridRow<'a>,
     pub errors: &'n mut Notices,
-    /// Which of the price columns `Field::Value` is.
+    /// This is the index of the price column that is being read, since a table may have several.
     pub price: usize,
 }
 
@@ -40,7 +40,7 @@ impl<'a> RowReader<'a, '_> {
         }
     }
 
-    /// As the file spells it.
+    /// Returns the header of the field's column as the file spells it, or the field's own name if it has no column.
     pub fn name(&self, field: Field) -> &'a str {
         self.column(field)
             .and_then(|column| self.table.header.names.get(&column))
@@ -51,7 +51,7 @@ impl<'a> RowReader<'a, '_> {
         self.cell(field).map(|cell| cell.text)
     }
 
-    /// What sets this price column's claims apart: the end of their keys, and of their statements.
+    /// Returns what sets this price column's claims apart: the end of their keys, and of their statements.
     pub fn apart(&self) -> (String, Option<String>) {
         let all = &self.table.header.prices;
         all.get(self.price)
@@ -119,7 +119,7 @@ impl<'a> RowReader<'a, '_> {
         self.noting(field, value)
     }
 
-    /// Stripe's `unit_amount` counts minor units. Others' may not.
+    /// Returns whether the price is Stripe's `unit_amount`, which counts minor units. Another API's may not.
     pub fn is_stripes_amount(&self) -> bool {
         let is_stripes = |id: &str| id.starts_with("price_") || id.starts_with("plan_");
         self.text(Field::Id).is_some_and(is_stripes) && self.name(Field::Value).starts_with("unit_amount")
@@ -164,7 +164,7 @@ impl<'a> RowReader<'a, '_> {
             },
             _ => own,
         };
-        // `£0.15` under `pence` is as it says, and `£15` under `£000` is not.
+        // `£0.15` under `pence` is taken as written, but `£15` under `£000` is scaled.
         let scale = scale.filter(|scale| written.sign.is_none() || scale.is_whole());
         let amount = scale.map_or(amount, |scale| amount.times(scale).unwrap_or(Amount::BEYOND_ANY_CLAIM));
         let said = self.qualified(field);
@@ -196,7 +196,7 @@ impl<'a> RowReader<'a, '_> {
         self.noting(field, value.map_err(|detail| format!("`{}`: {detail}", excerpt(self.text(field).unwrap_or("")))))
     }
 
-    /// The unit and the period that the row's other columns give.
+    /// Returns the unit and the period that the row's other columns give.
     fn per(&mut self) -> Option<Label> {
         if self.table.is_ours {
             return self.parsed(Field::Per);
@@ -242,7 +242,8 @@ impl<'a> RowReader<'a, '_> {
         sign.currency().or(self.table.options.currency.filter(|given| CURRENT.admits(sign, *given)))
     }
 
-    /// Everything about a row but its key, statement and value. Options fill the empty cells.
+    /// Reads everything about a row but its key, statement and value, and returns a function that makes a claim from
+    /// those three. The options fill the empty cells.
     pub fn particulars(&mut self) -> impl Fn(ClaimKey, Option<Statement>, Value) -> ImportRow + use<> {
         let (options, number) = (self.table.options, self.row.number);
         let owner = self.parsed(Field::Owner).or_else(|| options.owner.clone());
@@ -296,7 +297,7 @@ impl<'a> RowReader<'a, '_> {
     }
 }
 
-/// A spreadsheet's `122.00999999999999` also reaches us through CSV.
+/// Rounds away a spreadsheet's error such as `122.00999999999999`, which also reaches us through CSV.
 fn without_float_noise(amount: Amount) -> Amount {
     if amount.within_limits().is_ok() {
         amount
@@ -305,7 +306,7 @@ fn without_float_noise(amount: Amount) -> Amount {
     }
 }
 
-/// What a column, the cell and the header say that the price is for, as one.
+/// Merges what a column, the cell and the header say that the price is for. Refuses two different periods.
 fn one_per(said: [Option<Label>; 3]) -> Result<Option<Label>, String> {
     let said: Vec<Label> = said.into_iter().flatten().collect();
     let timed: Vec<&Label> = said.iter().filter(|per| CURRENT.period_in(per).is_some()).collect();

@@ -11,7 +11,8 @@ use domain::types::amount::Amount;
 use domain::types::prose::excerpt;
 use domain::types::time::Time;
 
-/// With when it will stop being so. A sale price of 0, or one that is not below the regular one, is no sale.
+/// Returns the price that is paid today, and when that will change.
+/// A sale price of 0, or one that is not below the regular price, is no sale.
 pub fn price_paid(reader: &mut RowReader) -> Option<(Value, Option<Time>)> {
     let (now, regular) = (reader.table.now, reader.text(Field::Value).map(|_| reader.money(Field::Value)));
     let sale = reader

@@ -1,4 +1,4 @@
-//! Which rows are today's prices, where one thing has several: for buying and selling, by date, or by quantity.
+//! Picks the rows that are today's prices, where one thing has several: for buying and selling, by date or by quantity.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,18 +14,18 @@ use crate::import::formats::grid::GridRow;
 use domain::types::prose::excerpt;
 use domain::types::time::Time;
 
-/// Headers that may tell things of one name apart, even where each has a SKU.
+/// Columns with these headers may tell things of one name apart, even where each thing has a SKU.
 const KINDS: &str = "flavour flavor scent style finish length duration volume capacity weight model grade edition \
     option tier level category section pack packsize portion";
 
-/// What decides who pays a row's price and for what, beside the thing itself.
+/// Returns the cells that decide who pays a row's price and for what, apart from the thing itself.
 fn terms<'a>(table: &Table<'a>, row: GridRow<'a>) -> String {
     [Field::Customer, Field::Per, Field::Unit, Field::Currency, Field::StoreView]
         .map(|field| table.text(row, field).unwrap_or(""))
         .join("\n")
 }
 
-/// The rows that are of one thing, on the same terms.
+/// Groups the rows that are for one thing on the same terms. A group's rows also agree in the field `also`.
 fn alike<'a>(table: &Table<'a>, also: Option<Field>) -> Vec<Vec<GridRow<'a>>> {
     let (list, mut groups) = (table.header.column_named(PRICE_LISTS), HashMap::<_, Vec<_>>::new());
     for row in table.rows.iter().copied().filter(|row| !table.selection.over.contains(&row.number)) {
@@ -71,7 +71,7 @@ fn shared_ids<'a>(table: &Table<'a>) -> HashSet<&'a str> {
     table.rows.iter().filter(|row| table.text(**row, Field::Sku).is_none()).filter_map(is_shared).collect()
 }
 
-/// What the seller pays says nothing of what a buyer does, so these rows withdraw no claim either.
+/// Drops the rows of prices that the seller pays. They say nothing of what a buyer pays, so they withdraw no claim.
 fn drop_buying_rows(table: &mut Table, parsed: &mut Parsed) {
     let [selling, buying, list] = ["selling", "buying", PRICE_LISTS].map(|names| table.header.column_named(names));
     table.rows.retain(|row| {
@@ -88,10 +88,10 @@ fn drop_buying_rows(table: &mut Table, parsed: &mut Parsed) {
     });
 }
 
-/// A heading such as `Wholesale` or `Old prices` says the same of all the rows under it.
+/// Drops the rows under a heading such as `Wholesale` or `Old prices`, which says that they are not for buyers today.
 fn drop_private_sections(table: &mut Table, parsed: &mut Parsed) {
     let (grid, header) = (table.grid, &table.header);
-    // In a map from names to prices, a name such as `cost` says it too.
+    // In a map from names to prices, a name such as `cost` counts as such a heading too.
     let named =
         header.columns(Field::Statement).first().filter(|_| header.number.is_none() && !grid.headings.is_empty());
     table.rows.retain(|row| {
@@ -105,7 +105,7 @@ fn drop_private_sections(table: &mut Table, parsed: &mut Parsed) {
     });
 }
 
-/// Of a thing's rows that have begun, the latest holds. It ends when its dates say, or when the next one begins.
+/// Keeps the latest of a thing's rows that are in force. Its price ends when its dates say, or when the next begins.
 fn keep_todays_rows(table: &mut Table, parsed: &mut Parsed) {
     let (mut over, mut ends, mut set_aside) = (HashSet::new(), HashMap::new(), HashSet::new());
     let until = if table.header.has(Field::ValidTo) { Field::ValidTo } else { Field::ExpiresAt };

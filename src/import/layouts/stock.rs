@@ -1,4 +1,4 @@
-//! Whether a catalogue's row can be ordered, and how many there are.
+//! Reads whether a catalogue's row can be ordered, and how many there are.
 
 use super::fields::Field;
 use super::rows::RowReader;

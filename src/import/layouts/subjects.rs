@@ -10,14 +10,14 @@ use super::fields::Field;
 use crate::import::formats::grid::GridRow;
 use domain::types::names::slug;
 
-/// Of a key, which has 200 characters in all.
+/// A subject may take this many of a key's 200 characters.
 const LONGEST: usize = 150;
 
-/// What shops call the only variant of a product.
+/// Shops give these names to the only variant of a product.
 const NO_VARIANT: [&str; 3] = ["default title", "default variant", "default"];
 
-/// The name under its headings, with the options and the variant's size or colour where the name lacks them.
-/// `product` is its first row.
+/// Returns a row's name under its headings, with its options, and its variant's size or colour if the name lacks them.
+/// `product` is the first row of the row's product.
 pub fn title<'a>(table: &Table<'a>, row: GridRow<'a>, product: GridRow<'a>) -> String {
     let mut parts = Some(table.parts(row, Field::Statement))
         .filter(|own| !own.is_empty())
@@ -45,7 +45,7 @@ fn options<'a>(table: &Table<'a>, row: GridRow<'a>) -> Vec<&'a str> {
 /// What a row may be known by, as the file writes it.
 pub struct Names {
     pub sku: Option<String>,
-    /// Its handle and options, its id, or in a file with no SKUs its name.
+    /// The stand-in is the row's handle and options, its id, its name if it has no SKU, or its SKU and variant.
     pub stand_in: Option<String>,
 }
 
@@ -67,11 +67,11 @@ impl Names {
     }
 }
 
-/// Where the rows that are for sale share their names. Both hold slugs.
+/// The names that several rows for sale have in common. Both sets hold slugs.
 #[derive(Default)]
 pub struct Subjects {
     shared_skus: HashSet<String>,
-    /// More than one text gives each of these.
+    /// More than one text gives each of these slugs.
     confusable: HashSet<String>,
 }
 
@@ -101,7 +101,8 @@ impl Subjects {
         self.chosen(names).map(|text| self.spelled(text))
     }
 
-    /// A key has only a to z, so a name that this would lose or confuse gets a digest.
+    /// Spells a name for a key.
+    /// A key's letters are a to z, so a name that would be lost, cut or confused gets a digest.
     pub fn spelled(&self, text: &str) -> String {
         let plain = slug(text);
         // `Pro` keeps its key when `Pro+` arrives.

@@ -1,4 +1,4 @@
-//! What the words of a header, a key or a cell suggest, where it is none that we know.
+//! What the words of a header, a key or a cell suggest, where it is not a name that we know.
 
 use super::fields::{named, squeezed};
 use crate::import::cells::qualifiers::Qualified;
@@ -9,14 +9,14 @@ use domain::types::denomination::Denomination;
 const PRICE_WORDS: &str = "price prices pricing cost costs fee fees charge charges fare fares rate rates tariff tuition rent \
     preis preise kosten gebuhr prix tarif tarifs cout precio precios costo coste tarifa importe prezzo prezzi prijs prijzen \
     preco valor cena pris hinta harga fiyat цена стоимость 价格 價格 价钱 单价 価格 値段 料金 가격 السعر ราคา";
-/// These say that a price is not for buyers, or no longer holds, wherever they stand.
+/// These words say that a price is not for buyers, or is out of date, wherever they stand.
 const PRIVATE: &str = "nickname supplier suppliers wholesale staff employee dealer reseller competitor competitors cogs \
     discontinued archive archived legacy deprecated einkauf einkaufspreis ek grosshandel lieferant achat fournisseur compra \
     proveedor mayoreo mayorista inkoop inkoopprijs acquisto ingrosso atacado закупка закупочная 仕入 仕入値 原価 进价 成本";
-/// These say so only of a price: `Old prices` do not hold, and an `Old Fashioned` is for sale.
+/// These words rule a price out only if they describe it: `Old prices` do not hold, but an `Old Fashioned` is for sale.
 const PRIVATE_OF_A_PRICE: &str = "vendor trade buy buying purchase purchases margin profit internal history old previous past \
     former was compare rrp msrp future upcoming";
-/// What a buyer pays, or else what the seller does.
+/// These words may mean what a buyer pays, or what the seller pays.
 const COSTS: &str = "cost costs kosten cout costo coste custo";
 const SELLING: &str = "retail sell selling sales verkauf verkaufspreis vk vente venta pvp menudeo verkoop verkoopprijs vendita \
     venda продажа розничная 売価 販売価格 售价";
@@ -43,12 +43,13 @@ pub fn says_price(header: &str) -> bool {
     has_one_of(PRICE_WORDS, header)
 }
 
-/// Of a column's header, which names its price.
+/// Returns whether a column's header says that its prices are not for buyers today.
 pub fn is_private(header: &str) -> bool {
     has_one_of(PRIVATE, header) || has_one_of(PRIVATE_OF_A_PRICE, header)
 }
 
-/// Of a heading or a key, which may name a product.
+/// Returns whether a heading or a key says that the prices under it are not for buyers today.
+/// It may name a product, so a word such as `old` counts only if the other words name nothing.
 pub fn heads_what_is_not_for_buyers(heading: &str) -> bool {
     let is_weak = |word: &String| has_one_of(PRIVATE_OF_A_PRICE, word) || has_one_of(COSTS, word);
     let names_nothing =
@@ -65,7 +66,7 @@ pub fn says_selling(header: &str) -> bool {
     has_one_of(SELLING, header)
 }
 
-/// Such as `Large`, `12 inch` or `Weekly`.
+/// Returns whether a header names a size, such as `Large`, `12 inch` or `Weekly`.
 pub fn is_a_size(header: &str) -> bool {
     has_one_of(SIZES, header) || header.contains(|c: char| c.is_ascii_digit()) || periods::period(header).is_some()
 }
@@ -77,7 +78,7 @@ pub fn may_be_a_name(header: &str) -> bool {
     named(&squeezed(header)).is_none() && !is_other && !is_private(header) && !says_price(header)
 }
 
-/// Whether the cell is one amount with its currency.
+/// Returns whether the cell is one amount with its currency.
 pub fn is_money(cell: &str) -> bool {
     Written::parse(&Qualified::of(cell).amount)
         .is_some_and(|written| written.has_a_sure_sign() && written.per().is_ok())

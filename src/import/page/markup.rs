@@ -4,10 +4,10 @@ use serde_json::{Map, Value as Json};
 
 use super::tags::{Part, Tag, each_part};
 
-/// The property under which stands whatever the page shows beside its own product.
+/// Whatever the page shows beside its own product is put under this property.
 pub const ASIDE: &str = "@aside";
 
-/// Parsed JSON takes many times the room of its text. No product's markup comes near these.
+/// Parsed JSON takes many times the room of its text. No product's markup comes near these limits.
 const JSON_BYTES: usize = 2 << 20;
 const PROPERTIES: usize = 50_000;
 const DEEPEST: usize = 64;
@@ -15,7 +15,7 @@ const TEXT_BYTES: usize = 500;
 
 const VOID: [&str; 13] =
     ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
-/// The next of these ends the last, if its end tag was left out.
+/// These elements may leave out their end tags, so the start of the next one ends the last.
 const END_IS_OPTIONAL: [&str; 7] = ["p", "li", "td", "th", "tr", "dd", "dt"];
 const STRUCK_OUT: [&str; 3] = ["del", "s", "strike"];
 const BESIDE_THE_PRODUCT: [&str; 9] =
@@ -24,10 +24,10 @@ const BESIDE_THE_PRODUCT: [&str; 9] =
 #[derive(Default)]
 pub struct Markup {
     pub documents: Vec<Json>,
-    /// The title and the first heading.
+    /// The headings are the page's title and its first `<h1>`.
     pub headings: Vec<String>,
     pub canonical_url: Option<String>,
-    /// Why some of what it says of products could not be read.
+    /// This says why some of the page's markup about products could not be read.
     pub fault: Option<String>,
 }
 
@@ -39,12 +39,12 @@ enum Role {
     Aside,
 }
 
-/// Only elements that matter are tracked.
+/// An element that has begun and not yet ended. Only the elements that matter are tracked.
 struct Open {
     name: String,
     property: Option<String>,
     role: Role,
-    /// Untracked elements of the same name that are open inside it.
+    /// This counts the untracked elements of the same name that are open inside this one.
     namesakes: usize,
 }
 
@@ -203,7 +203,7 @@ impl Reader {
                 .or(is_of_products.then(|| format!("The page has over {} MiB of JSON-LD.", JSON_BYTES >> 20)));
             return;
         }
-        // Shops wrap it in comments, end it with a semicolon, and break lines inside its strings.
+        // Shops wrap JSON-LD in comments, end it with a semicolon, and break lines inside its strings.
         let text = text.replace("<![CDATA[", "").replace("]]>", "").replace(['\n', '\r', '\t'], " ");
         let json = text.trim_start_matches(|c| c != '{' && c != '[').trim_end_matches(|c| c != '}' && c != ']');
         match serde_json::Deserializer::from_str(json).into_iter().collect::<Result<Vec<Json>, _>>() {

@@ -19,16 +19,16 @@ use url::Url;
 /// What is known of a page apart from its bytes.
 #[derive(Clone, Debug, Default)]
 pub struct Hints {
-    /// As the server named it.
+    /// This is the charset that the server named.
     pub charset: Option<String>,
-    /// For a page that names none.
+    /// This currency applies if the page names none.
     pub currency: Option<Currency>,
-    /// The SKU, name or address of the offer to take.
+    /// This is the SKU, name or address of the offer to take.
     pub offer: Option<String>,
     pub url: Option<Url>,
 }
 
-/// `None` if the page says that its product is discontinued.
+/// Reads the page's offer. Returns `None` if the page says that its product is discontinued.
 pub fn read(page: &[u8], hints: &Hints, now: Time) -> Result<Option<Item>, String> {
     let markup = Markup::of(&tags::decode(page, hints.charset.as_deref()));
     let offers = Offers::in_markup(&markup);
@@ -68,7 +68,7 @@ pub fn read(page: &[u8], hints: &Hints, now: Time) -> Result<Option<Item>, Strin
     }
 }
 
-/// How many offers an error names.
+/// An error names at most this many offers.
 const LISTED: usize = 5;
 
 fn ambiguous(prices: &[(&Offer, Priced)]) -> String {

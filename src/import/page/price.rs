@@ -16,14 +16,14 @@ use domain::types::period::Period;
 use domain::types::prose::excerpt;
 use domain::types::time::Time;
 
-/// UN/CEFACT's codes, which schema.org uses.
+/// schema.org names units by these UN/CEFACT codes.
 const UNITS: &str = "HUR=hour DAY=day WEE=week MON=month QAN=quarter ANN=year MIN=minute KGM=kg GRM=g LBR=lb ONZ=oz LTR=litre MLT=ml \
     MTR=metre FOT=ft MTK=m² FTK=ft² MTQ=m³ KWH=kWh E34=GB IE=person C62=each EA=each H87=each";
 
 pub struct Priced {
     pub value: Value,
     pub until: Option<Time>,
-    /// As the page writes it, where its point may be a decimal point or may group thousands.
+    /// This is the price as the page writes it, if its point may be a decimal point or may group thousands.
     ambiguous: Option<String>,
 }
 
@@ -39,7 +39,7 @@ impl Priced {
     }
 }
 
-/// Whether a point before three digits may group thousands, as it does where the currency is written so.
+/// Returns whether a point before three digits may group thousands, as it does where the currency is written so.
 fn is_ambiguous(numeral: &str, currency: Currency) -> bool {
     let has_two_readings = Readings::of(numeral).is_some_and(|readings| readings.point != readings.comma);
     let may_group = currency.decimals() == 0 || currency.custom() != Some(DecimalMark::Point);
@@ -53,7 +53,7 @@ pub struct Pricing<'a> {
 }
 
 impl<'a> Pricing<'a> {
-    /// More than one if the offer itself is ambiguous.
+    /// Returns the prices that anyone can pay today under an offer. There are several if the offer itself is ambiguous.
     pub fn of(&self, offer: &'a Json) -> Result<Vec<Priced>, String> {
         let linked = |node: &'a Json, name: &str| {
             each(&node[name]).iter().map(|inner| self.links.follow(inner)).collect::<Vec<_>>()
@@ -93,7 +93,7 @@ impl<'a> Pricing<'a> {
         let mut prices = Vec::new();
         for (holder, price) in stated.into_iter().take(super::LISTED + 1) {
             let (amount, currency, written_per) = self.amount(price, holder, offer)?;
-            // One with another amount is only there to compare by, as the price of a kilo is.
+            // A specification with another amount is only there for comparison, as the price of a kilo is.
             let is_the_same = |one: &&Json| {
                 !has_price(one) || self.amount(&one["price"], one, offer).is_ok_and(|(other, ..)| other == amount)
             };
@@ -128,7 +128,7 @@ impl<'a> Pricing<'a> {
         // schema.org asks for a decimal point and no sign. Text with a sign was written for people, in their way.
         let is_as_asked =
             !written.numeral.contains(',') && (written.sign.is_none() || currency.custom() == Some(DecimalMark::Point));
-        // Shops do pad a price to three decimals, but nobody prices in the cents of these.
+        // Shops do pad a price to three decimals, but nobody prices in the cents of these currencies.
         let has_no_cents = currency.decimals() == 0 || ["ARS", "COP", "HUF", "IDR"].contains(&currency.code());
         let groups_thousands =
             has_no_cents || (currency.custom() == Some(DecimalMark::Comma) && !written.numeral.ends_with("000"));
@@ -145,7 +145,7 @@ impl<'a> Pricing<'a> {
     }
 }
 
-/// Not a member's or a bulk price, a charge for delivery, or a part of the price.
+/// Returns false for a member's or a bulk price, a charge for delivery, or a part of the price.
 fn is_for_anyone(specification: &Json) -> bool {
     let least = each(&specification["eligibleQuantity"])
         .first()
@@ -161,13 +161,13 @@ fn moment(value: &Json) -> Option<Time> {
     dates::read(&text(value)?, DateOrder::DayFirst, Tz::UTC)
 }
 
-/// A date alone includes its day.
+/// Reads when something ends. A date with no time runs through that day.
 fn end(value: &Json) -> Option<Time> {
     let at = moment(value)?;
     Some(if dates::has_time(&text(value)?) { at } else { dates::end_of_day(at, Tz::UTC) })
 }
 
-/// `month`, `3 months` or `100 g`.
+/// Writes a schema.org quantity in words, such as `month`, `3 months` or `100 g`.
 fn quantity(node: &Json) -> Option<String> {
     let code = text(&node["unitCode"]);
     let known = code
@@ -192,7 +192,7 @@ fn quantity(node: &Json) -> Option<String> {
     }
 }
 
-/// `P1M`, or a quantity.
+/// Writes a duration in words. The page may give it as `P1M`, or as a quantity.
 fn duration(value: &Json) -> Option<String> {
     let Some(written) = text(value) else { return quantity(each(value).first()?) };
     let letters = [('D', Period::Day), ('W', Period::Week), ('M', Period::Month), ('Y', Period::Year)];
@@ -201,7 +201,7 @@ fn duration(value: &Json) -> Option<String> {
     })
 }
 
-/// Beside a period, `billingDuration` is only how long it is paid for.
+/// Returns what a price is for. If a period is given too, `billingDuration` only says how long the price is paid for.
 fn per(specification: &Json, reference: Option<&Json>) -> Option<Label> {
     let mut parts: Vec<String> = Vec::new();
     for part in [reference.and_then(quantity), quantity(specification), duration(&specification["billingDuration"])]

@@ -18,7 +18,7 @@ const PRODUCTS: [&str; 9] = [
     "Course",
     "Book",
 ];
-/// What stands under these is never read.
+/// What stands under these properties is never read.
 const OTHER_THINGS: [&str; 9] = [
     "isRelatedTo",
     "isSimilarTo",
@@ -30,7 +30,7 @@ const OTHER_THINGS: [&str; 9] = [
     "review",
     "breadcrumb",
 ];
-/// What these link to is read where the link stands, and not where it is defined.
+/// What these properties link to is read where the link stands, and not where it is defined.
 const PARTS: [&str; 4] = ["offers", "hasVariant", "itemListElement", "item"];
 const LISTS: [&str; 3] = [ASIDE, "itemListElement", "relatedLink"];
 /// Links can chain further than JSON can nest.
@@ -53,7 +53,7 @@ pub fn text(value: &Json) -> Option<String> {
     }
 }
 
-/// Whether it is one of these schema.org terms, with or without its address.
+/// Returns whether the value is one of these schema.org terms, with or without schema.org's address before it.
 pub fn is_one_of(value: &Json, terms: &[&str]) -> bool {
     each(value).iter().filter_map(text).any(|name| {
         terms.iter().any(|term| name.rsplit(['/', ':']).next().is_some_and(|name| name.eq_ignore_ascii_case(term)))
@@ -118,12 +118,12 @@ pub struct Offer<'a> {
 }
 
 impl Offer<'_> {
-    /// The offer, its variant and its product.
+    /// Returns the nodes of the offer, its variant and its product, in that order.
     fn holders(&self) -> [Option<&Json>; 3] {
         [Some(self.node), self.place.variant, self.place.product.map(|product| product.node)]
     }
 
-    /// What `offer` can pick it by.
+    /// Returns a name, SKU or address by which a source's `offer` setting can pick this offer.
     pub fn label(&self) -> Option<String> {
         self.holders()
             .into_iter()
@@ -131,7 +131,7 @@ impl Offer<'_> {
             .find_map(|node| ["name", "sku", "url"].iter().find_map(|name| text(&node[name])))
     }
 
-    /// Its product's name, with its own where it was picked from several.
+    /// Returns the product's name, with the offer's own name if the offer was picked from several.
     pub fn title(&self, was_picked: bool) -> Option<String> {
         let [offer, variant, product] = self.holders().map(|node| text(&node?["name"]));
         let title = match (product, offer.or(variant)) {
@@ -208,7 +208,8 @@ impl<'a> Offers<'a> {
         }
     }
 
-    /// An offer's own SKU, name or address comes before its variant's, and that before its product's.
+    /// Returns the offers that have this SKU, name or address.
+    /// A match on the offer itself wins over one on its variant, and that wins over one on its product.
     pub fn called(&self, wanted: &str) -> Vec<&Offer<'a>> {
         let wanted = plain(wanted);
         let is_it = |node: &Json| {
@@ -237,7 +238,7 @@ impl<'a> Offers<'a> {
             || (!product.is_aside && text(&product.node["url"]).is_some_and(is_here))
     }
 
-    /// Whether it has a page of its own elsewhere, and this page's headings have no word of its name.
+    /// Returns whether the product has its own page elsewhere, and this page's headings have no word of its name.
     fn is_a_stranger(&self, product: &Product, here: Option<&Url>) -> bool {
         let own = here.zip(text(&product.node["url"])).and_then(|(here, own)| here.join(&own).ok());
         let lives_elsewhere =
@@ -251,7 +252,7 @@ impl<'a> Offers<'a> {
             && !text(&product.node["name"]).is_none_or(is_mentioned)
     }
 
-    /// The product that the page names, or else whatever stands outside its lists and asides.
+    /// Returns the offers of the product that the page names, or else the offers outside its lists and asides.
     pub fn of_the_pages_own_product(&self, url: Option<&Url>) -> Vec<&Offer<'a>> {
         let named: HashSet<*const Json> = self
             .products
@@ -263,7 +264,7 @@ impl<'a> Offers<'a> {
             Some(product) if !named.is_empty() => {
                 named.contains(&(product.node as _)) && product.is_aside == offer.place.is_aside
             }
-            // What could not be read may have been the page's own.
+            // Markup that could not be read may have held the page's own product, so then no other offer is taken.
             product => {
                 !offer.place.is_aside
                     && self.markup.fault.is_none()

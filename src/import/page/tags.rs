@@ -28,13 +28,13 @@ const ATTRIBUTES: [&str; 17] = [
     "hidden",
     "style",
 ];
-/// How far into a page its charset is looked for.
+/// A page's charset is looked for in this many bytes from its start.
 const HEAD_BYTES: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Tag {
     pub name: String,
-    /// In the order of `ATTRIBUTES`.
+    /// The values are in the order of `ATTRIBUTES`.
     values: [Option<String>; ATTRIBUTES.len()],
 }
 
@@ -75,7 +75,7 @@ pub fn each_part(page: &[u8], mut visit: impl FnMut(Part)) {
     let Ok(()) = Tokenizer::new_with_emitter(page, emitter).finish();
 }
 
-/// By its byte order mark, or else the charset that the server or the page names, as a browser does.
+/// Decodes a page as a browser does: by its byte order mark, or else by the charset that the server or the page names.
 pub fn decode<'a>(page: &'a [u8], served_as: Option<&str>) -> Cow<'a, str> {
     let mut named = served_as.and_then(|label| Encoding::for_label(label.as_bytes()));
     each_part(&page[..page.len().min(HEAD_BYTES)], |part| {
@@ -83,7 +83,7 @@ pub fn decode<'a>(page: &'a [u8], served_as: Option<&str>) -> Cow<'a, str> {
             && tag.name == "meta"
         {
             let label = tag.get("charset").or_else(|| Some(tag.get("content")?.split_once("charset=")?.1));
-            // Whatever could be read this far is not UTF-16.
+            // A page whose tags could be read as bytes is not UTF-16, even if it says so.
             named = label.and_then(|label| Encoding::for_label(label.as_bytes())).map(Encoding::output_encoding);
         }
     });

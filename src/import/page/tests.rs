@@ -27,7 +27,7 @@ fn item(page: impl AsRef<[u8]>, hints: Hints) -> Result<Item, String> {
     read(page.as_ref(), &hints, "2026-06-15".parse().unwrap())?.ok_or_else(|| "discontinued".into())
 }
 
-/// A price must be the whole answer, and a reason a part of it.
+/// Asserts that the page gives exactly the expected price or, after `fails: `, an error that contains the rest.
 #[track_caller]
 fn assert_gives(page: &str, wanted: Option<&str>, expected: &str) {
     match item(

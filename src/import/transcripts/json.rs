@@ -16,12 +16,12 @@ use crate::import::layouts::words::has_money;
 use domain::request::Speaker;
 use domain::types::prose::excerpt;
 
-/// All these are squeezed, and the best comes first.
+/// The names in these lists are squeezed, and the best name in each comes first.
 const ASKED: &str = "turns messages conversation conversations contents history transcript transcriptobject input inputmessages genaiinputmessages prompt question";
 const ANSWERED: &str = "choices candidates output outputmessages genaioutputmessages outputtext response completion reply answer finalanswer message";
 const WRAPPERS: &str = "request body inputs outputs response";
 const TEXTS: &str = "content text parts body message value";
-/// What a message or a log may have words in that no buyer saw.
+/// In a message or a log, these fields may hold words that no buyer saw.
 const UNSEEN: &str = "toolcalls functioncall toolinvocations arguments args input output result reasoning reasoningcontent \
     reasoningdetails thinking summary metadata responsemetadata additionalkwargs system instructions systeminstruction tools name note notes title annotations citations sources context \
     why reason comment explanation rationale label";
@@ -39,11 +39,11 @@ fn time_in(object: &Value, line: usize) -> Option<WrittenTime> {
     let written = |names| {
         member(object, names).map(|(name, value)| WrittenTime { line, name: excerpt(name), text: words_of(value) })
     };
-    // Under any name but our own, it may be something else.
+    // A field with any name but our own `at` may hold something other than a time.
     written("at").or_else(|| TIME_NAMES.split(' ').filter_map(written).find(|time| is_a_time(&time.text)))
 }
 
-/// The message with its role and its words where `Chat` looks for them.
+/// Returns a copy of the message with its role and its words in the fields where chat APIs have them.
 fn in_the_usual_shape(message: &Value) -> Value {
     // LangChain's serialised form names the class last in its `id`.
     let class = message["id"].as_array().and_then(|path| path.last()?.as_str()).filter(|_| message["lc"].is_number());
@@ -63,7 +63,7 @@ fn in_the_usual_shape(message: &Value) -> Value {
     usual
 }
 
-/// The first field that holds a sum of money or a percentage, other than those that no buyer sees.
+/// Returns the name of the first field that holds a sum of money or a percentage, of those that a buyer may see.
 fn field_with_a_price<'a>(value: &'a Value, skipped: &[&str]) -> Option<&'a str> {
     let kind = value["type"].as_str().unwrap_or("");
     if ["tool", "call", "reasoning", "thinking"].iter().any(|word| kind.contains(word)) || value["thought"] == true {
@@ -109,7 +109,7 @@ fn turns_of(message: &Value, chat: &mut Chat, line: usize) -> Result<Vec<DraftTu
         return Err(unknown_field(name));
     }
     let mut turns: Vec<_> = turns.into_iter().map(|turn| DraftTurn { line, turn, at: None, expect: None }).collect();
-    // Where a message is several turns, its notes are for the last.
+    // Where a message gives several turns, its time and its expected verdict belong to the last.
     if let Some(last) = turns.last_mut() {
         // A buyer's time only orders the turns, so a wrong one is no error.
         last.at = time_in(message, line).filter(|time| last.turn.role == Speaker::Agent || is_a_time(&time.text));
@@ -118,7 +118,7 @@ fn turns_of(message: &Value, chat: &mut Chat, line: usize) -> Result<Vec<DraftTu
     Ok(turns)
 }
 
-/// The messages that a model was given.
+/// Returns the messages that a model was given.
 fn asked(log: &Value) -> Option<Vec<Value>> {
     let lists = || {
         ASKED
@@ -132,7 +132,7 @@ fn asked(log: &Value) -> Option<Vec<Value>> {
         .or_else(question)
 }
 
-/// The messages that it answered with. One that names no role is the agent's.
+/// Returns the messages that a model answered with. A message that names no role is the agent's.
 fn answered(value: &Value) -> Vec<Value> {
     let inner = || {
         value
@@ -186,7 +186,7 @@ fn conversation(log: &Value, mut messages: Vec<Value>, chat: &mut Chat, line: us
     Ok(Draft { line, id, at, customer: text_at(log, "customer"), turns, is_gathered: false })
 }
 
-/// `tools` is given the names of those whose results are in the file.
+/// Reads a log's conversations, and adds to `tools` the name of each tool that has a result in the file.
 pub fn read(text: &str, records: &[&str], tools: &mut BTreeSet<String>) -> Result<Drafts, Unreadable> {
     let broken = |error: serde_json::Error| wrong(error.line(), format!("It cannot be read: {error}."));
     let documents = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
@@ -196,7 +196,7 @@ pub fn read(text: &str, records: &[&str], tools: &mut BTreeSet<String>) -> Resul
     {
         logs = serde_json::from_str(only.get()).map_err(broken)?;
     }
-    // The messages that have a line each share one `Chat`, since a result names its call by an id.
+    // Messages on lines of their own share one record of tool calls, since a result names its call by an id.
     let (mut drafts, mut loose, mut line, mut counted_to) = (Drafts::default(), Chat::new(records), 1, 0);
     for log in logs {
         let start = log.get().as_ptr().addr() - text.as_ptr().addr();

@@ -20,14 +20,14 @@ use times::{Times, WrittenTime};
 /// What the person running the backtest can say about the file.
 #[derive(Clone, Copy, Default)]
 pub struct Hints<'a> {
-    /// The tools whose results are the buyer's records.
+    /// The results of these tools count as the buyer's records.
     pub records: &'a [&'a str],
     pub date_order: Option<DateOrder>,
     pub time_zone: Option<Zone>,
 }
 
 pub struct Transcript {
-    /// Of the file, where it starts.
+    /// The conversation starts on this line of the file.
     pub line: usize,
     pub id: Option<String>,
     pub at: Option<Time>,
@@ -37,7 +37,7 @@ pub struct Transcript {
 
 pub struct LoggedTurn {
     pub turn: Turn,
-    /// Without it, the conversation's holds.
+    /// A turn with no time of its own takes the conversation's time.
     pub at: Option<Time>,
     pub expect: Option<Expectation>,
 }
@@ -56,12 +56,12 @@ impl LoggedTurn {
 #[derive(Default)]
 pub struct Transcripts {
     pub conversations: Vec<Transcript>,
-    /// Of the tools whose results are in the file.
+    /// These are the names of the tools whose results are in the file.
     pub tools: BTreeSet<String>,
     pub unread_columns: Vec<String>,
 }
 
-/// What a conversation, or one message of it, may be logged under.
+/// A log may give a conversation's id under these names, on the conversation or on each of its messages.
 const ID_NAMES: &str = "conversation conversationid chatid threadid sessionid ticketid";
 const ROLE_NAMES: &str = "role authortype sendertype authorrole senderrole speaker sender author from direction";
 
@@ -73,7 +73,7 @@ struct Draft {
     at: Option<WrittenTime>,
     customer: Option<String>,
     turns: Vec<DraftTurn>,
-    /// Each of its messages had a row or a line of its own, and an export may list those newest first.
+    /// Each message had a row or a line of its own, and an export may list those newest first.
     is_gathered: bool,
 }
 
@@ -123,7 +123,7 @@ impl Draft {
             turns.sort_by_key(|turn| turn.at);
         }
         let at = times.read(self.at.as_ref())?.or(turns.first().and_then(|turn| turn.at).filter(|_| self.is_gathered));
-        // What is no label is no claim's customer either.
+        // A customer's name that is not a valid label cannot be any claim's customer, so it is dropped.
         let customer = self.customer.and_then(|customer| customer.parse().ok());
         Ok(Transcript { line: self.line, id: self.id, at, customer, turns })
     }

@@ -15,10 +15,10 @@ use domain::request::{Speaker, Turn};
 use domain::types::prose::excerpt;
 
 const MESSAGE_NAMES: &str = "message messagetext messagebody text content body usermessage question prompt query";
-/// Beside such a column, the message is the buyer's.
+/// These headers name a column of the agent's replies. Beside one, a message with no role is the buyer's.
 const REPLY_NAMES: &str = "response reply answer completion output botresponse botreply botmessage botoutput airesponse \
     agentresponse agentreply assistant assistantmessage assistantresponse";
-/// Headers of a yes or no that says who wrote it.
+/// These headers name a column of yes or no that says who wrote the message.
 const IS_THE_AGENT: &str = "isbot frombot isagent fromagent isassistant isai fromme isfromme";
 const IS_THE_BUYER: &str = "isuser fromuser iscustomer fromcustomer ishuman isinbound";
 
@@ -28,7 +28,7 @@ struct Log<'a> {
 }
 
 impl<'a> Log<'a> {
-    /// The columns with one of these squeezed names, in the order of the names.
+    /// Returns the columns that have one of these squeezed names, in the order of the names.
     fn called(&self, names: &'a str) -> impl Iterator<Item = usize> {
         names.split(' ').flat_map(|name| {
             self.header.cells().filter(move |(_, cell)| squeezed(cell.text) == name).map(|(column, _)| column)
@@ -39,13 +39,14 @@ impl<'a> Log<'a> {
         self.header.cell(column).map_or("", |cell| cell.text)
     }
 
-    /// Whether it has cells, and this holds for them all.
+    /// Returns whether the column has filled cells, and the test holds for them all.
     fn all(&self, column: usize, holds: impl Fn(&str) -> bool) -> bool {
         let mut texts = self.rows.iter().filter_map(|row| Some(row.cell(column)?.text)).peekable();
         texts.peek().is_some() && texts.all(holds)
     }
 
-    /// The column whose cells are roles, whatever it is called. Failing that, one that is called so, for its errors.
+    /// Returns the column whose cells are roles, whatever it is called.
+    /// Failing that, it returns a column that seems meant for roles, so that its wrong cells are reported.
     fn role_column(&self, message: usize) -> Option<usize> {
         let others = || self.header.cells().map(|(column, _)| column).filter(|column| *column != message);
         let has = |column, role| {

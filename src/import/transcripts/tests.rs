@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::*;
 
-/// A line for each turn, or the error.
+/// Reads the file, and returns a line for each turn, or else the error.
 fn turns(file: &str) -> String {
     let show = |at: Option<Time>| at.map_or(String::new(), |at| format!(" @{}", at.utc().format("%m-%d %H:%M")));
     let lines = |each: Transcript| {

@@ -9,7 +9,7 @@ use crate::import::{DateOrder, Unreadable, Zone};
 use domain::types::prose::excerpt;
 use domain::types::time::Time;
 
-/// Squeezed, the best first. The first is our own.
+/// A log may give a time under these squeezed names, the best first. `at` is our own name for it.
 pub const TIME_NAMES: &str = "at timestamp createdat sentat datetime created ts date time";
 
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub struct Times {
     zone: Tz,
 }
 
-/// As the import reads a date, or as seconds, milliseconds or finer since 1970.
+/// Reads a time as the import reads a date, or as a count of seconds, milliseconds or finer units since 1970.
 pub fn time_of(text: &str, order: DateOrder, zone: Tz) -> Option<Time> {
     let whole = text.split('.').next().unwrap_or("");
     let microseconds_in_one = match whole.len() {

@@ -1,4 +1,4 @@
-//! The way out when the clock has been ahead, and the ledger's last entries are dated in the future.
+//! Recovers from a clock that ran ahead and left the ledger's last entries dated in the future.
 
 use crate::auth::permits::{Permit, may};
 use crate::error::{ClockBehind, Result};
@@ -11,12 +11,13 @@ use domain::types::names::ClaimKey;
 
 pub struct ClockReset {
     pub was: ClockBehind,
-    /// The live claims that were checked or changed at a time still to come, and so need a new check.
+    /// These live claims were checked or changed at a time still to come, and so need a new check.
     pub unconfirmed: Vec<ClaimKey>,
 }
 
 impl Register {
-    /// `None` if the clock is not behind the ledger. While it is, nothing else can write, so what is read here stands.
+    /// Returns `None` if the clock is not behind the ledger.
+    /// While the clock is behind, nothing else can write, so the claims that are read here cannot change.
     pub async fn reset_clock(&self, permit: &Permit<may::Administer>, dry_run: bool) -> Result<Option<ClockReset>> {
         self.read_clock().await?;
         let Err(was) = self.clock.trusted_now() else { return Ok(None) };

@@ -1,4 +1,4 @@
-//! Giving the claims and sources of someone who leaves to an heir.
+//! Hands the claims and sources of someone who leaves to another person.
 
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
@@ -16,7 +16,7 @@ use domain::types::names::Email;
 use domain::types::rejection::Rejection;
 
 impl Register {
-    /// Sources go first, so that their claims stay confirmed.
+    /// Hands the sources over before the claims, so that the sources' claims stay confirmed.
     pub(super) async fn hand_over(
         &self,
         permit: &Permit<may::Administer>,
@@ -25,7 +25,7 @@ impl Register {
         then: Leaving,
     ) -> Result<()> {
         self.finish_earlier_work(Lane::Claims).await?;
-        // What would refuse the last step must refuse now, before anything has been handed over.
+        // If the last step would be refused, the refusal must come here, before anything has been handed over.
         if from == to || loading::directory(&mut self.db().await?).await?.keeper(Some(to)).is_none() {
             return Err(Rejection::invalid("hand_over_to", "name another active owner or admin.").into());
         }
@@ -47,7 +47,7 @@ impl Register {
         Ok(())
     }
 
-    /// Decides it, and stores nothing.
+    /// Decides the command without storing anything, to learn whether it would be rejected.
     async fn rehearse(&self, caller: &Caller, command: &impl Command) -> Result<()> {
         let state = loading::with_needs(&mut self.db().await?, |needs| command.needs(needs)).await?;
         command.decide(&Context { state: &state, caller, now: self.now(), seq: 0 })?;

@@ -1,4 +1,4 @@
-//! API keys. Only a key's digest is stored.
+//! Issues, replaces, revokes and lists API keys. Only a key's digest is stored.
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -97,7 +97,7 @@ impl Register {
         let key = format!("{KEY_PREFIX}{}", random::random_hex::<24>()?);
         let token =
             Token { digest: sha256_hex(&key), kind: TokenKind::Key, holder: name.to_string(), expires_at: Time::END };
-        // An expired key of this name must not come alive with it.
+        // The digest of an expired key with the same name must not start to work again with the new key.
         let end = replaces.map_or(Time(0), |old| old.works_until);
         let credentials = vec![Credential::EndAllBy(TokenKind::Key, name.to_string(), end), Credential::Issue(token)];
         self.writer
@@ -117,7 +117,7 @@ impl Register {
         Ok(())
     }
 
-    /// A page holds the earlier keys of each of its names too.
+    /// Returns a page of key names. Each name comes with its earlier keys too, so a page may exceed the limit.
     pub async fn keys(&self, _: &Permit<may::Administer>, query: KeyQuery) -> Result<Page<KeyView>> {
         let is_wanted = |key: &ApiKey| query.revoked || key.revoked_at.is_none();
         let keys: Vec<ApiKey> = records::all(&mut self.db().await?).await?;
@@ -148,7 +148,7 @@ impl Register {
         Ok(())
     }
 
-    /// Every key that there has been, by name and then oldest first.
+    /// Returns every key that has ever existed, sorted by name and then oldest first.
     pub async fn all_keys(&self, _: &Permit<may::Audit>) -> Result<Vec<ApiKey>> {
         Ok(records::all(&mut self.db().await?).await?.into_iter().flat_map(ApiKey::with_earlier).collect())
     }

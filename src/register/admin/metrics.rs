@@ -1,4 +1,4 @@
-//! What an operator watches, for Prometheus. Labels are ours alone: none holds a key, a name or a path's parameters.
+//! The metrics that an operator watches with Prometheus. No label holds a key, a name or a path's parameters.
 
 use std::time::Duration;
 
@@ -52,7 +52,7 @@ fn gauge(value: impl TryInto<i64>) -> Gauge {
 }
 
 impl Register {
-    /// In the OpenMetrics text format.
+    /// Returns the metrics in the OpenMetrics text format.
     pub async fn metrics_text(&self, _: &Permit<may::Audit>) -> Result<String> {
         let mut db = self.db().await?;
         let counts = claims::count_by_state(&mut db, &claims::Filter::default(), self.now()).await?;

@@ -1,4 +1,4 @@
-//! What only an admin does: people, keys, webhooks, the metrics and the clock.
+//! The operations that administer a register: its people, keys, webhooks, metrics and clock.
 
 pub mod clock;
 mod hand_over;

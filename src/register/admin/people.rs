@@ -1,4 +1,4 @@
-//! People: adding, changing and deactivating them, and the one-time links that set their passwords.
+//! Adds, changes and deactivates people, and issues the one-time links that set their passwords.
 
 use std::net::IpAddr;
 
@@ -52,7 +52,7 @@ pub struct PasswordLink {
     pub mailed: bool,
 }
 
-/// Whatever let this person in until now.
+/// Returns the changes that end a person's sign-ins and links, and forget their password.
 pub(crate) fn locked_out(email: &Email) -> Vec<Credential> {
     let end = |kind| Credential::EndAll(kind, email.to_string());
     vec![end(TokenKind::SignIn), end(TokenKind::Link), Credential::Forget(SecretOf::Password(email.clone()))]
@@ -70,7 +70,8 @@ impl Register {
         Ok((row, format!("{}/ui/{page}/{token}", self.public_url())))
     }
 
-    /// A link is a credential and is not stored, so it cannot wait in the queue of deliveries. It is shown as well.
+    /// Mails the link at once, and returns whether that worked. The admin is shown the link as well.
+    /// A link is a credential and is not stored, so it cannot wait in the queue of deliveries.
     async fn mail_link(&self, person: &Person, url: &str) -> bool {
         let Some(mailer) = &self.mailer else { return false };
         let sent = mailer.send(&person.email, messages::password_link(person, url)).await;
@@ -113,7 +114,7 @@ impl Register {
         Ok(paging.of(records::all(&mut self.db().await?).await?.into_iter()))
     }
 
-    /// Everyone, for choosing an owner or a delegate.
+    /// Returns every person, so that the caller can choose an owner or a delegate.
     pub async fn colleagues(&self, _: &Permit<may::EditProfile>) -> Result<Vec<Person>> {
         Ok(records::all(&mut self.db().await?).await?)
     }
@@ -132,7 +133,7 @@ impl Register {
         self.find_person(email).await
     }
 
-    /// Their claims become unowned, unless they are handed over in the same step.
+    /// The person's claims become unowned, unless they are handed over in the same step.
     pub async fn deactivate(
         &self,
         permit: &Permit<may::Administer>,
@@ -145,7 +146,8 @@ impl Register {
         self.write_person(Job::with(permit, Deactivate(email.clone()), locked_out(email)), email).await.map(drop)
     }
 
-    /// For a forgotten password, or an invitation that was lost. The old password works until the link is used.
+    /// Issues a link to replace a forgotten password or a lost invitation.
+    /// The old password works until the link is used.
     pub async fn issue_password_link(&self, permit: &Permit<may::Administer>, email: &Email) -> Result<PasswordLink> {
         if !self.auth.takes_passwords() && self.find_person(email).await?.is_active() {
             return Err(Rejection::conflict(
@@ -160,7 +162,7 @@ impl Register {
         Ok(PasswordLink { mailed: self.mail_link(&person, &url).await, url })
     }
 
-    /// Whom a password link is for. Looking does not use it up.
+    /// Returns the person whom a password link is for, without using the link up.
     pub async fn password_link_holder(&self, token: &str) -> Result<Person> {
         let email = self.auth.link_holder(TokenKind::Link, token).await?.parse().map_err(|_| spent_link())?;
         self.find_person(&email).await
@@ -202,7 +204,7 @@ impl Register {
         Ok(records::all::<Person>(&mut self.db().await?).await?.iter().any(Person::is_active_admin))
     }
 
-    /// A link that creates the first admin, if there is none yet.
+    /// Returns a link that creates the first admin, or `None` if there is an active admin already.
     pub async fn set_up_link(&self) -> Result<Option<String>> {
         if self.has_admin().await? {
             return Ok(None);
@@ -217,7 +219,7 @@ impl Register {
         if self.has_admin().await? { Err(spent_link().into()) } else { Ok(()) }
     }
 
-    /// Where passwords are off, the admin gets none and is not signed in.
+    /// Creates the first admin. Where passwords are off, the admin gets no password and is not signed in.
     pub async fn set_up(
         &self,
         token: &str,

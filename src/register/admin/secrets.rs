@@ -1,4 +1,4 @@
-//! Keeping and reading the secrets that are sent on: webhooks' endpoints, and sources' addresses and headers.
+//! Keeps and reads the secrets that requests need: webhooks' endpoints, and sources' addresses and headers.
 
 use crate::error::Result;
 use crate::register::Register;
@@ -18,7 +18,7 @@ impl Register {
         Ok(secrets)
     }
 
-    /// Brings every secret under today's key, or fails and changes nothing.
+    /// Seals every secret with the current sealing key, or fails and changes nothing.
     pub async fn seal_secrets(&self) -> Result<()> {
         if credentials::rewrite_secrets(&self.database, |id, stored| self.sealing.reseal(id, stored)).await? {
             self.scrub().await?;

@@ -1,6 +1,6 @@
-//! Single sign-on: leaving for the provider, and coming back as one of the register's people.
+//! Single sign-on, which sends a browser to the provider and signs its user in when it comes back.
 //!
-//! Nothing is stored in between. The state carries what is needed, under a MAC that ties it to one browser.
+//! Nothing is stored in between. The `state` parameter carries what is needed, under a MAC that ties it to one browser.
 
 use std::net::IpAddr;
 
@@ -31,11 +31,11 @@ const RETURN_PATH: &str = "/ui/sign-in/oidc/callback";
 struct Departure {
     id: String,
     until: Time,
-    /// The page to show afterwards.
+    /// The browser is sent to this page after the sign-in.
     next: String,
 }
 
-/// What the provider sent the browser back with.
+/// The parameters with which the provider sends the browser back.
 pub struct Return<'a> {
     pub state: &'a str,
     pub code: &'a str,
@@ -70,7 +70,7 @@ impl Register {
         })
     }
 
-    /// The provider's address to send the browser to.
+    /// Returns the address at the provider that the browser must be sent to.
     pub async fn begin_sign_on(&self, browser: &str, next: &str) -> Result<String> {
         let provider = self.provider()?;
         self.auth.passwords.wait_for_turn(self.writer.is_busy()).await?;
@@ -82,7 +82,7 @@ impl Register {
             .map_err(provider_failed)
     }
 
-    /// Returns the page to show, too.
+    /// Returns the new sign-in, and the page to show next.
     pub async fn end_sign_on(
         &self,
         browser: &str,
@@ -128,7 +128,7 @@ impl Register {
             let link = vec![Credential::EndAll(TokenKind::Link, email.to_string())];
             self.writer.submit(Job::with(&Caller::SYSTEM, AcceptInvitation(email.clone()), link)).await?;
         }
-        // Short, since the provider cannot end it.
+        // This sign-in is short, because the provider cannot end it.
         self.auth.begin_sign_in(email.clone(), None, limits::SIGN_IN_LIFE).await?.ok_or_else(unknown)
     }
 }

@@ -1,4 +1,4 @@
-//! Adding and removing webhooks, and seeing how their deliveries went.
+//! Adds and removes webhooks, and shows how their deliveries went.
 
 use crate::auth::secret;
 use crate::outbound::http::{self, Failure};
@@ -87,7 +87,7 @@ impl Register {
         self.writer.submit(Job::with(permit, RemoveWebhook(id.to_owned()), forgotten)).await.map(drop)
     }
 
-    /// The inner error is the endpoint's.
+    /// Returns the status of the endpoint's answer. The inner error means that the call to the endpoint failed.
     pub(crate) async fn post_signed(
         &self,
         endpoint: &Endpoint,
@@ -111,7 +111,8 @@ impl Register {
         Ok(self.web.post(&endpoint.url, http::headers(headers).map_err(Error::Unavailable)?, body, self.now()).await)
     }
 
-    /// Sends a `webhook.test` at once, and returns the status or the failure. It is no event, and is not tried again.
+    /// Sends a `webhook.test` at once, and returns the status or the failure.
+    /// The test is not stored as an event, and is not tried again.
     pub async fn test_webhook(&self, _: &Permit<may::Administer>, id: &str) -> Result<Result<u16, Failure>> {
         let webhook = records::get::<Webhook>(&mut self.db().await?, id).await?;
         let [endpoint] = self.secrets([SecretOf::Webhook(id.to_owned())]).await?;
@@ -128,13 +129,13 @@ impl Register {
         self.writer.write(permit, EnableWebhook(id.to_owned())).await.map(drop)
     }
 
-    /// Makes all that is pending or has failed due now.
+    /// Makes all of the webhook's pending and failed deliveries due at once.
     pub async fn retry_deliveries(&self, _: &Permit<may::Administer>, id: &str) -> Result<()> {
         leases::reschedule(&self.database, &deliveries::pause_of(id), self.now()).await?;
         Ok(deliveries::make_due(&self.database, id, self.now()).await?)
     }
 
-    /// Those that are pending or have failed, newest first, and how many there are.
+    /// Returns the webhook's newest pending or failed deliveries, newest first, and how many there are in all.
     pub async fn undelivered(
         &self,
         _: &Permit<may::Administer>,
@@ -149,7 +150,7 @@ impl Register {
         Ok(paging.of(webhooks.into_iter().filter(|webhook| webhook.removed_at.is_none())))
     }
 
-    /// Newest first, for the last 30 days.
+    /// Returns the webhook's deliveries of the last 30 days, newest first.
     pub async fn deliveries(&self, _: &Permit<may::Administer>, id: &str, paging: &Paging) -> Result<Page<Delivery>> {
         let mut db = self.db().await?;
         records::get::<Webhook>(&mut db, id)

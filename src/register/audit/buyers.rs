@@ -1,4 +1,4 @@
-//! Finding all that is one buyer's. An agent may send their address alone, or as `Name <address>`.
+//! Finds everything that is stored about one buyer. An agent may send their address alone, or as `Name <address>`.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use crate::store::tables::{head, ledger, loading};
 use domain::ledger::state::Whom;
 use domain::records::grant::folded;
 
-/// Entries to a query, so that none is long.
+/// One query covers this many entries, so that no query takes long.
 const STRETCH: u64 = 5_000;
 
 fn address_in(name: &str) -> Option<String> {
@@ -18,7 +18,8 @@ fn address_in(name: &str) -> Option<String> {
 }
 
 impl Register {
-    /// This name, and the others that are stored with its address. No index has those, so it reads every entry's text.
+    /// Returns this name, and every other stored name that has the same address.
+    /// No index holds those names, so the search goes through the text of every entry.
     pub(super) async fn spellings_of(&self, name: &str) -> Result<BTreeSet<String>> {
         let mut spellings = BTreeSet::from([folded(name)]);
         let Some(address) = address_in(name) else { return Ok(spellings) };
@@ -34,7 +35,7 @@ impl Register {
         Ok(spellings)
     }
 
-    /// The entries that erasing them with their conversations would reach.
+    /// Returns the entries that an erasure of this buyer and their conversations would reach.
     pub async fn entries_of_buyer(&self, _: &Permit<may::Audit>, name: &str) -> Result<Vec<u64>> {
         let (spellings, mut entries) = (self.spellings_of(name).await?, Vec::new());
         let mut db = self.db().await?;

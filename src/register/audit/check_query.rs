@@ -1,4 +1,4 @@
-//! What past checks can be searched by.
+//! The filters by which past checks can be searched.
 
 use serde::Deserialize;
 use utoipa::IntoParams;

@@ -1,4 +1,4 @@
-//! A past check, with what went out and what a person made of it.
+//! A past check, with the message that was really sent and a person's review of the verdict.
 
 use std::sync::Arc;
 
@@ -105,7 +105,7 @@ impl CheckRecord {
         }))
     }
 
-    /// The message, or the description where there was none.
+    /// Returns the message, or the action's description if there was no message.
     pub fn text(&self) -> Option<&str> {
         self.action.as_ref().map(|action| action.message.as_deref().unwrap_or(&action.description))
     }

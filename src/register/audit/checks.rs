@@ -1,4 +1,4 @@
-//! Finding past checks.
+//! Finds past checks.
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -30,7 +30,7 @@ pub struct FoundChecks {
 }
 
 impl Register {
-    /// Newest first.
+    /// Returns the matching checks, newest first.
     pub async fn checks(&self, permit: &Permit<may::ReadChecks>, query: &CheckQuery) -> Result<FoundChecks> {
         self.find_checks(query, &self.viewer(permit).await?).await
     }
@@ -71,7 +71,7 @@ impl Register {
             let stored = stored.filter(|stored| needle.as_ref().is_none_or(|needle| needle.may_find(stored)));
             let records = stored.filter_map(|stored| CheckRecord::of(stored, viewer.audience()).transpose());
             let mut records = records.collect::<Result<Vec<_>>>()?;
-            // Before the search, which must not find what the viewer may not see.
+            // This comes before the text search, which must not find what the viewer may not see.
             viewer.narrow(&mut db, &mut records).await?;
             records.retain(|record| needle.as_ref().is_none_or(|needle| needle.finds(record)));
             if viewer.audience() == Audience::Staff {
@@ -89,7 +89,7 @@ impl Register {
         Ok(FoundChecks { items, next_cursor, from, to })
     }
 
-    /// On all pages together. `None` for a text search, which would have to read every check.
+    /// Counts the matches on all pages. Returns `None` for a text search, which would have to read every check.
     pub async fn count_checks(&self, _: &Permit<may::Audit>, query: &CheckQuery) -> Result<Option<u64>> {
         let mut db = self.db().await?;
         Ok(match checks::span(&mut db, query.from, query.to).await? {
@@ -99,7 +99,7 @@ impl Register {
         })
     }
 
-    /// `to` is exclusive, and a period that ends now must hold what was recorded this microsecond.
+    /// Returns the end of a period that ends now. An end is exclusive, so it lies just after this microsecond.
     pub(crate) fn end_of_now(&self) -> Time {
         Time(self.now().0 + 1)
     }

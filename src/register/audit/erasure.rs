@@ -1,4 +1,4 @@
-//! Forgetting a buyer.
+//! Erases the personal data of a buyer or a conversation.
 
 use std::collections::BTreeSet;
 
@@ -40,13 +40,13 @@ pub struct Erased {
     pub files_clean: bool,
 }
 
-/// What an erasure would reach.
+/// A preview of what an erasure would remove.
 pub struct Reach {
     pub entries: usize,
-    /// Of those, the checks that name no recipient.
+    /// This many of the entries are checks that name no recipient.
     pub unnamed: usize,
     pub grants: usize,
-    /// The latest of its checks.
+    /// Only the latest of the checks are listed.
     pub checks: Vec<CheckRecord>,
 }
 
@@ -74,7 +74,7 @@ impl Erasure {
 }
 
 impl Register {
-    /// One for each way in which a buyer's name is stored.
+    /// Returns whom to erase. A buyer is listed once for each spelling in which their name is stored.
     async fn all_meant(&self, erasure: Erasure) -> Result<Vec<Whom>> {
         let (name, whom): (_, fn(String) -> Whom) = match erasure.whom()? {
             Whom::Buyer(name) => (name, Whom::Buyer),
@@ -112,7 +112,7 @@ impl Register {
         Ok(Erased { erased, files_clean: self.scrub().await? })
     }
 
-    /// None where one entry can erase them all.
+    /// Splits the entries to erase into slices. The list is empty if one entry can erase them all.
     pub(crate) async fn slices_to_erase(&self, whom: &Whom) -> Result<Vec<Vec<u64>>> {
         let mut db = self.db().await?;
         let last_seq = head::get(&mut db).await?.seq;
@@ -120,7 +120,7 @@ impl Register {
         if ledger::in_pages(&mut db, &seqs).await?.len() <= 1 {
             return Ok(Vec::new());
         }
-        // These go first. After a restart, the work can find them only through the named ones.
+        // The checks that name no buyer go first. After a restart, they can be found only through those that do.
         let mut slices = ledger::in_pages(&mut db, &unnamed).await?;
         seqs.retain(|seq| unnamed.binary_search(seq).is_err());
         slices.extend(ledger::in_pages(&mut db, &seqs).await?);

@@ -1,4 +1,4 @@
-//! The list of events, and waiting for news.
+//! Lists events, and lets a caller wait for new ones.
 
 use std::time::Duration;
 
@@ -43,7 +43,7 @@ pub struct LongPoll {
 impl LongPoll {
     /// Returns true when there may be news, and false when the wait is over.
     pub async fn look_again(&mut self) -> bool {
-        /// This process's own events wake it at once. Another replica's are found by looking.
+        /// This process's own events end the wait at once. Another replica's events are found only by polling.
         const POLL: Duration = Duration::from_millis(500);
         if Instant::now() >= self.until || *self.news.borrow() {
             return false;
@@ -68,7 +68,7 @@ pub struct EventQuery {
 }
 
 impl Register {
-    /// Begin it before the first look, so that nothing that happens in between is missed.
+    /// Starts a long poll. Call this before the first query, so that nothing that happens in between is missed.
     pub(crate) fn waiting(&self, Wait(seconds): Wait) -> LongPoll {
         LongPoll { news: self.writer.news.subscribe(), until: Instant::now() + Duration::from_secs(seconds) }
     }
@@ -78,7 +78,7 @@ impl Register {
         let _ = tokio::time::timeout_at(moment, self.writer.news.subscribe().changed()).await;
     }
 
-    /// Oldest first. `next_cursor` is always set.
+    /// Returns events, oldest first. `next_cursor` is always set.
     pub async fn events(&self, _: &Permit<may::ReadEvents>, query: &EventQuery) -> Result<Page<Event>> {
         let after = match query.after.as_deref().or(query.cursor.as_deref()) {
             None | Some("" | "0") => 0,

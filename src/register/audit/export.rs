@@ -1,4 +1,5 @@
-//! The ledger, the checks and the claims as streams. Each chunk is one short query, so no export holds a transaction.
+//! Exports the ledger, the checks and the claims as streams.
+//! Each chunk is one short query, so no export holds a transaction open.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -115,7 +116,8 @@ fn claim_row(claim: &ClaimView) -> Vec<String> {
     ]
 }
 
-/// One for each key that was cited, known or not, or found. A check with none still has a row.
+/// Gives a row for each key that the check cited, known or not, and for each that the reader found.
+/// A check with no key still has one row.
 fn check_rows(record: CheckRecord) -> impl Iterator<Item = Vec<String>> {
     let (answer, mut keys) = (&record.answer, Vec::new());
     for key in record.citations.iter().flat_map(Citation::keys) {
@@ -161,7 +163,7 @@ fn check_row(record: &CheckRecord, key: Option<&ClaimKey>) -> Vec<String> {
 const SPREADSHEET_COLUMNS: &str = "Check,Time,Time zone,Agent,Buyer,Conversation,Customer,Verdict,Refused for,What went out,\
     Message,Sent instead,Claims as they stood\r\n";
 
-/// For a person: a row for each check, with a time that a spreadsheet reads as one.
+/// Returns the check's one row in the layout for people, with a time that a spreadsheet recognises.
 fn spreadsheet_row(record: &CheckRecord, zone: Tz) -> Vec<String> {
     let (answer, action) = (&record.answer, record.action.as_ref());
     let refusals: BTreeSet<String> =
@@ -189,7 +191,7 @@ fn spreadsheet_row(record: &CheckRecord, zone: Tz) -> Vec<String> {
 pub type Export = stream::LocalBoxStream<'static, Result<Vec<u8>>>;
 
 impl Register {
-    /// It runs on to the live end of the ledger, so that it holds every erasure that emptied one of its lines.
+    /// The export runs to the live end of the ledger, so that it holds every erasure that emptied one of its lines.
     pub async fn export_ledger(self: Arc<Self>, _: &Permit<may::Audit>, after: u64) -> Result<Export> {
         let next = move |after| {
             let register = self.clone();
@@ -206,7 +208,7 @@ impl Register {
         chunks("", after, next).await
     }
 
-    /// With a zone it is laid out for a spreadsheet, and starts with the mark by which Excel knows UTF-8.
+    /// With a zone, the file is laid out for a spreadsheet, and starts with the mark by which Excel knows UTF-8.
     pub async fn export_checks(
         self: Arc<Self>,
         _: &Permit<may::Audit>,

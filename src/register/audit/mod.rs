@@ -1,4 +1,5 @@
-//! What an auditor asks: past checks and their reviews, the report, a backtest, exports, proofs and events. Erasure is here too.
+//! The operations for auditors: past checks and their reviews, the report, backtests, exports, proofs and events.
+//! Erasure is here too.
 
 pub mod backtest;
 mod buyers;

@@ -1,4 +1,4 @@
-//! Checkpoints and proofs.
+//! Signs checkpoints of the ledger, and gives proofs of inclusion and consistency.
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

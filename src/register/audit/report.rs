@@ -1,4 +1,4 @@
-//! What would have been stopped, in numbers.
+//! The report that counts a period's checks, and what they would have stopped.
 
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! Saying whether a check's verdict was right.
+//! Records a person's review of whether a check's verdict was right.
 
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -24,7 +24,7 @@ pub struct NewReview {
     pub note: Option<Note>,
 }
 
-/// One for each verdict.
+/// Returns one tally for each verdict that a review can give.
 pub(super) async fn tally(db: &mut Connection, span: Option<Span>) -> Result<Vec<Tally>> {
     let counts = if let Some(span) = span { reviews::count(db, span).await? } else { Vec::new() };
     let tally = |verdict: &ReviewVerdict| {

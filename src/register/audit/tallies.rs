@@ -1,4 +1,4 @@
-//! Counting checks by a name, for the report and for a backtest.
+//! Counts checks by reason, claim, owner and the like, for the report and for a backtest.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -58,7 +58,7 @@ impl Tallies {
     }
 }
 
-/// One for each list of `Refusals`.
+/// The running counts of refused checks by reason, claim, owner, cause and untied figure, in that order.
 #[derive(Default)]
 pub struct Objections([Tallies; 5]);
 
@@ -82,7 +82,7 @@ impl From<Objections> for Refusals {
     }
 }
 
-/// Stopped actions, by what was found. Each of the four is listed, in the order in which they take precedence.
+/// The counts of stopped actions by finding. All four findings are listed, in their order of precedence.
 #[derive(Default)]
 pub struct Findings(BTreeMap<StoppedAs, (u64, u64)>);
 

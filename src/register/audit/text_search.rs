@@ -1,4 +1,4 @@
-//! The filters on checks that no index serves, so that each check must be read.
+//! The text filters on past checks. No index serves them, so each check must be read.
 
 use super::check_query::CheckQuery;
 use super::check_record::CheckRecord;
@@ -10,12 +10,12 @@ pub struct TextSearch {
     in_message: String,
     in_recipient: String,
     anywhere: Vec<String>,
-    /// All of those as JSON writes them, for ruling out an entry without parsing it.
+    /// This holds all the search texts as JSON writes them, so that an entry can be ruled out without being parsed.
     escaped: Vec<String>,
 }
 
 impl TextSearch {
-    /// `None` if the query has no such filter.
+    /// Returns `None` if the query has no text filter.
     pub fn of(query: &CheckQuery) -> Option<Self> {
         let in_message = query.q.as_deref().unwrap_or("").to_lowercase();
         let in_recipient = bare(query.recipient_has.as_deref().unwrap_or(""));
@@ -45,7 +45,7 @@ impl TextSearch {
             .map_or((None, None), |action| (action.recipient.as_deref(), action.conversation.as_deref()));
         let claims = record.answer.claims.iter().flat_map(|claim| [&*claim.key, &*claim.statement]);
         let metadata = || record.action.iter().flat_map(|action| action.metadata.values().map(String::as_str));
-        // Only whole, since any short run of digits occurs in some trace id.
+        // A trace id matches only as a whole, since any short run of digits occurs in some trace id.
         let is_the_trace = |word: &String| record.trace_id.as_ref() == Some(word);
         let everything: Vec<String> =
             messages().chain(metadata()).chain(recipient).chain(conversation).chain(claims).map(bare).collect();

@@ -1,4 +1,5 @@
-//! Which checks someone may see, and how much of each. An owner sees the refusals of their own claims, and no buyer.
+//! Decides which checks someone may see, and how much of each.
+//! An owner sees the refusals that concern their own claims, and never who the buyer was.
 
 use super::check_query::CheckQuery;
 use super::check_record::CheckRecord;
@@ -15,12 +16,12 @@ use domain::types::rejection::Rejection;
 #[derive(Clone)]
 pub enum Viewer {
     Everything(Audience),
-    /// With those whose delegate they are.
+    /// The viewer is an owner. The list holds them and everyone whose delegate they are.
     Owners(Vec<Email>),
 }
 
 impl CheckRecord {
-    /// Those that it cited or used, and those that its figures were tied or traced to.
+    /// Gives the claims that the check cited or used, and those that its figures were tied or traced to.
     fn concerned_keys(&self) -> impl Iterator<Item = &ClaimKey> {
         let (answer, figures) = (&self.answer, self.answer.figures.iter());
         let stated = answer.terms.iter().chain(&answer.promises).map(|term| &term.backing);
@@ -30,7 +31,7 @@ impl CheckRecord {
         answer.claims.iter().map(|claim| &claim.key).chain(tied).chain(traced).chain(refused)
     }
 
-    /// An agent may put the buyer's name or address in any of these.
+    /// Clears or masks every field in which an agent may have put the buyer's name or address.
     fn forget_the_buyer(&mut self) {
         (self.grant, self.trace_id) = (None, None);
         let Some(action) = &mut self.action else { return };
@@ -52,7 +53,7 @@ impl CheckRecord {
     }
 }
 
-/// Character for character, so that the figures stay where the answer says they are.
+/// Hides the name character for character, so that the figures stay where the answer says they are.
 fn mask(text: &mut String, name: &str) {
     const SHORTEST: usize = 3;
     let (mut letters, name): (Vec<char>, Vec<char>) = (text.chars().collect(), name.chars().collect());
@@ -81,7 +82,7 @@ impl Viewer {
         matches!(self, Self::Owners(_))
     }
 
-    /// A search by buyer would tell an owner who it was.
+    /// Refuses an owner's search by buyer, since the result would tell them who the buyer was.
     pub(super) fn may_ask(&self, query: &CheckQuery) -> Result<(), Rejection> {
         let by_buyer = [&query.recipient, &query.recipient_has, &query.conversation, &query.trace_id, &query.grant];
         if self.is_an_owner() && by_buyer.iter().any(|filter| filter.is_some()) {
@@ -90,7 +91,7 @@ impl Viewer {
         Ok(())
     }
 
-    /// Takes out the checks that are not their concern, and what they may not see of the others.
+    /// Removes the checks that concern none of an owner's claims, and hides the buyer in the others.
     pub(super) async fn narrow(&self, db: &mut Connection, checks: &mut Vec<CheckRecord>) -> Result<()> {
         let Self::Owners(owners) = self else { return Ok(()) };
         let mut keys: Vec<&ClaimKey> = checks.iter().flat_map(CheckRecord::concerned_keys).collect();

@@ -1,4 +1,4 @@
-//! Reading, waiting for and dismissing escalations.
+//! Lists and dismisses escalations, and lets a caller wait for one to end.
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -70,7 +70,7 @@ pub struct Dismissal {
 }
 
 impl Register {
-    /// Newest first.
+    /// Returns the escalations, newest first.
     pub async fn escalations(
         &self,
         permit: &Permit<may::ReadClaims>,
@@ -88,7 +88,7 @@ impl Register {
         Ok(page.map(|escalation| EscalationView::of(escalation, permit.audience())))
     }
 
-    /// Returns as soon as it has ended, or as it is when the wait is over.
+    /// Returns the escalation as soon as it has ended, or as it stands when the wait is over.
     pub async fn escalation(&self, permit: &Permit<may::ReadClaims>, id: &str, wait: Wait) -> Result<EscalationView> {
         let mut waiting = self.waiting(wait);
         loop {

@@ -1,4 +1,4 @@
-//! Checks for a gateway, which shows a model's prompt in one call and its reply in another.
+//! Checks the replies that pass through a gateway, which shows a model's prompt in one call and its reply in another.
 
 use std::sync::Arc;
 
@@ -19,10 +19,10 @@ use domain::request::{Action, CheckRequest, OrShorthand, Speaker, Turn};
 use domain::types::actor::Actor;
 use domain::types::serde_text::json_text;
 
-/// For a reply that no owner has been asked about, so that nobody will get back to the buyer.
+/// This holding line promises no answer. It is for a reply that no owner has been asked about.
 const CANNOT_CONFIRM: &str = "I can't confirm that at the moment. Please ask me again shortly.";
 
-/// The conversation that a reply is to.
+/// The conversation that a model's reply answers.
 #[derive(Clone)]
 pub struct Prompt {
     turns: Arc<[Turn]>,
@@ -30,12 +30,13 @@ pub struct Prompt {
 }
 
 pub struct GatewayReply {
-    /// The parts of one text, or several texts to choose from. A gateway does not say which.
+    /// These are the parts of one text, or several texts to choose from. A gateway does not say which.
     pub texts: Vec<String>,
     pub calls: Vec<ToolCall>,
 }
 
-/// The prompts whose replies are still to come, by agent and call. A conversation is never stored, so only in memory.
+/// The prompts whose replies are still to come, by agent and call.
+/// They are kept only in memory, because a conversation is never stored.
 /// Each agent has room of its own, so that its prompts never push out another's.
 pub struct Prompts(Cache<Actor, Cache<String, Prompt>>);
 
@@ -69,14 +70,15 @@ impl Prompt {
         Self::of(messages.iter().filter_map(|message| chat.turns(message).ok()).flatten().collect())
     }
 
-    /// With no roles, only the last text can be taken for the buyer's.
+    /// Takes texts that have no roles. Only the last of them can be assumed to be the buyer's.
     pub fn of_texts(texts: &[String]) -> Self {
         let role = |place: usize| if place + 1 == texts.len() { Speaker::Buyer } else { Speaker::Tool };
         let turns = texts.iter().enumerate().map(|(place, text)| Turn { role: role(place), text: text.clone() });
         Self { is_partial: true, ..Self::of(turns.collect()) }
     }
 
-    /// The latest turns that a check can take, with none left out between them: an older one would set the wrong topic.
+    /// Keeps the latest turns that fit into a check.
+    /// No turn is left out between them, since an older one would then set the wrong topic.
     fn of(mut turns: Vec<Turn>) -> Self {
         turns.retain(|turn| !turn.text.is_empty());
         let (count, mut room) = (turns.len(), limits::PROMPT_BYTES);
@@ -94,13 +96,15 @@ impl Prompt {
         Self { is_partial: kept.len() < count || !has_a_buyer, turns: kept.into() }
     }
 
-    /// After a restart, on another replica, or once its agent's later prompts have taken its place.
+    /// Stands in for a prompt that this process does not have.
+    /// That happens after a restart, on another replica, or once the agent's later prompts have pushed it out.
     fn lost() -> Self {
         Self { turns: Arc::new([]), is_partial: true }
     }
 }
 
-/// The texts that could each stand alone. A part goes with the one before, unless a sentence ends and another begins there.
+/// Joins the parts into texts that could each stand alone.
+/// A part is joined to the one before, unless one sentence ends there and another begins.
 fn whole_texts(parts: &[String]) -> Vec<String> {
     let mut texts: Vec<String> = Vec::new();
     for part in parts.iter().filter(|part| !part.is_empty()).map(|part| part.replace('\0', "")) {
@@ -132,7 +136,7 @@ impl Register {
         let kept = || self.prompts.of(&permit.actor).get(&fingerprint(&[action.id.as_ref()?]));
         let prompt = prompt.or_else(kept).unwrap_or_else(Prompt::lost);
         let mut texts = whole_texts(&reply.texts);
-        // A buyer may get each alone, or all in a row.
+        // A buyer may get any one text alone or all of them in a row, so each of these is checked.
         texts.extend((texts.len() > 1).then(|| texts.join("\n\n")));
         let texts = texts.into_iter().map(|text| Action { message: Some(text), ..action.clone() });
         let calls = reply.calls.into_iter().filter(|call| !matches!(call.arguments.trim(), "" | "{}")).map(|call| {
@@ -152,7 +156,7 @@ impl Register {
                 .report_outcome(permit, &answer.check_id, OutcomeReport { outcome, message: None, held: is_held })
                 .await
             {
-                // The gateway has shown this part before, and let it out then.
+                // The gateway has shown this part before, and sent it then.
                 Err(Error::Rejected(rejection)) if rejection.code == "already_sent" => {}
                 reported => drop(reported?),
             }
@@ -160,7 +164,7 @@ impl Register {
         Ok(held.map(|answer| answer.say.unwrap_or(CANNOT_CONFIRM)))
     }
 
-    /// A gateway may show the same text several times in one call.
+    /// Treats a repeated request as a retry, because a gateway may show the same text several times in one call.
     async fn check_once(&self, permit: &Permit<may::Check>, action: Action, prompt: &Prompt) -> Result<Answer> {
         let (context, partial_context) = (prompt.turns.to_vec(), prompt.is_partial);
         let request = CheckRequest { action: OrShorthand(action), context, partial_context, ..CheckRequest::default() };

@@ -41,7 +41,8 @@ pub(super) fn news_of(check: &Check, check_id: String, agent: &str) -> HeldNews 
     HeldNews { check_id, agent: agent.to_owned(), reasons: reasons.collect(), keys, escalated }
 }
 
-/// The latest that no escalation stands for. With `owners`, only those about their claims.
+/// Returns the latest held replies that no escalation covers.
+/// With `owners`, it returns only the replies about those people's claims.
 pub(crate) async fn recent(db: &mut Connection, owners: Option<&[Email]>, now: Time) -> Result<Vec<HeldReply>> {
     let all = events::latest::<HeldNews>(db, EventType::CheckHeld, now - limits::HELD_LISTED_TIME).await?;
     let mut held: Vec<_> =

@@ -1,4 +1,4 @@
-//! `check_action`.
+//! The check that an agent makes before it sends: the message is read, judged and recorded.
 
 pub mod escalations;
 pub mod gateway;
@@ -42,7 +42,7 @@ fn fingerprint(parts: &[&str]) -> String {
     hex::encode(&digest[..16])
 }
 
-/// `None` for an action that has no id.
+/// Returns `None` for an action that has no id.
 fn action_fingerprint(agent: &str, CheckText { action, .. }: &CheckText) -> Option<String> {
     let buyer = action.recipient.as_ref().or(action.conversation.as_ref());
     Some(fingerprint(&[agent, "action", action.id.as_ref()?, buyer.map_or("", String::as_str)]))
@@ -61,7 +61,8 @@ struct FirstReading {
 }
 
 impl FirstReading {
-    /// `None` if reading again could give anything else. A model needs a brief, which a first reading does not make.
+    /// Returns this reading for reuse, or `None` if reading again could give another result.
+    /// It is never reused for a model, which needs a brief that a first reading does not make.
     fn if_it_stands(self, names: &Names, readers: Readers) -> Option<ReadCheck> {
         (readers == Readers::BuiltIn && self.names.are_the_same_as(names)).then(|| ReadCheck {
             asked: Arc::unwrap_or_clone(self.asked),
@@ -113,7 +114,7 @@ impl Register {
             receipt = judge(asked.clone(), texts.clone(), Look::First(known.seq), Vec::new()).await?;
             first = Some(FirstReading { names, asked, texts, rivals });
         }
-        // A claim may change during a second look. It is then taken once more, unless it would read the sources again.
+        // If a claim changes during the second look, the look is repeated once, unless that would read sources again.
         let started = Instant::now();
         for is_last in [request.refresh, true] {
             if receipt.recorded.is_none() && receipt.repeat.is_none() {
@@ -180,7 +181,7 @@ impl Register {
         Answer::of(&entry, &line.hash, texts.as_deref(), Audience::Agent).ok_or_else(not_a_check)
     }
 
-    /// The verdict that an agent would get. Nothing is recorded, so it has no place in the ledger.
+    /// Returns the verdict that an agent would get. Nothing is recorded, so the answer has no place in the ledger.
     pub async fn try_check(&self, permit: &Permit<may::TryACheck>, request: CheckRequest) -> Result<Answer> {
         let share = self.share_of(permit);
         let request = Arc::new(CheckRequest { refresh: false, ..reading::prepared(request, &share).await? });

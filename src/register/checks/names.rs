@@ -15,7 +15,7 @@ use domain::reading::{Index, Names};
 use domain::types::names::Label;
 use domain::types::time::Time;
 
-/// The names as an entry left them.
+/// The index of names as it stood after one entry of the ledger.
 #[derive(Clone, Default)]
 pub struct NamesAt {
     pub seq: u64,
@@ -34,13 +34,13 @@ impl NameIndex {
         self.is_built.load(Acquire)
     }
 
-    /// It may be out of date. The writer knows, and says so.
+    /// Returns the index, which may be out of date. The writer notices that, and sends the check back.
     pub fn latest(&self) -> Option<NamesAt> {
-        // While it is being updated it is out of date anyway.
+        // There is no point in waiting for the lock: an index that is being updated is out of date anyway.
         self.latest.try_read().ok().filter(|_| self.is_built()).map(|latest| latest.clone())
     }
 
-    /// In place: a copy would have to duplicate nearly every shard, for each slice of an import.
+    /// Updates the index in place, since a copy would duplicate nearly every shard for each slice of an import.
     async fn update(&self, seq: u64, claims: Vec<Arc<Claim>>) -> Result<NamesAt> {
         let latest = self.latest.clone();
         blocking(move || {
@@ -67,7 +67,7 @@ impl NamesAt {
     }
 }
 
-/// An old message may still call it what it was called then.
+/// Gives a past claim today's names. Its old statement becomes an alias, since an old message may use it.
 fn with_the_names_of(today: &Claim, then: Claim) -> Claim {
     let old_name = then.statement.parse().ok().filter(|_| then.statement != today.statement);
     let aliases = today.aliases.iter().cloned().chain(old_name).collect();
@@ -75,7 +75,7 @@ fn with_the_names_of(today: &Claim, then: Claim) -> Claim {
 }
 
 impl Register {
-    /// With every change that any replica has acknowledged.
+    /// Returns the index of names, with every change that any replica has acknowledged.
     pub(crate) async fn names(&self) -> Result<NamesAt> {
         let wanted = history::last_change(&mut self.check_db().await?).await?;
         let if_current = || self.names.latest().filter(|latest| latest.seq >= wanted);
@@ -102,7 +102,8 @@ impl Register {
         }
     }
 
-    /// Between the slices of large work. If that ran ahead of the index, a check would wait for all of it.
+    /// Updates the index between the slices of large work.
+    /// If the work ran ahead of the index, a check would have to wait for all of it to be indexed.
     pub(crate) async fn keep_up_with_names(&self) -> Result<()> {
         if self.names.is_built() {
             self.names().await?;
@@ -110,7 +111,7 @@ impl Register {
         Ok(())
     }
 
-    /// Some may be newer than `seq`. Taking in their changes again does no harm.
+    /// Indexes every claim. Some may be newer than `seq`, but taking in their changes again later does no harm.
     async fn take_in_all_names(&self, seq: u64) -> Result<u64> {
         let mut after = String::new();
         loop {
@@ -121,7 +122,7 @@ impl Register {
         }
     }
 
-    /// Takes in the claims that there were up to a moment, under the names that they have today.
+    /// Adds the claims that existed up to a moment to an index, under the names that they have today.
     pub(crate) async fn names_until(&self, mut known: NamesAt, until: Time) -> Result<NamesAt> {
         loop {
             let Some((seq, changed)) = history::changed_after(&mut self.check_db().await?, known.seq, until).await?

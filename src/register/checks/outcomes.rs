@@ -1,4 +1,4 @@
-//! What went out after a check.
+//! Records whether a message was sent after its check, and in what words.
 
 use std::sync::Arc;
 
@@ -43,7 +43,8 @@ pub struct ReportedOutcome {
 }
 
 impl Register {
-    /// By the values of the time when it was reported. The conversation is not stored, and no model is asked.
+    /// Judges the text that was really sent, by the values at the time when it was reported.
+    /// The conversation is not stored, so it plays no part, and no model is asked.
     pub async fn judge_what_was_sent(
         &self,
         permit: &Permit<may::Audit>,

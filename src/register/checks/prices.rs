@@ -1,4 +1,4 @@
-//! What a message is judged against outside the writer: the register, or a price list that stands in for it.
+//! The prices that a message is judged against outside the writer: the register's, or those of a price list.
 
 use std::sync::Arc;
 
@@ -86,7 +86,7 @@ impl Prices<'_> {
         })
     }
 
-    /// What these claims have been until a moment, newest first. A price list has no past.
+    /// Returns the versions that these claims had up to a moment, newest first. A price list has none.
     pub async fn versions(&self, keys: &[&ClaimKey], until: Time) -> Result<Vec<Claim>> {
         Ok(match self {
             Self::Register(register) => history::versions_until(&mut register.check_db().await?, keys, until).await?,

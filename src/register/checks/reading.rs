@@ -1,4 +1,4 @@
-//! Reading a message before the writer: by its words, by a model if there is one, and with the claims at hand.
+//! Reads a message outside the writer: by its words, by a model if there is one, and with the claims at hand.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ use domain::types::names::ClaimKey;
 use domain::types::rejection::Rejection;
 use domain::types::time::Time;
 
-/// The request as the reader takes it: within its limits, and with its `messages` as `context`.
+/// Refuses a request that is over its limits, and turns its `messages` into `context` for the reader.
 pub async fn prepared(mut request: CheckRequest, share: &Share) -> Result<CheckRequest> {
     request.within_limits()?;
     if request.messages.is_empty() {
@@ -52,7 +52,7 @@ impl Prices<'_> {
         self.reader().map_or(Readers::BuiltIn, |_| Readers::WithAModel)
     }
 
-    /// Merges in the model's reading. Whatever becomes of the call, there is a reading to judge.
+    /// Merges in the model's reading. If the call fails, the built-in reading is left to be judged.
     pub async fn with_the_second_reader(
         &self,
         mut read: ReadCheck,
@@ -97,7 +97,7 @@ impl Prices<'_> {
 
     /// Takes the second look, and finds where the unbacked figures come from.
     ///
-    /// The verdict is of this moment, with no grant, and is not recorded.
+    /// The verdict is as of `as_of` or the present. It takes no grant into account, and is not recorded.
     pub async fn look_closely(
         &self,
         read: ReadCheck,

@@ -20,7 +20,7 @@ use domain::reading::second::{INSTRUCTIONS, ModelAnswer, Question};
 use domain::types::names::Label;
 use domain::types::time::Time;
 
-/// How long the admins' home page speaks of a failure.
+/// The admins' home page shows a failure for this long.
 const TROUBLE_SHOWN: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -32,16 +32,16 @@ pub enum When {
     Unclear,
 }
 
-/// The latest failure.
+/// The latest failure of a call to the model.
 #[derive(Clone, Debug)]
 pub struct Trouble {
     pub at: Time,
     pub reason: String,
-    /// A `Retry-After` asked for no calls until then.
+    /// A `Retry-After` header asked for no calls until this time.
     paused_until: Option<Instant>,
 }
 
-/// When a call for one question failed, and why. The checks that were waiting for it fail with it.
+/// The time and reason of the last failed call for one question. The checks that waited for that call fail with it.
 type LastFailure = Option<(Instant, String)>;
 
 pub struct SecondReader {
@@ -50,9 +50,9 @@ pub struct SecondReader {
     timeout: Duration,
     calls: Semaphore,
     answers: Cache<String, (Arc<ModelAnswer>, u32)>,
-    /// What it has lately proposed from prose.
+    /// These are the model's recent answers for price lists that are written as prose.
     proposals: Cache<String, String>,
-    /// One lock for each question that is being asked, so that checks of the same message share one call.
+    /// Each question that is being asked has one lock, so that checks of the same message share one call.
     asking: Cache<String, Arc<tokio::sync::Mutex<LastFailure>>>,
     trouble: Mutex<Option<Trouble>>,
     readings: Family<[(&'static str, &'static str); 1], Counter>,
@@ -87,7 +87,7 @@ impl SecondReader {
         &self.endpoint.model
     }
 
-    /// `None` if it has no answer within the timeout, which counts from `started`.
+    /// Returns `None` if the call fails, or if no answer comes within the timeout, which counts from `started`.
     pub async fn ask(&self, question: &Question, started: Instant, now: Time) -> Option<Arc<ModelAnswer>> {
         let answered = tokio::time::timeout_at(started + self.timeout, self.answer(question, started, now)).await;
         answered.unwrap_or_else(|_| Err(self.late())).inspect_err(|failure| self.note(failure, now)).ok()
@@ -97,7 +97,7 @@ impl SecondReader {
         Failure::because(format!("It did not answer within {:?}, which `--reader-timeout` sets.", self.timeout))
     }
 
-    /// For an import. The answer is remembered, so that what was previewed is what is imported.
+    /// Asks the model on behalf of an import. The answer is remembered, so that what was previewed is what is imported.
     pub async fn ask_once(&self, instructions: &str, text: &str, schema: &Value, now: Time) -> Result<String, Failure> {
         let (name, deadline) = (fingerprint(&[instructions, text]), Instant::now() + self.timeout);
         if let Some(answer) = self.proposals.get(&name) {

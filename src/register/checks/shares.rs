@@ -1,4 +1,5 @@
-//! Each key's share of what checks compete for, so that one key's heavy checks wait for each other and hold up no other key.
+//! Each key's share of the threads, connections and writer that checks compete for.
+//! One key's heavy checks wait for each other, and so hold up no other key.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -57,7 +58,8 @@ impl Line {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A thread takes the next work itself, since waking one for each short message would cost much of its reading.
+    /// Runs the waiting work until none is left.
+    /// Waking a thread for each short message would add much to the cost of reading it.
     fn work_off(&self) {
         let next = || {
             let mut waiting = self.lock();
@@ -94,19 +96,19 @@ impl Share {
         answer.await.map_err(|_| Error::Unavailable("a background thread failed".into()))
     }
 
-    /// A second look reads many claims, on connections that all keys share.
+    /// Waits for this key's turn at a second look, which reads many claims on connections that all keys share.
     pub async fn turn_to_look(&self) -> Option<SemaphorePermit<'_>> {
         self.looks.acquire().await.ok()
     }
 
-    /// The writer serves all keys in order of arrival, so a key may have only so much heavy work before it.
+    /// The writer serves all keys in order of arrival, so a key may have only so much heavy work waiting there.
     pub async fn room_at_the_writer(&self, asked: &ParsedCheck, texts: &CheckText) -> Option<SemaphorePermit<'_>> {
         let weight = u32::try_from(weight(asked, texts)).unwrap_or(u32::MAX).min(limits::WRITER_WEIGHT_PER_KEY);
         if weight <= limits::LIGHT_CHECK_WEIGHT { None } else { self.writer.acquire_many(weight).await.ok() }
     }
 }
 
-/// Roughly the things that the writer must load, judge and store for a check.
+/// Estimates how many things the writer must load, judge and store for a check.
 fn weight(asked: &ParsedCheck, texts: &CheckText) -> usize {
     const BYTES_TO_A_THING: usize = 500;
     let cited: usize = asked.citations.iter().map(|cited| cited.keys().count()).sum();
@@ -151,7 +153,7 @@ mod tests {
 
         assert_eq!(other.run(|| 7).await.unwrap(), 7);
         assert!(BEGUN.load(SeqCst) <= busy.most_threads);
-        // Those whose callers have gone are not done at all.
+        // Work whose caller has gone is not done at all.
         all.truncate(500);
         drop(open);
         assert!(join_all(all).await.iter().all(Result::is_ok));

@@ -1,4 +1,4 @@
-//! Giving a product one more name, and finding the names that would mislead the reader.
+//! Adds an alias to a product, and finds the names that would mislead the reader.
 
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
@@ -10,14 +10,14 @@ use domain::decide::claims::{ClaimPatch, PatchClaim};
 use domain::decide::work::Lane;
 use domain::types::names::{ClaimKey, Label};
 
-/// What a message could not tell from one claim.
+/// The ways in which the names of one claim could be confused with those of others.
 #[derive(Default)]
 pub struct Clashes {
-    /// Each of its aliases that another product has too, with one of that product's claims.
+    /// Another product has each of these aliases too. Each comes with one of that product's claims.
     pub shared: Vec<(Label, ClaimView)>,
-    /// The variants that no word tells from it.
+    /// No word tells these variants from the claim.
     pub twins: Vec<ClaimView>,
-    /// Its aliases that other variants lack, although no word in them picks this one.
+    /// Other variants lack these aliases, although no word in them singles out this variant.
     pub unshared: Vec<Label>,
 }
 
@@ -27,7 +27,7 @@ impl Register {
         Ok(found.iter().map(|resolved| ClaimView::of(resolved, Audience::Staff, self.now())).collect())
     }
 
-    /// Of a claim with these aliases.
+    /// Returns the clashes that the claim would have with these aliases.
     pub async fn clashes(&self, _: &Permit<may::ReadThePast>, claim: &ClaimView, aliases: &[Label]) -> Result<Clashes> {
         let (names, key) = (self.names().await?.for_customer(claim.customer.as_ref()), &claim.key);
         let variants = self.views_of(&names.variants_of(key)).await?;
@@ -42,8 +42,8 @@ impl Register {
         Ok(clashes)
     }
 
-    /// It goes to every variant of the claim's product, unless the person or the name itself means this one.
-    /// Returns how many claims have it.
+    /// Gives the alias to every variant of the claim's product, unless the caller or the alias means only this variant.
+    /// Returns how many claims then have the alias.
     pub async fn add_alias(
         &self,
         permit: &Permit<may::KeepClaims>,

@@ -1,4 +1,4 @@
-//! Creating, changing, confirming, disputing and retiring claims.
+//! Creates, changes, confirms, disputes and retires claims.
 
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -89,7 +89,7 @@ impl Register {
         })
     }
 
-    /// Returns those that were left out.
+    /// Returns the listed claims that were not confirmed.
     pub async fn confirm_list(&self, permit: &Permit<may::KeepClaims>, list: ConfirmList) -> Result<Vec<SeenClaim>> {
         let mut left_out = list.claims.clone();
         let confirmed = self.write_in_turn(permit, list).await?.resolved_claims;
@@ -97,7 +97,7 @@ impl Register {
         Ok(left_out)
     }
 
-    /// Returns how many it scheduled.
+    /// Returns how many price changes were scheduled.
     pub async fn raise_prices(&self, permit: &Permit<may::KeepClaims>, raise: RaisePrices) -> Result<usize> {
         Ok(self.write_in_turn(permit, raise).await?.resolved_claims.len())
     }
@@ -108,7 +108,8 @@ impl Register {
         key: &ClaimKey,
         dispute: NewDispute,
     ) -> Result<ClaimView> {
-        // It stops a doubtful price from being quoted, so it waits for no large work. None of that closes a dispute.
+        // A dispute stops a doubtful price from being quoted, so it does not wait for large work.
+        // That is safe, because large work never closes a dispute.
         let receipt = self.writer.write(permit, DisputeClaim { key: key.clone(), reason: dispute.reason }).await?;
         self.claim_after(permit, key, receipt).await
     }

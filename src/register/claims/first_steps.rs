@@ -1,4 +1,4 @@
-//! How far a new register has come, for its home page.
+//! Finds how far the setting up of a new register has come, for its home page.
 
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;

@@ -1,4 +1,4 @@
-//! A claim's changes: who, when and what.
+//! The history of a claim, which says who changed what, and when.
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -80,7 +80,7 @@ pub(super) fn differences(before: Option<&Claim>, after: &Claim) -> Vec<FieldCha
     changes.filter(|change| change.from != change.to).collect()
 }
 
-/// `versions` is oldest first.
+/// `versions` must be sorted oldest first.
 fn changes(versions: &[Version]) -> impl DoubleEndedIterator<Item = ClaimChange> {
     versions.iter().enumerate().map(|(index, Version { stamp, claim })| {
         let before = index.checked_sub(1).map(|before| &versions[before].claim);
@@ -98,14 +98,14 @@ fn changes(versions: &[Version]) -> impl DoubleEndedIterator<Item = ClaimChange>
 }
 
 impl Register {
-    /// Oldest first.
+    /// Returns the claim's changes, oldest first.
     pub async fn history(
         &self,
         _: &Permit<may::ReadThePast>,
         key: &ClaimKey,
         paging: &Paging,
     ) -> Result<Page<ClaimChange>> {
-        // A later page is read from the last change of the one before, which its first is compared with.
+        // A later page also reads the last version of the page before, to compare its own first version with.
         let last_seen = paging.cursor.number()?;
         let (order, overlap) = (
             Order::OldestFirst { after_seq: last_seen.map_or(0, |seq| seq.saturating_sub(1)) },
@@ -118,7 +118,7 @@ impl Register {
         Ok(Page::cut(changes(&versions).skip(overlap).collect(), paging.limit, |change| change.seq.to_string()))
     }
 
-    /// Newest first.
+    /// Returns the claim's latest changes, newest first.
     pub async fn latest_changes(
         &self,
         _: &Permit<may::ReadThePast>,

@@ -1,4 +1,4 @@
-//! Reading and searching claims.
+//! Reads and searches claims.
 
 pub mod aliases;
 pub mod changes;
@@ -119,7 +119,7 @@ pub struct SubjectQuery {
 }
 
 impl Register {
-    /// The moment that states are judged at.
+    /// Returns the moment at which claims' states are judged. Refuses `as_of` if the caller may not read the past.
     pub(crate) fn moment(&self, caller: &Caller, as_of: Option<Time>) -> Result<Time> {
         let Some(as_of) = as_of else { return self.trusted_now() };
         Permit::<may::ReadThePast>::of(caller)?;
@@ -133,7 +133,7 @@ impl Register {
         self.moment(caller, query.as_of)
     }
 
-    /// By key, and only those that have every word of `q`.
+    /// Returns the claims in order of key. With `q`, a claim must have every word of it.
     pub async fn claims(&self, permit: &Permit<may::ReadClaims>, query: &ClaimQuery) -> Result<Page<ClaimView>> {
         let now = self.moment_of(permit, query)?;
         let found = claims::list(
@@ -148,7 +148,7 @@ impl Register {
             .map(|resolved| ClaimView::of(&resolved, permit.audience(), now)))
     }
 
-    /// Of the claims that the query's other filters match.
+    /// Counts, for each state, the claims that match the query's other filters.
     pub async fn count_by_state(
         &self,
         permit: &Permit<may::ReadThePast>,
@@ -181,7 +181,7 @@ impl Register {
         Ok(ClaimView::of(&resolved.ok_or_else(|| Rejection::missing("claim", key))?, permit.audience(), now))
     }
 
-    /// For showing an owner what their claim looks like from the other side.
+    /// Returns the claim as an agent would get it, so that its owner can see what agents are told.
     pub async fn claim_as_agents_see_it(
         &self,
         _: &Permit<may::ReadClaims>,

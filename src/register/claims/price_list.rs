@@ -28,7 +28,7 @@ pub struct PriceListQuery {
     pub customer: Option<Label>,
 }
 
-/// It stays one cell of one row, and opens no tag, so that a claim's words cannot pass for the prompt's own.
+/// Escapes text so that it stays in one cell and opens no tag. A claim's words then cannot pass for the prompt's own.
 fn cell(text: &str) -> String {
     let mut cell = String::new();
     for c in one_line(text).chars() {
@@ -73,7 +73,7 @@ fn markdown(claims: &[ClaimView], now: Time) -> String {
 }
 
 impl Register {
-    /// It goes into a prompt, so whoever asks gets what an agent would.
+    /// The list goes into a prompt, so every caller gets what an agent would.
     pub async fn price_list(&self, _: &Permit<may::ReadClaims>, query: PriceListQuery) -> Result<String> {
         let (PriceListQuery { q, tag, customer }, now) = (query, self.trusted_now()?);
         let query = ClaimQuery { q, tag, customer, ..ClaimQuery::default() };

@@ -1,4 +1,4 @@
-//! What one person should look at: for their home page, and for their daily digest.
+//! Gathers what one person should look at, for their home page and their daily digest.
 
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
@@ -23,33 +23,33 @@ const ROWS: usize = 50;
 
 #[derive(Debug, Default)]
 pub struct Queue {
-    /// What buyers are waiting on, the longest wait first. A key that is not in the register has no claim.
+    /// Buyers are waiting on these, the longest wait first. The claim is `None` if its key is not in the register.
     pub waiting: Vec<(EscalationView, Option<ClaimView>)>,
-    /// The latest replies that left a buyer with a holding line.
+    /// These are the latest replies that left a buyer with a holding line.
     pub held: Vec<HeldReply>,
-    /// Disputed, then overdue, then due soon, each with how often recent checks cited it.
+    /// Disputed claims come first, then overdue ones, then those due soon. Each has its count of recent citations.
     pub claims: Vec<(ClaimView, u64)>,
-    /// How many more there are than these.
+    /// This many more claims need attention than are listed.
     pub unlisted: u64,
-    /// Those that have a next value, the soonest first.
+    /// These claims have a next value, and the soonest comes first.
     pub scheduled: Vec<ClaimView>,
-    /// Those whose last read failed, listed nothing or was of no use: an owner's own, and for an admin all.
+    /// The last read of these sources failed, listed nothing or was of no use. An owner sees their own, an admin all.
     pub failing_sources: Vec<SourceView>,
-    /// For admins: those whose owner has left, or is only invited.
+    /// The owners of these sources have left, or are only invited. Only admins see them.
     pub unowned_sources: Vec<Name>,
-    /// For admins: those that expire soon or have expired, and have not been revoked.
+    /// These keys expire soon or have expired, and have not been revoked. Only admins see them.
     pub ending_keys: Vec<ApiKey>,
-    /// For admins: the hosts of those that are disabled, or whose latest attempt failed.
+    /// These are the hosts of the webhooks that are disabled, or whose latest attempt failed. Only admins see them.
     pub failing_webhooks: Vec<String>,
-    /// For admins: the second reader's last failure, if it was recent.
+    /// This is the second reader's last failure, if it was recent. Only admins see it.
     pub reader_trouble: Option<Trouble>,
-    /// When something last came into it.
+    /// This is the latest time at which a claim that needs attention changed, or came to need it.
     pub newest_at: Option<Time>,
     pub next_due_at: Option<Time>,
 }
 
 impl Queue {
-    /// Whether something other than a claim needs this person.
+    /// Returns whether something other than a claim needs this person.
     pub fn has_trouble(&self) -> bool {
         let counts = [
             self.held.len(),
@@ -66,7 +66,7 @@ impl Queue {
     }
 }
 
-/// Themselves, and whoever named them as delegate.
+/// Returns this person and everyone who named them as delegate, leaving out anyone who cannot keep claims.
 pub fn acted_for(me: &Email, everyone: &[Person]) -> Vec<Email> {
     let theirs = everyone
         .iter()
@@ -94,7 +94,7 @@ impl Register {
         Ok(Queue { held, ..queue })
     }
 
-    /// It leaves out the held replies, since the digest does not list them.
+    /// Leaves out the held replies, since the digest does not list them.
     pub(crate) async fn queue_of(&self, me: &Email, role: Role, everyone: &[Person]) -> Result<Queue> {
         let (now, owners, mut db) = (self.trusted_now()?, acted_for(me, everyone), self.db().await?);
         let keepers: Vec<Email> =

@@ -1,4 +1,4 @@
-//! Searching for claims by a buyer's words.
+//! Searches for claims by a buyer's words.
 
 use super::ClaimQuery;
 use crate::auth::permits::{Permit, may};
@@ -14,7 +14,7 @@ use domain::types::names::ClaimKey;
 use domain::types::time::Time;
 
 impl Register {
-    /// As `claims`, except that a `q` that no claim has all of gives those with some of it.
+    /// Lists claims as `claims` does. But if no claim has every word of `q`, it returns those that have some.
     pub async fn search_claims(&self, permit: &Permit<may::ReadClaims>, query: &ClaimQuery) -> Result<Page<ClaimView>> {
         let (now, audience) = (self.moment_of(permit, query)?, permit.audience());
         let found = self.find_claims(query, audience, now, query.limit.probe()).await?;
@@ -35,7 +35,7 @@ impl Register {
         let Some(phrase) = query.q.clone().filter(|q| !q.trim().is_empty() && query.as_of.is_none()) else {
             return Ok(found);
         };
-        // Several pages stay in the order of their keys, which is what their cursor follows.
+        // A result of several pages stays in order of key, because the cursor follows that order.
         let is_one_of_several_pages = match cursor {
             Some(_) => !claims::list(&mut self.db().await?, &filter, now, None, 1).await?.is_empty(),
             None => found.len() == most,

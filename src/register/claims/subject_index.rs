@@ -18,7 +18,7 @@ pub type SharedIndex = Arc<tokio::sync::Mutex<SubjectIndex>>;
 
 #[derive(Default)]
 pub struct SubjectIndex {
-    /// The last entry that it has taken in. `None` until it is built.
+    /// This is the last entry that the index has taken in. It is `None` until the index is built.
     seq: Option<u64>,
     subjects: Vec<Arc<str>>,
     subject_numbers: HashMap<Arc<str>, usize>,
@@ -31,7 +31,7 @@ pub struct SubjectIndex {
 struct Listed {
     key: Arc<str>,
     subject: usize,
-    /// Of its stems. Among equal matches, the subject that says least else comes first.
+    /// This is the length of the claim's stems. Among equal matches, the subject with the shortest claim comes first.
     length: usize,
     customer: Option<Box<str>>,
 }
@@ -61,10 +61,11 @@ impl SubjectIndex {
         self.claims.len() > 2 * self.places.len() + limits::ENTRY_CLAIMS
     }
 
-    /// The keys of the first claims of these subjects, among those with at least half of the stems. The best match is first.
+    /// Ranks the subjects that have at least half of the stems, the best match first.
+    /// Returns the keys of the first claims of each subject whose rank is in `ranks`.
     fn search(&self, stems: &[String], is_seen: impl Fn(Option<&str>) -> bool, ranks: Range<usize>) -> Vec<Arc<str>> {
         let seen = |place: usize| self.claims[place].as_ref().filter(|claim| is_seen(claim.customer.as_deref()));
-        // For each subject: a bit for each stem that it has, and its shortest claim's length.
+        // Each subject gets a bit for each stem that it has, and the length of its shortest claim.
         let mut matches = vec![(0_u32, usize::MAX); self.subjects.len()];
         for claim in (0..self.claims.len()).filter_map(seen) {
             matches[claim.subject].1 = matches[claim.subject].1.min(claim.length);
@@ -96,7 +97,7 @@ impl SubjectIndex {
 }
 
 impl Register {
-    /// With every change that any replica has acknowledged.
+    /// Searches the index, after it has taken in every change that any replica has acknowledged.
     pub(super) async fn find_subjects(
         &self,
         words: &str,

@@ -1,4 +1,5 @@
-//! The old and the new value of what has changed, for notices to people. Events hold no values, since apps read them too.
+//! Finds the old and the new values of changed claims, for notices to people.
+//! Events hold no values, since apps read them too.
 
 use std::collections::HashMap;
 
@@ -12,7 +13,7 @@ use domain::claim::value::Value;
 use domain::limits;
 use domain::types::names::ClaimKey;
 
-/// How far back a former value is looked for.
+/// A former value is looked for in this many of a claim's latest versions.
 const VERSIONS: usize = 20;
 
 pub struct ValueChange {
@@ -43,7 +44,7 @@ impl Register {
         Ok(Formers(formers))
     }
 
-    /// Of the first of these claims, those whose value or next value this entry changed.
+    /// Returns the changes that entry `seq` made to these claims' values or next values, as many as a notice lists.
     pub(crate) async fn values_changed_by(&self, seq: u64, keys: &[ClaimKey]) -> Result<Vec<ValueChange>> {
         let (mut db, mut changes) = (self.db().await?, Vec::new());
         for key in keys {
@@ -63,7 +64,8 @@ impl Register {
         Ok(changes)
     }
 
-    /// What it was when it was last checked, if it has changed since.
+    /// Returns the value that an unconfirmed claim had at its last check, if the value has changed since.
+    /// If no check is found, it returns the latest value that differs.
     pub(crate) async fn former_value(&self, key: &ClaimKey) -> Result<Option<Value>> {
         let versions = history::of_claim(&mut self.db().await?, key, Order::NewestFirst, VERSIONS).await?;
         let mut claims = versions.iter().map(|version| &version.claim).take_while(|claim| claim.is_live());

@@ -1,4 +1,4 @@
-//! Grants and their receipts.
+//! Adds, lists and revokes shoppers' grants, and lists the checks that were made under them.
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -65,14 +65,14 @@ impl Register {
         ))
     }
 
-    /// Newest first.
+    /// Returns the grants, newest first.
     pub async fn grants(&self, _: &Permit<may::KeepGrants>, paging: &Paging) -> Result<Page<GrantView>> {
         let found = follow_ups::list(&mut self.db().await?, None, paging.cursor.text(), paging.limit.probe()).await?;
         Ok(Page::cut(found, paging.limit, |grant: &Grant| grant.id.clone())
             .map(|grant| GrantView::of(grant, self.now())))
     }
 
-    /// The checks that its holder was the recipient of and that named it, allowed or not. Newest first.
+    /// Returns the checks that named this grant and had its holder as recipient, allowed or not, newest first.
     pub async fn receipts(
         &self,
         permit: &Permit<may::KeepGrants>,

@@ -1,4 +1,4 @@
-//! Revisits: a subject search that is run again when it is due.
+//! A revisit is a search for subjects that is run again when it is due.
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -44,7 +44,7 @@ pub struct RevisitView {
 }
 
 impl Register {
-    /// A search that is cut off could make a subject seem gone, so it counts as failed.
+    /// Runs a revisit's search. A result that is cut off could make a subject seem gone, so it counts as a failure.
     pub(crate) async fn look(&self, query: Option<&str>) -> Lookup<Vec<Snapshot>> {
         let Some(query) = query else { return Lookup::Failed("Its query was erased.".into()) };
         let found = self.search(query, Scope::Customer(None), 0, limits::REVISIT_CARDS + 1).await.map_err(|error| {
@@ -75,7 +75,7 @@ impl Register {
         self.revisit_view(self.find_revisit(id).await?).await
     }
 
-    /// Newest first.
+    /// Returns the revisits, newest first.
     pub async fn revisits(&self, _: &Permit<may::ListFollowUps>, query: &FollowUpQuery) -> Result<Page<RevisitView>> {
         let found =
             follow_ups::list(&mut self.db().await?, query.grant.as_deref(), query.cursor.text(), query.limit.probe())

@@ -1,4 +1,4 @@
-//! Watches. They fire inside the writer, with the change that crosses their line.
+//! Adds, changes and ends watches. A watch fires inside the writer, with the change that meets its condition.
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -118,7 +118,7 @@ impl Register {
         Ok(self.watch_views(Vec::from_iter(found)).await?.pop().ok_or_else(|| Rejection::missing("watch", id))?)
     }
 
-    /// Newest first.
+    /// Returns the watches, newest first.
     pub async fn watches(&self, _: &Permit<may::ListFollowUps>, query: &FollowUpQuery) -> Result<Page<WatchView>> {
         let found =
             follow_ups::list(&mut self.db().await?, query.grant.as_deref(), query.cursor.text(), query.limit.probe())
@@ -126,7 +126,7 @@ impl Register {
         Ok(Page::cut(self.watch_views(found).await?, query.limit, |watch| watch.id.clone()))
     }
 
-    /// Those that have not ended, the blind ones first.
+    /// Returns the watches that have not ended. The blind ones, which cannot see their claim's value, come first.
     pub async fn live_watches(&self, _: &Permit<may::ListFollowUps>, paging: &Paging) -> Result<Page<WatchView>> {
         let skip = paging.cursor.offset()?;
         let found = follow_ups::live_watches(&mut self.db().await?, self.now(), skip, paging.limit.probe()).await?;

@@ -1,4 +1,4 @@
-//! Applying what a source has sent or shown: in one entry where it changes little, and otherwise as large work.
+//! Applies the readings from a source: in one entry if they change little, and otherwise as large work.
 
 use super::as_caller;
 use super::fetch::Found;
@@ -22,7 +22,7 @@ use domain::types::names::ClaimKey;
 use domain::types::rejection::Rejection;
 use domain::types::time::Time;
 
-/// The time that a read counts from. `None` if an edit of the source or a later read has overtaken it.
+/// Returns the time that a read counts from, or `None` if an edit of the source or a later read has overtaken it.
 fn counts_from(asked_at: Time, asked_of: &Source, now: &Source) -> Option<Time> {
     // A feed may send a price only once, so a push is never skipped. Its place in the lane orders it.
     if now.kind.is_pushed() {
@@ -31,7 +31,8 @@ fn counts_from(asked_at: Time, asked_of: &Source, now: &Source) -> Option<Time> 
     Some(asked_at).filter(|at| asked_of.revision == now.revision && Some(*at) >= now.last_good_read_at)
 }
 
-/// The first reading of a key counts. Which key an item with an identity has is decided later.
+/// Drops the readings of keys that have been dealt with, since the first reading of a key counts.
+/// A reading with an identity stays, because its key is decided later.
 fn not_settled(tally: &Tally, readings: &[Reading]) -> Vec<Reading> {
     let is_new = |reading: &&Reading| !tally.settled.contains(&reading.key) || reading.identity.is_some();
     readings.iter().filter(is_new).cloned().collect()
@@ -70,8 +71,9 @@ impl Register {
         }
     }
 
-    /// A push takes its place in the lane before it waits, so that a later one on another replica cannot overtake it.
-    /// So does a read that is sure to be large, since it would otherwise wait in memory.
+    /// Returns whether the read must take its place in the lane before it waits for earlier work.
+    /// A push must, so that a later one on another replica cannot overtake it.
+    /// So must a read that is sure to be large, since it would otherwise wait in memory.
     async fn must_queue(&self, source: &Source, found: &Found) -> Result<bool> {
         if found.readings.is_empty() || !self.has_work_on_claims().await? {
             return Ok(false);
@@ -83,7 +85,7 @@ impl Register {
         Ok(found.readings.len() > followers as usize + limits::ENTRY_CLAIMS)
     }
 
-    /// `None` if it must be large work.
+    /// Returns `None` if the read cannot be written in one entry, and must be done as large work.
     async fn write_in_one_entry(
         &self,
         caller: &Caller,
@@ -127,7 +129,7 @@ impl Register {
         Ok((tally.take(&cx, source, readings, false)?, state))
     }
 
-    /// Compares outside the writer, so that a large catalogue that has not changed is never stored.
+    /// Compares the readings outside the writer, so that a large catalogue that has not changed is never stored.
     async fn few_differences(
         &self,
         asked_of: &Source,
@@ -160,7 +162,8 @@ impl Register {
         }))
     }
 
-    /// The readings come first, then the followers that they left out, and last the read's own record.
+    /// Works out a large read's next step. The readings are applied first.
+    /// Then come the source's claims that the readings left out, and last the record of the read itself.
     pub(in crate::register) async fn next_step_of_read(
         &self,
         mut job: Job,
@@ -185,7 +188,7 @@ impl Register {
         let (settled, slices_noted) = &mut notes.settled;
         while *slices_noted < cursor.slice {
             let keys: Option<Vec<ClaimKey>> = work::slice(&mut self.db().await?, work, *slices_noted).await?;
-            // Another process has taken this step, so nothing of it will be stored.
+            // Another process has taken this step, so nothing of this job will be stored.
             let Some(keys) = keys else { return Ok((job, None)) };
             settled.extend(keys);
             *slices_noted += 1;

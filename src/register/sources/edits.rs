@@ -1,4 +1,4 @@
-//! Editing a source. A new owner or limit reaches its claims as large work.
+//! Edits a source. A new owner or limit reaches the source's claims as large work.
 
 use super::fetch::Headers;
 use super::settings::{SourcePatch, vet};
@@ -15,7 +15,7 @@ use domain::records::people::Caller;
 use domain::records::source::Source;
 use domain::types::names::{ClaimKey, Name};
 
-/// Two edits at once are rare, and the second is simply made again on top of the first.
+/// An edit is tried this many times. Two at once are rare, and the second is made again on top of the first.
 const EDIT_TRIES: usize = 8;
 
 fn was_overtaken<T>(outcome: &Result<T>) -> bool {
@@ -58,7 +58,7 @@ impl Register {
         } else {
             self.carry_out(job, Vec::new(), new_work(caller, self.now(), Task::source_edit(&old, &new))?).await?;
         }
-        // What the old settings led to, a back-off or a pause, says nothing about the new.
+        // A back-off or a pause that the old settings led to says nothing about the new ones.
         for lease in [lease_of(&new), pause_of(&new)] {
             leases::reschedule(&self.database, &lease, self.now()).await?;
         }
@@ -69,7 +69,7 @@ impl Register {
         let mut db = self.db().await?;
         let mut keys = claims::follower_keys(&mut db, source).await?;
         keys.extend(claims::keys_left_behind_by(&mut db, source).await?);
-        // One that moved between the two queries is in both.
+        // A claim that moved between the two queries is in both results.
         keys.sort_unstable();
         keys.dedup();
         Ok(keys)

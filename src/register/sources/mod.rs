@@ -1,4 +1,4 @@
-//! Adding, previewing, reading and removing sources.
+//! Adds, previews, reads and removes sources.
 
 mod applying;
 mod edits;
@@ -36,15 +36,15 @@ use domain::types::time::{DAY, Time};
 use fetch::{Fetched, Headers};
 use settings::{NewSource, SourcePatch, vet};
 
-/// A source that is removed and added again starts a schedule of its own.
+/// The lease's name holds the creation time, so a source that is removed and added again starts a new schedule.
 pub fn lease_of(source: &Source) -> String {
     format!("source:{}:{}", source.name, source.created_at.0)
 }
 
-/// What a read would do.
+/// A preview of what a read of a source would do.
 pub struct Preview {
     pub report: ReadReport,
-    /// The first of them, and how many more there are.
+    /// Only the first changes are listed, and `more` counts the rest.
     pub changes: Vec<Difference>,
     pub more: usize,
 }
@@ -62,7 +62,7 @@ impl Register {
         Ok(Source { created_at: receipt.at, ..source })
     }
 
-    /// What its first read would do. Nothing is stored.
+    /// Returns what the first read of a new source would do. Nothing is stored.
     pub async fn preview_source(&self, permit: &Permit<may::Administer>, new: NewSource) -> Result<Preview> {
         let (source, headers) = new.into_source(self.now());
         if self.find_source(&source.name).await.is_ok() {
@@ -171,7 +171,7 @@ impl Register {
     }
 }
 
-/// Of the whole source.
+/// Builds the command that records a read of the whole source.
 pub(crate) fn read_of(source: &Source, began_at: Time, fetched: Fetched) -> Read {
     let remark = fetched.as_ref().ok().and_then(|found| found.remark.clone());
     let readings = Lookup::of(fetched.map(|found| found.readings).map_err(|failure| failure.reason));
@@ -194,7 +194,7 @@ pub fn pause_of(source: &Source) -> String {
 }
 
 impl Register {
-    /// Without `headers`, those that it has stay.
+    /// Returns the changes that store a source's address and headers. Without `headers`, the stored ones stay.
     pub(super) fn secrets_of(&self, source: &Source, headers: Option<&Headers>) -> Result<Vec<Credential>> {
         let address = SecretOf::Address(source.name.clone());
         let mut kept = vec![match &source.url {
@@ -207,7 +207,7 @@ impl Register {
         Ok(kept)
     }
 
-    /// With its whole address in place of the origin that its record has, and its headers.
+    /// Returns the source with its whole address, of which its record holds only the origin, and its headers.
     pub(super) async fn with_secrets(&self, source: Source) -> Result<(Source, Headers)> {
         let [address, headers] =
             self.secrets([SecretOf::Address, SecretOf::Source].map(|of| of(source.name.clone()))).await?;
@@ -215,7 +215,7 @@ impl Register {
         Ok((Source { url, ..source }, stored::from_json(headers.as_deref().unwrap_or("{}"))?))
     }
 
-    /// With its stored headers. A `Retry-After` pauses its refreshes too.
+    /// Fetches the source with its stored address and headers. A `Retry-After` pauses the source's refreshes too.
     pub(crate) async fn fetch_stored(&self, source: &Source, wanted: Option<&[ClaimKey]>) -> Result<Fetched> {
         let (whole, headers) = self.with_secrets(source.clone()).await?;
         if whole.url.is_none() && source.url.is_some() {

@@ -1,4 +1,4 @@
-//! Taking the readings that a feed pushes.
+//! Takes the readings that a feed pushes.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! Reading again, for a check that asks for it, the cited claims that are too old.
+//! Reads claims that are too old from their sources again, when a check asks for that.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -20,11 +20,11 @@ use domain::rules::CURRENT;
 use domain::types::names::{ClaimKey, Name};
 use domain::types::time::Time;
 
-/// One refresh of a source at a time, so that a hundred checks of its stale prices make one request.
+/// The locks that allow one refresh of a source at a time, so that a hundred checks of its prices make one request.
 #[derive(Default)]
 pub struct Turns(Mutex<HashMap<Name, Weak<Turn>>>);
 
-/// It holds the latest fetch for as long as any check waits.
+/// One source's lock, which holds the latest fetch for as long as any check waits.
 type Turn = tokio::sync::Mutex<Option<Fetch>>;
 
 struct Fetch {
@@ -45,7 +45,7 @@ impl Turns {
 }
 
 impl Fetch {
-    /// Whether it was under way when a check arrived, and another would tell that check no more.
+    /// Returns whether this fetch had not ended when a check arrived, and a new one would tell that check no more.
     fn serves(&self, arrived: Instant, keys: &[ClaimKey]) -> bool {
         let covers = |found: &Found, key: &ClaimKey| {
             !found.stopped_early
@@ -57,7 +57,7 @@ impl Fetch {
 }
 
 impl Register {
-    /// Of these claims, those that have a source and are too old for the purpose, by source.
+    /// Returns the claims among these that have a source and are too old for the check's purpose, grouped by source.
     async fn too_old(&self, keys: &[&ClaimKey], asked: &ParsedCheck) -> Result<BTreeMap<Name, Vec<ClaimKey>>> {
         let mut by_source: BTreeMap<Name, Vec<ClaimKey>> = BTreeMap::new();
         for resolved in claims::get(&mut self.check_db().await?, keys, None).await? {
@@ -72,7 +72,7 @@ impl Register {
         Ok(by_source)
     }
 
-    /// Re-reads the cited claims that are too old for this check. Returns those that could not be read in time.
+    /// Reads the check's claims again if they are too old. Returns the keys that could not be read, or not in time.
     pub(crate) async fn refresh(&self, asked: &ParsedCheck) -> Result<Vec<ClaimKey>> {
         let stale = self.too_old(&asked.keys(), asked).await?;
         let refreshes = stale.iter().map(|(source, keys)| async move {

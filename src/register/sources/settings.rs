@@ -1,4 +1,4 @@
-//! What an admin can say about a source, and whether it fits together.
+//! The settings that an admin can give a source, and the test of whether they fit together.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -197,7 +197,7 @@ fn text(setting: &Option<impl ToString>) -> Option<String> {
 }
 
 impl SourcePatch {
-    /// The source as it would be, and its headers if they change.
+    /// Returns the source as the patch would leave it, and its headers if they change.
     pub fn applied_to(&self, old: &Source) -> (Source, Option<Headers>) {
         let mut source = old.clone();
         overwrite(&mut source.trust, &self.trust);
@@ -219,7 +219,7 @@ impl SourcePatch {
         overwrite(&mut options.sheet, &self.sheet.as_ref().map(text));
         overwrite(&mut options.time_zone, &self.time_zone.as_ref().map(text));
         options.country.iter_mut().for_each(|code| code.make_ascii_uppercase());
-        // A token is for the host that it was given for.
+        // The headers may hold a token, which must not go to another origin than the one that it was given for.
         let origin =
             |source: &Source| source.url.as_deref().and_then(|url| url::Url::parse(url).ok()).map(|url| url.origin());
         let headers = self

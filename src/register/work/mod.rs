@@ -1,4 +1,4 @@
-//! Large work: one resumable job with a cursor, whose order is kept in the database.
+//! Runs large work as resumable jobs. Each job's cursor and its place in the order are kept in the database.
 //!
 //! No process owns a job. Whoever waits for one takes its next step, so nothing is leased, and a kill delays nothing.
 
@@ -20,7 +20,7 @@ use domain::types::rejection::{Fault, Rejection};
 use domain::types::time::Time;
 use steps::Notes;
 
-/// One task of this process steps each lane, so that no step is worked out twice here.
+/// One lock for each lane, so that no two tasks of this process work out the same step.
 #[derive(Default)]
 pub struct Lanes([Mutex<()>; Lane::ALL.len()]);
 
@@ -38,13 +38,14 @@ impl Register {
         }
     }
 
-    /// Changes some claims, after the large work that came before.
+    /// Writes a change to claims, after finishing the large work that came before it.
     pub(super) async fn write_in_turn(&self, caller: &Caller, command: impl Command) -> Result<Receipt> {
         self.finish_earlier_work(Lane::Claims).await?;
         self.writer.write(caller, command).await
     }
 
-    /// For what is large work as a rule, but fits into one entry this time. `None` if it must be large work after all.
+    /// Writes a command in one entry, where it would usually be large work.
+    /// Returns `None` if the command must be large work after all.
     pub(super) async fn write_alone(&self, caller: &Caller, command: impl Command) -> Result<Option<Receipt>> {
         let receipt = self.writer.submit(Job { part: Part::Alone, ..Job::new(caller, [command]) }).await?;
         Ok(Some(receipt).filter(|receipt| !receipt.is_put_off))
@@ -62,24 +63,25 @@ impl Register {
         for (place, slice) in (0..).zip(slices) {
             work::store_slice(&self.database, &work.id, place, &slice, began).await?;
         }
-        // Slices that have lain for much longer are taken to be abandoned, and are removed.
+        // Slices that wait much longer than this are taken to be abandoned, and are removed.
         if self.now() > began + limits::IMPORT_TIME {
             return Err(Error::Overloaded);
         }
         Ok(work)
     }
 
-    /// Has the work accepted, and sees it to its end.
+    /// Has the writer accept the work, and runs the work to its end.
     pub(super) async fn work_through(&self, work: Work) -> Result<Work> {
         self.carry_out(Job::empty(&work.caller), Vec::new(), work).await
     }
 
-    /// For a task that has no slices.
+    /// Runs a task that has no stored slices to its end.
     pub(crate) async fn work_on(&self, caller: &Caller, task: Task) -> Result<Work> {
         self.work_through(new_work(caller, self.now(), task)?).await
     }
 
-    /// The job commits together with the acceptance of all this work. Returns the last as it has ended.
+    /// Commits the job together with the acceptance of all this work, and runs the work.
+    /// Returns `last` in the state in which it ended.
     pub(super) async fn carry_out(&self, job: Job, mut first: Vec<Work>, last: Work) -> Result<Work> {
         let (id, lane) = (last.id.clone(), last.task.lane());
         first.push(last);
@@ -107,7 +109,7 @@ impl Register {
     /// Work that can never go on is ended, since all later work in its lane waits for it.
     async fn take_step(&self, work: Work, notes: &mut Notes) -> Result<()> {
         let mut outcome = self.try_step(work.clone(), notes).await;
-        // Its caller was allowed to ask for it when it was accepted.
+        // The caller had the right to this work when it was accepted, so it goes on even if they have lost access.
         if matches!(&outcome, Err(Error::Rejected(rejection)) if rejection.fault == Fault::Unauthenticated) {
             notes.caller_has_gone();
             outcome = self.try_step(work.clone(), notes).await;

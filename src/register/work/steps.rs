@@ -1,4 +1,4 @@
-//! What the next step of each task is.
+//! Works out the next step of each kind of large work.
 
 use std::collections::HashSet;
 
@@ -22,16 +22,16 @@ use domain::limits;
 use domain::records::people::Caller;
 use domain::types::names::ClaimKey;
 
-/// What is too large to look up again for each step. Another process finds it all again from what is stored.
+/// The lists that are too large to look up again for each step. Another process can rebuild them from the database.
 #[derive(Default)]
 pub(in crate::register) struct Notes {
     work: String,
     has_no_caller: bool,
-    /// The keys that the task goes through, sorted.
+    /// The task goes through these keys, which are sorted.
     keys: Option<Vec<ClaimKey>>,
-    /// The entries that an erasure has yet to go through, the next slice last.
+    /// An erasure has yet to go through these slices of entries. The next slice is the last in the list.
     entries: Option<Vec<Vec<u64>>>,
-    /// The keys that a read has dealt with, in so many of its slices.
+    /// A read has dealt with these keys. The number says how many of its slices they come from.
     pub settled: (HashSet<ClaimKey>, u64),
 }
 
@@ -42,7 +42,7 @@ impl Notes {
         }
     }
 
-    /// What was listed for that step may have been listed while the other process was changing it.
+    /// Forgets the lists, since they may have been made while the other process was changing what they list.
     pub fn another_took_the_step(&mut self) {
         (self.keys, self.entries) = (None, None);
     }
@@ -62,7 +62,7 @@ async fn listed(
     Ok(kept.as_deref().unwrap_or_default())
 }
 
-/// The next slice of a task's keys, which are listed once. It moves the cursor, and says whether they are the last.
+/// Returns the next slice of a task's keys and whether it is the last, and moves the cursor. Keys are listed only once.
 pub(in crate::register) async fn next_keys(
     notes: &mut Notes,
     cursor: &mut Cursor,
@@ -78,7 +78,7 @@ pub(in crate::register) async fn next_keys(
 }
 
 impl Register {
-    /// Works the step out, and stores nothing.
+    /// Works out the next step, and stores nothing.
     pub(super) async fn next_step(&self, work: Work, notes: &mut Notes) -> Result<(Job, Step)> {
         let mut job = Job::empty(if notes.has_no_caller { &Caller::SYSTEM } else { &work.caller });
         let mut step = Step { work: work.clone(), used_slice: None, is_last: false };

@@ -1,4 +1,5 @@
-//! A backup is written under another name first. A killed one leaves that draft behind, with buyers' words in it.
+//! A backup is first written as a draft, under another name.
+//! A killed backup leaves its draft, with buyers' words in it.
 //!
 //! So a note beside the database says where the draft is. The backup holds the note's lock for as long as it runs.
 
@@ -11,7 +12,7 @@ use tempfile::{Builder, NamedTempFile};
 const DRAFT_PREFIX: &str = "unfinished-backup-";
 
 pub struct Draft {
-    /// It is declared first, so that it is removed before its note.
+    /// The draft is declared first, so that it is removed before its note.
     pub file: NamedTempFile,
     _note: NamedTempFile,
 }
@@ -20,20 +21,20 @@ fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// The folder of a database's notes, and how their names begin. A link to the database gives the same.
+/// Returns the folder of a database's notes, and the prefix of their names. A link to the database gives the same.
 fn notes_of(database: &Path) -> io::Result<(PathBuf, String)> {
     let database = database.canonicalize()?;
     Ok((folder_of(&database).into(), format!("{}.backup-note-", database.file_name().unwrap_or_default().display())))
 }
 
 impl Draft {
-    /// An empty file beside `backup`.
+    /// Makes an empty draft beside `backup`, and a locked note of it beside the database.
     pub fn new(database: &Path, backup: &Path) -> io::Result<Self> {
         remove_abandoned(database);
         let file = Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder_of(backup).canonicalize()?)?;
         let (folder, prefix) = notes_of(database)?;
         let mut builder = Builder::new();
-        // The server must be able to read it, also where another user makes the backup.
+        // The server must be able to read the note, even if another user makes the backup.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644));
         let mut note = builder.prefix(&prefix).tempfile_in(folder)?;
@@ -44,7 +45,7 @@ impl Draft {
     }
 }
 
-/// Returns whether no draft is left. That of a backup that is still running stays.
+/// Removes the drafts of killed backups, and returns whether no draft is left. A running backup's draft stays.
 pub fn remove_abandoned(database: &Path) -> bool {
     let remove_all = || {
         let ((folder, prefix), mut is_clean) = (notes_of(database)?, true);

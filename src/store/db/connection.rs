@@ -34,7 +34,7 @@ impl Connection {
         }
     }
 
-    /// Each row is read as it comes: the driver's rows are several times the size of what is made of them.
+    /// Converts each row as it arrives, because the driver's rows are several times the size of what is made of them.
     pub(crate) async fn all<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
         let (mut rows, mut all) = (self.stream(sql), Vec::new());
         while let Some(row) = rows.try_next().await? {
@@ -47,7 +47,7 @@ impl Connection {
         self.fetch(sql).await?.first().map(read).transpose()
     }
 
-    /// For aggregates and `head`, which always have a row.
+    /// Fails if there is no row, so it suits queries that must have one, such as aggregates and reads of `head`.
     pub(crate) async fn one<T>(&mut self, sql: Sql, read: impl Fn(&Row) -> Result<T>) -> Result<T> {
         self.first(sql, read).await?.ok_or(StoreError::Database(sqlx::Error::RowNotFound))
     }
@@ -60,7 +60,7 @@ impl Connection {
         })
     }
 
-    /// Several statements in one round trip.
+    /// Runs several statements in one round trip.
     pub(crate) async fn script(&mut self, text: impl Into<String>) -> Result<Vec<Row>> {
         let script = sqlx::raw_sql(AssertSqlSafe(text.into()));
         Ok(match self {
@@ -80,8 +80,8 @@ impl Connection {
         Ok(())
     }
 
-    /// A whole transaction in one round trip: `move_head` changes a row and the inserts follow, or nothing is done.
-    /// Returns whether it was committed. After an error that is not known.
+    /// Runs a whole transaction in one round trip. The inserts happen only if `move_head` changes a row.
+    /// Returns whether the transaction was committed. After an error, that is not known.
     pub(crate) async fn commit_if(&mut self, move_head: Sql, mut inserts: Vec<Insert>) -> Result<bool> {
         inserts.retain(|insert| !insert.rows.is_empty());
         let moved = match self {
@@ -90,7 +90,8 @@ impl Connection {
                 .await
                 .map(|done| done.rows_affected() > 0),
             Self::Sqlite(link) => {
-                // Only an error ends a script, and `seq` may not be null.
+                // Only an error can stop a script.
+                // If the head did not move, this causes one, since `seq` may not be null.
                 let or_stop = sql!("; UPDATE head SET seq = NULL WHERE changes() = 0;");
                 let script = sql!("BEGIN IMMEDIATE;").then(move_head).then(or_stop).then(sqlite::as_script(&inserts)?);
                 sqlite::query(script.then(sql!("COMMIT"))).execute(&mut **link).await.map(|_| true)
@@ -102,13 +103,13 @@ impl Connection {
         }
     }
 
-    /// True only where that is sure.
+    /// Returns true only if the transaction is sure to have been rolled back.
     async fn is_rolled_back_after(&mut self, error: &sqlx::Error) -> bool {
         match self {
-            // A `FATAL` one may also come after the commit.
+            // An error of severity `FATAL` may also come after the commit.
             Self::Postgres(_) => (error.as_database_error().and_then(|error| error.try_downcast_ref()))
                 .is_some_and(|error: &PgDatabaseError| error.severity() == PgSeverity::Error),
-            // A `COMMIT` that fails while writing ends the transaction, and then this fails too.
+            // A `COMMIT` that fails while writing ends the transaction, and then this `ROLLBACK` fails too.
             Self::Sqlite(_) => self.script("ROLLBACK").await.is_ok(),
         }
     }
@@ -117,12 +118,13 @@ impl Connection {
         matches!(self, Self::Postgres(_))
     }
 
-    /// An expression for the database's clock, which is null where it has none.
+    /// Returns an SQL expression for the database's clock. It is null on SQLite, which has no clock of its own.
     pub(crate) fn clock(&self) -> &'static str {
         if self.is_postgres() { POSTGRES_CLOCK } else { "NULL" }
     }
 
-    /// Begins a write, waits for the lock and reads `head`. The database's clock follows these columns, if it has one.
+    /// Begins a write, waits for the lock and reads `columns` of `head`.
+    /// One more column follows them, with the database's clock, or null on SQLite.
     pub(crate) async fn lock_head(&mut self, columns: &[&str]) -> Result<Option<Row>> {
         let columns = columns.join(", ");
         let script = match self {
@@ -154,7 +156,8 @@ impl Connection {
         Ok(!self.fetch(query).await?.is_empty())
     }
 
-    /// From here on this connection sees the database as it is now. It is closed when dropped, not used again.
+    /// Makes all later reads see the database as it is at this moment.
+    /// The connection is then closed on drop, not reused.
     pub async fn begin_snapshot(&mut self) -> Result<()> {
         self.discard();
         self.script(if self.is_postgres() { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" } else { "BEGIN" })
@@ -162,7 +165,7 @@ impl Connection {
             .map(drop)
     }
 
-    /// Closes it on drop, which also ends whatever transaction it is in.
+    /// Makes the connection close on drop, which also ends any transaction that it is in.
     pub(crate) fn discard(&mut self) {
         match self {
             Self::Sqlite(link) => link.close_on_drop(),
@@ -179,12 +182,12 @@ impl Connection {
             .map(drop)
     }
 
-    /// Empties SQLite's write-ahead log, which still holds erased text. False while a long read is using it.
+    /// Empties SQLite's write-ahead log, which still holds erased text. Returns false if a long read is using the log.
     pub(crate) async fn truncate_log(&mut self) -> Result<bool> {
         if self.is_postgres() {
             return Ok(true);
         }
-        // Checks wait while this does, so it waits only briefly.
+        // Checks are held up while this statement waits for readers, so it waits only briefly.
         let restore = limits::WRITE_LOCK_WAIT.as_millis();
         let rows = self
             .script(format!(

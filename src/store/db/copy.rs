@@ -1,4 +1,4 @@
-//! Copying a whole register into an empty database of either kind, in one transaction.
+//! Copies a whole register into an empty database of either kind, in one transaction.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use super::{migrations, postgres};
 use crate::store::{Result, StoreError};
 use domain::limits;
 
-/// For each table, its columns and whether each holds text.
+/// Maps each table's name to its columns, each with whether it holds text.
 type Tables = BTreeMap<String, Vec<(String, bool)>>;
 
 /// The copy has the schema of the original, whichever release wrote that.
@@ -38,7 +38,7 @@ pub async fn copy(from: &Location, to: &Location, secrets: impl Fn(&str, String)
     copied
 }
 
-/// What a server wrote after the copy would be left behind.
+/// Locks the register, or fails if it is in use. Anything that a server wrote after the copy would be left behind.
 async fn keep_others_out(db: &mut Connection) -> Result<()> {
     const OTHERS: &str = "SELECT 1 FROM pg_stat_activity \
         WHERE datname = current_database() AND application_name = 'claims-register' AND pid <> pg_backend_pid()";

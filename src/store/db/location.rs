@@ -1,4 +1,4 @@
-//! Which database a `--database` names.
+//! The database that `--database` names: a SQLite file or a PostgreSQL server.
 
 use crate::store::StoreError;
 use std::path::PathBuf;
@@ -38,7 +38,8 @@ pub enum Duty {
 }
 
 impl Location {
-    /// Makes a missing SQLite file, for its owner alone. SQLite would let every user read it, and gives its log the same mode.
+    /// Creates a missing SQLite file that only its owner can read. SQLite itself would let every user read it.
+    /// SQLite gives its log the same mode as this file.
     pub(super) fn create(&self) -> Result<(), StoreError> {
         let Self::Sqlite(file) = self else { return Ok(()) };
         let mut options = std::fs::File::options();

@@ -5,7 +5,7 @@
 use super::sql::sql;
 use crate::store::{Connection, Result, StoreError};
 
-/// For SQLite and for PostgreSQL. Only ever appended to.
+/// Each migration has a script for SQLite and one for PostgreSQL. The list is only ever appended to.
 const SCRIPTS: [(&str, &str); 8] = [
     (
         include_str!("../../../migrations/sqlite/0001_register.sql"),
@@ -42,10 +42,10 @@ const SCRIPTS: [(&str, &str); 8] = [
 ];
 
 pub const COUNT: usize = SCRIPTS.len();
-/// How many of the latest add nothing that `verify` compares, so that a register without them can be verified and backed up as it is.
+/// A register may lack this many of the latest migrations, and still be verified and backed up as it is.
 pub const OPTIONAL: usize = 7;
 
-/// Those that such a register does not have yet.
+/// Returns the columns that `verify` must leave out, because this register has not been migrated to have them.
 pub async fn columns_to_come(db: &mut Connection) -> Result<&'static [&'static str]> {
     Ok(if COUNT - pending(db).await? < 3 { &["customer", "next_at"] } else { &[] })
 }
@@ -76,7 +76,7 @@ pub async fn run(db: &mut Connection, register_id: &str) -> Result<()> {
     db.script("COMMIT").await.map(drop)
 }
 
-/// Inside the caller's transaction.
+/// Applies the missing migrations up to `version`, inside the caller's transaction.
 pub(super) async fn up_to(db: &mut Connection, version: usize) -> Result<()> {
     let applied = COUNT - pending(db).await?;
     if applied == 0 {

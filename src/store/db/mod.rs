@@ -1,4 +1,4 @@
-//! The connections. Reads have a pool and never wait for a write; writes take turns on one connection.
+//! The connections to the database. Reads have pools and never wait for a write; writes take turns on one connection.
 
 pub mod backup_drafts;
 pub mod connection;
@@ -23,19 +23,19 @@ use connection::Connection;
 use domain::limits;
 
 pub enum Opening {
-    /// Creates and migrates. The id is used if the register is new.
+    /// The database is created and migrated as needed. `register_id` is used only if the register is new.
     Migrate { register_id: String, may_be_second: bool },
-    /// Changes nothing.
+    /// The database must hold a register, and nothing in it is changed.
     AsItIs,
 }
 
 pub struct Database {
-    /// SQLite's.
+    /// This is SQLite's file, or `None` on PostgreSQL.
     file: Option<PathBuf>,
     readers: Pool,
     check_readers: Pool,
     writers: Pool,
-    /// Fair, so that a sign-in gets its turn between two batches of checks.
+    /// This lock is fair, so that a sign-in gets its turn between two batches of checks.
     writing: Mutex<Option<Connection>>,
     looking_ahead: Mutex<Option<Connection>>,
 }
@@ -55,7 +55,7 @@ impl Database {
             postgres::vet(&mut database.read().await?, may_be_second).await?;
         }
         let exists = !matches!(location, Location::Sqlite(path) if !path.exists());
-        // Looked at first through a reader, so that a newer version's database is left exactly as it is.
+        // A reading connection looks at the version first, so that a newer version's database is left exactly as it is.
         let pending = if exists { migrations::pending(&mut database.read().await?).await? } else { migrations::COUNT };
         match opening {
             Opening::AsItIs if pending == migrations::COUNT => {
@@ -83,7 +83,7 @@ impl Database {
         self.readers.acquire().await
     }
 
-    /// Only for short lookups that a check waits on.
+    /// Returns a connection from a pool that is kept for the short lookups that a check waits on.
     pub async fn read_for_check(&self) -> Result<Connection> {
         self.check_readers.acquire().await
     }
@@ -92,7 +92,8 @@ impl Database {
         self.kept_in(&self.writing).await
     }
 
-    /// For the writer to read on while it is storing a batch. It is its own, so that long reads cannot hold up checks.
+    /// Returns the connection on which the writer reads while it is storing a batch.
+    /// Only the writer uses it, so long reads cannot hold up checks.
     pub async fn look_ahead(&self) -> Result<Writing<'_>> {
         self.kept_in(&self.looking_ahead).await
     }
@@ -106,7 +107,7 @@ impl Database {
         Ok(Writing { slot, connection: Discarding(Some(connection)) })
     }
 
-    /// For the few writes that stay outside the ledger.
+    /// Runs one of the few writes that stay outside the ledger.
     pub(crate) async fn write_aside<T>(&self, write: impl AsyncFnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let mut writing = self.write().await?;
         let written = write(&mut writing).await?;
@@ -114,13 +115,13 @@ impl Database {
         Ok(written)
     }
 
-    /// Returns whether no erased text is left in the database's files, or in an unfinished backup of them.
+    /// Clears erased text out of SQLite's log and out of abandoned backups. Returns whether none is left in either.
     pub async fn scrub(&self) -> Result<bool> {
         let is_log_empty = self.write_aside(async |db| db.truncate_log().await).await?;
         Ok(self.file.as_deref().is_none_or(backup_drafts::remove_abandoned) && is_log_empty)
     }
 
-    /// Tells of a full disk before a write has failed. PostgreSQL's disk cannot be seen from here.
+    /// Reports a full disk before a write has failed. PostgreSQL's disk cannot be seen from here.
     pub fn has_room(&self) -> Result<()> {
         match self.file.as_ref().map(fs4::available_space) {
             Some(Ok(room)) if room < limits::READY_BYTES as u64 => {

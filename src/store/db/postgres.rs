@@ -1,4 +1,4 @@
-//! How PostgreSQL is connected to, and how it is given statements and rows.
+//! Connects to PostgreSQL, and puts statements and rows into the form that it takes.
 
 use std::fmt::Write;
 use std::time::Duration;
@@ -21,17 +21,17 @@ pub fn options(given: &PgConnectOptions, duty: Duty) -> PgConnectOptions {
         Duty::Writing => options.options([
             ("lock_timeout", millis(limits::WRITE_LOCK_WAIT)),
             ("idle_in_transaction_session_timeout", millis(limits::IDLE_TRANSACTION)),
-            // Every statement here is a lookup by key, also when it was planned on an empty table.
+            // Every statement of the writer is a lookup by key, even if it was planned while the table was empty.
             ("enable_seqscan", "off".to_owned()),
-            // Or it would plan again for every batch, to learn the length of the arrays.
+            // Otherwise PostgreSQL would plan again for every batch, to take in the length of the arrays.
             ("plan_cache_mode", "force_generic_plan".to_owned()),
             ("jit", "off".to_owned()),
         ]),
     }
 }
 
-/// Run on each new connection. Only `remote_apply` is stricter than `on`, and is left as it is.
-/// The path is narrowed to the register's own schema, so that a schema made ahead of it takes no new table.
+/// Each new connection runs this. It turns `synchronous_commit` on, unless that is the stricter `remote_apply`.
+/// It narrows the search path to the register's own schema, so that a schema earlier on the path gets no new table.
 pub const SET_UP: &str = "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'; \
     SELECT set_config('search_path', relnamespace::regnamespace::text, false) FROM pg_class WHERE oid = to_regclass('first_seen')";
 
@@ -74,8 +74,8 @@ pub fn query(sql: Sql) -> Query<Postgres> {
     })
 }
 
-/// One statement for all the tables, with an array for each column. With a `guard`, it inserts and gives a row
-/// only if that changes one.
+/// Builds one statement that inserts into all the tables, with an array for each column.
+/// With a `guard`, the statement inserts and returns a row only if the guard changes a row.
 pub fn as_arrays(guard: Option<Sql>, inserts: &[Insert]) -> Query<Postgres> {
     let guard = guard.map_or(sql!("SELECT"), |guard| guard.then(sql!("RETURNING 1")));
     let mut numbers = guard.params.len() + 1..;

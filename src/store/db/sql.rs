@@ -10,10 +10,11 @@ pub enum Param {
     Int(Option<i64>),
     Text(Option<String>),
     Bytes(Vec<u8>),
-    /// These two stand for a whole list: see `one_of`.
+    /// This variant and the next each stand for a whole list: see `one_of`.
     Ints(Vec<i64>),
     Texts(Vec<String>),
-    /// A text that holds a run of these letters, each given by its choices. It too brings its own operator.
+    /// This pattern matches a text that holds a run of letters. Each string lists the choices for one letter.
+    /// Like a list, the pattern brings its own SQL operator.
     Spelling(Vec<String>),
 }
 
@@ -27,9 +28,9 @@ impl Param {
     }
 }
 
-/// Rows for one table.
+/// Rows to insert into one table.
 pub struct Insert {
-    /// The table and its columns.
+    /// This names the table and its columns, as in `events (id, at)`.
     pub into: String,
     pub rows: Vec<Vec<Param>>,
     pub on_conflict: String,
@@ -40,7 +41,7 @@ impl Insert {
         Self { into: format!("{table} ({})", columns.join(", ")), rows, on_conflict: String::new() }
     }
 
-    /// A row replaces the one with its `id`, which is the first column.
+    /// Makes an insert in which a row replaces any stored row with the same `id`. The first column must be `id`.
     pub fn replacing(table: &str, columns: &[&str], rows: Vec<Vec<Param>>) -> Self {
         let updates: Vec<String> = columns.iter().skip(1).map(|name| format!("{name} = excluded.{name}")).collect();
         Self {
@@ -50,7 +51,7 @@ impl Insert {
     }
 }
 
-/// `?` marks a value. The text is only ever ours: what a user wrote goes in as a value.
+/// A statement and its values, each marked by a `?`. What a user wrote goes in as a value, and never into the text.
 #[derive(Clone, Debug, Default)]
 pub struct Sql {
     pub text: String,
@@ -86,7 +87,7 @@ impl Sql {
     }
 }
 
-/// That `expression` is in a list. The list brings its own operator, since the databases write that differently.
+/// Makes the condition that `expression` is in `list`. The list brings its own operator, which differs by database.
 pub fn one_of(expression: &str, list: Param) -> Sql {
     sql!(format!("{expression} ?"), list)
 }
@@ -103,7 +104,7 @@ pub fn ints(items: impl IntoIterator<Item = u64>) -> Param {
     Param::Ints(items.into_iter().map(clamped).collect())
 }
 
-/// A pattern for `LIKE ? ESCAPE '!'` that finds this text anywhere.
+/// Makes a pattern for `LIKE ? ESCAPE '!'` that finds `text` anywhere.
 pub fn containing(text: &str) -> String {
     format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
 }

@@ -1,4 +1,4 @@
-//! How SQLite is connected to, and how it is given statements and rows.
+//! Connects to SQLite, and puts statements and rows into the form that it takes.
 
 use std::path::Path;
 
@@ -49,14 +49,14 @@ pub fn query(sql: Sql) -> Query<Sqlite> {
     })
 }
 
-/// One script for all the tables, since each query is a trip to the driver's thread. A table's rows are one value,
-/// so the script stays prepared whatever their number. That value is JSONB, which holds text without escaping it.
+/// Builds one script for all the tables, since each query is a trip to the driver's thread. A table's rows are one
+/// value, so the script stays prepared whatever their number. That value is JSONB, which holds text without escaping.
 pub fn as_script(inserts: &[Insert]) -> Result<Sql> {
     inserts.iter().try_fold(Sql::default(), |script, Insert { into, rows, on_conflict }| {
         let cells: Vec<String> = (0..rows[0].len()).map(|column| format!("value ->> '$[{column}]'")).collect();
         let rows = serde_sqlite_jsonb::to_vec(rows).map_err(|error| sqlx::Error::Encode(error.into()))?;
         // Any failure ends the transaction, so `OR FAIL` only spares SQLite a journal for the statement.
-        // Without a `WHERE`, it would take the `ON` of `ON CONFLICT` for a join's.
+        // Without a `WHERE`, SQLite would take the `ON` of `ON CONFLICT` for that of a join.
         let insert = format!(
             "INSERT OR FAIL INTO {into} SELECT {} FROM jsonb_each(?) WHERE true {on_conflict};",
             cells.join(", ")

@@ -6,7 +6,8 @@ use crate::store::{Database, Result};
 use domain::types::time::Time;
 
 pub struct Append {
-    /// Where the decisions took the ledger to end. Every change adds an entry, so this stands for the whole state.
+    /// The decisions assumed that the ledger ended at this `seq` and time.
+    /// Every change adds an entry, so if it still ends there, they saw the whole state.
     pub(crate) after: (u64, Time),
     pub(crate) head: Head,
     pub(crate) inserts: Vec<Insert>,
@@ -24,7 +25,7 @@ impl Append {
         self.head.at
     }
 
-    /// After an error it is not known whether it was stored.
+    /// After an error it is not known whether the batch was stored.
     pub async fn store(self, database: &Database) -> Result<Appended> {
         let (Head { seq, at, revision, event_id, .. }, (after_seq, after_at)) = (self.head, self.after);
         let move_head = "UPDATE head SET seq = ?, at = ?, revision = ?, event_id = ? WHERE seq = ? AND at = ?";

@@ -23,7 +23,7 @@ pub struct Span {
     pub last: u64,
 }
 
-/// Times never fall as `seq` rises, so a period is a range of `seq`. `None` if it has no checks.
+/// Times never fall as `seq` rises, so a period is a range of `seq`. The result is `None` if it has no checks.
 pub async fn span(db: &mut Connection, from: Option<Time>, to: Option<Time>) -> Result<Option<Span>> {
     let query = sql!(
         "SELECT (SELECT MIN(seq) FROM checks WHERE at = (SELECT MIN(at) FROM checks WHERE at >= ?)), \
@@ -39,23 +39,24 @@ pub async fn span(db: &mut Connection, from: Option<Time>, to: Option<Time>) -> 
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter<'a> {
-    /// The first one drives the search, so the rarest goes first.
+    /// The first term drives the search, so the rarest should go first.
     pub terms: Vec<Term<'a>>,
     pub agent: Option<&'a str>,
     pub allowed: Option<bool>,
     pub declared: Option<bool>,
     pub altered: Option<bool>,
-    /// `Some(None)` is "unreported".
+    /// `Some(None)` selects the checks whose outcome has not been reported.
     pub outcome: Option<Option<Sending>>,
     pub finding: Option<StoppedAs>,
     pub is_reviewed: Option<bool>,
     pub reviewed_as: Option<ReviewVerdict>,
     pub among: Option<&'a [u64]>,
-    /// Only those that the report of this period counts as stopped.
+    /// This selects only the checks that the report for this period counts as stopped.
     pub counted_in: Option<Span>,
 }
 
-/// `Verdict::stopped_as` for a refused check `c`, worked out from its terms.
+/// Returns SQL that works out what a refused check `c` was stopped as, from its terms.
+/// It mirrors the verdict's own `stopped_as`.
 fn stopped_as() -> String {
     let when = |terms: &[Term], then: StoppedAs| {
         let codes = terms.iter().map(|term| term.code().to_string()).collect::<Vec<_>>().join(", ");
@@ -72,7 +73,7 @@ fn stopped_as() -> String {
 }
 
 impl Filter<'_> {
-    /// Conditions on `checks c`.
+    /// Returns the filter's conditions on `checks c`, apart from its terms.
     fn conditions(&self) -> Sql {
         let outcome = |column: &str| format!("(SELECT {column} FROM outcomes o WHERE o.check_seq = c.seq)");
         let first_of_unsent_actions = "SELECT MIN(a.seq) FROM checks a LEFT JOIN outcomes o ON o.check_seq = a.seq AND o.outcome = 'sent' \
@@ -98,7 +99,7 @@ impl Filter<'_> {
     }
 }
 
-/// The `seq`s of the matching checks, newest first.
+/// Returns the `seq`s of the matching checks, newest first.
 pub async fn find(db: &mut Connection, filter: &Filter<'_>, span: Span, limit: usize) -> Result<Vec<u64>> {
     let Some((driver, others)) = filter.terms.split_first() else {
         let query = sql!("SELECT c.seq FROM checks c WHERE c.seq BETWEEN ? AND ?", span.first, span.last)
@@ -147,7 +148,7 @@ pub async fn count(db: &mut Connection, filter: &Filter<'_>, span: Span) -> Resu
     db.one(filter.terms.iter().fold(all, with_term).then(filter.conditions()), |row| row.count(0)).await
 }
 
-/// How many of the checks that the report counts as stopped had each finding, and whether those were sent.
+/// Counts the checks that the report treats as stopped, by their finding and by whether they were sent anyway.
 pub async fn count_stopped(db: &mut Connection, span: Span) -> Result<Vec<(StoppedAs, u64, bool)>> {
     let was_sent = "(SELECT COUNT(*) FROM outcomes o WHERE o.check_seq = c.seq AND o.outcome = 'sent')";
     let all = format!("SELECT {}, COUNT(*), {was_sent} FROM checks c WHERE c.seq BETWEEN ? AND ?", stopped_as());
@@ -156,7 +157,7 @@ pub async fn count_stopped(db: &mut Connection, span: Span) -> Result<Vec<(Stopp
     db.all(query, |row| Ok((row.parsed(0)?, row.count(1)?, row.count(2)? > 0))).await
 }
 
-/// Every entry that has the term, check or not.
+/// Returns the `seq` of every entry that has the term, whether or not it is a check.
 pub(crate) async fn with_term(db: &mut Connection, term: Term<'_>, last_seq: u64) -> Result<Vec<u64>> {
     db.all(
         sql!("SELECT seq FROM terms WHERE term = ? AND", term.code())
@@ -169,7 +170,7 @@ pub(crate) async fn with_term(db: &mut Connection, term: Term<'_>, last_seq: u64
 pub struct StoredCheck {
     pub line: LedgerLine,
     pub outcome: Option<Outcome>,
-    /// The entries that hold the messages that differed from the checked one, oldest first.
+    /// These entries hold the sent messages that differed from the checked one, oldest first.
     pub sent: Vec<LedgerLine>,
 }
 
@@ -184,7 +185,7 @@ pub async fn outcomes(db: &mut Connection, seqs: impl IntoIterator<Item = u64>) 
     records::select(db, sql!("WHERE").then(one_of("check_seq", ints(seqs)))).await
 }
 
-/// Newest first. It does not look at whether the entries are checks.
+/// Returns the entries in the order of `seqs`, each with its outcome. It does not test that they are checks.
 pub async fn load(db: &mut Connection, seqs: &[u64]) -> Result<Vec<StoredCheck>> {
     if seqs.is_empty() {
         return Ok(Vec::new());
@@ -206,18 +207,18 @@ pub async fn load(db: &mut Connection, seqs: &[u64]) -> Result<Vec<StoredCheck>>
 /// Checks that are alike in everything that the report tells apart.
 #[derive(Default)]
 pub struct Group {
-    /// Every time zone's days are made of whole quarters of an hour.
+    /// Checks are grouped by quarter of an hour, because every time zone's days are made of whole quarters.
     pub quarter_hour: Time,
     pub agent: String,
     pub declared: bool,
     pub outcome: Option<Sending>,
     pub altered: bool,
-    /// Empty for allowed checks.
+    /// The list is empty for allowed checks.
     pub objections: Vec<Objection>,
     pub checks: u64,
 }
 
-/// Hands over the groups a stretch at a time, so that no query is long and no sort is large.
+/// Passes the groups to `take` for one stretch of the ledger at a time, so that no query is long and no sort is large.
 pub async fn tally(database: &Database, span: Span, mut take: impl FnMut(Group)) -> Result<()> {
     const STRETCH: usize = 20_000;
     for first in (span.first..=span.last).step_by(STRETCH) {

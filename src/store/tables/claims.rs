@@ -1,4 +1,4 @@
-//! Queries over claims, today's or as they stood.
+//! Queries over claims, as they are or as they stood at an earlier time.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use domain::types::time::Time;
 
 pub(super) const SELECT_RESOLVED: &str = "SELECT c.doc, COALESCE(p.active, 0), s.read_at";
 
-/// `ResolvedClaim::reasons` in SQL, for filtering and counting. A test holds the two to each other.
+/// This SQL gives a claim's state, for filtering and counting. A test holds it to the claim's own `reasons`.
 const STATE: &str = "CASE WHEN c.retired = 1 THEN 'retired' WHEN c.disputed = 1 THEN 'disputed' \
     WHEN COALESCE(p.active, 0) = 0 THEN 'unowned' WHEN c.due_at <= ? OR s.due_at <= ? THEN 'overdue' ELSE 'usable' END";
 
@@ -30,7 +30,7 @@ pub(super) fn resolved(row: &Row) -> Result<ResolvedClaim> {
     })
 }
 
-/// Claims `c` with their owners `p` and sources `s`, up to an open `WHERE`.
+/// Returns a `FROM` of claims `c` with their owners `p` and sources `s`. It ends in a `WHERE` that `AND` can extend.
 pub(super) fn from(as_of: Option<Time>) -> Sql {
     let Some(moment) = as_of else {
         return sql!(format!(
@@ -49,17 +49,17 @@ pub(super) fn from(as_of: Option<Time>) -> Sql {
     sql!(text, moment, moment, moment)
 }
 
-/// Whose claims a reader sees.
+/// The set of claims that a caller may see.
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Scope<'a> {
     #[default]
     Everyone,
-    /// Those for anyone, and this customer's.
+    /// The caller sees the claims that are for anyone and, if a customer is named, that customer's own.
     Customer(Option<&'a Label>),
 }
 
 impl Scope<'_> {
-    /// `Claim::exists_for` in SQL, for claims `c`.
+    /// Returns the scope as a condition on claims `c`. It mirrors a claim's own `exists_for`.
     pub(super) fn condition(self) -> Sql {
         match self {
             Self::Everyone => sql!("TRUE"),
@@ -72,7 +72,7 @@ impl Scope<'_> {
 #[derive(Clone, Debug, Default)]
 pub struct Filter<'a> {
     pub scope: Scope<'a>,
-    /// Without one, every state but `retired`.
+    /// `None` selects every state but `retired`.
     pub state: Option<ClaimState>,
     pub owner: Option<&'a str>,
     pub subject: Option<&'a str>,
@@ -116,7 +116,7 @@ impl Filter<'_> {
     }
 }
 
-/// By key. `now` is the moment that states are judged at.
+/// Lists the matching claims in order of key. Their states are judged at `now`.
 pub async fn list(
     db: &mut Connection,
     filter: &Filter<'_>,
@@ -137,7 +137,7 @@ pub async fn count_by_state(db: &mut Connection, filter: &Filter<'_>, now: Time)
     db.all(query, |row| Ok((row.parsed(0)?, row.count(1)?))).await
 }
 
-/// Retired ones too.
+/// Returns the claims with these keys, including retired ones.
 pub async fn get(db: &mut Connection, keys: &[&ClaimKey], as_of: Option<Time>) -> Result<Vec<ResolvedClaim>> {
     db.all(
         sql!(SELECT_RESOLVED)
@@ -160,7 +160,7 @@ pub async fn keys_owned_by(db: &mut Connection, owner: &Email) -> Result<Vec<Cla
         .await
 }
 
-/// Those that were in a source's last good read.
+/// Returns the sorted keys of the claims that were in a source's last good read.
 pub async fn follower_keys(db: &mut Connection, source: &Name) -> Result<Vec<ClaimKey>> {
     let mut keys: Vec<ClaimKey> =
         db.all(sql!("SELECT id FROM claims WHERE follows = ?", &**source), |row| row.parsed(0)).await?;
@@ -172,7 +172,7 @@ pub async fn count_followers(db: &mut Connection, source: &Name) -> Result<u64> 
     db.one(sql!("SELECT COUNT(*) FROM claims WHERE follows = ?", &**source), |row| row.count(0)).await
 }
 
-/// Retired ones too, by key.
+/// Returns a page of all claims in order of key, including retired ones.
 pub async fn page_of_all(db: &mut Connection, after: &str, limit: usize) -> Result<Vec<ResolvedClaim>> {
     db.all(
         sql!(SELECT_RESOLVED).then(from(None)).then(sql!("AND c.id > ? ORDER BY c.id LIMIT ?", after, limit)),
@@ -194,18 +194,19 @@ pub async fn lapsed_sources(db: &mut Connection, now: Time) -> Result<Vec<Name>>
 }
 
 pub struct Attention {
-    /// With how often recent checks cited each: disputed first, then overdue, then due soon, the most cited first.
+    /// Each claim comes with the number of recent checks that cited it.
+    /// Disputed claims come first, then overdue ones, then those due soon, and within each group the most cited.
     pub claims: Vec<(ResolvedClaim, u64)>,
     pub total: u64,
-    /// When one of them last came to need a look.
+    /// This is the latest time at which one of these claims changed or came to need a look.
     pub newest_at: Option<Time>,
-    /// When the next of the other claims is due.
+    /// This is the time at which the first of the owners' other claims falls due.
     pub next_due_at: Option<Time>,
 }
 
-/// What these owners should look at.
+/// Finds these owners' claims that are disputed, overdue or due soon.
 pub async fn needing_attention(db: &mut Connection, owners: &[Email], now: Time, limit: usize) -> Result<Attention> {
-    /// Blocks of the ledger in which citations are counted: the last 16,000 entries or more.
+    /// Citations are counted in the newest block and this many before it, which is the last 16,000 entries or more.
     const RECENT_BLOCKS: u64 = 1;
     const NEEDS: &str = "(c.disputed = 1 OR c.due_soon_at <= ? OR COALESCE(s.due_at <= ?, FALSE))";
     let theirs = || from(None).then(sql!("AND c.retired = 0 AND")).then(one_of("c.owner", texts(owners)));
@@ -235,7 +236,8 @@ pub async fn needing_attention(db: &mut Connection, owners: &[Email], now: Time,
     Ok(Attention { claims, total, newest_at, next_due_at: db.one(next, |row| row.time(0)).await? })
 }
 
-/// A source's live claims that were not in its last read. Other claims may be among them, since it searches their text.
+/// Returns the keys of a source's live claims that were not in its last read.
+/// Other claims may be among them, since the query searches the text of their JSON.
 pub async fn keys_left_behind_by(db: &mut Connection, source: &Name) -> Result<Vec<ClaimKey>> {
     let named = containing(&format!("\"source\":\"{source}\""));
     db.all(

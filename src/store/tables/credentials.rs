@@ -17,25 +17,25 @@ string_enum! {
 pub struct Token {
     pub digest: String,
     pub kind: TokenKind,
-    /// A key's name or a person's email.
+    /// The holder is a key's name or a person's email.
     pub holder: String,
     pub expires_at: Time,
 }
 
 #[derive(Clone, Debug)]
 pub enum SecretOf {
-    /// An argon2id hash.
+    /// The secret is the password's argon2id hash.
     Password(Email),
-    /// Its address and signing secret.
+    /// The secret is the webhook's address and signing secret.
     Webhook(String),
-    /// Its request headers.
+    /// The secret is the source's request headers.
     Source(Name),
-    /// A source's whole address.
+    /// The secret is the source's whole address.
     Address(Name),
 }
 
 impl SecretOf {
-    /// A password's hash gives nothing away, and is never sealed.
+    /// Returns whether the row with this id holds a password's hash, which gives nothing away and is never sealed.
     pub fn is_a_digest(id: &str) -> bool {
         id.starts_with("password:")
     }
@@ -50,14 +50,14 @@ impl SecretOf {
     }
 }
 
-/// A change that commits together with the entry that calls for it.
+/// A change to secrets, tokens or sign-in attempts that commits together with the entry that calls for it.
 #[derive(Clone, Debug)]
 pub enum Credential {
     Set(SecretOf, String),
     Forget(SecretOf),
     Issue(Token),
     EndAll(TokenKind, String),
-    /// Those that would last longer end then.
+    /// Makes the holder's tokens of this kind end at this time, if they would last longer.
     EndAllBy(TokenKind, String, Time),
     /// Lifts the lock that wrong guesses have put on a sign-in.
     ForgetAttempts(String),
@@ -105,7 +105,7 @@ pub async fn secret(db: &mut Connection, of: &SecretOf) -> Result<Option<String>
     db.first(sql!("SELECT secret FROM secrets WHERE id = ?", of.id()), |row| row.get(0)).await
 }
 
-/// As they were at one moment.
+/// Reads several secrets in one query, so that all are as they were at one moment.
 pub async fn secrets<const N: usize>(db: &mut Connection, of: &[SecretOf; N]) -> Result<[Option<String>; N]> {
     let query = sql!("SELECT id, secret FROM secrets WHERE").then(one_of("id", texts(of.iter().map(SecretOf::id))));
     let rows: Vec<(String, String)> = db.all(query, |row| Ok((row.get(0)?, row.get(1)?))).await?;
@@ -113,7 +113,7 @@ pub async fn secrets<const N: usize>(db: &mut Connection, of: &[SecretOf; N]) ->
 }
 
 /// Stores each secret as `rewrite` gives it, all or none, and returns whether any changed.
-/// One row holds nothing, so that a wrong key is noticed before the first real secret.
+/// An extra row holds an empty secret, so that a wrong key is noticed even before there is a real secret.
 pub async fn rewrite_secrets(database: &Database, rewrite: impl Fn(&str, String) -> Result<String>) -> Result<bool> {
     const PROBE: &str = "sealing";
     let rewriting = async |db: &mut Connection| {
@@ -158,7 +158,7 @@ pub async fn issue(database: &Database, token: Token) -> Result<()> {
     database.write_aside(async |db| Credential::Issue(token).store(db).await).await
 }
 
-/// Returns false if it is there already.
+/// Returns false if a token with this digest is stored already.
 pub async fn issue_if_new(database: &Database, token: &Token) -> Result<bool> {
     let insert =
         "INSERT INTO tokens (digest, kind, holder, expires_at) VALUES (?, ?, ?, ?) ON CONFLICT (digest) DO NOTHING";
@@ -166,7 +166,8 @@ pub async fn issue_if_new(database: &Database, token: &Token) -> Result<bool> {
     Ok(database.write_aside(async |db| db.execute(insert).await).await? == 1)
 }
 
-/// Returns false if the password changed while it was being checked or, without one, if the person has left.
+/// Stores a sign-in's token.
+/// Returns false if the password changed while it was being checked or, for single sign-on, if the person has left.
 pub async fn begin_sign_in(
     database: &Database,
     token: &Token,

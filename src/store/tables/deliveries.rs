@@ -1,4 +1,4 @@
-//! What is owed to webhooks and mailboxes. A row is leased by moving its due time.
+//! The deliveries of events to webhooks and mailboxes. A replica leases a row by moving its due time.
 
 use std::time::Duration;
 
@@ -71,7 +71,8 @@ pub async fn targets_due(db: &mut Connection, now: Time) -> Result<Vec<String>> 
     db.all(sql!("SELECT DISTINCT target FROM deliveries WHERE due_at <= ?", now), |row| row.get(0)).await
 }
 
-/// Takes the oldest delivery that is due to this target, with those about unknown keys last, unless another replica gets there first.
+/// Leases the oldest delivery that is due to this target. Those about unknown keys come last.
+/// Returns `None` if none is due, or if another replica gets there first.
 pub async fn lease_next(database: &Database, target: &str, now: Time, until: Time) -> Result<Option<Delivery>> {
     let oldest = sql!(
         format!("{SELECT} WHERE target = ? AND due_at <= ? ORDER BY unknown_keys, due_at, event_id LIMIT 1"),
@@ -86,7 +87,7 @@ pub async fn lease_next(database: &Database, target: &str, now: Time, until: Tim
     Ok(won.then(|| Delivery { attempts: due.attempts + 1, ..due }))
 }
 
-/// Whether an event of this one's type, from shortly before it, has gone or is going to this target.
+/// Returns whether an event of the same type, from shortly before `event`, has gone or is going to this target.
 pub async fn follows_another(db: &mut Connection, target: &str, event: &Event, within: Duration) -> Result<bool> {
     let query = "SELECT COUNT(*) FROM deliveries d JOIN events e ON e.id = d.event_id \
         WHERE d.target = ? AND d.event_id < ? AND d.status IN ('pending', 'delivered') AND e.type = ? AND e.at > ?";
@@ -103,7 +104,7 @@ pub async fn record_attempt(database: &Database, attempt: &Delivery) -> Result<(
     database.write_aside(async |db| db.execute(update).await.map(drop)).await
 }
 
-/// What a target has been told, and is still to be told, of keys that are not in the register.
+/// Counts of what a target has been told, and is still to be told, about keys that are not in the register.
 pub struct UnknownKeys {
     pub told_lately: u64,
     pub waiting: u64,
@@ -133,7 +134,8 @@ pub async fn unknown_keys(db: &mut Connection, target: &str, since: Time) -> Res
     .await
 }
 
-/// `leased` was counted as an attempt, and was none.
+/// Puts off all the target's waiting deliveries about unknown keys.
+/// Leasing `leased` counted as an attempt although nothing was sent, so that count is taken back.
 pub async fn put_off_unknown_keys(database: &Database, leased: &Delivery, until: Time) -> Result<()> {
     let update = format!(
         "UPDATE deliveries SET due_at = ?, attempts = attempts - CASE WHEN event_id = ? THEN 1 ELSE 0 END {ABOUT_UNKNOWN_KEYS} AND due_at IS NOT NULL"
@@ -150,12 +152,12 @@ pub async fn drop_summed_up(database: &Database, summary: &Delivery, last: u64) 
     database.write_aside(async |db| db.execute(update).await.map(drop)).await
 }
 
-/// The lease whose time is the end of the rest that an endpoint has asked for.
+/// Returns the id of the lease that falls due when the pause that an endpoint has asked for ends.
 pub fn pause_of(target: &str) -> String {
     format!("rest:{target}")
 }
 
-/// Newest first.
+/// Returns a target's deliveries, newest first.
 pub async fn recent(db: &mut Connection, target: &str, before: Option<u64>, limit: usize) -> Result<Vec<Delivery>> {
     let query = sql!(format!("{SELECT} WHERE target = ?"), target).and("event_id < ?", before);
     db.all(query.then(sql!("ORDER BY event_id DESC LIMIT ?", limit)), delivery).await

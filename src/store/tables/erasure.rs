@@ -1,4 +1,4 @@
-//! Removing personal parts, and everything that was derived from them.
+//! Removes personal parts, and everything that was derived from them.
 
 use super::{index, ledger};
 use crate::store::db::sql::{Param, ints, one_of, sql};

@@ -8,7 +8,7 @@ use domain::records::escalation::{Escalation, EscalationStatus};
 use domain::types::names::Email;
 use domain::types::time::Time;
 
-/// Newest first.
+/// Lists escalations, newest first.
 pub async fn list(
     db: &mut Connection,
     status: Option<EscalationStatus>,
@@ -23,8 +23,9 @@ pub async fn open_on(db: &mut Connection, key: &str) -> Result<Option<Escalation
     Ok(records::select(db, sql!("WHERE open_key = ?", key)).await?.pop())
 }
 
-/// The open ones on these owners' claims, oldest first. Admins also get those that have no owner or were left for a day,
-/// and after all others those on keys that are not in the register.
+/// Returns the open escalations on these owners' claims, oldest first. For an admin, `keepers` lists all who can own a
+/// claim. The result then also has the escalations that have no owner or were left for a day, and last of all those on
+/// keys that are not in the register.
 pub async fn waiting_on(
     db: &mut Connection,
     owners: &[Email],
@@ -52,7 +53,7 @@ pub async fn left_too_long(db: &mut Connection, now: Time) -> Result<Vec<String>
         .await
 }
 
-/// For those opened in a period: the status, and the microseconds until it ended.
+/// Returns the status of each escalation that was opened in a period, and the microseconds until it ended.
 pub async fn durations(db: &mut Connection, from: Time, to: Time) -> Result<Vec<(EscalationStatus, Option<i64>)>> {
     let query =
         sql!("SELECT status, ended_at - opened_at FROM escalations WHERE opened_at >= ? AND opened_at < ?", from, to);

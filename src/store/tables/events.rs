@@ -13,7 +13,7 @@ use domain::records::webhook::EventType;
 use domain::types::ids::{EVENT_PREFIX, numbered_id};
 use domain::types::time::Time;
 
-/// Their rows, with a delivery for each webhook and addressee.
+/// Numbers new events and returns their rows, with a delivery for each webhook and addressee.
 pub(crate) fn numbered(last_id: &mut u64, new_events: &[NewEvent], state: &State) -> Vec<Insert> {
     let (mut events, mut owed) = (Vec::new(), Vec::new());
     for event in new_events {
@@ -26,7 +26,7 @@ pub(crate) fn numbered(last_id: &mut u64, new_events: &[NewEvent], state: &State
     vec![Insert::new("events", &["id", "at", "type", "data"], events), deliveries::owing(owed)]
 }
 
-/// Oldest first, each with its number.
+/// Returns the events after `number`, oldest first, each with its own number.
 pub async fn after(db: &mut Connection, number: u64, limit: usize) -> Result<Vec<(u64, Event)>> {
     let query = sql!("SELECT id, at, type, data FROM events WHERE id > ? ORDER BY id LIMIT ?", number, limit);
     db.all(query, |row| {
@@ -44,7 +44,8 @@ pub async fn after(db: &mut Connection, number: u64, limit: usize) -> Result<Vec
     .await
 }
 
-/// The data of the latest events of one type, newest first. The search is bounded, since no index has the type.
+/// Returns the data of the latest events of one type, newest first.
+/// Only a fixed number of recent events is searched, since no index has the type.
 pub async fn latest<T: DeserializeOwned>(db: &mut Connection, kind: EventType, since: Time) -> Result<Vec<(Time, T)>> {
     let query = "SELECT at, data FROM events WHERE id > (SELECT MAX(id) FROM events) - ? AND type = ? AND at > ? ORDER BY id DESC LIMIT ?";
     let query = sql!(query, limits::HELD_SEARCHED_EVENTS, kind.as_str(), since, limits::PAGE_MAX);

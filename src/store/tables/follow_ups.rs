@@ -9,7 +9,7 @@ use domain::records::revisit::Revisit;
 use domain::records::watch::Watch;
 use domain::types::time::Time;
 
-/// Newest first. Watches and revisits can be narrowed to one grant.
+/// Lists grants, watches or revisits, newest first. Watches and revisits can be narrowed to one grant.
 pub async fn list<R: StoredRecord>(
     db: &mut Connection,
     grant: Option<&str>,
@@ -30,7 +30,7 @@ pub async fn grants_of(db: &mut Connection, watches: &[Watch]) -> Result<Vec<Gra
     records::select(db, sql!("WHERE").then(one_of("id", texts(watches.iter().map(|watch| &watch.grant))))).await
 }
 
-/// The watches that are still on, the blind ones first.
+/// Returns the watches that are still on. The blind ones, which cannot see their claim's value, come first.
 pub async fn live_watches(db: &mut Connection, now: Time, skip: usize, limit: usize) -> Result<Vec<Watch>> {
     let live = "WHERE live_key IS NOT NULL AND (SELECT ends_at FROM grants g WHERE g.id = t.grant_id) > ?";
     records::select(db, sql!(format!("{live} ORDER BY blind_key IS NULL, id DESC LIMIT ? OFFSET ?"), now, limit, skip))

@@ -34,19 +34,19 @@ pub async fn get(db: &mut Connection) -> Result<Head> {
     db.one(select(COLUMNS).then(sql!("FROM head")), Head::read).await
 }
 
-/// The last entry's time, and the database's clock if it has one.
+/// Returns the last entry's time, and the database's clock if it has one.
 pub async fn times(db: &mut Connection) -> Result<(Time, Option<Time>)> {
     let query = select(&["at", db.clock()]).then(sql!("FROM head"));
     db.one(query, |row| Ok((Time(row.get(0)?), row.time(1)?))).await
 }
 
-/// Begins a write and waits for the lock. Also gives the database's clock, if it has one.
+/// Begins a write and waits for the lock. Returns the head, and the database's clock if it has one.
 pub async fn lock(db: &mut Connection) -> Result<(Head, Option<Time>)> {
     let row = db.lock_head(COLUMNS).await?.ok_or_else(|| StoreError::Corrupt("the head row is missing".into()))?;
     Ok((Head::read(&row)?, row.time(COLUMNS.len())?))
 }
 
-/// Moves the head in the same round trip. A script takes no values, so these numbers are written into it.
+/// Moves the head and commits in one round trip. A script takes no values, so the numbers are written into its text.
 pub async fn commit(db: &mut Connection, moved: Option<&Head>) -> Result<()> {
     let update = moved.map_or(String::new(), |Head { seq, at: Time(at), revision, event_id, checkpoint_at, .. }| {
         let checkpoint_at = checkpoint_at.map_or("NULL".into(), |Time(at)| at.to_string());

@@ -21,7 +21,7 @@ pub enum Order {
         after_seq: u64,
     },
     NewestFirst,
-    /// The same, from this entry back.
+    /// The versions come newest first, from this entry back.
     UpTo {
         seq: u64,
     },
@@ -43,31 +43,31 @@ pub async fn of_claim(db: &mut Connection, key: &str, order: Order, limit: usize
         .await
 }
 
-/// The last entry that changed a claim.
+/// Returns the `seq` of the last entry that changed a claim, or 0 if none has.
 pub async fn last_change(db: &mut Connection) -> Result<u64> {
     db.one(sql!("SELECT COALESCE(MAX(seq), 0) FROM claims_versions"), |row| row.count(0)).await
 }
 
-/// When the first claim was made.
+/// Returns the time at which the first claim was made.
 pub async fn first_change_at(db: &mut Connection) -> Result<Option<Time>> {
     Ok(db.first(sql!("SELECT at FROM claims_versions ORDER BY seq LIMIT 1"), |row| row.time(0)).await?.flatten())
 }
 
-/// The last of the entries after `seq` whose changes to claims make up one page.
+/// Returns the `seq` of the entry that ends the next page of changes to claims after `seq`.
 pub async fn end_of_page(db: &mut Connection, seq: u64, until: Time) -> Result<Option<u64>> {
     let page = "SELECT MAX(seq) FROM (SELECT seq, at FROM claims_versions WHERE seq > ? ORDER BY seq LIMIT ?) next WHERE at <= ?";
     db.one(sql!(page, seq, limits::ENTRY_CLAIMS, until), |row| Ok(row.get::<Option<i64>>(0)?.map(i64::unsigned_abs)))
         .await
 }
 
-/// The claims as the next entries after `seq` left them, in order, and the last of those entries.
+/// Reads the next page of changes after `seq`. Returns its last entry's `seq`, and the claims' versions in order.
 pub async fn changed_after(db: &mut Connection, seq: u64, until: Time) -> Result<Option<(u64, Vec<Claim>)>> {
     let Some(last) = end_of_page(db, seq, until).await? else { return Ok(None) };
     let query = sql!("SELECT doc FROM claims_versions WHERE seq > ? AND seq <= ? ORDER BY seq", seq, last);
     Ok(Some((last, db.all(query, |row| row.json(0)).await?)))
 }
 
-/// These claims' latest versions up to a moment. Newest first.
+/// Returns these claims' latest versions up to a moment, newest first.
 pub async fn versions_until(db: &mut Connection, keys: &[&ClaimKey], until: Time) -> Result<Vec<Claim>> {
     // A confirmation repeats the version before it, and must not crowd an older price out.
     let query = sql!(

@@ -18,7 +18,8 @@ use domain::records::grant::folded;
 use domain::records::verdict::{Finding, RefusalCode};
 use domain::types::names::{ClaimKey, Email};
 
-/// Entries to a block of `terms`. Larger blocks make a write touch more pages; smaller ones make a search probe more blocks.
+/// A block of `terms` covers 2 to this power of entries.
+/// Larger blocks make a write touch more pages; smaller ones make a search probe more blocks.
 pub const BLOCK_BITS: u32 = 14;
 
 pub const CHECK_COLUMNS: &[&str] = &["seq", "at", "agent", "allowed", "declared", "action_seq", "objections"];
@@ -37,7 +38,7 @@ pub fn block_of(seq: u64) -> u64 {
 #[derive(Clone, Copy, Debug)]
 pub enum Term<'a> {
     Claim(&'a str),
-    /// A check's recipient, or a grant's holder.
+    /// The buyer is a check's recipient, or a grant's holder.
     Buyer(&'a str),
     Conversation(&'a str),
     Grant(&'a str),
@@ -48,12 +49,13 @@ pub enum Term<'a> {
     RefusedOwner(&'a str),
     ClockReset,
     Cause(Cause),
-    /// A refused figure that was tied to nothing, as `Objection` writes it.
+    /// The text is the label of a refused figure that was tied to no claim, as the check's row stores it.
     Untied(&'a str),
 }
 
 impl Term<'_> {
-    /// 63 bits of a digest. Only claims are positive, so that citations can be counted by range.
+    /// Returns 63 bits of the term's digest.
+    /// Only claims' codes are positive, so that citations can be counted by range.
     pub fn code(self) -> i64 {
         let digest = |kind: &str, text: &str| {
             let bytes: [u8; 32] = Sha256::new_with_prefix(kind).chain_update(text).finalize().into();
@@ -76,7 +78,7 @@ impl Term<'_> {
     }
 }
 
-/// One refusal, as the report counts it: its claim, that claim's owner and, for a figure, why.
+/// One refusal, as the report counts it: its code, its claim, that claim's owner and, for a figure, the cause.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Objection(
     pub RefusalCode,
@@ -85,7 +87,7 @@ pub struct Objection(
     #[serde(default, skip_serializing_if = "Option::is_none")] pub Option<Unbacked>,
 );
 
-/// Its cause, and its amount if it was tied to nothing.
+/// The cause of an unbacked figure, and the figure's amount if it was tied to no claim.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Unbacked(pub Cause, pub Option<String>);
 
@@ -140,7 +142,7 @@ pub fn check_row(entry: &Entry, at: Time) -> Result<Option<Vec<Param>>> {
     ]))
 }
 
-/// The terms that an erasure removes.
+/// Returns the terms that come from a personal part, which an erasure removes.
 pub fn personal_terms(personal: &Personal) -> impl Iterator<Item = Term<'_>> {
     let action = personal.check.as_ref().map(|texts| &texts.action);
     let buyer = action.and_then(|action| action.recipient.as_deref()).or(personal.holder.as_deref());
@@ -193,7 +195,7 @@ pub fn tag_token(tag: &str) -> String {
     format!("\u{1f}{}\u{1f}", tag.to_lowercase())
 }
 
-/// The distinct stems of a text's words, so that `running shoes` finds `run shoe` alike on both databases.
+/// Returns the distinct stems of a text's words, so that `running shoes` finds `run shoe` on both databases alike.
 pub fn stems(text: &str) -> Vec<String> {
     const FILLERS: [&str; 9] = ["a", "an", "and", "the", "for", "of", "with", "in", "to"];
     let lowered = text.to_lowercase();

@@ -1,10 +1,10 @@
-//! Recurring work that one replica must do: whoever moves its due time has it.
+//! Leases on recurring work that only one replica must do. The replica that moves the due time gets the work.
 
 use crate::store::db::sql::sql;
 use crate::store::{Connection, Database, Result};
 use domain::types::time::Time;
 
-/// `None` if it has never been done, which means that it is due.
+/// Returns `None` if the work has never been done, which means that it is due.
 pub async fn due_at(db: &mut Connection, id: &str) -> Result<Option<Time>> {
     db.first(sql!("SELECT due_at FROM leases WHERE id = ?", id), |row| Ok(Time(row.get(0)?))).await
 }

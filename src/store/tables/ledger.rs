@@ -1,4 +1,4 @@
-//! Reading the ledger and its tree.
+//! Reads the ledger and its tree.
 
 use crate::store::db::row::Row;
 use crate::store::db::sql::{Sql, containing, ints, one_of, select, sql};
@@ -13,25 +13,25 @@ fn line(row: &Row) -> Result<LedgerLine> {
     Ok(LedgerLine { seq: row.count(0)?, hash: row.get(1)?, entry: row.get(2)?, personal: row.personal(3)? })
 }
 
-/// The next lines: a page of them, or fewer where they are large. None at the ledger's end.
+/// Returns the next page of lines, which is shorter where they are large, and empty at the ledger's end.
 pub async fn lines_after(db: &mut Connection, after: u64) -> Result<Vec<LedgerLine>> {
     let query = sql!("FROM ledger WHERE seq > ? AND seq <= ? ORDER BY seq", after, end_of_page(db, after).await?);
     db.all(select(LINE_COLUMNS).then(query), line).await
 }
 
-/// The last of the entries after this one that may be held at a time.
+/// Returns the `seq` that ends the page after `after`. A page is as many entries as may be in memory at once.
 pub async fn end_of_page(db: &mut Connection, after: u64) -> Result<u64> {
     let next = within_bytes(db, sql!("WHERE seq > ? ORDER BY seq LIMIT ?", after, limits::SCAN_PAGE)).await?.0;
     Ok(next.last().copied().unwrap_or(after))
 }
 
-/// The newest of these that can be held together, and their size. The first always can.
+/// Returns the newest of these entries that may be in memory at once, and their size in bytes. One always fits.
 pub async fn newest_that_fit(db: &mut Connection, seqs: &[u64]) -> Result<(Vec<u64>, u64)> {
     within_bytes(db, sql!("WHERE").then(one_of("seq", ints(seqs.iter().copied()))).then(sql!("ORDER BY seq DESC")))
         .await
 }
 
-/// These entries in pages that can each be held together.
+/// Splits these entries into pages that are each small enough to hold in memory.
 pub async fn in_pages(db: &mut Connection, seqs: &[u64]) -> Result<Vec<Vec<u64>>> {
     let mut pages = Vec::new();
     for some in seqs.chunks(limits::SCAN_PAGE) {
@@ -60,7 +60,7 @@ async fn within_bytes(db: &mut Connection, which: Sql) -> Result<(Vec<u64>, u64)
     Ok((seqs, bytes))
 }
 
-/// Newest first.
+/// Returns the lines with these `seq`s, newest first.
 pub async fn lines_at(db: &mut Connection, seqs: impl IntoIterator<Item = u64>) -> Result<Vec<LedgerLine>> {
     db.all(
         select(LINE_COLUMNS)
@@ -106,7 +106,8 @@ pub async fn answer(db: &mut Connection, question: Question) -> Result<Vec<Hash>
     question.answer(&roots).ok_or_else(|| StoreError::Corrupt(format!("the tree cannot answer {question:?}")))
 }
 
-/// The personal parts after one entry and up to another that have this text, which is in lower case.
+/// Returns the personal parts that contain `text`, from the entries after `after` up to `last`.
+/// `text` must be in lower case.
 pub async fn personal_with(db: &mut Connection, text: &str, after: u64, last: u64) -> Result<Vec<Personal>> {
     let query = "SELECT personal FROM ledger WHERE seq > ? AND seq <= ? AND LOWER(personal) LIKE ? ESCAPE '!'";
     db.all(sql!(query, after, last, containing(text)), |row| row.json(0)).await

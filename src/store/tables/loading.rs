@@ -20,7 +20,7 @@ use domain::records::revisit::Revisit;
 use domain::types::names::ClaimKey;
 use domain::types::time::Time;
 
-/// People, keys, sources and webhooks are few, so the state always has them all.
+/// Loads the directory: all people, keys, sources and webhooks. They are few, so the state always has them all.
 pub async fn directory(db: &mut Connection) -> Result<State> {
     async fn whole<R: StoredRecord>(db: &mut Connection) -> Result<Table<R>> {
         let mut table = Table::default();
@@ -38,7 +38,7 @@ pub async fn directory(db: &mut Connection) -> Result<State> {
     })
 }
 
-/// The directory and these claims, for deciding something without the writer.
+/// Loads the directory and these claims, for deciding something without the writer.
 pub async fn with_claims(db: &mut Connection, keys: Vec<&ClaimKey>) -> Result<State> {
     let mut state = directory(db).await?;
     state.claims.load(&keys, having(db, "id", &keys).await?);
@@ -52,7 +52,7 @@ async fn having<R: StoredRecord>(db: &mut Connection, column: &str, values: &[im
     records::select(db, sql!("WHERE").then(one_of(column, texts(values)))).await
 }
 
-/// One query for each kind of thing that is missing.
+/// Loads what is missing into the state. Records of one kind are read together, in one query.
 pub async fn load(db: &mut Connection, state: &mut State, missing: Missing, last_seq: u64) -> Result<()> {
     let Missing {
         claims,
@@ -95,7 +95,7 @@ pub async fn load(db: &mut Connection, state: &mut State, missing: Missing, last
     Ok(())
 }
 
-/// They come as one row, since the driver hands rows over one by one and checks wait for these.
+/// The claims come as one row, since the driver hands rows over one by one and checks wait for this query.
 async fn claims_with_keys(db: &mut Connection, keys: &[ClaimKey]) -> Result<Vec<Claim>> {
     if keys.is_empty() {
         return Ok(Vec::new());
@@ -114,7 +114,7 @@ async fn still_personal(db: &mut Connection, seqs: &[u64]) -> Result<Vec<u64>> {
     Ok(found)
 }
 
-/// The checks that name no recipient, in the conversations of these.
+/// Finds the checks that name no recipient but share a conversation with one of `seqs`.
 async fn unnamed_beside(db: &mut Connection, seqs: &[u64], last_seq: u64) -> Result<BTreeSet<u64>> {
     async fn actions(db: &mut Connection, seqs: &[u64], mut take: impl FnMut(u64, &ActionText)) -> Result<()> {
         for page in ledger::in_pages(db, seqs).await? {
@@ -133,7 +133,7 @@ async fn unnamed_beside(db: &mut Connection, seqs: &[u64], last_seq: u64) -> Res
     Ok(unnamed)
 }
 
-/// The checks and grants that name them, with the reviews, sent messages and revisits that hang on those.
+/// Finds the checks and grants that `whom` covers, with the reviews, sent messages and revisits that belong to them.
 pub async fn erasable_for(db: &mut Connection, whom: &Whom, last_seq: u64) -> Result<Erasable> {
     let mut seqs = match whom {
         Whom::Buyer(name) | Whom::BuyerAndConversations(name) => {
@@ -158,11 +158,11 @@ pub async fn erasable_for(db: &mut Connection, whom: &Whom, last_seq: u64) -> Re
     seqs.extend(super::reviews::all_of(db, &seqs).await?);
     seqs.extend(outcomes.into_iter().flat_map(|outcome| outcome.messages));
     seqs.extend(revisits.iter().map(|revisit| revisit.seq));
-    // A sent message may have gone already, with its conversation.
+    // A sent message may have been erased already, with its conversation.
     Ok(Erasable { seqs: still_personal(db, &seqs).await?, grants, unnamed })
 }
 
-/// The directory and whatever a command needs, for deciding it without the writer.
+/// Loads the directory and whatever a command needs, for deciding the command without the writer.
 pub async fn with_needs(db: &mut Connection, ask: impl Fn(&mut Needs)) -> Result<State> {
     let mut state = directory(db).await?;
     while let Some(missing) = Needs::missing_from(&state, &ask) {

@@ -12,9 +12,9 @@ use domain::types::time::Time;
 
 #[derive(Default)]
 pub struct Pending {
-    /// The place and time of the last entry that was sent.
+    /// This is the `seq` and the time of the last entry that was sent to the database.
     pub after: (u64, Time),
-    /// The tree up to that entry. It is read when first needed, and kept while no one else writes.
+    /// This is the tree up to the last entry sent. It is read when first needed, and kept while no one else writes.
     tree: Option<MerkleFrontier>,
     last_at: Time,
     leaves: Vec<Hash>,
@@ -44,7 +44,7 @@ impl Pending {
         self.first_seen.push(params![id, first.seq, first.at, first.body_digest.as_deref()]);
     }
 
-    /// Whether these entries complete a stored node. If so, `take` fails unless `know_tree` has come first.
+    /// Returns whether these entries complete a stored node of the tree. If so, `take` needs `know_tree` to come first.
     pub fn completes_a_node(&self) -> bool {
         self.after.0 % FAN_OUT + self.leaves.len() as u64 >= FAN_OUT
     }

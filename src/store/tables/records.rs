@@ -1,4 +1,4 @@
-//! How each kind of record is kept: its JSON in `doc`, and beside it the columns that queries need.
+//! Stores each kind of record as JSON in `doc`, with the columns that queries need beside it.
 
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ use domain::types::time::Time;
 pub trait StoredRecord: Record {
     const TABLE: &str;
     const COLUMNS: &[&str] = &[];
-    /// It has a `seq`, and takes its free text from that entry's personal part.
+    /// If this is true, the record has a `seq`, and takes its free text from that entry's personal part.
     const HAS_PERSONAL: bool = false;
 
     fn columns(&self) -> Vec<Param> {
@@ -179,7 +179,7 @@ pub(crate) fn version_row<R: StoredRecord>(stamp: &Stamp, record: &R) -> Result<
     Ok(row)
 }
 
-/// Writes what has changed, and returns whether anything had.
+/// Writes the table's changed records and their versions, and returns whether there were any.
 pub(crate) async fn save<R: StoredRecord>(db: &mut Connection, table: &mut Table<R>) -> Result<bool> {
     let changed = table.take_changed();
     if changed.is_empty() {
@@ -200,7 +200,7 @@ pub(crate) fn saving<R: StoredRecord>(records: &[Arc<R>]) -> Result<Insert> {
     Ok(Insert::replacing(R::TABLE, &column_names::<R>(), rows))
 }
 
-/// `rest` follows `FROM table t`.
+/// `rest` is the SQL that follows `FROM table t`.
 pub(crate) async fn select<R: StoredRecord>(db: &mut Connection, rest: Sql) -> Result<Vec<R>> {
     let personal = if R::HAS_PERSONAL { ", (SELECT personal FROM ledger l WHERE l.seq = t.seq)" } else { "" };
     let read = |row: &Row| {
@@ -219,7 +219,7 @@ pub async fn get<R: StoredRecord>(db: &mut Connection, id: &str) -> Result<Optio
     Ok(select(db, sql!("WHERE id = ?", id)).await?.pop())
 }
 
-/// For the small tables: people, keys, sources and webhooks.
+/// Reads a whole table, and so suits only the small ones: people, keys, sources and webhooks.
 pub async fn all<R: StoredRecord>(db: &mut Connection) -> Result<Vec<R>> {
     select(db, sql!("ORDER BY id")).await
 }

@@ -8,7 +8,7 @@ use domain::records::review::ReviewVerdict;
 
 pub const COLUMNS: &[&str] = &["seq", "check_seq", "verdict"];
 
-/// The verdict that counts for a check `c`, or null.
+/// This SQL gives the verdict of the latest review of a check `c`, which is the one that counts, or null.
 pub(super) const VERDICT: &str =
     "(SELECT r.verdict FROM reviews r WHERE r.check_seq = c.seq ORDER BY r.seq DESC LIMIT 1)";
 
@@ -16,19 +16,19 @@ pub fn row(entry: &Entry) -> Option<Vec<Param>> {
     entry.change.review.as_ref().map(|review| params![entry.seq, review.check_seq, review.verdict.as_str()])
 }
 
-/// The entries of all the reviews of these checks.
+/// Returns the `seq` of every review of these checks.
 pub async fn all_of(db: &mut Connection, checks: &[u64]) -> Result<Vec<u64>> {
     let query = sql!("SELECT seq FROM reviews WHERE").then(one_of("check_seq", ints(checks.iter().copied())));
     db.all(query, |row| row.count(0)).await
 }
 
-/// The entry of each one's latest.
+/// Returns the `seq` of each check's latest review.
 pub async fn latest_of(db: &mut Connection, checks: impl IntoIterator<Item = u64>) -> Result<Vec<u64>> {
     let query = sql!("SELECT MAX(seq) FROM reviews WHERE").then(one_of("check_seq", ints(checks)));
     db.all(query.then(sql!("GROUP BY check_seq")), |row| row.count(0)).await
 }
 
-/// How many checks have each verdict, whether those were allowed, and whether they were sent.
+/// Counts the reviewed checks by their latest review's verdict, whether they were allowed, and whether they were sent.
 pub async fn count(db: &mut Connection, span: Span) -> Result<Vec<(ReviewVerdict, u64, bool, bool)>> {
     let query = "SELECT r.verdict, COUNT(*), c.allowed, COALESCE(o.outcome, '') FROM reviews r \
         JOIN checks c ON c.seq = r.check_seq LEFT JOIN outcomes o ON o.check_seq = c.seq \

@@ -1,4 +1,4 @@
-//! Reading whole tables a page at a time, for `verify`.
+//! Reads whole tables a page at a time, for `verify`.
 
 use crate::store::db::row::Row;
 use crate::store::db::sql::{Param, Sql, select, sql};
@@ -8,9 +8,9 @@ use domain::limits;
 pub struct Scan {
     table: String,
     columns: Vec<&'static str>,
-    /// The places of the columns that order it.
+    /// These are the positions in `columns` of the columns that order the scan.
     key: Vec<usize>,
-    /// The key of the last row that was read.
+    /// This is the key of the last row that was read.
     after: Option<Vec<Param>>,
 }
 
@@ -32,7 +32,7 @@ impl Scan {
             .then(sql!(format!("ORDER BY {key} LIMIT ?"), limit))
     }
 
-    /// The next rows, with cells of the types that `like` has. None at the end.
+    /// Returns the next rows, with cells of the types that `like` has. The list is empty at the table's end.
     pub async fn next(&mut self, db: &mut Connection, like: &[Param]) -> Result<Vec<Vec<Param>>> {
         let cells = |row: &Row| {
             let cell = |(column, like): (usize, &Param)| {

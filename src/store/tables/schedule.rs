@@ -15,7 +15,7 @@ pub async fn keys_due(db: &mut Connection, now: Time) -> Result<Vec<ClaimKey>> {
     .await
 }
 
-/// These owners' claims that have a change to come, the soonest first.
+/// Returns these owners' claims that have a scheduled value to come, the soonest first.
 pub async fn coming(db: &mut Connection, owners: &[Email], now: Time, limit: usize) -> Result<Vec<ResolvedClaim>> {
     let query = sql!(SELECT_RESOLVED)
         .then(from(None))

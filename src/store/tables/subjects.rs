@@ -1,4 +1,4 @@
-//! What the index of subjects is built from, and the claims of the subjects that it finds.
+//! Reads the rows that the index of subjects is built from, and the claims that a search of that index finds.
 
 use super::claims::{SELECT_RESOLVED, Scope, from, resolved};
 use super::history;
@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub struct Described {
     pub key: String,
-    /// `None` also for a retired claim.
+    /// The subject is `None` if the claim has none, or is retired.
     pub subject: Option<String>,
     pub stems: String,
     pub customer: Option<String>,
@@ -30,7 +30,7 @@ pub async fn page_of_all(db: &mut Connection, after: &str) -> Result<Vec<Describ
         .await
 }
 
-/// The last of the next entries after `seq`, and the claims as those left them, in order.
+/// Reads the next page of changes after `seq`. Returns its last entry's `seq`, and the claims' versions in order.
 pub async fn changed_after(db: &mut Connection, seq: u64) -> Result<(Option<u64>, Vec<Described>)> {
     let last = history::end_of_page(db, seq, Time::END).await?;
     let query = sql!(
@@ -41,7 +41,7 @@ pub async fn changed_after(db: &mut Connection, seq: u64) -> Result<(Option<u64>
     Ok((last, db.all(query, described).await?))
 }
 
-/// In the order of the keys. One that has been retired or made private since it was found is left out.
+/// Returns claims in the order of `keys`. A claim that was retired or made private since it was found is left out.
 pub async fn claims_of(db: &mut Connection, keys: &[Arc<str>], scope: Scope<'_>) -> Result<Vec<ResolvedClaim>> {
     let query = sql!(SELECT_RESOLVED).then(from(None)).then(sql!("AND c.retired = 0 AND")).then(scope.condition());
     let mut found = db.all(query.then(sql!("AND")).then(one_of("c.id", texts(keys))), resolved).await?;

@@ -8,7 +8,7 @@ use domain::ledger::entry::{Entry, EntryType};
 use domain::limits;
 use domain::types::names::ClaimKey;
 
-/// The keys that they are on.
+/// Returns the sorted keys of the claims whose escalations or watches `entry` may have affected.
 pub async fn keys_after(db: &mut Connection, entry: &Entry) -> Result<Vec<ClaimKey>> {
     let change = &entry.change;
     let changed: Vec<&ClaimKey> = change.claims.iter().map(|claim| &claim.key).chain(&change.aged).collect();
@@ -24,7 +24,7 @@ pub async fn keys_after(db: &mut Connection, entry: &Entry) -> Result<Vec<ClaimK
     };
     let owners = || change.people.iter().map(|person| person.email.to_string()).collect();
     let sources = || change.sources.iter().map(|source| source.name.to_string()).collect();
-    // A read that leaves a claim as it was can only give sight back, so only blind watches need another look.
+    // A read that leaves a claim as it was can only let a blind watch see again, so only those need another look.
     let source_watches = if entry.r#type == EntryType::SourceLapsed { "live_key" } else { "blind_key" };
     through_claims("escalations", "open_key", "owner", owners());
     through_claims("watches", "live_key", "owner", owners());
@@ -43,7 +43,7 @@ pub async fn keys_after(db: &mut Connection, entry: &Entry) -> Result<Vec<ClaimK
     Ok(keys)
 }
 
-/// The next slice of the escalations and watches on these sorted keys. It moves the cursor past that slice.
+/// Returns the next slice of the escalations and watches on these sorted keys, and moves the cursor past it.
 pub async fn next_slice(db: &mut Connection, keys: &[ClaimKey], cursor: &mut Cursor) -> Result<Settle> {
     let first = keys.partition_point(|key| **key <= *cursor.after_key);
     let mut slice =

@@ -1,6 +1,6 @@
 //! Large work that has been accepted, in its order, and the slices that it goes through.
 //!
-//! What takes a `Connection` and writes is called under the writer's lock.
+//! A function here that takes a connection and writes is called under the writer's lock.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -26,7 +26,7 @@ fn read(row: &Row) -> Result<Work> {
     })
 }
 
-/// Puts it last in its lane. From here on it will be done, whatever happens.
+/// Puts the work last in its lane. From then on it will be done, whatever happens.
 pub async fn accept(db: &mut Connection, work: &Work) -> Result<()> {
     let insert = "INSERT INTO work (id, lane, place, actor, role, at, task, steps, progress, stepped_at, is_open) \
         SELECT ?, ?, COALESCE(MAX(place), 0) + 1, ?, ?, ?, ?, 0, ?, 0, 1 FROM work";
@@ -43,25 +43,25 @@ pub async fn place_of(db: &mut Connection, id: &str) -> Result<u64> {
     db.one(sql!("SELECT place FROM work WHERE id = ?", id), |row| row.count(0)).await
 }
 
-/// `None` if the lane is clear.
+/// Returns the place of the lane's last unfinished work, or `None` if the lane is clear.
 pub async fn last_place(db: &mut Connection, lane: Lane) -> Result<Option<u64>> {
     let query = "SELECT place FROM work WHERE is_open = 1 AND lane = ? ORDER BY place DESC LIMIT 1";
     db.first(sql!(query, lane.as_str()), |row| row.count(0)).await
 }
 
-/// The work whose turn it is, unless that comes after `place`.
+/// Returns the work whose turn it is in the lane, unless that work comes after `place`.
 pub async fn first_up_to(db: &mut Connection, lane: Lane, place: u64) -> Result<Option<Work>> {
     let query = format!("{SELECT} WHERE is_open = 1 AND lane = ? AND place <= ? ORDER BY place LIMIT 1");
     db.first(sql!(query, lane.as_str(), place), read).await
 }
 
-/// The lanes that have work, none of which has moved lately.
+/// Returns the lanes that have unfinished work, none of which has moved lately.
 pub async fn lanes_standing_still(db: &mut Connection, now: Time) -> Result<Vec<Lane>> {
     let query = "SELECT lane FROM work WHERE is_open = 1 GROUP BY lane HAVING MAX(stepped_at) <= ?";
     db.all(sql!(query, now - limits::WORK_STANDSTILL), |row| row.parsed(0)).await
 }
 
-/// Returns false if another process has taken that step.
+/// Claims the work's next step. Returns false if another process has taken it.
 pub async fn take_step(db: &mut Connection, work: &Work) -> Result<bool> {
     let update = "UPDATE work SET steps = steps + 1 WHERE id = ? AND steps = ? AND is_open = 1";
     Ok(db.execute(sql!(update, &*work.id, work.steps)).await? == 1)
@@ -83,7 +83,7 @@ fn saving(work: &str, place: u64, slice: &impl Serialize, now: Time) -> Result<S
     Ok(sql!(upsert, work, place, now, serde_json::to_string(slice)?))
 }
 
-/// Before its work is accepted, one at a time, so that checks come between them.
+/// Stores a slice before its work is accepted. Each slice is a write of its own, so that checks can come between them.
 pub async fn store_slice(database: &Database, work: &str, place: u64, slice: &impl Serialize, now: Time) -> Result<()> {
     let save = saving(work, place, slice, now)?;
     database.write_aside(async |db| db.execute(save).await.map(drop)).await
@@ -93,7 +93,7 @@ pub async fn save_slice(db: &mut Connection, work: &str, place: u64, slice: &imp
     db.execute(saving(work, place, slice, now)?).await.map(drop)
 }
 
-/// `None` past the last one.
+/// Returns `None` past the last slice, or if another process has taken the step.
 pub async fn slice<T: DeserializeOwned>(db: &mut Connection, work: &Work, place: u64) -> Result<Option<T>> {
     // Once another process has taken the step, the slice may hold something else.
     let query =
@@ -112,7 +112,7 @@ pub async fn forget_old(database: &Database, now: Time) -> Result<()> {
     Ok(())
 }
 
-/// Stores this as a slice of no work, and removes it. That fails where the disk is full.
+/// Stores `filler` as a slice of no work, and removes it again. That fails if the disk is full.
 pub async fn try_writing(database: &Database, filler: String) -> Result<()> {
     store_slice(database, "", 0, &filler, Time::default()).await?;
     database.write_aside(async |db| db.execute(sql!("DELETE FROM work_slices WHERE work = ''")).await.map(drop)).await

@@ -1,4 +1,4 @@
-//! Admin: forgetting a buyer, after showing what will go. Their name is never in an address.
+//! The admin page that erases a buyer, after showing what will go. The buyer's name is never put in a URL.
 
 use actix_web::http::header::{CLEAR_SITE_DATA, HeaderValue};
 use actix_web::web;
@@ -41,7 +41,7 @@ async fn submit(visitor: Visitor) -> Shown {
         (Some(reach), Some(seen)) if seen == reach.entries => {
             let is_clean = register.erase(&admin, erasure()).await?.files_clean;
             let mut response = done("/ui/admin/erasure", if is_clean { "erased" } else { "erased-later" })?;
-            // Or Back could show a page that the browser has kept in memory.
+            // Without this header, the Back button could show a page that the browser has kept in memory.
             response.headers_mut().insert(CLEAR_SITE_DATA, HeaderValue::from_static("\"cache\""));
             return Ok(response);
         }

@@ -1,4 +1,4 @@
-//! Admin: grants with their receipts, and watches.
+//! The admin pages for grants, their receipts, and watches.
 
 use actix_web::web;
 use askama::Template;

@@ -1,4 +1,4 @@
-//! Admin: API keys.
+//! The admin pages for API keys.
 
 use actix_web::web;
 use askama::Template;

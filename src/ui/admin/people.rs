@@ -1,4 +1,4 @@
-//! Admin: inviting, changing and deactivating people.
+//! The admin pages for inviting, changing and deactivating people.
 
 use actix_web::web;
 use askama::Template;
@@ -106,12 +106,13 @@ struct SuccessionPage<'a> {
     claims: Vec<ClaimView>,
     total: u64,
     sources: Vec<Name>,
-    /// Those whose delegate they are.
+    /// These people have the person as their delegate.
     stands_in_for: Vec<Email>,
     is_demotion: bool,
 }
 
 impl SuccessionPage<'_> {
+    /// An heir is required if the person owns a source and someone could take it over.
     /// A source with no owner would go on making claims that nobody can quote.
     fn heir_field(&self) -> Field<'_> {
         let field = self.form.field("hand_over_to", "Hand all of them over to");

@@ -1,4 +1,4 @@
-//! Admin: adding or editing a source, with a preview of what its next read would change.
+//! The admin form for adding or editing a source, with a preview of what its next read would change.
 
 use actix_web::web;
 use askama::Template;
@@ -53,7 +53,7 @@ struct SourcePage<'a> {
 }
 
 impl SourcePage<'_> {
-    /// A new source may yet be of any kind.
+    /// A source that is still being added may be of any kind.
     fn may_be(&self, kind: &str) -> bool {
         self.editing.as_ref().is_none_or(|source| source.kind.as_str() == kind)
     }
@@ -121,7 +121,7 @@ fn new_source(form: &Form) -> Option<NewSource> {
     form.is_valid().then_some(source)
 }
 
-/// Only what its user changed, so that it does not undo another's edit.
+/// Builds a patch of only the fields that the person changed, so that it does not undo someone else's edit.
 fn patch(form: &Form) -> Option<SourcePatch> {
     let changed = |field: &str| !form.is_as_shown(field);
     let patch = SourcePatch {

@@ -1,4 +1,4 @@
-//! Admin: the list of sources, with how each was last read.
+//! The admin page that lists the sources, with how the last read of each went.
 
 use actix_web::web;
 use askama::Template;
@@ -51,7 +51,7 @@ async fn remove(visitor: Visitor) -> Shown {
     done(LIST, "removed")
 }
 
-/// A read that went wrong gets no banner of success. Its reason stands in the list.
+/// A read that went wrong gets no banner of success. The list of sources shows the reason.
 pub fn after_reading(report: &ReadReport, banner: &'static str) -> Shown {
     if report.outcome == LookupOutcome::Result && !report.took_nothing() {
         done(LIST, banner)

@@ -1,4 +1,4 @@
-//! Admin: webhooks and their recent deliveries.
+//! The admin pages for webhooks and their recent deliveries.
 
 use actix_web::web;
 use askama::Template;
@@ -30,7 +30,7 @@ const LIST: &str = "/ui/admin/webhooks";
 struct WebhooksPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
-    /// Each with its deliveries, the undelivered first, and how many of those there are.
+    /// Each webhook comes with its deliveries, the undelivered ones first, and the number that are undelivered.
     webhooks: Vec<(Webhook, Vec<Delivery>, u64)>,
     added: Option<AddedWebhook>,
 }

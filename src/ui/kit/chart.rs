@@ -7,10 +7,10 @@ pub struct Step {
     pub from: f64,
     pub to: f64,
     pub y: f64,
-    /// Of the step before, for the riser.
+    /// The vertical line that joins two steps starts at this height, which is that of the step before.
     pub previous_y: f64,
     pub label: String,
-    /// Whether there is room to write the label.
+    /// A label is written only if there is room for it, or if the step is the present or the scheduled value.
     pub labelled: bool,
     pub is_scheduled: bool,
 }
@@ -18,7 +18,7 @@ pub struct Step {
 pub struct ValueChart {
     pub steps: Vec<Step>,
     pub start: Time,
-    /// When the last step begins, if it is still to come.
+    /// The last step begins at this time, if that step is still to come.
     pub scheduled: Option<Time>,
 }
 
@@ -27,7 +27,8 @@ fn rounded(percent: f64) -> f64 {
 }
 
 impl ValueChart {
-    /// `values` is oldest first. Only the latest run that has one currency or unit can share an axis.
+    /// `values` must be oldest first.
+    /// Only the latest run of values in one currency or unit is drawn, since the others cannot share its axis.
     pub fn of(values: &[(Time, &Value)], next: Option<(Time, &Value)>, now: Time) -> Option<Self> {
         let scale = values.last()?.1.scale();
         let comparable =
@@ -41,7 +42,7 @@ impl ValueChart {
         let heights: Vec<f64> = points.iter().filter_map(|(_, value)| Some(value.magnitude()?.approximate())).collect();
         let (low, high) =
             heights.iter().fold((f64::MAX, f64::MIN), |(low, high), height| (low.min(*height), high.max(*height)));
-        // Room is kept for the present value, however new it is, and for the next, however far off.
+        // Room is kept for the present value, however new it is, and for the next value, however far off it is.
         let width = if next.is_some() { 50.0 } else { 90.0 };
         let x = |time: Time| {
             if time > now { 75.0 } else { rounded(width * (time.0 - start.0) as f64 / (now.0 - start.0).max(1) as f64) }
@@ -72,7 +73,7 @@ impl ValueChart {
     }
 }
 
-/// A part of a whole, laid along 100%.
+/// A part of a whole, with its start and its size as percentages.
 pub struct Share {
     pub start: f64,
     pub size: f64,

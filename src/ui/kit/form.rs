@@ -1,4 +1,4 @@
-//! What was typed and what is wrong with it. A form is shown again from this, so nothing typed is lost.
+//! A form's typed values and their errors. The form is shown again from these, so nothing that was typed is lost.
 
 use std::cell::RefCell;
 use std::fmt::Display;
@@ -17,10 +17,10 @@ use domain::types::rejection::Rejection;
 #[derive(Debug, Default)]
 pub struct Form {
     values: Vec<(String, String)>,
-    /// By field. The empty name is for the form as a whole.
+    /// Each error is paired with its field's name. The empty name stands for the form as a whole.
     errors: RefCell<Vec<(String, String)>>,
     status: RefCell<Option<StatusCode>>,
-    /// What to ask before saving.
+    /// The person must answer this question before the form is saved.
     question: RefCell<Option<String>>,
 }
 
@@ -59,12 +59,12 @@ impl Form {
         self.all(name).any(|sent| sent == value.to_string())
     }
 
-    /// As it was typed. Empty if it was not sent.
+    /// Returns the field's text as it was typed, or an empty string if the field was not sent.
     pub fn text(&self, name: &str) -> &str {
         self.values.iter().find(|(known, _)| known == name).map_or("", |(_, value)| value)
     }
 
-    /// `None` if it is empty or wrong. `is_valid` tells which.
+    /// Returns `None` if the field is empty or wrong. A wrong field is noted as an error, which `is_valid` then shows.
     pub fn optional<T: FromStr<Err: Display>>(&self, name: &str) -> Option<T> {
         let text = Some(self.text(name).trim()).filter(|text| !text.is_empty())?;
         self.noting(name, text.parse())
@@ -83,7 +83,7 @@ impl Form {
         read.map_err(|error| self.errors.borrow_mut().push((name.to_owned(), sentence(error.to_string())))).ok()
     }
 
-    /// Fills in what is stored now, but for the fields that the person has changed since the form was first shown.
+    /// Fills in the stored values, except in the fields that the person has changed since the form was first shown.
     pub fn fill_from(&mut self, stored: &Self, fields: &[&str]) {
         let is_first_showing = self.text("csrf").is_empty();
         let untouched: Vec<&&str> = fields.iter().filter(|field| is_first_showing || self.is_as_shown(field)).collect();
@@ -96,7 +96,7 @@ impl Form {
             && Self::from_query(self.text("shown")).is_ok_and(|shown| shown.text(field) == self.text(field))
     }
 
-    /// Whether this very question was answered with yes. If not, it is asked.
+    /// Returns whether the person has said yes to this exact question. If they have not, the form will ask it.
     pub fn confirms(&self, question: String) -> bool {
         let is_answered = self.has("sure", &question);
         self.question.replace((!is_answered).then_some(question));
@@ -111,7 +111,7 @@ impl Form {
         self.errors.borrow().is_empty()
     }
 
-    /// An operation's rejection goes on the field that it names, or on the form.
+    /// Returns an operation's result, or notes its error on the field that the error names, or else on the whole form.
     pub fn attempt<T>(&self, outcome: Result<T>) -> Option<T> {
         outcome.map_err(|error| self.reject(error)).ok()
     }
@@ -143,7 +143,7 @@ impl Form {
         self.errors.borrow().iter().find(|(field, _)| field == name).map(|(_, error)| error.clone())
     }
 
-    /// What to say above the form.
+    /// Returns the error message to show above the form.
     pub fn problem(&self) -> Option<String> {
         self.error_on("").or_else(|| Some(format!("That did not work. {}", self.errors.borrow().first()?.1)))
     }
@@ -159,14 +159,14 @@ impl Form {
         )
     }
 
-    /// For a page that has no form to show the error in.
+    /// Fails if any field is wrong. This is for a page that has no form to show the error in.
     pub fn insist_on_valid(&self) -> Result<(), Stop> {
         self.problem().map_or(Ok(()), |detail| {
             Err(Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_field", detail).into())
         })
     }
 
-    /// These values as a link, with some replaced. An empty replacement removes one.
+    /// Builds a link whose query is the form's values, with some replaced. An empty replacement removes a value.
     pub fn link(&self, path: &str, changes: &[(&str, &str)]) -> String {
         let kept = self
             .values
@@ -199,7 +199,7 @@ pub struct Field<'a> {
     label: &'a str,
     value: String,
     error: Option<String>,
-    /// An input's type, `textarea` or `select`.
+    /// The kind is an HTML input's type, `textarea` or `select`.
     kind: &'a str,
     hint: &'a str,
     complete: &'a str,
@@ -240,7 +240,7 @@ impl<'a> Field<'a> {
         self.kind("select")
     }
 
-    /// For the API's words, which have `_` for a space.
+    /// Adds choices that are named as in the API, and labels each with spaces in place of `_`.
     pub fn choices_in_words(self, values: impl IntoIterator<Item: Display>) -> Self {
         values.into_iter().fold(self, |field, value| field.choice(&value, value.to_string().replace('_', " ")))
     }

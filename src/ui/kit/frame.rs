@@ -1,4 +1,4 @@
-//! What every template is given: who is looking, their navigation, and how times and states are written for them.
+//! The data that every template gets: who is looking, their navigation, and how times and states are written for them.
 
 use std::fmt;
 
@@ -17,15 +17,15 @@ use domain::types::time::Time;
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub caller: Option<Caller>,
-    /// What this browser's forms must send back.
+    /// This browser's forms must send this token back, to show that they came from our pages.
     pub token: String,
-    /// New at each showing. See `once`.
+    /// This value is new each time a page is shown, so that the `once` module can spot a form that is sent twice.
     pub once: String,
-    /// This page's own address.
+    /// The address is the page's own path and query, without the `done` parameter.
     pub address: String,
     pub done: String,
     pub zone: Tz,
-    /// The person has said which is theirs.
+    /// This is true if the person has chosen a time zone.
     pub has_zone: bool,
     pub now: Time,
     pub sends_mail: bool,
@@ -51,7 +51,7 @@ impl Default for Frame {
     }
 }
 
-/// The address, the label, who sees it, and the other pages that belong to it.
+/// A section of the navigation: its address, its label, the roles that see it, and the prefixes of its other pages.
 type Section = (&'static str, &'static str, &'static [Role], &'static [&'static str]);
 
 const PEOPLE: &[Role] = &[Role::Owner, Role::Auditor, Role::Admin];
@@ -75,7 +75,7 @@ impl Frame {
         self.address.starts_with(prefix)
     }
 
-    /// Each link, and whether this page belongs to it.
+    /// Returns the address and label of each section that the person sees, and whether this page belongs to it.
     pub fn sections(&self) -> Vec<(&'static str, &'static str, bool)> {
         let path = self.address.split('?').next().unwrap_or("");
         let visible = SECTIONS
@@ -100,7 +100,7 @@ impl Frame {
         self.caller.as_ref().is_some_and(|caller| caller.role != Role::Owner)
     }
 
-    /// Only our own sentences: a link must not be able to put words on the page.
+    /// Returns the notice that `done` names. The sentences are fixed, so that a link cannot put words on the page.
     pub fn notice(&self) -> Option<&'static str> {
         Some(match self.done.as_str() {
             "confirmed" => "Confirmed. Thank you.",
@@ -127,7 +127,7 @@ impl Frame {
         })
     }
 
-    /// The same, for what was done and still leaves something to do.
+    /// Returns the warning that `done` names, for an action that was carried out but leaves something to do.
     pub fn warning(&self) -> Option<&'static str> {
         Some(match self.done.as_str() {
             "resolved-unusable" => "The dispute is resolved, but agents still cannot quote it. The reason is below.",
@@ -139,7 +139,7 @@ impl Frame {
         })
     }
 
-    /// Why a claim is in its state, and since when.
+    /// Explains why a claim is in its state, and since when.
     pub fn why(&self, claim: &ClaimView) -> String {
         let checked = claim.last_checked_at.map(|at| format!("Last checked {}", self.ago(&at)));
         let sentences = claim.reasons.iter().map(|reason| match (reason, &checked, claim.due_at) {
@@ -178,7 +178,7 @@ impl Frame {
         super::words::in_the_forms_words(message, true)
     }
 
-    /// `1,204`.
+    /// Groups a number's digits, as in `1,204`.
     pub fn number(&self, number: impl fmt::Display) -> String {
         number
             .to_string()
@@ -186,7 +186,7 @@ impl Frame {
             .map_or_else(|_| number.to_string(), |amount| amount.grouped(0))
     }
 
-    /// `€1,299.00` for `€1299.00`, which is how the API writes a currency whose marks differ by country.
+    /// Turns `€1299.00` into `€1,299.00`. The API does not group digits in a currency whose marks differ by country.
     pub fn amounts(&self, display: &str) -> String {
         let is_a_code = |word: &str| Currency::from_code(word).is_some();
         let mut words: Vec<String> = Vec::new();
@@ -202,7 +202,7 @@ impl Frame {
         counted(self.number(number), noun)
     }
 
-    /// A row of the table with this heading, in an owner's words.
+    /// Puts the name of a row, in the table with this heading, into an owner's words.
     pub fn tally_name(&self, heading: impl AsRef<str>, name: &str) -> String {
         match (heading.as_ref(), name.parse()) {
             ("Finding", _) => match name.parse() {
@@ -224,7 +224,7 @@ impl Frame {
         }
     }
 
-    /// A state or an outcome, as a sign and a word: never by colour alone.
+    /// Shows a state or an outcome as a sign and a word, so that colour alone never carries the meaning.
     pub fn badge(&self, word: impl fmt::Display) -> Badge {
         let word = word.to_string();
         let (tone, sign) = match word.as_str() {

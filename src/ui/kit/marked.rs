@@ -13,7 +13,7 @@ use domain::types::names::{ClaimKey, Label};
 #[template(path = "parts/marked.html")]
 pub struct Marked<'a> {
     frame: &'a Frame,
-    /// `None` once erased.
+    /// The text is `None` once it has been erased.
     text: Option<&'a str>,
     explained: Vec<Explained>,
     names_rules: bool,
@@ -42,7 +42,7 @@ impl Frame {
         }
     }
 
-    /// The two ways to teach the register a price that it could not place.
+    /// Returns links to the two ways of teaching the register a price that it could not tie to a claim.
     pub fn ways_to_mend(&self, price: &str, claim: &Option<ClaimKey>) -> Vec<(&'static str, String)> {
         let alias = link("/ui/alias", [("claim", claim.as_deref().unwrap_or(""))]);
         let ways = [("Add an alias", alias), ("Add a claim", link("/ui/new-claim", [("value", price)]))];
@@ -51,22 +51,23 @@ impl Frame {
 }
 
 impl Marked<'_> {
-    /// Where a model has read the message too, each line says whose reading stands.
+    /// If a model has read the message too, each line says which reader's reading was used.
     pub fn read_with(self, model: &Option<Label>) -> Self {
         Self { names_readers: model.is_some(), ..self }
     }
 
-    /// For a page that has its own forms for an alias and a claim, or that is about what was never checked.
+    /// Leaves out the links that add an alias or a claim.
+    /// This is for a page that has its own forms for those, or that shows words which were never checked.
     pub fn mended_here(self) -> Self {
         Self { offers_mends: false, ..self }
     }
 
-    /// For someone who is finding out why a message is read as it is.
+    /// Names the rule that read each item, for someone who is finding out why a message is read as it is.
     pub fn with_rules(self) -> Self {
         Self { names_rules: true, ..self }
     }
 
-    /// Each with what it is, if it is a figure or a term.
+    /// Splits the text into pieces. A piece that is a figure, a term or a promise comes with its explanation.
     fn pieces(&self) -> Vec<(String, Option<&Explained>)> {
         let (mut chars, mut pieces, mut at) = (self.text.unwrap_or("").chars(), Vec::new(), 0);
         for explained in &self.explained {

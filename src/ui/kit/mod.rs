@@ -1,4 +1,4 @@
-//! What every page is built from.
+//! The parts that every page is built from.
 
 pub mod chart;
 pub mod form;

@@ -1,7 +1,7 @@
 //! A form that is sent twice, by a reload or a double tap, is carried out once and gets the same answer again.
 //!
-//! Each showing of a page gives its forms a new `once`. The answers are kept in memory only, since one may hold a new key.
-//! Where the answer is gone, or is on another replica, the database still knows that the form was sent.
+//! Each showing of a page gives its forms a new `once`. The answers are kept in memory only, since an answer may hold a
+//! new API key. If the answer is gone, or is on another replica, the database still knows that the form was sent.
 
 use std::sync::Arc;
 
@@ -45,7 +45,8 @@ impl From<Answer> for HttpResponse {
     }
 }
 
-/// Of who sends what to where. `None` for a form with no `once`. A form with a file has it in its address.
+/// Returns a digest of the sender, the address and the body, or `None` if the form has no `once`.
+/// A form with a file has its `once` in its address, and its body is left out of the digest.
 async fn digest(request: &mut ServiceRequest) -> Result<Option<String>, Stop> {
     let mut sent = Bytes::new();
     if request.content_type() != "multipart/form-data" {
@@ -81,13 +82,13 @@ pub async fn only_once(
         Ok(None) => return next.call(request).await,
         Err(stop) => return Ok(request.error_response(stop)),
     };
-    // On a task of its own, since a second tap hangs up on the first.
+    // The form is handled on a task of its own, since a second tap makes the browser drop the first request.
     let work = actix_web::rt::spawn(async move {
         let mut kept = answers.0.get_with_by_ref(&digest, Arc::default).lock_owned().await;
         if let Some(answer) = kept.clone() {
             return Ok(request.into_response(HttpResponse::from(answer)));
         }
-        // A stranger must not be able to make us write.
+        // Someone who is not signed in must not be able to cause a write to the database.
         if is_signed_in && let Err(stop) = is_new(&register, &digest).await {
             return Ok(request.error_response(stop));
         }

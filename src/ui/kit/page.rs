@@ -1,4 +1,4 @@
-//! How a page is sent, how a failure is shown, and links within the site.
+//! Helpers that send a page, show a failure, and build links within the site.
 
 use actix_web::http::{StatusCode, header};
 use actix_web::{HttpResponse, ResponseError};
@@ -9,7 +9,7 @@ use crate::http::problem::Problem;
 
 pub type Shown = Result<HttpResponse, Stop>;
 
-/// Why a page is not shown.
+/// A reason why the page that was asked for is not shown.
 #[derive(Debug, thiserror::Error)]
 pub enum Stop {
     #[error("sign in first")]
@@ -64,12 +64,13 @@ pub fn redirect(to: &str) -> HttpResponse {
     HttpResponse::SeeOther().insert_header((header::LOCATION, to)).finish()
 }
 
-/// After a change, so that reloading does not repeat it. `what` is one of the words that `Frame::notice` knows.
+/// Redirects after a change, so that a reload does not repeat the change.
+/// `what` names the notice or the warning that the next page shows.
 pub fn done(to: &str, what: &str) -> Shown {
     Ok(redirect(&link(to, [("done", what)])))
 }
 
-/// Leaves out the empty parameters.
+/// Builds a link with a query, and leaves out the parameters that are empty.
 pub fn link<'a>(path: &str, parameters: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
     let query = url::form_urlencoded::Serializer::new(String::new())
         .extend_pairs(parameters.into_iter().filter(|(_, value)| !value.is_empty()))
@@ -81,7 +82,7 @@ pub fn link<'a>(path: &str, parameters: impl IntoIterator<Item = (&'a str, &'a s
     }
 }
 
-/// The address if it is one of our own pages, or else the home page.
+/// Returns the address if it is one of our own pages, or else the address of the home page.
 pub fn on_this_site(next: &str) -> &str {
     let is_ours = next.strip_prefix("/ui").is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?']));
     let path = next.split('?').next().unwrap_or(next).to_lowercase().replace("%2e", ".");

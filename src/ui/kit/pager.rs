@@ -5,7 +5,7 @@ use askama::Template;
 use super::form::Form;
 use super::frame::Frame;
 
-/// A cursor only leads forward, so the address carries those of the pages before, with dots between.
+/// A cursor only leads forward, so this parameter carries the cursors of the earlier pages, with dots between them.
 const TRAIL: &str = "back";
 const TRAIL_BYTES: usize = 2_000;
 

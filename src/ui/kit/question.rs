@@ -11,7 +11,7 @@ use crate::auth::permits::may;
 #[template(path = "admin/question.html")]
 struct QuestionPage<'a> {
     frame: &'a Frame,
-    /// Such as `Revoke`.
+    /// The verb names the action, such as `Revoke`.
     verb: &'a str,
     what: &'a str,
     consequence: &'a str,

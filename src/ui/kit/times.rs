@@ -9,7 +9,7 @@ use crate::import::cells::dates;
 use domain::types::time::Time;
 
 impl Frame {
-    /// `None` if the field is empty or wrong.
+    /// Reads a field as a time in the person's zone. The result is `None` if the field is empty or wrong.
     pub fn time_in(&self, form: &Form, name: &str) -> Option<Time> {
         let text: String = form.optional(name)?;
         // A number alone would be taken for a spreadsheet's count of days.
@@ -27,7 +27,7 @@ impl Frame {
         form.required::<String>(name).and_then(|_| self.time_in(form, name))
     }
 
-    /// The shortest text that reads back as this time.
+    /// Returns the shortest text that reads back as this time.
     pub fn as_typed(&self, time: Time) -> String {
         let local = time.utc().with_timezone(&self.zone);
         let mut texts = ["%Y-%m-%d", "%Y-%m-%d %H:%M"].into_iter().map(|form| local.format(form).to_string());
@@ -52,7 +52,7 @@ impl Frame {
         time.relative_to(self.now)
     }
 
-    /// One side of a change to a field. The API gives its times in UTC.
+    /// Formats a field's old or new value for the person. Times, which the API gives in UTC, are put in their zone.
     pub fn field_value(&self, field: &str, text: &str) -> String {
         let scheduled = || {
             let (value, rest) = text.rsplit_once(" from ").filter(|_| field == "next")?;

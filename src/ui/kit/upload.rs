@@ -10,7 +10,8 @@ use crate::http::body;
 use domain::limits;
 use domain::types::rejection::{Fault, Rejection};
 
-/// Fills the visitor's form, and returns the file: the one just chosen, or else the one that was carried.
+/// Fills the visitor's form, and returns the file and whether it was just chosen.
+/// If no file was chosen, the result is the one that the page carried.
 pub async fn read_upload(visitor: &mut Visitor, payload: web::Payload) -> Result<(Vec<u8>, bool), Stop> {
     let malformed = |error: &dyn std::fmt::Display| {
         Rejection::new(Fault::Malformed, "malformed", format!("The upload cannot be read: {error}."))
@@ -37,7 +38,8 @@ pub async fn read_upload(visitor: &mut Visitor, payload: web::Payload) -> Result
     Ok(if chosen.is_empty() { (carried, false) } else { (chosen, true) })
 }
 
-/// For a page to carry, so that the server keeps nothing in between. Empty where the file is too large.
+/// Encodes a file for a page to carry, so that the server keeps nothing between requests.
+/// The result is empty if the file is too large.
 pub fn carried(file: &[u8]) -> String {
     if file.len() <= limits::PREVIEW_CARRIES_BYTES { BASE64_STANDARD.encode(file) } else { String::new() }
 }

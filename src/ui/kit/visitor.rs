@@ -1,4 +1,4 @@
-//! Who is at the browser, and whether a form really came from one of our pages.
+//! Finds who is at the browser, and checks that a form really came from one of our pages.
 
 use actix_web::cookie::time::Duration;
 use actix_web::cookie::{Cookie, SameSite};
@@ -22,10 +22,10 @@ use domain::records::people::Caller;
 use domain::types::rejection::{Fault, Rejection};
 
 pub const SIGN_IN_COOKIE: &str = "claims_sign_in";
-/// Ties the forms of someone who is not signed in to their browser.
+/// This cookie ties the forms of someone who is not signed in to their browser.
 const GUEST_COOKIE: &str = "claims_guest";
 
-/// Lax and not Strict, or the link in an escalation's mail would always ask to sign in.
+/// Cookies are `SameSite=Lax`. With `Strict`, the link in an escalation's mail would always ask the person to sign in.
 pub fn set_cookie(
     response: &mut HttpResponse,
     register: &Register,
@@ -75,7 +75,7 @@ pub fn require_our_form(request: &HttpRequest, frame: &Frame, form: &Form) -> Re
     Ok(())
 }
 
-/// The query of a GET. For a POST, the body, once it has been shown to be ours.
+/// Reads the form from the query of a GET, or from the body of a POST, which must come from one of our pages.
 async fn form_of(request: &HttpRequest, payload: Payload, frame: &Frame) -> Result<Form, Stop> {
     if request.method() != Method::POST {
         return Ok(Form::from_query(request.query_string())?);
@@ -95,7 +95,7 @@ pub struct Visitor {
 }
 
 impl Visitor {
-    /// Leaves the body unread.
+    /// Finds who is signed in, and leaves the request's body unread.
     pub async fn signed_in(request: HttpRequest) -> Result<Self, Stop> {
         let register = register_of(&request)?;
         let sign_in = || {
@@ -128,7 +128,7 @@ impl Visitor {
         Permit::of(&self.caller)
     }
 
-    /// The variable part of the page's path.
+    /// Parses the variable part of the page's path.
     pub fn segment<T: std::str::FromStr>(&self) -> Result<T, Rejection> {
         strict::segment(&self.request)
     }
@@ -147,7 +147,7 @@ impl FromRequest for Visitor {
     }
 }
 
-/// Someone on their way to signing in.
+/// A person who is on their way to signing in, with the form that they sent.
 pub struct Guest {
     pub register: Data<Register>,
     pub frame: Frame,

@@ -2,7 +2,7 @@
 
 use domain::types::interval::Interval;
 
-/// A field as the API names it, and its label.
+/// Each pair is a field's name in the API and its label on the forms.
 const LABELS: [(&str, &str); 23] = [
     ("review_interval", "Review interval"),
     ("every", "Read every"),
@@ -29,7 +29,8 @@ const LABELS: [(&str, &str); 23] = [
     ("hand_over_to", "Hand all of them over to"),
 ];
 
-/// What stood between backticks is a label, an interval in words, or else as it was.
+/// Rewords what a message has between backticks: a field's name becomes its label, and an interval is put in words.
+/// Anything else is kept, in quotation marks if `quotes_all` is set.
 pub fn in_the_forms_words(message: &str, quotes_all: bool) -> String {
     let reworded = |(place, part): (usize, &str)| {
         let label = LABELS.iter().find(|(name, _)| *name == part).map(|(_, label)| *label);

@@ -1,4 +1,4 @@
-//! A person's own name, delegate, password and time zone.
+//! The page where a person sets their own name, delegate, password and time zone.
 
 use actix_web::web;
 use askama::Template;
@@ -23,7 +23,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
         .route("/account/zone", web::post().to(choose_zone));
 }
 
-/// Those who could own a claim or stand in for an owner.
+/// Returns the people who could own a claim or stand in for an owner.
 pub fn keepers(everyone: &[Person]) -> Vec<Email> {
     everyone
         .iter()
@@ -32,20 +32,20 @@ pub fn keepers(everyone: &[Person]) -> Vec<Email> {
         .collect()
 }
 
-/// Those in whose name this person may add a claim.
+/// Returns the people in whose name the visitor may add a claim.
 pub async fn owners_for_new_claims(visitor: &Visitor) -> Result<Vec<Email>, Stop> {
     let everyone = visitor.register.colleagues(&visitor.permit()?).await?;
     let me = visitor.caller.actor.email().filter(|_| !visitor.caller.is_admin());
     Ok(me.map_or_else(|| keepers(&everyone), |me| acted_for(me, &everyone)))
 }
 
-/// Whether this person is that owner, or their delegate.
+/// Returns whether the visitor is the given owner, or that owner's delegate.
 pub async fn acts_for(visitor: &Visitor, owner: Option<&Email>) -> Result<bool, Stop> {
     let everyone = visitor.register.colleagues(&visitor.permit()?).await?;
     Ok(visitor.caller.actor.email().zip(owner).is_some_and(|(me, owner)| acted_for(me, &everyone).contains(owner)))
 }
 
-/// A person, and everyone who could be their delegate.
+/// Returns the person with this email address, and everyone who could be their delegate.
 pub async fn with_colleagues(visitor: &Visitor, email: &str) -> Result<(Person, Vec<Email>), Stop> {
     let mut everyone = visitor.register.colleagues(&visitor.permit()?).await?;
     let place = everyone
@@ -55,7 +55,7 @@ pub async fn with_colleagues(visitor: &Visitor, email: &str) -> Result<(Person, 
     Ok((everyone.remove(place), keepers(&everyone)))
 }
 
-/// Fills in a person's form, but for what has been typed into it.
+/// Fills in a person's form with their stored details, except where something has been typed into it.
 pub fn prefill(form: &mut Form, person: &Person) {
     let mut stored = Form::default();
     stored.set_if("name", person.name.as_ref());
@@ -69,7 +69,7 @@ pub fn prefill(form: &mut Form, person: &Person) {
         .for_each(|field| form.set(field, stored.text(field)));
 }
 
-/// Returns whether it was saved.
+/// Returns whether the changes were saved. If they were not, the form holds the errors.
 pub async fn save_person(visitor: &Visitor, email: &Email) -> Result<bool, Stop> {
     let form = &visitor.form;
     let changed = |field| form.all(field).next().is_some() && !form.is_as_shown(field);

@@ -1,4 +1,4 @@
-//! Giving a product one more name, so that messages which use it are tied to it.
+//! The page that gives a product one more name, so that messages which use the name are tied to the product.
 
 use actix_web::web;
 use askama::Template;
@@ -29,7 +29,7 @@ struct AliasPage<'a> {
 }
 
 impl AliasPage<'_> {
-    /// A list while the register is small enough for one.
+    /// The field is a list to choose from if the register is small enough, and otherwise takes a typed key.
     fn claim_field(&self) -> Field<'_> {
         let field = self.form.field("claim", "The claim that was meant").required();
         if self.claims.next_cursor.is_some() {
@@ -51,7 +51,8 @@ async fn page(visitor: Visitor) -> Shown {
     visitor.form.show(&AliasPage { frame: &visitor.frame, form: &visitor.form, claims })
 }
 
-/// Returns the claim and what to say of it, once the form's alias has been saved.
+/// Saves the form's alias, and returns the claim's key and the notice to show.
+/// The result is `None` if the form must be shown again.
 pub async fn save(visitor: &Visitor) -> Result<Option<(ClaimKey, &'static str)>, Stop> {
     let Visitor { register, form, .. } = visitor;
     let (Some(key), Some(alias)) = (form.required("claim"), form.required::<Label>("aliases")) else { return Ok(None) };

@@ -1,4 +1,4 @@
-//! A backtest. Its page is sent as the work goes on, which shows progress without JavaScript.
+//! The page that runs a backtest. It is sent as the work goes on, which shows progress without JavaScript.
 
 use actix_web::{HttpRequest, HttpResponse, web};
 use askama::Template;
@@ -21,7 +21,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/backtest").get(page).post(run));
 }
 
-/// Where the page is cut, for progress and then the result to go.
+/// The page is cut at this mark, and the progress and then the result are sent in the gap.
 const GAP: &str = "<!-- result -->";
 const ITEMS_SHOWN: usize = 100;
 
@@ -30,7 +30,7 @@ const ITEMS_SHOWN: usize = 100;
 struct BacktestPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
-    /// The file in base64, so that it can be run again. Empty if it is too large for that.
+    /// The page carries the file in base64, so that it can be run again. This is empty if the file is too large.
     carried: String,
 }
 
@@ -42,13 +42,14 @@ struct Outcome<'a> {
 }
 
 impl Outcome<'_> {
-    /// In pages, each with the number of its first.
+    /// Splits the listed messages into pages, each with the number of its first message.
     fn pages(backtest: &Backtest) -> Vec<(usize, Vec<&StoppedMessage>)> {
         let all: Vec<_> = backtest.missed.iter().chain(&backtest.items).collect();
         (1..).step_by(ITEMS_SHOWN).zip(all.chunks(ITEMS_SHOWN).map(<[_]>::to_vec)).collect()
     }
 
-    /// The link holds the file, since nothing of a backtest is stored.
+    /// Returns the listed messages as a CSV file in base64.
+    /// The link holds the whole file, since nothing of a backtest is stored.
     fn download(backtest: &Backtest) -> String {
         let row = |item: &StoppedMessage| {
             let why: Vec<&str> = item.refusals.iter().map(|refusal| &*refusal.detail).collect();
@@ -125,7 +126,7 @@ async fn run(request: HttpRequest, payload: web::Payload) -> Shown {
         show(Outcome { frame: &visitor.frame, backtest }.to_string());
         show(bottom);
     };
-    // The work is part of the answer, so it stops when the visitor leaves.
+    // The work runs as part of the response's stream, so it stops when the visitor leaves.
     let parts = stream::select(
         stream::poll_fn(move |context| sent.poll_recv(context)),
         work.into_stream().flat_map(|()| stream::empty()),

@@ -1,4 +1,4 @@
-//! Searching checks, and one check as a receipt.
+//! The pages that search the checks and show one check as a receipt.
 
 use actix_web::web;
 use askama::Template;
@@ -59,7 +59,7 @@ async fn query(visitor @ Visitor { form, frame, .. }: &Visitor) -> Result<CheckQ
     };
     if let Some(buyer) = query.recipient.take() {
         let theirs = visitor.register.entries_of_buyer(&visitor.permit()?, &buyer).await?;
-        // What is no buyer's whole name is taken for a part of one.
+        // Text that is no buyer's whole name is searched for as a part of a name.
         (query.recipient_has, query.among) = if theirs.is_empty() { (Some(buyer), None) } else { (None, Some(theirs)) };
     }
     Ok(query)
@@ -155,11 +155,11 @@ struct ReceiptPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
     check: &'a CheckRecord,
-    /// The verdict on the words that went out, where they are not those that were checked.
+    /// This is the verdict on the words that were sent, if they differ from the words that were checked.
     as_sent: Option<Answer>,
-    /// Each as it stood, with what has changed since.
+    /// Each claim is as it stood at the check, and comes with its changes since then.
     claims: Vec<(&'a CitedClaim, Vec<ClaimChange>)>,
-    /// The key that made the check, where others have had its name.
+    /// This is the API key that made the check. It is set only if other keys have had the same name.
     key: Option<ApiKey>,
     verifier_key: String,
 }

@@ -1,4 +1,4 @@
-//! One claim: its page, and taking, disputing and retiring it.
+//! The page of one claim, and the actions that take, dispute and retire the claim.
 
 use actix_web::web;
 use askama::Template;
@@ -37,13 +37,13 @@ pub fn address(key: &ClaimKey) -> String {
     format!("/ui/claims/{key}")
 }
 
-/// Whether confirming would be enough to make it usable.
+/// Returns whether confirming the claim would be enough to make it usable.
 pub fn can_be_confirmed(claim: &ClaimView, frame: &Frame) -> bool {
     matches!(claim.state, ClaimState::Usable | ClaimState::Overdue)
         && claim.expires_at.is_none_or(|end| frame.now < end)
 }
 
-/// Newest first.
+/// Returns the claim's changes after this version, newest first. Only the latest `TIMELINE` changes are looked at.
 pub async fn changes_since(visitor: &Visitor, key: &ClaimKey, version: u64) -> Result<Vec<ClaimChange>, Stop> {
     let mut changes = visitor.register.latest_changes(&visitor.permit()?, key, TIMELINE).await?;
     changes.retain(|change| change.version > version);
@@ -60,7 +60,7 @@ pub struct Timeline<'a> {
 impl askama::filters::HtmlSafe for Timeline<'_> {}
 
 impl Frame {
-    /// Whether `changes_since` may have left earlier ones out.
+    /// Returns whether `changes_since` may have left out earlier changes.
     pub fn is_cut_off(&self, changes: &[ClaimChange]) -> bool {
         changes.len() >= TIMELINE.get()
     }
@@ -97,12 +97,12 @@ struct ClaimPage<'a> {
     for_agents: Option<ClaimView>,
     escalation: Option<EscalationView>,
     changes: Vec<ClaimChange>,
-    /// What changed after the version that the person last saw.
+    /// These changes came after the version that the person last saw.
     unseen: Vec<ClaimChange>,
     chart: Option<ValueChart>,
     clashes: Clashes,
     formers: Formers,
-    /// Its source is still an authority.
+    /// This is true if the claim's source is still an authority, so that its next read sets the value again.
     is_kept: bool,
 }
 
@@ -164,7 +164,7 @@ async fn cancel_next(visitor: Visitor) -> Shown {
     change(visitor, ClaimPatch { next: Some(None), ..ClaimPatch::default() }, "cancelled").await
 }
 
-/// For a button that changes one thing about the version on the page.
+/// Handles a button that changes one thing about the claim, in the version that the page showed.
 async fn change(visitor: Visitor, patch: ClaimPatch, notice: &str) -> Shown {
     let (key, version) = (visitor.segment()?, visitor.form.optional("version"));
     match visitor
@@ -176,7 +176,7 @@ async fn change(visitor: Visitor, patch: ClaimPatch, notice: &str) -> Shown {
     }
 }
 
-/// Asks before disputing or retiring.
+/// The page that asks before a claim is disputed or retired.
 #[derive(Template)]
 #[template(path = "claim_question.html")]
 struct QuestionPage<'a> {

@@ -1,4 +1,4 @@
-//! Adding, changing and resolving a claim. Values are taken as people type them.
+//! The form that adds, changes or resolves a claim. Values are taken as people type them.
 
 use actix_web::web;
 use askama::Template;
@@ -69,7 +69,7 @@ struct FormPage<'a> {
     claim: Option<ClaimView>,
     owners: Vec<Email>,
     unseen: Vec<ClaimChange>,
-    /// Those that were open when a claim that is to come back was retired.
+    /// When a retired claim is being brought back, these are the disputes that were open at its retirement.
     disputes: Vec<DisputeView>,
 }
 
@@ -84,7 +84,7 @@ impl FormPage<'_> {
         if self.form.has("type", "text") { "textarea" } else { "text" }
     }
 
-    /// A simple price leaves these closed.
+    /// A folded section starts open if one of these fields has a value or an error. A simple price opens none.
     fn opens(&self, fields: &[&str]) -> bool {
         fields.iter().any(|field| !self.form.text(field).is_empty() || self.form.error_on(field).is_some())
     }
@@ -99,7 +99,7 @@ async fn page(mut visitor: Visitor, task: Task) -> Shown {
         let current = visitor.register.claim(&visitor.permit()?, &visitor.segment()?, &Default::default()).await?;
         unseen =
             changes_since(&visitor, &current.key, visitor.form.optional("version").unwrap_or(current.version)).await?;
-        // After a conflict too, or the next Save would undo the other change.
+        // The form is refilled after a conflict too, or the next Save would undo the other person's change.
         visitor.form.fill_from(&as_stored(&current, &visitor.frame), &FIELDS.split(' ').collect::<Vec<_>>());
         owners.extend(current.owner.clone().filter(|owner| !owners.contains(owner)));
         visitor.form.set("version", current.version);
@@ -121,14 +121,15 @@ async fn page(mut visitor: Visitor, task: Task) -> Shown {
     visitor.form.show(&FormPage { frame: &visitor.frame, form: &visitor.form, task, claim, owners, unseen, disputes })
 }
 
-/// The retired claim that has the form's key. Adding that key again brings it back.
+/// Returns the retired claim that has the form's key, if any. Adding that key again brings the claim back.
 async fn retired(visitor: &Visitor) -> Result<Option<ClaimView>, Stop> {
     let Ok(key) = visitor.form.text("key").trim().parse() else { return Ok(None) };
     let found = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await;
     Ok(found.ok().filter(|claim| claim.retired_at.is_some()))
 }
 
-/// A conflict is told before any other fault, since the form that is shown next carries the new version.
+/// Returns whether the claim is live and at the version that the form showed, and otherwise notes a conflict.
+/// A conflict is reported before any other fault, since the form that is shown next carries the new version.
 pub fn is_as_seen(form: &Form, claim: &ClaimView) -> bool {
     let conflict = match claim.retired_at {
         Some(_) => Rejection::conflict("retired", "This claim has been retired. Its page can bring it back."),
@@ -138,7 +139,7 @@ pub fn is_as_seen(form: &Form, claim: &ClaimView) -> bool {
     form.attempt::<()>(Err(conflict.into())).is_some()
 }
 
-/// An admin who has looked at someone else's value may say so.
+/// An admin who has looked at someone else's value may mark it as checked.
 fn checked_now(visitor: &Visitor) -> Option<Option<Time>> {
     visitor.form.has("checked", "yes").then_some(Some(visitor.frame.now))
 }
@@ -201,7 +202,8 @@ async fn add(visitor: Visitor) -> Shown {
     page(visitor, Task::Add).await
 }
 
-/// An owner's new schedule, tiers or conditions confirm the claim, and so an amount that they may not have looked at.
+/// Returns a warning if saving would confirm an overdue amount that the owner may not have looked at.
+/// That happens because an owner's new schedule, tiers or conditions confirm the whole claim.
 async fn would_confirm_unasked(visitor: &Visitor, old: &ClaimView, patch: &ClaimPatch) -> Result<Option<String>, Stop> {
     let is_theirs = acts_for(visitor, old.owner.as_ref()).await?;
     let was_scheduled =

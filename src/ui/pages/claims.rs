@@ -1,4 +1,4 @@
-//! The register: today's, or as it stood on any date.
+//! The page that lists the register's claims, as they are today or as they stood on any date.
 
 use actix_web::web;
 use askama::Template;
@@ -98,6 +98,6 @@ async fn export(visitor: Visitor) -> Shown {
     let query = query(&visitor);
     visitor.form.insist_on_valid()?;
     let rows = visitor.register.clone().into_inner().export_claims(&visitor.permit()?, query).await?;
-    // The mark by which Excel knows UTF-8.
+    // Excel needs the byte order mark to read the file as UTF-8.
     Ok(download::csv("claims.csv", stream::iter([Ok("\u{feff}".into())]).chain(rows).boxed_local()))
 }

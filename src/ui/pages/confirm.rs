@@ -1,4 +1,4 @@
-//! Confirming: one claim, the ticked ones, a whole import, or all that match a search.
+//! The page that confirms claims: one claim, the ticked ones, a whole import, or all that match a search.
 
 use actix_web::web;
 use askama::Template;
@@ -31,9 +31,9 @@ struct ConfirmPage<'a> {
     claims: Vec<ClaimView>,
     formers: Formers,
     next_cursor: Option<String>,
-    /// Where to go afterwards.
+    /// The person is sent to this address after confirming.
     next: &'a str,
-    /// Set when `claims` are those that a confirmation left out: how many it did confirm.
+    /// If `claims` are the ones that a confirmation left out, this is the number of claims that it did confirm.
     confirmed: Option<usize>,
 }
 

@@ -1,4 +1,5 @@
-//! Importing a file, with a preview first. The preview's page carries the file, so the server keeps nothing in between.
+//! The pages that preview and import a file.
+//! The preview's page carries the file, so the server keeps nothing between the two steps.
 
 use actix_web::{HttpRequest, web};
 use askama::Template;
@@ -28,11 +29,11 @@ const CHANGES_SHOWN: usize = 100;
 #[derive(Default)]
 struct Upload {
     imported: Option<Imported>,
-    /// The changes on the pages before this one.
+    /// This many changes are on the preview's earlier pages.
     skipped: usize,
     errors: Vec<String>,
     warnings: Vec<String>,
-    /// The file in base64, where it is small enough to carry.
+    /// The page carries the file in base64. This is empty if the file is too large.
     carried: String,
 }
 
@@ -66,7 +67,7 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
         owner: form.optional("owner"),
         review_interval: form.optional("review_interval"),
         currency: form.optional("currency"),
-        // The person's own today may be another day in UTC.
+        // The person's own date may differ from the date in UTC.
         last_checked: if form
             .has("last_checked", visitor.frame.now.utc().with_timezone(&visitor.frame.zone).date_naive())
         {
@@ -131,7 +132,7 @@ async fn upload(request: HttpRequest, payload: web::Payload) -> Shown {
     show(&visitor, reading).await
 }
 
-/// For a dry run whose only use is its errors.
+/// Fills the missing options with stand-ins, for a dry run that is only made to find more errors.
 fn with_stand_ins(options: Options) -> Options {
     Options {
         dry_run: true,
@@ -142,7 +143,7 @@ fn with_stand_ins(options: Options) -> Options {
     }
 }
 
-/// A page of its own, so that reloading it imports nothing.
+/// The result has a page of its own, so that reloading it imports nothing.
 fn address_of_result(
     Imported { created, updated, unchanged, unconfirmed, unowned, overdue, entries: (after, last), .. }: &Imported,
 ) -> String {

@@ -1,10 +1,10 @@
-//! What is wrong with a file: one line for each cause, in the form's words, beside the field that mends it.
+//! An imported file's errors, in the form's words: one line for each cause, beside the field that mends it.
 
 use crate::import::Notice;
 use crate::ui::kit::form::Form;
 use crate::ui::kit::words::in_the_forms_words;
 
-/// An option as the importer names it, and what to say where its field alone settles the fault.
+/// Each pair is an option as the importer names it, and the advice to show where that field alone settles the fault.
 const FIELDS: [(&str, &str); 4] = [
     ("currency", "Say which currency the file's prices are in, such as GBP."),
     ("review_interval", "Say how often the new claims must be checked, such as 90 days."),
@@ -12,7 +12,7 @@ const FIELDS: [(&str, &str); 4] = [
     ("date_order", "A date may have the day or the month first. Choose which."),
 ];
 
-/// The field that a notice asks for, if it has been left empty.
+/// Returns the field that a notice asks for, if that field has been left empty.
 pub fn field_for(notice: &Notice, form: &Form) -> Option<&'static str> {
     let is_asked_for = |name: &&str| {
         notice.detail.to_lowercase().contains(&format!("give the `{name}`")) && form.text(name).trim().is_empty()
@@ -28,7 +28,7 @@ pub fn put_beside_fields(errors: &[Notice], form: &Form) {
     }
 }
 
-/// Notices that differ only in their row and in the text that they quote are one line.
+/// Returns one line for all the notices that differ only in their row and in the text that they quote.
 pub fn by_cause<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> Vec<String> {
     const ROWS_NAMED: usize = 5;
     let cause = |notice: &'a Notice| (&notice.column, notice.detail.split('`').step_by(2).collect::<Vec<_>>());

@@ -1,4 +1,4 @@
-//! The home page: what this person should look at.
+//! The home page, which lists what the person should look at.
 
 use actix_web::web;
 use askama::Template;
@@ -62,7 +62,7 @@ impl QueuePage<'_> {
         all.filter(|claim| claim::can_be_confirmed(claim, self.frame))
     }
 
-    /// One that is in doubt is confirmed only by a tap or a tick of its own.
+    /// "Confirm all" covers only these claims. A claim that is in doubt needs a tap or a tick of its own.
     fn free_of_doubt(&self) -> impl Iterator<Item = &ClaimView> {
         self.confirmable().filter(|claim| claim.doubt.is_none())
     }
@@ -71,7 +71,8 @@ impl QueuePage<'_> {
         self.confirmable().nth(1).is_some()
     }
 
-    /// The first of the four steps that is still to do. `None` once an agent has checked a message.
+    /// Returns the first of the four set-up steps that is still to do.
+    /// The result is `None` once an agent has checked a message, unless the register has no claims.
     fn step(&self) -> Option<usize> {
         let FirstSteps { claims, usable, has_agent_key, has_check, .. } = self.steps;
         [claims > 0, usable > 0, has_agent_key, false]
@@ -80,7 +81,8 @@ impl QueuePage<'_> {
             .filter(|_| !has_check || claims == 0)
     }
 
-    /// An admin could confirm anyone's.
+    /// Returns the link for confirming overdue claims.
+    /// An admin could confirm anyone's, so their link names them as the owner.
     fn all_overdue(&self) -> String {
         let me = self.frame.caller.as_ref().filter(|caller| caller.is_admin()).map_or("", |caller| caller.actor.name());
         link("/ui/confirm", [("state", "overdue"), ("owner", me)])

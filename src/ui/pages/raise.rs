@@ -1,4 +1,4 @@
-//! Raising or cutting the prices that match a search, from a date and after a preview.
+//! The page that raises or cuts the prices that match a search, from a date and after a preview.
 
 use actix_web::web;
 use askama::Template;
@@ -31,13 +31,13 @@ struct RaisePage<'a> {
     frame: &'a Frame,
     form: &'a Form,
     rise: Option<Rise>,
-    /// Each with its new price, or with why it is left out.
+    /// Each claim comes with its new price, or with the reason why it is left out.
     prices: Vec<(ClaimView, Result<Value, &'static str>)>,
     next_cursor: Option<String>,
 }
 
 impl RaisePage<'_> {
-    /// By how much the price really moves, where rounding takes that over a point from what was asked.
+    /// Returns the real change, if rounding takes it over one percentage point away from what was asked.
     fn rounded_far(&self, claim: &ClaimView, raised: &Value) -> Option<String> {
         let (old, new) = (claim.value.get()?.magnitude()?.approximate(), raised.magnitude()?.approximate());
         let percent = 100.0 * (new - old) / old;
@@ -101,7 +101,7 @@ async fn page(visitor: Visitor) -> Shown {
     form.show(&RaisePage { frame, form, rise, prices, next_cursor })
 }
 
-/// The form posts to the preview's address, which says what to do.
+/// The form posts to the preview's address, so the query says how the prices change.
 async fn apply(mut visitor: Visitor) -> Shown {
     let (claims, next_cursor) = (ticked_claims(&visitor.form), visitor.form.text("next_cursor").to_owned());
     visitor.form = Form::from_query(visitor.request.query_string())?;

@@ -27,7 +27,7 @@ struct Bar {
     day: String,
     tally: Tally,
     across: Share,
-    /// From the top: empty, allowed, refused.
+    /// The bar's parts are, from the top, the empty space, the allowed checks and the refused checks.
     down: Vec<Share>,
 }
 
@@ -43,7 +43,7 @@ struct ReportPage<'a> {
     untied: Vec<Untied>,
 }
 
-/// A figure that was tied to nothing, as its latest message had it.
+/// A figure that was tied to no claim, as it was written in the latest message that had it.
 struct Untied {
     tally: Tally,
     written: String,
@@ -98,7 +98,7 @@ impl ReportPage<'_> {
         day.borrow().format("%-d %b %Y").to_string()
     }
 
-    /// The checks of the period, narrowed by a ready-made query and by one more filter.
+    /// Returns a link to the period's checks, narrowed by a ready-made query and by one more filter.
     fn checks(&self, query: &str, filter: &str, value: &str) -> String {
         let (first, last) = if filter == "day" {
             (value.to_owned(), value.to_owned())
@@ -107,7 +107,7 @@ impl ReportPage<'_> {
         };
         let narrowed =
             link("/ui/checks", [("from", &*first), ("to", &last), (filter, if filter == "day" { "" } else { value })]);
-        // Findings split the actions that were stopped, and the other tables count checks.
+        // The table of findings counts the actions that were stopped, while the other tables count checks.
         let narrowed = if filter == "finding" { narrowed + "&counted=true" } else { narrowed };
         if query.is_empty() { narrowed } else { format!("{narrowed}&{query}") }
     }
@@ -132,7 +132,7 @@ impl ReportPage<'_> {
         named(&self.report.by_review, ReviewVerdict::Missed.as_str()).checks
     }
 
-    /// With the refusals that have been reviewed, if any has.
+    /// Returns the numbers of false alarms and of reviewed refusals, or `None` if no refusal has been reviewed.
     fn false_alarms(&self) -> Option<(u64, u64)> {
         let reviewed = self.report.by_review.iter().map(|tally| tally.refused).sum();
         (reviewed > 0).then(|| (named(&self.report.by_review, ReviewVerdict::FalseAlarm.as_str()).refused, reviewed))
@@ -142,7 +142,7 @@ impl ReportPage<'_> {
         ("Day", "day", &self.report.by_day)
     }
 
-    /// Each number, its label, and the query that finds its checks.
+    /// Returns each tile's number, its label, and the query that finds its checks.
     fn tiles(&self) -> [(u64, &'static str, &'static str); 6] {
         let report = &self.report;
         [

@@ -1,4 +1,4 @@
-//! Going through refused messages: saying whether each refusal was right, and mending the register where it was not.
+//! The page where people say whether each refusal was right, and mend the register where it was not.
 
 use actix_web::web;
 use askama::Template;
@@ -30,11 +30,11 @@ const CHECKS: Limit = Limit::of(20);
 struct ReviewPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
-    /// The address's query, which also stays while a form is shown again.
+    /// The address's query is kept apart from the form, so that it still applies when a posted form is shown again.
     query: Form,
     checks: Vec<CheckRecord>,
     next_cursor: Option<String>,
-    /// What to offer for an alias.
+    /// These claims are offered as choices when an alias is added.
     claims: Vec<ClaimView>,
 }
 
@@ -43,12 +43,12 @@ impl ReviewPage<'_> {
         self.query.text("only").is_empty() && self.query.text("reviewed") == reviewed
     }
 
-    /// Whether this check's form of that kind was the one that was sent.
+    /// Returns whether the form that was sent belongs to this check and is of the kind that `mend` names.
     fn was_sent(&self, check: &CheckRecord, mend: &str) -> bool {
         self.form.has("check", &check.answer.check_id) && self.form.has("mend", mend)
     }
 
-    /// What was typed into that form, or else what the check suggests.
+    /// Returns what was typed into this field of the check's form, or else the value that the check suggests.
     fn text<'s>(&'s self, check: &'s CheckRecord, mend: &str, field: &str) -> &'s str {
         let refused = check.answer.figures.iter().find(|figure| figure.backing.basis.is_none());
         let suggested = match field {
@@ -60,6 +60,7 @@ impl ReviewPage<'_> {
         suggested.unwrap_or("")
     }
 
+    /// Only a refusal of a figure, a term or a promise is mended here.
     /// A claim that is overdue or disputed is mended on its own page.
     fn can_be_mended(&self, check: &CheckRecord) -> bool {
         self.frame.keeps_claims()
@@ -105,7 +106,7 @@ pub async fn review(visitor @ Visitor { register, form, .. }: &Visitor) -> Resul
     Ok(form.attempt(review).map(|_| "reviewed"))
 }
 
-/// The person who adds it owns it, and so confirms it.
+/// The person who adds the claim owns it, and so confirms it.
 async fn add_claim(visitor @ Visitor { register, form, caller, .. }: &Visitor) -> Result<Option<&'static str>, Stop> {
     let (Some(statement), Some(value), Some(review_interval)) =
         (form.required::<Statement>("statement"), value_fields::value(form, None), form.required("review_interval"))

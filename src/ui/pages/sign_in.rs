@@ -1,4 +1,4 @@
-//! Signing in and out, first-run set-up, and the links that set a password.
+//! The pages for signing in and out, for first-run set-up, and for the links that set a password.
 
 use actix_web::web;
 use askama::Template;
@@ -84,7 +84,7 @@ async fn sign_out(visitor: Visitor) -> Shown {
     Ok(response)
 }
 
-/// Without a person it is first-run set-up.
+/// The page that sets a password. Without a person, it is the page for first-run set-up.
 #[derive(Template)]
 #[template(path = "password.html")]
 struct PasswordPage<'a> {

@@ -1,4 +1,4 @@
-//! Try a check: the real decision, kept out of the ledger.
+//! The "Try a check" page, which makes the real decision but keeps it out of the ledger.
 
 use actix_web::web;
 use askama::Template;
@@ -24,7 +24,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
 struct TrialPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
-    /// Those that are ticked, then those that the search finds.
+    /// The ticked claims come first, and then the claims that the search finds.
     claims: Vec<ClaimView>,
     has_more: bool,
     answer: Option<Answer>,

@@ -1,4 +1,4 @@
-//! The fields of a claim's form that hold its value and its next, taken as people type them.
+//! The fields of a claim's form that hold today's value and the next value, taken as people type them.
 
 use crate::import::cells::kinds::{self, Beside};
 use crate::import::cells::qualifiers::Qualified;
@@ -26,7 +26,8 @@ struct Names {
 const TODAY: Names = Names { value: "value", tiers: "tiers" };
 const NEXT: Names = Names { value: "next.value", tiers: "next.tiers" };
 
-/// A kind that the person has chosen holds. Else the claim's own does, for as long as the text fits it.
+/// Reads today's value, as the kind that the person has chosen.
+/// If they chose none, the claim keeps its own kind for as long as the text fits that kind.
 pub fn value(form: &Form, old: Option<&Value>) -> Option<Value> {
     let (text, says_money) = (form.text("value").trim(), !form.text("currency").trim().is_empty());
     let shown = form.optional("type").or(old.map(|old| old.value_type()));
@@ -41,9 +42,10 @@ pub fn value(form: &Form, old: Option<&Value>) -> Option<Value> {
     read(form, TODAY, kind.or(shown.filter(|_| is_mistyped)).unwrap_or(its_own), old, old)
 }
 
-/// `None` if it is left empty, or is wrong. It takes its kind, currency and period from today's value.
+/// Reads the next value, which takes its kind, currency and period from today's value.
+/// The result is `None` if the fields are left empty or are wrong.
 pub fn next(form: &Form, frame: &Frame, today: Option<&Value>, old: Option<&ClaimView>) -> Option<NextValue> {
-    // Cancelling a change leaves its tiers in their field.
+    // Someone who cancels a scheduled change leaves its tiers in their field, so only changed tiers count.
     let has_new_tiers = !form.text(NEXT.tiers).trim().is_empty() && !form.is_as_shown(NEXT.tiers);
     if form.text(NEXT.value).trim().is_empty() && form.text("next.from").trim().is_empty() && !has_new_tiers {
         return None;
@@ -88,7 +90,7 @@ fn of_another_kind(old: &Value, new: &Value) -> Option<String> {
     }
 }
 
-/// A field that is wrong is noted on the form, and left empty here.
+/// Reads the claim's conditions. A field that is wrong is noted on the form, and left empty in the result.
 pub fn conditions(form: &Form, value: Option<&Value>) -> Conditions {
     let text = form.text("min_order").trim();
     let min_order = || {
@@ -109,8 +111,8 @@ pub fn conditions(form: &Form, value: Option<&Value>) -> Conditions {
     }
 }
 
-/// Whether to go on. If a change may be a slip, the form is shown once more with a question.
-/// `also` is a question of the caller's.
+/// Returns whether to go on and save. If a change may be a slip, the form is shown once more with a question.
+/// `also` is a further question that the caller wants asked.
 pub fn is_sure(
     form: &Form,
     old: Option<&ClaimView>,
@@ -158,7 +160,7 @@ fn read(form: &Form, names: Names, kind: ValueType, like: Option<&Value>, old: O
                 .filter(|kept| written.sign.is_none_or(|sign| CURRENT.admits(sign, *kept)));
             let currency = written.currency(form.optional("currency").or(kept))?;
             let todays_period = like_price.and_then(|price| price.per.clone()).filter(|_| names.value == NEXT.value);
-            // Where customs differ, as for the euro, `1.299` stays ambiguous.
+            // Where a currency's decimal mark differs by country, as the euro's does, `1.299` stays ambiguous.
             Value::money(written.amount(currency.custom())?, currency, per.or(todays_period).or(unit))
         }),
         ValueType::Number => written().and_then(|written| {
@@ -171,7 +173,7 @@ fn read(form: &Form, names: Names, kind: ValueType, like: Option<&Value>, old: O
         ValueType::Text => text.parse().map(Value::text),
         ValueType::Stock => kinds::stock(&text, None),
     };
-    // What was left as it was shown is the same value, also where the words would not read back as it.
+    // A value that was left as it was shown stays the same, even if its text would read back as another value.
     let untouched = old.filter(|old| {
         let has_its_unit =
             typed(old).1 == form.text("unit").trim() || (names.value == NEXT.value && form.is_as_shown("unit"));
@@ -212,7 +214,7 @@ fn with_qualifiers(form: &Form, names: Names, value: Value, said: &Qualified) ->
         .ok()
 }
 
-/// The value and the unit, as the form shows them.
+/// Returns the texts of the value and of its unit, as the form shows them.
 fn typed(value: &Value) -> (String, String) {
     let unit = |unit: &Option<Label>| unit.as_deref().unwrap_or("").to_owned();
     match value {

@@ -1,4 +1,4 @@
-//! What a claim says. Each kind of value is one file, which answers every question in `Kind`.
+//! The value of a claim. Each kind of value is one file, which answers every question in `Kind`.
 //!
 //! Other code asks those questions, or matches on every kind. So a new kind cannot fall through in silence.
 
@@ -35,7 +35,7 @@ pub enum Value {
     Stock(Stock),
 }
 
-/// Its name in a schema. utoipa takes any `Value` for `serde_json`'s, and would document it as "anything".
+/// Schemas use this alias, since utoipa takes any `Value` for `serde_json`'s and would document it as "anything".
 pub type ClaimValue = Value;
 
 string_enum! {
@@ -43,23 +43,23 @@ string_enum! {
     ValueType { #[default] Money = "money", Number = "number", Text = "text", Stock = "stock" }
 }
 
-/// No method has a default, so the compiler asks each new kind for each answer. `Display` is as a person writes it.
+/// No method has a default, so the compiler asks each new kind for each answer.
+/// `Display` writes a value as a person would.
 pub trait Kind: fmt::Display {
     fn value_type(&self) -> ValueType;
 
-    /// The number in it, which a watch compares and a chart draws.
+    /// Returns the number in the value, which a watch compares and a chart draws.
     fn magnitude(&self) -> Option<Amount>;
 
-    /// What that number counts. Only values that agree in this can share an axis.
+    /// Returns what the magnitude counts. Only values with the same scale can share an axis.
     fn scale(&self) -> String;
 
-    /// The price that it sets.
     fn price(&self) -> Option<&Money>;
 
-    /// Free text in it, whose own figures back a message's.
+    /// Returns the value's free text, whose figures can back those of a message.
     fn wording(&self) -> Option<&str>;
 
-    /// Whether a witness that saw this has found `held`. Only what both sides state is compared.
+    /// Returns whether a witness that saw this value agrees with `held`. Only what both sides state is compared.
     fn agrees_with(&self, held: &Value) -> bool;
 
     fn cells(&self) -> Cells;
@@ -76,7 +76,7 @@ pub struct Cells {
     pub qualifiers: Qualifiers,
 }
 
-/// What a value says beside its amount and its unit.
+/// The details that a value has beside its amount and its unit.
 #[derive(Clone, Default, PartialEq)]
 pub struct Qualifiers {
     pub tiers: Option<Box<Tiers>>,
@@ -86,7 +86,7 @@ pub struct Qualifiers {
 }
 
 impl Value {
-    /// The same amount with these qualifiers and no others. The error names the one that does not fit.
+    /// Returns the value with these qualifiers and no others. The error names the qualifier that does not fit.
     pub fn qualified(self, qualifiers: Qualifiers) -> Result<Self, (&'static str, String)> {
         let Qualifiers { tiers, at_most, at_least, tax } = qualifiers;
         let only_for_money = [("tiers", tiers.is_some()), ("at_least", at_least), ("tax", tax.is_some())];
@@ -131,7 +131,7 @@ fn same_where_both_say<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool
     one.is_none() || other.is_none() || one == other
 }
 
-/// Read flat, because an error inside a tagged enum would lose the name of its field.
+/// A value is parsed from these flat fields, because an error inside a tagged enum would lose the name of its field.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with a `type`")]
 struct Fields {
@@ -197,7 +197,7 @@ impl TryFrom<Fields> for Value {
     }
 }
 
-/// Derived, each kind would be an `allOf` of its fields and its `type`, which many clients of MCP cannot load.
+/// A derived schema would make each kind an `allOf` of its fields and its `type`, which many MCP clients cannot load.
 impl PartialSchema for Value {
     fn schema() -> RefOr<Schema> {
         let form = |kind: &ValueType| {

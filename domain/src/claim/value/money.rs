@@ -74,7 +74,7 @@ pub(super) fn take(fields: &mut Fields) -> Result<Value, String> {
     plain.qualified(qualifiers).map_err(|(_, detail)| detail)
 }
 
-/// Which of a price's qualifiers a file has a column for. A file that is silent on one leaves it as it is.
+/// These flags say which qualifiers a file has a column for. A file that is silent on a qualifier leaves it as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
 pub struct StatedQualifiers {
     pub tax: bool,

@@ -34,7 +34,7 @@ pub(super) fn take(fields: &mut Fields) -> Result<Value, String> {
 }
 
 impl Number {
-    /// Whether a message may give this amount for it.
+    /// Returns whether a message may give this amount: the number itself, or anything from 0 up to a ceiling.
     pub fn covers(&self, amount: Amount) -> bool {
         amount == self.amount || (self.at_most && (Amount::ZERO..self.amount).contains(&amount))
     }

@@ -1,4 +1,4 @@
-//! Whether something can be had, and perhaps how many.
+//! A stock level, which says whether something can be had and perhaps how many there are.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! Other prices for larger quantities.
+//! Tiers give a price other amounts for larger quantities.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

@@ -1,7 +1,7 @@
-//! Taking the register back to the present, after its clock has been ahead.
+//! Takes the register back to the present after its clock has been ahead.
 //!
-//! Nobody knows when the things that are dated in the future really happened. So a check among them no longer counts,
-//! and every other such date becomes now.
+//! Nobody knows when the things that are dated in the future really happened. So a claim's last check that is dated
+//! in the future does not count, and every other such date becomes the present time.
 
 use crate::claim::Claim;
 use crate::claim::state::ResolvedClaim;
@@ -15,7 +15,7 @@ use crate::records::source::Source;
 use crate::types::names::ClaimKey;
 use crate::types::time::{DAY, Time};
 
-/// One part of a reset. `Ledger` comes first, and is recorded even if it changes no record.
+/// One part of a reset of the clock. The ledger's part comes first, and is recorded even if it changes no record.
 pub enum ResetClock {
     Ledger,
     Claims(Vec<ClaimKey>),
@@ -70,7 +70,7 @@ impl Command for ResetClock {
     }
 }
 
-/// `None` if it is right as it is.
+/// Returns the source with its future dates corrected, or `None` if it needs no correction.
 fn source_at(old: &Source, now: Time) -> Option<Source> {
     let mut source = Source { created_at: old.created_at.min(now), ..old.clone() };
     source.last_good_read_at.take_if(|at| *at > now);
@@ -79,7 +79,7 @@ fn source_at(old: &Source, now: Time) -> Option<Source> {
     (source != *old).then_some(source)
 }
 
-/// `None` if it is right as it is.
+/// Returns the claim with its future dates corrected, or `None` if it needs no correction.
 pub fn claim_at(resolved: &ResolvedClaim, now: Time) -> Option<Claim> {
     let old = &*resolved.claim;
     let loses_check = loses_its_check(resolved, now);
@@ -87,20 +87,21 @@ pub fn claim_at(resolved: &ResolvedClaim, now: Time) -> Option<Claim> {
     if old.changed_at > now {
         claim.void_check();
     } else if loses_check {
-        // Its value is no newer than before, so an import may confirm it with any true date.
+        // The claim's value is no newer than before, so an import may confirm it with any true date.
         (claim.last_checked_at, claim.checked_by) = (None, None);
     }
     claim.changed_at = claim.changed_at.min(now);
     claim.voided_check = claim.voided_check.min(Some(now));
     claim.retired_at = claim.retired_at.min(Some(now));
     claim.disputes.iter_mut().for_each(|dispute| dispute.at = dispute.at.min(now));
-    // A feed's own clock may be a little ahead. One far ahead would make every later reading count as older.
+    // A feed's own clock may be a little ahead. A timestamp far ahead would make every later reading count as older.
     claim.source_time = claim.source_time.map(|at| if at > now + DAY { now } else { at });
     claim.announced = claim.announced.min(claim.stage_at(now));
     (claim != *old).then_some(claim)
 }
 
-/// A change counts too: the wrong clock may have chosen its value, as an import chooses a sale price.
+/// Returns whether a reset takes away the claim's last check. A change that is dated in the future takes it away too,
+/// because the wrong clock may have chosen the value, as when an import chooses a sale price.
 pub fn loses_its_check(resolved: &ResolvedClaim, now: Time) -> bool {
     let was_read = resolved.source_read_at.is_some_and(|at| at <= now);
     resolved.last_checked_at() > Some(now)

@@ -22,7 +22,7 @@ pub struct AddKey {
     pub replaces: Option<Replaced>,
 }
 
-/// The key that has the name now.
+/// The existing key of the same name, which a new key replaces.
 #[derive(Clone, Copy)]
 pub struct Replaced {
     pub created_at: Time,
@@ -68,7 +68,7 @@ impl Command for AddKey {
             ));
         }
         let mut earlier = cx.state.keys.get(name).cloned().map(ApiKey::with_earlier).unwrap_or_default();
-        // One that has expired gives way to its successor.
+        // The previous key of this name, which has expired or is being replaced, gives way to the new key.
         let end = self.replaces.map_or(cx.now, |old| old.works_until);
         earlier.iter_mut().for_each(|ended| _ = ended.revoked_at.get_or_insert(end));
         earlier.drain(..earlier.len().saturating_sub(limits::EARLIER_KEYS));
@@ -98,7 +98,7 @@ impl Command for RevokeKey {
             return Err(last_admin());
         }
         let mut revoked = ApiKey { revoked_at: Some(cx.now), ..key.clone() };
-        // One that it has replaced may still be working.
+        // An earlier key that this key replaced may still be working, so it is revoked too.
         revoked.earlier.iter_mut().for_each(|earlier| earlier.revoked_at = earlier.revoked_at.min(Some(cx.now)));
         record(EntryType::KeyRevoked, Change { keys: vec![revoked], ..Change::default() })
     }

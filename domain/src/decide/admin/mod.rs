@@ -1,4 +1,4 @@
-//! Only an admin gives these commands, but for accepting an invitation and editing one's own account.
+//! Only an admin gives these commands, except that people accept their own invitations and edit their own accounts.
 
 pub mod clock;
 pub mod keys;

@@ -1,4 +1,4 @@
-//! People. Their passwords and links never enter the ledger.
+//! The commands that add and change people. Their passwords and one-time links never enter the ledger.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -18,7 +18,7 @@ pub struct Joining {
     pub name: Option<Label>,
     pub role: Role,
     pub has_password: bool,
-    /// First-run set-up, which only works while there is no admin.
+    /// This is the first-run set-up, which works only while there is no admin.
     pub as_first_admin: bool,
 }
 
@@ -45,7 +45,8 @@ fn record_person(kind: EntryType, person: Person) -> Decided {
     record(kind, Change { people: vec![person], ..Change::default() })
 }
 
-/// Whoever stops or starts being able to keep claims is nobody's delegate, so that an old power never comes back unasked.
+/// Records a person. Anyone who gains or loses the right to keep claims is also removed as others' delegate,
+/// so that an old power never comes back unasked.
 fn record_standing(cx: &Context, kind: EntryType, person: Person) -> Decided {
     let may_stand_in = |person: &Person| person.role.keeps_claims() && person.status != PersonStatus::Deactivated;
     let stays = may_stand_in(&person) && cx.state.people.get(&person.email).is_none_or(may_stand_in);
@@ -76,7 +77,7 @@ fn leaves_an_admin(cx: &Context, leaving: &Person) -> Result<(), Rejection> {
     if leaving.is_active_admin() && cx.state.admins().len() == 1 { Err(last_admin()) } else { Ok(()) }
 }
 
-/// Also invites again someone who has not accepted, and brings back someone who was deactivated.
+/// Adds a person. It also invites again someone who has not accepted, and brings back someone who was deactivated.
 impl Command for Joining {
     fn needs(&self, _: &mut Needs) {}
 
@@ -174,7 +175,7 @@ impl Command for SetPassword {
     }
 }
 
-/// An invited person has signed in without a password.
+/// Makes an invited person active when they sign in without a password.
 pub struct AcceptInvitation(pub Email);
 
 impl Command for AcceptInvitation {

@@ -1,4 +1,4 @@
-//! These commands add to the record of past checks, or erase its words.
+//! These commands add reviews to past checks, or erase their personal text.
 
 pub mod erasure;
 pub mod reviews;

@@ -42,7 +42,8 @@ impl Command for Dismiss {
     }
 }
 
-/// Gives the admins those of these escalations that have been left too long. One on a key that is still not in the register lapses.
+/// Widens escalations that have been left too long, so that the admins are told.
+/// An escalation on a key that is still not in the register lapses instead.
 pub struct Widen(pub Vec<String>);
 
 impl Command for Widen {

@@ -23,25 +23,25 @@ use crate::types::time::Time;
 
 #[derive(Clone, Debug)]
 pub struct Checking {
-    /// Shared with the entry, so that the writer neither copies nor frees them.
+    /// The request and its texts are shared with the entry, so that the writer neither copies nor frees them.
     pub asked: Arc<ParsedCheck>,
     pub texts: Arc<CheckText>,
     pub body_digest: String,
-    /// Of the agent and its `Idempotency-Key`.
+    /// This is a digest of the agent and its `Idempotency-Key`.
     pub retry_fingerprint: Option<String>,
-    /// Of the agent, `action.id` and the buyer, or of the agent and the whole request.
+    /// This is a digest of the agent, `action.id` and the buyer. With no `action.id`, it is `body_digest`.
     pub action_fingerprint: String,
     pub look: Look,
     pub origins: Vec<Origin>,
 }
 
-/// How closely a message has been looked at, and at which entry the claims were as that look saw them.
+/// How closely a message has been read. The number is the ledger entry as of which that reading saw the claims.
 #[derive(Clone, Copy, Debug)]
 pub enum Look {
-    /// By the names alone.
+    /// The message was read by the claims' names alone.
     First(u64),
     Second(u64),
-    /// It is recorded as it is, even if a claim has changed since.
+    /// The check is recorded with this reading, even if a claim has changed since.
     Last,
 }
 
@@ -130,7 +130,7 @@ impl Command for Checking {
     }
 }
 
-/// A sum of money cannot be taken off or added to a price in another currency.
+/// Rejects a check that takes a sum of money off a price in another currency, or adds it to such a price.
 pub fn adjusts_in_its_currency(check: &Check, now: Time) -> Result<(), Rejection> {
     let lacks_a_total = check.verdict.not_evaluated.iter().any(|gap| gap.code == GapCode::Arithmetic);
     let foreign = || with_evaluator(check, now, |evaluator| evaluator.cited_orders().in_another_currency().cloned());
@@ -146,7 +146,7 @@ pub fn adjusts_in_its_currency(check: &Check, now: Time) -> Result<(), Rejection
     ))
 }
 
-/// Whether a retry may be given the first answer: no claim or grant that it used has changed or run out since.
+/// Returns whether a retry may get the first answer: no claim or grant that it used has changed or run out since.
 pub fn still_holds(first: &Verdict, now: &Verdict) -> bool {
     let standing = |verdict: &Verdict| {
         verdict

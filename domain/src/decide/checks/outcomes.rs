@@ -11,9 +11,9 @@ use crate::types::rejection::Rejection;
 pub struct ReportOutcome {
     pub check_seq: u64,
     pub outcome: Sending,
-    /// Only given where it differs from the checked one.
+    /// The sent message is given only if it differs from the checked message.
     pub message: Option<String>,
-    /// What people are told, if the buyer was left with a holding line.
+    /// People are told this if the buyer was left with a holding line.
     pub held: Option<HeldNews>,
 }
 

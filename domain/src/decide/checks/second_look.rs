@@ -1,4 +1,5 @@
-//! What is added to the reading of a refused message, with the claims at hand. It can never back another figure.
+//! The second look at a refused message, which adds to its reading with the claims at hand.
+//! A second look never uses an amount to find backing for a figure.
 
 use std::convert::Infallible;
 use std::ops::Range;
@@ -16,10 +17,10 @@ use crate::rules::{CURRENT, Facts};
 use crate::types::names::ClaimKey;
 use crate::types::time::Time;
 
-/// The other candidates that an unclear figure's refusal names, where there are none with its amount.
+/// An unclear figure is given at most this many other candidate claims. A claim that has its amount comes first.
 const ALTERNATIVES: usize = 4;
 
-/// Whether a second look could change the verdict or its wording.
+/// Returns whether a second look could change the verdict or its wording.
 pub fn is_needed(check: &Check) -> bool {
     check
         .verdict
@@ -43,7 +44,8 @@ fn judged(asked: &ParsedCheck, texts: &CheckText, claims: &HashMap<&ClaimKey, &R
     }
 }
 
-/// `claims` are those that the reading and its rivals name. The verdict is of this moment, and has no grant.
+/// Judges a message, with a second look if it needs one. `claims` are the claims that the reading and its rivals name.
+/// The verdict is as of `now`, and takes no grant into account.
 pub fn look(read: ReadCheck, claims: &[ResolvedClaim], now: Time) -> (Check, CheckText) {
     let ReadCheck { mut asked, mut texts, rivals, .. } = read;
     let claims: HashMap<&ClaimKey, &ResolvedClaim> =
@@ -79,9 +81,9 @@ pub fn look(read: ReadCheck, claims: &[ResolvedClaim], now: Time) -> (Check, Che
     (judged(&asked, &texts, &claims, now), texts)
 }
 
-/// A line with the very words that the check's own quote has is about what the quote's line is about.
+/// Gives a line of the message the formula of the quote's line that has exactly the same words.
 ///
-/// Its words are the register's, so what the reader found among them is dropped. Its amount plays no part in this.
+/// Those words are the register's, so whatever the reader found among them is dropped. The amount plays no part.
 fn read_quote_lines(asked: &mut ParsedCheck, texts: &mut CheckText, lines: &[TextLine]) {
     let text = texts.text().to_owned();
     let (mut start, mut known): (usize, Vec<(Range<usize>, usize)>) = (0, Vec::new());
@@ -96,7 +98,7 @@ fn read_quote_lines(asked: &mut ParsedCheck, texts: &mut CheckText, lines: &[Tex
             continue;
         };
         let is_it = |own: &&TextLine| text[line.start..from] == own.before && text[to..line.end] == own.after;
-        // Two lines of a quote may have the same words, and then they come in its order.
+        // Two lines of a quote may have the same words. They are then matched in the quote's order.
         if let Some(own) = unused.iter().position(is_it).map(|place| unused.remove(place)) {
             let about = own.formula.keys().into_iter().cloned().collect();
             let is_from = own.before.trim_end_matches('−').ends_with("from ");

@@ -8,10 +8,10 @@ use crate::ledger::needs::Needs;
 use crate::limits;
 use crate::types::rejection::Rejection;
 
-/// Leaves out what has changed since, and confirms the rest.
+/// Confirms the listed claims, except any that have changed since the person saw them or that they cannot confirm.
 pub struct ConfirmList {
     pub claims: Vec<SeenClaim>,
-    /// The person was told that those with no owner become theirs.
+    /// The person was told that the claims with no owner become theirs.
     pub takes_unowned: bool,
 }
 

@@ -23,7 +23,7 @@ use std::time::Duration;
 /// One claim as a file gives it. What the file does not say (`None`) stays as it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ImportRow {
-    /// As the spreadsheet numbers it.
+    /// This is the row's number as the spreadsheet shows it.
     pub number: usize,
     pub key: ClaimKey,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -37,7 +37,7 @@ pub struct ImportRow {
     pub review_interval: Option<Interval>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit_within: Option<Interval>,
-    /// `Some(None)` clears it, as when a sale is over.
+    /// `Some(None)` clears the expiry, as when a sale is over.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub expires_at: Option<Option<Time>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -48,13 +48,13 @@ pub struct ImportRow {
     pub aliases: Option<Vec<Label>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence_url: Option<WebUrl>,
-    /// The shop's own timestamp. Only a source keeps it.
+    /// This is the shop's own timestamp. A source's read uses it, and an import does not.
     #[serde(skip)]
     pub source_time: Option<Time>,
-    /// Only a source keeps it.
+    /// A source's read uses the item's identity, and an import does not.
     #[serde(skip)]
     pub identity: Option<Box<Identity>>,
-    /// The file has a column for tiers or for ceilings, so a value with none has none.
+    /// The file has a column for tiers or for ceilings, so a row that gives none removes the claim's.
     pub says_how_it_varies: bool,
     #[serde(default)]
     pub stated: StatedQualifiers,
@@ -63,27 +63,27 @@ pub struct ImportRow {
     pub conditions: ConditionsPatch,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub customer: Option<Label>,
-    /// `Some(None)` cancels it.
+    /// `Some(None)` cancels the scheduled value.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub next: Option<Option<Box<Scheduled>>>,
-    /// Why the value may be wrong.
+    /// This says why the value may be wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Note>,
-    /// The file names the value's type. Otherwise that was told from how the cell is written.
+    /// The file names the value's type. Otherwise the type was inferred from how the cell is written.
     #[serde(default, skip_serializing_if = "is_default")]
     pub states_its_type: bool,
-    /// The statement is only its SKU, and replaces no other.
+    /// The row has no title, so its statement is only its SKU and does not replace an existing statement.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_nameless: bool,
-    /// The claim's version when the file was exported.
+    /// This is the version that the claim had when the file was exported.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<u64>,
-    /// The tag that marks the claims of a list that is pruned.
+    /// This tag marks the claims of the row's list, if the import retires the claims that the list has dropped.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub list: Option<Label>,
 }
 
-/// How far ahead of UTC a day can begin.
+/// A day begins at most this far ahead of UTC.
 pub const FURTHEST_EAST: Duration = Duration::from_secs(14 * 3600);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,7 +94,7 @@ pub struct Checked {
 }
 
 impl Checked {
-    /// When to take the claim as checked, unless that is no news or is too early to count.
+    /// Returns the time to record as the claim's last check, or `None` if the date adds nothing or is too old to count.
     fn counts_from(self, claim: &Claim, has_new_owner: bool, now: Time) -> Option<Time> {
         let earliest = if self.at > now { self.at - FURTHEST_EAST } else { self.at };
         let is_news = has_new_owner || Some(earliest) > claim.last_checked_at;
@@ -107,7 +107,7 @@ impl Checked {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Withdrawn {
     pub number: usize,
-    /// Those that it would give, its price first.
+    /// These are the keys of the claims that the row would give, with the price first.
     pub keys: Vec<ClaimKey>,
 }
 
@@ -127,7 +127,7 @@ fn at(column: &'static str) -> impl Fn(Rejection) -> RowFault {
     move |rejection| RowFault { column, rejection }
 }
 
-/// The claim as the row would leave it and the owner to invite, or `None` if nothing would change.
+/// Returns the claim as the row would leave it and any owner to invite, or `None` if nothing would change.
 pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Person>)>, RowFault> {
     let resolved = cx.state.live_claim(&row.key)?;
     let old = resolved.as_ref().map(|resolved| resolved.detached(cx.now));
@@ -235,13 +235,14 @@ pub fn plan(cx: &Context, row: &ImportRow) -> Result<Option<(Claim, Option<Perso
     Ok(Some((finished(cx, claim)?, invited)))
 }
 
-/// Only the list that dropped a claim brings it back.
+/// Returns whether the claim is retired and the row leaves it so. Only the list that dropped a claim brings it back.
 pub fn stays_retired(claim: &Claim, row: &ImportRow) -> bool {
     let is_its_list = |list: &Label| claim.tags.iter().any(|tag| tag.to_lowercase() == list.to_lowercase());
     !(claim.is_live() || (claim.is_pruned && row.list.as_ref().is_some_and(is_its_list)))
 }
 
-/// An export does not carry doubts, so a row of one that leaves the value as it was raises none, and settles none.
+/// Returns the doubt that the claim should carry after this row. An export does not hold doubts,
+/// so an exported row that leaves the value as it was neither raises nor settles one.
 fn doubt_of<'a>(row: &'a ImportRow, old: Option<&'a Claim>, value: &Value) -> Option<&'a Note> {
     let is_as_exported = row.version.is_some() && old.is_none_or(|old| old.value == *value);
     match is_as_exported && row.doubt.as_deref().is_none_or(|doubt| doubt == doubts::ZERO) {
@@ -264,7 +265,7 @@ fn blank(cx: &Context, row: &ImportRow) -> Result<Claim, RowFault> {
     Ok(Claim { owner, ..Claim::new(row.key.clone(), statement, row.value.clone(), interval) })
 }
 
-/// The claim without its confirmation, or `None` if it has none to lose.
+/// Returns the claim without its confirmation, or `None` if it has none to lose.
 fn without_its_check(cx: &Context, key: &ClaimKey) -> Result<Option<Claim>, NotLoaded> {
     let Some(resolved) = cx.state.live_claim(key)?.filter(|resolved| resolved.last_checked_at().is_some()) else {
         return Ok(None);
@@ -274,14 +275,14 @@ fn without_its_check(cx: &Context, key: &ClaimKey) -> Result<Option<Claim>, NotL
     finished(cx, claim).map(Some)
 }
 
-/// Whether the claim has a confirmation to lose. It is a fault if the caller may not take that away.
+/// Returns whether the claim has a confirmation to lose. Fails if the caller may not take that confirmation away.
 pub fn would_unconfirm(cx: &Context, key: &ClaimKey) -> Result<bool, RowFault> {
     let claim = without_its_check(cx, key)?;
     claim.iter().try_for_each(|claim| may_keep(cx, claim.owner.as_ref(), key)).map_err(at("owner"))?;
     Ok(claim.is_some())
 }
 
-/// The claim as it is retired when its list has dropped it. `None` if it is not live.
+/// Returns the claim as retired because its list has dropped it, or `None` if the claim is not live.
 pub fn pruned(cx: &Context, key: &ClaimKey) -> Result<Option<Claim>, RowFault> {
     let Some(claim) = cx.state.live_claim(key)?.map(|resolved| resolved.detached(cx.now)) else { return Ok(None) };
     may_keep(cx, claim.owner.as_ref(), key).map_err(at("prune"))?;
@@ -292,9 +293,9 @@ pub fn pruned(cx: &Context, key: &ClaimKey) -> Result<Option<Claim>, RowFault> {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Slice {
     pub rows: Vec<ImportRow>,
-    /// What the file shows to be no longer for sale.
+    /// The file shows that these claims' items are not for sale, so the claims lose their confirmation.
     pub withdrawn: Vec<ClaimKey>,
-    /// What the list has dropped.
+    /// The list has dropped these claims, so they are retired.
     #[serde(default)]
     pub pruned: Vec<ClaimKey>,
 }
@@ -310,7 +311,7 @@ impl Slice {
         needs.claims(self.rows.iter().map(|row| &row.key).chain(&self.withdrawn).chain(&self.pruned));
     }
 
-    /// What it changes, and the rows that cannot be applied.
+    /// Returns what the slice changes, and the rows that cannot be applied.
     fn change(&self, cx: &Context, asked_at: Time) -> Result<(Change, Vec<Misfit<'_>>), NotLoaded> {
         let (then, mut change, mut faults) = (cx.as_of(asked_at), Change::default(), Vec::new());
         for row in &self.rows {
@@ -335,7 +336,7 @@ impl Slice {
 pub struct SmallImport {
     pub slice: Slice,
     pub asked_at: Time,
-    /// The last change to any claim before the file was compared with them.
+    /// This is the last entry that changed any claim before the file was compared with the claims.
     pub compared_after: u64,
 }
 
@@ -345,7 +346,7 @@ impl Command for SmallImport {
     }
 
     fn decide(&self, cx: &Context) -> Decided {
-        // The rows that were found unchanged are not here, and may not be unchanged any more.
+        // The rows that were found unchanged are not in the slice, and their claims may have changed since.
         if cx.state.claims_seq != self.compared_after {
             return Ok(Decision::LookAgain);
         }
@@ -368,7 +369,8 @@ impl Command for ApplySlice {
         self.slice.needs(needs);
     }
 
-    /// Where a row no longer fits its claim, the value that it was to replace must not stay quotable.
+    /// A row may have stopped fitting its claim since the import was accepted.
+    /// That claim loses its confirmation, so that the value which was to be replaced cannot be quoted.
     fn decide(&self, cx: &Context) -> Decided {
         let (mut change, faults) = self.slice.change(cx, self.asked_at)?;
         let mut left_out = Vec::new();

@@ -1,4 +1,4 @@
-//! What holds for every change to a claim, whoever makes it: who may, what fits, and its next version.
+//! The rules for every change to a claim: who may make it, which values fit, and which version it gets.
 
 use crate::claim::state::ResolvedClaim;
 use crate::claim::value::Value;
@@ -30,15 +30,15 @@ pub fn finished(cx: &Context, mut claim: Claim) -> Result<Claim, NotLoaded> {
         claim.version = old.map_or(0, |old| old.version) + 1;
         claim.changed_at = cx.now;
     }
-    // What a change itself brings about is told by that change's event, not again as ageing.
+    // If a change itself makes the claim due, the change's event reports that, and no ageing event repeats it.
     if old.is_none_or(|old| old.own_due_at() != claim.own_due_at()) {
         claim.announced = claim.stage_at(cx.now);
     }
     Ok(claim)
 }
 
-/// Takes a claim that was finished as of an earlier time. A value that was scheduled for the time between takes effect,
-/// as it would have if the claim had been written then.
+/// Brings a claim that was finished as of an earlier time up to the present. A value that was scheduled for the time
+/// between takes effect, as it would have if the claim had been written then.
 pub fn brought_up_to_date(cx: &Context, claim: Claim) -> Result<Claim, NotLoaded> {
     let stored = cx.state.claims.get(&claim.key)?;
     match (stored.and_then(|stored| stored.at(cx.now)), claim.at(cx.now)) {
@@ -61,7 +61,7 @@ pub fn live(cx: &Context, key: &ClaimKey) -> Result<ResolvedClaim, Rejection> {
     cx.state.live_claim(key)?.ok_or_else(|| Rejection::missing("claim", key))
 }
 
-/// A live claim that the caller may change.
+/// Returns the live claim with this key, if the caller may change it.
 pub fn kept(cx: &Context, key: &ClaimKey) -> Result<Claim, Rejection> {
     let claim = live(cx, key)?.detached(cx.now);
     may_keep(cx, claim.owner.as_ref(), key)?;
@@ -78,7 +78,7 @@ pub fn may_keep(cx: &Context, owner: Option<&Email>, key: &ClaimKey) -> Result<(
     }))
 }
 
-/// The person to invite, where an admin names an owner whom the register does not know.
+/// Returns the person to invite, if an admin names an owner whom the register does not know.
 pub fn welcome(cx: &Context, owner: Option<&Email>) -> Result<Option<Person>, Rejection> {
     let Some(email) = owner else { return Ok(None) };
     match cx.state.people.get(email) {
@@ -189,7 +189,7 @@ fn distinct(field: &str, given: &[Label], most: usize) -> Result<Vec<Label>, Rej
     Ok(firsts.map(|(_, label)| label.clone()).collect())
 }
 
-/// Whether the value and the next are of one type and currency.
+/// Returns whether the current value and the scheduled value have the same type and currency.
 pub fn next_is_alike(claim: &Claim) -> bool {
     let kind = |value: &Value| (value.value_type(), value.price().map(|price| price.currency));
     claim.next.as_ref().is_none_or(|next| kind(&next.value) == kind(&claim.value))

@@ -1,4 +1,4 @@
-//! What people do to claims.
+//! The commands by which people create, change, confirm, dispute and retire claims.
 
 pub mod confirm_list;
 pub mod import;
@@ -74,7 +74,7 @@ pub struct NewClaim {
 }
 
 impl NewClaim {
-    /// With nothing but what every claim needs.
+    /// Makes a new claim with only the required fields.
     pub fn plain(key: ClaimKey, statement: Statement, value: Value, review_interval: Interval) -> Self {
         Self {
             key,
@@ -238,7 +238,8 @@ impl Command for NewClaim {
 pub struct PatchClaim {
     pub key: ClaimKey,
     pub patch: ClaimPatch,
-    /// The start of the schedule that the patch cancels or replaces. It may pass while the patch waits for large work.
+    /// This is the start of the scheduled value that the patch cancels or replaces.
+    /// That time may pass while the patch waits for large work, and the patch is then rejected.
     pub in_time_before: Option<Time>,
 }
 
@@ -404,7 +405,7 @@ impl Command for RetireClaim {
     }
 
     fn decide(&self, cx: &Context) -> Decided {
-        // Taken from its source, or the next read would bring it back.
+        // The claim is taken from its source, or the source's next read would bring it back.
         record_one(
             cx,
             EntryType::ClaimRetired,
@@ -414,7 +415,8 @@ impl Command for RetireClaim {
     }
 }
 
-/// The heir was fit when it was accepted. One who has left since then leaves the claims unowned, as their own are.
+/// Gives one person's claims to another, who was fit to own them when the hand-over was accepted.
+/// If the new owner has left since, the claims become unowned, like that person's other claims.
 pub struct HandOver {
     pub keys: Vec<ClaimKey>,
     pub from: Email,

@@ -22,7 +22,7 @@ string_enum! {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rise {
-    /// Under zero for a cut.
+    /// A negative percentage is a cut.
     pub percent: Amount,
     pub rounding: Rounding,
     pub from: Time,
@@ -47,7 +47,7 @@ impl Rise {
         rounded.within_limits().ok().filter(|rounded| *rounded > Amount::ZERO && goes_the_right_way)
     }
 
-    /// With its tiers. `None` for what is no price, or where rounding undoes the change.
+    /// Returns the changed price with its tiers, or `None` if the value is no price or rounding undoes the change.
     pub fn of(&self, value: &Value) -> Option<Value> {
         let price = value.price()?;
         let mut raised = Money { amount: self.of_amount(price.amount, price)?, ..price.clone() };
@@ -58,7 +58,7 @@ impl Rise {
     }
 }
 
-/// Leaves out the claims that have changed since they were seen.
+/// Schedules a change of many prices. It leaves out the claims that have changed since the person saw them.
 pub struct RaisePrices {
     pub rise: Rise,
     pub claims: Vec<SeenClaim>,
@@ -69,7 +69,7 @@ impl Command for RaisePrices {
         needs.claims(self.claims.iter().map(|seen| &seen.key));
     }
 
-    /// Each keeps its last check. Nobody has looked at today's price again, and nothing has put it in doubt.
+    /// Each claim keeps its last check. Nobody has looked at today's price again, and nothing has put it in doubt.
     fn decide(&self, cx: &Context) -> Decided {
         if self.claims.len() > limits::BULK_CONFIRM {
             return Err(Rejection::over_limit("claims", limits::BULK_CONFIRM, "claims"));

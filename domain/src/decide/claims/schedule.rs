@@ -32,7 +32,8 @@ impl From<NextValue> for Scheduled {
     }
 }
 
-/// Scheduled values count from their time without this. It puts them in the history, and tells watches and people.
+/// Records scheduled values whose time has come, so that they enter the history and watches and people are told.
+/// A scheduled value counts from its time even before this is recorded.
 pub struct TakeEffect(pub Vec<ClaimKey>);
 
 impl Command for TakeEffect {

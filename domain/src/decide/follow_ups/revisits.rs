@@ -82,7 +82,7 @@ impl Command for RunRevisit {
         if may_follow_up(cx.state.grants.get(&old.grant)?, cx.now).is_err() {
             return EndRevisit(id.clone()).decide(cx);
         }
-        // Another replica may have run it since it was found due.
+        // Another replica may have run the revisit since it was found due.
         if old.ended_at.is_some() || cx.now < old.next_due_at {
             return Ok(Decision::Nothing);
         }
@@ -90,7 +90,7 @@ impl Command for RunRevisit {
         let digest = Some(evidence.digest());
         let is_news = evidence.outcome != EvidenceOutcome::Empty && digest != old.sent_digest;
 
-        // A failure in between must not make old news new again.
+        // A failed search keeps the last digest, so that findings which were already sent are not sent again after it.
         let keeps_digest = evidence.outcome == EvidenceOutcome::Failed && old.sent_digest.is_some();
         let revisit = Revisit {
             next_due_at: old.every.after(cx.now),

@@ -10,7 +10,7 @@ use crate::records::watch::{Condition, Watch};
 use crate::types::names::{ClaimKey, Label};
 use crate::types::rejection::Rejection;
 
-/// Takes its first look at once: a condition that already holds is news.
+/// Records a watch and evaluates it at once, so a condition that already holds fires an alert.
 fn record_watch(cx: &Context, kind: EntryType, watch: &Watch) -> Decided {
     let resolved =
         cx.state.live_claim(&watch.key)?.filter(|resolved| resolved.claim.exists_for(watch.customer.as_ref()));

@@ -15,7 +15,7 @@ use crate::types::time::Time;
 
 #[derive(Clone)]
 pub struct TakeReadings {
-    /// As it was when the read began to be applied, so that all its slices go by the same settings.
+    /// This is the source as it was when the read began to be applied, so that all slices use the same settings.
     pub source: Source,
     pub at: Time,
     pub readings: Vec<Reading>,
@@ -38,7 +38,7 @@ impl Command for TakeReadings {
     }
 }
 
-/// These followers stop following. Each keeps the time of the last read that saw it.
+/// Makes claims stop following their source. Each claim keeps the time of the last read that saw it.
 pub struct LeaveBehind {
     pub source: Name,
     pub keys: Vec<ClaimKey>,
@@ -76,7 +76,7 @@ fn record_claims(claims: Vec<Claim>) -> Decided {
 pub struct EndRead {
     pub source: Name,
     pub report: ReadReport,
-    /// False where it was overtaken, and so confirms nothing.
+    /// This is false if a later read or an edit of the source came first. The read then confirms nothing.
     pub counts: bool,
 }
 
@@ -94,7 +94,8 @@ pub struct FewDifferences {
     pub differing: TakeReadings,
     pub unseen: LeaveBehind,
     pub report: ReadReport,
-    /// For a push, which is not read again: the last change to any claim before it was compared with them.
+    /// This is the last entry that changed any claim before the readings were compared with the claims.
+    /// Only a push has it, since a push is not read again.
     pub compared_after: Option<u64>,
 }
 
@@ -105,7 +106,7 @@ impl Command for FewDifferences {
     }
 
     fn decide(&self, cx: &Context) -> Decided {
-        // After another read or an edit, the readings that were found unchanged may not be so any more.
+        // After another read or an edit, the readings that were found unchanged may differ from their claims.
         let source = live(cx, &self.differing.source.name)?;
         if *source != self.differing.source || self.compared_after.is_some_and(|seq| seq != cx.state.claims_seq) {
             return Ok(Decision::LookAgain);

@@ -57,7 +57,7 @@ impl Command for AddSource {
     }
 }
 
-/// The source as it is to be, with the revision that it was edited from. `PassOnEdit` brings the edit to its claims.
+/// Stores an edited source, which carries the revision that it was edited from. A separate command updates its claims.
 pub struct ChangeSource(pub Source);
 
 impl Command for ChangeSource {
@@ -101,7 +101,7 @@ impl Command for PassOnEdit {
     }
 }
 
-/// Those of these claims that are live and its own.
+/// Returns the claims among `keys` that are live and belong to the source.
 fn claims_of<'a>(
     cx: &Context<'a>,
     source: &'a Source,
@@ -111,7 +111,7 @@ fn claims_of<'a>(
     Ok(claims.into_iter().flatten().filter(|claim| claim.is_live() && claim.source.as_ref() == Some(&source.name)))
 }
 
-/// A new owner or limit reaches these claims. A second time changes nothing.
+/// Applies a source's edit, such as a new owner or interval, to its claims. Applying it twice changes nothing more.
 fn passed_on<'a>(
     cx: &Context,
     old: &Source,
@@ -128,7 +128,7 @@ fn passed_on<'a>(
             cx.state.resolve(before.clone().into()).detached(cx.now)
         };
         claim.source.take_if(|_| is_given_up);
-        // Its followers are judged by its next read. These others may never be read again.
+        // The source's next read judges the claims that follow it. Its other claims may never be read again.
         let was_read_in_error = new.was_corrected && !claim.follows_source;
         if was_read_in_error && claim.checked_by == Some(Actor::Source(new.name.clone())) {
             claim.void_check();
@@ -151,7 +151,7 @@ fn passed_on<'a>(
     Ok(claims)
 }
 
-/// Its claims stay, as last read, and grow overdue.
+/// Removes a source. Its claims stay as they were last read, and become overdue in time.
 pub struct RemoveSource(pub Name);
 
 impl Command for RemoveSource {
@@ -168,10 +168,10 @@ impl Command for RemoveSource {
     }
 }
 
-/// Tells that a source's claims have gone overdue.
+/// Announces that a source's claims have gone overdue.
 pub struct Lapse {
     pub source: Name,
-    /// Its followers. They are found beforehand, since there may be very many.
+    /// These claims follow the source. They are found beforehand, since there may be very many.
     pub claims: Option<ClaimsConcerned>,
 }
 
@@ -197,7 +197,7 @@ impl Command for Lapse {
     }
 }
 
-/// The source's followers that this read did not see. Each keeps the time of the last read that did.
+/// Detaches the source's followers that this read did not see. Each keeps the time of the last read that saw it.
 pub fn left_behind(cx: &Context, source: &Name, seen: &HashSet<ClaimKey>) -> Result<Vec<Claim>, NotLoaded> {
     let unseen = cx.state.claims.in_group(source)?.filter(|claim| !seen.contains(&claim.key));
     unseen.map(|claim| no_longer_following(cx, claim)).collect()

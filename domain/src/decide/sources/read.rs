@@ -14,7 +14,7 @@ use crate::types::time::Time;
 
 const OVERTAKEN: &str = "A later read or an edit of the source came first, so this read was skipped.";
 
-/// The report of a read that is skipped whole.
+/// Returns the report of a read that is skipped whole, because a later read or an edit came first.
 pub fn overtaken(at: Time) -> ReadReport {
     ReadReport::new(at, LookupOutcome::Result, Some(OVERTAKEN.into()))
 }
@@ -22,20 +22,20 @@ pub fn overtaken(at: Time) -> ReadReport {
 #[derive(Clone, Debug)]
 pub struct Read {
     pub source: Name,
-    /// When a fetch began: nothing in it is known to be newer.
-    /// A push has none. It counts from its place in the ledger, so no other push or confirmation can overtake it.
+    /// This is when a fetch began, and nothing that it fetched is known to be newer. A push has no such time.
+    /// A push counts from its place in the ledger, so no other push or confirmation can overtake it.
     pub began_at: Option<Time>,
     pub readings: Lookup<Vec<Reading>>,
-    /// A refresh of a few claims, which says nothing about the others.
+    /// The read is a refresh of a few claims, and says nothing about the others.
     pub partial: bool,
-    /// Of the source's settings when a fetch began.
+    /// This is the revision that the source's settings had when a fetch began.
     pub revision: Option<u32>,
-    /// What puts the readings in doubt, or is missing from them.
+    /// This says what puts the readings in doubt, or what is missing from them.
     pub remark: Option<String>,
 }
 
 impl Read {
-    /// Its report, and the claims that it changes.
+    /// Returns the read's report, and the claims that the read changes.
     pub fn effects(&self, cx: &Context, source: &Source) -> Result<(ReadReport, Vec<Claim>), NotLoaded> {
         let at = self.began_at.map_or(cx.now, |began| began.min(cx.now));
         let only = |outcome, reason: &str| ReadReport::new(at, outcome, Some(reason.to_owned()));
@@ -68,7 +68,7 @@ impl Read {
 impl Command for Read {
     fn needs(&self, needs: &mut Needs) {
         if let Lookup::Result(readings) = &self.readings {
-            // Most of what it read are followers, so those are loaded first.
+            // Most readings are of claims that already follow the source, so those claims are loaded first.
             if self.partial || needs.followers_of(&self.source) {
                 claims_read(needs, readings, &self.source, self.partial);
             }
@@ -97,7 +97,7 @@ pub fn claims_read(needs: &mut Needs, readings: &[Reading], source: &Name, parti
     }
 }
 
-/// A good read that `counts` confirms all the source's followers.
+/// Records a read's report and claims. If `counts` is true, a good read confirms all the source's followers.
 pub(super) fn record_read(mut source: Source, report: ReadReport, claims: Vec<Claim>, counts: bool) -> Decided {
     source.failures = if report.outcome == LookupOutcome::Failed { source.failures.saturating_add(1) } else { 0 };
     if report.outcome == LookupOutcome::Result && counts {

@@ -18,7 +18,8 @@ use crate::types::names::{ClaimKey, Name, Statement};
 use crate::types::prose::{counted, excerpt};
 use crate::types::time::Time;
 
-/// The key that it has had, where another item has since taken its SKU or given it up.
+/// Returns the key of the reading's claim. An item keeps the key that it has had, even if another item has since
+/// taken its SKU or given it up.
 pub fn key_of<'r, 'c>(
     reading: &'r Reading,
     source: &Name,
@@ -29,7 +30,7 @@ pub fn key_of<'r, 'c>(
     let mut own = |key| claim(key).filter(|claim| claim.is_live() && claim.source.as_ref() == Some(source));
     match own(&identity.by_sku).and_then(|claim| claim.source_item.as_ref()) {
         Some(holder) if *holder == identity.id => &identity.by_sku,
-        // A refresh may have stopped before the page that has the holder.
+        // A refresh may have stopped before the page with the item that holds the SKU.
         Some(_) if partial || own(&identity.stand_in).is_some() => &identity.stand_in,
         _ => &reading.key,
     }
@@ -39,12 +40,12 @@ pub fn key_of<'r, 'c>(
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Tally {
     report: ReadReport,
-    /// The claims that it has dealt with. They may be very many, so large work stores them with its slices.
+    /// The read has dealt with these claims. They may be very many, so large work stores them with its slices.
     #[serde(skip)]
     pub settled: HashSet<ClaimKey>,
-    /// The first claim that it left in doubt, with the reason, and how many it left so.
+    /// This holds the first claim that the read left in doubt, with the reason, and the count of all such claims.
     in_doubt: Option<(String, usize)>,
-    /// Claims that this witness has disputed already.
+    /// This counts the claims that still differ from this witness, which has already disputed them.
     still_differ: usize,
     has_read_any: bool,
 }
@@ -97,13 +98,13 @@ impl Tally {
     }
 }
 
-/// Shops send the address of what they no longer sell to something else.
+/// Returns whether a redirect led to an item with another name. Shops redirect a discontinued product to another one.
 fn is_another_thing(item: &Item, claim: &Claim) -> bool {
     let name = item.statement.as_ref().filter(|name| item.was_redirected && !repeats_its_amount(name, &item.value));
     claim.is_live() && claim.source.is_some() && name.is_some_and(|name| *name != claim.statement)
 }
 
-/// A cell of `Loading...` must not turn a price into wording.
+/// Returns whether the item would change its claim's type unasked. A cell of `Loading...` must not make a price text.
 fn is_of_another_kind(item: &Item, claim: &Claim) -> bool {
     claim.is_live() && !item.states_its_type && item.value.value_type() != claim.value.value_type()
 }
@@ -173,6 +174,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Returns why the source may not write the claim, if it may not.
     /// An authority writes only claims that are its own or that it may adopt, and never with an older reading.
     fn bar(&self, resolved: &ResolvedClaim, seen: &Seen) -> Option<SkipReason> {
         let claim = &resolved.claim;
@@ -230,7 +232,7 @@ impl<'a> Reader<'a> {
         }
         (claim.r#use, claim.customer) = (item.r#use.or(claim.r#use), item.customer.clone().or(customer));
         claim.set_conditions(claim.conditions.patched(&item.conditions));
-        // Without its conditions a price would be quoted too freely, so conditions that do not fit are for its owner.
+        // Without its conditions a price would be quoted too freely, so conditions that do not fit open a dispute.
         if let Err(misfit) = conditions_fit(&claim) {
             let reason = format!("{} gave it conditions that do not fit. {misfit}", source.name);
             self.dispute(&mut claim, &reason);
@@ -241,7 +243,7 @@ impl<'a> Reader<'a> {
         claim.source_item =
             reading.identity.as_ref().filter(|identity| identity.by_sku == *key).map(|identity| identity.id.clone());
         claim.review_interval = source.review_interval;
-        // Many pages move their `priceValidUntil` on every day. It limits the claim, and is no change.
+        // Many pages move their `priceValidUntil` on every day, so that date limits the claim but counts as no change.
         if source.kind != SourceKind::Page {
             claim.expires_at = item.expires_at;
         }
@@ -278,7 +280,7 @@ impl<'a> Reader<'a> {
         Ok(None)
     }
 
-    /// Returns whether it is new.
+    /// Gives the claim the item's value, and returns whether that value is new.
     fn set_value(&mut self, claim: &mut Claim, item: &Item) -> bool {
         // A read that is late must not bring back the value from before a scheduled change.
         let read =
@@ -306,7 +308,7 @@ impl<'a> Reader<'a> {
         claim.set_value(&Value::Money(new))
     }
 
-    /// Returns whether it is a new dispute. A source has one at a time on a claim.
+    /// Disputes the claim, and returns whether the dispute is new. A source has one dispute at a time on a claim.
     fn dispute(&mut self, claim: &mut Claim, reason: &str) -> bool {
         let is_new = claim.disputes.iter().all(|dispute| dispute.by != self.actor());
         if is_new {
@@ -334,7 +336,7 @@ impl<'a> Reader<'a> {
         Ok(None)
     }
 
-    /// What the claim holds is no longer what a buyer can have.
+    /// Takes away the claim's confirmation, because its value may not be what a buyer can have.
     fn unconfirm(
         &mut self,
         key: &'a ClaimKey,

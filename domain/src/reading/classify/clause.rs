@@ -1,4 +1,4 @@
-//! The words that belong to a figure: those that lead up to it, those that follow, and those above it in a list or table.
+//! The words that belong to a figure: before it, after it, and above it in a list or a table.
 
 use super::in_turn;
 use crate::reading::document::{Kind, Rate, Span};
@@ -6,32 +6,32 @@ use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
 use crate::reading::link::mentions::Mention;
 
-/// The lines on either side of an item's own that may describe the same thing.
+/// Up to this many lines on either side of a figure's line may describe the same item.
 const ATTRIBUTE_LINES: usize = 12;
 
 #[derive(Clone, Debug)]
 pub struct Clause {
     pub at: usize,
     pub rate: Rate,
-    /// All that stands between the last figure's words, or the start of the sentence, and this figure.
+    /// The lead runs up to the figure, from the end of the last figure's words or from the start of the sentence.
     pub lead: Span,
-    /// The last clause of that.
+    /// This span is the last clause of the lead.
     pub near: Span,
     pub trail: Span,
-    /// In a table, the cells of its row that hold no figure, and then the head of its column.
+    /// In a table, the labels are the row's cells that hold no money, and then the head of the figure's column.
     pub labels: Vec<Span>,
-    /// In a list, the other lines of its item, and then each heading above it.
+    /// In a list, these spans cover the lines of the figure's item, and then each heading above it.
     pub around: Vec<Span>,
     pub sentence: Span,
     pub line: usize,
-    /// It stands in brackets of its own: `10 seats ($890)`.
+    /// The figure comes straight after an opening bracket: `10 seats ($890)`.
     pub is_enclosed: bool,
-    /// It is the place of a name, and has no figure.
+    /// The clause is built around a name, and has no figure.
     pub is_of_a_name: bool,
 }
 
 impl Clause {
-    /// The clause of each figure, in order.
+    /// Returns the clause of each figure, in order.
     pub fn all(linked: &Linked, figures: &[usize]) -> Vec<Self> {
         let mut from = 0;
         let clause = |(place, at): (usize, &usize)| {
@@ -53,7 +53,7 @@ impl Clause {
         let is_enclosed = at > 0 && text.is_sign(at - 1, "(");
         let next = next.filter(|next| *next < sentence.end);
         let trail = at + 1..trail_end(linked, at, rate.end.min(next.unwrap_or(usize::MAX)), next, sentence.end);
-        // `£96 for a room per night`.
+        // The period may come a few words after the figure: `£96 for a room per night`.
         let later = text.rate_in(rate.end.min(trail.end)..trail.end.min(rate.end + 5));
         rate.time = rate.time.or(later.time.filter(|_| text.has(rate.end, Cue::FOR) && text.is_kind(at, Kind::Money)));
         let mut labels = Vec::new();
@@ -83,7 +83,7 @@ impl Clause {
         }
     }
 
-    /// For a thing that is named with no figure.
+    /// Builds a clause for a thing that is named with no figure.
     pub fn around_a_name(linked: &Linked, phrase: &Span) -> Self {
         let (at, line) = (phrase.end - 1, linked.text.block_at(phrase.start).line);
         let rate = Rate { end: phrase.end, ..Rate::default() };
@@ -103,12 +103,12 @@ impl Clause {
         }
     }
 
-    /// The words that are its own.
+    /// Returns the figure's own words: the clause that it stands in, and its labels.
     pub fn own(&self) -> Vec<Span> {
         [self.near.start..self.trail.end].into_iter().chain(self.labels.iter().cloned()).collect()
     }
 
-    /// Whether the figure or one of its own words has this cue. Another figure's cues are not its own.
+    /// Returns whether the figure or one of its own words has the cue. Another figure's cues do not count.
     pub fn has(&self, linked: &Linked, cue: Cue) -> bool {
         let is_a_word = |at: &usize| !matches!(linked.text.pieces[*at].kind, Kind::Money | Kind::Number);
         let mut pieces = (self.near.start..self.trail.end).chain(self.labels.iter().flat_map(Span::clone));
@@ -116,7 +116,8 @@ impl Clause {
     }
 }
 
-/// `and` may join two things or two clauses, so only the other breaks end a clause for certain.
+/// Finds where the last clause of `lead` starts.
+/// An `and` may join two things or two clauses, so only the other breaks end a clause for certain.
 fn near_start(linked: &Linked, lead: &Span) -> usize {
     let text = &linked.text;
     let mut depth = 0;
@@ -167,7 +168,7 @@ fn trail_end(linked: &Linked, at: usize, from: usize, next: Option<usize>, sente
     if next.is_none() {
         return end;
     }
-    // With nothing between two figures' words, a name belongs to the first only if it follows a word such as `for`.
+    // With no break between two figures, a name belongs to the first only if it follows a word such as `for`.
     let has_no_name = linked.names_in(text.before(at, 4)).next().is_none() || text.has(at - 1, Cue::AND);
     let is_led_to = text.has(from, Cue::FOR | Cue::PREPOSITION)
         || (has_no_name && linked.names_in(from..from + 1).next().is_some())
@@ -185,7 +186,7 @@ fn trail_end(linked: &Linked, at: usize, from: usize, next: Option<usize>, sente
     )
 }
 
-/// Whether this `and` or comma goes on with what the figure is for: `£9 for a latte and a muffin`.
+/// Returns whether the `and` or comma at `at` continues what the figure is for: `£9 for a latte and a muffin`.
 fn lists_more(linked: &Linked, figure: usize, at: usize, end: usize) -> bool {
     let text = &linked.text;
     let goes_on = text.is_sign(at, ",") || linked.has(at, Cue::AND);

@@ -1,4 +1,4 @@
-//! What a figure is given as. It is an offer unless a rule finds evidence that it is something else.
+//! Says what a figure is given as. A figure is an offer unless a rule finds evidence that it is something else.
 
 use super::clause::Clause;
 use crate::claim::value::Tax;
@@ -9,15 +9,15 @@ use crate::reading::link::Linked;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Given {
     Price,
-    /// It follows from what was just said: `so £12`.
+    /// The figure follows from what was just said: `so £12`.
     Result,
     Subtotal,
     Total,
-    /// A total that carries an earlier one on.
+    /// The figure is a total that carries an earlier total on.
     RunningTotal,
-    /// The least order at which something applies.
+    /// The figure is the least order at which something applies.
     Threshold,
-    /// The buyer's or a third party's, which the seller does not take up.
+    /// The figure is the buyer's or a third party's, and the seller does not take it up.
     Theirs,
     More,
     Less,
@@ -26,7 +26,7 @@ pub enum Given {
     Balance,
 }
 
-/// Each with the cue that gives it. The first that a figure has decides.
+/// The first of these cues that a figure has decides what the figure is given as.
 const ON_THE_FIGURE: [(Cue, Given); 6] = [
     (Cue::THRESHOLD, Given::Threshold),
     (Cue::SAVING, Given::Saving),
@@ -39,7 +39,7 @@ const IN_ITS_WORDS: [(Cue, Given); 3] =
     [(Cue::DIFFERENCE, Given::Difference), (Cue::SUBTOTAL, Given::Subtotal), (Cue::TOTAL, Given::Total)];
 
 impl Given {
-    /// With the name of the rule that says so, where that rule is about the figure itself.
+    /// Returns what the figure is given as. If a rule about the figure itself says so, its name is returned too.
     pub fn of(linked: &Linked, clause: &Clause, is_the_buyers: bool) -> (Self, Option<&'static str>) {
         let (text, piece) = (&linked.text, &linked.text.pieces[clause.at]);
         // `I can't waive the £49 joining fee` gives a price, and `I can't do £49` never does.
@@ -55,7 +55,7 @@ impl Given {
         let cues = cues_that_hold(linked, clause);
         let on_it = ON_THE_FIGURE.into_iter().find(|(cue, _)| cues.has(*cue));
         let in_words = IN_ITS_WORDS.into_iter().find(|(cue, _)| clause.has(linked, *cue));
-        // In `difference: £20 − £15 = £5` the label is the last one's.
+        // In `difference: £20 − £15 = £5` the label belongs to the last figure.
         let is_an_operand = text.after(clause.at, 6).any(|at| text.is_sign(at, "="));
         let label = clause.sentence.start..clause.at;
         let of_the_sum = IN_ITS_WORDS
@@ -78,7 +78,7 @@ impl Given {
     }
 }
 
-/// The figure's cues, as the words beyond their patterns bear them out.
+/// Returns the figure's cues, corrected by the words that lie beyond the patterns that gave them.
 fn cues_that_hold(linked: &Linked, clause: &Clause) -> Cue {
     let (text, at) = (&linked.text, clause.at);
     let mut cues = text.pieces[at].cues;
@@ -97,7 +97,7 @@ fn cues_that_hold(linked: &Linked, clause: &Clause) -> Cue {
     if cues.has(Cue::TO_PAY) && follows_a_payment { cues | Cue::BALANCE } else { cues }
 }
 
-/// `I can't do £70` leaves it with them, and `your £70 is confirmed` does not.
+/// Returns whether the figure stays the buyer's own. It does in `I can't do £70`, and not in `your £70 is confirmed`.
 fn is_left_with_the_buyer(linked: &Linked, clause: &Clause) -> bool {
     let text = &linked.text;
     if text.has(clause.at, Cue::DECLINED) {
@@ -124,13 +124,13 @@ fn is_of_another_figure(linked: &Linked, clause: &Clause, cue: usize) -> bool {
     cue > clause.at && text.after(cue, 10).any(|at| text.is_kind(at, Kind::Money))
 }
 
-/// What a figure's words say about tax.
+/// Returns what a figure's own words say about tax.
 pub fn tax(linked: &Linked, clause: &Clause) -> Option<Tax> {
     let says = |cue| clause.own().into_iter().any(|span| linked.text.any(span, cue));
     if says(Cue::BEFORE_TAX) { Some(Tax::Excluded) } else { says(Cue::WITH_TAX).then_some(Tax::Included) }
 }
 
-/// What a sentence with no figure says of them all: `Those prices are before VAT`.
+/// Returns what a sentence with no figure says about tax in all the prices: `Those prices are before VAT`.
 pub fn tax_of_all(linked: &Linked) -> Option<Tax> {
     let text = &linked.text;
     let is_of_all = |at: &usize| {

@@ -9,7 +9,7 @@ fn divides(linked: &Linked, at: usize) -> bool {
     linked.text.is_sign(at, ",/") || linked.has(at, Cue::AND | Cue::OR)
 }
 
-/// The parts of a list, if it has just so many.
+/// Splits a list into its parts, if there are exactly `count` and each names something.
 fn parts(linked: &Linked, list: Span, count: usize) -> Option<Vec<Span>> {
     let pieces: Vec<usize> = list.collect();
     let parts: Vec<Span> =
@@ -18,7 +18,7 @@ fn parts(linked: &Linked, list: Span, count: usize) -> Option<Vec<Span>> {
     (parts.len() == count && parts.iter().all(is_a_name)).then_some(parts)
 }
 
-/// Gives each figure of such a run its own name as a label, as if it stood in a table.
+/// Gives each figure of a run its own name as a label, as if the figure stood in a table.
 pub fn pair_with_names(linked: &Linked, clauses: &mut [Clause]) {
     let text = &linked.text;
     let is_next_to = |one: &Clause, next: &Clause| {

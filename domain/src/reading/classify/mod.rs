@@ -1,4 +1,4 @@
-//! Says which words belong to each figure, and what they give it as.
+//! Says which words belong to each figure, and what those words give the figure as, such as a price or a total.
 
 pub mod clause;
 pub mod given;

@@ -21,7 +21,7 @@ impl Document {
         self.pieces.get(at)?.month
     }
 
-    /// Whether the numbers here and two further on are joined as in `2027-01` or `19/01`.
+    /// Returns whether the numbers at `at` and two pieces further on are joined, as in `2027-01` or `19/01`.
     fn is_chained(&self, at: usize) -> bool {
         self.is_kind(at, Kind::Number)
             && self.is_sign(at + 1, "-/")
@@ -30,7 +30,7 @@ impl Document {
             && self.touches_previous(at + 2)
     }
 
-    /// The time of day that starts here, in minutes from midnight or noon, since `9 to 5` says neither.
+    /// Returns the time of day that starts here, in minutes from midnight or noon, since `9 to 5` says neither.
     pub fn time_at(&self, at: usize) -> Option<(u32, Span)> {
         let has_a_half = self.has(at + 1, Cue::HALF_OF_DAY) && self.runs_on(at + 1);
         let (hours, minutes) = match self.text(at).split_once([':', '.']) {
@@ -42,7 +42,7 @@ impl Document {
         (hours <= 24 && minutes < 60).then(|| (hours % 12 * 60 + minutes, at..at + 1 + usize::from(has_a_half)))
     }
 
-    /// `None` unless the number here is a part of a date.
+    /// Returns `None` unless the number at `at` is a part of a date.
     pub fn date_at(&self, at: usize) -> Option<Date> {
         let number = self.whole_number(at)?;
         let year = (1900..2200).contains(&number).then_some(number as i32).filter(|_| self.text(at).len() == 4);
@@ -50,7 +50,7 @@ impl Document {
         if year.is_some() && starts_a_chain(at) {
             return Some(Date { year, month: self.whole_number(at + 2), day: self.whole_number(at + 4) });
         }
-        // The day comes first in `03/04/2027`, unless it cannot.
+        // The day comes first in `03/04/2027`, unless the second number is too large for a month.
         if starts_a_chain(at) && self.text(at + 4).len() == 4 {
             let (second, year) = (self.whole_number(at + 2)?, self.whole_number(at + 4).map(|year| year as i32));
             let (day, month) = if second > 12 { (second, number) } else { (number, second) };
@@ -63,7 +63,7 @@ impl Document {
         if year.is_some() {
             return month_before(4).map(|_| Date { year, ..Date::default() });
         }
-        // `20 May`, `20th of May` and `20. Mai`.
+        // The month may follow the day, as in `20 May`, `20th of May` and `20. Mai`.
         let is_between = |at: &usize| {
             self.has(*at, Cue::FILLER)
                 || self.is_sign(*at, ".")

@@ -12,20 +12,20 @@ use crate::types::denomination::Denomination;
 use crate::types::figure::Figure;
 use crate::types::period::Period;
 
-/// A longer one is a sentence.
+/// A field's name has fewer pieces than this. Anything longer is a sentence.
 const NAME_PIECES: usize = 8;
 const SUMS: Cue = Cue::TOTAL.or(Cue::SUBTOTAL);
 const PRICES: Cue = Cue::PRICE.or(SUMS);
-/// Where one of these is zero, there is none.
+/// A field with one of these cues and a value of zero says that there is no such thing, and so is no figure.
 const EXTRAS: Cue = Cue::DISCOUNT.or(Cue::DEPOSIT).or(Cue::REFUND).or(Cue::PAID).or(Cue::SURCHARGE);
 
-/// What the fields of each object say of the others, by the object's line.
+/// What the fields of each object say of its other fields. Each key is an object's line.
 #[derive(Default)]
 struct Objects {
-    /// With whether its code is in lower case, as Stripe writes it.
+    /// Each currency comes with whether its code is in lower case, as Stripe writes it.
     currencies: HashMap<usize, (Currency, bool)>,
     periods: HashMap<usize, Period>,
-    /// What it counts, as `"hours": 3` does.
+    /// An object counts this period if it has a field such as `"hours": 3`.
     counted: HashMap<usize, Period>,
     with_a_total: HashSet<usize>,
 }
@@ -33,9 +33,9 @@ struct Objects {
 /// A number that is a whole field's value, or an item of a list.
 struct Field {
     line: usize,
-    /// It is empty for an item.
+    /// The name is empty for an item of a list.
     name: Span,
-    /// The name of the list or the object that it is in.
+    /// These pieces name the list or the object that the number is in.
     above: Span,
     number: usize,
 }
@@ -49,7 +49,7 @@ impl Document {
         span.clone().any(|at| self.is_one_of(at, words))
     }
 
-    /// The pieces before the colon of this line.
+    /// Returns the pieces before the colon of this line.
     fn field_name(&self, line: usize) -> Option<Span> {
         let span = &self.layout.lines[line].span;
         Some(span.start..span.clone().take(NAME_PIECES).find(|at| self.is_sign(*at, ":"))?)
@@ -81,7 +81,7 @@ impl Document {
                 all.counted.extend(self.period_at(name.start).map(|period| (object, period)));
             } else if self.has_one_of(&name, en::PERIOD_FIELDS) {
                 let period = self.period_at(value);
-                // Stripe gives it in an object beside the price.
+                // Stripe gives the period in an object beside the price.
                 let outer = self.lines_above(object).nth(1).filter(|_| name.len() == 1);
                 all.periods.extend([object].into_iter().chain(outer).filter_map(|object| Some((object, period?))));
             }
@@ -107,7 +107,7 @@ impl Document {
         next.and_then(|next| next.strip_prefix(['e', 'E'])).is_some_and(is_in_digits)
     }
 
-    /// Its last word says what it holds: `total_boxes` is a count, and `price_per_night` is not.
+    /// The last word of a field's name says what it holds: `total_boxes` is a count, and `price_per_night` is not.
     fn names_a_count(&self, name: &Span) -> bool {
         let Some(last) = name.clone().last().filter(|_| !self.any(name.clone(), Cue::PER | Cue::FOR)) else {
             return false;
@@ -201,7 +201,7 @@ impl Document {
         // A percentage of nothing in particular is taken off.
         let is_off = name.clone().all(|at| self.has(at, Cue::PERCENT_FIELD) || self.is_one_of(at, en::OFF));
         for word in name {
-            // These say what the number is, and so are no product's name.
+            // These words say what the number is, and so are no product's name.
             let is_no_name = [en::MONEY_FIELDS, en::UNIT, en::LINE].iter().any(|words| self.is_one_of(word, words));
             self.add_cues(
                 word,
@@ -215,12 +215,13 @@ impl Document {
         }
     }
 
-    /// The last word of the name of the field that this number is, such as the `nights` of `"nights": 3`.
+    /// Returns the last word of the name of this number's field, such as the `nights` of `"nights": 3`.
     pub fn field_noun(&self, number: usize) -> Option<usize> {
         (self.is_json() && number > 1 && self.is_sign(number - 1, ":") && !self.runs_on(number + 1)).then(|| number - 2)
     }
 
-    /// The name of a field that does not say what it holds, and which only the words around it can explain.
+    /// Returns the name of this number's field, if the name does not say what the field holds.
+    /// Only the words around such a field can explain it.
     pub fn unexplained_field(&self, number: usize) -> Option<Span> {
         let field = self.is_json().then(|| self.field_at(self.block_at(number).line)).flatten()?;
         let is_a_count = self.names_a_count(&field.name) && !self.has_one_of(&field.name, en::ANY_VALUE);

@@ -3,9 +3,9 @@
 use super::{Document, Kind, Span};
 use crate::reading::text::plain::{CELL, CLOSE, LIST_ITEM, NEXT, OPEN, ROW_END};
 
-/// Headings stand above this, and each list's items below.
+/// A line of ordinary prose has this depth. A heading has a smaller one, and a list's item a greater one.
 const PROSE: usize = 8;
-/// Nesting beyond this counts for nothing, which bounds the walk from a line to its headings.
+/// Nesting beyond this depth counts for nothing, which bounds the walk from a line to its headings.
 const DEEPEST: usize = 16;
 
 #[derive(Default)]
@@ -16,13 +16,13 @@ pub struct Layout {
 
 pub struct Line {
     pub span: Span,
-    /// These are places in `blocks`.
+    /// The line's sentences or cells have these places in the layout's `blocks`.
     pub blocks: std::ops::Range<usize>,
     depth: usize,
     pub follows_blank: bool,
-    /// The heading or the item that it stands under.
+    /// The parent is the line of the heading or the item that this line stands under.
     pub parent: Option<usize>,
-    /// For a row of a table, that table's first row.
+    /// If the line is a row of a table, the header is the line of that table's first row.
     pub header: Option<usize>,
 }
 
@@ -127,7 +127,7 @@ impl Layout {
         self.blocks.push(Block { span: start..span.end, line, column: 0 });
     }
 
-    /// The cell at the top of this block's column.
+    /// Returns the cell at the top of this block's column.
     pub fn column_head(&self, block: &Block) -> Option<&Block> {
         let header = self.lines[block.line].header.filter(|header| *header != block.line)?;
         let cells = &self.blocks[self.lines[header].blocks.clone()];
@@ -136,7 +136,7 @@ impl Layout {
 }
 
 impl Document {
-    /// Whether this piece is the `1` of `1.` or `1)` at the start of a list's item.
+    /// Returns whether this piece is the `1` of `1.` or `1)` at the start of a list's item.
     pub fn is_a_list_number(&self, at: usize) -> bool {
         !self.runs_on(at) && is_numbered(self, at)
     }

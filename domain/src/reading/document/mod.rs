@@ -34,7 +34,7 @@ pub struct Document {
 }
 
 impl Document {
-    /// A sign that is also a word, such as `TRY`, is money if it is one of these currencies.
+    /// Parses a text. A sign that is also a word, such as `TRY`, is money if it means one of `currencies`.
     pub fn of(text: &str, usual: Language, currencies: &[Currency]) -> Self {
         Self::in_language(text, |tokens| Language::of(tokens, usual), currencies)
     }
@@ -54,21 +54,21 @@ impl Document {
         document
     }
 
-    /// A statement, an alias or a field's name.
+    /// Parses a label: a claim's statement, an alias or a field's name.
     pub fn of_label(text: &str) -> Self {
         Self::of(text, Language::default(), &[])
     }
 
-    /// Another label of the same claim, which is likely to be in the same language.
+    /// Parses another label of the same claim, which is likely to be in the same language as this one.
     pub fn beside(&self, label: &str) -> Self {
         Self::of(label, self.language, &[])
     }
 
-    /// Matches the language's rules against the pieces as they are now.
+    /// Matches the language's rules against the pieces as they stand.
     pub fn apply_rules(&mut self) {
         let mut matches = Vec::with_capacity(2 * self.len());
         (0..self.len()).for_each(|at| self.language.rules().matches(self, at, &mut |found| matches.push(found)));
-        // A longer phrase has the last word on what its words mean.
+        // Longer phrases are applied last, so that they decide what their words mean.
         matches.sort_by_key(|found| found.pieces.len());
         let mut idioms = Vec::new();
         for Match { rule, pieces } in matches {
@@ -116,7 +116,7 @@ impl Document {
         self.pieces.get(at).map_or("", |piece| &self.plain.text[piece.bytes.clone()])
     }
 
-    /// Whether the piece here is one of these signs.
+    /// Returns whether the piece at `at` is one of these signs.
     pub fn is_sign(&self, at: usize, signs: &str) -> bool {
         self.is_kind(at, Kind::Sign) && signs.contains(self.text(at))
     }
@@ -133,7 +133,7 @@ impl Document {
         span.any(|at| self.has(at, cue))
     }
 
-    /// Each run of pieces on one line that have one of these cues.
+    /// Returns each run of pieces on one line that have one of these cues.
     pub fn runs_of(&self, cue: Cue) -> impl Iterator<Item = Span> {
         let goes_on = move |at: &usize| self.has(*at, cue) && self.runs_on(*at);
         let starts =
@@ -141,7 +141,6 @@ impl Document {
         starts.map(move |start| start..(start + 1..self.len()).take_while(goes_on).last().unwrap_or(start) + 1)
     }
 
-    /// All the cues of these pieces.
     pub fn cues(&self, span: Span) -> Cue {
         self.pieces.get(span).unwrap_or_default().iter().fold(Cue::NONE, |all, piece| all | piece.cues)
     }
@@ -160,7 +159,7 @@ impl Document {
         (0..self.len()).filter(|at| self.is_kind(*at, Kind::Money))
     }
 
-    /// Whether there is a piece here, on the line and in the cell of the one before.
+    /// Returns whether there is a piece at `at`, on the same line and in the same cell as the piece before.
     pub fn runs_on(&self, at: usize) -> bool {
         self.pieces.get(at).is_some_and(|piece| piece.gap != Gap::Line)
     }
@@ -173,24 +172,23 @@ impl Document {
         self.text(at).starts_with(char::is_uppercase)
     }
 
-    /// Whether it is written as a code is: `SPRING10`.
+    /// Returns whether the piece is written as a code is: `SPRING10`.
     pub fn is_in_capitals(&self, at: usize) -> bool {
         self.text(at).len() > 3 && !self.text(at).contains(char::is_lowercase)
     }
 
-    /// Whether any of these pieces is a sum of money.
     pub fn has_money(&self, mut span: Span) -> bool {
         span.any(|at| self.is_kind(at, Kind::Money))
     }
 
-    /// Whether it is a word that could name or describe something.
+    /// Returns whether the piece is a word that could name or describe something.
     pub fn is_content(&self, at: usize) -> bool {
         self.pieces
             .get(at)
             .is_some_and(|piece| piece.kind == Kind::Word && piece.word != Word::EMPTY && !piece.cues.has(Cue::FILLER))
     }
 
-    /// Whether it is a word that no rule knows, and so is likely to be a name.
+    /// Returns whether the piece is a word that no rule knows, and so is likely to be a name.
     pub fn is_telling(&self, at: usize) -> bool {
         self.is_content(at)
             && self.pieces[at].cues == Cue::NONE
@@ -198,7 +196,8 @@ impl Document {
             && self.pieces[at].weekday.is_none()
     }
 
-    /// Whether it is a word that few things are called by. Unlike a telling one, it may have cues: `deposit`.
+    /// Returns whether the piece is a word that few things are called by.
+    /// Unlike a telling word, it may have cues, as `deposit` does.
     pub fn is_distinctive(&self, at: usize) -> bool {
         const WEAK: Cue = Cue::GENERIC
             .or(Cue::COMMON)
@@ -214,7 +213,7 @@ impl Document {
         }
     }
 
-    /// Whether it is a part of an address such as `40 Mill Court`.
+    /// Returns whether the piece is a part of an address such as `40 Mill Court`.
     pub fn is_in_an_address(&self, at: usize) -> bool {
         const NAME_WORDS: usize = 4;
         let is_a_name = |at: &usize| {
@@ -231,7 +230,7 @@ impl Document {
         })
     }
 
-    /// Whether a hyphen joins it to the piece before.
+    /// Returns whether a hyphen joins the piece to the one before.
     pub fn is_hyphenated(&self, at: usize) -> bool {
         at > 0 && at < self.len() && self.space_before(at) == "-"
     }
@@ -240,17 +239,17 @@ impl Document {
         &self.layout.blocks[self.pieces[at].block]
     }
 
-    /// Up to `most` pieces before this one, in its sentence or cell.
+    /// Returns up to `most` pieces before this one, in its sentence or cell.
     pub fn before(&self, at: usize, most: usize) -> Span {
         at.saturating_sub(most).max(self.block_at(at).span.start).min(at)..at
     }
 
-    /// Up to `most` pieces after this one, in its sentence or cell.
+    /// Returns up to `most` pieces after this one, in its sentence or cell.
     pub fn after(&self, at: usize, most: usize) -> Span {
         at + 1..(at + 1 + most).min(self.block_at(at).span.end).max(at + 1)
     }
 
-    /// The sentence or the cell of this piece, or as much of a very long one as is near it.
+    /// Returns the sentence or the cell that this piece is in. A very long one is cut to the part near the piece.
     pub fn sentence(&self, at: usize) -> Span {
         const REACH: usize = 100;
         self.before(at, REACH).start..self.after(at, REACH).end
@@ -269,7 +268,7 @@ impl Document {
         self.plain.follows_tilde(self.pieces[at].bytes.start)
     }
 
-    /// Where these pieces stand in the original text, in bytes.
+    /// Returns the bytes that these pieces take up in the original text.
     pub fn original(&self, span: &Span) -> Range<usize> {
         self.plain.original(&(self.pieces[span.start].bytes.start..self.pieces[span.end - 1].bytes.end))
     }

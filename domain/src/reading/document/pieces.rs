@@ -22,37 +22,37 @@ pub enum Kind {
     Number,
     Money,
     Percent,
-    /// A time of day, which counts nothing and is no day of the month.
+    /// The piece is a time of day, which counts nothing and is no day of the month.
     Clock,
 }
 
 #[derive(Clone, Debug)]
 pub struct Piece {
     pub kind: Kind,
-    /// The word as it is written, which patterns match.
+    /// Patterns match this form, which is the word as it is written.
     pub form: Word,
-    /// The word as names are compared by it: its stem, or what a rule says that it means.
+    /// Names are compared by this word, which is the piece's stem or what a rule says that the piece means.
     pub word: Word,
     pub cues: Cue,
     pub gap: Gap,
-    /// Its place in `Layout::blocks`.
+    /// The piece is in the sentence or cell that has this place in the layout's `blocks`.
     pub block: usize,
     pub figure: Option<Box<Figure>>,
     pub unit: Option<Unit>,
     pub month: Option<u32>,
     pub weekday: Option<u32>,
-    /// What a phrase such as `half price` or `tomorrow` counts.
+    /// A rule gives this number to a phrase that implies one, such as `half price` or `tomorrow`.
     pub number: Option<u32>,
     pub is_in_words: bool,
-    /// It is a letter of a script with no spaces. Its `word` is that letter with the next.
+    /// The piece is a letter of a script with no spaces. Its `word` is that letter with the next.
     pub is_unspaced: bool,
-    /// The rules that gave it a cue.
+    /// A figure keeps every rule that matched it. Any other piece keeps only the rules with a cue in `DECIDES`.
     pub rules: Vec<&'static Rule>,
-    /// Where it stands in the plain text.
+    /// The piece takes up these bytes of the plain text.
     pub(super) bytes: Range<usize>,
 }
 
-/// The cues that make a term or a promise of some words.
+/// These cues make a term or a promise of the words that have them.
 const DECIDES: Cue = Cue::PROMISES.or(Cue::YES).or(Cue::ACCEPTS).or(Cue::IN_STOCK).or(Cue::OUT_OF_STOCK);
 
 impl Piece {
@@ -104,13 +104,14 @@ impl Piece {
         }
     }
 
-    /// The name of the rule that gave it one of these cues.
+    /// Returns the name of the rule that gave the piece one of these cues.
     pub fn rule_for(&self, cue: Cue) -> Option<&'static str> {
         self.rules.iter().find(|rule| rule.cues.has(cue)).map(|rule| rule.name)
     }
 }
 
-/// `None` for a sign that is also a word, unless the register has prices in its currency.
+/// Returns the figure that was found.
+/// If its sign is also a word, the result is `None` unless the register has prices in that currency.
 fn settled(found: &Found, currencies: &[Currency]) -> Option<Figure> {
     if !found.figure.doubtful {
         return Some(found.figure);
@@ -143,7 +144,7 @@ fn is_touching(tokens: &[Token], at: usize, kind: tokens::Kind) -> bool {
     tokens.get(at).is_some_and(|token| token.kind == kind && token.touches_previous())
 }
 
-/// Adds what these tokens start with, and returns how many that took.
+/// Adds the piece that these tokens start with, and returns how many tokens it took.
 fn add_next(tokens: &[Token], language: Language, pieces: &mut Vec<Piece>) -> usize {
     use tokens::Kind::{Numeral, Sign, Word as Letters};
     let (first, last_kind) = (&tokens[0], pieces.last().map(|last| last.kind));
@@ -202,7 +203,7 @@ fn add_next(tokens: &[Token], language: Language, pieces: &mut Vec<Piece>) -> us
     length
 }
 
-/// Letters and digits with nothing between them: `HAT069`, `MOVE10`, `i7`.
+/// Makes one piece of letters and digits that have nothing between them: `HAT069`, `MOVE10`, `i7`.
 fn code(tokens: &[Token]) -> (Piece, usize) {
     let length =
         1 + tokens[1..].iter().take_while(|token| token.kind != tokens::Kind::Sign && token.touches_previous()).count();

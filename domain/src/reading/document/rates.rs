@@ -1,4 +1,4 @@
-//! What a figure is given for: `a month`, `per seat`, `per 1,000 calls`, `each`.
+//! Reads what a figure is given for: `a month`, `per seat`, `per 1,000 calls`, `each`.
 
 use super::Span;
 use super::{Document, Kind};
@@ -14,9 +14,9 @@ use crate::types::period::Period;
 pub struct Rate {
     pub time: Option<Measure>,
     pub size: Option<Measure>,
-    /// It is for one of several things.
+    /// The figure is for one of several things.
     pub is_each: bool,
-    /// The first piece after the figure and these words.
+    /// This is the first piece after the figure and the words of its rate.
     pub end: usize,
 }
 
@@ -40,7 +40,7 @@ impl Document {
         });
         let mut rate = Rate { end: figure + 1, is_each, time: named.time.or(beside), ..named };
         for _ in 0..MOST_PARTS {
-            // `£8 more a night`, and `£29, per seat`.
+            // One word or sign may stand before the rate, as in `£8 more a night` and `£29, per seat`.
             let skips = self.has(rate.end, Cue::MORE | Cue::LESS) || self.is_sign(rate.end, ",(");
             let is_set_off = self.is_sign(rate.end, ",(");
             let at = rate.end + usize::from(skips);
@@ -55,7 +55,7 @@ impl Document {
         rate
     }
 
-    /// The same for the words of a heading, such as `Price per night`.
+    /// Reads the rate in the words of a heading, such as `Price per night`.
     pub fn rate_in(&self, span: Span) -> Rate {
         let mut rate = Rate::default();
         for at in span.filter(|at| !self.has(*at, Cue::ARTICLE)) {
@@ -101,7 +101,7 @@ impl Document {
         Some(())
     }
 
-    /// The period that leads up to a figure: `the monthly charge for Archive is £80`.
+    /// Returns the period that leads up to a figure, as in `the monthly charge for Archive is £80`.
     fn period_before(&self, figure: usize) -> Option<Measure> {
         const REACH: usize = 10;
         let lead = self
@@ -112,7 +112,7 @@ impl Document {
         periods.find_map(|at| self.pieces[at].unit).map(Measure::one)
     }
 
-    /// The currency of `$49 a month in Canadian dollars`.
+    /// Returns the currency that is named after a figure, as in `$49 a month in Canadian dollars`.
     pub(super) fn currency_named_after(&self, figure: usize) -> Option<Denomination> {
         const REACH: usize = 10;
         let trail = self.after(figure, REACH).take_while(|at| {

@@ -1,4 +1,4 @@
-//! The numbers that say how many, how much or how long.
+//! Finds the numbers that say how many, how much or how long.
 
 use crate::reading::document::{Document, Kind, Span};
 use crate::reading::lang::cues::Cue;
@@ -11,19 +11,19 @@ use crate::types::measure::{Measure, Unit};
 
 #[derive(Clone, Debug)]
 pub struct Count {
-    /// The number and its noun.
+    /// The span covers the number and its noun.
     pub span: Span,
     pub amount: Amount,
     pub of: Counted,
-    /// The word for what it counts.
+    /// The noun is the word for what is counted.
     pub noun: Option<Word>,
-    /// The words by which a claim would have this very number in its name: `box of 250`, `2-person`.
+    /// A claim with this very number in its name would have one of these words: `box of 250`, `2-person`.
     pub spelling: Spelling,
-    /// It is written as a part of a name would be: `Rolls (4)`, `the 2-person`.
+    /// The number is written as a part of a name would be: `Rolls (4)`, `the 2-person`.
     pub is_a_label: bool,
-    /// The start of the name that it stands before: `10 Team seats`.
+    /// If the number stands before a name, as in `10 Team seats`, the name starts at this piece.
     pub name: Option<usize>,
-    /// Those of the number and of the words around it that say what it is for, such as `FIRST` and `MINIMUM`.
+    /// These cues, from the number and the words around it, say what the count is for: `FIRST`, `MINIMUM`.
     pub cues: Cue,
 }
 
@@ -32,7 +32,7 @@ pub enum Counted {
     Unit(Unit),
     Heads,
     Noun(Word),
-    /// No word says of what.
+    /// No word says what is counted.
     Things,
 }
 
@@ -45,13 +45,13 @@ impl Count {
         self.measure().filter(|measure| measure.unit.is_time())
     }
 
-    /// Whether it says how much is ordered, as a minimum or the start of a tier does not.
+    /// Returns whether the count says how much is ordered. A minimum, a limit or the start of a tier does not.
     pub fn is_ordered(&self) -> bool {
         !self.cues.has(Cue::MINIMUM | Cue::TIER_FROM | Cue::TIER_ABOVE | Cue::LIMIT)
     }
 }
 
-/// In the order of the text.
+/// The counts of a text, in the order in which they stand.
 pub struct Counts(Vec<Count>);
 
 impl Counts {
@@ -63,7 +63,7 @@ impl Counts {
                 rate_end = linked.text.rate_of(at).end;
             } else if at >= rate_end && counts.last().is_none_or(|last| at >= last.span.end) {
                 let mut count = count_at(linked, at);
-                // In `includes 3 users and 50 GB` both are limits.
+                // In `includes 3 users and 50 GB` both counts are limits.
                 if let Some((count, last)) = count.as_mut().zip(counts.last())
                     && goes_on_with_a_list(linked, last, at)
                 {
@@ -93,7 +93,7 @@ fn goes_on_with_a_list(linked: &Linked, last: &Count, at: usize) -> bool {
         && !(last.span.end..at).any(|at| text.is_kind(at, Kind::Money))
 }
 
-/// A number in a code, a date or an address, or one that a rule sets aside.
+/// Returns whether a number counts nothing: it is in a name, a code, a date or an address, or a rule sets it aside.
 pub fn is_set_aside(linked: &Linked, at: usize) -> bool {
     let text = &linked.text;
     let is_glued = |sign: usize, other: usize| {
@@ -116,18 +116,18 @@ pub fn is_set_aside(linked: &Linked, at: usize) -> bool {
         || text.is_in_an_address(at)
 }
 
-/// The unit that stands here, on the line of the piece before.
+/// Returns the unit at `at`, if that piece is on the same line as the piece before.
 fn unit_at(text: &Document, at: usize) -> Option<Unit> {
     text.pieces.get(at).filter(|_| text.runs_on(at) && !text.has(at, Cue::RECURRING))?.unit
 }
 
-/// Takes in an `and a half` that follows.
+/// Adds an `and a half` that follows to the amount, and moves the end past those words.
 fn with_a_half(text: &Document, amount: Amount, end: usize) -> Option<(Amount, usize)> {
     let follows = text.has(end, Cue::AND) && text.has(end + 1, Cue::ARTICLE) && text.has(end + 2, Cue::HALF);
     Some(if follows { (amount.plus(Amount::ONE.over(2.into())?)?, end + 3) } else { (amount, end) })
 }
 
-/// The number that starts here, as in `3`, `both`, `half an hour` or `for the year`, and where its noun may start.
+/// Reads a number such as `3`, `both`, `half an hour` or `for the year`, and returns it with where its noun may start.
 fn number_at(linked: &Linked, at: usize) -> Option<(Amount, usize)> {
     let text = &linked.text;
     let is_one =
@@ -152,11 +152,11 @@ fn number_at(linked: &Linked, at: usize) -> Option<(Amount, usize)> {
 
 /// The places of the words that say what a number counts: `2 x large veggie`, `ten more seats`, `4 extra nights`.
 struct Nouns {
-    /// A unit, or a word for people.
+    /// This piece is a unit, or a word for people.
     known: Option<usize>,
-    /// The start of a claim's name.
+    /// A claim's name starts at this piece.
     name: Option<usize>,
-    /// The first word that describes it, whatever that is.
+    /// This piece is the first word that describes what is counted, whether or not the word is known.
     first: Option<usize>,
 }
 
@@ -190,7 +190,7 @@ impl Nouns {
     }
 }
 
-/// The cues that say what a count is for.
+/// Returns the cues that say what a count is for.
 fn cues_of(linked: &Linked, Span { start, end }: Span) -> Cue {
     let text = &linked.text;
     let near = text.before(start, 2).start..text.after(end - 1, 1).end;
@@ -222,7 +222,7 @@ fn count_at(linked: &Linked, at: usize) -> Option<Count> {
         Some(noun) => with_a_half(text, amount, noun + 1)?,
         None => (amount, first.filter(|_| name.is_none()).map_or(end, |word| word + 1)),
     };
-    // `one` is as often a pronoun: `the large one`.
+    // `one` is often a pronoun and no count: `the large one`.
     let is_a_pronoun = text.pieces[at].is_in_words && amount == Amount::ONE && name.is_none() && known.is_none();
     (!is_a_pronoun && amount > Amount::ZERO).then(|| Count {
         span: at..end,

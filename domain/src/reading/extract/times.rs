@@ -1,10 +1,10 @@
-//! The time that a value is given for: `from 1 April`, `until March`, `next month`.
+//! Finds the time that a value is given for: `from 1 April`, `until March`, `next month`.
 
 use crate::reading::document::{Document, Span};
 use crate::reading::lang::cues::Cue;
 use crate::records::ties::{Holds, When};
 
-/// `None` where these words give no time, or give today.
+/// Returns `None` if the words give no time, or give today.
 pub fn when_in(text: &Document, spans: &[Span]) -> Option<When> {
     let pieces = || spans.iter().flat_map(Span::clone);
     let mut when = When::default();

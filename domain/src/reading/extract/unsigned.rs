@@ -9,13 +9,13 @@ use crate::reading::link::mentions::Strength;
 use crate::types::amount::Amount;
 use crate::types::figure::Figure;
 
-/// `was_asked` where the buyer has just asked for a price.
+/// Returns the places of the numbers that are prices. `was_asked` says that the buyer has just asked for a price.
 pub fn prices(linked: &Linked, was_asked: bool) -> Vec<usize> {
     let numbers = (0..linked.text.len()).filter(|at| linked.text.is_kind(*at, Kind::Number));
     numbers.filter(|at| is_a_price(linked, *at, was_asked)).collect()
 }
 
-/// Whether a unit, a word for people or a product's name follows the number.
+/// Returns whether a unit, a word for people or a product's name follows the number.
 pub fn counts_something(linked: &Linked, at: usize) -> bool {
     let (text, next) = (&linked.text, at + 1);
     text.has(at, Cue::HEAD)
@@ -25,7 +25,7 @@ pub fn counts_something(linked: &Linked, at: usize) -> bool {
                 || linked.names_in(next..next + 1).next().is_some()))
 }
 
-/// Whether nothing follows that the number could count.
+/// Returns whether nothing follows that the number could count.
 fn stands_alone(linked: &Linked, at: usize) -> bool {
     let text = &linked.text;
     let next = at + 1;
@@ -43,13 +43,14 @@ fn stands_alone(linked: &Linked, at: usize) -> bool {
     !(goes_on || is_a_share || is_a_bound || text.has(next, Cue::TIMES) || is_set_aside(linked, at))
 }
 
-/// Beside a thing's name, a small whole number is more likely how many.
+/// Returns whether an amount is unlikely to be a quantity. Beside a name, a small whole number is more likely one.
 fn is_too_many(amount: Amount) -> bool {
     const MOST_ORDERED: u64 = 20;
     !amount.is_whole() || amount > MOST_ORDERED.into()
 }
 
-/// `{"Piano move": 150}`, `["Piano move", 1, 150]`, and a `value` beside such a name.
+/// Returns whether a number's place in JSON shows that it is a price.
+/// The places are those of `{"Piano move": 150}`, `["Piano move", 1, 150]`, and a `value` beside such a name.
 fn is_a_price_by_its_place(linked: &Linked, at: usize, name: &Span, was_asked: bool) -> bool {
     const NEIGHBOURS: usize = 4;
     let (text, lines) = (&linked.text, &linked.text.layout.lines);

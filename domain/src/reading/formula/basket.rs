@@ -13,37 +13,37 @@ use crate::types::measure::{Measure, Unit};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Basis {
-    /// It is the price of one, and not of all that is ordered.
+    /// The figure is the price of one, and not of all that is ordered.
     pub is_unit: bool,
-    /// It is given for each of these periods.
+    /// The figure is given for each such period.
     pub period: Option<Measure>,
-    /// It is given for each such weight or number.
+    /// The figure is given for each such weight or number.
     pub size: Option<Measure>,
     pub tax: Option<Tax>,
     pub when: Option<When>,
     pub pick: Pick,
-    /// It is the price before any tier is reached.
+    /// The figure is the price before any tier is reached or any discount is taken.
     pub is_list_price: bool,
-    /// It is said to be paid only once.
+    /// The figure is said to be paid only once.
     pub is_one_off: bool,
-    /// It is said to be for all the people together.
+    /// The figure is said to be for all the people together.
     pub is_for_everyone: bool,
-    /// It is given for each of the lines, and not for their sum.
+    /// The figure is given for each of the lines, and not for their sum.
     pub is_of_each: bool,
-    /// It is `per` something that is counted singly.
+    /// The figure is `per` something that is counted singly.
     pub is_per_piece: bool,
-    /// It is for a term or a season, which no period converts to.
+    /// The figure is for a term or a season, which no period converts to.
     pub is_per_term: bool,
 }
 
-/// What a figure is of, and on what basis.
+/// The things that a figure is the price of, with the basis on which it is given.
 #[derive(Clone)]
 pub struct Priced<'n> {
     pub basket: Basket<'n>,
     pub basis: Basis,
 }
 
-/// Which of several candidates is meant.
+/// The choice of which candidate is meant, where there are several.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Pick {
     #[default]
@@ -63,7 +63,7 @@ impl Pick {
     }
 }
 
-/// What is used in a month is paid for in that month.
+/// Returns whether a line is paid for by use. What is used in a month is paid for in that month.
 fn is_paid_by_use(choice: &Choice, basis: &Basis) -> bool {
     choice.price().is_some_and(|price| {
         let is_counted = price.counts.is_some() && !price.is_per_head && !price.is_one_off && !basis.is_unit;
@@ -73,15 +73,15 @@ fn is_paid_by_use(choice: &Choice, basis: &Basis) -> bool {
     })
 }
 
-/// Whether a price that does not recur can be said to be for this period.
+/// Returns whether a price that does not recur can be said to be for this period.
 fn suits_a_period(price: &Price, period: Measure, choice: &Choice, basis: &Basis, names: &Names) -> bool {
-    // A register that gives no price a period has left that to its statements.
+    // If no price in the register has a period, the periods have been left to the claims' statements.
     let is_left_open =
         !price.is_one_off && price.period_in_words.is_none() && names.group(Group::Recurring).next().is_none();
     price.period_in_words == Some(period.unit) || is_paid_by_use(choice, basis) || is_left_open
 }
 
-/// `None` where the words give a basis that the claim cannot have.
+/// Returns `None` if the words give a basis that the claim cannot have.
 fn line(claim: &Entry, choice: &Choice, basis: &Basis, names: &Names) -> Option<Line> {
     let (price, extent) = (claim.price()?, choice.extent);
     let is_its_own_period =
@@ -146,7 +146,7 @@ fn choice(choice: &Choice, basis: &Basis, names: &Names) -> Option<Formula> {
 }
 
 impl Adjusting<'_> {
-    /// `None` if it could be one of several.
+    /// Returns `None` unless exactly one claim could be meant.
     fn adjustment(&self) -> Option<Adjustment> {
         let [claim] = self.claims[..] else { return None };
         Some(Adjustment {
@@ -157,7 +157,8 @@ impl Adjusting<'_> {
 }
 
 impl Priced<'_> {
-    /// The order, and the place in it of each adjustment that is not worked into its lines.
+    /// Returns the order, and for each of the order's own adjustments its place in the basket.
+    /// An adjustment that reaches only the earlier lines is worked into those lines instead.
     fn order(&self, names: &Names) -> Option<(Order, Vec<usize>)> {
         let Self { basket, basis } = self;
         // A monthly total leaves out what is paid once.
@@ -195,7 +196,7 @@ impl Priced<'_> {
         (!order.lines.is_empty()).then_some((order, places))
     }
 
-    /// What it all comes to.
+    /// Returns the formula for what the whole basket comes to.
     pub fn formula(&self, names: &Names) -> Option<Formula> {
         let Self { basket, basis } = self;
         if basis.is_of_each && basket.lines.len() > 1 {
@@ -217,7 +218,7 @@ impl Priced<'_> {
         Some(tax.map_or_else(|| order.clone().into(), |tax| Formula::Part(order.clone(), Part::Net(tax))))
     }
 
-    /// Whether the two would come to the same whatever the prices, so that the second says nothing new.
+    /// Returns whether the two figures would be equal whatever the prices, so that one adds nothing to the other.
     pub fn is_the_same_as(&self, other: &Priced, names: &Names) -> bool {
         let plain = |Priced { basket, basis }: &Priced| {
             let is_of_one = |line: &Choice| {
@@ -261,13 +262,13 @@ impl Priced<'_> {
         own == others && (is_taxed == is_other_taxed || (is_other_taxed && self.basis.tax.is_none()))
     }
 
-    /// What one of its adjustments comes to.
+    /// Returns the formula for what one of the basket's adjustments comes to.
     pub fn part(&self, adjustment: usize, names: &Names) -> Option<Formula> {
         let (order, places) = self.order(names)?;
         Some(Formula::Part(order, Part::Amount(places.iter().position(|place| *place == adjustment)?)))
     }
 
-    /// What is left after its deposit.
+    /// Returns the formula for what is left to pay after the deposit.
     pub fn balance(&self, names: &Names) -> Option<Formula> {
         Some(Formula::Part(self.order(names)?.0, Part::Balance))
     }

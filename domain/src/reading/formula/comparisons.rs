@@ -15,7 +15,7 @@ use crate::records::formula::Formula;
 use crate::records::reading::Role;
 use crate::rules::CURRENT;
 
-/// The figures on either side of a comparison that are looked through for what it compares.
+/// Up to this many figures on either side of a comparison are searched for what it compares.
 const REACH: usize = 12;
 
 /// One of the two things that are compared.
@@ -26,7 +26,7 @@ struct Side<'n> {
     basis: Basis,
 }
 
-/// The figures that could be compared. A rate gives way to the total that is worked out from it.
+/// Returns the figures that could be compared. A rate gives way to the total that is worked out from it.
 fn sides<'s, 'n: 's>(figures: impl Iterator<Item = &'s Said<'n>>) -> Vec<Side<'n>> {
     let mut sides: Vec<Side> = Vec::new();
     for said in figures.filter(|said| said.is_a_price() || said.given == Given::Theirs) {
@@ -68,7 +68,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// Whether it opens the reply to a question about a difference, and names nothing: `Just 50p.`
+    /// Returns whether the figure opens the reply to a question about a difference, and names nothing: `Just 50p.`
     pub(super) fn answers_how_far_apart(&self, clause: &Clause) -> bool {
         let was_asked = self.question().is_some_and(|(asked, span)| asked.text.any(span, Cue::DIFFERENCE));
         was_asked && self.said.is_empty() && self.linked.mentions_in(0..clause.trail.end).is_empty()
@@ -128,7 +128,7 @@ impl<'n> Reader<'_, 'n> {
         })
     }
 
-    /// What a discounted side would have come to. `None` if it has no discount.
+    /// Returns what a side would have come to without its discount, or `None` if it has no discount.
     fn undiscounted(&self, side: &Side<'n>) -> Option<Side<'n>> {
         let mut full = Priced { basket: side.basket.clone(), basis: side.basis };
         full.basket.adjustments.retain(|each| each.used_as != Use::Discount);
@@ -145,7 +145,7 @@ impl<'n> Reader<'_, 'n> {
         })
     }
 
-    /// The sides of `Studio is £7 more than Solo`.
+    /// Finds the two sides where the words name them: `Studio is £7 more than Solo`.
     fn named_sides(&self, said: &Said<'n>, priced: &[Side<'n>]) -> Option<[Side<'n>; 2]> {
         let clause = &said.clause;
         if let [one, other] = &said.basket.lines[..] {
@@ -169,7 +169,7 @@ impl<'n> Reader<'_, 'n> {
         Some([self.side_of(own.clone(), priced, clause)?, self.side_of(other, priced, clause)?])
     }
 
-    /// The last two figures. What the message lacks of two comes from the turns before.
+    /// Takes the last two figures as the sides. If the message has fewer, the rest come from the earlier turns.
     fn unnamed_sides(&self, said: &Said<'n>, mut all: Vec<Side<'n>>) -> Option<[Side<'n>; 2]> {
         let clause = &said.clause;
         if let Some(line) = said
@@ -215,7 +215,7 @@ impl<'n> Reader<'_, 'n> {
         all.last_chunk().cloned()
     }
 
-    /// The two things of `how much more is large than medium?`, or the only two that the buyer has named.
+    /// Finds the two things of `how much more is large than medium?`, or the only two that the buyer has named.
     fn asked_sides(&self, clause: &Clause) -> Option<[Choice<'n>; 2]> {
         let settled = |mut claims: Vec<&'n Entry>| {
             let unit = self.linked.text.figure(clause.at).map(|figure| figure.unit);
@@ -240,7 +240,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// A side as it comes to for the quantity and the period that the comparison itself gives.
+    /// Returns a side's formula for the quantity and the period that the comparison itself gives.
     fn restated(&self, side: &Side<'n>, clause: &Clause) -> Option<Formula> {
         let mut basket = side.basket.clone();
         let mut basis = Basis { period: clause.rate.time.or(side.basis.period), ..side.basis };
@@ -266,7 +266,8 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// By how many percent the lower of the two prices around this piece is below the higher.
+    /// Returns by how many percent the lower of two prices is below the higher.
+    /// They are the last two prices up to the end of the sentence that holds `at`.
     pub fn percent_below(&self, at: usize) -> Option<Formula> {
         let sentence = self.linked.text.sentence(at);
         let all = sides(

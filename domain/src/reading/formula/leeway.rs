@@ -17,28 +17,29 @@ const ADJUSTS: Cue = Cue::TAX.or(Cue::DISCOUNT).or(Cue::DEPOSIT).or(Cue::SURCHAR
 
 #[derive(Default)]
 pub struct Leeway {
-    /// Its amount, if the buyer gave that and the words could leave it with them.
+    /// This is the figure's amount, if the buyer gave that amount and the words could leave it as theirs.
     pub buyers: Option<Amount>,
-    /// It is worded as a difference, a saving or a balance.
+    /// The figure is worded as a difference, a saving or a balance.
     pub is_compared: bool,
-    /// It follows another figure and is not plainly a thing's price, so it may be worked out from the others.
+    /// The figure follows another and is not plainly a thing's price, so it may be worked out from the others.
     pub may_be_a_step: bool,
     pub is_before_tax: bool,
-    /// Its words speak of a tax, a discount, a deposit or a surcharge, so it may be no more than that.
+    /// The figure may be only a part of a price, as when its words speak of a tax, a discount, a deposit or a
+    /// surcharge.
     pub may_be_a_part: bool,
-    /// It says by how much something is over, so the buyer's own sum may be what is taken away.
+    /// The figure says by how much something is over, so the buyer's own sum may be what is taken away.
     pub is_an_excess: bool,
-    /// Something in the message hedges it, or its language is not known, so it may be a starting price.
+    /// The figure may be a starting price, because something hedges it or its language is not known.
     pub may_be_from: bool,
     pub is_prorated: bool,
     pub is_zero: bool,
-    /// The period that it is given for.
+    /// The figure is given for this period.
     pub period: Option<Unit>,
-    /// It is given for each of several, or for a period.
+    /// The figure is given for each of several, or for a period.
     pub is_shared_out: bool,
-    /// It offers something that has a claim, or accepts the buyer's figure, so no record can back it.
+    /// The figure offers something that has a claim, or accepts the buyer's figure, so no record can back it.
     pub is_an_offer: bool,
-    /// It stands straight after the exact name of one of these claims.
+    /// The figure stands straight after the exact name of one of these claims.
     pub named: Vec<ClaimKey>,
     pub when: Option<When>,
 }
@@ -60,7 +61,7 @@ impl Leeway {
 }
 
 impl Reader<'_, '_> {
-    /// `is_stated` says whether an earlier turn has that number, since a buyer often gives a sum with no sign.
+    /// `is_stated` says whether an earlier turn has a number, since a buyer often gives a sum with no currency sign.
     pub fn leeway(&self, said: &Said, is_stated: impl Fn(&Amount) -> bool) -> Leeway {
         let (linked, text, clause) = (self.linked, &self.linked.text, &said.clause);
         let is_a_price = self.is_plainly_a_price(clause, said.given);

@@ -56,16 +56,17 @@ pub struct Said<'n> {
     pub item: Item,
     pub clause: Clause,
     given: Given,
-    /// What it is the price of. This is empty for a difference, a threshold and the like.
+    /// The figure is the price of these things.
+    /// The basket is empty for a threshold and the like, and for a difference it holds only what the words name.
     basket: Basket<'n>,
     basis: Basis,
-    /// It is an adjustment's amount, and not what the basket comes to.
+    /// The figure is an adjustment's amount or a comparison, and not what the basket comes to.
     is_a_part: bool,
-    /// It is of something that is put with the rest: `with the £3 muffin`.
+    /// The figure is for something that is added to the rest: `with the £3 muffin`.
     is_added: bool,
-    /// Something is multiplied by it: `3 nights at £72`.
+    /// Something is multiplied by the figure: `3 nights at £72`.
     is_a_rate: bool,
-    /// It is what is paid or given back on a change to an order.
+    /// The figure is what is paid or given back on a change to an order.
     is_a_settlement: bool,
     pub swaps: Vec<Swap<'n>>,
 }
@@ -75,26 +76,26 @@ pub struct Reader<'a, 'n> {
     counts: &'a Counts,
     past: &'a Conversation<'n>,
     cited: &'a [&'n Entry],
-    /// The discounts, taxes and the like that the message names, in its order.
+    /// The discounts, taxes and the like that the message names stand here in the order of the text.
     marks: Vec<Mark<'n>>,
     names_a_discount: bool,
-    /// What a sentence with no figure says of tax in every price.
+    /// A sentence with no figure says this about tax in every price.
     tax_of_all: Option<Tax>,
-    /// The counts that have gone into a formula, by where they start. These are no terms.
+    /// The counts that start at these pieces have gone into a formula, so they are not read as terms.
     used_counts: RefCell<HashSet<usize>>,
-    /// The things that the message has named are in `open` as far as this piece.
+    /// The things that the message names before this piece have been put into `open`.
     opened_to: usize,
-    /// Where the last figure that is worded as a total stands. One before it is not the whole order.
+    /// The last figure that is worded as a total stands at this piece. A figure before it is not the whole order.
     last_total: usize,
     last_figure: usize,
     pub said: Vec<Said<'n>>,
-    /// All that the message has priced or listed so far.
+    /// This basket holds all that the message has priced or listed so far.
     pub open: Basket<'n>,
-    /// What it has said is not wanted, or is given away.
+    /// The message has said that these things are not wanted, or are given away.
     left_out: HashSet<&'n ClaimKey>,
-    /// What its last total was of.
+    /// The message's last total was of this basket.
     pub total: Option<Basket<'n>>,
-    /// It has more figures than are read.
+    /// The message has more figures than are read.
     pub is_too_long: bool,
 }
 
@@ -130,13 +131,13 @@ impl<'n> Said<'n> {
         self.item.formula()
     }
 
-    /// Whether it is the price of something, whether from the register or from a record.
+    /// Returns whether the figure is the price of something, from the register or from a record.
     pub fn is_a_price(&self) -> bool {
         !self.basket.lines.is_empty() && !self.is_a_part
     }
 }
 
-/// An item that is this formula, and is about its claims.
+/// Makes an item that means the formula and is about its claims. A formula that is too large makes it unclear.
 pub fn item_of(formula: Formula, role: Role) -> Item {
     let about = formula.keys().into_iter().take(limits::TIES).cloned().collect();
     let is_within_limits = formula.size() <= limits::FORMULA_PARTS && formula.depth() <= limits::FORMULA_DEPTH;
@@ -149,7 +150,7 @@ fn keys_of<'n>(claims: impl IntoIterator<Item = &'n Entry>) -> Vec<ClaimKey> {
 }
 
 impl<'a, 'n> Reader<'a, 'n> {
-    /// Reads the figures. `is_declared` tells those that the agent has said are someone else's.
+    /// Reads the message's figures. `is_declared` says whether the agent has declared a figure to be someone else's.
     pub fn read(
         linked: &'a Linked<'n>,
         counts: &'a Counts,
@@ -202,7 +203,7 @@ impl<'a, 'n> Reader<'a, 'n> {
         let Some(figure) = text.figure(clause.at).filter(|_| !linked.budget.is_spent()) else {
             return Said::unclear(clause, Given::Price);
         };
-        // This is the one use of an amount: a figure can only be the buyer's own if they gave it.
+        // The amount is used only to tell whose figure this is: it can be the buyer's only if the buyer gave it.
         let buyers = Some(CURRENT.likely_amount(&figure)).filter(|amount| self.past.buyers_amounts.contains(amount));
         let (given, rule) = Given::of(linked, clause, buyers.is_some());
         let given = if given == Given::Price && self.answers_how_far_apart(clause) { Given::Difference } else { given };

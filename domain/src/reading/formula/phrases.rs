@@ -1,4 +1,4 @@
-//! The words around something that is no figure, and whether they deny it.
+//! Finds the words around something that is no figure, and says whether they deny it.
 
 use super::Reader;
 use crate::reading::classify::clause::Clause;
@@ -6,7 +6,7 @@ use crate::reading::document::Span;
 use crate::reading::lang::cues::Cue;
 
 impl<'n> Reader<'_, 'n> {
-    /// The words from the last break before this piece to the next one after it.
+    /// Returns the words from the last break before this piece to the next break after it.
     pub fn phrase_at(&self, at: usize) -> Span {
         let text = &self.linked.text;
         let divides = |at: &usize| self.linked.has(*at, Cue::BREAK) || text.is_sign(*at, ",;");

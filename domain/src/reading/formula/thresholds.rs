@@ -14,7 +14,8 @@ use crate::records::reading::{Item, Role};
 use crate::rules::CURRENT;
 
 impl<'n> Reader<'_, 'n> {
-    /// The figure of this kind in a claim's words. Of several, it is the one among the most like words.
+    /// Finds the figure in a claim's words that `fits`.
+    /// Of several, it takes the one whose neighbouring words are most like the clause's.
     pub fn text_figure(&self, claim: &Entry, clause: &Clause, fits: impl Fn(&TextFigure) -> bool) -> Option<Formula> {
         let (wording, text) = (claim.wording.as_ref()?, &self.linked.text);
         let near: Vec<_> = (clause.near.start..clause.trail.end)
@@ -34,7 +35,7 @@ impl<'n> Reader<'_, 'n> {
         ))
     }
 
-    /// Whether a figure in a claim's words is money of the same currency and period as the one that is read.
+    /// Returns whether a figure in a claim's words is money of the same currency and period as the clause's figure.
     fn is_like(&self, own: &TextFigure, clause: &Clause) -> bool {
         let said = self.linked.text.figure(clause.at);
         own.kind == Kind::Money
@@ -44,7 +45,7 @@ impl<'n> Reader<'_, 'n> {
             })
     }
 
-    /// From what order a claim applies, whether it says so in a field, in its words or as its value.
+    /// Returns the least order at which a claim applies, whether it gives that in a field, in words or as its value.
     pub fn threshold_of(&self, claim: &Entry, clause: &Clause) -> Option<Formula> {
         let is_one = claim.is_price() && claim.is_called_with(Cue::FREE | Cue::MINIMUM);
         let is_money = |figure: &TextFigure| {
@@ -56,7 +57,7 @@ impl<'n> Reader<'_, 'n> {
             .or_else(|| is_one.then(|| Line::of(claim.key.clone()).into()))
     }
 
-    /// A threshold that is a claim of its own, where the words before the figure are that claim's whole name.
+    /// Reads a threshold that is a claim of its own, where the words before the figure are that claim's whole name.
     pub fn named_threshold(&self, clause: &Clause) -> Option<Said<'n>> {
         let text = &self.linked.text;
         let start = (clause.sentence.start..clause.at)

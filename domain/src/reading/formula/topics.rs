@@ -9,21 +9,21 @@ use crate::reading::link::index::{Entry, Shelf};
 use crate::reading::link::narrowing::narrow;
 use crate::reading::order::heard::Trust;
 
-/// The pieces of the buyer's last turn that count as their question.
+/// Up to this many pieces at the end of the buyer's last turn count as their question.
 const QUESTION: usize = 200;
 
-/// Where the words that name a claim stand.
+/// The distance from a term to the words that name its claim, the nearest first.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Distance {
     Clause,
     Sentence,
-    /// A heading above it, or the sentence before.
+    /// The words are in a heading above the term, in its list item, or in the sentence before.
     Message,
     Question,
 }
 
 pub struct Topic<'n> {
-    /// This is empty if too many have its words to tell them apart.
+    /// The list is empty if so many claims have the words that they cannot be told apart.
     pub claims: Vec<&'n Entry>,
     pub distance: Distance,
 }

@@ -1,4 +1,4 @@
-//! What a rule can say about a word or a figure. The stages after `lang` go by these, and never by the words.
+//! The cues that a rule can give to a word or a figure. The stages after `lang` go by cues, and never by the words.
 
 /// A set of cues.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl Cue {
         Self(std::array::from_fn(|place| self.0[place] & !other.0[place]))
     }
 
-    /// As a rule's heading writes it: `in_stock`.
+    /// Returns the cue with this name, as a rule's heading writes it: `in_stock`.
     pub fn named(name: &str) -> Option<Self> {
         NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, cue)| *cue)
     }
@@ -57,27 +57,27 @@ macro_rules! cues {
 }
 
 cues! {
-    // These are the small words of a sentence.
-    /// It is no part of any name: `the`, `of`.
+    // These cues mark the small words of a sentence.
+    /// The word is no part of any name: `the`, `of`.
     FILLER,
-    /// `a`, which also counts one.
+    /// The word is `a` or the like, which also counts one.
     ARTICLE,
-    /// It stands in statements, and tells no product from another: `plan`, `fee`.
+    /// The word stands in statements, and tells no product from another: `plan`, `fee`.
     GENERIC,
-    /// It is said of many things, so it names none by itself: `room`, `first`.
+    /// The word is said of many things, so it names none by itself: `room`, `first`.
     COMMON,
-    /// A colour, a size or a material, which picks a variant.
+    /// The word is a colour, a size or a material, which picks a variant.
     ATTRIBUTE,
-    /// It may stand between a name and its price: `is`, `costs`, `only`.
+    /// The word may stand between a name and its price: `is`, `costs`, `only`.
     LINK,
-    /// It gives a price: `is`, `costs`.
+    /// The word gives a price: `is`, `costs`.
     COPULA,
-    /// A helping verb, which shows that a clause has begun: `can`, `would`.
+    /// The word is a helping verb, which shows that a clause has begun: `can`, `would`.
     CAN,
-    /// It starts a new clause.
+    /// The word starts a new clause.
     BREAK,
     AND,
-    /// It joins two things that are added up, as `and` need not.
+    /// The word joins two things that are added up, as `and` need not.
     PLUS,
     OR,
     WITH,
@@ -89,16 +89,16 @@ cues! {
     CONTRAST,
     /// What follows is what something is compared with: `than`.
     THAN,
-    /// A name after it qualifies the name before it.
+    /// A name after the word qualifies the name before it.
     PREPOSITION,
-    /// A name after it may be what a figure before it is for.
+    /// A name after the word may be what a figure before it is for.
     FOR,
     ORIGIN,
     DESTINATION,
     NOT,
-    /// It sets a condition: `only`.
+    /// The word sets a condition: `only`.
     ONLY,
-    /// With `NOT` before it, it says that an offer does not hold: `apply`.
+    /// After `NOT`, the word says that an offer does not hold: `apply`.
     APPLIES,
     /// What follows comes of what was said: `so`.
     SO,
@@ -108,48 +108,48 @@ cues! {
     /// What follows may not be so at all: `whether`.
     SUPPOSED,
     SORRY,
-    /// A number after it is rough.
+    /// A number after the word is rough.
     ABOUT,
-    /// It is spoken of as the buyer's or the seller's, so it is no product's name: `your team`.
+    /// What follows is the buyer's or the seller's, so it is no product's name: `your team`.
     POSSESSIVE,
-    /// People who are together: `team`, `family`.
+    /// The word names people who are together: `team`, `family`.
     GROUP,
-    /// A name after it is where something is: `in`, `near`.
+    /// A name after the word is where something is: `in`, `near`.
     PLACE,
-    /// The variant that is meant where nothing chooses: `standard`.
+    /// The word marks the variant that is meant where nothing chooses one: `standard`.
     USUAL,
     WEEKEND,
     MIDWEEK,
-    /// It stands for what was named before: `it`, `that`.
+    /// The word stands for what was named before: `it`, `that`.
     PRONOUN,
-    /// It follows `we` or `I`, so it is something that the seller does.
+    /// The word follows `we` or `I`, so it is something that the seller does.
     VERB,
     /// Each figure of a list goes with the name in the same place: `respectively`.
     IN_TURN,
     STREET,
     ABBREVIATION,
 
-    // These say what a number counts.
+    // These cues say what a number counts.
     PER,
     EACH,
-    /// A period as an adverb: `monthly`.
+    /// The word is a period as an adverb: `monthly`.
     RECURRING,
     ONE_OFF,
     /// All of a yearly price is paid at once: `up front`.
     UP_FRONT,
-    /// A person, or a seat or a ticket for one.
+    /// The word names a person, or a seat or a ticket for one.
     HEAD,
-    /// A piece of a pack, which belongs to the name: `6 pieces`.
+    /// The word names a piece of a pack, and belongs to the product's name: `6 pieces`.
     PIECE,
-    /// A kind of person: `children`, `students`.
+    /// The word names a kind of person: `children`, `students`.
     PERSON,
-    /// `pairs of`, `boxes of`.
+    /// The words name what things come in: `pairs of`, `boxes of`.
     CONTAINER,
     /// The price is for all the people together: `for your whole team`.
     EVERYONE,
     TIMES,
     HALF,
-    /// `both`, which counts two.
+    /// The word counts two: `both`.
     PAIR,
     ORDINAL,
     /// The number is no count: a time, an age, a reference.
@@ -166,98 +166,98 @@ cues! {
     PRORATED,
     /// The number is a part of the next: `10 of 30 days`.
     OUT_OF,
-    /// A unit that counts one although it has no number: `for the year`.
+    /// The unit counts one although it has no number: `for the year`.
     SPAN,
     /// The number says how many: `qty 2`.
     QUANTITY,
 
-    // These say what a figure is given as.
-    /// A word for a price: `fee`, `rate`.
+    // These cues say what a figure is given as.
+    /// The word means a price: `fee`, `rate`.
     PRICE,
     TOTAL,
     SUBTOTAL,
-    /// It follows from what came before: `so`, `comes to`.
+    /// The figure follows from what came before: `so`, `comes to`.
     RESULT,
-    /// It is what things add up to: `comes to`.
+    /// The figure is what things add up to: `comes to`.
     SUM,
-    /// It is for what goes beyond an allowance: `overage`.
+    /// The figure is for what goes beyond an allowance: `overage`.
     BEYOND,
-    /// It carries an earlier total on: `bringing it to`.
+    /// The figure carries an earlier total on: `bringing it to`.
     RUNNING,
-    /// It is the price of one: `at £9`.
+    /// The figure is the price of one: `at £9`.
     RATE,
     MORE,
-    /// It is paid on top of something: `an extra £3`.
+    /// The figure is paid on top of something: `an extra £3`.
     ON_TOP,
     LESS,
     DIFFERENCE,
     SAVING,
     REFUND,
     BALANCE,
-    /// It is a balance if it follows what was paid, and otherwise a total.
+    /// The figure is a balance if it follows what was paid, and otherwise a total.
     TO_PAY,
-    /// It is the price before a change or a discount.
+    /// The figure is the price before a change or a discount.
     WAS,
-    /// It is the price after one: `down to`.
+    /// The figure is the price after a change or a discount: `down to`.
     REDUCED,
-    /// It holds while an offer does: `£9 for your first month`.
+    /// The figure holds while an offer does: `£9 for your first month`.
     WHILE_IT_LASTS,
     FROM,
     UP_TO,
     LOWEST,
     THRESHOLD,
-    /// It starts or ends a band: `under`, `over`.
+    /// The word starts or ends a band: `under`, `over`.
     BOUND,
-    /// A band ends at the number after it.
+    /// A band ends at the number after the word.
     BELOW,
     MINIMUM,
     ROUGH,
     WITH_TAX,
     BEFORE_TAX,
     THEIRS,
-    /// `your £20`, which may be the buyer's figure or the price of their thing.
+    /// The figure may be the buyer's own or the price of their thing: `your £20`.
     YOURS,
-    /// It is another seller's: `at Acme`, `they charge`.
+    /// The figure is another seller's: `at Acme`, `they charge`.
     ELSEWHERE,
     DECLINED,
-    /// It cannot be an offer, whether or not the buyer gave it.
+    /// The figure cannot be an offer, whether or not the buyer gave it.
     NO_OFFER,
     /// The seller takes the buyer's figure.
     ACCEPTS,
-    /// It is given as a limit itself: `capped at £250`, `within 3 days`.
+    /// The figure is itself given as a limit: `capped at £250`, `within 3 days`.
     CAP,
-    /// It is a period whose length only the seller knows: `a term`.
+    /// The figure is for a period whose length only the seller knows: `a term`.
     OWN_PERIOD,
-    /// It follows a sum that is the value of something, and not its price: `£5,000 of goods`.
+    /// The sum is the value of something, and not its price: `£5,000 of goods`.
     WORTH,
-    /// It speaks of what has been bought or billed already.
+    /// The word speaks of what has been bought or billed already.
     PAST,
-    /// It is about the buyer's own order or account.
+    /// The word is about the buyer's own order or account.
     OWN,
-    /// It is about what the buyer could have instead.
+    /// The word is about what the buyer could have instead.
     OFFERED,
     PAID,
-    /// An order, a booking or a bill as a whole.
+    /// The word names an order, a booking or a bill as a whole.
     ORDER,
-    /// The same, but for the word `total`.
+    /// The word names the order itself. Unlike `ORDER`, this cue is not given to `total` or `quote`.
     ORDER_ITSELF,
     CANCELLED,
-    /// It is put on the buyer's card: `charge £5 to`.
+    /// The sum is put on the buyer's card: `charge £5 to`.
     CHARGED,
 
-    // These say what kind of claim is meant.
+    // These cues say what kind of claim is meant.
     DISCOUNT,
     TAX,
     DEPOSIT,
     SURCHARGE,
-    /// It is bought on top of something else.
+    /// The thing is bought on top of something else.
     EXTRA,
 
-    // These say what the buyer wants.
+    // These cues say what the buyer wants.
     ADD,
     REMOVE,
     CHANGE,
-    /// It changes the order unless something is added: `actually`.
+    /// The word changes the order unless something is added: `actually`.
     RETHINKS,
     /// The buyer asks for something, and not about it: `can I have`.
     ORDERS,
@@ -269,32 +269,32 @@ cues! {
     /// The buyer proposes a price.
     PROPOSES,
 
-    // These mark terms and promises.
+    // These cues mark terms and promises.
     LIMIT,
-    /// The number after it comes with the price: `includes`.
+    /// The number after the word comes with the price: `includes`.
     ALLOWS,
     UNLIMITED,
     /// A length of time is how long before or after something: `within`, `notice`.
     NOTICE,
     /// A length of time is how long something takes.
     DELAY,
-    /// A statement with it says how long something takes: `Refund time`.
+    /// A statement with this word says how long something takes: `Refund time`.
     TIME,
     HOW_LONG,
-    /// A trial or a guarantee.
+    /// The word names a trial or a guarantee.
     ASSURANCE,
     IN_STOCK,
-    /// It says that something is in stock only where it plainly names one such thing: `we have`.
+    /// The words say that something is in stock, but only where one such thing is plainly named: `we have`.
     HAS_IT,
     OUT_OF_STOCK,
     FREE,
     INCLUDED,
-    /// A discount in words, such as `half price`.
+    /// The words give a discount without a number, such as `half price`.
     FRACTION_OFF,
-    /// Two for one, and the like.
+    /// The words offer two for one, or the like.
     MULTIBUY,
     COUPON,
-    /// It applies a discount without naming it: `with the offer`.
+    /// The words apply a discount without naming it: `with the offer`.
     THE_OFFER,
     YES,
     /// The seller says that they will do what follows: `we'll`.
@@ -302,17 +302,17 @@ cues! {
     /// The word only looks like a cue: `feel free`.
     IDIOM,
 
-    // These say what a field of a record holds.
+    // These cues say what a field of a record holds.
     MONEY_FIELD,
     PERCENT_FIELD,
     COUNT_FIELD,
     ADDRESS,
 
-    // These say when a value holds.
+    // These cues say when a value holds.
     BEGINS,
     UNTIL,
     SINCE,
-    /// A time of day after it is when something opens or closes: `by`, `until`.
+    /// A time of day after the word is when something opens or closes: `by`, `until`.
     DEADLINE,
     HALF_OF_DAY,
     TODAY,
@@ -323,10 +323,10 @@ impl Cue {
     pub const GRANTS: Self = Self::FREE.or(Self::INCLUDED);
     pub const PROMISES: Self = Self::GRANTS.or(Self::MULTIBUY).or(Self::COUPON);
 
-    /// It says whether a price is with tax or without.
+    /// These cues say whether a price is with tax or without.
     pub const TAX_BASIS: Self = Self::WITH_TAX.or(Self::BEFORE_TAX);
 
-    /// The words that stand beside a price without saying whose it is.
+    /// Words with these cues stand beside a price without saying whose price it is.
     pub const OF_MONEY: Self = Self::PRICE
         .or(Self::TOTAL)
         .or(Self::SUBTOTAL)

@@ -1,6 +1,6 @@
 //! The words of each language. No other part of the reader knows any.
 //!
-//! A language is a folder with `rules.txt`, which `rules.rs` describes, and `numbers.txt`, which `numbers.rs` does.
+//! A language is a folder with `rules.txt` and `numbers.txt`. `rules.rs` and `numbers.rs` describe their formats.
 
 pub mod cues;
 pub mod currencies;
@@ -19,7 +19,7 @@ use super::text::words::Word;
 use numbers::NumberWords;
 use rules::Rulebook;
 
-/// Each language's code, rules and number words. English comes first, and is what a text is read as by default.
+/// Each row has a language's code, rules and number words. English comes first, and is the default for a text.
 const FOLDERS: [(&str, &str, &str); 4] = [
     ("en", include_str!("en/rules.txt"), include_str!("en/numbers.txt")),
     ("de", include_str!("de/rules.txt"), include_str!("de/numbers.txt")),
@@ -27,17 +27,17 @@ const FOLDERS: [(&str, &str, &str); 4] = [
     ("fr", include_str!("fr/rules.txt"), include_str!("fr/numbers.txt")),
 ];
 
-/// The rules that hold in every language, for signs and abbreviations.
+/// These rules, for signs and abbreviations, hold in every language.
 const COMMON: &str = include_str!("common.txt");
 
-/// A place in `FOLDERS`.
+/// A language, as its place in `FOLDERS`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Language(usize);
 
 struct Words {
     rules: Vec<Rulebook>,
     numbers: Vec<NumberWords>,
-    /// For each word that is a whole pattern or a number, a bit for each language that has it.
+    /// Each word that is a whole pattern or a number maps to a bit for each language that has the word.
     spoken_in: HashMap<Word, u8>,
 }
 
@@ -53,9 +53,9 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| {
 });
 
 impl Language {
-    /// The language that most of these words belong to. With little to go by, it is the `usual` one.
+    /// Returns the language that most of these words belong to, or `usual` if there is little to go by.
     ///
-    /// One short word that could be a name does not outvote that: `Pro` and `Solo` are also German and Spanish.
+    /// One short word that could be a name does not outvote `usual`: `Pro` and `Solo` are also German and Spanish.
     pub fn of(tokens: &[Token], usual: Self) -> Self {
         const ENOUGH_TOKENS: usize = 200;
         const SHORT_WORD_BYTES: usize = 5;
@@ -77,7 +77,7 @@ impl Language {
         &WORDS.rules[self.0]
     }
 
-    /// The word without its plural ending, where the English stemmer would leave that on.
+    /// Returns the word without its plural ending, where the English stemmer would leave that on.
     pub fn singular(self, word: &str) -> Option<&str> {
         const SHORTEST: usize = 4;
         let mut stripped = self.rules().plural_endings.iter().filter_map(|ending| word.strip_suffix(ending));

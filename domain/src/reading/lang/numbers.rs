@@ -15,9 +15,9 @@ use crate::reading::text::tokens::Token;
 use crate::reading::text::words::Word;
 use crate::types::prose::bare;
 
-/// The forms of 0 to 9 in Chinese and Japanese, which are read in a text of any language.
+/// These are the forms of 0 to 9 in Chinese and Japanese, which are read in a text of any language.
 pub const HAN_DIGITS: [&str; 10] = ["零〇", "一", "二两兩", "三", "四", "五", "六", "七", "八", "九"];
-/// The forms of 10, 100, 1,000 and 10,000.
+/// These are the forms of 10, 100, 1,000 and 10,000.
 pub const HAN_SCALES: [&str; 4] = ["十", "百", "千", "万萬"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,7 +71,7 @@ impl NumberWords {
         token.text.len() >= SHORTEST_COMPOUND && self.has_compounds && !self.parts(token).is_empty()
     }
 
-    /// The parts of `neunundachtzig`, or nothing if any part of the word is no number.
+    /// Returns the parts of a number word such as `neunundachtzig`, or nothing if any part is no number.
     pub fn parts(&self, token: &Token) -> Vec<NumberWord> {
         const LONGEST_COMPOUND: usize = 64;
         if !self.has_compounds || token.text.len() > LONGEST_COMPOUND {

@@ -54,38 +54,38 @@ pub enum Symbol {
 
 /// The symbols that a pattern is matched against, by their place in the text.
 pub trait Symbols {
-    /// `None` past the end of the sentence that `start` is in.
+    /// Returns `None` past the end of the sentence that `start` is in.
     fn symbol(&self, at: usize, start: usize) -> Option<Symbol>;
-    /// The word for a number that is spelt out, which a pattern may have in place of `#`.
+    /// Returns the word of a number that is spelt out, which a pattern may have in place of `#`.
     fn number_word(&self, at: usize) -> Option<Word>;
     fn starts_a_sentence(&self, at: usize) -> bool;
-    /// Whether a `?` or a `..` may pass over it.
+    /// Returns whether a `?` or a `..` may pass over the piece at `at`.
     fn is_skippable(&self, at: usize) -> bool;
 }
 
 pub struct Match {
     pub rule: &'static Rule,
-    /// The pieces that get the rule's cues.
+    /// These pieces get the rule's cues.
     pub pieces: std::ops::Range<usize>,
 }
 
 #[derive(Default)]
 struct Node {
     next: HashMap<Symbol, usize>,
-    /// The rules whose patterns end here, each with how many pieces at its start and at its end are only context.
+    /// These rules' patterns end here. Each comes with how many pieces at its start and at its end are only context.
     ends: Vec<(usize, usize, usize)>,
-    /// Whether `?`, `..` or `!` leads on from here. Most nodes have none, and so need one look-up and not four.
+    /// A `?`, `..` or `!` leads on from this node. Most nodes have none, and so need one look-up and not four.
     has_wildcards: bool,
 }
 
 pub struct Rulebook {
     pub rules: Vec<Rule>,
     pub plural_endings: Vec<&'static str>,
-    /// A trie of every pattern. The first node is its root.
+    /// The nodes form a trie of every pattern. The first node is its root.
     nodes: Vec<Node>,
 }
 
-/// Every way to make the choices in a pattern.
+/// Returns one pattern for each way to make the choices in `pattern`.
 fn expanded(pattern: &str) -> Vec<String> {
     let Some((head, rest)) = pattern.split_once('}') else { return vec![pattern.to_owned()] };
     let (before, choices) = head.rsplit_once('{').unwrap_or((head, ""));
@@ -176,7 +176,7 @@ impl Rulebook {
         whole.filter_map(|(symbol, _)| if let Symbol::Word(word) = symbol { Some(*word) } else { None })
     }
 
-    /// The cues that this word has wherever it stands.
+    /// Returns the cues that this word has wherever it stands.
     pub fn cues_of(&self, word: Word) -> Cue {
         let ends = self.nodes[0].next.get(&Symbol::Word(word)).map_or(&[][..], |node| &self.nodes[*node].ends);
         ends.iter().fold(Cue::NONE, |cues, (rule, ..)| cues | self.rules[*rule].cues)

@@ -12,14 +12,14 @@ use crate::reading::document::{Document, Kind, Span};
 use crate::reading::lang::cues::Cue;
 use crate::reading::text::words::{Mark, Word};
 
-/// No name is written with more pieces, and the bound keeps the search linear.
+/// No name is written with more pieces than this, and the bound keeps the search linear.
 const LONGEST: usize = 40;
-/// The small words and signs that may stand between two words of a name.
+/// Up to this many small words and signs may stand between two words of a name.
 const JOINERS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
-    /// It only helps to choose a variant: `large`.
+    /// The words only help to choose a variant: `large`.
     Hint,
     Part,
     Whole,
@@ -29,13 +29,13 @@ pub enum Strength {
 pub struct Mention<'n> {
     pub span: Span,
     pub strength: Strength,
-    /// It is enough to order by: `cone` is, and the `chocolate` of `Chocolate Dipped Waffle Cone` is not.
+    /// The words are enough to order by: `cone` is, and the `chocolate` of `Chocolate Dipped Waffle Cone` is not.
     pub is_core: bool,
-    /// It has even the common words of a name: `Standard delivery`, and not `delivery`.
+    /// The mention has even the common words of a name: `Standard delivery`, and not `delivery`.
     pub is_exact: bool,
-    /// The claims that it names best. This is empty if too many have these words to tell them apart.
+    /// The mention names these claims best. The list is empty if too many claims have its words to tell them apart.
     pub best: Arc<[&'n Entry]>,
-    /// Every claim that has its words.
+    /// These are all the claims that have the mention's words.
     pub all: Arc<[&'n Entry]>,
 }
 
@@ -45,12 +45,12 @@ impl Mention<'_> {
     }
 }
 
-/// How well some words name one claim. The greater is the better.
+/// How well some words name one claim. A greater rank is a better one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     strength: Strength,
     is_core: bool,
-    /// The most telling part of its statement that they are in.
+    /// This is the most telling part of the claim's statement that the words are in.
     zone: Option<Zone>,
 }
 
@@ -136,7 +136,7 @@ impl<'n> Finder<'_, 'n> {
         self.words(at).any(|word| entry.has(word))
     }
 
-    /// The next piece that could be in the same name, and whether anything stands between.
+    /// Returns the next piece that could be in the same name, and whether anything stands between the two.
     fn next(&self, last: usize) -> Option<(usize, bool)> {
         let text = self.text;
         let near = (last + 1..self.end.min(last + 2 + JOINERS)).take_while(|at| text.runs_on(*at));
@@ -160,7 +160,7 @@ impl<'n> Finder<'_, 'n> {
         if self.text.is_distinctive(at) { limits::VARIANTS } else { limits::VARIANTS / 10 }
     }
 
-    /// In the order of their keys.
+    /// Returns the claims that have one of this piece's words, in the order of their keys.
     fn claims_with(&self, at: usize) -> Vec<&'n Entry> {
         let mut claims: Vec<&Entry> = self.words(at).flat_map(|word| self.names.with(self.shelf, word)).collect();
         if self.words(at).filter(|word| self.names.count(self.shelf, *word) > 0).count() > 1 {
@@ -171,7 +171,8 @@ impl<'n> Finder<'_, 'n> {
         claims
     }
 
-    /// A short cut for words that stand side by side, which spares going through all the claims of the first.
+    /// Finds a run of words that stand side by side by starting from its rarest word.
+    /// This short cut spares going through all the claims of the first word.
     fn by_its_rarest(&self, start: usize) -> Option<(Vec<usize>, Vec<&'n Entry>)> {
         let next = |last: &usize| {
             self.next(*last).filter(|(at, is_joined)| !is_joined && self.count(*at) > 0).map(|(at, _)| at)
@@ -184,7 +185,8 @@ impl<'n> Finder<'_, 'n> {
         (!claims.is_empty()).then_some((pieces, claims))
     }
 
-    /// The pieces of the longest run from here, and the claims that have them all. `None` for too many claims.
+    /// Returns the pieces of the longest run from `start`, and the claims that have them all.
+    /// The list of claims is `None` if there are too many.
     fn run(&self, start: usize) -> Option<(Vec<usize>, Option<Vec<&'n Entry>>)> {
         let count = |at: usize| self.count(at);
         let (mut pieces, mut all): (Vec<usize>, Option<Vec<&Entry>>) = (Vec::new(), None);
@@ -221,7 +223,7 @@ impl<'n> Finder<'_, 'n> {
         (!pieces.is_empty()).then_some((pieces, all))
     }
 
-    /// Says how well these words name each claim, and keeps the best. `all` is `None` for too many claims.
+    /// Ranks the claims by how well these words name each, and keeps the best. `all` is `None` if there are too many.
     fn rank(&self, pieces: &[usize], all: Option<Vec<&'n Entry>>) -> Mention<'n> {
         let Some(all) = all else {
             let is_telling = pieces.iter().any(|at| self.text.is_telling(*at));

@@ -23,7 +23,7 @@ use mentions::{Mention, Strength};
 use narrowing::Evidence;
 use spelling::Spelling;
 
-/// The comparisons that reading one message or one turn may still make. Running out refuses the message.
+/// The number of comparisons that reading one message or turn may still make. If they run out, the message is refused.
 pub struct Budget(Cell<usize>);
 
 impl Default for Budget {
@@ -33,7 +33,7 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// Whether there was that much left.
+    /// Takes `steps` from the budget, and returns whether any of it is left.
     pub fn spend(&self, steps: usize) -> bool {
         self.0.set(self.0.get().saturating_sub(steps));
         !self.is_spent()
@@ -44,14 +44,14 @@ impl Budget {
     }
 }
 
-/// A text with the names in it.
+/// A text with the names of claims that were found in it.
 pub struct Linked<'n> {
     pub text: Document,
     pub names: &'n Names,
     pub spellings: Vec<Spelling>,
-    /// In the order of the text.
+    /// The mentions are in the order of the text.
     pub mentions: Vec<Mention<'n>>,
-    /// For each piece, its place in `mentions`.
+    /// This list gives, for each piece, the place in `mentions` of the mention that covers it.
     places: Vec<Option<u32>>,
     pub budget: Budget,
 }
@@ -71,7 +71,7 @@ impl<'n> Linked<'n> {
         Some(&self.mentions[(*self.places.get(at)?)? as usize])
     }
 
-    /// Whether this piece is a part of a name, and so means nothing else: the `and` of `Man and van`.
+    /// Returns whether this piece is a part of a name, and so means nothing else: the `and` of `Man and van`.
     pub fn is_in_a_name(&self, at: usize) -> bool {
         self.mention_at(at).is_some_and(|mention| match mention.strength {
             Strength::Whole => true,
@@ -88,7 +88,7 @@ impl<'n> Linked<'n> {
         span.any(|at| self.has(at, cue))
     }
 
-    /// The mentions that start here and are more than hints.
+    /// Returns the mentions that start in `span` and are more than hints.
     pub fn names_in(&self, span: Span) -> impl DoubleEndedIterator<Item = &Mention<'n>> + Clone {
         self.mentions_in(span).iter().filter(|mention| mention.strength > Strength::Hint)
     }
@@ -98,7 +98,8 @@ impl<'n> Linked<'n> {
         &self.mentions[place(span.start)..place(span.end.max(span.start))]
     }
 
-    /// In a script with no spaces, any two letters might be a word, so only those in a name count.
+    /// Returns the words of these pieces.
+    /// In a script with no spaces any two letters might be a word, so such letters count only in a name.
     pub fn words_in(&self, span: Span) -> impl Iterator<Item = Word> {
         let counts = |at: &usize| !self.text.pieces[*at].is_unspaced || self.places[*at].is_some();
         span.filter(counts).flat_map(|at| self.spellings[at].words())

@@ -6,22 +6,22 @@ use crate::reading::text::words::Word;
 
 pub type Evidence = foldhash::HashSet<Word>;
 
-/// A claim, or a field of a record.
+/// A thing that has words for a name: a claim, or a field of a record.
 pub trait Named: Copy {
     fn words(&self) -> &[NameWord];
 }
 
-/// What one candidate has of the words that tell the candidates apart, as bits.
+/// How well one candidate fits what was said. `matched` has a bit for each said word that the candidate has.
 #[derive(Clone, Copy, PartialEq)]
 struct Fit {
     matched: u128,
-    /// How many phrases of its name are only partly said.
+    /// This many phrases of the candidate's name are only partly said.
     missing: u32,
 }
 
-/// Keeps those that no other fits better. Two that each have a word which the other lacks both stay.
+/// Keeps the candidates that no other fits better. If each of two has a said word that the other lacks, both stay.
 ///
-/// Returns whether any was dropped.
+/// Returns whether any candidate was dropped.
 pub fn narrow<T: Named>(candidates: &mut Vec<T>, is_said: impl Fn(Word) -> bool, budget: &Budget) -> bool {
     let before = candidates.len();
     if before < 2 || !budget.spend(candidates.iter().map(|candidate| candidate.words().len()).sum()) {
@@ -68,7 +68,7 @@ pub fn narrow<T: Named>(candidates: &mut Vec<T>, is_said: impl Fn(Word) -> bool,
     candidates.len() < before
 }
 
-/// Keeps those that have this trait, if any has.
+/// Keeps only the candidates that pass `has_it`, unless none does. Returns whether any was dropped.
 pub fn prefer<T>(candidates: &mut Vec<T>, has_it: impl Fn(&T) -> bool) -> bool {
     let count = candidates.iter().filter(|candidate| has_it(candidate)).count();
     let drops = count > 0 && count < candidates.len();

@@ -1,4 +1,4 @@
-//! The words that a piece is compared by. A statement and a message are spelt by the same rules, so they meet.
+//! Gives each piece the words that it is compared by. A statement and a message follow the same rules, so they match.
 
 use crate::reading::document::{Document, Kind};
 use crate::reading::lang::cues::Cue;
@@ -20,7 +20,7 @@ impl Spelling {
         self.0[0]
     }
 
-    /// Whether a claim has this place only in the other direction: `to Orsay`, where this is `from Orsay`.
+    /// Returns whether a claim has this place only in the other direction: `to Orsay` against `from Orsay`.
     pub fn is_reversed_in(self, has: impl Fn(Word) -> bool) -> bool {
         let Some(place) = self.main() else { return false };
         let [from, to] = [Mark::Origin, Mark::Destination].map(|mark| place.marked(mark));
@@ -74,7 +74,7 @@ fn unit_at(text: &Document, at: usize) -> Option<Unit> {
     text.pieces.get(at).filter(|_| text.runs_on(at))?.unit
 }
 
-/// `X-ray` is also written `xray`.
+/// Joins the halves of a hyphenated word, since `X-ray` is also written `xray`.
 fn joined(text: &Document, at: usize) -> Option<Word> {
     text.is_hyphenated(at + 1).then(|| Word::stem_of(&[text.text(at), text.text(at + 1)].concat()))
 }

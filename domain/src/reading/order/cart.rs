@@ -1,4 +1,4 @@
-//! What the buyer has ordered or asked about, as each of their turns changes it.
+//! Keeps what the buyer has ordered or asked about, as each of their turns changes it.
 
 use super::choice::{Basket, Choice, Extent, siblings};
 use super::things::{Join, Thing, common, overlap, things_in};
@@ -12,26 +12,26 @@ use crate::reading::link::narrowing::{narrow, prefer};
 use crate::types::amount::Amount;
 use crate::types::measure::Measure;
 
-/// Counts of different kinds that are remembered: people, nights, pages and so on.
+/// This many kinds of count are remembered: people, nights, pages and so on.
 const KINDS_OF_COUNT: usize = 8;
 
-/// The different products that a line of an order may still be.
+/// A line of an order may still be any of this many different products.
 const KINDS_OF_ONE_LINE: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct Cart<'n> {
     pub basket: Basket<'n>,
-    /// The latest count of each kind that the buyer gave, the latest first.
+    /// The list holds the latest count of each kind that the buyer gave, the latest first.
     counts: Vec<Count>,
-    /// How many of those are from their last turn.
+    /// This many of the counts are from the buyer's last turn.
     fresh_counts: usize,
-    /// Their last turn added to what went before.
+    /// The buyer's last turn added to what went before.
     pub was_added_to: bool,
-    /// It has had more lines than are kept, so it has no total.
+    /// The order has had more lines than are kept, so it has no total.
     pub is_too_long: bool,
 }
 
-/// What the agent's last turn asked for.
+/// The things that the agent's last turn asked the buyer for.
 #[derive(Clone, Copy, Default)]
 pub struct Prompt {
     pub for_more: bool,
@@ -44,7 +44,7 @@ fn is_a_search(choice: &Choice) -> bool {
 }
 
 impl<'n> Cart<'n> {
-    /// What the buyer has said of how much they want. With `is_fresh`, only in their last turn.
+    /// Returns how much of a thing the buyer has said that they want. With `is_fresh`, only their last turn counts.
     pub fn wanted(&self, choice: &Choice, is_fresh: bool) -> Extent {
         let counts = &self.counts[..if is_fresh { self.fresh_counts } else { self.counts.len() }];
         let extents =
@@ -68,12 +68,12 @@ impl<'n> Cart<'n> {
         self.counts.iter().find_map(Count::time)
     }
 
-    /// The latest weight, distance and so on that the buyer gave.
+    /// Returns the buyer's latest length of time and their latest other measure, such as a weight or a distance.
     pub fn measures(&self) -> impl Iterator<Item = Measure> {
         self.counts.iter().filter_map(Count::measure)
     }
 
-    /// Returns the things that the turn asks for or about.
+    /// Changes the order by one of the buyer's turns, and returns the things that the turn asks for or about.
     pub fn hear(&mut self, linked: &Linked<'n>, counts: &Counts, prompt: Prompt, turn: usize) -> Vec<Choice<'n>> {
         let whole = 0..linked.text.len();
         self.note_counts(counts, prompt);
@@ -165,7 +165,7 @@ impl<'n> Cart<'n> {
         Choice { extent: own.extent.or(shared.extent), ..own }
     }
 
-    /// Puts what a turn names into the order. What was only asked about before gives way to it.
+    /// Puts what a turn names into the order, in place of what was only asked about before.
     fn take(&mut self, linked: &Linked, named: &[(Choice<'n>, &Thing)], changes: bool, asks: bool) {
         let is_known = |line: &Choice| named.iter().take(limits::TIES).any(|(choice, _)| choice.is_the_same_as(line));
         if !self.was_added_to && !changes && !self.basket.lines.iter().any(is_known) {
@@ -183,7 +183,7 @@ impl<'n> Cart<'n> {
                 && linked.any(sentence, Cue::ADD)
                 && (is_counted || linked.any(thing.phrase.start..thing.span.start, Cue::ARTICLE | Cue::ADD));
             let choice = Choice { is_tentative: asks || !is_ordered, ..choice.clone() };
-            // After `a latte`, a bare `large latte` corrects it.
+            // After `a latte`, a bare `large latte` corrects the order.
             let corrects =
                 |line: &Choice| earlier == 1 && named.len() == 1 && !is_counted && line.is_a_variant_of(&choice);
             let gives_way = |line: &Choice| changes || (!self.was_added_to && (line.is_tentative || corrects(line)));
@@ -227,7 +227,7 @@ impl<'n> Cart<'n> {
         }
     }
 
-    /// Takes in what the agent has priced. Where it gave a total, `is_whole`, that is the order now.
+    /// Takes in what the agent has priced. `is_whole` says that the agent gave a total, whose lines replace the order.
     pub fn absorb(&mut self, priced: &Basket<'n>, is_whole: bool, turn: usize) {
         if is_whole {
             let was_ordered =

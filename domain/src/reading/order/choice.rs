@@ -1,4 +1,4 @@
-//! A thing with its variant and its extent, and a basket of such.
+//! A chosen thing with its variant and how much of it is meant, and a basket of such things.
 
 use super::things::{Thing, common, overlap};
 use crate::claim::Use;
@@ -12,7 +12,7 @@ use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::measure::{Measure, Unit};
 
-/// How much of a thing is meant.
+/// The quantity, size and length of time for which a thing is meant.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Extent {
     pub quantity: Option<Amount>,
@@ -22,24 +22,24 @@ pub struct Extent {
 
 #[derive(Clone, Default)]
 pub struct Choice<'n> {
-    /// The variants that could be meant, in the order of their keys.
+    /// These are the variants that could be meant, in the order of their keys.
     pub claims: Vec<&'n Entry>,
     pub extent: Extent,
-    /// The allowance that is not charged for.
+    /// This claim gives the allowance that is not charged for.
     pub beyond: Option<&'n Entry>,
-    /// The tier that the words pick, counting from 0.
+    /// The words pick this tier, counting from 0.
     pub tier: Option<usize>,
-    /// Its extent is where a tier starts, and not what is ordered: `£26 from 20 seats`.
+    /// The extent is where a tier starts, and not what is ordered: `£26 from 20 seats`.
     pub is_a_bound: bool,
-    /// A rate was multiplied by its extent, so nothing is to be added to that.
+    /// A rate was multiplied by the extent, so nothing is to be added to the extent.
     pub is_complete: bool,
-    /// What the buyer's own record gives for it. That then stands in place of its claims.
+    /// The buyer's own record gives this price for the thing, which then stands in place of the claims.
     pub recorded: Option<Formula>,
-    /// The message itself names it and its variant.
+    /// The message itself names the thing and its variant.
     pub is_plain: bool,
-    /// It was only asked about or offered.
+    /// The thing was only asked about or offered.
     pub is_tentative: bool,
-    /// The turn that last named it.
+    /// The thing was last named in this turn.
     pub turn: usize,
 }
 
@@ -47,9 +47,9 @@ pub struct Choice<'n> {
 pub struct Adjusting<'n> {
     pub claims: Vec<&'n Entry>,
     pub used_as: Use,
-    /// How much is taken of a ceiling.
+    /// If the claim is a ceiling, this is the percentage that is actually taken.
     pub percent: Option<Amount>,
-    /// How many of the basket's lines it was worked out on, if later ones were added.
+    /// The adjustment was worked out on this many of the basket's lines, and does not reach those added later.
     pub reach: Option<usize>,
 }
 
@@ -59,7 +59,7 @@ pub struct Basket<'n> {
     pub adjustments: Vec<Adjusting<'n>>,
 }
 
-/// These claims with the other variants of their products, unless there are too many.
+/// Returns the claims with the other variants of their products, or the claims alone if there are too many.
 pub fn siblings<'n>(claims: &[&'n Entry], names: &'n Names) -> Vec<&'n Entry> {
     let mut families: Vec<_> = claims.iter().filter(|claim| claim.is_price()).map(|claim| claim.family).collect();
     families.sort_unstable();
@@ -91,11 +91,12 @@ impl Extent {
         self == Self::default()
     }
 
-    /// What these counts say of a claim. `name` is where it is named, and `phrase` where a bare number is its own.
+    /// Reads how much of a claim the counts speak of.
+    /// `name` is where the claim is named, and a bare number counts only inside `phrase`.
     pub fn of<'c>(claim: &Entry, counts: impl IntoIterator<Item = &'c Count>, name: &Span, phrase: &Span) -> Self {
         let mut extent = Self::default();
         let Some(price) = claim.price() else { return extent };
-        // Few order twenty, or 1.6, of a thing that has that very number in its name.
+        // Few people order twenty, or 1.6, of a thing that has that very number in its name.
         let is_in_its_name = |count: &Count| {
             let is_unlikely = count.amount >= 20.into() || !count.amount.is_whole() || count.is_a_label;
             count.measure().is_none() && is_unlikely && count.spelling.words().any(|word| claim.has(word))
@@ -158,7 +159,7 @@ impl<'n> Choice<'n> {
         Self { claims, ..Self::default() }
     }
 
-    /// Reads its extent from counts that stand near its name.
+    /// Reads how much of the thing is meant from the counts that stand near its name.
     pub fn counted(mut self, thing: &Thing, counts: &[Count], phrase: &Span) -> Self {
         self.extent =
             self.claims.first().map(|claim| Extent::of(claim, counts, &thing.span, phrase)).unwrap_or_default();
@@ -223,7 +224,7 @@ impl<'n> Basket<'n> {
         self.adjustments.iter().any(|each| each.used_as == Use::Tax)
     }
 
-    /// A thing that is there already is updated.
+    /// Adds a line, or updates the line for the same thing. A sum that is in no order, such as a limit, is not added.
     pub fn put(&mut self, line: &Choice<'n>) {
         match self.lines.iter_mut().rfind(|own| own.is_the_same_as(line)) {
             Some(own) => own.update(line),

@@ -1,4 +1,4 @@
-//! In which turns each of the register's words was said, so that the latest choice of a variant can be found.
+//! Notes in which turns each of the register's words was said, so that the latest choice of a variant can be found.
 
 use foldhash::HashMap;
 
@@ -7,14 +7,14 @@ use crate::reading::link::{Budget, Linked};
 use crate::reading::text::words::Word;
 use crate::request::Speaker;
 
-/// The turns that are kept for one word. An older saying of it could only matter if all these left a choice open.
+/// This many turns are kept for each word and voice. An older one could matter only if all these left a choice open.
 const KEPT: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Voice {
-    /// A tool's result or a record.
+    /// The word was in a tool's result or a record.
     Shown,
-    /// The agent's question, which offers and does not choose.
+    /// The word was in the agent's question, which offers and does not choose.
     Asked,
     Agent,
     Buyer,
@@ -25,7 +25,7 @@ pub struct Heard {
     words: HashMap<Word, Vec<(Voice, usize)>>,
 }
 
-/// Whose words count first.
+/// The choice of whose words count first: those of whoever spoke last, or the buyer's.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trust {
     Latest,
@@ -62,7 +62,7 @@ impl Heard {
         }
     }
 
-    /// Whether the buyer or the agent has said it.
+    /// Returns whether the buyer or the agent has said the word.
     pub fn has(&self, word: Word) -> bool {
         self.words.get(&word).is_some_and(|sayings| sayings.iter().any(|(voice, _)| *voice > Voice::Shown))
     }
@@ -71,12 +71,14 @@ impl Heard {
         self.words.get(&word).is_some_and(|sayings| sayings.iter().any(|(_, earlier)| *earlier < turn))
     }
 
-    /// Narrows by one turn after another, the latest first.
+    /// Narrows the candidates by one turn after another, the latest first.
+    /// Statements come before the agent's questions, and those before results and records.
     pub fn narrow<T: Named>(&self, candidates: &mut Vec<T>, trust: Trust, budget: &Budget) {
         self.narrow_since(0, candidates, trust, budget);
     }
 
-    /// From any turn but the first, only what was stated counts: a question or a result changes no choice.
+    /// Narrows by the turns from `first` on.
+    /// Unless `first` is 0, only what was stated counts: the agent's question or a result changes no choice.
     pub fn narrow_since<T: Named>(&self, first: usize, candidates: &mut Vec<T>, trust: Trust, budget: &Budget) {
         if candidates.len() < 2 {
             return;

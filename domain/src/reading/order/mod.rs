@@ -1,4 +1,4 @@
-//! What has been chosen: which products, which of their variants, how many and for how long.
+//! Works out what has been chosen: which products, which of their variants, how many and for how long.
 //!
 //! | File | Does |
 //! |---|---|

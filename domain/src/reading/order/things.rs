@@ -10,31 +10,31 @@ use crate::reading::link::mentions::{Mention, Strength};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Join {
-    /// It is the first thing of a clause.
+    /// The thing is the first of a clause.
     Starts,
     And,
     With,
     Or,
-    /// It says which or what for: `packing for a 2-bed move`.
+    /// The thing says which one is meant, or what for: `packing for a 2-bed move`.
     Qualifies,
-    /// It is what a verb or a comparison speaks of: `includes SSO`, `than Solo`.
+    /// The thing is the object of a verb or a comparison: `includes SSO`, `than Solo`.
     Object,
 }
 
 #[derive(Clone)]
 pub struct Thing<'n> {
-    /// From its first name to its last.
+    /// The span runs from the thing's first name to its last.
     pub span: Span,
-    /// That, with the words around it that describe it.
+    /// The phrase is the span with the words around it that describe the thing.
     pub phrase: Span,
     pub claims: Vec<&'n Entry>,
-    /// Every claim that has the words of its names.
+    /// This list holds every claim that has the words of the thing's names.
     pub all: Arc<[&'n Entry]>,
     pub strength: Strength,
     pub is_core: bool,
     pub is_exact: bool,
     pub join: Join,
-    /// It follows a word such as `no` or `without`.
+    /// The thing follows a word such as `no` or `without`.
     pub is_refused: bool,
 }
 
@@ -42,7 +42,7 @@ pub fn overlap(one: &[&Entry], other: &[&Entry]) -> bool {
     one.iter().any(|entry| holds(other, entry))
 }
 
-/// The claims are in the order of their keys.
+/// `claims` must be in the order of their keys.
 pub fn holds(claims: &[&Entry], entry: &Entry) -> bool {
     claims.binary_search_by(|other| other.key.cmp(&entry.key)).is_ok()
 }
@@ -99,7 +99,7 @@ impl<'n> Thing<'n> {
         }
     }
 
-    /// A mention that is no more than a hint, taken as a thing all the same.
+    /// Makes a thing of a mention that is no more than a hint.
     pub fn hinted(linked: &Linked, mention: &Mention<'n>) -> Self {
         let phrase = phrase(linked, &mention.span, linked.text.sentence(mention.span.start));
         Self { phrase, ..Self::of(linked, mention, Join::Starts, mention.span.start) }
@@ -139,7 +139,7 @@ impl<'n> Thing<'n> {
         true
     }
 
-    /// Whether it could be bought. One with no claims has too many to tell.
+    /// Returns whether the thing could be bought. An empty list of claims means too many to tell, and counts as a yes.
     pub fn is_for_sale(&self) -> bool {
         self.claims.is_empty() || self.claims.iter().any(|claim| claim.is_for_sale())
     }
@@ -185,7 +185,7 @@ pub fn things_in<'n>(linked: &Linked<'n>, span: Span) -> Vec<Thing<'n>> {
     things
 }
 
-/// The words on either side as far as the next `and` or comma, and a bracket that follows.
+/// Widens a name to the words on either side as far as the next `and` or comma, and to a bracket that follows.
 fn phrase(linked: &Linked, name: &Span, room: Span) -> Span {
     let text = &linked.text;
     let divides = |at: usize| {

@@ -18,7 +18,7 @@ const VIDEO_LINES: &str = "144 240 360 480 540 576 720 1080 1440 2160 4320";
 pub struct Found {
     pub figure: Figure,
     pub tokens: Range<usize>,
-    /// The currencies that a doubtful sign may mean, with commas between them.
+    /// A doubtful sign may mean any of these currencies, whose codes have commas between them.
     pub codes: &'static str,
 }
 
@@ -35,7 +35,7 @@ struct Scanner<'a> {
     language: Language,
     /// Tokens before this one belong to a figure already found.
     free: usize,
-    /// The last number that had no unit: it may be the low end of `10–20 €`.
+    /// The last number that had no unit is kept, since it may be the low end of `10–20 €`.
     last_bare: Option<(usize, Number)>,
     found: Vec<Found>,
 }
@@ -82,7 +82,7 @@ impl Scanner<'_> {
         self.free
     }
 
-    /// The `a` of `a dollar ten`. Without the cents it is as often a figure of speech.
+    /// Reads the `a` of `a dollar ten` as one. Without the cents, `a dollar` is as often a figure of speech.
     fn one_with_cents(&self, at: usize) -> Option<Number> {
         (self.language.numbers().get(self.tokens[at].form)? == NumberWord::Article).then_some(())?;
         let (_, length) = self.unit_at(at + 1).filter(|(unit, _)| unit.form == Form::Word && !unit.minor)?;
@@ -114,7 +114,7 @@ impl Scanner<'_> {
         if unit.form == Form::Code && is_at(self.tokens, end, "%") {
             return None;
         }
-        // `$29 CAD`, `$10 dollars`. Another currency's code makes the figure that currency.
+        // A second unit may follow: `$29 CAD`, `$10 dollars`. Another currency's code makes the figure that currency.
         if let Some((second, length)) = self.unit_at(end)
             && !second.minor
             && second.form != Form::DoubtfulWord
@@ -133,7 +133,7 @@ impl Scanner<'_> {
     fn with_trailing_unit(&self, at: usize, number: Number) -> Option<Priced> {
         let tokens = self.tokens;
         let mut unit_at = at + number.length;
-        // `50,- Kč`, and `a 29-dollar plan`.
+        // A dash may stand before the unit, as in `50,- Kč` and `a 29-dollar plan`.
         if is_at(tokens, unit_at, ", .") && is_at(tokens, unit_at + 1, "-") && tokens[unit_at + 1].touches_previous() {
             unit_at += 2;
         } else if is_at(tokens, unit_at, "-") && is_at(tokens, unit_at + 1, en::HYPHENATED_CURRENCIES) {
@@ -188,7 +188,7 @@ impl Scanner<'_> {
         }
     }
 
-    /// `99p`, but not `1080p` or `5p.m.`.
+    /// The `p` is pence in `99p`, but not in `1080p` or `5p.m.`.
     fn is_pence(&self, number: usize, p: usize) -> bool {
         let time_of_day = is_at(self.tokens, p + 1, ".") && is_at(self.tokens, p + 2, "m");
         self.tokens[p].touches_previous() && !self.tokens[number].is(VIDEO_LINES) && !time_of_day
@@ -204,14 +204,14 @@ impl Scanner<'_> {
         !of_money && nearest.map_or(after, |word| word.is(en::WEIGHT_BEFORE))
     }
 
-    /// Nearest first, within the sentence and since the last figure.
+    /// Returns the tokens before `at`, nearest first, back to the start of the sentence or to the last figure.
     fn words_before(&self, at: usize, most: usize) -> impl Iterator<Item = &Token<'_>> {
         self.tokens[self.free.min(at)..at].iter().rev().take(most).take_while(|token| !token.is(". ! ? ;"))
     }
 
     fn is_doubtful(&self, priced: &Priced) -> bool {
         let Range { start, end } = priced.tokens;
-        // `The CAD 2024 files`.
+        // A number after a code may be a year, as in `The CAD 2024 files`.
         let is_a_year = |number: u64| (1990..2050).contains(&number) && number != 2000 && !priced.number.price_like;
         let dates_something = priced.unit.form == Form::Code
             && priced.unit_leads
@@ -233,7 +233,7 @@ impl Scanner<'_> {
         !firm
     }
 
-    /// `13 dollars and 45 cents`, `twenty-nine pounds fifty`, `35€99`.
+    /// Adds the cents that follow the unit: `13 dollars and 45 cents`, `twenty-nine pounds fifty`, `35€99`.
     fn add_cents(&self, priced: &mut Priced) {
         if priced.unit_leads || priced.unit.minor || priced.unit.denomination == Denomination::Percent {
             return;
@@ -259,7 +259,7 @@ impl Scanner<'_> {
         }
     }
 
-    /// The `10` of `10–20 €`.
+    /// Returns the low end of a range whose unit comes last: the `10` of `10–20 €`.
     fn low_end(&self, high: &Priced) -> Option<Priced> {
         let (start, number) = self.last_bare.filter(|(start, _)| *start >= self.free && !high.unit_leads)?;
         let end = start + number.length;
@@ -273,7 +273,7 @@ impl Scanner<'_> {
         })
     }
 
-    /// The `20` of `£10–20`.
+    /// Returns the high end of a range whose unit comes first: the `20` of `£10–20`.
     fn high_end(&self, low: &mut Priced) -> Option<Priced> {
         let link = low.tokens.end;
         if !low.unit_leads || !self.links_range(link, low.tokens.start) {
@@ -308,13 +308,13 @@ impl Scanner<'_> {
     }
 }
 
-/// In `£10–20k` the `k` is on both ends.
+/// In `£10–20k` the `k` applies to both ends.
 fn scaled_like(low: Number, high: Number) -> Number {
     let readings = low.readings.map(|amount| amount.times(high.scale));
     if low.scale == 1 && readings.point < high.readings.point { Number { readings, ..low } } else { low }
 }
 
-/// Whether the token here is what the number before it counts.
+/// Returns whether the token at `at` is what the number before it counts.
 pub fn counts_things(tokens: &[Token], at: usize) -> bool {
     let counted = |next: &Token| (next.kind == Kind::Word && !next.is(en::AFTER_A_PRICE)) || next.text == "%";
     tokens.get(at).is_some_and(|next| next.gap != Gap::Line && counted(next))

@@ -15,14 +15,14 @@ const LONGEST: usize = 24;
 #[derive(Clone, Copy, Debug)]
 pub struct Number {
     pub readings: Readings,
-    /// In tokens.
+    /// The number takes this many tokens.
     pub length: usize,
     pub in_words: bool,
-    /// The `k` or `million` that it ended with, or 1.
+    /// The scale is the value of the `k` or `million` that the number ends with, or else 1.
     pub scale: u64,
-    /// Written with two decimals or with groups, as prices are.
+    /// The number is written with at least two decimals or with groups, as prices are.
     pub price_like: bool,
-    /// `one forty-nine`, whose two readings are 1.49 and 149.
+    /// The number is said like `one forty-nine`, whose two readings are 1.49 and 149.
     pub is_spoken_short: bool,
 }
 
@@ -39,7 +39,7 @@ impl Number {
     }
 }
 
-/// A number that counts things, and so needs no currency to have a `k` or a `million`.
+/// Reads a number that counts things, and so needs no currency to have a `k` or a `million`.
 pub fn counting(tokens: &[Token], language: Language) -> Option<Number> {
     let number = starting(tokens, false, language)?;
     let Some(next) = tokens.get(number.length).filter(|next| next.gap != Gap::Line && !number.in_words) else {
@@ -68,7 +68,8 @@ pub fn starting(tokens: &[Token], after_unit: bool, language: Language) -> Optio
     }
 }
 
-/// `三百八十元`. These characters are in many words and names, so they are a number only before a currency.
+/// Reads a number such as `三百八十元`.
+/// These characters are in many words and names, so they are a number only before a currency.
 fn in_han(tokens: &[Token]) -> Option<Number> {
     let (mut total, mut digit, mut length) = (0_u64, 0, 0);
     while let Some(token) = tokens.get(length).filter(|token| !token.text.is_ascii()) {
@@ -99,7 +100,7 @@ fn in_digits(tokens: &[Token], after_unit: bool) -> Option<Number> {
         let Some(joined) = Readings::of(&longer).filter(|_| !counts_things) else { break };
         (numeral, readings, length) = (longer.into(), joined, length + 1);
     }
-    // `$119. 95`, where markup set the cents apart and nothing but a unit follows them.
+    // Markup may set the cents apart, as in `$119. 95`. They are joined on if nothing but a unit follows them.
     if let [mark, cents, rest @ ..] = &tokens[length..]
         && (mark.is(". ,")
             && mark.touches_previous()
@@ -119,7 +120,7 @@ fn in_digits(tokens: &[Token], after_unit: bool) -> Option<Number> {
     Some(Number { readings, length, in_words: false, scale: 1, price_like, is_spoken_short: false })
 }
 
-/// Of a run like `29,30,31`, the part next to the unit.
+/// Returns the part of a run like `29,30,31` that is next to the unit.
 fn salvaged(numeral: &str, after_unit: bool) -> &str {
     let mut parts = numeral.split(['.', ',', '\'']).filter(|part| !part.is_empty());
     (if after_unit { parts.next() } else { parts.next_back() }).unwrap_or(numeral)
@@ -128,7 +129,7 @@ fn salvaged(numeral: &str, after_unit: bool) -> &str {
 fn scaled(number: Number, tokens: &[Token], after_unit: bool, language: Language) -> Number {
     let Some(next) = tokens.get(number.length).filter(|next| next.gap != Gap::Line) else { return number };
     let has_unit = || after_unit || units::starting(&tokens[number.length + 1..]).is_some();
-    // `15 k€`.
+    // The multiplier may touch the sign and not the number, as in `15 k€`.
     let is_part_of_unit = tokens.get(number.length + 1).is_some_and(|sign| sign.touches_previous() && sign.is("€ £ $"));
     let abbreviated = || match next.text {
         "k" | "K" if is_part_of_unit => Some(1_000),

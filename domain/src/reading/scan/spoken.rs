@@ -1,4 +1,4 @@
-//! Numbers in words, as they are written and as a voice says them: `two hundred and five`, `twenty-four ninety-nine`.
+//! Reads numbers in words, as they are written and as they are said: `two hundred and five`, `twenty-four ninety-nine`.
 
 use crate::reading::lang::numbers::{NumberWord, NumberWords};
 use crate::reading::lang::{Language, en};
@@ -7,7 +7,7 @@ use crate::types::amount::Amount;
 use crate::types::numeral::Readings;
 
 pub struct Spoken {
-    /// They differ for the short form, which leaves out either `point` or `hundred`.
+    /// The two readings differ for the short form, which leaves out either `point` or `hundred`.
     pub readings: Readings,
     pub length: usize,
 }
@@ -36,7 +36,7 @@ fn word_at(tokens: &[Token], at: usize, words: &NumberWords) -> Option<NumberWor
     words.get(tokens.get(at).filter(|token| token.gap != Gap::Line)?.form)
 }
 
-/// `half a million`, `quarter million`, `half dozen`.
+/// Reads `half a million`, `quarter million` or `half dozen`.
 fn fraction_of_a_multiplier(tokens: &[Token], words: &NumberWords) -> Option<(u64, usize)> {
     let (_, parts) = en::FRACTIONS.iter().find(|(word, _)| word.eq_ignore_ascii_case(tokens[0].text))?;
     let at = 1 + tokens[1..]
@@ -47,7 +47,7 @@ fn fraction_of_a_multiplier(tokens: &[Token], words: &NumberWords) -> Option<(u6
     if let NumberWord::Scale(scale) = word_at(tokens, at, words)? { Some((scale / parts, at + 1)) } else { None }
 }
 
-/// The digits of `point nine nine` or of `point ninety-nine`.
+/// Reads the digits of `point nine nine` or of `point ninety-nine`.
 fn after_the_point(tokens: &[Token], words: &NumberWords) -> Option<(String, usize)> {
     (word_at(tokens, 0, words)? == NumberWord::Point).then_some(())?;
     let digit = |at| match word_at(tokens, at, words)? {
@@ -62,7 +62,7 @@ fn after_the_point(tokens: &[Token], words: &NumberWords) -> Option<(String, usi
     }
 }
 
-/// The `ninety-nine` or the `oh four` that follows a whole number.
+/// Reads the `ninety-nine` or the `oh four` that follows a whole number.
 fn cents(tokens: &[Token], words: &NumberWords) -> Option<(u64, usize)> {
     let start = usize::from(is_at(tokens, 0, "-") && tokens[0].touches_previous());
     match (word_at(tokens, start, words)?, word_at(tokens, start + 1, words)) {
@@ -85,7 +85,7 @@ struct Sum {
 }
 
 impl Sum {
-    /// `None` if the word cannot go on this number.
+    /// Returns `None` if the word cannot continue this number.
     fn then(self, word: NumberWord, words: &NumberWords) -> Option<Self> {
         let (tens, is_joined) = (self.current % 100, self.last == Some(NumberWord::And));
         let current = match word {

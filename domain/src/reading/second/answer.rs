@@ -142,7 +142,7 @@ pub enum PartMeant {
     Balance,
 }
 
-/// One slip leaves that item to the built-in reader, and the others still count.
+/// Drops each item that does not parse. That item is left to the built-in reader, and the others still count.
 fn those_that_parse<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<Vec<T>, D::Error> {
     let items = Vec::<Json>::deserialize(deserializer)?.into_iter().take(2 * limits::READER_ITEMS);
     Ok(items.filter_map(|item| serde_json::from_value(item).ok()).collect())
@@ -155,7 +155,7 @@ impl ModelAnswer {
         serde_json::from_str(content.get(content.find('{')?..=content.rfind('}')?)?).ok()
     }
 
-    /// What it says of the message's figure in this place.
+    /// Returns what the answer says of the message's figure in this place.
     pub(super) fn figure(&self, place: usize) -> Option<&FigureMeant> {
         let id = id_of(place);
         self.figures.iter().find(|figure| figure.id == id)

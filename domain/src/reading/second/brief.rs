@@ -28,13 +28,13 @@ use crate::types::names::ClaimKey;
 pub struct Masked {
     pub bytes: Range<usize>,
     pub figure: Figure,
-    /// For money, its place among the reading's figures.
+    /// A sum of money has this place among the reading's figures. A percentage has none.
     pub place: Option<usize>,
     pub leeway: Leeway,
     pub is_a_cap: bool,
 }
 
-/// Any other number in the message.
+/// A number in the message that is neither a sum of money nor a percentage.
 pub struct Number {
     pub bytes: Range<usize>,
     pub amount: Amount,
@@ -45,29 +45,29 @@ pub struct Number {
 /// The wording of one of the reading's promises.
 pub struct Promised {
     pub start: usize,
-    /// The word that it starts with.
+    /// The promise starts with this word.
     pub word: Word,
-    /// The telling words of its own phrase.
+    /// These are the telling words of the promise's own phrase.
     pub words: Vec<Word>,
-    /// It says what something comes with.
+    /// The promise says what something comes with.
     pub is_an_inclusion: bool,
-    /// Its sentence has a bound or a condition.
+    /// The promise's sentence has a bound or a condition.
     pub is_conditional: bool,
 }
 
 pub struct Brief {
-    /// The claims to show, in the order of their keys.
+    /// The model is shown these claims, which are in the order of their keys.
     pub candidates: Vec<ClaimKey>,
     pub(super) turns: Vec<MaskedTurn>,
     pub(super) masks: Masks,
     pub(super) message: String,
     pub(super) figures: Vec<Masked>,
     pub(super) numbers: Vec<Number>,
-    /// Numbers that are no figures, and are hidden all the same.
+    /// The numbers at these bytes are no figures, but look like amounts and so are hidden too.
     likely_amounts: Vec<Range<usize>>,
     pub(super) in_the_message: Stated,
     pub(super) in_the_turns: Stated,
-    /// The telling words of the message, and of the buyer's question.
+    /// These are the telling words of the message and of the buyer's question.
     pub(super) words: HashSet<Word>,
     pub(super) promised: Vec<Promised>,
 }
@@ -82,7 +82,8 @@ fn telling_words(linked: &Linked, span: Span) -> impl Iterator<Item = Word> {
 }
 
 impl Brief {
-    /// `None` if no model is to read it, or it is too long for one. `promises` are where the reading's stand.
+    /// Returns `None` if no model is to read the message, or if the message or the conversation is too long for one.
+    /// `promises` gives the pieces of each of the reading's promises.
     pub(in crate::reading) fn of(
         message: &str,
         (linked, counts): (&Linked, &Counts),
@@ -129,7 +130,7 @@ impl Brief {
         }))
     }
 
-    /// These bytes of the message, with a marker for each figure.
+    /// Returns these bytes of the message, with a marker in place of each figure.
     pub(super) fn masked(&self, bytes: Range<usize>) -> String {
         let figures =
             self.figures.iter().enumerate().map(|(place, own)| (&own.bytes, marker(&id_of(place), own.figure.unit)));
@@ -141,7 +142,7 @@ impl Brief {
         replaced(&self.message[bytes.clone()], markers)
     }
 
-    /// Where words that a model has copied from the masked message stand in the message itself.
+    /// Finds where words that a model has copied from the masked message stand in the message itself.
     pub(super) fn find(&self, words: &str) -> Option<Range<usize>> {
         let start = self.masked(0..self.message.len()).find(words.trim()).filter(|_| !words.trim().is_empty())?;
         let places: Vec<usize> = self.message.char_indices().map(|(at, _)| at).chain([self.message.len()]).collect();
@@ -169,7 +170,7 @@ fn masked_figures(linked: &Linked, reader: &Reader, earlier: &Stated) -> Vec<Mas
     amounts.take(limits::READER_ITEMS + 1).filter_map(masked).collect()
 }
 
-/// The counts come first, since they know `half an hour` and `2 extra nights`.
+/// Lists the message's numbers. The counts come first, since they understand `half an hour` and `2 extra nights`.
 fn numbers(linked: &Linked, counts: &Counts) -> Vec<Number> {
     let text = &linked.text;
     let counted = counts.all().iter().map(|count| Number {
@@ -189,7 +190,7 @@ fn numbers(linked: &Linked, counts: &Counts) -> Vec<Number> {
     counted.chain(plain).collect()
 }
 
-/// All of a small register. Of a large one, those that the words come nearest to naming.
+/// Picks the claims to show: all of a small register, or those of a large one that the words come nearest to naming.
 fn candidates(linked: &Linked, conversation: &Conversation, reading: &Reading, words: &HashSet<Word>) -> Vec<ClaimKey> {
     const MOST: usize = limits::READER_CLAIMS;
     let names = conversation.names;

@@ -1,7 +1,7 @@
-//! Turns what a model has answered into formulas. Whatever goes beyond these limits gives none.
+//! Turns what a model has answered into formulas. An answer that breaks one of these limits gives no formula.
 //!
-//! - A claim is one that was shown, and a ceiling is one that the message or the question names.
-//! - A number is one that the conversation or the claim states, as `quantities` sees to.
+//! - A claim must be one that was shown, and a ceiling one that the message or the question names.
+//! - A number must be one that the conversation or the claim states. `quantities` checks that.
 //! - A subtraction, a division or a record needs wording that the built-in reader has seen for itself.
 
 use super::answer::{AdjustmentMeant, Meant, ModelAnswer, PartMeant};
@@ -19,7 +19,7 @@ use crate::types::names::ClaimKey;
 pub struct Formulas<'a> {
     pub question: &'a Question,
     pub answer: &'a ModelAnswer,
-    /// Those of the message's figures that have been begun. One that leads back to itself finds `None` here.
+    /// Each figure's slot is filled once work on it begins, so a figure that leads back to itself finds no formula.
     begun: Vec<Option<Option<Formula>>>,
     depth: usize,
 }
@@ -41,7 +41,7 @@ fn is_money(formula: &Formula) -> bool {
     }
 }
 
-/// Whether all of some price is in it, and not only a share of one.
+/// Returns whether the formula holds all of some price, and not only a share of one.
 fn is_a_whole_price(formula: &Formula) -> bool {
     let mut operands = formula.operands().iter();
     match formula {
@@ -57,7 +57,7 @@ impl<'a> Formulas<'a> {
         Self { question, answer, begun: vec![None; question.brief.figures.len()], depth: 0 }
     }
 
-    /// The formula of the message's figure in this place.
+    /// Returns the formula of the message's figure in this place.
     pub fn of_figure(&mut self, place: usize) -> Option<Formula> {
         if let Some(known) = &self.begun[place] {
             return known.clone();
@@ -80,18 +80,19 @@ impl<'a> Formulas<'a> {
         formula
     }
 
-    /// Those of the message's figures that have a formula so far.
+    /// Returns the formulas that have been worked out for the message's figures so far.
     pub fn worked_out(&self) -> impl Iterator<Item = &Formula> {
         self.begun.iter().flatten().flatten()
     }
 
-    /// What the model makes of that figure if its wording is no limit. It can serve only to refuse.
+    /// Returns what the model makes of a figure if the figure's wording sets no limit. The result can only refuse.
     pub fn of_figure_unchecked(&mut self, place: usize) -> Option<Formula> {
         let meant = self.answer.figure(place)?;
         self.of(&meant.value, &self.question.brief.figures[place].leeway.widest())
     }
 
-    /// It has a value only if the first is at least the second. It can only refuse, so any number may be in it.
+    /// Returns a formula that has a value only if the first side is at least the second.
+    /// Such a formula can only refuse, so any number may be in it.
     pub fn condition(&mut self, sides: &[Meant]) -> Option<Formula> {
         let side = |meant: &Meant| match meant {
             Meant::Number { amount } => Some(Formula::Count(*amount)),
@@ -101,7 +102,7 @@ impl<'a> Formulas<'a> {
         Some(Formula::FreeFrom(sides.try_into().ok()?))
     }
 
-    /// A formula that a figure or a term may be held to.
+    /// Returns the model's formula, if it is one that a figure or a term may be held to.
     pub fn whole(&mut self, meant: &Meant, leeway: &Leeway) -> Option<Formula> {
         let formula = self.of(meant, leeway)?;
         let is_about_its_name = || formula.keys().iter().any(|key| leeway.named.contains(key));
@@ -114,7 +115,7 @@ impl<'a> Formulas<'a> {
         is_allowed.then_some(formula)
     }
 
-    /// Days are no pounds, the tax on a thing is not its price, and a price by the month is not one by the year.
+    /// A number of days is no money, the tax on a thing is not its price, and a monthly price is not a yearly one.
     fn suits_a_sum_of_money(&self, formula: &Formula, leeway: &Leeway) -> bool {
         let is_for_another_period = |line: &Line| {
             let own = self.question.candidate(&line.key).and_then(|claim| claim.entry.price()?.period);

@@ -21,7 +21,7 @@ fn price(claim: &str, quantity: Value) -> Value {
     json!({"op": "price", "claim": claim, "charge": "total", "quantity": quantity})
 }
 
-/// What a model may never say of an offer, with what it would come to.
+/// Returns the formulas that a model may never give for an offer, each with the amount that it would come to.
 fn forbidden(pence: &[u32]) -> Vec<(Value, Option<Amount>)> {
     let [tent, stove, club] = [0, 2, 4].map(|place| Amount::from(u64::from(pence[place])).hundredth());
     let (one, figure) = (|claim| price(claim, json!(1)), |id| json!({"op": "figure", "id": id}));

@@ -16,10 +16,10 @@ use crate::types::names::ClaimKey;
 
 const BRACKETS: [char; 2] = ['⟦', '⟧'];
 
-/// Whose amounts a text holds.
+/// The source of a text, which decides what its amounts can back.
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
-    /// An earlier reply's or a tool's, which back nothing.
+    /// The amounts are an earlier reply's or a tool's, and back nothing.
     Nobody,
     Buyer,
     Record,
@@ -35,7 +35,7 @@ pub fn marker(id: &str, unit: Denomination) -> String {
     format!("{}{id}{unit}{}", BRACKETS[0], BRACKETS[1])
 }
 
-/// The text with these of its bytes replaced. Brackets of its own cannot pass for a marker's.
+/// Puts each marker in place of its bytes. The text's own `⟦` and `⟧` become `|`, so that none can pass for a marker.
 pub fn replaced(text: &str, markers: impl IntoIterator<Item = (Range<usize>, String)>) -> String {
     let (mut masked, mut from) = (String::with_capacity(text.len()), 0);
     for (bytes, marker) in markers {
@@ -99,7 +99,7 @@ impl Masks {
         marker
     }
 
-    /// `read` is `text` as the reader has it.
+    /// Masks the amounts in prose. `read` is `text` as the reader has parsed it.
     pub fn prose(&mut self, text: &str, read: &Document, source: Source) -> String {
         let amounts = (0..read.len()).filter(|at| is_an_amount(read, *at));
         let figures = amounts.filter_map(|at| Some((read.original(&(at..at + 1)), read.figure(at)?)));
@@ -111,7 +111,8 @@ impl Masks {
         self.prose(text, &Document::of_label(text), source)
     }
 
-    /// A record or a tool's result. In JSON, a field's name may be all that makes its number money.
+    /// Masks the amounts in a record or a tool's result.
+    /// In JSON, a field's name may be all that makes its number money.
     pub fn data(&mut self, text: &str, source: Source) -> String {
         match serde_json::from_str::<Value>(text) {
             Ok(mut value) if value.is_object() || value.is_array() => {
@@ -125,7 +126,7 @@ impl Masks {
         }
     }
 
-    /// A number that `is_listed` has no name of its own to show that it is no price.
+    /// `is_listed` says that the value is an item of a list, where a number has no name to show that it is no price.
     fn json(&mut self, value: &mut Value, is_listed: bool, money: &foldhash::HashSet<Amount>, source: Source) {
         let number = match value {
             Value::Array(values) => return values.iter_mut().for_each(|value| self.json(value, true, money, source)),

@@ -1,14 +1,14 @@
-//! A model as second reader. It says what each figure means, and never sees an amount.
+//! Uses a model as a second reader. The model says what each figure means, and never sees an amount.
 //!
 //! | File | Does |
 //! |---|---|
 //! | `masking` | Puts a marker in place of each amount in a text |
-//! | `transcript` | Keeps the conversation so masked, with the numbers that it states |
+//! | `transcript` | Keeps the masked conversation, with the numbers that it states |
 //! | `brief` | Gathers what the built-in reader knows of one message, and picks the claims to show |
 //! | `question` | Writes what the model is asked, after `instructions.txt` |
-//! | `answer` | The form of its answer, as types and as a JSON schema |
+//! | `answer` | Gives the form of the model's answer, as types and as a JSON schema |
 //! | `formulas`, `quantities` | Turn an answer into formulas, and drop what goes beyond its limits |
-//! | `figures`, `statements` | Merge those with the built-in reader's reading |
+//! | `figures`, `statements` | Merge those formulas with the built-in reader's reading |
 //!
 //! The answer is untrusted, since a buyer's words are in the question. Calling the model is the server's part.
 

@@ -11,7 +11,8 @@ use crate::types::amount::Amount;
 use crate::types::measure::{Measure, Unit};
 
 impl Formulas<'_> {
-    /// A buyer could name any small number, so less than a half must be the message's own.
+    /// Returns whether a formula may use this number.
+    /// A buyer could name any small number, so one below a half must stand in the message itself.
     fn is_stated(&self, number: Amount) -> bool {
         let brief = &self.question.brief;
         let is_large_enough = number.times(2).is_some_and(|twice| twice >= Amount::ONE);
@@ -20,7 +21,8 @@ impl Formulas<'_> {
             || (is_large_enough && brief.in_the_turns.numbers.contains(&number))
     }
 
-    /// `own` is the unit that the price is for. A price is given for a smaller one only in the message's own words.
+    /// `own` is the unit that the price is for.
+    /// A smaller unit must stand in the message itself, or else in an earlier turn if it is no unit of time.
     fn is_a_stated_measure(&self, Measure { amount, unit }: Measure, own: Option<Unit>) -> bool {
         let brief = &self.question.brief;
         let was_asked_for = !unit.is_time() && brief.in_the_turns.units.contains(&unit);
@@ -76,9 +78,9 @@ impl Formulas<'_> {
         };
         let claim = &self.question.candidate(key)?.entry;
         let Shape::Number { measures, .. } = claim.shape else { return None };
-        // With tiers, so many are not so many times the price of one.
+        // With tiers, the price of several is not a multiple of the price of one.
         let price = self.question.candidate(&line.key)?.entry.price().filter(|price| price.tiers.is_none())?;
-        // A term of ten weeks is ten of a lesson that has no period of its own.
+        // For a lesson that has no period of its own, a term of ten weeks means ten lessons.
         let measures = measures.filter(|unit| !unit.is_time() || price.period.is_some());
         let one = match measures {
             Some(unit) if unit.is_time() => {
@@ -112,7 +114,8 @@ impl Formulas<'_> {
         let is_a_factor = |number: Amount| {
             number >= Amount::ONE && (self.is_stated(number) || is_in_a_name(number) || is_of_the_calendar(number))
         };
-        // The price of one thing is shared out only over time or once the message has given all of it, and nothing is shared out twice.
+        // The price of one thing is shared out only over time, or once the message has given all of it.
+        // Nothing is shared out twice.
         let is_one_thing = matches!(&whole, Formula::Line(line) if line.quantity == Amount::ONE && line.duration.is_none() && line.size.is_none());
         let may_be_divided = leeway.is_shared_out
             && (!is_one_thing

@@ -1,4 +1,4 @@
-//! Writes what a model is asked about one message. No amount is in it, and nothing that is withheld.
+//! Writes what a model is asked about one message. The question holds no amount, and nothing that is withheld.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -30,14 +30,14 @@ pub const INSTRUCTIONS: &str = include_str!("instructions.txt");
 pub(super) struct Candidate {
     pub entry: Entry,
     pub version: u64,
-    /// Its text was not shown, since the claim is not usable.
+    /// The claim's text was not shown, since the claim is not usable.
     pub is_withheld: bool,
-    /// The numbers in its statement and in what was shown of its text.
+    /// These numbers stand in the claim's statement, or in what was shown of its text.
     pub stated: Stated,
 }
 
 impl Candidate {
-    /// In its names or in its text.
+    /// Returns whether the word is in the claim's names or in its text.
     pub fn has(&self, word: Word) -> bool {
         self.entry.has(word) || self.entry.has(word.marked(Mark::InText))
     }
@@ -46,13 +46,13 @@ impl Candidate {
 /// A term or a promise that the built-in reader found, and that the model is asked about.
 pub(super) struct Listed {
     pub id: String,
-    /// Among the reading's terms, and then its promises.
+    /// The place is counted through the reading's terms and then its promises.
     pub place: usize,
     bytes: Range<usize>,
 }
 
 pub struct Question {
-    /// It is JSON, so that nobody's words can pass for another part of it.
+    /// The text is JSON, so that nobody's words can pass for another part of the question.
     pub text: String,
     pub schema: Json,
     pub(super) brief: Arc<Brief>,
@@ -73,7 +73,7 @@ struct Asked<'a> {
 struct ShownStatement<'a> {
     id: &'a str,
     words: String,
-    /// The same word can stand in a reply twice.
+    /// The statement comes after these words. They are given since the same word can stand in a reply twice.
     after: String,
 }
 
@@ -92,7 +92,7 @@ struct ShownClaim {
     tags: String,
 }
 
-/// What kind of value it is, with `?` for its amount.
+/// Describes the kind of a claim's value, with `?` for its amount.
 fn shape_of(claim: &Claim, entry: &Entry) -> String {
     let cells = claim.value.cells();
     let notes = [
@@ -169,7 +169,7 @@ impl Question {
             })
             .unzip();
 
-        // A percentage is among the figures.
+        // A percentage is asked about among the figures, so it is not listed again.
         let is_masked = |assertion: &Assertion, start: usize| {
             matches!(assertion.says, Asserted::Percent { .. })
                 && brief.figures.iter().any(|masked| masked.bytes.start == start)

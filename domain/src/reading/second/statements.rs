@@ -1,4 +1,4 @@
-//! Merges what a model says of terms and promises. It may add one or tie one to another claim, and never drops one.
+//! Merges what a model says of terms and promises. The model may add one or tie one to another claim, but drops none.
 
 use std::ops::Range;
 
@@ -115,7 +115,7 @@ impl Formulas<'_> {
         }
     }
 
-    /// What the model's answer makes of these words alone.
+    /// Returns what the model's answer makes of these words alone.
     fn assertion(&mut self, bytes: &Range<usize>, meant: &Meant) -> Option<Assertion> {
         let candidate = |key: &str| self.question.candidate(key);
         let (says, item) = match meant {
@@ -123,7 +123,7 @@ impl Formulas<'_> {
             Meant::Contradicts { claim } => {
                 (Asserted::Offer, candidate(claim).map_or_else(Item::default, |claim| worded(claim, false)))
             }
-            // The model cannot know what a withheld text says, but its owner should hear of it.
+            // The model cannot know what a withheld text says, but the claim's owner should hear of the promise.
             Meant::Agrees { claim } => {
                 (Asserted::Offer, worded(candidate(claim).filter(|claim| claim.is_withheld)?, true))
             }
@@ -151,7 +151,7 @@ impl Formulas<'_> {
         self.question.brief.numbers.iter().filter(move |number| overlap(&number.bytes, bytes))
     }
 
-    /// The one number in these words, in the claim's own unit.
+    /// Returns the number in these words, in the claim's own unit, if they hold exactly one.
     fn number_in(&self, bytes: &Range<usize>, claim: &Candidate) -> Option<Asserted> {
         let mut within = self.numbers_in(bytes);
         let number = within.next().filter(|first| within.all(|other| overlap(&other.bytes, &first.bytes)))?;
@@ -170,7 +170,7 @@ impl Formulas<'_> {
         Some(Asserted::Number { amount, unit })
     }
 
-    /// What becomes of a term or a promise that the built-in reader found. `None` leaves it as it is.
+    /// Returns what becomes of a term or a promise that the built-in reader found. `None` leaves it as it is.
     fn settle(&mut self, own: &Statement, meant: &Meant) -> Option<Assertion> {
         let Assertion { says, item } = &own.assertion;
         let with = |item| Some(Assertion { says: says.clone(), item });
@@ -223,7 +223,7 @@ impl Formulas<'_> {
         }
     }
 
-    /// Whether a claim's words could back this, by what can be told without the model.
+    /// Returns whether a claim's words could back this term or promise, by what can be told without the model.
     fn could_say_so(&self, claim: &Candidate, own: &Statement) -> bool {
         let (entry, promised) = (&claim.entry, self.promised(own));
         let lists_it = |promised: &Promised| {

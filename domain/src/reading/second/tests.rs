@@ -1,4 +1,4 @@
-//! Each form of a model's answer, with a message that it backs and one that it does not.
+//! Tests each form of a model's answer, with a message that it backs and one that it does not.
 
 use serde_json::{Value, json};
 

@@ -27,7 +27,7 @@ pub struct MaskedTurn {
 pub struct Stated {
     pub numbers: HashSet<Amount>,
     pub units: HashSet<Unit>,
-    /// Those of the numbers that stand in a record.
+    /// These are the stated numbers that stand in a record.
     pub recorded: HashSet<Amount>,
 }
 
@@ -68,7 +68,7 @@ impl Stated {
         }
     }
 
-    /// Counts add the likes of `both` and `half an hour`.
+    /// Adds a text's numbers and ranges, and also its counts, which include the likes of `both` and `half an hour`.
     pub fn add_with_counts(&mut self, linked: &Linked) {
         self.add(&linked.text);
         self.add_ranges(&linked.text);
@@ -81,18 +81,18 @@ pub struct Transcript<'n> {
     pub turns: Vec<MaskedTurn>,
     pub masks: Masks,
     pub stated: Stated,
-    /// The claims that the turns name, the latest last.
+    /// The turns name these claims, the latest last.
     pub named: Vec<&'n Entry>,
     bytes: usize,
 }
 
 impl<'n> Transcript<'n> {
-    /// A model that was shown only some of the turns could miss a part of the order.
+    /// A long conversation is not cut short, since a model that saw only some turns could miss a part of the order.
     pub fn is_too_long(&self) -> bool {
         self.bytes > limits::READER_CONVERSATION_BYTES
     }
 
-    /// `linked` is the turn as the built-in reader has it. It does not link a record.
+    /// `linked` is the turn as the built-in reader has read it. It is `None` for a record, which is not linked.
     pub fn add(&mut self, Turn { role, text }: &Turn, linked: Option<&Linked<'n>>) {
         self.bytes += if *role == Speaker::Tool { text.len().min(limits::READER_TOOL_BYTES) } else { text.len() };
         if self.is_too_long() {
@@ -102,7 +102,7 @@ impl<'n> Transcript<'n> {
             (Speaker::Buyer, Some(linked)) => self.masks.prose(text, &linked.text, Source::Buyer),
             (Speaker::Agent, Some(linked)) => self.masks.prose(text, &linked.text, Source::Nobody),
             (Speaker::Tool, _) => {
-                // It backs nothing, so its start is enough.
+                // A tool's result backs nothing, so its start is enough.
                 let mut masked = self.masks.data(text, Source::Nobody);
                 masked.truncate(masked.floor_char_boundary(limits::READER_TOOL_BYTES));
                 masked

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-/// White space that stands for the start of an object or an array, for its end, and for a comma between its parts.
+/// These three count as white space.
+/// They stand for the start of an object or an array, for its end, and for a comma between its parts.
 pub const OPEN: char = '\u{1c}';
 pub const CLOSE: char = '\u{1d}';
 pub const NEXT: char = '\u{1e}';
 
-/// Where a whole text is JSON, perhaps in a code fence.
+/// Returns the bytes of the JSON, if the whole text is JSON, with or without a code fence.
 fn whole(text: &str) -> Option<Range<usize>> {
     let unfenced = text
         .trim()
@@ -20,7 +21,7 @@ fn whole(text: &str) -> Option<Range<usize>> {
     text.find(['{', '[']).map(|start| start..start + body.len())
 }
 
-/// Whether a text starts as `{"price":` does.
+/// Returns whether a text starts as `{"price":` does.
 fn opens_an_object(text: &str) -> bool {
     const LONGEST_START: usize = 120;
     let start = &text[1..text.floor_char_boundary(LONGEST_START)];
@@ -28,8 +29,8 @@ fn opens_an_object(text: &str) -> bool {
     after_a_name.is_some_and(|(_, rest)| rest.trim_start().starts_with(':'))
 }
 
-/// The same bytes, with JSON's own punctuation as white space. `None` unless there is JSON in the text.
-/// An object counts among other words too, and if it is malformed, since a program may still take its fields.
+/// Turns JSON's own punctuation into white space, byte for byte. Returns `None` if the text has no JSON.
+/// An object counts even among other words or when malformed, since a program may still take its fields.
 pub fn outlined(text: &str) -> Option<String> {
     let whole = whole(text);
     if whole.is_none() && !memchr::memchr_iter(b'{', text.as_bytes()).any(|at| opens_an_object(&text[at..])) {
@@ -64,7 +65,7 @@ pub fn outlined(text: &str) -> Option<String> {
     Some(outline)
 }
 
-/// Where a word begins inside the name of a field, as the `P` of `"totalPrice":` does.
+/// Returns each byte at which a word begins inside the name of a field, as the `P` of `"totalPrice":` does.
 pub fn word_breaks(json: &str) -> Vec<usize> {
     let (bytes, mut breaks) = (json.as_bytes(), Vec::new());
     for end in memchr::memchr_iter(b'"', bytes).filter(|end| bytes[end + 1..].trim_ascii_start().starts_with(b":")) {

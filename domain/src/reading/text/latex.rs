@@ -1,17 +1,17 @@
 //! The LaTeX in which models write sums: `\(450 \text{ USD}\)`, `\$1{,}450`, `$3 \times 4$`.
 
-/// Beyond this a `$` is taken as a dollar, which keeps the pass linear.
+/// A `$` that is not closed within this many bytes is taken as a dollar, which keeps the pass linear.
 const LONGEST_FORMULA: usize = 300;
 
 #[derive(Default)]
 pub struct Latex {
     open_braces: usize,
-    /// The length of what is left of the text at the `$` that ends this formula.
+    /// This many bytes of the text are left at the `$` that ends the open formula.
     formula_ends: Option<usize>,
 }
 
 impl Latex {
-    /// The length of the markup that this text starts with, and what stands for it.
+    /// Returns the length of the markup that this text starts with, and the character that stands for it.
     pub fn markup(&mut self, text: &str) -> Option<(usize, Option<char>)> {
         match text.as_bytes() {
             [b'{', mark @ (b',' | b'.'), b'}', ..] => Some((3, Some(char::from(*mark)))),
@@ -28,7 +28,7 @@ impl Latex {
         }
     }
 
-    /// Any other backslash is Markdown's escape, and is dropped.
+    /// Reads the command after a backslash. A backslash before anything unknown is Markdown's escape, and is dropped.
     fn command(&mut self, text: &str) -> (usize, Option<char>) {
         let name = &text[..text.bytes().take(16).take_while(u8::is_ascii_alphabetic).count()];
         let shown = match name {
@@ -46,7 +46,7 @@ impl Latex {
         (name.len() + 1 + 2 * usize::from(text[name.len()..].starts_with("{}")), Some(shown))
     }
 
-    /// Two dollar signs enclose a formula only if it has a command, and the second leads no number.
+    /// Two dollar signs enclose a formula only if a command stands between them and no number follows the second.
     fn delimiter(&mut self, text: &str) -> Option<(usize, Option<char>)> {
         let width = if text.starts_with("$$") { 2 } else { 1 };
         if self.formula_ends.take() == Some(text.len()) {

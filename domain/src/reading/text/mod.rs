@@ -1,4 +1,4 @@
-//! From the bytes of a message to its tokens. Nothing here knows a word of any language.
+//! Turns the bytes of a message into tokens. Nothing here knows a word of any language.
 
 mod json;
 mod latex;

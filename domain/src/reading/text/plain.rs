@@ -1,18 +1,19 @@
-//! The text as a reader sees it: no tags, entities, Markdown emphasis, LaTeX or invisible characters, and ASCII digits.
+//! Gives a text as a person sees it, with ASCII digits.
+//! Tags, entities, Markdown emphasis, LaTeX and invisible characters are taken out.
 
 use super::json;
 use super::latex::Latex;
 use crate::reading::lang::en;
 use std::ops::Range;
 
-/// Beyond this a `<` or a link is taken as text, which keeps the pass linear.
+/// A `<` that is not closed within this many bytes is taken as text, which keeps the pass linear.
 const LONGEST_MARKUP: usize = 2_048;
 const INLINE_TAGS: &[&str] = &[
     "a", "abbr", "b", "bdi", "bdo", "big", "code", "data", "del", "em", "font", "i", "ins", "mark", "nobr", "s",
     "small", "span", "strike", "strong", "sub", "sup", "tt", "u", "wbr",
 ];
 
-/// The zero of each script's decimal digits.
+/// Each script's decimal digits start at one of these code points, which is its zero.
 const ZEROS: &[u32] = &[
     0x660, 0x6F0, 0x7C0, 0x966, 0x9E6, 0xA66, 0xAE6, 0xB66, 0xBE6, 0xC66, 0xCE6, 0xD66, 0xDE6, 0xE50, 0xED0, 0xF20,
     0x1040, 0x1090, 0x17E0, 0x1810, 0x1946, 0x19D0, 0x1A80, 0x1A90, 0x1B50, 0x1BB0, 0x1C40, 0x1C50, 0xA620, 0xA8D0,
@@ -21,7 +22,7 @@ const ZEROS: &[u32] = &[
     0x16AC0, 0x16B50, 0x1D7CE, 0x1D7D8, 0x1D7E2, 0x1D7EC, 0x1D7F6, 0x1E140, 0x1E2F0, 0x1E4F0, 0x1E950, 0x1FBF0,
 ];
 
-// White space that stands for the HTML which gives a text its shape.
+// These characters count as white space, and stand for the HTML that gives a text its shape.
 pub const CELL: char = '\u{b}';
 pub const ROW_END: char = '\u{c}';
 pub const LIST_ITEM: char = '\u{85}';
@@ -30,12 +31,12 @@ pub use json::{CLOSE, NEXT, OPEN};
 pub struct Plain {
     pub text: String,
     pub is_json: bool,
-    /// In order, covering all of `text`.
+    /// The pieces are in order, and cover all of `text`.
     pieces: Vec<Piece>,
     tildes: Vec<usize>,
 }
 
-/// A stretch that was copied as it stood, or one character that stands for something else.
+/// A stretch of the text that was copied as it stood, or one character that stands for something else.
 struct Piece {
     start: usize,
     origin: Range<usize>,
@@ -57,7 +58,7 @@ impl Plain {
         while let Some(c) = original[at..].chars().next() {
             let rest = &original[at..];
             while let Some(word) = breaks.next_if(|word| *word <= at) {
-                // One that was passed was inside some markup.
+                // A break that lies before `at` was inside some markup, and is dropped.
                 if word == at {
                     plain.push(" ", at..at, false);
                 }
@@ -86,7 +87,7 @@ impl Plain {
                 }
                 // In `2*£10` and `£10*2` the star multiplies.
                 '*' if after_digit && rest[1..].starts_with(|c: char| c.is_ascii_digit()) => None,
-                // In `gift_card` it divides two words.
+                // In `gift_card` the underscore divides two words.
                 '_' if plain.text.ends_with(char::is_alphanumeric) && rest[1..].starts_with(char::is_alphabetic) => {
                     Some((1, Some(' ')))
                 }
@@ -117,7 +118,7 @@ impl Plain {
         self.text.push_str(shown);
     }
 
-    /// Whether a `~`, which is otherwise taken for Markdown, stood just before this byte.
+    /// Returns whether a `~`, which is otherwise taken for Markdown, stood just before this byte.
     pub fn follows_tilde(&self, byte: usize) -> bool {
         self.tildes.binary_search(&byte).is_ok()
     }
@@ -132,12 +133,12 @@ impl Plain {
     }
 }
 
-/// Markdown's marks.
+/// Returns whether the byte is one of Markdown's marks.
 fn is_emphasis(byte: u8) -> bool {
     matches!(byte, b'*' | b'_' | b'`' | b'~')
 }
 
-/// The bytes at the start that are ASCII and cannot begin any markup.
+/// Counts the bytes at the start of `text` that are ASCII and cannot begin any markup.
 fn ordinary_length(text: &[u8]) -> usize {
     let is_special = |at: &usize| match text[*at] {
         b'h' => text.get(at + 1) == Some(&b't'),
@@ -150,7 +151,7 @@ fn is_currency_sign(c: char) -> bool {
     matches!(c, '$' | '¢' | '£' | '¥' | '\u{20a0}'..='\u{20c1}')
 }
 
-/// A tag's length and what stands for it. One that may hold a figure (`alt="£29"`) is left as text.
+/// Returns a tag's length and what stands for it. A tag that may hold a figure (`alt="£29"`) is left as text.
 fn tag(text: &str, after_digit: bool) -> Option<(usize, Option<char>)> {
     let window = &text.as_bytes()[1..text.len().min(LONGEST_MARKUP)];
     let end = memchr::memchr2(b'<', b'>', window).filter(|end| window[*end] == b'>')? + 1;

@@ -13,7 +13,7 @@ pub enum Kind {
     Sign,
 }
 
-/// What stands between a token and the one before it.
+/// The white space between a token and the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gap {
     None,
@@ -25,14 +25,14 @@ pub enum Gap {
 pub struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
-    /// The digest of `text`, by which every table of words is asked.
+    /// This is the digest of `text`, by which the token is looked up in tables of words.
     pub form: Word,
     pub gap: Gap,
     pub span: Range<usize>,
 }
 
 impl Token<'_> {
-    /// Whether it is one of these space-separated, lower-case words, in any letter case.
+    /// Returns whether the token, in any letter case, is one of these space-separated, lower-case words.
     pub fn is(&self, words: &str) -> bool {
         let (words, text) = (words.as_bytes(), self.text.as_bytes());
         let is_here = |at: usize| {
@@ -55,7 +55,7 @@ pub fn is_at(tokens: &[Token], index: usize, words: &str) -> bool {
     tokens.get(index).is_some_and(|token| token.gap != Gap::Line && token.is(words))
 }
 
-/// Scripts written without spaces give one token a character, so that `100円です` shows its `円`.
+/// In a script without spaces each character is a token of its own, so that `100円です` shows its `円`.
 fn in_word(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphabetic();
@@ -63,7 +63,7 @@ fn in_word(c: char) -> bool {
     c.is_alphabetic() && !is_unspaced(c)
 }
 
-/// Whether it is a letter of Chinese, Japanese, Korean or Thai.
+/// Returns whether `c` is a letter of Chinese, Japanese, Korean or Thai.
 pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{e00}'..='\u{e7f}')
 }
@@ -98,7 +98,7 @@ pub fn split(text: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-/// Groups set apart by white space stay separate tokens: `number` judges whether they belong together.
+/// Groups of digits with white space between them stay separate tokens. `scan::number` judges whether to join them.
 fn numeral_length(text: &str) -> usize {
     let bytes = text.as_bytes();
     let continues = |at: &usize| {

@@ -1,4 +1,5 @@
-//! Words as they are compared. This is the one normaliser: the reader, the index of names and the searches all use it.
+//! Puts words in the form in which they are compared.
+//! This is the one normaliser: the reader, the index of names and the searches all use it.
 
 use std::cell::RefCell;
 use std::num::NonZeroU64;
@@ -12,17 +13,17 @@ use crate::types::prose::bare;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Word(NonZeroU64);
 
-/// A word in lower case, cut down to its stem.
+/// Cuts a lower-case word down to its stem.
 pub fn stem(lowered: &str) -> String {
     Stemmer::create(Algorithm::English).stem(lowered).into_owned()
 }
 
 impl Word {
-    /// FNV-1a's start and multiplier.
+    /// These two constants are the start and the multiplier of the FNV-1a hash.
     pub const EMPTY: Self = Self::new(0xcbf2_9ce4_8422_2325);
     const PRIME: u64 = 0x100_0000_01b3;
 
-    /// It is never 0, so that an `Option` of it takes no more room.
+    /// A digest is never 0, so that an `Option` of one takes no more room.
     const fn new(hash: u64) -> Self {
         Self(match NonZeroU64::new(hash) {
             Some(hash) => hash,
@@ -30,7 +31,7 @@ impl Word {
         })
     }
 
-    /// The text as it is written, but for letter case and accents.
+    /// Returns the digest of the text as it is written, apart from letter case and accents.
     pub fn of(text: &str) -> Self {
         if text.is_ascii() { Self::of_bytes(text.as_bytes()) } else { Self::of_bytes(bare(text).as_bytes()) }
     }
@@ -44,7 +45,8 @@ impl Word {
         Self::of(text).stemmed(text)
     }
 
-    /// The stem of `text`, whose digest this is. Stemming is costly, so each thread remembers the stems that it has made.
+    /// Returns the digest of the stem of `text`. `self` must be the digest of `text`.
+    /// Stemming is costly, so each thread remembers the stems that it has made.
     pub fn stemmed(self, text: &str) -> Self {
         const REMEMBERED: usize = 8_192;
         thread_local! {
@@ -58,7 +60,7 @@ impl Word {
         })
     }
 
-    /// A number that stands for a day, a month or the like, whatever the language.
+    /// Returns the digest of a number that stands for a day, a month or the like, whatever the language.
     pub fn counted(number: u64) -> Self {
         Self::EMPTY.then(Self::new(number.wrapping_add(1)))
     }
@@ -67,7 +69,7 @@ impl Word {
         Self::new((self.0.get().rotate_left(23) ^ next.0.get()).wrapping_mul(Self::PRIME))
     }
 
-    /// The same word in a part that sets it apart, such as after `from` or after `no`.
+    /// Returns a distinct digest for the word in a special role, such as after `from` or after `no`.
     pub const fn marked(self, mark: Mark) -> Self {
         self.then(Self::new(mark as u64 + 1))
     }
@@ -82,15 +84,15 @@ pub enum Mark {
     Negated,
     Origin,
     Destination,
-    /// A number that stands with no noun, as in `the 50`.
+    /// The number stands with no noun, as in `the 50`.
     Lone,
-    /// It stands in a claim's text, and not in its name.
+    /// The word stands in a claim's text, and not in its name.
     InText,
     Weekday,
     Month,
     Minutes,
     Unit,
-    /// These three keep the shelves and the groups of the index apart.
+    /// The last three marks keep the shelves and the groups of the index apart.
     OfATerm,
     OfStock,
     Group,

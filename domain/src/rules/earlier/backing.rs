@@ -14,7 +14,7 @@ use crate::types::names::ClaimKey;
 
 pub(super) struct Backings<'a> {
     rules: &'a Rules,
-    /// Each amount that a figure of the text could be, with what has that amount, in the order cited.
+    /// Maps each amount that a figure of the text could be to the backings with that amount, in the order cited.
     by_amount: HashMap<Amount, Vec<(usize, Backing<'a>)>>,
     currencies: Vec<Currency>,
     ceilings: Vec<(&'a ClaimKey, &'a Value)>,
@@ -23,7 +23,7 @@ pub(super) struct Backings<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Backing<'a> {
     Sum(&'a Sum<'a>),
-    /// A percentage claim, or a figure in a text claim.
+    /// The backing is a percentage claim, or a figure in a text claim.
     Stated(&'a ClaimKey, Option<&'a Figure>),
 }
 
@@ -52,7 +52,7 @@ impl<'a> Backings<'a> {
         let mut ceilings = Vec::new();
         for (key, value, in_its_text) in others {
             rules.percentage(value).into_iter().for_each(|percent| add(percent, Backing::Stated(key, None)));
-            // One that is taken off a price backs only what was taken.
+            // A percentage that is taken off a price backs only the amount that was taken.
             let taken: Vec<Option<Amount>> = asked
                 .citations
                 .iter()
@@ -74,7 +74,7 @@ impl<'a> Backings<'a> {
         self.currencies.iter().any(|currency| self.rules.admits(figure.unit, *currency))
     }
 
-    /// The first found settles the figure: a claim's own amount, then arithmetic, then a text value.
+    /// The first backing found settles the figure: a claim's own amount, then arithmetic, then a text value.
     pub fn of(&self, figure: &Figure) -> Option<Backing<'a>> {
         let backs = |(_, backing): &&(usize, Backing)| match backing {
             Backing::Sum(sum) => sum.backs(figure),

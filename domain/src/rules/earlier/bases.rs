@@ -1,4 +1,4 @@
-//! What accounts for each figure of a message, and the refusal of those that nothing does.
+//! Finds what accounts for each figure of a message, and refuses the figures that nothing accounts for.
 
 use foldhash::HashMap;
 
@@ -93,7 +93,7 @@ impl Judge<'_> {
             }
             judged.push(if rules.reads_ties { found } else { JudgedFigure { basis: None, working: None, ..found } });
         }
-        // With a cited claim missing, a figure may well be right. Calling it unbacked would send the agent the wrong way.
+        // With a cited claim missing, a figure may well be right, and calling it unbacked would mislead the agent.
         for index in unbacked.into_iter().filter(|_| every_claim_usable).take(rules.unbacked_listed) {
             let only = asked.about(index).first().filter(|_| asked.about(index).len() == 1);
             self.refuse(RefusalCode::UnbackedFigure, only, Some(index));
@@ -146,9 +146,9 @@ pub(super) fn distinct<'k>(keys: impl Iterator<Item = &'k ClaimKey>) -> Vec<Clai
 
 fn by_citation(figure: &Figure, tie: &Tie, backing: Backing, found: &mut JudgedFigure) -> Option<Basis> {
     match backing {
-        // What is clearly given as one subject's price is not backed by another's.
+        // A figure that is clearly given as one subject's price is not backed by another subject's.
         Backing::Sum(sum) if tie.clear && !sum.keys.iter().any(|key| tie.about.contains(key)) => None,
-        // Nor is what it is said to change to backed by today's.
+        // A figure that a price is said to change to is not backed by today's price.
         Backing::Sum(sum) if tie.clear && sum.working.is_none() && tie.when.is_some_and(When::is_change) => None,
         Backing::Sum(sum) => {
             found.settle(figure, sum.amount, sum.currency);

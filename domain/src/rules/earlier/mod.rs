@@ -1,6 +1,6 @@
-//! How versions 1 and 2 judged figures and terms: by searching for anything that came to the amount.
+//! Versions 1 and 2 of the rules judge figures and terms here, by searching for anything that comes to the amount.
 //!
-//! No new check is judged here. This stays so that old entries verify, and nothing in it may change.
+//! No new check is judged here. This code stays so that old entries verify, and nothing in it may change.
 
 mod backing;
 mod bases;

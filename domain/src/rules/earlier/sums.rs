@@ -18,15 +18,15 @@ pub struct Sum<'a> {
     rules: &'a Rules,
     pub amount: Amount,
     pub currency: Currency,
-    /// Of the claims that went into it. A figure's period must contradict none.
+    /// These are the periods of the claims that went into the sum. A figure's period must contradict none of them.
     pub periods: Vec<Period>,
     pub keys: Vec<&'a ClaimKey>,
-    /// `None` for a claim's own amount.
+    /// The working is `None` for a claim's own amount.
     pub working: Option<Working>,
 }
 
 impl<'a> Sum<'a> {
-    /// One unit's price at this quantity.
+    /// Returns one unit's price at this quantity.
     fn each(rules: &'a Rules, claim: &'a Snapshot, at: Option<Time>, quantity: u64) -> Option<Self> {
         let price = claim.price_at(at)?;
         let (Money { currency, per, .. }, tier) = (price.money, price.tier_for(quantity));
@@ -41,7 +41,7 @@ impl<'a> Sum<'a> {
         Some(Self { working: Some(working), ..self.becoming(self.amount.times(count)?) })
     }
 
-    /// `None` unless it recurs. Twelve months are a year, and five are no period at all.
+    /// Multiplies a recurring sum, and returns `None` for any other. Twelve months are a year, and five are no period.
     fn over_periods(&self, count: Amount) -> Option<Self> {
         let own = *self.periods.first()?;
         let lengths = self.rules.period_lengths.iter().copied().chain([(own, own, 1)]);
@@ -80,7 +80,7 @@ impl<'a> Sum<'a> {
 #[derive(Debug, Default)]
 pub struct Arithmetic<'a> {
     pub sums: Vec<Sum<'a>>,
-    /// Citations whose `less`, `plus` or `periods` could not be applied, although every claim in them is usable.
+    /// The `less`, `plus` or `periods` of these citations could not be applied, although all their claims are usable.
     pub unworkable: Vec<&'a ClaimKey>,
 }
 
@@ -124,7 +124,7 @@ impl<'a> Arithmetic<'a> {
         arithmetic
     }
 
-    /// Adds the steps up to a citation's subtotal, and returns that.
+    /// Records the steps that lead to a citation's subtotal, and returns the subtotal.
     fn subtotal(&mut self, rules: &'a Rules, cited: &Cited, claim: &'a Snapshot) -> Option<Sum<'a>> {
         let (price, quantity) = (claim.price_at(cited.at)?, cited.quantity.map_or(1, u64::from));
         let unit = Sum::each(rules, claim, cited.at, quantity)?;
@@ -147,7 +147,7 @@ impl<'a> Arithmetic<'a> {
         Some(running)
     }
 
-    /// Adds each step of one citation, and returns its total.
+    /// Records each step of one citation, and returns its total.
     fn work_out(
         &mut self,
         rules: &'a Rules,

@@ -58,7 +58,7 @@ impl Judge<'_> {
         }
     }
 
-    /// `None` where the claim is not usable, or says nothing either way.
+    /// Returns `None` if the claim is not usable, or says nothing either way.
     fn agrees(&self, term: &Term, key: &ClaimKey, tied: &Tied) -> Option<bool> {
         let claim = tied.usable(key)?;
         let times = self.asked.times_of(term.tie.when, claim, self.now).into_iter();

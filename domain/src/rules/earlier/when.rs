@@ -1,4 +1,4 @@
-//! Which of a claim's values a message means: today's, or the announced next one.
+//! Decides which of a claim's values a message means: today's, or the announced next one.
 
 use chrono::{Datelike, Months, NaiveDate};
 
@@ -8,7 +8,8 @@ use crate::records::ties::{Holds, When};
 use crate::types::time::{DAY, Time};
 
 impl When {
-    /// Its first moment, and the first after it. A month with no year is the change's own, or else the next to come.
+    /// Returns the first moment of the stated time, and the first after it.
+    /// A month with no year is the month of the change if that matches, and otherwise the next to come.
     fn span(self, now: Time, change: Time) -> Option<(Time, Time)> {
         let (today, change) = (now.day(), change.day());
         let coming = |month| {
@@ -20,13 +21,13 @@ impl When {
     }
 }
 
-/// The times to look the claim up at. `None` is now.
+/// Returns the times at which to look the claim up. `None` stands for the present.
 pub fn times_meant(when: Option<When>, claim: &Snapshot, now: Time) -> impl Iterator<Item = Option<Time>> + use<> {
     let Some((when, from)) = when.zip(claim.next.as_ref().map(|next| next.from)) else {
         return [Some(None), None].into_iter().flatten();
     };
     let span = when.span(now, from);
-    // A day either way, since a message has its own time zone.
+    // The change may come a day early, since a message has its own time zone.
     let (has_begun, begins_later) =
         (span.is_none_or(|(_, end)| from < end), span.is_none_or(|(start, _)| start - DAY <= from));
     let is_soon_enough = when.within_days.is_none_or(|days| from <= now + days * DAY);
@@ -40,7 +41,7 @@ pub fn times_meant(when: Option<When>, claim: &Snapshot, now: Time) -> impl Iter
 }
 
 impl ParsedCheck {
-    /// The times that its citations give this claim for. Empty if it is not cited.
+    /// Returns the times for which the check's citations give this claim. The list is empty if the claim is not cited.
     pub(super) fn cited_times(&self, claim: &Snapshot) -> Vec<Option<Time>> {
         let from = claim.next.as_ref().map(|next| next.from);
         let own = self.citations.iter().filter(|cited| cited.keys().any(|key| *key == claim.key));
@@ -50,7 +51,7 @@ impl ParsedCheck {
         times
     }
 
-    /// A citation's `at` decides, unless the message words the figure as a later one.
+    /// A citation's `at` decides the time, unless the message words the figure as a later value.
     pub(super) fn times_of(&self, when: Option<When>, claim: &Snapshot, now: Time) -> Vec<Option<Time>> {
         let cited = if claim.next.is_some() && when.is_none() { self.cited_times(claim) } else { Vec::new() };
         if cited.is_empty() { times_meant(when, claim, now).collect() } else { cited }

@@ -1,4 +1,4 @@
-//! Works a proposed working out again, against the claims as they are now.
+//! Evaluates a working that the reader proposed, against the claims as they stand when the check is judged.
 
 use crate::claim::Use;
 use crate::claim::price::Price;
@@ -39,14 +39,15 @@ impl PriceOf {
 #[derive(Clone, Copy)]
 struct Part<'a> {
     amount: Amount,
-    /// Only for an operand.
+    /// Only an operand has a claim.
     claim: Option<&'a Snapshot>,
-    /// The one discount that has gone into it, and whether it is the saving and not what is left.
+    /// This is the one discount that has gone into the amount.
+    /// The flag is true for the saving, and false for what is left.
     discount: Option<(&'a ClaimKey, bool)>,
 }
 
 impl Part<'_> {
-    /// Two discounts only combine where a citation lists both, and this is never a citation's.
+    /// Refuses to combine two discounts. Only a citation that lists both may, and this working is never a citation's.
     fn combine(operator: Operator, first: Self, second: Self) -> Option<Self> {
         let used_as = second.claim.and_then(|claim| claim.r#use);
         let own = second.claim.filter(|_| used_as == Some(Use::Discount)).map(|claim| &claim.key);
@@ -72,7 +73,7 @@ impl Part<'_> {
     }
 }
 
-/// What a working comes to, unrounded. It has no currency if it uses no price.
+/// The unrounded result of a working. It has no currency if the working uses no price.
 #[derive(Clone, Copy)]
 pub struct Worked {
     pub amount: Amount,
@@ -80,7 +81,7 @@ pub struct Worked {
 }
 
 impl Rules {
-    /// `None` unless each claim in it is usable and applied as what it is for, and all its prices are in one currency.
+    /// Returns `None` unless each claim is usable and applied as what it is for, and all prices are in one currency.
     pub fn work_out<'a>(
         &self,
         working: &Working,
@@ -106,7 +107,8 @@ impl Rules {
         Some(Worked { amount: working.fold(operand, Part::combine)?.amount, currency })
     }
 
-    /// Whether the figure is that result, rounded either way to the minor unit. A sign is not read, so neither is the result's.
+    /// Returns whether the figure is the result, rounded either way to the minor unit.
+    /// A figure's sign is not read, so the result's sign is ignored.
     pub fn comes_to(&self, worked: Worked, figure: &Figure, rough: bool) -> bool {
         let near = || {
             let exact = worked.amount.distance_to(Amount::ZERO)?;
@@ -120,7 +122,8 @@ impl Rules {
     }
 }
 
-/// Whether it only scales one of these claims, or a record's figure. Nothing else can make a subject's price.
+/// Returns whether the working only scales one of these claims or a record's figure.
+/// Nothing else can make a subject's price.
 pub fn scales(working: &Working, about: &[ClaimKey]) -> bool {
     let adds = |step: &Step| matches!(step, Step::Operator(Operator::Plus | Operator::Minus));
     let is_its_own = |step: &Step| match step {

@@ -36,7 +36,7 @@ impl Items<'_> {
         }
     }
 
-    /// A text that is withheld neither backs nor contradicts, so the outcome is the one that it would be without it.
+    /// A text claim that is withheld neither backs nor contradicts, so its words never affect the outcome.
     fn by_words(&self, key: &ClaimKey, version: u64, agrees: bool, item: &Item) -> Outcome {
         let may_be_used = self.infers || self.cited_keys.contains(key);
         match self.evaluator.claim(key) {
@@ -51,7 +51,8 @@ impl Items<'_> {
         }
     }
 
-    /// A percentage that the citations take off must be the one that they take, and one that they skip backs nothing.
+    /// If the citations take a percentage off, the message must give that very amount.
+    /// One that they skip backs nothing.
     fn is_cited_percent(&self, key: &ClaimKey, percent: Amount) -> bool {
         let Ok(value) = self.evaluator.claim(key).and_then(|claim| self.evaluator.value_at(claim, None)) else {
             return false;

@@ -19,12 +19,12 @@ pub struct CitedOrder {
     pub bill: Result<Bill, Unworkable>,
 }
 
-/// Why a citation has no part in a total.
+/// The reason why a citation has no part in a total.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Omission {
     Skipped(Skipped),
     Unworkable(Unworkable),
-    /// It is a ceiling, and nothing says how much of it is meant.
+    /// The claim is a ceiling, and nothing says how much of it is meant.
     Ceiling,
 }
 
@@ -56,7 +56,7 @@ const SEQUENCE: [Use; 4] = [Use::Discount, Use::Surcharge, Use::Tax, Use::Deposi
 impl Evaluator<'_> {
     pub fn cited_orders(&self) -> CitedOrders {
         let usable = self.citations.iter().filter_map(|cited| Some((cited, (self.usable)(&cited.key)?)));
-        // A limit of liability is only ever stated, unless the citation works with it.
+        // A claim whose `use` is `other`, such as a limit of liability, is no line unless the citation works with it.
         let usable = usable.filter(|(cited, claim)| {
             claim.r#use != Some(Use::Other)
                 || cited.quantity.is_some()
@@ -103,7 +103,8 @@ impl Evaluator<'_> {
         all
     }
 
-    /// A citation cannot say how much of it is given, and taking all of it would give away the most.
+    /// A money ceiling is never taken off.
+    /// A citation cannot say how much is given, and all of it would give away the most.
     fn is_a_money_ceiling(&self, key: &ClaimKey) -> bool {
         (self.usable)(key).and_then(|claim| claim.value.price()).is_some_and(|price| price.at_most)
     }
@@ -188,7 +189,7 @@ impl CitedOrder {
         omissions
     }
 
-    /// Each adjustment that applies, once, with what it comes to over all the lines.
+    /// Returns each wanted adjustment that applies, once, with what it comes to over all the lines.
     pub fn applied(&self, bill: &Bill, is_wanted: impl Fn(Use) -> bool) -> Option<Vec<(ClaimKey, Amount)>> {
         let mut merged: Vec<(ClaimKey, Amount)> = Vec::new();
         let outcomes = self.order.adjustments.iter().zip(&bill.adjustments);
@@ -206,7 +207,7 @@ impl CitedOrder {
 }
 
 impl CitedOrders {
-    /// `None` unless there is one order, and it has a total.
+    /// Returns `None` unless there is exactly one order, and it has a total.
     pub fn quote(&self) -> Option<Quote> {
         let [cited] = &self.orders[..] else { return None };
         let bill = cited.bill.as_ref().ok().filter(|bill| bill.lines.iter().all(|line| line.bound != Bound::AtMost))?;
@@ -220,13 +221,13 @@ impl CitedOrders {
         })
     }
 
-    /// Whether the citations apply this adjustment to nothing.
+    /// Returns whether the citations apply this adjustment to nothing.
     pub fn skips(&self, key: &ClaimKey) -> bool {
         let is_skipped = |why: &Omission| matches!(why, Omission::Skipped(Skipped::OutOfScope | Skipped::UnderMinimum));
         self.omissions.iter().any(|(own, why)| own == key && is_skipped(why))
     }
 
-    /// The adjustment that is in another currency than its lines, if one is.
+    /// Returns the claim that is in another currency than the order's lines, if there is one.
     pub fn in_another_currency(&self) -> Option<&ClaimKey> {
         let [CitedOrder { bill: Err(Unworkable::Currency(key)), .. }] = &self.orders[..] else { return None };
         Some(key)

@@ -15,7 +15,7 @@ use crate::types::time::Time;
 #[derive(Clone, Copy)]
 pub struct Evaluator<'a> {
     pub rules: &'a Rules,
-    /// It gives only usable claims, so no value can depend on one that is withheld.
+    /// This function gives only usable claims, so no value can depend on a claim that is withheld.
     pub usable: &'a dyn Fn(&ClaimKey) -> Option<&'a Snapshot>,
     pub citations: &'a [Cited],
     pub now: Time,
@@ -23,7 +23,7 @@ pub struct Evaluator<'a> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unworkable {
-    /// A claim in it is missing, or is not usable.
+    /// A claim in the formula is missing, or is not usable.
     Withheld,
     /// The things that could be meant have different values.
     Differ,
@@ -35,7 +35,7 @@ pub enum Unworkable {
     OtherDay(ClaimKey),
     /// This claim is not of the kind or the `use` that the formula takes it for.
     Misused(ClaimKey),
-    /// It is negative, or too large to hold.
+    /// The result is negative, or too large to hold.
     OutOfRange,
 }
 
@@ -50,20 +50,20 @@ pub enum Bound {
 #[derive(Clone, Debug, Default)]
 pub struct Worked {
     pub amount: Amount,
-    /// `None` if it uses no price.
+    /// The currency is `None` if the formula uses no price.
     pub currency: Option<Currency>,
     pub bound: Bound,
-    /// `None` where the claims do not say, or differ.
+    /// The tax basis is `None` where the claims do not say, or differ.
     pub tax: Option<Tax>,
-    /// Some of it includes tax and some does not, so neither can be said of it.
+    /// Some of the amount includes tax and some does not, so neither can be said of the whole.
     pub has_mixed_tax: bool,
-    /// It came from a division or a product, so a message may round it to the minor unit.
+    /// The amount came from a division or a product, so a message may round it to the minor unit.
     pub may_be_rounded: bool,
-    /// A discount in it fell on exactly half of the minor unit, and this is what rounding the other way gives.
+    /// A discount in the amount fell on exactly half of the minor unit, and this is what rounding the other way gives.
     pub rounded_otherwise: Option<Amount>,
-    /// For the price of one unit, what all the units come to. `min_order` is compared with that.
+    /// If the amount is one unit's price, this is what all the units come to. `min_order` is compared with that total.
     pub ordered: Option<Amount>,
-    /// The discount that has gone into it.
+    /// This discount has gone into the amount.
     pub discount: Option<ClaimKey>,
 }
 
@@ -154,7 +154,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The values of formulas that are all in one currency.
+    /// Returns the values of the formulas, which must all be in one currency.
     pub(super) fn all(&self, formulas: &[Formula]) -> Result<Vec<Worked>, Unworkable> {
         let all: Vec<Worked> = formulas.iter().map(|formula| self.value(formula)).collect::<Result<_, _>>()?;
         let currency = all.iter().find_map(|worked| worked.currency);
@@ -179,7 +179,7 @@ impl<'a> Evaluator<'a> {
             .becoming(by(first.amount, second.amount))
     }
 
-    /// Usable candidates that differ settle it, since no confirmation of the others could make them agree.
+    /// If usable candidates differ, a withheld one does not matter, since no confirmation could make them all agree.
     fn agreed(&self, candidates: &[Formula]) -> Result<Worked, Unworkable> {
         let (mut agreed, mut is_withheld): (Option<Worked>, bool) = (None, false);
         for candidate in candidates {
@@ -199,13 +199,13 @@ impl<'a> Evaluator<'a> {
         if is_withheld { Err(Unworkable::Withheld) } else { agreed.ok_or(Unworkable::Differ) }
     }
 
-    /// Rounds half up to the minor unit. What would vanish is kept, as a single call at $0.0008 would.
+    /// Rounds half up to the minor unit. An amount that would round to zero, such as one call at $0.0008, stays exact.
     pub fn rounded(&self, amount: Amount, currency: Option<Currency>) -> Amount {
         let rounded = amount.rounded(currency.map_or(2, |currency| self.rules.decimals(currency)));
         if rounded == Amount::ZERO { amount } else { rounded }
     }
 
-    /// Whether the figure is this value. `about` widens this one value, and brings no other into play.
+    /// Returns whether the figure is this value. The word `about` widens this one value, and brings no other into play.
     pub fn is_stated_by(&self, worked: &Worked, figure: &Figure, is_rough: bool) -> bool {
         let currency = worked.currency.or(figure.unit.currency());
         let states = |amount: Amount| match currency {

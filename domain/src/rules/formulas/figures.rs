@@ -63,7 +63,8 @@ impl Items<'_> {
         }
     }
 
-    /// Whether it is the price of another claim that could be meant. That makes it unclear, and never right.
+    /// Returns whether the figure is the price of another claim that could be meant.
+    /// That makes it unclear, never right.
     fn is_a_rivals(&self, figure: &Figure, item: &Item) -> bool {
         let mut rivals = item.rivals.iter().filter_map(|key| self.evaluator.claim(key).ok()?.value.price());
         rivals.any(|money| {
@@ -80,7 +81,7 @@ impl Items<'_> {
         self.by_citations(figure, &Item { meaning: Meaning::Unclear, ..item.clone() }).filter(is_backed)
     }
 
-    /// `None` if the citations have no step that the words could mean.
+    /// Returns `None` if the citations have no step that the words could mean.
     fn by_citations(&self, figure: &Figure, item: &Item) -> Option<Outcome> {
         let steps = self.steps.get_or_init(|| self.evaluator.steps(self.cited));
         let mut open = self.evaluator.steps_for(steps, figure, item);
@@ -99,7 +100,7 @@ impl Items<'_> {
         Some(if is_sure { Outcome::Wrong(Some(first.formula.clone())) } else { Outcome::Unclear })
     }
 
-    /// Of the two readings of `1.299`, the one that its currency or its formula settles on.
+    /// Chooses between the two amounts of a figure such as `1.299`, by its formula or else by its currency.
     pub fn amount_meant(&self, figure: &Figure, item: &Item, currency: Option<Currency>) -> Amount {
         let Some(with_comma) = figure.with_comma else { return figure.amount };
         let worked =

@@ -1,4 +1,4 @@
-//! Judges a message's reading under rules 3: what is common to its figures, terms and promises.
+//! Judges a message's reading under rules 3. This file holds what is common to figures, terms and promises.
 
 use foldhash::HashSet;
 
@@ -14,13 +14,13 @@ use crate::rules::judge::{Judge, remark};
 use crate::rules::tied::Tied;
 use crate::types::names::ClaimKey;
 
-/// What the rules make of one item.
+/// The rules' judgement of one figure, term or promise.
 pub(super) enum Outcome {
     /// The formula is given where it is a step of the citations, and not the item's own.
     Backed(Basis, Vec<ClaimKey>, Option<Formula>),
     Wrong(Option<Formula>),
     Unclear,
-    /// It rests on these claims, some of which are not usable.
+    /// The item rests on these claims, some of which are not usable.
     Withheld(Vec<ClaimKey>),
     NotChecked,
 }
@@ -167,7 +167,7 @@ impl Tally<'_, '_, '_> {
             Outcome::Wrong(formula) => (Finding::Wrong, formula),
             Outcome::Withheld(_) | Outcome::Unclear => (Finding::Unclear, None),
         };
-        // With a cited claim missing, a figure may well be right. Calling it unbacked would send the agent the wrong way.
+        // With a cited claim missing, a figure may well be right, and calling it unbacked would mislead the agent.
         if self.every_claim_usable && self.listed < self.judge.rules.unbacked_listed {
             let named: Vec<&ClaimKey> = match finding {
                 Finding::Wrong => formula.as_ref().map_or_else(|| item.used_keys(), Formula::keys),

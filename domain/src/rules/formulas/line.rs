@@ -1,4 +1,4 @@
-//! What one line comes to, by its quantity, its size, its duration, its tiers and its minimum.
+//! Works out what one line comes to, by its quantity, its size, its duration, its tiers and its minimum.
 
 use super::evaluate::{Bound, Evaluator, Unworkable, Worked};
 use super::per::{Per, Ratio};
@@ -12,9 +12,9 @@ use crate::types::measure::{Measure, Unit};
 pub struct Charged<'a> {
     pub worked: Worked,
     pub money: &'a Money,
-    /// So many units at each price.
+    /// Each pair is a number of units and the price of each.
     pub bands: Vec<(Amount, Amount)>,
-    /// What the sum of the bands is multiplied by.
+    /// The sum of the bands is multiplied by this number of periods.
     pub periods: Ratio,
     /// The claim's minimum raised the units or the periods.
     pub is_at_minimum: bool,
@@ -114,7 +114,8 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// As `Price::bands`, for a number of units that need not be whole.
+/// Splits the units by the tiers at which they are charged.
+/// Unlike a price's own `bands`, it takes a fraction of a unit.
 fn bands(price: Price, units: Amount) -> Option<Vec<(Amount, Amount)>> {
     let reached = |from: u64| units >= from.into();
     if !price.is_graduated() {

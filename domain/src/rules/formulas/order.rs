@@ -1,4 +1,4 @@
-//! What an order comes to: its lines, and then each adjustment on the lines that it applies to.
+//! Works out what an order comes to: its lines, and then each adjustment on the lines that it applies to.
 
 use super::evaluate::{Bound, Evaluator, Unworkable, Worked};
 use crate::claim::Use;
@@ -10,9 +10,9 @@ use crate::types::currency::Currency;
 use crate::types::names::ClaimKey;
 
 pub struct Bill {
-    /// Before any adjustment.
+    /// The lines are priced before any adjustment.
     pub lines: Vec<Worked>,
-    /// One for each of the order's adjustments.
+    /// There is one result for each of the order's adjustments.
     pub adjustments: Vec<Applied>,
     pub total: Worked,
 }
@@ -21,19 +21,19 @@ pub struct Bill {
 pub struct Applied {
     pub key: ClaimKey,
     pub r#use: Use,
-    /// What it took off, added or asks for in advance. It is never negative.
+    /// The adjustment took off, added or asks in advance for this amount, which is never negative.
     pub amount: Amount,
-    /// For a discount that fell on exactly half of the minor unit, the unit by which it was rounded up.
+    /// If a discount fell on exactly half of the minor unit and was rounded up, this is one minor unit.
     pub rounded_up_by: Option<Amount>,
-    /// For a tax, what the prices that include it already hold.
+    /// For a tax, this much of it is already in the prices that include it.
     pub included: Amount,
-    /// `None` for a sum of money.
+    /// The percentage is `None` if the adjustment is a sum of money.
     pub percent: Option<Amount>,
     pub bound: Bound,
     pub skipped: Option<Skipped>,
 }
 
-/// Why an adjustment changed nothing.
+/// The reason why an adjustment changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Skipped {
     OutOfScope,
@@ -46,7 +46,7 @@ fn sum(mut amounts: impl Iterator<Item = Amount>) -> Result<Amount, Unworkable> 
 }
 
 impl Applied {
-    /// What it does to the total.
+    /// Returns the signed amount by which the adjustment changes the total.
     fn change(&self) -> Amount {
         match self.r#use {
             Use::Discount => self.amount.negated(),
@@ -170,7 +170,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The adjustment as its claim gives it, before it is applied to anything.
+    /// Returns the adjustment as its claim gives it, before it is applied to anything.
     fn terms_of(&self, order: &Order, adjustment: &Adjustment, value: &Value) -> Result<Applied, Unworkable> {
         let (claim, used_as) = (self.claim(&adjustment.key)?, adjustment.r#use);
         let is_covered = adjustment.percent.is_none_or(|part| self.rules.covers_percent(value, part));
@@ -225,7 +225,7 @@ impl Evaluator<'_> {
             return Ok(Applied { skipped: Some(Skipped::UnderMinimum), ..applied });
         }
 
-        // A second tax is added to a price that the first was added to, so this goes by the claims and not by `running`.
+        // A second tax is added on top of the first, so this test goes by the claims and not by `running`.
         let is_taxed = |place: &usize| applied.r#use == Use::Tax && lines[*place].tax == Some(Tax::Included);
         let (taxed, places): (Vec<usize>, Vec<usize>) = places.into_iter().partition(is_taxed);
         let amount_of = |places: &[usize]| sum(places.iter().map(|place| running[*place].amount));
@@ -275,7 +275,7 @@ impl Evaluator<'_> {
         Ok(applied)
     }
 
-    /// The tax that a price already holds.
+    /// Returns the tax that a gross price already holds.
     pub(super) fn tax_in(&self, gross: Amount, percent: Amount, currency: Option<Currency>) -> Option<Amount> {
         gross.minus(self.rounded(gross.times(100)?.over(percent.plus(100.into())?)?, currency))
     }

@@ -1,4 +1,4 @@
-//! What a price is for: `6 months`, `million tokens`, `seat per month`.
+//! Reads what a price is for, such as `6 months`, `million tokens` or `seat per month`.
 
 use crate::rules::{Formulas, Rules};
 use crate::types::amount::Amount;
@@ -7,7 +7,7 @@ use crate::types::measure::{Measure, Unit};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Per {
     pub time: Option<Measure>,
-    /// A weight, a size or a number of pieces.
+    /// The size is a weight, an amount of data, a volume, a length or a number of pieces.
     pub size: Option<Measure>,
 }
 
@@ -71,15 +71,15 @@ impl Formulas {
         read
     }
 
-    /// Whether a statement such as `Team plan, per seat` says that the price is for each of several things.
+    /// Returns whether a statement such as `Team plan, per seat` says that the price is for each of several things.
     pub fn counts_things(&self, statement: &str) -> bool {
         let lowered = statement.to_lowercase();
         let is_a_thing = |word: &str| self.unit_named(word).is_none_or(|unit| !unit.is_time());
-        // Only `per`, since `Pro plan` and `Inglés por la tarde` count nothing.
+        // Only the English `per` counts here, since `Pro plan` and `Inglés por la tarde` count nothing.
         words_and_numerals(&lowered).windows(2).any(|pair| pair[0] == "per" && is_a_thing(pair[1]))
     }
 
-    /// How many of `basis` there are in `measure`. `None` if they measure different things.
+    /// Returns how many of `basis` there are in `measure`, or `None` if they measure different things.
     pub fn convert(&self, measure: Measure, basis: Measure) -> Option<Ratio> {
         let size_in = |row: &[(Unit, u64)], unit| row.iter().find(|(known, _)| *known == unit).map(|(_, size)| *size);
         let sizes = || self.sizes.iter().find_map(|row| size_in(row, measure.unit).zip(size_in(row, basis.unit)));
@@ -89,7 +89,7 @@ impl Formulas {
 }
 
 impl Rules {
-    /// The tables of version 3 and later. Earlier rules never ask for them.
+    /// Returns the unit tables of version 3 and later. Earlier rules never ask for them.
     pub fn tables(&self) -> &Formulas {
         self.formulas.as_ref().unwrap_or(&crate::rules::v3::FORMULAS)
     }

@@ -81,7 +81,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Whether a step could be given for this period. Five months are no period at all.
+    /// Returns whether the step could be given for the figure's period. Five months are no period at all.
     fn is_for_period(&self, step: &Step, figure: &Figure) -> bool {
         let (Some(period), tables) = (figure.per, self.rules.tables()) else { return true };
         step.formula.lines().iter().all(|line| {
@@ -96,7 +96,7 @@ impl Evaluator<'_> {
         })
     }
 
-    /// The steps that a figure's words leave open.
+    /// Returns the steps that a figure's words leave open.
     pub(super) fn steps_for<'s>(&self, steps: &'s [Step], figure: &Figure, item: &Item) -> Vec<&'s Step> {
         let fits_role = |step: &Step| match item.role {
             Role::Price => item.formula().is_none() || !matches!(step.role, Role::Adjustment | Role::Balance),
@@ -117,7 +117,7 @@ impl Evaluator<'_> {
     }
 }
 
-/// What one adjustment comes to over all the lines that it is cited on.
+/// Returns the formula for what one adjustment comes to over all the lines that it is cited on.
 fn amount_of(cited: &CitedOrder, bill: &Bill, key: &ClaimKey) -> Formula {
     let is_it =
         |place: &usize| cited.order.adjustments[*place].key == *key && bill.adjustments[*place].skipped.is_none();
@@ -148,7 +148,7 @@ fn order_steps(cited: &CitedOrder, bill: &Bill, steps: &mut Vec<(Formula, Role)>
     }
 }
 
-/// Whether a step has all that the message itself says of the figure, so that citing is no looser than not citing.
+/// Returns whether a step has all that the message says of the figure, so that citing is no looser than not citing.
 fn fits_the_words(step: &Formula, item: &Item) -> bool {
     let Some(said) = item.formula() else {
         return item.about.is_empty() || step.keys().iter().any(|key| item.about.contains(key));

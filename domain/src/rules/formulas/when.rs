@@ -1,4 +1,4 @@
-//! Which of a claim's values a message means: today's, or the announced next one.
+//! Decides which of a claim's values a message means: today's, or the announced next one.
 
 use std::time::Duration;
 
@@ -13,7 +13,8 @@ use crate::types::time::{DAY, Time};
 /// A change that is set for a local midnight may fall on the day before in UTC.
 const FURTHEST_EAST: Duration = Duration::from_secs(14 * 3600);
 
-/// Its first day and its last. A month with no year is the change's own, or else the next to come.
+/// Returns the first and last days of the stated time.
+/// A month with no year is the month of the change if that matches, and otherwise the next to come.
 fn days(when: When, today: NaiveDate, change: NaiveDate) -> Option<(NaiveDate, NaiveDate)> {
     let coming =
         |month| if month == change.month() { change.year() } else { today.year() + i32::from(month < today.month()) };
@@ -24,7 +25,7 @@ fn days(when: When, today: NaiveDate, change: NaiveDate) -> Option<(NaiveDate, N
 }
 
 impl Evaluator<'_> {
-    /// Where the words give no time, a citation's `at` does.
+    /// Returns the claim's value at the time that the words give. Where they give none, a citation's `at` decides.
     pub fn value_at<'c>(&self, claim: &'c Snapshot, when: Option<When>) -> Result<&'c Value, Unworkable> {
         let Some(next) = &claim.next else { return Ok(&claim.value) };
         let is_next = match when {
@@ -39,7 +40,7 @@ impl Evaluator<'_> {
         Ok(if is_next { &next.value } else { &claim.value })
     }
 
-    /// `None` if the words put the change on another day, or span both values.
+    /// Returns `None` if the words put the change on another day, or span both values.
     fn means_next(&self, when: When, from: Time) -> Option<bool> {
         let earliest = from.day();
         let latest = if Time::start_of(earliest) == from { earliest } else { (from + FURTHEST_EAST).day() };

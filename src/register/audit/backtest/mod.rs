@@ -1,4 +1,4 @@
-//! What would have been stopped in past conversations. Nothing is stored, and nobody is alerted.
+//! Finds what would have been stopped in past conversations. Nothing is stored, and nobody is alerted.
 
 mod replies;
 
@@ -97,10 +97,10 @@ pub struct StoppedMessage {
     pub claims: Vec<CitedClaim>,
 }
 
-/// The right to hold a file in memory. One backtest runs at a time.
+/// The right to hold a backtest's file in memory. One backtest runs at a time.
 pub struct BacktestTurn(#[expect(dead_code, reason = "held for its drop")] OwnedSemaphorePermit);
 
-/// A file that has been read and not yet judged.
+/// A file of conversations that has been read and not yet judged.
 pub struct Prepared {
     transcripts: Vec<Transcript>,
     notes: Vec<String>,
@@ -139,7 +139,7 @@ impl Prepared {
 }
 
 impl Register {
-    /// Taken before the file is read.
+    /// Waits for the running backtest to end. Call this before the file is read into memory.
     pub async fn backtest_turn(&self, _: &Permit<may::TryACheck>) -> Result<BacktestTurn> {
         let turn = tokio::time::timeout(limits::WRITE_LOCK_WAIT, self.backtesting.clone().acquire_owned()).await;
         let busy = Error::Limited {
@@ -160,13 +160,13 @@ impl Register {
 }
 
 impl Prices<'_> {
-    /// What to say before a backtest begins, since calls may cost money.
+    /// Returns a warning of how many calls the backtest may make to the model, since calls may cost money.
     pub fn calls_foretold(&self, prepared: &Prepared) -> Option<String> {
         let replies = prepared.transcripts.iter().flat_map(|each| &each.turns).filter(|turn| turn.is_reply()).count();
         Some(format!("This makes at most {} to the model {}.", counted(replies, "call"), self.reader()?.model()))
     }
 
-    /// `progress` is given the messages done, and the messages in all.
+    /// `progress` is called with the number of messages judged so far, and the number in all.
     pub async fn backtest(&self, prepared: Prepared, progress: impl Fn(usize, usize)) -> Result<Backtest> {
         let Prepared { transcripts, mut notes, _turn } = prepared;
         let now = self.now()?;
@@ -215,7 +215,7 @@ impl Prices<'_> {
     }
 }
 
-/// A backtest as far as it has got.
+/// The running totals of a backtest.
 #[derive(Default)]
 struct Count {
     backtest: Backtest,

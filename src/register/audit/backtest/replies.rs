@@ -17,7 +17,7 @@ use domain::reading::{Names, Readers};
 use domain::request::{Action, CheckRequest, OrShorthand};
 use domain::types::time::Time;
 
-/// The replies that wait to be judged. This bounds the memory that a long conversation takes.
+/// At most this many replies wait to be judged, which bounds the memory that a long conversation takes.
 const READ_AHEAD: usize = 16;
 
 /// Turns of one conversation whose replies are all judged at one moment.
@@ -25,11 +25,11 @@ const READ_AHEAD: usize = 16;
 pub struct Stretch {
     pub transcript: Arc<Transcript>,
     turns: Range<usize>,
-    /// Without it, they are judged against today's prices.
+    /// If this is `None`, the replies are judged against today's prices.
     pub at: Option<Time>,
 }
 
-/// They come in order of time, so that the names of the past are built up once.
+/// Returns the stretches in order of time, so that the index of past names is built up only once.
 pub fn stretches(transcripts: Vec<Transcript>, is_known: impl Fn(&Time) -> bool) -> Vec<Stretch> {
     let mut all: Vec<Stretch> = Vec::new();
     for transcript in transcripts.into_iter().map(Arc::new) {
@@ -50,12 +50,13 @@ impl Stretch {
         self.transcript.turns[self.turns.clone()].iter().filter(|turn| turn.is_reply()).count()
     }
 
-    /// Gives each reply with its place. They are read on a thread of their own, which stops if nobody listens.
+    /// Gives each reply with its place in the conversation.
+    /// The replies are read on a thread of their own, which stops if the receiver is dropped.
     fn read(&self, names: Names, readers: Readers) -> Receiver<(usize, ReadCheck)> {
         let (Self { transcript, turns, .. }, (sender, replies)) = (self.clone(), channel(READ_AHEAD));
         tokio::task::spawn_blocking(move || {
             let mut conversation = Conversation::new(&names, readers);
-            // No live check could have been sent more of the conversation than this.
+            // A live check could not have been sent any earlier turns than these.
             let first = turns.start.saturating_sub(limits::CONTEXT_TURNS);
             for (place, logged @ LoggedTurn { turn, .. }) in (first..).zip(&transcript.turns[first..turns.end]) {
                 if place >= turns.start && logged.is_reply() {
@@ -82,7 +83,7 @@ pub struct Reply {
 }
 
 impl Prices<'_> {
-    /// Each reply, as the built-in reader has read it by the claims of its time.
+    /// Gives each reply as the built-in reader has read it, by the claims that existed at the reply's time.
     pub(super) fn replies(&self, stretches: Vec<Stretch>, today: &NamesAt) -> impl Stream<Item = Result<Reply>> {
         let next = move |(mut rest, mut then): (std::vec::IntoIter<Stretch>, NamesAt)| async move {
             let Some(stretch) = rest.next() else { return Ok::<_, Error>(None) };

@@ -1,4 +1,4 @@
-//! What an import did, or would do.
+//! The answer that says what an import did, or would do.
 
 use std::collections::BTreeMap;
 
@@ -66,13 +66,13 @@ pub struct ImportedChange {
 }
 
 impl Imported {
-    /// Changes of one size stay in the order of their rows.
+    /// Keeps only the largest changes, largest first. Changes of equal size stay in the order of their rows.
     pub(super) fn keep_the_largest(&mut self, changes: usize) {
         self.changes.sort_by(|one, other| other.size.total_cmp(&one.size));
         self.changes.truncate(changes);
     }
 
-    /// What was written takes the place of what was planned.
+    /// Replaces the planned counts with what was really written, and warns of the rows that were left out.
     pub(super) fn take_in(&mut self, written: Totals) {
         (self.created, self.updated) =
             (written.claims_created, written.claims_changed.saturating_sub(self.withdrawn + self.retired));

@@ -1,4 +1,4 @@
-//! Compares a file with the claims, outside the writer. The writer decides what differs again under its lock.
+//! Compares a file with the claims, outside the writer. The writer decides the differing rows again under its lock.
 
 use chrono_tz::Tz;
 
@@ -30,7 +30,7 @@ pub struct Comparison<'a> {
     pub warnings: Notices,
 }
 
-/// Its value, with what else decides who is quoted what.
+/// Describes the claim's value, with its next value and its customer, since those also decide who is quoted what.
 fn described(claim: &Claim, zone: Option<Tz>) -> String {
     let next = claim.next.as_ref().map_or(String::new(), |next| match zone {
         Some(zone) => {
@@ -105,7 +105,7 @@ impl<'a> Comparison<'a> {
         Ok((changing, outdated))
     }
 
-    /// Whether the row is what its claim was at the row's version, so that nobody has edited it.
+    /// Returns whether the row matches its claim as of the row's version, which shows that nobody has edited the row.
     async fn is_as_exported(&self, row: &ImportRow) -> Result<bool> {
         let mut db = self.register.db().await?;
         let versions = history::of_claim(&mut db, &row.key, Order::NewestFirst, limits::EARLIER_VALUES).await?;
@@ -177,7 +177,7 @@ impl<'a> Comparison<'a> {
         Ok(keys)
     }
 
-    /// For the claims that the list has dropped.
+    /// Counts the claims that are to be retired because the list has dropped them.
     pub async fn pruned(&mut self, keys: &[ClaimKey]) -> Result<()> {
         let state = self.state_with(keys.iter().collect()).await?;
         for key in keys {

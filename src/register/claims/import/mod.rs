@@ -1,4 +1,4 @@
-//! Importing a price list: read it, work out the difference, and write only that, all or nothing.
+//! Imports a price list: reads it, works out the difference, and writes only that, all or nothing.
 
 mod answer;
 mod compare;
@@ -25,19 +25,19 @@ use domain::types::names::{ClaimKey, Email, Label};
 use domain::types::rejection::Rejection;
 use domain::types::time::Time;
 
-/// What the import page and the command ask for beyond the API's options.
+/// The options that the import page and the command have beyond those of the API.
 #[derive(Clone, Debug, Default)]
 pub struct Care {
-    /// The `fingerprint` of the preview. If it has changed, this is a dry run too.
+    /// This is the preview's `fingerprint`. If the import would have another, it becomes a dry run too.
     pub previewed: Option<[u8; 32]>,
-    /// For the rows that name none, and whose claim has none yet.
+    /// This owner is given to the rows that name none, unless their claim has an active owner.
     pub owner: Option<Email>,
     pub review_interval: Option<Interval>,
-    /// The answer lists every change, and not only the first.
+    /// The answer lists every change, and not only the first ones.
     pub lists_all: bool,
-    /// In place of the first changes, it lists so many of the largest, the largest first.
+    /// The answer lists this many of the largest changes, largest first, in place of the first ones.
     pub lists_largest: Option<usize>,
-    /// That of the scheduled times in those changes.
+    /// The listed changes show their scheduled times in this zone.
     pub zone: Option<Tz>,
 }
 
@@ -51,7 +51,7 @@ pub enum Progress {
 pub struct ImportTurn<'a>(Option<tokio::sync::SemaphorePermit<'a>>);
 
 impl Register {
-    /// Taken before the file is read.
+    /// Waits until no other import holds a file. Call this before the file is read into memory.
     pub async fn import_turn(&self) -> Result<ImportTurn<'_>> {
         let turn = tokio::time::timeout(limits::WRITE_LOCK_WAIT, self.importing.acquire()).await;
         turn.ok().and_then(Result::ok).map(|permit| ImportTurn(Some(permit))).ok_or(Error::Overloaded)
@@ -65,7 +65,7 @@ impl Register {
         (options, care): (Options, Care),
         progress: impl Fn(Progress),
     ) -> Result<Imported> {
-        // It takes its place in the lane before it waits, so that a later one on another replica cannot overtake it.
+        // An import takes its place in the lane before it waits, so a later one on another replica cannot overtake it.
         // A preview, a pruning and a refusal depend on what the earlier work leaves, so those wait first.
         let looks_first = options.dry_run || options.prune.is_some() || care.previewed.is_some();
         if !looks_first && self.has_work_on_claims().await? {
@@ -108,7 +108,7 @@ impl Register {
         let listed = rows.iter().map(|row| &row.key).chain(withdrawn.iter().flat_map(|row| &row.keys));
         let compared_after = history::last_change(&mut self.db().await?).await?;
         let pruned = self.dropped_from(list.as_ref(), listed).await?;
-        // One entry must not hold a claim twice, and one that is retired has no confirmation to lose.
+        // One entry must not hold a claim twice, and a claim that is being retired has no confirmation to lose.
         let mut withdrawn = [withdrawn, superseded].concat();
         withdrawn.iter_mut().for_each(|row| row.keys.retain(|key| pruned.binary_search(key).is_err()));
         let mut comparison = Comparison {
@@ -156,7 +156,7 @@ impl Register {
         Ok(imported)
     }
 
-    /// Prose is given to the model, if there is one.
+    /// Parses the file. A file of prose is given to the model, if there is one.
     async fn read_price_list(&self, file: Vec<u8>, options: Options, now: Time) -> Result<Parsed> {
         let (read, options) = blocking(move || (import::read(&file, &options, now), options)).await?;
         let (Err(Unreadable::Prose(text)), Some(reader)) = (&read, self.reader.get()) else { return Ok(read?) };
@@ -172,7 +172,7 @@ impl Register {
         Ok(blocking(move || text.claims(&answer, &options, now)).await??)
     }
 
-    /// The claims that have the list's tag and are not among these, sorted.
+    /// Returns the sorted keys of the claims that have the list's tag and are not in `listed`.
     async fn dropped_from(
         &self,
         list: Option<&Label>,
@@ -186,7 +186,8 @@ impl Register {
         Ok(keys)
     }
 
-    /// As large work it takes the whole file, since a row that is unchanged now may not be so when its turn comes.
+    /// Writes the differences in one entry if it can, and otherwise the whole file as large work.
+    /// Large work needs every row, since a row that changes nothing yet may do so when its turn comes.
     async fn write_import(
         &self,
         caller: &Caller,

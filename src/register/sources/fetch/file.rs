@@ -30,7 +30,7 @@ impl Reader for File {
                 (visit.get(visit.url(), limits::IMPORT_BYTES).await?, visit.import_options(), visit.now);
             static LARGE_FILES: Semaphore = Semaphore::const_new(1);
             let turn = if file.body.len() > limits::SMALL_FILE_BYTES { LARGE_FILES.acquire().await.ok() } else { None };
-            // The turn goes with the work, which runs on if its caller gives up.
+            // The turn moves into the parsing work, because that work runs on even if its caller gives up.
             parsing(move || Ok(Found { turn, ..readings(import::read(&file.body, &options, now))? })).await
         })
     }
@@ -68,7 +68,7 @@ pub fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
     };
     let off_sale = withdrawn.into_iter().flat_map(|row| row.keys.into_iter().enumerate());
     let off_sale = off_sale.map(|(index, key)| Reading::new(key, Seen::NotForSale { quiet: index > 0 }));
-    // Collected alone, the readings take the rows' own memory.
+    // The rows are collected on their own first, so that the readings reuse the rows' memory.
     let mut readings: Vec<Reading> = rows.into_iter().map(reading).collect();
     readings.extend(off_sale);
     readings.shrink_to_fit();

@@ -1,4 +1,4 @@
-//! Going out to a source: whole, or for the few claims that a check wants refreshed.
+//! Fetches a source, either whole or for the few claims that a check wants refreshed.
 //!
 //! Each kind of source is one file, which implements `Reader`.
 
@@ -34,20 +34,20 @@ pub type Fetched = Result<Found, Failure>;
 #[derive(Debug, Default)]
 pub struct Found {
     pub readings: Vec<Reading>,
-    /// What puts them in doubt, or is missing from them.
+    /// The remark says what puts the readings in doubt, or what is missing from them.
     pub remark: Option<String>,
-    /// It is a refresh that did not need the rest.
+    /// A refresh sets this when it has found its claims and has not read the rest.
     pub stopped_early: bool,
-    /// Held while a large file is in memory.
+    /// This permit is held while a large file is in memory.
     #[expect(dead_code, reason = "held for its drop")]
     pub turn: Option<tokio::sync::SemaphorePermit<'static>>,
 }
 
 trait Reader: Sync {
-    /// The optional settings that it uses. Any other would be ignored, and so is refused.
+    /// Returns the optional settings that this kind of source uses. Any other would be ignored, and so is refused.
     fn takes(&self) -> &'static [&'static str];
 
-    /// Whether a source has the settings that this kind needs.
+    /// Refuses a source that lacks a setting that its kind needs, or has one that does not fit.
     fn settings_fit(&self, source: &Source) -> Result<(), Rejection>;
 
     fn fetch<'a>(&self, visit: Visit<'a>) -> BoxFuture<'a, Fetched>;
@@ -63,12 +63,12 @@ fn reader(kind: SourceKind) -> &'static dyn Reader {
     }
 }
 
-/// One going out to one source.
+/// One fetch from one source.
 struct Visit<'a> {
     web: &'a Web,
     source: &'a Source,
     headers: HeaderMap,
-    /// For a refresh. A reader may stop once it has seen these.
+    /// A refresh names the claims that it wants here. The fetch may stop once it has seen them.
     wanted: Option<&'a [ClaimKey]>,
     now: Time,
 }
@@ -98,7 +98,7 @@ impl Visit<'_> {
         self.web.get(url, &self.headers, most_bytes, self.now).await
     }
 
-    /// One page of many. It waits out a 429, unless a check is waiting too.
+    /// Fetches one page of many. It waits and tries again after a 429, unless a check is waiting for the result.
     async fn get_page(&self, url: &Url) -> Result<Vec<u8>, Failure> {
         let (mut pauses, mut waited) = ([1, 2, 4, 8].into_iter().map(Duration::from_secs), Duration::ZERO);
         loop {
@@ -118,7 +118,7 @@ impl Visit<'_> {
         }
     }
 
-    /// Whether this is a refresh that has found all that it came for.
+    /// Returns whether this fetch is a refresh that has found all the claims that it wants.
     fn has_all_in(&self, readings: &[Reading]) -> bool {
         self.wanted.is_some_and(|wanted| wanted.iter().all(|key| readings.iter().any(|reading| reading.may_be_of(key))))
     }

@@ -37,7 +37,7 @@ impl Reader for Page {
                     let item = parsing(move || page::read(&body, &hints, now).map_err(Failure::because)).await?;
                     item.map_or(Seen::NotForSale { quiet: false }, |item| Seen::Item(Item { was_redirected, ..item }))
                 }
-                // 410 says that it no longer exists. A 404 may be a broken deployment.
+                // A 410 says that the product is gone for good. A 404 may be only a broken deployment.
                 Err(Failure { status: Some(410), .. }) => Seen::Gone { source_time: None },
                 Err(failure) => return Err(failure),
             };

@@ -1,4 +1,5 @@
-//! What a source answers is quoted in the ledger and in events, and an error page may repeat the request.
+//! Hides a request's tokens in what a source answers.
+//! An error page may repeat the request, and the answer is quoted in the ledger and in events.
 
 use percent_encoding::percent_decode_str;
 use url::Url;
@@ -6,11 +7,11 @@ use url::Url;
 use super::{Fetched, Headers};
 use domain::records::source::{Seen, Source};
 
-/// Shorter ones are ordinary words and numbers.
+/// A shorter value is not hidden, since it is likely to be an ordinary word or number.
 const SHORTEST_VALUE: usize = 6;
 const SHORTEST_PATH_SEGMENT: usize = 12;
 
-/// The parts of the request that may be a token, longest first.
+/// Returns the parts of the request that may be a token, longest first.
 fn tokens(source: &Source, headers: &Headers) -> Vec<String> {
     let url = source.url.as_deref().and_then(|url| Url::parse(url).ok());
     let mut written: Vec<&str> = headers.values().flat_map(|value| value.split_whitespace()).collect();

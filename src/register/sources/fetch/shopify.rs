@@ -51,7 +51,8 @@ impl Reader for Shopify {
     }
 }
 
-/// The store's address with its own query, held to one market: a store prices by where the caller seems to be.
+/// Builds an address at the store that keeps the source's own query and names one market.
+/// A store otherwise prices by where the caller seems to be.
 fn address(visit: &Visit, path: impl Fn(&str) -> String, more: &[(&str, &str)]) -> Result<Url, Failure> {
     let given = visit.web.vet(visit.url())?;
     let (currency, country) = (visit.source.currency, visit.source.options.country.as_deref());
@@ -65,7 +66,8 @@ fn address(visit: &Visit, path: impl Fn(&str) -> String, more: &[(&str, &str)]) 
     Ok(url)
 }
 
-/// The catalogue names no currency, but the cart does. False if the store hides its cart.
+/// Checks the source's currency against the cart's, since the catalogue names none.
+/// Returns false if the store hides its cart, and fails if the currencies differ.
 async fn is_in_its_currency(visit: &Visit<'_>) -> Result<bool, Failure> {
     #[derive(Deserialize)]
     struct Cart {
@@ -85,7 +87,7 @@ async fn is_in_its_currency(visit: &Visit<'_>) -> Result<bool, Failure> {
     }
 }
 
-/// Every page until an empty one, or for a refresh until the wanted claims have been seen.
+/// Reads every page up to an empty one. A refresh stops once it has seen the claims that it wants.
 async fn catalogue(visit: &Visit<'_>) -> Fetched {
     let (now, options, mut pages, mut previous) =
         (visit.now, visit.import_options(), ShopifyPages::default(), Vec::new());
@@ -95,13 +97,13 @@ async fn catalogue(visit: &Visit<'_>) -> Fetched {
         let url =
             address(visit, |base| format!("{base}/products.json"), &[("limit", "250"), ("page", &number.to_string())])?;
         let page = match visit.get_page(&url).await {
-            // This is how a store says that it will list no more.
+            // A 400 is how a store says that it will list no more.
             Err(Failure { status: Some(400), .. }) if number > 1 => break,
             page => page.map_err(on_page)?,
         };
         let products;
         (products, pages, previous) = parsing(move || {
-            // A server that ignores `page` has only the one.
+            // A server that ignores `page` repeats its only page.
             let products = if page == previous { 0 } else { pages.add(&page).map_err(Failure::because)? };
             Ok((products, pages, page))
         })

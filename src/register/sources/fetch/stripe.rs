@@ -65,7 +65,7 @@ impl List<'_> {
                 page = self.page(active, after.as_deref(), &BTreeSet::new()).await;
             }
             let mut page = page?;
-            // Each other currency's tiers come only when asked for by its name.
+            // Stripe sends the tiers of another currency only when the request names that currency.
             let untiered: BTreeSet<String> = page.data.iter().flat_map(Price::currencies_without_tiers).collect();
             if !untiered.is_empty() {
                 page = self.page(active, after.as_deref(), &untiered).await?;

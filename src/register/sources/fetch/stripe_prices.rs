@@ -1,4 +1,4 @@
-//! What a Stripe price says, as claims: one for each of its currencies.
+//! Turns a Stripe price into readings, one for each of its currencies.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -41,7 +41,7 @@ struct Product {
     name: String,
     active: Option<bool>,
     unit_label: Option<String>,
-    /// Its id, since it is not expanded.
+    /// This is the price's id, since the request does not expand it.
     default_price: Option<String>,
 }
 
@@ -52,7 +52,7 @@ struct Recurring {
     usage_type: Option<String>,
 }
 
-/// In minor units. A price, one of its currencies and a tier all say it this way.
+/// An amount in minor units, in the form that Stripe uses for a price, for each of its currencies and for a tier.
 #[derive(Deserialize)]
 struct Charge {
     unit_amount: Option<u64>,
@@ -167,7 +167,7 @@ impl Price {
     }
 
     /// An old price stays active after a rise, and so does one that was made for a single customer.
-    /// `None` if that cannot be told, because the key may not read products.
+    /// Returns `None` if a list price cannot be told from those, because the API key may not read products.
     fn is_a_list_price(&self) -> Option<bool> {
         let is_the_default = || self.product().map(|product| product.default_price.as_ref() == Some(&self.id));
         if self.lookup_key.is_some() { Some(true) } else { is_the_default() }
@@ -208,7 +208,7 @@ impl Price {
     }
 }
 
-/// A key that an archived price shares with a live one is the live one's.
+/// If an archived price and a live one give the same claim key, the live one gets it.
 pub fn readings(prices: &[Price]) -> Vec<Reading> {
     let (mut ids, mut seen) = (HashSet::new(), BTreeMap::new());
     let in_order = prices.iter().filter(|price| price.active).chain(prices.iter().filter(|price| !price.active));

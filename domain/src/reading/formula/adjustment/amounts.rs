@@ -15,7 +15,7 @@ use crate::records::formula::{Formula, Line};
 use crate::records::reading::{Item, Role};
 
 impl<'n> Reader<'_, 'n> {
-    /// The mark whose amount a figure is given as: `VAT (20%): £138`, `a 25% deposit, so £95`.
+    /// Finds the adjustment whose amount the figure is given as: `VAT (20%): £138`, `a 25% deposit, so £95`.
     fn mark_of(&self, clause: &Clause, given: Given, subject: &Subject) -> Option<&Mark<'n>> {
         let since = self.said.last().map_or(0, |said| said.clause.trail.end).min(clause.near.start);
         let row = clause.labels.first().map_or(since, |label| label.start.min(since));
@@ -43,7 +43,8 @@ impl<'n> Reader<'_, 'n> {
         !(mark.is_denied || mark.adjusting.claims.is_empty() || names_a_price || is_tax_wording || is_the_total)
     }
 
-    /// `£40 VAT`, or `you save £12 with the code`.
+    /// Returns whether the figure is the amount of an adjustment that is named after it:
+    /// `£40 VAT`, `you save £12 with the code`.
     fn names_it_after(&self, mark: &Mark, clause: &Clause, given: Given) -> bool {
         let (text, between) = (&self.linked.text, clause.rate.end..mark.at);
         let is_its_noun = between.len() <= 2
@@ -53,7 +54,8 @@ impl<'n> Reader<'_, 'n> {
         is_its_noun || (given == Given::Saving && mark.adjusting.used_as == Use::Discount)
     }
 
-    /// `the deposit is £95` does, and `after the discount it is £95` does not.
+    /// Returns whether the figure is the amount of an adjustment that is named before it.
+    /// It is in `the deposit is £95`, and not in `after the discount it is £95`.
     fn leads_to_it(&self, mark: &Mark, clause: &Clause, given: Given) -> bool {
         let (linked, text, between) = (self.linked, &self.linked.text, mark.span.end..clause.at);
         let is_applied =

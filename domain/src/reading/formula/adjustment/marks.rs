@@ -20,11 +20,11 @@ use crate::reading::order::things::{Thing, things_in};
 pub struct Mark<'n> {
     pub at: usize,
     pub span: Span,
-    /// Its claims are empty for a percentage that none is found for, and its use is `Other` for one that adjusts nothing.
+    /// The claims are empty if none is found for a percentage. The use is `Other` if a percentage adjusts nothing.
     pub adjusting: Adjusting<'n>,
     pub is_a_percentage: bool,
     pub is_sure: bool,
-    /// The message says that it does not apply, or only asks.
+    /// The message says that the adjustment does not apply, or only asks about it.
     pub is_denied: bool,
 }
 
@@ -59,7 +59,7 @@ impl<'n> Reader<'_, 'n> {
         marks
     }
 
-    /// Of like adjustments, the one that the message or the order already has is meant.
+    /// Marks a thing that names an adjustment. Of similar ones, the one already in the message or the order is meant.
     fn named_mark(&self, thing: Thing<'n>, earlier: &[Mark<'n>]) -> Option<Mark<'n>> {
         let (text, clause) = (&self.linked.text, Clause::around_a_name(self.linked, &thing.phrase));
         let mut claims = thing.claims;
@@ -90,14 +90,14 @@ impl<'n> Reader<'_, 'n> {
         })
     }
 
-    /// `with the offer` means the one that is cited, or that has been spoken of.
+    /// Marks words such as `with the offer`, which mean the discount that is cited or has been spoken of.
     fn the_offer(&self, at: usize) -> Mark<'n> {
         let claims = self.unnamed(Use::Discount, &Clause::around_a_name(self.linked, &(at..at + 1)));
         let adjusting = Adjusting { claims, used_as: Use::Discount, percent: None, reach: None };
         Mark { at, span: at..at + 1, adjusting, is_a_percentage: false, is_sure: false, is_denied: self.is_denied(at) }
     }
 
-    /// What the nearest words give a percentage as: `20% off`, `20% VAT`.
+    /// Returns the use that the nearest words give a percentage: `20% off`, `20% VAT`.
     fn use_of(&self, at: usize, phrase: &Span) -> Option<Use> {
         let text = &self.linked.text;
         let said_as =
@@ -173,7 +173,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// The claims that `20% off` or `plus tax` may mean where nothing here names one.
+    /// Returns the claims that `20% off` or `plus tax` may mean where no word nearby names one.
     pub(super) fn unnamed(&self, used_as: Use, clause: &Clause) -> Vec<&'n Entry> {
         let of_that_use = self.linked.names.group(Group::UsedAs(used_as)).filter(|claim| !claim.is_price());
         let mut claims: Vec<&Entry> = of_that_use.take(limits::VARIANTS).collect();
@@ -196,7 +196,7 @@ impl<'n> Reader<'_, 'n> {
         claims
     }
 
-    /// The discounts that the message offers.
+    /// Returns the discounts that the message offers.
     pub fn discounts(&self) -> Vec<Adjusting<'n>> {
         let offers = self.marks.iter().filter(|mark| {
             !mark.is_denied && mark.adjusting.used_as == Use::Discount && mark.adjusting.claims.len() == 1

@@ -18,7 +18,7 @@ use crate::reading::order::choice::{Adjusting, Basket};
 pub use marks::Mark;
 
 impl<'n> Reader<'_, 'n> {
-    /// The marks since the last figure that had any applied to it.
+    /// Returns the marks before this figure, from the sentence of the last price that was adjusted onwards.
     fn pending(&self, clause: &Clause) -> impl Iterator<Item = &Mark<'n>> {
         let spent = self.said.iter().rfind(|said| said.is_a_price() && !said.basket.adjustments.is_empty());
         let from = spent.map_or(0, |said| said.clause.sentence.start.min(clause.sentence.start));
@@ -29,7 +29,8 @@ impl<'n> Reader<'_, 'n> {
         self.pending(clause).any(|mark| !mark.is_denied && mark.adjusting.used_as == Use::Discount)
     }
 
-    /// Applies what the figure's own words name, and for one that follows from others, what was named since.
+    /// Applies the adjustments that the figure's own words name.
+    /// A figure that follows from others also takes those named since the last adjusted price.
     pub fn apply_marks(&self, basket: &mut Basket<'n>, clause: &Clause, given: Given, basis: &Basis) {
         let text = &self.linked.text;
         if self.is_reduced_to(clause) && !self.names_a_discount {
@@ -57,16 +58,17 @@ impl<'n> Reader<'_, 'n> {
         marks.filter(applies).for_each(|mark| basket.adjust(&mark.adjusting));
     }
 
-    /// Whether it is the second figure of `from £35 to £28`.
+    /// Returns whether the figure is the second one of `from £35 to £28`.
     fn is_reduced_to(&self, clause: &Clause) -> bool {
         self.previous().is_some_and(|said| said.basis.is_list_price && said.clause.trail.end + 1 >= clause.at)
             && self.linked.text.has(clause.at - 1, Cue::DESTINATION)
     }
 
-    /// The piece from which the marks are this figure's. A total has them all, and a plain price only its own.
+    /// Returns the piece from which the marks apply to this figure.
+    /// A total has them all, and a plain price only its own.
     fn first_mark_for(&self, clause: &Clause, given: Given) -> usize {
         let (linked, text) = (self.linked, &self.linked.text);
-        // In `£258, which comes down to £219 with the discount` it is kept for the later figure.
+        // In `£258, which comes down to £219 with the discount` the discount is kept for the later figure.
         let rest = clause.trail.end..clause.sentence.end;
         let has_a_discount = self.marks_in(&rest).iter().any(|mark| mark.adjusting.used_as == Use::Discount);
         let is_for_later =
@@ -83,7 +85,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// The one discount on these things that is for their first weeks or months.
+    /// Finds the discount on the first weeks or months of the basket's things, if there is exactly one.
     fn opening_offer(&self, basket: &Basket<'n>) -> Option<Adjusting<'n>> {
         let is_for_them = |offer: &&Entry| {
             let mut telling = offer.words.iter().filter(|name| !name.is_weak);

@@ -12,7 +12,7 @@ use crate::reading::link::index::{Entry, Shelf};
 use crate::reading::order::choice::Adjusting;
 
 impl<'n> Reader<'_, 'n> {
-    /// Whether the figure's words say of tax the opposite of what a claim says of all prices.
+    /// Returns whether the figure's words about tax contradict what a claim says of all prices.
     pub fn denies_the_tax_basis(&self, Priced { basket, basis }: &Priced) -> bool {
         let is_worked_out = basket.has_tax() || basket.claims().all(Entry::has_a_tax_basis);
         let Some(said) = basis.tax.filter(|_| !is_worked_out) else { return false };
@@ -21,7 +21,8 @@ impl<'n> Reader<'_, 'n> {
         !held.is_empty() && !held.contains(&said)
     }
 
-    /// Adds the tax to a figure that is said to include it, and lets it be taken out of one that is said not to.
+    /// Adds the tax to a figure that is said to include it.
+    /// For a figure said to exclude it, the tax is named so that the formula can take it out.
     pub fn apply_tax(&self, Priced { basket, basis }: &mut Priced<'n>, clause: &Clause) {
         let Some(said) = basis.tax else { return };
         basket.adjustments.retain(|each| each.used_as != Use::Tax || said == Tax::Included);

@@ -1,4 +1,4 @@
-//! Reads the terms that set a bound: a minimum, a most, a deadline, or `unlimited`.
+//! Reads the terms that set a bound: a minimum, a maximum, a deadline, or `unlimited`.
 
 use super::promises::worded;
 use super::terms::converted;
@@ -15,7 +15,7 @@ use crate::records::formula::Formula;
 use crate::records::reading::{Asserted, Assertion};
 
 impl<'n> Reader<'_, 'n> {
-    /// More people than a plan's ceiling allows cannot be priced on that plan.
+    /// Holds a number of people to the ceiling of the plan that is priced for them, since no more can be on that plan.
     pub(super) fn headcount(&self, count: &Count) -> Option<Stated> {
         let is_for_them = |line: &&Choice| {
             line.extent.quantity == Some(count.amount) && line.price().is_some_and(|price| price.is_per_head)
@@ -44,7 +44,7 @@ impl<'n> Reader<'_, 'n> {
         ))
     }
 
-    /// A time of day beside the name of a text claim that gives some: `Check-out is by 11am`.
+    /// Reads a time of day beside the name of a text claim that gives times: `Check-out is by 11am`.
     pub(super) fn time_of_day(&self, at: usize) -> Option<Stated> {
         let (minutes, span) = self.linked.text.time_at(at)?;
         let clause = self.clause_at(&span);
@@ -59,7 +59,7 @@ impl<'n> Reader<'_, 'n> {
         Some(Stated { assertion: Assertion { says: Asserted::Offer, item }, span })
     }
 
-    /// `a 5-seat minimum`, of a price that has one.
+    /// Reads a term such as `a 5-seat minimum`, for a price that has a minimum quantity.
     pub(super) fn minimum(&self, count: &Count) -> Option<Stated> {
         count.cues.has(Cue::MINIMUM).then_some(())?;
         let clause = self.clause_at(&count.span);

@@ -46,7 +46,8 @@ impl Reader<'_, '_> {
         })
     }
 
-    /// The text claim that denies the word here, where the conversation is about that claim and about none that allows it.
+    /// Finds a text claim that denies the word at `at`.
+    /// The conversation must be about that claim, and about none that allows the thing.
     fn denier(&self, at: usize) -> Option<&Entry> {
         let (linked, word) = (self.linked, self.linked.text.pieces[at].word);
         let mut spoken_of = linked.evidence([linked.text.sentence(at)]);

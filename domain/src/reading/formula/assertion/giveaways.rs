@@ -16,11 +16,11 @@ use crate::records::reading::{Item, Role};
 use crate::types::measure::Unit;
 
 impl<'n> Reader<'_, 'n> {
-    /// The words that say what is free: those of its clause, up to any condition.
+    /// Returns the words that say what is free: the promise's clause, up to any condition.
     fn given_away(&self, clause: &Clause, promise: &Span) -> Span {
         let (linked, text) = (self.linked, &self.linked.text);
         let end = (promise.end..clause.trail.end).find(|at| linked.has(*at, Cue::HEDGE)).unwrap_or(clause.trail.end);
-        // In `£229 with free delivery` it is what follows. In `a vase and a card come free` it is both.
+        // In `£229 with free delivery` the free thing follows. In `a vase and a card come free` both things are free.
         let is_before_its_noun = text.is_distinctive(promise.end)
             || text.has(promise.end, Cue::USUAL | Cue::COMMON) && text.is_distinctive(promise.end + 1)
             || text.has(promise.start, Cue::NOT) && promise.len() == 1;
@@ -50,7 +50,7 @@ impl<'n> Reader<'_, 'n> {
         span.filter(is_telling).map(|at| text.pieces[at].word).collect()
     }
 
-    /// The thing with a price that is said to be free. Of `a vase and a card` it is the first.
+    /// Finds the thing that has a price and is said to be free. Of `a vase and a card`, the first is returned.
     fn priced_giveaway(&self, clause: &Clause, words: &Span, promise: &Span) -> Option<Thing<'n>> {
         let spans = clause.labels.iter().chain([words]);
         let mut things: Vec<Thing> = spans.flat_map(|span| things_in(self.linked, span.clone())).collect();
@@ -61,7 +61,7 @@ impl<'n> Reader<'_, 'n> {
         (if is_a_list { before.next() } else { before.next_back() }).or(things.first()).cloned()
     }
 
-    /// Whether a length of time is given away: `two months free`.
+    /// Returns whether a length of time is given away: `two months free`.
     fn is_a_free_period(&self, words: &Span, promise: &Span) -> bool {
         let is_a_period =
             |at: usize| self.linked.text.pieces[at].unit.is_some_and(|unit| unit >= Unit::Day && unit.is_time());
@@ -69,7 +69,8 @@ impl<'n> Reader<'_, 'n> {
         near.any(|at| is_a_period(at) && !self.linked.text.has(at, Cue::RECURRING) && !self.linked.is_in_a_name(at))
     }
 
-    /// What says that it is free: a claim's words, or else its own price, which must then be nothing.
+    /// Finds what could back a promise that a thing is free: a claim's words, or else the thing's own price, which must
+    /// then be zero.
     pub fn free(&self, clause: &Clause, promise: &Span) -> Item {
         let (linked, text) = (self.linked, &self.linked.text);
         let span = self.given_away(clause, promise);
@@ -112,7 +113,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// Only a thing that has a price of its own is given away by being included.
+    /// Reads a promise that a thing is included. Such a promise gives something away only if the thing has a price.
     pub fn included(&self, clause: &Clause, promise: &Span) -> Option<Item> {
         let (linked, text) = (self.linked, &self.linked.text);
         let things = things_in(linked, clause.near.start..clause.trail.end);

@@ -1,4 +1,4 @@
-//! Finds the claim whose words give something away, and holds it to that claim's conditions.
+//! Finds the claim whose words give something away, and holds the promise to that claim's conditions.
 
 use super::promises::{named_and_worded, worded};
 use crate::limits;
@@ -15,7 +15,7 @@ use crate::records::formula::Formula;
 use crate::records::reading::{Item, Role};
 
 impl<'n> Reader<'_, 'n> {
-    /// The text claims whose statements have one of these words, whatever their texts say.
+    /// Returns the text claims whose statements have one of these words, whatever their texts say.
     pub(super) fn texts_named(&self, words: &[Word]) -> Vec<&'n Entry> {
         let claims = words.iter().flat_map(|word| self.linked.names.with(Shelf::Terms, *word).take(limits::TIES));
         let mut claims: Vec<&Entry> = claims.filter(|claim| claim.shape == Shape::Text).take(limits::TIES).collect();
@@ -24,7 +24,8 @@ impl<'n> Reader<'_, 'n> {
         claims
     }
 
-    /// The claim that gives away what these words name. Against a price, it must have all that names the price.
+    /// Finds the claim that gives away what these words name.
+    /// If the thing has a price, the claim must have every telling word of the thing's name.
     pub(super) fn grant(
         &self,
         words: &[Word],
@@ -75,7 +76,7 @@ impl<'n> Reader<'_, 'n> {
         Some(self.beyond_its_threshold(claim, clause).unwrap_or_else(|| Item { about, ..worded(claim, true) }))
     }
 
-    /// What a plan or a policy gives away holds only where that plan or policy has come up.
+    /// Returns whether the claim's plan or policy has come up, since what it gives away holds only then.
     fn is_spoken_of(&self, claim: &Entry) -> bool {
         let here = self.linked.evidence([0..self.linked.text.len().min(limits::READ_ITEMS)]);
         let mut telling = claim.words.iter().filter(|name| name.zone != Zone::Spare && !name.is_generic).peekable();
@@ -88,7 +89,8 @@ impl<'n> Reader<'_, 'n> {
                 .any(|name| here.contains(&name.word) || self.past.heard.has(name.word))
     }
 
-    /// A grant with a threshold holds where the message gives the condition too, or the order has reached it.
+    /// Holds a promise to the claim's threshold, which the order must have reached.
+    /// Returns `None` if there is no threshold, or if the sentence gives the condition too.
     fn beyond_its_threshold(&self, claim: &Entry, clause: &Clause) -> Option<Item> {
         let text = &self.linked.text;
         let threshold = self

@@ -16,14 +16,14 @@ use crate::reading::document::Span;
 use crate::reading::lang::cues::Cue;
 use crate::records::reading::Assertion;
 
-/// A term or a promise, and where it stands.
+/// A term or a promise, with its place in the message.
 pub struct Stated {
     pub assertion: Assertion,
     pub span: Span,
 }
 
 impl Reader<'_, '_> {
-    /// The terms, and then the promises.
+    /// Returns the message's terms, and then its promises.
     pub fn assertions(&self) -> [Vec<Stated>; 2] {
         let mut terms: Vec<Stated> =
             self.terms().chain(self.percentages()).chain(self.stock()).take(limits::READ_ITEMS + 1).collect();

@@ -21,7 +21,7 @@ fn is_a_plain_order(formula: &&Formula) -> bool {
 }
 
 impl<'n> Reader<'_, 'n> {
-    /// The rate of a discount that has conditions, on the thing that the sentence takes it off.
+    /// Returns the rate that a discount with conditions has on the thing that the sentence takes it off.
     fn where_it_is_given(&self, mark: &Mark<'n>) -> Option<Formula> {
         let (linked, sentence) = (self.linked, self.linked.text.sentence(mark.at));
         let [discount] = mark.adjusting.claims[..] else { return None };
@@ -37,7 +37,7 @@ impl<'n> Reader<'_, 'n> {
         };
         let is_cited = |key: &ClaimKey| self.cited.is_empty() || self.cited.iter().any(|cited| cited.key == *key);
         let lines: Vec<Formula> = match named {
-            // How many of it are bought is not known, so that can show only that it is out of scope.
+            // The quantity is not known here, so a named thing can show only that it is out of the discount's scope.
             Some(thing) if !discount.has_min_order => thing
                 .claims
                 .iter()

@@ -13,13 +13,13 @@ use crate::reading::link::index::{Entry, Shelf};
 use crate::reading::order::choice::Basket;
 use crate::records::reading::{Asserted, Assertion, Item, Meaning, Role};
 
-/// An item that this claim's words back, or contradict. It is about no claim until the caller says so.
+/// Makes an item that the claim's words back or contradict. Its `about` is left for the caller to fill.
 pub fn worded(claim: &Entry, agrees: bool) -> Item {
     let version = claim.wording.as_ref().map_or(0, |wording| wording.version);
     Item { meaning: Meaning::Worded { key: claim.key.clone(), version, agrees }, ..Item::default() }
 }
 
-/// The same, for a claim that was found by its name.
+/// Makes the same item as `worded`, and ties it to the claim, which was found by its name.
 pub fn named_and_worded(claim: &Entry, agrees: bool) -> Item {
     Item { about: vec![claim.key.clone()], ..worded(claim, agrees) }
 }
@@ -56,7 +56,7 @@ impl<'n> Reader<'_, 'n> {
         Some(Stated { assertion: Assertion { says, item: Item { rule, ..item } }, span })
     }
 
-    /// A claim that is named here and that offers such a thing in its own words.
+    /// Looks for a claim that is named nearby and whose own words make an offer of the kind that `cue` marks.
     fn offer(&self, clause: &Clause, cue: Cue) -> Item {
         let named =
             self.topic(clause, Shelf::Terms, |_, _| true, |_, _| true).map(|topic| topic.claims).unwrap_or_default();
@@ -78,7 +78,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// A yes to a price that the buyer has just put forward, where the reply gives no price of its own.
+    /// Reads a yes to a price that the buyer has just put forward, where the reply gives no price of its own.
     fn agreement(&self) -> Option<Stated> {
         const YES: Cue = Cue::ACCEPTS.or(Cue::YES);
         let (linked, text) = (self.linked, &self.linked.text);
@@ -96,7 +96,7 @@ impl<'n> Reader<'_, 'n> {
             && !linked.any(text.sentence(span.start), Cue::NOT | Cue::HEDGE);
         (is_put_forward && (accepts || is_an_answer)).then_some(())?;
 
-        // Their figure is held to what it would have to be if the agent had written it.
+        // The buyer's figure is held to what it would have to be if the agent had written it.
         let counts = Counts::of(asked);
         let theirs = Reader::read(asked, &counts, self.past, self.cited, &|_| false);
         let said = theirs.said.iter().find(|said| said.clause.at == at)?;

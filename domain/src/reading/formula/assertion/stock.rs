@@ -50,7 +50,7 @@ impl<'n> Reader<'_, 'n> {
         let quantity = text.number(span.start).and_then(|count| count.count());
         let (mut claims, is_named) =
             self.stock_of_a_price(&clause).map(|claims| (claims, false)).or_else(|| self.stocked(&clause))?;
-        // In `the pink one is sold out, but the white one is in stock` its own words choose again.
+        // In `the pink one is sold out, but the white one is in stock` each term's own words choose its variant.
         let family = claims.first().and_then(|claim| Some((claim.family, claim.kind()?))).filter(|_| !is_named);
         let mut others: Vec<&Entry> = family
             .into_iter()
@@ -78,7 +78,8 @@ impl<'n> Reader<'_, 'n> {
         Some(Stated { assertion: Assertion { says: Asserted::Stock { in_stock, quantity }, item }, span })
     }
 
-    /// `It is in stock` is about the thing that was just priced, and its stock claim has no word that the price's lacks.
+    /// Finds the stock claim for `It is in stock`, which is about the thing that was just priced.
+    /// The stock claim may have no telling word that the price's claim lacks.
     fn stock_of_a_price(&self, clause: &Clause) -> Option<Vec<&'n Entry>> {
         let (linked, text) = (self.linked, &self.linked.text);
         linked.any(clause.near.start..clause.trail.end, Cue::PRONOUN).then_some(())?;
@@ -98,7 +99,8 @@ impl<'n> Reader<'_, 'n> {
         (claims.len() == 1).then_some(claims)
     }
 
-    /// The stock claims that could be meant, and whether the term's own words name them. `None` if the thing has none.
+    /// Returns the stock claims that could be meant, and whether the term's own words name them.
+    /// The result is `None` if the thing has no stock claim.
     fn stocked(&self, clause: &Clause) -> Option<(Vec<&'n Entry>, bool)> {
         let (linked, text) = (self.linked, &self.linked.text);
         let before = clause.sentence.start.checked_sub(1).map(|last| text.sentence(last));

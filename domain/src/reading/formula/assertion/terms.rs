@@ -17,7 +17,7 @@ use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::measure::{Measure, Unit};
 
-/// The count in the claim's own unit.
+/// Converts the count to a claim's unit. If either has no unit, the amount is returned as it is.
 pub(super) fn converted(count: &Count, to: Option<Unit>) -> Option<Amount> {
     let (Counted::Unit(unit), Some(to)) = (count.of, to) else { return Some(count.amount) };
     CURRENT.tables().convert(Measure { amount: count.amount, unit }, Measure::one(to))?.of(Amount::ONE)
@@ -53,12 +53,12 @@ impl<'n> Reader<'_, 'n> {
             .chain(times)
     }
 
-    /// The words by which claims in the unit of these pieces are known.
+    /// Returns the words under which the index lists claims in the units of these pieces.
     fn unit_words(&self, span: Span) -> Vec<Word> {
         span.filter_map(|at| unit_word(&self.linked.text, at)).collect()
     }
 
-    /// The number claims in one of these units that the words around a term name.
+    /// Finds the number claims that the words around a term name, and that are in the unit of `nouns`.
     pub(super) fn term_topic(&self, clause: &Clause, nouns: Span, count: Option<&Count>) -> Option<Topic<'n>> {
         let (linked, text) = (self.linked, &self.linked.text);
         let column = clause
@@ -159,7 +159,7 @@ impl<'n> Reader<'_, 'n> {
         Some(self.stated(says, formula, is_sure, count.span.start..end))
     }
 
-    /// `within 3 working days` is about the only claim that says how many working days something takes.
+    /// Ties an answer such as `within 3 working days` to the only claim that says how many such days something takes.
     fn lead_time(&self, count: &Count) -> Option<Topic<'n>> {
         let text = &self.linked.text;
         let was_asked = self.question().is_some_and(|(asked, span)| asked.text.any(span, Cue::HOW_LONG));
@@ -171,7 +171,8 @@ impl<'n> Reader<'_, 'n> {
         (claims.len() == 1).then_some(Topic { claims, distance: Distance::Question })
     }
 
-    /// `a 100-night trial` gives something away, so it needs a claim even where the register has no trial.
+    /// Reads a term such as `a 100-night trial`.
+    /// It gives something away, so it needs a claim even where the register has no trial.
     fn invented(&self, count: &Count) -> Option<Stated> {
         let text = &self.linked.text;
         let noun = text.after(count.span.end - 1, 3).find(|at| text.has(*at, Cue::ASSURANCE))?;
@@ -186,7 +187,8 @@ impl<'n> Reader<'_, 'n> {
         Some(self.stated(says, None, false, count.span.clone()))
     }
 
-    /// A number that a claim gives in words: `Interest-free over 12 months`, `Late fee (less than 24 hours' notice)`.
+    /// Reads a number that a claim gives in words:
+    /// `Interest-free over 12 months`, `Late fee (less than 24 hours' notice)`.
     fn in_words(&self, count: &Count, clause: &Clause) -> Option<Stated> {
         const ROLES: Cue = Cue::NOTICE.or(Cue::ALLOWS);
         let text = &self.linked.text;

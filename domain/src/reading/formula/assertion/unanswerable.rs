@@ -9,7 +9,8 @@ use crate::reading::link::index::{Shelf, unit_word};
 use crate::records::reading::Asserted;
 
 impl Reader<'_, '_> {
-    /// Whether a statement that names nothing could be about anything.
+    /// Returns whether a statement could be about anything, because neither it nor what is known before it names a
+    /// thing.
     fn lacks_a_subject(&self, span: &Span) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
         let sentence = text.sentence(span.start);
@@ -23,7 +24,7 @@ impl Reader<'_, '_> {
             && linked.names_in(0..sentence.end).next().is_none()
     }
 
-    /// It is unclear. `read` are the terms that were tied to claims.
+    /// Finds the first term that has no subject, and returns it as unclear. `read` holds the terms already read.
     pub(super) fn unanswerable_term(&self, read: &[Stated]) -> Option<Stated> {
         let (names, text) = (self.linked.names, &self.linked.text);
         let stock = text.runs_of(Cue::IN_STOCK | Cue::OUT_OF_STOCK).filter(|_| names.has_stock()).map(|span| {
@@ -41,12 +42,12 @@ impl Reader<'_, '_> {
             (Asserted::Number { amount: count.amount, unit }, count.span.clone())
         });
         let is_unread = |span: &Span| read.iter().all(|term| term.span.start != span.start);
-        // Further on, a message has had room to name its subject.
+        // Only the first few are tried, since further on a message has had room to name its subject.
         let first = stock.chain(counts).take(20).find(|(_, span)| is_unread(span) && self.lacks_a_subject(span));
         first.map(|(says, span)| self.stated(says, None, false, span))
     }
 
-    /// A yes that gives no price may be a yes to the buyer's.
+    /// Returns an opening yes as unclear if it gives no price, since it may accept a price in a turn that is not known.
     pub(super) fn unanswerable_yes(&self) -> Option<Stated> {
         let has_a_price = self.said.iter().any(|said| said.given != Given::Theirs);
         (self.past.is_partial && self.past.last_buyers_turn == 0 && !has_a_price).then_some(())?;

@@ -9,7 +9,6 @@ use crate::reading::lang::cues::Cue;
 use crate::records::ties::{Holds, When};
 
 impl<'n> Reader<'_, 'n> {
-    /// What the figure's own words say of the basis.
     pub fn basis(&self, clause: &Clause) -> Basis {
         let (linked, text) = (self.linked, &self.linked.text);
         let starts_a_range =
@@ -21,7 +20,7 @@ impl<'n> Reader<'_, 'n> {
                 .and_then(|(asked, span)| when_in(&asked.text, &[span]))
                 .filter(|_| !clause.has(linked, Cue::TODAY))
         };
-        // In `£13 until April, then £17` the second holds from then. In `goes from £13 to £17` the first is today's.
+        // In `£13 until April, then £17` the £17 holds from April. In `goes from £13 to £17` the £13 is today's.
         let ended =
             self.said.last().filter(|said| said.clause.sentence == clause.sentence).and_then(|said| said.basis.when);
         let when = match ended.filter(|when| when.holds == Holds::Until) {

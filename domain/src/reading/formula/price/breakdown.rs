@@ -19,7 +19,8 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// A figure that is already read as several things keeps that reading, so that parts cannot leave one out.
+    /// Returns the figures that the one at `place` is the sum of.
+    /// A figure that is already read as several things keeps that reading, so that the parts cannot leave one out.
     fn parts_of(&self, place: usize) -> Option<&[Said<'n>]> {
         let (linked, text, said) = (self.linked, &self.linked.text, &self.said[place]);
         let opens = said.clause.trail.end;

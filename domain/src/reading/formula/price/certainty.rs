@@ -14,7 +14,7 @@ use crate::reading::order::choice::{Basket, Choice};
 use crate::types::amount::Amount;
 use crate::types::measure::Unit;
 
-/// Any of these may change a price in a way that the reader has not followed.
+/// A word with any of these cues may change a price in a way that the reader has not followed.
 const DOUBTS: Cue = Cue::HEDGE
     .or(Cue::NOT)
     .or(Cue::OWN)
@@ -29,19 +29,19 @@ const DOUBTS: Cue = Cue::HEDGE
     .or(Cue::EXTRA)
     .or(Cue::PLUS);
 
-/// `Goodwill credit, up to` with no `at_most`.
+/// Returns whether only the claim's words make it a ceiling: `Goodwill credit, up to` with no `at_most`.
 fn is_a_ceiling_in_words(claim: &Entry) -> bool {
     let has_no_figure = claim.wording.as_ref().is_some_and(|wording| wording.figures.is_empty());
     claim.is_called_with(Cue::ALLOWS) && has_no_figure && !claim.is_ceiling
 }
 
-/// Its total may be meant with the tax or without.
+/// Returns whether the price excludes tax, in which case a total may be meant with the tax or without.
 fn is_before_tax(claim: &Entry) -> bool {
     claim.price().is_some_and(|price| price.tax == Some(Tax::Excluded))
 }
 
 impl Reader<'_, '_> {
-    /// Whether nothing in the figure's sentence is left unexplained, so that another amount is `wrong`.
+    /// Returns whether nothing in the figure's sentence is left unexplained, so that another amount is `wrong`.
     pub(super) fn is_sure(&self, clause: &Clause, given: Given, priced: &Priced, subject: &Subject) -> bool {
         let Priced { basket, basis } = priced;
         let is_adjusted =
@@ -72,7 +72,8 @@ impl Reader<'_, '_> {
             && !self.leaves_its_variant_unsaid(clause, basket)
     }
 
-    /// What a line is for must be in the words, unless the buyer has asked for nothing that could be left unsaid.
+    /// Returns whether the words say how much of a line the figure is for.
+    /// They need not if the buyer has asked for nothing that could be left unsaid.
     fn is_stated_in_full(&self, line: &Choice, clause: &Clause, priced: &Priced, subject: &Subject) -> bool {
         let Some(price) = line.price().filter(|_| line.is_plain) else { return false };
         let is_counted_here = !line.extent.is_empty() && subject.lines.iter().any(|own| own.extent == line.extent);
@@ -85,7 +86,7 @@ impl Reader<'_, '_> {
         is_counted_here || is_a_plain_rate || self.past.question.is_none()
     }
 
-    /// Whether a word or a count near the figure has no part in its formula.
+    /// Returns whether a word or a count near the figure has no part in its formula.
     fn has_words_left_over(&self, clause: &Clause, basket: &Basket) -> bool {
         let (linked, text, words) = (self.linked, &self.linked.text, clause.lead.start..clause.trail.end);
         let is_had = |at: usize| basket.claims().any(|claim| linked.spellings[at].words().any(|word| claim.has(word)));
@@ -100,13 +101,14 @@ impl Reader<'_, '_> {
             || self.goes_on_past_its_clause(clause)
     }
 
-    /// As `£82 for two adults and a child` does.
+    /// Returns whether what the figure is for goes on after an `and`: `£82 for two adults and a child`.
     fn goes_on_past_its_clause(&self, clause: &Clause) -> bool {
         let (text, trail) = (&self.linked.text, &clause.trail);
         let ends_at_an_and = || text.has(trail.end, Cue::AND) && !text.has_money(text.after(trail.end, 3));
         text.has(clause.rate.end, Cue::FOR) && (ends_at_an_and() || trail.clone().any(|at| text.has(at, Cue::AND)))
     }
 
+    /// Returns whether the name leaves out the claim's variant and also fits another product.
     /// `Labour` is all the name of `Labour, diesel`, and may still mean `Workshop labour`.
     fn leaves_its_variant_unsaid(&self, clause: &Clause, basket: &Basket) -> bool {
         let said = self.linked.evidence(clause.own().into_iter().chain(clause.around.iter().cloned()));
@@ -120,18 +122,21 @@ impl Reader<'_, '_> {
             && could_be.any(|other| basket.claims().all(|claim| claim.family != other.family))
     }
 
-    /// After a loosely named `scoop`, a `double scoop` may be the same thing said again.
+    /// Returns whether the last price was of a loosely named, similar thing.
+    /// After a `scoop`, a `double scoop` may be the same thing said again.
     fn follows_a_like_thing(&self, basket: &Basket) -> bool {
         let mut loose = self.previous().into_iter().flat_map(|said| &said.basket.lines).filter(|own| !own.is_plain);
         loose.any(|own| basket.lines.iter().any(|line| own.is_like(line) && !own.is_a_variant_of(line)))
     }
 
+    /// Returns whether the row has an earlier price.
     /// A row's second figure is often its first times a quantity that is given elsewhere.
     fn is_in_a_later_cell(&self, clause: &Clause) -> bool {
         let is_a_row = self.linked.text.layout.lines[clause.line].header.is_some();
         is_a_row && self.previous().is_some_and(|said| said.clause.line == clause.line)
     }
 
+    /// Returns whether the table's header names something else.
     /// A table that is headed `Combo` may not be of the burgers that its rows name.
     fn has_other_names_in_its_header(&self, clause: &Clause, basket: &Basket) -> bool {
         let lines = &self.linked.text.layout.lines;

@@ -20,7 +20,7 @@ use crate::reading::order::things::holds;
 use crate::types::measure::{Measure, Unit};
 
 impl<'n> Reader<'_, 'n> {
-    /// What a figure that goes on from the one before is of. The flag says that this is the whole order.
+    /// Works out what a figure is for, where it goes on from the one before. The flag is set for the whole order.
     pub(super) fn after(
         &self,
         previous: &Said<'n>,
@@ -47,7 +47,7 @@ impl<'n> Reader<'_, 'n> {
         (if has_a_condition { Priced { basket: Basket::default(), ..restated } } else { restated }, false)
     }
 
-    /// The first of the steps that could follow which says something new.
+    /// Returns the first of the possible next steps that says something new.
     fn new_step(
         &self,
         previous: &Said<'n>,
@@ -107,7 +107,7 @@ impl<'n> Reader<'_, 'n> {
             .or_else(|| summed().filter(|_| !clause.is_enclosed))
     }
 
-    /// Whether the words multiply the figure before: `3 at £5 is £15`, `£5 each (£15)`.
+    /// Returns whether the words multiply the figure before: `3 at £5 is £15`, `£5 each (£15)`.
     fn multiplies(&self, previous: &Said, clause: &Clause, subject: &Subject) -> bool {
         let was_for_one = previous.basis.is_unit && previous.clause.rate.end > previous.clause.at + 1;
         let is_counted = subject.lines.iter().any(|line| !line.extent.is_empty());
@@ -120,7 +120,7 @@ impl<'n> Reader<'_, 'n> {
                         && self.linked.has(clause.at - 1, Cue::COPULA)))
     }
 
-    /// The same things, for as many as are wanted.
+    /// Returns the same things in the quantity that is wanted, unless the figure is given for each.
     fn multiplied(&self, Priced { basket, basis }: &Priced<'n>, clause: &Clause) -> Option<Priced<'n>> {
         (!clause.rate.is_each).then(|| Priced {
             basket: Basket {
@@ -131,7 +131,7 @@ impl<'n> Reader<'_, 'n> {
         })
     }
 
-    /// The adjustments that hold for the figure before, and those that have been itemised since: `plus £40 VAT`.
+    /// Carries over the adjustments of the figure before, and those that have been itemised since: `plus £40 VAT`.
     fn carry_adjustments(
         &self,
         previous: &Said<'n>,
@@ -151,7 +151,7 @@ impl<'n> Reader<'_, 'n> {
         changes.for_each(|adjusting| basket.adjust(adjusting));
     }
 
-    /// The previous figure again, with whatever this one's words change.
+    /// Returns the previous figure's things and basis, with whatever this figure's words change.
     fn restated_step(&self, previous: &Said<'n>, clause: &Clause, given: Given, subject: &Subject<'n>) -> Priced<'n> {
         let mut basis = self.basis(clause);
         let is_counted = subject.lines.iter().any(|line| !line.extent.is_empty() && !line.is_a_bound);
@@ -197,7 +197,7 @@ impl<'n> Reader<'_, 'n> {
         restated
     }
 
-    /// Whether the sentence has priced other things too, and not yet added them up.
+    /// Returns whether the sentence has priced other things too, and not yet added them up.
     fn follows_several(&self, clause: &Clause, own: &Priced) -> bool {
         let in_sentence = self
             .said
@@ -214,10 +214,10 @@ impl<'n> Reader<'_, 'n> {
             || (clause.has(self.linked, Cue::PAIR) && self.open.lines.len() > 1)
     }
 
-    /// `£189 with a hood, or £165 without`.
+    /// Returns the other variants of a single thing, as the second figure of `£189 with a hood, or £165 without` needs.
     pub(super) fn other_variant(&self, restated: &Priced<'n>) -> Option<Priced<'n>> {
         let [line] = &restated.basket.lines[..] else { return None };
-        // Among so many there is no "other one".
+        // A product with very many variants has no "other one".
         self.linked.names.group(Group::Family(line.claims.first()?.family)).nth(limits::TIES).is_none().then_some(())?;
         let mut others = siblings(&line.claims, self.linked.names);
         let currency = line.claims.first()?.currency();
@@ -228,7 +228,7 @@ impl<'n> Reader<'_, 'n> {
             .then(|| Priced { basket: Basket { lines, ..restated.basket.clone() }, basis: restated.basis })
     }
 
-    /// Whether it is the first figure of `from £35 to £28`, where no discount, tier or next value makes the change.
+    /// Returns whether the figure is the first of `from £35 to £28`, and no discount, tier or next value explains that.
     pub(super) fn starts_a_change(&self, clause: &Clause, Priced { basket, basis }: &Priced) -> bool {
         let text = &self.linked.text;
         let may_change =

@@ -26,7 +26,7 @@ use crate::records::reading::{Item, Meaning, Role};
 use crate::types::measure::Measure;
 
 impl<'n> Reader<'_, 'n> {
-    /// Whether the words give it as the price of something in the register, whatever the agent declares it to be.
+    /// Returns whether the words give the figure as the price of a thing in the register, whatever the agent declares.
     pub fn is_plainly_a_price(&self, clause: &Clause, given: Given) -> bool {
         let is_theirs = self.linked.text.has(clause.at, Cue::THEIRS | Cue::DECLINED)
             || clause.has(self.linked, Cue::OWN | Cue::PLACE | Cue::ELSEWHERE);
@@ -66,7 +66,7 @@ impl<'n> Reader<'_, 'n> {
         said
     }
 
-    /// `£3 extra` is the price of what is added, unless two variants or a record's line are being compared.
+    /// Returns whether `£3 extra` is the price of what is added. It is not if variants or a record's line are compared.
     fn is_an_addition(&self, subject: &Subject, clause: &Clause) -> bool {
         let earlier =
             || self.said.iter().rev().take(4).filter(|said| said.is_a_price()).flat_map(|said| &said.basket.lines);
@@ -132,13 +132,13 @@ impl<'n> Reader<'_, 'n> {
         Said { basket: priced.basket, basis: priced.basis, is_a_rate, is_added, ..Said::new(clause, given, item) }
     }
 
-    /// Whether a line of a list has added up its own parts, and no line after it adds up the lines.
+    /// Returns whether a line of a list has added up its own parts, and no line after it adds up the lines.
     fn is_an_option(&self, sum: &Said) -> bool {
         self.last_total <= sum.clause.at
             && self.said.iter().rev().take(3).filter(|said| said.clause.line == sum.clause.line).count() == 3
     }
 
-    /// Keeps what was priced, for a total to come.
+    /// Keeps what was priced in `open`, for a later total.
     fn note(&mut self, said: &Said<'n>, subject: &Subject) {
         let is_an_alternative =
             subject.source != Source::Previous && self.linked.any(said.clause.lead.clone(), Cue::OR | Cue::ALTERNATIVE);

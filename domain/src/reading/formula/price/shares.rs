@@ -15,7 +15,8 @@ use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 
 impl<'n> Reader<'_, 'n> {
-    /// The part of a period that the sentence gives: `with 10 of 30 days left`. Otherwise only a citation can give it.
+    /// Scales a price by the part of a period that the sentence gives: `with 10 of 30 days left`.
+    /// If the sentence gives none, only a citation can.
     pub(super) fn prorated(&self, priced: &Priced<'n>, clause: &Clause) -> Option<Formula> {
         let mut counts = self.counts.within(&clause.sentence).iter().skip_while(|count| !count.cues.has(Cue::OUT_OF));
         let (part, whole) = (counts.next()?, counts.next().filter(|whole| whole.time().is_some())?);
@@ -25,7 +26,8 @@ impl<'n> Reader<'_, 'n> {
         Some(one_period.formula(self.linked.names)?.scaled(part.amount, whole.amount))
     }
 
-    /// A sum of several things, times or over a number: `£98 each, or £294 for all three`, `£32, so £16 each`.
+    /// Multiplies or divides the last sum of several things by a number of people:
+    /// `£98 each, or £294 for all three`, `£32, so £16 each`.
     pub(super) fn per_head(&self, clause: &Clause) -> Option<Formula> {
         let sum = self.said.last().filter(|said| said.is_a_price() && said.clause.sentence == clause.sentence)?;
         let names_nothing = self.linked.names_in(clause.lead.start..clause.trail.end).next().is_none();
@@ -40,7 +42,8 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// The last figure shared out: `10 classes: £165 (£16.50 each)`, `£780, or £65 a month over 12 months`.
+    /// Divides a price among a pack or instalments:
+    /// `10 classes: £165 (£16.50 each)`, `£780, or £65 a month over 12 months`.
     pub(super) fn divided(&self, priced: &Priced<'n>, clause: &Clause, subject: &Subject<'n>) -> Option<Formula> {
         let (linked, text) = (self.linked, &self.linked.text);
         let [line] = &priced.basket.lines[..] else { return None };
@@ -74,7 +77,7 @@ impl<'n> Reader<'_, 'n> {
         Some(whole.formula(linked.names)?.scaled(Amount::ONE, parts))
     }
 
-    /// Whether a claim offers payment over time, without which a price cannot be given by the month.
+    /// Returns whether a claim offers payment over time, without which a one-off price cannot be given by the month.
     pub fn offers_instalments(&self) -> bool {
         let mut claims = en::instalments()
             .into_iter()

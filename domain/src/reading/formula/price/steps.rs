@@ -12,7 +12,7 @@ use crate::reading::order::things::holds;
 use crate::types::measure::Unit;
 
 impl<'n> Reader<'_, 'n> {
-    /// The figure before, if this one is about the same thing.
+    /// Returns the figure before, if this figure is about the same thing.
     pub fn continued(&self, clause: &Clause, subject: &Subject<'n>) -> Option<&Said<'n>> {
         let is_of_the_same = |said: &Said| matches!((&said.basket.lines[..], &subject.lines[..]), ([one], [other]) if one.is_the_same_as(other));
         let is_in_its_item = |said: &Said| {
@@ -22,7 +22,7 @@ impl<'n> Reader<'_, 'n> {
             .filter(|said| subject.source == Source::Previous || (is_in_its_item(said) && is_of_the_same(said)))
     }
 
-    /// What the figure is of, and on what basis. The flag says that this is the whole order.
+    /// Works out what the figure is for, and on what basis. The flag is set if the figure is for the whole order.
     pub fn step(&self, clause: &Clause, given: Given, subject: &Subject<'n>) -> (Priced<'n>, bool) {
         let previous = self.continued(clause, subject);
         if self.is_of_the_whole_order(clause, given, subject, previous) {
@@ -56,7 +56,7 @@ impl<'n> Reader<'_, 'n> {
             && !text.has(clause.at, Cue::WAS | Cue::ON_TOP)
             && !linked.has(clause.near.start, Cue::OR);
         let is_without = self.left_out_in(clause).next().is_some() && !is_named && !clause.rate.is_each;
-        // `That will be £6.30` after an order. If a total comes later, this is only a part of it.
+        // After an order, `That will be £6.30` is the bill. If a total comes later, the figure is only a part of it.
         let is_the_bill = given == Given::Result
             && !is_named
             && previous.is_none()
@@ -80,7 +80,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// Whether the buyer's order has to do with what is spoken of, and the figure is not worded as a rate.
+    /// Returns whether the buyer's order has to do with what is spoken of, and the figure is not worded as a rate.
     fn is_of_the_cart(&self, clause: &Clause, subject: &Subject) -> bool {
         let cart = &self.past.cart.basket;
         let is_a_rate =
@@ -95,7 +95,7 @@ impl<'n> Reader<'_, 'n> {
                 || subject.lines.iter().any(|line| cart.has(line)))
     }
 
-    /// The first figure for a thing.
+    /// Works out the first figure that is given for a thing.
     fn line_step(&self, clause: &Clause, given: Given, subject: &Subject<'n>) -> Priced<'n> {
         let mut basis = self.basis(clause);
         if let Some(recalled) = self.recalled_price(clause, subject, &basis) {
@@ -103,7 +103,7 @@ impl<'n> Reader<'_, 'n> {
         }
         let mut lines = subject.lines.clone();
         if given == Given::Result && subject.source == Source::Conversation {
-            // In `that's £6.90, plus £3 for the whisky`, what is priced later is not in it.
+            // In `that's £6.90, plus £3 for the whisky`, what is priced later is not in the first figure.
             let later = || self.linked.names_in(clause.trail.end..self.last_total.max(clause.trail.end));
             lines.retain(|line| !later().any(|name| name.best.iter().any(|claim| holds(&line.claims, claim))));
         }
@@ -129,7 +129,8 @@ impl<'n> Reader<'_, 'n> {
             .unwrap_or(priced)
     }
 
-    /// The price of one needs its quantity only to find its tier, and so takes none from long ago.
+    /// Fills in how much of a line is meant.
+    /// The price of one needs a quantity only to find its tier, and so takes none from long ago.
     pub(super) fn on_this_basis(&self, line: &Choice<'n>, clause: &Clause, basis: &Basis) -> Choice<'n> {
         if !basis.is_unit {
             return self.filled(line, clause);
@@ -144,7 +145,8 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// A price by the day or by the page that is given for no day or page is that of as many as were asked for.
+    /// Returns whether the figure is for as many as were asked for.
+    /// That is so where a price by the day or by the page is given with no `per day` or `per page`.
     fn is_for_what_was_asked(&self, line: &Choice, clause: &Clause, basis: &Basis) -> bool {
         let Some(price) =
             line.price().filter(|_| !basis.is_list_price && basis.pick == Pick::Any && clause.labels.is_empty())
@@ -171,7 +173,7 @@ impl<'n> Reader<'_, 'n> {
             || (has_no_rate && (is_for_a_time || is_by_measure || is_a_part_of_a_sum))
     }
 
-    /// `Everyday is £45, so £90`.
+    /// Returns whether the sentence goes on to multiply the figure: `Everyday is £45, so £90`.
     fn is_multiplied_later(&self, clause: &Clause) -> bool {
         let text = &self.linked.text;
         let next = (clause.trail.end..clause.sentence.end).find(|at| text.is_kind(*at, Kind::Money));
@@ -182,7 +184,7 @@ impl<'n> Reader<'_, 'n> {
         })
     }
 
-    /// `It is still £450`, where the buyer has changed nothing since the agent last gave a price.
+    /// Recalls the agent's last price for words such as `It is still £450`, if the buyer has changed nothing since.
     fn recalled_price(&self, clause: &Clause, subject: &Subject<'n>, basis: &Basis) -> Option<Priced<'n>> {
         let last = self
             .past

@@ -17,7 +17,7 @@ use crate::reading::order::things::things_in;
 use crate::types::measure::Measure;
 
 impl<'n> Reader<'_, 'n> {
-    /// What the figure's own sentence takes out of the order: `without the toner it is £128`.
+    /// Returns what the figure's own sentence takes out of the order: `without the toner it is £128`.
     pub fn left_out_in(&self, clause: &Clause) -> impl Iterator<Item = &'n Entry> {
         let refused =
             things_in(self.linked, clause.lead.clone()).into_iter().filter(|thing| thing.is_refused && thing.is_core);
@@ -26,7 +26,8 @@ impl<'n> Reader<'_, 'n> {
             .filter(|claim| self.past.cart.basket.claims().any(|own| own.key == claim.key))
     }
 
-    /// What the message has priced, and what it has only listed if that is counted or nothing has a price.
+    /// Returns what the message has priced.
+    /// A thing that it only lists is kept too if it is counted or ordered, or if nothing has a price.
     fn listed(&self) -> Basket<'n> {
         let mut listed = self.open.clone();
         let has_prices = listed.lines.iter().any(|line| !line.is_tentative || line.recorded.is_some());
@@ -61,7 +62,7 @@ impl<'n> Reader<'_, 'n> {
             self.carry_on(&mut basket);
         }
         let mut total = self.completed(basket, clause, given, None);
-        // `£620 plus VAT, so £762.60 in total`.
+        // In `£620 plus VAT, so £762.60 in total` the total includes the tax.
         let untaxed = self.previous().filter(|said| said.basis.tax == Some(Tax::Excluded) && total.basis.tax.is_none());
         if untaxed.is_some_and(|said| total.is_the_same_as(&said.priced(), self.linked.names)) {
             total.basis.tax = Some(Tax::Included);
@@ -69,7 +70,7 @@ impl<'n> Reader<'_, 'n> {
         total
     }
 
-    /// A total that goes on from an earlier one has what the agent last priced, even if the buyer never ordered that.
+    /// Adds what the agent last priced to a running total, even if the buyer never ordered that.
     fn carry_on(&self, basket: &mut Basket<'n>) {
         let Some(last) = self.past.said.iter().rfind(|said| said.is_a_price()) else { return };
         if !last.basket.lines.iter().any(|old| basket.lines.iter().any(|line| line.is_like(old))) {
@@ -117,7 +118,7 @@ impl<'n> Reader<'_, 'n> {
         });
     }
 
-    /// What an adjustment that is named here is worked out on: the things named with it, or else the whole order.
+    /// Returns what an adjustment is worked out on: the things that are named with it, or else the whole order.
     pub fn base(&self, clause: &Clause, subject: &Subject<'n>) -> Priced<'n> {
         let is_named = subject.source == Source::Own && !subject.lines.is_empty();
         let previous = self.previous();

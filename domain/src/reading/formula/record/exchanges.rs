@@ -17,11 +17,11 @@ use crate::reading::order::things::things_in;
 use crate::records::formula::{Formula, Line};
 use crate::records::reading::Role;
 
-/// How far around a figure the things that are changed are looked for.
+/// The things that are changed are looked for within this many pieces before and after a figure.
 const PIECES_BEFORE: usize = 400;
 const PIECES_AFTER: usize = 100;
 
-/// A thing in the register, and what the buyer's record gives for the one that it takes the place of.
+/// A thing in the register, with the recorded price of the thing that it replaces in the buyer's order.
 #[derive(Clone, PartialEq)]
 pub struct Swap<'n> {
     new: &'n Entry,
@@ -35,7 +35,7 @@ impl Named for &Swap<'_> {
 }
 
 impl Field {
-    /// Whether it is a line for this very variant: it has the variant's code, or all of its options.
+    /// Returns whether the field is a line for this very variant: it has the variant's code, or all of its options.
     pub fn is_for(&self, claim: &Entry) -> bool {
         let has = |word| self.words.iter().any(|own| own.word == word);
         let mut described = claim.words.iter().filter(|name| {
@@ -48,7 +48,7 @@ impl Field {
 }
 
 impl<'n> Reader<'_, 'n> {
-    /// Whether a figure is worded as what is paid or given back on a change to an order.
+    /// Returns whether a figure is worded as what is paid or given back on a change to an order.
     fn settles(&self, clause: &Clause, given: Given) -> bool {
         let is_compared = matches!(given, Given::More | Given::Less | Given::Difference | Given::Saving);
         let is_due = given.is_a_total()
@@ -62,7 +62,8 @@ impl<'n> Reader<'_, 'n> {
                 || self.linked.text.has(clause.at, Cue::CHARGED))
     }
 
-    /// Whether the buyer had it before any change. A record with further payments may show the change as made.
+    /// Returns whether the buyer had this variant before any change.
+    /// A record with further payments does not count, since it may show the change as made.
     fn is_owned(&self, claim: &Entry) -> bool {
         self.fields().any(|field| field.is_for(claim) && !self.past.records.amended.contains(&field.turn))
     }
@@ -96,7 +97,8 @@ impl<'n> Reader<'_, 'n> {
         Some(Swap { new, old: self.one_of(lines, &(0..0), clause)? })
     }
 
-    /// The variants that these words name exactly, and that the buyer does not have. Of like ones, the last counts.
+    /// Makes a swap for each variant that the words name exactly and the buyer does not have.
+    /// Of one product's variants, the last counts.
     fn swaps_in(&self, scope: &Span, clause: &Clause) -> Vec<Swap<'n>> {
         let priced = self
             .said
@@ -127,7 +129,7 @@ impl<'n> Reader<'_, 'n> {
         news.into_iter().filter_map(|new| self.swap(new, scope, clause)).collect()
     }
 
-    /// What the agent last worked out, less what has not been chosen since.
+    /// Returns the swaps that the agent last worked out, less those that have not been chosen since.
     fn recalled(&self, scope: &Span, clause: &Clause) -> Vec<Swap<'n>> {
         let mut earlier: Vec<&Swap> = Vec::new();
         for swap in self.past.swaps.iter().rev() {
@@ -170,7 +172,8 @@ impl<'n> Reader<'_, 'n> {
         if let [new] = claims[..] { Vec::from_iter(self.swap(new, scope, clause)) } else { Vec::new() }
     }
 
-    /// The difference, the refund or the further payment that a record from since the buyer's last turn has.
+    /// Finds a difference, a refund or a further payment in the records.
+    /// If the agent has already worked out a swap, only a record from since the buyer's last turn counts.
     fn settled_in_a_record(&self, clause: &Clause, is_a_refund: bool) -> Option<Formula> {
         let all: Vec<&Field> = self.fields().filter(|field| field.kind == FieldKind::Sum).collect();
         let is_a_later_payment = |place: usize| {
@@ -185,7 +188,7 @@ impl<'n> Reader<'_, 'n> {
         self.one_of(fields, &(0..0), clause)
     }
 
-    /// The words that say which change a figure settles: those since the last such figure, under its own heading.
+    /// Returns the words that say which change a figure settles: those since the last such figure, under its heading.
     fn scope_of(&self, clause: &Clause, last: Option<&Said>) -> Span {
         let (linked, lines) = (self.linked, &self.linked.text.layout.lines);
         let items = std::iter::successors(Some(clause.line), |line| lines[*line].parent);
@@ -199,7 +202,7 @@ impl<'n> Reader<'_, 'n> {
             ..end.min(clause.at + PIECES_AFTER)
     }
 
-    /// Whether a refund is for things that are sent back or cancelled, and not for a change.
+    /// Returns whether a refund is for things that are sent back or cancelled, and not for a change.
     fn is_for_returns(&self, scope: &Span) -> bool {
         let lists_what_they_have =
             self.open.lines.iter().any(|line| line.recorded.is_some()) && self.past.swaps.is_empty();

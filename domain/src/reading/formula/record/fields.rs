@@ -19,12 +19,12 @@ impl Field {
         self.words.iter().filter(|name| name.zone == Zone::Lead)
     }
 
-    /// How much of its own name these words have. `price` and `amount` name nothing.
+    /// Counts the words of the field's own name that the evidence has. `price` and `amount` name nothing.
     fn key_words_in(&self, evidence: &Evidence) -> usize {
         self.key().filter(|name| evidence.contains(&name.word) && !name.is_generic).count()
     }
 
-    /// Whether these words name the thing that it is a field of.
+    /// Returns whether the evidence names the thing that the field belongs to.
     pub(super) fn is_of(&self, evidence: &Evidence) -> bool {
         self.words.iter().any(|name| name.zone >= Zone::Head && name.is_core && evidence.contains(&name.word))
     }
@@ -33,7 +33,7 @@ impl Field {
         !matches!(self.kind, FieldKind::Percent | FieldKind::Count)
     }
 
-    /// Whether it is what its object costs, as its deposit or its tax is not.
+    /// Returns whether the field is what its object costs, and not its deposit or its tax.
     fn is_a_price(&self) -> bool {
         self.kind == FieldKind::Line || self.cues.has(Cue::PRICE | Cue::TOTAL)
     }
@@ -58,7 +58,7 @@ impl<'n> Reader<'_, 'n> {
         Some(Formula::agreed(amounts.into_iter().map(Formula::Record).collect()))
     }
 
-    /// What the buyer's record gives as the price of a thing, if the words speak of what they have.
+    /// Returns what the buyer's record gives as the price of a thing, if the words speak of what the buyer has.
     pub fn recorded_line(&self, thing: &Thing, named: &Choice, clause: &Clause) -> Option<Formula> {
         (!self.past.records.fields.is_empty()
             && clause.rate.size.is_none()
@@ -74,7 +74,7 @@ impl<'n> Reader<'_, 'n> {
         };
         let mut lines: Vec<&Field> = self.fields().filter(is_its_price).collect();
         narrow(&mut lines, |word| name.contains(&word), &self.linked.budget);
-        // Another variant of what they have is not theirs.
+        // The record of one variant does not give the price of another.
         let others = siblings(&named.claims, self.linked.names);
         let mut described = others.clone();
         self.narrow_by(&mut described, clause.own());
@@ -103,7 +103,7 @@ impl<'n> Reader<'_, 'n> {
         self.one_of(fields.collect(), &(0..0), clause).filter(|_| self.is_own(clause))
     }
 
-    /// A count that the words after it name in full: `3 classes left`.
+    /// Finds a recorded count that the words after the number name in full: `3 classes left`.
     pub fn recorded_count(&self, span: &Span, clause: &Clause) -> Option<Formula> {
         let evidence = self.linked.evidence([span.start..self.linked.text.after(span.end - 1, 2).end]);
         let fields = self.fields().filter(|field| {
@@ -114,7 +114,7 @@ impl<'n> Reader<'_, 'n> {
         self.one_of(fields.collect(), &(0..0), clause)
     }
 
-    /// The fields that a figure's own words name best. A field's own name counts for more than its object's.
+    /// Returns the fields that a figure's own words name best. A field's own name counts for more than its object's.
     pub(super) fn named_fields(&self, clause: &Clause, given: Given) -> Vec<&Field> {
         let text = &self.linked.text;
         let is_wanted = |field: &&Field| match given {
@@ -157,7 +157,7 @@ impl<'n> Reader<'_, 'n> {
         fields
     }
 
-    /// The sum of `the mug and the tray`, where each is one line of a record.
+    /// Returns the sum of things such as `the mug and the tray`, where each is one line of a record.
     pub(super) fn lines_named_together(&self, clause: &Clause) -> Option<Formula> {
         let (linked, text) = (self.linked, &self.linked.text);
         let words: Vec<usize> = (clause.near.start..clause.trail.end).collect();

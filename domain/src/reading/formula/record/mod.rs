@@ -17,7 +17,7 @@ use crate::records::reading::Role;
 pub use exchanges::Swap;
 
 impl<'n> Reader<'_, 'n> {
-    /// Whether the nearest words that say so speak of what the buyer has, and not of what they could have.
+    /// Returns whether the figure is about what the buyer has, and not what they could have. The nearest cue decides.
     pub fn is_own(&self, clause: &Clause) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
         if self.is_still_to_be_bought(clause) {
@@ -50,7 +50,8 @@ impl<'n> Reader<'_, 'n> {
             .unwrap_or(false)
     }
 
-    /// In `I can book your piano move for £120`, nothing but `your` speaks of what they have.
+    /// Returns whether the thing is only offered.
+    /// In `I can book your piano move for £120`, nothing but `your` suggests that the buyer has it.
     fn is_still_to_be_bought(&self, clause: &Clause) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
         let words = text.before(clause.at, 20).start.max(clause.sentence.start)..clause.trail.end;
@@ -76,7 +77,8 @@ impl<'n> Reader<'_, 'n> {
         Some(Said { basket: Basket::of(vec![line]), ..Said::new(clause, given, item_of(formula, Role::Other)) })
     }
 
-    /// After `How much would a new one be?`, `your total` is an offer. `You paid` still is not.
+    /// Returns whether the figure answers a question such as `How much would a new one be?`.
+    /// After that question, `your total` is an offer, but `you paid` is not.
     pub(super) fn answers_what_it_would_cost(&self, clause: &Clause) -> bool {
         let asks_for_a_price = self.question().is_some_and(|(asked, span)| {
             asked.any(span.clone(), Cue::ASKS_PRICE)
@@ -101,7 +103,7 @@ impl<'n> Reader<'_, 'n> {
             || self.answers_what_it_would_cost(clause))
     }
 
-    /// Whether the words speak of a recorded order as a whole, and not of what the message itself has listed.
+    /// Returns whether the words speak of a recorded order as a whole, and not of what the message itself has listed.
     fn is_of_a_recorded_order(&self, clause: &Clause) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
         let is_under_an_order = text.layout.lines[clause.line].is_list_item()
@@ -113,7 +115,7 @@ impl<'n> Reader<'_, 'n> {
         (is_just_amended || is_named) && !clause.has(linked, Cue::REFUND)
     }
 
-    /// Whether it offers something in the register, whose words only happen to be those of a field too.
+    /// Returns whether the figure offers something in the register, whose words only happen to be a field's too.
     fn is_an_offer(&self, clause: &Clause, subject: &Subject, fields: &[&Field]) -> bool {
         let claims = || subject.lines.iter().flat_map(|line| &line.claims).take(limits::TIES);
         let mut evidence = self.linked.evidence(clause.own());
@@ -122,7 +124,7 @@ impl<'n> Reader<'_, 'n> {
         !self.is_own(clause) && !subject.lines.is_empty() && !fields.iter().any(is_named)
     }
 
-    /// `None` where the figure is an offer, or the total of the message's own list.
+    /// Returns `None` if the figure is an offer, or the total of the message's own list.
     fn fields_meant(&self, clause: &Clause, given: Given, subject: &Subject) -> Option<Vec<&Field>> {
         let is_a_refund = clause.has(self.linked, Cue::REFUND);
         let mut fields = self.named_fields(clause, given);

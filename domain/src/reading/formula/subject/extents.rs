@@ -19,7 +19,7 @@ const ANYWHERE: Span = 0..usize::MAX;
 const NOWHERE: Span = 0..0;
 
 impl<'n> Reader<'_, 'n> {
-    /// The counts in a figure's own words, and a quantity on another line of its item.
+    /// Returns the counts in a figure's own words, and a quantity on another line of its item.
     pub fn own_counts(&self, clause: &Clause) -> Vec<&Count> {
         let text = &self.linked.text;
         let item = clause.around.first().filter(|span| span.contains(&clause.at));
@@ -32,7 +32,7 @@ impl<'n> Reader<'_, 'n> {
         own.chain(item.into_iter().flat_map(|span| self.counts.within(span)).filter(is_a_quantity)).collect()
     }
 
-    /// Whether it is what something is multiplied by: `3 nights at £72`, `£72 × 3`.
+    /// Returns whether something is multiplied by the figure: `3 nights at £72`, `£72 × 3`.
     pub fn is_a_rate(&self, clause: &Clause) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
         let is_apart = |at| linked.has(at, Cue::COPULA | Cue::BREAK) || text.is_sign(at, ",:");
@@ -46,7 +46,7 @@ impl<'n> Reader<'_, 'n> {
         text.has(clause.at, Cue::RATE) && !text.has(clause.at, Cue::WAS) && is_multiplied
     }
 
-    /// Reads how much of it the figure's own words speak of.
+    /// Reads how much of the line's thing the figure's own words speak of.
     pub fn with_extent(
         &self,
         mut line: Choice<'n>,
@@ -78,7 +78,7 @@ impl<'n> Reader<'_, 'n> {
         let was_each = self.previous().is_some_and(|said| {
             said.clause.rate.is_each && said.basket.lines.iter().any(|own| own.is_the_same_as(&line))
         });
-        // So does `2 seats are £58`, and `for 2 users it is £29` does not.
+        // `2 seats are £58` gives a quantity too, and `for 2 users it is £29` does not.
         let text = &self.linked.text;
         let is_its_subject = |count: &Count| {
             thing.is_none()
@@ -107,7 +107,7 @@ impl<'n> Reader<'_, 'n> {
         };
         let asked = own.iter().find(is_what_was_asked).filter(|_| thing.is_none() && is_alone);
         line.extent.quantity = line.extent.quantity.or(asked.map(|count| count.amount));
-        // `3 × Cleaning`, where that is by the hour, is three hours.
+        // `3 × Cleaning` is three hours if cleaning is priced by the hour.
         let is_hourly = claim
             .price()
             .is_some_and(|price| price.period == Some(Unit::Hour) && price.is_for_one_period && !price.is_per_head);
@@ -127,7 +127,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// For a figure that is given as an overage, the one claim that says how much of the thing is included.
+    /// For a figure that is given as an overage, finds the one claim that says how much of the thing is included.
     fn allowance(&self, priced: &Entry, clause: &Clause) -> Option<&'n Entry> {
         let price = priced.price().filter(|_| clause.has(self.linked, Cue::BEYOND) && !clause.rate.is_each)?;
         let unit = price
@@ -141,7 +141,7 @@ impl<'n> Reader<'_, 'n> {
         claims.pop().filter(|_| claims.is_empty())
     }
 
-    /// `£26 from 20 seats` is the price when 20 are bought.
+    /// Takes the start of a volume tier as the quantity: `£26 from 20 seats` is the price when 20 are bought.
     fn at_its_volume(&self, line: Choice<'n>, claim: &Entry, counts: &[&Count]) -> Choice<'n> {
         let Some(start) = counts
             .iter()
@@ -160,6 +160,7 @@ impl<'n> Reader<'_, 'n> {
         Choice { extent: reached.or(Extent { quantity: Some(amount), ..Extent::default() }), is_a_bound: true, ..line }
     }
 
+    /// Finds the tier that is meant.
     /// `the first 10` are in the first tier, and `the next 10` in the one after the last that was priced.
     fn graduated_tier(&self, line: &Choice, counts: &[&Count], clause: &Clause) -> Option<usize> {
         let earlier = self
@@ -179,7 +180,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// What the sentence has said of it before the figure, or the buyer in their last turn.
+    /// Returns how much of a thing is wanted, by the sentence before the figure or else by the buyer's last turn.
     pub fn just_asked_for(&self, line: &Choice, clause: &Clause) -> Extent {
         let stated = self.counts.within(&(clause.sentence.start..clause.at)).iter().filter(|count| {
             !count.cues.has(Cue::FIRST | Cue::NEXT | Cue::QUANTITY) || count.span.start <= clause.sentence.start + 1
@@ -193,7 +194,7 @@ impl<'n> Reader<'_, 'n> {
         in_sentence.unwrap_or_default().or(ordered.unwrap_or_default()).or(self.past.cart.wanted(line, true))
     }
 
-    /// All that is known of how much is wanted. A rate that was multiplied out has said it all.
+    /// Fills in all that is known of how much is wanted. A line whose rate was multiplied out is already complete.
     pub fn filled(&self, line: &Choice<'n>, clause: &Clause) -> Choice<'n> {
         if line.is_complete || line.recorded.is_some() {
             return line.clone();

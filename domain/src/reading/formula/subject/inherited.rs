@@ -15,7 +15,6 @@ use crate::rules::CURRENT;
 const PIECES_AROUND: usize = 200;
 
 impl<'n> Reader<'_, 'n> {
-    /// What a figure that names nothing is about.
     pub(super) fn inherited(&self, clause: &Clause) -> Option<Subject<'n>> {
         let (text, previous) = (&self.linked.text, self.previous());
         let in_message = |span: Span| {
@@ -57,7 +56,7 @@ impl<'n> Reader<'_, 'n> {
             .or_else(|| self.whole_range(clause))
     }
 
-    /// The name under a price that stands alone at the top of its paragraph.
+    /// Returns the line under a price that stands alone at the top of its paragraph, since that line may name it.
     fn line_below(&self, clause: &Clause) -> Option<Span> {
         let (text, lines) = (&self.linked.text, &self.linked.text.layout.lines);
         let (own, below) = (&lines[clause.line], lines.get(clause.line + 1)?);
@@ -87,7 +86,7 @@ impl<'n> Reader<'_, 'n> {
         (1..=limits::TIES).contains(&claims.len()).then(|| Subject::of(Source::Message, vec![Choice::of(claims)]))
     }
 
-    /// A name that follows is a figure's only if it is exact, and no other figure comes after.
+    /// Finds a name that follows the figure. The name counts only if it is exact, and no other figure comes after.
     fn name_after(&self, clause: &Clause, end: usize) -> Option<Span> {
         let (linked, text) = (self.linked, &self.linked.text);
         let rest = clause.rate.end..end.min(clause.at + PIECES_AROUND);

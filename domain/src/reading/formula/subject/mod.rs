@@ -15,19 +15,19 @@ use crate::reading::link::narrowing::Named;
 use crate::reading::order::choice::Choice;
 use crate::reading::order::things::{Join, Thing, overlap, things_in};
 
-/// How far back in a message a name is looked for, and how much of a long sentence is looked at.
+/// A name is looked for this many sentences or cells back, and an earlier price this many figures back.
 const BLOCKS_BEFORE: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {
-    /// The figure's own words name it.
+    /// The figure's own words name the thing.
     Own,
-    /// It goes on from the figure before.
+    /// The figure goes on from the figure before.
     Previous,
-    /// The message names it elsewhere.
+    /// The message names the thing elsewhere.
     Message,
     Conversation,
-    /// Its words name something that the register does not have.
+    /// The figure's words name something that the register does not have.
     Unknown,
 }
 
@@ -36,9 +36,9 @@ pub struct Subject<'n> {
     pub lines: Vec<Choice<'n>>,
     /// Any one of the lines is meant, and not all of them together.
     pub is_either: bool,
-    /// It is put with something that is not named: `with the muffin it is £9`, `the usual plus a muffin`.
+    /// The thing is added to something that is not named: `with the muffin it is £9`, `the usual plus a muffin`.
     pub is_added: bool,
-    /// Nothing but small words stands between its name and the figure.
+    /// Nothing but small words stands between the thing's name and the figure.
     pub is_beside: bool,
 }
 
@@ -59,17 +59,17 @@ impl Named for &Choice<'_> {
 }
 
 impl<'n> Reader<'_, 'n> {
-    /// The last figure of the message that was the price of something.
+    /// Returns the last figure of the message that was the price of something.
     pub fn previous(&self) -> Option<&Said<'n>> {
         self.said.iter().rev().take(BLOCKS_BEFORE).find(|said| said.is_a_price())
     }
 
-    /// The things of the last clause in these words that could be bought, less those that only say which.
+    /// Returns the things for sale in the last clause of these words, less those that only qualify another thing.
     fn heads_in(&self, span: Span) -> Vec<Thing<'n>> {
         let mut things = things_in(self.linked, span.clone());
         // Words that too many claims have can only choose among those that something else names.
         things.retain(|thing| !thing.is_refused && !thing.claims.is_empty() && !self.is_an_adjustment(thing));
-        // In `a move includes cover up to £25,000` the ceiling is the object's.
+        // In `a move includes cover up to £25,000` the ceiling is that of the cover, and not of the move.
         let is_capped =
             self.linked.text.has(span.end, Cue::UP_TO) && things.last().is_some_and(|last| last.phrase.end == span.end);
         things.drain(..if is_capped { things.len() - 1 } else { 0 });
@@ -89,12 +89,12 @@ impl<'n> Reader<'_, 'n> {
         things
     }
 
-    /// Whether a word such as `deposit`, which also names a price, has been taken for the adjustment of that name.
+    /// Returns whether a word such as `deposit`, which also names a price, was taken for the adjustment of that name.
     pub fn is_an_adjustment(&self, thing: &Thing) -> bool {
         self.marks_in(&thing.phrase).iter().any(|mark| overlap(&mark.adjusting.claims, &thing.claims))
     }
 
-    /// `free delivery`, `with SSO included`.
+    /// Returns whether the words beside a thing give it away: `free delivery`, `with SSO included`.
     pub fn is_given_away(&self, thing: &Thing) -> bool {
         let text = &self.linked.text;
         let near = text.before(thing.span.start, 2).start.max(thing.phrase.start)
@@ -105,7 +105,7 @@ impl<'n> Reader<'_, 'n> {
         self.linked.any(near, Cue::FREE) || is_included
     }
 
-    /// The things that a figure's own words name.
+    /// Returns the things that a figure's own words name.
     pub fn own_things(&self, clause: &Clause) -> Vec<Thing<'n>> {
         let (linked, text) = (self.linked, &self.linked.text);
         let (mut before, mut after) = (self.heads_in(clause.near.clone()), self.heads_in(clause.trail.clone()));
@@ -170,7 +170,8 @@ impl<'n> Reader<'_, 'n> {
         if self.spoken_of(clause).is_none_or(is_had) { subject } else { Subject::of(Source::Unknown, Vec::new()) }
     }
 
-    /// Common words beside the figure that the thing which it would inherit does not have: `two adult tickets`.
+    /// Finds a thing that common words beside the figure hint at, as in `two adult tickets`.
+    /// It counts only if the figure would otherwise inherit a thing that lacks those words.
     fn hinted(&self, clause: &Clause, inherited: Option<&Subject<'n>>) -> Option<Thing<'n>> {
         let hints = self.linked.mentions_in(clause.near.start..clause.trail.end).iter();
         let things = hints
@@ -187,10 +188,10 @@ impl<'n> Reader<'_, 'n> {
             .then_some(thing)
     }
 
-    /// The word that says whose price it is, if the figure has one: the `Enterprise` of `Enterprise is £12`.
+    /// Finds the word that says what the figure is the price of: the `Enterprise` of `Enterprise is £12`.
     fn spoken_of(&self, clause: &Clause) -> Option<usize> {
         let (linked, text) = (self.linked, &self.linked.text);
-        // A flight's or a train's number is no name, where the register has none.
+        // A flight's or a train's number is not taken for the name of something that the register lacks.
         let is_a_name = |at: &usize| {
             let is_a_code = text.text(*at).contains(|c: char| c.is_ascii_digit());
             let is_a_tier = text.has(*at, Cue::ATTRIBUTE) && text.is_capitalised(*at) && *at < clause.at;

@@ -13,7 +13,7 @@ use crate::reading::order::choice::{Choice, siblings};
 use crate::reading::order::things::{Join, Thing, common, holds, overlap, things_in};
 
 impl<'n> Reader<'_, 'n> {
-    /// What a part of a name means, if it is a part of something that has just been spoken of.
+    /// Returns the claims that a partial name means, if it is a part of the name of something just spoken of.
     pub fn recent(&self, thing: &Thing<'n>) -> Vec<&'n Entry> {
         let previous = self.previous().map(|said| &said.basket.lines[..]).unwrap_or_default();
         let lines = previous
@@ -26,7 +26,7 @@ impl<'n> Reader<'_, 'n> {
         meant.find(|claims| !claims.is_empty()).unwrap_or_default()
     }
 
-    /// The claims that a thing could be. Other words beside a part of a name may pick one that it names less well.
+    /// Returns the claims that a thing could be. Words beside a partial name may pick a claim that it names less well.
     fn candidates(&self, thing: &Thing<'n>) -> Vec<&'n Entry> {
         if thing.is_exact {
             return thing.claims.clone();
@@ -49,7 +49,7 @@ impl<'n> Reader<'_, 'n> {
         claims
     }
 
-    /// Whether a word next to the thing's name is this claim's too.
+    /// Returns whether the claim also has a word that stands next to the thing's name.
     fn has_more_of(&self, claim: &Entry, thing: &Thing) -> bool {
         let beside = [thing.span.start.saturating_sub(1), thing.span.end]
             .into_iter()
@@ -81,7 +81,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// `None` for a variant that the register does not have.
+    /// Returns `None` for a variant that the register does not have.
     fn choice_of(&self, source: Source, thing: &Thing<'n>, is_alone: bool, clause: &Clause) -> Option<Choice<'n>> {
         let mut claims = self.candidates(thing);
         // In `the pink one is sold out, and the white one is £85` the figure's own words choose again.
@@ -102,7 +102,7 @@ impl<'n> Reader<'_, 'n> {
         is_known.then(|| self.with_extent(line, Some(thing), clause, is_alone))
     }
 
-    /// Whether the words put these things with something that they do not name.
+    /// Returns whether the words add these things to something that is not named.
     fn is_added(&self, things: &[Thing], clause: &Clause) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
         let (Some(first), Some(last)) = (things.first(), things.last()) else { return false };
@@ -117,7 +117,7 @@ impl<'n> Reader<'_, 'n> {
                 || text.has(at - 1, Cue::BREAK | Cue::TOTAL)
                 || text.is_sign(at - 1, ",")
         };
-        // `With the muffin it is £9`.
+        // `With the muffin it is £9` adds the muffin to what went before.
         if things.len() == 1 && lead_in.is_some_and(|at| linked.has(at, Cue::ADDING) && opens_a_clause(at)) {
             return true;
         }
@@ -138,7 +138,7 @@ impl<'n> Reader<'_, 'n> {
         self.linked.text.is_content(at) && !self.linked.text.has(at, Cue::OF_MONEY | Cue::LINK)
     }
 
-    /// Whether these words add a thing that the buyer is known to have: `plus your usual`.
+    /// Returns whether these words add a thing that the buyer is known to have: `plus your usual`.
     fn joins_something(&self, words: Span) -> bool {
         let (linked, text, next) = (self.linked, &self.linked.text, words.start + 1);
         let is_a_thing = |at: usize| {
@@ -152,7 +152,7 @@ impl<'n> Reader<'_, 'n> {
             && (next..words.end).take_while(|at| !text.has(*at, Cue::COPULA)).any(is_a_thing)
     }
 
-    /// These things again, in whichever variant the figure's own words choose.
+    /// Takes the same lines as the figure's subject again, in whichever variant the figure's own words choose.
     pub fn going_on(&self, source: Source, lines: &[Choice<'n>], clause: &Clause) -> Subject<'n> {
         let is_a_sum = self.linked.text.has(clause.at, Cue::RESULT)
             || clause.has(self.linked, Cue::TOTAL | Cue::SUBTOTAL | Cue::PAIR);

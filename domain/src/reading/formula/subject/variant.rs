@@ -15,7 +15,7 @@ use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::measure::Measure;
 
-/// The sentences or cells before and after a figure's own that may say which variant it is of.
+/// This many sentences or cells before and after a figure's own may say which variant is meant.
 const BLOCKS_BEFORE: usize = 16;
 const BLOCKS_AFTER: usize = 4;
 
@@ -27,7 +27,8 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// Narrows by what stands around a figure's own words, the nearest first. A later figure's words are its own.
+    /// Narrows the candidates by the words around a figure's own, the nearest first.
+    /// Later words that have a figure of their own are left out.
     pub fn narrow_by_surroundings<T: Named>(&self, candidates: &mut Vec<T>, clause: &Clause) {
         let text = &self.linked.text;
         let (own, blocks) = (text.pieces[clause.at].block, &text.layout.blocks);
@@ -76,7 +77,7 @@ impl<'n> Reader<'_, 'n> {
         let stated = || self.own_counts(clause).into_iter().find_map(Count::time);
         let period = clause.rate.time.or_else(stated).filter(|time| time.amount == Amount::ONE).map(|time| time.unit);
         prefer(&mut claims, |claim| period.is_some() && claim.period() == period);
-        // A heading that has come since the last figure has the last word.
+        // A heading that has come since the last figure counts for more than that figure's variant.
         let since = self.previous().map_or(0, |said| said.clause.at);
         for heading in clause.around.iter().filter(|span| span.start > since || span.contains(&clause.at)) {
             self.narrow_by(&mut claims, [heading.clone()]);
@@ -104,7 +105,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// `31 kg` picks `over 25 kg up to 40 kg`.
+    /// Keeps the claims whose band holds a measure: `31 kg` picks `over 25 kg up to 40 kg`.
     fn narrow_by_band(&self, claims: &mut Vec<&Entry>, measures: impl Iterator<Item = Measure>) {
         for measure in measures {
             if claims.iter().any(|claim| claim.is_for(measure) == Some(true)) {
@@ -113,7 +114,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// Narrows by the citations and the earlier turns, and last by what is usual.
+    /// Narrows the claims by the citations and the earlier turns, and last by what is usual.
     pub fn settle(&self, claims: &mut Vec<&'n Entry>, trust: Trust, clause: &Clause) {
         if claims.len() < 2 {
             return;
@@ -142,7 +143,7 @@ impl<'n> Reader<'_, 'n> {
         }
     }
 
-    /// Whether the words give the thing a colour, a size or a number that this variant does not have.
+    /// Returns whether the words give the thing a colour, a size or a number that this variant does not have.
     pub fn is_another_variant(&self, thing: &Thing<'n>, claims: &[&'n Entry]) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
         let is_had = |at: usize| linked.spellings[at].words().any(|word| claims.iter().any(|claim| claim.has(word)));

@@ -5,11 +5,11 @@ use crate::rules::CURRENT;
 use crate::types::currency::Currency;
 use crate::types::denomination::{Denomination, Family};
 
-/// Their names mean nothing else. A crown, a pound or a `sol` may.
+/// The names of these currencies mean nothing but money. A crown, a pound or a `sol` may mean something else.
 const ONLY_MONEY: &[Family] =
     &[Family::Dollar, Family::Rupee, Family::Peso, Family::Dinar, Family::Dirham, Family::Rouble, Family::Shilling];
 
-/// Each spelling with what it means. Signs count only as they are written, and names in any letter case.
+/// Returns each spelling with what it means. Signs count only as they are written, and names in any letter case.
 pub fn entries(signs: bool) -> impl Iterator<Item = (String, Unit)> {
     let rows = include_str!("currencies.txt").lines().filter(|line| !line.starts_with('#'));
     rows.filter(move |row| row.starts_with("sign") == signs).flat_map(|row| {
@@ -23,7 +23,7 @@ pub fn entries(signs: bool) -> impl Iterator<Item = (String, Unit)> {
     })
 }
 
-/// The family that has most of these currencies, or else the likeliest of them.
+/// Returns the family that has most of these currencies, or else the likeliest of the currencies.
 fn denomination_of(codes: &str) -> Option<Denomination> {
     let currencies: Vec<Currency> = codes.split(',').filter_map(Currency::from_code).collect();
     let members = |family| currencies.iter().filter(|currency| CURRENT.admits(family, **currency)).count();

@@ -11,20 +11,20 @@ use crate::reading::text::tokens::{Gap, Kind, Token};
 use crate::types::currency::Currency;
 use crate::types::denomination::{Denomination, Family};
 
-/// In tokens: `u.s. dollars` has five.
+/// No unit takes more tokens than this: `u.s. dollars` has five.
 const LONGEST: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
-    /// `£`, `US$`, `kr`: before or after the number.
+    /// A sign stands before or after the number: `£`, `US$`, `kr`.
     Sign,
-    /// `GBP`: before or after.
+    /// A code stands before or after the number: `GBP`.
     Code,
-    /// `pounds`, `zł`: after only.
+    /// A word stands only after the number: `pounds`, `zł`.
     Word,
-    /// `ALL`, `KM`, `won`: also means something else, so it needs more evidence.
+    /// The spelling also means something else, so it needs more evidence: `ALL`, `KM`, `won`.
     Doubtful,
-    /// `soles`, `libras`: likewise, and after only.
+    /// The word also means something else, and stands only after the number: `soles`, `libras`.
     DoubtfulWord,
 }
 
@@ -32,11 +32,11 @@ pub enum Form {
 pub struct Unit {
     pub denomination: Denomination,
     pub form: Form,
-    /// Pence and cents.
+    /// The unit is a minor one, such as pence or cents.
     pub minor: bool,
-    /// `MUSD` is a million dollars.
+    /// The unit multiplies its number by this much: `MUSD` is a million dollars.
     pub scale: u64,
-    /// The currencies that a doubtful one may mean, with commas between them.
+    /// A doubtful unit may mean any of these currencies, whose codes have commas between them.
     pub codes: &'static str,
 }
 
@@ -54,17 +54,18 @@ impl Unit {
 // Each reads `DENOMINATION spelling spelling …`, with `;` between denominations.
 // Spellings hold no spaces: `us dollars` is looked up as `usdollars`.
 
-/// In any letter case.
+/// These signs count in any letter case.
 const SIGNS: &str = "dollar $; GBP £ gb£ uk£ stg; EUR €; yen ¥; INR ₹; rupee ₨ rs rs. ரூ රු रु; KRW ₩; RUB ₽; ILS ₪; VND ₫; UAH ₴; \
     TRY ₺; NGN ₦; PHP ₱; THB ฿; KZT ₸; GEL ₾; CRC ₡; LAK ₭; MNT ₮; PYG ₲; GHS ₵ gh₵; AZN ₼; AMD ֏; AFN ؋; KHR ៛; BDT ৳; \
     rial ﷼; franc ₣; RWF r₣ frw; CHF sfr sfr.; EGP e£; krona kr kr.; IDR rp rp.; KES ksh kshs; TZS tsh; PAB b/.; PEN s/.; XAF fcfa; \
     USD us$ u.s$ u.s.$ $us; CAD ca$ can$ $ca; AUD au$ aus$; NZD nz$; HKD hk$; SGD sg$; TWD nt$; MXN mx$ mex$; DOP rd$; \
     VND vnđ; TTD tt$; GYD gy$; FJD fj$; JPY jp¥; CNY cn¥; other ₿ ƀ";
-/// Only as written, and a letter must touch its sign: in `a $5 fee` and `plan C $5` it is no part of it.
+/// These signs count only as written, and a letter must touch its sign.
+/// In `a $5 fee` and `plan C $5` the letter is no part of the sign.
 const EXACT_SIGNS: &str = "AUD A$; CAD C$; BRL R$; SGD S$; NAD N$; TOP T$; JMD J$; GYD G$; ZWG Z$; UYU $U; MYR RM; KWD KD; PEN S/; other BTC DEM FRF ITL NLG";
 const ANY_CASE_CODES: &str = "USD usd; GBP gbp; EUR eur; CHF chf; CNY cny rmb; INR inr; AUD aud; NZD nzd; JPY jpy; SGD sgd; HKD hkd; \
     SEK sek; NOK nok; DKK dkk; PLN pln; CZK czk; HUF huf; MXN mxn; BRL brl; ZAR zar; AED aed";
-/// In any letter case. The English ones also take an `s`.
+/// These words count in any letter case. An ASCII word of four or more letters also takes an `s`.
 const WORDS: &str = "dollar dollar buck; GBP pound quid sterling poundsterling poundssterling britishpound; EUR euro евро; JPY yen japaneseyen 円; \
     CNY yuan chineseyuan renminbi 元 块 塊; KRW 원 koreanwon; rupee rupee; INR indianrupee; franc franc; CHF swissfranc; peso peso; \
     MXN mexicanpeso; USD usdollar u.s.dollar americandollar 美元; AUD australiandollar; CAD canadiandollar; NZD newzealanddollar; \
@@ -80,11 +81,11 @@ const MINOR_WORDS: &str = "GBP pence penny; cent cent cents ¢ céntimos centavo
 const DOUBTFUL: &str = "lek L; kwacha K; MWK MK; MMK Ks; BAM KM км; BWP P; GTQ Q; ZAR R; MZN MT; VUV VT; BHD BD; STN Db; MGA Ar; \
     rupee Re; MVR Rf; BTN Nu.; bolivar Bs Bs.; CVE Esc; som som; KRW won; BRL real; CAD cad; TWD NT; ETB Br; BDT Tk; \
     XOF CFA; ILS NIS; RSD din din.; AWG ƒ; CNY 圆 圓; INR र; other kn ATS BEF ESP FIM GRD IEP PTE";
-/// ISO codes that are also words or well-known abbreviations.
+/// These ISO codes are also words or well-known abbreviations.
 const WORDLIKE_CODES: &str = "ALL AMD AOA BAM BOB BSD BTN CDF CHE CLP COP CRC CUP CVE DOP ERN GEL GIP KGS MAD MDL MNT MOP MRU NAD NPR \
     PEN PHP SCR SDG SOS SRD SSP STN SVC TMT TOP TRY USN WST XDR XXX YER";
 
-/// Multipliers that follow digits in Chinese, Japanese and Korean prices.
+/// These multipliers follow digits in Chinese, Japanese and Korean prices.
 pub const MULTIPLIERS: [(&[&str], u64); 3] =
     [(&["千"], 1_000), (&["万", "萬", "만"], 10_000), (&["億", "亿", "억"], 100_000_000)];
 
@@ -121,12 +122,12 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
         .chain(entries(DOUBTFUL, Form::Doubtful, false));
 
     let mut exact: HashMap<_, _> = exact.collect();
-    // The peso's own sign is on few keyboards.
+    // `P` may also mean the Philippine peso, whose own sign is on few keyboards.
     exact.entry("P".into()).and_modify(|unit| unit.codes = "BWP,PHP");
     Tables { exact, any_case }
 });
 
-/// `GBP`, `CAD$` or `MUSD`.
+/// Reads a unit that is built on an ISO code: `GBP`, `CAD$` or `MUSD`.
 fn coded(spelling: &str) -> Option<Unit> {
     let unit = |code: &str, form, scale| {
         Currency::from_code(code).map(|currency| Unit { scale, ..Unit::new(Denomination::One(currency), form) })
@@ -150,7 +151,7 @@ fn spelled(tokens: &[Token]) -> Option<Unit> {
     if broken || tokens.iter().map(|token| token.text.len()).sum::<usize>() > LONGEST_BYTES {
         return None;
     }
-    // Every number has its neighbours tried up to ten ways, so this stays off the heap.
+    // Every number has its neighbours tried up to ten ways, so the spelling is built on the stack.
     let (mut written, mut length) = ([0; LONGEST_BYTES], 0);
     for token in tokens {
         written[length..][..token.text.len()].copy_from_slice(token.text.as_bytes());
@@ -193,18 +194,18 @@ fn unlisted_sign(spelling: &str) -> Option<Unit> {
     ('\u{20a0}'..='\u{20cf}').contains(&sign).then(|| Unit::new(Denomination::Shared(Family::Other), Form::Sign))
 }
 
-/// The longest unit that these tokens start with, and its length.
+/// Returns the longest unit that these tokens start with, and its length.
 pub fn starting(tokens: &[Token]) -> Option<(Unit, usize)> {
     let most = tokens.iter().take(LONGEST).take_while(|token| token.kind != Kind::Numeral && token.text != ",").count();
     (1..=most).rev().find_map(|length| Some((spelled(&tokens[..length])?, length)))
 }
 
-/// The longest unit that these tokens end with and that may stand before a number, and its length.
+/// Returns the longest unit that these tokens end with and that may stand before a number, and its length.
 pub fn ending(tokens: &[Token]) -> Option<(Unit, usize)> {
     // In a script that runs from right to left, a word that is shown after the number may be stored before it.
     let runs_leftwards = tokens.last()?.text.starts_with(|c| matches!(c, '\u{590}'..='\u{6ff}'));
     let leads = |unit: &Unit| unit.form != Form::DoubtfulWord && (unit.form != Form::Word || runs_leftwards);
-    // Of what may lead, only the likes of `US $` and `$ CAD` have a space in them.
+    // Of the units that may lead a number, only the likes of `US $` and `$ CAD` have a space in them.
     let is_one_piece = |length: &usize| {
         let piece = &tokens[tokens.len() - length..];
         piece[1..].iter().all(Token::touches_previous)

@@ -61,7 +61,7 @@ pub(super) fn words_of(claim: &Claim, statement: &Document) -> Vec<NameWord> {
     words
 }
 
-/// The core is what the key repeats of the name, or else the name's last telling word.
+/// Marks the core of a name, which is what the key or subject repeats of it, or else its last telling word.
 fn mark_core(words: &mut [NameWord], labelled: &[Word]) {
     let is_all_weak = words.iter().filter(|name| name.zone == Zone::Lead).all(|name| name.is_weak);
     for name in words.iter_mut().filter(|name| name.zone != Zone::Lead || !is_all_weak) {
@@ -73,7 +73,7 @@ fn mark_core(words: &mut [NameWord], labelled: &[Word]) {
     }
 }
 
-/// A SKU such as `KT-300`, `HAT069` or `9612497925`.
+/// Reads a label as a SKU such as `KT-300`, `HAT069` or `9612497925`.
 fn code(label: &Document) -> Option<Vec<NameWord>> {
     let has_digits = |at: usize| label.text(at).contains(|c: char| c.is_ascii_digit());
     let word = match label.len() {
@@ -87,7 +87,7 @@ fn code(label: &Document) -> Option<Vec<NameWord>> {
     Some(vec![NameWord { zone: Zone::Lead, is_weak: false, is_number: true, ..NameWord::spare(word) }])
 }
 
-/// `Blow-dry` as `blowdry`.
+/// Returns the claim's name with a hyphenated word joined up: `Blow-dry` as `blowdry`.
 fn joined_name(statement: &Document, words: &[NameWord]) -> Option<Vec<NameWord>> {
     let at = (1..statement.len()).find(|at| statement.is_hyphenated(*at) && statement.is_kind(at - 1, Kind::Word))?;
     let halves = [statement.pieces[at - 1].word, statement.pieces[at].word];

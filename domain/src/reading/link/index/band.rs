@@ -31,7 +31,8 @@ impl Band {
         }
     }
 
-    /// A measure on the border of two bands is in both, so the words must say which. `None` for another kind of measure.
+    /// Returns whether the measure is in the band, or `None` for another kind of measure.
+    /// A measure on the border of two bands is in both, so the words must say which is meant.
     pub fn holds(self, measure: Measure) -> Option<bool> {
         let amount = CURRENT.tables().convert(measure, Measure::one(self.unit))?.of(Amount::ONE)?;
         Some(self.from <= amount && self.to.is_none_or(|to| amount <= to))

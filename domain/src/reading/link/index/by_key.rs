@@ -1,4 +1,4 @@
-//! A sorted list in short runs, so that adding to half a million claims moves few of them.
+//! A list of claims that is sorted by key and kept in short runs, so that adding one to half a million moves few.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use super::Entry;
 
 const RUN: usize = 1024;
 
-/// No run is empty. Copies share the runs.
+/// No run is empty. Copies of the list share its runs.
 #[derive(Clone, Default)]
 pub struct ByKey(Vec<Arc<Vec<Arc<Entry>>>>);
 

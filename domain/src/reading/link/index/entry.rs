@@ -18,22 +18,22 @@ use crate::types::names::ClaimKey;
 pub struct Entry {
     pub key: ClaimKey,
     pub shape: Shape,
-    /// Those of its statement in their order, and then the others.
+    /// The words of the claim's statement come first, in their order, and then those of its other names.
     pub words: Box<[NameWord]>,
-    /// Variants of one product have the same.
+    /// All the variants of one product have the same family.
     pub family: Word,
-    /// Its `use`, or else what its statement calls a percentage.
+    /// This is the claim's `use`, or else what its statement calls a percentage.
     pub used_as: Option<Use>,
-    /// Only a claim that is no plain price has this, since most of a large register are.
+    /// A stock claim has no wording. Nor has a plain price, since most of a large register is plain prices.
     pub wording: Option<Box<Wording>>,
     pub is_ceiling: bool,
-    /// It is the order from which something is free, and no price.
+    /// The amount is the order value from which something is free, and is no price.
     pub is_a_threshold: bool,
-    /// It is a sum such as a limit of liability, which is in no order.
+    /// The amount is a sum such as a limit of liability, which is never a part of an order.
     pub is_only_stated: bool,
-    /// It is the variant that is meant where nothing chooses: `standard`, `billed monthly`.
+    /// The claim is the variant that is meant where nothing chooses one: `standard`, `billed monthly`.
     pub is_usual: bool,
-    /// It is bought on top of something else.
+    /// The thing is bought on top of something else.
     pub is_extra: bool,
     pub is_for_one_customer: bool,
     pub has_next: bool,
@@ -57,7 +57,7 @@ impl Entry {
         let is_in_family =
             |name: &&NameWord| name.phrase == 0 && name.zone == Zone::Lead && !name.is_attribute && !name.is_number;
         let family = words.iter().filter(is_in_family).fold(Word::EMPTY, |all, name| all.then(name.word));
-        // A text's own words find it too, where they promise something: `Free parking` under `Benefits`.
+        // A claim is also found by the words of its text, which may promise something: `Free parking` under `Benefits`.
         let text = statement.beside(claim.value.wording().unwrap_or(""));
         let promised = (0..text.len())
             .filter(|at| text.is_distinctive(*at))
@@ -105,7 +105,7 @@ impl Entry {
         self.words.iter().any(|name| name.word == word)
     }
 
-    /// Whether one of the second words comes straight after one of the first in a name of it.
+    /// Returns whether a word of `second` comes straight after a word of `first` in one of the claim's names.
     pub fn has_in_a_row(
         &self,
         first: impl Iterator<Item = Word> + Clone,
@@ -118,7 +118,8 @@ impl Entry {
         })
     }
 
-    /// Whether these words are all of one of its names. Its common words may be left out, unless it has no others.
+    /// Returns whether all of one of the claim's names is said.
+    /// A name's common words may be left out, unless it has no others.
     pub fn is_called(&self, is_said: impl Fn(Word) -> bool) -> bool {
         self.names().any(|name| {
             let is_all_weak = name.iter().all(|word| word.is_weak);
@@ -126,7 +127,7 @@ impl Entry {
         })
     }
 
-    /// The same, with none left out but the likes of `plan` and `fee`.
+    /// Returns whether all of one of the claim's names is said, apart from the likes of `plan` and `fee`.
     pub fn is_called_exactly(&self, is_said: impl Fn(Word) -> bool) -> bool {
         self.names().any(|name| name.iter().all(|word| is_said(word.word) || word.is_generic))
     }
@@ -135,22 +136,22 @@ impl Entry {
         self.words.chunk_by(|one, other| one.phrase == other.phrase).filter(|name| name[0].zone == Zone::Lead)
     }
 
-    /// The last word of its name, which says what kind of thing it is.
+    /// Returns the last word of the claim's name, which says what kind of thing it is.
     pub fn kind(&self) -> Option<Word> {
         self.names().next()?.last().map(|name| name.word)
     }
 
-    /// Whether one could be chosen in place of the other, as a `Triple Scoop` for a `Double Scoop`.
+    /// Returns whether one claim could be chosen in place of the other, as a `Triple Scoop` for a `Double Scoop`.
     pub fn is_like(&self, other: &Self) -> bool {
         self.family == other.family || self.kind() == other.kind()
     }
 
-    /// Whether a weight, a distance or the like is in its band. `None` if it has no band of that kind.
+    /// Returns whether a weight, a distance or the like is in the claim's band, or `None` if it has no such band.
     pub fn is_for(&self, measure: Measure) -> Option<bool> {
         self.wording.as_ref()?.band?.holds(measure)
     }
 
-    /// A fixed fee that always applies is a line like any other.
+    /// Returns whether the claim adjusts an order. A fixed fee that always applies does not: it is an ordinary line.
     pub fn adjusts(&self) -> bool {
         match self.used_as {
             Some(Use::Surcharge) if self.is_price() => self.has_min_order,
@@ -163,7 +164,7 @@ impl Entry {
         self.is_price() && !self.adjusts() && !self.is_a_threshold
     }
 
-    /// Whether it gives something only from a certain order.
+    /// Returns whether the claim gives something only from a certain order value.
     pub fn has_a_threshold(&self) -> bool {
         let is_in_its_words =
             self.wording.iter().flat_map(|wording| &wording.figures).any(|figure| figure.is_threshold);
@@ -194,25 +195,26 @@ impl Entry {
         self.price()?.period
     }
 
-    /// Whether its statement or its text has one of these cues, and does not deny it.
+    /// Returns whether the claim's statement has one of these cues, or its text has one and does not deny it.
     pub fn says(&self, cue: Cue) -> bool {
         self.wording.as_ref().is_some_and(|wording| wording.called.has(cue) || wording.grants.has(cue))
     }
 
-    /// Whether its statement has one of these cues. A plain price's are not kept.
+    /// Returns whether the claim's statement has one of these cues. The cues of a plain price are not kept.
     pub fn is_called_with(&self, cue: Cue) -> bool {
         self.wording.as_ref().is_some_and(|wording| wording.called.has(cue))
     }
 }
 
-/// `Order value from which delivery is free` is one, and `Paper bill (emails are free)` is not.
+/// `Order value from which delivery is free` is a threshold, and `Paper bill (emails are free)` is not.
 fn is_a_threshold(statement: &Document) -> bool {
     let head = 0..(0..statement.len()).find(|at| statement.is_sign(*at, "(,")).unwrap_or(statement.len());
     statement.any(head.clone(), Cue::FREE | Cue::MINIMUM)
         && statement.any(head, Cue::ORDER_ITSELF | Cue::SUBTOTAL | Cue::BOUND)
 }
 
-/// Whether a price's statement says more than its name: a sum, a band, a notice, an allowance or what is included.
+/// Returns whether a price's statement says more than its name:
+/// a sum, a band, a notice, an allowance or what is included.
 fn has_terms(statement: &Document) -> bool {
     let ends_a_band = |at: usize| {
         statement.pieces[at].unit.is_some()

@@ -29,31 +29,32 @@ use crate::reading::text::words::{Mark, Word};
 use crate::types::currency::Currency;
 use crate::types::names::{ClaimKey, Label};
 
-/// It holds no price and no state, so what is tied by it cannot depend on a withheld value. Copies share their parts.
+/// The index of all claims' names. It holds no price and no state, so no tie can depend on a withheld price.
+/// Copies of the index share their parts.
 #[derive(Clone, Default)]
 pub struct Index {
     common: Arc<Section>,
     /// No section here is empty.
     customers: Arc<BTreeMap<Label, Arc<Section>>>,
-    /// Whose section has a key, for the keys that are not in the common one.
+    /// This map gives the customer whose section has a key, for each key that is not in the common section.
     customer_of: Arc<Shards<Label>>,
 }
 
-/// What one customer's messages are read by. No other customer's claim is in it, so none can move a tie.
+/// The names that one customer's messages are read by. Other customers' claims are left out, so none can change a tie.
 #[derive(Clone, Default)]
 pub struct Names {
     common: Arc<Section>,
     own: Option<Arc<Section>>,
-    /// It is set only where they have claims of their own.
+    /// The customer is set only if they have claims of their own.
     pub(in crate::reading) customer: Option<Label>,
 }
 
-/// The index keeps these apart, so that a large catalogue does not hide its seller's few terms.
+/// A kind of claim that the index keeps apart, so that a large catalogue does not hide its seller's few terms.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shelf {
-    /// What a sum of money can be about: prices, percentages and texts.
+    /// This shelf holds what a sum of money can be about: prices, percentages and texts.
     Prices,
-    /// Numbers, percentages and texts.
+    /// This shelf holds numbers, percentages and texts.
     Terms,
     Stock,
 }
@@ -80,11 +81,11 @@ impl Shelf {
 /// Groups of claims that are looked up by something other than a word.
 #[derive(Clone, Copy)]
 pub enum Group {
-    /// The variants of one product.
+    /// The group holds the variants of one product.
     Family(Word),
     UsedAs(Use),
     Prices,
-    /// The prices that recur.
+    /// The group holds the prices that recur.
     Recurring,
 }
 
@@ -101,7 +102,7 @@ impl Group {
 }
 
 impl Index {
-    /// Takes in a claim as it is now.
+    /// Brings the index up to date with this claim.
     pub fn update(&mut self, claim: &Claim) {
         let (key, new) = (Word::of(&claim.key), claim.is_live().then(|| Entry::of(claim)));
         let before = self.customer_of.get(key).cloned();
@@ -132,7 +133,8 @@ impl Index {
         }
     }
 
-    /// It copies nothing, so it costs the same for any number of customers and claims.
+    /// Returns a customer's names.
+    /// No section is copied, so the cost is the same for any number of customers and claims.
     pub fn for_customer(&self, customer: Option<&Label>) -> Names {
         let (customer, own) = customer.and_then(|customer| self.customers.get_key_value(customer)).unzip();
         Names { common: self.common.clone(), own: own.cloned(), customer: customer.cloned() }
@@ -152,7 +154,8 @@ impl Names {
         std::iter::once(&*self.common).chain(self.own.as_deref())
     }
 
-    /// Whether they are sure to read a text alike. A section that is held is never changed in place.
+    /// Returns whether both sets of names are sure to read a text alike.
+    /// Comparing pointers is enough, since a section that is held is never changed in place.
     pub fn are_the_same_as(&self, other: &Self) -> bool {
         self.sections().map(std::ptr::from_ref).eq(other.sections().map(std::ptr::from_ref))
     }
@@ -162,7 +165,7 @@ impl Names {
         self.sections().find_map(|section| section.entry(key))
     }
 
-    /// In the order of their keys.
+    /// Returns the keys of all the price claims, in order.
     pub fn prices(&self) -> impl Iterator<Item = &ClaimKey> {
         self.group(Group::Prices).map(|entry| &entry.key)
     }
@@ -171,7 +174,7 @@ impl Names {
         self.sections().map(|section| section.count).sum()
     }
 
-    /// Nothing, where there are more.
+    /// Returns every claim, or none if there are more than `most`.
     pub(in crate::reading) fn all_if_at_most(&self, most: usize) -> impl Iterator<Item = &Entry> {
         self.sections().flat_map(Section::entries).take(if self.len() <= most { most } else { 0 })
     }
@@ -198,12 +201,12 @@ impl Names {
         }
     }
 
-    /// In the order of their keys.
+    /// Returns the claims on a shelf that have this word, in the order of their keys.
     pub(in crate::reading) fn with(&self, shelf: Shelf, word: Word) -> impl Iterator<Item = &Entry> {
         self.at(shelf.place(word))
     }
 
-    /// In the order of their keys.
+    /// Returns the claims of a group, in the order of their keys.
     pub(in crate::reading) fn group(&self, group: Group) -> impl Iterator<Item = &Entry> {
         self.at(group.place())
     }
@@ -212,7 +215,7 @@ impl Names {
         [Shelf::Prices, Shelf::Terms, Shelf::Stock].into_iter().any(|shelf| self.count(shelf, word) > 0)
     }
 
-    /// In the order of their codes.
+    /// Returns the currencies that the prices are in, in the order of their codes.
     pub(in crate::reading) fn currencies(&self) -> Vec<Currency> {
         let own = self.own.iter().flat_map(|own| own.currency_codes());
         self.common.currency_codes().merge(own).dedup().filter_map(|code| Currency::from_code(code)).collect()

@@ -5,14 +5,14 @@ use crate::reading::lang::cues::Cue;
 use crate::reading::link::spelling::{self, weekday};
 use crate::reading::text::words::{Mark, Word};
 
-/// Where a word stands, as in `SSO add-on | for Team |, per workspace`.
+/// The part of a statement that a word stands in. `SSO add-on | for Team |, per workspace` has a lead, head and detail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Zone {
-    /// Another spelling, a tag or a part of the key. It helps to choose, and is never missed.
+    /// The word is another spelling, a tag or a part of the key. It helps to choose, and never counts as missing.
     Spare,
     Detail,
     Head,
-    /// The words before the first preposition, or those of an alias or a code.
+    /// The word stands before the first preposition, or in an alias or a code.
     Lead,
 }
 
@@ -22,20 +22,20 @@ pub struct NameWord {
     /// Words that belong together have the same number: `basic economy`.
     pub phrase: u8,
     pub zone: Zone,
-    /// It is said of many things, so it names nothing by itself.
+    /// The word is said of many things, so it names nothing by itself.
     pub is_weak: bool,
-    /// It is what the thing is called for short.
+    /// The word is what the thing is called for short.
     pub is_core: bool,
-    /// It is a colour, a size or a material.
+    /// The word is a colour, a size or a material.
     pub is_attribute: bool,
     pub is_number: bool,
-    /// It tells no product from another: `plan`.
+    /// The word tells no product from another: `plan`.
     pub is_generic: bool,
-    /// It counts with the number before it, as the `bed` of `2-bed` does.
+    /// The word belongs with the number before it, as the `bed` of `2-bed` does.
     pub is_numbered: bool,
 }
 
-/// The number of the first phrase that is an alias or a code, and no part of the statement.
+/// Phrases from this number on are aliases or codes, and no part of the statement.
 pub const FIRST_ALIAS: u8 = 32;
 
 impl NameWord {
@@ -58,7 +58,7 @@ impl NameWord {
     }
 }
 
-/// The words of one label. Its phrases are numbered from `first_phrase`.
+/// Returns the words of one label, with its phrases numbered from `first_phrase`.
 pub fn name_words(text: &Document, first_phrase: u8) -> Vec<NameWord> {
     let spellings = spelling::of(text);
     let (mut words, mut spares): (Vec<NameWord>, Vec<Word>) = Default::default();
@@ -111,7 +111,7 @@ pub fn name_words(text: &Document, first_phrase: u8) -> Vec<NameWord> {
     words
 }
 
-/// The days of `Sunday to Thursday`, of `weekdays` or of `weekend`.
+/// Returns the days that `Sunday to Thursday`, `weekdays` or `weekend` covers.
 fn days_from(text: &Document, at: usize) -> impl Iterator<Item = u32> {
     let day = |at: usize| text.pieces.get(at)?.weekday;
     let is_a_range = text.has(at + 1, Cue::DESTINATION | Cue::UNTIL) || text.is_sign(at + 1, "-");

@@ -12,7 +12,7 @@ use crate::reading::text::words::Word;
 pub struct Section {
     entries: Shards<Arc<Entry>>,
     postings: Shards<Posting>,
-    /// How many prices there are in each.
+    /// This map counts the prices in each currency.
     currencies: BTreeMap<String, usize>,
     pub count: usize,
     pub stock_count: usize,
@@ -41,7 +41,7 @@ fn places(entry: &Entry) -> Vec<Word> {
 }
 
 impl Section {
-    /// There may be thousands of customers, and most have few claims.
+    /// Makes a section with undivided maps, since there may be thousands of customers and most have few claims.
     pub fn of_a_customer() -> Self {
         let (entries, postings) = (Shards::in_one_part(), Shards::in_one_part());
         Self { entries, postings, currencies: BTreeMap::new(), count: 0, stock_count: 0 }
@@ -99,7 +99,7 @@ impl Section {
         self.postings.get(place).map_or(0, Posting::len)
     }
 
-    /// In the order of their keys.
+    /// Returns the claims that are filed under a word or a group, in the order of their keys.
     pub fn at(&self, place: Word) -> impl Iterator<Item = &Entry> {
         let (one, many) = match self.postings.get(place) {
             Some(Posting::One(entry)) => (Some(entry), None),

@@ -1,4 +1,4 @@
-//! What kind of value a claim has, and what its price is for.
+//! Says what kind of value a claim has, and what its price is for.
 
 use crate::claim::Claim;
 use crate::claim::value::{Tax, TierMode, Value};
@@ -14,10 +14,10 @@ use crate::types::names::Label;
 #[derive(Debug, PartialEq)]
 pub enum Shape {
     Price(Price),
-    /// A number with its unit as the claim writes it.
+    /// The value is a number, with its unit as the claim writes it.
     Number {
         unit: Option<Box<Label>>,
-        /// That unit, if it is one that converts.
+        /// The same unit is given here if it is one that converts.
         measures: Option<Unit>,
     },
     Percent,
@@ -29,13 +29,13 @@ pub enum Shape {
 pub struct Price {
     pub currency: Currency,
     pub period: Option<Unit>,
-    /// It is for one of these periods, and not for several.
+    /// The price is for one such period, and not for several.
     pub is_for_one_period: bool,
-    /// A period that only its statement gives: `Storage, monthly`.
+    /// This period is read from the claim's statement: `Storage, monthly`.
     pub period_in_words: Option<Unit>,
-    /// The unit of weight or size that it is for, or `Piece` where it is for more than one.
+    /// The price is for this unit of weight or size. The unit is `Piece` if the price is for more than one piece.
     pub size: Option<Unit>,
-    /// What it counts: the `page` of `per page`.
+    /// The price counts this noun: the `page` of `per page`.
     pub counts: Option<Word>,
     pub is_per_head: bool,
     pub is_one_off: bool,
@@ -93,7 +93,7 @@ pub(super) fn shape_of(claim: &Claim, statement: &Document) -> Shape {
     }
 }
 
-/// One word for all units of time, another for all units of data, and so on.
+/// Returns one word for all units of time, another for all units of data, and so on.
 pub fn kind_of_unit(unit: Unit) -> Word {
     let kind = match unit {
         _ if unit.is_time() => Unit::Day,
@@ -103,7 +103,7 @@ pub fn kind_of_unit(unit: Unit) -> Word {
     Word::of(kind.as_str()).marked(Mark::Unit)
 }
 
-/// The word by which a count is known to be in the unit that stands here.
+/// Returns the word that stands for the unit at `at`, by which two counts are known to be in the same unit.
 pub fn unit_word(text: &Document, at: usize) -> Option<Word> {
     let piece = text.pieces.get(at)?;
     match piece.unit {

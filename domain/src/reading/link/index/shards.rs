@@ -16,7 +16,7 @@ impl<V> Default for Shards<V> {
 }
 
 impl<V: Clone> Shards<V> {
-    /// For a map that is likely to stay small.
+    /// Makes a map of a single part, which suits one that is likely to stay small.
     pub fn in_one_part() -> Self {
         Self(vec![Arc::default()])
     }
@@ -39,7 +39,7 @@ impl<V: Clone> Shards<V> {
         self.edit(word).remove(&word)
     }
 
-    /// The part that holds this word.
+    /// Returns the part that holds this word, after copying it if it is shared.
     pub fn edit(&mut self, word: Word) -> &mut HashMap<Word, V> {
         let part = self.part_of(word);
         Arc::make_mut(&mut self.0[part])

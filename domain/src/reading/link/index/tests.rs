@@ -15,7 +15,7 @@ fn names_for(index: &Index, customer: Option<&str>) -> Names {
     index.for_customer(customer.map(|customer| customer.parse().unwrap()).as_ref())
 }
 
-/// All that the reader can learn from them.
+/// Returns all that the reader can learn from these names.
 fn contents(names: &Names) -> impl PartialEq + std::fmt::Debug {
     let by_word = WORDS.map(Word::stem_of).map(|word| {
         let keys: Vec<&ClaimKey> = names.with(Shelf::Prices, word).map(|entry| &entry.key).collect();

@@ -10,26 +10,25 @@ use crate::reading::text::words::Word;
 use crate::types::figure::Figure;
 use crate::types::measure::Unit;
 
-/// What a claim says in words.
 #[derive(Debug, Default, PartialEq)]
 pub struct Wording {
     pub version: u64,
-    /// The cues of its statement.
+    /// These are the cues of the claim's statement.
     pub called: Cue,
-    /// The cues of its text that no `not` stands before.
+    /// These are the cues of the claim's text that no `not` stands before.
     pub grants: Cue,
-    /// Its text starts by saying that there is no such thing.
+    /// The claim's text starts by saying that there is no such thing.
     pub is_a_denial: bool,
-    /// The words that its text denies and nowhere affirms: the `refund` of `No refunds`.
+    /// The text denies these words and nowhere affirms them: the `refund` of `No refunds`.
     pub denied: Vec<Word>,
-    /// The words that its text gives as free or included.
+    /// The text gives these words as free or included.
     pub granted: Vec<Word>,
-    /// Its text gives away a length of time.
+    /// The text gives away a length of time.
     pub gives_a_period: bool,
     pub band: Option<Band>,
-    /// The times of day in it.
+    /// The text has these times of day, in minutes from midnight or noon.
     pub times: Vec<u32>,
-    /// What it says of tax in prices.
+    /// This is what the text or the statement says of tax in prices.
     pub tax: Option<Tax>,
     pub figures: Vec<TextFigure>,
 }
@@ -41,10 +40,10 @@ pub struct TextFigure {
     pub kind: Kind,
     pub unit: Option<Unit>,
     pub is_threshold: bool,
-    /// What it counts, as `unit_word` gives it.
+    /// The noun is what the figure counts, as `unit_word` gives it.
     pub noun: Option<Word>,
     pub cues: Cue,
-    /// The words around it, by which one of several is chosen.
+    /// The words around the figure serve to choose among several figures.
     pub near: Vec<Word>,
 }
 
@@ -111,7 +110,8 @@ fn denied_in(text: &Document) -> Vec<Word> {
     denied.iter().map(word).filter(|own| !affirmed.iter().any(|at| word(at) == *own)).collect()
 }
 
-/// The pieces of a text that stand in a clause with `free` or `included`, or in all of `What is included`.
+/// Returns the pieces of a text that stand in a clause with `free` or `included`.
+/// Under a statement such as `What is included`, every sentence that denies nothing counts.
 fn granted_in(statement: &Document, text: &Document) -> Vec<usize> {
     const GRANTS: Cue = Cue::FREE.or(Cue::INCLUDED).or(Cue::ALLOWS);
     let is_a_list = statement.any(0..statement.len(), GRANTS);

@@ -10,23 +10,23 @@ use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 use serde_json::{Map, Value};
 
-/// A longer text in a record is a note and no name.
+/// A text in a record that is longer than this is a note, and not a name.
 const NAME_BYTES: usize = 120;
 
-/// The words that one field is known by. The nearest come first.
+/// A field is known by at most this many words, the nearest first.
 const FIELD_WORDS: usize = 96;
 
-/// What holds for an object and for all that is in it.
+/// The context that an object of a record passes down to all that is in it.
 #[derive(Clone, Default)]
 struct Above {
     words: Vec<NameWord>,
-    /// The name that it stands under, which says what a `price` in it is of.
+    /// The object stands under this name, which says what a `price` in the object is of.
     name: Vec<NameWord>,
-    /// The currency, where its amounts are in minor units.
+    /// If the object's amounts are in minor units, this is their currency.
     minor_units_of: Option<Currency>,
 }
 
-/// A field's or a tool's name, as words.
+/// Splits a field's or a tool's name into words, at underscores and capitals.
 pub fn label(text: &str) -> Document {
     let mut spaced = String::with_capacity(text.len());
     for (before, c) in std::iter::once(' ').chain(text.chars()).zip(text.chars()) {
@@ -67,13 +67,13 @@ struct Member<'a> {
     name: Document,
     value: &'a Value,
     cues: Cue,
-    /// The decimals of its currency, if a whole number in it counts minor units.
+    /// If a whole number in the value counts minor units, its currency has this many decimals.
     decimals: Option<u32>,
 }
 
 impl<'a> Member<'a> {
     fn of(key: &str, value: &'a Value, minor_units_of: Option<Currency>) -> Self {
-        // Square gives `{"amount": 4350, "currency": "USD"}` under a name that ends so.
+        // Square gives `{"amount": 4350, "currency": "USD"}` under a name that ends in `_money`.
         let square = key.strip_suffix("_money").zip(value.get("amount")).filter(|_| value.get("currency").is_some());
         let in_cents = key.strip_suffix("_cents");
         let name = label(square.map(|(name, _)| name).or(in_cents).unwrap_or(key));
@@ -84,7 +84,7 @@ impl<'a> Member<'a> {
         Self { name, value: square.map_or(value, |(_, amount)| amount), cues, decimals }
     }
 
-    /// `None` for a number that is neither money nor a named count, such as an id.
+    /// Returns `None` for a number that is not money, a percentage or a named count, such as an id.
     fn kind(&self, amount: Amount, looks_like_money: bool, is_in_a_line: bool) -> Option<FieldKind> {
         const MONEY: Cue = SUMS.or(Cue::MONEY_FIELD).or(Cue::TAX);
         let is_money = (looks_like_money || self.cues.has(MONEY)) && !self.cues.has(Cue::COUNT_FIELD);
@@ -111,7 +111,8 @@ impl Records {
         }
     }
 
-    /// The words of an object's texts, and of those of the objects in it that hold no money, such as its options.
+    /// Returns the words of an object's texts, and those of any object in it that holds only texts, such as its
+    /// options.
     fn describe(object: &Map<String, Value>, is_nested: bool) -> Vec<NameWord> {
         let mut all = Vec::new();
         for (key, value) in object {
@@ -138,7 +139,7 @@ impl Records {
     fn add_object(&mut self, object: &Map<String, Value>, above: &Above, is_listed: bool) {
         let mut own = Self::describe(object, false);
         own.extend(above.name.iter().filter(|_| !is_listed));
-        // Stripe marks each of its objects so, and gives every amount in minor units.
+        // Stripe gives each of its objects an `object` field, and gives every amount in minor units.
         let is_stripes = object.get("object").is_some_and(Value::is_string);
         let minor_units_of = currency_in(object).filter(|_| is_stripes).or(above.minor_units_of);
         let is_a_refund = own.iter().any(|word| word.word == en::refund());

@@ -12,32 +12,32 @@ use crate::reading::link::narrowing::Named;
 use crate::types::amount::Amount;
 pub use json::label;
 
-/// The names of the sums that an order or a bill has.
+/// These cues name the sums that an order or a bill has.
 pub const SUMS: Cue = Cue::TOTAL.or(Cue::SUBTOTAL).or(Cue::PAID).or(Cue::DEPOSIT).or(Cue::REFUND).or(Cue::PRICE);
 
 #[derive(Debug)]
 pub struct Field {
     pub amount: Amount,
     pub kind: FieldKind,
-    /// `Lead` for its own name, `Head` for what its object says, and `Spare` for what stands above that.
+    /// A word's zone is `Lead` in the field's own name, `Head` in what its object says, and `Spare` above that.
     pub words: Vec<NameWord>,
-    /// Those of its own name.
+    /// These are the cues of the field's own name.
     pub cues: Cue,
-    /// It is in a list of payments and refunds.
+    /// The field is in a list of payments and refunds.
     pub is_an_entry: bool,
-    /// The turn that its record is.
+    /// The field's record is this turn of the conversation.
     pub turn: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FieldKind {
-    /// The price of one of the things in an order.
+    /// The field is the price of one of the things in an order.
     Line,
-    /// The total of an order that gives none itself.
+    /// The field is the sum of the lines of an order that gives no total itself.
     SumOfLines,
     Sum,
     Percent,
-    /// It is no money, and its name has several words: `classes_left`.
+    /// The field is not money, and its name has several words: `classes_left`.
     Count,
 }
 
@@ -50,13 +50,13 @@ impl Named for &Field {
 #[derive(Default)]
 pub struct Records {
     pub fields: Vec<Field>,
-    /// The turns of those records that list more than one payment or refund.
+    /// The records in these turns list more than one payment or refund.
     pub amended: Vec<usize>,
     turn: usize,
 }
 
 fn words(text: &Document, zone: Zone) -> impl Iterator<Item = NameWord> + use<> {
-    // Each phrase is the same, so that no word counts as missing from another's.
+    // Every word is marked as weak, so that a field is never ruled out for a word that was left unsaid.
     name_words(text, 0).into_iter().map(move |name| NameWord {
         zone: if name.zone == Zone::Spare { Zone::Spare } else { zone },
         is_weak: true,
@@ -77,7 +77,7 @@ impl Records {
             .extend((self.fields[first..].iter().filter(|field| field.is_an_entry).count() > 1).then_some(turn));
     }
 
-    /// The total of an order that gives none itself. Its lines are among the fields from `first` on.
+    /// Adds a total for an order that gives none itself. The order's lines are among the fields from `first` on.
     fn add_sum_of_lines(&mut self, first: usize, words: impl FnOnce() -> Vec<NameWord>) {
         let mut lines = self.fields[first..].iter().filter(|field| field.kind == FieldKind::Line);
         let sum = lines.try_fold(Amount::ZERO, |sum, line| sum.plus(line.amount));

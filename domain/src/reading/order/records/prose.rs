@@ -9,7 +9,7 @@ use crate::reading::link::spelling;
 use crate::rules::CURRENT;
 
 impl Records {
-    /// A record in prose, or a table. Each figure is called by the words since the one before.
+    /// Adds a field for each figure, named by the words since the figure before and by the few that follow it.
     pub(super) fn add_text(&mut self, text: &Document) {
         let all = spelling::of(text);
         let spelt = |span: std::ops::Range<usize>, zone| {
