@@ -1,5 +1,6 @@
 //! The shape of the code, as `docs/architecture.md` describes it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -105,6 +106,41 @@ fn imports_point_down() {
             }
         }
         assert!(above.len() > 8, "the layers of {folder} were not found");
+    }
+}
+
+/// A file may use the module that it lies in, which also declares it. That is no circle.
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    for folder in ["src", "domain/src"].map(source) {
+        let module_of = |file: &str| {
+            let place = Path::new(file).strip_prefix(&folder).unwrap().with_extension("");
+            format!("crate::{}::", place.to_str().unwrap().trim_end_matches("/mod").replace('/', "::"))
+        };
+        let files: BTreeMap<String, References> =
+            references(&folder).into_iter().map(|(file, found)| (module_of(&file), found)).collect();
+        let imported_by = |module: &str, path: &str| {
+            let start = if path.starts_with("crate::") { "" } else { module };
+            let whole = format!("{start}{}::", path.trim_start_matches("self::"));
+            let mut around = whole.rmatch_indices("::").map(|(end, _)| &whole[..end + 2]);
+            around
+                .find_map(|path| files.get_key_value(path))
+                .map(|(other, _)| other)
+                .filter(|other| !module.starts_with(*other))
+        };
+        let mut imports: BTreeMap<&String, BTreeSet<&String>> = files
+            .iter()
+            .map(|(module, found)| (module, found.paths.iter().filter_map(|path| imported_by(module, path)).collect()))
+            .collect();
+        assert!(imports.values().flatten().count() > 500, "the imports of {} were not found", folder.display());
+        // A file that imports none of those left, or that none of them imports, is in no circle.
+        let mut left = BTreeSet::new();
+        while left.len() != imports.len() {
+            left = imports.keys().copied().collect();
+            let imported: BTreeSet<&String> = imports.values().flatten().copied().collect();
+            imports.retain(|module, others| imported.contains(module) && !others.is_disjoint(&left));
+        }
+        assert!(left.is_empty(), "these import each other: {left:#?}");
     }
 }
 

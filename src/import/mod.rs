@@ -28,8 +28,9 @@ use layouts::columns::Table;
 use layouts::header::Header;
 use layouts::{catalogue, claims, doubts, fields, header_search, selection, words};
 
+pub use cells::dates::DateOrder;
 pub use notices::{Notice, Notices};
-pub use options::{DateOrder, LastChecked, Mapping, Options, Zone};
+pub use options::{LastChecked, Mapping, Options, Zone};
 
 #[derive(Debug, Default)]
 pub struct Parsed {

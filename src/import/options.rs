@@ -8,6 +8,7 @@ use chrono_tz::Tz;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use super::cells::dates::DateOrder;
 use super::cells::dates::{has_time, in_zone};
 use super::formats::grid::Grid;
 use super::layouts::fields::{Field, squeezed};
@@ -16,7 +17,7 @@ use domain::types::currency::Currency;
 use domain::types::interval::Interval;
 use domain::types::names::{Email, Label};
 use domain::types::numeral::DecimalMark;
-use domain::types::serde_text::{serde_as_text, string_enum};
+use domain::types::serde_text::serde_as_text;
 use domain::types::time::Time;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams, clap::Args)]
@@ -150,10 +151,6 @@ impl fmt::Display for Zone {
 }
 
 serde_as_text!(Zone, "An IANA time zone.", "Australia/Sydney");
-
-string_enum! {
-    DateOrder { DayFirst = "dmy", MonthFirst = "mdy" }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Mapping(pub Vec<(Field, String)>);

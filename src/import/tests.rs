@@ -2,8 +2,8 @@ use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
 
+use super::cells::dates::DateOrder;
 use super::cells::{Written, dates};
-use super::options::DateOrder;
 use super::*;
 use domain::samples::{money, seeded, tricky_text};
 

@@ -1,6 +1,6 @@
 //! The wording of checks that rules 1 and 2 judged. An auditor must see them as their agents did.
 
-use super::explain::{in_words, rules_of};
+use super::working::{in_words, rules_of};
 use crate::claim::price::Band;
 use crate::claim::value::{Tier, Value};
 use crate::limits;

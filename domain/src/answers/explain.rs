@@ -4,35 +4,15 @@
 
 use super::earlier;
 use super::refused::Refused;
-use super::working::with_evaluator;
+use super::refused::omission;
+use super::working::in_words;
 use crate::claim::state::Reason;
 use crate::limits;
 use crate::records::check::{Check, CheckText, Whose};
-use crate::records::snapshot::Snapshot;
 use crate::records::verdict::{GapCode, RefusalCode, Remark};
-use crate::rules::formulas::citations::Omission;
-use crate::rules::formulas::evaluate::Unworkable;
-use crate::rules::formulas::order::Skipped;
-use crate::rules::{CURRENT, Rules, VERSIONS};
 use crate::types::amount::Amount;
-use crate::types::names::ClaimKey;
 use crate::types::prose::excerpt;
 use crate::types::time::Time;
-
-/// Returns the rules that judged the check. If a newer replica used rules unknown here, the current rules stand in.
-pub(super) fn rules_of(check: &Check) -> &'static Rules {
-    Rules::among(VERSIONS, check.rules).unwrap_or(CURRENT)
-}
-
-/// Writes out a usable claim's value, with its scheduled value if that is announced.
-pub(super) fn in_words(claim: &Snapshot) -> String {
-    let value = if claim.value.wording().is_some() {
-        excerpt(&claim.value.to_string())
-    } else {
-        claim.conditions.display(&claim.value)
-    };
-    claim.next.as_ref().map_or(value.clone(), |next| format!("{value} today, and {next}"))
-}
 
 const WAIT: &str = "Do not quote it: give the buyer the `say` line and wait for the escalation.";
 
@@ -107,29 +87,6 @@ pub fn refusal(refusal: &Remark<RefusalCode>, check: &Check, texts: Option<&Chec
             format!("The grant does not cover all of: {}. Ask the shopper for that permission.", uses.join(", "))
         }
     }
-}
-
-/// Explains why a cited claim has no part in the total.
-pub(super) fn omission(key: &ClaimKey, check: &Check, at: Time) -> Option<String> {
-    let omissions = with_evaluator(check, at, |evaluator| evaluator.cited_orders().omissions);
-    let (_, why) = omissions.into_iter().find(|(own, _)| own == key)?;
-    let value = check.verdict.claim(key).filter(|claim| claim.is_usable()).map(in_words).unwrap_or_default();
-    Some(match why {
-        Omission::Skipped(Skipped::OutOfScope) => {
-            format!("`{key}` is {value}, so it applies to none of the cited lines.")
-        }
-        Omission::Skipped(Skipped::UnderMinimum) => format!("`{key}` is {value}, and the cited lines come to less."),
-        Omission::Skipped(Skipped::TaxIncluded) => format!("`{key}` was not added, as the cited prices include tax."),
-        Omission::Ceiling => {
-            format!(
-                "`{key}` is {value}, so it is in no total. Of a percentage, `less` can give the `percent` that is taken."
-            )
-        }
-        Omission::Unworkable(Unworkable::Currency(other)) => {
-            format!("No total was worked out, as `{other}` is in another currency than its lines.")
-        }
-        Omission::Unworkable(_) => return None,
-    })
 }
 
 pub fn gap(gap: &Remark<GapCode>, check: &Check, texts: Option<&CheckText>, at: Time) -> String {

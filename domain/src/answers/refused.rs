@@ -1,6 +1,6 @@
 //! Says why a figure, a term or a promise was refused. The agent is told what to say only if the finding is `wrong`.
 
-use super::explain::{in_words, omission};
+use super::working::in_words;
 use super::working::{self, with_evaluator};
 use crate::claim::value::{Money, Value};
 use crate::records::check::{Check, CheckText};
@@ -8,7 +8,9 @@ use crate::records::formula::{Charge, Formula};
 use crate::records::reading::{Asserted, Item, Meaning, Role};
 use crate::records::snapshot::Snapshot;
 use crate::records::verdict::{Finding, RefusalCode, Remark};
+use crate::rules::formulas::citations::Omission;
 use crate::rules::formulas::evaluate::{Bound, Unworkable};
+use crate::rules::formulas::order::Skipped;
 use crate::types::figure::Figure;
 use crate::types::names::ClaimKey;
 use crate::types::prose::excerpt;
@@ -266,4 +268,27 @@ impl<'a> Refused<'a> {
         });
         hints.into_iter().filter(|(applies, _)| *applies).map(|(_, hint)| hint.to_owned()).chain(unmarked).collect()
     }
+}
+
+/// Explains why a cited claim has no part in the total.
+pub(super) fn omission(key: &ClaimKey, check: &Check, at: Time) -> Option<String> {
+    let omissions = with_evaluator(check, at, |evaluator| evaluator.cited_orders().omissions);
+    let (_, why) = omissions.into_iter().find(|(own, _)| own == key)?;
+    let value = check.verdict.claim(key).filter(|claim| claim.is_usable()).map(in_words).unwrap_or_default();
+    Some(match why {
+        Omission::Skipped(Skipped::OutOfScope) => {
+            format!("`{key}` is {value}, so it applies to none of the cited lines.")
+        }
+        Omission::Skipped(Skipped::UnderMinimum) => format!("`{key}` is {value}, and the cited lines come to less."),
+        Omission::Skipped(Skipped::TaxIncluded) => format!("`{key}` was not added, as the cited prices include tax."),
+        Omission::Ceiling => {
+            format!(
+                "`{key}` is {value}, so it is in no total. Of a percentage, `less` can give the `percent` that is taken."
+            )
+        }
+        Omission::Unworkable(Unworkable::Currency(other)) => {
+            format!("No total was worked out, as `{other}` is in another currency than its lines.")
+        }
+        Omission::Unworkable(_) => return None,
+    })
 }

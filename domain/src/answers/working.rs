@@ -1,14 +1,16 @@
 //! Writes a formula out with its claims' values: `(8 × $49.00) less 20%`.
 
-use super::explain::rules_of;
 use crate::claim::Use;
 use crate::records::check::Check;
 use crate::records::formula::{Formula, Line, Order, Part};
+use crate::records::snapshot::Snapshot;
 use crate::rules::formulas::evaluate::Evaluator;
 use crate::rules::formulas::order::Applied;
+use crate::rules::{CURRENT, Rules, VERSIONS};
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 use crate::types::names::ClaimKey;
+use crate::types::prose::excerpt;
 use crate::types::time::Time;
 
 /// Runs `work` with an evaluator that knows only the verdict's usable claims, so that the entry alone gives the answer.
@@ -165,4 +167,19 @@ impl Writer<'_> {
             _ => self.money(applied.amount),
         }))
     }
+}
+
+/// Returns the rules that judged the check. If a newer replica used rules unknown here, the current rules stand in.
+pub(super) fn rules_of(check: &Check) -> &'static Rules {
+    Rules::among(VERSIONS, check.rules).unwrap_or(CURRENT)
+}
+
+/// Writes out a usable claim's value, with its scheduled value if that is announced.
+pub(super) fn in_words(claim: &Snapshot) -> String {
+    let value = if claim.value.wording().is_some() {
+        excerpt(&claim.value.to_string())
+    } else {
+        claim.conditions.display(&claim.value)
+    };
+    claim.next.as_ref().map_or(value.clone(), |next| format!("{value} today, and {next}"))
 }

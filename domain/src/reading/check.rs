@@ -11,7 +11,7 @@ use super::extract::counts::Counts;
 use super::formula::{Reader, Stated};
 use super::link::Linked;
 use super::link::index::{Entry, Group, Names};
-use super::second::Brief;
+use super::second::brief::Brief;
 use super::tool_calls;
 use crate::limits;
 use crate::records::check::{CheckText, Cited, ParsedCheck, Quoted};

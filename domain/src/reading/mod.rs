@@ -13,8 +13,8 @@
 //! | `formula` | What each figure, term and promise ought to be |
 //! | `second` | A question for a model, and the reading once its answer is merged in |
 //!
-//! `conversation` holds what the earlier turns gave, and `tool_calls` sets a search's criteria aside.
-//! `check` runs all the stages. `search` ranks claims by the words that the reader compares.
+//! `turns` reads the earlier turns into a `conversation`, `tool_calls` sets a search's criteria aside, and `check` runs it all.
+//! `search` ranks claims by the same words.
 #![expect(clippy::single_range_in_vec_init, reason = "a list of spans often has only one")]
 
 pub mod check;
@@ -22,6 +22,7 @@ mod classify;
 pub mod conversation;
 mod document;
 mod extract;
+mod figure_mention;
 mod formula;
 mod lang;
 mod link;
@@ -36,6 +37,7 @@ pub mod second;
 mod tests;
 mod text;
 pub mod tool_calls;
+mod turns;
 
 use std::ops::Range;
 

@@ -1,6 +1,5 @@
 //! The decision: a pure function of the rules, the check, the facts and the time.
 
-use super::formulas::items::Judged;
 use super::tied::Tied;
 use std::borrow::Cow;
 
@@ -8,8 +7,9 @@ use super::{Facts, Rules};
 use crate::claim::state::{ClaimState, Purpose, ResolvedClaim};
 use crate::claim::value::{Stock, Value};
 use crate::records::check::{Findings, ParsedCheck};
+use crate::records::quote::Quote;
 use crate::records::snapshot::Snapshot;
-use crate::records::verdict::{Finding, GapCode, RefusalCode, Remark, Verdict};
+use crate::records::verdict::{Finding, GapCode, JudgedFigure, JudgedTerm, RefusalCode, Remark, Verdict};
 use crate::types::names::ClaimKey;
 use crate::types::time::Time;
 
@@ -66,6 +66,14 @@ impl Rules {
             not_evaluated: judge.gaps,
         }
     }
+}
+
+#[derive(Default)]
+pub(super) struct Judged {
+    pub figures: Vec<JudgedFigure>,
+    pub terms: Vec<JudgedTerm>,
+    pub promises: Vec<JudgedTerm>,
+    pub quote: Option<Quote>,
 }
 
 pub(super) struct Judge<'a> {

@@ -3,8 +3,12 @@
 use chrono::{DateTime, Days, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 use chrono_tz::Tz;
 
-use crate::import::options::DateOrder;
+use domain::types::serde_text::string_enum;
 use domain::types::time::Time;
+
+string_enum! {
+    DateOrder { DayFirst = "dmy", MonthFirst = "mdy" }
+}
 
 /// Returns the moment that the text names, if it is a date when read in this order of day and month.
 /// Most spellings are the same in both orders. `zone` applies to a time that names no zone.

@@ -9,7 +9,7 @@ use super::connection::Connection;
 use super::location::{Duty, Location};
 use super::pool::Pool;
 use super::sql::{Insert, Param, select, sql};
-use super::{migrations, postgres};
+use super::{migrations, postgres_database};
 use crate::store::{Result, StoreError};
 use domain::limits;
 
@@ -64,7 +64,7 @@ async fn copy_tables(
     secrets: impl Fn(&str, String) -> Result<String>,
 ) -> Result<()> {
     if new.is_postgres() {
-        postgres::vet(new, true).await?;
+        postgres_database::vet(new, true).await?;
         new.script("SET idle_in_transaction_session_timeout = 0").await?;
     }
     new.lock_schema().await?;

@@ -7,6 +7,7 @@ pub mod location;
 pub mod migrations;
 mod pool;
 mod postgres;
+mod postgres_database;
 pub mod row;
 pub mod sql;
 mod sqlite;
@@ -52,7 +53,7 @@ impl Database {
         };
         if let Location::Postgres(_) = location {
             let may_be_second = matches!(opening, Opening::Migrate { may_be_second: true, .. });
-            postgres::vet(&mut database.read().await?, may_be_second).await?;
+            postgres_database::vet(&mut database.read().await?, may_be_second).await?;
         }
         let exists = !matches!(location, Location::Sqlite(path) if !path.exists());
         // A reading connection looks at the version first, so that a newer version's database is left exactly as it is.

@@ -6,10 +6,8 @@ use std::time::Duration;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{ConnectOptions, Postgres};
 
-use super::connection::Connection;
 use super::sql::{Insert, Param, Query, Sql, rendered, sql};
 use crate::store::db::location::Duty;
-use crate::store::{Result, StoreError};
 use domain::limits;
 
 pub fn options(given: &PgConnectOptions, duty: Duty) -> PgConnectOptions {
@@ -34,23 +32,6 @@ pub fn options(given: &PgConnectOptions, duty: Duty) -> PgConnectOptions {
 /// It narrows the search path to the register's own schema, so that a schema earlier on the path gets no new table.
 pub const SET_UP: &str = "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'; \
     SELECT set_config('search_path', relnamespace::regnamespace::text, false) FROM pg_class WHERE oid = to_regclass('first_seen')";
-
-/// Refuses a database that cannot hold every text, or where a new register would stand beside an old one.
-pub async fn vet(db: &mut Connection, may_be_second: bool) -> Result<()> {
-    let encoding: String = db.one(sql!("SELECT current_setting('server_encoding')"), |row| row.get(0)).await?;
-    if encoding != "UTF8" {
-        return Err(StoreError::Unusable(format!(
-            "this database's encoding is {encoding}, and the register needs UTF-8. Make one with: createdb --encoding UTF8 --template template0 NAME"
-        )));
-    }
-    let elsewhere = sql!("SELECT schemaname::text FROM pg_tables WHERE tablename = 'first_seen'");
-    match db.first(elsewhere, |row| row.get::<String>(0)).await? {
-        Some(schema) if !may_be_second && !db.has_table("first_seen").await? => Err(StoreError::Unusable(format!(
-            "this database has a register in the schema `{schema}`, which is not on the search path. Put it on the search_path, or give `--second-register` to start another."
-        ))),
-        _ => Ok(()),
-    }
-}
 
 pub fn query(sql: Sql) -> Query<Postgres> {
     let text = rendered(&sql, |text, number, param| {

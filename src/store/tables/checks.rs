@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::index::{self, BLOCK_BITS, block_of};
-use super::{ledger, records, reviews};
+use super::{ledger, records};
 use crate::store::db::sql::{Sql, ints, one_of, sql};
 use crate::store::{Connection, Database, Result};
 use domain::ledger::entry::LedgerLine;
@@ -15,6 +15,9 @@ use domain::types::stored;
 use domain::types::time::Time;
 
 pub use super::index::{Objection, Term, Unbacked};
+
+/// This SQL gives the verdict of the latest review of a check `c`, which is the one that counts, or null.
+const REVIEW_VERDICT: &str = "(SELECT r.verdict FROM reviews r WHERE r.check_seq = c.seq ORDER BY r.seq DESC LIMIT 1)";
 
 /// The `seq`s of the first and the last check in a period.
 #[derive(Clone, Copy, Debug)]
@@ -85,8 +88,8 @@ impl Filter<'_> {
             .then(
                 self.among.map_or(Sql::default(), |seqs| sql!("AND").then(one_of("c.seq", ints(seqs.iter().copied())))),
             )
-            .and(&format!("CASE WHEN {} IS NULL THEN 0 ELSE 1 END = ?", reviews::VERDICT), self.is_reviewed)
-            .and(&format!("{} = ?", reviews::VERDICT), self.reviewed_as.map(ReviewVerdict::as_str))
+            .and(&format!("CASE WHEN {} IS NULL THEN 0 ELSE 1 END = ?", REVIEW_VERDICT), self.is_reviewed)
+            .and(&format!("{} = ?", REVIEW_VERDICT), self.reviewed_as.map(ReviewVerdict::as_str))
             .and("c.agent = ?", self.agent)
             .and("c.allowed = ?", self.allowed)
             .and("c.declared = ?", self.declared)

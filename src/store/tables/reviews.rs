@@ -8,10 +8,6 @@ use domain::records::review::ReviewVerdict;
 
 pub const COLUMNS: &[&str] = &["seq", "check_seq", "verdict"];
 
-/// This SQL gives the verdict of the latest review of a check `c`, which is the one that counts, or null.
-pub(super) const VERDICT: &str =
-    "(SELECT r.verdict FROM reviews r WHERE r.check_seq = c.seq ORDER BY r.seq DESC LIMIT 1)";
-
 pub fn row(entry: &Entry) -> Option<Vec<Param>> {
     entry.change.review.as_ref().map(|review| params![entry.seq, review.check_seq, review.verdict.as_str()])
 }

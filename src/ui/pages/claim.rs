@@ -23,6 +23,7 @@ use domain::claim::state::ClaimState;
 use domain::decide::claims::ClaimPatch;
 use domain::ledger::entry::EntryType;
 use domain::types::names::ClaimKey;
+use domain::types::rejection::Rejection;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/claims/{key}", web::get().to(page)).route("/claims/{key}/take", web::post().to(take));
@@ -32,6 +33,17 @@ pub fn routes(config: &mut web::ServiceConfig) {
 }
 
 const TIMELINE: Limit = Limit::of(100);
+
+/// Returns whether the claim is live and at the version that the form showed, and otherwise notes a conflict.
+/// A conflict is reported before any other fault, since the form that is shown next carries the new version.
+pub fn is_as_seen(form: &Form, claim: &ClaimView) -> bool {
+    let conflict = match claim.retired_at {
+        Some(_) => Rejection::conflict("retired", "This claim has been retired. Its page can bring it back."),
+        None if form.has("version", claim.version) => return true,
+        None => Rejection::conflict("stale_version", "It has changed."),
+    };
+    form.attempt::<()>(Err(conflict.into())).is_some()
+}
 
 pub fn address(key: &ClaimKey) -> String {
     format!("/ui/claims/{key}")
@@ -220,7 +232,7 @@ async fn dispute(visitor: Visitor) -> Shown {
 async fn retire(visitor: Visitor) -> Shown {
     let key = visitor.segment()?;
     let claim = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
-    if !visitor.form.text("version").is_empty() && !super::claim_form::is_as_seen(&visitor.form, &claim) {
+    if !visitor.form.text("version").is_empty() && !is_as_seen(&visitor.form, &claim) {
         return retire_page(visitor).await;
     }
     match visitor.form.attempt(visitor.register.retire(&visitor.permit()?, &key).await) {

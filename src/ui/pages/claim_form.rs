@@ -4,7 +4,7 @@ use actix_web::web;
 use askama::Template;
 
 use super::account::{acts_for, keepers, owners_for_new_claims};
-use super::claim::{address, changes_since};
+use super::claim::{address, changes_since, is_as_seen};
 use super::value_fields::{self, is_sure, value};
 use crate::auth::permits::may;
 use crate::import::cells::{self};
@@ -21,7 +21,6 @@ use domain::decide::claims::schedule::NextValue;
 use domain::decide::claims::{ClaimPatch, NewClaim, Resolution};
 use domain::types::names::{ClaimKey, Email};
 use domain::types::prose::excerpt;
-use domain::types::rejection::Rejection;
 use domain::types::time::Time;
 
 pub fn routes(config: &mut web::ServiceConfig) {
@@ -126,17 +125,6 @@ async fn retired(visitor: &Visitor) -> Result<Option<ClaimView>, Stop> {
     let Ok(key) = visitor.form.text("key").trim().parse() else { return Ok(None) };
     let found = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await;
     Ok(found.ok().filter(|claim| claim.retired_at.is_some()))
-}
-
-/// Returns whether the claim is live and at the version that the form showed, and otherwise notes a conflict.
-/// A conflict is reported before any other fault, since the form that is shown next carries the new version.
-pub fn is_as_seen(form: &Form, claim: &ClaimView) -> bool {
-    let conflict = match claim.retired_at {
-        Some(_) => Rejection::conflict("retired", "This claim has been retired. Its page can bring it back."),
-        None if form.has("version", claim.version) => return true,
-        None => Rejection::conflict("stale_version", "It has changed."),
-    };
-    form.attempt::<()>(Err(conflict.into())).is_some()
 }
 
 /// An admin who has looked at someone else's value may mark it as checked.

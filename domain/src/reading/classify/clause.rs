@@ -1,6 +1,5 @@
 //! The words that belong to a figure: before it, after it, and above it in a list or a table.
 
-use super::in_turn;
 use crate::reading::document::{Kind, Rate, Span};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
@@ -39,9 +38,7 @@ impl Clause {
             from = clause.trail.end;
             clause
         };
-        let mut clauses: Vec<Self> = figures.iter().enumerate().map(clause).collect();
-        in_turn::pair_with_names(linked, &mut clauses);
-        clauses
+        figures.iter().enumerate().map(clause).collect()
     }
 
     pub fn of(linked: &Linked, at: usize, from: usize, next: Option<usize>) -> Self {

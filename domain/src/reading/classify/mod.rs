@@ -2,4 +2,4 @@
 
 pub mod clause;
 pub mod given;
-mod in_turn;
+pub mod in_turn;

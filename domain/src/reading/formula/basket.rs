@@ -3,6 +3,7 @@
 use crate::claim::Use;
 use crate::claim::value::{Tax, TierMode};
 use crate::limits;
+use crate::reading::figure_mention::{Basis, Pick};
 use crate::reading::link::index::{Entry, Group, Names, Price};
 use crate::reading::order::choice::{Adjusting, Basket, Choice, Extent};
 use crate::records::formula::{Adjustment, Charge, Duration, Formula, Line, Order, Part};
@@ -11,45 +12,11 @@ use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::measure::{Measure, Unit};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Basis {
-    /// The figure is the price of one, and not of all that is ordered.
-    pub is_unit: bool,
-    /// The figure is given for each such period.
-    pub period: Option<Measure>,
-    /// The figure is given for each such weight or number.
-    pub size: Option<Measure>,
-    pub tax: Option<Tax>,
-    pub when: Option<When>,
-    pub pick: Pick,
-    /// The figure is the price before any tier is reached or any discount is taken.
-    pub is_list_price: bool,
-    /// The figure is said to be paid only once.
-    pub is_one_off: bool,
-    /// The figure is said to be for all the people together.
-    pub is_for_everyone: bool,
-    /// The figure is given for each of the lines, and not for their sum.
-    pub is_of_each: bool,
-    /// The figure is `per` something that is counted singly.
-    pub is_per_piece: bool,
-    /// The figure is for a term or a season, which no period converts to.
-    pub is_per_term: bool,
-}
-
 /// The things that a figure is the price of, with the basis on which it is given.
 #[derive(Clone)]
 pub struct Priced<'n> {
     pub basket: Basket<'n>,
     pub basis: Basis,
-}
-
-/// The choice of which candidate is meant, where there are several.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Pick {
-    #[default]
-    Any,
-    Lowest,
-    Highest,
 }
 
 impl Pick {

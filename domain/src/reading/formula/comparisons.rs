@@ -1,10 +1,12 @@
 //! Reads a difference, a saving or a balance, once the figures that it compares have been read.
 
-use super::basket::{Basis, Priced};
-use super::{Reader, Said, item_of};
+use super::basket::Priced;
+use super::{Reader, item_of};
 use crate::claim::Use;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
+use crate::reading::figure_mention::Basis;
+use crate::reading::figure_mention::Said;
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::Entry;
 use crate::reading::link::narrowing::{narrow, prefer};

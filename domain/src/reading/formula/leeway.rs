@@ -1,10 +1,11 @@
 //! Says what a model may make of a figure. Its answer is untrusted, so each freedom needs evidence in the words.
 
+use super::Reader;
 use super::subject::Source;
-use super::{Reader, Said};
 use crate::claim::value::Tax;
 use crate::limits;
 use crate::reading::classify::given::{self, Given};
+use crate::reading::figure_mention::Said;
 use crate::reading::lang::cues::Cue;
 use crate::reading::order::things::things_in;
 use crate::records::ties::When;

@@ -30,8 +30,11 @@ use foldhash::HashSet;
 
 use super::classify::clause::Clause;
 use super::classify::given::{self, Given};
+use super::classify::in_turn;
 use super::conversation::Conversation;
 use super::extract::counts::Counts;
+use super::figure_mention::Basis;
+use super::figure_mention::Said;
 use super::lang::cues::Cue;
 use super::link::Linked;
 use super::link::index::Entry;
@@ -46,30 +49,8 @@ use crate::types::figure::Figure;
 use crate::types::names::ClaimKey;
 use adjustment::Mark;
 pub use assertion::Stated;
-use basket::{Basis, Priced};
+use basket::Priced;
 pub use leeway::Leeway;
-pub use record::Swap;
-
-/// A figure that has been read.
-#[derive(Clone)]
-pub struct Said<'n> {
-    pub item: Item,
-    pub clause: Clause,
-    given: Given,
-    /// The figure is the price of these things.
-    /// The basket is empty for a threshold and the like, and for a difference it holds only what the words name.
-    basket: Basket<'n>,
-    basis: Basis,
-    /// The figure is an adjustment's amount or a comparison, and not what the basket comes to.
-    is_a_part: bool,
-    /// The figure is for something that is added to the rest: `with the £3 muffin`.
-    is_added: bool,
-    /// Something is multiplied by the figure: `3 nights at £72`.
-    is_a_rate: bool,
-    /// The figure is what is paid or given back on a change to an order.
-    is_a_settlement: bool,
-    pub swaps: Vec<Swap<'n>>,
-}
 
 pub struct Reader<'a, 'n> {
     linked: &'a Linked<'n>,
@@ -183,7 +164,8 @@ impl<'a, 'n> Reader<'a, 'n> {
         reader.last_figure = figures.last().copied().unwrap_or(0);
         reader.marks = reader.find_marks();
         reader.names_a_discount = reader.marks.iter().any(|mark| mark.adjusting.used_as == Use::Discount);
-        let clauses = Clause::all(linked, &figures);
+        let mut clauses = Clause::all(linked, &figures);
+        in_turn::pair_with_names(linked, &mut clauses);
         reader.last_total = clauses
             .iter()
             .rfind(|clause| Given::of(linked, clause, false).0.is_a_total())

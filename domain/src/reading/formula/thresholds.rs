@@ -1,11 +1,12 @@
 //! Reads a figure that a claim gives in words, and one that says from what order something applies.
 
 use super::subject::{Source, Subject};
-use super::{Reader, Said, item_of, keys_of};
+use super::{Reader, item_of, keys_of};
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
 use crate::reading::document::Kind;
+use crate::reading::figure_mention::Said;
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::{Entry, Shape, Shelf, TextFigure, Zone};
 use crate::reading::order::things::things_in;

@@ -1,7 +1,7 @@
 //! Tells candidates apart by the words of some part of the conversation.
 
 use super::Budget;
-use super::index::{NameWord, Zone};
+use super::index::{Entry, NameWord, Zone};
 use crate::reading::text::words::Word;
 
 pub type Evidence = foldhash::HashSet<Word>;
@@ -9,6 +9,12 @@ pub type Evidence = foldhash::HashSet<Word>;
 /// A thing that has words for a name: a claim, or a field of a record.
 pub trait Named: Copy {
     fn words(&self) -> &[NameWord];
+}
+
+impl Named for &Entry {
+    fn words(&self) -> &[NameWord] {
+        &self.words
+    }
 }
 
 /// How well one candidate fits what was said. `matched` has a bit for each said word that the candidate has.

@@ -13,7 +13,7 @@
 //! The answer is untrusted, since a buyer's words are in the question. Calling the model is the server's part.
 
 mod answer;
-mod brief;
+pub mod brief;
 mod figures;
 mod formulas;
 #[cfg(test)]
@@ -24,12 +24,10 @@ mod question;
 mod statements;
 #[cfg(test)]
 mod tests;
-mod transcript;
+pub(super) mod transcript;
 
 pub use answer::ModelAnswer;
-pub use brief::Brief;
 pub use question::{INSTRUCTIONS, Question};
-pub(super) use transcript::Transcript;
 
 use super::check::ReadCheck;
 use crate::types::names::Label;

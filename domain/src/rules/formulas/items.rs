@@ -6,11 +6,10 @@ use super::citations::CitedOrders;
 use super::evaluate::{Evaluator, Unworkable};
 use super::steps::Step;
 use crate::records::formula::Formula;
-use crate::records::quote::Quote;
 use crate::records::reading::{Item, Reading};
 use crate::records::ties::Basis;
 use crate::records::verdict::{Finding, GapCode, JudgedFigure, JudgedTerm, RefusalCode, Remark};
-use crate::rules::judge::{Judge, remark};
+use crate::rules::judge::{Judge, Judged, remark};
 use crate::rules::tied::Tied;
 use crate::types::names::ClaimKey;
 
@@ -32,14 +31,6 @@ pub(super) struct Items<'a> {
     pub steps: std::cell::OnceCell<Vec<Step>>,
     /// Claims beyond the cited ones may be used.
     pub infers: bool,
-}
-
-#[derive(Default)]
-pub(in crate::rules) struct Judged {
-    pub figures: Vec<JudgedFigure>,
-    pub terms: Vec<JudgedTerm>,
-    pub promises: Vec<JudgedTerm>,
-    pub quote: Option<Quote>,
 }
 
 impl Items<'_> {

@@ -3,7 +3,8 @@
 use super::promises::{named_and_worded, worded};
 use crate::limits;
 use crate::reading::classify::clause::Clause;
-use crate::reading::formula::basket::{Basis, Priced};
+use crate::reading::figure_mention::Basis;
+use crate::reading::formula::basket::Priced;
 use crate::reading::formula::{Reader, item_of, keys_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;

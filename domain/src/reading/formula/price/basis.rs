@@ -3,8 +3,9 @@
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::{self};
 use crate::reading::extract::times::when_in;
-use crate::reading::formula::basket::{Basis, Pick};
-use crate::reading::formula::{Reader, Said};
+use crate::reading::figure_mention::Said;
+use crate::reading::figure_mention::{Basis, Pick};
+use crate::reading::formula::Reader;
 use crate::reading::lang::cues::Cue;
 use crate::records::ties::{Holds, When};
 

@@ -1,7 +1,8 @@
 //! Reads a sum that stands before its parts: `That is £7.10: £5.60 for the soup and £1.50 for the drink`.
 
 use crate::limits;
-use crate::reading::formula::{Reader, Said, item_of};
+use crate::reading::figure_mention::Said;
+use crate::reading::formula::{Reader, item_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::order::choice::Basket;
 use crate::records::formula::Formula;

@@ -3,8 +3,8 @@
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::extract::counts::{Count, Counted};
+use crate::reading::figure_mention::Basis;
 use crate::reading::formula::Reader;
-use crate::reading::formula::basket::Basis;
 use crate::reading::formula::basket::Priced;
 use crate::reading::formula::subject::{Source, Subject};
 use crate::reading::lang::cues::Cue;

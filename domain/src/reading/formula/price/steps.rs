@@ -3,9 +3,11 @@
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
 use crate::reading::document::Kind;
-use crate::reading::formula::basket::{Basis, Pick, Priced};
+use crate::reading::figure_mention::Said;
+use crate::reading::figure_mention::{Basis, Pick};
+use crate::reading::formula::Reader;
+use crate::reading::formula::basket::Priced;
 use crate::reading::formula::subject::{Source, Subject};
-use crate::reading::formula::{Reader, Said};
 use crate::reading::lang::cues::Cue;
 use crate::reading::order::choice::{Basket, Choice};
 use crate::reading::order::things::holds;

@@ -4,7 +4,9 @@ use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
 use crate::reading::document::Span;
-use crate::reading::formula::{Reader, Said, item_of};
+use crate::reading::figure_mention::Said;
+use crate::reading::figure_mention::Swap;
+use crate::reading::formula::{Reader, item_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::NameWord;
 use crate::reading::link::index::{Entry, Zone};
@@ -20,13 +22,6 @@ use crate::records::reading::Role;
 /// The things that are changed are looked for within this many pieces before and after a figure.
 const PIECES_BEFORE: usize = 400;
 const PIECES_AFTER: usize = 100;
-
-/// A thing in the register, with the recorded price of the thing that it replaces in the buyer's order.
-#[derive(Clone, PartialEq)]
-pub struct Swap<'n> {
-    new: &'n Entry,
-    old: Formula,
-}
 
 impl Named for &Swap<'_> {
     fn words(&self) -> &[NameWord] {

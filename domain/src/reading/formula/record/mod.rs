@@ -3,18 +3,18 @@
 mod exchanges;
 mod fields;
 
+use super::{Reader, item_of};
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
 use crate::reading::document::Span;
+use crate::reading::figure_mention::Said;
 use crate::reading::formula::subject::{Source, Subject};
-use crate::reading::formula::{Reader, Said, item_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::order::choice::{Basket, Choice};
 use crate::reading::order::records::{Field, FieldKind, SUMS};
 use crate::reading::order::things::things_in;
 use crate::records::reading::Role;
-pub use exchanges::Swap;
 
 impl<'n> Reader<'_, 'n> {
     /// Returns whether the figure is about what the buyer has, and not what they could have. The nearest cue decides.

@@ -5,10 +5,11 @@ mod inherited;
 mod named;
 mod variant;
 
+use super::Reader;
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::document::{Kind, Span};
-use crate::reading::formula::{Reader, Said};
+use crate::reading::figure_mention::Said;
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::{Entry, NameWord};
 use crate::reading::link::narrowing::Named;

@@ -8,7 +8,6 @@ use crate::claim::{Claim, Use};
 use crate::limits;
 use crate::reading::document::{Document, Kind};
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::narrowing::Named;
 use crate::reading::text::words::{Mark, Word};
 use crate::types::currency::Currency;
 use crate::types::measure::{Measure, Unit};
@@ -40,12 +39,6 @@ pub struct Entry {
     pub has_min_quantity: bool,
     pub has_min_order: bool,
     pub has_scope: bool,
-}
-
-impl Named for &Entry {
-    fn words(&self) -> &[NameWord] {
-        &self.words
-    }
 }
 
 impl Entry {
