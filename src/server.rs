@@ -8,7 +8,7 @@ use actix_web::dev::Server;
 use actix_web::{App, HttpServer, middleware, web};
 use socket2::{Domain, Socket, Type};
 
-use crate::http::budget::Budget;
+use crate::http::budget::BodyBudget;
 use crate::http::request::{TrustedProxies, observe};
 use crate::register::Register;
 use crate::{api, mcp, ui};
@@ -43,10 +43,10 @@ fn return_freed_memory() {
 pub fn start(
     listener: TcpListener,
     register: Arc<Register>,
-    pricing: api::Pricing,
+    pricing: api::PricingPage,
     proxies: TrustedProxies,
 ) -> io::Result<Server> {
-    let (register, pricing, budget) = (web::Data::from(register), web::Data::new(pricing), Budget::default());
+    let (register, pricing, budget) = (web::Data::from(register), web::Data::new(pricing), BodyBudget::default());
     let tools = web::Data::new(mcp::Tools::from_openapi(&api::openapi::DOCUMENT));
     let form_answers = web::Data::new(ui::kit::once::Answers::default());
     let server = HttpServer::new(move || {

@@ -10,7 +10,7 @@ use super::ledger::entry::{Change, Entry, EntryType, LedgerLine};
 use super::ledger::replay::{Flaw, Replay};
 use super::reading::check::{ReadCheck, read};
 use super::records::verdict::{GapCode, RefusalCode};
-use super::rules::{CURRENT, Formulas, Rules, VERSIONS};
+use super::rules::{CURRENT, Rules, UnitTables, VERSIONS};
 use super::types::actor::Actor;
 use super::types::denomination::Family;
 use crate::reading::Readers;
@@ -107,10 +107,10 @@ fn what_version_3_added_cannot_be_edited_unnoticed() {
     let tables = || *VERSIONS[2].tables();
     let with = |formulas| Rules { formulas: Some(formulas), ..VERSIONS[2].clone() };
     for changed in [
-        with(Formulas { unit_words: &[], ..tables() }),
-        with(Formulas { count_words: &[], ..tables() }),
-        with(Formulas { per_words: "", ..tables() }),
-        with(Formulas { sizes: &[], ..tables() }),
+        with(UnitTables { unit_words: &[], ..tables() }),
+        with(UnitTables { count_words: &[], ..tables() }),
+        with(UnitTables { per_words: "", ..tables() }),
+        with(UnitTables { sizes: &[], ..tables() }),
         Rules { rough_percent: 0, ..with(tables()) },
     ] {
         let versions = [&changed];

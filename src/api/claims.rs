@@ -31,7 +31,7 @@ pub fn routes(config: &mut ServiceConfig) {
     config.service(confirm_claim).service(dispute_claim).service(resolve_claim).service(search_subjects);
 }
 
-type Key = Segment<ClaimKey>;
+type KeyInPath = Segment<ClaimKey>;
 
 /// List or search claims
 ///
@@ -126,7 +126,7 @@ async fn confirm_claims(
 async fn get_claim(
     permit: Permit<may::ReadClaims>,
     register: Data<Register>,
-    key: Key,
+    key: KeyInPath,
     query: Parameters<OneClaimQuery>,
 ) -> Answered {
     ok(register.claim(&permit, &key.0, &query.0).await?)
@@ -140,7 +140,7 @@ async fn get_claim(
 async fn change_claim(
     permit: Permit<may::KeepClaims>,
     register: Data<Register>,
-    key: Key,
+    key: KeyInPath,
     body: Body<ClaimPatch>,
 ) -> Answered {
     ok(register.patch_claim(&permit, &key.0, body.0).await?)
@@ -151,7 +151,7 @@ async fn change_claim(
 /// Its history stays, and its key can be used again.
 #[utoipa::path(tag = "claims", responses((status = 204, description = "Retired.")))]
 #[delete("/claims/{key}")]
-async fn retire_claim(permit: Permit<may::KeepClaims>, register: Data<Register>, key: Key) -> Answered {
+async fn retire_claim(permit: Permit<may::KeepClaims>, register: Data<Register>, key: KeyInPath) -> Answered {
     no_content(register.retire(&permit, &key.0).await?)
 }
 
@@ -161,7 +161,7 @@ async fn retire_claim(permit: Permit<may::KeepClaims>, register: Data<Register>,
 async fn claim_history(
     permit: Permit<may::ReadThePast>,
     register: Data<Register>,
-    key: Key,
+    key: KeyInPath,
     paging: Parameters<Paging>,
 ) -> Answered {
     ok(register.history(&permit, &key.0, &paging.0).await?)
@@ -175,7 +175,7 @@ async fn claim_history(
 async fn confirm_claim(
     permit: Permit<may::KeepClaims>,
     register: Data<Register>,
-    key: Key,
+    key: KeyInPath,
     body: Body<Confirmation>,
 ) -> Answered {
     ok(register.confirm(&permit, &key.0, body.0).await?)
@@ -189,7 +189,7 @@ async fn confirm_claim(
 async fn dispute_claim(
     permit: Permit<may::Dispute>,
     register: Data<Register>,
-    key: Key,
+    key: KeyInPath,
     body: Body<NewDispute>,
 ) -> Answered {
     ok(register.dispute(&permit, &key.0, body.0).await?)
@@ -201,7 +201,7 @@ async fn dispute_claim(
 async fn resolve_claim(
     permit: Permit<may::KeepClaims>,
     register: Data<Register>,
-    key: Key,
+    key: KeyInPath,
     body: Body<Resolution>,
 ) -> Answered {
     ok(register.resolve(&permit, &key.0, body.0).await?)

@@ -19,7 +19,7 @@ use utoipa_actix_web::AppExt;
 use utoipa_actix_web::service_config::ServiceConfig;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-pub use service::{Pricing, no_such_route};
+pub use service::{PricingPage, no_such_route};
 
 /// Routes are tried in order, so the routes for checks come first.
 fn documented_routes(config: &mut ServiceConfig) {

@@ -27,7 +27,7 @@ pub fn routes(config: &mut ServiceConfig) {
 
 /// The text that the operator has supplied for `/pricing.md`, if any.
 #[derive(Clone, Debug, Default)]
-pub struct Pricing(pub Option<String>);
+pub struct PricingPage(pub Option<String>);
 
 #[derive(Serialize, ToSchema)]
 struct Health {
@@ -85,7 +85,7 @@ async fn llms_txt(register: Data<Register>) -> Answered {
 /// What the service costs to use and to run
 #[utoipa::path(tag = "service", security(()), responses((status = 200, description = "Markdown.", body = String, content_type = "text/markdown")))]
 #[get("/pricing.md")]
-async fn pricing(register: Data<Register>, own: Data<Pricing>) -> Answered {
+async fn pricing(register: Data<Register>, own: Data<PricingPage>) -> Answered {
     text(
         "text/markdown",
         own.0.clone().unwrap_or_else(|| with_url(include_str!("../../web/pages/pricing.md"), &register)),

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::Auth;
 use crate::error::{Error, Result};
-use crate::store::tables::credentials::{self, TokenKind};
+use crate::store::tables::credentials::{self, AccessKind};
 use crate::store::tables::records;
 use domain::ledger::entry::sha256_hex;
 use domain::limits;
@@ -68,7 +68,7 @@ impl Auth {
     async fn look_up(&self, token: &str, digest: &str, now: Time) -> Result<Option<(Caller, Time)>> {
         if token.starts_with(KEY_PREFIX) {
             let mut db = self.database.read_for_check().await?;
-            let Some((name, token_ends)) = credentials::holder_and_end(&mut db, TokenKind::Key, digest, now).await?
+            let Some((name, token_ends)) = credentials::holder_and_end(&mut db, AccessKind::Key, digest, now).await?
             else {
                 return Ok(None);
             };
@@ -83,7 +83,7 @@ impl Auth {
         }
         let claims = self.open_jwt(token)?;
         let mut db = self.database.read_for_check().await?;
-        let holder = credentials::holder_of(&mut db, TokenKind::SignIn, &sha256_hex(&claims.sid), now).await?;
+        let holder = credentials::holder_of(&mut db, AccessKind::SignIn, &sha256_hex(&claims.sid), now).await?;
         let person = records::get::<Person>(&mut db, &claims.sub)
             .await?
             .filter(|person| person.is_active() && holder.as_deref() == Some(&person.email));

@@ -3,17 +3,17 @@
 use super::Auth;
 use crate::error::Result;
 use crate::random;
-use crate::store::tables::credentials::{self, Token, TokenKind};
+use crate::store::tables::credentials::{self, AccessKind, AccessToken};
 use crate::writer::job::spent_link;
 use domain::ledger::entry::sha256_hex;
 use domain::limits;
 
 impl Auth {
     /// Returns the row to store, and the token to put in the link's address.
-    pub(crate) fn new_link(&self, kind: TokenKind, holder: &str) -> Result<(Token, String)> {
+    pub(crate) fn new_link(&self, kind: AccessKind, holder: &str) -> Result<(AccessToken, String)> {
         let token = random::random_hex::<24>()?;
 
-        let row = Token {
+        let row = AccessToken {
             digest: sha256_hex(&token),
             kind,
             holder: holder.to_owned(),
@@ -22,7 +22,7 @@ impl Auth {
         Ok((row, token))
     }
 
-    pub(crate) async fn link_holder(&self, kind: TokenKind, token: &str) -> Result<String> {
+    pub(crate) async fn link_holder(&self, kind: AccessKind, token: &str) -> Result<String> {
         Ok(credentials::holder_of(&mut self.database.read().await?, kind, &sha256_hex(token), self.clock.now())
             .await?
             .ok_or_else(spent_link)?)

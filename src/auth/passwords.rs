@@ -26,16 +26,16 @@ impl std::fmt::Debug for Password {
     }
 }
 
-type Work = Box<dyn FnOnce() + Send>;
+type HashingTask = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
 pub struct Passwords {
-    thread: OnceLock<mpsc::SyncSender<Work>>,
+    thread: OnceLock<mpsc::SyncSender<HashingTask>>,
     next_turn: Mutex<Option<Instant>>,
 }
 
-fn start_thread() -> mpsc::SyncSender<Work> {
-    let (queue, waiting) = mpsc::sync_channel::<Work>(limits::SIGN_INS_WAITING);
+fn start_thread() -> mpsc::SyncSender<HashingTask> {
+    let (queue, waiting) = mpsc::sync_channel::<HashingTask>(limits::SIGN_INS_WAITING);
     std::thread::spawn(move || {
         // Only Linux gives one thread a priority of its own.
         #[cfg(target_os = "linux")]

@@ -2,14 +2,15 @@
 
 use super::Auth;
 use crate::error::Result;
-use crate::store::tables::credentials::{self, Token, TokenKind};
+use crate::store::tables::credentials::{self, AccessKind, AccessToken};
 use domain::limits;
 
 impl Auth {
     /// Returns false if a form with this digest has been sent before.
     pub async fn note_form(&self, digest: &str) -> Result<bool> {
         let expires_at = self.clock.now() + limits::LINK_LIFE;
-        let token = Token { digest: digest.to_owned(), kind: TokenKind::SentForm, holder: String::new(), expires_at };
+        let token =
+            AccessToken { digest: digest.to_owned(), kind: AccessKind::SentForm, holder: String::new(), expires_at };
         Ok(credentials::issue_if_new(&self.database, &token).await?)
     }
 

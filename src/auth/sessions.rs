@@ -10,7 +10,7 @@ use super::callers::bad_token;
 use super::{Auth, secret};
 use crate::error::{Error, Result};
 use crate::random;
-use crate::store::tables::credentials::{self, Token, TokenKind};
+use crate::store::tables::credentials::{self, AccessKind, AccessToken};
 use domain::ledger::entry::sha256_hex;
 use domain::types::names::Email;
 use domain::types::time::Time;
@@ -55,8 +55,12 @@ impl Auth {
             sso: hash.is_none(),
             exp: expires_at.utc().timestamp(),
         };
-        let row =
-            Token { digest: sha256_hex(&claims.sid), kind: TokenKind::SignIn, holder: email.to_string(), expires_at };
+        let row = AccessToken {
+            digest: sha256_hex(&claims.sid),
+            kind: AccessKind::SignIn,
+            holder: email.to_string(),
+            expires_at,
+        };
         let begun = credentials::begin_sign_in(&self.database, &row, email, hash).await?;
         let key = EncodingKey::from_secret(&self.secret()?.derive("sign-in"));
         let token = key.and_then(|key| jsonwebtoken::encode(&Header::new(ALGORITHM), &claims, &key));

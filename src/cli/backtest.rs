@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::import::transcripts::Expectation;
 use crate::import::{DateOrder, Options, Zone};
 use crate::register::audit::backtest::{Backtest, BacktestOptions, Prepared, StoppedMessage};
-use crate::register::checks::prices::{PriceList, Prices};
+use crate::register::checks::prices::{Prices, TrialPrices};
 use crate::writer::clock::Clock;
 use domain::answers::for_people::for_people;
 use domain::types::currency::Currency;
@@ -20,7 +20,7 @@ use domain::types::prose::{counted, excerpt};
 const ITEMS_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct BacktestArguments {
     /// JSON Lines with a conversation to a line, or a CSV with a `message` column.
     file: PathBuf,
     /// Judge against this price list, taken as confirmed. No database is needed.
@@ -46,8 +46,8 @@ pub struct Arguments {
     strict: bool,
 }
 
-pub async fn run(arguments: Arguments, shared: &Shared) -> Result {
-    let Arguments { file, claims, currency, records, date_order, time_zone, json, strict } = arguments;
+pub async fn run(arguments: BacktestArguments, shared: &Shared) -> Result {
+    let BacktestArguments { file, claims, currency, records, date_order, time_zone, json, strict } = arguments;
     let prepared = Prepared::read(&read_within_limit(&file)?, &BacktestOptions { records, date_order, time_zone });
     let prepared =
         prepared.map_err(|rejection| rejection.reason.replace("`date_order` option", "--date-order option"))?;
@@ -82,8 +82,8 @@ pub async fn run(arguments: Arguments, shared: &Shared) -> Result {
     }
 }
 
-fn price_list(file: &Path, options: &Options) -> Result<PriceList> {
-    match PriceList::read(&read_within_limit(file)?, options, Clock::default().now()) {
+fn price_list(file: &Path, options: &Options) -> Result<TrialPrices> {
+    match TrialPrices::read(&read_within_limit(file)?, options, Clock::default().now()) {
         Err(Error::BadFile { errors, .. }) => {
             import::list("error", &errors);
             Err(format!("{} cannot be read as a price list", file.display()).into())

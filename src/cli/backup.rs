@@ -6,7 +6,7 @@ use super::settings::Shared;
 use super::{Result, say};
 use crate::auth::secret::Secret;
 use crate::register::copies::back_up;
-use crate::store::db::backup_drafts::Draft;
+use crate::store::db::backup_drafts::BackupDraft;
 use crate::store::{Database, Location, Opening};
 
 pub async fn run(file: &Path, shared: &Shared) -> Result {
@@ -19,7 +19,8 @@ pub async fn run(file: &Path, shared: &Shared) -> Result {
         return Err("`backup` copies SQLite. For PostgreSQL use pg_dump, as docs/audit.md shows.".into());
     };
     Database::open(&location, Opening::AsItIs).await?.close().await;
-    let draft = Draft::new(database, file).map_err(|error| format!("{} cannot be written: {error}", file.display()))?;
+    let draft =
+        BackupDraft::new(database, file).map_err(|error| format!("{} cannot be written: {error}", file.display()))?;
     back_up(&location, draft.file.path(), &shared.sealing()?).await?;
     draft.file.as_file().sync_all()?;
     draft.file.persist_noclobber(file).map_err(|error| {

@@ -8,7 +8,7 @@ use crate::auth::permits::Permit;
 use crate::error::Error;
 use crate::import::{Notice, Options};
 use crate::register::claims::history::FieldChange;
-use crate::register::claims::import::{Care, Imported, Progress};
+use crate::register::claims::import::{Care, ImportProgress, Imported};
 use domain::records::people::Caller;
 use domain::types::prose::counted;
 
@@ -16,12 +16,12 @@ pub async fn run(file: &Path, options: Options, shared: &Shared) -> Result {
     let bytes = read_within_limit(file)?;
     let (permit, bar) = (Permit::of(&Caller::COMMAND_LINE)?, progress_bar("Reading")?);
     let show = |progress| match progress {
-        Progress::Comparing { done, of } => {
+        ImportProgress::Comparing { done, of } => {
             bar.set_message("Comparing");
             bar.set_length(of as u64);
             bar.set_position(done as u64);
         }
-        Progress::Writing { claims } => bar.set_message(format!("Writing {}", counted(claims, "claim"))),
+        ImportProgress::Writing { claims } => bar.set_message(format!("Writing {}", counted(claims, "claim"))),
     };
     let care = Care { lists_all: options.dry_run, ..Care::default() };
     let imported = shared

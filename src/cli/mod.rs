@@ -27,21 +27,21 @@ pub type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T,
 #[command(name = "claims-register", version)]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: CliCommand,
     #[command(flatten, next_help_heading = "Settings")]
     pub shared: settings::Shared,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Migrate the database and serve the API, the web UI and MCP.
     Serve(serve::Serve),
     /// Add people, and reset their passwords.
     #[command(subcommand)]
-    User(people::User),
+    User(people::UserCommand),
     /// Make, replace and revoke API keys.
     #[command(subcommand)]
-    Key(people::Key),
+    Key(people::KeyCommand),
     /// Import a price list: CSV, xlsx, JSON, YAML, Markdown, HTML or a Merchant feed, or with a model prose.
     Import {
         file: PathBuf,
@@ -49,7 +49,7 @@ pub enum Command {
         options: Box<crate::import::Options>,
     },
     /// Find what would have been stopped in past conversations. Nothing is stored.
-    Backtest(backtest::Arguments),
+    Backtest(backtest::BacktestArguments),
     /// Check that a register, an exported ledger or a proof is whole. Exits with 1 if it is not.
     Verify(verify::Verify),
     /// Make a consistent copy of a SQLite register, also while it serves.
@@ -83,16 +83,16 @@ pub fn main() -> ExitCode {
         .init();
     let outcome = actix_web::rt::System::new().block_on(async {
         match command {
-            Command::Serve(serve) => serve::run(serve, &shared).await,
-            Command::User(user) => people::user(user, &shared).await,
-            Command::Key(key) => people::key(key, &shared).await,
-            Command::Import { file, options } => import::run(&file, *options, &shared).await,
-            Command::Backtest(arguments) => backtest::run(arguments, &shared).await,
-            Command::Verify(verify) => verify::run(verify, &shared).await,
-            Command::Backup { file } => backup::run(&file, &shared).await,
-            Command::Move { to } => moving::run(&to, &shared).await,
-            Command::ResetClock { dry_run } => clock::reset(dry_run, &shared).await,
-            Command::Openapi => say(crate::api::openapi::text().trim_end()),
+            CliCommand::Serve(serve) => serve::run(serve, &shared).await,
+            CliCommand::User(user) => people::user(user, &shared).await,
+            CliCommand::Key(key) => people::key(key, &shared).await,
+            CliCommand::Import { file, options } => import::run(&file, *options, &shared).await,
+            CliCommand::Backtest(arguments) => backtest::run(arguments, &shared).await,
+            CliCommand::Verify(verify) => verify::run(verify, &shared).await,
+            CliCommand::Backup { file } => backup::run(&file, &shared).await,
+            CliCommand::Move { to } => moving::run(&to, &shared).await,
+            CliCommand::ResetClock { dry_run } => clock::reset(dry_run, &shared).await,
+            CliCommand::Openapi => say(crate::api::openapi::text().trim_end()),
         }
     });
     outcome.map_or_else(

@@ -13,7 +13,7 @@ use domain::types::names::{Email, Label, Name};
 use domain::types::time::Time;
 
 #[derive(clap::Subcommand)]
-pub enum User {
+pub enum UserCommand {
     /// Add a person. Without a password it prints an invitation link.
     Add {
         email: Email,
@@ -32,7 +32,7 @@ pub enum User {
 }
 
 #[derive(clap::Subcommand)]
-pub enum Key {
+pub enum KeyCommand {
     /// Make a key and print it. It is not shown again.
     Add {
         name: Name,
@@ -61,32 +61,32 @@ fn password_from_stdin() -> Result<Password> {
     Ok(Password(std::io::stdin().lines().next().ok_or("standard input is empty: pipe the password in")??))
 }
 
-pub async fn user(command: User, shared: &Shared) -> Result {
+pub async fn user(command: UserCommand, shared: &Shared) -> Result {
     let permit = Permit::of(&Caller::COMMAND_LINE)?;
     match command {
-        User::Add { email, role, name, password_stdin } => {
+        UserCommand::Add { email, role, name, password_stdin } => {
             let new = NewPerson { email, role, name, password: password_stdin.then(password_from_stdin).transpose()? };
             let added = shared.with_register(async |register| Ok(register.add_person(&permit, new).await?)).await?;
             say(added.invitation_url.unwrap_or_else(|| format!("Added {} as {role}.", added.person.email)))
         }
-        User::Reset { email } => say(shared
+        UserCommand::Reset { email } => say(shared
             .with_register(async |register| Ok(register.issue_password_link(&permit, &email).await?))
             .await?
             .url),
     }
 }
 
-pub async fn key(command: Key, shared: &Shared) -> Result {
+pub async fn key(command: KeyCommand, shared: &Shared) -> Result {
     let permit = Permit::of(&Caller::COMMAND_LINE)?;
     let said = shared.with_register(async |register| {
         Ok(match command {
-            Key::Add { name, role, expires_at, sources } => {
+            KeyCommand::Add { name, role, expires_at, sources } => {
                 register.add_key(&permit, NewKey { name, role, expires_at, sources }).await?.key
             }
-            Key::Replace { name, expires_at } => {
+            KeyCommand::Replace { name, expires_at } => {
                 register.replace_key(&permit, name, Replacement { expires_at }).await?.key
             }
-            Key::Revoke { name } => {
+            KeyCommand::Revoke { name } => {
                 register.revoke_key(&permit, name.clone()).await.map(|()| format!("Revoked {name}."))?
             }
         })

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Result;
 use crate::outbound::chat::ChatEndpoint;
-use crate::register::checks::second_reader::{SecondReader, When};
+use crate::register::checks::second_reader::{ReaderWhen, SecondReader};
 use domain::types::names::Label;
 
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
@@ -22,7 +22,7 @@ pub struct ReaderSettings {
     reader_key: Option<String>,
     /// Which messages the model reads.
     #[arg(long, global = true, env = "CLAIMS_READER_WHEN", default_value = "always", value_name = "WHEN")]
-    reader_when: When,
+    reader_when: ReaderWhen,
     /// How long a check waits for the model, such as 15s or 500ms. After that the built-in reader's verdict stands.
     #[arg(long, global = true, env = "CLAIMS_READER_TIMEOUT", default_value = "15s", value_parser = timeout, value_name = "TIME")]
     reader_timeout: Duration,

@@ -14,7 +14,7 @@ use clap::builder::BoolishValueParser;
 
 use super::settings::Shared;
 use super::{Result, demo, say, unreadable};
-use crate::api::Pricing;
+use crate::api::PricingPage;
 use crate::http::request::TrustedProxies;
 use crate::jobs::Jobs;
 use crate::register::{Register, Settings};
@@ -122,7 +122,8 @@ impl Serving {
         // Indexing many claims takes a while. `/healthz` answers meanwhile, but `/readyz` and the checks wait for it.
         let indexing = register.clone();
         tokio::task::spawn_local(async move { indexing.names().await.map(drop) });
-        let server = server::start(listener, register.clone(), Pricing(pricing), TrustedProxies(serve.trusted_proxy))?;
+        let server =
+            server::start(listener, register.clone(), PricingPage(pricing), TrustedProxies(serve.trusted_proxy))?;
         let handle = server.handle();
         tokio::task::spawn_local(server);
         Ok(Self { register, url, greeting, server: handle, _throwaway: throwaway })

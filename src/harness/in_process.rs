@@ -6,7 +6,7 @@ use clap::Parser;
 
 use crate::auth::permits::Permit;
 use crate::cli::serve::Serving;
-use crate::cli::{Arguments, Command, Result};
+use crate::cli::{Arguments, CliCommand, Result};
 use crate::jobs::Jobs;
 use crate::register::admin::keys::NewKey;
 use crate::writer::clock::Clock;
@@ -21,7 +21,7 @@ pub struct InProcess {
 impl InProcess {
     /// `flags` are the options of the `serve` command.
     pub async fn start(flags: &[&str], now: &str) -> Result<Self> {
-        let Arguments { command: Command::Serve(serve), shared } =
+        let Arguments { command: CliCommand::Serve(serve), shared } =
             Arguments::try_parse_from([&["claims-register", "serve"], flags].concat())?
         else {
             return Err("not `serve`".into());

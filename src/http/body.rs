@@ -7,7 +7,7 @@ use actix_web::http::{StatusCode, header};
 use actix_web::{HttpMessage, HttpRequest};
 use futures_util::StreamExt;
 
-use super::budget::{Budget, Reserved};
+use super::budget::{BodyBudget, Reserved};
 use super::problem::Problem;
 use super::request::caller;
 use crate::error::Error;
@@ -30,11 +30,11 @@ fn sender(request: &HttpRequest) -> Option<Actor> {
 }
 
 pub async fn read(request: &HttpRequest, payload: Payload) -> Result<Vec<u8>, Problem> {
-    read_within(request, payload, limits::BODY_BYTES, limits::BODY_TIME, request.app_data::<Budget>()).await
+    read_within(request, payload, limits::BODY_BYTES, limits::BODY_TIME, request.app_data::<BodyBudget>()).await
 }
 
 pub async fn read_prompt(request: &HttpRequest, payload: Payload) -> Result<Vec<u8>, Problem> {
-    read_within(request, payload, limits::GATEWAY_BODY_BYTES, limits::BODY_TIME, request.app_data::<Budget>()).await
+    read_within(request, payload, limits::GATEWAY_BODY_BYTES, limits::BODY_TIME, request.app_data::<BodyBudget>()).await
 }
 
 /// Reads an upload outside the shared memory budget.
@@ -48,7 +48,7 @@ async fn read_within(
     mut payload: Payload,
     most: usize,
     time: Duration,
-    budget: Option<&Budget>,
+    budget: Option<&BodyBudget>,
 ) -> Result<Vec<u8>, Problem> {
     let too_large = || {
         Problem::from(Rejection::new(

@@ -9,13 +9,13 @@ use domain::limits;
 use domain::types::actor::Actor;
 
 #[derive(Clone)]
-pub struct Budget {
+pub struct BodyBudget {
     common: Arc<Semaphore>,
     /// All senders who have not identified themselves have one share between them.
-    shares: Cache<Option<Actor>, Arc<Share>>,
+    shares: Cache<Option<Actor>, Arc<BodyShare>>,
 }
 
-struct Share {
+struct BodyShare {
     /// No other sender can use these bytes, however many senders there are.
     own: Arc<Semaphore>,
     /// The sender may take this much of the common budget once its own bytes are used up.
@@ -29,18 +29,18 @@ fn bytes(count: usize) -> Arc<Semaphore> {
     Arc::new(Semaphore::new(count))
 }
 
-impl Default for Budget {
+impl Default for BodyBudget {
     fn default() -> Self {
         let shares = Cache::builder().time_to_idle(limits::IMPORT_TIME).build();
         Self { common: bytes(limits::BODIES_IN_FLIGHT_BYTES), shares }
     }
 }
 
-impl Budget {
+impl BodyBudget {
     /// Returns `None` if there is no room for this sender.
     pub fn reserve(&self, sender: &Option<Actor>, count: usize) -> Option<Reserved> {
         let share = self.shares.get_with_by_ref(sender, || {
-            Share { own: bytes(limits::BODIES_OWN_BYTES), of_common: bytes(limits::BODIES_SHARE_BYTES) }.into()
+            BodyShare { own: bytes(limits::BODIES_OWN_BYTES), of_common: bytes(limits::BODIES_SHARE_BYTES) }.into()
         });
         let take = |from: &Arc<Semaphore>| from.clone().try_acquire_many_owned(count.try_into().ok()?).ok();
         take(&share.own).map(|own| vec![own]).or_else(|| Some(vec![take(&share.of_common)?, take(&self.common)?]))

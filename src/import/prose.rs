@@ -24,7 +24,7 @@ pub const INSTRUCTIONS: &str = include_str!("prose_instructions.txt");
 pub struct Prose(Vec<String>);
 
 #[derive(Deserialize)]
-struct Answer {
+struct Proposals {
     claims: Vec<Proposal>,
 }
 
@@ -32,7 +32,7 @@ struct Answer {
 struct Proposal {
     sentence: usize,
     name: String,
-    kind: Kind,
+    kind: ProposalKind,
     value: String,
     per: Option<String>,
     bound: Option<String>,
@@ -42,7 +42,7 @@ struct Proposal {
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Kind {
+enum ProposalKind {
     Money,
     Number,
     Text,
@@ -79,9 +79,9 @@ impl Proposal {
                 && !sentence[..start].trim_end_matches(['.', ',']).ends_with(is_digit)
                 && !sentence[end..].trim_start_matches(['.', ',']).starts_with(is_digit)
         };
-        let is_a_value = self.kind == Kind::Text
+        let is_a_value = self.kind == ProposalKind::Text
             || Written::parse(&Qualified::of(value).amount)
-                .is_some_and(|written| self.kind == Kind::Number || written.per().is_ok());
+                .is_some_and(|written| self.kind == ProposalKind::Number || written.per().is_ok());
         !value.is_empty() && is_a_value && sentence.match_indices(value).any(|(start, _)| is_whole(start))
     }
 
@@ -90,7 +90,7 @@ impl Proposal {
         let flag = |bound, fits: bool| (fits && self.bound.as_deref() == Some(bound)).to_string();
         // What the sentence itself says of tax outweighs what the model makes of it.
         let tax = self.tax.as_ref().and(tax_in(sentence)).map(|(tax, _)| tax.to_string());
-        let (is_money, has_an_amount) = (self.kind == Kind::Money, self.kind != Kind::Text);
+        let (is_money, has_an_amount) = (self.kind == ProposalKind::Money, self.kind != ProposalKind::Text);
         [
             ("key", key.into()),
             ("statement", self.name.clone()),
@@ -145,7 +145,7 @@ impl Prose {
 
     /// Turns the model's answer into claims. A row's number is its place among the proposals that were kept.
     pub fn claims(&self, answer: &str, options: &Options, now: Time) -> Result<Parsed, Unreadable> {
-        let Answer { claims } = serde_json::from_str(answer)
+        let Proposals { claims } = serde_json::from_str(answer)
             .map_err(|_| Unreadable::because("The file is prose, and the model's answer does not follow the JSON schema. Try again, or another model."))?;
         let (mut grid, mut warnings, mut keys, mut sentences) =
             (Grid::with_named_columns(), Vec::new(), HashSet::new(), Vec::new());
@@ -164,7 +164,7 @@ impl Prose {
             let name = Some(slug(&proposal.name))
                 .filter(|name| !name.is_empty())
                 .unwrap_or_else(|| format!("sentence-{}", proposal.sentence));
-            let key = format!("{name}{}", if proposal.kind == Kind::Money { ".price" } else { "" });
+            let key = format!("{name}{}", if proposal.kind == ProposalKind::Money { ".price" } else { "" });
             let key = (1..)
                 .map(|nth| if nth == 1 { key.clone() } else { format!("{key}.{nth}") })
                 .find(|key| keys.insert(key.clone()));

@@ -19,14 +19,14 @@ pub struct ChatEndpoint {
 
 #[derive(Deserialize)]
 pub struct Completion {
-    choices: Vec<Choice>,
+    choices: Vec<ModelChoice>,
     /// The usage is only counted, so any JSON is accepted here: an odd shape must not make the answer unreadable.
     #[serde(default)]
     usage: Value,
 }
 
 #[derive(Deserialize)]
-struct Choice {
+struct ModelChoice {
     message: Message,
 }
 

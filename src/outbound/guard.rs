@@ -11,51 +11,51 @@ pub struct Guard {
 
 #[derive(Debug, thiserror::Error)]
 #[error("the address is private or reserved, and is refused (see `--allow-private-urls`)")]
-pub struct Refused;
+pub struct AddressRefused;
 
 #[derive(Debug, PartialEq)]
-enum Reach {
+enum AddressKind {
     Public,
     Private,
     /// These addresses are refused even with `--allow-private-urls`. Clouds serve their credentials on link-local ones.
     Never,
 }
 
-fn reach(address: IpAddr) -> Reach {
+fn reach(address: IpAddr) -> AddressKind {
     match address.to_canonical() {
         IpAddr::V4(v4) => match v4.octets() {
             [0, ..] | [169, 254, ..] | [192, 0, 0 | 2, _] | [198, 51, 100, _] | [203, 0, 113, _] | [224..=255, ..] => {
-                Reach::Never
+                AddressKind::Never
             }
             [10 | 127, ..] | [172, 16..=31, ..] | [192, 168, ..] | [100, 64..=127, ..] | [198, 18 | 19, ..] => {
-                Reach::Private
+                AddressKind::Private
             }
-            _ => Reach::Public,
+            _ => AddressKind::Public,
         },
         IpAddr::V6(v6) => match v6.segments() {
             // NAT64 and 6to4 carry an IPv4 address inside.
             [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
                 reach(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into())
             }
-            [0x2001, 0 | 0xdb8, ..] => Reach::Never,
-            [0x2000..=0x3fff, ..] => Reach::Public,
-            _ if v6.is_loopback() || v6.is_unique_local() => Reach::Private,
-            _ => Reach::Never,
+            [0x2001, 0 | 0xdb8, ..] => AddressKind::Never,
+            [0x2000..=0x3fff, ..] => AddressKind::Public,
+            _ if v6.is_loopback() || v6.is_unique_local() => AddressKind::Private,
+            _ => AddressKind::Never,
         },
     }
 }
 
 impl Guard {
-    fn permits(self, address: IpAddr) -> Result<(), Refused> {
+    fn permits(self, address: IpAddr) -> Result<(), AddressRefused> {
         match reach(address) {
-            Reach::Public => Ok(()),
-            Reach::Private if self.allow_private => Ok(()),
-            Reach::Private | Reach::Never => Err(Refused),
+            AddressKind::Public => Ok(()),
+            AddressKind::Private if self.allow_private => Ok(()),
+            AddressKind::Private | AddressKind::Never => Err(AddressRefused),
         }
     }
 
     /// Checks the host of a URL, because an address that is written as numbers never reaches the resolver.
-    pub fn permits_url(self, url: &url::Url) -> Result<(), Refused> {
+    pub fn permits_url(self, url: &url::Url) -> Result<(), AddressRefused> {
         match url.host() {
             Some(url::Host::Ipv4(address)) => self.permits(address.into()),
             Some(url::Host::Ipv6(address)) => self.permits(address.into()),
@@ -63,7 +63,7 @@ impl Guard {
                 self.permits(Ipv4Addr::LOCALHOST.into())
             }
             Some(url::Host::Domain(_)) => Ok(()),
-            None => Err(Refused),
+            None => Err(AddressRefused),
         }
     }
 }
@@ -86,12 +86,12 @@ mod tests {
     #[test]
     fn addresses_are_classed() {
         for (addresses, expected) in [
-            ("8.8.8.8 172.32.0.1 2606:4700::1", Reach::Public),
+            ("8.8.8.8 172.32.0.1 2606:4700::1", AddressKind::Public),
             (
                 "127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 100.64.0.1 ::1 fd00::1 ::ffff:127.0.0.1 64:ff9b::a00:1 2002:7f00:1::",
-                Reach::Private,
+                AddressKind::Private,
             ),
-            ("0.0.0.0 169.254.0.1 224.0.0.1 255.255.255.255 :: fe80::1 ff02::1", Reach::Never),
+            ("0.0.0.0 169.254.0.1 224.0.0.1 255.255.255.255 :: fe80::1 ff02::1", AddressKind::Never),
         ] {
             for address in addresses.split(' ') {
                 assert_eq!(reach(address.parse().unwrap()), expected, "{address}");
@@ -102,7 +102,7 @@ mod tests {
     #[tokio::test]
     async fn a_name_is_judged_by_what_it_resolves_to() {
         let resolve = |allow_private| Guard { allow_private }.resolve("localhost".parse().unwrap());
-        assert!(resolve(false).await.is_err_and(|error| error.is::<Refused>()));
+        assert!(resolve(false).await.is_err_and(|error| error.is::<AddressRefused>()));
         assert!(resolve(true).await.is_ok());
     }
 }

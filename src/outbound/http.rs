@@ -9,7 +9,7 @@ use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderName, Hea
 use reqwest::{Client, Response, redirect};
 use url::Url;
 
-use super::guard::{Guard, Refused};
+use super::guard::{AddressRefused, Guard};
 use domain::limits;
 use domain::types::time::Time;
 
@@ -65,8 +65,8 @@ pub fn cause_in_words(error: &(dyn Error + 'static)) -> String {
     }
 }
 
-impl From<Refused> for Failure {
-    fn from(refused: Refused) -> Self {
+impl From<AddressRefused> for Failure {
+    fn from(refused: AddressRefused) -> Self {
         Self::because(format!("The request was not made: {refused}."))
     }
 }
@@ -82,7 +82,7 @@ pub fn headers<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Resul
     pairs.into_iter().map(header).collect()
 }
 
-pub struct Answer {
+pub struct Download {
     pub body: Vec<u8>,
     pub charset: Option<String>,
     /// This is the address that answered, after any redirects.
@@ -133,7 +133,7 @@ impl Web {
         headers: &HeaderMap,
         most_bytes: usize,
         now: Time,
-    ) -> Result<Answer, Failure> {
+    ) -> Result<Download, Failure> {
         let mut url = self.vet(address)?;
         let origin = url.origin();
         for _ in 0..=limits::REDIRECTS {
@@ -200,7 +200,7 @@ impl Web {
 }
 
 /// Reads an answer's body. `most_bytes` limits its size after decompression.
-async fn answer(mut response: Response, most_bytes: usize) -> Result<Answer, Failure> {
+async fn answer(mut response: Response, most_bytes: usize) -> Result<Download, Failure> {
     let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok()).map(str::to_lowercase);
     let charset = header(CONTENT_TYPE)
         .and_then(|kind| Some(kind.split_once("charset=")?.1.split(';').next()?.trim_matches(['"', ' ']).to_owned()));
@@ -217,5 +217,5 @@ async fn answer(mut response: Response, most_bytes: usize) -> Result<Answer, Fai
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(Answer { body, charset, url: response.url().clone() })
+    Ok(Download { body, charset, url: response.url().clone() })
 }

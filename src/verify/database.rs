@@ -1,6 +1,6 @@
 //! Verifies a register in its database.
 
-use super::tables::Comparison;
+use super::tables::TableComparison;
 use super::{Anchor, Verified};
 use crate::random;
 use crate::store::db::migrations;
@@ -30,7 +30,7 @@ pub async fn verify(
     let anchored = checkpoint.as_ref().map(|checkpoint| checkpoint.size);
     let seed = random::random().map(u64::from_le_bytes).map_err(|error| Flaw::overall(error.to_string()))?;
     let mut comparison =
-        Comparison::new(seed, Resets::read(&mut db, head.seq).await?, migrations::columns_to_come(&mut db).await?);
+        TableComparison::new(seed, Resets::read(&mut db, head.seq).await?, migrations::columns_to_come(&mut db).await?);
     if db.has_table("reviews").await? {
         comparison.expect_reviews();
     }

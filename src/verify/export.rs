@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 
 use super::{Anchor, Verified};
 use domain::ledger::entry::LedgerLine;
-use domain::ledger::replay::{Flaw, Replay, Totals};
+use domain::ledger::replay::{Flaw, Replay, ReplayTotals};
 use domain::limits;
 use domain::rules::VERSIONS;
 
@@ -52,7 +52,7 @@ pub fn verify(mut file: impl BufRead, anchor: &Anchor, progress: impl Fn(u64)) -
         progress(done);
     }
     match replay.finish()? {
-        Totals { entries: 0, .. } => Err(Flaw::overall("the file has no entries: it is empty or was cut off")),
+        ReplayTotals { entries: 0, .. } => Err(Flaw::overall("the file has no entries: it is empty or was cut off")),
         totals => Ok(Verified { totals, anchored, tables_compared: false }),
     }
 }

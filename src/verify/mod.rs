@@ -8,7 +8,7 @@ pub mod tables;
 use crate::error::Error;
 use crate::store::StoreError;
 use domain::ledger::checkpoint::{Checkpoint, PublicKey};
-use domain::ledger::replay::{Flaw, Totals};
+use domain::ledger::replay::{Flaw, ReplayTotals};
 
 /// A checkpoint that was kept elsewhere, and the key to check it with.
 #[derive(Debug, Default)]
@@ -34,7 +34,7 @@ impl Anchor {
 
 #[derive(Debug)]
 pub struct Verified {
-    pub totals: Totals,
+    pub totals: ReplayTotals,
     /// This is the number of entries that the checkpoint covers, or `None` if no checkpoint was given.
     pub anchored: Option<u64>,
     pub tables_compared: bool,

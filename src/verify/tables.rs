@@ -19,7 +19,7 @@ use crate::store::{Connection, Result};
 use domain::claim::Claim;
 use domain::ledger::replay::{Flaw, Replayed};
 use domain::ledger::state::State;
-use domain::ledger::table::Table;
+use domain::ledger::table::RecordTable;
 use domain::records::outcome::Outcome;
 use domain::types::stored;
 
@@ -44,7 +44,7 @@ struct Expected {
     sum: u64,
 }
 
-pub struct Comparison {
+pub struct TableComparison {
     /// The seed is drawn for each run, so that nobody can prepare rows whose digests cancel out.
     seed: u64,
     tables: BTreeMap<String, Expected>,
@@ -97,7 +97,7 @@ impl Expected {
     }
 }
 
-impl Comparison {
+impl TableComparison {
     pub fn new(seed: u64, resets: Resets, columns_to_come: &'static [&'static str]) -> Self {
         let plain =
             |table: &str, columns, key| (table.to_owned(), Expected::new(Scan::new(table, columns, key), |_| ()));
@@ -133,7 +133,7 @@ impl Comparison {
         all.into_iter().try_for_each(|record| records::row(record).map(|row| expected.add(seed, row)))
     }
 
-    fn expect_versions<R: StoredRecord>(&mut self, table: &mut Table<R>) -> Result<()> {
+    fn expect_versions<R: StoredRecord>(&mut self, table: &mut RecordTable<R>) -> Result<()> {
         let name = records::versions_table::<R>();
         let new = Expected::of_records::<R>(
             &name,

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use tokio::sync::watch;
 
-use super::clock::ClockReading;
+use super::clock::SharedTime;
 use super::job::Receipt;
 use super::queue::QueuedJob;
 use super::state::WriterState;
@@ -54,7 +54,7 @@ pub struct Batcher {
     pub(crate) tuning: Tuning,
     pub(crate) state: WriterState,
     /// This is the time when the writer last had the lock.
-    pub(crate) last_locked: Option<ClockReading>,
+    pub(crate) last_locked: Option<SharedTime>,
 }
 
 impl Batcher {

@@ -28,7 +28,7 @@ struct Hands {
 
 /// The time that replicas share, and this machine's own at that moment.
 #[derive(Clone, Copy)]
-pub(crate) struct ClockReading {
+pub(crate) struct SharedTime {
     pub shared: Time,
     local: Time,
 }
@@ -63,16 +63,16 @@ impl Clock {
     }
 
     /// Replicas share the database's clock, where it has one.
-    pub(crate) fn read(&self, database: Option<Time>) -> ClockReading {
+    pub(crate) fn read(&self, database: Option<Time>) -> SharedTime {
         let local = self.local();
         let shared = self.stopped_at().or(database).unwrap_or(local);
         self.0.offset.store(shared.0 - local.0, Relaxed);
-        ClockReading { shared, local }
+        SharedTime { shared, local }
     }
 
     /// Returns the shared time, as the reading `then` plus the time that has passed here.
     /// Returns `None` if that reading is too old, or this machine's clock has stepped back.
-    pub(crate) fn carried_forward(&self, then: ClockReading, at_most: Duration) -> Option<Time> {
+    pub(crate) fn carried_forward(&self, then: SharedTime, at_most: Duration) -> Option<Time> {
         let passed = Duration::from_micros(u64::try_from(self.local().0 - then.local.0).ok()?);
         (passed < at_most).then(|| then.shared + passed)
     }
@@ -111,7 +111,7 @@ pub(super) fn not_behind(clock: Time, ledger: Time) -> Result<Time, ClockBehind>
 #[cfg(test)]
 #[test]
 fn the_databases_time_is_carried_forward_only_while_it_is_recent() {
-    let (clock, then) = (Clock::default(), ClockReading { shared: Time(5_000), local: Time(100) });
+    let (clock, then) = (Clock::default(), SharedTime { shared: Time(5_000), local: Time(100) });
     for (local, expected) in [(99, None), (100, Some(5_000)), (109, Some(5_009)), (110, None)] {
         clock.stop_at(Some(Time(local)));
         assert_eq!(clock.carried_forward(then, Duration::from_micros(10)), expected.map(Time));

@@ -1,7 +1,7 @@
 //! The jobs that are handed to the writer, and the receipts that come back.
 
 use crate::error::{Error, Result};
-use crate::store::tables::credentials::{Credential, TokenKind};
+use crate::store::tables::credentials::{AccessKind, Credential};
 use domain::claim::state::ResolvedClaim;
 use domain::decide::Command;
 use domain::decide::work::{Totals, Work};
@@ -18,21 +18,21 @@ pub struct Job {
     pub commands: Vec<Box<dyn Command>>,
     pub credentials: Vec<Credential>,
     /// The job runs only if this one-time link is still good. That is tested under the lock, so the link works once.
-    pub link: Option<(TokenKind, String)>,
-    pub part: Part,
+    pub link: Option<(AccessKind, String)>,
+    pub part: WorkStage,
 }
 
 /// How a job relates to large work.
-pub enum Part {
+pub enum WorkStage {
     Whole,
     /// The job is small, and must not overtake large work on claims. It is put off while there is any such work.
     Alone,
     /// The job's commands commit together with the acceptance of this work.
     Beginning(Vec<Work>),
-    Step(Box<Step>),
+    Step(Box<WorkStep>),
 }
 
-pub struct Step {
+pub struct WorkStep {
     /// The task and the cursor are as this step leaves them, but the count of steps is from before this step.
     pub work: Work,
     /// This names the slice that the step uses up, and the keys that are stored in its place.
@@ -46,7 +46,13 @@ impl Job {
     }
 
     pub fn empty(caller: &Caller) -> Self {
-        Self { caller: caller.clone(), commands: Vec::new(), credentials: Vec::new(), link: None, part: Part::Whole }
+        Self {
+            caller: caller.clone(),
+            commands: Vec::new(),
+            credentials: Vec::new(),
+            link: None,
+            part: WorkStage::Whole,
+        }
     }
 
     pub fn then(mut self, command: impl Command) -> Self {
@@ -64,7 +70,7 @@ impl Job {
 
     /// Returns whether the job may be rejected after it has written something, which would call for a rollback.
     pub fn has_several_writes(&self) -> bool {
-        self.commands.len() > 1 || matches!(self.part, Part::Beginning(_) | Part::Step(_))
+        self.commands.len() > 1 || matches!(self.part, WorkStage::Beginning(_) | WorkStage::Step(_))
     }
 
     /// A reset of the clock cannot share a transaction, because it is decided at a time of its own.

@@ -52,7 +52,7 @@ impl Writer {
         let (queue, news, has_failed) =
             (Arc::<WriteQueue>::default(), watch::Sender::new(false), Arc::<AtomicBool>::default());
         let reports = Reports { metrics: metrics.clone(), news: news.clone(), has_failed: has_failed.clone() };
-        let running = tokio::spawn(run(Batcher::new(database, clock, reports, tuning), Serving(queue.clone())));
+        let running = tokio::spawn(run(Batcher::new(database, clock, reports, tuning), QueueGuard(queue.clone())));
         Self { queue, metrics, has_failed, news, running: Some(running).into() }
     }
 
@@ -102,15 +102,15 @@ impl Drop for Writer {
 }
 
 /// A guard on the queue, so that nobody is left waiting for the writer's task, however that task ends.
-struct Serving(Arc<WriteQueue>);
+struct QueueGuard(Arc<WriteQueue>);
 
-impl Drop for Serving {
+impl Drop for QueueGuard {
     fn drop(&mut self) {
         self.0.abandon();
     }
 }
 
-async fn run(mut batcher: Batcher, serving: Serving) {
+async fn run(mut batcher: Batcher, serving: QueueGuard) {
     let queue = &*serving.0;
     while queue.reaches(1).await {
         if batcher.tuning.no_pipeline || !batcher.run_ahead(queue).await {

@@ -22,7 +22,7 @@ use domain::types::time::Time;
 
 /// Jobs, with the answers that they get if they are stored.
 #[derive(Default)]
-struct Decided {
+struct DecidedBatch {
     jobs: Vec<QueuedJob>,
     results: Vec<Result<Receipt>>,
 }
@@ -34,7 +34,7 @@ impl Batcher {
     /// Runs ahead of the lock for as long as checks keep coming. Returns false if the next job must take the lock.
     pub async fn run_ahead(&mut self, queue: &WriteQueue) -> bool {
         let (database, clock, reports) = (self.database.clone(), self.clock.clone(), self.reports.clone());
-        let mut next = Decided::default();
+        let mut next = DecidedBatch::default();
         let mut gathered = match self.decide_waiting(queue, &mut next).await {
             Ok(false) => return false,
             decided => decided.map(drop),
@@ -64,7 +64,7 @@ impl Batcher {
     }
 
     /// Decides checks as they come, until the batch before them has `finished`.
-    async fn gather(&mut self, queue: &WriteQueue, next: &mut Decided, finished: impl Future) -> Result<()> {
+    async fn gather(&mut self, queue: &WriteQueue, next: &mut DecidedBatch, finished: impl Future) -> Result<()> {
         let mut finished = pin!(finished);
         loop {
             tokio::select! {
@@ -80,7 +80,7 @@ impl Batcher {
     }
 
     /// Decides the waiting checks, and returns whether it could decide any. After an error the state must be dropped.
-    async fn decide_waiting(&mut self, queue: &WriteQueue, next: &mut Decided) -> Result<bool> {
+    async fn decide_waiting(&mut self, queue: &WriteQueue, next: &mut DecidedBatch) -> Result<bool> {
         let Some(now) = self.time_ahead() else { return Ok(false) };
         let first = next.jobs.len();
         next.jobs.extend(queue.take_checks(limits::WRITER_BATCH - first));
@@ -111,7 +111,7 @@ async fn store(
     clock: &Clock,
     reports: &Reports,
     append: Append,
-    batch: Decided,
+    batch: DecidedBatch,
 ) -> Result<(), Undone> {
     let (started, at, has_news) = (Instant::now(), append.at(), append.has_news);
     match guarded(append.store(database)).await {

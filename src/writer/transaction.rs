@@ -9,7 +9,7 @@ use super::state::WriterState;
 use crate::error::{Error, Result};
 use crate::store::Connection;
 use crate::store::tables::{credentials, unsettled};
-use domain::decide::work::Cursor;
+use domain::decide::work::WorkCursor;
 use domain::decide::{Command, Context, Decision, Draft, decide};
 use domain::ledger::entry::{Entry, EntryType};
 use domain::ledger::needs::Needs;
@@ -153,7 +153,7 @@ impl Transaction<'_> {
     /// What does not fit into one slice becomes large work.
     async fn settle(&mut self, entry: &Entry) -> Result<()> {
         self.state.flush(self.db).await?;
-        let (keys, mut cursor) = (unsettled::keys_after(self.db, entry).await?, Cursor::default());
+        let (keys, mut cursor) = (unsettled::keys_after(self.db, entry).await?, WorkCursor::default());
         if keys.is_empty() {
             return Ok(());
         }

@@ -1,13 +1,13 @@
 //! The writer's side of large work: it accepts work, and commits each step together with the work's progress.
 
-use super::job::{Part, Receipt, Step};
+use super::job::{Receipt, WorkStage, WorkStep};
 use super::transaction::Transaction;
 use crate::error::Result;
 use crate::random;
 use crate::store::tables::work;
 use domain::answers::event::NewEvent;
 use domain::decide::maintenance::Conclude;
-use domain::decide::work::{Cursor, Lane, Progress, Task, Work};
+use domain::decide::work::{Lane, Progress, Task, Work, WorkCursor};
 use domain::records::people::Caller;
 use domain::types::names::ClaimKey;
 use domain::types::time::Time;
@@ -19,11 +19,11 @@ pub fn new_work(caller: &Caller, at: Time, task: Task) -> Result<Work> {
 
 impl Transaction<'_> {
     /// Returns false if this job must not run yet, or if its step has already been taken.
-    pub(super) async fn begin_part(&mut self, part: &Part) -> Result<bool> {
+    pub(super) async fn begin_part(&mut self, part: &WorkStage) -> Result<bool> {
         Ok(match part {
-            Part::Whole | Part::Beginning(_) => true,
-            Part::Alone => work::last_place(self.db, Lane::Claims).await?.is_none(),
-            Part::Step(step) => {
+            WorkStage::Whole | WorkStage::Beginning(_) => true,
+            WorkStage::Alone => work::last_place(self.db, Lane::Claims).await?.is_none(),
+            WorkStage::Step(step) => {
                 let is_next = work::take_step(self.db, &step.work).await?;
                 let held = step.work.progress.held_events.iter().filter(|_| is_next).cloned();
                 let event = |(summary, mail_to)| NewEvent { at: self.now, data: From::from(summary), mail_to };
@@ -33,20 +33,20 @@ impl Transaction<'_> {
         })
     }
 
-    pub(super) async fn end_part(&mut self, part: &Part, receipt: &Receipt) -> Result<()> {
+    pub(super) async fn end_part(&mut self, part: &WorkStage, receipt: &Receipt) -> Result<()> {
         match part {
-            Part::Whole | Part::Alone => {}
-            Part::Beginning(accepted) => {
+            WorkStage::Whole | WorkStage::Alone => {}
+            WorkStage::Beginning(accepted) => {
                 for each in accepted {
                     work::accept(self.db, each).await?;
                 }
             }
-            Part::Step(step) => self.end_step(step, receipt).await?,
+            WorkStage::Step(step) => self.end_step(step, receipt).await?,
         }
         Ok(())
     }
 
-    async fn end_step(&mut self, step: &Step, receipt: &Receipt) -> Result<()> {
+    async fn end_step(&mut self, step: &WorkStep, receipt: &Receipt) -> Result<()> {
         let mut work = step.work.clone();
         let Progress { totals, held_events, .. } = &mut work.progress;
         totals.add(&receipt.totals);
@@ -64,7 +64,7 @@ impl Transaction<'_> {
         Ok(work::save_step(self.db, &work, step.is_last, self.now).await?)
     }
 
-    pub(super) async fn leave_to_settle(&mut self, keys: &[ClaimKey], cursor: Cursor) -> Result<()> {
+    pub(super) async fn leave_to_settle(&mut self, keys: &[ClaimKey], cursor: WorkCursor) -> Result<()> {
         let mut rest = new_work(&Caller::SYSTEM, self.now, Task::Settling)?;
         rest.progress.cursor = cursor;
         work::save_slice(self.db, &rest.id, 0, &keys, self.now).await?;

@@ -6,7 +6,7 @@ use crate::claim::value::{Tier, Value};
 use crate::limits;
 use crate::records::check::{Check, CheckText};
 use crate::records::snapshot::Snapshot;
-use crate::records::ties::{Says, Tie, Unlike};
+use crate::records::ties::{Mismatch, Says, Tie};
 use crate::records::verdict::{RefusalCode, Remark};
 use crate::records::working::{Operand, Operator, Working};
 use crate::rules::CURRENT;
@@ -84,7 +84,7 @@ fn unbacked_by_ties(written: &str, figure: &Figure, tie: Option<&Tie>, check: &C
                 keys.join(", ")
             )
         }
-        _ if tie.is_some_and(|tie| tie.unlike == Some(Unlike::Period)) => {
+        _ if tie.is_some_and(|tie| tie.unlike == Some(Mismatch::Period)) => {
             format!("\"{written}\" is not charged as the message says: {values}. Say whether it recurs as that does.")
         }
         _ if tie.is_some_and(|tie| tie.as_price) => {

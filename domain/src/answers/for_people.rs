@@ -43,7 +43,7 @@ pub fn for_people(
     claims: &[CitedClaim],
     zone: Tz,
 ) -> Vec<Explained> {
-    let wording = Words { claims, zone };
+    let wording = PlainWording { claims, zone };
     let mut all: Vec<Explained> = figures
         .iter()
         .map(|figure| wording.figure(figure))
@@ -61,12 +61,12 @@ fn why_not(claim: &CitedClaim) -> String {
     format!("which is {} and so cannot be quoted.", claim.state)
 }
 
-struct Words<'a> {
+struct PlainWording<'a> {
     claims: &'a [CitedClaim],
     zone: Tz,
 }
 
-impl Words<'_> {
+impl PlainWording<'_> {
     fn claim(&self, key: &ClaimKey) -> Option<&CitedClaim> {
         self.claims.iter().find(|claim| claim.key == *key)
     }

@@ -7,7 +7,7 @@ use super::working::with_evaluator;
 use crate::claim::Use;
 use crate::claim::value::Tax;
 use crate::records::check::Check;
-use crate::records::formula::{Duration, Formula, Line, Part};
+use crate::records::formula::{Duration, Formula, Line, OrderPart};
 use crate::records::quote::Quote;
 use crate::rules::formulas::citations::CitedOrder;
 use crate::rules::formulas::evaluate::{Bound, Evaluator};
@@ -160,7 +160,7 @@ fn text_lines(evaluator: &Evaluator, cited: &CitedOrder) -> Option<Vec<TextLine>
         let percent =
             applied.percent.filter(|_| is_one_rate).map(|percent| format!(" ({percent}%)")).unwrap_or_default();
         let sign = if applied.r#use == Use::Discount { "−" } else { "" };
-        text_line(name(key)? + &percent, sign, Formula::Part(cited.order.clone(), Part::Change(place)), "")
+        text_line(name(key)? + &percent, sign, Formula::Part(cited.order.clone(), OrderPart::Change(place)), "")
     };
     for (key, _) in cited.applied(bill, |used_as| used_as != Use::Deposit)? {
         lines.push(adjustment(&key)?);

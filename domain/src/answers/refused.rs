@@ -10,7 +10,7 @@ use crate::records::snapshot::Snapshot;
 use crate::records::verdict::{Finding, RefusalCode, Remark};
 use crate::rules::formulas::citations::Omission;
 use crate::rules::formulas::evaluate::{Bound, Unworkable};
-use crate::rules::formulas::order::Skipped;
+use crate::rules::formulas::order::NotApplied;
 use crate::types::figure::Figure;
 use crate::types::names::ClaimKey;
 use crate::types::prose::excerpt;
@@ -276,11 +276,13 @@ pub(super) fn omission(key: &ClaimKey, check: &Check, at: Time) -> Option<String
     let (_, why) = omissions.into_iter().find(|(own, _)| own == key)?;
     let value = check.verdict.claim(key).filter(|claim| claim.is_usable()).map(in_words).unwrap_or_default();
     Some(match why {
-        Omission::Skipped(Skipped::OutOfScope) => {
+        Omission::Skipped(NotApplied::OutOfScope) => {
             format!("`{key}` is {value}, so it applies to none of the cited lines.")
         }
-        Omission::Skipped(Skipped::UnderMinimum) => format!("`{key}` is {value}, and the cited lines come to less."),
-        Omission::Skipped(Skipped::TaxIncluded) => format!("`{key}` was not added, as the cited prices include tax."),
+        Omission::Skipped(NotApplied::UnderMinimum) => format!("`{key}` is {value}, and the cited lines come to less."),
+        Omission::Skipped(NotApplied::TaxIncluded) => {
+            format!("`{key}` was not added, as the cited prices include tax.")
+        }
         Omission::Ceiling => {
             format!(
                 "`{key}` is {value}, so it is in no total. Of a percentage, `less` can give the `percent` that is taken."

@@ -2,7 +2,7 @@
 
 use crate::claim::Use;
 use crate::records::check::Check;
-use crate::records::formula::{Formula, Line, Order, Part};
+use crate::records::formula::{Formula, Line, Order, OrderPart};
 use crate::records::snapshot::Snapshot;
 use crate::rules::formulas::evaluate::Evaluator;
 use crate::rules::formulas::order::Applied;
@@ -23,22 +23,22 @@ pub fn with_evaluator<T>(check: &Check, at: Time, work: impl FnOnce(Evaluator) -
 pub fn written(formula: &Formula, check: &Check, at: Time, currency: Option<Currency>) -> Option<String> {
     with_evaluator(check, at, |evaluator| {
         let currency = evaluator.value(formula).ok()?.currency.or(currency);
-        Some(Writer { evaluator, currency }.formula(formula)?.text)
+        Some(WorkingWriter { evaluator, currency }.formula(formula)?.text)
     })
 }
 
-struct Writer<'a> {
+struct WorkingWriter<'a> {
     evaluator: Evaluator<'a>,
     currency: Option<Currency>,
 }
 
-struct Written {
+struct WrittenWorking {
     text: String,
     /// The text needs brackets before it is multiplied or subtracted.
     is_a_sum: bool,
 }
 
-impl Written {
+impl WrittenWorking {
     fn plain(text: String) -> Self {
         Self { text, is_a_sum: false }
     }
@@ -65,15 +65,15 @@ impl Written {
     }
 }
 
-impl Writer<'_> {
+impl WorkingWriter<'_> {
     fn money(&self, amount: Amount) -> String {
         self.currency.map_or_else(|| amount.grouped(2), |currency| currency.display(amount))
     }
 
-    fn formula(&self, formula: &Formula) -> Option<Written> {
+    fn formula(&self, formula: &Formula) -> Option<WrittenWorking> {
         let value = |formula| self.evaluator.value(formula).ok().map(|worked| worked.amount);
         let less = |one, other| {
-            Some(Written::sum(format!("{} − {}", self.formula(one)?.text, self.formula(other)?.enclosed())))
+            Some(WrittenWorking::sum(format!("{} − {}", self.formula(one)?.text, self.formula(other)?.enclosed())))
         };
         match formula {
             Formula::Line(line) => self.line(line),
@@ -84,18 +84,18 @@ impl Writer<'_> {
             Formula::Scaled { of, times, over } => Some(self.formula(of)?.scaled(*times, *over)),
             Formula::Product(pair) => Some(self.formula(&pair[0])?.scaled(value(&pair[1])?, Amount::ONE)),
             Formula::UnlessReached(_) if value(formula)? == Amount::ZERO => {
-                Some(Written::plain(self.money(Amount::ZERO)))
+                Some(WrittenWorking::plain(self.money(Amount::ZERO)))
             }
             Formula::UnlessReached(all) => self.formula(&all[0]),
-            Formula::Untaxed(pair) => Some(Written::sum(format!(
+            Formula::Untaxed(pair) => Some(WrittenWorking::sum(format!(
                 "{} without its {}% tax",
                 self.formula(&pair[0])?.enclosed(),
                 value(&pair[1])?
             ))),
             Formula::Share(pair) => {
-                Some(Written::plain(format!("{}% of {}", value(&pair[1])?, self.formula(&pair[0])?.enclosed())))
+                Some(WrittenWorking::plain(format!("{}% of {}", value(&pair[1])?, self.formula(&pair[0])?.enclosed())))
             }
-            Formula::PercentBelow(pair) | Formula::FreeFrom(pair) => Some(Written::sum(format!(
+            Formula::PercentBelow(pair) | Formula::FreeFrom(pair) => Some(WrittenWorking::sum(format!(
                 "{} against {}",
                 self.formula(&pair[1])?.enclosed(),
                 self.formula(&pair[0])?.enclosed()
@@ -104,32 +104,32 @@ impl Writer<'_> {
                 self.formula(all.iter().find(|each| value(each) == value(formula))?)
             }
             Formula::Number { .. } | Formula::MinQuantity(_) | Formula::Count(_) => {
-                Some(Written::plain(value(formula)?.grouped(0)))
+                Some(WrittenWorking::plain(value(formula)?.grouped(0)))
             }
             Formula::MinOrder(_) | Formula::InText { .. } | Formula::Record(_) | Formula::Buyers(_) => {
-                Some(Written::plain(self.money(value(formula)?)))
+                Some(WrittenWorking::plain(self.money(value(formula)?)))
             }
         }
     }
 
-    fn line(&self, line: &Line) -> Option<Written> {
+    fn line(&self, line: &Line) -> Option<WrittenWorking> {
         let charged = self.evaluator.line(line).ok()?;
         let band = |(units, each): &(Amount, Amount)| match units.without_trailing_zeros() {
             units if units == Amount::ONE => self.money(*each),
             units => format!("{} × {}", units.grouped(0), self.money(*each)),
         };
-        let written = Written::of_terms(charged.bands.iter().map(band).collect())
+        let written = WrittenWorking::of_terms(charged.bands.iter().map(band).collect())
             .scaled(charged.periods.times, charged.periods.over);
-        Some(if charged.is_at_minimum { Written::sum(written.text + ", the minimum") } else { written })
+        Some(if charged.is_at_minimum { WrittenWorking::sum(written.text + ", the minimum") } else { written })
     }
 
     /// Writes out the order with only its first `count` adjustments.
-    fn order(&self, order: &Order, count: usize) -> Option<Written> {
+    fn order(&self, order: &Order, count: usize) -> Option<WrittenWorking> {
         let bill = self.evaluator.order(order).ok()?;
         let lines = order.lines.iter().map(|line| self.formula(line)).collect::<Option<Vec<_>>>()?;
-        let mut written = match <[Written; 1]>::try_from(lines) {
+        let mut written = match <[WrittenWorking; 1]>::try_from(lines) {
             Ok([only]) => only,
-            Err(lines) => Written::of_terms(lines.into_iter().map(|line| line.text).collect()),
+            Err(lines) => WrittenWorking::of_terms(lines.into_iter().map(|line| line.text).collect()),
         };
         let applied = order.adjustments.iter().zip(&bill.adjustments).take(count);
         for (adjustment, applied) in
@@ -137,7 +137,7 @@ impl Writer<'_> {
         {
             let (word, sign) = if applied.r#use == Use::Discount { ("less", "−") } else { ("plus", "+") };
             let is_on_all = order.lines.len() == 1 || (adjustment.line.is_none() && !self.has_a_scope(applied));
-            written = Written::sum(match applied.percent.filter(|_| is_on_all) {
+            written = WrittenWorking::sum(match applied.percent.filter(|_| is_on_all) {
                 Some(percent) => format!("{} {word} {percent}%", written.enclosed()),
                 None => format!("{} {sign} {}", written.text, self.money(applied.amount)),
             });
@@ -149,18 +149,20 @@ impl Writer<'_> {
         self.evaluator.claim(&applied.key).is_ok_and(|claim| !claim.conditions.applies_to.is_empty())
     }
 
-    fn part(&self, order: &Order, part: Part) -> Option<Written> {
+    fn part(&self, order: &Order, part: OrderPart) -> Option<WrittenWorking> {
         let bill = self.evaluator.order(order).ok()?;
         let total = self.money(bill.total.amount);
-        let (Part::Amount(place) | Part::Change(place) | Part::Percent(place) | Part::Net(place)) = part else {
+        let (OrderPart::Amount(place) | OrderPart::Change(place) | OrderPart::Percent(place) | OrderPart::Net(place)) =
+            part
+        else {
             let deposit = bill.total.amount.minus(bill.part(part).ok()?.amount)?;
-            return Some(Written::sum(format!("{total} − {}", self.money(deposit))));
+            return Some(WrittenWorking::sum(format!("{total} − {}", self.money(deposit))));
         };
         let applied = bill.adjustments.get(place)?;
         let (base, is_on_all) =
             (self.order(order, place)?.enclosed(), order.lines.len() == 1 || !self.has_a_scope(applied));
-        Some(Written::plain(match (part, applied.percent) {
-            (Part::Net(_), Some(percent)) => format!("{total} without its {percent}% tax"),
+        Some(WrittenWorking::plain(match (part, applied.percent) {
+            (OrderPart::Net(_), Some(percent)) => format!("{total} without its {percent}% tax"),
             (_, Some(percent)) if applied.included > Amount::ZERO => format!("the {percent}% tax in {total}"),
             (_, Some(percent)) if applied.skipped.is_none() && is_on_all => format!("{percent}% of {base}"),
             (_, Some(percent)) if applied.skipped.is_none() => format!("{percent}% of the lines that it applies to"),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::admin::people::PersonPatch;
-use super::sources::reading_effects::Tally;
+use super::sources::reading_effects::ReadTally;
 use crate::answers::event::Summary;
 use crate::ledger::state::Whom;
 use crate::limits;
@@ -51,7 +51,7 @@ pub struct LargeRead {
     pub source: Source,
     pub remark: Option<String>,
     /// The first step starts the tally, unless a later read or an edit has overtaken this read.
-    pub tally: Option<Tally>,
+    pub tally: Option<ReadTally>,
     /// The last step writes the report.
     pub report: Option<ReadReport>,
 }
@@ -103,7 +103,7 @@ pub struct Work {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
-    pub cursor: Cursor,
+    pub cursor: WorkCursor,
     pub totals: Totals,
     /// These events sum up the steps so far, each with the people to mail. They go out with the last step.
     pub held_events: Vec<(Summary, Vec<Email>)>,
@@ -114,7 +114,7 @@ pub struct Progress {
 /// The place where the next step of large work begins.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Cursor {
+pub struct WorkCursor {
     pub slice: u64,
     pub after_key: String,
     /// This is the last watch that was dealt with on the key after `after_key`.

@@ -3,7 +3,7 @@
 use super::entry::{Entry, EntryType, Personal};
 use super::partial::NotLoaded;
 use super::state::State;
-use super::table::{Record, Stamp, Table};
+use super::table::{Record, RecordTable, Stamp};
 use crate::claim::Claim;
 
 pub fn apply(state: &mut State, entry: &Entry, personal: Option<&Personal>) -> Result<(), NotLoaded> {
@@ -42,7 +42,7 @@ pub fn apply(state: &mut State, entry: &Entry, personal: Option<&Personal>) -> R
     Ok(())
 }
 
-fn put<R: Record>(table: &mut Table<R>, records: &[R], personal: Option<&Personal>) {
+fn put<R: Record>(table: &mut RecordTable<R>, records: &[R], personal: Option<&Personal>) {
     for record in records {
         let mut record = record.clone();
         if let Some(personal) = personal {

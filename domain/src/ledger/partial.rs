@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::table::{Record, Table};
+use super::table::{Record, RecordTable};
 use crate::types::rejection::{Fault, Rejection};
 
 /// The error for reading a record that no command asked for. It names only the kind, since an id may be a buyer's.
@@ -28,7 +28,7 @@ impl From<NotLoaded> for Rejection {
 /// A table that by default knows of no record, so dropping its contents can never make a record seem absent.
 #[derive(Debug)]
 pub struct PartialTable<R> {
-    table: Table<R>,
+    table: RecordTable<R>,
     is_whole: bool,
     absent: HashSet<String>,
     whole_groups: HashSet<String>,
@@ -36,7 +36,12 @@ pub struct PartialTable<R> {
 
 impl<R> Default for PartialTable<R> {
     fn default() -> Self {
-        Self { table: Table::default(), is_whole: false, absent: HashSet::default(), whole_groups: HashSet::default() }
+        Self {
+            table: RecordTable::default(),
+            is_whole: false,
+            absent: HashSet::default(),
+            whole_groups: HashSet::default(),
+        }
     }
 }
 
@@ -87,7 +92,7 @@ impl<R: Record> PartialTable<R> {
         self.table.changed()
     }
 
-    pub fn edit(&mut self) -> &mut Table<R> {
+    pub fn edit(&mut self) -> &mut RecordTable<R> {
         &mut self.table
     }
 }

@@ -7,7 +7,7 @@ use super::checkpoint::Checkpoint;
 use super::entry::{Entry, EntryType, FORMAT, LedgerLine, Personal, sha256_hex};
 use super::partial::NotLoaded;
 use super::state::State;
-use super::tree::{self, Hash, MerkleFrontier, Node};
+use super::tree::{self, Hash, MerkleFrontier, TreeNode};
 use crate::rules::{CURRENT, Rules};
 use crate::types::stored;
 use crate::types::time::Time;
@@ -37,7 +37,7 @@ impl From<NotLoaded> for Flaw {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Totals {
+pub struct ReplayTotals {
     pub entries: u64,
     pub checks: u64,
     pub erased: u64,
@@ -45,7 +45,7 @@ pub struct Totals {
 
 pub struct Replay<'a> {
     pub state: State,
-    pub totals: Totals,
+    pub totals: ReplayTotals,
     /// This is the first erased entry whose personal part is still present. A database may not have one.
     /// An export may, since it is read page by page and the erasure can come in between.
     pub erased_but_present: Option<u64>,
@@ -61,7 +61,7 @@ pub struct Replay<'a> {
 pub struct Replayed {
     pub entry: Entry,
     pub personal: Option<Personal>,
-    pub nodes: Vec<(Node, Hash)>,
+    pub nodes: Vec<(TreeNode, Hash)>,
 }
 
 const NEWER: &str = "the entry was written by a newer version of claims-register: verify it with that version";
@@ -100,7 +100,7 @@ impl<'a> Replay<'a> {
     pub fn new(versions: &'a [&'a Rules], anchor: Option<Checkpoint>) -> Self {
         Self {
             state: State::empty(),
-            totals: Totals::default(),
+            totals: ReplayTotals::default(),
             erased_but_present: None,
             versions,
             anchor,
@@ -199,7 +199,7 @@ impl<'a> Replay<'a> {
         self.state.outcomes = Default::default();
     }
 
-    pub fn finish(&self) -> Result<Totals, Flaw> {
+    pub fn finish(&self) -> Result<ReplayTotals, Flaw> {
         if let Some(anchor) = self.anchor.as_ref().filter(|anchor| anchor.size > self.totals.entries) {
             let cause = format!(
                 "the ledger ends before this entry, but the checkpoint covers {} entries: its tail was cut off",

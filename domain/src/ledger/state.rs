@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::partial::{NotLoaded, PartialMap, PartialTable};
-use super::table::Table;
+use super::table::RecordTable;
 use crate::claim::Claim;
 use crate::claim::state::ResolvedClaim;
 use crate::records::check::ParsedCheck;
@@ -57,10 +57,10 @@ pub struct Erasable {
 /// The first four tables are small, and always whole. By default nothing of the others is loaded.
 #[derive(Debug, Default)]
 pub struct State {
-    pub people: Table<Person>,
-    pub keys: Table<ApiKey>,
-    pub sources: Table<Source>,
-    pub webhooks: Table<Webhook>,
+    pub people: RecordTable<Person>,
+    pub keys: RecordTable<ApiKey>,
+    pub sources: RecordTable<Source>,
+    pub webhooks: RecordTable<Webhook>,
     pub claims: PartialTable<Claim>,
     pub escalations: PartialTable<Escalation>,
     pub outcomes: PartialTable<Outcome>,

@@ -96,20 +96,20 @@ pub struct Stamp {
 }
 
 #[derive(Debug)]
-pub struct Table<R> {
+pub struct RecordTable<R> {
     rows: HashMap<String, Arc<R>>,
     groups: HashMap<String, BTreeSet<String>>,
     changed: BTreeSet<String>,
     versions: Vec<(Stamp, Arc<R>)>,
 }
 
-impl<R> Default for Table<R> {
+impl<R> Default for RecordTable<R> {
     fn default() -> Self {
         Self { rows: HashMap::default(), groups: HashMap::default(), changed: BTreeSet::new(), versions: Vec::new() }
     }
 }
 
-impl<R: Record> Table<R> {
+impl<R: Record> RecordTable<R> {
     pub fn get(&self, id: &str) -> Option<&R> {
         self.rows.get(id).map(Arc::as_ref)
     }

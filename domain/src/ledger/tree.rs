@@ -52,13 +52,13 @@ impl MerkleFrontier {
     }
 
     /// Returns the stored nodes that this leaf completes.
-    pub fn push(&mut self, mut hash: Hash) -> Vec<(Node, Hash)> {
+    pub fn push(&mut self, mut hash: Hash) -> Vec<(TreeNode, Hash)> {
         self.size += 1;
         let mut completed = Vec::new();
         for height in 1..=self.size.trailing_zeros() {
             hash = self.peaks.pop().map_or(hash, |left| tlog::node_hash(left, hash));
             if height.is_multiple_of(FAN_OUT_BITS) {
-                completed.push((Node { level: height / FAN_OUT_BITS, position: (self.size >> height) - 1 }, hash));
+                completed.push((TreeNode { level: height / FAN_OUT_BITS, position: (self.size >> height) - 1 }, hash));
             }
         }
         self.peaks.push(hash);
@@ -73,7 +73,7 @@ impl MerkleFrontier {
 
 /// A stored hash. Level 0 is the leaves; a node of level `n` covers 256 of level `n − 1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Node {
+pub struct TreeNode {
     pub level: u32,
     pub position: u64,
 }
@@ -81,12 +81,12 @@ pub struct Node {
 /// Neighbouring stored hashes that together make one complete subtree.
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
-    pub first: Node,
+    pub first: TreeNode,
     pub count: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Question {
+pub enum TreeQuery {
     Root { size: u64 },
     Inclusion { size: u64, seq: u64 },
     Consistency { old: u64, new: u64 },
@@ -105,7 +105,7 @@ impl HashReader for Subtrees<'_> {
     }
 }
 
-impl Question {
+impl TreeQuery {
     fn ask(self, subtrees: &Subtrees) -> Option<Vec<Hash>> {
         match self {
             Self::Root { size } => tlog::tree_hash(size, subtrees).map(|root| vec![root]).ok(),
@@ -122,7 +122,7 @@ impl Question {
         let run = |index| {
             let (height, position) = tlog::split_stored_hash_index(index);
             let (level, above) = (u32::from(height) / FAN_OUT_BITS, u32::from(height) % FAN_OUT_BITS);
-            Run { first: Node { level, position: position << above }, count: 1 << above }
+            Run { first: TreeNode { level, position: position << above }, count: 1 << above }
         };
         probe.asked.into_inner().into_iter().map(run).collect()
     }

@@ -8,9 +8,9 @@ use sha2::{Digest, Sha256};
 use super::conversation::{Conversation, Readers};
 use super::document::Span;
 use super::extract::counts::Counts;
-use super::formula::{Reader, Stated};
+use super::formula::{AssertionMention, Reader};
 use super::link::Linked;
-use super::link::index::{Entry, Group, Names};
+use super::link::index::{Group, IndexedClaim, Names};
 use super::second::brief::Brief;
 use super::tool_calls;
 use crate::limits;
@@ -97,7 +97,7 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
     let is_declared = |figure: &Figure| {
         figure.amounts().filter_map(|amount| others.get(&amount)).flatten().any(|other| CURRENT.agree(figure, other))
     };
-    let mut cited: Vec<&Entry> =
+    let mut cited: Vec<&IndexedClaim> =
         asked.cited_keys().into_iter().filter_map(|key| conversation.names.entry(key)).collect();
     cited.sort_by(|one, other| one.key.cmp(&other.key));
 
@@ -109,7 +109,7 @@ pub fn read_after(request: &CheckRequest, conversation: &Conversation) -> ReadCh
     let counts = Counts::of(&linked);
     let reader = Reader::read(&linked, &counts, conversation, &cited, &is_declared);
     let [mut terms, promises] = reader.assertions();
-    for Stated { assertion, span } in &mut terms {
+    for AssertionMention { assertion, span } in &mut terms {
         if linked
             .text
             .figure(span.start)
@@ -162,7 +162,7 @@ pub(super) fn keep_within_limits(reading: &mut Reading) {
 
 fn rivals(reading: &Reading, linked: &Linked, conversation: &Conversation) -> Vec<ClaimKey> {
     let names = conversation.names;
-    let meant: Vec<&Entry> = reading
+    let meant: Vec<&IndexedClaim> = reading
         .figures
         .iter()
         .flat_map(|item| &item.about)

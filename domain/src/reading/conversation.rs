@@ -4,18 +4,18 @@ use foldhash::HashSet;
 
 use super::document::Document;
 use super::extract::unsigned;
-use super::figure_mention::{Said, Swap};
+use super::figure_mention::{FigureMention, Swap};
 use super::lang::Language;
 use super::lang::cues::Cue;
 use super::link::Linked;
 use super::link::index::Names;
 use super::link::narrowing::prefer;
-use super::order::cart::{Cart, Prompt};
+use super::order::cart::{AgentAsked, Cart};
 use super::order::choice::{Adjusting, Choice, siblings};
-use super::order::heard::{Heard, Trust};
+use super::order::heard::{Heard, Precedence};
 use super::order::records::Records;
 use super::order::things::holds;
-use super::second::transcript::Transcript;
+use super::second::transcript::MaskedTranscript;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 
@@ -39,7 +39,7 @@ pub struct Conversation<'n> {
     /// The buyer's last turn is kept here until the agent has answered it.
     pub(super) question: Option<Linked<'n>>,
     /// The agent's figures are in order, with the latest last.
-    pub(super) said: Vec<Said<'n>>,
+    pub(super) said: Vec<FigureMention<'n>>,
     /// These are the discounts that the agent last spoke of.
     pub(super) offered: Vec<Adjusting<'n>>,
     /// These are the changes to the buyer's order that the agent last worked out.
@@ -49,13 +49,13 @@ pub struct Conversation<'n> {
     pub(super) budget: Option<(Amount, usize)>,
     /// The buyer has named and counted nothing since the agent last gave a price.
     pub(super) is_as_last_priced: bool,
-    pub(super) prompt: Prompt,
+    pub(super) prompt: AgentAsked,
     /// A turn could not be read whole, so what it chose is not known.
     pub(super) is_too_long: bool,
     /// Some turns are missing, so a figure that names no subject may have had one in those turns.
     pub(super) is_partial: bool,
     /// The transcript is kept only if a model is to read the message too.
-    pub(super) transcript: Option<Transcript<'n>>,
+    pub(super) transcript: Option<MaskedTranscript<'n>>,
 }
 
 impl<'n> Conversation<'n> {
@@ -82,7 +82,7 @@ impl<'n> Conversation<'n> {
             prompt,
             is_too_long: false,
             is_partial: false,
-            transcript: (readers == Readers::WithAModel).then(Transcript::default),
+            transcript: (readers == Readers::WithAModel).then(MaskedTranscript::default),
         }
     }
 
@@ -102,7 +102,7 @@ impl<'n> Conversation<'n> {
 
     /// Narrows each line to the variants that were chosen. A lone line follows whatever has since been said of its
     /// variants, while each of several lines stays as it was chosen.
-    pub(super) fn as_chosen(&self, lines: &[Choice<'n>], trust: Trust, linked: &Linked) -> Vec<Choice<'n>> {
+    pub(super) fn as_chosen(&self, lines: &[Choice<'n>], trust: Precedence, linked: &Linked) -> Vec<Choice<'n>> {
         let chosen = |line: &Choice<'n>| {
             let may_change = lines.len() == 1 && line.recorded.is_none();
             let mut claims = if may_change { siblings(&line.claims, self.names) } else { line.claims.clone() };

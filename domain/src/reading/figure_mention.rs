@@ -2,7 +2,7 @@
 
 use super::classify::clause::Clause;
 use super::classify::given::Given;
-use super::link::index::Entry;
+use super::link::index::IndexedClaim;
 use super::order::choice::Basket;
 use crate::claim::value::Tax;
 use crate::records::formula::Formula;
@@ -12,14 +12,14 @@ use crate::types::measure::Measure;
 
 /// A figure that has been read.
 #[derive(Clone)]
-pub struct Said<'n> {
+pub struct FigureMention<'n> {
     pub item: Item,
     pub clause: Clause,
     pub given: Given,
     /// The figure is the price of these things.
     /// The basket is empty for a threshold and the like, and for a difference it holds only what the words name.
     pub basket: Basket<'n>,
-    pub basis: Basis,
+    pub basis: PriceBasis,
     /// The figure is an adjustment's amount or a comparison, and not what the basket comes to.
     pub is_a_part: bool,
     /// The figure is for something that is added to the rest: `with the £3 muffin`.
@@ -32,7 +32,7 @@ pub struct Said<'n> {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Basis {
+pub struct PriceBasis {
     /// The figure is the price of one, and not of all that is ordered.
     pub is_unit: bool,
     /// The figure is given for each such period.
@@ -68,6 +68,6 @@ pub enum Pick {
 /// A thing in the register, with the recorded price of the thing that it replaces in the buyer's order.
 #[derive(Clone, PartialEq)]
 pub struct Swap<'n> {
-    pub new: &'n Entry,
+    pub new: &'n IndexedClaim,
     pub old: Formula,
 }

@@ -52,23 +52,23 @@ use super::claim::value::Value;
 use super::rules::CURRENT;
 use super::types::denomination::Denomination;
 use super::types::figure::Figure;
-use super::types::numeral::Readings;
+use super::types::numeral::NumeralValues;
 use crate::claim::price::Price;
 use crate::types::time::Time;
 
 #[derive(Clone, Debug)]
-pub struct Found {
+pub struct FoundFigure {
     pub figure: Figure,
     /// The figure takes up these bytes of the original text.
     pub span: Range<usize>,
 }
 
-pub fn scan(text: &str) -> Vec<Found> {
+pub fn scan(text: &str) -> Vec<FoundFigure> {
     let plain = plain::Plain::of(text);
     let tokens = tokens::split(&plain.text);
     let found = scan::figures::figures(&tokens, Language::of(&tokens, Language::default()));
     let bytes = |span: &Range<usize>| plain.original(&(tokens[span.start].span.start..tokens[span.end - 1].span.end));
-    found.into_iter().map(|found| Found { figure: found.figure, span: bytes(&found.tokens) }).collect()
+    found.into_iter().map(|found| FoundFigure { figure: found.figure, span: bytes(&found.tokens) }).collect()
 }
 
 /// Splits `14 days` or `29` into its number, as a bare figure, and the words after it.
@@ -76,7 +76,7 @@ pub fn leading_number(text: &str) -> Option<(Figure, &str)> {
     let text = text.trim();
     let in_numeral = |c: char| c.is_ascii_digit() || c == '-' || crate::types::numeral::separates_groups(c);
     let (numeral, rest) = text.split_at(text.find(|c| !in_numeral(c)).unwrap_or(text.len()));
-    Some((Figure::new(Readings::of(numeral.trim_end())?, Denomination::Bare), rest))
+    Some((Figure::new(NumeralValues::of(numeral.trim_end())?, Denomination::Bare), rest))
 }
 
 /// Returns the currency that a sign, code or word names by itself: `£`, `usd`, `euros`.
@@ -88,8 +88,9 @@ pub use units::Unit as Sign;
 
 pub fn sign_named(text: &str) -> Option<Sign> {
     let tokens = tokens::split(text);
-    let unit = units::starting(&tokens)
-        .filter(|(unit, length)| *length == tokens.len() && !unit.minor && unit.form != units::Form::DoubtfulWord);
+    let unit = units::starting(&tokens).filter(|(unit, length)| {
+        *length == tokens.len() && !unit.minor && unit.form != units::UnitSpelling::DoubtfulWord
+    });
     unit.map(|(unit, _)| unit).filter(|unit| unit.denomination != Denomination::Percent)
 }
 

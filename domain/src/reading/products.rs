@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::document::Document;
-use super::link::index::{Entry, Group, NameWord, Names, Shelf, Zone, name_words};
+use super::link::index::{Group, IndexedClaim, NamePart, NameWord, Names, Shelf, name_words};
 use super::text::words::Word;
 use crate::limits;
 use crate::types::names::ClaimKey;
@@ -12,22 +12,22 @@ fn picks_a_variant(name: &NameWord) -> bool {
     name.is_attribute || name.is_number || name.is_numbered
 }
 
-fn own_words(entry: &Entry) -> impl Iterator<Item = &NameWord> {
-    entry.words.iter().filter(|name| name.zone != Zone::Spare && !name.is_alias())
+fn own_words(entry: &IndexedClaim) -> impl Iterator<Item = &NameWord> {
+    entry.words.iter().filter(|name| name.zone != NamePart::Spare && !name.is_alias())
 }
 
 /// Returns the words of a claim's statement that name the product, without a size, a colour or a way of billing.
-fn product_words(entry: &Entry) -> BTreeSet<Word> {
+fn product_words(entry: &IndexedClaim) -> BTreeSet<Word> {
     let names_it = |name: &&NameWord| !picks_a_variant(name) && (name.phrase == 0 || !name.is_weak);
     own_words(entry).filter(names_it).map(|name| name.word).collect()
 }
 
 fn words_in(name: &str) -> Vec<NameWord> {
-    name_words(&Document::of_label(name), 0).into_iter().filter(|word| word.zone != Zone::Spare).collect()
+    name_words(&Document::of_label(name), 0).into_iter().filter(|word| word.zone != NamePart::Spare).collect()
 }
 
 impl Names {
-    fn product_of<'n>(&'n self, entry: &'n Entry) -> impl Iterator<Item = &'n Entry> {
+    fn product_of<'n>(&'n self, entry: &'n IndexedClaim) -> impl Iterator<Item = &'n IndexedClaim> {
         let (words, family) = (product_words(entry), self.group(Group::Family(entry.family)).take(limits::VARIANTS));
         let others = family.filter(move |other| other.key != entry.key && other.is_price() && entry.is_price());
         std::iter::once(entry).chain(others.filter(move |other| product_words(other) == words))
@@ -62,8 +62,8 @@ impl Names {
     /// Returns the other variants that have the same words, currency and period as this claim.
     pub fn twins_of(&self, key: &ClaimKey) -> Vec<ClaimKey> {
         let Some(entry) = self.entry(key) else { return Vec::new() };
-        let said = |entry: &Entry| -> BTreeSet<Word> { own_words(entry).map(|name| name.word).collect() };
-        let is_alike = |other: &&Entry| {
+        let said = |entry: &IndexedClaim| -> BTreeSet<Word> { own_words(entry).map(|name| name.word).collect() };
+        let is_alike = |other: &&IndexedClaim| {
             (&other.shape, other.is_for_one_customer) == (&entry.shape, entry.is_for_one_customer)
                 && said(other) == said(entry)
         };

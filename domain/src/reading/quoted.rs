@@ -14,7 +14,7 @@ impl Quoted {
             .filter(|(start, _)| start.eq_ignore_ascii_case(en::UP_TO))
             .map_or(text, |(_, rest)| rest);
         let scanned = reading::scan(text);
-        let with_period = |(place, found): (usize, &reading::Found)| {
+        let with_period = |(place, found): (usize, &reading::FoundFigure)| {
             let end = scanned.get(place + 1).map_or(text.len(), |next| next.span.start);
             Figure { per: CURRENT.period_in(&text[found.span.end..end]), ..found.figure }
         };

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::document::{Document, Kind};
+use super::document::{Document, PieceKind};
 use super::lang::cues::Cue;
-use super::link::index::{Entry, Names, Shelf, Zone};
+use super::link::index::{IndexedClaim, NamePart, Names, Shelf};
 use super::link::spelling;
 use super::text::words::Word;
 use crate::limits;
@@ -21,7 +21,7 @@ struct Sought {
 }
 
 impl Names {
-    fn with_any<'n>(&'n self, spellings: &[Word]) -> impl Iterator<Item = &'n Entry> {
+    fn with_any<'n>(&'n self, spellings: &[Word]) -> impl Iterator<Item = &'n IndexedClaim> {
         let shelves = [Shelf::Prices, Shelf::Terms, Shelf::Stock];
         spellings.iter().flat_map(move |word| {
             shelves.into_iter().flat_map(move |shelf| self.with(shelf, *word).take(limits::VARIANTS))
@@ -31,7 +31,7 @@ impl Names {
     fn sought_in(&self, phrase: &str) -> Vec<Sought> {
         let text = Document::of_label(phrase);
         let spellings = spelling::of(&text);
-        let counts = |at: &usize| text.is_content(*at) || text.is_kind(*at, Kind::Number);
+        let counts = |at: &usize| text.is_content(*at) || text.is_kind(*at, PieceKind::Number);
         let sought = |at: usize| {
             let spellings: Vec<Word> = spellings[at].words().collect();
             // Each doubling of the claims that have a word takes a step off its weight.
@@ -40,7 +40,7 @@ impl Names {
             Sought {
                 spellings,
                 weight,
-                finds: !text.is_kind(at, Kind::Number) && !text.has(at, Cue::GENERIC | Cue::HEAD),
+                finds: !text.is_kind(at, PieceKind::Number) && !text.has(at, Cue::GENERIC | Cue::HEAD),
             }
         };
         (0..text.len()).filter(counts).take(limits::SEARCH_WORDS).map(sought).collect()
@@ -53,14 +53,14 @@ impl Names {
             sought.iter_mut().for_each(|word| word.finds = true);
         }
         let found = sought.iter().filter(|word| word.finds).flat_map(|word| self.with_any(&word.spellings));
-        let found: HashMap<&ClaimKey, &Entry> = found.map(|entry| (&entry.key, entry)).collect();
-        let rank = |entry: &Entry| {
+        let found: HashMap<&ClaimKey, &IndexedClaim> = found.map(|entry| (&entry.key, entry)).collect();
+        let rank = |entry: &IndexedClaim| {
             // A word of a tag or of the key counts for half.
             let worth = |word: &Sought| {
                 let shared = entry.words.iter().filter(|name| word.spellings.contains(&name.word));
-                word.weight * shared.map(|name| if name.zone == Zone::Spare { 1 } else { 2 }).max().unwrap_or(0)
+                word.weight * shared.map(|name| if name.zone == NamePart::Spare { 1 } else { 2 }).max().unwrap_or(0)
             };
-            let own = entry.words.iter().filter(|name| name.zone != Zone::Spare && !name.is_alias());
+            let own = entry.words.iter().filter(|name| name.zone != NamePart::Spare && !name.is_alias());
             (Reverse(sought.iter().map(worth).sum::<u32>()), own.count())
         };
         let mut ranked: Vec<_> = found.into_iter().map(|(key, entry)| (rank(entry), key)).collect();

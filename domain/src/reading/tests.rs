@@ -3,7 +3,7 @@ use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 
 fn read(text: &str) -> String {
-    let describe = |found: &Found| {
+    let describe = |found: &FoundFigure| {
         format!("{} {}", CURRENT.likely_amount(&found.figure).without_trailing_zeros(), found.figure.unit)
     };
     scan(text).iter().filter(|found| !found.figure.doubtful).map(describe).collect::<Vec<_>>().join(", ")

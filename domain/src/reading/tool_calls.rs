@@ -7,7 +7,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 use serde_json::value::RawValue;
 
-use super::document::{Document, Kind};
+use super::document::{Document, PieceKind};
 use super::lang::cues::Cue;
 use super::lang::en;
 use super::order::records::{FieldKind, Records, label};
@@ -76,10 +76,10 @@ pub fn may_echo(tool: &str, arguments: &str, result: &str) -> bool {
     let mut given = Document::of_label(&arguments);
     given.take_fields_as_figures();
     let could_be_a_sum = |at: &usize| {
-        let is_in_a_code = *at > 0 && given.touches_previous(*at) && given.is_kind(at - 1, Kind::Word);
+        let is_in_a_code = *at > 0 && given.touches_previous(*at) && given.is_kind(at - 1, PieceKind::Word);
         let name = given.before(*at, 2);
         let is_a_count = given.any(name.clone(), Cue::COUNT_FIELD) || given.has_one_of(&name, en::PAGING_FIELDS);
-        given.is_kind(*at, Kind::Number) && !is_in_a_code && !is_a_count
+        given.is_kind(*at, PieceKind::Number) && !is_in_a_code && !is_a_count
     };
     let numbers = (0..given.len()).filter(could_be_a_sum).filter_map(|at| given.number(at));
     // The model may have given a sum in minor units.

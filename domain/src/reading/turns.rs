@@ -1,15 +1,15 @@
 //! Reads each earlier turn into the conversation: what it names, orders, shows and prices.
 
 use super::conversation::Conversation;
-use super::document::Kind;
+use super::document::PieceKind;
 use super::extract::counts::{Count, Counted, Counts};
 use super::extract::unsigned;
-use super::figure_mention::Said;
+use super::figure_mention::FigureMention;
 use super::formula::Reader;
 use super::lang::cues::Cue;
 use super::link::Linked;
 use super::link::mentions::Strength;
-use super::order::cart::Prompt;
+use super::order::cart::AgentAsked;
 use super::order::choice::{Choice, siblings};
 use super::order::things::{common, overlap, things_in};
 use crate::limits;
@@ -49,8 +49,8 @@ impl<'n> Conversation<'n> {
     fn add_buyers(&mut self, linked: &Linked<'n>) {
         let text = &linked.text;
         let could_be_money = |at: &usize| {
-            text.is_kind(*at, Kind::Money)
-                || (text.is_kind(*at, Kind::Number)
+            text.is_kind(*at, PieceKind::Money)
+                || (text.is_kind(*at, PieceKind::Number)
                     && !unsigned::counts_something(linked, *at)
                     && !text.has(*at, Cue::ASIDE))
         };
@@ -108,7 +108,7 @@ impl<'n> Conversation<'n> {
         if said.iter().any(|said| !said.swaps.is_empty()) {
             self.swaps = said.iter().flat_map(|said| said.swaps.clone()).take(limits::TIES).collect();
         }
-        self.is_as_last_priced |= said.iter().any(Said::is_a_price);
+        self.is_as_last_priced |= said.iter().any(FigureMention::is_a_price);
         self.said.extend(said);
         self.said.drain(..self.said.len().saturating_sub(FIGURES_KEPT));
         let asked = text
@@ -118,7 +118,8 @@ impl<'n> Conversation<'n> {
             .map(|last| last.span.clone())
             .filter(|last| !last.is_empty() && text.is_in_a_question(last.start));
         let asks = |cue| asked.clone().is_some_and(|asked| text.any(asked, cue));
-        self.prompt = Prompt { for_more: asks(Cue::ANYTHING_ELSE), for_heads: asks(Cue::HOW_MANY) && asks(Cue::HEAD) };
+        self.prompt =
+            AgentAsked { for_more: asks(Cue::ANYTHING_ELSE), for_heads: asks(Cue::HOW_MANY) && asks(Cue::HEAD) };
         self.question = None;
     }
 

@@ -16,7 +16,7 @@ use crate::types::serde_text::is_default;
 pub enum Formula {
     Line(Box<Line>),
     Order(Order),
-    Part(Order, Part),
+    Part(Order, OrderPart),
     /// The value is the first operand less the second. There is no value where that is negative.
     Difference(Box<[Formula; 2]>),
     /// The value is the distance between the two operands, whichever is larger.
@@ -156,7 +156,7 @@ pub struct Adjustment {
 /// One part of an order's bill. Each number is a place in the order's list of adjustments.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Part {
+pub enum OrderPart {
     /// This is what the adjustment takes off, adds or asks for in advance.
     /// For an included tax, it is the tax in the price.
     Amount(usize),
@@ -314,7 +314,7 @@ impl Formula {
             | Self::MinQuantity(_)
             | Self::MinOrder(_)
             | Self::InText { .. }
-            | Self::Part(_, Part::Percent(_)) => true,
+            | Self::Part(_, OrderPart::Percent(_)) => true,
             _ => false,
         }
     }

@@ -211,14 +211,14 @@ impl ReadReport {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Reading {
+pub struct SourceReading {
     pub key: ClaimKey,
     pub seen: Seen,
     /// The identity is set where a catalogue knows the item by more than its SKU.
     pub identity: Option<Box<Identity>>,
 }
 
-impl Reading {
+impl SourceReading {
     pub fn new(key: ClaimKey, seen: Seen) -> Self {
         Self { key, seen, identity: None }
     }
@@ -244,7 +244,7 @@ pub struct Identity {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[expect(clippy::large_enum_variant, reason = "nearly every reading is an item")]
 pub enum Seen {
-    Item(Item),
+    Item(SourceItem),
     /// The source says that the item has ceased to exist. An item that is merely absent is not gone.
     Gone {
         source_time: Option<Time>,
@@ -261,14 +261,14 @@ pub enum Seen {
 impl Seen {
     pub fn source_time(&self) -> Option<Time> {
         match self {
-            Self::Item(Item { source_time, .. }) | Self::Gone { source_time } => *source_time,
+            Self::Item(SourceItem { source_time, .. }) | Self::Gone { source_time } => *source_time,
             Self::Failed(_) | Self::NotForSale { .. } | Self::Unsupported(_) => None,
         }
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Item {
+pub struct SourceItem {
     pub value: Value,
     pub statement: Option<Statement>,
     pub subject: Option<Label>,
@@ -288,7 +288,7 @@ pub struct Item {
     pub next: Option<Option<Box<Scheduled>>>,
 }
 
-impl Item {
+impl SourceItem {
     pub fn of(value: Value) -> Self {
         Self {
             doubt: doubts::of_value(&value).and_then(|reason| reason.parse().ok()),

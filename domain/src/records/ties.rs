@@ -33,7 +33,7 @@ pub struct Tie {
     pub working: Option<Working>,
     /// This says why the values of the figure's own claims cannot back it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub unlike: Option<Unlike>,
+    pub unlike: Option<Mismatch>,
     /// The figure is given as the price of each of its claims, and not of just one.
     #[serde(skip_serializing_if = "is_default")]
     pub of_each: bool,
@@ -76,7 +76,7 @@ impl When {
 
 string_enum! {
     /// `total`: it is given for several. `period`: it is one-off where they recur, or the other way round.
-    Unlike { Total = "total", Period = "period" }
+    Mismatch { Total = "total", Period = "period" }
 }
 
 /// Something that a message states and that is not money: `30 days`, `20%`, `sold out`.

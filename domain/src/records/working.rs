@@ -7,11 +7,11 @@ use crate::types::names::ClaimKey;
 
 /// The steps are in postfix order, so that a long sum does not nest: `8 × $49.00` is a count, a claim and `Times`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Working(pub Vec<Step>);
+pub struct Working(pub Vec<WorkingStep>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Step {
+pub enum WorkingStep {
     Operand(Operand),
     Operator(Operator),
 }
@@ -73,22 +73,22 @@ pub enum Operator {
 
 impl Working {
     pub fn of(operand: Operand) -> Self {
-        Self(vec![Step::Operand(operand)])
+        Self(vec![WorkingStep::Operand(operand)])
     }
 
     pub fn then(mut self, operator: Operator, other: &Self) -> Self {
-        self.0.extend(other.0.iter().cloned().chain([Step::Operator(operator)]));
+        self.0.extend(other.0.iter().cloned().chain([WorkingStep::Operator(operator)]));
         self
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &ClaimKey> {
-        self.0.iter().filter_map(|step| if let Step::Operand(operand) = step { operand.key() } else { None })
+        self.0.iter().filter_map(|step| if let WorkingStep::Operand(operand) = step { operand.key() } else { None })
     }
 
     /// Returns the claim's key if the working is no more than one unit's price.
     pub fn lone_price(&self) -> Option<&ClaimKey> {
         match &self.0[..] {
-            [Step::Operand(Operand::Price(PriceOf { key, is_total: false, .. }))] => Some(key),
+            [WorkingStep::Operand(Operand::Price(PriceOf { key, is_total: false, .. }))] => Some(key),
             _ => None,
         }
     }
@@ -102,8 +102,8 @@ impl Working {
         let mut stack = Vec::new();
         for step in &self.0 {
             let next = match step {
-                Step::Operand(given) => operand(given)?,
-                Step::Operator(given) => {
+                WorkingStep::Operand(given) => operand(given)?,
+                WorkingStep::Operator(given) => {
                     let (second, first) = (stack.pop()?, stack.pop()?);
                     operator(*given, first, second)?
                 }

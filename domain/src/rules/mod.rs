@@ -70,12 +70,12 @@ pub struct Rules {
     /// Each row says how many of the first period make the second.
     pub period_lengths: &'static [(Period, Period, u64)],
     /// With these tables, each figure is held to one formula. Without them, the `earlier` module judges it.
-    pub formulas: Option<Formulas>,
+    pub formulas: Option<UnitTables>,
 }
 
 /// The tables by which a claim's `per` is read and converted. Their words are in lower case.
 #[derive(Clone, Copy, Debug)]
-pub struct Formulas {
+pub struct UnitTables {
     pub unit_words: &'static [(Unit, &'static str)],
     pub count_words: &'static [(u64, &'static str)],
     /// These words divide the parts of a text such as `seat per month`.

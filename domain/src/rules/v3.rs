@@ -1,12 +1,12 @@
 //! Version 3 of the rules: each figure is held to one formula, and a claim may say when it applies.
 
 use super::v2::V2;
-use super::{Formulas, Rules};
+use super::{Rules, UnitTables};
 use crate::types::measure::Unit;
 
 pub const V3: Rules = Rules { version: 3, formulas: Some(FORMULAS), ..V2 };
 
-pub const FORMULAS: Formulas = Formulas {
+pub const FORMULAS: UnitTables = UnitTables {
     unit_words: &[
         (Unit::Second, "second seconds sec secs sekunde sekunden segundo segundos seconde secondes"),
         (Unit::Minute, "minute minutes min mins minuten minuto minutos"),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::amount::Amount;
 use super::denomination::Denomination;
-use super::numeral::{DecimalMark, Readings};
+use super::numeral::{DecimalMark, NumeralValues};
 use super::period::Period;
 use super::serde_text::is_default;
 
@@ -29,13 +29,13 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub fn new(readings: Readings, unit: Denomination) -> Self {
+    pub fn new(readings: NumeralValues, unit: Denomination) -> Self {
         let with_comma = Some(readings.comma).filter(|comma| *comma != readings.point);
         Self { amount: readings.point, with_comma, unit, per: None, doubtful: false, is_spoken_short: false }
     }
 
-    pub fn readings(&self) -> Readings {
-        Readings { point: self.amount, comma: self.with_comma.unwrap_or(self.amount) }
+    pub fn readings(&self) -> NumeralValues {
+        NumeralValues { point: self.amount, comma: self.with_comma.unwrap_or(self.amount) }
     }
 
     /// Returns each amount that the figure could mean.

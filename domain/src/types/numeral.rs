@@ -50,12 +50,12 @@ fn ungrouped(whole: &str) -> Option<String> {
 
 /// The values of a numeral with each decimal mark. The two differ only for the likes of `1.299`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Readings {
+pub struct NumeralValues {
     pub point: Amount,
     pub comma: Amount,
 }
 
-impl Readings {
+impl NumeralValues {
     pub fn of(numeral: &str) -> Option<Self> {
         // Most prices are like `29` or `29.99`, which only one convention can read.
         let is_plain = numeral.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
@@ -99,11 +99,11 @@ mod tests {
             ("1.299", "1.299", "1299"),
             ("1,299", "1299", "1.299"),
         ] {
-            let expected = Readings { point: point.parse().unwrap(), comma: comma.parse().unwrap() };
-            assert_eq!(Readings::of(numeral), Some(expected), "{numeral}");
+            let expected = NumeralValues { point: point.parse().unwrap(), comma: comma.parse().unwrap() };
+            assert_eq!(NumeralValues::of(numeral), Some(expected), "{numeral}");
         }
         for wrong in ["", ".", "1.2.3", "12,34,5", "1e3", "1 29"] {
-            assert_eq!(Readings::of(wrong), None, "{wrong}");
+            assert_eq!(NumeralValues::of(wrong), None, "{wrong}");
         }
     }
 }

@@ -13,7 +13,7 @@ use domain::types::amount::Amount;
 use domain::types::currency::Currency;
 use domain::types::denomination::Denomination;
 use domain::types::names::Label;
-use domain::types::numeral::{DecimalMark, Readings, separates_groups};
+use domain::types::numeral::{DecimalMark, NumeralValues, separates_groups};
 use domain::types::prose::excerpt;
 use unicode_normalization::UnicodeNormalization;
 
@@ -77,7 +77,7 @@ impl Written {
         }
         let sign = [leading, trailing].into_iter().flatten().max_by_key(|unit| unit.denomination.currency().is_some());
         let numeral = format!("{}{digits}", if is_negative { "-" } else { "" });
-        Readings::of(&numeral).map(|_| Self {
+        NumeralValues::of(&numeral).map(|_| Self {
             numeral,
             sign: sign.map(|sign| sign.denomination),
             rest: rest.to_owned(),
@@ -142,7 +142,7 @@ impl Written {
     /// Reads the amount of a field that stands alone, with no column to settle its decimal mark.
     /// `custom` is the currency's usual mark, by which `£1,299` is whole pounds. `1.299` is ambiguous.
     pub fn amount(&self, custom: Option<DecimalMark>) -> Result<Amount, String> {
-        match Readings::of(&self.numeral) {
+        match NumeralValues::of(&self.numeral) {
             Some(readings) if readings.point == readings.comma => Ok(readings.point),
             // Nobody means a thousand per cent, and a price by the litre often has three decimals.
             Some(readings) if self.rest.starts_with('%') => Ok(readings.point.min(readings.comma)),

@@ -16,7 +16,7 @@ const LOWEST: usize = 7;
 /// A table's rows, each with its number.
 pub type Rows = Vec<(usize, Vec<String>)>;
 
-struct Table {
+struct HeadedTable {
     /// These are the headings above the table, each with its level.
     headings: Vec<(usize, String)>,
     notes: Vec<String>,
@@ -24,10 +24,10 @@ struct Table {
 }
 
 #[derive(Default)]
-pub struct Document {
+pub struct Outline {
     /// Each open heading has its level, its text and the notes under it. Level 0 stands for the whole document.
     sections: Vec<(usize, String, Vec<String>)>,
-    tables: Vec<Table>,
+    tables: Vec<HeadedTable>,
     /// This many of the tables came before the latest heading.
     earlier_tables: usize,
     titles: usize,
@@ -73,7 +73,7 @@ fn upright(rows: Rows) -> Rows {
     (0..names.len()).map(column).collect()
 }
 
-impl Document {
+impl Outline {
     pub fn heading(&mut self, level: usize, text: &str) {
         self.label = None;
         self.sections.retain(|(open, ..)| *open < level);
@@ -125,14 +125,14 @@ impl Document {
         }
         let headings = self.sections.iter().map(|(level, text, _)| (*level, text.clone())).collect();
         let notes = self.sections.iter().flat_map(|(.., notes)| notes.clone()).collect();
-        self.tables.push(Table { headings, notes, rows: upright(rows) });
+        self.tables.push(HeadedTable { headings, notes, rows: upright(rows) });
         self.sections.retain(|(level, ..)| *level < LOWEST);
         Ok(())
     }
 
     pub fn into_tables(self) -> Result<Tables, Unreadable> {
         let mut grids = Vec::new();
-        for Table { headings, notes, rows } in self.tables {
+        for HeadedTable { headings, notes, rows } in self.tables {
             // A document's one title names the seller, unless it is the only heading and says nothing of prices.
             let is_the_title = |(level, text): &&(usize, String)| {
                 let is_nearest = headings.last().is_some_and(|(last, _)| last == level);

@@ -1,8 +1,8 @@
 //! The headings and tables of a saved web page.
 
-use super::document::{Document, Rows};
+use super::document::{Outline, Rows};
 use crate::import::Unreadable;
-use crate::import::page::tags::{Part, Tag, each_part};
+use crate::import::page::tags::{HtmlToken, Tag, each_part};
 use domain::limits;
 
 /// The content of these elements is not shown, or is struck out as untrue.
@@ -11,7 +11,7 @@ const BLOCKS: [&str; 9] = ["p", "div", "li", "section", "article", "header", "fo
 
 /// The words of one cell, heading or paragraph, as a reader of the page sees them.
 #[derive(Default)]
-struct Words {
+struct VisibleText {
     text: String,
     /// This is the name of the element that hides the coming parts, and how many elements of that name are open.
     hidden_by: Option<(String, usize)>,
@@ -19,15 +19,15 @@ struct Words {
     has_plain_words: bool,
 }
 
-impl Words {
+impl VisibleText {
     /// Takes the page's next part, and returns false if that part is hidden.
-    fn take(&mut self, part: &Part) -> bool {
+    fn take(&mut self, part: &HtmlToken) -> bool {
         match (part, &mut self.hidden_by) {
-            (Part::Start(tag), Some((name, open))) => *open += usize::from(tag.name == *name),
-            (Part::End(ended), Some((name, 1))) if ended == name => self.hidden_by = None,
-            (Part::End(ended), Some((name, open))) => *open -= usize::from(ended == name),
-            (Part::Text(_), Some(_)) => {}
-            (Part::Start(tag), None) if is_unseen(tag) => self.hidden_by = Some((tag.name.clone(), 1)),
+            (HtmlToken::Start(tag), Some((name, open))) => *open += usize::from(tag.name == *name),
+            (HtmlToken::End(ended), Some((name, 1))) if ended == name => self.hidden_by = None,
+            (HtmlToken::End(ended), Some((name, open))) => *open -= usize::from(ended == name),
+            (HtmlToken::Text(_), Some(_)) => {}
+            (HtmlToken::Start(tag), None) if is_unseen(tag) => self.hidden_by = Some((tag.name.clone(), 1)),
             (shown, None) => {
                 self.show(shown);
                 return true;
@@ -36,18 +36,18 @@ impl Words {
         false
     }
 
-    fn show(&mut self, part: &Part) {
+    fn show(&mut self, part: &HtmlToken) {
         match part {
-            Part::Start(tag) => match &*tag.name {
+            HtmlToken::Start(tag) => match &*tag.name {
                 // Without a mark between them, `£35` and a footnote's `1` would be £351.
                 "sup" => self.text.push('^'),
                 "br" | "p" | "div" | "li" if !self.text.trim().is_empty() => self.text.push('\n'),
                 "b" | "strong" => self.bold += 1,
                 _ => {}
             },
-            Part::End("b" | "strong") => self.bold = self.bold.saturating_sub(1),
-            Part::End(_) => {}
-            Part::Text(text) => {
+            HtmlToken::End("b" | "strong") => self.bold = self.bold.saturating_sub(1),
+            HtmlToken::End(_) => {}
+            HtmlToken::Text(text) => {
                 self.has_plain_words |= self.bold == 0 && text.contains(char::is_alphanumeric);
                 self.text += &text.replace('\n', " ");
             }
@@ -74,13 +74,13 @@ fn is_unseen(tag: &Tag) -> bool {
 
 /// Returns the text of a piece of HTML, and whether all of it is bold.
 pub fn words_of(html: &str) -> (String, bool) {
-    let mut words = Words::default();
+    let mut words = VisibleText::default();
     each_part(html.as_bytes(), |part| _ = words.take(&part));
     words.finish()
 }
 
 #[derive(Default)]
-struct Table {
+struct OpenTable {
     rows: Rows,
     /// The open cell spans this many columns and rows.
     cell: Option<(usize, usize)>,
@@ -88,7 +88,7 @@ struct Table {
     reaching: Vec<(String, usize)>,
 }
 
-impl Table {
+impl OpenTable {
     fn fill_from_above(&mut self) {
         let Some((_, cells)) = self.rows.last_mut() else { return };
         while let Some((text, left @ 1..)) = self.reaching.get_mut(cells.len()) {
@@ -97,7 +97,7 @@ impl Table {
         }
     }
 
-    fn end_cell(&mut self, words: &mut Words) {
+    fn end_cell(&mut self, words: &mut VisibleText) {
         let (Some((columns, rows)), Some((_, cells))) = (self.cell.take(), self.rows.last_mut()) else { return };
         let text = words.finish().0;
         // A cell that is a row by itself is a heading, however many columns it spans.
@@ -111,18 +111,18 @@ impl Table {
     }
 }
 
-pub fn read(page: &str) -> Result<Document, Unreadable> {
+pub fn read(page: &str) -> Result<Outline, Unreadable> {
     const WIDEST_SPAN: usize = 50;
-    let (mut document, mut words, mut open) = (Document::default(), Words::default(), Vec::<Table>::new());
+    let (mut document, mut words, mut open) = (Outline::default(), VisibleText::default(), Vec::<OpenTable>::new());
     let (mut rows, mut outcome) = (0, Ok(()));
     each_part(page.as_bytes(), |part| {
         if !words.take(&part) {
             return;
         }
         let (name, tag) = match part {
-            Part::Start(tag) => (&*tag.name, Some(tag)),
-            Part::End(name) => (name, None),
-            Part::Text(_) => return,
+            HtmlToken::Start(tag) => (&*tag.name, Some(tag)),
+            HtmlToken::End(name) => (name, None),
+            HtmlToken::Text(_) => return,
         };
         let level = name.strip_prefix('h').and_then(|level| level.parse().ok()).filter(|level| (1..=6).contains(level));
         let in_a_cell = open.last().is_some_and(|table| table.cell.is_some());
@@ -152,7 +152,7 @@ pub fn read(page: &str) -> Result<Document, Unreadable> {
             _ if name == "table" || (!in_a_cell && (level.is_some() || BLOCKS.contains(&name))) => {
                 let (text, is_bold) = words.finish();
                 document.paragraph(&text, is_bold);
-                open.extend((name == "table" && tag.is_some()).then(Table::default));
+                open.extend((name == "table" && tag.is_some()).then(OpenTable::default));
             }
             _ => {}
         }

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};
 
 use super::grid::{Grid, Tables};
-use super::nested::{Nested, Place, push};
+use super::nested::{Nested, NestedPlace, push};
 use crate::import::{Notice, Options, Parsed, Unreadable};
 use domain::limits;
 use domain::types::time::Time;
@@ -43,14 +43,14 @@ pub fn read(text: &str, options: &Options) -> Result<Tables, Unreadable> {
     let documents = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>().take(limits::IMPORT_ROWS + 1);
     let documents: Vec<&RawValue> = documents.collect::<Result<_, _>>().map_err(|error| broken(&error))?;
     let (mut nested, mut shopify) = (Nested::new(options), ShopifyPages::default());
-    let mut list = |nested: &mut Nested, items: &[&RawValue], place: &Place| {
+    let mut list = |nested: &mut Nested, items: &[&RawValue], place: &NestedPlace| {
         items.iter().try_for_each(|json| match item(json, nested.row + 1)? {
             product if is_shopifys(&product) => shopify.product(&product),
             object => nested.listed(&object, place),
         })
     };
     match documents[..] {
-        [only] if only.get().starts_with('[') => list(&mut nested, &parsed::<Vec<_>>(only)?, &Place::default())?,
+        [only] if only.get().starts_with('[') => list(&mut nested, &parsed::<Vec<_>>(only)?, &NestedPlace::default())?,
         [only] => {
             let members: BTreeMap<String, &RawValue> = parsed(only)?;
             let is_a_list = |json: &RawValue| json.get().starts_with('[') && looks_like(json.get());
@@ -58,7 +58,9 @@ pub fn read(text: &str, options: &Options) -> Result<Tables, Unreadable> {
                 members.get("products").is_some_and(|json| is_a_list(json) && json.get().contains("\"handle\""));
             if only.get().len() <= limits::DOCUMENT_BYTES && !is_a_store {
                 match parsed::<Json>(only)? {
-                    Json::Object(product) if is_shopifys(&product) => list(&mut nested, &[only], &Place::default())?,
+                    Json::Object(product) if is_shopifys(&product) => {
+                        list(&mut nested, &[only], &NestedPlace::default())?
+                    }
                     data => nested.whole(&data)?,
                 }
             } else {
@@ -72,7 +74,7 @@ pub fn read(text: &str, options: &Options) -> Result<Tables, Unreadable> {
                 }
                 let rest =
                     rest.into_iter().map(|(key, json)| Ok((key, parsed(json)?))).collect::<Result<_, Unreadable>>()?;
-                let file = Place::default().inheriting(&rest, true);
+                let file = NestedPlace::default().inheriting(&rest, true);
                 for (key, json) in &lists {
                     list(
                         &mut nested,
@@ -82,7 +84,7 @@ pub fn read(text: &str, options: &Options) -> Result<Tables, Unreadable> {
                 }
             }
         }
-        _ => list(&mut nested, &documents, &Place::default())?,
+        _ => list(&mut nested, &documents, &NestedPlace::default())?,
     }
     match (nested.row, shopify.products()) {
         (_, 0) => Ok(nested.into_tables()),

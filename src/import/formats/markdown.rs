@@ -5,7 +5,7 @@
 
 use pulldown_cmark::{Options, Parser, html::push_html};
 
-use super::document::{Document, Rows};
+use super::document::{Outline, Rows};
 use super::html::words_of;
 use crate::import::{Notice, Unreadable};
 
@@ -47,8 +47,8 @@ fn without_comments(text: &str) -> String {
     })
 }
 
-pub fn read(text: &str) -> Result<Document, Unreadable> {
-    let (text, mut document) = (without_comments(text), Document::default());
+pub fn read(text: &str) -> Result<Outline, Unreadable> {
+    let (text, mut document) = (without_comments(text), Outline::default());
     let lines: Vec<(usize, &str)> =
         (1..).zip(text.lines().map(unquoted)).filter(|(_, line)| !line.is_empty()).collect();
     let mut rest = &lines[..];

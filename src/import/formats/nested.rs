@@ -69,7 +69,7 @@ fn is_one_value(value: &Json) -> bool {
 
 /// Where an item lies in the file, and what it takes from the things around it.
 #[derive(Clone, Default)]
-pub struct Place {
+pub struct NestedPlace {
     headings: Vec<String>,
     inherited: Object,
     /// The last heading is a thing, and the items here are its forms.
@@ -80,7 +80,7 @@ pub struct Place {
     notes: Vec<String>,
 }
 
-impl Place {
+impl NestedPlace {
     pub fn under(&self, key: &str) -> Self {
         let holds_forms = [FORMS, EXTRAS, CHARGES].iter().any(|keys| is_among(keys, key)) || says_price(key);
         let says_nothing = is_among(LISTS, key)
@@ -156,7 +156,7 @@ impl<'a> Nested<'a> {
     /// Finds the items of a file that has been parsed whole.
     pub fn whole(&mut self, data: &Json) -> Result<(), Unreadable> {
         self.is_guessing = !self.has_prices(data);
-        let Some(object) = data.as_object() else { return self.node(data, &Place::default(), None) };
+        let Some(object) = data.as_object() else { return self.node(data, &NestedPlace::default(), None) };
         let mut lists =
             object.values().filter(|value| self.has_prices(value) || (self.is_guessing && value[0].is_object()));
         match (lists.next(), lists.next()) {
@@ -166,14 +166,14 @@ impl<'a> Nested<'a> {
             {
                 let beside = object.values().filter_map(Json::as_object).flatten().filter(|(_, value)| value.is_f64());
                 self.tables.unread.extend(beside.map(|(key, value)| format!("{key}: {value}")));
-                self.node(only, &Place::default().inheriting(object, true), None)
+                self.node(only, &NestedPlace::default().inheriting(object, true), None)
             }
-            _ => self.object(object, &Place::default(), None, true),
+            _ => self.object(object, &NestedPlace::default(), None, true),
         }
     }
 
     /// An item of the file's main list is a row, even if no key is known to hold its price.
-    pub fn listed(&mut self, object: &Object, place: &Place) -> Result<(), Unreadable> {
+    pub fn listed(&mut self, object: &Object, place: &NestedPlace) -> Result<(), Unreadable> {
         let before = self.row;
         self.object(object, place, None, false)?;
         if self.row == before && !object.values().any(|value| value[0].is_object() && !place.headings.is_empty()) {
@@ -183,7 +183,7 @@ impl<'a> Nested<'a> {
     }
 
     /// Finds the items in a value. `key` is the key that the value stands under, if that may be its name.
-    fn node(&mut self, value: &Json, place: &Place, key: Option<&str>) -> Result<(), Unreadable> {
+    fn node(&mut self, value: &Json, place: &NestedPlace, key: Option<&str>) -> Result<(), Unreadable> {
         match value {
             Json::Object(object) => self.object(object, place, key, false),
             Json::Array(list) => {
@@ -203,7 +203,7 @@ impl<'a> Nested<'a> {
     fn object(
         &mut self,
         object: &Object,
-        place: &Place,
+        place: &NestedPlace,
         key: Option<&str>,
         is_the_file: bool,
     ) -> Result<(), Unreadable> {
@@ -247,7 +247,7 @@ impl<'a> Nested<'a> {
                     self.is_a_price(key) && !is_one_value(value) && !(is_an_item && in_columns(value).is_some());
                 if is_a_list_of_prices || !is_an_item || (is_a_part && self.has_prices(value)) {
                     let adds_to_a_price = is_an_item && (is_among(EXTRAS, key) || is_among("options", key));
-                    let under = Place { adds_to_a_price, ..inner.under(key) };
+                    let under = NestedPlace { adds_to_a_price, ..inner.under(key) };
                     let is_a_name = under.headings.len() > inner.headings.len() && value.is_object();
                     self.node(value, &under, is_a_name.then_some(key))?;
                 }
@@ -279,7 +279,7 @@ impl<'a> Nested<'a> {
     }
 
     /// Adds a row for one entry of a map from names to prices.
-    fn named_amount(&mut self, key: &str, value: &Json, place: &Place, is_sure: bool) -> Result<(), Unreadable> {
+    fn named_amount(&mut self, key: &str, value: &Json, place: &NestedPlace, is_sure: bool) -> Result<(), Unreadable> {
         let name = key.replace('_', " ");
         let grid = self.next_row("names", place, place.headings.len())?;
         let (grid, row) = (&mut self.tables.grids[grid], self.row);
@@ -293,7 +293,7 @@ impl<'a> Nested<'a> {
     }
 
     /// Starts a row under the first `headings` of the place's headings, and returns the index of the row's grid.
-    fn next_row(&mut self, shape: &str, place: &Place, headings: usize) -> Result<usize, Unreadable> {
+    fn next_row(&mut self, shape: &str, place: &NestedPlace, headings: usize) -> Result<usize, Unreadable> {
         let (grids, count) = (&mut self.tables.grids, self.by_shape.len());
         let index = *self.by_shape.entry(shape.to_owned()).or_insert(count);
         grids.extend((index == count).then(Grid::with_named_columns));
@@ -317,7 +317,7 @@ impl<'a> Nested<'a> {
         Ok(index)
     }
 
-    fn item(&mut self, object: &Object, place: &Place, key: Option<&str>) -> Result<(), Unreadable> {
+    fn item(&mut self, object: &Object, place: &NestedPlace, key: Option<&str>) -> Result<(), Unreadable> {
         let (own_name, depth) =
             (name_of(object, place, key).filter(|_| !place.headings.is_empty()), place.headings.len());
         let prices: Vec<&str> = object
@@ -368,7 +368,7 @@ impl<'a> Nested<'a> {
 
 /// Returns the key that holds an item's name, and the name.
 /// A description is no name, and no name is guessed for an item that stands under a key.
-fn name_of<'o>(object: &'o Object, place: &Place, key: Option<&str>) -> Option<(&'o str, &'o str)> {
+fn name_of<'o>(object: &'o Object, place: &NestedPlace, key: Option<&str>) -> Option<(&'o str, &'o str)> {
     let texts = || {
         object.iter().filter_map(|(key, value)| Some((&**key, value.as_str().filter(|text| !text.trim().is_empty())?)))
     };

@@ -8,7 +8,7 @@ const DOLLARS: [(u32, &str); 6] =
     [(0x409, "USD"), (0x1009, "CAD"), (0xC0C, "CAD"), (0xC09, "AUD"), (0x1409, "NZD"), (0x80A, "MXN")];
 
 #[derive(Default)]
-struct Section {
+struct FormatSection {
     before: String,
     after: String,
     has_digits: bool,
@@ -21,8 +21,8 @@ struct Section {
     shifted: Option<u32>,
 }
 
-fn sections(format: &str) -> Vec<Section> {
-    let (mut all, mut section, mut signs) = (Vec::new(), Section::default(), format.chars().peekable());
+fn sections(format: &str) -> Vec<FormatSection> {
+    let (mut all, mut section, mut signs) = (Vec::new(), FormatSection::default(), format.chars().peekable());
     let mut is_fraction = false;
     while let Some(sign) = signs.next() {
         let literal: String = match sign {

@@ -5,7 +5,7 @@ use super::fields::Field;
 use super::for_sale::Products;
 use super::price_headers::adverb;
 use super::rows::RowReader;
-use super::subjects::{Names, Subjects, title};
+use super::subjects::{RowNames, Subjects, title};
 use super::{price_book, sales, stock};
 use crate::import::Parsed;
 use crate::import::cells::{self, Written, periods};
@@ -44,9 +44,9 @@ pub fn read(table: &Table, parsed: &mut Parsed) {
             && table.text(**row, Field::StoreView).is_none()
     };
     let listed: Vec<GridRow> = table.rows.iter().filter(is_listed).copied().collect();
-    catalogue.subjects = Subjects::among(listed.iter().map(|row| Names::of(table, *row)));
+    catalogue.subjects = Subjects::among(listed.iter().map(|row| RowNames::of(table, *row)));
     for row in listed.iter().filter(|_| table.header.has(Field::Per) || table.header.has(Field::Currency)) {
-        let Some(subject) = catalogue.subjects.of(&Names::of(table, *row)) else { continue };
+        let Some(subject) = catalogue.subjects.of(&RowNames::of(table, *row)) else { continue };
         let seen = catalogue.spellings.entry(subject).or_default();
         seen.iter_mut().zip(period_and_currency(table, *row)).for_each(|(seen, own)| _ = seen.insert(own));
     }
@@ -70,7 +70,7 @@ impl<'a> Catalogue<'a> {
     }
 
     fn row(&self, row: GridRow<'a>, parsed: &mut Parsed) -> Option<()> {
-        let (table, product, names) = (self.table, self.products.first_row_of(row), Names::of(self.table, row));
+        let (table, product, names) = (self.table, self.products.first_row_of(row), RowNames::of(self.table, row));
         let mut skip =
             |column: &str, reason: &str| parsed.warnings.add(row.number, column, format!("Skipped: {reason}."));
         if let Some(view) = table.text(row, Field::StoreView) {

@@ -43,13 +43,13 @@ fn options<'a>(table: &Table<'a>, row: GridRow<'a>) -> Vec<&'a str> {
 }
 
 /// What a row may be known by, as the file writes it.
-pub struct Names {
+pub struct RowNames {
     pub sku: Option<String>,
     /// The stand-in is the row's handle and options, its id, its name if it has no SKU, or its SKU and variant.
     pub stand_in: Option<String>,
 }
 
-impl Names {
+impl RowNames {
     pub fn of<'a>(table: &Table<'a>, row: GridRow<'a>) -> Self {
         let handle =
             table.text(row, Field::Handle).map(|handle| [&[handle], &options(table, row)[..]].concat().join(" "));
@@ -76,7 +76,7 @@ pub struct Subjects {
 }
 
 impl Subjects {
-    pub fn among(rows: impl Iterator<Item = Names> + Clone) -> Self {
+    pub fn among(rows: impl Iterator<Item = RowNames> + Clone) -> Self {
         let mut seen = HashSet::new();
         let skus = rows.clone().filter_map(|names| Some(slug(&names.sku?)));
         let shared_skus = skus.filter(move |sku| !seen.insert(sku.clone())).collect();
@@ -92,12 +92,12 @@ impl Subjects {
         subjects
     }
 
-    fn chosen<'n>(&self, names: &'n Names) -> Option<&'n String> {
+    fn chosen<'n>(&self, names: &'n RowNames) -> Option<&'n String> {
         let is_its_own = |sku: &&String| !slug(sku).is_empty() && !self.shared_skus.contains(&slug(sku));
         names.sku.as_ref().filter(is_its_own).or(names.stand_in.as_ref()).or(names.sku.as_ref())
     }
 
-    pub fn of(&self, names: &Names) -> Option<String> {
+    pub fn of(&self, names: &RowNames) -> Option<String> {
         self.chosen(names).map(|text| self.spelled(text))
     }
 

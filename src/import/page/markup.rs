@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json};
 
-use super::tags::{Part, Tag, each_part};
+use super::tags::{HtmlToken, Tag, each_part};
 
 /// Whatever the page shows beside its own product is put under this property.
 pub const ASIDE: &str = "@aside";
@@ -31,7 +31,7 @@ pub struct Markup {
     pub fault: Option<String>,
 }
 
-enum Role {
+enum ElementRole {
     Item(Map<String, Json>),
     Text(String),
     Heading(String),
@@ -43,13 +43,13 @@ enum Role {
 struct Open {
     name: String,
     property: Option<String>,
-    role: Role,
+    role: ElementRole,
     /// This counts the untracked elements of the same name that are open inside this one.
     namesakes: usize,
 }
 
 #[derive(Default)]
-struct Reader {
+struct MarkupReader {
     markup: Markup,
     open: Vec<Open>,
     loose: Map<String, Json>,
@@ -60,11 +60,11 @@ struct Reader {
 
 impl Markup {
     pub fn of(page: &str) -> Self {
-        let mut reader = Reader::default();
+        let mut reader = MarkupReader::default();
         each_part(page.as_bytes(), |part| match part {
-            Part::Start(tag) => reader.start(tag),
-            Part::End(name) => reader.end(name),
-            Part::Text(text) => reader.text(text),
+            HtmlToken::Start(tag) => reader.start(tag),
+            HtmlToken::End(name) => reader.end(name),
+            HtmlToken::Text(text) => reader.text(text),
         });
         reader.close_down_to(0);
         reader.markup.documents.push(Json::Object(reader.loose));
@@ -72,10 +72,11 @@ impl Markup {
     }
 }
 
-impl Reader {
+impl MarkupReader {
     fn start(&mut self, tag: &Tag) {
         let name = tag.name.as_str();
-        let is_unended = |open: &Open| matches!(open.role, Role::Text(_)) && END_IS_OPTIONAL.contains(&&*open.name);
+        let is_unended =
+            |open: &Open| matches!(open.role, ElementRole::Text(_)) && END_IS_OPTIONAL.contains(&&*open.name);
         if (END_IS_OPTIONAL.contains(&name) || name == "div") && self.open.last().is_some_and(is_unended) {
             self.close_down_to(self.open.len() - 1);
         }
@@ -103,7 +104,7 @@ impl Reader {
         }
     }
 
-    fn role_of(&mut self, tag: &Tag, gives_text: bool) -> Option<Role> {
+    fn role_of(&mut self, tag: &Tag, gives_text: bool) -> Option<ElementRole> {
         let names_an_aside = |attribute| {
             tag.get(attribute)
                 .map(str::to_lowercase)
@@ -114,16 +115,20 @@ impl Reader {
                 && (tag.name == "aside" || names_an_aside("class") || names_an_aside("id"))
         };
         Some(match tag.name.as_str() {
-            "script" => tag.get("type")?.to_lowercase().contains("ld+json").then(|| Role::Script(String::new()))?,
+            "script" => {
+                tag.get("type")?.to_lowercase().contains("ld+json").then(|| ElementRole::Script(String::new()))?
+            }
             _ if tag.get("itemscope").is_some() => {
                 let given = [("@type", tag.get("itemtype")), ("@id", tag.get("itemid"))];
-                Role::Item(given.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?.into()))).collect())
+                ElementRole::Item(
+                    given.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?.into()))).collect(),
+                )
             }
-            "h1" if !std::mem::replace(&mut self.has_heading, true) => Role::Heading(String::new()),
-            "title" if self.markup.headings.is_empty() => Role::Heading(String::new()),
-            name if STRUCK_OUT.contains(&name) => Role::Aside,
-            _ if gives_text => Role::Text(String::new()),
-            _ => is_aside().then_some(Role::Aside)?,
+            "h1" if !std::mem::replace(&mut self.has_heading, true) => ElementRole::Heading(String::new()),
+            "title" if self.markup.headings.is_empty() => ElementRole::Heading(String::new()),
+            name if STRUCK_OUT.contains(&name) => ElementRole::Aside,
+            _ if gives_text => ElementRole::Text(String::new()),
+            _ => is_aside().then_some(ElementRole::Aside)?,
         })
     }
 
@@ -138,12 +143,12 @@ impl Reader {
     fn text(&mut self, more: &str) {
         for open in &mut self.open {
             match &mut open.role {
-                Role::Script(text) => text.push_str(more),
-                Role::Text(text) | Role::Heading(text) => {
+                ElementRole::Script(text) => text.push_str(more),
+                ElementRole::Text(text) | ElementRole::Heading(text) => {
                     let more = if text.is_empty() { more.trim_start() } else { more };
                     text.extend(more.chars().take(TEXT_BYTES.saturating_sub(text.len())));
                 }
-                Role::Item(_) | Role::Aside => {}
+                ElementRole::Item(_) | ElementRole::Aside => {}
             }
         }
     }
@@ -152,15 +157,19 @@ impl Reader {
         while self.open.len() > depth
             && let Some(Open { property, role, .. }) = self.open.pop()
         {
-            let is_aside = self.open.iter().any(|open| matches!(open.role, Role::Aside));
-            if let Role::Heading(text) = &role {
+            let is_aside = self.open.iter().any(|open| matches!(open.role, ElementRole::Aside));
+            if let ElementRole::Heading(text) = &role {
                 self.markup.headings.push(text.clone());
             }
             match (role, property) {
-                (Role::Item(item), Some(property)) => self.put(&property, Json::Object(item)),
-                (Role::Item(item), None) => self.put(if is_aside { ASIDE } else { "@graph" }, Json::Object(item)),
-                (Role::Text(text) | Role::Heading(text), Some(property)) => self.put(&property, text.trim().into()),
-                (Role::Script(text), _) => self.script(&text, is_aside),
+                (ElementRole::Item(item), Some(property)) => self.put(&property, Json::Object(item)),
+                (ElementRole::Item(item), None) => {
+                    self.put(if is_aside { ASIDE } else { "@graph" }, Json::Object(item))
+                }
+                (ElementRole::Text(text) | ElementRole::Heading(text), Some(property)) => {
+                    self.put(&property, text.trim().into())
+                }
+                (ElementRole::Script(text), _) => self.script(&text, is_aside),
                 _ => {}
             }
         }
@@ -179,7 +188,7 @@ impl Reader {
             .open
             .iter_mut()
             .rev()
-            .find_map(|open| if let Role::Item(item) = &mut open.role { Some(item) } else { None });
+            .find_map(|open| if let ElementRole::Item(item) = &mut open.role { Some(item) } else { None });
         let names = || properties.split_whitespace();
         let name = names()
             .find(|name| ["price", "offers", "name"].contains(name))

@@ -7,18 +7,18 @@ pub mod tags;
 #[cfg(test)]
 mod tests;
 
-use domain::records::source::Item;
+use domain::records::source::SourceItem;
 use domain::types::currency::Currency;
 use domain::types::prose::excerpt;
 use domain::types::time::Time;
 use markup::Markup;
-use price::{Priced, Pricing};
+use price::{OfferPrice, OfferReader};
 use products::{Offer, Offers};
 use url::Url;
 
 /// What is known of a page apart from its bytes.
 #[derive(Clone, Debug, Default)]
-pub struct Hints {
+pub struct PageHints {
     /// This is the charset that the server named.
     pub charset: Option<String>,
     /// This currency applies if the page names none.
@@ -29,7 +29,7 @@ pub struct Hints {
 }
 
 /// Reads the page's offer. Returns `None` if the page says that its product is discontinued.
-pub fn read(page: &[u8], hints: &Hints, now: Time) -> Result<Option<Item>, String> {
+pub fn read(page: &[u8], hints: &PageHints, now: Time) -> Result<Option<SourceItem>, String> {
     let markup = Markup::of(&tags::decode(page, hints.charset.as_deref()));
     let offers = Offers::in_markup(&markup);
     let chosen = match &hints.offer {
@@ -41,8 +41,8 @@ pub fn read(page: &[u8], hints: &Hints, now: Time) -> Result<Option<Item>, Strin
     {
         return Ok(None);
     }
-    let pricing = Pricing { links: &offers.links, currency: hints.currency, now };
-    let mut prices: Vec<(&Offer, Priced)> = Vec::new();
+    let pricing = OfferReader { links: &offers.links, currency: hints.currency, now };
+    let mut prices: Vec<(&Offer, OfferPrice)> = Vec::new();
     for offer in chosen.iter().copied() {
         for price in pricing.of(offer.node)? {
             match prices.iter_mut().find(|(_, seen)| seen.value == price.value) {
@@ -55,7 +55,7 @@ pub fn read(page: &[u8], hints: &Hints, now: Time) -> Result<Option<Item>, Strin
         }
     }
     match &prices[..] {
-        [(offer, price)] => Ok(Some(Item {
+        [(offer, price)] => Ok(Some(SourceItem {
             statement: offer.title(hints.offer.is_some()).and_then(|title| title.parse().ok()),
             expires_at: price.until,
             ..price.item()
@@ -71,8 +71,8 @@ pub fn read(page: &[u8], hints: &Hints, now: Time) -> Result<Option<Item>, Strin
 /// An error names at most this many offers.
 const LISTED: usize = 5;
 
-fn ambiguous(prices: &[(&Offer, Priced)]) -> String {
-    let shown = |(offer, price): &(&Offer, Priced)| match offer.label() {
+fn ambiguous(prices: &[(&Offer, OfferPrice)]) -> String {
+    let shown = |(offer, price): &(&Offer, OfferPrice)| match offer.label() {
         Some(label) => format!("{} for `{}`", price.value, excerpt(&label)),
         None => price.value.to_string(),
     };

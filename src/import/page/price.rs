@@ -7,11 +7,11 @@ use super::products::{Links, each, is_one_of, text};
 use crate::import::DateOrder;
 use crate::import::cells::{Written, dates, periods};
 use domain::claim::value::Value;
-use domain::records::source::Item;
+use domain::records::source::SourceItem;
 use domain::types::amount::Amount;
 use domain::types::currency::Currency;
 use domain::types::names::Label;
-use domain::types::numeral::{DecimalMark, Readings};
+use domain::types::numeral::{DecimalMark, NumeralValues};
 use domain::types::period::Period;
 use domain::types::prose::excerpt;
 use domain::types::time::Time;
@@ -20,16 +20,16 @@ use domain::types::time::Time;
 const UNITS: &str = "HUR=hour DAY=day WEE=week MON=month QAN=quarter ANN=year MIN=minute KGM=kg GRM=g LBR=lb ONZ=oz LTR=litre MLT=ml \
     MTR=metre FOT=ft MTK=m² FTK=ft² MTQ=m³ KWH=kWh E34=GB IE=person C62=each EA=each H87=each";
 
-pub struct Priced {
+pub struct OfferPrice {
     pub value: Value,
     pub until: Option<Time>,
     /// This is the price as the page writes it, if its point may be a decimal point or may group thousands.
     ambiguous: Option<String>,
 }
 
-impl Priced {
-    pub fn item(&self) -> Item {
-        let mut item = Item::of(self.value.clone());
+impl OfferPrice {
+    pub fn item(&self) -> SourceItem {
+        let mut item = SourceItem::of(self.value.clone());
         if let Some(written) = &self.ambiguous {
             item.put_in_doubt(&format!(
                 "The page's `{written}` is ambiguous: its point may be decimal or may group thousands."
@@ -41,20 +41,20 @@ impl Priced {
 
 /// Returns whether a point before three digits may group thousands, as it does where the currency is written so.
 fn is_ambiguous(numeral: &str, currency: Currency) -> bool {
-    let has_two_readings = Readings::of(numeral).is_some_and(|readings| readings.point != readings.comma);
+    let has_two_readings = NumeralValues::of(numeral).is_some_and(|readings| readings.point != readings.comma);
     let may_group = currency.decimals() == 0 || currency.custom() != Some(DecimalMark::Point);
     has_two_readings && numeral.contains('.') && currency.decimals() < 3 && may_group
 }
 
-pub struct Pricing<'a> {
+pub struct OfferReader<'a> {
     pub links: &'a Links<'a>,
     pub currency: Option<Currency>,
     pub now: Time,
 }
 
-impl<'a> Pricing<'a> {
+impl<'a> OfferReader<'a> {
     /// Returns the prices that anyone can pay today under an offer. There are several if the offer itself is ambiguous.
-    pub fn of(&self, offer: &'a Json) -> Result<Vec<Priced>, String> {
+    pub fn of(&self, offer: &'a Json) -> Result<Vec<OfferPrice>, String> {
         let linked = |node: &'a Json, name: &str| {
             each(&node[name]).iter().map(|inner| self.links.follow(inner)).collect::<Vec<_>>()
         };
@@ -103,7 +103,7 @@ impl<'a> Pricing<'a> {
             let ends = alike().map(|node| &node["validThrough"]).chain([&offer["priceValidUntil"]]).filter_map(end);
             if amount != Amount::ZERO || !is_off_sale {
                 // Many shops leave a past date on a live price.
-                prices.push(Priced {
+                prices.push(OfferPrice {
                     value: Value::money(amount, currency, per)?,
                     until: ends.filter(|end| *end > self.now).min(),
                     ambiguous: text(price).filter(|numeral| currency.decimals() > 0 && is_ambiguous(numeral, currency)),

@@ -100,21 +100,21 @@ impl<'a> Links<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Product<'a> {
+struct PageProduct<'a> {
     node: &'a Json,
     is_aside: bool,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Place<'a> {
-    product: Option<Product<'a>>,
+struct PagePlace<'a> {
+    product: Option<PageProduct<'a>>,
     variant: Option<&'a Json>,
     is_aside: bool,
 }
 
 pub struct Offer<'a> {
     pub node: &'a Json,
-    place: Place<'a>,
+    place: PagePlace<'a>,
 }
 
 impl Offer<'_> {
@@ -152,7 +152,7 @@ pub struct Offers<'a> {
     markup: &'a Markup,
     pub links: Links<'a>,
     pub all: Vec<Offer<'a>>,
-    products: Vec<Product<'a>>,
+    products: Vec<PageProduct<'a>>,
     visited: HashSet<*const Json>,
 }
 
@@ -161,11 +161,11 @@ impl<'a> Offers<'a> {
         let mut offers =
             Self { markup, links: Links::default(), all: Vec::new(), products: Vec::new(), visited: HashSet::new() };
         markup.documents.iter().for_each(|document| offers.links.gather(document));
-        markup.documents.iter().flat_map(each).for_each(|node| offers.visit("", node, Place::default(), 0));
+        markup.documents.iter().flat_map(each).for_each(|node| offers.visit("", node, PagePlace::default(), 0));
         offers
     }
 
-    fn visit(&mut self, property: &str, node: &'a Json, mut place: Place<'a>, depth: usize) {
+    fn visit(&mut self, property: &str, node: &'a Json, mut place: PagePlace<'a>, depth: usize) {
         let is_part = PARTS.contains(&property);
         let node = if is_part { self.links.follow(node) } else { node };
         let is_read_elsewhere = !is_part && node["@id"].as_str().is_some_and(|id| self.links.placed.contains(id));
@@ -192,7 +192,7 @@ impl<'a> Offers<'a> {
                     || place.product.is_some_and(|outer| {
                         text(&outer.node["name"]).is_some_and(|name| Some(name) != text(&sold["name"]))
                     });
-                place = Place { product: Some(Product { node: sold, is_aside }), variant: None, is_aside };
+                place = PagePlace { product: Some(PageProduct { node: sold, is_aside }), variant: None, is_aside };
                 self.products.extend(place.product);
             }
             None => {}
@@ -203,7 +203,7 @@ impl<'a> Offers<'a> {
         for (name, inner) in
             properties.iter().filter(|(name, _)| !OTHER_THINGS.contains(&name.as_str()) && *name != "itemOffered")
         {
-            let place = Place { is_aside: place.is_aside || LISTS.contains(&name.as_str()), ..place };
+            let place = PagePlace { is_aside: place.is_aside || LISTS.contains(&name.as_str()), ..place };
             each(inner).iter().for_each(|inner| self.visit(name, inner, place, depth + 1));
         }
     }
@@ -224,7 +224,7 @@ impl<'a> Offers<'a> {
         (0..3).map(at).find(|offers| !offers.is_empty()).unwrap_or_default()
     }
 
-    fn is_named_by_the_page(&self, product: &Product) -> bool {
+    fn is_named_by_the_page(&self, product: &PageProduct) -> bool {
         let name = text(&product.node["name"]).map(|name| plain(&name));
         let names_it = |heading: &String| {
             let rest = name.as_ref().and_then(|name| Some(plain(heading).strip_prefix(name)?.to_owned()));
@@ -239,7 +239,7 @@ impl<'a> Offers<'a> {
     }
 
     /// Returns whether the product has its own page elsewhere, and this page's headings have no word of its name.
-    fn is_a_stranger(&self, product: &Product, here: Option<&Url>) -> bool {
+    fn is_a_stranger(&self, product: &PageProduct, here: Option<&Url>) -> bool {
         let own = here.zip(text(&product.node["url"])).and_then(|(here, own)| here.join(&own).ok());
         let lives_elsewhere =
             own.zip(here).is_some_and(|(own, here)| own.path() != "/" && plain(own.path()) != plain(here.path()));
@@ -282,7 +282,7 @@ impl<'a> Offers<'a> {
             own.retain(is_here);
         }
         let offered: HashSet<_> = own.iter().filter_map(|offer| text(&offer.place.product?.node["name"])).collect();
-        let has_no_offer = |product: &Product| {
+        let has_no_offer = |product: &PageProduct| {
             !product.is_aside
                 && is_one_of(&product.node["@type"], &PRODUCTS[..2])
                 && text(&product.node["name"]).is_some_and(|name| !offered.contains(&name))

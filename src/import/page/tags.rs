@@ -44,13 +44,13 @@ impl Tag {
     }
 }
 
-pub enum Part<'a> {
+pub enum HtmlToken<'a> {
     Start(&'a Tag),
     End(&'a str),
     Text(&'a str),
 }
 
-pub fn each_part(page: &[u8], mut visit: impl FnMut(Part)) {
+pub fn each_part(page: &[u8], mut visit: impl FnMut(HtmlToken)) {
     let (mut tag, mut attribute) = (Tag::default(), None);
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| -> Option<Infallible> {
@@ -64,9 +64,9 @@ pub fn each_part(page: &[u8], mut visit: impl FnMut(Part)) {
                 tag.values[attribute?] = Some(String::new());
             }
             CallbackEvent::AttributeValue { value } => tag.values[attribute?] = Some(text(value)),
-            CallbackEvent::CloseStartTag { .. } => visit(Part::Start(&tag)),
-            CallbackEvent::EndTag { name } => visit(Part::End(&String::from_utf8_lossy(name))),
-            CallbackEvent::String { value } => visit(Part::Text(&String::from_utf8_lossy(value))),
+            CallbackEvent::CloseStartTag { .. } => visit(HtmlToken::Start(&tag)),
+            CallbackEvent::EndTag { name } => visit(HtmlToken::End(&String::from_utf8_lossy(name))),
+            CallbackEvent::String { value } => visit(HtmlToken::Text(&String::from_utf8_lossy(value))),
             _ => {}
         }
         None
@@ -79,7 +79,7 @@ pub fn each_part(page: &[u8], mut visit: impl FnMut(Part)) {
 pub fn decode<'a>(page: &'a [u8], served_as: Option<&str>) -> Cow<'a, str> {
     let mut named = served_as.and_then(|label| Encoding::for_label(label.as_bytes()));
     each_part(&page[..page.len().min(HEAD_BYTES)], |part| {
-        if let (None, Part::Start(tag)) = (named, part)
+        if let (None, HtmlToken::Start(tag)) = (named, part)
             && tag.name == "meta"
         {
             let label = tag.get("charset").or_else(|| Some(tag.get("content")?.split_once("charset=")?.1));

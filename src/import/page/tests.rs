@@ -23,7 +23,7 @@ fn card(name: &str, price: &str) -> String {
     )
 }
 
-fn item(page: impl AsRef<[u8]>, hints: Hints) -> Result<Item, String> {
+fn item(page: impl AsRef<[u8]>, hints: PageHints) -> Result<SourceItem, String> {
     read(page.as_ref(), &hints, "2026-06-15".parse().unwrap())?.ok_or_else(|| "discontinued".into())
 }
 
@@ -32,10 +32,10 @@ fn item(page: impl AsRef<[u8]>, hints: Hints) -> Result<Item, String> {
 fn assert_gives(page: &str, wanted: Option<&str>, expected: &str) {
     match item(
         page,
-        Hints {
+        PageHints {
             offer: wanted.map(str::to_owned),
             url: "https://example.com/lamp?size=2".parse().ok(),
-            ..Hints::default()
+            ..PageHints::default()
         },
     ) {
         Ok(item) => assert_eq!(item.value.to_string(), expected, "{page}"),
@@ -104,7 +104,8 @@ fn a_point_that_may_group_thousands_is_read_so_or_is_in_doubt() {
         ("8.490", "KWD", "KWD 8.490", false),
     ] {
         let read =
-            item(script(product("Lamp", offer(price, json!({"priceCurrency": currency})))), Hints::default()).unwrap();
+            item(script(product("Lamp", offer(price, json!({"priceCurrency": currency})))), PageHints::default())
+                .unwrap();
         assert_eq!((&*read.value.to_string(), read.doubt.is_some()), (value, is_in_doubt));
     }
 }
@@ -163,7 +164,7 @@ fn offer_picks_one_of_several() {
 #[test]
 fn only_an_end_that_is_to_come_limits_the_price() {
     let until =
-        |date: &str| item(script(offer(5, json!({"priceValidUntil": date}))), Hints::default()).unwrap().expires_at;
+        |date: &str| item(script(offer(5, json!({"priceValidUntil": date}))), PageHints::default()).unwrap().expires_at;
     assert_eq!(until("2026-06-15"), "2026-06-16".parse().ok());
     assert_eq!(until("2026-06-14"), None);
 }
@@ -173,8 +174,9 @@ fn the_charset_is_the_one_that_is_named() {
     let page = |head: &str| {
         encoding_rs::KOI8_R.encode(&format!("{head}{}", script(product("Чай", offer(5, json!({})))))).0.into_owned()
     };
-    let served = Hints { charset: Some("koi8-r".into()), ..Hints::default() };
-    for read in [item(page("<meta charset=KOI8-R>"), Hints::default()), item(page("<meta charset=utf-8>"), served)] {
+    let served = PageHints { charset: Some("koi8-r".into()), ..PageHints::default() };
+    for read in [item(page("<meta charset=KOI8-R>"), PageHints::default()), item(page("<meta charset=utf-8>"), served)]
+    {
         assert_eq!(read.unwrap().statement.as_deref(), Some("Чай"));
     }
 }

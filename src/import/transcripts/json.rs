@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::times::{TIME_NAMES, WrittenTime, is_a_time};
-use super::{Draft, DraftTurn, Drafts, ID_NAMES, ROLE_NAMES, wrong};
+use super::{DraftTurn, Drafts, ID_NAMES, ROLE_NAMES, UndatedTranscript, wrong};
 use crate::import::Unreadable;
 use crate::import::chat::{Chat, speaker, words_of};
 use crate::import::layouts::fields::squeezed;
@@ -159,7 +159,12 @@ fn answered(value: &Value) -> Vec<Value> {
     }
 }
 
-fn conversation(log: &Value, mut messages: Vec<Value>, chat: &mut Chat, line: usize) -> Result<Draft, String> {
+fn conversation(
+    log: &Value,
+    mut messages: Vec<Value>,
+    chat: &mut Chat,
+    line: usize,
+) -> Result<UndatedTranscript, String> {
     if member(log, "turns").is_some() && member(log, "messages").is_some() {
         return Err("Give either `turns` or `messages`.".into());
     }
@@ -183,7 +188,7 @@ fn conversation(log: &Value, mut messages: Vec<Value>, chat: &mut Chat, line: us
     }
     let at = time_in(log, line).or_else(|| time_in(member(log, "response")?.1, line));
     let id = text_at(log, "id").or_else(|| member(log, ID_NAMES).and_then(|(_, id)| Some(id.as_str()?.to_owned())));
-    Ok(Draft { line, id, at, customer: text_at(log, "customer"), turns, is_gathered: false })
+    Ok(UndatedTranscript { line, id, at, customer: text_at(log, "customer"), turns, is_gathered: false })
 }
 
 /// Reads a log's conversations, and adds to `tools` the name of each tool that has a result in the file.
@@ -212,7 +217,13 @@ pub fn read(text: &str, records: &[&str], tools: &mut BTreeSet<String>) -> Resul
             None if is_a_message || log["type"].is_string() => {
                 let (id, turns) =
                     (text_at(&log, ID_NAMES).or(Some(String::new())), turns_of(&log, &mut loose, line).map_err(wrong)?);
-                drafts.gather(Draft { line, id, customer: text_at(&log, "customer"), turns, ..Draft::default() });
+                drafts.gather(UndatedTranscript {
+                    line,
+                    id,
+                    customer: text_at(&log, "customer"),
+                    turns,
+                    ..UndatedTranscript::default()
+                });
             }
             None => return Err(wrong("It is not a conversation. Give either `turns` or `messages`.".into())),
         }

@@ -19,7 +19,7 @@ use times::{Times, WrittenTime};
 
 /// What the person running the backtest can say about the file.
 #[derive(Clone, Copy, Default)]
-pub struct Hints<'a> {
+pub struct TranscriptHints<'a> {
     /// The results of these tools count as the buyer's records.
     pub records: &'a [&'a str],
     pub date_order: Option<DateOrder>,
@@ -67,7 +67,7 @@ const ROLE_NAMES: &str = "role authortype sendertype authorrole senderrole speak
 
 /// A conversation whose times have yet to be read, since the whole file settles how they are written.
 #[derive(Default)]
-struct Draft {
+struct UndatedTranscript {
     line: usize,
     id: Option<String>,
     at: Option<WrittenTime>,
@@ -86,25 +86,25 @@ struct DraftTurn {
 
 #[derive(Default)]
 struct Drafts {
-    all: Vec<Draft>,
+    all: Vec<UndatedTranscript>,
     by_id: HashMap<String, usize>,
 }
 
 impl Drafts {
     /// Adds messages to the conversation with this id, wherever in the file that began.
-    fn gather(&mut self, part: Draft) {
+    fn gather(&mut self, part: UndatedTranscript) {
         let place = part.id.clone().map(|id| *self.by_id.entry(id).or_insert(self.all.len()));
         match place.and_then(|place| self.all.get_mut(place)) {
             Some(same) => {
                 same.customer = same.customer.take().or(part.customer);
                 same.turns.extend(part.turns);
             }
-            None => self.all.push(Draft { is_gathered: true, ..part }),
+            None => self.all.push(UndatedTranscript { is_gathered: true, ..part }),
         }
     }
 }
 
-impl Draft {
+impl UndatedTranscript {
     fn finished(self, times: &Times) -> Result<Transcript, Unreadable> {
         let logged = |DraftTurn { line, turn, at, expect }| {
             let expect = expect.map(|word: String| word.trim().to_lowercase().parse()).transpose();
@@ -133,7 +133,7 @@ fn wrong(line: usize, detail: impl std::fmt::Display) -> Unreadable {
     Unreadable::Wrong(Notice { row: Some(line), column: None, detail: detail.to_string() })
 }
 
-pub fn read(file: &[u8], hints: Hints) -> Result<Transcripts, Unreadable> {
+pub fn read(file: &[u8], hints: TranscriptHints) -> Result<Transcripts, Unreadable> {
     if file.len() > limits::IMPORT_BYTES {
         return Err(Unreadable::too_many_bytes());
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::times::{TIME_NAMES, WrittenTime, is_a_time};
-use super::{Draft, DraftTurn, Drafts, ID_NAMES, ROLE_NAMES, wrong};
+use super::{DraftTurn, Drafts, ID_NAMES, ROLE_NAMES, UndatedTranscript, wrong};
 use crate::import::Unreadable;
 use crate::import::cells::{self, dates};
 use crate::import::chat::speaker;
@@ -167,7 +167,13 @@ pub fn read(text: &str, unread_columns: &mut Vec<String>) -> Result<Drafts, Unre
             .filter_map(|(role, column)| Some(Turn { role, text: cell(column)? }));
         let mut turns: Vec<_> = said.map(|turn| DraftTurn { line, turn, at: at.clone(), expect: None }).collect();
         turns.last_mut().into_iter().for_each(|last| last.expect = cell(expect));
-        drafts.gather(Draft { line, id: cell(id), customer: cell(customer), turns, ..Draft::default() });
+        drafts.gather(UndatedTranscript {
+            line,
+            id: cell(id),
+            customer: cell(customer),
+            turns,
+            ..UndatedTranscript::default()
+        });
     }
     Ok(drafts)
 }

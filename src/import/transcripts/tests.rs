@@ -11,7 +11,7 @@ fn turns(file: &str) -> String {
         };
         each.turns.into_iter().filter(|logged| !logged.turn.text.is_empty()).map(line)
     };
-    match read(file.as_bytes(), Hints { records: &["get_bill"], ..Hints::default() }) {
+    match read(file.as_bytes(), TranscriptHints { records: &["get_bill"], ..TranscriptHints::default() }) {
         Ok(found) => found.conversations.into_iter().flat_map(lines).collect::<Vec<_>>().join("\n"),
         Err(unreadable) => format!("error: {unreadable}"),
     }

@@ -2,7 +2,7 @@
 
 use chrono_tz::Tz;
 
-use super::{Hints, wrong};
+use super::{TranscriptHints, wrong};
 use crate::import::cells::dates;
 use crate::import::cells::poll::Poll;
 use crate::import::{DateOrder, Unreadable, Zone};
@@ -43,7 +43,10 @@ pub fn is_a_time(text: &str) -> bool {
 }
 
 impl Times {
-    pub fn settled_by<'a>(all: impl Iterator<Item = &'a WrittenTime>, hints: Hints) -> Result<Self, Unreadable> {
+    pub fn settled_by<'a>(
+        all: impl Iterator<Item = &'a WrittenTime>,
+        hints: TranscriptHints,
+    ) -> Result<Self, Unreadable> {
         let mut poll = Poll::new([DateOrder::DayFirst, DateOrder::MonthFirst]);
         for WrittenTime { line, text, .. } in all.filter(|_| hints.date_order.is_none()) {
             poll.hear(*line, text, |order| time_of(text, order, Tz::UTC));

@@ -11,7 +11,7 @@ use crate::random;
 use crate::register::Register;
 use crate::register::paging::{Cursor, Limit};
 use crate::register::paging::{Page, Paging};
-use crate::store::tables::credentials::{Credential, Token, TokenKind};
+use crate::store::tables::credentials::{AccessKind, AccessToken, Credential};
 use crate::store::tables::{marks, records};
 use crate::writer::job::Job;
 use domain::answers::people::KeyView;
@@ -95,11 +95,15 @@ impl Register {
     async fn issue_key(&self, permit: &Caller, new: NewKey, replaces: Option<Replaced>) -> Result<IssuedKey> {
         let NewKey { name, role, expires_at, sources } = new;
         let key = format!("{KEY_PREFIX}{}", random::random_hex::<24>()?);
-        let token =
-            Token { digest: sha256_hex(&key), kind: TokenKind::Key, holder: name.to_string(), expires_at: Time::END };
+        let token = AccessToken {
+            digest: sha256_hex(&key),
+            kind: AccessKind::Key,
+            holder: name.to_string(),
+            expires_at: Time::END,
+        };
         // The digest of an expired key with the same name must not start to work again with the new key.
         let end = replaces.map_or(Time(0), |old| old.works_until);
-        let credentials = vec![Credential::EndAllBy(TokenKind::Key, name.to_string(), end), Credential::Issue(token)];
+        let credentials = vec![Credential::EndAllBy(AccessKind::Key, name.to_string(), end), Credential::Issue(token)];
         self.writer
             .submit(Job::with(
                 permit,
@@ -111,7 +115,7 @@ impl Register {
     }
 
     pub async fn revoke_key(&self, permit: &Permit<may::Administer>, name: Name) -> Result<()> {
-        let ended = vec![Credential::EndAll(TokenKind::Key, name.to_string())];
+        let ended = vec![Credential::EndAll(AccessKind::Key, name.to_string())];
         self.writer.submit(Job::with(permit, RevokeKey(name), ended)).await?;
         self.auth.callers.clear();
         Ok(())

@@ -55,7 +55,7 @@ impl Register {
     /// Returns the metrics in the OpenMetrics text format.
     pub async fn metrics_text(&self, _: &Permit<may::Audit>) -> Result<String> {
         let mut db = self.db().await?;
-        let counts = claims::count_by_state(&mut db, &claims::Filter::default(), self.now()).await?;
+        let counts = claims::count_by_state(&mut db, &claims::ClaimFilter::default(), self.now()).await?;
         let by_state = Family::<[(&str, &str); 1], Gauge>::default();
         for state in ClaimState::ALL {
             let count = counts.iter().find(|(counted, _)| counted == state).map_or(0, |(_, count)| *count);

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::register::audit::report::time_zone;
 use crate::register::paging::{Page, Paging};
 use crate::register::{Register, messages};
-use crate::store::tables::credentials::{self, Credential, SecretOf, Token, TokenKind};
+use crate::store::tables::credentials::{self, AccessKind, AccessToken, Credential, SecretOf};
 use crate::store::tables::records;
 use crate::writer::job::{Job, spent_link};
 use domain::answers::people::PersonView;
@@ -55,7 +55,7 @@ pub struct PasswordLink {
 /// Returns the changes that end a person's sign-ins and links, and forget their password.
 pub(crate) fn locked_out(email: &Email) -> Vec<Credential> {
     let end = |kind| Credential::EndAll(kind, email.to_string());
-    vec![end(TokenKind::SignIn), end(TokenKind::Link), Credential::Forget(SecretOf::Password(email.clone()))]
+    vec![end(AccessKind::SignIn), end(AccessKind::Link), Credential::Forget(SecretOf::Password(email.clone()))]
 }
 
 fn with_password(email: &Email, hash: &str) -> Vec<Credential> {
@@ -64,9 +64,9 @@ fn with_password(email: &Email, hash: &str) -> Vec<Credential> {
 }
 
 impl Register {
-    fn new_link(&self, kind: TokenKind, holder: &str) -> Result<(Token, String)> {
+    fn new_link(&self, kind: AccessKind, holder: &str) -> Result<(AccessToken, String)> {
         let (row, token) = self.auth.new_link(kind, holder)?;
-        let page = if kind == TokenKind::SetUp { "setup" } else { "password" };
+        let page = if kind == AccessKind::SetUp { "setup" } else { "password" };
         Ok((row, format!("{}/ui/{page}/{token}", self.public_url())))
     }
 
@@ -98,7 +98,7 @@ impl Register {
         let (credentials, invitation_url) = match password {
             Some(password) => (with_password(&email, &self.auth.passwords.hash(password).await?), None),
             None => {
-                let (token, url) = self.new_link(TokenKind::Link, &email)?;
+                let (token, url) = self.new_link(AccessKind::Link, &email)?;
                 ([locked_out(&email), vec![Credential::Issue(token)]].concat(), Some(url))
             }
         };
@@ -156,21 +156,21 @@ impl Register {
             )
             .into());
         }
-        let (token, url) = self.new_link(TokenKind::Link, email)?;
-        let credentials = vec![Credential::EndAll(TokenKind::Link, email.to_string()), Credential::Issue(token)];
+        let (token, url) = self.new_link(AccessKind::Link, email)?;
+        let credentials = vec![Credential::EndAll(AccessKind::Link, email.to_string()), Credential::Issue(token)];
         let person = self.write_person(Job::with(permit, IssueLink(email.clone()), credentials), email).await?;
         Ok(PasswordLink { mailed: self.mail_link(&person, &url).await, url })
     }
 
     /// Returns the person whom a password link is for, without using the link up.
     pub async fn password_link_holder(&self, token: &str) -> Result<Person> {
-        let email = self.auth.link_holder(TokenKind::Link, token).await?.parse().map_err(|_| spent_link())?;
+        let email = self.auth.link_holder(AccessKind::Link, token).await?.parse().map_err(|_| spent_link())?;
         self.find_person(&email).await
     }
 
     pub async fn use_password_link(&self, token: &str, password: Password) -> Result<SignedIn> {
         let email = self.password_link_holder(token).await?.email;
-        let link = Some((TokenKind::Link, sha256_hex(token)));
+        let link = Some((AccessKind::Link, sha256_hex(token)));
         self.set_password(Job { link, ..Job::new(&Caller::SYSTEM, [SetPassword(email.clone())]) }, email, password)
             .await
     }
@@ -209,13 +209,13 @@ impl Register {
         if self.has_admin().await? {
             return Ok(None);
         }
-        let (token, url) = self.new_link(TokenKind::SetUp, "")?;
+        let (token, url) = self.new_link(AccessKind::SetUp, "")?;
         credentials::issue(&self.database, token).await?;
         Ok(Some(url))
     }
 
     pub async fn check_set_up_link(&self, token: &str) -> Result<()> {
-        self.auth.link_holder(TokenKind::SetUp, token).await?;
+        self.auth.link_holder(AccessKind::SetUp, token).await?;
         if self.has_admin().await? { Err(spent_link().into()) } else { Ok(()) }
     }
 
@@ -230,8 +230,8 @@ impl Register {
         self.check_set_up_link(token).await?;
         let joining =
             Joining { email: email.clone(), name, role: Role::Admin, has_password: true, as_first_admin: true };
-        let job = Job::with(&Caller::SYSTEM, joining, vec![Credential::EndAll(TokenKind::SetUp, String::new())]);
-        let job = Job { link: Some((TokenKind::SetUp, sha256_hex(token))), ..job };
+        let job = Job::with(&Caller::SYSTEM, joining, vec![Credential::EndAll(AccessKind::SetUp, String::new())]);
+        let job = Job { link: Some((AccessKind::SetUp, sha256_hex(token))), ..job };
         if self.auth.takes_passwords() {
             self.set_password(job, email, password).await.map(Some)
         } else {

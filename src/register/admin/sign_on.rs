@@ -14,7 +14,7 @@ use crate::auth::sign_in::log_sign_in;
 use crate::error::{Error, Result};
 use crate::random;
 use crate::register::Register;
-use crate::store::tables::credentials::{self, Credential, Token, TokenKind};
+use crate::store::tables::credentials::{self, AccessKind, AccessToken, Credential};
 use crate::store::tables::records;
 use crate::writer::job::Job;
 use domain::decide::admin::people::AcceptInvitation;
@@ -116,8 +116,12 @@ impl Register {
         }
         self.auth.passwords.wait_for_turn(self.writer.is_busy()).await?;
         let email = provider.verified_email(&self.web, &trip, code).await.map_err(provider_failed)?;
-        let used =
-            Token { digest: sha256_hex(state), kind: TokenKind::SentForm, holder: String::new(), expires_at: until };
+        let used = AccessToken {
+            digest: sha256_hex(state),
+            kind: AccessKind::SentForm,
+            holder: String::new(),
+            expires_at: until,
+        };
         if credentials::issue_if_new(&self.database, &used).await? { Ok((email, next)) } else { Err(spent()) }
     }
 
@@ -125,7 +129,7 @@ impl Register {
         let unknown = || refused(format!("{email} has no access to this register. Ask an admin to invite you."));
         let person = records::get::<Person>(&mut self.db().await?, &email).await?.ok_or_else(unknown)?;
         if person.status == PersonStatus::Invited {
-            let link = vec![Credential::EndAll(TokenKind::Link, email.to_string())];
+            let link = vec![Credential::EndAll(AccessKind::Link, email.to_string())];
             self.writer.submit(Job::with(&Caller::SYSTEM, AcceptInvitation(email.clone()), link)).await?;
         }
         // This sign-in is short, because the provider cannot end it.

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::register::paging::{Cursor, Limit};
-use crate::store::tables::checks::{Filter, Span, Term};
+use crate::store::tables::checks::{CheckFilter, IndexTerm, SeqRange};
 use domain::records::outcome::Sending;
 use domain::records::ties::Cause;
 use domain::records::verdict::{RefusalCode, StoppedAs};
@@ -85,25 +85,25 @@ pub struct CheckQuery {
 }
 
 impl CheckQuery {
-    pub(super) fn filter(&self, period: Option<Span>) -> Filter<'_> {
+    pub(super) fn filter(&self, period: Option<SeqRange>) -> CheckFilter<'_> {
         let terms = [
-            self.trace_id.as_deref().map(Term::Trace),
-            self.conversation.as_deref().map(Term::Conversation),
-            self.grant.as_deref().map(Term::Grant),
-            self.recipient.as_deref().map(Term::Buyer),
-            self.refused_claim.as_deref().map(Term::RefusedClaim),
-            self.claim.as_deref().map(Term::Claim),
-            self.refused_owner.as_deref().map(Term::RefusedOwner),
-            self.untied.as_deref().map(Term::Untied),
-            self.cause.map(Term::Cause),
-            self.reason.map(Term::Reason),
+            self.trace_id.as_deref().map(IndexTerm::Trace),
+            self.conversation.as_deref().map(IndexTerm::Conversation),
+            self.grant.as_deref().map(IndexTerm::Grant),
+            self.recipient.as_deref().map(IndexTerm::Buyer),
+            self.refused_claim.as_deref().map(IndexTerm::RefusedClaim),
+            self.claim.as_deref().map(IndexTerm::Claim),
+            self.refused_owner.as_deref().map(IndexTerm::RefusedOwner),
+            self.untied.as_deref().map(IndexTerm::Untied),
+            self.cause.map(IndexTerm::Cause),
+            self.reason.map(IndexTerm::Reason),
         ];
         let outcome = self.outcome.map(|outcome| match outcome {
             OutcomeFilter::Sent => Some(Sending::Sent),
             OutcomeFilter::NotSent => Some(Sending::NotSent),
             OutcomeFilter::Unreported => None,
         });
-        Filter {
+        CheckFilter {
             terms: terms.into_iter().flatten().collect(),
             agent: self.agent.as_deref(),
             allowed: self.allowed,

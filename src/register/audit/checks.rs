@@ -11,7 +11,7 @@ use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::paging::{Cursor, Page};
-use crate::store::tables::checks::{self, Span};
+use crate::store::tables::checks::{self, SeqRange};
 use crate::store::tables::ledger;
 use domain::answers::claim::Audience;
 use domain::limits;
@@ -43,7 +43,7 @@ impl Register {
         period_fits(from, to)?;
         let before = query.cursor.number()?.unwrap_or(u64::MAX);
         let period = checks::span(&mut self.db().await?, from, query.to).await?;
-        let mut span = period.map(|span| Span { last: span.last.min(before.saturating_sub(1)), ..span });
+        let mut span = period.map(|span| SeqRange { last: span.last.min(before.saturating_sub(1)), ..span });
         let (mut filter, mut found, mut looked_at) = (query.filter(period), Vec::new(), 0);
         if viewer.is_an_owner() {
             span = span.filter(|_| query.allowed != Some(true));
@@ -83,7 +83,7 @@ impl Register {
             span = seqs
                 .last()
                 .filter(|_| matching.len() == wanted || seqs.len() < matching.len())
-                .map(|oldest| Span { last: oldest - 1, ..left });
+                .map(|oldest| SeqRange { last: oldest - 1, ..left });
         }
         let Page { items, next_cursor } = Page::cut(found, query.limit, |record| record.answer.ledger.seq.to_string());
         Ok(FoundChecks { items, next_cursor, from, to })

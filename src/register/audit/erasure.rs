@@ -41,7 +41,7 @@ pub struct Erased {
 }
 
 /// A preview of what an erasure would remove.
-pub struct Reach {
+pub struct ErasureReach {
     pub entries: usize,
     /// This many of the entries are checks that name no recipient.
     pub unnamed: usize,
@@ -84,7 +84,12 @@ impl Register {
         Ok(self.spellings_of(&name).await?.into_iter().map(whom).collect())
     }
 
-    pub async fn preview_erasure(&self, _: &Permit<may::Administer>, erasure: Erasure, shown: usize) -> Result<Reach> {
+    pub async fn preview_erasure(
+        &self,
+        _: &Permit<may::Administer>,
+        erasure: Erasure,
+        shown: usize,
+    ) -> Result<ErasureReach> {
         let (meant, mut db) = (self.all_meant(erasure).await?, self.db().await?);
         let last_seq = head::get(&mut db).await?.seq;
         let (mut seqs, mut unnamed, mut grants) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
@@ -98,7 +103,7 @@ impl Register {
         let records =
             checks::load(&mut db, &latest).await?.into_iter().map(|stored| CheckRecord::of(stored, Audience::Staff));
         let checks = records.filter_map(Result::transpose).collect::<Result<_>>()?;
-        Ok(Reach { entries: seqs.len(), unnamed: unnamed.len(), grants: grants.len(), checks })
+        Ok(ErasureReach { entries: seqs.len(), unnamed: unnamed.len(), grants: grants.len(), checks })
     }
 
     pub async fn erase(&self, permit: &Permit<may::Administer>, erasure: Erasure) -> Result<Erased> {

@@ -11,7 +11,7 @@ use crate::store::Connection;
 use crate::store::tables::{checks, head, ledger};
 use crate::verify::proof::Proof;
 use domain::ledger::entry::LedgerLine;
-use domain::ledger::tree::{self, Question};
+use domain::ledger::tree::{self, TreeQuery};
 use domain::types::ids::{CHECK_PREFIX, id_number};
 use domain::types::rejection::Rejection;
 
@@ -33,7 +33,7 @@ pub struct Consistency {
 
 impl Register {
     pub(crate) async fn sign_checkpoint(&self, db: &mut Connection, size: u64) -> Result<String> {
-        let root = ledger::answer(db, Question::Root { size }).await?;
+        let root = ledger::answer(db, TreeQuery::Root { size }).await?;
         Ok(checkpoint_signer(&self.id, self.auth.secret()?).sign(size, &root[0]))
     }
 
@@ -63,7 +63,8 @@ impl Register {
 
     async fn inclusion(&self, db: &mut Connection, line: LedgerLine, size: u64) -> Result<Proof> {
         let LedgerLine { seq, entry, personal, .. } = line;
-        let hashes = ledger::answer(db, Question::Inclusion { size, seq }).await?.iter().map(tree::to_base64).collect();
+        let hashes =
+            ledger::answer(db, TreeQuery::Inclusion { size, seq }).await?.iter().map(tree::to_base64).collect();
         Ok(Proof {
             seq,
             entry,
@@ -84,7 +85,7 @@ impl Register {
             return Err(Rejection::invalid("old", "it is larger than `new`. Swap them.").into());
         }
         Ok(Consistency {
-            hashes: ledger::answer(&mut db, Question::Consistency { old, new })
+            hashes: ledger::answer(&mut db, TreeQuery::Consistency { old, new })
                 .await?
                 .iter()
                 .map(tree::to_base64)

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::checks::period_fits;
-use super::tallies::{Findings, Objections, Refusals, Tallies, Tally};
+use super::tallies::{Objections, Refusals, StoppedCounts, Tallies, Tally};
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
-use crate::store::tables::checks::{self, Group};
+use crate::store::tables::checks::{self, CheckGroup};
 use crate::store::tables::escalations;
 use domain::limits;
 use domain::records::escalation::EscalationStatus;
@@ -84,7 +84,7 @@ pub fn time_zone(name: Option<&str>) -> Result<Tz, Rejection> {
 }
 
 impl Report {
-    fn count(&mut self, group: &Group) {
+    fn count(&mut self, group: &CheckGroup) {
         self.checks += group.checks;
         self.altered += if group.altered { group.checks } else { 0 };
         if group.objections.is_empty() {
@@ -108,7 +108,7 @@ impl Register {
         let from = query.from.unwrap_or(to - limits::DEFAULT_PERIOD);
         period_fits(Some(from), Some(to))?;
         let mut report = Report { from, to, escalations: self.escalation_times(from, to).await?, ..Report::default() };
-        let mut findings = Findings::default();
+        let mut findings = StoppedCounts::default();
         let span = checks::span(&mut self.db().await?, Some(from), Some(to)).await?;
         report.by_review = super::reviews::tally(&mut self.db().await?, span).await?;
         let Some(span) = span else {

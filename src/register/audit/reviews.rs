@@ -9,7 +9,7 @@ use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::Connection;
-use crate::store::tables::checks::Span;
+use crate::store::tables::checks::SeqRange;
 use crate::store::tables::reviews;
 use domain::decide::audit::reviews::ReviewCheck;
 use domain::records::review::{Review, ReviewVerdict};
@@ -25,7 +25,7 @@ pub struct NewReview {
 }
 
 /// Returns one tally for each verdict that a review can give.
-pub(super) async fn tally(db: &mut Connection, span: Option<Span>) -> Result<Vec<Tally>> {
+pub(super) async fn tally(db: &mut Connection, span: Option<SeqRange>) -> Result<Vec<Tally>> {
     let counts = if let Some(span) = span { reviews::count(db, span).await? } else { Vec::new() };
     let tally = |verdict: &ReviewVerdict| {
         let sum = |counts_it: fn(bool, bool) -> bool| {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::store::tables::checks::{Group, Objection, Unbacked};
+use crate::store::tables::checks::{CheckGroup, Objection, Unbacked};
 use domain::limits;
 use domain::records::outcome::Sending;
 use domain::records::verdict::StoppedAs;
@@ -36,7 +36,7 @@ pub struct Refusals {
 pub struct Tallies(BTreeMap<String, Tally>);
 
 impl Tallies {
-    pub fn add(&mut self, names: impl IntoIterator<Item = String>, group: &Group) {
+    pub fn add(&mut self, names: impl IntoIterator<Item = String>, group: &CheckGroup) {
         let refused = if group.objections.is_empty() { 0 } else { group.checks };
         for name in names.into_iter().collect::<BTreeSet<_>>() {
             let tally = self.0.entry(name.clone()).or_insert_with(|| Tally { name, ..Tally::default() });
@@ -63,7 +63,7 @@ impl Tallies {
 pub struct Objections([Tallies; 5]);
 
 impl Objections {
-    pub fn add(&mut self, group: &Group) {
+    pub fn add(&mut self, group: &CheckGroup) {
         let ([reasons, claims, owners, causes, untied], all) = (&mut self.0, || group.objections.iter());
         let figures = || all().filter_map(|Objection(.., why)| why.as_ref());
         reasons.add(all().map(|Objection(code, ..)| code.to_string()), group);
@@ -84,9 +84,9 @@ impl From<Objections> for Refusals {
 
 /// The counts of stopped actions by finding. All four findings are listed, in their order of precedence.
 #[derive(Default)]
-pub struct Findings(BTreeMap<StoppedAs, (u64, u64)>);
+pub struct StoppedCounts(BTreeMap<StoppedAs, (u64, u64)>);
 
-impl Findings {
+impl StoppedCounts {
     pub fn add(&mut self, finding: StoppedAs, checks: u64, were_sent: bool) {
         let (all, sent) = self.0.entry(finding).or_default();
         *all += checks;
@@ -94,8 +94,8 @@ impl Findings {
     }
 }
 
-impl From<Findings> for Vec<Tally> {
-    fn from(Findings(counts): Findings) -> Self {
+impl From<StoppedCounts> for Vec<Tally> {
+    fn from(StoppedCounts(counts): StoppedCounts) -> Self {
         let tally = |finding: &StoppedAs| {
             let (checks, sent_anyway) = counts.get(finding).copied().unwrap_or_default();
             Tally { name: finding.to_string(), checks, refused: checks, sent_anyway }

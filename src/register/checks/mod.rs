@@ -16,7 +16,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use self::prices::Prices;
-use self::second_reader::When;
+use self::second_reader::ReaderWhen;
 use self::shares::Share;
 use super::Register;
 use crate::auth::permits::{Permit, may};
@@ -104,8 +104,8 @@ impl Register {
         };
         // Most messages are allowed, and need no second look. The writer sends the others back.
         let (mut receipt, mut first, customer) = (Receipt::default(), None, request.action.0.customer.as_ref());
-        let asks_a_model =
-            request.action.0.message.is_some() && self.reader.get().is_some_and(|reader| reader.when == When::Always);
+        let asks_a_model = request.action.0.message.is_some()
+            && self.reader.get().is_some_and(|reader| reader.when == ReaderWhen::Always);
         if let Some(known) = self.names.latest().filter(|_| !request.refresh && !asks_a_model) {
             let names = known.for_customer(customer);
             let ReadCheck { asked, texts, rivals, .. } =

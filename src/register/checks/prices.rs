@@ -23,17 +23,17 @@ use domain::types::time::{DAY, Time};
 #[derive(Clone, Copy)]
 pub enum Prices<'a> {
     Register(&'a Register),
-    List(&'a PriceList, Option<&'a SecondReader>),
+    List(&'a TrialPrices, Option<&'a SecondReader>),
 }
 
 /// A file of claims, each of which counts as owned and just confirmed.
-pub struct PriceList {
+pub struct TrialPrices {
     claims: HashMap<ClaimKey, Arc<Claim>>,
     pub names: NamesAt,
     now: Time,
 }
 
-impl PriceList {
+impl TrialPrices {
     pub fn read(file: &[u8], options: &Options, now: Time) -> Result<Self> {
         let mut parsed = import::read(file, options, now)?;
         // A next value is kept as scheduled whatever its date, so that a message of any date can be judged.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::prices::Prices;
-use super::second_reader::When;
+use super::second_reader::ReaderWhen;
 use super::shares::Share;
 use crate::error::Result;
 use crate::import::chat::Chat;
@@ -61,7 +61,7 @@ impl Prices<'_> {
         started: Instant,
     ) -> Result<ReadCheck> {
         let Some(reader) = self.reader().filter(|_| read.asked.has_message) else { return Ok(read) };
-        if reader.when == When::Unclear {
+        if reader.when == ReaderWhen::Unclear {
             let _turn = share.turn_to_look().await;
             let (check, _) = self.look(read.clone(), as_of, share).await?;
             if check.verdict.refusals.iter().all(|refusal| refusal.finding != Some(Finding::Unclear)) {

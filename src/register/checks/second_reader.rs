@@ -24,7 +24,7 @@ use domain::types::time::Time;
 const TROUBLE_SHOWN: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-pub enum When {
+pub enum ReaderWhen {
     /// For every message.
     #[default]
     Always,
@@ -46,7 +46,7 @@ type LastFailure = Option<(Instant, String)>;
 
 pub struct SecondReader {
     endpoint: ChatEndpoint,
-    pub when: When,
+    pub when: ReaderWhen,
     timeout: Duration,
     calls: Semaphore,
     answers: Cache<String, (Arc<ModelAnswer>, u32)>,
@@ -61,7 +61,7 @@ pub struct SecondReader {
 }
 
 impl SecondReader {
-    pub fn new(endpoint: ChatEndpoint, when: When, timeout: Duration) -> Self {
+    pub fn new(endpoint: ChatEndpoint, when: ReaderWhen, timeout: Duration) -> Self {
         let reader = Self {
             endpoint,
             when,

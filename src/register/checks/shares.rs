@@ -23,7 +23,7 @@ impl Shares {
 }
 
 pub struct Share {
-    line: Arc<Line>,
+    line: Arc<ReadingQueue>,
     most_threads: usize,
     looks: Semaphore,
     writer: Semaphore,
@@ -41,19 +41,19 @@ impl Default for Share {
     }
 }
 
-type Work = Box<dyn FnOnce() + Send>;
+type ReadingTask = Box<dyn FnOnce() + Send>;
 
 /// The work that waits for one of a key's threads.
 #[derive(Default)]
-struct Line(Mutex<Waiting>);
+struct ReadingQueue(Mutex<Waiting>);
 
 #[derive(Default)]
 struct Waiting {
-    work: VecDeque<Work>,
+    work: VecDeque<ReadingTask>,
     threads: usize,
 }
 
-impl Line {
+impl ReadingQueue {
     fn lock(&self) -> MutexGuard<'_, Waiting> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

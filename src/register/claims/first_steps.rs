@@ -3,7 +3,7 @@
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
-use crate::store::tables::claims::{self, Filter};
+use crate::store::tables::claims::{self, ClaimFilter};
 use crate::store::tables::{checks, records};
 use domain::claim::state::ClaimState;
 use domain::records::people::{ApiKey, Role};
@@ -19,7 +19,7 @@ pub struct FirstSteps {
 impl Register {
     pub async fn first_steps(&self, _: &Permit<may::KeepClaims>) -> Result<FirstSteps> {
         let mut db = self.db().await?;
-        let counts = claims::count_by_state(&mut db, &Filter::default(), self.trusted_now()?).await?;
+        let counts = claims::count_by_state(&mut db, &ClaimFilter::default(), self.trusted_now()?).await?;
         let count = |wanted: &dyn Fn(ClaimState) -> bool| {
             counts.iter().filter(|(state, _)| wanted(*state)).map(|(_, count)| count).sum()
         };

@@ -7,7 +7,7 @@ use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::paging::{Limit, Page, Paging};
-use crate::store::tables::history::{self, Order, Version};
+use crate::store::tables::history::{self, HistoryOrder, Version};
 use domain::claim::Claim;
 use domain::claim::value::{ClaimValue, Value};
 use domain::ledger::entry::EntryType;
@@ -108,7 +108,7 @@ impl Register {
         // A later page also reads the last version of the page before, to compare its own first version with.
         let last_seen = paging.cursor.number()?;
         let (order, overlap) = (
-            Order::OldestFirst { after_seq: last_seen.map_or(0, |seq| seq.saturating_sub(1)) },
+            HistoryOrder::OldestFirst { after_seq: last_seen.map_or(0, |seq| seq.saturating_sub(1)) },
             usize::from(last_seen.is_some()),
         );
         let versions = history::of_claim(&mut self.db().await?, key, order, paging.limit.probe() + overlap).await?;
@@ -125,7 +125,8 @@ impl Register {
         key: &ClaimKey,
         limit: Limit,
     ) -> Result<Vec<ClaimChange>> {
-        let mut versions = history::of_claim(&mut self.db().await?, key, Order::NewestFirst, limit.probe()).await?;
+        let mut versions =
+            history::of_claim(&mut self.db().await?, key, HistoryOrder::NewestFirst, limit.probe()).await?;
         versions.reverse();
         Ok(changes(&versions).rev().take(limit.get()).collect())
     }

@@ -18,7 +18,7 @@ use super::Register;
 use super::paging::{Cursor, Limit, Page};
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
-use crate::store::tables::claims::{self, Filter, Scope};
+use crate::store::tables::claims::{self, ClaimFilter, Scope};
 use crate::store::tables::subjects;
 use domain::answers::card::Card;
 use domain::answers::claim::{Audience, ClaimView};
@@ -84,9 +84,9 @@ pub struct OneClaimQuery {
 }
 
 impl ClaimQuery {
-    pub(crate) fn filter(&self, audience: Audience) -> Filter<'_> {
+    pub(crate) fn filter(&self, audience: Audience) -> ClaimFilter<'_> {
         let Self { state, owner, subject, tag, q, as_of, .. } = self;
-        Filter {
+        ClaimFilter {
             scope: scope(audience, self.customer.as_ref()),
             state: *state,
             owner: owner.as_deref(),

@@ -7,7 +7,7 @@ use crate::register::checks::escalations::EscalationView;
 use crate::register::checks::held::{self, HeldReply};
 use crate::register::checks::second_reader::Trouble;
 use crate::store::Connection;
-use crate::store::tables::claims::{self, Filter};
+use crate::store::tables::claims::{self, ClaimFilter};
 use crate::store::tables::{deliveries, escalations, records, schedule};
 use domain::answers::claim::{Audience, ClaimView};
 use domain::answers::source::SourceView;
@@ -115,7 +115,8 @@ impl Register {
         let failing_sources = sources.into_iter().filter(Source::needs_attention).map(SourceView::from).collect();
         let (mut disputed_and_unowned, mut ending_keys, mut failing_webhooks) = (Vec::new(), Vec::new(), Vec::new());
         if role == Role::Admin {
-            let nobodys = Filter { state: Some(ClaimState::Disputed), kept_by: Some(&[]), ..Filter::default() };
+            let nobodys =
+                ClaimFilter { state: Some(ClaimState::Disputed), kept_by: Some(&[]), ..ClaimFilter::default() };
             disputed_and_unowned.extend(
                 claims::list(&mut db, &nobodys, now, None, ROWS).await?.into_iter().map(|resolved| (resolved, 0)),
             );

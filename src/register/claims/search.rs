@@ -6,7 +6,7 @@ use crate::blocking::blocking;
 use crate::error::Result;
 use crate::register::Register;
 use crate::register::paging::Page;
-use crate::store::tables::claims::{self, Filter};
+use crate::store::tables::claims::{self, ClaimFilter};
 use domain::answers::claim::{Audience, ClaimView};
 use domain::claim::state::ResolvedClaim;
 use domain::limits;
@@ -47,7 +47,7 @@ impl Register {
         let ranked = blocking(move || names.best_matches(&phrase)).await?;
         if found.is_empty() {
             let start = cursor.map_or(0, |last| ranked.iter().take_while(|key| &***key != last).count() + 1);
-            let filter = Filter { words: None, keys: Some(ranked.get(start..).unwrap_or_default()), ..filter };
+            let filter = ClaimFilter { words: None, keys: Some(ranked.get(start..).unwrap_or_default()), ..filter };
             found = claims::list(&mut self.db().await?, &filter, now, None, limits::RANKED_CLAIMS).await?;
         }
         let rank = |key: &ClaimKey| ranked.iter().position(|other| other == key).unwrap_or(usize::MAX);

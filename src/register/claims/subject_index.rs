@@ -23,12 +23,12 @@ pub struct SubjectIndex {
     subjects: Vec<Arc<str>>,
     subject_numbers: HashMap<Arc<str>, usize>,
     /// A claim that changes leaves `None` behind, and takes a new place.
-    claims: Vec<Option<Listed>>,
+    claims: Vec<Option<SubjectClaim>>,
     places: HashMap<Arc<str>, usize>,
     places_by_stem: HashMap<Box<str>, Vec<usize>>,
 }
 
-struct Listed {
+struct SubjectClaim {
     key: Arc<str>,
     subject: usize,
     /// This is the length of the claim's stems. Among equal matches, the subject with the shortest claim comes first.
@@ -49,7 +49,7 @@ impl SubjectIndex {
         }
         let key = Arc::<str>::from(key);
         self.places.insert(key.clone(), self.claims.len());
-        self.claims.push(Some(Listed {
+        self.claims.push(Some(SubjectClaim {
             key,
             subject,
             length: stems.chars().count(),

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
-use crate::store::tables::history::{self, Order};
+use crate::store::tables::history::{self, HistoryOrder};
 use domain::answers::claim::ClaimView;
 use domain::claim::Claim;
 use domain::claim::value::Value;
@@ -48,7 +48,7 @@ impl Register {
     pub(crate) async fn values_changed_by(&self, seq: u64, keys: &[ClaimKey]) -> Result<Vec<ValueChange>> {
         let (mut db, mut changes) = (self.db().await?, Vec::new());
         for key in keys {
-            let versions = history::of_claim(&mut db, key, Order::UpTo { seq }, 2).await?;
+            let versions = history::of_claim(&mut db, key, HistoryOrder::UpTo { seq }, 2).await?;
             if let Ok([after, before]) = <[_; 2]>::try_from(versions)
                 && after.stamp.seq == seq
                 && before.claim.is_live()
@@ -67,7 +67,7 @@ impl Register {
     /// Returns the value that an unconfirmed claim had at its last check, if the value has changed since.
     /// If no check is found, it returns the latest value that differs.
     pub(crate) async fn former_value(&self, key: &ClaimKey) -> Result<Option<Value>> {
-        let versions = history::of_claim(&mut self.db().await?, key, Order::NewestFirst, VERSIONS).await?;
+        let versions = history::of_claim(&mut self.db().await?, key, HistoryOrder::NewestFirst, VERSIONS).await?;
         let mut claims = versions.iter().map(|version| &version.claim).take_while(|claim| claim.is_live());
         let Some(now) = claims.next().filter(|now| now.last_checked_at.is_none()) else { return Ok(None) };
         let checked = claims.clone().find(|claim| claim.last_checked_at.is_some());

@@ -1,7 +1,7 @@
 //! Applies the readings from a source: in one entry if they change little, and otherwise as large work.
 
 use super::as_caller;
-use super::fetch::Found;
+use super::fetch::FetchedReadings;
 use crate::error::{Error, Result};
 use crate::register::Register;
 use crate::register::work::steps::{Notes, next_keys};
@@ -11,12 +11,12 @@ use domain::claim::Claim;
 use domain::decide::Context;
 use domain::decide::sources::large_read::{EndRead, FewDifferences, LeaveBehind, TakeReadings};
 use domain::decide::sources::read::{Read, claims_read, overtaken};
-use domain::decide::sources::reading_effects::Tally;
-use domain::decide::work::{Cursor, Lane, LargeRead, Task, Work};
+use domain::decide::sources::reading_effects::ReadTally;
+use domain::decide::work::{Lane, LargeRead, Task, Work, WorkCursor};
 use domain::ledger::state::State;
 use domain::limits;
 use domain::records::people::Caller;
-use domain::records::source::{ReadReport, Reading, Source};
+use domain::records::source::{ReadReport, Source, SourceReading};
 use domain::types::lookup::Lookup;
 use domain::types::names::ClaimKey;
 use domain::types::rejection::Rejection;
@@ -33,8 +33,8 @@ fn counts_from(asked_at: Time, asked_of: &Source, now: &Source) -> Option<Time> 
 
 /// Drops the readings of keys that have been dealt with, since the first reading of a key counts.
 /// A reading with an identity stays, because its key is decided later.
-fn not_settled(tally: &Tally, readings: &[Reading]) -> Vec<Reading> {
-    let is_new = |reading: &&Reading| !tally.settled.contains(&reading.key) || reading.identity.is_some();
+fn not_settled(tally: &ReadTally, readings: &[SourceReading]) -> Vec<SourceReading> {
+    let is_new = |reading: &&SourceReading| !tally.settled.contains(&reading.key) || reading.identity.is_some();
     readings.iter().filter(is_new).cloned().collect()
 }
 
@@ -53,7 +53,7 @@ impl Register {
         caller: &Caller,
         source: &Source,
         asked_at: Time,
-        found: Found,
+        found: FetchedReadings,
     ) -> Result<ReadReport> {
         if !self.must_queue(source, &found).await? {
             self.finish_earlier_work(Lane::Claims).await?;
@@ -74,7 +74,7 @@ impl Register {
     /// Returns whether the read must take its place in the lane before it waits for earlier work.
     /// A push must, so that a later one on another replica cannot overtake it.
     /// So must a read that is sure to be large, since it would otherwise wait in memory.
-    async fn must_queue(&self, source: &Source, found: &Found) -> Result<bool> {
+    async fn must_queue(&self, source: &Source, found: &FetchedReadings) -> Result<bool> {
         if found.readings.is_empty() || !self.has_work_on_claims().await? {
             return Ok(false);
         }
@@ -91,7 +91,7 @@ impl Register {
         caller: &Caller,
         source: &Source,
         asked_at: Time,
-        found: &Found,
+        found: &FetchedReadings,
     ) -> Result<Option<Receipt>> {
         let followers = claims::count_followers(&mut self.db().await?, &source.name).await?;
         let is_small = found.readings.len().max(followers as usize) <= limits::ENTRY_CLAIMS;
@@ -119,8 +119,8 @@ impl Register {
     pub(crate) async fn compare_readings(
         &self,
         source: &Source,
-        tally: &mut Tally,
-        readings: &[Reading],
+        tally: &mut ReadTally,
+        readings: &[SourceReading],
     ) -> Result<(Vec<Claim>, State)> {
         let state =
             loading::with_needs(&mut self.db().await?, |needs| claims_read(needs, readings, &source.name, false))
@@ -134,7 +134,7 @@ impl Register {
         &self,
         asked_of: &Source,
         asked_at: Time,
-        found: &Found,
+        found: &FetchedReadings,
     ) -> Result<Option<FewDifferences>> {
         let source = self.find_source(&asked_of.name).await?;
         let Some(at) = counts_from(asked_at, asked_of, &source).filter(|_| source.created_at == asked_of.created_at)
@@ -142,7 +142,7 @@ impl Register {
             return Ok(None);
         };
         let last_change = history::last_change(&mut self.db().await?).await?;
-        let (mut tally, mut differing) = (Tally::new(at), Vec::new());
+        let (mut tally, mut differing) = (ReadTally::new(at), Vec::new());
         for some in found.readings.chunks(limits::ENTRY_CLAIMS) {
             let mut readings = not_settled(&tally, some);
             let (changed, _) = self.compare_readings(&source, &mut tally, &readings).await?;
@@ -169,7 +169,7 @@ impl Register {
         mut job: Job,
         work: &Work,
         read: &mut LargeRead,
-        cursor: &mut Cursor,
+        cursor: &mut WorkCursor,
         notes: &mut Notes,
     ) -> Result<(Job, Option<(u64, Vec<ClaimKey>)>)> {
         let name = read.source.name.clone();
@@ -178,7 +178,7 @@ impl Register {
             if source.created_at != read.source.created_at {
                 return Err(Rejection::missing("source", &name).into());
             }
-            read.tally = counts_from(work.at, &read.source, &source).map(Tally::new);
+            read.tally = counts_from(work.at, &read.source, &source).map(ReadTally::new);
             read.source = source;
         }
         let Some(tally) = &mut read.tally else {
@@ -193,10 +193,10 @@ impl Register {
             settled.extend(keys);
             *slices_noted += 1;
         }
-        let slice: Option<Vec<Reading>> = work::slice(&mut self.db().await?, work, cursor.slice).await?;
+        let slice: Option<Vec<SourceReading>> = work::slice(&mut self.db().await?, work, cursor.slice).await?;
         if let Some(readings) = slice {
             tally.settled =
-                readings.iter().flat_map(Reading::keys).filter(|key| settled.contains(*key)).cloned().collect();
+                readings.iter().flat_map(SourceReading::keys).filter(|key| settled.contains(*key)).cloned().collect();
             let readings = not_settled(tally, &readings);
             if !self.compare_readings(&read.source, tally, &readings).await?.0.is_empty() {
                 job = job.then(TakeReadings { source: read.source.clone(), at: tally.at(), readings });

@@ -20,7 +20,7 @@ use applying::report_of;
 use domain::claim::Claim;
 use domain::decide::Context;
 use domain::decide::sources::read::Read;
-use domain::decide::sources::reading_effects::Tally;
+use domain::decide::sources::reading_effects::ReadTally;
 use domain::decide::sources::{AddSource, name_is_taken};
 use domain::decide::work::{Lane, Task};
 use domain::ledger::state::State;
@@ -101,7 +101,7 @@ impl Register {
                 old.version != new.version || (old.last_checked_at.is_some() && new.last_checked_at.is_none())
             })
         };
-        let (mut tally, mut changes, mut more) = (Tally::new(self.now()), Vec::new(), 0);
+        let (mut tally, mut changes, mut more) = (ReadTally::new(self.now()), Vec::new(), 0);
         for readings in found.readings.chunks(limits::ENTRY_CLAIMS) {
             let (claims, state) = self.compare_readings(source, &mut tally, readings).await?;
             let as_it_is = |claim: &Claim| Some(state.live_claim(&claim.key).ok()??.detached(now));

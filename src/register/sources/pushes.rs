@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::fetch::Found;
+use super::fetch::FetchedReadings;
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::records;
 use domain::claim::value::{ClaimValue, Value};
 use domain::records::people::ApiKey;
-use domain::records::source::{Item, ReadReport, Reading, Seen};
+use domain::records::source::{ReadReport, Seen, SourceItem, SourceReading};
 use domain::types::actor::Actor;
 use domain::types::names::{ClaimKey, Label, Name, Note, Statement};
 use domain::types::rejection::Rejection;
@@ -47,7 +47,7 @@ pub struct Push {
 }
 
 impl PushedReading {
-    fn into_reading(self, index: usize, now: Time) -> Result<Reading, Rejection> {
+    fn into_reading(self, index: usize, now: Time) -> Result<SourceReading, Rejection> {
         let Self { key, outcome, value, statement, subject, source_time, reason } = self;
         let wrong = |field: &str, detail| Rejection::invalid(&format!("readings[{index}].{field}"), detail);
         // One timestamp far ahead would make every later reading count as older.
@@ -55,19 +55,19 @@ impl PushedReading {
             return Err(wrong("source_time", "it is in the future."));
         }
         let seen = match outcome {
-            ReadingOutcome::Result => Seen::Item(Item {
+            ReadingOutcome::Result => Seen::Item(SourceItem {
                 statement,
                 subject,
                 source_time,
                 says_how_it_varies: true,
-                ..Item::of(value.ok_or_else(|| wrong("value", "a `result` needs one."))?)
+                ..SourceItem::of(value.ok_or_else(|| wrong("value", "a `result` needs one."))?)
             }),
             ReadingOutcome::Gone => Seen::Gone { source_time },
             ReadingOutcome::Failed => {
                 Seen::Failed(reason.map_or("no reason was given".into(), |reason| reason.to_string()))
             }
         };
-        Ok(Reading::new(key, seen))
+        Ok(SourceReading::new(key, seen))
     }
 }
 
@@ -106,6 +106,6 @@ impl Register {
             .enumerate()
             .map(|(index, reading)| reading.into_reading(index, self.now()))
             .collect::<Result<_, _>>()?;
-        self.apply_read(permit, &source, self.now(), Found { readings, ..Found::default() }).await
+        self.apply_read(permit, &source, self.now(), FetchedReadings { readings, ..FetchedReadings::default() }).await
     }
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use futures_util::future::join_all;
 
-use super::fetch::{Fetched, Found};
+use super::fetch::{Fetched, FetchedReadings};
 use super::{as_caller, pause_of, read_of};
 use crate::error::Result;
 use crate::register::Register;
@@ -15,17 +15,17 @@ use domain::claim::state::Reason;
 use domain::decide::sources::read::Read;
 use domain::limits;
 use domain::records::check::ParsedCheck;
-use domain::records::source::{Reading, Source};
+use domain::records::source::{Source, SourceReading};
 use domain::rules::CURRENT;
 use domain::types::names::{ClaimKey, Name};
 use domain::types::time::Time;
 
 /// The locks that allow one refresh of a source at a time, so that a hundred checks of its prices make one request.
 #[derive(Default)]
-pub struct Turns(Mutex<HashMap<Name, Weak<Turn>>>);
+pub struct Turns(Mutex<HashMap<Name, Weak<LatestFetch>>>);
 
 /// One source's lock, which holds the latest fetch for as long as any check waits.
-type Turn = tokio::sync::Mutex<Option<Fetch>>;
+type LatestFetch = tokio::sync::Mutex<Option<Fetch>>;
 
 struct Fetch {
     source: Source,
@@ -36,7 +36,7 @@ struct Fetch {
 }
 
 impl Turns {
-    fn of(&self, source: &Name) -> Arc<Turn> {
+    fn of(&self, source: &Name) -> Arc<LatestFetch> {
         let mut turns = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let turn = turns.get(source).and_then(Weak::upgrade).unwrap_or_default();
         turns.insert(source.clone(), Arc::downgrade(&turn));
@@ -47,7 +47,7 @@ impl Turns {
 impl Fetch {
     /// Returns whether this fetch had not ended when a check arrived, and a new one would tell that check no more.
     fn serves(&self, arrived: Instant, keys: &[ClaimKey]) -> bool {
-        let covers = |found: &Found, key: &ClaimKey| {
+        let covers = |found: &FetchedReadings, key: &ClaimKey| {
             !found.stopped_early
                 || self.wanted.contains(key)
                 || found.readings.iter().any(|reading| reading.may_be_of(key))
@@ -99,10 +99,13 @@ impl Register {
             *latest = Some(Fetch { source, began_at, ended: Instant::now(), wanted: keys.clone(), fetched });
         }
         let Some(Fetch { source, began_at, fetched: Ok(found), .. }) = &*latest else { return Ok(keys) };
-        let readings: Vec<Reading> =
+        let readings: Vec<SourceReading> =
             found.readings.iter().filter(|reading| keys.iter().any(|key| reading.may_be_of(key))).cloned().collect();
         keys.retain(|key| !readings.iter().any(|reading| reading.may_be_of(key)));
-        let read = Read { partial: true, ..read_of(source, *began_at, Ok(Found { readings, ..Found::default() })) };
+        let read = Read {
+            partial: true,
+            ..read_of(source, *began_at, Ok(FetchedReadings { readings, ..FetchedReadings::default() }))
+        };
         self.writer.write(&as_caller(source), read).await?;
         Ok(keys)
     }

@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 use super::Register;
 use crate::error::{Error, Result};
 use crate::store::tables::work;
-use crate::writer::job::{Job, Part, Receipt, Step};
+use crate::writer::job::{Job, Receipt, WorkStage, WorkStep};
 use crate::writer::work::new_work;
 use domain::decide::Command;
 use domain::decide::work::{Lane, Task, Work};
@@ -47,7 +47,7 @@ impl Register {
     /// Writes a command in one entry, where it would usually be large work.
     /// Returns `None` if the command must be large work after all.
     pub(super) async fn write_alone(&self, caller: &Caller, command: impl Command) -> Result<Option<Receipt>> {
-        let receipt = self.writer.submit(Job { part: Part::Alone, ..Job::new(caller, [command]) }).await?;
+        let receipt = self.writer.submit(Job { part: WorkStage::Alone, ..Job::new(caller, [command]) }).await?;
         Ok(Some(receipt).filter(|receipt| !receipt.is_put_off))
     }
 
@@ -85,7 +85,7 @@ impl Register {
     pub(super) async fn carry_out(&self, job: Job, mut first: Vec<Work>, last: Work) -> Result<Work> {
         let (id, lane) = (last.id.clone(), last.task.lane());
         first.push(last);
-        self.writer.submit(Job { part: Part::Beginning(first), ..job }).await?;
+        self.writer.submit(Job { part: WorkStage::Beginning(first), ..job }).await?;
         let place = work::place_of(&mut self.db().await?, &id).await?;
         Box::pin(self.work_up_to(lane, place)).await?;
         let ended = work::get(&mut self.db().await?, &id).await?;
@@ -116,15 +116,15 @@ impl Register {
         }
         let Err(Error::Rejected(rejection)) = outcome else { return outcome };
         tracing::warn!(id = work.id, %rejection, "large work could not go on");
-        let mut failed = Step { work, used_slice: None, is_last: true };
+        let mut failed = WorkStep { work, used_slice: None, is_last: true };
         failed.work.progress.failure = Some(format!("Another change came first. {rejection}"));
-        self.writer.submit(Job { part: Part::Step(failed.into()), ..Job::empty(&Caller::SYSTEM) }).await.map(drop)
+        self.writer.submit(Job { part: WorkStage::Step(failed.into()), ..Job::empty(&Caller::SYSTEM) }).await.map(drop)
     }
 
     async fn try_step(&self, work: Work, notes: &mut Notes) -> Result<()> {
         let (job, step) = self.next_step(work, notes).await?;
         let ends_an_erasure = step.is_last && matches!(step.work.task, Task::Erasure(_));
-        if self.writer.submit(Job { part: Part::Step(step.into()), ..job }).await?.is_put_off {
+        if self.writer.submit(Job { part: WorkStage::Step(step.into()), ..job }).await?.is_put_off {
             notes.another_took_the_step();
         } else if ends_an_erasure {
             self.scrub().await?;

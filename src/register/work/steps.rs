@@ -7,7 +7,7 @@ use crate::register::Register;
 use crate::register::admin::people::locked_out;
 use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::{claims, schedule, unsettled, work};
-use crate::writer::job::{Job, Step};
+use crate::writer::job::{Job, WorkStep};
 use domain::decide::admin::people::{ChangePerson, Deactivate};
 use domain::decide::audit::erasure::Erase;
 use domain::decide::claims::HandOver;
@@ -16,7 +16,7 @@ use domain::decide::claims::schedule::TakeEffect;
 use domain::decide::maintenance::Age;
 use domain::decide::sources::large_read::LeaveBehind;
 use domain::decide::sources::{PassOnEdit, RemoveSource};
-use domain::decide::work::{Cursor, Leaving, Task, Work};
+use domain::decide::work::{Leaving, Task, Work, WorkCursor};
 use domain::ledger::state::Whom;
 use domain::limits;
 use domain::records::people::Caller;
@@ -65,7 +65,7 @@ async fn listed(
 /// Returns the next slice of a task's keys and whether it is the last, and moves the cursor. Keys are listed only once.
 pub(in crate::register) async fn next_keys(
     notes: &mut Notes,
-    cursor: &mut Cursor,
+    cursor: &mut WorkCursor,
     list: impl AsyncFnOnce(&Notes) -> Result<Vec<ClaimKey>>,
 ) -> Result<(Vec<ClaimKey>, bool)> {
     let mut kept = notes.keys.take();
@@ -79,10 +79,10 @@ pub(in crate::register) async fn next_keys(
 
 impl Register {
     /// Works out the next step, and stores nothing.
-    pub(super) async fn next_step(&self, work: Work, notes: &mut Notes) -> Result<(Job, Step)> {
+    pub(super) async fn next_step(&self, work: Work, notes: &mut Notes) -> Result<(Job, WorkStep)> {
         let mut job = Job::empty(if notes.has_no_caller { &Caller::SYSTEM } else { &work.caller });
-        let mut step = Step { work: work.clone(), used_slice: None, is_last: false };
-        let Step { work: Work { progress, task, .. }, used_slice, is_last } = &mut step;
+        let mut step = WorkStep { work: work.clone(), used_slice: None, is_last: false };
+        let WorkStep { work: Work { progress, task, .. }, used_slice, is_last } = &mut step;
         let (cursor, keys) = (&mut progress.cursor, &mut Vec::new());
         match task {
             Task::Import => match work::slice(&mut self.db().await?, &work, cursor.slice).await? {

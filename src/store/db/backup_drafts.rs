@@ -11,7 +11,7 @@ use tempfile::{Builder, NamedTempFile};
 
 const DRAFT_PREFIX: &str = "unfinished-backup-";
 
-pub struct Draft {
+pub struct BackupDraft {
     /// The draft is declared first, so that it is removed before its note.
     pub file: NamedTempFile,
     _note: NamedTempFile,
@@ -27,7 +27,7 @@ fn notes_of(database: &Path) -> io::Result<(PathBuf, String)> {
     Ok((folder_of(&database).into(), format!("{}.backup-note-", database.file_name().unwrap_or_default().display())))
 }
 
-impl Draft {
+impl BackupDraft {
     /// Makes an empty draft beside `backup`, and a locked note of it beside the database.
     pub fn new(database: &Path, backup: &Path) -> io::Result<Self> {
         remove_abandoned(database);

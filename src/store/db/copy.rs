@@ -14,7 +14,7 @@ use crate::store::{Result, StoreError};
 use domain::limits;
 
 /// Maps each table's name to its columns, each with whether it holds text.
-type Tables = BTreeMap<String, Vec<(String, bool)>>;
+type TableColumns = BTreeMap<String, Vec<(String, bool)>>;
 
 /// The copy has the schema of the original, whichever release wrote that.
 /// Each secret goes through `secrets`, so that one which is to be sealed never reaches the new database in clear.
@@ -104,7 +104,7 @@ async fn copy_tables(
     new.script("COMMIT").await.map(drop)
 }
 
-async fn tables(db: &mut Connection) -> Result<Tables> {
+async fn tables(db: &mut Connection) -> Result<TableColumns> {
     let query = if db.is_postgres() {
         "SELECT table_name::text, column_name::text, data_type::text FROM information_schema.columns \
          WHERE table_schema = current_schema() ORDER BY ordinal_position"
@@ -112,7 +112,7 @@ async fn tables(db: &mut Connection) -> Result<Tables> {
         "SELECT t.name, c.name, lower(c.type) FROM sqlite_schema t, pragma_table_info(t.name) c \
          WHERE t.type IN ('table', 'view') ORDER BY c.cid"
     };
-    let mut tables = Tables::new();
+    let mut tables = TableColumns::new();
     for row in db.fetch(sql!(query)).await? {
         tables.entry(row.get(0)?).or_default().push((row.get(1)?, row.get::<&str>(2)? == "text"));
     }

@@ -14,20 +14,20 @@ use domain::records::verdict::{Finding, RefusalCode, StoppedAs};
 use domain::types::stored;
 use domain::types::time::Time;
 
-pub use super::index::{Objection, Term, Unbacked};
+pub use super::index::{IndexTerm, Objection, Unbacked};
 
 /// This SQL gives the verdict of the latest review of a check `c`, which is the one that counts, or null.
 const REVIEW_VERDICT: &str = "(SELECT r.verdict FROM reviews r WHERE r.check_seq = c.seq ORDER BY r.seq DESC LIMIT 1)";
 
 /// The `seq`s of the first and the last check in a period.
 #[derive(Clone, Copy, Debug)]
-pub struct Span {
+pub struct SeqRange {
     pub first: u64,
     pub last: u64,
 }
 
 /// Times never fall as `seq` rises, so a period is a range of `seq`. The result is `None` if it has no checks.
-pub async fn span(db: &mut Connection, from: Option<Time>, to: Option<Time>) -> Result<Option<Span>> {
+pub async fn span(db: &mut Connection, from: Option<Time>, to: Option<Time>) -> Result<Option<SeqRange>> {
     let query = sql!(
         "SELECT (SELECT MIN(seq) FROM checks WHERE at = (SELECT MIN(at) FROM checks WHERE at >= ?)), \
                 (SELECT MAX(seq) FROM checks WHERE at = (SELECT MAX(at) FROM checks WHERE at < ?))",
@@ -37,13 +37,13 @@ pub async fn span(db: &mut Connection, from: Option<Time>, to: Option<Time>) -> 
     let ends = db.one(query, |row| Ok(row.get::<Option<i64>>(0)?.zip(row.get::<Option<i64>>(1)?))).await?;
     Ok(ends
         .filter(|(first, last)| first <= last)
-        .map(|(first, last)| Span { first: first.unsigned_abs(), last: last.unsigned_abs() }))
+        .map(|(first, last)| SeqRange { first: first.unsigned_abs(), last: last.unsigned_abs() }))
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Filter<'a> {
+pub struct CheckFilter<'a> {
     /// The first term drives the search, so the rarest should go first.
-    pub terms: Vec<Term<'a>>,
+    pub terms: Vec<IndexTerm<'a>>,
     pub agent: Option<&'a str>,
     pub allowed: Option<bool>,
     pub declared: Option<bool>,
@@ -55,27 +55,27 @@ pub struct Filter<'a> {
     pub reviewed_as: Option<ReviewVerdict>,
     pub among: Option<&'a [u64]>,
     /// This selects only the checks that the report for this period counts as stopped.
-    pub counted_in: Option<Span>,
+    pub counted_in: Option<SeqRange>,
 }
 
 /// Returns SQL that works out what a refused check `c` was stopped as, from its terms.
 /// It mirrors the verdict's own `stopped_as`.
 fn stopped_as() -> String {
-    let when = |terms: &[Term], then: StoppedAs| {
+    let when = |terms: &[IndexTerm], then: StoppedAs| {
         let codes = terms.iter().map(|term| term.code().to_string()).collect::<Vec<_>>().join(", ");
         let in_its_block = format!("f.block = c.seq >> {BLOCK_BITS} AND f.term IN ({codes}) AND f.seq = c.seq");
         format!("WHEN (SELECT MIN(f.seq) FROM terms f WHERE {in_its_block}) IS NOT NULL THEN '{then}'")
     };
     format!(
         "CASE {} {} {} ELSE '{}' END",
-        when(&[Term::Finding(Finding::Wrong)], StoppedAs::Wrong),
-        when(&RefusalCode::UNUSABLE.map(Term::Reason), StoppedAs::Unusable),
-        when(&[Term::Finding(Finding::Unclear)], StoppedAs::Unclear),
+        when(&[IndexTerm::Finding(Finding::Wrong)], StoppedAs::Wrong),
+        when(&RefusalCode::UNUSABLE.map(IndexTerm::Reason), StoppedAs::Unusable),
+        when(&[IndexTerm::Finding(Finding::Unclear)], StoppedAs::Unclear),
         StoppedAs::Other
     )
 }
 
-impl Filter<'_> {
+impl CheckFilter<'_> {
     /// Returns the filter's conditions on `checks c`, apart from its terms.
     fn conditions(&self) -> Sql {
         let outcome = |column: &str| format!("(SELECT {column} FROM outcomes o WHERE o.check_seq = c.seq)");
@@ -103,7 +103,7 @@ impl Filter<'_> {
 }
 
 /// Returns the `seq`s of the matching checks, newest first.
-pub async fn find(db: &mut Connection, filter: &Filter<'_>, span: Span, limit: usize) -> Result<Vec<u64>> {
+pub async fn find(db: &mut Connection, filter: &CheckFilter<'_>, span: SeqRange, limit: usize) -> Result<Vec<u64>> {
     let Some((driver, others)) = filter.terms.split_first() else {
         let query = sql!("SELECT c.seq FROM checks c WHERE c.seq BETWEEN ? AND ?", span.first, span.last)
             .then(filter.conditions());
@@ -139,9 +139,9 @@ pub async fn find(db: &mut Connection, filter: &Filter<'_>, span: Span, limit: u
     Ok(found)
 }
 
-pub async fn count(db: &mut Connection, filter: &Filter<'_>, span: Span) -> Result<u64> {
+pub async fn count(db: &mut Connection, filter: &CheckFilter<'_>, span: SeqRange) -> Result<u64> {
     let all = sql!("SELECT COUNT(*) FROM checks c WHERE c.seq BETWEEN ? AND ?", span.first, span.last);
-    let with_term = |query: Sql, term: &Term| {
+    let with_term = |query: Sql, term: &IndexTerm| {
         let blocks = one_of("block", ints(block_of(span.first)..=block_of(span.last)));
         query
             .then(sql!("AND c.seq IN (SELECT seq FROM terms WHERE term = ? AND", term.code()))
@@ -152,16 +152,16 @@ pub async fn count(db: &mut Connection, filter: &Filter<'_>, span: Span) -> Resu
 }
 
 /// Counts the checks that the report treats as stopped, by their finding and by whether they were sent anyway.
-pub async fn count_stopped(db: &mut Connection, span: Span) -> Result<Vec<(StoppedAs, u64, bool)>> {
+pub async fn count_stopped(db: &mut Connection, span: SeqRange) -> Result<Vec<(StoppedAs, u64, bool)>> {
     let was_sent = "(SELECT COUNT(*) FROM outcomes o WHERE o.check_seq = c.seq AND o.outcome = 'sent')";
     let all = format!("SELECT {}, COUNT(*), {was_sent} FROM checks c WHERE c.seq BETWEEN ? AND ?", stopped_as());
-    let counted = Filter { counted_in: Some(span), ..Filter::default() };
+    let counted = CheckFilter { counted_in: Some(span), ..CheckFilter::default() };
     let query = sql!(all, span.first, span.last).then(counted.conditions()).then(sql!("GROUP BY 1, 3"));
     db.all(query, |row| Ok((row.parsed(0)?, row.count(1)?, row.count(2)? > 0))).await
 }
 
 /// Returns the `seq` of every entry that has the term, whether or not it is a check.
-pub(crate) async fn with_term(db: &mut Connection, term: Term<'_>, last_seq: u64) -> Result<Vec<u64>> {
+pub(crate) async fn with_term(db: &mut Connection, term: IndexTerm<'_>, last_seq: u64) -> Result<Vec<u64>> {
     db.all(
         sql!("SELECT seq FROM terms WHERE term = ? AND", term.code())
             .then(one_of("block", ints(0..=block_of(last_seq)))),
@@ -209,7 +209,7 @@ pub async fn load(db: &mut Connection, seqs: &[u64]) -> Result<Vec<StoredCheck>>
 
 /// Checks that are alike in everything that the report tells apart.
 #[derive(Default)]
-pub struct Group {
+pub struct CheckGroup {
     /// Checks are grouped by quarter of an hour, because every time zone's days are made of whole quarters.
     pub quarter_hour: Time,
     pub agent: String,
@@ -222,7 +222,7 @@ pub struct Group {
 }
 
 /// Passes the groups to `take` for one stretch of the ledger at a time, so that no query is long and no sort is large.
-pub async fn tally(database: &Database, span: Span, mut take: impl FnMut(Group)) -> Result<()> {
+pub async fn tally(database: &Database, span: SeqRange, mut take: impl FnMut(CheckGroup)) -> Result<()> {
     const STRETCH: usize = 20_000;
     for first in (span.first..=span.last).step_by(STRETCH) {
         let query = sql!(
@@ -232,7 +232,7 @@ pub async fn tally(database: &Database, span: Span, mut take: impl FnMut(Group))
             span.last.min(first + STRETCH as u64 - 1),
         );
         for row in database.read().await?.fetch(query).await? {
-            take(Group {
+            take(CheckGroup {
                 quarter_hour: Time(row.get(0)?),
                 agent: row.get(1)?,
                 declared: row.count(2)? == 1,

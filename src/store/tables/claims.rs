@@ -70,7 +70,7 @@ impl Scope<'_> {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Filter<'a> {
+pub struct ClaimFilter<'a> {
     pub scope: Scope<'a>,
     /// `None` selects every state but `retired`.
     pub state: Option<ClaimState>,
@@ -85,7 +85,7 @@ pub struct Filter<'a> {
     pub keys: Option<&'a [ClaimKey]>,
 }
 
-impl Filter<'_> {
+impl ClaimFilter<'_> {
     fn without_state(&self) -> Sql {
         let query = from(self.as_of)
             .then(sql!("AND"))
@@ -119,7 +119,7 @@ impl Filter<'_> {
 /// Lists the matching claims in order of key. Their states are judged at `now`.
 pub async fn list(
     db: &mut Connection,
-    filter: &Filter<'_>,
+    filter: &ClaimFilter<'_>,
     now: Time,
     after: Option<&str>,
     limit: usize,
@@ -131,7 +131,11 @@ pub async fn list(
     db.all(query.then(sql!("ORDER BY c.id LIMIT ?", limit)), resolved).await
 }
 
-pub async fn count_by_state(db: &mut Connection, filter: &Filter<'_>, now: Time) -> Result<Vec<(ClaimState, u64)>> {
+pub async fn count_by_state(
+    db: &mut Connection,
+    filter: &ClaimFilter<'_>,
+    now: Time,
+) -> Result<Vec<(ClaimState, u64)>> {
     let query =
         sql!(format!("SELECT {STATE}, COUNT(*)"), now, now).then(filter.without_state()).then(sql!("GROUP BY 1"));
     db.all(query, |row| Ok((row.parsed(0)?, row.count(1)?))).await

@@ -1,7 +1,7 @@
 //! The queries for a reset of the clock: what it reads, and the rows other than records that it corrects.
 
-use super::checks::{self, Term};
-use super::credentials::TokenKind;
+use super::checks::{self, IndexTerm};
+use super::credentials::AccessKind;
 use super::ledger;
 use crate::store::db::sql::sql;
 use crate::store::{Connection, Result};
@@ -21,7 +21,7 @@ pub async fn bring_back(db: &mut Connection, now: Time) -> Result<()> {
     for table in ["checks", "claims_versions", "people_versions", "sources_versions"] {
         db.execute(sql!(format!("UPDATE {table} SET at = ? WHERE at > ?"), now, now)).await?;
     }
-    let (link_ends, sign_in) = (now + limits::LINK_LIFE, TokenKind::SignIn.as_str());
+    let (link_ends, sign_in) = (now + limits::LINK_LIFE, AccessKind::SignIn.as_str());
     for statement in [
         // Otherwise a retry would be given the first answer, whose `send_by` came from the wrong clock.
         sql!("DELETE FROM first_seen WHERE body_digest IS NOT NULL AND at > ?", now),
@@ -50,7 +50,7 @@ pub struct Resets(Vec<(u64, Time)>);
 impl Resets {
     pub async fn read(db: &mut Connection, last_seq: u64) -> Result<Self> {
         let mut resets = Vec::new();
-        for seq in checks::with_term(db, Term::ClockReset, last_seq).await? {
+        for seq in checks::with_term(db, IndexTerm::ClockReset, last_seq).await? {
             // A line that cannot be read is skipped here, because the replay will report it.
             let entry = ledger::lines_at(db, [seq]).await?.pop().and_then(|line| line.open().ok());
             resets.extend(entry.map(|(entry, _)| (seq, entry.at)));

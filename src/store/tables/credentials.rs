@@ -10,13 +10,13 @@ use domain::types::time::Time;
 use std::collections::BTreeMap;
 
 string_enum! {
-    TokenKind { Key = "key", SignIn = "sign_in", Link = "link", SetUp = "set_up", SentForm = "sent_form" }
+    AccessKind { Key = "key", SignIn = "sign_in", Link = "link", SetUp = "set_up", SentForm = "sent_form" }
 }
 
 #[derive(Clone, Debug)]
-pub struct Token {
+pub struct AccessToken {
     pub digest: String,
-    pub kind: TokenKind,
+    pub kind: AccessKind,
     /// The holder is a key's name or a person's email.
     pub holder: String,
     pub expires_at: Time,
@@ -55,10 +55,10 @@ impl SecretOf {
 pub enum Credential {
     Set(SecretOf, String),
     Forget(SecretOf),
-    Issue(Token),
-    EndAll(TokenKind, String),
+    Issue(AccessToken),
+    EndAll(AccessKind, String),
     /// Makes the holder's tokens of this kind end at this time, if they would last longer.
-    EndAllBy(TokenKind, String, Time),
+    EndAllBy(AccessKind, String, Time),
     /// Lifts the lock that wrong guesses have put on a sign-in.
     ForgetAttempts(String),
 }
@@ -75,7 +75,7 @@ impl Credential {
             }
             Self::ForgetAttempts(id) => sql!("DELETE FROM sign_in_attempts WHERE id = ?", id.as_str()),
             Self::Forget(of) => sql!("DELETE FROM secrets WHERE id = ?", of.id()),
-            Self::Issue(Token { digest, kind, holder, expires_at }) => {
+            Self::Issue(AccessToken { digest, kind, holder, expires_at }) => {
                 sql!(
                     "INSERT INTO tokens (digest, kind, holder, expires_at) VALUES (?, ?, ?, ?)",
                     digest.as_str(),
@@ -142,7 +142,7 @@ pub async fn rewrite_secrets(database: &Database, rewrite: impl Fn(&str, String)
 
 pub async fn holder_and_end(
     db: &mut Connection,
-    kind: TokenKind,
+    kind: AccessKind,
     digest: &str,
     now: Time,
 ) -> Result<Option<(String, Time)>> {
@@ -150,16 +150,16 @@ pub async fn holder_and_end(
     db.first(sql!(query, digest, kind.as_str(), now), |row| Ok((row.get(0)?, Time(row.get(1)?)))).await
 }
 
-pub async fn holder_of(db: &mut Connection, kind: TokenKind, digest: &str, now: Time) -> Result<Option<String>> {
+pub async fn holder_of(db: &mut Connection, kind: AccessKind, digest: &str, now: Time) -> Result<Option<String>> {
     Ok(holder_and_end(db, kind, digest, now).await?.map(|(holder, _)| holder))
 }
 
-pub async fn issue(database: &Database, token: Token) -> Result<()> {
+pub async fn issue(database: &Database, token: AccessToken) -> Result<()> {
     database.write_aside(async |db| Credential::Issue(token).store(db).await).await
 }
 
 /// Returns false if a token with this digest is stored already.
-pub async fn issue_if_new(database: &Database, token: &Token) -> Result<bool> {
+pub async fn issue_if_new(database: &Database, token: &AccessToken) -> Result<bool> {
     let insert =
         "INSERT INTO tokens (digest, kind, holder, expires_at) VALUES (?, ?, ?, ?) ON CONFLICT (digest) DO NOTHING";
     let insert = sql!(insert, token.digest.as_str(), token.kind.as_str(), token.holder.as_str(), token.expires_at);
@@ -170,7 +170,7 @@ pub async fn issue_if_new(database: &Database, token: &Token) -> Result<bool> {
 /// Returns false if the password changed while it was being checked or, for single sign-on, if the person has left.
 pub async fn begin_sign_in(
     database: &Database,
-    token: &Token,
+    token: &AccessToken,
     email: Email,
     checked_hash: Option<&str>,
 ) -> Result<bool> {

@@ -9,7 +9,7 @@ pub async fn erase(db: &mut Connection, seqs: &[u64]) -> Result<()> {
     for chunk in seqs.chunks(limits::SCAN_PAGE) {
         let mut codes = Vec::new();
         for line in ledger::lines_at(db, chunk.iter().copied()).await? {
-            codes.extend(line.open()?.1.iter().flat_map(index::personal_terms).map(index::Term::code));
+            codes.extend(line.open()?.1.iter().flat_map(index::personal_terms).map(index::IndexTerm::code));
         }
         codes.sort_unstable();
         codes.dedup();

@@ -16,7 +16,7 @@ pub struct Version {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Order {
+pub enum HistoryOrder {
     OldestFirst {
         after_seq: u64,
     },
@@ -27,11 +27,11 @@ pub enum Order {
     },
 }
 
-pub async fn of_claim(db: &mut Connection, key: &str, order: Order, limit: usize) -> Result<Vec<Version>> {
+pub async fn of_claim(db: &mut Connection, key: &str, order: HistoryOrder, limit: usize) -> Result<Vec<Version>> {
     let rest = match order {
-        Order::OldestFirst { after_seq } => sql!("AND seq > ? ORDER BY seq LIMIT ?", after_seq, limit),
-        Order::NewestFirst => sql!("ORDER BY seq DESC LIMIT ?", limit),
-        Order::UpTo { seq } => sql!("AND seq <= ? ORDER BY seq DESC LIMIT ?", seq, limit),
+        HistoryOrder::OldestFirst { after_seq } => sql!("AND seq > ? ORDER BY seq LIMIT ?", after_seq, limit),
+        HistoryOrder::NewestFirst => sql!("ORDER BY seq DESC LIMIT ?", limit),
+        HistoryOrder::UpTo { seq } => sql!("AND seq <= ? ORDER BY seq DESC LIMIT ?", seq, limit),
     };
     let version = |row: &Row| {
         let note = row.get::<Option<&str>>(5)?.map(|_| row.parsed(5)).transpose()?;

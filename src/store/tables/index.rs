@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use crate::store::Result;
 use crate::store::db::sql::{Param, params};
 use domain::ledger::entry::{Entry, Personal};
-use domain::ledger::tree::{Hash, Node};
+use domain::ledger::tree::{Hash, TreeNode};
 use domain::records::grant::folded;
 use domain::records::verdict::{Finding, RefusalCode};
 use domain::types::names::{ClaimKey, Email};
@@ -26,7 +26,7 @@ pub const CHECK_COLUMNS: &[&str] = &["seq", "at", "agent", "allowed", "declared"
 pub const TERM_COLUMNS: &[&str] = &["block", "term", "seq"];
 pub const NODE_COLUMNS: &[&str] = &["level", "place", "hash"];
 
-pub fn node_row((node, root): &(Node, Hash)) -> Vec<Param> {
+pub fn node_row((node, root): &(TreeNode, Hash)) -> Vec<Param> {
     params![u64::from(node.level), node.position, hex::encode(root.0)]
 }
 
@@ -36,7 +36,7 @@ pub fn block_of(seq: u64) -> u64 {
 
 /// Something that entries are looked up by.
 #[derive(Clone, Copy, Debug)]
-pub enum Term<'a> {
+pub enum IndexTerm<'a> {
     Claim(&'a str),
     /// The buyer is a check's recipient, or a grant's holder.
     Buyer(&'a str),
@@ -53,7 +53,7 @@ pub enum Term<'a> {
     Untied(&'a str),
 }
 
-impl Term<'_> {
+impl IndexTerm<'_> {
     /// Returns 63 bits of the term's digest.
     /// Only claims' codes are positive, so that citations can be counted by range.
     pub fn code(self) -> i64 {
@@ -143,18 +143,18 @@ pub fn check_row(entry: &Entry, at: Time) -> Result<Option<Vec<Param>>> {
 }
 
 /// Returns the terms that come from a personal part, which an erasure removes.
-pub fn personal_terms(personal: &Personal) -> impl Iterator<Item = Term<'_>> {
+pub fn personal_terms(personal: &Personal) -> impl Iterator<Item = IndexTerm<'_>> {
     let action = personal.check.as_ref().map(|texts| &texts.action);
     let buyer = action.and_then(|action| action.recipient.as_deref()).or(personal.holder.as_deref());
     buyer
-        .map(Term::Buyer)
+        .map(IndexTerm::Buyer)
         .into_iter()
-        .chain(action.and_then(|action| action.conversation.as_deref()).map(Term::Conversation))
-        .chain(personal.check.as_ref().and_then(|texts| texts.trace_id.as_deref()).map(Term::Trace))
+        .chain(action.and_then(|action| action.conversation.as_deref()).map(IndexTerm::Conversation))
+        .chain(personal.check.as_ref().and_then(|texts| texts.trace_id.as_deref()).map(IndexTerm::Trace))
 }
 
 pub fn term_rows(entry: &Entry, personal: Option<&Personal>) -> impl Iterator<Item = Vec<Param>> + use<> {
-    let mut codes: Vec<i64> = personal.into_iter().flat_map(personal_terms).map(Term::code).collect();
+    let mut codes: Vec<i64> = personal.into_iter().flat_map(personal_terms).map(IndexTerm::code).collect();
     if let Some(check) = &entry.change.check {
         let unbacked =
             check.verdict.unbacked().flat_map(|index| check.asked.about(index).iter().take(limits::TIES_SHOWN));
@@ -169,21 +169,23 @@ pub fn term_rows(entry: &Entry, personal: Option<&Personal>) -> impl Iterator<It
                 .chain(used)
                 .chain(unbacked)
                 .chain(stale)
-                .map(|key| Term::Claim(key).code()),
+                .map(|key| IndexTerm::Claim(key).code()),
         );
-        codes.extend(check.verdict.refusals.iter().filter_map(|refusal| Some(Term::Finding(refusal.finding?).code())));
-        codes.extend(check.findings.grant.as_deref().map(|id| Term::Grant(id).code()));
+        codes.extend(
+            check.verdict.refusals.iter().filter_map(|refusal| Some(IndexTerm::Finding(refusal.finding?).code())),
+        );
+        codes.extend(check.findings.grant.as_deref().map(|id| IndexTerm::Grant(id).code()));
     }
-    codes.extend((entry.r#type == EntryType::ClockReset).then(|| Term::ClockReset.code()));
+    codes.extend((entry.r#type == EntryType::ClockReset).then(|| IndexTerm::ClockReset.code()));
     for Objection(code, key, owner, why) in entry.change.check.iter().flat_map(objections) {
         let terms = [
-            Some(Term::Reason(code)),
-            key.as_deref().map(Term::RefusedClaim),
-            owner.as_deref().map(Term::RefusedOwner),
-            why.as_ref().map(|Unbacked(cause, _)| Term::Cause(*cause)),
-            why.as_ref().and_then(|Unbacked(_, untied)| untied.as_deref()).map(Term::Untied),
+            Some(IndexTerm::Reason(code)),
+            key.as_deref().map(IndexTerm::RefusedClaim),
+            owner.as_deref().map(IndexTerm::RefusedOwner),
+            why.as_ref().map(|Unbacked(cause, _)| IndexTerm::Cause(*cause)),
+            why.as_ref().and_then(|Unbacked(_, untied)| untied.as_deref()).map(IndexTerm::Untied),
         ];
-        codes.extend(terms.into_iter().flatten().map(Term::code));
+        codes.extend(terms.into_iter().flatten().map(IndexTerm::code));
     }
     codes.sort_unstable();
     codes.dedup();

@@ -4,7 +4,7 @@ use crate::store::db::row::Row;
 use crate::store::db::sql::{Sql, containing, ints, one_of, select, sql};
 use crate::store::{Connection, Result, StoreError};
 use domain::ledger::entry::{LedgerLine, Personal};
-use domain::ledger::tree::{self, Hash, MerkleFrontier, Question, Run};
+use domain::ledger::tree::{self, Hash, MerkleFrontier, Run, TreeQuery};
 use domain::limits;
 
 pub(crate) const LINE_COLUMNS: &[&str] = &["seq", "hash", "entry", "personal"];
@@ -89,7 +89,7 @@ async fn root_of(db: &mut Connection, Run { first, count }: Run) -> Result<Hash>
     whole.map(MerkleFrontier::root_of).ok_or_else(|| StoreError::Corrupt("the ledger's tree has a gap".into()))
 }
 
-async fn roots_for(db: &mut Connection, question: Question) -> Result<Vec<Hash>> {
+async fn roots_for(db: &mut Connection, question: TreeQuery) -> Result<Vec<Hash>> {
     let mut roots = Vec::new();
     for run in question.needs() {
         roots.push(root_of(db, run).await?);
@@ -98,10 +98,10 @@ async fn roots_for(db: &mut Connection, question: Question) -> Result<Vec<Hash>>
 }
 
 pub(crate) async fn tree_of_size(db: &mut Connection, size: u64) -> Result<MerkleFrontier> {
-    Ok(MerkleFrontier::resume(size, roots_for(db, Question::Root { size }).await?))
+    Ok(MerkleFrontier::resume(size, roots_for(db, TreeQuery::Root { size }).await?))
 }
 
-pub async fn answer(db: &mut Connection, question: Question) -> Result<Vec<Hash>> {
+pub async fn answer(db: &mut Connection, question: TreeQuery) -> Result<Vec<Hash>> {
     let roots = roots_for(db, question).await?;
     question.answer(&roots).ok_or_else(|| StoreError::Corrupt(format!("the tree cannot answer {question:?}")))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use super::index::Term;
+use super::index::IndexTerm;
 use super::records::{self, StoredRecord};
 use super::{checks, ledger};
 use crate::store::db::sql::{ints, one_of, sql, texts};
@@ -12,7 +12,7 @@ use crate::store::{Connection, Result};
 use domain::claim::Claim;
 use domain::ledger::needs::{Missing, Needs};
 use domain::ledger::state::{Erasable, FirstSeen, State, Whom};
-use domain::ledger::table::Table;
+use domain::ledger::table::RecordTable;
 use domain::records::check::ActionText;
 use domain::records::grant::Grant;
 use domain::records::outcome::Outcome;
@@ -22,8 +22,8 @@ use domain::types::time::Time;
 
 /// Loads the directory: all people, keys, sources and webhooks. They are few, so the state always has them all.
 pub async fn directory(db: &mut Connection) -> Result<State> {
-    async fn whole<R: StoredRecord>(db: &mut Connection) -> Result<Table<R>> {
-        let mut table = Table::default();
+    async fn whole<R: StoredRecord>(db: &mut Connection) -> Result<RecordTable<R>> {
+        let mut table = RecordTable::default();
         records::all(db).await?.into_iter().for_each(|record| table.load(record));
         Ok(table)
     }
@@ -127,7 +127,7 @@ async fn unnamed_beside(db: &mut Connection, seqs: &[u64], last_seq: u64) -> Res
     let (mut conversations, mut unnamed) = (BTreeSet::new(), BTreeSet::new());
     actions(db, seqs, |_, action| conversations.extend(action.conversation.clone())).await?;
     for id in conversations {
-        let others = checks::with_term(db, Term::Conversation(&id), last_seq).await?;
+        let others = checks::with_term(db, IndexTerm::Conversation(&id), last_seq).await?;
         actions(db, &others, |seq, action| unnamed.extend(action.recipient.is_none().then_some(seq))).await?;
     }
     Ok(unnamed)
@@ -137,9 +137,9 @@ async fn unnamed_beside(db: &mut Connection, seqs: &[u64], last_seq: u64) -> Res
 pub async fn erasable_for(db: &mut Connection, whom: &Whom, last_seq: u64) -> Result<Erasable> {
     let mut seqs = match whom {
         Whom::Buyer(name) | Whom::BuyerAndConversations(name) => {
-            checks::with_term(db, Term::Buyer(name), last_seq).await?
+            checks::with_term(db, IndexTerm::Buyer(name), last_seq).await?
         }
-        Whom::Conversation(id) => checks::with_term(db, Term::Conversation(id), last_seq).await?,
+        Whom::Conversation(id) => checks::with_term(db, IndexTerm::Conversation(id), last_seq).await?,
         Whom::Checks(among) => {
             let query = sql!("SELECT seq FROM checks WHERE").then(one_of("seq", ints(among.iter().copied())));
             db.all(query, |row| row.count(0)).await?

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::index::{self, Term};
+use super::index::{self, IndexTerm};
 use crate::store::db::row::Row;
 use crate::store::db::sql::{Insert, Param, Sql, params, sql};
 use crate::store::{Connection, Result};
 use domain::claim::Claim;
-use domain::ledger::table::{Record, Stamp, Table};
+use domain::ledger::table::{Record, RecordTable, Stamp};
 use domain::limits;
 use domain::records::escalation::Escalation;
 use domain::records::grant::Grant;
@@ -99,7 +99,7 @@ impl StoredRecord for Claim {
                 .fold(format!("{} {}", self.key, self.statement), |words, alias| words + " " + alias)
                 .to_lowercase(),
             format!(" {} ", stems.join(" ")),
-            Term::Claim(&self.key).code(),
+            IndexTerm::Claim(&self.key).code(),
             self.next_announcement_at(),
             self.customer.as_deref(),
             self.next.as_ref().map(|next| next.from),
@@ -180,7 +180,7 @@ pub(crate) fn version_row<R: StoredRecord>(stamp: &Stamp, record: &R) -> Result<
 }
 
 /// Writes the table's changed records and their versions, and returns whether there were any.
-pub(crate) async fn save<R: StoredRecord>(db: &mut Connection, table: &mut Table<R>) -> Result<bool> {
+pub(crate) async fn save<R: StoredRecord>(db: &mut Connection, table: &mut RecordTable<R>) -> Result<bool> {
     let changed = table.take_changed();
     if changed.is_empty() {
         return Ok(false);

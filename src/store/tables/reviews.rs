@@ -1,6 +1,6 @@
 //! Queries over the reviews of checks.
 
-use super::checks::Span;
+use super::checks::SeqRange;
 use crate::store::db::sql::{Param, ints, one_of, params, sql};
 use crate::store::{Connection, Result};
 use domain::ledger::entry::Entry;
@@ -25,7 +25,7 @@ pub async fn latest_of(db: &mut Connection, checks: impl IntoIterator<Item = u64
 }
 
 /// Counts the reviewed checks by their latest review's verdict, whether they were allowed, and whether they were sent.
-pub async fn count(db: &mut Connection, span: Span) -> Result<Vec<(ReviewVerdict, u64, bool, bool)>> {
+pub async fn count(db: &mut Connection, span: SeqRange) -> Result<Vec<(ReviewVerdict, u64, bool, bool)>> {
     let query = "SELECT r.verdict, COUNT(*), c.allowed, COALESCE(o.outcome, '') FROM reviews r \
         JOIN checks c ON c.seq = r.check_seq LEFT JOIN outcomes o ON o.check_seq = c.seq \
         WHERE r.seq IN (SELECT MAX(seq) FROM reviews WHERE check_seq BETWEEN ? AND ? GROUP BY check_seq) GROUP BY 1, 3, 4";

@@ -3,7 +3,7 @@
 use crate::store::db::sql::{one_of, sql, texts};
 use crate::store::{Connection, Result};
 use domain::decide::maintenance::Settle;
-use domain::decide::work::Cursor;
+use domain::decide::work::WorkCursor;
 use domain::ledger::entry::{Entry, EntryType};
 use domain::limits;
 use domain::types::names::ClaimKey;
@@ -44,7 +44,7 @@ pub async fn keys_after(db: &mut Connection, entry: &Entry) -> Result<Vec<ClaimK
 }
 
 /// Returns the next slice of the escalations and watches on these sorted keys, and moves the cursor past it.
-pub async fn next_slice(db: &mut Connection, keys: &[ClaimKey], cursor: &mut Cursor) -> Result<Settle> {
+pub async fn next_slice(db: &mut Connection, keys: &[ClaimKey], cursor: &mut WorkCursor) -> Result<Settle> {
     let first = keys.partition_point(|key| **key <= *cursor.after_key);
     let mut slice =
         Settle { keys: keys[first..].iter().take(limits::SETTLED_KEYS).cloned().collect(), watches: Vec::new() };
@@ -63,6 +63,6 @@ pub async fn next_slice(db: &mut Connection, keys: &[ClaimKey], cursor: &mut Cur
     Ok(slice)
 }
 
-pub fn is_past(keys: &[ClaimKey], cursor: &Cursor) -> bool {
+pub fn is_past(keys: &[ClaimKey], cursor: &WorkCursor) -> bool {
     keys.last().is_none_or(|last| **last <= *cursor.after_key)
 }

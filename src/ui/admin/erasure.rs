@@ -5,7 +5,7 @@ use actix_web::web;
 use askama::Template;
 
 use crate::auth::permits::may;
-use crate::register::audit::erasure::{Erasure, Reach};
+use crate::register::audit::erasure::{Erasure, ErasureReach};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};
@@ -21,10 +21,10 @@ pub fn routes(config: &mut web::ServiceConfig) {
 struct ErasurePage<'a> {
     frame: &'a Frame,
     form: &'a Form,
-    reach: Option<Reach>,
+    reach: Option<ErasureReach>,
 }
 
-async fn page(visitor: Visitor, reach: Option<Reach>) -> Shown {
+async fn page(visitor: Visitor, reach: Option<ErasureReach>) -> Shown {
     visitor.permit::<may::Administer>()?;
     visitor.form.show(&ErasurePage { frame: &visitor.frame, form: &visitor.form, reach })
 }

@@ -7,7 +7,7 @@ use crate::auth::permits::may;
 use crate::register::admin::people::{NewPerson, PasswordLink};
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Limit, Paging};
-use crate::ui::kit::form::{Field, Form};
+use crate::ui::kit::form::{Form, FormField};
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, done};
 use crate::ui::kit::visitor::Visitor;
@@ -114,7 +114,7 @@ struct SuccessionPage<'a> {
 impl SuccessionPage<'_> {
     /// An heir is required if the person owns a source and someone could take it over.
     /// A source with no owner would go on making claims that nobody can quote.
-    fn heir_field(&self) -> Field<'_> {
+    fn heir_field(&self) -> FormField<'_> {
         let field = self.form.field("hand_over_to", "Hand all of them over to");
         match self.sources.is_empty() || self.heirs.is_empty() {
             true => field.choice("", "Nobody: leave them unowned"),

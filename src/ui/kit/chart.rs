@@ -3,7 +3,7 @@
 use domain::claim::value::Value;
 use domain::types::time::Time;
 
-pub struct Step {
+pub struct ChartStep {
     pub from: f64,
     pub to: f64,
     pub y: f64,
@@ -16,7 +16,7 @@ pub struct Step {
 }
 
 pub struct ValueChart {
-    pub steps: Vec<Step>,
+    pub steps: Vec<ChartStep>,
     pub start: Time,
     /// The last step begins at this time, if that step is still to come.
     pub scheduled: Option<Time>,
@@ -55,7 +55,7 @@ impl ValueChart {
                 || value.to_string(),
                 |price| price.currency.display(price.amount) + if price.tiers.is_some() { ", tiered" } else { "" },
             );
-            Step {
+            ChartStep {
                 from,
                 to,
                 y: y(index),
@@ -74,18 +74,18 @@ impl ValueChart {
 }
 
 /// A part of a whole, with its start and its size as percentages.
-pub struct Share {
+pub struct BarSegment {
     pub start: f64,
     pub size: f64,
 }
 
 /// Lays counts end to end, on a scale where `whole` is 100%.
-pub fn shares(counts: impl IntoIterator<Item = u64>, whole: u64) -> Vec<Share> {
+pub fn shares(counts: impl IntoIterator<Item = u64>, whole: u64) -> Vec<BarSegment> {
     let mut start = 0.0;
     let share = |count: u64| {
         let size = 100.0 * count as f64 / whole.max(1) as f64;
         start += size;
-        Share { start: rounded(start - size), size: rounded(size) }
+        BarSegment { start: rounded(start - size), size: rounded(size) }
     };
     counts.into_iter().map(share).collect()
 }

@@ -176,9 +176,9 @@ impl Form {
         link(path, kept.chain(changes.iter().copied()))
     }
 
-    pub fn field<'a>(&self, name: &'a str, label: &'a str) -> Field<'a> {
+    pub fn field<'a>(&self, name: &'a str, label: &'a str) -> FormField<'a> {
         let value = self.text(name).to_owned();
-        Field {
+        FormField {
             name,
             label,
             value,
@@ -194,7 +194,7 @@ impl Form {
 
 #[derive(Template)]
 #[template(path = "parts/field.html")]
-pub struct Field<'a> {
+pub struct FormField<'a> {
     name: &'a str,
     label: &'a str,
     value: String,
@@ -207,9 +207,9 @@ pub struct Field<'a> {
     choices: Vec<(String, String)>,
 }
 
-impl askama::filters::HtmlSafe for Field<'_> {}
+impl askama::filters::HtmlSafe for FormField<'_> {}
 
-impl<'a> Field<'a> {
+impl<'a> FormField<'a> {
     fn has_another_value(&self) -> bool {
         !self.value.is_empty() && self.choices.iter().all(|(choice, _)| *choice != self.value)
     }

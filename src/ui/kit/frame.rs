@@ -52,10 +52,10 @@ impl Default for Frame {
 }
 
 /// A section of the navigation: its address, its label, the roles that see it, and the prefixes of its other pages.
-type Section = (&'static str, &'static str, &'static [Role], &'static [&'static str]);
+type MenuItem = (&'static str, &'static str, &'static [Role], &'static [&'static str]);
 
 const PEOPLE: &[Role] = &[Role::Owner, Role::Auditor, Role::Admin];
-const SECTIONS: [Section; 7] = [
+const SECTIONS: [MenuItem; 7] = [
     ("/ui", "Your queue", &[Role::Owner, Role::Admin], &[]),
     (
         "/ui/claims",

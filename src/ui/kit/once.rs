@@ -26,9 +26,9 @@ use domain::limits;
 use domain::types::rejection::Rejection;
 
 #[derive(Clone)]
-struct Answer(StatusCode, HeaderMap, Bytes);
+struct FirstResponse(StatusCode, HeaderMap, Bytes);
 
-pub struct Answers(Cache<String, Arc<Mutex<Option<Answer>>>>);
+pub struct Answers(Cache<String, Arc<Mutex<Option<FirstResponse>>>>);
 
 impl Default for Answers {
     fn default() -> Self {
@@ -37,8 +37,8 @@ impl Default for Answers {
     }
 }
 
-impl From<Answer> for HttpResponse {
-    fn from(Answer(status, headers, body): Answer) -> Self {
+impl From<FirstResponse> for HttpResponse {
+    fn from(FirstResponse(status, headers, body): FirstResponse) -> Self {
         let mut response = Self::with_body(status, BoxBody::new(body));
         *response.headers_mut() = headers;
         response
@@ -99,8 +99,9 @@ pub async fn only_once(
             }
             return Ok(ServiceResponse::new(request, response));
         }
-        let answer = Answer(response.status(), response.headers().clone(), to_bytes(response.into_body()).await?);
-        *kept = Some(answer.clone()).filter(|Answer(.., body)| body.len() <= limits::FORM_ANSWER_BYTES);
+        let answer =
+            FirstResponse(response.status(), response.headers().clone(), to_bytes(response.into_body()).await?);
+        *kept = Some(answer.clone()).filter(|FirstResponse(.., body)| body.len() <= limits::FORM_ANSWER_BYTES);
         Ok(ServiceResponse::new(request, answer.into()))
     });
     work.await.map_err(|_| Stop::from(Error::Unavailable("a form was abandoned".into())))?

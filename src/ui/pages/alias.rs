@@ -7,7 +7,7 @@ use super::claim::address;
 use crate::auth::permits::may;
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Limit, Page};
-use crate::ui::kit::form::{Field, Form};
+use crate::ui::kit::form::{Form, FormField};
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, done};
 use crate::ui::kit::visitor::Visitor;
@@ -30,7 +30,7 @@ struct AliasPage<'a> {
 
 impl AliasPage<'_> {
     /// The field is a list to choose from if the register is small enough, and otherwise takes a typed key.
-    fn claim_field(&self) -> Field<'_> {
+    fn claim_field(&self) -> FormField<'_> {
         let field = self.form.field("claim", "The claim that was meant").required();
         if self.claims.next_cursor.is_some() {
             return field.hint("Its key, such as pro.price.");

@@ -36,12 +36,12 @@ struct BacktestPage<'a> {
 
 #[derive(Template)]
 #[template(path = "parts/backtest.html")]
-struct Outcome<'a> {
+struct BacktestResult<'a> {
     frame: &'a Frame,
     backtest: Result<Backtest, String>,
 }
 
-impl Outcome<'_> {
+impl BacktestResult<'_> {
     /// Splits the listed messages into pages, each with the number of its first message.
     fn pages(backtest: &Backtest) -> Vec<(usize, Vec<&StoppedMessage>)> {
         let all: Vec<_> = backtest.missed.iter().chain(&backtest.items).collect();
@@ -123,7 +123,7 @@ async fn run(request: HttpRequest, payload: web::Payload) -> Shown {
         };
         let backtest = prices.backtest(prepared, progress).await;
         let backtest = backtest.map_err(|error| Problem::from(error).detail);
-        show(Outcome { frame: &visitor.frame, backtest }.to_string());
+        show(BacktestResult { frame: &visitor.frame, backtest }.to_string());
         show(bottom);
     };
     // The work runs as part of the response's stream, so it stops when the visitor leaves.

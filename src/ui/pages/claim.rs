@@ -191,7 +191,7 @@ async fn change(visitor: Visitor, patch: ClaimPatch, notice: &str) -> Shown {
 /// The page that asks before a claim is disputed or retired.
 #[derive(Template)]
 #[template(path = "claim_question.html")]
-struct QuestionPage<'a> {
+struct DisputeOrRetirePage<'a> {
     frame: &'a Frame,
     form: &'a Form,
     claim: ClaimView,
@@ -200,7 +200,7 @@ struct QuestionPage<'a> {
 
 async fn ask(visitor: Visitor, retiring: bool) -> Shown {
     let claim = visitor.register.claim(&visitor.permit()?, &visitor.segment()?, &Default::default()).await?;
-    visitor.form.show(&QuestionPage { frame: &visitor.frame, form: &visitor.form, claim, retiring })
+    visitor.form.show(&DisputeOrRetirePage { frame: &visitor.frame, form: &visitor.form, claim, retiring })
 }
 
 async fn dispute_page(visitor: Visitor) -> Shown {

@@ -9,7 +9,7 @@ use super::value_fields::{self, is_sure, value};
 use crate::auth::permits::may;
 use crate::import::cells::{self};
 use crate::register::claims::history::ClaimChange;
-use crate::ui::kit::form::{Field, Form};
+use crate::ui::kit::form::{Form, FormField};
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, done};
 use crate::ui::kit::visitor::Visitor;
@@ -24,13 +24,15 @@ use domain::types::prose::excerpt;
 use domain::types::time::Time;
 
 pub fn routes(config: &mut web::ServiceConfig) {
-    config.service(web::resource("/new-claim").get(|visitor| page(visitor, Task::Add)).post(add));
-    config.service(web::resource("/claims/{key}/edit").get(|visitor| page(visitor, Task::Edit)).post(edit));
-    config.service(web::resource("/claims/{key}/resolve").get(|visitor| page(visitor, Task::Resolve)).post(resolve));
+    config.service(web::resource("/new-claim").get(|visitor| page(visitor, FormPurpose::Add)).post(add));
+    config.service(web::resource("/claims/{key}/edit").get(|visitor| page(visitor, FormPurpose::Edit)).post(edit));
+    config.service(
+        web::resource("/claims/{key}/resolve").get(|visitor| page(visitor, FormPurpose::Resolve)).post(resolve),
+    );
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Task {
+enum FormPurpose {
     Add,
     Edit,
     Resolve,
@@ -64,7 +66,7 @@ fn as_stored(claim: &ClaimView, frame: &Frame) -> Form {
 struct FormPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
-    task: Task,
+    task: FormPurpose,
     claim: Option<ClaimView>,
     owners: Vec<Email>,
     unseen: Vec<ClaimChange>,
@@ -73,9 +75,9 @@ struct FormPage<'a> {
 }
 
 impl FormPage<'_> {
-    fn owner_field(&self) -> Field<'_> {
+    fn owner_field(&self) -> FormField<'_> {
         let field = self.form.field("owner", "Owner");
-        if self.task == Task::Add && !self.frame.is_admin() { field } else { field.choice("", "Nobody") }
+        if self.task == FormPurpose::Add && !self.frame.is_admin() { field } else { field.choice("", "Nobody") }
             .choices(&self.owners)
     }
 
@@ -89,12 +91,12 @@ impl FormPage<'_> {
     }
 }
 
-async fn page(mut visitor: Visitor, task: Task) -> Shown {
+async fn page(mut visitor: Visitor, task: FormPurpose) -> Shown {
     visitor.permit::<may::KeepClaims>()?;
     let mut owners = keepers(&visitor.register.colleagues(&visitor.permit()?).await?);
     let is_first_showing = visitor.form.text("csrf").is_empty();
     let (mut claim, mut unseen, mut disputes) = (None, Vec::new(), Vec::new());
-    if task != Task::Add {
+    if task != FormPurpose::Add {
         let current = visitor.register.claim(&visitor.permit()?, &visitor.segment()?, &Default::default()).await?;
         unseen =
             changes_since(&visitor, &current.key, visitor.form.optional("version").unwrap_or(current.version)).await?;
@@ -139,7 +141,7 @@ async fn add(visitor: Visitor) -> Shown {
         let (statement, value) = (&unseen.statement, unseen.display.as_deref().unwrap_or(""));
         let advice = "Nothing was saved. Save again to bring it back as it is below, or choose another key.";
         form.noting::<()>("key", Err(format!("This is a retired claim: {statement}, last at {value}. {advice}")));
-        return page(visitor, Task::Add).await;
+        return page(visitor, FormPurpose::Add).await;
     }
     let retired = retired.filter(|_| form.is_as_shown("value"));
     let value = value(form, retired.as_ref().and_then(|retired| retired.value.get()));
@@ -187,7 +189,7 @@ async fn add(visitor: Visitor) -> Shown {
             return done(&address(&claim.key), "saved");
         }
     }
-    page(visitor, Task::Add).await
+    page(visitor, FormPurpose::Add).await
 }
 
 /// Returns a warning if saving would confirm an overdue amount that the owner may not have looked at.
@@ -216,7 +218,7 @@ async fn edit(visitor: Visitor) -> Shown {
     let (form, key) = (&visitor.form, visitor.segment::<ClaimKey>()?);
     let old = visitor.register.claim(&visitor.permit()?, &key, &Default::default()).await?;
     if !is_as_seen(form, &old) {
-        return page(visitor, Task::Edit).await;
+        return page(visitor, FormPurpose::Edit).await;
     }
     let value = value(form, old.value.get());
     let next = value_fields::next(form, &visitor.frame, value.as_ref(), Some(&old));
@@ -249,7 +251,7 @@ async fn edit(visitor: Visitor) -> Shown {
     {
         return done(&address(&key), "saved");
     }
-    page(visitor, Task::Edit).await
+    page(visitor, FormPurpose::Edit).await
 }
 
 async fn resolve(visitor: Visitor) -> Shown {
@@ -264,5 +266,5 @@ async fn resolve(visitor: Visitor) -> Shown {
     {
         return done(&address(&key), if claim.state == ClaimState::Usable { "resolved" } else { "resolved-unusable" });
     }
-    page(visitor, Task::Resolve).await
+    page(visitor, FormPurpose::Resolve).await
 }

@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 use crate::http::download;
 use crate::register::claims::ClaimQuery;
 use crate::register::paging::{Cursor, Limit, Page};
-use crate::ui::kit::chart::{Share, shares};
+use crate::ui::kit::chart::{BarSegment, shares};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::Shown;
@@ -67,7 +67,7 @@ struct ClaimsPage<'a> {
     frame: &'a Frame,
     form: &'a Form,
     claims: Page<ClaimView>,
-    states: Vec<(ClaimState, u64, Share)>,
+    states: Vec<(ClaimState, u64, BarSegment)>,
     owners: Vec<Email>,
     as_of: Option<Time>,
 }

@@ -9,7 +9,7 @@ use crate::register::audit::check_query::CheckQuery;
 use crate::register::audit::report::{Report, ReportQuery};
 use crate::register::audit::tallies::Tally;
 use crate::register::paging::Limit;
-use crate::ui::kit::chart::{Share, shares};
+use crate::ui::kit::chart::{BarSegment, shares};
 use crate::ui::kit::form::Form;
 use crate::ui::kit::frame::Frame;
 use crate::ui::kit::page::{Shown, Stop, link};
@@ -26,9 +26,9 @@ pub fn routes(config: &mut web::ServiceConfig) {
 struct Bar {
     day: String,
     tally: Tally,
-    across: Share,
+    across: BarSegment,
     /// The bar's parts are, from the top, the empty space, the allowed checks and the refused checks.
-    down: Vec<Share>,
+    down: Vec<BarSegment>,
 }
 
 #[derive(Template)]

@@ -18,13 +18,13 @@ use domain::types::prose::excerpt;
 
 /// The names of one value's fields.
 #[derive(Clone, Copy)]
-struct Names {
+struct FieldNames {
     value: &'static str,
     tiers: &'static str,
 }
 
-const TODAY: Names = Names { value: "value", tiers: "tiers" };
-const NEXT: Names = Names { value: "next.value", tiers: "next.tiers" };
+const TODAY: FieldNames = FieldNames { value: "value", tiers: "tiers" };
+const NEXT: FieldNames = FieldNames { value: "next.value", tiers: "next.tiers" };
 
 /// Reads today's value, as the kind that the person has chosen.
 /// If they chose none, the claim keeps its own kind for as long as the text fits that kind.
@@ -142,7 +142,7 @@ pub fn is_sure(
 }
 
 /// `like` lends its currency to an amount that is typed without one.
-fn read(form: &Form, names: Names, kind: ValueType, like: Option<&Value>, old: Option<&Value>) -> Option<Value> {
+fn read(form: &Form, names: FieldNames, kind: ValueType, like: Option<&Value>, old: Option<&Value>) -> Option<Value> {
     let text: String = form.required(names.value)?;
     // The `%` of a percentage must not become the period of the price that replaces it.
     let is_left_over = like.is_some_and(|like| like.value_type() != kind && typed(like).1 == form.text("unit").trim())
@@ -183,7 +183,7 @@ fn read(form: &Form, names: Names, kind: ValueType, like: Option<&Value>, old: O
     with_qualifiers(form, names, plain, &said)
 }
 
-fn with_qualifiers(form: &Form, names: Names, value: Value, said: &Qualified) -> Option<Value> {
+fn with_qualifiers(form: &Form, names: FieldNames, value: Value, said: &Qualified) -> Option<Value> {
     let (text, mode) = (form.text(names.tiers).trim(), form.optional("tier_mode").unwrap_or(TierMode::Volume));
     let (currency, held) = (value.price().map(|price| price.currency), value.cells().qualifiers.tiers);
     let tiers = match held {

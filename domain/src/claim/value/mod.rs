@@ -1,4 +1,4 @@
-//! The value of a claim. Each kind of value is one file, which answers every question in `Kind`.
+//! The value of a claim. Each kind of value is one file, which answers every question in `ValueKind`.
 //!
 //! Other code asks those questions, or matches on every kind. So a new kind cannot fall through in silence.
 
@@ -45,7 +45,7 @@ string_enum! {
 
 /// No method has a default, so the compiler asks each new kind for each answer.
 /// `Display` writes a value as a person would.
-pub trait Kind: fmt::Display {
+pub trait ValueKind: fmt::Display {
     fn value_type(&self) -> ValueType;
 
     /// Returns the number in the value, which a watch compares and a chart draws.
@@ -109,7 +109,7 @@ impl Value {
 }
 
 impl std::ops::Deref for Value {
-    type Target = dyn Kind;
+    type Target = dyn ValueKind;
 
     fn deref(&self) -> &Self::Target {
         match self {

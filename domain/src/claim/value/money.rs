@@ -6,7 +6,9 @@ use std::fmt;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Cells, Fields, Kind, Qualifiers, Tier, TierMode, Tiers, Value, ValueType, required, same_where_both_say};
+use super::{
+    Cells, Fields, Qualifiers, Tier, TierMode, Tiers, Value, ValueKind, ValueType, required, same_where_both_say,
+};
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
 use crate::types::names::Label;
@@ -118,7 +120,7 @@ impl fmt::Display for Money {
     }
 }
 
-impl Kind for Money {
+impl ValueKind for Money {
     fn value_type(&self) -> ValueType {
         ValueType::Money
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Cells, Fields, Kind, Money, Qualifiers, Value, ValueType, required};
+use super::{Cells, Fields, Money, Qualifiers, Value, ValueKind, ValueType, required};
 use crate::types::amount::Amount;
 use crate::types::names::Label;
 use crate::types::serde_text::is_default;
@@ -51,7 +51,7 @@ impl fmt::Display for Number {
     }
 }
 
-impl Kind for Number {
+impl ValueKind for Number {
     fn value_type(&self) -> ValueType {
         ValueType::Number
     }

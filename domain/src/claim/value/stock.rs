@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Cells, Fields, Kind, Money, Value, ValueType, required, same_where_both_say};
+use super::{Cells, Fields, Money, Value, ValueKind, ValueType, required, same_where_both_say};
 use crate::types::amount::Amount;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -36,7 +36,7 @@ impl fmt::Display for Stock {
     }
 }
 
-impl Kind for Stock {
+impl ValueKind for Stock {
     fn value_type(&self) -> ValueType {
         ValueType::Stock
     }

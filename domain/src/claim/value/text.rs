@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Cells, Fields, Kind, Money, Value, ValueType, required};
+use super::{Cells, Fields, Money, Value, ValueKind, ValueType, required};
 use crate::types::amount::Amount;
 use crate::types::names::Wording;
 
@@ -31,7 +31,7 @@ impl fmt::Display for Text {
     }
 }
 
-impl Kind for Text {
+impl ValueKind for Text {
     fn value_type(&self) -> ValueType {
         ValueType::Text
     }

@@ -1,7 +1,7 @@
 //! The commands of a read that is too large for one entry. Its claims count as confirmed only when it ends.
 
 use super::read::{claims_read, record_read};
-use super::reading_effects::Tally;
+use super::reading_effects::ReadTally;
 use super::{live, no_longer_following};
 use crate::claim::Claim;
 use crate::decide::claims::invariants::brought_up_to_date;
@@ -9,7 +9,7 @@ use crate::decide::{Command, Context, Decided, Decision, record_if};
 use crate::ledger::entry::{Change, EntryType};
 use crate::ledger::needs::Needs;
 use crate::ledger::partial::NotLoaded;
-use crate::records::source::{ReadReport, Reading, Source};
+use crate::records::source::{ReadReport, Source, SourceReading};
 use crate::types::names::{ClaimKey, Name};
 use crate::types::time::Time;
 
@@ -18,12 +18,12 @@ pub struct TakeReadings {
     /// This is the source as it was when the read began to be applied, so that all slices use the same settings.
     pub source: Source,
     pub at: Time,
-    pub readings: Vec<Reading>,
+    pub readings: Vec<SourceReading>,
 }
 
 impl TakeReadings {
     fn claims(&self, cx: &Context) -> Result<Vec<Claim>, NotLoaded> {
-        let claims = Tally::new(self.at).take(&cx.as_of(self.at), &self.source, &self.readings, false)?;
+        let claims = ReadTally::new(self.at).take(&cx.as_of(self.at), &self.source, &self.readings, false)?;
         claims.into_iter().map(|claim| brought_up_to_date(cx, claim)).collect()
     }
 }

@@ -1,13 +1,13 @@
 //! What a source's read does. Its entry holds only what changed, so an unchanged catalogue costs one short line.
 
-use super::reading_effects::{Tally, key_of};
+use super::reading_effects::{ReadTally, key_of};
 use super::{left_behind, live};
 use crate::claim::Claim;
 use crate::decide::{Command, Context, Decided, Decision, record};
 use crate::ledger::entry::{Change, EntryType};
 use crate::ledger::needs::Needs;
 use crate::ledger::partial::NotLoaded;
-use crate::records::source::{ReadReport, Reading, SkipReason, Source};
+use crate::records::source::{ReadReport, SkipReason, Source, SourceReading};
 use crate::types::lookup::{Lookup, LookupOutcome};
 use crate::types::names::Name;
 use crate::types::time::Time;
@@ -25,7 +25,7 @@ pub struct Read {
     /// This is when a fetch began, and nothing that it fetched is known to be newer. A push has no such time.
     /// A push counts from its place in the ledger, so no other push or confirmation can overtake it.
     pub began_at: Option<Time>,
-    pub readings: Lookup<Vec<Reading>>,
+    pub readings: Lookup<Vec<SourceReading>>,
     /// The read is a refresh of a few claims, and says nothing about the others.
     pub partial: bool,
     /// This is the revision that the source's settings had when a fetch began.
@@ -48,7 +48,7 @@ impl Read {
                 report
             }
             Lookup::Result(readings) => {
-                let mut tally = Tally::new(at);
+                let mut tally = ReadTally::new(at);
                 let mut claims = tally.take(cx, source, readings, self.partial)?;
                 if tally.has_read_any() && !self.partial {
                     claims.extend(left_behind(cx, &source.name, &tally.settled)?);
@@ -90,7 +90,7 @@ impl Command for Read {
     }
 }
 
-pub fn claims_read(needs: &mut Needs, readings: &[Reading], source: &Name, partial: bool) {
+pub fn claims_read(needs: &mut Needs, readings: &[SourceReading], source: &Name, partial: bool) {
     for reading in readings {
         let key = key_of(reading, source, partial, |key| needs.claim(key));
         needs.claim(key);

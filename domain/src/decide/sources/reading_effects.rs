@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::claim::state::ResolvedClaim;
-use crate::claim::value::{Kind, Money, Value};
+use crate::claim::value::{Money, Value, ValueKind};
 use crate::claim::{Claim, Dispute, slips};
 use crate::decide::Context;
 use crate::decide::claims::invariants::{conditions_fit, finished, next_is_alike, overwrite};
 use crate::ledger::partial::NotLoaded;
 use crate::reading::repeats_its_amount;
-use crate::records::source::{Item, ReadReport, Reading, Seen, SkipReason, Source, SourceKind, Trust};
+use crate::records::source::{ReadReport, Seen, SkipReason, Source, SourceItem, SourceKind, SourceReading, Trust};
 use crate::types::actor::Actor;
 use crate::types::lookup::LookupOutcome;
 use crate::types::names::{ClaimKey, Name, Statement};
@@ -21,7 +21,7 @@ use crate::types::time::Time;
 /// Returns the key of the reading's claim. An item keeps the key that it has had, even if another item has since
 /// taken its SKU or given it up.
 pub fn key_of<'r, 'c>(
-    reading: &'r Reading,
+    reading: &'r SourceReading,
     source: &Name,
     partial: bool,
     mut claim: impl FnMut(&ClaimKey) -> Option<&'c Claim>,
@@ -38,7 +38,7 @@ pub fn key_of<'r, 'c>(
 
 /// What the readings of one read have come to so far.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Tally {
+pub struct ReadTally {
     report: ReadReport,
     /// The read has dealt with these claims. They may be very many, so large work stores them with its slices.
     #[serde(skip)]
@@ -50,7 +50,7 @@ pub struct Tally {
     has_read_any: bool,
 }
 
-impl Tally {
+impl ReadTally {
     pub fn new(at: Time) -> Self {
         let report = ReadReport::new(at, LookupOutcome::Result, None);
         Self { report, settled: HashSet::new(), in_doubt: None, still_differ: 0, has_read_any: false }
@@ -61,12 +61,13 @@ impl Tally {
         &mut self,
         cx: &Context,
         source: &Source,
-        readings: &[Reading],
+        readings: &[SourceReading],
         partial: bool,
     ) -> Result<Vec<Claim>, NotLoaded> {
         self.has_read_any |= readings.iter().any(|reading| !matches!(reading.seen, Seen::Failed(_)));
         let Self { report, settled, in_doubt, still_differ, .. } = self;
-        let mut reader = Reader { cx, source, partial, report, claims: Vec::new(), settled, in_doubt, still_differ };
+        let mut reader =
+            ReadingEffects { cx, source, partial, report, claims: Vec::new(), settled, in_doubt, still_differ };
         readings.iter().try_for_each(|reading| reader.take(reading))?;
         Ok(reader.claims)
     }
@@ -99,17 +100,17 @@ impl Tally {
 }
 
 /// Returns whether a redirect led to an item with another name. Shops redirect a discontinued product to another one.
-fn is_another_thing(item: &Item, claim: &Claim) -> bool {
+fn is_another_thing(item: &SourceItem, claim: &Claim) -> bool {
     let name = item.statement.as_ref().filter(|name| item.was_redirected && !repeats_its_amount(name, &item.value));
     claim.is_live() && claim.source.is_some() && name.is_some_and(|name| *name != claim.statement)
 }
 
 /// Returns whether the item would change its claim's type unasked. A cell of `Loading...` must not make a price text.
-fn is_of_another_kind(item: &Item, claim: &Claim) -> bool {
+fn is_of_another_kind(item: &SourceItem, claim: &Claim) -> bool {
     claim.is_live() && !item.states_its_type && item.value.value_type() != claim.value.value_type()
 }
 
-struct Reader<'a> {
+struct ReadingEffects<'a> {
     cx: &'a Context<'a>,
     source: &'a Source,
     partial: bool,
@@ -120,12 +121,12 @@ struct Reader<'a> {
     still_differ: &'a mut usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ReadingEffects<'a> {
     fn actor(&self) -> Actor {
         Actor::Source(self.source.name.clone())
     }
 
-    fn take(&mut self, reading: &'a Reading) -> Result<(), NotLoaded> {
+    fn take(&mut self, reading: &'a SourceReading) -> Result<(), NotLoaded> {
         let (state, seen) = (self.cx.state, &reading.seen);
         let key = key_of(reading, &self.source.name, self.partial, |key| state.claims.get(key).ok()?);
         let resolved = state.resolved(key)?.map(|resolved| resolved.at(self.cx.now).into_owned());
@@ -198,9 +199,9 @@ impl<'a> Reader<'a> {
     fn set(
         &mut self,
         key: &ClaimKey,
-        reading: &Reading,
+        reading: &SourceReading,
         resolved: Option<ResolvedClaim>,
-        item: &Item,
+        item: &SourceItem,
     ) -> Result<Option<SkipReason>, NotLoaded> {
         let (source, now) = (self.source, self.cx.now);
         // One customer's price that comes back must not come back as everyone's.
@@ -281,7 +282,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives the claim the item's value, and returns whether that value is new.
-    fn set_value(&mut self, claim: &mut Claim, item: &Item) -> bool {
+    fn set_value(&mut self, claim: &mut Claim, item: &SourceItem) -> bool {
         // A read that is late must not bring back the value from before a scheduled change.
         let read =
             item.next.iter().flatten().find(|next| next.from <= self.cx.now).map_or(&item.value, |next| &next.value);

@@ -1,6 +1,6 @@
 //! The words that belong to a figure: before it, after it, and above it in a list or a table.
 
-use crate::reading::document::{Kind, Rate, Span};
+use crate::reading::document::{PieceKind, Rate, Span};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
 use crate::reading::link::mentions::Mention;
@@ -45,14 +45,15 @@ impl Clause {
         let text = &linked.text;
         let (sentence, block) = (text.sentence(at), text.block_at(at));
         let mut rate =
-            if text.is_kind(at, Kind::Money) { text.rate_of(at) } else { Rate { end: at + 1, ..Rate::default() } };
+            if text.is_kind(at, PieceKind::Money) { text.rate_of(at) } else { Rate { end: at + 1, ..Rate::default() } };
         let lead = from.max(sentence.start).min(at)..at;
         let is_enclosed = at > 0 && text.is_sign(at - 1, "(");
         let next = next.filter(|next| *next < sentence.end);
         let trail = at + 1..trail_end(linked, at, rate.end.min(next.unwrap_or(usize::MAX)), next, sentence.end);
         // The period may come a few words after the figure: `£96 for a room per night`.
         let later = text.rate_in(rate.end.min(trail.end)..trail.end.min(rate.end + 5));
-        rate.time = rate.time.or(later.time.filter(|_| text.has(rate.end, Cue::FOR) && text.is_kind(at, Kind::Money)));
+        rate.time =
+            rate.time.or(later.time.filter(|_| text.has(rate.end, Cue::FOR) && text.is_kind(at, PieceKind::Money)));
         let mut labels = Vec::new();
         let line = &text.layout.lines[block.line];
         if line.header.is_some() {
@@ -107,7 +108,7 @@ impl Clause {
 
     /// Returns whether the figure or one of its own words has the cue. Another figure's cues do not count.
     pub fn has(&self, linked: &Linked, cue: Cue) -> bool {
-        let is_a_word = |at: &usize| !matches!(linked.text.pieces[*at].kind, Kind::Money | Kind::Number);
+        let is_a_word = |at: &usize| !matches!(linked.text.pieces[*at].kind, PieceKind::Money | PieceKind::Number);
         let mut pieces = (self.near.start..self.trail.end).chain(self.labels.iter().flat_map(Span::clone));
         linked.text.has(self.at, cue) || pieces.any(|at| is_a_word(&at) && linked.has(at, cue))
     }

@@ -2,7 +2,7 @@
 
 use super::clause::Clause;
 use crate::claim::value::Tax;
-use crate::reading::document::Kind;
+use crate::reading::document::PieceKind;
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
 
@@ -88,7 +88,7 @@ fn cues_that_hold(linked: &Linked, clause: &Clause) -> Cue {
     }
     // `so £758 or more` is a sum, and `£170 more than the £429 you paid` a comparison.
     if (cues.has(Cue::RESULT) && cues.has(Cue::FROM))
-        || text.before(at, 4).any(|at| text.is_kind(at, Kind::Money) && text.has(at, Cue::MORE | Cue::LESS))
+        || text.before(at, 4).any(|at| text.is_kind(at, PieceKind::Money) && text.has(at, Cue::MORE | Cue::LESS))
     {
         cues = cues.without(Cue::THRESHOLD);
     }
@@ -121,7 +121,7 @@ fn is_left_with_the_buyer(linked: &Linked, clause: &Clause) -> bool {
 /// In `your budget is £50, and I can do Solo for £12` what is accepted is the £12.
 fn is_of_another_figure(linked: &Linked, clause: &Clause, cue: usize) -> bool {
     let text = &linked.text;
-    cue > clause.at && text.after(cue, 10).any(|at| text.is_kind(at, Kind::Money))
+    cue > clause.at && text.after(cue, 10).any(|at| text.is_kind(at, PieceKind::Money))
 }
 
 /// Returns what a figure's own words say about tax.

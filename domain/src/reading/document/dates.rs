@@ -1,6 +1,6 @@
 //! Tells the numbers of a date from those that count.
 
-use super::{Document, Kind, Span};
+use super::{Document, PieceKind, Span};
 use crate::reading::lang::cues::Cue;
 use crate::types::amount::Amount;
 
@@ -23,9 +23,9 @@ impl Document {
 
     /// Returns whether the numbers at `at` and two pieces further on are joined, as in `2027-01` or `19/01`.
     fn is_chained(&self, at: usize) -> bool {
-        self.is_kind(at, Kind::Number)
+        self.is_kind(at, PieceKind::Number)
             && self.is_sign(at + 1, "-/")
-            && self.is_kind(at + 2, Kind::Number)
+            && self.is_kind(at + 2, PieceKind::Number)
             && self.touches_previous(at + 1)
             && self.touches_previous(at + 2)
     }
@@ -34,7 +34,7 @@ impl Document {
     pub fn time_at(&self, at: usize) -> Option<(u32, Span)> {
         let has_a_half = self.has(at + 1, Cue::HALF_OF_DAY) && self.runs_on(at + 1);
         let (hours, minutes) = match self.text(at).split_once([':', '.']) {
-            Some((hours, minutes)) if self.is_kind(at, Kind::Clock) || has_a_half => {
+            Some((hours, minutes)) if self.is_kind(at, PieceKind::Clock) || has_a_half => {
                 (hours.parse().ok()?, minutes.parse().ok()?)
             }
             _ => (self.whole_number(at).filter(|_| has_a_half)?, 0_u32),

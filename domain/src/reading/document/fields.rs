@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Document, Kind, Span};
+use super::{Document, PieceKind, Span};
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;
 use crate::rules::CURRENT;
@@ -31,7 +31,7 @@ struct Objects {
 }
 
 /// A number that is a whole field's value, or an item of a list.
-struct Field {
+struct JsonField {
     line: usize,
     /// The name is empty for an item of a list.
     name: Span,
@@ -77,7 +77,8 @@ impl Document {
             if self.has_one_of(&name, en::CURRENCY) {
                 let is_stripes = self.text(value).bytes().all(|letter| letter.is_ascii_lowercase());
                 all.currencies.extend(self.currency_at(value).map(|currency| (object, (currency, is_stripes))));
-            } else if name.len() == 1 && self.is_kind(value, Kind::Number) && !self.has(name.start, Cue::RECURRING) {
+            } else if name.len() == 1 && self.is_kind(value, PieceKind::Number) && !self.has(name.start, Cue::RECURRING)
+            {
                 all.counted.extend(self.period_at(name.start).map(|period| (object, period)));
             } else if self.has_one_of(&name, en::PERIOD_FIELDS) {
                 let period = self.period_at(value);
@@ -89,16 +90,16 @@ impl Document {
         all
     }
 
-    fn field_at(&self, line: usize) -> Option<Field> {
+    fn field_at(&self, line: usize) -> Option<JsonField> {
         let span = &self.layout.lines[line].span;
         let name = self.field_name(line).unwrap_or(span.start..span.start);
         let value = name.end + usize::from(!name.is_empty());
         let number = value + usize::from(self.is_sign(value, "-"));
-        (span.contains(&number) && self.is_kind(number, Kind::Number) && !self.pieces[number].is_in_words)
+        (span.contains(&number) && self.is_kind(number, PieceKind::Number) && !self.pieces[number].is_in_words)
             .then_some(())?;
         (!self.is_padded(number) && (number + 1 == span.end || self.has_an_exponent(number))).then_some(())?;
         let above = self.lines_above(line).take(2).find_map(|above| self.field_name(above)).unwrap_or_default();
-        Some(Field { line, name, above, number })
+        Some(JsonField { line, name, above, number })
     }
 
     fn has_an_exponent(&self, number: usize) -> bool {
@@ -138,7 +139,7 @@ impl Document {
     }
 
     /// A number in a list, or in an object such as `"price": {"net": 29}`, goes by the name above it too.
-    fn is_money(&self, Field { line, name, above, .. }: &Field, known: &Objects) -> bool {
+    fn is_money(&self, JsonField { line, name, above, .. }: &JsonField, known: &Objects) -> bool {
         let has_a_currency = self.lines_above(*line).take(1).any(|object| known.currencies.contains_key(&object));
         let is_in_money = self.names_money(above) && (name.is_empty() || self.any(above.clone(), PRICES));
         self.names_money(name)
@@ -146,7 +147,7 @@ impl Document {
             || (has_a_currency && self.has_one_of(name, en::ANY_VALUE))
     }
 
-    fn as_money(&self, Field { line, name, above, number }: &Field, known: &Objects) -> Option<Figure> {
+    fn as_money(&self, JsonField { line, name, above, number }: &JsonField, known: &Objects) -> Option<Figure> {
         let (mut figure, objects) = (self.figure(*number)?, || self.lines_above(*line));
         let named = name.clone().filter(|at| self.is_one_of(*at, en::MONEY_FIELDS)).find_map(|at| self.currency_at(at));
         let beside = objects().find_map(|object| known.currencies.get(&object).copied());
@@ -166,7 +167,7 @@ impl Document {
         self.pieces[at].cues = self.pieces[at].cues | if holds { cues } else { Cue::NONE };
     }
 
-    fn take_field(&mut self, line: usize, known: &Objects) -> Option<Field> {
+    fn take_field(&mut self, line: usize, known: &Objects) -> Option<JsonField> {
         let field = self.field_at(line)?;
         let (name, number, own) = (field.name.clone(), field.number, self.figure(field.number)?);
         if own.amount == Amount::ZERO && self.any(name.clone(), EXTRAS) {
@@ -175,9 +176,9 @@ impl Document {
         }
         let (kind, mut figure) = if self.any(name.clone(), Cue::PERCENT_FIELD) {
             let amount = if own.amount < Amount::ONE { own.amount.times(100)? } else { own.amount };
-            (Kind::Percent, Figure { amount, unit: Denomination::Percent, ..own })
+            (PieceKind::Percent, Figure { amount, unit: Denomination::Percent, ..own })
         } else if self.is_money(&field, known) {
-            (Kind::Money, self.as_money(&field, known)?)
+            (PieceKind::Money, self.as_money(&field, known)?)
         } else {
             return None;
         };
@@ -189,7 +190,7 @@ impl Document {
     }
 
     /// Gives a field's words the cues that they would have in a sentence.
-    fn reword(&mut self, Field { line, name, number, .. }: Field, known: &Objects) {
+    fn reword(&mut self, JsonField { line, name, number, .. }: JsonField, known: &Objects) {
         let is_beside_a_total = self.lines_above(line).any(|object| known.with_a_total.contains(&object));
         let is_a_plain_price = name.len() == 1 && self.is_one_of(name.start, en::PRICE);
         self.add_cues(number, Cue::EACH, self.has_one_of(&name, en::UNIT) || (is_a_plain_price && is_beside_a_total));
@@ -233,7 +234,8 @@ impl Document {
             return;
         }
         let known = self.objects();
-        let taken: Vec<Field> = (0..self.layout.lines.len()).filter_map(|line| self.take_field(line, &known)).collect();
+        let taken: Vec<JsonField> =
+            (0..self.layout.lines.len()).filter_map(|line| self.take_field(line, &known)).collect();
         if !taken.is_empty() {
             self.apply_rules();
             taken.into_iter().for_each(|field| self.reword(field, &known));

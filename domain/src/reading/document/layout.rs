@@ -1,6 +1,6 @@
 //! The shape of a text: its lines, lists, tables and sentences.
 
-use super::{Document, Kind, Span};
+use super::{Document, PieceKind, Span};
 use crate::reading::text::plain::{CELL, CLOSE, LIST_ITEM, NEXT, OPEN, ROW_END};
 
 /// A line of ordinary prose has this depth. A heading has a smaller one, and a list's item a greater one.
@@ -10,11 +10,11 @@ const DEEPEST: usize = 16;
 
 #[derive(Default)]
 pub struct Layout {
-    pub lines: Vec<Line>,
+    pub lines: Vec<LayoutLine>,
     pub blocks: Vec<Block>,
 }
 
-pub struct Line {
+pub struct LayoutLine {
     pub span: Span,
     /// The line's sentences or cells have these places in the layout's `blocks`.
     pub blocks: std::ops::Range<usize>,
@@ -33,7 +33,7 @@ pub struct Block {
     column: usize,
 }
 
-impl Line {
+impl LayoutLine {
     pub fn is_list_item(&self) -> bool {
         self.depth > PROSE
     }
@@ -87,7 +87,14 @@ impl Layout {
     fn push(&mut self, span: Span, first_block: usize, depth: usize, follows_blank: bool, header: Option<usize>) {
         let mut above = std::iter::successors(self.lines.len().checked_sub(1), |above| self.lines[*above].parent);
         let parent = above.find(|above| self.lines[*above].depth < depth);
-        self.lines.push(Line { span, blocks: first_block..self.blocks.len(), depth, follows_blank, parent, header });
+        self.lines.push(LayoutLine {
+            span,
+            blocks: first_block..self.blocks.len(),
+            depth,
+            follows_blank,
+            parent,
+            header,
+        });
     }
 
     fn add_cells(&mut self, text: &Document, span: Span, line: usize) {
@@ -116,7 +123,7 @@ impl Layout {
                         && (text.is_capitalised(at + 1) && text.text(at + 1).len() > 1
                             || !text.touches_previous(at + 1))
                 }
-                "!" | "?" | "。" => !text.is_kind(at + 1, Kind::Sign) || !text.touches_previous(at + 1),
+                "!" | "?" | "。" => !text.is_kind(at + 1, PieceKind::Sign) || !text.touches_previous(at + 1),
                 _ => false,
             };
             if ends {
@@ -149,7 +156,7 @@ impl Document {
 }
 
 fn is_numbered(text: &Document, first: usize) -> bool {
-    text.is_kind(first, Kind::Number)
+    text.is_kind(first, PieceKind::Number)
         && text.text(first).len() <= 2
         && text.is_sign(first + 1, ".)")
         && text.runs_on(first + 2)

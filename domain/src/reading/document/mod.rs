@@ -9,8 +9,8 @@ mod rates;
 use std::ops::Range;
 
 use layout::{Block, Layout};
-pub use pieces::Kind;
 use pieces::Piece;
+pub use pieces::PieceKind;
 pub use rates::Rate;
 
 use super::lang::Language;
@@ -85,7 +85,7 @@ impl Document {
 
     /// Takes these numbers for prices, although they have no sign.
     pub fn take_as_money(&mut self, numbers: &[usize]) {
-        numbers.iter().for_each(|at| self.pieces[*at].kind = Kind::Money);
+        numbers.iter().for_each(|at| self.pieces[*at].kind = PieceKind::Money);
         if !numbers.is_empty() {
             self.apply_rules();
             self.note_periods();
@@ -94,7 +94,7 @@ impl Document {
 
     fn note_periods(&mut self) {
         for at in 0..self.len() {
-            if self.pieces[at].kind == Kind::Money {
+            if self.pieces[at].kind == PieceKind::Money {
                 let (period, currency) = (self.rate_of(at).period(), self.currency_named_after(at));
                 self.pieces[at]
                     .figure
@@ -118,10 +118,10 @@ impl Document {
 
     /// Returns whether the piece at `at` is one of these signs.
     pub fn is_sign(&self, at: usize, signs: &str) -> bool {
-        self.is_kind(at, Kind::Sign) && signs.contains(self.text(at))
+        self.is_kind(at, PieceKind::Sign) && signs.contains(self.text(at))
     }
 
-    pub fn is_kind(&self, at: usize, kind: Kind) -> bool {
+    pub fn is_kind(&self, at: usize, kind: PieceKind) -> bool {
         self.pieces.get(at).is_some_and(|piece| piece.kind == kind)
     }
 
@@ -151,12 +151,12 @@ impl Document {
 
     pub fn number(&self, at: usize) -> Option<Amount> {
         self.figure(at)
-            .filter(|_| self.is_kind(at, Kind::Number))
+            .filter(|_| self.is_kind(at, PieceKind::Number))
             .map(|figure| figure.amounts().max().unwrap_or(figure.amount))
     }
 
     pub fn money(&self) -> impl Iterator<Item = usize> {
-        (0..self.len()).filter(|at| self.is_kind(*at, Kind::Money))
+        (0..self.len()).filter(|at| self.is_kind(*at, PieceKind::Money))
     }
 
     /// Returns whether there is a piece at `at`, on the same line and in the same cell as the piece before.
@@ -178,14 +178,14 @@ impl Document {
     }
 
     pub fn has_money(&self, mut span: Span) -> bool {
-        span.any(|at| self.is_kind(at, Kind::Money))
+        span.any(|at| self.is_kind(at, PieceKind::Money))
     }
 
     /// Returns whether the piece is a word that could name or describe something.
     pub fn is_content(&self, at: usize) -> bool {
-        self.pieces
-            .get(at)
-            .is_some_and(|piece| piece.kind == Kind::Word && piece.word != Word::EMPTY && !piece.cues.has(Cue::FILLER))
+        self.pieces.get(at).is_some_and(|piece| {
+            piece.kind == PieceKind::Word && piece.word != Word::EMPTY && !piece.cues.has(Cue::FILLER)
+        })
     }
 
     /// Returns whether the piece is a word that no rule knows, and so is likely to be a name.
@@ -222,7 +222,7 @@ impl Document {
         let number = (at..=at)
             .chain(self.before(at, NAME_WORDS).rev())
             .find(|at| !is_a_name(at))
-            .filter(|at| self.is_kind(*at, Kind::Number));
+            .filter(|at| self.is_kind(*at, PieceKind::Number));
         number.is_some_and(|number| {
             self.after(number, NAME_WORDS + 1)
                 .take_while(is_a_name)
@@ -278,11 +278,11 @@ impl Symbols for Document {
     fn symbol(&self, at: usize, start: usize) -> Option<Symbol> {
         let piece = self.pieces.get(at).filter(|piece| at == start || piece.gap != Gap::Line)?;
         match piece.kind {
-            Kind::Money => Some(Symbol::Money),
-            Kind::Percent => Some(Symbol::Percent),
-            Kind::Number => Some(Symbol::Number),
-            Kind::Sign if self.is_sign(at, ".!?。|") => None,
-            Kind::Word | Kind::Sign | Kind::Clock => Some(Symbol::Word(piece.form)),
+            PieceKind::Money => Some(Symbol::Money),
+            PieceKind::Percent => Some(Symbol::Percent),
+            PieceKind::Number => Some(Symbol::Number),
+            PieceKind::Sign if self.is_sign(at, ".!?。|") => None,
+            PieceKind::Word | PieceKind::Sign | PieceKind::Clock => Some(Symbol::Word(piece.form)),
         }
     }
 
@@ -295,6 +295,6 @@ impl Symbols for Document {
     }
 
     fn is_skippable(&self, at: usize) -> bool {
-        matches!(self.pieces[at].kind, Kind::Word | Kind::Number)
+        matches!(self.pieces[at].kind, PieceKind::Word | PieceKind::Number)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::reading::lang::Language;
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::rules::Rule;
-use crate::reading::scan::figures::{self, Found};
+use crate::reading::scan::figures::{self, ScannedFigure};
 use crate::reading::scan::number;
 use crate::reading::text::tokens::{self, Gap, Token, is_unspaced};
 use crate::reading::text::words::Word;
@@ -16,7 +16,7 @@ use crate::types::figure::Figure;
 use crate::types::measure::Unit;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum PieceKind {
     Word,
     Sign,
     Number,
@@ -28,7 +28,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Piece {
-    pub kind: Kind,
+    pub kind: PieceKind,
     /// Patterns match this form, which is the word as it is written.
     pub form: Word,
     /// Names are compared by this word, which is the piece's stem or what a rule says that the piece means.
@@ -56,7 +56,7 @@ pub struct Piece {
 const DECIDES: Cue = Cue::PROMISES.or(Cue::YES).or(Cue::ACCEPTS).or(Cue::IN_STOCK).or(Cue::OUT_OF_STOCK);
 
 impl Piece {
-    fn new(kind: Kind, tokens: &[Token], form: Word, word: Word) -> Self {
+    fn new(kind: PieceKind, tokens: &[Token], form: Word, word: Word) -> Self {
         let bytes = tokens[0].span.start..tokens[tokens.len() - 1].span.end;
         Self {
             kind,
@@ -77,10 +77,10 @@ impl Piece {
         }
     }
 
-    fn numeric(kind: Kind, tokens: &[Token], figure: Figure) -> Self {
+    fn numeric(kind: PieceKind, tokens: &[Token], figure: Figure) -> Self {
         let amount = figure.amounts().max().unwrap_or(figure.amount);
         let word = Word::of(&amount.without_trailing_zeros().to_string());
-        let is_in_words = tokens.iter().all(|token| token.kind != tokens::Kind::Numeral);
+        let is_in_words = tokens.iter().all(|token| token.kind != tokens::TokenKind::Numeral);
         // A pattern may spell a number out, as in `one off`.
         let form = if let [only] = tokens { only.form } else { word };
         Self { figure: Some(figure.into()), is_in_words, ..Self::new(kind, tokens, form, word) }
@@ -96,7 +96,7 @@ impl Piece {
             (self.unit, self.number) = (rule.unit.or(self.unit), rule.number.or(self.number));
             (self.month, self.weekday) = (rule.month.or(self.month), rule.weekday.or(self.weekday));
         }
-        if let Some(means) = rule.means.filter(|_| self.kind == Kind::Word) {
+        if let Some(means) = rule.means.filter(|_| self.kind == PieceKind::Word) {
             self.word = if is_first { means } else { Word::EMPTY };
             self.cues =
                 if is_first && !rule.cues.has(Cue::FILLER) { self.cues.without(Cue::FILLER) } else { self.cues };
@@ -112,7 +112,7 @@ impl Piece {
 
 /// Returns the figure that was found.
 /// If its sign is also a word, the result is `None` unless the register has prices in that currency.
-fn settled(found: &Found, currencies: &[Currency]) -> Option<Figure> {
+fn settled(found: &ScannedFigure, currencies: &[Currency]) -> Option<Figure> {
     if !found.figure.doubtful {
         return Some(found.figure);
     }
@@ -130,7 +130,7 @@ pub fn of(tokens: &[Token], language: Language, currencies: &[Currency]) -> Vec<
     while at < tokens.len() {
         let free = &tokens[at..money.peek().map_or(tokens.len(), |(span, _)| span.start.max(at))];
         if let Some((span, figure)) = money.next_if(|_| free.is_empty()) {
-            let kind = if figure.unit == Denomination::Percent { Kind::Percent } else { Kind::Money };
+            let kind = if figure.unit == Denomination::Percent { PieceKind::Percent } else { PieceKind::Money };
             pieces.push(Piece::numeric(kind, &tokens[span.clone()], figure));
             at = span.end;
         } else {
@@ -140,29 +140,29 @@ pub fn of(tokens: &[Token], language: Language, currencies: &[Currency]) -> Vec<
     pieces
 }
 
-fn is_touching(tokens: &[Token], at: usize, kind: tokens::Kind) -> bool {
+fn is_touching(tokens: &[Token], at: usize, kind: tokens::TokenKind) -> bool {
     tokens.get(at).is_some_and(|token| token.kind == kind && token.touches_previous())
 }
 
 /// Adds the piece that these tokens start with, and returns how many tokens it took.
 fn add_next(tokens: &[Token], language: Language, pieces: &mut Vec<Piece>) -> usize {
-    use tokens::Kind::{Numeral, Sign, Word as Letters};
+    use tokens::TokenKind::{Numeral, Sign, Word as Letters};
     let (first, last_kind) = (&tokens[0], pieces.last().map(|last| last.kind));
     let joins = |sign: &str, kind| first.text == sign && first.touches_previous() && is_touching(tokens, 1, kind);
     let (piece, length) = match first.kind {
         // `3-bed` and `add-on` are read as if they had a space.
-        Sign if joins("-", Letters) || (joins("-", Numeral) && last_kind == Some(Kind::Word)) => return 1,
+        Sign if joins("-", Letters) || (joins("-", Numeral) && last_kind == Some(PieceKind::Word)) => return 1,
         // The `'s` of `it's` stays apart from the size `S`.
         Sign if joins("'", Letters) && tokens[1].text.len() <= 2 && !tokens[1].text.starts_with(char::is_uppercase) => {
             let form = Word::of(&["'", tokens[1].text].concat());
-            (Piece { cues: Cue::FILLER, ..Piece::new(Kind::Word, &tokens[..2], form, form) }, 2)
+            (Piece { cues: Cue::FILLER, ..Piece::new(PieceKind::Word, &tokens[..2], form, form) }, 2)
         }
         Sign if first.text == "'" && first.touches_previous() => return 1,
         // The full stops of `inc.` and of `p.a` end no sentence.
         Sign if first.text == "."
             && first.touches_previous()
             && pieces.last().is_some_and(|last| {
-                let is_an_initial = last.kind == Kind::Word
+                let is_an_initial = last.kind == PieceKind::Word
                     && last.bytes.len() == 1
                     && is_touching(tokens, 1, Letters)
                     && tokens[1].text.len() == 1;
@@ -176,16 +176,16 @@ fn add_next(tokens: &[Token], language: Language, pieces: &mut Vec<Piece>) -> us
             let is_alone = !first.touches_previous() || pieces.last().is_none_or(|last| !last.is_unspaced);
             let form = first.form;
             let word = next.map_or(if is_alone { form } else { Word::EMPTY }, |next| form.then(next.form));
-            (Piece { is_unspaced: true, ..Piece::new(Kind::Word, &tokens[..1], form, word) }, 1)
+            (Piece { is_unspaced: true, ..Piece::new(PieceKind::Word, &tokens[..1], form, word) }, 1)
         }
-        Sign => (Piece::new(Kind::Sign, &tokens[..1], first.form, first.form), 1),
+        Sign => (Piece::new(PieceKind::Sign, &tokens[..1], first.form, first.form), 1),
         Numeral
             if is_touching(tokens, 1, Sign)
                 && tokens[1].text == ":"
                 && is_touching(tokens, 2, Numeral)
                 && tokens[2].text.len() == 2 =>
         {
-            (Piece::new(Kind::Clock, &tokens[..3], Word::EMPTY, Word::EMPTY), 3)
+            (Piece::new(PieceKind::Clock, &tokens[..3], Word::EMPTY, Word::EMPTY), 3)
         }
         Letters if is_touching(tokens, 1, Numeral) && !first.is("x") => code(tokens),
         Letters | Numeral => match number::counting(tokens, language) {
@@ -194,9 +194,9 @@ fn add_next(tokens: &[Token], language: Language, pieces: &mut Vec<Piece>) -> us
                     is_spoken_short: number.is_spoken_short,
                     ..Figure::new(number.readings, Denomination::Bare)
                 };
-                (Piece::numeric(Kind::Number, &tokens[..number.length], figure), number.length)
+                (Piece::numeric(PieceKind::Number, &tokens[..number.length], figure), number.length)
             }
-            None => (Piece::new(Kind::Word, &tokens[..1], first.form, first.form.stemmed(first.text)), 1),
+            None => (Piece::new(PieceKind::Word, &tokens[..1], first.form, first.form.stemmed(first.text)), 1),
         },
     };
     pieces.push(piece);
@@ -205,8 +205,10 @@ fn add_next(tokens: &[Token], language: Language, pieces: &mut Vec<Piece>) -> us
 
 /// Makes one piece of letters and digits that have nothing between them: `HAT069`, `MOVE10`, `i7`.
 fn code(tokens: &[Token]) -> (Piece, usize) {
-    let length =
-        1 + tokens[1..].iter().take_while(|token| token.kind != tokens::Kind::Sign && token.touches_previous()).count();
+    let length = 1 + tokens[1..]
+        .iter()
+        .take_while(|token| token.kind != tokens::TokenKind::Sign && token.touches_previous())
+        .count();
     let word = Word::of(&tokens[..length].iter().map(|token| token.text).collect::<String>());
-    (Piece::new(Kind::Word, &tokens[..length], word, word), length)
+    (Piece::new(PieceKind::Word, &tokens[..length], word, word), length)
 }

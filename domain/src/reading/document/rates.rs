@@ -1,7 +1,7 @@
 //! Reads what a figure is given for: `a month`, `per seat`, `per 1,000 calls`, `each`.
 
 use super::Span;
-use super::{Document, Kind};
+use super::{Document, PieceKind};
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::currencies;
 use crate::reading::text::tokens;
@@ -45,7 +45,7 @@ impl Document {
             let is_set_off = self.is_sign(rate.end, ",(");
             let at = rate.end + usize::from(skips);
             // A new line is about something else, unless a mail program has wrapped the sentence there.
-            let is_wrapped = self.has(at, Cue::PER) && !self.is_capitalised(at) && self.is_kind(at, Kind::Word);
+            let is_wrapped = self.has(at, Cue::PER) && !self.is_capitalised(at) && self.is_kind(at, PieceKind::Word);
             let may_follow = !is_set_off || (self.has(at, Cue::PER) && !self.has(at, Cue::ARTICLE));
             if !(self.runs_on(at) || is_wrapped) || !may_follow || self.add_part(at, &mut rate).is_none() {
                 break;
@@ -104,10 +104,9 @@ impl Document {
     /// Returns the period that leads up to a figure, as in `the monthly charge for Archive is £80`.
     fn period_before(&self, figure: usize) -> Option<Measure> {
         const REACH: usize = 10;
-        let lead = self
-            .before(figure, REACH)
-            .rev()
-            .take_while(|at| !self.is_kind(*at, Kind::Money) && !self.has(*at, Cue::BREAK) && !self.is_sign(*at, ",;"));
+        let lead = self.before(figure, REACH).rev().take_while(|at| {
+            !self.is_kind(*at, PieceKind::Money) && !self.has(*at, Cue::BREAK) && !self.is_sign(*at, ",;")
+        });
         let mut periods = lead.filter(|at| self.has(*at, Cue::RECURRING) && self.has(at + 1, Cue::PRICE | Cue::TOTAL));
         periods.find_map(|at| self.pieces[at].unit).map(Measure::one)
     }
@@ -116,7 +115,7 @@ impl Document {
     pub(super) fn currency_named_after(&self, figure: usize) -> Option<Denomination> {
         const REACH: usize = 10;
         let trail = self.after(figure, REACH).take_while(|at| {
-            !self.is_kind(*at, Kind::Money) && !self.has(*at, Cue::BREAK | Cue::NOT) && !self.is_sign(*at, "(")
+            !self.is_kind(*at, PieceKind::Money) && !self.has(*at, Cue::BREAK | Cue::NOT) && !self.is_sign(*at, "(")
         });
         trail.filter(|at| self.has(*at, Cue::PREPOSITION) && self.is_capitalised(at + 1)).find_map(|at| {
             let words = self.after(at, 3);

@@ -1,6 +1,6 @@
 //! Finds the numbers that say how many, how much or how long.
 
-use crate::reading::document::{Document, Kind, Span};
+use crate::reading::document::{Document, PieceKind, Span};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
 use crate::reading::link::mentions::Strength;
@@ -59,7 +59,7 @@ impl Counts {
         let mut counts: Vec<Count> = Vec::new();
         let mut rate_end = 0;
         for at in 0..linked.text.len() {
-            if linked.text.is_kind(at, Kind::Money) {
+            if linked.text.is_kind(at, PieceKind::Money) {
                 rate_end = linked.text.rate_of(at).end;
             } else if at >= rate_end && counts.last().is_none_or(|last| at >= last.span.end) {
                 let mut count = count_at(linked, at);
@@ -90,20 +90,22 @@ fn goes_on_with_a_list(linked: &Linked, last: &Count, at: usize) -> bool {
     let text = &linked.text;
     text.before(at, NOUN_WORDS + 1).contains(&(last.span.end - 1))
         && (text.has(at - 1, Cue::AND) || text.is_sign(at - 1, ","))
-        && !(last.span.end..at).any(|at| text.is_kind(at, Kind::Money))
+        && !(last.span.end..at).any(|at| text.is_kind(at, PieceKind::Money))
 }
 
 /// Returns whether a number counts nothing: it is in a name, a code, a date or an address, or a rule sets it aside.
 pub fn is_set_aside(linked: &Linked, at: usize) -> bool {
     let text = &linked.text;
     let is_glued = |sign: usize, other: usize| {
-        text.is_sign(sign, "-/#_") && text.touches_previous(sign.max(at)) && !text.is_kind(other, Kind::Sign)
+        text.is_sign(sign, "-/#_") && text.touches_previous(sign.max(at)) && !text.is_kind(other, PieceKind::Sign)
     };
     let is_a_name = linked.mention_at(at).is_some_and(|mention| mention.strength > Strength::Hint);
-    let is_in_a_code =
-        (at > 1 && is_glued(at - 1, at - 2) && text.touches_previous(at - 1) && !text.is_kind(at - 2, Kind::Number))
-            || (at > 0 && text.is_sign(at - 1, "#"))
-            || text.is_padded(at);
+    let is_in_a_code = (at > 1
+        && is_glued(at - 1, at - 2)
+        && text.touches_previous(at - 1)
+        && !text.is_kind(at - 2, PieceKind::Number))
+        || (at > 0 && text.is_sign(at - 1, "#"))
+        || text.is_padded(at);
     // `Latte (2)` is a quantity, and `my dad (78)` is not.
     let is_an_aside =
         at > 1 && text.is_sign(at - 1, "(") && text.is_sign(at + 1, ")") && linked.mention_at(at - 2).is_none();
@@ -167,7 +169,10 @@ impl Nouns {
         let is_passed = |at: usize| {
             let describes = text.has(at, Cue::TIMES | Cue::ATTRIBUTE | Cue::COMMON)
                 && !text.has(at, Cue::INCLUDED | Cue::WITH | Cue::PREPOSITION | Cue::LINK);
-            describes || text.has(at, Cue::EXTRA | Cue::USUAL) || text.is_telling(at) || text.is_kind(at, Kind::Number)
+            describes
+                || text.has(at, Cue::EXTRA | Cue::USUAL)
+                || text.is_telling(at)
+                || text.is_kind(at, PieceKind::Number)
         };
         let ahead = (start..(start + REACH).min(text.len()))
             .take_while(|at| text.runs_on(*at) && text.pieces[*at].block == text.pieces[start - 1].block);

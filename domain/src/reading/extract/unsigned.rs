@@ -1,7 +1,7 @@
 //! Finds the prices that have no currency: `Studio is 20`, `four ninety-nine`.
 
 use super::counts::is_set_aside;
-use crate::reading::document::{Kind, Span};
+use crate::reading::document::{PieceKind, Span};
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;
 use crate::reading::link::Linked;
@@ -11,7 +11,7 @@ use crate::types::figure::Figure;
 
 /// Returns the places of the numbers that are prices. `was_asked` says that the buyer has just asked for a price.
 pub fn prices(linked: &Linked, was_asked: bool) -> Vec<usize> {
-    let numbers = (0..linked.text.len()).filter(|at| linked.text.is_kind(*at, Kind::Number));
+    let numbers = (0..linked.text.len()).filter(|at| linked.text.is_kind(*at, PieceKind::Number));
     numbers.filter(|at| is_a_price(linked, *at, was_asked)).collect()
 }
 
@@ -30,7 +30,7 @@ fn stands_alone(linked: &Linked, at: usize) -> bool {
     let text = &linked.text;
     let next = at + 1;
     let is_in_a_range = |sign: usize, other: usize| {
-        text.is_sign(sign, "-:/") && text.is_kind(other, Kind::Number) && text.touches_previous(sign.max(other))
+        text.is_sign(sign, "-:/") && text.is_kind(other, PieceKind::Number) && text.touches_previous(sign.max(other))
     };
     let goes_on = text.runs_on(next)
         && text.is_content(next)
@@ -38,7 +38,8 @@ fn stands_alone(linked: &Linked, at: usize) -> bool {
             next,
             Cue::BREAK | Cue::PER | Cue::EACH | Cue::RECURRING | Cue::TAX_BASIS | Cue::TOTAL | Cue::MORE | Cue::LESS,
         );
-    let is_a_share = text.has(next, Cue::FOR) && (text.has(next, Cue::HEAD) || text.is_kind(next + 1, Kind::Number));
+    let is_a_share =
+        text.has(next, Cue::FOR) && (text.has(next, Cue::HEAD) || text.is_kind(next + 1, PieceKind::Number));
     let is_a_bound = is_in_a_range(next, next + 1) || (at > 1 && is_in_a_range(at - 1, at - 2));
     !(goes_on || is_a_share || is_a_bound || text.has(next, Cue::TIMES) || is_set_aside(linked, at))
 }
@@ -98,7 +99,7 @@ fn is_a_price(linked: &Linked, at: usize, was_asked: bool) -> bool {
     if text.field_noun(at).is_some() {
         return false;
     }
-    let is_all_of_it = (0..text.len()).take(4).all(|other| other == at || text.is_kind(other, Kind::Sign));
+    let is_all_of_it = (0..text.len()).take(4).all(|other| other == at || text.is_kind(other, PieceKind::Sign));
     if was_asked && text.len() <= 4 && is_all_of_it {
         return true;
     }

@@ -3,10 +3,10 @@
 use crate::claim::Use;
 use crate::claim::value::{Tax, TierMode};
 use crate::limits;
-use crate::reading::figure_mention::{Basis, Pick};
-use crate::reading::link::index::{Entry, Group, Names, Price};
+use crate::reading::figure_mention::{Pick, PriceBasis};
+use crate::reading::link::index::{Group, IndexedClaim, Names, PriceShape};
 use crate::reading::order::choice::{Adjusting, Basket, Choice, Extent};
-use crate::records::formula::{Adjustment, Charge, Duration, Formula, Line, Order, Part};
+use crate::records::formula::{Adjustment, Charge, Duration, Formula, Line, Order, OrderPart};
 use crate::records::ties::{Holds, When};
 use crate::rules::CURRENT;
 use crate::types::amount::Amount;
@@ -14,9 +14,9 @@ use crate::types::measure::{Measure, Unit};
 
 /// The things that a figure is the price of, with the basis on which it is given.
 #[derive(Clone)]
-pub struct Priced<'n> {
+pub struct PricedBasket<'n> {
     pub basket: Basket<'n>,
-    pub basis: Basis,
+    pub basis: PriceBasis,
 }
 
 impl Pick {
@@ -31,7 +31,7 @@ impl Pick {
 }
 
 /// Returns whether a line is paid for by use. What is used in a month is paid for in that month.
-fn is_paid_by_use(choice: &Choice, basis: &Basis) -> bool {
+fn is_paid_by_use(choice: &Choice, basis: &PriceBasis) -> bool {
     choice.price().is_some_and(|price| {
         let is_counted = price.counts.is_some() && !price.is_per_head && !price.is_one_off && !basis.is_unit;
         choice.beyond.is_some()
@@ -41,7 +41,7 @@ fn is_paid_by_use(choice: &Choice, basis: &Basis) -> bool {
 }
 
 /// Returns whether a price that does not recur can be said to be for this period.
-fn suits_a_period(price: &Price, period: Measure, choice: &Choice, basis: &Basis, names: &Names) -> bool {
+fn suits_a_period(price: &PriceShape, period: Measure, choice: &Choice, basis: &PriceBasis, names: &Names) -> bool {
     // If no price in the register has a period, the periods have been left to the claims' statements.
     let is_left_open =
         !price.is_one_off && price.period_in_words.is_none() && names.group(Group::Recurring).next().is_none();
@@ -49,7 +49,7 @@ fn suits_a_period(price: &Price, period: Measure, choice: &Choice, basis: &Basis
 }
 
 /// Returns `None` if the words give a basis that the claim cannot have.
-fn line(claim: &Entry, choice: &Choice, basis: &Basis, names: &Names) -> Option<Line> {
+fn line(claim: &IndexedClaim, choice: &Choice, basis: &PriceBasis, names: &Names) -> Option<Line> {
     let (price, extent) = (claim.price()?, choice.extent);
     let is_its_own_period =
         |period: &Measure| period.amount == Amount::ONE && price.is_for_one_period && price.period == Some(period.unit);
@@ -103,7 +103,7 @@ fn line(claim: &Entry, choice: &Choice, basis: &Basis, names: &Names) -> Option<
     Some(line)
 }
 
-fn choice(choice: &Choice, basis: &Basis, names: &Names) -> Option<Formula> {
+fn choice(choice: &Choice, basis: &PriceBasis, names: &Names) -> Option<Formula> {
     if let Some(recorded) = &choice.recorded {
         return Some(recorded.clone());
     }
@@ -123,7 +123,7 @@ impl Adjusting<'_> {
     }
 }
 
-impl Priced<'_> {
+impl PricedBasket<'_> {
     /// Returns the order, and for each of the order's own adjustments its place in the basket.
     /// An adjustment that reaches only the earlier lines is worked into those lines instead.
     fn order(&self, names: &Names) -> Option<(Order, Vec<usize>)> {
@@ -168,7 +168,7 @@ impl Priced<'_> {
         let Self { basket, basis } = self;
         if basis.is_of_each && basket.lines.len() > 1 {
             let alone = |line: &Choice| {
-                Priced {
+                PricedBasket {
                     basket: Basket { lines: vec![line.clone()], adjustments: basket.adjustments.clone() },
                     basis: *basis,
                 }
@@ -182,12 +182,12 @@ impl Priced<'_> {
             .iter()
             .position(|each| each.r#use == Use::Tax)
             .filter(|_| basis.tax == Some(Tax::Excluded));
-        Some(tax.map_or_else(|| order.clone().into(), |tax| Formula::Part(order.clone(), Part::Net(tax))))
+        Some(tax.map_or_else(|| order.clone().into(), |tax| Formula::Part(order.clone(), OrderPart::Net(tax))))
     }
 
     /// Returns whether the two figures would be equal whatever the prices, so that one adds nothing to the other.
-    pub fn is_the_same_as(&self, other: &Priced, names: &Names) -> bool {
-        let plain = |Priced { basket, basis }: &Priced| {
+    pub fn is_the_same_as(&self, other: &PricedBasket, names: &Names) -> bool {
+        let plain = |PricedBasket { basket, basis }: &PricedBasket| {
             let is_of_one = |line: &Choice| {
                 let is_one_period = |time: Measure| {
                     basis.period.is_some()
@@ -213,7 +213,7 @@ impl Priced<'_> {
             // Without tiers, how many are bought makes no difference to the price of one.
             let has_no_tiers = |line: &&mut Choice| is_unit && line.price().is_some_and(|price| price.tiers.is_none());
             basket.lines.iter_mut().filter(has_no_tiers).for_each(|line| line.extent = Extent::default());
-            let basis = Basis {
+            let basis = PriceBasis {
                 is_unit,
                 period,
                 size: basis.size,
@@ -221,9 +221,9 @@ impl Priced<'_> {
                 pick: basis.pick,
                 is_of_each: basis.is_of_each,
                 is_list_price: basis.is_list_price,
-                ..Basis::default()
+                ..PriceBasis::default()
             };
-            (Priced { basket, basis }.formula(names), is_taxed)
+            (PricedBasket { basket, basis }.formula(names), is_taxed)
         };
         let ((own, is_taxed), (others, is_other_taxed)) = (plain(self), plain(other));
         own == others && (is_taxed == is_other_taxed || (is_other_taxed && self.basis.tax.is_none()))
@@ -232,11 +232,11 @@ impl Priced<'_> {
     /// Returns the formula for what one of the basket's adjustments comes to.
     pub fn part(&self, adjustment: usize, names: &Names) -> Option<Formula> {
         let (order, places) = self.order(names)?;
-        Some(Formula::Part(order, Part::Amount(places.iter().position(|place| *place == adjustment)?)))
+        Some(Formula::Part(order, OrderPart::Amount(places.iter().position(|place| *place == adjustment)?)))
     }
 
     /// Returns the formula for what is left to pay after the deposit.
     pub fn balance(&self, names: &Names) -> Option<Formula> {
-        Some(Formula::Part(self.order(names)?.0, Part::Balance))
+        Some(Formula::Part(self.order(names)?.0, OrderPart::Balance))
     }
 }

@@ -1,17 +1,17 @@
 //! Reads a difference, a saving or a balance, once the figures that it compares have been read.
 
-use super::basket::Priced;
+use super::basket::PricedBasket;
 use super::{Reader, item_of};
 use crate::claim::Use;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
-use crate::reading::figure_mention::Basis;
-use crate::reading::figure_mention::Said;
+use crate::reading::figure_mention::FigureMention;
+use crate::reading::figure_mention::PriceBasis;
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::Entry;
+use crate::reading::link::index::IndexedClaim;
 use crate::reading::link::narrowing::{narrow, prefer};
 use crate::reading::order::choice::{Basket, Choice, siblings};
-use crate::reading::order::heard::Trust;
+use crate::reading::order::heard::Precedence;
 use crate::reading::order::things::{Join, things_in};
 use crate::records::formula::Formula;
 use crate::records::reading::Role;
@@ -25,11 +25,11 @@ const REACH: usize = 12;
 struct Side<'n> {
     formula: Formula,
     basket: Basket<'n>,
-    basis: Basis,
+    basis: PriceBasis,
 }
 
 /// Returns the figures that could be compared. A rate gives way to the total that is worked out from it.
-fn sides<'s, 'n: 's>(figures: impl Iterator<Item = &'s Said<'n>>) -> Vec<Side<'n>> {
+fn sides<'s, 'n: 's>(figures: impl Iterator<Item = &'s FigureMention<'n>>) -> Vec<Side<'n>> {
     let mut sides: Vec<Side> = Vec::new();
     for said in figures.filter(|said| said.is_a_price() || said.given == Given::Theirs) {
         let Some(formula) = said.formula().cloned() else { continue };
@@ -88,8 +88,9 @@ impl<'n> Reader<'_, 'n> {
         }
 
         // In `that takes off £27, leaving £155` what is left is the discounted price.
-        let is_a_discount =
-            |said: &&Said| said.is_a_part && said.basket.adjustments.iter().any(|each| each.used_as == Use::Discount);
+        let is_a_discount = |said: &&FigureMention| {
+            said.is_a_part && said.basket.adjustments.iter().any(|each| each.used_as == Use::Discount)
+        };
         if let Some(discount) = before.last().filter(is_a_discount).filter(|_| said.given == Given::Balance) {
             return discount.priced().formula(self.linked.names);
         }
@@ -132,7 +133,7 @@ impl<'n> Reader<'_, 'n> {
 
     /// Returns what a side would have come to without its discount, or `None` if it has no discount.
     fn undiscounted(&self, side: &Side<'n>) -> Option<Side<'n>> {
-        let mut full = Priced { basket: side.basket.clone(), basis: side.basis };
+        let mut full = PricedBasket { basket: side.basket.clone(), basis: side.basis };
         full.basket.adjustments.retain(|each| each.used_as != Use::Discount);
         let formula = full.formula(self.linked.names).filter(|formula| *formula != side.formula)?;
         Some(Side { formula, basket: full.basket, basis: full.basis })
@@ -141,14 +142,20 @@ impl<'n> Reader<'_, 'n> {
     fn side_of(&self, line: Choice<'n>, priced: &[Side<'n>], clause: &Clause) -> Option<Side<'n>> {
         let known = priced.iter().rfind(|side| matches!(&side.basket.lines[..], [own] if own.is_the_same_as(&line)));
         known.cloned().or_else(|| {
-            let (basket, basis) =
-                (Basket::of(vec![line]), Basis { is_unit: true, period: clause.rate.time, ..Basis::default() });
-            Some(Side { formula: Priced { basket: basket.clone(), basis }.formula(self.linked.names)?, basket, basis })
+            let (basket, basis) = (
+                Basket::of(vec![line]),
+                PriceBasis { is_unit: true, period: clause.rate.time, ..PriceBasis::default() },
+            );
+            Some(Side {
+                formula: PricedBasket { basket: basket.clone(), basis }.formula(self.linked.names)?,
+                basket,
+                basis,
+            })
         })
     }
 
     /// Finds the two sides where the words name them: `Studio is £7 more than Solo`.
-    fn named_sides(&self, said: &Said<'n>, priced: &[Side<'n>]) -> Option<[Side<'n>; 2]> {
+    fn named_sides(&self, said: &FigureMention<'n>, priced: &[Side<'n>]) -> Option<[Side<'n>; 2]> {
         let clause = &said.clause;
         if let [one, other] = &said.basket.lines[..] {
             return Some([self.side_of(one.clone(), priced, clause)?, self.side_of(other.clone(), priced, clause)?]);
@@ -172,7 +179,7 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Takes the last two figures as the sides. If the message has fewer, the rest come from the earlier turns.
-    fn unnamed_sides(&self, said: &Said<'n>, mut all: Vec<Side<'n>>) -> Option<[Side<'n>; 2]> {
+    fn unnamed_sides(&self, said: &FigureMention<'n>, mut all: Vec<Side<'n>>) -> Option<[Side<'n>; 2]> {
         let clause = &said.clause;
         if let Some(line) = said
             .basket
@@ -194,7 +201,7 @@ impl<'n> Reader<'_, 'n> {
             return Some([one, other].map(|formula| Side {
                 formula: formula.clone(),
                 basket: Basket::default(),
-                basis: Basis::default(),
+                basis: PriceBasis::default(),
             }));
         }
         if all.is_empty() {
@@ -209,7 +216,7 @@ impl<'n> Reader<'_, 'n> {
             let buyers = self.past.budget.filter(|_| is_of_a_budget).map(|(amount, _)| Side {
                 formula: Formula::Buyers(amount),
                 basket: Basket::default(),
-                basis: Basis::default(),
+                basis: PriceBasis::default(),
             });
             let earlier = || sides(self.past.said.iter()).into_iter().rfind(|side| side.formula != all[0].formula);
             all.insert(0, buyers.or_else(earlier)?);
@@ -219,12 +226,12 @@ impl<'n> Reader<'_, 'n> {
 
     /// Finds the two things of `how much more is large than medium?`, or the only two that the buyer has named.
     fn asked_sides(&self, clause: &Clause) -> Option<[Choice<'n>; 2]> {
-        let settled = |mut claims: Vec<&'n Entry>| {
+        let settled = |mut claims: Vec<&'n IndexedClaim>| {
             let unit = self.linked.text.figure(clause.at).map(|figure| figure.unit);
             prefer(&mut claims, |claim| {
                 unit.zip(claim.currency()).is_some_and(|(unit, own)| CURRENT.admits(unit, own))
             });
-            self.settle(&mut claims, Trust::Latest, clause);
+            self.settle(&mut claims, Precedence::Latest, clause);
             Choice::of(claims)
         };
         match &self.past.topic[..] {
@@ -245,7 +252,7 @@ impl<'n> Reader<'_, 'n> {
     /// Returns a side's formula for the quantity and the period that the comparison itself gives.
     fn restated(&self, side: &Side<'n>, clause: &Clause) -> Option<Formula> {
         let mut basket = side.basket.clone();
-        let mut basis = Basis { period: clause.rate.time.or(side.basis.period), ..side.basis };
+        let mut basis = PriceBasis { period: clause.rate.time.or(side.basis.period), ..side.basis };
         let is_by_time = basket
             .lines
             .iter()
@@ -262,7 +269,7 @@ impl<'n> Reader<'_, 'n> {
             }
         }
         if is_restated && !basket.lines.is_empty() {
-            Priced { basket: basket.clone(), basis }.formula(self.linked.names)
+            PricedBasket { basket: basket.clone(), basis }.formula(self.linked.names)
         } else {
             Some(side.formula.clone())
         }

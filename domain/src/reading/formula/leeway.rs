@@ -1,11 +1,11 @@
 //! Says what a model may make of a figure. Its answer is untrusted, so each freedom needs evidence in the words.
 
 use super::Reader;
-use super::subject::Source;
+use super::subject::SubjectOrigin;
 use crate::claim::value::Tax;
 use crate::limits;
 use crate::reading::classify::given::{self, Given};
-use crate::reading::figure_mention::Said;
+use crate::reading::figure_mention::FigureMention;
 use crate::reading::lang::cues::Cue;
 use crate::reading::order::things::things_in;
 use crate::records::ties::When;
@@ -63,7 +63,7 @@ impl Leeway {
 
 impl Reader<'_, '_> {
     /// `is_stated` says whether an earlier turn has a number, since a buyer often gives a sum with no currency sign.
-    pub fn leeway(&self, said: &Said, is_stated: impl Fn(&Amount) -> bool) -> Leeway {
+    pub fn leeway(&self, said: &FigureMention, is_stated: impl Fn(&Amount) -> bool) -> Leeway {
         let (linked, text, clause) = (self.linked, &self.linked.text, &said.clause);
         let is_a_price = self.is_plainly_a_price(clause, said.given);
         let is_accepted = text.any(clause.sentence.clone(), Cue::ACCEPTS | Cue::YES);
@@ -88,7 +88,7 @@ impl Reader<'_, '_> {
         let has_a_record = said.formula().is_some_and(|formula| formula.uses_a_record());
         let is_of_claims = !has_a_record && {
             let subject = self.subject(clause);
-            subject.source != Source::Unknown && subject.lines.iter().any(|line| !line.claims.is_empty())
+            subject.source != SubjectOrigin::Unknown && subject.lines.iter().any(|line| !line.claims.is_empty())
         };
         let asks_of_their_own = self.question().is_some_and(|(asked, span)| asked.any(span, Cue::OWN));
         let is_shopping = self.question().is_none_or(|(asked, span)| {

@@ -33,11 +33,11 @@ use super::classify::given::{self, Given};
 use super::classify::in_turn;
 use super::conversation::Conversation;
 use super::extract::counts::Counts;
-use super::figure_mention::Basis;
-use super::figure_mention::Said;
+use super::figure_mention::FigureMention;
+use super::figure_mention::PriceBasis;
 use super::lang::cues::Cue;
 use super::link::Linked;
-use super::link::index::Entry;
+use super::link::index::IndexedClaim;
 use super::order::choice::Basket;
 use crate::claim::Use;
 use crate::claim::value::Tax;
@@ -47,18 +47,18 @@ use crate::records::reading::{Item, Meaning, Role};
 use crate::rules::CURRENT;
 use crate::types::figure::Figure;
 use crate::types::names::ClaimKey;
-use adjustment::Mark;
-pub use assertion::Stated;
-use basket::Priced;
+use adjustment::AdjustmentMention;
+pub use assertion::AssertionMention;
+use basket::PricedBasket;
 pub use leeway::Leeway;
 
 pub struct Reader<'a, 'n> {
     linked: &'a Linked<'n>,
     counts: &'a Counts,
     past: &'a Conversation<'n>,
-    cited: &'a [&'n Entry],
+    cited: &'a [&'n IndexedClaim],
     /// The discounts, taxes and the like that the message names stand here in the order of the text.
-    marks: Vec<Mark<'n>>,
+    marks: Vec<AdjustmentMention<'n>>,
     names_a_discount: bool,
     /// A sentence with no figure says this about tax in every price.
     tax_of_all: Option<Tax>,
@@ -69,7 +69,7 @@ pub struct Reader<'a, 'n> {
     /// The last figure that is worded as a total stands at this piece. A figure before it is not the whole order.
     last_total: usize,
     last_figure: usize,
-    pub said: Vec<Said<'n>>,
+    pub said: Vec<FigureMention<'n>>,
     /// This basket holds all that the message has priced or listed so far.
     pub open: Basket<'n>,
     /// The message has said that these things are not wanted, or are given away.
@@ -80,14 +80,14 @@ pub struct Reader<'a, 'n> {
     pub is_too_long: bool,
 }
 
-impl<'n> Said<'n> {
+impl<'n> FigureMention<'n> {
     fn new(clause: &Clause, given: Given, item: Item) -> Self {
         Self {
             item,
             clause: clause.clone(),
             given,
             basket: Basket::default(),
-            basis: Basis::default(),
+            basis: PriceBasis::default(),
             is_a_part: false,
             is_added: false,
             is_a_rate: false,
@@ -104,8 +104,8 @@ impl<'n> Said<'n> {
         )
     }
 
-    fn priced(&self) -> Priced<'n> {
-        Priced { basket: self.basket.clone(), basis: self.basis }
+    fn priced(&self) -> PricedBasket<'n> {
+        PricedBasket { basket: self.basket.clone(), basis: self.basis }
     }
 
     fn formula(&self) -> Option<&Formula> {
@@ -126,7 +126,7 @@ pub fn item_of(formula: Formula, role: Role) -> Item {
     Item { about, meaning, role, ..Item::default() }
 }
 
-fn keys_of<'n>(claims: impl IntoIterator<Item = &'n Entry>) -> Vec<ClaimKey> {
+fn keys_of<'n>(claims: impl IntoIterator<Item = &'n IndexedClaim>) -> Vec<ClaimKey> {
     claims.into_iter().take(limits::TIES).map(|claim| claim.key.clone()).collect()
 }
 
@@ -136,7 +136,7 @@ impl<'a, 'n> Reader<'a, 'n> {
         linked: &'a Linked<'n>,
         counts: &'a Counts,
         past: &'a Conversation<'n>,
-        cited: &'a [&'n Entry],
+        cited: &'a [&'n IndexedClaim],
         is_declared: &dyn Fn(&Figure) -> bool,
     ) -> Self {
         let (marks, used_counts, said, open) = Default::default();
@@ -180,10 +180,10 @@ impl<'a, 'n> Reader<'a, 'n> {
         reader
     }
 
-    fn figure(&mut self, clause: &Clause, is_declared: &dyn Fn(&Figure) -> bool) -> Said<'n> {
+    fn figure(&mut self, clause: &Clause, is_declared: &dyn Fn(&Figure) -> bool) -> FigureMention<'n> {
         let (linked, text) = (self.linked, &self.linked.text);
         let Some(figure) = text.figure(clause.at).filter(|_| !linked.budget.is_spent()) else {
-            return Said::unclear(clause, Given::Price);
+            return FigureMention::unclear(clause, Given::Price);
         };
         // The amount is used only to tell whose figure this is: it can be the buyer's only if the buyer gave it.
         let buyers = Some(CURRENT.likely_amount(&figure)).filter(|amount| self.past.buyers_amounts.contains(amount));
@@ -191,12 +191,14 @@ impl<'a, 'n> Reader<'a, 'n> {
         let given = if given == Given::Price && self.answers_how_far_apart(clause) { Given::Difference } else { given };
         self.open_up_to(clause.near.start);
         let mut said = match (given, buyers) {
-            (Given::Theirs, Some(amount)) => Said::new(clause, given, item_of(Formula::Buyers(amount), Role::Other)),
+            (Given::Theirs, Some(amount)) => {
+                FigureMention::new(clause, given, item_of(Formula::Buyers(amount), Role::Other))
+            }
             _ if is_declared(&figure) && !self.is_plainly_a_price(clause, given) => {
-                Said::new(clause, Given::Theirs, Item { meaning: Meaning::Declared, ..Item::default() })
+                FigureMention::new(clause, Given::Theirs, Item { meaning: Meaning::Declared, ..Item::default() })
             }
             (Given::Theirs, None) => {
-                Said::new(clause, given, Item { meaning: Meaning::NotInRegister, ..Item::default() })
+                FigureMention::new(clause, given, Item { meaning: Meaning::NotInRegister, ..Item::default() })
             }
             (Given::Threshold, _) => self.threshold(clause),
             _ => self

@@ -1,14 +1,14 @@
 //! Reads a figure that a claim gives in words, and one that says from what order something applies.
 
-use super::subject::{Source, Subject};
+use super::subject::{Subject, SubjectOrigin};
 use super::{Reader, item_of, keys_of};
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
-use crate::reading::document::Kind;
-use crate::reading::figure_mention::Said;
+use crate::reading::document::PieceKind;
+use crate::reading::figure_mention::FigureMention;
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{Entry, Shape, Shelf, TextFigure, Zone};
+use crate::reading::link::index::{IndexedClaim, NamePart, Shape, Shelf, TextFigure};
 use crate::reading::order::things::things_in;
 use crate::records::formula::{Formula, Line};
 use crate::records::reading::{Item, Role};
@@ -17,7 +17,12 @@ use crate::rules::CURRENT;
 impl<'n> Reader<'_, 'n> {
     /// Finds the figure in a claim's words that `fits`.
     /// Of several, it takes the one whose neighbouring words are most like the clause's.
-    pub fn text_figure(&self, claim: &Entry, clause: &Clause, fits: impl Fn(&TextFigure) -> bool) -> Option<Formula> {
+    pub fn text_figure(
+        &self,
+        claim: &IndexedClaim,
+        clause: &Clause,
+        fits: impl Fn(&TextFigure) -> bool,
+    ) -> Option<Formula> {
         let (wording, text) = (claim.wording.as_ref()?, &self.linked.text);
         let near: Vec<_> = (clause.near.start..clause.trail.end)
             .filter(|at| text.is_content(*at))
@@ -39,7 +44,7 @@ impl<'n> Reader<'_, 'n> {
     /// Returns whether a figure in a claim's words is money of the same currency and period as the clause's figure.
     fn is_like(&self, own: &TextFigure, clause: &Clause) -> bool {
         let said = self.linked.text.figure(clause.at);
-        own.kind == Kind::Money
+        own.kind == PieceKind::Money
             && said.is_some_and(|said| {
                 CURRENT.overlap(said.unit, own.figure.unit)
                     && said.per.zip(own.figure.per).is_none_or(|(one, other)| one == other)
@@ -47,11 +52,11 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns the least order at which a claim applies, whether it gives that in a field, in words or as its value.
-    pub fn threshold_of(&self, claim: &Entry, clause: &Clause) -> Option<Formula> {
+    pub fn threshold_of(&self, claim: &IndexedClaim, clause: &Clause) -> Option<Formula> {
         let is_one = claim.is_price() && claim.is_called_with(Cue::FREE | Cue::MINIMUM);
         let is_money = |figure: &TextFigure| {
-            figure.kind == Kind::Money
-                && (!self.linked.text.is_kind(clause.at, Kind::Money) || self.is_like(figure, clause))
+            figure.kind == PieceKind::Money
+                && (!self.linked.text.is_kind(clause.at, PieceKind::Money) || self.is_like(figure, clause))
         };
         (claim.has_min_order.then(|| Formula::MinOrder(claim.key.clone())))
             .or_else(|| self.text_figure(claim, clause, |figure| figure.is_threshold && is_money(figure)))
@@ -59,29 +64,29 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Reads a threshold that is a claim of its own, where the words before the figure are that claim's whole name.
-    pub fn named_threshold(&self, clause: &Clause) -> Option<Said<'n>> {
+    pub fn named_threshold(&self, clause: &Clause) -> Option<FigureMention<'n>> {
         let text = &self.linked.text;
         let start = (clause.sentence.start..clause.at)
-            .rfind(|at| text.is_kind(*at, Kind::Money))
+            .rfind(|at| text.is_kind(*at, PieceKind::Money))
             .map_or(clause.sentence.start, |at| at + 1);
         let last = (start..clause.at).rfind(|at| text.is_distinctive(*at))?;
         let evidence = self.linked.evidence([start..clause.at]);
-        let is_meant = |claim: &&Entry| {
+        let is_meant = |claim: &&IndexedClaim| {
             let is_one = claim.is_a_threshold
                 || (claim.is_price() && claim.is_called_with(Cue::FREE) && claim.is_called_with(Cue::MINIMUM));
-            let mut name = claim.words.iter().filter(|name| name.zone != Zone::Spare && !name.is_alias());
+            let mut name = claim.words.iter().filter(|name| name.zone != NamePart::Spare && !name.is_alias());
             is_one
                 && claim.has(text.pieces[last].word)
                 && name.clone().count() > 2
-                && name.all(|name| evidence.contains(&name.word) || (name.is_weak && name.zone != Zone::Lead))
+                && name.all(|name| evidence.contains(&name.word) || (name.is_weak && name.zone != NamePart::Lead))
         };
         let mut with_the_word = self.linked.names.with(Shelf::Prices, text.pieces[last].word).take(limits::TIES);
         let claim = with_the_word.find(is_meant)?;
-        Some(Said::new(clause, Given::Threshold, item_of(Line::of(claim.key.clone()).into(), Role::Other)))
+        Some(FigureMention::new(clause, Given::Threshold, item_of(Line::of(claim.key.clone()).into(), Role::Other)))
     }
 
-    pub fn threshold(&self, clause: &Clause) -> Said<'n> {
-        let has_one = |claim: &Entry, _| self.threshold_of(claim, clause).is_some();
+    pub fn threshold(&self, clause: &Clause) -> FigureMention<'n> {
+        let has_one = |claim: &IndexedClaim, _| self.threshold_of(claim, clause).is_some();
         let claims = self.topic(clause, Shelf::Prices, |_, _| true, has_one).map(|topic| topic.claims);
         let earlier = || {
             self.marks
@@ -102,18 +107,18 @@ impl<'n> Reader<'_, 'n> {
         } else {
             item_of(Formula::agreed(formulas), Role::Other)
         };
-        Said::new(clause, Given::Threshold, item)
+        FigureMention::new(clause, Given::Threshold, item)
     }
 
     /// Reads a figure that is about a text claim, or that is a part of a price's statement: `per £1,000 of value`.
-    pub fn in_a_text(&self, clause: &Clause, subject: &Subject<'n>) -> Option<Said<'n>> {
+    pub fn in_a_text(&self, clause: &Clause, subject: &Subject<'n>) -> Option<FigureMention<'n>> {
         let fits = |figure: &TextFigure| !figure.is_threshold && self.is_like(figure, clause);
         let text = &self.linked.text;
-        let mut claims: Vec<&Entry> = match subject.source {
+        let mut claims: Vec<&IndexedClaim> = match subject.source {
             _ if clause.at > 0 && text.has(clause.at - 1, Cue::PER) && !text.has(clause.at - 1, Cue::ARTICLE) => {
                 subject.lines.iter().flat_map(|line| line.claims.clone()).collect()
             }
-            Source::Own if !subject.lines.is_empty() => return None,
+            SubjectOrigin::Own if !subject.lines.is_empty() => return None,
             _ => {
                 let named = things_in(self.linked, clause.lead.start..clause.trail.end)
                     .into_iter()
@@ -131,12 +136,12 @@ impl<'n> Reader<'_, 'n> {
         let formulas: Vec<Formula> = claims.iter().filter_map(|claim| self.text_figure(claim, clause, fits)).collect();
         match formulas.is_empty() {
             true if claims.is_empty() || !subject.lines.is_empty() => None,
-            true => Some(Said::new(
+            true => Some(FigureMention::new(
                 clause,
                 Given::Price,
                 Item { about: keys_of(claims), role: Role::Other, ..Item::default() },
             )),
-            false => Some(Said::new(clause, Given::Price, item_of(Formula::agreed(formulas), Role::Other))),
+            false => Some(FigureMention::new(clause, Given::Price, item_of(Formula::agreed(formulas), Role::Other))),
         }
     }
 }

@@ -5,9 +5,9 @@ use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::document::Span;
 use crate::reading::link::Linked;
-use crate::reading::link::index::{Entry, Shelf};
+use crate::reading::link::index::{IndexedClaim, Shelf};
 use crate::reading::link::narrowing::narrow;
-use crate::reading::order::heard::Trust;
+use crate::reading::order::heard::Precedence;
 
 /// Up to this many pieces at the end of the buyer's last turn count as their question.
 const QUESTION: usize = 200;
@@ -24,7 +24,7 @@ pub enum Distance {
 
 pub struct Topic<'n> {
     /// The list is empty if so many claims have the words that they cannot be told apart.
-    pub claims: Vec<&'n Entry>,
+    pub claims: Vec<&'n IndexedClaim>,
     pub distance: Distance,
 }
 
@@ -39,7 +39,7 @@ impl<'n> Reader<'_, 'n> {
         clause: &Clause,
         shelf: Shelf,
         is_telling: impl Fn(&Linked, usize) -> bool,
-        fits: impl Fn(&Entry, Distance) -> bool,
+        fits: impl Fn(&IndexedClaim, Distance) -> bool,
     ) -> Option<Topic<'n>> {
         let (linked, text) = (self.linked, &self.linked.text);
         let before = clause.sentence.start.checked_sub(1).map(|last| text.sentence(last));
@@ -57,7 +57,7 @@ impl<'n> Reader<'_, 'n> {
             let (few, many): (Vec<_>, Vec<_>) = pieces
                 .flat_map(|at| source.spellings[at].words())
                 .partition(|word| linked.names.count(shelf, *word) <= limits::VARIANTS);
-            let mut claims: Vec<&Entry> = few
+            let mut claims: Vec<&IndexedClaim> = few
                 .into_iter()
                 .flat_map(|word| linked.names.with(shelf, word))
                 .take_while(|_| linked.budget.spend(1))
@@ -73,7 +73,7 @@ impl<'n> Reader<'_, 'n> {
             (!claims.is_empty() || could_be_many).then_some(Topic { claims, distance })
         })?;
         self.narrow_by_surroundings(&mut topic.claims, clause);
-        self.settle(&mut topic.claims, Trust::Latest, clause);
+        self.settle(&mut topic.claims, Precedence::Latest, clause);
         Some(topic)
     }
 }

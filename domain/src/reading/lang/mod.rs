@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::text::tokens::{Kind, Token};
+use super::text::tokens::{Token, TokenKind};
 use super::text::words::Word;
 use numbers::NumberWords;
 use rules::Rulebook;
@@ -34,14 +34,14 @@ const COMMON: &str = include_str!("common.txt");
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Language(usize);
 
-struct Words {
+struct Vocabulary {
     rules: Vec<Rulebook>,
     numbers: Vec<NumberWords>,
     /// Each word that is a whole pattern or a number maps to a bit for each language that has the word.
     spoken_in: HashMap<Word, u8>,
 }
 
-static WORDS: LazyLock<Words> = LazyLock::new(|| {
+static WORDS: LazyLock<Vocabulary> = LazyLock::new(|| {
     let rules: Vec<Rulebook> = FOLDERS.iter().map(|(_, rules, _)| Rulebook::parse(&[COMMON, rules])).collect();
     let numbers: Vec<NumberWords> = FOLDERS.iter().map(|(.., numbers)| NumberWords::parse(numbers)).collect();
     let mut spoken_in: HashMap<Word, u8> = HashMap::default();
@@ -49,7 +49,7 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| {
         let words = rules[place].single_words().chain(numbers[place].single_words());
         words.for_each(|word| *spoken_in.entry(word).or_default() |= 1 << place);
     }
-    Words { rules, numbers, spoken_in }
+    Vocabulary { rules, numbers, spoken_in }
 });
 
 impl Language {
@@ -61,7 +61,8 @@ impl Language {
         const SHORT_WORD_BYTES: usize = 5;
         let mut votes = [0_usize; FOLDERS.len()];
         votes[usual.0] = 3;
-        let words = tokens.iter().take(ENOUGH_TOKENS).filter(|token| token.kind == Kind::Word && token.text.len() > 1);
+        let words =
+            tokens.iter().take(ENOUGH_TOKENS).filter(|token| token.kind == TokenKind::Word && token.text.len() > 1);
         for (place, word) in words.enumerate() {
             let languages = WORDS.spoken_in.get(&word.form).copied().unwrap_or(0);
             let is_spoken_in =

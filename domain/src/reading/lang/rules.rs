@@ -70,7 +70,7 @@ pub struct Match {
 }
 
 #[derive(Default)]
-struct Node {
+struct PatternNode {
     next: HashMap<Symbol, usize>,
     /// These rules' patterns end here. Each comes with how many pieces at its start and at its end are only context.
     ends: Vec<(usize, usize, usize)>,
@@ -82,7 +82,7 @@ pub struct Rulebook {
     pub rules: Vec<Rule>,
     pub plural_endings: Vec<&'static str>,
     /// The nodes form a trie of every pattern. The first node is its root.
-    nodes: Vec<Node>,
+    nodes: Vec<PatternNode>,
 }
 
 /// Returns one pattern for each way to make the choices in `pattern`.
@@ -115,7 +115,7 @@ impl Rule {
 
 impl Rulebook {
     pub fn parse(files: &[&'static str]) -> Self {
-        let mut book = Self { rules: Vec::new(), plural_endings: Vec::new(), nodes: vec![Node::default()] };
+        let mut book = Self { rules: Vec::new(), plural_endings: Vec::new(), nodes: vec![PatternNode::default()] };
         let mut lists: Vec<(&str, String)> = Vec::new();
         let lines = files.iter().flat_map(|file| file.lines()).map(str::trim);
         for line in lines.filter(|line| !line.is_empty() && !line.starts_with("//")) {
@@ -163,7 +163,7 @@ impl Rulebook {
             self.nodes[node].has_wildcards |= matches!(symbol, Symbol::AnyWord | Symbol::Gap | Symbol::End);
             let fresh = self.nodes.len();
             node = *self.nodes[node].next.entry(symbol).or_insert(fresh);
-            self.nodes.extend((node == fresh).then(Node::default));
+            self.nodes.extend((node == fresh).then(PatternNode::default));
         }
         let end = (self.rules.len().saturating_sub(1), lead, trail_from.map_or(0, |from| count - from));
         if !self.nodes[node].ends.contains(&end) {
@@ -198,7 +198,7 @@ impl Rulebook {
         figure: Option<usize>,
         found: &mut impl FnMut(Match),
     ) {
-        let (Node { next, ends, has_wildcards }, at) = (&self.nodes[node], taken.end);
+        let (PatternNode { next, ends, has_wildcards }, at) = (&self.nodes[node], taken.end);
         for (rule, lead, trail) in ends {
             let pieces = figure.map_or(taken.start + lead..at - trail, |figure| figure..figure + 1);
             found(Match { rule: &self.rules[*rule], pieces });

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Budget;
-use super::index::{Entry, NameWord, Names, Shelf, Zone};
+use super::index::{IndexedClaim, NamePart, NameWord, Names, Shelf};
 use super::spelling::Spelling;
 use crate::limits;
-use crate::reading::document::{Document, Kind, Span};
+use crate::reading::document::{Document, PieceKind, Span};
 use crate::reading::lang::cues::Cue;
-use crate::reading::text::words::{Mark, Word};
+use crate::reading::text::words::{Word, WordMark};
 
 /// No name is written with more pieces than this, and the bound keeps the search linear.
 const LONGEST: usize = 40;
@@ -34,13 +34,13 @@ pub struct Mention<'n> {
     /// The mention has even the common words of a name: `Standard delivery`, and not `delivery`.
     pub is_exact: bool,
     /// The mention names these claims best. The list is empty if too many claims have its words to tell them apart.
-    pub best: Arc<[&'n Entry]>,
+    pub best: Arc<[&'n IndexedClaim]>,
     /// These are all the claims that have the mention's words.
-    pub all: Arc<[&'n Entry]>,
+    pub all: Arc<[&'n IndexedClaim]>,
 }
 
 impl Mention<'_> {
-    pub fn could_mean(&self, entry: &Entry) -> bool {
+    pub fn could_mean(&self, entry: &IndexedClaim) -> bool {
         self.all.iter().any(|own| std::ptr::eq(*own, entry))
     }
 }
@@ -51,15 +51,16 @@ struct Rank {
     strength: Strength,
     is_core: bool,
     /// This is the most telling part of the claim's statement that the words are in.
-    zone: Option<Zone>,
+    zone: Option<NamePart>,
 }
 
 impl Rank {
     /// `rivals` is how many claims have all these words.
-    fn of(entry: &Entry, said: &[Word], is_in_a_small_register: bool, rivals: usize) -> Self {
+    fn of(entry: &IndexedClaim, said: &[Word], is_in_a_small_register: bool, rivals: usize) -> Self {
         let is_said = |name: &&NameWord| said.contains(&name.word);
         let telling = || entry.words.iter().filter(is_said).filter(|name| !name.is_weak);
-        let lead = || entry.words.iter().filter(|name| name.phrase == 0 && name.zone == Zone::Lead && !name.is_weak);
+        let lead =
+            || entry.words.iter().filter(|name| name.phrase == 0 && name.zone == NamePart::Lead && !name.is_weak);
         let in_lead = lead().filter(is_said).count();
         let is_most_of_it = in_lead > 0 && in_lead * 3 >= lead().count() * 2;
         let is_its_kind = rivals <= limits::TIES && entry.kind().is_some_and(|kind| said.contains(&kind));
@@ -75,7 +76,7 @@ impl Rank {
     }
 
     fn is_its_name(self) -> bool {
-        self.is_core && self.zone == Some(Zone::Lead)
+        self.is_core && self.zone == Some(NamePart::Lead)
     }
 }
 
@@ -113,7 +114,7 @@ pub fn find<'n>(
         };
         // In `a nice Park Lane Hotel`, another hotel's `Nice Park` must not take the `Park`.
         let is_outdone = mention.strength < Strength::Whole
-            && !text.is_kind(at, Kind::Number)
+            && !text.is_kind(at, PieceKind::Number)
             && (at + 1..mention.span.end)
                 .take(JOINERS)
                 .filter_map(&mut starting)
@@ -128,11 +129,11 @@ impl<'n> Finder<'_, 'n> {
     /// A name that is negated is still named.
     fn words(&self, at: usize) -> impl Iterator<Item = Word> + Clone + use<> {
         let piece = &self.text.pieces[at];
-        let is_negated = self.spellings[at].main() == Some(piece.word.marked(Mark::Negated));
+        let is_negated = self.spellings[at].main() == Some(piece.word.marked(WordMark::Negated));
         self.spellings[at].words().chain(is_negated.then_some(piece.word))
     }
 
-    fn has(&self, entry: &Entry, at: usize) -> bool {
+    fn has(&self, entry: &IndexedClaim, at: usize) -> bool {
         self.words(at).any(|word| entry.has(word))
     }
 
@@ -142,10 +143,10 @@ impl<'n> Finder<'_, 'n> {
         let near = (last + 1..self.end.min(last + 2 + JOINERS)).take_while(|at| text.runs_on(*at));
         let mut near = near.take_while(|at| {
             text.pieces[*at].block == text.pieces[last].block
-                && !matches!(text.pieces[*at].kind, Kind::Money | Kind::Percent)
+                && !matches!(text.pieces[*at].kind, PieceKind::Money | PieceKind::Percent)
         });
         let next = near.find(|at| self.spellings[*at].main().is_some())?;
-        let is_joined = (last + 1..next).any(|at| text.is_kind(at, Kind::Sign) || text.has(at, Cue::FILLER));
+        let is_joined = (last + 1..next).any(|at| text.is_kind(at, PieceKind::Sign) || text.has(at, Cue::FILLER));
         // The French and Spanish `de` leads to a price as a verb does, and also stands inside names.
         let has_a_verb = (last + 1..next).any(|at| text.has(at, Cue::COPULA) && !text.has(at, Cue::FOR));
         (!has_a_verb || text.text(last + 1) == "'s").then_some((next, is_joined || text.pieces[next].is_unspaced))
@@ -161,8 +162,9 @@ impl<'n> Finder<'_, 'n> {
     }
 
     /// Returns the claims that have one of this piece's words, in the order of their keys.
-    fn claims_with(&self, at: usize) -> Vec<&'n Entry> {
-        let mut claims: Vec<&Entry> = self.words(at).flat_map(|word| self.names.with(self.shelf, word)).collect();
+    fn claims_with(&self, at: usize) -> Vec<&'n IndexedClaim> {
+        let mut claims: Vec<&IndexedClaim> =
+            self.words(at).flat_map(|word| self.names.with(self.shelf, word)).collect();
         if self.words(at).filter(|word| self.names.count(self.shelf, *word) > 0).count() > 1 {
             claims.sort_by(|one, other| one.key.cmp(&other.key));
             claims.dedup_by(|one, other| std::ptr::eq(*one, *other));
@@ -173,7 +175,7 @@ impl<'n> Finder<'_, 'n> {
 
     /// Finds a run of words that stand side by side by starting from its rarest word.
     /// This short cut spares going through all the claims of the first word.
-    fn by_its_rarest(&self, start: usize) -> Option<(Vec<usize>, Vec<&'n Entry>)> {
+    fn by_its_rarest(&self, start: usize) -> Option<(Vec<usize>, Vec<&'n IndexedClaim>)> {
         let next = |last: &usize| {
             self.next(*last).filter(|(at, is_joined)| !is_joined && self.count(*at) > 0).map(|(at, _)| at)
         };
@@ -187,9 +189,9 @@ impl<'n> Finder<'_, 'n> {
 
     /// Returns the pieces of the longest run from `start`, and the claims that have them all.
     /// The list of claims is `None` if there are too many.
-    fn run(&self, start: usize) -> Option<(Vec<usize>, Option<Vec<&'n Entry>>)> {
+    fn run(&self, start: usize) -> Option<(Vec<usize>, Option<Vec<&'n IndexedClaim>>)> {
         let count = |at: usize| self.count(at);
-        let (mut pieces, mut all): (Vec<usize>, Option<Vec<&Entry>>) = (Vec::new(), None);
+        let (mut pieces, mut all): (Vec<usize>, Option<Vec<&IndexedClaim>>) = (Vec::new(), None);
         let mut next = (count(start) > 0).then_some((start, false));
         if let Some((whole, claims)) =
             next.filter(|_| count(start) > limits::TIES).and_then(|_| self.by_its_rarest(start))
@@ -197,12 +199,12 @@ impl<'n> Finder<'_, 'n> {
             (next, pieces, all) = (self.next(whole[whole.len() - 1]), whole, Some(claims));
         }
         while let Some((at, is_joined)) = next.filter(|_| pieces.len() < LONGEST) {
-            let follows = |entry: &&Entry| {
+            let follows = |entry: &&IndexedClaim| {
                 let is_next = || entry.has_in_a_row(self.words(pieces[pieces.len() - 1]), self.words(at));
                 let is_reversed = || self.spellings[at].is_reversed_in(|word| entry.has(word));
                 self.has(entry, at) && (!is_joined || (is_next() && !is_reversed()))
             };
-            let fewer: Option<Vec<&Entry>> = match (&all, count(at)) {
+            let fewer: Option<Vec<&IndexedClaim>> = match (&all, count(at)) {
                 (_, 0) => break,
                 (Some(all), _) => Some(all.iter().copied().filter(follows).collect()),
                 (None, many) if many > self.most_claims(at) => None,
@@ -224,7 +226,7 @@ impl<'n> Finder<'_, 'n> {
     }
 
     /// Ranks the claims by how well these words name each, and keeps the best. `all` is `None` if there are too many.
-    fn rank(&self, pieces: &[usize], all: Option<Vec<&'n Entry>>) -> Mention<'n> {
+    fn rank(&self, pieces: &[usize], all: Option<Vec<&'n IndexedClaim>>) -> Mention<'n> {
         let Some(all) = all else {
             let is_telling = pieces.iter().any(|at| self.text.is_telling(*at));
             let strength = if is_telling { Strength::Part } else { Strength::Hint };
@@ -242,12 +244,12 @@ impl<'n> Finder<'_, 'n> {
         let is_small = self.names.is_small() && !self.text.pieces[pieces[0]].is_unspaced;
         let ranks: Vec<Rank> = all.iter().map(|entry| Rank::of(entry, &said, is_small, all.len())).collect();
         let top = ranks.iter().copied().max().unwrap_or(Rank { strength: Strength::Hint, is_core: false, zone: None });
-        let is_exact = |entry: &&Entry| entry.is_called_exactly(|word| said.contains(&word));
+        let is_exact = |entry: &&IndexedClaim| entry.is_called_exactly(|word| said.contains(&word));
         let has_exact = all.iter().any(|entry| is_exact(entry) && entry.is_price());
         // `delivery` is `Standard delivery` without its common word, and may as well be `Express delivery`.
         let may_be_any_extra =
             is_small && pieces.len() == 1 && !all.iter().any(|entry| is_exact(entry) && !entry.is_extra);
-        let is_best = |entry: &Entry, rank: Rank| match top.strength {
+        let is_best = |entry: &IndexedClaim, rank: Rank| match top.strength {
             Strength::Whole if rank.strength == Strength::Whole => true,
             Strength::Whole if has_exact => {
                 may_be_any_extra && rank.is_its_name() && entry.is_price() && entry.is_extra
@@ -255,7 +257,7 @@ impl<'n> Finder<'_, 'n> {
             Strength::Whole => is_small && rank.is_its_name(),
             Strength::Part | Strength::Hint => rank == top,
         };
-        let those = |is_one: &dyn Fn(&Entry, Rank) -> bool| {
+        let those = |is_one: &dyn Fn(&IndexedClaim, Rank) -> bool| {
             all.iter()
                 .zip(&ranks)
                 .filter(|(entry, rank)| is_one(entry, **rank))
@@ -287,7 +289,7 @@ impl<'n> Finder<'_, 'n> {
             && (before(Cue::USUAL)
                 || text.after(end - 1, 1).any(|at| text.runs_on(at) && text.is_telling(at) && !mention.is_core));
         // `plus` and `your team` are ordinary words, unless they are written as names.
-        let is_written_as_a_name = text.is_capitalised(start) && !text.is_kind(end, Kind::Money);
+        let is_written_as_a_name = text.is_capitalised(start) && !text.is_kind(end, PieceKind::Money);
         let is_ordinary = is_one_word
             && !is_written_as_a_name
             && (text.has(start, Cue::BREAK) || (before(Cue::POSSESSIVE) && text.has(start, Cue::GROUP)));
@@ -301,14 +303,15 @@ impl<'n> Finder<'_, 'n> {
     /// A large register has names that are also towns, streets and common words.
     fn is_a_coincidence(&self, mention: &Mention) -> bool {
         let (text, Span { start, end }) = (self.text, mention.span.clone());
-        let is_an_address = text.is_in_an_address(start) && !(mention.is_exact && text.is_kind(start, Kind::Number));
+        let is_an_address =
+            text.is_in_an_address(start) && !(mention.is_exact && text.is_kind(start, PieceKind::Number));
         let lead = text.before(start, 2).rev().find(|at| !text.has(*at, Cue::LINK));
         let is_a_place = mention.strength == Strength::Part
             && (lead.is_some_and(|at| text.has(at, Cue::PLACE)) || text.any(start..end, Cue::PLACE));
         let is_common = (start..end)
-            .all(|at| !text.is_capitalised(at) && !text.is_kind(at, Kind::Number) && !text.is_distinctive(at));
+            .all(|at| !text.is_capitalised(at) && !text.is_kind(at, PieceKind::Number) && !text.is_distinctive(at));
         let is_its_noun =
-            |entry: &&Entry| entry.kind().is_some_and(|kind| self.words(end - 1).any(|word| word == kind));
+            |entry: &&IndexedClaim| entry.kind().is_some_and(|kind| self.words(end - 1).any(|word| word == kind));
         let is_a_name =
             text.is_capitalised(start) && (start > text.sentence(start).start || text.has(end, Cue::COPULA));
         let is_a_stray_word = mention.strength == Strength::Part

@@ -20,7 +20,7 @@ use super::text::words::Word;
 use crate::limits;
 use index::{Names, Shelf};
 use mentions::{Mention, Strength};
-use narrowing::Evidence;
+use narrowing::SaidWords;
 use spelling::Spelling;
 
 /// The number of comparisons that reading one message or turn may still make. If they run out, the message is refused.
@@ -105,8 +105,8 @@ impl<'n> Linked<'n> {
         span.filter(counts).flat_map(|at| self.spellings[at].words())
     }
 
-    pub fn evidence(&self, spans: impl IntoIterator<Item = Span>) -> Evidence {
-        let evidence: Evidence = spans.into_iter().flat_map(|span| self.words_in(span)).collect();
+    pub fn evidence(&self, spans: impl IntoIterator<Item = Span>) -> SaidWords {
+        let evidence: SaidWords = spans.into_iter().flat_map(|span| self.words_in(span)).collect();
         self.budget.spend(evidence.len());
         evidence
     }

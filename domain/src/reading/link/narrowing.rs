@@ -1,17 +1,17 @@
 //! Tells candidates apart by the words of some part of the conversation.
 
 use super::Budget;
-use super::index::{Entry, NameWord, Zone};
+use super::index::{IndexedClaim, NamePart, NameWord};
 use crate::reading::text::words::Word;
 
-pub type Evidence = foldhash::HashSet<Word>;
+pub type SaidWords = foldhash::HashSet<Word>;
 
 /// A thing that has words for a name: a claim, or a field of a record.
 pub trait Named: Copy {
     fn words(&self) -> &[NameWord];
 }
 
-impl Named for &Entry {
+impl Named for &IndexedClaim {
     fn words(&self) -> &[NameWord] {
         &self.words
     }
@@ -43,10 +43,13 @@ pub fn narrow<T: Named>(candidates: &mut Vec<T>, is_said: impl Fn(Word) -> bool,
                 said.len() - 1
             });
             matched |= 1 << place.min(127);
-            touched |= u64::from(name.zone != Zone::Spare) << name.phrase.min(63);
+            touched |= u64::from(name.zone != NamePart::Spare) << name.phrase.min(63);
         }
         let is_missing = |name: &NameWord| {
-            touched >> name.phrase.min(63) & 1 == 1 && name.zone != Zone::Spare && !name.is_weak && !is_said(name.word)
+            touched >> name.phrase.min(63) & 1 == 1
+                && name.zone != NamePart::Spare
+                && !name.is_weak
+                && !is_said(name.word)
         };
         Fit {
             matched,

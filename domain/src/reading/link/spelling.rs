@@ -1,8 +1,8 @@
 //! Gives each piece the words that it is compared by. A statement and a message follow the same rules, so they match.
 
-use crate::reading::document::{Document, Kind};
+use crate::reading::document::{Document, PieceKind};
 use crate::reading::lang::cues::Cue;
-use crate::reading::text::words::{Mark, Word};
+use crate::reading::text::words::{Word, WordMark};
 use crate::types::amount::Amount;
 use crate::types::measure::Unit;
 
@@ -23,7 +23,7 @@ impl Spelling {
     /// Returns whether a claim has this place only in the other direction: `to Orsay` against `from Orsay`.
     pub fn is_reversed_in(self, has: impl Fn(Word) -> bool) -> bool {
         let Some(place) = self.main() else { return false };
-        let [from, to] = [Mark::Origin, Mark::Destination].map(|mark| place.marked(mark));
+        let [from, to] = [WordMark::Origin, WordMark::Destination].map(|mark| place.marked(mark));
         self.words().any(|word| !has(word) && ((word == from && has(to)) || (word == to && has(from))))
     }
 
@@ -33,15 +33,15 @@ impl Spelling {
 }
 
 pub fn weekday(day: u32) -> Word {
-    Word::counted(day.into()).marked(Mark::Weekday)
+    Word::counted(day.into()).marked(WordMark::Weekday)
 }
 
 fn month(month: u32) -> Word {
-    Word::counted(month.into()).marked(Mark::Month)
+    Word::counted(month.into()).marked(WordMark::Month)
 }
 
 fn minutes(count: u64) -> Word {
-    Word::counted(count).marked(Mark::Minutes)
+    Word::counted(count).marked(WordMark::Minutes)
 }
 
 pub fn of(text: &Document) -> Vec<Spelling> {
@@ -49,9 +49,9 @@ pub fn of(text: &Document) -> Vec<Spelling> {
     let spell = |at: usize| {
         let piece = &text.pieces[at];
         let spelling = match piece.kind {
-            Kind::Number => number(text, at),
-            Kind::Word if text.is_content(at) || piece.month.is_some() => word(text, at, direction),
-            Kind::Word if text.has(at, Cue::ARTICLE) && unit_at(text, at + 1) == Some(Unit::Hour) => {
+            PieceKind::Number => number(text, at),
+            PieceKind::Word if text.is_content(at) || piece.month.is_some() => word(text, at, direction),
+            PieceKind::Word if text.has(at, Cue::ARTICLE) && unit_at(text, at + 1) == Some(Unit::Hour) => {
                 let is_half = at > 0 && text.has(at - 1, Cue::HALF);
                 Spelling::of([Some(minutes(if is_half { 30 } else { 60 }))])
             }
@@ -59,8 +59,8 @@ pub fn of(text: &Document) -> Vec<Spelling> {
         };
         // `from` reaches over all the words of a place's name.
         direction = match piece.cues {
-            cues if cues.has(Cue::DESTINATION) => Some(Mark::Destination),
-            cues if cues.has(Cue::ORIGIN) => Some(Mark::Origin),
+            cues if cues.has(Cue::DESTINATION) => Some(WordMark::Destination),
+            cues if cues.has(Cue::ORIGIN) => Some(WordMark::Origin),
             _ => {
                 direction.filter(|_| text.is_telling(at) || text.is_capitalised(at) || text.text(at).starts_with('\''))
             }
@@ -85,15 +85,15 @@ fn is_negated(text: &Document, at: usize) -> bool {
     is_answered_no || before.next().is_some_and(|before| text.has(before, Cue::NOT))
 }
 
-fn word(text: &Document, at: usize, direction: Option<Mark>) -> Spelling {
+fn word(text: &Document, at: usize, direction: Option<WordMark>) -> Spelling {
     let piece = &text.pieces[at];
     // The `L` of `2L` is no size.
-    if text.text(at).len() == 1 && text.touches_previous(at) && at > 0 && text.is_kind(at - 1, Kind::Number) {
+    if text.text(at).len() == 1 && text.touches_previous(at) && at > 0 && text.is_kind(at - 1, PieceKind::Number) {
         return Spelling::default();
     }
     let plain = piece.weekday.map(weekday).or(piece.month.map(month)).unwrap_or(piece.word);
     if is_negated(text, at) {
-        return Spelling::of([Some(plain.marked(Mark::Negated))]);
+        return Spelling::of([Some(plain.marked(WordMark::Negated))]);
     }
     let is_half_an_hour = text.has(at, Cue::HALF) && unit_at(text, at + 1) == Some(Unit::Hour);
     let directed = direction.filter(|_| piece.weekday.or(piece.month).is_none()).map(|mark| plain.marked(mark));
@@ -126,8 +126,8 @@ fn number(text: &Document, at: usize) -> Spelling {
     Spelling::of([
         length.or(next.map(|next| own.then(text.pieces[next].word))),
         label.map(|label| text.pieces[label].word.then(own)),
-        next.is_none().then(|| own.marked(Mark::Lone)),
+        next.is_none().then(|| own.marked(WordMark::Lone)),
         // A long number or a decimal is a code, whatever follows it.
-        ((text.text(at).len() > 4 || count.is_none()) && next.is_some()).then(|| own.marked(Mark::Lone)),
+        ((text.text(at).len() > 4 || count.is_none()) && next.is_some()).then(|| own.marked(WordMark::Lone)),
     ])
 }

@@ -33,7 +33,7 @@ pub struct Cart<'n> {
 
 /// The things that the agent's last turn asked the buyer for.
 #[derive(Clone, Copy, Default)]
-pub struct Prompt {
+pub struct AgentAsked {
     pub for_more: bool,
     pub for_heads: bool,
 }
@@ -74,7 +74,7 @@ impl<'n> Cart<'n> {
     }
 
     /// Changes the order by one of the buyer's turns, and returns the things that the turn asks for or about.
-    pub fn hear(&mut self, linked: &Linked<'n>, counts: &Counts, prompt: Prompt, turn: usize) -> Vec<Choice<'n>> {
+    pub fn hear(&mut self, linked: &Linked<'n>, counts: &Counts, prompt: AgentAsked, turn: usize) -> Vec<Choice<'n>> {
         let whole = 0..linked.text.len();
         self.note_counts(counts, prompt);
         let mut things = things_in(linked, whole.clone());
@@ -116,7 +116,7 @@ impl<'n> Cart<'n> {
         named.into_iter().map(|(choice, _)| choice).collect()
     }
 
-    fn note_counts(&mut self, counts: &Counts, prompt: Prompt) {
+    fn note_counts(&mut self, counts: &Counts, prompt: AgentAsked) {
         self.fresh_counts = 0;
         for count in counts.all().iter().filter(|count| count.is_ordered()) {
             let is_an_answer = count.of == Counted::Things && count.name.is_none() && prompt.for_heads;

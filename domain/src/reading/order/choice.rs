@@ -6,7 +6,7 @@ use crate::limits;
 use crate::reading::document::Span;
 use crate::reading::extract::counts::{Count, Counted};
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{Entry, Group, Names, Price, Zone};
+use crate::reading::link::index::{Group, IndexedClaim, NamePart, Names, PriceShape};
 use crate::records::formula::Formula;
 use crate::rules::CURRENT;
 use crate::types::amount::Amount;
@@ -23,10 +23,10 @@ pub struct Extent {
 #[derive(Clone, Default)]
 pub struct Choice<'n> {
     /// These are the variants that could be meant, in the order of their keys.
-    pub claims: Vec<&'n Entry>,
+    pub claims: Vec<&'n IndexedClaim>,
     pub extent: Extent,
     /// This claim gives the allowance that is not charged for.
-    pub beyond: Option<&'n Entry>,
+    pub beyond: Option<&'n IndexedClaim>,
     /// The words pick this tier, counting from 0.
     pub tier: Option<usize>,
     /// The extent is where a tier starts, and not what is ordered: `£26 from 20 seats`.
@@ -45,7 +45,7 @@ pub struct Choice<'n> {
 
 #[derive(Clone)]
 pub struct Adjusting<'n> {
-    pub claims: Vec<&'n Entry>,
+    pub claims: Vec<&'n IndexedClaim>,
     pub used_as: Use,
     /// If the claim is a ceiling, this is the percentage that is actually taken.
     pub percent: Option<Amount>,
@@ -60,12 +60,13 @@ pub struct Basket<'n> {
 }
 
 /// Returns the claims with the other variants of their products, or the claims alone if there are too many.
-pub fn siblings<'n>(claims: &[&'n Entry], names: &'n Names) -> Vec<&'n Entry> {
+pub fn siblings<'n>(claims: &[&'n IndexedClaim], names: &'n Names) -> Vec<&'n IndexedClaim> {
     let mut families: Vec<_> = claims.iter().filter(|claim| claim.is_price()).map(|claim| claim.family).collect();
     families.sort_unstable();
     families.dedup();
     let others = families.into_iter().flat_map(|family| names.group(Group::Family(family)));
-    let mut all: Vec<&Entry> = others.chain(claims.iter().copied()).take(limits::VARIANTS + claims.len() + 1).collect();
+    let mut all: Vec<&IndexedClaim> =
+        others.chain(claims.iter().copied()).take(limits::VARIANTS + claims.len() + 1).collect();
     if all.len() > limits::VARIANTS + claims.len() {
         return claims.to_vec();
     }
@@ -93,7 +94,12 @@ impl Extent {
 
     /// Reads how much of a claim the counts speak of.
     /// `name` is where the claim is named, and a bare number counts only inside `phrase`.
-    pub fn of<'c>(claim: &Entry, counts: impl IntoIterator<Item = &'c Count>, name: &Span, phrase: &Span) -> Self {
+    pub fn of<'c>(
+        claim: &IndexedClaim,
+        counts: impl IntoIterator<Item = &'c Count>,
+        name: &Span,
+        phrase: &Span,
+    ) -> Self {
         let mut extent = Self::default();
         let Some(price) = claim.price() else { return extent };
         // Few people order twenty, or 1.6, of a thing that has that very number in its name.
@@ -119,7 +125,9 @@ impl Extent {
                     price.counts == Some(noun)
                         || (price.is_per_head && count.cues.has(Cue::PERSON))
                         || claim.words.iter().any(|name| {
-                            name.word == noun && name.zone == Zone::Lead && (!name.is_weak || price.period.is_none())
+                            name.word == noun
+                                && name.zone == NamePart::Lead
+                                && (!name.is_weak || price.period.is_none())
                         })
                 }
                 Counted::Things => {
@@ -144,7 +152,7 @@ impl Extent {
         extent
     }
 
-    fn measure(&mut self, price: &Price, measure: Measure, cues: Cue) {
+    fn measure(&mut self, price: &PriceShape, measure: Measure, cues: Cue) {
         let converts = |unit: Unit| CURRENT.tables().convert(measure, Measure::one(unit)).is_some();
         if price.size.is_some_and(converts) {
             self.size = Some(measure);
@@ -155,7 +163,7 @@ impl Extent {
 }
 
 impl<'n> Choice<'n> {
-    pub fn of(claims: Vec<&'n Entry>) -> Self {
+    pub fn of(claims: Vec<&'n IndexedClaim>) -> Self {
         Self { claims, ..Self::default() }
     }
 
@@ -166,7 +174,7 @@ impl<'n> Choice<'n> {
         self
     }
 
-    pub fn price(&self) -> Option<&'n Price> {
+    pub fn price(&self) -> Option<&'n PriceShape> {
         self.claims.first()?.price()
     }
 
@@ -243,7 +251,7 @@ impl<'n> Basket<'n> {
         }
     }
 
-    pub fn claims(&self) -> impl Iterator<Item = &'n Entry> {
+    pub fn claims(&self) -> impl Iterator<Item = &'n IndexedClaim> {
         self.lines.iter().filter(|line| line.recorded.is_none()).flat_map(|line| line.claims.iter().copied())
     }
 }

@@ -27,7 +27,7 @@ pub struct Heard {
 
 /// The choice of whose words count first: those of whoever spoke last, or the buyer's.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Trust {
+pub enum Precedence {
     Latest,
     Buyer,
 }
@@ -73,13 +73,13 @@ impl Heard {
 
     /// Narrows the candidates by one turn after another, the latest first.
     /// Statements come before the agent's questions, and those before results and records.
-    pub fn narrow<T: Named>(&self, candidates: &mut Vec<T>, trust: Trust, budget: &Budget) {
+    pub fn narrow<T: Named>(&self, candidates: &mut Vec<T>, trust: Precedence, budget: &Budget) {
         self.narrow_since(0, candidates, trust, budget);
     }
 
     /// Narrows by the turns from `first` on.
     /// Unless `first` is 0, only what was stated counts: the agent's question or a result changes no choice.
-    pub fn narrow_since<T: Named>(&self, first: usize, candidates: &mut Vec<T>, trust: Trust, budget: &Budget) {
+    pub fn narrow_since<T: Named>(&self, first: usize, candidates: &mut Vec<T>, trust: Precedence, budget: &Budget) {
         if candidates.len() < 2 {
             return;
         }
@@ -90,7 +90,7 @@ impl Heard {
         words.sort_unstable();
         words.dedup();
         let mut turns: Vec<(Voice, usize)> = words.into_iter().flat_map(sayings).copied().collect();
-        let rank = |voice: Voice| if trust == Trust::Latest { voice.min(Voice::Agent) } else { voice };
+        let rank = |voice: Voice| if trust == Precedence::Latest { voice.min(Voice::Agent) } else { voice };
         turns.sort_unstable_by_key(|(voice, turn)| std::cmp::Reverse((rank(*voice), *turn, *voice)));
         turns.dedup();
         turns.retain(|(voice, turn)| first == 0 || (*turn >= first && *voice >= Voice::Agent));

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::reading::document::{Kind, Span};
+use crate::reading::document::{PieceKind, Span};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
-use crate::reading::link::index::Entry;
+use crate::reading::link::index::IndexedClaim;
 use crate::reading::link::mentions::{Mention, Strength};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,9 +27,9 @@ pub struct Thing<'n> {
     pub span: Span,
     /// The phrase is the span with the words around it that describe the thing.
     pub phrase: Span,
-    pub claims: Vec<&'n Entry>,
+    pub claims: Vec<&'n IndexedClaim>,
     /// This list holds every claim that has the words of the thing's names.
-    pub all: Arc<[&'n Entry]>,
+    pub all: Arc<[&'n IndexedClaim]>,
     pub strength: Strength,
     pub is_core: bool,
     pub is_exact: bool,
@@ -38,16 +38,16 @@ pub struct Thing<'n> {
     pub is_refused: bool,
 }
 
-pub fn overlap(one: &[&Entry], other: &[&Entry]) -> bool {
+pub fn overlap(one: &[&IndexedClaim], other: &[&IndexedClaim]) -> bool {
     one.iter().any(|entry| holds(other, entry))
 }
 
 /// `claims` must be in the order of their keys.
-pub fn holds(claims: &[&Entry], entry: &Entry) -> bool {
+pub fn holds(claims: &[&IndexedClaim], entry: &IndexedClaim) -> bool {
     claims.binary_search_by(|other| other.key.cmp(&entry.key)).is_ok()
 }
 
-pub fn common<'n>(one: &[&'n Entry], other: &[&Entry]) -> Vec<&'n Entry> {
+pub fn common<'n>(one: &[&'n IndexedClaim], other: &[&IndexedClaim]) -> Vec<&'n IndexedClaim> {
     one.iter().copied().filter(|entry| holds(other, entry)).collect()
 }
 
@@ -68,7 +68,9 @@ fn join(linked: &Linked, gap: Span) -> Join {
         () if linked.any(tail.clone(), Cue::WITH) => Join::With,
         () if linked.any(tail, Cue::PREPOSITION) || gap.clone().any(|at| text.is_sign(at, "(:")) => Join::Qualifies,
         () if has(Cue::COPULA) => Join::Object,
-        () if has_a_comma || gap.clone().any(|at| text.is_kind(at, Kind::Number) || text.has(at, Cue::ARTICLE)) => {
+        () if has_a_comma
+            || gap.clone().any(|at| text.is_kind(at, PieceKind::Number) || text.has(at, Cue::ARTICLE)) =>
+        {
             Join::And
         }
         () => Join::Qualifies,
@@ -81,7 +83,7 @@ impl<'n> Thing<'n> {
         let lead = text
             .before(mention.span.start, 4)
             .rev()
-            .take_while(|at| *at >= from && !linked.has(*at, Cue::BREAK) && !text.is_kind(*at, Kind::Sign));
+            .take_while(|at| *at >= from && !linked.has(*at, Cue::BREAK) && !text.is_kind(*at, PieceKind::Sign));
         let is_refused = lead
             .take_while(|at| !text.has(*at, Cue::FOR | Cue::DESTINATION | Cue::ADD) || text.has(*at, Cue::REMOVE))
             .any(|at| linked.has(at, Cue::NOT | Cue::REMOVE));
@@ -114,7 +116,9 @@ impl<'n> Thing<'n> {
         if is_apart
             || (are_both_whole
                 && join != Join::Qualifies
-                && gap.clone().any(|at| linked.text.is_kind(at, Kind::Number) || linked.text.has(at, Cue::ARTICLE)))
+                && gap
+                    .clone()
+                    .any(|at| linked.text.is_kind(at, PieceKind::Number) || linked.text.has(at, Cue::ARTICLE)))
         {
             return false;
         }
@@ -189,7 +193,7 @@ pub fn things_in<'n>(linked: &Linked<'n>, span: Span) -> Vec<Thing<'n>> {
 fn phrase(linked: &Linked, name: &Span, room: Span) -> Span {
     let text = &linked.text;
     let divides = |at: usize| {
-        linked.has(at, Cue::BREAK | Cue::CONTRAST) || text.is_sign(at, ",;.!?|)") || text.is_kind(at, Kind::Money)
+        linked.has(at, Cue::BREAK | Cue::CONTRAST) || text.is_sign(at, ",;.!?|)") || text.is_kind(at, PieceKind::Money)
     };
     let start = (room.start..name.start)
         .rev()

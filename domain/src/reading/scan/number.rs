@@ -5,16 +5,16 @@ use std::borrow::Cow;
 use super::spoken;
 use crate::reading::lang::numbers::{HAN_DIGITS, HAN_SCALES, NumberWord};
 use crate::reading::lang::{Language, currencies as units};
-use crate::reading::text::tokens::{Gap, Kind, Token, is_unspaced};
+use crate::reading::text::tokens::{Gap, Token, TokenKind, is_unspaced};
 use crate::types::amount::Amount;
-use crate::types::numeral::Readings;
+use crate::types::numeral::NumeralValues;
 
 /// No number needs more tokens, and the bound keeps the scan linear.
 const LONGEST: usize = 24;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Number {
-    pub readings: Readings,
+pub struct ScannedNumber {
+    pub readings: NumeralValues,
     /// The number takes this many tokens.
     pub length: usize,
     pub in_words: bool,
@@ -26,10 +26,10 @@ pub struct Number {
     pub is_spoken_short: bool,
 }
 
-impl Number {
+impl ScannedNumber {
     pub fn spoken(amount: Amount, length: usize) -> Self {
         Self {
-            readings: Readings::exactly(amount),
+            readings: NumeralValues::exactly(amount),
             length,
             in_words: true,
             scale: 1,
@@ -40,7 +40,7 @@ impl Number {
 }
 
 /// Reads a number that counts things, and so needs no currency to have a `k` or a `million`.
-pub fn counting(tokens: &[Token], language: Language) -> Option<Number> {
+pub fn counting(tokens: &[Token], language: Language) -> Option<ScannedNumber> {
     let number = starting(tokens, false, language)?;
     let Some(next) = tokens.get(number.length).filter(|next| next.gap != Gap::Line && !number.in_words) else {
         return Some(number);
@@ -52,25 +52,25 @@ pub fn counting(tokens: &[Token], language: Language) -> Option<Number> {
     Some(scale.map_or(number, |scale| number.times(scale)))
 }
 
-impl Number {
+impl ScannedNumber {
     fn times(self, scale: u64) -> Self {
         let readings = self.readings.map(|amount| amount.times(scale).map(Amount::without_trailing_zeros));
         Self { readings, length: self.length + 1, scale, ..self }
     }
 }
 
-pub fn starting(tokens: &[Token], after_unit: bool, language: Language) -> Option<Number> {
+pub fn starting(tokens: &[Token], after_unit: bool, language: Language) -> Option<ScannedNumber> {
     let tokens = &tokens[..tokens.len().min(LONGEST)];
     match tokens.first()?.kind {
-        Kind::Numeral => Some(scaled(in_digits(tokens, after_unit)?, tokens, after_unit, language)),
-        Kind::Word => spoken::number(tokens, language).map(Number::from),
-        Kind::Sign => in_han(tokens),
+        TokenKind::Numeral => Some(scaled(in_digits(tokens, after_unit)?, tokens, after_unit, language)),
+        TokenKind::Word => spoken::number(tokens, language).map(ScannedNumber::from),
+        TokenKind::Sign => in_han(tokens),
     }
 }
 
 /// Reads a number such as `三百八十元`.
 /// These characters are in many words and names, so they are a number only before a currency.
-fn in_han(tokens: &[Token]) -> Option<Number> {
+fn in_han(tokens: &[Token]) -> Option<ScannedNumber> {
     let (mut total, mut digit, mut length) = (0_u64, 0, 0);
     while let Some(token) = tokens.get(length).filter(|token| !token.text.is_ascii()) {
         let place = |among: &[&str]| among.iter().position(|forms| forms.contains(token.text));
@@ -85,26 +85,27 @@ fn in_han(tokens: &[Token]) -> Option<Number> {
     let (_, unit) = units::starting(&tokens[length..]).filter(|_| total + digit > 0)?;
     // `三元桥` is a place.
     let goes_on = tokens.get(length + unit).is_some_and(|next| next.text.chars().all(is_unspaced));
-    (total > 0 || !goes_on).then(|| Number::spoken((total + digit).into(), length))
+    (total > 0 || !goes_on).then(|| ScannedNumber::spoken((total + digit).into(), length))
 }
 
-fn in_digits(tokens: &[Token], after_unit: bool) -> Option<Number> {
+fn in_digits(tokens: &[Token], after_unit: bool) -> Option<ScannedNumber> {
     let mut numeral = Cow::from(tokens[0].text);
-    let mut readings = Readings::of(&numeral).or_else(|| Readings::of(salvaged(&numeral, after_unit)))?;
+    let mut readings = NumeralValues::of(&numeral).or_else(|| NumeralValues::of(salvaged(&numeral, after_unit)))?;
     let mut length = 1;
-    while let Some(group) = tokens.get(length).filter(|next| next.kind == Kind::Numeral && next.gap == Gap::Space) {
+    while let Some(group) = tokens.get(length).filter(|next| next.kind == TokenKind::Numeral && next.gap == Gap::Space)
+    {
         // In `£29 100 seats` the second number counts something else.
         let counts_things = after_unit
-            && tokens.get(length + 1).is_some_and(|next| next.kind == Kind::Word && next.text.ends_with('s'));
+            && tokens.get(length + 1).is_some_and(|next| next.kind == TokenKind::Word && next.text.ends_with('s'));
         let longer = format!("{numeral} {}", group.text);
-        let Some(joined) = Readings::of(&longer).filter(|_| !counts_things) else { break };
+        let Some(joined) = NumeralValues::of(&longer).filter(|_| !counts_things) else { break };
         (numeral, readings, length) = (longer.into(), joined, length + 1);
     }
     // Markup may set the cents apart, as in `$119. 95`. They are joined on if nothing but a unit follows them.
     if let [mark, cents, rest @ ..] = &tokens[length..]
         && (mark.is(". ,")
             && mark.touches_previous()
-            && cents.kind == Kind::Numeral
+            && cents.kind == TokenKind::Numeral
             && cents.text.len() == 2
             && cents.gap == Gap::Space)
         && (if after_unit {
@@ -112,12 +113,12 @@ fn in_digits(tokens: &[Token], after_unit: bool) -> Option<Number> {
         } else {
             units::starting(rest).is_some_and(|(_, unit)| unit == rest.len())
         })
-        && let Some(joined) = Readings::of(&format!("{numeral}{}{}", mark.text, cents.text))
+        && let Some(joined) = NumeralValues::of(&format!("{numeral}{}{}", mark.text, cents.text))
     {
         (readings, length) = (joined, length + 2);
     }
     let price_like = numeral.rsplit_once(['.', ',', ' ', '\'']).is_some_and(|(_, tail)| tail.len() >= 2);
-    Some(Number { readings, length, in_words: false, scale: 1, price_like, is_spoken_short: false })
+    Some(ScannedNumber { readings, length, in_words: false, scale: 1, price_like, is_spoken_short: false })
 }
 
 /// Returns the part of a run like `29,30,31` that is next to the unit.
@@ -126,7 +127,7 @@ fn salvaged(numeral: &str, after_unit: bool) -> &str {
     (if after_unit { parts.next() } else { parts.next_back() }).unwrap_or(numeral)
 }
 
-fn scaled(number: Number, tokens: &[Token], after_unit: bool, language: Language) -> Number {
+fn scaled(number: ScannedNumber, tokens: &[Token], after_unit: bool, language: Language) -> ScannedNumber {
     let Some(next) = tokens.get(number.length).filter(|next| next.gap != Gap::Line) else { return number };
     let has_unit = || after_unit || units::starting(&tokens[number.length + 1..]).is_some();
     // The multiplier may touch the sign and not the number, as in `15 k€`.
@@ -148,7 +149,7 @@ fn scale_word(token: &Token, language: Language) -> Option<u64> {
     if let Some(NumberWord::Scale(scale)) = named { Some(scale) } else { in_any_text }
 }
 
-impl From<spoken::Spoken> for Number {
+impl From<spoken::Spoken> for ScannedNumber {
     fn from(spoken::Spoken { readings, length }: spoken::Spoken) -> Self {
         Self { readings, is_spoken_short: readings.point != readings.comma, ..Self::spoken(readings.point, length) }
     }

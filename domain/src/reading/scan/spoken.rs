@@ -4,11 +4,11 @@ use crate::reading::lang::numbers::{NumberWord, NumberWords};
 use crate::reading::lang::{Language, en};
 use crate::reading::text::tokens::{Gap, Token, is_at};
 use crate::types::amount::Amount;
-use crate::types::numeral::Readings;
+use crate::types::numeral::NumeralValues;
 
 pub struct Spoken {
     /// The two readings differ for the short form, which leaves out either `point` or `hundred`.
-    pub readings: Readings,
+    pub readings: NumeralValues,
     pub length: usize,
 }
 
@@ -16,7 +16,7 @@ pub fn number(tokens: &[Token], language: Language) -> Option<Spoken> {
     let words = language.numbers();
     let (whole, length) = fraction_of_a_multiplier(tokens, words).or_else(|| whole(tokens, words))?;
     let rest = &tokens[length..];
-    let exactly = |amount, length| Spoken { readings: Readings::exactly(amount), length };
+    let exactly = |amount, length| Spoken { readings: NumeralValues::exactly(amount), length };
     if let Some((digits, more)) = after_the_point(rest, words) {
         return Some(exactly(format!("{whole}.{digits}").parse().ok()?, length + more));
     }
@@ -25,9 +25,9 @@ pub fn number(tokens: &[Token], language: Language) -> Option<Spoken> {
     };
     let hundreds = Amount::from(whole * 100 + cents);
     let readings = if whole < 100 {
-        Readings { point: hundreds.hundredth(), comma: hundreds }
+        NumeralValues { point: hundreds.hundredth(), comma: hundreds }
     } else {
-        Readings::exactly(hundreds.hundredth())
+        NumeralValues::exactly(hundreds.hundredth())
     };
     Some(Spoken { readings, length: length + more })
 }
@@ -78,13 +78,13 @@ fn cents(tokens: &[Token], words: &NumberWords) -> Option<(u64, usize)> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Sum {
+struct SpokenNumber {
     thousands: u64,
     current: u64,
     last: Option<NumberWord>,
 }
 
-impl Sum {
+impl SpokenNumber {
     /// Returns `None` if the word cannot continue this number.
     fn then(self, word: NumberWord, words: &NumberWords) -> Option<Self> {
         let (tens, is_joined) = (self.current % 100, self.last == Some(NumberWord::And));
@@ -114,7 +114,7 @@ impl Sum {
 }
 
 fn whole(tokens: &[Token], words: &NumberWords) -> Option<(u64, usize)> {
-    let (mut sum, mut read) = (Sum::default(), None);
+    let (mut sum, mut read) = (SpokenNumber::default(), None);
     for (at, token) in tokens.iter().enumerate().take_while(|(at, token)| *at == 0 || token.gap != Gap::Line) {
         if token.text == "-" && token.touches_previous() && at > 0 {
             continue;

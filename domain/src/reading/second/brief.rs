@@ -6,17 +6,17 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::masking::{Masks, is_an_amount, marker, replaced};
-use super::transcript::{MaskedTurn, Stated};
+use super::transcript::{MaskedTurn, StatedNumbers};
 use crate::claim::Use;
 use crate::limits;
 use crate::reading::conversation::Conversation;
-use crate::reading::document::{Kind, Span};
+use crate::reading::document::{PieceKind, Span};
 use crate::reading::extract::counts::{Counted, Counts};
 use crate::reading::formula::{Leeway, Reader};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
-use crate::reading::link::index::{Entry, Group, Shelf};
-use crate::reading::text::words::{Mark, Word};
+use crate::reading::link::index::{Group, IndexedClaim, Shelf};
+use crate::reading::text::words::{Word, WordMark};
 use crate::records::reading::Reading;
 use crate::types::amount::Amount;
 use crate::types::denomination::Denomination;
@@ -35,7 +35,7 @@ pub struct Masked {
 }
 
 /// A number in the message that is neither a sum of money nor a percentage.
-pub struct Number {
+pub struct OtherNumber {
     pub bytes: Range<usize>,
     pub amount: Amount,
     pub unit: Option<Unit>,
@@ -62,11 +62,11 @@ pub struct Brief {
     pub(super) masks: Masks,
     pub(super) message: String,
     pub(super) figures: Vec<Masked>,
-    pub(super) numbers: Vec<Number>,
+    pub(super) numbers: Vec<OtherNumber>,
     /// The numbers at these bytes are no figures, but look like amounts and so are hidden too.
     likely_amounts: Vec<Range<usize>>,
-    pub(super) in_the_message: Stated,
-    pub(super) in_the_turns: Stated,
+    pub(super) in_the_message: StatedNumbers,
+    pub(super) in_the_turns: StatedNumbers,
     /// These are the telling words of the message and of the buyer's question.
     pub(super) words: HashSet<Word>,
     pub(super) promised: Vec<Promised>,
@@ -100,7 +100,7 @@ impl Brief {
         if is_too_long {
             return None;
         }
-        let mut in_the_message = Stated::default();
+        let mut in_the_message = StatedNumbers::default();
         in_the_message.add_with_counts(linked);
         let asked = reader.question().into_iter().flat_map(|(asked, span)| telling_words(asked, span));
         let words: HashSet<Word> = telling_words(linked, 0..text.len()).chain(asked).collect();
@@ -120,7 +120,7 @@ impl Brief {
             figures,
             numbers: numbers(linked, counts),
             likely_amounts: (0..text.len())
-                .filter(|at| text.is_kind(*at, Kind::Number) && is_an_amount(text, *at))
+                .filter(|at| text.is_kind(*at, PieceKind::Number) && is_an_amount(text, *at))
                 .map(|at| text.original(&(at..at + 1)))
                 .collect(),
             in_the_message,
@@ -151,7 +151,7 @@ impl Brief {
     }
 }
 
-fn masked_figures(linked: &Linked, reader: &Reader, earlier: &Stated) -> Vec<Masked> {
+fn masked_figures(linked: &Linked, reader: &Reader, earlier: &StatedNumbers) -> Vec<Masked> {
     let text = &linked.text;
     let masked = |at: usize| {
         let place = reader.said.binary_search_by_key(&at, |said| said.clause.at).ok();
@@ -166,21 +166,21 @@ fn masked_figures(linked: &Linked, reader: &Reader, earlier: &Stated) -> Vec<Mas
             is_a_cap: text.has(at, Cue::CAP),
         })
     };
-    let amounts = (0..text.len()).filter(|at| matches!(text.pieces[*at].kind, Kind::Money | Kind::Percent));
+    let amounts = (0..text.len()).filter(|at| matches!(text.pieces[*at].kind, PieceKind::Money | PieceKind::Percent));
     amounts.take(limits::READER_ITEMS + 1).filter_map(masked).collect()
 }
 
 /// Lists the message's numbers. The counts come first, since they understand `half an hour` and `2 extra nights`.
-fn numbers(linked: &Linked, counts: &Counts) -> Vec<Number> {
+fn numbers(linked: &Linked, counts: &Counts) -> Vec<OtherNumber> {
     let text = &linked.text;
-    let counted = counts.all().iter().map(|count| Number {
+    let counted = counts.all().iter().map(|count| OtherNumber {
         bytes: text.original(&count.span),
         amount: count.amount,
         unit: if let Counted::Unit(unit) = count.of { Some(unit) } else { None },
         is_a_cap: text.has(count.span.start, Cue::CAP),
     });
     let plain = (0..text.len()).filter_map(|at| {
-        Some(Number {
+        Some(OtherNumber {
             bytes: text.original(&(at..at + 1)),
             amount: text.number(at)?,
             unit: None,
@@ -194,7 +194,7 @@ fn numbers(linked: &Linked, counts: &Counts) -> Vec<Number> {
 fn candidates(linked: &Linked, conversation: &Conversation, reading: &Reading, words: &HashSet<Word>) -> Vec<ClaimKey> {
     const MOST: usize = limits::READER_CLAIMS;
     let names = conversation.names;
-    let read: Vec<&Entry> = reading.keys().filter_map(|key| names.entry(key)).take(MOST).collect();
+    let read: Vec<&IndexedClaim> = reading.keys().filter_map(|key| names.entry(key)).take(MOST).collect();
     let mentions = || linked.names_in(0..linked.text.len());
     let named = mentions().flat_map(|name| name.best.iter().copied().take(limits::TIES));
     let earlier = conversation.transcript.iter().flat_map(|transcript| transcript.named.iter().rev().copied());
@@ -202,7 +202,7 @@ fn candidates(linked: &Linked, conversation: &Conversation, reading: &Reading, w
     let mut by_rarity: Vec<(usize, Word, Shelf)> = [Shelf::Terms, Shelf::Stock, Shelf::Prices]
         .into_iter()
         .flat_map(|shelf| {
-            let forms = words.iter().flat_map(|word| [*word, word.marked(Mark::InText)]);
+            let forms = words.iter().flat_map(|word| [*word, word.marked(WordMark::InText)]);
             forms.map(move |word| (names.count(shelf, word), word, shelf))
         })
         .collect();
@@ -212,7 +212,7 @@ fn candidates(linked: &Linked, conversation: &Conversation, reading: &Reading, w
     let likely =
         read.iter().copied().chain(named).chain(adjusting).chain(earlier.take(MOST / 2)).chain(variants).chain(alike);
     let mut seen = HashSet::default();
-    let likely: Vec<&Entry> = likely.filter(|claim| seen.insert(&claim.key)).take(MOST).collect();
+    let likely: Vec<&IndexedClaim> = likely.filter(|claim| seen.insert(&claim.key)).take(MOST).collect();
     let others = names.all_if_at_most(limits::READER_WHOLE_REGISTER).filter(|claim| !seen.contains(&claim.key));
     let mut keys: Vec<ClaimKey> = likely.into_iter().chain(others).map(|claim| claim.key.clone()).collect();
     keys.sort();

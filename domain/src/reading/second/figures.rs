@@ -1,7 +1,7 @@
 //! Merges what a model says of each sum of money with what the built-in reader said.
 
 use super::answer::Meant;
-use super::formulas::Formulas;
+use super::formulas::FormulaBuilder;
 use crate::reading::formula::item_of;
 use crate::records::formula::Formula;
 use crate::records::reading::{Item, Meaning, ReadBy, Reading};
@@ -23,7 +23,7 @@ pub fn objected_to(own: &Item) -> Item {
     Item { meaning: Meaning::NotInRegister, is_sure: false, read_by: ReadBy::Model, rule: None, ..own.clone() }
 }
 
-pub fn merge(formulas: &mut Formulas, reading: &mut Reading) {
+pub fn merge(formulas: &mut FormulaBuilder, reading: &mut Reading) {
     let (question, answer) = (formulas.question, formulas.answer);
     for (place, masked) in question.brief.figures.iter().enumerate() {
         let Some((index, meant)) = masked.place.zip(answer.figure(place)) else {

@@ -11,12 +11,12 @@ use crate::claim::Use;
 use crate::limits;
 use crate::reading::formula::Leeway;
 use crate::reading::link::index::Shape;
-use crate::records::formula::{Adjustment, Formula, Line, Order, Part};
+use crate::records::formula::{Adjustment, Formula, Line, Order, OrderPart};
 use crate::types::amount::Amount;
 use crate::types::denomination::Denomination;
 use crate::types::names::ClaimKey;
 
-pub struct Formulas<'a> {
+pub struct FormulaBuilder<'a> {
     pub question: &'a Question,
     pub answer: &'a ModelAnswer,
     /// Each figure's slot is filled once work on it begins, so a figure that leads back to itself finds no formula.
@@ -45,14 +45,14 @@ fn is_money(formula: &Formula) -> bool {
 fn is_a_whole_price(formula: &Formula) -> bool {
     let mut operands = formula.operands().iter();
     match formula {
-        Formula::Share(_) | Formula::FreeFrom(_) | Formula::Part(_, Part::Amount(_)) => false,
+        Formula::Share(_) | Formula::FreeFrom(_) | Formula::Part(_, OrderPart::Amount(_)) => false,
         Formula::Order(_) | Formula::Part(..) => operands.any(is_a_whole_price),
         Formula::Lowest(_) | Formula::Highest(_) => operands.all(is_a_whole_price),
         _ => is_money(formula) && operands.next().is_none_or(is_a_whole_price),
     }
 }
 
-impl<'a> Formulas<'a> {
+impl<'a> FormulaBuilder<'a> {
     pub fn new(question: &'a Question, answer: &'a ModelAnswer) -> Self {
         Self { question, answer, begun: vec![None; question.brief.figures.len()], depth: 0 }
     }
@@ -246,9 +246,9 @@ impl<'a> Formulas<'a> {
         (!lines.iter().any(is_repeated) && !adjustments.iter().any(is_taken_twice)).then_some(())?;
         let part = match part {
             PartMeant::Total => None,
-            PartMeant::BeforeTax => adjustments.iter().position(|each| each.r#use == Use::Tax).map(Part::Net),
-            PartMeant::Adjustment => Some(Part::Amount(adjustments.len().checked_sub(1)?)),
-            PartMeant::Balance => Some(Part::Balance),
+            PartMeant::BeforeTax => adjustments.iter().position(|each| each.r#use == Use::Tax).map(OrderPart::Net),
+            PartMeant::Adjustment => Some(OrderPart::Amount(adjustments.len().checked_sub(1)?)),
+            PartMeant::Balance => Some(OrderPart::Balance),
         };
         let order = Order { lines, adjustments, is_cited: false };
         Some(match part {

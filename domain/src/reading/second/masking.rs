@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::reading::document::{Document, Kind};
+use crate::reading::document::{Document, PieceKind};
 use crate::reading::lang::cues::Cue;
 use crate::reading::order::records::{FieldKind, Records, SUMS};
 use crate::records::formula::Formula;
@@ -18,7 +18,7 @@ const BRACKETS: [char; 2] = ['⟦', '⟧'];
 
 /// The source of a text, which decides what its amounts can back.
 #[derive(Clone, Copy)]
-pub enum Source<'a> {
+pub enum AmountsOf<'a> {
     /// The amounts are an earlier reply's or a tool's, and back nothing.
     Nobody,
     Buyer,
@@ -63,13 +63,13 @@ pub fn is_an_amount(text: &Document, at: usize) -> bool {
         label().is_some_and(|label| text.has(label, Cue::PRICE | Cue::TOTAL | Cue::MONEY_FIELD | Cue::PERCENT_FIELD))
     };
     match text.pieces[at].kind {
-        Kind::Money | Kind::Percent => true,
-        Kind::Number
+        PieceKind::Money | PieceKind::Percent => true,
+        PieceKind::Number
             if text.pieces[at].is_in_words || text.has(at + 1, Cue::HALF_OF_DAY) || text.date_at(at).is_some() =>
         {
             false
         }
-        Kind::Number => text.rate_of(at).time.is_some() || ((has_cents() || is_named()) && !is_counted()),
+        PieceKind::Number => text.rate_of(at).time.is_some() || ((has_cents() || is_named()) && !is_counted()),
         _ => false,
     }
 }
@@ -86,12 +86,12 @@ impl Masks {
         self.0.iter().find(|(own, _)| own == id).map(|(_, formula)| formula)
     }
 
-    fn hide(&mut self, amount: Amount, unit: Denomination, source: Source) -> String {
+    fn hide(&mut self, amount: Amount, unit: Denomination, source: AmountsOf) -> String {
         let (letter, formula) = match source {
-            Source::Nobody => return marker("?", unit),
-            Source::Buyer => ('b', Formula::Buyers(amount)),
-            Source::Record => ('r', Formula::Record(amount)),
-            Source::Claim(key, version) => ('t', Formula::InText { key: key.clone(), version, amount }),
+            AmountsOf::Nobody => return marker("?", unit),
+            AmountsOf::Buyer => ('b', Formula::Buyers(amount)),
+            AmountsOf::Record => ('r', Formula::Record(amount)),
+            AmountsOf::Claim(key, version) => ('t', Formula::InText { key: key.clone(), version, amount }),
         };
         let id = format!("{letter}{}", self.0.len() + 1);
         let marker = marker(&id, unit);
@@ -100,20 +100,20 @@ impl Masks {
     }
 
     /// Masks the amounts in prose. `read` is `text` as the reader has parsed it.
-    pub fn prose(&mut self, text: &str, read: &Document, source: Source) -> String {
+    pub fn prose(&mut self, text: &str, read: &Document, source: AmountsOf) -> String {
         let amounts = (0..read.len()).filter(|at| is_an_amount(read, *at));
         let figures = amounts.filter_map(|at| Some((read.original(&(at..at + 1)), read.figure(at)?)));
         let mut hide = |figure: Figure| self.hide(CURRENT.likely_amount(&figure), figure.unit, source);
         replaced(text, figures.map(|(bytes, figure)| (bytes, hide(figure))))
     }
 
-    pub fn label(&mut self, text: &str, source: Source) -> String {
+    pub fn label(&mut self, text: &str, source: AmountsOf) -> String {
         self.prose(text, &Document::of_label(text), source)
     }
 
     /// Masks the amounts in a record or a tool's result.
     /// In JSON, a field's name may be all that makes its number money.
-    pub fn data(&mut self, text: &str, source: Source) -> String {
+    pub fn data(&mut self, text: &str, source: AmountsOf) -> String {
         match serde_json::from_str::<Value>(text) {
             Ok(mut value) if value.is_object() || value.is_array() => {
                 let mut records = Records::default();
@@ -127,7 +127,7 @@ impl Masks {
     }
 
     /// `is_listed` says that the value is an item of a list, where a number has no name to show that it is no price.
-    fn json(&mut self, value: &mut Value, is_listed: bool, money: &foldhash::HashSet<Amount>, source: Source) {
+    fn json(&mut self, value: &mut Value, is_listed: bool, money: &foldhash::HashSet<Amount>, source: AmountsOf) {
         let number = match value {
             Value::Array(values) => return values.iter_mut().for_each(|value| self.json(value, true, money, source)),
             Value::Object(object) => {

@@ -31,7 +31,7 @@ pub use question::{INSTRUCTIONS, Question};
 
 use super::check::ReadCheck;
 use crate::types::names::Label;
-use formulas::Formulas;
+use formulas::FormulaBuilder;
 
 impl Question {
     /// An answer that speaks of none of the message's figures is of no use.
@@ -41,7 +41,7 @@ impl Question {
 
     /// Puts the model's answer together with the built-in reader's reading, which `read` holds.
     pub fn merge(&self, answer: &ModelAnswer, model: Label, read: &mut ReadCheck) {
-        let mut formulas = Formulas::new(self, answer);
+        let mut formulas = FormulaBuilder::new(self, answer);
         let ReadCheck { asked, texts, .. } = read;
         figures::merge(&mut formulas, &mut asked.reading);
         statements::merge(&mut formulas, &mut asked.reading, texts);

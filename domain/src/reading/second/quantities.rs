@@ -1,7 +1,7 @@
 //! Holds each quantity, measure and factor in a model's answer to the numbers that have been stated.
 
 use super::answer::{ChargeMeant, PriceMeant};
-use super::formulas::{Formulas, has};
+use super::formulas::{FormulaBuilder, has};
 use crate::claim::value::TierMode;
 use crate::reading::formula::Leeway;
 use crate::reading::link::index::Shape;
@@ -10,7 +10,7 @@ use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::measure::{Measure, Unit};
 
-impl Formulas<'_> {
+impl FormulaBuilder<'_> {
     /// Returns whether a formula may use this number.
     /// A buyer could name any small number, so one below a half must stand in the message itself.
     fn is_stated(&self, number: Amount) -> bool {

@@ -8,16 +8,16 @@ use serde_json::Value as Json;
 
 use super::answer;
 use super::brief::{Brief, id_of};
-use super::masking::{Masks, Source};
-use super::transcript::{MaskedTurn, Stated};
+use super::masking::{AmountsOf, Masks};
+use super::transcript::{MaskedTurn, StatedNumbers};
 use crate::claim::state::ResolvedClaim;
 use crate::claim::value::{Tax, Value};
 use crate::claim::{Claim, Use};
 use crate::limits;
 use crate::reading::check::ReadCheck;
 use crate::reading::document::Document;
-use crate::reading::link::index::Entry;
-use crate::reading::text::words::{Mark, Word};
+use crate::reading::link::index::IndexedClaim;
+use crate::reading::text::words::{Word, WordMark};
 use crate::records::reading::{Asserted, Assertion};
 use crate::rules::CURRENT;
 use crate::types::names::ClaimKey;
@@ -28,23 +28,23 @@ pub const INSTRUCTIONS: &str = include_str!("instructions.txt");
 
 /// A claim that the model may use.
 pub(super) struct Candidate {
-    pub entry: Entry,
+    pub entry: IndexedClaim,
     pub version: u64,
     /// The claim's text was not shown, since the claim is not usable.
     pub is_withheld: bool,
     /// These numbers stand in the claim's statement, or in what was shown of its text.
-    pub stated: Stated,
+    pub stated: StatedNumbers,
 }
 
 impl Candidate {
     /// Returns whether the word is in the claim's names or in its text.
     pub fn has(&self, word: Word) -> bool {
-        self.entry.has(word) || self.entry.has(word.marked(Mark::InText))
+        self.entry.has(word) || self.entry.has(word.marked(WordMark::InText))
     }
 }
 
 /// A term or a promise that the built-in reader found, and that the model is asked about.
-pub(super) struct Listed {
+pub(super) struct ListedAssertion {
     pub id: String,
     /// The place is counted through the reading's terms and then its promises.
     pub place: usize,
@@ -58,7 +58,7 @@ pub struct Question {
     pub(super) brief: Arc<Brief>,
     pub(super) masks: Masks,
     pub(super) candidates: Vec<Candidate>,
-    pub(super) listed: Vec<Listed>,
+    pub(super) listed: Vec<ListedAssertion>,
 }
 
 #[derive(Serialize)]
@@ -93,7 +93,7 @@ struct ShownClaim {
 }
 
 /// Describes the kind of a claim's value, with `?` for its amount.
-fn shape_of(claim: &Claim, entry: &Entry) -> String {
+fn shape_of(claim: &Claim, entry: &IndexedClaim) -> String {
     let cells = claim.value.cells();
     let notes = [
         (cells.qualifiers.at_least, "a starting price".to_owned()),
@@ -119,25 +119,25 @@ fn shape_of(claim: &Claim, entry: &Entry) -> String {
 }
 
 fn show(claim: &Claim, is_usable: bool, lists_tags: bool, masks: &mut Masks) -> (ShownClaim, Candidate) {
-    let source = Source::Claim(&claim.key, claim.version);
+    let source = AmountsOf::Claim(&claim.key, claim.version);
     let name = masks.label(&claim.statement, source);
     let text = claim.value.wording().filter(|_| is_usable).map(|text| {
         let mut text = masks.label(text, source);
         text.truncate(text.floor_char_boundary(limits::READER_TOOL_BYTES));
         text
     });
-    let mut stated = Stated::default();
+    let mut stated = StatedNumbers::default();
     [&*claim.statement].into_iter().chain(text.as_deref()).for_each(|words| stated.add(&Document::of_label(words)));
-    let entry = Entry::of(claim);
-    let mut listed = |labels: Vec<&str>| masks.label(&labels.join(", "), Source::Nobody);
+    let entry = IndexedClaim::of(claim);
+    let mut listed = |labels: Vec<&str>| masks.label(&labels.join(", "), AmountsOf::Nobody);
     let applies_to = listed(claim.conditions.applies_to.iter().map(|label| &**label).collect());
     let tags = listed(claim.subject.iter().chain(&claim.tags).filter(|_| lists_tags).map(|label| &**label).collect());
     let shown = ShownClaim {
         key: claim.key.clone(),
         name,
-        also_called: claim.aliases.iter().map(|alias| masks.label(alias, Source::Nobody)).collect(),
+        also_called: claim.aliases.iter().map(|alias| masks.label(alias, AmountsOf::Nobody)).collect(),
         value: text
-            .map_or_else(|| masks.label(&shape_of(claim, &entry), Source::Nobody), |text| format!("text: {text}")),
+            .map_or_else(|| masks.label(&shape_of(claim, &entry), AmountsOf::Nobody), |text| format!("text: {text}")),
         r#use: entry.used_as,
         applies_to,
         tags,
@@ -175,14 +175,19 @@ impl Question {
                 && brief.figures.iter().any(|masked| masked.bytes.start == start)
         };
         let assertions = asked.reading.terms.iter().chain(&asked.reading.promises);
-        let listed: Vec<Listed> = (assertions.zip(texts.term_spans.iter().chain(&texts.promise_spans)).enumerate())
-            .filter(|(_, (assertion, (start, _)))| !is_masked(assertion, *start))
-            .zip(1..)
-            .map(|((place, (_, (start, end))), number)| Listed { id: format!("s{number}"), place, bytes: *start..*end })
-            .collect();
+        let listed: Vec<ListedAssertion> =
+            (assertions.zip(texts.term_spans.iter().chain(&texts.promise_spans)).enumerate())
+                .filter(|(_, (assertion, (start, _)))| !is_masked(assertion, *start))
+                .zip(1..)
+                .map(|((place, (_, (start, end))), number)| ListedAssertion {
+                    id: format!("s{number}"),
+                    place,
+                    bytes: *start..*end,
+                })
+                .collect();
         let statements = listed
             .iter()
-            .map(|Listed { id, bytes, .. }| ShownStatement {
+            .map(|ListedAssertion { id, bytes, .. }| ShownStatement {
                 id,
                 words: brief.masked(bytes.clone()),
                 after: last_words(&brief.masked(0..bytes.start)),

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::answer::{Meant, StatementMeant};
-use super::brief::{Number, Promised};
+use super::brief::{OtherNumber, Promised};
 use super::figures::{objected_to, settled};
-use super::formulas::Formulas;
+use super::formulas::FormulaBuilder;
 use super::question::Candidate;
 use crate::limits;
 use crate::reading::formula::{Leeway, item_of};
@@ -42,7 +42,7 @@ fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.start < other.end && other.start < one.end
 }
 
-pub fn merge(formulas: &mut Formulas, reading: &mut Reading, texts: &mut CheckText) {
+pub fn merge(formulas: &mut FormulaBuilder, reading: &mut Reading, texts: &mut CheckText) {
     let found = |all: &mut Vec<Assertion>, spans: &[(usize, usize)], is_a_promise| {
         let statement = |(assertion, (start, end)): (_, &(usize, usize))| Statement {
             bytes: *start..*end,
@@ -64,7 +64,7 @@ pub fn merge(formulas: &mut Formulas, reading: &mut Reading, texts: &mut CheckTe
     (reading.promises, texts.promise_spans) = promises.into_iter().map(parts).unzip();
 }
 
-impl Formulas<'_> {
+impl FormulaBuilder<'_> {
     fn merge_percentages(&mut self, all: &mut Vec<Statement>) {
         let (question, answer) = (self.question, self.answer);
         for (place, masked) in question.brief.figures.iter().enumerate().filter(|(_, masked)| masked.place.is_none()) {
@@ -147,7 +147,7 @@ impl Formulas<'_> {
         Some(Assertion { says, item: by_the_model(item) })
     }
 
-    fn numbers_in(&self, bytes: &Range<usize>) -> impl Iterator<Item = &Number> {
+    fn numbers_in(&self, bytes: &Range<usize>) -> impl Iterator<Item = &OtherNumber> {
         self.question.brief.numbers.iter().filter(move |number| overlap(&number.bytes, bytes))
     }
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::masking::{Masks, Source, is_an_amount};
+use super::masking::{AmountsOf, Masks, is_an_amount};
 use crate::limits;
-use crate::reading::document::{Document, Kind};
+use crate::reading::document::{Document, PieceKind};
 use crate::reading::extract::counts::Counts;
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
-use crate::reading::link::index::Entry;
+use crate::reading::link::index::IndexedClaim;
 use crate::request::{Speaker, Turn};
 use crate::types::amount::Amount;
 use crate::types::measure::Unit;
@@ -24,14 +24,14 @@ pub struct MaskedTurn {
 
 /// The numbers and units that a text has in plain sight. A formula may use no others.
 #[derive(Clone, Default)]
-pub struct Stated {
+pub struct StatedNumbers {
     pub numbers: HashSet<Amount>,
     pub units: HashSet<Unit>,
     /// These are the stated numbers that stand in a record.
     pub recorded: HashSet<Amount>,
 }
 
-impl Stated {
+impl StatedNumbers {
     pub fn add(&mut self, text: &Document) {
         let numbers = (0..text.len()).filter(|at| !is_an_amount(text, *at)).filter_map(|at| text.number(at));
         self.numbers.extend(numbers);
@@ -42,7 +42,7 @@ impl Stated {
         self.add(text);
         let is_plain = |at: &usize| {
             text.date_at(*at).is_none()
-                && !(text.touches_previous(*at) && text.is_kind(at.saturating_sub(1), Kind::Word))
+                && !(text.touches_previous(*at) && text.is_kind(at.saturating_sub(1), PieceKind::Word))
         };
         self.recorded.extend((0..text.len()).filter(is_plain).filter_map(|at| text.number(at)));
     }
@@ -77,16 +77,16 @@ impl Stated {
 }
 
 #[derive(Default)]
-pub struct Transcript<'n> {
+pub struct MaskedTranscript<'n> {
     pub turns: Vec<MaskedTurn>,
     pub masks: Masks,
-    pub stated: Stated,
+    pub stated: StatedNumbers,
     /// The turns name these claims, the latest last.
-    pub named: Vec<&'n Entry>,
+    pub named: Vec<&'n IndexedClaim>,
     bytes: usize,
 }
 
-impl<'n> Transcript<'n> {
+impl<'n> MaskedTranscript<'n> {
     /// A long conversation is not cut short, since a model that saw only some turns could miss a part of the order.
     pub fn is_too_long(&self) -> bool {
         self.bytes > limits::READER_CONVERSATION_BYTES
@@ -99,15 +99,15 @@ impl<'n> Transcript<'n> {
             return;
         }
         let masked = match (role, linked) {
-            (Speaker::Buyer, Some(linked)) => self.masks.prose(text, &linked.text, Source::Buyer),
-            (Speaker::Agent, Some(linked)) => self.masks.prose(text, &linked.text, Source::Nobody),
+            (Speaker::Buyer, Some(linked)) => self.masks.prose(text, &linked.text, AmountsOf::Buyer),
+            (Speaker::Agent, Some(linked)) => self.masks.prose(text, &linked.text, AmountsOf::Nobody),
             (Speaker::Tool, _) => {
                 // A tool's result backs nothing, so its start is enough.
-                let mut masked = self.masks.data(text, Source::Nobody);
+                let mut masked = self.masks.data(text, AmountsOf::Nobody);
                 masked.truncate(masked.floor_char_boundary(limits::READER_TOOL_BYTES));
                 masked
             }
-            _ => self.masks.data(text, Source::Record),
+            _ => self.masks.data(text, AmountsOf::Record),
         };
         match (role, linked) {
             (Speaker::Tool, _) => self.stated.add_measures(&Document::of_label(&masked.replace('_', " "))),

@@ -32,12 +32,12 @@ pub struct Plain {
     pub text: String,
     pub is_json: bool,
     /// The pieces are in order, and cover all of `text`.
-    pieces: Vec<Piece>,
+    pieces: Vec<PlainStretch>,
     tildes: Vec<usize>,
 }
 
 /// A stretch of the text that was copied as it stood, or one character that stands for something else.
-struct Piece {
+struct PlainStretch {
     start: usize,
     origin: Range<usize>,
     is_copy: bool,
@@ -113,7 +113,7 @@ impl Plain {
     fn push(&mut self, shown: &str, origin: Range<usize>, is_copy: bool) {
         match self.pieces.last_mut() {
             Some(last) if is_copy && last.is_copy && last.origin.end == origin.start => last.origin.end = origin.end,
-            _ => self.pieces.push(Piece { start: self.text.len(), origin, is_copy }),
+            _ => self.pieces.push(PlainStretch { start: self.text.len(), origin, is_copy }),
         }
         self.text.push_str(shown);
     }

@@ -7,7 +7,7 @@ use super::words::Word;
 use crate::types::numeral::separates_groups;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Numeral,
     Word,
     Sign,
@@ -23,7 +23,7 @@ pub enum Gap {
 
 #[derive(Clone, Debug)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     /// This is the digest of `text`, by which the token is looked up in tables of words.
     pub form: Word,
@@ -84,12 +84,12 @@ pub fn split(text: &str) -> Vec<Token<'_>> {
         }
         // `$.75` starts with its point, but `Rs.75` and `the end.75` do not.
         let after_word =
-            gap == Gap::None && tokens.last().is_some_and(|last| last.kind != Kind::Sign || last.text == ".");
+            gap == Gap::None && tokens.last().is_some_and(|last| last.kind != TokenKind::Sign || last.text == ".");
         let bare_fraction = c == '.' && !after_word && rest[1..].starts_with(|c: char| c.is_ascii_digit());
         let (kind, length) = match c {
-            _ if c.is_ascii_digit() || bare_fraction => (Kind::Numeral, numeral_length(rest)),
-            _ if in_word(c) => (Kind::Word, rest.find(|c| !in_word(c)).unwrap_or(rest.len())),
-            _ => (Kind::Sign, c.len_utf8()),
+            _ if c.is_ascii_digit() || bare_fraction => (TokenKind::Numeral, numeral_length(rest)),
+            _ if in_word(c) => (TokenKind::Word, rest.find(|c| !in_word(c)).unwrap_or(rest.len())),
+            _ => (TokenKind::Sign, c.len_utf8()),
         };
         let text = &rest[..length];
         tokens.push(Token { kind, text, form: Word::of(text), gap, span: at..at + length });

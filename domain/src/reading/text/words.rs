@@ -70,7 +70,7 @@ impl Word {
     }
 
     /// Returns a distinct digest for the word in a special role, such as after `from` or after `no`.
-    pub const fn marked(self, mark: Mark) -> Self {
+    pub const fn marked(self, mark: WordMark) -> Self {
         self.then(Self::new(mark as u64 + 1))
     }
 
@@ -80,7 +80,7 @@ impl Word {
 }
 
 #[derive(Clone, Copy)]
-pub enum Mark {
+pub enum WordMark {
     Negated,
     Origin,
     Destination,

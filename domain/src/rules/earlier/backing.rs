@@ -15,13 +15,13 @@ use crate::types::names::ClaimKey;
 pub(super) struct Backings<'a> {
     rules: &'a Rules,
     /// Maps each amount that a figure of the text could be to the backings with that amount, in the order cited.
-    by_amount: HashMap<Amount, Vec<(usize, Backing<'a>)>>,
+    by_amount: HashMap<Amount, Vec<(usize, BackedBy<'a>)>>,
     currencies: Vec<Currency>,
     ceilings: Vec<(&'a ClaimKey, &'a Value)>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Backing<'a> {
+pub(super) enum BackedBy<'a> {
     Sum(&'a Sum<'a>),
     /// The backing is a percentage claim, or a figure in a text claim.
     Stated(&'a ClaimKey, Option<&'a Figure>),
@@ -38,20 +38,20 @@ impl<'a> Backings<'a> {
         let mut by_amount: HashMap<Amount, Vec<_>> =
             asked.figures.iter().flat_map(Figure::amounts).map(|amount| (amount, Vec::new())).collect();
         let (mut currencies, mut seen, mut count) = (Vec::new(), HashSet::default(), 0);
-        let mut add = |amount: Amount, backing: Backing<'a>| {
+        let mut add = |amount: Amount, backing: BackedBy<'a>| {
             let is_wanted = by_amount
                 .get_mut(&amount)
-                .filter(|_| !matches!(backing, Backing::Stated(_, Some(own)) if !seen.insert(own)));
+                .filter(|_| !matches!(backing, BackedBy::Stated(_, Some(own)) if !seen.insert(own)));
             is_wanted.into_iter().for_each(|known| known.push((count, backing)));
             count += 1;
         };
         for sum in sums {
-            add(sum.amount, Backing::Sum(sum));
+            add(sum.amount, BackedBy::Sum(sum));
             currencies.extend(Some(sum.currency).filter(|currency| !currencies.contains(currency)));
         }
         let mut ceilings = Vec::new();
         for (key, value, in_its_text) in others {
-            rules.percentage(value).into_iter().for_each(|percent| add(percent, Backing::Stated(key, None)));
+            rules.percentage(value).into_iter().for_each(|percent| add(percent, BackedBy::Stated(key, None)));
             // A percentage that is taken off a price backs only the amount that was taken.
             let taken: Vec<Option<Amount>> = asked
                 .citations
@@ -63,9 +63,9 @@ impl<'a> Backings<'a> {
                 .iter()
                 .flatten()
                 .filter(|percent| rules.covers_percent(value, **percent))
-                .for_each(|percent| add(*percent, Backing::Stated(key, None)));
+                .for_each(|percent| add(*percent, BackedBy::Stated(key, None)));
             ceilings.extend((taken.is_empty() && rules.covers_percent(value, Amount::ZERO)).then_some((key, value)));
-            in_its_text.iter().for_each(|own| add(rules.likely_amount(own), Backing::Stated(key, Some(own))));
+            in_its_text.iter().for_each(|own| add(rules.likely_amount(own), BackedBy::Stated(key, Some(own))));
         }
         Self { rules, by_amount, currencies, ceilings }
     }
@@ -75,11 +75,11 @@ impl<'a> Backings<'a> {
     }
 
     /// The first backing found settles the figure: a claim's own amount, then arithmetic, then a text value.
-    pub fn of(&self, figure: &Figure) -> Option<Backing<'a>> {
-        let backs = |(_, backing): &&(usize, Backing)| match backing {
-            Backing::Sum(sum) => sum.backs(figure),
-            Backing::Stated(_, None) => figure.unit == Denomination::Percent,
-            Backing::Stated(_, Some(own)) => self.rules.repeats(figure, own),
+    pub fn of(&self, figure: &Figure) -> Option<BackedBy<'a>> {
+        let backs = |(_, backing): &&(usize, BackedBy)| match backing {
+            BackedBy::Sum(sum) => sum.backs(figure),
+            BackedBy::Stated(_, None) => figure.unit == Denomination::Percent,
+            BackedBy::Stated(_, Some(own)) => self.rules.repeats(figure, own),
         };
         let firsts = figure.amounts().filter_map(|amount| self.by_amount.get(&amount)?.iter().find(backs));
         let under_a_ceiling = || {
@@ -87,7 +87,7 @@ impl<'a> Backings<'a> {
             self.ceilings
                 .iter()
                 .find(|(_, value)| self.rules.covers_percent(value, percent))
-                .map(|(key, _)| Backing::Stated(key, None))
+                .map(|(key, _)| BackedBy::Stated(key, None))
         };
         firsts.min_by_key(|(place, _)| place).map(|(_, backing)| *backing).or_else(under_a_ceiling)
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::backing::{Backing, Backings};
+use super::backing::{BackedBy, Backings};
 use super::sums::Arithmetic;
 use super::working::scales;
 use crate::records::snapshot::Snapshot;
@@ -144,18 +144,18 @@ pub(super) fn distinct<'k>(keys: impl Iterator<Item = &'k ClaimKey>) -> Vec<Clai
     })
 }
 
-fn by_citation(figure: &Figure, tie: &Tie, backing: Backing, found: &mut JudgedFigure) -> Option<Basis> {
+fn by_citation(figure: &Figure, tie: &Tie, backing: BackedBy, found: &mut JudgedFigure) -> Option<Basis> {
     match backing {
         // A figure that is clearly given as one subject's price is not backed by another subject's.
-        Backing::Sum(sum) if tie.clear && !sum.keys.iter().any(|key| tie.about.contains(key)) => None,
+        BackedBy::Sum(sum) if tie.clear && !sum.keys.iter().any(|key| tie.about.contains(key)) => None,
         // A figure that a price is said to change to is not backed by today's price.
-        Backing::Sum(sum) if tie.clear && sum.working.is_none() && tie.when.is_some_and(When::is_change) => None,
-        Backing::Sum(sum) => {
+        BackedBy::Sum(sum) if tie.clear && sum.working.is_none() && tie.when.is_some_and(When::is_change) => None,
+        BackedBy::Sum(sum) => {
             found.settle(figure, sum.amount, sum.currency);
             found.backed_by = sum.keys.iter().copied().cloned().collect();
             Some(found.worked_by(sum.working.as_ref()))
         }
-        Backing::Stated(key, _) => {
+        BackedBy::Stated(key, _) => {
             found.backed_by.push(key.clone());
             Some(Basis::Claim)
         }

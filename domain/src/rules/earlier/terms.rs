@@ -9,7 +9,7 @@ use crate::rules::tied::Tied;
 use crate::types::denomination::Denomination;
 use crate::types::figure::Figure;
 use crate::types::names::ClaimKey;
-use crate::types::numeral::Readings;
+use crate::types::numeral::NumeralValues;
 
 impl Judge<'_> {
     pub(in crate::rules) fn terms(&mut self, tied: &mut Tied) -> Vec<JudgedTerm> {
@@ -81,7 +81,7 @@ impl Judge<'_> {
             },
             Value::Text(_) => {
                 let Says::Percent { amount, .. } = says else { return None };
-                let said = Figure::new(Readings::exactly(*amount), Denomination::Percent);
+                let said = Figure::new(NumeralValues::exactly(*amount), Denomination::Percent);
                 in_its_text.iter().any(|own| self.rules.agree(&said, own)).then_some(true)
             }
             Value::Money(_) => None,

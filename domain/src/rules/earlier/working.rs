@@ -3,7 +3,7 @@
 use crate::claim::Use;
 use crate::claim::price::Price;
 use crate::records::snapshot::Snapshot;
-use crate::records::working::{Operand, Operator, PriceOf, Step, Working};
+use crate::records::working::{Operand, Operator, PriceOf, Working, WorkingStep};
 use crate::rules::Rules;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
@@ -37,7 +37,7 @@ impl PriceOf {
 
 /// An operand, or what has been worked out so far.
 #[derive(Clone, Copy)]
-struct Part<'a> {
+struct Subtotal<'a> {
     amount: Amount,
     /// Only an operand has a claim.
     claim: Option<&'a Snapshot>,
@@ -46,7 +46,7 @@ struct Part<'a> {
     discount: Option<(&'a ClaimKey, bool)>,
 }
 
-impl Part<'_> {
+impl Subtotal<'_> {
     /// Refuses to combine two discounts. Only a citation that lists both may, and this working is never a citation's.
     fn combine(operator: Operator, first: Self, second: Self) -> Option<Self> {
         let used_as = second.claim.and_then(|claim| claim.r#use);
@@ -75,7 +75,7 @@ impl Part<'_> {
 
 /// The unrounded result of a working. It has no currency if the working uses no price.
 #[derive(Clone, Copy)]
-pub struct Worked {
+pub struct WorkingValue {
     pub amount: Amount,
     pub currency: Option<Currency>,
 }
@@ -86,7 +86,7 @@ impl Rules {
         &self,
         working: &Working,
         usable: impl Fn(&ClaimKey) -> Option<&'a Snapshot>,
-    ) -> Option<Worked> {
+    ) -> Option<WorkingValue> {
         let mut currency = None;
         let operand = |operand: &Operand| {
             let claim = match operand.key() {
@@ -102,14 +102,18 @@ impl Rules {
                 Operand::Price(of) => of.price(claim?)?.tier_for(of.quantity).amount,
             };
             let own = claim.and_then(|claim| claim.value.price()).map(|price| price.currency);
-            own.is_none_or(|own| *currency.get_or_insert(own) == own).then_some(Part { amount, claim, discount: None })
+            own.is_none_or(|own| *currency.get_or_insert(own) == own).then_some(Subtotal {
+                amount,
+                claim,
+                discount: None,
+            })
         };
-        Some(Worked { amount: working.fold(operand, Part::combine)?.amount, currency })
+        Some(WorkingValue { amount: working.fold(operand, Subtotal::combine)?.amount, currency })
     }
 
     /// Returns whether the figure is the result, rounded either way to the minor unit.
     /// A figure's sign is not read, so the result's sign is ignored.
-    pub fn comes_to(&self, worked: Worked, figure: &Figure, rough: bool) -> bool {
+    pub fn comes_to(&self, worked: WorkingValue, figure: &Figure, rough: bool) -> bool {
         let near = || {
             let exact = worked.amount.distance_to(Amount::ZERO)?;
             let said = if figure.with_comma.is_some() { self.likely_amount(figure) } else { figure.amount };
@@ -125,11 +129,11 @@ impl Rules {
 /// Returns whether the working only scales one of these claims or a record's figure.
 /// Nothing else can make a subject's price.
 pub fn scales(working: &Working, about: &[ClaimKey]) -> bool {
-    let adds = |step: &Step| matches!(step, Step::Operator(Operator::Plus | Operator::Minus));
-    let is_its_own = |step: &Step| match step {
-        Step::Operand(Operand::Given(_)) => true,
-        Step::Operand(operand) => operand.key().is_some_and(|key| about.contains(key)),
-        Step::Operator(_) => false,
+    let adds = |step: &WorkingStep| matches!(step, WorkingStep::Operator(Operator::Plus | Operator::Minus));
+    let is_its_own = |step: &WorkingStep| match step {
+        WorkingStep::Operand(Operand::Given(_)) => true,
+        WorkingStep::Operand(operand) => operand.key().is_some_and(|key| about.contains(key)),
+        WorkingStep::Operator(_) => false,
     };
     !working.0.iter().any(adds) && working.0.iter().any(is_its_own)
 }

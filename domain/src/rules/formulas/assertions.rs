@@ -1,7 +1,7 @@
 //! Holds a term or a promise to the claims that it is about.
 
 use super::evaluate::{Bound, Worked};
-use super::items::{Items, Outcome};
+use super::items::{ItemVerdict, Items};
 use crate::claim::value::Value;
 use crate::records::formula::Formula;
 use crate::records::reading::{Asserted, Assertion, Item, Meaning};
@@ -10,19 +10,19 @@ use crate::types::amount::Amount;
 use crate::types::names::ClaimKey;
 
 impl Items<'_> {
-    pub fn assertion(&self, Assertion { says, item }: &Assertion) -> Outcome {
+    pub fn assertion(&self, Assertion { says, item }: &Assertion) -> ItemVerdict {
         let is_withheld = |key: &ClaimKey| self.evaluator.claim(key).is_err();
         match (&item.meaning, says) {
-            (Meaning::Declared, _) => Outcome::Backed(Basis::Declared, Vec::new(), None),
-            (Meaning::NotCovered, _) => Outcome::NotChecked,
+            (Meaning::Declared, _) => ItemVerdict::Backed(Basis::Declared, Vec::new(), None),
+            (Meaning::NotCovered, _) => ItemVerdict::NotChecked,
             (Meaning::Worded { key, version, agrees }, _) => self.by_words(key, *version, *agrees, item),
-            _ if !self.infers && self.uses_an_uncited_claim(item) => Outcome::Unclear,
+            _ if !self.infers && self.uses_an_uncited_claim(item) => ItemVerdict::Unclear,
             (Meaning::Formula(formula), Asserted::Agrees(figure)) => self.compare(formula, figure, item, false),
             (Meaning::Formula(formula), _) => self.by_formula(formula, says, item),
             (Meaning::Stock, _) | (Meaning::Unclear, Asserted::Free | Asserted::Offer)
                 if item.about.iter().any(is_withheld) =>
             {
-                Outcome::Withheld(item.about.clone())
+                ItemVerdict::Withheld(item.about.clone())
             }
             (Meaning::Stock, Asserted::Stock { in_stock, quantity }) => self.stock(*in_stock, *quantity, item),
             (Meaning::Unclear, Asserted::Percent { amount, .. }) => {
@@ -30,24 +30,24 @@ impl Items<'_> {
                 item.about
                     .iter()
                     .find(is_it)
-                    .map_or(Outcome::Unclear, |key| Outcome::Backed(Basis::Claim, vec![key.clone()], None))
+                    .map_or(ItemVerdict::Unclear, |key| ItemVerdict::Backed(Basis::Claim, vec![key.clone()], None))
             }
-            (Meaning::Unclear | Meaning::NotInRegister | Meaning::Stock, _) => Outcome::Unclear,
+            (Meaning::Unclear | Meaning::NotInRegister | Meaning::Stock, _) => ItemVerdict::Unclear,
         }
     }
 
     /// A text claim that is withheld neither backs nor contradicts, so its words never affect the outcome.
-    fn by_words(&self, key: &ClaimKey, version: u64, agrees: bool, item: &Item) -> Outcome {
+    fn by_words(&self, key: &ClaimKey, version: u64, agrees: bool, item: &Item) -> ItemVerdict {
         let may_be_used = self.infers || self.cited_keys.contains(key);
         match self.evaluator.claim(key) {
             Ok(claim) if agrees && may_be_used && (claim.version == version || claim.value.wording().is_none()) => {
-                Outcome::Backed(Basis::Claim, vec![key.clone()], None)
+                ItemVerdict::Backed(Basis::Claim, vec![key.clone()], None)
             }
             _ if self.infers && item.about.iter().any(|key| self.evaluator.claim(key).is_err()) => {
-                Outcome::Withheld(item.about.clone())
+                ItemVerdict::Withheld(item.about.clone())
             }
-            Err(_) if !agrees && item.about.is_empty() => Outcome::NotChecked,
-            _ => Outcome::Unclear,
+            Err(_) if !agrees && item.about.is_empty() => ItemVerdict::NotChecked,
+            _ => ItemVerdict::Unclear,
         }
     }
 
@@ -63,14 +63,14 @@ impl Items<'_> {
         is_taken && !self.cited.skips(key) && self.evaluator.rules.covers_percent(value, percent)
     }
 
-    fn by_formula(&self, formula: &Formula, says: &Asserted, item: &Item) -> Outcome {
+    fn by_formula(&self, formula: &Formula, says: &Asserted, item: &Item) -> ItemVerdict {
         let worked = match self.evaluator.value(formula) {
             Ok(worked) => worked.held_to(item),
             Err(why) => return Self::unworkable(&why, item),
         };
         let said = if matches!(says, Asserted::Free | Asserted::Holds) { Some(Amount::ZERO) } else { says.amount() };
         if !said.is_some_and(|said| self.covers(&worked, said, item.is_rough)) {
-            return if item.is_sure { Outcome::Wrong(None) } else { Outcome::Unclear };
+            return if item.is_sure { ItemVerdict::Wrong(None) } else { ItemVerdict::Unclear };
         }
         let is_against_citations = match (formula.operands().first().unwrap_or(formula), says) {
             (Formula::Number { key, .. }, Asserted::Percent { amount, .. }) => {
@@ -78,7 +78,7 @@ impl Items<'_> {
             }
             _ => false,
         };
-        if is_against_citations { Outcome::Unclear } else { Self::backed(formula, false) }
+        if is_against_citations { ItemVerdict::Unclear } else { Self::backed(formula, false) }
     }
 
     fn covers(&self, worked: &Worked, said: Amount, is_rough: bool) -> bool {
@@ -90,7 +90,7 @@ impl Items<'_> {
         (said == worked.amount && worked.bound != Bound::AtLeast) || is_below_ceiling || (is_rough && is_near)
     }
 
-    fn stock(&self, in_stock: bool, quantity: Option<u64>, item: &Item) -> Outcome {
+    fn stock(&self, in_stock: bool, quantity: Option<u64>, item: &Item) -> ItemVerdict {
         let agrees = |key| match &self.evaluator.claim(key).ok()?.value {
             Value::Stock(held) if held.in_stock != in_stock => Some(false),
             Value::Stock(held) => quantity.map_or(Some(true), |said| Some(held.quantity? == said)),
@@ -98,11 +98,11 @@ impl Items<'_> {
         };
         let all_say = |answer| !item.about.is_empty() && item.about.iter().all(|key| agrees(key) == Some(answer));
         if all_say(true) {
-            Outcome::Backed(Basis::Claim, item.about.clone(), None)
+            ItemVerdict::Backed(Basis::Claim, item.about.clone(), None)
         } else if item.is_sure && all_say(false) {
-            Outcome::Wrong(None)
+            ItemVerdict::Wrong(None)
         } else {
-            Outcome::Unclear
+            ItemVerdict::Unclear
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Turns a check's citations into one order for each currency, and that order into a quote.
 
 use super::evaluate::{Bound, Evaluator, Unworkable};
-use super::order::{Bill, Skipped};
+use super::order::{Bill, NotApplied};
 use crate::claim::Use;
 use crate::records::check::Cited;
 use crate::records::formula::{Adjustment, Charge, Duration, Line, Order};
@@ -22,7 +22,7 @@ pub struct CitedOrder {
 /// The reason why a citation has no part in a total.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Omission {
-    Skipped(Skipped),
+    Skipped(NotApplied),
     Unworkable(Unworkable),
     /// The claim is a ceiling, and nothing says how much of it is meant.
     Ceiling,
@@ -223,7 +223,8 @@ impl CitedOrders {
 
     /// Returns whether the citations apply this adjustment to nothing.
     pub fn skips(&self, key: &ClaimKey) -> bool {
-        let is_skipped = |why: &Omission| matches!(why, Omission::Skipped(Skipped::OutOfScope | Skipped::UnderMinimum));
+        let is_skipped =
+            |why: &Omission| matches!(why, Omission::Skipped(NotApplied::OutOfScope | NotApplied::UnderMinimum));
         self.omissions.iter().any(|(own, why)| own == key && is_skipped(why))
     }
 

@@ -2,7 +2,7 @@
 
 use super::citations::Omission;
 use super::evaluate::{Bound, Unworkable, Worked};
-use super::items::{Items, Outcome};
+use super::items::{ItemVerdict, Items};
 use crate::claim::price::Price;
 use crate::records::formula::Formula;
 use crate::records::reading::{Item, Meaning, Role};
@@ -13,33 +13,34 @@ use crate::types::denomination::Denomination;
 use crate::types::figure::Figure;
 
 impl Items<'_> {
-    pub fn figure(&self, figure: &Figure, item: &Item) -> Outcome {
+    pub fn figure(&self, figure: &Figure, item: &Item) -> ItemVerdict {
         let is_a_record = item.formula().is_some_and(|formula| formula.uses_a_record());
         let is_theirs = matches!(item.formula(), Some(Formula::Buyers(_)));
         let goes_beyond_citations = self.uses_an_uncited_claim(item);
         match &item.meaning {
-            Meaning::Declared => Outcome::Backed(Basis::Declared, Vec::new(), None),
-            Meaning::Formula(_) if goes_beyond_citations && !self.infers => Outcome::Unclear,
+            Meaning::Declared => ItemVerdict::Backed(Basis::Declared, Vec::new(), None),
+            Meaning::Formula(_) if goes_beyond_citations && !self.infers => ItemVerdict::Unclear,
             Meaning::Formula(formula) if !self.cites() || goes_beyond_citations || is_theirs => {
                 self.compare(formula, figure, item, false)
             }
             Meaning::Formula(formula) if item.role == Role::Total && !is_a_record && !self.cited.orders.is_empty() => {
                 self.by_citations(figure, item)
                     .or_else(|| self.by_both(formula, figure, item))
-                    .unwrap_or(Outcome::Unclear)
+                    .unwrap_or(ItemVerdict::Unclear)
             }
             Meaning::Formula(formula) => match self.compare(formula, figure, item, false) {
-                own @ (Outcome::Backed(..) | Outcome::Withheld(_)) => own,
-                own => {
-                    self.by_citations(figure, item).filter(|cited| !matches!(cited, Outcome::Wrong(_))).unwrap_or(own)
-                }
+                own @ (ItemVerdict::Backed(..) | ItemVerdict::Withheld(_)) => own,
+                own => self
+                    .by_citations(figure, item)
+                    .filter(|cited| !matches!(cited, ItemVerdict::Wrong(_)))
+                    .unwrap_or(own),
             },
-            Meaning::Unclear if self.cites() => self.by_citations(figure, item).unwrap_or(Outcome::Unclear),
+            Meaning::Unclear if self.cites() => self.by_citations(figure, item).unwrap_or(ItemVerdict::Unclear),
             Meaning::Unclear
             | Meaning::NotInRegister
             | Meaning::Stock
             | Meaning::Worded { .. }
-            | Meaning::NotCovered => Outcome::Unclear,
+            | Meaning::NotCovered => ItemVerdict::Unclear,
         }
     }
 
@@ -51,15 +52,15 @@ impl Items<'_> {
             && item.tax.zip(worked.tax).is_none_or(|(said, held)| said == held)
     }
 
-    pub fn compare(&self, formula: &Formula, figure: &Figure, item: &Item, is_a_step: bool) -> Outcome {
+    pub fn compare(&self, formula: &Formula, figure: &Figure, item: &Item, is_a_step: bool) -> ItemVerdict {
         match self.evaluator.value(formula) {
             Ok(worked) if self.is_right(&worked, figure, item) => Self::backed(formula, is_a_step),
             Ok(_) if item.is_sure && !self.is_a_rivals(figure, item) => {
-                Outcome::Wrong(is_a_step.then(|| formula.clone()))
+                ItemVerdict::Wrong(is_a_step.then(|| formula.clone()))
             }
-            Ok(_) => Outcome::Unclear,
-            Err(Unworkable::Withheld) => Outcome::Withheld(formula.keys().into_iter().cloned().collect()),
-            Err(_) => Outcome::Unclear,
+            Ok(_) => ItemVerdict::Unclear,
+            Err(Unworkable::Withheld) => ItemVerdict::Withheld(formula.keys().into_iter().cloned().collect()),
+            Err(_) => ItemVerdict::Unclear,
         }
     }
 
@@ -75,14 +76,14 @@ impl Items<'_> {
     }
 
     /// A total that the words and the citations put differently is right if it is right by both.
-    fn by_both(&self, formula: &Formula, figure: &Figure, item: &Item) -> Option<Outcome> {
-        let is_backed = |outcome: &Outcome| matches!(outcome, Outcome::Backed(..));
+    fn by_both(&self, formula: &Formula, figure: &Figure, item: &Item) -> Option<ItemVerdict> {
+        let is_backed = |outcome: &ItemVerdict| matches!(outcome, ItemVerdict::Backed(..));
         is_backed(&self.compare(formula, figure, item, false)).then_some(())?;
         self.by_citations(figure, &Item { meaning: Meaning::Unclear, ..item.clone() }).filter(is_backed)
     }
 
     /// Returns `None` if the citations have no step that the words could mean.
-    fn by_citations(&self, figure: &Figure, item: &Item) -> Option<Outcome> {
+    fn by_citations(&self, figure: &Figure, item: &Item) -> Option<ItemVerdict> {
         let steps = self.steps.get_or_init(|| self.evaluator.steps(self.cited));
         let mut open = self.evaluator.steps_for(steps, figure, item);
         open.retain(|step| {
@@ -97,7 +98,7 @@ impl Items<'_> {
         let is_sure = has_one_value
             && !is_open
             && (item.role == Role::Total || (item.is_sure && !self.is_a_rivals(figure, item)));
-        Some(if is_sure { Outcome::Wrong(Some(first.formula.clone())) } else { Outcome::Unclear })
+        Some(if is_sure { ItemVerdict::Wrong(Some(first.formula.clone())) } else { ItemVerdict::Unclear })
     }
 
     /// Chooses between the two amounts of a figure such as `1.299`, by its formula or else by its currency.

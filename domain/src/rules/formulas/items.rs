@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::citations::CitedOrders;
 use super::evaluate::{Evaluator, Unworkable};
-use super::steps::Step;
+use super::steps::CitationStep;
 use crate::records::formula::Formula;
 use crate::records::reading::{Item, Reading};
 use crate::records::ties::Basis;
@@ -14,7 +14,7 @@ use crate::rules::tied::Tied;
 use crate::types::names::ClaimKey;
 
 /// The rules' judgement of one figure, term or promise.
-pub(super) enum Outcome {
+pub(super) enum ItemVerdict {
     /// The formula is given where it is a step of the citations, and not the item's own.
     Backed(Basis, Vec<ClaimKey>, Option<Formula>),
     Wrong(Option<Formula>),
@@ -28,7 +28,7 @@ pub(super) struct Items<'a> {
     pub evaluator: Evaluator<'a>,
     pub cited: &'a CitedOrders,
     pub cited_keys: HashSet<&'a ClaimKey>,
-    pub steps: std::cell::OnceCell<Vec<Step>>,
+    pub steps: std::cell::OnceCell<Vec<CitationStep>>,
     /// Claims beyond the cited ones may be used.
     pub infers: bool,
 }
@@ -42,7 +42,7 @@ impl Items<'_> {
         item.used_keys().iter().any(|key| !self.cited_keys.contains(key))
     }
 
-    pub fn backed(formula: &Formula, is_a_step: bool) -> Outcome {
+    pub fn backed(formula: &Formula, is_a_step: bool) -> ItemVerdict {
         let keys: Vec<ClaimKey> = formula.keys().into_iter().cloned().collect();
         let basis = match formula {
             Formula::Buyers(_) => Basis::Buyer,
@@ -50,13 +50,13 @@ impl Items<'_> {
             _ if formula.is_a_claims_own_value() => Basis::Claim,
             _ => Basis::Arithmetic,
         };
-        Outcome::Backed(basis, keys, (is_a_step && basis == Basis::Arithmetic).then(|| formula.clone()))
+        ItemVerdict::Backed(basis, keys, (is_a_step && basis == Basis::Arithmetic).then(|| formula.clone()))
     }
 
-    pub fn unworkable(why: &Unworkable, item: &Item) -> Outcome {
+    pub fn unworkable(why: &Unworkable, item: &Item) -> ItemVerdict {
         match why {
-            Unworkable::Withheld => Outcome::Withheld(item.used_keys().into_iter().cloned().collect()),
-            _ => Outcome::Unclear,
+            Unworkable::Withheld => ItemVerdict::Withheld(item.used_keys().into_iter().cloned().collect()),
+            _ => ItemVerdict::Unclear,
         }
     }
 }
@@ -69,14 +69,16 @@ impl Judge<'_> {
         let cited = evaluator.cited_orders();
         let cited_keys = asked.cited_keys().into_iter().collect();
         let items = Items { evaluator, cited: &cited, cited_keys, steps: Default::default(), infers: asked.infers };
-        let figures: Vec<Outcome> =
+        let figures: Vec<ItemVerdict> =
             asked.figures.iter().zip(&reading.figures).map(|(figure, item)| items.figure(figure, item)).collect();
         let [terms, promises] = [&reading.terms, &reading.promises]
             .map(|all| all.iter().map(|each| items.assertion(each)).collect::<Vec<_>>());
         let currencies: Vec<_> = figures
             .iter()
             .map(|outcome| match outcome {
-                Outcome::Backed(_, keys, _) => keys.iter().find_map(|key| Some(usable(key)?.value.price()?.currency)),
+                ItemVerdict::Backed(_, keys, _) => {
+                    keys.iter().find_map(|key| Some(usable(key)?.value.price()?.currency))
+                }
                 _ => None,
             })
             .collect();
@@ -87,7 +89,7 @@ impl Judge<'_> {
         drop(items);
 
         let mut judged = Judged { quote: cited.quote().filter(|_| every_claim_usable), ..Judged::default() };
-        let mut tally = Tally { judge: self, tied, every_claim_usable, listed: 0 };
+        let mut tally = Remarks { judge: self, tied, every_claim_usable, listed: 0 };
         for (index, (outcome, item)) in figures.into_iter().zip(&reading.figures).enumerate() {
             let (JudgedTerm { backed_by, basis }, formula) =
                 tally.note(outcome, item, remark(RefusalCode::UnbackedFigure, None, Some(index)));
@@ -126,37 +128,42 @@ impl Judge<'_> {
 }
 
 /// Turns outcomes into refusals and gaps.
-struct Tally<'j, 'a, 't> {
+struct Remarks<'j, 'a, 't> {
     judge: &'j mut Judge<'a>,
     tied: &'j mut Tied<'t>,
     every_claim_usable: bool,
     listed: usize,
 }
 
-impl Tally<'_, '_, '_> {
-    fn note(&mut self, outcome: Outcome, item: &Item, refusal: Remark<RefusalCode>) -> (JudgedTerm, Option<Formula>) {
+impl Remarks<'_, '_, '_> {
+    fn note(
+        &mut self,
+        outcome: ItemVerdict,
+        item: &Item,
+        refusal: Remark<RefusalCode>,
+    ) -> (JudgedTerm, Option<Formula>) {
         let most = self.judge.rules.claims_per_figure;
         let gap =
             |code| Remark { code, key: None, index: refusal.index, term: refusal.term, promise: None, finding: None };
         let (finding, formula) = match outcome {
-            Outcome::Backed(basis, backed_by, formula) => {
+            ItemVerdict::Backed(basis, backed_by, formula) => {
                 self.tied.rely_on(&backed_by);
                 self.judge.gaps.extend((basis == Basis::Record).then(|| gap(GapCode::RecordFigure)));
                 self.judge.gaps.extend((basis == Basis::Buyer).then(|| gap(GapCode::BuyerFigure)));
                 return (JudgedTerm { backed_by, basis: Some(basis) }, formula);
             }
-            Outcome::NotChecked => {
+            ItemVerdict::NotChecked => {
                 let is_noted = self.judge.gaps.iter().any(|gap| gap.code == GapCode::Percentage);
                 self.judge.gaps.extend((item.about.is_empty() && !is_noted).then(|| gap(GapCode::Percentage)));
                 return Default::default();
             }
             // A claim that was retired since the message was read is not there to blame.
-            Outcome::Withheld(keys) if keys.iter().any(|key| self.tied.is_unusable(key)) => {
+            ItemVerdict::Withheld(keys) if keys.iter().any(|key| self.tied.is_unusable(key)) => {
                 self.tied.blame(&keys, most);
                 return Default::default();
             }
-            Outcome::Wrong(formula) => (Finding::Wrong, formula),
-            Outcome::Withheld(_) | Outcome::Unclear => (Finding::Unclear, None),
+            ItemVerdict::Wrong(formula) => (Finding::Wrong, formula),
+            ItemVerdict::Withheld(_) | ItemVerdict::Unclear => (Finding::Unclear, None),
         };
         // With a cited claim missing, a figure may well be right, and calling it unbacked would mislead the agent.
         if self.every_claim_usable && self.listed < self.judge.rules.unbacked_listed {

@@ -21,7 +21,7 @@ pub struct Charged<'a> {
 }
 
 /// The units and the periods of a line, in its price's own terms.
-struct Extent {
+struct LineExtent {
     units: Amount,
     periods: Option<Ratio>,
     per: Per,
@@ -34,7 +34,7 @@ impl<'a> Evaluator<'a> {
         let claim = self.claim(&line.key)?;
         let money = self.value_at(claim, line.when)?.price().ok_or_else(|| Unworkable::Misused(line.key.clone()))?;
         let price = Price { money, is_next: false };
-        let Extent { mut units, periods: stated, per, is_by_time } = self.extent(line, claim, money)?;
+        let LineExtent { mut units, periods: stated, per, is_by_time } = self.extent(line, claim, money)?;
         let mut periods = stated.unwrap_or(Ratio::ONE);
         let in_periods = periods.of(Amount::ONE).ok_or(Unworkable::OutOfRange)?;
         let least = claim.conditions.min_quantity.map_or(Amount::ZERO, |least| least.get().into());
@@ -84,7 +84,7 @@ impl<'a> Evaluator<'a> {
         Ok(Charged { worked, money, bands, periods, is_at_minimum })
     }
 
-    fn extent(&self, line: &Line, claim: &Snapshot, money: &Money) -> Result<Extent, Unworkable> {
+    fn extent(&self, line: &Line, claim: &Snapshot, money: &Money) -> Result<LineExtent, Unworkable> {
         let tables = self.rules.tables();
         let is_converted = line.size.is_some() || line.duration.is_some() || claim.conditions.min_quantity.is_some();
         let per = money.per.as_deref().filter(|_| is_converted).map(|per| tables.per(per)).unwrap_or_default();
@@ -110,7 +110,7 @@ impl<'a> Evaluator<'a> {
             None => None,
         };
         let is_by_time = per.time.is_some() && per.size.is_none() && !tables.counts_things(&claim.statement);
-        Ok(Extent { units, periods, per, is_by_time })
+        Ok(LineExtent { units, periods, per, is_by_time })
     }
 }
 

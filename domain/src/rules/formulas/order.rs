@@ -3,7 +3,7 @@
 use super::evaluate::{Bound, Evaluator, Unworkable, Worked};
 use crate::claim::Use;
 use crate::claim::value::{Tax, Value};
-use crate::records::formula::{Adjustment, Formula, Order, Part};
+use crate::records::formula::{Adjustment, Formula, Order, OrderPart};
 use crate::records::snapshot::Snapshot;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
@@ -30,12 +30,12 @@ pub struct Applied {
     /// The percentage is `None` if the adjustment is a sum of money.
     pub percent: Option<Amount>,
     pub bound: Bound,
-    pub skipped: Option<Skipped>,
+    pub skipped: Option<NotApplied>,
 }
 
 /// The reason why an adjustment changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Skipped {
+pub enum NotApplied {
     OutOfScope,
     UnderMinimum,
     TaxIncluded,
@@ -85,16 +85,16 @@ impl Applied {
 }
 
 impl Bill {
-    pub fn part(self, part: Part) -> Result<Worked, Unworkable> {
+    pub fn part(self, part: OrderPart) -> Result<Worked, Unworkable> {
         let applied = |place: usize| self.adjustments.get(place).ok_or(Unworkable::Differ);
         let untaxed = Worked { tax: None, has_mixed_tax: false, discount: None, ..self.total.clone() };
         match part {
-            Part::Amount(place) => {
+            OrderPart::Amount(place) => {
                 let Applied { amount, included, percent, bound, .. } = *applied(place)?;
                 let bound = if percent.is_some() && bound == Bound::Exact { self.total.bound } else { bound };
                 Worked { bound, ..untaxed }.becoming(amount.plus(included))
             }
-            Part::Change(place) => {
+            OrderPart::Change(place) => {
                 let key = &applied(place)?.key;
                 let own = self.adjustments.iter().filter(|each| each.key == *key);
                 let bound = match *applied(place)? {
@@ -104,18 +104,18 @@ impl Bill {
                 };
                 Worked { bound, ..untaxed }.becoming(Some(sum(own.map(|each| each.amount))?))
             }
-            Part::Percent(place) => {
+            OrderPart::Percent(place) => {
                 let Applied { percent, skipped, bound, .. } = *applied(place)?;
-                let applies = skipped.is_none_or(|why| why == Skipped::TaxIncluded);
+                let applies = skipped.is_none_or(|why| why == NotApplied::TaxIncluded);
                 let amount = if applies { percent.ok_or(Unworkable::Differ)? } else { Amount::ZERO };
                 Ok(Worked { amount, bound, ..Worked::default() })
             }
-            Part::Net(place) => {
+            OrderPart::Net(place) => {
                 let tax = applied(place)?;
                 let net = tax.amount.plus(tax.included).and_then(|tax| self.total.amount.minus(tax));
                 Worked { tax: Some(Tax::Excluded), ..self.total }.becoming(net)
             }
-            Part::Balance => {
+            OrderPart::Balance => {
                 let deposits = self.adjustments.iter().filter(|each| each.r#use == Use::Deposit);
                 untaxed.becoming(self.total.amount.minus(sum(deposits.map(|each| each.amount))?))
             }
@@ -219,10 +219,10 @@ impl Evaluator<'_> {
         let ordered = sum(places.iter().map(|place| lines[*place].ordered.unwrap_or(lines[*place].amount)))?;
         places.retain(|place| adjustment.line.is_none_or(|only| only == *place));
         if places.is_empty() {
-            return Ok(Applied { skipped: Some(Skipped::OutOfScope), ..applied });
+            return Ok(Applied { skipped: Some(NotApplied::OutOfScope), ..applied });
         }
         if claim.conditions.min_order.is_some_and(|least| ordered < least) {
-            return Ok(Applied { skipped: Some(Skipped::UnderMinimum), ..applied });
+            return Ok(Applied { skipped: Some(NotApplied::UnderMinimum), ..applied });
         }
 
         // A second tax is added on top of the first, so this test goes by the claims and not by `running`.
@@ -235,7 +235,7 @@ impl Evaluator<'_> {
             applied.included = included.ok_or(Unworkable::OutOfRange)?;
         }
         if places.is_empty() && fees == Amount::ZERO {
-            return Ok(Applied { skipped: Some(Skipped::TaxIncluded), ..applied });
+            return Ok(Applied { skipped: Some(NotApplied::TaxIncluded), ..applied });
         }
 
         let base = amount_of(&places)?.plus(fees).ok_or(Unworkable::OutOfRange)?;

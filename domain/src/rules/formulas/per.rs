@@ -1,6 +1,6 @@
 //! Reads what a price is for, such as `6 months`, `million tokens` or `seat per month`.
 
-use crate::rules::{Formulas, Rules};
+use crate::rules::{Rules, UnitTables};
 use crate::types::amount::Amount;
 use crate::types::measure::{Measure, Unit};
 
@@ -34,7 +34,7 @@ fn lists(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known == word)
 }
 
-impl Formulas {
+impl UnitTables {
     pub fn unit_named(&self, word: &str) -> Option<Unit> {
         self.unit_words.iter().find(|(_, words)| lists(words, word)).map(|(unit, _)| *unit)
     }
@@ -90,7 +90,7 @@ impl Formulas {
 
 impl Rules {
     /// Returns the unit tables of version 3 and later. Earlier rules never ask for them.
-    pub fn tables(&self) -> &Formulas {
+    pub fn tables(&self) -> &UnitTables {
         self.formulas.as_ref().unwrap_or(&crate::rules::v3::FORMULAS)
     }
 }

@@ -7,21 +7,21 @@ use super::evaluate::{Bound, Evaluator, Worked};
 use super::order::Bill;
 use crate::claim::Use;
 use crate::claim::price::Price;
-use crate::records::formula::{Adjustment, Charge, Duration, Formula, Line, Order, Part};
+use crate::records::formula::{Adjustment, Charge, Duration, Formula, Line, Order, OrderPart};
 use crate::records::reading::{Item, Role};
 use crate::types::amount::Amount;
 use crate::types::figure::Figure;
 use crate::types::measure::Measure;
 use crate::types::names::ClaimKey;
 
-pub struct Step {
+pub struct CitationStep {
     pub formula: Formula,
     pub worked: Worked,
     role: Role,
 }
 
 impl Evaluator<'_> {
-    pub(super) fn steps(&self, cited: &CitedOrders) -> Vec<Step> {
+    pub(super) fn steps(&self, cited: &CitedOrders) -> Vec<CitationStep> {
         let mut formulas = Vec::new();
         for cited in &cited.orders {
             (0..cited.lines.len()).for_each(|place| self.line_steps(cited, place, &mut formulas));
@@ -33,7 +33,7 @@ impl Evaluator<'_> {
             let is_a_line = cited.orders.iter().any(|order| order.lines.iter().any(|line| line.key == *key));
             formulas.extend((!is_a_line).then(|| (Line::of(key.clone()).into(), Role::Adjustment)));
         }
-        let step = |(formula, role)| Some(Step { worked: self.value(&formula).ok()?, formula, role });
+        let step = |(formula, role)| Some(CitationStep { worked: self.value(&formula).ok()?, formula, role });
         formulas.into_iter().filter_map(step).collect()
     }
 
@@ -74,7 +74,7 @@ impl Evaluator<'_> {
                 let order =
                     Order { lines: vec![form.clone().into()], adjustments: own[..count].to_vec(), is_cited: true };
                 steps.extend(
-                    is_whole.then(|| (Formula::Part(order.clone(), Part::Amount(count - 1)), Role::Adjustment)),
+                    is_whole.then(|| (Formula::Part(order.clone(), OrderPart::Amount(count - 1)), Role::Adjustment)),
                 );
                 steps.push((Formula::Order(order), role));
             }
@@ -82,7 +82,7 @@ impl Evaluator<'_> {
     }
 
     /// Returns whether the step could be given for the figure's period. Five months are no period at all.
-    fn is_for_period(&self, step: &Step, figure: &Figure) -> bool {
+    fn is_for_period(&self, step: &CitationStep, figure: &Figure) -> bool {
         let (Some(period), tables) = (figure.per, self.rules.tables()) else { return true };
         step.formula.lines().iter().all(|line| {
             let per = self.claim(&line.key).ok().and_then(|claim| claim.value.price()?.per.as_deref());
@@ -97,17 +97,22 @@ impl Evaluator<'_> {
     }
 
     /// Returns the steps that a figure's words leave open.
-    pub(super) fn steps_for<'s>(&self, steps: &'s [Step], figure: &Figure, item: &Item) -> Vec<&'s Step> {
-        let fits_role = |step: &Step| match item.role {
+    pub(super) fn steps_for<'s>(
+        &self,
+        steps: &'s [CitationStep],
+        figure: &Figure,
+        item: &Item,
+    ) -> Vec<&'s CitationStep> {
+        let fits_role = |step: &CitationStep| match item.role {
             Role::Price => item.formula().is_none() || !matches!(step.role, Role::Adjustment | Role::Balance),
             Role::Each | Role::Total | Role::Adjustment | Role::Balance => step.role == item.role,
             Role::Converted | Role::Other => false,
         };
         // The total for one period is the total only where the words give that period.
-        let is_for_one_period = |step: &Step| {
+        let is_for_one_period = |step: &CitationStep| {
             step.role == Role::Total && step.formula.lines().iter().all(|line| line.charge == Charge::Recurring)
         };
-        let fits = |step: &&Step| {
+        let fits = |step: &&CitationStep| {
             fits_role(step)
                 && (figure.per.is_some() || !is_for_one_period(step))
                 && fits_the_words(&step.formula, item)
@@ -121,7 +126,7 @@ impl Evaluator<'_> {
 fn amount_of(cited: &CitedOrder, bill: &Bill, key: &ClaimKey) -> Formula {
     let is_it =
         |place: &usize| cited.order.adjustments[*place].key == *key && bill.adjustments[*place].skipped.is_none();
-    Formula::Part(cited.order.clone(), Part::Change((0..bill.adjustments.len()).find(is_it).unwrap_or_default()))
+    Formula::Part(cited.order.clone(), OrderPart::Change((0..bill.adjustments.len()).find(is_it).unwrap_or_default()))
 }
 
 fn order_steps(cited: &CitedOrder, bill: &Bill, steps: &mut Vec<(Formula, Role)>) {
@@ -144,7 +149,7 @@ fn order_steps(cited: &CitedOrder, bill: &Bill, steps: &mut Vec<(Formula, Role)>
     let applied = cited.applied(bill, |_| true).unwrap_or_default();
     steps.extend(applied.iter().map(|(key, _)| (amount_of(cited, bill, key), Role::Adjustment)));
     if order.adjustments.iter().any(|each| each.r#use == Use::Deposit) {
-        steps.push((Formula::Part(order.clone(), Part::Balance), Role::Balance));
+        steps.push((Formula::Part(order.clone(), OrderPart::Balance), Role::Balance));
     }
 }
 

@@ -11,16 +11,16 @@ use tokio::time::Instant;
 use utoipa::{IntoParams, ToSchema};
 
 use self::replies::{Reply, Stretch, stretches};
-use super::tallies::{Findings, Objections, Refusals, Tally};
+use super::tallies::{Objections, Refusals, StoppedCounts, Tally};
 use crate::auth::permits::{Permit, may};
 use crate::blocking::blocking;
 use crate::error::{Error, Result};
-use crate::import::transcripts::{self, Expectation, Hints, Transcript, Transcripts};
+use crate::import::transcripts::{self, Expectation, Transcript, TranscriptHints, Transcripts};
 use crate::import::{DateOrder, Unreadable, Zone};
 use crate::register::Register;
 use crate::register::checks::prices::Prices;
 use crate::register::checks::shares::Share;
-use crate::store::tables::checks::Group;
+use crate::store::tables::checks::CheckGroup;
 use crate::store::tables::{history, index};
 use domain::answers::check::{Answer, LedgerPlace, Refusal};
 use domain::answers::claim::{Audience, CitedClaim};
@@ -112,7 +112,7 @@ impl Prepared {
         let records: Vec<&str> = options.records.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
         let Transcripts { conversations, tools, unread_columns } = transcripts::read(
             file,
-            Hints { records: &records, date_order: options.date_order, time_zone: options.time_zone },
+            TranscriptHints { records: &records, date_order: options.date_order, time_zone: options.time_zone },
         )
         .map_err(|unreadable| match unreadable {
             Unreadable::TooLarge(detail) => Rejection::new(Fault::TooLarge, "too_large", detail),
@@ -189,7 +189,7 @@ impl Prices<'_> {
             Ok((self.look_closely(read, &names, stretch.at, &share).await?, stretch, turn))
         };
         let mut judged = pin!(self.replies(stretches, &today).map_ok(judge).try_buffer_unordered(side_by_side));
-        let mut count = Count::default();
+        let mut count = BacktestSoFar::default();
         while let Some(((check, texts), stretch, turn)) = judged.try_next().await? {
             count.add(&stretch, turn, &check, &texts, now);
             progress(count.backtest.messages, total);
@@ -217,13 +217,13 @@ impl Prices<'_> {
 
 /// The running totals of a backtest.
 #[derive(Default)]
-struct Count {
+struct BacktestSoFar {
     backtest: Backtest,
     objections: Objections,
-    findings: Findings,
+    findings: StoppedCounts,
 }
 
-impl Count {
+impl BacktestSoFar {
     fn add(
         &mut self,
         Stretch { transcript, at, .. }: &Stretch,
@@ -245,7 +245,7 @@ impl Count {
                 let (objections, outcome) = (index::objections(check), Some(Sending::Sent));
                 backtest.would_have_stopped += 1;
                 self.findings.add(finding, 1, true);
-                self.objections.add(&Group { objections, outcome, checks: 1, ..Group::default() });
+                self.objections.add(&CheckGroup { objections, outcome, checks: 1, ..CheckGroup::default() });
                 &mut backtest.items
             }
             None if is_unexpected => &mut backtest.missed,

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::import::Notices;
 use crate::register::Register;
 use crate::register::claims::history::differences;
-use crate::store::tables::history::{self, Order};
+use crate::store::tables::history::{self, HistoryOrder};
 use crate::store::tables::loading;
 use domain::claim::value::Value;
 use domain::claim::{Claim, slips};
@@ -20,7 +20,7 @@ use domain::records::people::Caller;
 use domain::types::names::ClaimKey;
 use domain::types::time::Time;
 
-pub struct Comparison<'a> {
+pub struct ImportComparison<'a> {
     pub register: &'a Register,
     pub caller: &'a Caller,
     pub care: &'a Care,
@@ -49,7 +49,7 @@ fn slip(old: Option<&Claim>, new: &Claim) -> Option<String> {
     slips::between(old.map(values), values(new))
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> ImportComparison<'a> {
     async fn state_with(&self, keys: Vec<&ClaimKey>) -> Result<State> {
         Ok(loading::with_claims(&mut self.register.db().await?, keys).await?)
     }
@@ -108,7 +108,7 @@ impl<'a> Comparison<'a> {
     /// Returns whether the row matches its claim as of the row's version, which shows that nobody has edited the row.
     async fn is_as_exported(&self, row: &ImportRow) -> Result<bool> {
         let mut db = self.register.db().await?;
-        let versions = history::of_claim(&mut db, &row.key, Order::NewestFirst, limits::EARLIER_VALUES).await?;
+        let versions = history::of_claim(&mut db, &row.key, HistoryOrder::NewestFirst, limits::EARLIER_VALUES).await?;
         let Some(then) = versions.into_iter().find(|then| Some(then.claim.version) == row.version) else {
             return Ok(false);
         };

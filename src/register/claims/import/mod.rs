@@ -15,7 +15,7 @@ use crate::import::{self, Options, Parsed, Unreadable};
 use crate::register::Register;
 use crate::store::tables::{claims, head, history};
 pub use answer::Imported;
-use compare::Comparison;
+use compare::ImportComparison;
 use domain::decide::claims::import::{Slice, SmallImport};
 use domain::decide::work::{Lane, Task, Totals};
 use domain::limits;
@@ -42,7 +42,7 @@ pub struct Care {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Progress {
+pub enum ImportProgress {
     Comparing { done: usize, of: usize },
     Writing { claims: usize },
 }
@@ -63,7 +63,7 @@ impl Register {
         turn: &mut ImportTurn<'_>,
         file: Vec<u8>,
         (options, care): (Options, Care),
-        progress: impl Fn(Progress),
+        progress: impl Fn(ImportProgress),
     ) -> Result<Imported> {
         // An import takes its place in the lane before it waits, so a later one on another replica cannot overtake it.
         // A preview, a pruning and a refusal depend on what the earlier work leaves, so those wait first.
@@ -85,7 +85,7 @@ impl Register {
         turn: &mut ImportTurn<'_>,
         file: Vec<u8>,
         (options, care): (Options, Care),
-        progress: impl Fn(Progress),
+        progress: impl Fn(ImportProgress),
     ) -> Result<Imported> {
         let (now, dry_run) = (self.now(), options.dry_run);
         if options
@@ -111,7 +111,7 @@ impl Register {
         // One entry must not hold a claim twice, and a claim that is being retired has no confirmation to lose.
         let mut withdrawn = [withdrawn, superseded].concat();
         withdrawn.iter_mut().for_each(|row| row.keys.retain(|key| pruned.binary_search(key).is_err()));
-        let mut comparison = Comparison {
+        let mut comparison = ImportComparison {
             register: self,
             caller: permit,
             care: &care,
@@ -127,7 +127,7 @@ impl Register {
                 differences.rows.extend(changing.into_iter().cloned());
             }
             outdated.extend(left_out);
-            progress(Progress::Comparing { done: total.min((place + 1) * limits::ENTRY_CLAIMS), of: total });
+            progress(ImportProgress::Comparing { done: total.min((place + 1) * limits::ENTRY_CLAIMS), of: total });
         }
         for some in withdrawn.chunks(limits::ENTRY_CLAIMS / 4) {
             differences.withdrawn.extend(comparison.withdrawn(some).await?);
@@ -135,7 +135,7 @@ impl Register {
         for some in pruned.chunks(limits::ENTRY_CLAIMS) {
             comparison.pruned(some).await?;
         }
-        let Comparison { mut imported, errors, warnings, .. } = comparison;
+        let ImportComparison { mut imported, errors, warnings, .. } = comparison;
         care.lists_largest.into_iter().for_each(|most| imported.keep_the_largest(most));
         imported.warnings = [doubts.into_list(), warnings.into_list()].concat();
         if !errors.is_empty() {
@@ -144,7 +144,7 @@ impl Register {
         imported.dry_run = dry_run || care.previewed.is_some_and(|previewed| previewed != imported.fingerprint);
         if !imported.dry_run {
             let before = head::get(&mut self.db().await?).await?.seq;
-            progress(Progress::Writing { claims: imported.created + imported.updated });
+            progress(ImportProgress::Writing { claims: imported.created + imported.updated });
             rows.retain(|row| !outdated.contains(&row.number));
             let small =
                 SmallImport { slice: Slice { pruned: pruned.clone(), ..differences }, asked_at: now, compared_after };

@@ -3,19 +3,19 @@
 use futures_util::future::BoxFuture;
 use tokio::sync::Semaphore;
 
-use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing};
+use super::{Fetched, FetchedReadings, Fetcher, Visit, needs_an_address, parsing};
 use crate::import;
 use crate::import::{Parsed, Unreadable};
 use crate::outbound::http::Failure;
 use domain::decide::claims::import::ImportRow;
 use domain::limits;
-use domain::records::source::{Item, Reading, Seen, Source};
+use domain::records::source::{Seen, Source, SourceItem, SourceReading};
 use domain::types::prose::excerpt;
 use domain::types::rejection::Rejection;
 
 pub struct File;
 
-impl Reader for File {
+impl Fetcher for File {
     fn takes(&self) -> &'static [&'static str] {
         &["columns", "decimal", "date_order", "sheet", "time_zone"]
     }
@@ -31,7 +31,7 @@ impl Reader for File {
             static LARGE_FILES: Semaphore = Semaphore::const_new(1);
             let turn = if file.body.len() > limits::SMALL_FILE_BYTES { LARGE_FILES.acquire().await.ok() } else { None };
             // The turn moves into the parsing work, because that work runs on even if its caller gives up.
-            parsing(move || Ok(Found { turn, ..readings(import::read(&file.body, &options, now))? })).await
+            parsing(move || Ok(FetchedReadings { turn, ..readings(import::read(&file.body, &options, now))? })).await
         })
     }
 }
@@ -48,7 +48,7 @@ pub fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
         return Err(Failure::because(first));
     }
     let reading = |row: ImportRow| {
-        let item = Item {
+        let item = SourceItem {
             value: row.value,
             statement: row.statement,
             subject: row.subject,
@@ -64,13 +64,13 @@ pub fn readings(parsed: Result<Parsed, Unreadable>) -> Fetched {
             customer: row.customer,
             next: row.next,
         };
-        Reading { key: row.key, seen: Seen::Item(item), identity: row.identity }
+        SourceReading { key: row.key, seen: Seen::Item(item), identity: row.identity }
     };
     let off_sale = withdrawn.into_iter().flat_map(|row| row.keys.into_iter().enumerate());
-    let off_sale = off_sale.map(|(index, key)| Reading::new(key, Seen::NotForSale { quiet: index > 0 }));
+    let off_sale = off_sale.map(|(index, key)| SourceReading::new(key, Seen::NotForSale { quiet: index > 0 }));
     // The rows are collected on their own first, so that the readings reuse the rows' memory.
-    let mut readings: Vec<Reading> = rows.into_iter().map(reading).collect();
+    let mut readings: Vec<SourceReading> = rows.into_iter().map(reading).collect();
     readings.extend(off_sale);
     readings.shrink_to_fit();
-    Ok(Found { readings, ..Found::default() })
+    Ok(FetchedReadings { readings, ..FetchedReadings::default() })
 }

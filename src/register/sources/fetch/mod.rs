@@ -1,6 +1,6 @@
 //! Fetches a source, either whole or for the few claims that a check wants refreshed.
 //!
-//! Each kind of source is one file, which implements `Reader`.
+//! Each kind of source is one file, which implements `Fetcher`.
 
 mod file;
 mod page;
@@ -20,20 +20,20 @@ use url::Url;
 
 use crate::blocking::blocking;
 use crate::import::Options;
-use crate::outbound::http::{self, Answer, Failure, Web};
+use crate::outbound::http::{self, Download, Failure, Web};
 use domain::limits;
-use domain::records::source::{Reading, Source, SourceKind, SourceOptions};
+use domain::records::source::{Source, SourceKind, SourceOptions, SourceReading};
 use domain::types::amount::Amount;
 use domain::types::names::ClaimKey;
 use domain::types::rejection::Rejection;
 use domain::types::time::Time;
 
 pub type Headers = BTreeMap<String, String>;
-pub type Fetched = Result<Found, Failure>;
+pub type Fetched = Result<FetchedReadings, Failure>;
 
 #[derive(Debug, Default)]
-pub struct Found {
-    pub readings: Vec<Reading>,
+pub struct FetchedReadings {
+    pub readings: Vec<SourceReading>,
     /// The remark says what puts the readings in doubt, or what is missing from them.
     pub remark: Option<String>,
     /// A refresh sets this when it has found its claims and has not read the rest.
@@ -43,7 +43,7 @@ pub struct Found {
     pub turn: Option<tokio::sync::SemaphorePermit<'static>>,
 }
 
-trait Reader: Sync {
+trait Fetcher: Sync {
     /// Returns the optional settings that this kind of source uses. Any other would be ignored, and so is refused.
     fn takes(&self) -> &'static [&'static str];
 
@@ -53,11 +53,11 @@ trait Reader: Sync {
     fn fetch<'a>(&self, visit: Visit<'a>) -> BoxFuture<'a, Fetched>;
 }
 
-fn reader(kind: SourceKind) -> &'static dyn Reader {
+fn reader(kind: SourceKind) -> &'static dyn Fetcher {
     match kind {
         SourceKind::File => &file::File,
-        SourceKind::Page => &page::Page,
-        SourceKind::Push => &push::Push,
+        SourceKind::Page => &page::ProductPage,
+        SourceKind::Push => &push::Feed,
         SourceKind::Shopify => &shopify::Shopify,
         SourceKind::Stripe => &stripe::Stripe,
     }
@@ -94,7 +94,7 @@ impl Visit<'_> {
         }
     }
 
-    async fn get(&self, url: &str, most_bytes: usize) -> Result<Answer, Failure> {
+    async fn get(&self, url: &str, most_bytes: usize) -> Result<Download, Failure> {
         self.web.get(url, &self.headers, most_bytes, self.now).await
     }
 
@@ -119,7 +119,7 @@ impl Visit<'_> {
     }
 
     /// Returns whether this fetch is a refresh that has found all the claims that it wants.
-    fn has_all_in(&self, readings: &[Reading]) -> bool {
+    fn has_all_in(&self, readings: &[SourceReading]) -> bool {
         self.wanted.is_some_and(|wanted| wanted.iter().all(|key| readings.iter().any(|reading| reading.may_be_of(key))))
     }
 }

@@ -2,16 +2,16 @@
 
 use futures_util::future::BoxFuture;
 
-use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing, require};
-use crate::import::page::{self, Hints};
-use crate::outbound::http::{Answer, Failure};
+use super::{Fetched, FetchedReadings, Fetcher, Visit, needs_an_address, parsing, require};
+use crate::import::page::{self, PageHints};
+use crate::outbound::http::{Download, Failure};
 use domain::limits;
-use domain::records::source::{Item, Reading, Seen, Source};
+use domain::records::source::{Seen, Source, SourceItem, SourceReading};
 use domain::types::rejection::Rejection;
 
-pub struct Page;
+pub struct ProductPage;
 
-impl Reader for Page {
+impl Fetcher for ProductPage {
     fn takes(&self) -> &'static [&'static str] {
         &["key", "offer"]
     }
@@ -25,25 +25,27 @@ impl Reader for Page {
         Box::pin(async move {
             let (source, now) = (visit.source, visit.now);
             let seen = match visit.get(visit.url(), limits::SOURCE_PAGE_BYTES).await {
-                Ok(Answer { body, charset, url }) => {
+                Ok(Download { body, charset, url }) => {
                     let was_redirected =
                         visit.web.vet(visit.url())?.path().trim_end_matches('/') != url.path().trim_end_matches('/');
-                    let hints = Hints {
+                    let hints = PageHints {
                         charset,
                         currency: source.currency,
                         offer: source.options.offer.clone(),
                         url: Some(url),
                     };
                     let item = parsing(move || page::read(&body, &hints, now).map_err(Failure::because)).await?;
-                    item.map_or(Seen::NotForSale { quiet: false }, |item| Seen::Item(Item { was_redirected, ..item }))
+                    item.map_or(Seen::NotForSale { quiet: false }, |item| {
+                        Seen::Item(SourceItem { was_redirected, ..item })
+                    })
                 }
                 // A 410 says that the product is gone for good. A 404 may be only a broken deployment.
                 Err(Failure { status: Some(410), .. }) => Seen::Gone { source_time: None },
                 Err(failure) => return Err(failure),
             };
-            Ok(Found {
-                readings: Vec::from_iter(source.key.clone().map(|key| Reading::new(key, seen))),
-                ..Found::default()
+            Ok(FetchedReadings {
+                readings: Vec::from_iter(source.key.clone().map(|key| SourceReading::new(key, seen))),
+                ..FetchedReadings::default()
             })
         })
     }

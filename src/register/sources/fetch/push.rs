@@ -2,13 +2,13 @@
 
 use futures_util::future::BoxFuture;
 
-use super::{Fetched, Found, Reader, Visit, require};
+use super::{Fetched, FetchedReadings, Fetcher, Visit, require};
 use domain::records::source::Source;
 use domain::types::rejection::Rejection;
 
-pub struct Push;
+pub struct Feed;
 
-impl Reader for Push {
+impl Fetcher for Feed {
     fn takes(&self) -> &'static [&'static str] {
         &[]
     }
@@ -18,6 +18,6 @@ impl Reader for Push {
     }
 
     fn fetch<'a>(&self, _: Visit<'a>) -> BoxFuture<'a, Fetched> {
-        Box::pin(async { Ok(Found::default()) })
+        Box::pin(async { Ok(FetchedReadings::default()) })
     }
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::file::readings;
-use super::{Fetched, Found, Reader, Visit, needs_an_address, parsing, require};
+use super::{Fetched, FetchedReadings, Fetcher, Visit, needs_an_address, parsing, require};
 use crate::import::formats::json::ShopifyPages;
 use crate::outbound::http::Failure;
 use domain::limits;
@@ -18,7 +18,7 @@ const UNCHECKED_CURRENCY: &str = "The store did not show its cart, so the curren
 
 pub struct Shopify;
 
-impl Reader for Shopify {
+impl Fetcher for Shopify {
     fn takes(&self) -> &'static [&'static str] {
         &["country"]
     }
@@ -118,7 +118,7 @@ async fn catalogue(visit: &Visit<'_>) -> Fetched {
             let found;
             (found, pages) = parsing(move || Ok((readings(so_far.read(&options, now))?, so_far))).await?;
             if visit.has_all_in(&found.readings) {
-                return Ok(Found { stopped_early: true, ..found });
+                return Ok(FetchedReadings { stopped_early: true, ..found });
             }
         }
     }
@@ -129,5 +129,5 @@ async fn catalogue(visit: &Visit<'_>) -> Fetched {
         )
     });
     let found = parsing(move || readings(pages.read(&options, now))).await?;
-    Ok(Found { remark: cut_off, ..found })
+    Ok(FetchedReadings { remark: cut_off, ..found })
 }

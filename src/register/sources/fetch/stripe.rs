@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use futures_util::future::BoxFuture;
 use serde::Deserialize;
 
-use super::stripe_prices::{Price, readings};
-use super::{Fetched, Found, Reader, Visit, parsing};
+use super::stripe_prices::{StripePrice, readings};
+use super::{Fetched, FetchedReadings, Fetcher, Visit, parsing};
 use crate::outbound::http::Failure;
 use domain::limits;
 use domain::records::source::Source;
@@ -16,7 +16,7 @@ const STRIPES_OWN: &str = "https://api.stripe.com";
 
 pub struct Stripe;
 
-impl Reader for Stripe {
+impl Fetcher for Stripe {
     fn takes(&self) -> &'static [&'static str] {
         &[]
     }
@@ -38,21 +38,22 @@ impl Reader for Stripe {
             let remark = (!list.may_read_products)
                 .then(|| "The key may not read products, so the claims lack their names.".to_owned());
             let prices = list.prices;
-            parsing(move || Ok(Found { readings: readings(&prices), remark, ..Found::default() })).await
+            parsing(move || Ok(FetchedReadings { readings: readings(&prices), remark, ..FetchedReadings::default() }))
+                .await
         })
     }
 }
 
 #[derive(Deserialize)]
-struct Page {
-    data: Vec<Price>,
+struct StripePage {
+    data: Vec<StripePrice>,
     has_more: bool,
 }
 
 struct List<'a> {
     visit: &'a Visit<'a>,
     may_read_products: bool,
-    prices: Vec<Price>,
+    prices: Vec<StripePrice>,
 }
 
 impl List<'_> {
@@ -66,7 +67,7 @@ impl List<'_> {
             }
             let mut page = page?;
             // Stripe sends the tiers of another currency only when the request names that currency.
-            let untiered: BTreeSet<String> = page.data.iter().flat_map(Price::currencies_without_tiers).collect();
+            let untiered: BTreeSet<String> = page.data.iter().flat_map(StripePrice::currencies_without_tiers).collect();
             if !untiered.is_empty() {
                 page = self.page(active, after.as_deref(), &untiered).await?;
             }
@@ -83,7 +84,12 @@ impl List<'_> {
         Err(Failure::because(format!("The account has more than {} pages of prices.", limits::STRIPE_PAGES)))
     }
 
-    async fn page(&self, active: &str, after: Option<&str>, tiers_in: &BTreeSet<String>) -> Result<Page, Failure> {
+    async fn page(
+        &self,
+        active: &str,
+        after: Option<&str>,
+        tiers_in: &BTreeSet<String>,
+    ) -> Result<StripePage, Failure> {
         let mut url = self.visit.web.vet(self.visit.source.url.as_deref().unwrap_or(STRIPES_OWN))?;
         url.set_path(&format!(
             "{}/v1/prices",

@@ -7,13 +7,13 @@ use serde::de::IgnoredAny;
 
 use crate::import::cells::{minor_units_in_one, periods};
 use domain::claim::value::{Qualifiers, Tax, Tier, TierMode, Tiers, Value};
-use domain::records::source::{Item, Reading, Seen};
+use domain::records::source::{Seen, SourceItem, SourceReading};
 use domain::types::amount::Amount;
 use domain::types::currency::Currency;
 use domain::types::names::{ClaimKey, Label, slug};
 
 #[derive(Deserialize)]
-pub struct Price {
+pub struct StripePrice {
     pub id: String,
     active: bool,
     currency: String,
@@ -24,20 +24,20 @@ pub struct Price {
     billing_scheme: Option<String>,
     tiers_mode: Option<TierMode>,
     transform_quantity: Option<IgnoredAny>,
-    currency_options: Option<BTreeMap<String, Charge>>,
+    currency_options: Option<BTreeMap<String, StripeAmounts>>,
     #[serde(flatten)]
-    charge: Charge,
+    charge: StripeAmounts,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Expandable {
-    Product(Product),
+    Product(StripeProduct),
     Id(IgnoredAny),
 }
 
 #[derive(Deserialize)]
-struct Product {
+struct StripeProduct {
     name: String,
     active: Option<bool>,
     unit_label: Option<String>,
@@ -54,7 +54,7 @@ struct Recurring {
 
 /// An amount in minor units, in the form that Stripe uses for a price, for each of its currencies and for a tier.
 #[derive(Deserialize)]
-struct Charge {
+struct StripeAmounts {
     unit_amount: Option<u64>,
     unit_amount_decimal: Option<String>,
     flat_amount: Option<u64>,
@@ -62,14 +62,14 @@ struct Charge {
     custom_unit_amount: Option<IgnoredAny>,
     tax_behavior: Option<String>,
     up_to: Option<u64>,
-    tiers: Option<Vec<Charge>>,
+    tiers: Option<Vec<StripeAmounts>>,
 }
 
 fn minor_units(fine: &Option<String>, whole: Option<u64>) -> Option<Amount> {
     fine.as_ref().map_or(whole.map(Amount::from), |fine| fine.parse().ok())
 }
 
-impl Charge {
+impl StripeAmounts {
     fn for_each_unit(&self, currency: Currency) -> Result<Amount, String> {
         let flat_fee = minor_units(&self.flat_amount_decimal, self.flat_amount);
         if flat_fee.is_some_and(|fee| fee != Amount::ZERO) {
@@ -84,8 +84,8 @@ impl Charge {
     }
 }
 
-impl Price {
-    fn product(&self) -> Option<&Product> {
+impl StripePrice {
+    fn product(&self) -> Option<&StripeProduct> {
         if let Some(Expandable::Product(product)) = &self.product { Some(product) } else { None }
     }
 
@@ -93,7 +93,7 @@ impl Price {
         self.billing_scheme.as_deref() == Some("tiered")
     }
 
-    fn other_currencies(&self) -> impl Iterator<Item = (&String, &Charge)> {
+    fn other_currencies(&self) -> impl Iterator<Item = (&String, &StripeAmounts)> {
         self.currency_options.iter().flatten().filter(|(currency, _)| **currency != self.currency)
     }
 
@@ -129,7 +129,7 @@ impl Price {
         unit.map_or(period.clone(), |unit| format!("{unit} per {period}")).parse().map(Some)
     }
 
-    fn value(&self, currency: &str, charge: &Charge) -> Result<Value, String> {
+    fn value(&self, currency: &str, charge: &StripeAmounts) -> Result<Value, String> {
         let currency: Currency = currency.to_uppercase().parse()?;
         if charge.custom_unit_amount.is_some() {
             return Err("the customer chooses the amount.".into());
@@ -142,7 +142,7 @@ impl Price {
             Some("exclusive") => Some(Tax::Excluded),
             _ => None,
         };
-        let priced = |first: &Charge, tiers| {
+        let priced = |first: &StripeAmounts, tiers| {
             let plain = Value::money(first.for_each_unit(currency)?, currency, self.per()?)?;
             plain.qualified(Qualifiers { tiers, tax, ..Qualifiers::default() }).map_err(|(_, detail)| detail)
         };
@@ -155,7 +155,7 @@ impl Price {
             .filter(|tiers| !tiers.is_empty())
             .zip(self.tiers_mode)
             .ok_or("its tiers were not given.")?;
-        let step = |pair: &[Charge]| {
+        let step = |pair: &[StripeAmounts]| {
             Ok(Tier {
                 from: pair[0].up_to.ok_or("a tier has no end.")?.saturating_add(1),
                 amount: pair[1].for_each_unit(currency)?,
@@ -173,7 +173,7 @@ impl Price {
         if self.lookup_key.is_some() { Some(true) } else { is_the_default() }
     }
 
-    fn seen(&self, currency: &str, charge: &Charge) -> Seen {
+    fn seen(&self, currency: &str, charge: &StripeAmounts) -> Seen {
         let value = match self.value(currency, charge) {
             _ if !self.active => return Seen::Gone { source_time: None },
             _ if self.product().is_some_and(|product| product.active == Some(false)) => {
@@ -190,11 +190,11 @@ impl Price {
         };
         // A price's nickname is hidden from customers, so it is no part of the statement.
         let name = self.product().map(|product| product.name.as_str());
-        let mut item = Item {
+        let mut item = SourceItem {
             statement: name.and_then(|name| name.parse().ok()),
             subject: name.and_then(|name| slug(name).parse().ok()),
             says_how_it_varies: true,
-            ..Item::of(value)
+            ..SourceItem::of(value)
         };
         if self.livemode == Some(false) {
             item.put_in_doubt("It is from Stripe's test mode.");
@@ -209,7 +209,7 @@ impl Price {
 }
 
 /// If an archived price and a live one give the same claim key, the live one gets it.
-pub fn readings(prices: &[Price]) -> Vec<Reading> {
+pub fn readings(prices: &[StripePrice]) -> Vec<SourceReading> {
     let (mut ids, mut seen) = (HashSet::new(), BTreeMap::new());
     let in_order = prices.iter().filter(|price| price.active).chain(prices.iter().filter(|price| !price.active));
     for price in in_order.filter(|price| ids.insert(&price.id)) {
@@ -225,8 +225,8 @@ pub fn readings(prices: &[Price]) -> Vec<Reading> {
         }
     }
     // A price may have been read under its id before it had a lookup key.
-    for key in prices.iter().filter(|price| price.lookup_key.is_some()).flat_map(Price::keys_by_id) {
+    for key in prices.iter().filter(|price| price.lookup_key.is_some()).flat_map(StripePrice::keys_by_id) {
         seen.entry(key).or_insert(Seen::Gone { source_time: None });
     }
-    seen.into_iter().map(|(key, seen)| Reading::new(key, seen)).collect()
+    seen.into_iter().map(|(key, seen)| SourceReading::new(key, seen)).collect()
 }

@@ -1,12 +1,12 @@
 //! Reads a figure that is an adjustment's own amount: `VAT (20%): £138`.
 
-use super::Mark;
+use super::AdjustmentMention;
 use crate::claim::Use;
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
-use crate::reading::figure_mention::Said;
-use crate::reading::formula::subject::{Source, Subject};
+use crate::reading::figure_mention::FigureMention;
+use crate::reading::formula::subject::{Subject, SubjectOrigin};
 use crate::reading::formula::{Reader, item_of, keys_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::mentions::Mention;
@@ -17,7 +17,7 @@ use crate::records::reading::{Item, Role};
 
 impl<'n> Reader<'_, 'n> {
     /// Finds the adjustment whose amount the figure is given as: `VAT (20%): £138`, `a 25% deposit, so £95`.
-    fn mark_of(&self, clause: &Clause, given: Given, subject: &Subject) -> Option<&Mark<'n>> {
+    fn mark_of(&self, clause: &Clause, given: Given, subject: &Subject) -> Option<&AdjustmentMention<'n>> {
         let since = self.said.last().map_or(0, |said| said.clause.trail.end).min(clause.near.start);
         let row = clause.labels.first().map_or(since, |label| label.start.min(since));
         let near = self.marks_in(&(row..clause.trail.end)).iter().rev().take(limits::TIES);
@@ -30,7 +30,7 @@ impl<'n> Reader<'_, 'n> {
         })
     }
 
-    fn could_be_its_amount(&self, mark: &Mark, clause: &Clause, given: Given, subject: &Subject) -> bool {
+    fn could_be_its_amount(&self, mark: &AdjustmentMention, clause: &Clause, given: Given, subject: &Subject) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
         let between = if mark.at < clause.at { mark.span.end..clause.at } else { clause.rate.end..mark.at };
         let is_another_price = |name: &Mention| {
@@ -38,7 +38,7 @@ impl<'n> Reader<'_, 'n> {
                 && !text.any(mark.span.end..name.span.start, Cue::PREPOSITION)
                 && name.best.iter().any(|claim| claim.is_price() && !claim.adjusts())
         };
-        let names_a_price = subject.source == Source::Own && linked.names_in(between).any(is_another_price);
+        let names_a_price = subject.source == SubjectOrigin::Own && linked.names_in(between).any(is_another_price);
         let is_tax_wording = !clause.is_enclosed && text.any(mark.at..mark.span.end, Cue::TAX_BASIS);
         let is_the_total = given.is_a_total() && mark.adjusting.used_as != Use::Tax;
         !(mark.is_denied || mark.adjusting.claims.is_empty() || names_a_price || is_tax_wording || is_the_total)
@@ -46,7 +46,7 @@ impl<'n> Reader<'_, 'n> {
 
     /// Returns whether the figure is the amount of an adjustment that is named after it:
     /// `£40 VAT`, `you save £12 with the code`.
-    fn names_it_after(&self, mark: &Mark, clause: &Clause, given: Given) -> bool {
+    fn names_it_after(&self, mark: &AdjustmentMention, clause: &Clause, given: Given) -> bool {
         let (text, between) = (&self.linked.text, clause.rate.end..mark.at);
         let is_its_noun = between.len() <= 2
             && !self.linked.any(between.clone(), Cue::AFTER | Cue::ADDING)
@@ -57,7 +57,7 @@ impl<'n> Reader<'_, 'n> {
 
     /// Returns whether the figure is the amount of an adjustment that is named before it.
     /// It is in `the deposit is £95`, and not in `after the discount it is £95`.
-    fn leads_to_it(&self, mark: &Mark, clause: &Clause, given: Given) -> bool {
+    fn leads_to_it(&self, mark: &AdjustmentMention, clause: &Clause, given: Given) -> bool {
         let (linked, text, between) = (self.linked, &self.linked.text, mark.span.end..clause.at);
         let is_applied =
             linked.any(text.before(mark.at, 4), Cue::ADDING | Cue::AFTER) || text.has(mark.at, Cue::TAX_BASIS);
@@ -79,7 +79,7 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Reads a figure that is the amount of an adjustment.
-    pub fn adjustment(&mut self, clause: &Clause, given: Given, subject: &Subject<'n>) -> Option<Said<'n>> {
+    pub fn adjustment(&mut self, clause: &Clause, given: Given, subject: &Subject<'n>) -> Option<FigureMention<'n>> {
         let mark = self.mark_of(clause, given, subject)?;
         let mut adjusting = mark.adjusting.clone();
         let same = self
@@ -114,6 +114,11 @@ impl<'n> Reader<'_, 'n> {
             || Item { about: keys_of(adjusting.claims), role: Role::Adjustment, ..Item::default() },
             |formula| item_of(formula, Role::Adjustment),
         );
-        Some(Said { basket: base.basket, basis: base.basis, is_a_part: true, ..Said::new(clause, Given::Price, item) })
+        Some(FigureMention {
+            basket: base.basket,
+            basis: base.basis,
+            is_a_part: true,
+            ..FigureMention::new(clause, Given::Price, item)
+        })
     }
 }

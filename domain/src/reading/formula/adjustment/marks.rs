@@ -3,21 +3,21 @@
 use crate::claim::Use;
 use crate::limits;
 use crate::reading::classify::clause::Clause;
-use crate::reading::document::{Kind, Span};
+use crate::reading::document::{PieceKind, Span};
 use crate::reading::formula::Reader;
 use crate::reading::formula::topics::Distance;
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;
 use crate::reading::link::Linked;
-use crate::reading::link::index::{Entry, Group, Shape, Shelf, Zone};
+use crate::reading::link::index::{Group, IndexedClaim, NamePart, Shape, Shelf};
 use crate::reading::link::mentions::Strength;
 use crate::reading::link::narrowing::prefer;
 use crate::reading::order::choice::Adjusting;
-use crate::reading::order::heard::Trust;
+use crate::reading::order::heard::Precedence;
 use crate::reading::order::things::{Thing, things_in};
 
 /// A place where the message names an adjustment, or gives a percentage.
-pub struct Mark<'n> {
+pub struct AdjustmentMention<'n> {
     pub at: usize,
     pub span: Span,
     /// The claims are empty if none is found for a percentage. The use is `Other` if a percentage adjusts nothing.
@@ -36,14 +36,15 @@ const USES: [(Cue, Use); 4] = [
 ];
 
 impl<'n> Reader<'_, 'n> {
-    pub fn find_marks(&self) -> Vec<Mark<'n>> {
+    pub fn find_marks(&self) -> Vec<AdjustmentMention<'n>> {
         let (linked, text) = (self.linked, &self.linked.text);
         let is_a_percentage = |at: &usize| {
-            text.is_kind(*at, Kind::Percent) || (text.has(*at, Cue::FRACTION_OFF) && text.pieces[*at].number.is_some())
+            text.is_kind(*at, PieceKind::Percent)
+                || (text.has(*at, Cue::FRACTION_OFF) && text.pieces[*at].number.is_some())
         };
         let percents = (0..text.len()).filter(is_a_percentage).take(limits::READ_ITEMS + 1);
-        let mut marks: Vec<Mark> = percents.map(|at| self.percentage(at)).collect();
-        marks.retain(|Mark { adjusting, .. }| {
+        let mut marks: Vec<AdjustmentMention> = percents.map(|at| self.percentage(at)).collect();
+        marks.retain(|AdjustmentMention { adjusting, .. }| {
             !adjusting.claims.is_empty() || adjusting.used_as != Use::Other || !self.cited.is_empty()
         });
         if linked.mentions.iter().any(|mention| mention.best.iter().any(|claim| claim.adjusts())) {
@@ -60,7 +61,7 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Marks a thing that names an adjustment. Of similar ones, the one already in the message or the order is meant.
-    fn named_mark(&self, thing: Thing<'n>, earlier: &[Mark<'n>]) -> Option<Mark<'n>> {
+    fn named_mark(&self, thing: Thing<'n>, earlier: &[AdjustmentMention<'n>]) -> Option<AdjustmentMention<'n>> {
         let (text, clause) = (&self.linked.text, Clause::around_a_name(self.linked, &thing.phrase));
         let mut claims = thing.claims;
         self.narrow_by(&mut claims, [thing.phrase.clone()]);
@@ -68,7 +69,7 @@ impl<'n> Reader<'_, 'n> {
         let known =
             earlier.iter().take(limits::TIES).map(|mark| &mark.adjusting).chain(&self.past.cart.basket.adjustments);
         prefer(&mut claims, |claim| known.clone().flat_map(|each| &each.claims).any(|own| own.key == claim.key));
-        self.settle(&mut claims, Trust::Latest, &clause);
+        self.settle(&mut claims, Precedence::Latest, &clause);
         let used_as = claims.first()?.used_as.filter(|_| claims.iter().all(|claim| claim.adjusts()))?;
 
         let is_called_so = USES.iter().any(|(cue, own)| *own == used_as && text.any(thing.phrase.clone(), *cue));
@@ -80,7 +81,7 @@ impl<'n> Reader<'_, 'n> {
         };
         let is_named =
             is_called_so || thing.span.clone().any(|at| text.is_in_capitals(at)) || (thing.is_core && is_enough);
-        is_named.then(|| Mark {
+        is_named.then(|| AdjustmentMention {
             at: thing.span.start,
             is_denied: thing.is_refused || self.is_denied(thing.span.start),
             span: thing.span,
@@ -91,10 +92,17 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Marks words such as `with the offer`, which mean the discount that is cited or has been spoken of.
-    fn the_offer(&self, at: usize) -> Mark<'n> {
+    fn the_offer(&self, at: usize) -> AdjustmentMention<'n> {
         let claims = self.unnamed(Use::Discount, &Clause::around_a_name(self.linked, &(at..at + 1)));
         let adjusting = Adjusting { claims, used_as: Use::Discount, percent: None, reach: None };
-        Mark { at, span: at..at + 1, adjusting, is_a_percentage: false, is_sure: false, is_denied: self.is_denied(at) }
+        AdjustmentMention {
+            at,
+            span: at..at + 1,
+            adjusting,
+            is_a_percentage: false,
+            is_sure: false,
+            is_denied: self.is_denied(at),
+        }
     }
 
     /// Returns the use that the nearest words give a percentage: `20% off`, `20% VAT`.
@@ -110,22 +118,22 @@ impl<'n> Reader<'_, 'n> {
         said_as.map(|(_, used_as)| if used_as == Use::Surcharge && is_a_tax { Use::Tax } else { used_as })
     }
 
-    pub fn marks_in(&self, span: &Span) -> &[Mark<'n>] {
+    pub fn marks_in(&self, span: &Span) -> &[AdjustmentMention<'n>] {
         let place = |at: usize| self.marks.partition_point(|mark| mark.at < at);
         &self.marks[place(span.start)..place(span.end.max(span.start))]
     }
 
-    fn percentage(&self, at: usize) -> Mark<'n> {
+    fn percentage(&self, at: usize) -> AdjustmentMention<'n> {
         let (linked, text) = (self.linked, &self.linked.text);
         let phrase = self.phrase_at(at);
         let clause = Clause { near: phrase.start..at, trail: at + 1..phrase.end, ..Clause::of(linked, at, 0, None) };
         let said_as = self.use_of(at, &phrase);
-        let fits = |claim: &Entry, distance| {
+        let fits = |claim: &IndexedClaim, distance| {
             let is_in_its_words = || {
                 claim
                     .wording
                     .as_ref()
-                    .is_some_and(|wording| wording.figures.iter().any(|figure| figure.kind == Kind::Percent))
+                    .is_some_and(|wording| wording.figures.iter().any(|figure| figure.kind == PieceKind::Percent))
             };
             let is_of_that_use = said_as.is_none_or(|used_as| {
                 claim.used_as == Some(used_as) || (used_as != Use::Discount && claim.used_as.is_none())
@@ -163,7 +171,7 @@ impl<'n> Reader<'_, 'n> {
             .map(|figure| figure.amount)
             .or(text.pieces[at].number.map(|number| u64::from(number).into()));
         let span = at..(at + 1..at + 4).take_while(|next| text.has(*next, Cue::FRACTION_OFF)).last().unwrap_or(at) + 1;
-        Mark {
+        AdjustmentMention {
             at,
             span,
             adjusting: Adjusting { claims, used_as, percent, reach: None },
@@ -174,24 +182,26 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns the claims that `20% off` or `plus tax` may mean where no word nearby names one.
-    pub(super) fn unnamed(&self, used_as: Use, clause: &Clause) -> Vec<&'n Entry> {
+    pub(super) fn unnamed(&self, used_as: Use, clause: &Clause) -> Vec<&'n IndexedClaim> {
         let of_that_use = self.linked.names.group(Group::UsedAs(used_as)).filter(|claim| !claim.is_price());
-        let mut claims: Vec<&Entry> = of_that_use.take(limits::VARIANTS).collect();
+        let mut claims: Vec<&IndexedClaim> = of_that_use.take(limits::VARIANTS).collect();
         let evidence = self.linked.evidence([clause.sentence.clone()]);
-        let is_earned = |claim: &&Entry| {
-            let words = || claim.words.iter().filter(|name| name.zone != Zone::Spare && name.word != en::discount());
+        let is_earned = |claim: &&IndexedClaim| {
+            let words =
+                || claim.words.iter().filter(|name| name.zone != NamePart::Spare && name.word != en::discount());
             let is_described = words().filter(|name| evidence.contains(&name.word)).count() > 1;
             let is_for_anyone = claim.is_ceiling || words().all(|name| name.is_weak);
             let was_spoken_of = words().any(|name| {
-                let is_sold =
-                    || self.linked.names.with(Shelf::Prices, name.word).take(limits::TIES).any(Entry::is_for_sale);
-                !name.is_weak && self.past.heard.has(name.word) && (name.zone == Zone::Lead || !is_sold())
+                let is_sold = || {
+                    self.linked.names.with(Shelf::Prices, name.word).take(limits::TIES).any(IndexedClaim::is_for_sale)
+                };
+                !name.is_weak && self.past.heard.has(name.word) && (name.zone == NamePart::Lead || !is_sold())
             });
             is_for_anyone || is_described || was_spoken_of || self.cited.iter().any(|cited| cited.key == claim.key)
         };
         claims.retain(|claim| used_as != Use::Discount || is_earned(claim));
         self.narrow_by_surroundings(&mut claims, clause);
-        self.settle(&mut claims, Trust::Latest, clause);
+        self.settle(&mut claims, Precedence::Latest, clause);
         prefer(&mut claims, |claim| claim.is_ceiling);
         claims
     }

@@ -9,17 +9,17 @@ use crate::claim::value::Tax;
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
-use crate::reading::document::Kind;
-use crate::reading::figure_mention::Basis;
+use crate::reading::document::PieceKind;
+use crate::reading::figure_mention::PriceBasis;
 use crate::reading::formula::Reader;
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{Entry, Group};
+use crate::reading::link::index::{Group, IndexedClaim};
 use crate::reading::order::choice::{Adjusting, Basket};
-pub use marks::Mark;
+pub use marks::AdjustmentMention;
 
 impl<'n> Reader<'_, 'n> {
     /// Returns the marks before this figure, from the sentence of the last price that was adjusted onwards.
-    fn pending(&self, clause: &Clause) -> impl Iterator<Item = &Mark<'n>> {
+    fn pending(&self, clause: &Clause) -> impl Iterator<Item = &AdjustmentMention<'n>> {
         let spent = self.said.iter().rfind(|said| said.is_a_price() && !said.basket.adjustments.is_empty());
         let from = spent.map_or(0, |said| said.clause.sentence.start.min(clause.sentence.start));
         self.marks_in(&(from..clause.at)).iter().take(limits::TIES)
@@ -31,7 +31,7 @@ impl<'n> Reader<'_, 'n> {
 
     /// Applies the adjustments that the figure's own words name.
     /// A figure that follows from others also takes those named since the last adjusted price.
-    pub fn apply_marks(&self, basket: &mut Basket<'n>, clause: &Clause, given: Given, basis: &Basis) {
+    pub fn apply_marks(&self, basket: &mut Basket<'n>, clause: &Clause, given: Given, basis: &PriceBasis) {
         let text = &self.linked.text;
         if self.is_reduced_to(clause) && !self.names_a_discount {
             self.past.offered.iter().for_each(|offered| basket.adjust(offered));
@@ -42,10 +42,10 @@ impl<'n> Reader<'_, 'n> {
         if text.has(clause.at, Cue::WHILE_IT_LASTS) && !self.has_pending_marks(clause) {
             self.opening_offer(basket).iter().for_each(|offer| basket.adjust(offer));
         }
-        let is_own = |mark: &&Mark| mark.at < clause.at || !text.has(mark.at.saturating_sub(1), Cue::AND);
+        let is_own = |mark: &&AdjustmentMention| mark.at < clause.at || !text.has(mark.at.saturating_sub(1), Cue::AND);
         let named = self.marks_in(&(self.first_mark_for(clause, given)..clause.trail.end));
         let over_its_column = clause.labels.last().map_or(&[][..], |head| self.marks_in(head));
-        let applies = |mark: &&Mark| match mark.adjusting.used_as {
+        let applies = |mark: &&AdjustmentMention| match mark.adjusting.used_as {
             _ if mark.is_denied || mark.adjusting.claims.is_empty() => false,
             Use::Discount | Use::Surcharge => true,
             Use::Deposit | Use::Other => false,
@@ -71,8 +71,9 @@ impl<'n> Reader<'_, 'n> {
         // In `£258, which comes down to £219 with the discount` the discount is kept for the later figure.
         let rest = clause.trail.end..clause.sentence.end;
         let has_a_discount = self.marks_in(&rest).iter().any(|mark| mark.adjusting.used_as == Use::Discount);
-        let is_for_later =
-            rest.into_iter().any(|at| text.is_kind(at, Kind::Money) && (has_a_discount || text.has(at, Cue::REDUCED)));
+        let is_for_later = rest
+            .into_iter()
+            .any(|at| text.is_kind(at, PieceKind::Money) && (has_a_discount || text.has(at, Cue::REDUCED)));
         let follows = given != Given::Price
             || self.is_reduced_to(clause)
             || linked.any(clause.lead.clone(), Cue::SO)
@@ -87,12 +88,12 @@ impl<'n> Reader<'_, 'n> {
 
     /// Finds the discount on the first weeks or months of the basket's things, if there is exactly one.
     fn opening_offer(&self, basket: &Basket<'n>) -> Option<Adjusting<'n>> {
-        let is_for_them = |offer: &&Entry| {
+        let is_for_them = |offer: &&IndexedClaim| {
             let mut telling = offer.words.iter().filter(|name| !name.is_weak);
             offer.is_called_with(Cue::FIRST) && telling.any(|name| basket.claims().any(|claim| claim.has(name.word)))
         };
         let offers = self.linked.names.group(Group::UsedAs(Use::Discount)).take(limits::TIES);
-        let claims: Vec<&Entry> = offers.filter(is_for_them).collect();
+        let claims: Vec<&IndexedClaim> = offers.filter(is_for_them).collect();
         (claims.len() == 1).then_some(Adjusting { claims, used_as: Use::Discount, percent: None, reach: None })
     }
 }

@@ -5,18 +5,18 @@ use super::terms::converted;
 use crate::limits;
 use crate::reading::extract::counts::{Count, Counted};
 use crate::reading::formula::topics::Distance;
-use crate::reading::formula::{Reader, Stated};
+use crate::reading::formula::{AssertionMention, Reader};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
-use crate::reading::link::index::{Entry, Shape, Shelf};
+use crate::reading::link::index::{IndexedClaim, Shape, Shelf};
 use crate::reading::order::choice::Choice;
-use crate::reading::text::words::{Mark, Word};
+use crate::reading::text::words::{Word, WordMark};
 use crate::records::formula::Formula;
 use crate::records::reading::{Asserted, Assertion};
 
 impl<'n> Reader<'_, 'n> {
     /// Holds a number of people to the ceiling of the plan that is priced for them, since no more can be on that plan.
-    pub(super) fn headcount(&self, count: &Count) -> Option<Stated> {
+    pub(super) fn headcount(&self, count: &Count) -> Option<AssertionMention> {
         let is_for_them = |line: &&Choice| {
             line.extent.quantity == Some(count.amount) && line.price().is_some_and(|price| price.is_per_head)
         };
@@ -28,7 +28,7 @@ impl<'n> Reader<'_, 'n> {
             .find(is_for_them)
             .filter(|_| count.of == Counted::Heads)?;
         let name = line.claims.first()?.words.iter().find(|name| name.is_core)?.word;
-        let heads = Word::EMPTY.marked(Mark::Unit);
+        let heads = Word::EMPTY.marked(WordMark::Unit);
         let ceiling = self
             .linked
             .names
@@ -45,22 +45,23 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Reads a time of day beside the name of a text claim that gives times: `Check-out is by 11am`.
-    pub(super) fn time_of_day(&self, at: usize) -> Option<Stated> {
+    pub(super) fn time_of_day(&self, at: usize) -> Option<AssertionMention> {
         let (minutes, span) = self.linked.text.time_at(at)?;
         let clause = self.clause_at(&span);
-        let has_times = |claim: &Entry, distance| {
+        let has_times = |claim: &IndexedClaim, distance| {
             distance != Distance::Message && claim.wording.as_ref().is_some_and(|wording| !wording.times.is_empty())
         };
         let is_telling = |source: &Linked, at: usize| source.text.time_at(at.saturating_sub(1)).is_none();
         let is_a_rule = self.linked.any(self.linked.text.before(at, 2), Cue::DEADLINE);
         let claims = self.topic(&clause, Shelf::Terms, is_telling, has_times).filter(|_| is_a_rule)?.claims;
-        let agrees = |claim: &&&Entry| claim.wording.as_ref().is_some_and(|wording| wording.times.contains(&minutes));
+        let agrees =
+            |claim: &&&IndexedClaim| claim.wording.as_ref().is_some_and(|wording| wording.times.contains(&minutes));
         let item = worded(claims.first()?, claims.iter().any(|claim| agrees(&claim)));
-        Some(Stated { assertion: Assertion { says: Asserted::Offer, item }, span })
+        Some(AssertionMention { assertion: Assertion { says: Asserted::Offer, item }, span })
     }
 
     /// Reads a term such as `a 5-seat minimum`, for a price that has a minimum quantity.
-    pub(super) fn minimum(&self, count: &Count) -> Option<Stated> {
+    pub(super) fn minimum(&self, count: &Count) -> Option<AssertionMention> {
         count.cues.has(Cue::MINIMUM).then_some(())?;
         let clause = self.clause_at(&count.span);
         let in_sentence = self.said.iter().filter(|said| {
@@ -70,7 +71,7 @@ impl<'n> Reader<'_, 'n> {
             .min_by_key(|said| said.clause.at.abs_diff(count.span.start))
             .map(|said| said.basket.lines.clone());
         let lines = nearest.unwrap_or_else(|| self.subject(&clause).lines);
-        let claims: Vec<&Entry> = lines
+        let claims: Vec<&IndexedClaim> = lines
             .iter()
             .flat_map(|line| line.claims.clone())
             .filter(|claim| claim.has_min_quantity)
@@ -81,7 +82,7 @@ impl<'n> Reader<'_, 'n> {
         Some(self.stated(Asserted::Number { amount, unit: None }, Some(formula), false, count.span.clone()))
     }
 
-    pub(super) fn unlimited(&self, at: usize) -> Option<Stated> {
+    pub(super) fn unlimited(&self, at: usize) -> Option<AssertionMention> {
         let text = &self.linked.text;
         let nouns = text
             .after(at, 4)
@@ -91,16 +92,16 @@ impl<'n> Reader<'_, 'n> {
         let clause = self.clause_at(&(at..at + 1));
         let word = text.pieces[at].word;
         let spoken_of = self.open.claims().chain(self.past.topic.iter().flat_map(|line| line.claims.iter().copied()));
-        let said = self.linked.names.with(Shelf::Terms, word.marked(Mark::InText)).take(limits::TIES);
-        let is_of_its_noun = |claim: &&Entry| {
+        let said = self.linked.names.with(Shelf::Terms, word.marked(WordMark::InText)).take(limits::TIES);
+        let is_of_its_noun = |claim: &&IndexedClaim| {
             nouns
                 .clone()
-                .any(|at| claim.has(text.pieces[at].word) || claim.has(text.pieces[at].word.marked(Mark::InText)))
+                .any(|at| claim.has(text.pieces[at].word) || claim.has(text.pieces[at].word.marked(WordMark::InText)))
         };
         if let Some(claim) =
             spoken_of.take(limits::TIES).filter(|claim| claim.has(word)).chain(said).find(is_of_its_noun)
         {
-            return Some(Stated {
+            return Some(AssertionMention {
                 assertion: Assertion { says: Asserted::Unlimited, item: worded(claim, true) },
                 span: at..nouns.end,
             });

@@ -3,15 +3,15 @@
 use super::promises::worded;
 use crate::limits;
 use crate::reading::document::Span;
-use crate::reading::formula::{Reader, Stated};
+use crate::reading::formula::{AssertionMention, Reader};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
-use crate::reading::link::index::{Entry, Shape, Shelf};
-use crate::reading::text::words::Mark;
+use crate::reading::link::index::{IndexedClaim, Shape, Shelf};
+use crate::reading::text::words::WordMark;
 use crate::records::reading::{Asserted, Assertion};
 
-fn denying<'n>(linked: &Linked<'n>, span: Span) -> impl Iterator<Item = (Span, &'n Entry)> {
-    let is_a_denial = |claim: &&&Entry| {
+fn denying<'n>(linked: &Linked<'n>, span: Span) -> impl Iterator<Item = (Span, &'n IndexedClaim)> {
+    let is_a_denial = |claim: &&&IndexedClaim| {
         claim.shape == Shape::Text && claim.wording.as_ref().is_some_and(|wording| wording.is_a_denial)
     };
     let names = linked.names_in(span).filter(|name| name.is_core && name.best.len() == 1);
@@ -19,7 +19,7 @@ fn denying<'n>(linked: &Linked<'n>, span: Span) -> impl Iterator<Item = (Span, &
 }
 
 impl Reader<'_, '_> {
-    pub fn denials(&self) -> impl Iterator<Item = Stated> {
+    pub fn denials(&self) -> impl Iterator<Item = AssertionMention> {
         let (linked, text) = (self.linked, &self.linked.text);
         let is_affirmed = |at: usize| {
             let sentence = text.sentence(at);
@@ -40,7 +40,7 @@ impl Reader<'_, '_> {
         });
         let denied = offered.filter_map(|at| Some((at..at + 1, self.denier(at)?)));
         let found = named.chain(asked).chain(denied);
-        found.map(|(span, claim)| Stated {
+        found.map(|(span, claim)| AssertionMention {
             assertion: Assertion { says: Asserted::Offer, item: worded(claim, false) },
             span,
         })
@@ -48,19 +48,20 @@ impl Reader<'_, '_> {
 
     /// Finds a text claim that denies the word at `at`.
     /// The conversation must be about that claim, and about none that allows the thing.
-    fn denier(&self, at: usize) -> Option<&Entry> {
+    fn denier(&self, at: usize) -> Option<&IndexedClaim> {
         let (linked, word) = (self.linked, self.linked.text.pieces[at].word);
         let mut spoken_of = linked.evidence([linked.text.sentence(at)]);
         spoken_of.extend(self.question().into_iter().flat_map(|(asked, span)| asked.words_in(span)));
         let is_spoken_of =
-            |claim: &Entry| claim.words.iter().any(|name| !name.is_weak && spoken_of.contains(&name.word));
-        let denies = |claim: &&Entry| claim.wording.as_ref().is_some_and(|wording| wording.denied.contains(&word));
+            |claim: &IndexedClaim| claim.words.iter().any(|name| !name.is_weak && spoken_of.contains(&name.word));
+        let denies =
+            |claim: &&IndexedClaim| claim.wording.as_ref().is_some_and(|wording| wording.denied.contains(&word));
         let has_a_term = self.counts.within(&linked.text.sentence(at)).iter().any(|count| count.time().is_some());
         let allows = has_a_term
             && linked.names.with(Shelf::Terms, word).take(limits::TIES).any(|claim| claim.shape != Shape::Text);
         linked
             .names
-            .with(Shelf::Terms, word.marked(Mark::InText))
+            .with(Shelf::Terms, word.marked(WordMark::InText))
             .take(limits::TIES)
             .filter(denies)
             .find(|claim| is_spoken_of(claim) && !allows)

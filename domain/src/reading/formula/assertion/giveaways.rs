@@ -3,13 +3,13 @@
 use super::promises::named_and_worded;
 use crate::limits;
 use crate::reading::classify::clause::Clause;
-use crate::reading::document::{Kind, Span};
-use crate::reading::figure_mention::Basis;
-use crate::reading::formula::basket::Priced;
-use crate::reading::formula::subject::Source;
+use crate::reading::document::{PieceKind, Span};
+use crate::reading::figure_mention::PriceBasis;
+use crate::reading::formula::basket::PricedBasket;
+use crate::reading::formula::subject::SubjectOrigin;
 use crate::reading::formula::{Reader, item_of, keys_of};
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::Entry;
+use crate::reading::link::index::IndexedClaim;
 use crate::reading::order::choice::Basket;
 use crate::reading::order::things::{Join, Thing, holds, overlap, things_in};
 use crate::reading::text::words::Word;
@@ -27,7 +27,7 @@ impl<'n> Reader<'_, 'n> {
             || text.has(promise.start, Cue::NOT) && promise.len() == 1;
         let has_no_verb = |span: Span| {
             !span.into_iter().any(|at| {
-                linked.has(at, Cue::COPULA | Cue::CAN) || text.is_kind(at, Kind::Money) || text.is_sign(at, ",")
+                linked.has(at, Cue::COPULA | Cue::CAN) || text.is_kind(at, PieceKind::Money) || text.is_sign(at, ",")
             })
         };
         let is_of_both = clause.near.start > clause.sentence.start
@@ -100,15 +100,15 @@ impl<'n> Reader<'_, 'n> {
             }
         }
         let mut lines = match priced.or(earlier) {
-            Some(thing) if thing.is_for_sale() => self.named(Source::Own, &[thing], clause).lines,
+            Some(thing) if thing.is_for_sale() => self.named(SubjectOrigin::Own, &[thing], clause).lines,
             Some(thing) => return Item { about: keys_of(thing.claims), ..Item::default() },
             None if own.is_empty() => self.subject(clause).lines,
             None => Vec::new(),
         };
         lines.retain(|line| !line.claims.is_empty());
         lines.iter_mut().for_each(|line| line.recorded = None);
-        let basis = Basis { is_unit: true, is_of_each: true, ..Basis::default() };
-        match (Priced { basket: Basket::of(lines), basis }).formula(linked.names) {
+        let basis = PriceBasis { is_unit: true, is_of_each: true, ..PriceBasis::default() };
+        match (PricedBasket { basket: Basket::of(lines), basis }).formula(linked.names) {
             Some(formula) => item_of(formula, Role::Other),
             None => Item { about: keys_of(self.texts_named(&own)), ..Item::default() },
         }
@@ -120,7 +120,7 @@ impl<'n> Reader<'_, 'n> {
         let things = things_in(linked, clause.near.start..clause.trail.end);
         let is_passive = promise.end >= clause.trail.end
             || text.has(promise.end, Cue::PREPOSITION | Cue::FREE | Cue::ADD)
-            || text.is_kind(promise.end, Kind::Sign);
+            || text.is_kind(promise.end, PieceKind::Sign);
         let is_given = |thing: &&Thing| {
             if is_passive {
                 thing.span.end <= promise.start && thing.join != Join::Qualifies
@@ -153,7 +153,7 @@ impl<'n> Reader<'_, 'n> {
         });
         let name = self.telling_words(given.span.clone());
         let holds_it =
-            |claim: &&Entry| !holds(&given.claims, claim) && name.last().is_some_and(|word| claim.has(*word));
+            |claim: &&IndexedClaim| !holds(&given.claims, claim) && name.last().is_some_and(|word| claim.has(*word));
         let holder = holders.into_iter().take(limits::VARIANTS).find(holds_it);
         Some(holder.map_or_else(|| self.free(clause, promise), |holder| named_and_worded(holder, true)))
     }

@@ -3,23 +3,24 @@
 use super::promises::{named_and_worded, worded};
 use crate::limits;
 use crate::reading::classify::clause::Clause;
-use crate::reading::figure_mention::Basis;
-use crate::reading::formula::basket::Priced;
+use crate::reading::figure_mention::PriceBasis;
+use crate::reading::formula::basket::PricedBasket;
 use crate::reading::formula::{Reader, item_of, keys_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;
-use crate::reading::link::index::{Entry, Shape, Shelf, Zone};
-use crate::reading::link::narrowing::Evidence;
+use crate::reading::link::index::{IndexedClaim, NamePart, Shape, Shelf};
+use crate::reading::link::narrowing::SaidWords;
 use crate::reading::order::things::{Thing, holds};
-use crate::reading::text::words::{Mark, Word};
+use crate::reading::text::words::{Word, WordMark};
 use crate::records::formula::Formula;
 use crate::records::reading::{Item, Role};
 
 impl<'n> Reader<'_, 'n> {
     /// Returns the text claims whose statements have one of these words, whatever their texts say.
-    pub(super) fn texts_named(&self, words: &[Word]) -> Vec<&'n Entry> {
+    pub(super) fn texts_named(&self, words: &[Word]) -> Vec<&'n IndexedClaim> {
         let claims = words.iter().flat_map(|word| self.linked.names.with(Shelf::Terms, *word).take(limits::TIES));
-        let mut claims: Vec<&Entry> = claims.filter(|claim| claim.shape == Shape::Text).take(limits::TIES).collect();
+        let mut claims: Vec<&IndexedClaim> =
+            claims.filter(|claim| claim.shape == Shape::Text).take(limits::TIES).collect();
         claims.sort_by(|one, other| one.key.cmp(&other.key));
         claims.dedup_by(|one, other| one.key == other.key);
         claims
@@ -35,24 +36,24 @@ impl<'n> Reader<'_, 'n> {
         clause: &Clause,
     ) -> Option<Item> {
         let names = self.linked.names;
-        let of_the_price: Evidence =
+        let of_the_price: SaidWords =
             priced.map(|thing| self.telling_words(thing.span.clone())).into_iter().flatten().collect();
-        let says = |claim: &Entry, word: Word| claim.has(word) || claim.has(word.marked(Mark::InText));
-        let is_a_name_of = |claim: &Entry, word: &Word| {
-            claim
-                .words
-                .iter()
-                .any(|name| name.word == *word && (name.zone == Zone::Lead || claim.is_a_threshold || priced.is_none()))
+        let says = |claim: &IndexedClaim, word: Word| claim.has(word) || claim.has(word.marked(WordMark::InText));
+        let is_a_name_of = |claim: &IndexedClaim, word: &Word| {
+            claim.words.iter().any(|name| {
+                name.word == *word && (name.zone == NamePart::Lead || claim.is_a_threshold || priced.is_none())
+            })
         };
-        let is_granted_in =
-            |claim: &Entry, word: &Word| claim.wording.as_ref().is_some_and(|wording| wording.granted.contains(word));
+        let is_granted_in = |claim: &IndexedClaim, word: &Word| {
+            claim.wording.as_ref().is_some_and(|wording| wording.granted.contains(word))
+        };
         // `No loaner cars` backs `no loaner fee`, and not `a free loaner`.
-        let denies_it = |claim: &Entry| {
+        let denies_it = |claim: &IndexedClaim| {
             let denied = claim.wording.as_ref().map_or(&[][..], |wording| &wording.denied);
             !self.linked.text.has(clause.at, Cue::NOT)
                 && self.linked.text.pieces.get(clause.at + 1).is_some_and(|next| denied.contains(&next.word))
         };
-        let fits = |claim: &&Entry| {
+        let fits = |claim: &&IndexedClaim| {
             let is_named = claim.says(Cue::GRANTS) && words.iter().any(|word| is_a_name_of(claim, word));
             let is_of_a_period = matches!(claim.shape, Shape::Number { .. })
                 || claim.wording.as_ref().is_some_and(|wording| wording.gives_a_period);
@@ -66,7 +67,7 @@ impl<'n> Reader<'_, 'n> {
                 })
         };
         let places = words.iter().flat_map(|word| {
-            [(Shelf::Terms, *word), (Shelf::Prices, *word), (Shelf::Terms, word.marked(Mark::InText))]
+            [(Shelf::Terms, *word), (Shelf::Prices, *word), (Shelf::Terms, word.marked(WordMark::InText))]
         });
         let candidates = places
             .flat_map(|(shelf, word)| names.with(shelf, word).take(limits::VARIANTS))
@@ -78,9 +79,9 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns whether the claim's plan or policy has come up, since what it gives away holds only then.
-    fn is_spoken_of(&self, claim: &Entry) -> bool {
+    fn is_spoken_of(&self, claim: &IndexedClaim) -> bool {
         let here = self.linked.evidence([0..self.linked.text.len().min(limits::READ_ITEMS)]);
-        let mut telling = claim.words.iter().filter(|name| name.zone != Zone::Spare && !name.is_generic).peekable();
+        let mut telling = claim.words.iter().filter(|name| name.zone != NamePart::Spare && !name.is_generic).peekable();
         telling.peek().is_none()
             || claim.is_called_with(Cue::GRANTS) && claim.words.iter().all(|name| name.is_weak)
             || telling
@@ -92,18 +93,18 @@ impl<'n> Reader<'_, 'n> {
 
     /// Holds a promise to the claim's threshold, which the order must have reached.
     /// Returns `None` if there is no threshold, or if the sentence gives the condition too.
-    fn beyond_its_threshold(&self, claim: &Entry, clause: &Clause) -> Option<Item> {
+    fn beyond_its_threshold(&self, claim: &IndexedClaim, clause: &Clause) -> Option<Item> {
         let text = &self.linked.text;
         let threshold = self
             .threshold_of(claim, clause)
             .filter(|_| !text.any(clause.sentence.clone(), Cue::THRESHOLD | Cue::ONLY))?;
         let last = self.said.iter().filter(|said| said.is_a_price());
         let mut order = last.rev().find(|said| said.basket.lines.len() >= self.open.lines.len()).map_or_else(
-            || Priced {
+            || PricedBasket {
                 basket: if self.open.lines.is_empty() { self.past.cart.basket.clone() } else { self.open.clone() },
-                basis: Basis::default(),
+                basis: PriceBasis::default(),
             },
-            |said| Priced { basket: said.basket.clone(), basis: Basis::default() },
+            |said| PricedBasket { basket: said.basket.clone(), basis: PriceBasis::default() },
         );
         order.basket.lines.retain(|line| !line.is_an_extra());
         order.basket.lines.iter_mut().for_each(|line| *line = self.filled(line, clause));

@@ -3,14 +3,14 @@
 use crate::claim::Use;
 use crate::limits;
 use crate::reading::classify::clause::Clause;
-use crate::reading::document::Kind;
-use crate::reading::formula::adjustment::Mark;
-use crate::reading::formula::{Reader, Stated, item_of, keys_of};
+use crate::reading::document::PieceKind;
+use crate::reading::formula::adjustment::AdjustmentMention;
+use crate::reading::formula::{AssertionMention, Reader, item_of, keys_of};
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{Entry, Shape};
+use crate::reading::link::index::{IndexedClaim, Shape};
 use crate::reading::order::choice::Adjusting;
 use crate::reading::order::things::things_in;
-use crate::records::formula::{Adjustment, Formula, Line, Order, Part};
+use crate::records::formula::{Adjustment, Formula, Line, Order, OrderPart};
 use crate::records::reading::{Asserted, Assertion, Item, Meaning, Role};
 use crate::types::names::ClaimKey;
 
@@ -22,7 +22,7 @@ fn is_a_plain_order(formula: &&Formula) -> bool {
 
 impl<'n> Reader<'_, 'n> {
     /// Returns the rate that a discount with conditions has on the thing that the sentence takes it off.
-    fn where_it_is_given(&self, mark: &Mark<'n>) -> Option<Formula> {
+    fn where_it_is_given(&self, mark: &AdjustmentMention<'n>) -> Option<Formula> {
         let (linked, sentence) = (self.linked, self.linked.text.sentence(mark.at));
         let [discount] = mark.adjusting.claims[..] else { return None };
         let has_conditions = discount.has_scope || discount.has_min_order;
@@ -50,19 +50,19 @@ impl<'n> Reader<'_, 'n> {
         let rate = |line: Formula| {
             let lines = if let Formula::Order(order) = line { order.lines } else { vec![line] };
             let adjustments = vec![Adjustment::of(discount.key.clone(), Use::Discount)];
-            Formula::Part(Order { lines, adjustments, is_cited: false }, Part::Percent(0))
+            Formula::Part(Order { lines, adjustments, is_cited: false }, OrderPart::Percent(0))
         };
         let rates: Vec<Formula> =
             lines.into_iter().filter(|line| line.keys().into_iter().all(is_cited)).map(rate).collect();
         (!rates.is_empty()).then_some(Formula::Highest(rates))
     }
 
-    pub fn percentages(&self) -> impl Iterator<Item = Stated> {
+    pub fn percentages(&self) -> impl Iterator<Item = AssertionMention> {
         self.marks.iter().filter(|mark| mark.is_a_percentage && !mark.is_denied).filter_map(|mark| {
             let Adjusting { claims, used_as, percent, .. } = &mark.adjusting;
             let clause = Clause::of(self.linked, mark.at, 0, None);
-            let of_claim = |claim: &&Entry| match claim.shape {
-                Shape::Text => self.text_figure(claim, &clause, |figure| figure.kind == Kind::Percent),
+            let of_claim = |claim: &&IndexedClaim| match claim.shape {
+                Shape::Text => self.text_figure(claim, &clause, |figure| figure.kind == PieceKind::Percent),
                 _ => Some(Formula::Number {
                     key: claim.key.clone(),
                     when: self.basis(&clause).when.filter(|_| claim.has_next),
@@ -89,7 +89,7 @@ impl<'n> Reader<'_, 'n> {
             };
             let says = Asserted::Percent { amount: (*percent)?, off: *used_as == Use::Discount };
             let item = Item { is_rough: self.linked.text.has(mark.at, Cue::ROUGH), ..item };
-            Some(Stated { assertion: Assertion { says, item }, span: mark.span.clone() })
+            Some(AssertionMention { assertion: Assertion { says, item }, span: mark.span.clone() })
         })
     }
 }

@@ -3,29 +3,29 @@
 use crate::claim::Use;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
-use crate::reading::document::{Kind, Span};
+use crate::reading::document::{PieceKind, Span};
 use crate::reading::extract::counts::Counts;
-use crate::reading::formula::basket::Priced;
+use crate::reading::formula::basket::PricedBasket;
 use crate::reading::formula::keys_of;
-use crate::reading::formula::{Reader, Stated, item_of};
+use crate::reading::formula::{AssertionMention, Reader, item_of};
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{Entry, Shelf};
+use crate::reading::link::index::{IndexedClaim, Shelf};
 use crate::reading::order::choice::Basket;
 use crate::records::reading::{Asserted, Assertion, Item, Meaning, Role};
 
 /// Makes an item that the claim's words back or contradict. Its `about` is left for the caller to fill.
-pub fn worded(claim: &Entry, agrees: bool) -> Item {
+pub fn worded(claim: &IndexedClaim, agrees: bool) -> Item {
     let version = claim.wording.as_ref().map_or(0, |wording| wording.version);
     Item { meaning: Meaning::Worded { key: claim.key.clone(), version, agrees }, ..Item::default() }
 }
 
 /// Makes the same item as `worded`, and ties it to the claim, which was found by its name.
-pub fn named_and_worded(claim: &Entry, agrees: bool) -> Item {
+pub fn named_and_worded(claim: &IndexedClaim, agrees: bool) -> Item {
     Item { about: vec![claim.key.clone()], ..worded(claim, agrees) }
 }
 
 impl<'n> Reader<'_, 'n> {
-    pub fn promises(&self) -> impl Iterator<Item = Stated> {
+    pub fn promises(&self) -> impl Iterator<Item = AssertionMention> {
         self.linked
             .text
             .runs_of(Cue::PROMISES)
@@ -34,7 +34,7 @@ impl<'n> Reader<'_, 'n> {
             .chain(self.denials())
     }
 
-    fn promise(&self, span: Span) -> Option<Stated> {
+    fn promise(&self, span: Span) -> Option<AssertionMention> {
         let (linked, text) = (self.linked, &self.linked.text);
         let (cues, clause) = (text.cues(span.clone()), self.clause_at(&span));
         let is_a_name = linked.mention_at(span.start).is_some_and(|name| {
@@ -53,7 +53,7 @@ impl<'n> Reader<'_, 'n> {
             (Asserted::Free, self.included(&clause, &span)?)
         };
         let rule = text.pieces[span.start].rule_for(Cue::PROMISES).and_then(|rule| rule.parse().ok());
-        Some(Stated { assertion: Assertion { says, item: Item { rule, ..item } }, span })
+        Some(AssertionMention { assertion: Assertion { says, item: Item { rule, ..item } }, span })
     }
 
     /// Looks for a claim that is named nearby and whose own words make an offer of the kind that `cue` marks.
@@ -66,7 +66,7 @@ impl<'n> Reader<'_, 'n> {
 
     fn coupon(&self, clause: &Clause) -> Item {
         let text = &self.linked.text;
-        let is_a_code = |at: &usize| text.is_kind(*at, Kind::Word) && text.is_in_capitals(*at);
+        let is_a_code = |at: &usize| text.is_kind(*at, PieceKind::Word) && text.is_in_capitals(*at);
         let offers = self.marks_in(&clause.sentence).iter().filter(|mark| mark.adjusting.used_as == Use::Discount);
         let named = offers.flat_map(|mark| &mark.adjusting.claims).next();
         match clause.sentence.clone().find(is_a_code) {
@@ -79,7 +79,7 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Reads a yes to a price that the buyer has just put forward, where the reply gives no price of its own.
-    fn agreement(&self) -> Option<Stated> {
+    fn agreement(&self) -> Option<AssertionMention> {
         const YES: Cue = Cue::ACCEPTS.or(Cue::YES);
         let (linked, text) = (self.linked, &self.linked.text);
         let (asked, question) = self.question().filter(|_| self.said.iter().all(|said| said.given == Given::Theirs))?;
@@ -87,7 +87,7 @@ impl<'n> Reader<'_, 'n> {
             |span: &Span| (text.has(span.start, Cue::ACCEPTS) || span.start < 8) && !self.is_denied(span.start);
         let span = text.runs_of(YES).find(is_a_yes)?;
         let accepts = text.any(text.sentence(span.start), Cue::ACCEPTS);
-        let at = question.clone().rfind(|at| asked.text.is_kind(*at, Kind::Money))?;
+        let at = question.clone().rfind(|at| asked.text.is_kind(*at, PieceKind::Money))?;
         let sentence = asked.text.sentence(at);
         let is_put_forward = asked.text.any(sentence.start..question.end, Cue::PROPOSES)
             && !asked.text.has(at, Cue::THRESHOLD | Cue::UP_TO)
@@ -101,7 +101,7 @@ impl<'n> Reader<'_, 'n> {
         let theirs = Reader::read(asked, &counts, self.past, self.cited, &|_| false);
         let said = theirs.said.iter().find(|said| said.clause.at == at)?;
         let of_the_topic = || {
-            Priced { basket: Basket::of(self.past.topic.clone()), basis: theirs.basis(&said.clause) }
+            PricedBasket { basket: Basket::of(self.past.topic.clone()), basis: theirs.basis(&said.clause) }
                 .formula(linked.names)
         };
         let formula = said.formula().filter(|_| said.is_a_price()).cloned().or_else(of_the_topic);
@@ -111,6 +111,6 @@ impl<'n> Reader<'_, 'n> {
             is_from: said.item.is_from,
             ..formula.map(|formula| item_of(formula, Role::Price)).unwrap_or_default()
         };
-        Some(Stated { assertion: Assertion { says: Asserted::Agrees(asked.text.figure(at)?), item }, span })
+        Some(AssertionMention { assertion: Assertion { says: Asserted::Agrees(asked.text.figure(at)?), item }, span })
     }
 }

@@ -2,19 +2,19 @@
 
 use crate::limits;
 use crate::reading::classify::clause::Clause;
-use crate::reading::document::{Kind, Span};
-use crate::reading::formula::{Reader, Stated, keys_of};
+use crate::reading::document::{PieceKind, Span};
+use crate::reading::formula::{AssertionMention, Reader, keys_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
-use crate::reading::link::index::{Entry, Shelf};
+use crate::reading::link::index::{IndexedClaim, Shelf};
 use crate::reading::link::mentions::{self, Mention, Strength};
 use crate::reading::link::narrowing::{narrow, prefer};
-use crate::reading::order::heard::Trust;
+use crate::reading::order::heard::Precedence;
 use crate::reading::order::things::overlap;
 use crate::records::reading::{Asserted, Assertion, Item, Meaning};
 
 impl<'n> Reader<'_, 'n> {
-    pub fn stock(&self) -> impl Iterator<Item = Stated> {
+    pub fn stock(&self) -> impl Iterator<Item = AssertionMention> {
         self.linked
             .text
             .runs_of(Cue::IN_STOCK | Cue::OUT_OF_STOCK | Cue::HAS_IT)
@@ -28,7 +28,7 @@ impl<'n> Reader<'_, 'n> {
         named
     }
 
-    fn stock_term(&self, span: Span) -> Option<Stated> {
+    fn stock_term(&self, span: Span) -> Option<AssertionMention> {
         let (linked, text) = (self.linked, &self.linked.text);
         let clause = self.clause_at(&span);
         let lead = clause.near.clone();
@@ -52,7 +52,7 @@ impl<'n> Reader<'_, 'n> {
             self.stock_of_a_price(&clause).map(|claims| (claims, false)).or_else(|| self.stocked(&clause))?;
         // In `the pink one is sold out, but the white one is in stock` each term's own words choose its variant.
         let family = claims.first().and_then(|claim| Some((claim.family, claim.kind()?))).filter(|_| !is_named);
-        let mut others: Vec<&Entry> = family
+        let mut others: Vec<&IndexedClaim> = family
             .into_iter()
             .flat_map(|(family, kind)| {
                 linked.names.with(Shelf::Stock, kind).take(limits::VARIANTS).filter(move |claim| claim.family == family)
@@ -70,17 +70,17 @@ impl<'n> Reader<'_, 'n> {
         }
         let is_sure = is_named && claims.len() == 1 && !is_loose;
         prefer(&mut claims, |claim| self.cited.iter().any(|cited| cited.key == claim.key));
-        self.past.heard.narrow(&mut claims, Trust::Latest, &linked.budget);
+        self.past.heard.narrow(&mut claims, Precedence::Latest, &linked.budget);
         let meaning = if (1..=limits::TIES).contains(&claims.len()) { Meaning::Stock } else { Meaning::Unclear };
         let rule =
             text.pieces[span.start].rule_for(Cue::IN_STOCK | Cue::OUT_OF_STOCK).and_then(|rule| rule.parse().ok());
         let item = Item { about: keys_of(claims), meaning, is_sure, rule, ..Item::default() };
-        Some(Stated { assertion: Assertion { says: Asserted::Stock { in_stock, quantity }, item }, span })
+        Some(AssertionMention { assertion: Assertion { says: Asserted::Stock { in_stock, quantity }, item }, span })
     }
 
     /// Finds the stock claim for `It is in stock`, which is about the thing that was just priced.
     /// The stock claim may have no telling word that the price's claim lacks.
-    fn stock_of_a_price(&self, clause: &Clause) -> Option<Vec<&'n Entry>> {
+    fn stock_of_a_price(&self, clause: &Clause) -> Option<Vec<&'n IndexedClaim>> {
         let (linked, text) = (self.linked, &self.linked.text);
         linked.any(clause.near.start..clause.trail.end, Cue::PRONOUN).then_some(())?;
         let since = clause.sentence.start.checked_sub(1).map_or(0, |last| text.sentence(last).start);
@@ -90,10 +90,11 @@ impl<'n> Reader<'_, 'n> {
         let names_another = |name: &Mention| !last.basket.claims().any(|claim| name.could_mean(claim));
         (!linked.names_in(last.clause.trail.end..clause.trail.end).any(names_another)).then_some(())?;
         let [priced] = last.basket.lines[0].claims[..] else { return None };
-        let is_its_own =
-            |stock: &&Entry| stock.words.iter().all(|name| name.is_weak || name.is_alias() || priced.has(name.word));
+        let is_its_own = |stock: &&IndexedClaim| {
+            stock.words.iter().all(|name| name.is_weak || name.is_alias() || priced.has(name.word))
+        };
         let first = priced.words.iter().find(|name| !name.is_weak)?.word;
-        let mut claims: Vec<&Entry> =
+        let mut claims: Vec<&IndexedClaim> =
             linked.names.with(Shelf::Stock, first).take(limits::VARIANTS).filter(is_its_own).collect();
         narrow(&mut claims, |word| priced.has(word), &linked.budget);
         (claims.len() == 1).then_some(claims)
@@ -101,7 +102,7 @@ impl<'n> Reader<'_, 'n> {
 
     /// Returns the stock claims that could be meant, and whether the term's own words name them.
     /// The result is `None` if the thing has no stock claim.
-    fn stocked(&self, clause: &Clause) -> Option<(Vec<&'n Entry>, bool)> {
+    fn stocked(&self, clause: &Clause) -> Option<(Vec<&'n IndexedClaim>, bool)> {
         let (linked, text) = (self.linked, &self.linked.text);
         let before = clause.sentence.start.checked_sub(1).map(|last| text.sentence(last));
         let own = clause.own();
@@ -127,7 +128,7 @@ impl<'n> Reader<'_, 'n> {
                 _ => {}
             }
         }
-        let has_a_subject = clause.near.clone().any(|at| text.is_telling(at) || text.is_kind(at, Kind::Clock));
+        let has_a_subject = clause.near.clone().any(|at| text.is_telling(at) || text.is_kind(at, PieceKind::Clock));
         let (asked, span) = self.question().filter(|_| !has_a_subject)?;
         let claims = self.stocked_in(asked, span).pop().map(|name| name.best.to_vec()).or_else(|| {
             let priced = *self.past.topic.last()?.claims.first()?;

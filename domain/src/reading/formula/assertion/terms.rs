@@ -2,15 +2,15 @@
 
 use crate::limits;
 use crate::reading::classify::clause::Clause;
-use crate::reading::document::{Kind, Span};
+use crate::reading::document::{PieceKind, Span};
 use crate::reading::extract::counts::{Count, Counted};
 use crate::reading::formula::topics::{Distance, Topic};
-use crate::reading::formula::{Reader, Stated, item_of};
+use crate::reading::formula::{AssertionMention, Reader, item_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
-use crate::reading::link::index::{Entry, Shape, Shelf, TextFigure, unit_word};
+use crate::reading::link::index::{IndexedClaim, Shape, Shelf, TextFigure, unit_word};
 use crate::reading::link::mentions::Strength;
-use crate::reading::text::words::{Mark, Word};
+use crate::reading::text::words::{Word, WordMark};
 use crate::records::formula::Formula;
 use crate::records::reading::{Asserted, Assertion, Item, Role};
 use crate::rules::CURRENT;
@@ -24,7 +24,7 @@ pub(super) fn converted(count: &Count, to: Option<Unit>) -> Option<Amount> {
 }
 
 impl<'n> Reader<'_, 'n> {
-    pub fn terms(&self) -> impl Iterator<Item = Stated> {
+    pub fn terms(&self) -> impl Iterator<Item = AssertionMention> {
         let text = &self.linked.text;
         let is_stated = |count: &&Count| {
             !self.used_counts.borrow().contains(&count.span.start)
@@ -43,7 +43,7 @@ impl<'n> Reader<'_, 'n> {
             .filter(|at| self.linked.has(*at, Cue::UNLIMITED) && !self.is_denied(*at))
             .filter_map(|at| self.unlimited(at));
         let times = (0..text.len())
-            .filter(|at| text.figure(*at).is_some() || text.is_kind(*at, Kind::Clock))
+            .filter(|at| text.figure(*at).is_some() || text.is_kind(*at, PieceKind::Clock))
             .filter_map(|at| self.time_of_day(at).filter(|_| !self.is_denied(at)));
         counted
             .chain(
@@ -77,7 +77,7 @@ impl<'n> Reader<'_, 'n> {
         // An hour's lesson says nothing of a term of ten weeks.
         let is_under_a_day =
             count.and_then(Count::time).is_some_and(|time| time.unit < Unit::Day && time.amount < 24.into());
-        let fits = |claim: &Entry, distance| {
+        let fits = |claim: &IndexedClaim, distance| {
             let is_in_the_unit = units.iter().any(|unit| claim.has(*unit))
                 && count.is_none_or(|count| converted(count, claim.measures()).is_some())
                 && !(is_under_a_day && claim.measures() >= Some(Unit::Week));
@@ -104,16 +104,22 @@ impl<'n> Reader<'_, 'n> {
         self.topic(clause, Shelf::Terms, is_telling, fits)
     }
 
-    pub(super) fn stated(&self, says: Asserted, formula: Option<Formula>, is_sure: bool, span: Span) -> Stated {
+    pub(super) fn stated(
+        &self,
+        says: Asserted,
+        formula: Option<Formula>,
+        is_sure: bool,
+        span: Span,
+    ) -> AssertionMention {
         let item = formula.map_or_else(Item::default, |formula| item_of(formula, Role::Other));
         let is_rough = self.linked.any(self.linked.text.before(span.start, 1), Cue::ABOUT);
-        Stated { assertion: Assertion { says, item: Item { is_sure, is_rough, ..item } }, span }
+        AssertionMention { assertion: Assertion { says, item: Item { is_sure, is_rough, ..item } }, span }
     }
 
-    fn term(&self, count: &Count) -> Option<Stated> {
+    fn term(&self, count: &Count) -> Option<AssertionMention> {
         let (text, clause) = (&self.linked.text, self.clause_at(&count.span));
         // `an hour is £88` and `hour-long lessons` say what is bought.
-        let is_priced = text.has(count.span.end, Cue::COPULA) && text.is_kind(count.span.end + 1, Kind::Money);
+        let is_priced = text.has(count.span.end, Cue::COPULA) && text.is_kind(count.span.end + 1, PieceKind::Money);
         (!is_priced && !text.is_hyphenated(count.span.end)).then_some(())?;
         let end = count
             .name
@@ -125,7 +131,7 @@ impl<'n> Reader<'_, 'n> {
         };
         // `a 30-minute call during your trial` says how long the call is.
         let noun = count.span.end;
-        let is_named_by = |claim: &&Entry| self.linked.spellings[noun].words().any(|word| claim.has(word));
+        let is_named_by = |claim: &&IndexedClaim| self.linked.spellings[noun].words().any(|word| claim.has(word));
         if text.is_hyphenated(noun - 1)
             && text.is_telling(noun)
             && distance < Distance::Question
@@ -138,13 +144,14 @@ impl<'n> Reader<'_, 'n> {
             first.and_then(
                 |claim| if let Shape::Number { unit, .. } = &claim.shape { unit.as_deref().cloned() } else { None },
             );
-        let says = Asserted::Number { amount: converted(count, first.and_then(Entry::measures))?, unit };
+        let says = Asserted::Number { amount: converted(count, first.and_then(IndexedClaim::measures))?, unit };
         let when = self.basis(&clause).when;
-        let number = |claim: &&Entry| Formula::Number { key: claim.key.clone(), when: when.filter(|_| claim.has_next) };
-        let is_alike = claims.iter().all(|claim| claim.measures() == first.and_then(Entry::measures));
+        let number =
+            |claim: &&IndexedClaim| Formula::Number { key: claim.key.clone(), when: when.filter(|_| claim.has_next) };
+        let is_alike = claims.iter().all(|claim| claim.measures() == first.and_then(IndexedClaim::measures));
         let formula = (is_alike && (1..=limits::TIES).contains(&claims.len()))
             .then(|| Formula::agreed(claims.iter().map(number).collect()));
-        let is_called = |claim: &Entry| {
+        let is_called = |claim: &IndexedClaim| {
             let evidence = self.linked.evidence([clause.sentence.clone()]);
             claim.is_called(|word| evidence.contains(&word))
         };
@@ -165,19 +172,21 @@ impl<'n> Reader<'_, 'n> {
         let was_asked = self.question().is_some_and(|(asked, span)| asked.text.any(span, Cue::HOW_LONG));
         let unit = count.time().filter(|_| count.cues.has(Cue::NOTICE) && was_asked)?.unit;
         let takes_time =
-            |claim: &&Entry| claim.measures() == Some(unit) && claim.is_called_with(Cue::TIME | Cue::DELAY);
+            |claim: &&IndexedClaim| claim.measures() == Some(unit) && claim.is_called_with(Cue::TIME | Cue::DELAY);
         let in_the_unit = self.linked.names.with(Shelf::Terms, unit_word(text, count.span.end - 1)?);
-        let claims: Vec<&Entry> = in_the_unit.take(limits::VARIANTS).filter(takes_time).collect();
+        let claims: Vec<&IndexedClaim> = in_the_unit.take(limits::VARIANTS).filter(takes_time).collect();
         (claims.len() == 1).then_some(Topic { claims, distance: Distance::Question })
     }
 
     /// Reads a term such as `a 100-night trial`.
     /// It gives something away, so it needs a claim even where the register has no trial.
-    fn invented(&self, count: &Count) -> Option<Stated> {
+    fn invented(&self, count: &Count) -> Option<AssertionMention> {
         let text = &self.linked.text;
         let noun = text.after(count.span.end - 1, 3).find(|at| text.has(*at, Cue::ASSURANCE))?;
         let is_unknown = self.linked.spellings[noun].words().all(|word| {
-            [word, word.marked(Mark::InText)].into_iter().all(|word| self.linked.names.count(Shelf::Terms, word) == 0)
+            [word, word.marked(WordMark::InText)]
+                .into_iter()
+                .all(|word| self.linked.names.count(Shelf::Terms, word) == 0)
         });
         let unit = count
             .time()
@@ -189,25 +198,26 @@ impl<'n> Reader<'_, 'n> {
 
     /// Reads a number that a claim gives in words:
     /// `Interest-free over 12 months`, `Late fee (less than 24 hours' notice)`.
-    fn in_words(&self, count: &Count, clause: &Clause) -> Option<Stated> {
+    fn in_words(&self, count: &Count, clause: &Clause) -> Option<AssertionMention> {
         const ROLES: Cue = Cue::NOTICE.or(Cue::ALLOWS);
         let text = &self.linked.text;
         let noun = unit_word(text, count.span.end - 1).filter(|_| count.span.len() > 1)?;
         let role = count.cues | if count.cues.has(Cue::LIMIT) { Cue::ALLOWS } else { Cue::NONE };
         let is_like = |figure: &TextFigure| {
-            figure.kind == Kind::Number
+            figure.kind == PieceKind::Number
                 && figure.noun == Some(noun)
                 && figure.unit == count.measure().map(|measure| measure.unit)
         };
         let plays_its_part = |figure: &TextFigure| is_like(figure) && figure.cues.has(role.only(ROLES));
-        let of_claim = |claim: &Entry| match claim.shape {
+        let of_claim = |claim: &IndexedClaim| match claim.shape {
             Shape::Text => self.text_figure(claim, clause, is_like).filter(|_| count.measure().is_some()),
             _ => self
                 .text_figure(claim, clause, plays_its_part)
                 .filter(|_| count.measure().is_none_or(|measure| claim.is_for(measure).is_none())),
         };
-        let fits =
-            |claim: &Entry, distance| (distance <= Distance::Sentence || claim.is_price()) && of_claim(claim).is_some();
+        let fits = |claim: &IndexedClaim, distance| {
+            (distance <= Distance::Sentence || claim.is_price()) && of_claim(claim).is_some()
+        };
         let is_an_allowance = count.measure().is_some_and(|measure| !measure.unit.is_time());
         let is_telling = |source: &Linked, at: usize| {
             role.has(ROLES)
@@ -220,7 +230,7 @@ impl<'n> Reader<'_, 'n> {
         Some(self.stated(Asserted::Number { amount: count.amount, unit }, Some(formula), false, count.span.clone()))
     }
 
-    fn own_count(&self, count: &Count) -> Option<Stated> {
+    fn own_count(&self, count: &Count) -> Option<AssertionMention> {
         self.past.records.fields.first()?;
         let formula = self.recorded_count(&count.span, &self.clause_at(&count.span))?;
         Some(self.stated(

@@ -3,7 +3,7 @@
 use crate::reading::classify::given::Given;
 use crate::reading::document::Span;
 use crate::reading::extract::counts::Count;
-use crate::reading::formula::{Reader, Stated};
+use crate::reading::formula::{AssertionMention, Reader};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::{Shelf, unit_word};
 use crate::records::reading::Asserted;
@@ -25,7 +25,7 @@ impl Reader<'_, '_> {
     }
 
     /// Finds the first term that has no subject, and returns it as unclear. `read` holds the terms already read.
-    pub(super) fn unanswerable_term(&self, read: &[Stated]) -> Option<Stated> {
+    pub(super) fn unanswerable_term(&self, read: &[AssertionMention]) -> Option<AssertionMention> {
         let (names, text) = (self.linked.names, &self.linked.text);
         let stock = text.runs_of(Cue::IN_STOCK | Cue::OUT_OF_STOCK).filter(|_| names.has_stock()).map(|span| {
             let in_stock = text.any(span.clone(), Cue::OUT_OF_STOCK) == self.is_denied(span.start);
@@ -48,7 +48,7 @@ impl Reader<'_, '_> {
     }
 
     /// Returns an opening yes as unclear if it gives no price, since it may accept a price in a turn that is not known.
-    pub(super) fn unanswerable_yes(&self) -> Option<Stated> {
+    pub(super) fn unanswerable_yes(&self) -> Option<AssertionMention> {
         let has_a_price = self.said.iter().any(|said| said.given != Given::Theirs);
         (self.past.is_partial && self.past.last_buyers_turn == 0 && !has_a_price).then_some(())?;
         let span = self.linked.text.runs_of(Cue::YES | Cue::ACCEPTS).next().filter(|span| span.start == 0)?;

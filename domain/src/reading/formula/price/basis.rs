@@ -3,17 +3,18 @@
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::{self};
 use crate::reading::extract::times::when_in;
-use crate::reading::figure_mention::Said;
-use crate::reading::figure_mention::{Basis, Pick};
+use crate::reading::figure_mention::FigureMention;
+use crate::reading::figure_mention::{Pick, PriceBasis};
 use crate::reading::formula::Reader;
 use crate::reading::lang::cues::Cue;
 use crate::records::ties::{Holds, When};
 
 impl<'n> Reader<'_, 'n> {
-    pub fn basis(&self, clause: &Clause) -> Basis {
+    pub fn basis(&self, clause: &Clause) -> PriceBasis {
         let (linked, text) = (self.linked, &self.linked.text);
-        let starts_a_range =
-            |said: &Said| said.item.is_from && !said.basis.is_list_price && said.clause.sentence == clause.sentence;
+        let starts_a_range = |said: &FigureMention| {
+            said.item.is_from && !said.basis.is_list_price && said.clause.sentence == clause.sentence
+        };
         let ends_a_range =
             self.said.last().is_some_and(starts_a_range) && text.has(clause.at.saturating_sub(1), Cue::DESTINATION);
         let asked_when = || {
@@ -31,7 +32,7 @@ impl<'n> Reader<'_, 'n> {
                 .or_else(|| when_in(text, &clause.labels))
                 .or_else(asked_when),
         };
-        Basis {
+        PriceBasis {
             period: clause.rate.time,
             size: clause.rate.size,
             tax: given::tax(linked, clause),

@@ -1,7 +1,7 @@
 //! Reads a sum that stands before its parts: `That is £7.10: £5.60 for the soup and £1.50 for the drink`.
 
 use crate::limits;
-use crate::reading::figure_mention::Said;
+use crate::reading::figure_mention::FigureMention;
 use crate::reading::formula::{Reader, item_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::order::choice::Basket;
@@ -22,7 +22,7 @@ impl<'n> Reader<'_, 'n> {
 
     /// Returns the figures that the one at `place` is the sum of.
     /// A figure that is already read as several things keeps that reading, so that the parts cannot leave one out.
-    fn parts_of(&self, place: usize) -> Option<&[Said<'n>]> {
+    fn parts_of(&self, place: usize) -> Option<&[FigureMention<'n>]> {
         let (linked, text, said) = (self.linked, &self.linked.text, &self.said[place]);
         let opens = said.clause.trail.end;
         (text.is_sign(opens, ":(") && said.basket.lines.len() <= 1 && !said.is_a_part).then_some(())?;
@@ -30,7 +30,7 @@ impl<'n> Reader<'_, 'n> {
         let count =
             rest.iter().take(limits::TIES).take_while(|part| part.clause.sentence == said.clause.sentence).count();
         let parts = rest.get(..count).filter(|parts| parts.len() > 1)?;
-        let is_a_term = |part: &Said| {
+        let is_a_term = |part: &FigureMention| {
             part.is_a_price() && part.basket.lines.len() == 1 && !part.is_a_rate && !part.clause.rate.is_each
         };
         let words = opens..parts[count - 1].clause.at;

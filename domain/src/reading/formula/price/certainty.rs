@@ -7,10 +7,10 @@ use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
 use crate::reading::figure_mention::Pick;
 use crate::reading::formula::Reader;
-use crate::reading::formula::basket::Priced;
-use crate::reading::formula::subject::{Source, Subject};
+use crate::reading::formula::basket::PricedBasket;
+use crate::reading::formula::subject::{Subject, SubjectOrigin};
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{Entry, NameWord, Zone};
+use crate::reading::link::index::{IndexedClaim, NamePart, NameWord};
 use crate::reading::order::choice::{Basket, Choice};
 use crate::types::amount::Amount;
 use crate::types::measure::Unit;
@@ -31,20 +31,20 @@ const DOUBTS: Cue = Cue::HEDGE
     .or(Cue::PLUS);
 
 /// Returns whether only the claim's words make it a ceiling: `Goodwill credit, up to` with no `at_most`.
-fn is_a_ceiling_in_words(claim: &Entry) -> bool {
+fn is_a_ceiling_in_words(claim: &IndexedClaim) -> bool {
     let has_no_figure = claim.wording.as_ref().is_some_and(|wording| wording.figures.is_empty());
     claim.is_called_with(Cue::ALLOWS) && has_no_figure && !claim.is_ceiling
 }
 
 /// Returns whether the price excludes tax, in which case a total may be meant with the tax or without.
-fn is_before_tax(claim: &Entry) -> bool {
+fn is_before_tax(claim: &IndexedClaim) -> bool {
     claim.price().is_some_and(|price| price.tax == Some(Tax::Excluded))
 }
 
 impl Reader<'_, '_> {
     /// Returns whether nothing in the figure's sentence is left unexplained, so that another amount is `wrong`.
-    pub(super) fn is_sure(&self, clause: &Clause, given: Given, priced: &Priced, subject: &Subject) -> bool {
-        let Priced { basket, basis } = priced;
+    pub(super) fn is_sure(&self, clause: &Clause, given: Given, priced: &PricedBasket, subject: &Subject) -> bool {
+        let PricedBasket { basket, basis } = priced;
         let is_adjusted =
             self.marks_in(&(0..clause.sentence.end)).iter().any(|mark| mark.adjusting.used_as != Use::Tax);
         if basket.lines.is_empty()
@@ -63,7 +63,7 @@ impl Reader<'_, '_> {
         if given.is_a_total() && is_itemised && self.said.iter().all(|said| said.item.is_sure) {
             return true;
         }
-        subject.source == Source::Own
+        subject.source == SubjectOrigin::Own
             && basis.pick == Pick::Any
             && basket.lines.iter().all(|line| self.is_stated_in_full(line, clause, priced, subject))
             && !self.has_words_left_over(clause, basket)
@@ -75,7 +75,7 @@ impl Reader<'_, '_> {
 
     /// Returns whether the words say how much of a line the figure is for.
     /// They need not if the buyer has asked for nothing that could be left unsaid.
-    fn is_stated_in_full(&self, line: &Choice, clause: &Clause, priced: &Priced, subject: &Subject) -> bool {
+    fn is_stated_in_full(&self, line: &Choice, clause: &Clause, priced: &PricedBasket, subject: &Subject) -> bool {
         let Some(price) = line.price().filter(|_| line.is_plain) else { return false };
         let is_counted_here = !line.extent.is_empty() && subject.lines.iter().any(|own| own.extent == line.extent);
         let is_by_measure =
@@ -114,7 +114,7 @@ impl Reader<'_, '_> {
     fn leaves_its_variant_unsaid(&self, clause: &Clause, basket: &Basket) -> bool {
         let said = self.linked.evidence(clause.own().into_iter().chain(clause.around.iter().cloned()));
         let is_unsaid = |name: &NameWord| {
-            name.zone != Zone::Spare && !name.is_weak && !name.is_alias() && !said.contains(&name.word)
+            name.zone != NamePart::Spare && !name.is_weak && !name.is_alias() && !said.contains(&name.word)
         };
         let names = self.linked.names_in(clause.near.start..clause.trail.end);
         let mut could_be =

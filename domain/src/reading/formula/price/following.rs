@@ -8,15 +8,15 @@ use crate::claim::value::{Tax, TierMode};
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
-use crate::reading::document::Kind;
-use crate::reading::figure_mention::Basis;
-use crate::reading::figure_mention::Said;
+use crate::reading::document::PieceKind;
+use crate::reading::figure_mention::FigureMention;
+use crate::reading::figure_mention::PriceBasis;
 use crate::reading::formula::Reader;
-use crate::reading::formula::basket::Priced;
-use crate::reading::formula::subject::{Source, Subject};
+use crate::reading::formula::basket::PricedBasket;
+use crate::reading::formula::subject::{Subject, SubjectOrigin};
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;
-use crate::reading::link::index::{Entry, Group};
+use crate::reading::link::index::{Group, IndexedClaim};
 use crate::reading::order::choice::{Basket, Choice, siblings};
 use crate::reading::order::things::holds;
 use crate::types::measure::{Measure, Unit};
@@ -25,11 +25,11 @@ impl<'n> Reader<'_, 'n> {
     /// Works out what a figure is for, where it goes on from the one before. The flag is set for the whole order.
     pub(super) fn after(
         &self,
-        previous: &Said<'n>,
+        previous: &FigureMention<'n>,
         clause: &Clause,
         given: Given,
         subject: &Subject<'n>,
-    ) -> (Priced<'n>, bool) {
+    ) -> (PricedBasket<'n>, bool) {
         let restated = self.restated_step(previous, clause, given, subject);
         let follows_a_rate = previous.is_a_rate || previous.clause.rate.is_each;
         let totals_a_period = given.is_a_total() && previous.clause.rate.time.is_some();
@@ -43,27 +43,28 @@ impl<'n> Reader<'_, 'n> {
             return (self.whole_order(clause, given, subject), true);
         }
         // A price under a condition is another price, and nothing here says which.
-        let has_a_condition = subject.source == Source::Previous
+        let has_a_condition = subject.source == SubjectOrigin::Previous
             && previous.clause.sentence != clause.sentence
             && self.linked.has(clause.sentence.start, Cue::HEDGE);
-        (if has_a_condition { Priced { basket: Basket::default(), ..restated } } else { restated }, false)
+        (if has_a_condition { PricedBasket { basket: Basket::default(), ..restated } } else { restated }, false)
     }
 
     /// Returns the first of the possible next steps that says something new.
     fn new_step(
         &self,
-        previous: &Said<'n>,
-        restated: &Priced<'n>,
+        previous: &FigureMention<'n>,
+        restated: &PricedBasket<'n>,
         clause: &Clause,
         given: Given,
         subject: &Subject<'n>,
-    ) -> Option<Priced<'n>> {
+    ) -> Option<PricedBasket<'n>> {
         let linked = self.linked;
-        let is_new = |priced: &Priced| !priced.is_the_same_as(&previous.priced(), linked.names);
+        let is_new = |priced: &PricedBasket| !priced.is_the_same_as(&previous.priced(), linked.names);
         let total = || self.message_total(clause, given, restated);
         let summed = || Some(total()).filter(|summed| summed.basket.lines.len() > restated.basket.lines.len());
         let multiplied = || self.multiplied(restated, clause).filter(is_new);
-        let taxed = || Priced { basis: Basis { tax: Some(Tax::Included), ..restated.basis }, ..restated.clone() };
+        let taxed =
+            || PricedBasket { basis: PriceBasis { tax: Some(Tax::Included), ..restated.basis }, ..restated.clone() };
 
         let is_an_alternative = linked.any(clause.lead.start..clause.trail.end, Cue::OR | Cue::THAN | Cue::NOT);
         let is_multiplied = self.multiplies(previous, clause, subject);
@@ -74,7 +75,7 @@ impl<'n> Reader<'_, 'n> {
             .basis
             .period
             .map(|period| period.unit)
-            .or_else(|| previous.basket.claims().find_map(Entry::period));
+            .or_else(|| previous.basket.claims().find_map(IndexedClaim::period));
         let is_converted = period.zip(clause.rate.time).is_some_and(|(one, other)| one != other.unit);
         // In `£85 plus 3 quarts at £8, so £109` the last figure is more than the last product.
         let ends_a_sum = given == Given::Result
@@ -110,7 +111,7 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns whether the words multiply the figure before: `3 at £5 is £15`, `£5 each (£15)`.
-    fn multiplies(&self, previous: &Said, clause: &Clause, subject: &Subject) -> bool {
+    fn multiplies(&self, previous: &FigureMention, clause: &Clause, subject: &Subject) -> bool {
         let was_for_one = previous.basis.is_unit && previous.clause.rate.end > previous.clause.at + 1;
         let is_counted = subject.lines.iter().any(|line| !line.extent.is_empty());
         previous.is_a_rate
@@ -123,21 +124,25 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns the same things in the quantity that is wanted, unless the figure is given for each.
-    fn multiplied(&self, Priced { basket, basis }: &Priced<'n>, clause: &Clause) -> Option<Priced<'n>> {
-        (!clause.rate.is_each).then(|| Priced {
+    fn multiplied(
+        &self,
+        PricedBasket { basket, basis }: &PricedBasket<'n>,
+        clause: &Clause,
+    ) -> Option<PricedBasket<'n>> {
+        (!clause.rate.is_each).then(|| PricedBasket {
             basket: Basket {
                 lines: basket.lines.iter().map(|line| self.filled(line, clause)).collect(),
                 ..basket.clone()
             },
-            basis: Basis { is_unit: false, ..*basis },
+            basis: PriceBasis { is_unit: false, ..*basis },
         })
     }
 
     /// Carries over the adjustments of the figure before, and those that have been itemised since: `plus £40 VAT`.
     fn carry_adjustments(
         &self,
-        previous: &Said<'n>,
-        Priced { basket, basis }: &mut Priced<'n>,
+        previous: &FigureMention<'n>,
+        PricedBasket { basket, basis }: &mut PricedBasket<'n>,
         clause: &Clause,
         given: Given,
     ) {
@@ -154,7 +159,13 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns the previous figure's things and basis, with whatever this figure's words change.
-    fn restated_step(&self, previous: &Said<'n>, clause: &Clause, given: Given, subject: &Subject<'n>) -> Priced<'n> {
+    fn restated_step(
+        &self,
+        previous: &FigureMention<'n>,
+        clause: &Clause,
+        given: Given,
+        subject: &Subject<'n>,
+    ) -> PricedBasket<'n> {
         let mut basis = self.basis(clause);
         let is_counted = subject.lines.iter().any(|line| !line.extent.is_empty() && !line.is_a_bound);
         let has_a_time = subject.lines.iter().any(|line| line.extent.time.is_some());
@@ -185,7 +196,7 @@ impl<'n> Reader<'_, 'n> {
             };
             if basis.is_unit { merged } else { self.filled(&merged, clause) }
         };
-        let mut restated = Priced { basket: Basket::of(subject.lines.iter().map(line).collect()), basis };
+        let mut restated = PricedBasket { basket: Basket::of(subject.lines.iter().map(line).collect()), basis };
         if !basis.is_list_price {
             self.carry_adjustments(previous, &mut restated, clause, given);
         }
@@ -200,7 +211,7 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns whether the sentence has priced other things too, and not yet added them up.
-    fn follows_several(&self, clause: &Clause, own: &Priced) -> bool {
+    fn follows_several(&self, clause: &Clause, own: &PricedBasket) -> bool {
         let in_sentence = self
             .said
             .iter()
@@ -217,7 +228,7 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns the other variants of a single thing, as the second figure of `£189 with a hood, or £165 without` needs.
-    pub(super) fn other_variant(&self, restated: &Priced<'n>) -> Option<Priced<'n>> {
+    pub(super) fn other_variant(&self, restated: &PricedBasket<'n>) -> Option<PricedBasket<'n>> {
         let [line] = &restated.basket.lines[..] else { return None };
         // A product with very many variants has no "other one".
         self.linked.names.group(Group::Family(line.claims.first()?.family)).nth(limits::TIES).is_none().then_some(())?;
@@ -227,17 +238,18 @@ impl<'n> Reader<'_, 'n> {
             .retain(|claim| !holds(&line.claims, claim) && claim.currency() == currency && !claim.is_for_one_customer);
         let lines = vec![Choice { claims: others, is_plain: false, ..line.clone() }];
         (!lines[0].claims.is_empty())
-            .then(|| Priced { basket: Basket { lines, ..restated.basket.clone() }, basis: restated.basis })
+            .then(|| PricedBasket { basket: Basket { lines, ..restated.basket.clone() }, basis: restated.basis })
     }
 
     /// Returns whether the figure is the first of `from £35 to £28`, and no discount, tier or next value explains that.
-    pub(super) fn starts_a_change(&self, clause: &Clause, Priced { basket, basis }: &Priced) -> bool {
+    pub(super) fn starts_a_change(&self, clause: &Clause, PricedBasket { basket, basis }: &PricedBasket) -> bool {
         let text = &self.linked.text;
-        let may_change =
-            |claim: &Entry| claim.has_next || claim.price().is_some_and(|price| price.tiers == Some(TierMode::Volume));
+        let may_change = |claim: &IndexedClaim| {
+            claim.has_next || claim.price().is_some_and(|price| price.tiers == Some(TierMode::Volume))
+        };
         basis.is_list_price
             && text.has(clause.rate.end, Cue::DESTINATION)
-            && text.is_kind(clause.rate.end + 1, Kind::Money)
+            && text.is_kind(clause.rate.end + 1, PieceKind::Money)
             && !self.names_a_discount
             && self.past.offered.is_empty()
             && !basket.claims().any(may_change)

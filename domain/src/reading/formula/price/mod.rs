@@ -8,7 +8,7 @@ mod shares;
 mod steps;
 mod totals;
 
-use super::basket::Priced;
+use super::basket::PricedBasket;
 use super::{Reader, item_of, keys_of};
 use crate::claim::Use;
 use crate::limits;
@@ -16,9 +16,9 @@ use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
 use crate::reading::document::Span;
 use crate::reading::extract::counts::Count;
+use crate::reading::figure_mention::FigureMention;
 use crate::reading::figure_mention::Pick;
-use crate::reading::figure_mention::Said;
-use crate::reading::formula::subject::{Source, Subject};
+use crate::reading::formula::subject::{Subject, SubjectOrigin};
 use crate::reading::lang::cues::Cue;
 use crate::reading::order::choice::Adjusting;
 use crate::reading::order::choice::{Basket, Choice, Extent};
@@ -40,7 +40,7 @@ impl<'n> Reader<'_, 'n> {
             && self.own_things(clause).iter().any(|thing| thing.is_core && is_linked(thing))
     }
 
-    pub fn priced(&mut self, clause: &Clause, given: Given) -> Said<'n> {
+    pub fn priced(&mut self, clause: &Clause, given: Given) -> FigureMention<'n> {
         let subject = self.subject(clause);
         if let Some(said) =
             self.own_figure(clause, given, &subject).or_else(|| self.adjustment(clause, given, &subject))
@@ -49,15 +49,19 @@ impl<'n> Reader<'_, 'n> {
         }
         let is_an_addition = given == Given::More && self.is_an_addition(&subject, clause);
         if given.is_a_comparison() && !is_an_addition {
-            let named = if subject.source == Source::Own { subject.lines } else { Vec::new() };
-            return Said { basket: Basket::of(named), is_a_part: true, ..Said::unclear(clause, given) };
+            let named = if subject.source == SubjectOrigin::Own { subject.lines } else { Vec::new() };
+            return FigureMention {
+                basket: Basket::of(named),
+                is_a_part: true,
+                ..FigureMention::unclear(clause, given)
+            };
         }
         let given = if is_an_addition { Given::Price } else { given };
         if let Some(said) = self.in_a_text(clause, &subject) {
             return said;
         }
-        if subject.source == Source::Unknown && !given.is_a_total() {
-            return Said::new(clause, given, Item { meaning: Meaning::NotInRegister, ..Item::default() });
+        if subject.source == SubjectOrigin::Unknown && !given.is_a_total() {
+            return FigureMention::new(clause, given, Item { meaning: Meaning::NotInRegister, ..Item::default() });
         }
         let (priced, is_whole) = self.step(clause, given, &subject);
         let said = self.said_of(clause, given, priced, &subject);
@@ -77,18 +81,24 @@ impl<'n> Reader<'_, 'n> {
         };
         let is_compared = |line: &Choice| line.recorded.is_some() || (is_an_upgrade(line) && !line.is_an_extra());
         let is_on_top = self.linked.text.has(clause.at, Cue::ON_TOP)
-            || subject.lines.iter().all(Choice::is_an_extra) && subject.source == Source::Own;
+            || subject.lines.iter().all(Choice::is_an_extra) && subject.source == SubjectOrigin::Own;
         is_on_top
             && !clause.has(self.linked, Cue::THAN | Cue::CHANGE)
             && !subject.lines.is_empty()
             && !subject.lines.iter().any(is_compared)
     }
 
-    fn said_of(&self, clause: &Clause, given: Given, mut priced: Priced<'n>, subject: &Subject<'n>) -> Said<'n> {
+    fn said_of(
+        &self,
+        clause: &Clause,
+        given: Given,
+        mut priced: PricedBasket<'n>,
+        subject: &Subject<'n>,
+    ) -> FigureMention<'n> {
         self.apply_tax(&mut priced, clause);
-        let Priced { basket, basis } = &priced;
+        let PricedBasket { basket, basis } = &priced;
         let is_the_last_sum = self.linked.text.has(clause.at, Cue::SUM)
-            && (subject.source != Source::Own || subject.lines.is_empty())
+            && (subject.source != SubjectOrigin::Own || subject.lines.is_empty())
             && clause.at == self.last_figure
             && !clause.rate.is_each;
         let is_the_total = given.is_a_total() && given != Given::Subtotal && !basis.is_unit;
@@ -128,22 +138,28 @@ impl<'n> Reader<'_, 'n> {
         self.used_counts.borrow_mut().extend(counts.map(|count| count.span.start));
         item.tax = basis.tax.or(self.tax_of_all.filter(|_| item.formula().is_some_and(Formula::is_a_claims_own_value)));
         item.is_from = basis.pick == Pick::Lowest
-            || (subject.source == Source::Previous && self.previous().is_some_and(|said| said.item.is_from));
+            || (subject.source == SubjectOrigin::Previous && self.previous().is_some_and(|said| said.item.is_from));
         item.is_sure = self.is_sure(clause, given, &priced, subject);
         let (is_a_rate, is_added) = (self.is_a_rate(clause), subject.is_added && !given.is_a_total());
-        Said { basket: priced.basket, basis: priced.basis, is_a_rate, is_added, ..Said::new(clause, given, item) }
+        FigureMention {
+            basket: priced.basket,
+            basis: priced.basis,
+            is_a_rate,
+            is_added,
+            ..FigureMention::new(clause, given, item)
+        }
     }
 
     /// Returns whether a line of a list has added up its own parts, and no line after it adds up the lines.
-    fn is_an_option(&self, sum: &Said) -> bool {
+    fn is_an_option(&self, sum: &FigureMention) -> bool {
         self.last_total <= sum.clause.at
             && self.said.iter().rev().take(3).filter(|said| said.clause.line == sum.clause.line).count() == 3
     }
 
     /// Keeps what was priced in `open`, for a later total.
-    fn note(&mut self, said: &Said<'n>, subject: &Subject) {
-        let is_an_alternative =
-            subject.source != Source::Previous && self.linked.any(said.clause.lead.clone(), Cue::OR | Cue::ALTERNATIVE);
+    fn note(&mut self, said: &FigureMention<'n>, subject: &Subject) {
+        let is_an_alternative = subject.source != SubjectOrigin::Previous
+            && self.linked.any(said.clause.lead.clone(), Cue::OR | Cue::ALTERNATIVE);
         let since = self.previous().map_or(usize::MAX, |previous| previous.clause.at);
         let is_a_heading =
             |span: &Span| span.end <= said.clause.at && self.linked.any(span.start.max(since)..span.end, Cue::ORDER);

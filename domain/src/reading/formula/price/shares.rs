@@ -3,10 +3,10 @@
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::extract::counts::{Count, Counted};
-use crate::reading::figure_mention::Basis;
+use crate::reading::figure_mention::PriceBasis;
 use crate::reading::formula::Reader;
-use crate::reading::formula::basket::Priced;
-use crate::reading::formula::subject::{Source, Subject};
+use crate::reading::formula::basket::PricedBasket;
+use crate::reading::formula::subject::{Subject, SubjectOrigin};
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;
 use crate::reading::link::index::Shelf;
@@ -17,7 +17,7 @@ use crate::types::amount::Amount;
 impl<'n> Reader<'_, 'n> {
     /// Scales a price by the part of a period that the sentence gives: `with 10 of 30 days left`.
     /// If the sentence gives none, only a citation can.
-    pub(super) fn prorated(&self, priced: &Priced<'n>, clause: &Clause) -> Option<Formula> {
+    pub(super) fn prorated(&self, priced: &PricedBasket<'n>, clause: &Clause) -> Option<Formula> {
         let mut counts = self.counts.within(&clause.sentence).iter().skip_while(|count| !count.cues.has(Cue::OUT_OF));
         let (part, whole) = (counts.next()?, counts.next().filter(|whole| whole.time().is_some())?);
         self.used_counts.borrow_mut().extend([part.span.start, whole.span.start]);
@@ -44,23 +44,25 @@ impl<'n> Reader<'_, 'n> {
 
     /// Divides a price among a pack or instalments:
     /// `10 classes: £165 (£16.50 each)`, `£780, or £65 a month over 12 months`.
-    pub(super) fn divided(&self, priced: &Priced<'n>, clause: &Clause, subject: &Subject<'n>) -> Option<Formula> {
+    pub(super) fn divided(&self, priced: &PricedBasket<'n>, clause: &Clause, subject: &Subject<'n>) -> Option<Formula> {
         let (linked, text) = (self.linked, &self.linked.text);
         let [line] = &priced.basket.lines[..] else { return None };
-        let whole =
-            Priced { basket: priced.basket.clone(), basis: Basis { period: None, is_unit: true, ..priced.basis } };
+        let whole = PricedBasket {
+            basket: priced.basket.clone(),
+            basis: PriceBasis { period: None, is_unit: true, ..priced.basis },
+        };
         let instalments = || {
             let period = clause
                 .rate
                 .time
                 .filter(|_| line.price().is_some_and(|price| price.period.is_none()) && self.offers_instalments())?;
-            let asked = self.past.cart.latest_time().filter(|_| subject.source == Source::Conversation);
+            let asked = self.past.cart.latest_time().filter(|_| subject.source == SubjectOrigin::Conversation);
             let length = self.counts.within(&clause.sentence).iter().find_map(Count::time).or(asked)?;
             CURRENT.tables().convert(length, period)?.of(Amount::ONE).filter(|count| count.is_whole())
         };
         let in_a_pack = || {
             let pack = self.continued(clause, subject).filter(|said| {
-                subject.source == Source::Previous
+                subject.source == SubjectOrigin::Previous
                     && !said.clause.rate.is_each
                     && said.clause.sentence == clause.sentence
             })?;

@@ -2,12 +2,12 @@
 
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
-use crate::reading::document::Kind;
-use crate::reading::figure_mention::Said;
-use crate::reading::figure_mention::{Basis, Pick};
+use crate::reading::document::PieceKind;
+use crate::reading::figure_mention::FigureMention;
+use crate::reading::figure_mention::{Pick, PriceBasis};
 use crate::reading::formula::Reader;
-use crate::reading::formula::basket::Priced;
-use crate::reading::formula::subject::{Source, Subject};
+use crate::reading::formula::basket::PricedBasket;
+use crate::reading::formula::subject::{Subject, SubjectOrigin};
 use crate::reading::lang::cues::Cue;
 use crate::reading::order::choice::{Basket, Choice};
 use crate::reading::order::things::holds;
@@ -15,17 +15,17 @@ use crate::types::measure::Unit;
 
 impl<'n> Reader<'_, 'n> {
     /// Returns the figure before, if this figure is about the same thing.
-    pub fn continued(&self, clause: &Clause, subject: &Subject<'n>) -> Option<&Said<'n>> {
-        let is_of_the_same = |said: &Said| matches!((&said.basket.lines[..], &subject.lines[..]), ([one], [other]) if one.is_the_same_as(other));
-        let is_in_its_item = |said: &Said| {
+    pub fn continued(&self, clause: &Clause, subject: &Subject<'n>) -> Option<&FigureMention<'n>> {
+        let is_of_the_same = |said: &FigureMention| matches!((&said.basket.lines[..], &subject.lines[..]), ([one], [other]) if one.is_the_same_as(other));
+        let is_in_its_item = |said: &FigureMention| {
             said.clause.line == clause.line && (said.is_a_rate || !clause.labels.is_empty() || !subject.is_beside)
         };
         self.previous()
-            .filter(|said| subject.source == Source::Previous || (is_in_its_item(said) && is_of_the_same(said)))
+            .filter(|said| subject.source == SubjectOrigin::Previous || (is_in_its_item(said) && is_of_the_same(said)))
     }
 
     /// Works out what the figure is for, and on what basis. The flag is set if the figure is for the whole order.
-    pub fn step(&self, clause: &Clause, given: Given, subject: &Subject<'n>) -> (Priced<'n>, bool) {
+    pub fn step(&self, clause: &Clause, given: Given, subject: &Subject<'n>) -> (PricedBasket<'n>, bool) {
         let previous = self.continued(clause, subject);
         if self.is_of_the_whole_order(clause, given, subject, previous) {
             return (self.whole_order(clause, given, subject), true);
@@ -41,10 +41,10 @@ impl<'n> Reader<'_, 'n> {
         clause: &Clause,
         given: Given,
         subject: &Subject<'n>,
-        previous: Option<&Said<'n>>,
+        previous: Option<&FigureMention<'n>>,
     ) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
-        let is_named = subject.source == Source::Own;
+        let is_named = subject.source == SubjectOrigin::Own;
         let ends_its_item = text.layout.lines[clause.line].is_list_item()
             && previous.is_some_and(|said| said.clause.line == clause.line && said.basis.is_unit);
         let mut others = self.open.lines.iter().filter(|own| !subject.has(own)).peekable();
@@ -88,7 +88,7 @@ impl<'n> Reader<'_, 'n> {
         let is_a_rate =
             clause.rate.time.is_some() && self.question().is_some_and(|(asked, span)| asked.text.any(span, Cue::PER));
         let is_counted = subject.lines.iter().any(|line| !line.extent.is_empty())
-            && subject.source == Source::Conversation
+            && subject.source == SubjectOrigin::Conversation
             && cart.lines.len() < 2;
         !is_a_rate
             && !is_counted
@@ -98,19 +98,19 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Works out the first figure that is given for a thing.
-    fn line_step(&self, clause: &Clause, given: Given, subject: &Subject<'n>) -> Priced<'n> {
+    fn line_step(&self, clause: &Clause, given: Given, subject: &Subject<'n>) -> PricedBasket<'n> {
         let mut basis = self.basis(clause);
         if let Some(recalled) = self.recalled_price(clause, subject, &basis) {
             return recalled;
         }
         let mut lines = subject.lines.clone();
-        if given == Given::Result && subject.source == Source::Conversation {
+        if given == Given::Result && subject.source == SubjectOrigin::Conversation {
             // In `that's £6.90, plus £3 for the whisky`, what is priced later is not in the first figure.
             let later = || self.linked.names_in(clause.trail.end..self.last_total.max(clause.trail.end));
             lines.retain(|line| !later().any(|name| name.best.iter().any(|claim| holds(&line.claims, claim))));
         }
         let is_counted = lines.iter().any(|line| !line.extent.is_empty() && !line.is_a_bound)
-            && (subject.source == Source::Own || lines.len() > 1 || !self.own_counts(clause).is_empty());
+            && (subject.source == SubjectOrigin::Own || lines.len() > 1 || !self.own_counts(clause).is_empty());
         let is_a_sum = given != Given::Price
             && (given.is_a_total()
                 || clause.rate.time.is_none()
@@ -123,7 +123,7 @@ impl<'n> Reader<'_, 'n> {
         basis.is_of_each = lines.len() > 1 && (subject.is_either || clause.rate.is_each || basis.pick != Pick::Any);
         let mut basket = Basket::of(lines.iter().map(|line| self.on_this_basis(line, clause, &basis)).collect());
         self.apply_marks(&mut basket, clause, given, &basis);
-        let priced = Priced { basket, basis };
+        let priced = PricedBasket { basket, basis };
         // In `annual takes it from £35 to £28` the words choose the second figure's variant, so the first is the other.
         let is_chosen_here = subject.lines.iter().all(|line| line.is_plain);
         self.other_variant(&priced)
@@ -133,7 +133,7 @@ impl<'n> Reader<'_, 'n> {
 
     /// Fills in how much of a line is meant.
     /// The price of one needs a quantity only to find its tier, and so takes none from long ago.
-    pub(super) fn on_this_basis(&self, line: &Choice<'n>, clause: &Clause, basis: &Basis) -> Choice<'n> {
+    pub(super) fn on_this_basis(&self, line: &Choice<'n>, clause: &Clause, basis: &PriceBasis) -> Choice<'n> {
         if !basis.is_unit {
             return self.filled(line, clause);
         }
@@ -149,7 +149,7 @@ impl<'n> Reader<'_, 'n> {
 
     /// Returns whether the figure is for as many as were asked for.
     /// That is so where a price by the day or by the page is given with no `per day` or `per page`.
-    fn is_for_what_was_asked(&self, line: &Choice, clause: &Clause, basis: &Basis) -> bool {
+    fn is_for_what_was_asked(&self, line: &Choice, clause: &Clause, basis: &PriceBasis) -> bool {
         let Some(price) =
             line.price().filter(|_| !basis.is_list_price && basis.pick == Pick::Any && clause.labels.is_empty())
         else {
@@ -178,7 +178,7 @@ impl<'n> Reader<'_, 'n> {
     /// Returns whether the sentence goes on to multiply the figure: `Everyday is £45, so £90`.
     fn is_multiplied_later(&self, clause: &Clause) -> bool {
         let text = &self.linked.text;
-        let next = (clause.trail.end..clause.sentence.end).find(|at| text.is_kind(*at, Kind::Money));
+        let next = (clause.trail.end..clause.sentence.end).find(|at| text.is_kind(*at, PieceKind::Money));
         next.is_some_and(|next| {
             text.has(next, Cue::RESULT)
                 && self.linked.names_in(clause.trail.end..next).next().is_none()
@@ -187,19 +187,22 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Recalls the agent's last price for words such as `It is still £450`, if the buyer has changed nothing since.
-    fn recalled_price(&self, clause: &Clause, subject: &Subject<'n>, basis: &Basis) -> Option<Priced<'n>> {
+    fn recalled_price(&self, clause: &Clause, subject: &Subject<'n>, basis: &PriceBasis) -> Option<PricedBasket<'n>> {
         let last = self
             .past
             .said
             .iter()
             .rfind(|said| said.is_a_price())
-            .filter(|_| subject.source == Source::Conversation && self.past.is_as_last_priced)?;
+            .filter(|_| subject.source == SubjectOrigin::Conversation && self.past.is_as_last_priced)?;
         let is_the_same = subject.lines.iter().all(|line| last.basket.has(line) && line.extent.is_empty())
             && !basis.is_unit
             && !last.basis.is_unit;
         let mut basket = last.basket.clone();
         basket.lines.iter_mut().for_each(|line| line.is_plain = false);
         self.apply_marks(&mut basket, clause, Given::Result, basis);
-        is_the_same.then(|| Priced { basket, basis: Basis { period: basis.period.or(last.basis.period), ..*basis } })
+        is_the_same.then(|| PricedBasket {
+            basket,
+            basis: PriceBasis { period: basis.period.or(last.basis.period), ..*basis },
+        })
     }
 }

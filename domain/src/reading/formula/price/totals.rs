@@ -6,20 +6,20 @@ use crate::claim::Use;
 use crate::claim::value::Tax;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
-use crate::reading::figure_mention::Basis;
+use crate::reading::figure_mention::PriceBasis;
 use crate::reading::formula::Reader;
-use crate::reading::formula::basket::Priced;
-use crate::reading::formula::subject::{Source, Subject};
-use crate::reading::link::index::Entry;
+use crate::reading::formula::basket::PricedBasket;
+use crate::reading::formula::subject::{Subject, SubjectOrigin};
+use crate::reading::link::index::IndexedClaim;
 use crate::reading::order::choice::Extent;
 use crate::reading::order::choice::{Adjusting, Basket, Choice};
-use crate::reading::order::heard::Trust;
+use crate::reading::order::heard::Precedence;
 use crate::reading::order::things::things_in;
 use crate::types::measure::Measure;
 
 impl<'n> Reader<'_, 'n> {
     /// Returns what the figure's own sentence takes out of the order: `without the toner it is £128`.
-    pub fn left_out_in(&self, clause: &Clause) -> impl Iterator<Item = &'n Entry> {
+    pub fn left_out_in(&self, clause: &Clause) -> impl Iterator<Item = &'n IndexedClaim> {
         let refused =
             things_in(self.linked, clause.lead.clone()).into_iter().filter(|thing| thing.is_refused && thing.is_core);
         refused
@@ -40,20 +40,20 @@ impl<'n> Reader<'_, 'n> {
         listed
     }
 
-    pub fn message_total(&self, clause: &Clause, given: Given, own: &Priced<'n>) -> Priced<'n> {
+    pub fn message_total(&self, clause: &Clause, given: Given, own: &PricedBasket<'n>) -> PricedBasket<'n> {
         let mut basket = self.listed();
         own.basket.adjustments.iter().for_each(|adjusting| basket.adjust(adjusting));
         self.completed(basket, clause, given, own.basis.period)
     }
 
-    pub fn whole_order(&self, clause: &Clause, given: Given, subject: &Subject<'n>) -> Priced<'n> {
+    pub fn whole_order(&self, clause: &Clause, given: Given, subject: &Subject<'n>) -> PricedBasket<'n> {
         let mut listed = self.listed();
         let is_in_the_cart = subject.lines.iter().any(|line| self.past.cart.basket.has(line));
         let is_wanted = match subject.source {
-            Source::Previous => listed.lines.len() == 1 && subject.lines.iter().all(|line| line.tier.is_none()),
-            Source::Conversation => listed.lines.is_empty() && (!is_in_the_cart || subject.lines.len() == 1),
-            Source::Message => listed.lines.is_empty(),
-            Source::Own | Source::Unknown => true,
+            SubjectOrigin::Previous => listed.lines.len() == 1 && subject.lines.iter().all(|line| line.tier.is_none()),
+            SubjectOrigin::Conversation => listed.lines.is_empty() && (!is_in_the_cart || subject.lines.len() == 1),
+            SubjectOrigin::Message => listed.lines.is_empty(),
+            SubjectOrigin::Own | SubjectOrigin::Unknown => true,
         };
         subject.lines.iter().filter(|_| is_wanted).for_each(|line| listed.put(line));
         let is_running =
@@ -82,9 +82,15 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Fills in how much of each line is meant, and applies what the message has named.
-    fn completed(&self, mut basket: Basket<'n>, clause: &Clause, given: Given, period: Option<Measure>) -> Priced<'n> {
+    fn completed(
+        &self,
+        mut basket: Basket<'n>,
+        clause: &Clause,
+        given: Given,
+        period: Option<Measure>,
+    ) -> PricedBasket<'n> {
         let own = self.basis(clause);
-        let basis = Basis { is_unit: clause.rate.is_each, period: own.period.or(period), ..own };
+        let basis = PriceBasis { is_unit: clause.rate.is_each, period: own.period.or(period), ..own };
         self.drop_what_is_not_paid_for(&mut basket, clause);
         // `£90 in all for the three nights` gives its time to each line, unless a line has its own.
         let has_no_time = basket.lines.iter().all(|line| line.extent.time.is_none());
@@ -93,7 +99,7 @@ impl<'n> Reader<'_, 'n> {
             let is_alike = |own: &&Choice| own.is_like(line) && own.price().is_some_and(|price| price.period.is_some());
             let shares_the_time = !counts.is_empty() && self.open.lines.iter().filter(is_alike).count() > 1;
             if !shares_the_time {
-                let stated = |claim: &&Entry| Extent::of(claim, counts.iter().copied(), &(0..0), &(0..0)).time;
+                let stated = |claim: &&IndexedClaim| Extent::of(claim, counts.iter().copied(), &(0..0), &(0..0)).time;
                 line.extent.time = line.extent.time.or(line.claims.first().and_then(stated));
                 *line = self.filled(line, clause);
             }
@@ -101,7 +107,7 @@ impl<'n> Reader<'_, 'n> {
         }
         basket.adjustments.retain(|each| given != Given::Subtotal || each.used_as != Use::Tax);
         self.apply_marks(&mut basket, clause, Given::Total, &basis);
-        Priced { basket, basis }
+        PricedBasket { basket, basis }
     }
 
     /// Drops what was refused or given away. A deposit goes too, unless the same sentence adds it in.
@@ -120,8 +126,8 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns what an adjustment is worked out on: the things that are named with it, or else the whole order.
-    pub fn base(&self, clause: &Clause, subject: &Subject<'n>) -> Priced<'n> {
-        let is_named = subject.source == Source::Own && !subject.lines.is_empty();
+    pub fn base(&self, clause: &Clause, subject: &Subject<'n>) -> PricedBasket<'n> {
+        let is_named = subject.source == SubjectOrigin::Own && !subject.lines.is_empty();
         let previous = self.previous();
         let mut basket = match previous {
             _ if is_named => Basket::of(subject.lines.clone()),
@@ -137,14 +143,14 @@ impl<'n> Reader<'_, 'n> {
             .filter(|said| of_one.is_some() || said.basket.lines.len() > 1)
             .and_then(|said| said.basis.period));
         basket.lines.iter_mut().for_each(|line| *line = Choice { tier: None, ..self.filled(line, clause) });
-        Priced { basket, basis: Basis { is_unit, period, ..Basis::default() } }
+        PricedBasket { basket, basis: PriceBasis { is_unit, period, ..PriceBasis::default() } }
     }
 
     /// Adds the buyer's order to what the message itself has listed.
     fn with_the_cart(&self, listed: Basket<'n>, clause: &Clause, is_running: bool) -> Basket<'n> {
         let cart = &self.past.cart;
         let mut all = Basket {
-            lines: self.past.as_chosen(&cart.basket.lines, Trust::Buyer, self.linked),
+            lines: self.past.as_chosen(&cart.basket.lines, Precedence::Buyer, self.linked),
             adjustments: cart.basket.adjustments.clone(),
         };
         let is_about_a_record = listed.lines.iter().any(|line| line.recorded.is_some());
@@ -171,7 +177,7 @@ impl<'n> Reader<'_, 'n> {
             }
         }
         listed.adjustments.iter().for_each(|adjusting| all.adjust(adjusting));
-        all.lines.iter_mut().for_each(|line| self.settle(&mut line.claims, Trust::Buyer, clause));
+        all.lines.iter_mut().for_each(|line| self.settle(&mut line.claims, Precedence::Buyer, clause));
         all.lines.retain(|_| !cart.is_too_long);
         all
     }

@@ -4,17 +4,17 @@ use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
 use crate::reading::document::Span;
-use crate::reading::figure_mention::Said;
+use crate::reading::figure_mention::FigureMention;
 use crate::reading::figure_mention::Swap;
 use crate::reading::formula::{Reader, item_of};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::NameWord;
-use crate::reading::link::index::{Entry, Zone};
+use crate::reading::link::index::{IndexedClaim, NamePart};
 use crate::reading::link::narrowing::narrow;
 use crate::reading::link::narrowing::{Named, prefer};
 use crate::reading::order::choice::siblings;
-use crate::reading::order::heard::Trust;
-use crate::reading::order::records::{Field, FieldKind};
+use crate::reading::order::heard::Precedence;
+use crate::reading::order::records::{FieldKind, RecordField};
 use crate::reading::order::things::things_in;
 use crate::records::formula::{Formula, Line};
 use crate::records::reading::Role;
@@ -29,12 +29,12 @@ impl Named for &Swap<'_> {
     }
 }
 
-impl Field {
+impl RecordField {
     /// Returns whether the field is a line for this very variant: it has the variant's code, or all of its options.
-    pub fn is_for(&self, claim: &Entry) -> bool {
+    pub fn is_for(&self, claim: &IndexedClaim) -> bool {
         let has = |word| self.words.iter().any(|own| own.word == word);
         let mut described = claim.words.iter().filter(|name| {
-            name.zone != Zone::Spare && !name.is_alias() && (name.is_attribute || name.is_number || !name.is_weak)
+            name.zone != NamePart::Spare && !name.is_alias() && (name.is_attribute || name.is_number || !name.is_weak)
         });
         self.kind == FieldKind::Line
             && (claim.words.iter().any(|name| name.is_alias() && name.is_number && has(name.word))
@@ -59,17 +59,21 @@ impl<'n> Reader<'_, 'n> {
 
     /// Returns whether the buyer had this variant before any change.
     /// A record with further payments does not count, since it may show the change as made.
-    fn is_owned(&self, claim: &Entry) -> bool {
+    fn is_owned(&self, claim: &IndexedClaim) -> bool {
         self.fields().any(|field| field.is_for(claim) && !self.past.records.amended.contains(&field.turn))
     }
 
-    fn swap(&self, new: &'n Entry, scope: &Span, clause: &Clause) -> Option<Swap<'n>> {
-        let name: Vec<_> =
-            new.words.iter().filter(|name| name.zone == Zone::Lead && !name.is_alias()).map(|name| name.word).collect();
-        let is_its_kind = |field: &&Field| {
+    fn swap(&self, new: &'n IndexedClaim, scope: &Span, clause: &Clause) -> Option<Swap<'n>> {
+        let name: Vec<_> = new
+            .words
+            .iter()
+            .filter(|name| name.zone == NamePart::Lead && !name.is_alias())
+            .map(|name| name.word)
+            .collect();
+        let is_its_kind = |field: &&RecordField| {
             field.kind == FieldKind::Line && name.iter().all(|word| field.words.iter().any(|own| own.word == *word))
         };
-        let mut lines: Vec<&Field> = self.fields().filter(is_its_kind).collect();
+        let mut lines: Vec<&RecordField> = self.fields().filter(is_its_kind).collect();
         prefer(&mut lines, |field| !field.is_for(new));
         // The new thing's options would pick the line that is most like it, so codes come first.
         let codes = |span: Span| {
@@ -111,7 +115,7 @@ impl<'n> Reader<'_, 'n> {
             self.narrow_by(&mut claims, [thing.phrase.start..self.linked.text.sentence(thing.span.start).end]);
             claims
         });
-        let mut news: Vec<&Entry> = Vec::new();
+        let mut news: Vec<&IndexedClaim> = Vec::new();
         for claims in priced.chain(coded).chain(described) {
             if let [new] = claims[..]
                 && new.is_price()
@@ -138,7 +142,7 @@ impl<'n> Reader<'_, 'n> {
             let mut alike: Vec<&Swap> =
                 earlier.iter().copied().filter(|other| other.new.family == swap.new.family).collect();
             self.narrow_by(&mut alike, [scope.clone()]);
-            self.past.heard.narrow(&mut alike, Trust::Buyer, &self.linked.budget);
+            self.past.heard.narrow(&mut alike, Precedence::Buyer, &self.linked.budget);
             chosen.extend(alike.first().filter(|first| !chosen.contains(first)).map(|first| (*first).clone()));
         }
         if !chosen.is_empty() {
@@ -152,7 +156,7 @@ impl<'n> Reader<'_, 'n> {
             .filter(|said| said.is_a_price())
             .flat_map(|said| &said.basket.lines)
             .filter(|line| line.recorded.is_none());
-        let mut claims: Vec<&Entry> = offered
+        let mut claims: Vec<&IndexedClaim> = offered
             .flat_map(|line| line.claims.iter().copied())
             .filter(|claim| !self.is_owned(claim))
             .take(limits::TIES)
@@ -162,7 +166,7 @@ impl<'n> Reader<'_, 'n> {
             claims.retain(|claim| !self.is_owned(claim));
         }
         self.narrow_by(&mut claims, [scope.clone()]);
-        self.past.heard.narrow(&mut claims, Trust::Buyer, &self.linked.budget);
+        self.past.heard.narrow(&mut claims, Precedence::Buyer, &self.linked.budget);
         claims.dedup();
         if let [new] = claims[..] { Vec::from_iter(self.swap(new, scope, clause)) } else { Vec::new() }
     }
@@ -170,21 +174,21 @@ impl<'n> Reader<'_, 'n> {
     /// Finds a difference, a refund or a further payment in the records.
     /// If the agent has already worked out a swap, only a record from since the buyer's last turn counts.
     fn settled_in_a_record(&self, clause: &Clause, is_a_refund: bool) -> Option<Formula> {
-        let all: Vec<&Field> = self.fields().filter(|field| field.kind == FieldKind::Sum).collect();
+        let all: Vec<&RecordField> = self.fields().filter(|field| field.kind == FieldKind::Sum).collect();
         let is_a_later_payment = |place: usize| {
             place > 0 && all[place].is_an_entry && all[place - 1].is_an_entry && all[place - 1].turn == all[place].turn
         };
         let is_it = |place: &usize| {
             all[*place].cues.has(Cue::DIFFERENCE | Cue::REFUND) || (is_a_later_payment(*place) && !is_a_refund)
         };
-        let mut fields: Vec<&Field> = (0..all.len()).filter(is_it).map(|place| all[place]).collect();
+        let mut fields: Vec<&RecordField> = (0..all.len()).filter(is_it).map(|place| all[place]).collect();
         fields.retain(|field| field.turn > self.past.last_buyers_turn || self.past.swaps.is_empty());
         prefer(&mut fields, |field| clause.has(self.linked, Cue::DIFFERENCE) && field.cues.has(Cue::DIFFERENCE));
         self.one_of(fields, &(0..0), clause)
     }
 
     /// Returns the words that say which change a figure settles: those since the last such figure, under its heading.
-    fn scope_of(&self, clause: &Clause, last: Option<&Said>) -> Span {
+    fn scope_of(&self, clause: &Clause, last: Option<&FigureMention>) -> Span {
         let (linked, lines) = (self.linked, &self.linked.text.layout.lines);
         let items = std::iter::successors(Some(clause.line), |line| lines[*line].parent);
         let heading = items.take_while(|line| lines[*line].is_list_item()).last().and_then(|top| lines[top].parent);
@@ -205,7 +209,7 @@ impl<'n> Reader<'_, 'n> {
             || (self.linked.any(scope.clone(), Cue::CANCELLED) && !self.linked.any(scope.clone(), Cue::CHANGE))
     }
 
-    pub fn exchange(&self, clause: &Clause, given: Given) -> Option<Said<'n>> {
+    pub fn exchange(&self, clause: &Clause, given: Given) -> Option<FigureMention<'n>> {
         self.settles(clause, given).then_some(())?;
         let (linked, text) = (self.linked, &self.linked.text);
         let last = self.said.iter().rfind(|said| said.is_a_settlement);
@@ -220,10 +224,10 @@ impl<'n> Reader<'_, 'n> {
             let earlier = self.said.iter().rev().flat_map(|said| &said.swaps).take(limits::TIES);
             earlier.for_each(|swap| swaps.extend((!swaps.iter().any(|own| own.old == swap.old)).then(|| swap.clone())));
         }
-        let settlement = |formula, swaps| Said {
+        let settlement = |formula, swaps| FigureMention {
             swaps,
             is_a_settlement: true,
-            ..Said::new(clause, Given::Price, item_of(formula, Role::Other))
+            ..FigureMention::new(clause, Given::Price, item_of(formula, Role::Other))
         };
         if swaps.is_empty() {
             let is_for_returns = is_a_refund && self.is_for_returns(&scope);

@@ -6,27 +6,27 @@ use crate::reading::classify::given::Given;
 use crate::reading::document::Span;
 use crate::reading::formula::Reader;
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{NameWord, Zone};
-use crate::reading::link::narrowing::{Evidence, narrow, prefer};
+use crate::reading::link::index::{NamePart, NameWord};
+use crate::reading::link::narrowing::{SaidWords, narrow, prefer};
 use crate::reading::order::choice::{Choice, siblings};
-use crate::reading::order::heard::Trust;
-use crate::reading::order::records::{Field, FieldKind};
+use crate::reading::order::heard::Precedence;
+use crate::reading::order::records::{FieldKind, RecordField};
 use crate::reading::order::things::Thing;
 use crate::records::formula::Formula;
 
-impl Field {
+impl RecordField {
     pub(super) fn key(&self) -> impl Iterator<Item = &NameWord> {
-        self.words.iter().filter(|name| name.zone == Zone::Lead)
+        self.words.iter().filter(|name| name.zone == NamePart::Lead)
     }
 
     /// Counts the words of the field's own name that the evidence has. `price` and `amount` name nothing.
-    fn key_words_in(&self, evidence: &Evidence) -> usize {
+    fn key_words_in(&self, evidence: &SaidWords) -> usize {
         self.key().filter(|name| evidence.contains(&name.word) && !name.is_generic).count()
     }
 
     /// Returns whether the evidence names the thing that the field belongs to.
-    pub(super) fn is_of(&self, evidence: &Evidence) -> bool {
-        self.words.iter().any(|name| name.zone >= Zone::Head && name.is_core && evidence.contains(&name.word))
+    pub(super) fn is_of(&self, evidence: &SaidWords) -> bool {
+        self.words.iter().any(|name| name.zone >= NamePart::Head && name.is_core && evidence.contains(&name.word))
     }
 
     pub(super) fn is_money(&self) -> bool {
@@ -40,16 +40,16 @@ impl Field {
 }
 
 impl<'n> Reader<'_, 'n> {
-    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+    pub fn fields(&self) -> impl Iterator<Item = &RecordField> {
         self.past.records.fields.iter().take_while(|_| self.linked.budget.spend(8))
     }
 
     /// Chooses among like fields by the words that say whose they are, and last by which record is the latest.
-    pub fn one_of(&self, mut fields: Vec<&Field>, phrase: &Span, clause: &Clause) -> Option<Formula> {
+    pub fn one_of(&self, mut fields: Vec<&RecordField>, phrase: &Span, clause: &Clause) -> Option<Formula> {
         self.narrow_by(&mut fields, [phrase.clone()]);
         self.narrow_by(&mut fields, clause.own());
         self.narrow_by_surroundings(&mut fields, clause);
-        self.past.heard.narrow(&mut fields, Trust::Latest, &self.linked.budget);
+        self.past.heard.narrow(&mut fields, Precedence::Latest, &self.linked.budget);
         let latest = fields.iter().map(|field| field.turn).max()?;
         prefer(&mut fields, |field| field.turn == latest);
         prefer(&mut fields, |field| field.kind != FieldKind::SumOfLines);
@@ -66,13 +66,13 @@ impl<'n> Reader<'_, 'n> {
             && !self.answers_what_it_would_cost(clause))
         .then_some(())?;
         let name = self.linked.evidence([thing.span.clone()]);
-        let is_its_price = |field: &&Field| {
+        let is_its_price = |field: &&RecordField| {
             field.is_money()
                 && field.kind != FieldKind::SumOfLines
                 && field.is_of(&name)
                 && (field.is_a_price() || field.key_words_in(&name) > 0)
         };
-        let mut lines: Vec<&Field> = self.fields().filter(is_its_price).collect();
+        let mut lines: Vec<&RecordField> = self.fields().filter(is_its_price).collect();
         narrow(&mut lines, |word| name.contains(&word), &self.linked.budget);
         // The record of one variant does not give the price of another.
         let others = siblings(&named.claims, self.linked.names);
@@ -115,9 +115,9 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns the fields that a figure's own words name best. A field's own name counts for more than its object's.
-    pub(super) fn named_fields(&self, clause: &Clause, given: Given) -> Vec<&Field> {
+    pub(super) fn named_fields(&self, clause: &Clause, given: Given) -> Vec<&RecordField> {
         let text = &self.linked.text;
-        let is_wanted = |field: &&Field| match given {
+        let is_wanted = |field: &&RecordField| match given {
             Given::Difference => field.is_money() && field.cues.has(Cue::DIFFERENCE),
             _ => field.is_money(),
         };
@@ -128,8 +128,8 @@ impl<'n> Reader<'_, 'n> {
         let words =
             |spans: Vec<Span>| self.linked.evidence(spans.into_iter().flatten().filter(is_a_name).map(|at| at..at + 1));
         let layers = [vec![beside], clause.own()].map(words);
-        let named = |evidence: &Evidence| {
-            let mut fields: Vec<&Field> = self
+        let named = |evidence: &SaidWords| {
+            let mut fields: Vec<&RecordField> = self
                 .fields()
                 .filter(is_wanted)
                 .filter(|field| field.key_words_in(evidence) > 0 || (field.is_of(evidence) && field.is_a_price()))
@@ -148,7 +148,7 @@ impl<'n> Reader<'_, 'n> {
         let [near, further] = layers.each_ref().map(named);
         let is_only_implied = near.iter().all(|field| field.kind == FieldKind::SumOfLines);
         let lines = self.fields().filter(|field| field.kind == FieldKind::Line && field.is_of(&layers[1]));
-        let lines: Vec<&Field> =
+        let lines: Vec<&RecordField> =
             lines.filter(|_| given == Given::Price && !near.is_empty() && is_only_implied).collect();
         let mut fields = [lines, near, further].into_iter().find(|fields| !fields.is_empty()).unwrap_or_default();
         if given.is_a_total() && !fields.iter().any(|field| field.cues.has(Cue::TOTAL | Cue::SUBTOTAL)) {

@@ -8,11 +8,11 @@ use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::classify::given::Given;
 use crate::reading::document::Span;
-use crate::reading::figure_mention::Said;
-use crate::reading::formula::subject::{Source, Subject};
+use crate::reading::figure_mention::FigureMention;
+use crate::reading::formula::subject::{Subject, SubjectOrigin};
 use crate::reading::lang::cues::Cue;
 use crate::reading::order::choice::{Basket, Choice};
-use crate::reading::order::records::{Field, FieldKind, SUMS};
+use crate::reading::order::records::{FieldKind, RecordField, SUMS};
 use crate::reading::order::things::things_in;
 use crate::records::reading::Role;
 
@@ -64,7 +64,7 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Reads a figure that names a field of a record, or a line that the register does not have.
-    pub fn own_figure(&mut self, clause: &Clause, given: Given, subject: &Subject<'n>) -> Option<Said<'n>> {
+    pub fn own_figure(&mut self, clause: &Clause, given: Given, subject: &Subject<'n>) -> Option<FigureMention<'n>> {
         self.may_be_a_field(clause, given, subject).then_some(())?;
         let fields = self.fields_meant(clause, given, subject)?;
         let is_a_line = fields.iter().all(|field| field.kind == FieldKind::Line || !field.cues.has(SUMS));
@@ -74,7 +74,10 @@ impl<'n> Reader<'_, 'n> {
             self.open.put(&line);
         }
         let given = if given.is_a_total() { given } else { Given::Price };
-        Some(Said { basket: Basket::of(vec![line]), ..Said::new(clause, given, item_of(formula, Role::Other)) })
+        Some(FigureMention {
+            basket: Basket::of(vec![line]),
+            ..FigureMention::new(clause, given, item_of(formula, Role::Other))
+        })
     }
 
     /// Returns whether the figure answers a question such as `How much would a new one be?`.
@@ -95,7 +98,7 @@ impl<'n> Reader<'_, 'n> {
         let is_the_orders_total =
             given.is_a_total() && clause.has(self.linked, Cue::ORDER_ITSELF) && subject.lines.len() == 1;
         let is_of_the_order = || (is_the_orders_total || given == Given::Balance) && self.is_own(clause);
-        let is_of_a_claim = || subject.source == Source::Own && !subject.lines.is_empty() && !is_of_the_order();
+        let is_of_a_claim = || subject.source == SubjectOrigin::Own && !subject.lines.is_empty() && !is_of_the_order();
         !(self.past.records.fields.is_empty()
             || is_compared
             || clause.rate.size.is_some()
@@ -116,16 +119,16 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns whether the figure offers something in the register, whose words only happen to be a field's too.
-    fn is_an_offer(&self, clause: &Clause, subject: &Subject, fields: &[&Field]) -> bool {
+    fn is_an_offer(&self, clause: &Clause, subject: &Subject, fields: &[&RecordField]) -> bool {
         let claims = || subject.lines.iter().flat_map(|line| &line.claims).take(limits::TIES);
         let mut evidence = self.linked.evidence(clause.own());
         evidence.retain(|word| !claims().any(|claim| claim.has(*word)));
-        let is_named = |field: &&Field| field.is_of(&evidence) || field.cues.has(Cue::MONEY_FIELD);
+        let is_named = |field: &&RecordField| field.is_of(&evidence) || field.cues.has(Cue::MONEY_FIELD);
         !self.is_own(clause) && !subject.lines.is_empty() && !fields.iter().any(is_named)
     }
 
     /// Returns `None` if the figure is an offer, or the total of the message's own list.
-    fn fields_meant(&self, clause: &Clause, given: Given, subject: &Subject) -> Option<Vec<&Field>> {
+    fn fields_meant(&self, clause: &Clause, given: Given, subject: &Subject) -> Option<Vec<&RecordField>> {
         let is_a_refund = clause.has(self.linked, Cue::REFUND);
         let mut fields = self.named_fields(clause, given);
         fields.retain(|field| !is_a_refund || !field.is_an_entry || field.cues.has(Cue::REFUND));
@@ -134,18 +137,20 @@ impl<'n> Reader<'_, 'n> {
         });
         let is_a_sum = given.is_a_total() || given == Given::Result || is_a_refund;
         let is_of_the_order = self.is_of_a_recorded_order(clause);
-        let is_only_a_total = |field: &&Field| field.cues.has(Cue::TOTAL) || field.key().all(|name| name.is_generic);
+        let is_only_a_total =
+            |field: &&RecordField| field.cues.has(Cue::TOTAL) || field.key().all(|name| name.is_generic);
         let has_a_list = self.open.lines.iter().any(|line| !line.is_tentative || line.recorded.is_some());
         let is_of_the_list = is_a_sum && has_a_list && !is_of_the_order && fields.iter().all(is_only_a_total);
         if is_of_the_list || self.is_an_offer(clause, subject, &fields) {
             return None;
         }
         if given.is_a_total() && is_of_the_order {
-            let is_a_part = |field: &Field| field.is_an_entry || field.kind == FieldKind::Line;
+            let is_a_part = |field: &RecordField| field.is_an_entry || field.kind == FieldKind::Line;
             fields.retain(|field| field.cues.has(Cue::TOTAL | Cue::SUBTOTAL | Cue::MONEY_FIELD) || !is_a_part(field));
         }
         let is_of_all = is_a_sum || clause.has(self.linked, Cue::PAID | Cue::ORDER);
-        let names_nothing = subject.lines.is_empty() || subject.source == Source::Conversation || is_of_the_order;
+        let names_nothing =
+            subject.lines.is_empty() || subject.source == SubjectOrigin::Conversation || is_of_the_order;
         if fields.is_empty() && is_of_all && names_nothing {
             fields.extend(self.fields().filter(|field| field.is_money() && field.cues.has(Cue::TOTAL)));
             if fields.is_empty() {

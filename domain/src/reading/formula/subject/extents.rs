@@ -3,15 +3,15 @@
 use crate::claim::value::TierMode;
 use crate::limits;
 use crate::reading::classify::clause::Clause;
-use crate::reading::document::{Kind, Span};
+use crate::reading::document::{PieceKind, Span};
 use crate::reading::extract::counts::{Count, Counted};
 use crate::reading::formula::Reader;
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{Entry, Shelf, kind_of_unit};
+use crate::reading::link::index::{IndexedClaim, Shelf, kind_of_unit};
 use crate::reading::order::choice::{Choice, Extent};
-use crate::reading::order::heard::Trust;
+use crate::reading::order::heard::Precedence;
 use crate::reading::order::things::Thing;
-use crate::reading::text::words::Mark;
+use crate::reading::text::words::WordMark;
 use crate::types::amount::Amount;
 use crate::types::measure::{Measure, Unit};
 
@@ -39,7 +39,7 @@ impl<'n> Reader<'_, 'n> {
         let is_before_it =
             |count: &Count| count.span.end <= clause.at && !(count.span.end..clause.at - 1).any(is_apart);
         let is_last = !(clause.at + 1..text.layout.lines[clause.line].span.end.min(clause.at + 24))
-            .any(|at| text.is_kind(at, Kind::Money));
+            .any(|at| text.is_kind(at, PieceKind::Money));
         let is_summed_later = !is_last || self.last_total > clause.at || self.previous().is_some();
         let is_multiplied = text.has(clause.at + 1, Cue::TIMES)
             || (is_summed_later && self.own_counts(clause).into_iter().any(is_before_it));
@@ -128,21 +128,21 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// For a figure that is given as an overage, finds the one claim that says how much of the thing is included.
-    fn allowance(&self, priced: &Entry, clause: &Clause) -> Option<&'n Entry> {
+    fn allowance(&self, priced: &IndexedClaim, clause: &Clause) -> Option<&'n IndexedClaim> {
         let price = priced.price().filter(|_| clause.has(self.linked, Cue::BEYOND) && !clause.rate.is_each)?;
         let unit = price
             .size
             .filter(|unit| *unit != Unit::Piece)
             .map(kind_of_unit)
-            .or(price.counts.map(|noun| noun.marked(Mark::Unit)))?;
-        let mut claims: Vec<&Entry> = self.linked.names.with(Shelf::Terms, unit).take(limits::TIES).collect();
+            .or(price.counts.map(|noun| noun.marked(WordMark::Unit)))?;
+        let mut claims: Vec<&IndexedClaim> = self.linked.names.with(Shelf::Terms, unit).take(limits::TIES).collect();
         self.narrow_by_surroundings(&mut claims, clause);
-        self.settle(&mut claims, Trust::Latest, clause);
+        self.settle(&mut claims, Precedence::Latest, clause);
         claims.pop().filter(|_| claims.is_empty())
     }
 
     /// Takes the start of a volume tier as the quantity: `£26 from 20 seats` is the price when 20 are bought.
-    fn at_its_volume(&self, line: Choice<'n>, claim: &Entry, counts: &[&Count]) -> Choice<'n> {
+    fn at_its_volume(&self, line: Choice<'n>, claim: &IndexedClaim, counts: &[&Count]) -> Choice<'n> {
         let Some(start) = counts
             .iter()
             .find(|count| count.cues.has(Cue::TIER_FROM | Cue::TIER_ABOVE))

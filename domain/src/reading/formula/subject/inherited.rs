@@ -1,16 +1,16 @@
 //! Finds what a figure is about where its own words name nothing.
 
-use super::{BLOCKS_BEFORE, Source, Subject};
+use super::{BLOCKS_BEFORE, Subject, SubjectOrigin};
 use crate::limits;
 use crate::reading::classify::clause::Clause;
-use crate::reading::document::{Kind, Span};
-use crate::reading::figure_mention::Said;
+use crate::reading::document::{PieceKind, Span};
+use crate::reading::figure_mention::FigureMention;
 use crate::reading::formula::Reader;
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{Entry, Group, Zone};
+use crate::reading::link::index::{Group, IndexedClaim, NamePart};
 use crate::reading::link::narrowing::prefer;
 use crate::reading::order::choice::Choice;
-use crate::reading::order::heard::Trust;
+use crate::reading::order::heard::Precedence;
 use crate::rules::CURRENT;
 
 const PIECES_AROUND: usize = 200;
@@ -21,11 +21,11 @@ impl<'n> Reader<'_, 'n> {
         let in_message = |span: Span| {
             let things = self.heads_in(span);
             let is_named = things.iter().any(|thing| thing.is_core || !self.recent(thing).is_empty());
-            is_named.then(|| self.named(Source::Message, &things, clause))
+            is_named.then(|| self.named(SubjectOrigin::Message, &things, clause))
         };
-        let goes_on = || previous.map(|said| self.going_on(Source::Previous, &said.basket.lines, clause));
+        let goes_on = || previous.map(|said| self.going_on(SubjectOrigin::Previous, &said.basket.lines, clause));
         let since = previous.map_or(0, |said| said.clause.trail.end);
-        let is_in_its_sentence = |said: &&Said| {
+        let is_in_its_sentence = |said: &&FigureMention| {
             said.clause.line == clause.line && (since >= clause.sentence.start || !clause.labels.is_empty())
         };
         let is_listed = text.layout.lines[clause.line].is_list_item();
@@ -38,7 +38,8 @@ impl<'n> Reader<'_, 'n> {
             earlier.map(|span| span.start.max(since).max(span.end.saturating_sub(PIECES_AROUND))..span.end);
         let later = |end: usize| in_message(self.name_after(clause, end).filter(|_| previous.is_none())?);
         let topic = || {
-            Some(self.past.as_chosen(&self.past.topic, Trust::Latest, self.linked)).filter(|topic| !topic.is_empty())
+            Some(self.past.as_chosen(&self.past.topic, Precedence::Latest, self.linked))
+                .filter(|topic| !topic.is_empty())
         };
         let cited = || {
             Some(self.cited.iter().copied().filter(|claim| claim.is_for_sale()).collect::<Vec<_>>())
@@ -52,8 +53,8 @@ impl<'n> Reader<'_, 'n> {
             .or_else(|| earlier.find_map(&in_message))
             .or_else(goes_on)
             .or_else(|| later(text.len()))
-            .or_else(|| topic().map(|topic| self.going_on(Source::Conversation, &topic, clause)))
-            .or_else(|| cited().map(|cited| self.going_on(Source::Conversation, &[Choice::of(cited)], clause)))
+            .or_else(|| topic().map(|topic| self.going_on(SubjectOrigin::Conversation, &topic, clause)))
+            .or_else(|| cited().map(|cited| self.going_on(SubjectOrigin::Conversation, &[Choice::of(cited)], clause)))
             .or_else(|| self.whole_range(clause))
     }
 
@@ -62,7 +63,7 @@ impl<'n> Reader<'_, 'n> {
         let (text, lines) = (&self.linked.text, &self.linked.text.layout.lines);
         let (own, below) = (&lines[clause.line], lines.get(clause.line + 1)?);
         let is_alone =
-            own.span.end == clause.rate.end && (own.span.start..clause.at).all(|at| text.is_kind(at, Kind::Sign));
+            own.span.end == clause.rate.end && (own.span.start..clause.at).all(|at| text.is_kind(at, PieceKind::Sign));
         let is_a_caption = !below.follows_blank && below.span.len() <= 8 && !text.has_money(below.span.clone());
         let ends_the_paragraph = lines.get(clause.line + 2).is_none_or(|next| next.follows_blank);
         (is_alone && (clause.line == 0 || own.follows_blank) && is_a_caption && ends_the_paragraph)
@@ -73,18 +74,20 @@ impl<'n> Reader<'_, 'n> {
     fn whole_range(&self, clause: &Clause) -> Option<Subject<'n>> {
         let (linked, text) = (self.linked, &self.linked.text);
         text.has(clause.at, Cue::FROM).then_some(())?;
-        let mut claims: Vec<&Entry> = linked.names.group(Group::Prices).take(limits::VARIANTS).collect();
+        let mut claims: Vec<&IndexedClaim> = linked.names.group(Group::Prices).take(limits::VARIANTS).collect();
         let figure = text.figure(clause.at)?;
         claims.retain(|claim| {
             claim.is_for_sale() && claim.currency().is_some_and(|currency| CURRENT.admits(figure.unit, currency))
         });
         let nouns = linked.evidence(clause.near.clone().filter(|at| !text.has(*at, Cue::PRICE)).map(|at| at..at + 1));
         prefer(&mut claims, |claim| {
-            claim.words.iter().any(|name| name.zone == Zone::Lead && nouns.contains(&name.word))
+            claim.words.iter().any(|name| name.zone == NamePart::Lead && nouns.contains(&name.word))
         });
         prefer(&mut claims, |claim| !claim.is_extra);
         prefer(&mut claims, |claim| clause.rate.time.is_some() && claim.period().is_some());
-        (1..=limits::TIES).contains(&claims.len()).then(|| Subject::of(Source::Message, vec![Choice::of(claims)]))
+        (1..=limits::TIES)
+            .contains(&claims.len())
+            .then(|| Subject::of(SubjectOrigin::Message, vec![Choice::of(claims)]))
     }
 
     /// Finds a name that follows the figure. The name counts only if it is exact, and no other figure comes after.
@@ -97,7 +100,7 @@ impl<'n> Reader<'_, 'n> {
         let (start, mut between) = (name.span.start, rest.start..name.span.start);
         let is_apart = linked
             .any(between.clone(), Cue::BREAK | Cue::CONTRAST | Cue::INCLUDED | Cue::ADDING | Cue::NOT | Cue::HEDGE)
-            || (text.pieces[start].is_unspaced && between.any(|at| text.is_kind(at, Kind::Sign)));
+            || (text.pieces[start].is_unspaced && between.any(|at| text.is_kind(at, PieceKind::Sign)));
         let is_suggested =
             start >= clause.sentence.end && text.is_in_a_question(start) && start > text.sentence(start).start;
         let has_a_figure = text.has_money(rest.clone());

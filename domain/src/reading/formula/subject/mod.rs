@@ -8,10 +8,10 @@ mod variant;
 use super::Reader;
 use crate::limits;
 use crate::reading::classify::clause::Clause;
-use crate::reading::document::{Kind, Span};
-use crate::reading::figure_mention::Said;
+use crate::reading::document::{PieceKind, Span};
+use crate::reading::figure_mention::FigureMention;
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{Entry, NameWord};
+use crate::reading::link::index::{IndexedClaim, NameWord};
 use crate::reading::link::narrowing::Named;
 use crate::reading::order::choice::Choice;
 use crate::reading::order::things::{Join, Thing, overlap, things_in};
@@ -20,7 +20,7 @@ use crate::reading::order::things::{Join, Thing, overlap, things_in};
 const BLOCKS_BEFORE: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Source {
+pub enum SubjectOrigin {
     /// The figure's own words name the thing.
     Own,
     /// The figure goes on from the figure before.
@@ -33,7 +33,7 @@ pub enum Source {
 }
 
 pub struct Subject<'n> {
-    pub source: Source,
+    pub source: SubjectOrigin,
     pub lines: Vec<Choice<'n>>,
     /// Any one of the lines is meant, and not all of them together.
     pub is_either: bool,
@@ -44,7 +44,7 @@ pub struct Subject<'n> {
 }
 
 impl<'n> Subject<'n> {
-    pub fn of(source: Source, lines: Vec<Choice<'n>>) -> Self {
+    pub fn of(source: SubjectOrigin, lines: Vec<Choice<'n>>) -> Self {
         Self { source, lines, is_either: false, is_added: false, is_beside: false }
     }
 
@@ -61,7 +61,7 @@ impl Named for &Choice<'_> {
 
 impl<'n> Reader<'_, 'n> {
     /// Returns the last figure of the message that was the price of something.
-    pub fn previous(&self) -> Option<&Said<'n>> {
+    pub fn previous(&self) -> Option<&FigureMention<'n>> {
         self.said.iter().rev().take(BLOCKS_BEFORE).find(|said| said.is_a_price())
     }
 
@@ -147,7 +147,7 @@ impl<'n> Reader<'_, 'n> {
         !clause.labels.is_empty()
             || gap.all(|at| {
                 text.has(at, Cue::LINK | Cue::FOR | Cue::GENERIC | Cue::HEAD)
-                    || text.is_kind(at, Kind::Sign)
+                    || text.is_kind(at, PieceKind::Sign)
                     || is_in_brackets(at)
             })
     }
@@ -155,20 +155,25 @@ impl<'n> Reader<'_, 'n> {
     pub fn subject(&self, clause: &Clause) -> Subject<'n> {
         let own = self.own_things(clause);
         if own.iter().any(|thing| thing.is_core || self.is_beside(thing, clause) || !self.recent(thing).is_empty()) {
-            return self.named(Source::Own, &own, clause);
+            return self.named(SubjectOrigin::Own, &own, clause);
         }
         let inherited = self.inherited(clause);
         if let Some(hinted) = self.hinted(clause, inherited.as_ref()) {
-            return self.named(Source::Own, &[hinted], clause);
+            return self.named(SubjectOrigin::Own, &[hinted], clause);
         }
-        let subject = inherited.unwrap_or_else(|| self.named(Source::Own, &own, clause));
-        let has =
-            |claim: &Entry, word| claim.has(word) || claim.price().is_some_and(|price| price.counts == Some(word));
+        let subject = inherited.unwrap_or_else(|| self.named(SubjectOrigin::Own, &own, clause));
+        let has = |claim: &IndexedClaim, word| {
+            claim.has(word) || claim.price().is_some_and(|price| price.counts == Some(word))
+        };
         let is_had = |at: usize| {
             let mut claims = subject.lines.iter().flat_map(|line| &line.claims).take(limits::TIES);
             claims.any(|claim| self.linked.spellings[at].words().any(|word| has(claim, word)))
         };
-        if self.spoken_of(clause).is_none_or(is_had) { subject } else { Subject::of(Source::Unknown, Vec::new()) }
+        if self.spoken_of(clause).is_none_or(is_had) {
+            subject
+        } else {
+            Subject::of(SubjectOrigin::Unknown, Vec::new())
+        }
     }
 
     /// Finds a thing that common words beside the figure hint at, as in `two adult tickets`.

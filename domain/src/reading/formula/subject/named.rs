@@ -4,9 +4,9 @@ use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::document::Span;
 use crate::reading::formula::Reader;
-use crate::reading::formula::subject::{Source, Subject};
+use crate::reading::formula::subject::{Subject, SubjectOrigin};
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::Entry;
+use crate::reading::link::index::IndexedClaim;
 use crate::reading::link::mentions::Strength;
 use crate::reading::link::narrowing::prefer;
 use crate::reading::order::choice::{Choice, siblings};
@@ -14,7 +14,7 @@ use crate::reading::order::things::{Join, Thing, common, holds, overlap, things_
 
 impl<'n> Reader<'_, 'n> {
     /// Returns the claims that a partial name means, if it is a part of the name of something just spoken of.
-    pub fn recent(&self, thing: &Thing<'n>) -> Vec<&'n Entry> {
+    pub fn recent(&self, thing: &Thing<'n>) -> Vec<&'n IndexedClaim> {
         let previous = self.previous().map(|said| &said.basket.lines[..]).unwrap_or_default();
         let lines = previous
             .iter()
@@ -27,7 +27,7 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns the claims that a thing could be. Words beside a partial name may pick a claim that it names less well.
-    fn candidates(&self, thing: &Thing<'n>) -> Vec<&'n Entry> {
+    fn candidates(&self, thing: &Thing<'n>) -> Vec<&'n IndexedClaim> {
         if thing.is_exact {
             return thing.claims.clone();
         }
@@ -50,18 +50,18 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns whether the claim also has a word that stands next to the thing's name.
-    fn has_more_of(&self, claim: &Entry, thing: &Thing) -> bool {
+    fn has_more_of(&self, claim: &IndexedClaim, thing: &Thing) -> bool {
         let beside = [thing.span.start.saturating_sub(1), thing.span.end]
             .into_iter()
             .filter(|at| thing.phrase.contains(at) && !thing.span.contains(at));
         beside.flat_map(|at| self.linked.spellings[at].words()).any(|word| claim.has(word))
     }
 
-    pub fn named(&self, source: Source, things: &[Thing<'n>], clause: &Clause) -> Subject<'n> {
+    pub fn named(&self, source: SubjectOrigin, things: &[Thing<'n>], clause: &Clause) -> Subject<'n> {
         let mut lines: Vec<Choice> = Vec::new();
         for thing in things.iter().take(limits::TIES) {
             let Some(line) = self.choice_of(source, thing, things.len() == 1, clause) else {
-                return Subject::of(Source::Unknown, Vec::new());
+                return Subject::of(SubjectOrigin::Unknown, Vec::new());
             };
             let is_named_again = |own: &&mut Choice| {
                 own.is_the_same_as(&line)
@@ -75,17 +75,23 @@ impl<'n> Reader<'_, 'n> {
         lines.retain(|_| things.len() <= limits::TIES);
         Subject {
             is_either: things.iter().skip(1).any(|thing| thing.join == Join::Or),
-            is_added: source == Source::Own && self.is_added(things, clause),
+            is_added: source == SubjectOrigin::Own && self.is_added(things, clause),
             is_beside: clause.is_enclosed || things.iter().any(|thing| self.is_beside(thing, clause)),
             ..Subject::of(source, lines)
         }
     }
 
     /// Returns `None` for a variant that the register does not have.
-    fn choice_of(&self, source: Source, thing: &Thing<'n>, is_alone: bool, clause: &Clause) -> Option<Choice<'n>> {
+    fn choice_of(
+        &self,
+        source: SubjectOrigin,
+        thing: &Thing<'n>,
+        is_alone: bool,
+        clause: &Clause,
+    ) -> Option<Choice<'n>> {
         let mut claims = self.candidates(thing);
         // In `the pink one is sold out, and the white one is £85` the figure's own words choose again.
-        if source == Source::Message && is_alone && !clause.is_of_a_name {
+        if source == SubjectOrigin::Message && is_alone && !clause.is_of_a_name {
             let mut chosen = siblings(&claims, self.linked.names);
             if self.narrow_by(&mut chosen, clause.own()) && !overlap(&chosen, &claims) {
                 claims = chosen;
@@ -96,9 +102,9 @@ impl<'n> Reader<'_, 'n> {
         let earlier = self.open.lines.iter().rfind(|line| goes_on && overlap(&line.claims, &claims));
         let mut line = self.variant(claims, &thing.phrase, clause, earlier.map_or(&[], |line| &line.claims), false);
         line.recorded = self.recorded_line(thing, &line, clause);
-        line.is_plain &= thing.is_exact && source == Source::Own;
+        line.is_plain &= thing.is_exact && source == SubjectOrigin::Own;
         let is_known =
-            line.recorded.is_some() || source != Source::Own || !self.is_another_variant(thing, &line.claims);
+            line.recorded.is_some() || source != SubjectOrigin::Own || !self.is_another_variant(thing, &line.claims);
         is_known.then(|| self.with_extent(line, Some(thing), clause, is_alone))
     }
 
@@ -153,11 +159,11 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Takes the same lines as the figure's subject again, in whichever variant the figure's own words choose.
-    pub fn going_on(&self, source: Source, lines: &[Choice<'n>], clause: &Clause) -> Subject<'n> {
+    pub fn going_on(&self, source: SubjectOrigin, lines: &[Choice<'n>], clause: &Clause) -> Subject<'n> {
         let is_a_sum = self.linked.text.has(clause.at, Cue::RESULT)
             || clause.has(self.linked, Cue::TOTAL | Cue::SUBTOTAL | Cue::PAIR);
         let mut picked: Vec<&Choice> = lines.iter().collect();
-        if !is_a_sum && source == Source::Conversation {
+        if !is_a_sum && source == SubjectOrigin::Conversation {
             self.narrow_by(&mut picked, clause.own());
         }
         let again = |line: &&Choice<'n>| {
@@ -168,12 +174,16 @@ impl<'n> Reader<'_, 'n> {
             let is_restated = is_a_sum || clause.is_enclosed || self.linked.text.has(clause.at, Cue::ROUGH);
             let claims =
                 self.variant(claims, &(0..0), clause, earlier, is_restated || clause.rate.time.is_none()).claims;
-            let own =
-                Choice { claims, recorded, is_plain: line.is_plain && source == Source::Previous, ..Choice::default() };
+            let own = Choice {
+                claims,
+                recorded,
+                is_plain: line.is_plain && source == SubjectOrigin::Previous,
+                ..Choice::default()
+            };
             self.with_extent(own, None, clause, picked.len() == 1)
         };
         Subject {
-            is_either: source == Source::Conversation && !is_a_sum,
+            is_either: source == SubjectOrigin::Conversation && !is_a_sum,
             ..Subject::of(source, picked.iter().map(again).collect())
         }
     }
@@ -205,7 +215,7 @@ impl<'n> Reader<'_, 'n> {
                 && self.open.lines.len() <= limits::TIES
             {
                 let clause = Clause::around_a_name(linked, &thing.phrase);
-                let line = self.choice_of(Source::Message, &thing, true, &clause);
+                let line = self.choice_of(SubjectOrigin::Message, &thing, true, &clause);
                 line.iter()
                     .filter(|line| !line.claims.is_empty())
                     .for_each(|line| self.open.put(&Choice { is_tentative: true, ..line.clone() }));

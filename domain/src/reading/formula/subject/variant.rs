@@ -1,15 +1,15 @@
 //! Chooses among the variants of a thing, by the nearest words that tell them apart.
 
 use crate::reading::classify::clause::Clause;
-use crate::reading::document::{Kind, Span};
+use crate::reading::document::{PieceKind, Span};
 use crate::reading::extract::counts::Count;
 use crate::reading::formula::Reader;
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::NameWord;
-use crate::reading::link::index::{Entry, Zone};
+use crate::reading::link::index::{IndexedClaim, NamePart};
 use crate::reading::link::narrowing::{Named, narrow, prefer};
 use crate::reading::order::choice::{Choice, siblings};
-use crate::reading::order::heard::Trust;
+use crate::reading::order::heard::Precedence;
 use crate::reading::order::things::{Thing, holds};
 use crate::rules::CURRENT;
 use crate::types::amount::Amount;
@@ -49,10 +49,10 @@ impl<'n> Reader<'_, 'n> {
     /// `earlier` is the variant that the figure goes on from, and `is_kept` whether it must be that one again.
     pub fn variant(
         &self,
-        mut claims: Vec<&'n Entry>,
+        mut claims: Vec<&'n IndexedClaim>,
         phrase: &Span,
         clause: &Clause,
-        earlier: &[&'n Entry],
+        earlier: &[&'n IndexedClaim],
         is_kept: bool,
     ) -> Choice<'n> {
         let figure = self.linked.text.figure(clause.at);
@@ -89,15 +89,15 @@ impl<'n> Reader<'_, 'n> {
         prefer(&mut claims, |claim| claim.is_for_one_customer != is_list_price);
         self.narrow_by_surroundings(&mut claims, clause);
         let is_plain = claims.len() == 1;
-        self.settle(&mut claims, Trust::Latest, clause);
+        self.settle(&mut claims, Precedence::Latest, clause);
         Choice { is_plain, ..Choice::of(claims) }
     }
 
     /// In `£49, or £39 billed annually` the first figure is not of the variant that the second one names.
-    fn leave_out_the_alternative(&self, claims: &mut Vec<&'n Entry>, clause: &Clause) {
+    fn leave_out_the_alternative(&self, claims: &mut Vec<&'n IndexedClaim>, clause: &Clause) {
         let (linked, text) = (self.linked, &self.linked.text);
         let or = clause.trail.end + usize::from(text.is_sign(clause.trail.end, ","));
-        if claims.len() > 1 && linked.has(or, Cue::OR) && text.is_kind(or + 1, Kind::Money) {
+        if claims.len() > 1 && linked.has(or, Cue::OR) && text.is_kind(or + 1, PieceKind::Money) {
             let (mut others, words) = (claims.clone(), text.rate_of(or + 1).end..self.phrase_at(or + 1).end);
             if self.narrow_by(&mut others, [words]) {
                 claims.retain(|claim| !holds(&others, claim));
@@ -106,7 +106,7 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Keeps the claims whose band holds a measure: `31 kg` picks `over 25 kg up to 40 kg`.
-    fn narrow_by_band(&self, claims: &mut Vec<&Entry>, measures: impl Iterator<Item = Measure>) {
+    fn narrow_by_band(&self, claims: &mut Vec<&IndexedClaim>, measures: impl Iterator<Item = Measure>) {
         for measure in measures {
             if claims.iter().any(|claim| claim.is_for(measure) == Some(true)) {
                 claims.retain(|claim| claim.is_for(measure) != Some(false));
@@ -115,7 +115,7 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Narrows the claims by the citations and the earlier turns, and last by what is usual.
-    pub fn settle(&self, claims: &mut Vec<&'n Entry>, trust: Trust, clause: &Clause) {
+    pub fn settle(&self, claims: &mut Vec<&'n IndexedClaim>, trust: Precedence, clause: &Clause) {
         if claims.len() < 2 {
             return;
         }
@@ -126,11 +126,11 @@ impl<'n> Reader<'_, 'n> {
             return;
         }
         prefer(claims, |claim| claim.is_usual);
-        let telling = |claim: &Entry| {
+        let telling = |claim: &IndexedClaim| {
             claim
                 .words
                 .iter()
-                .filter(|name| name.zone != Zone::Spare && !name.is_alias())
+                .filter(|name| name.zone != NamePart::Spare && !name.is_alias())
                 .map(|name| name.word)
                 .collect::<Vec<_>>()
         };
@@ -144,25 +144,24 @@ impl<'n> Reader<'_, 'n> {
     }
 
     /// Returns whether the words give the thing a colour, a size or a number that this variant does not have.
-    pub fn is_another_variant(&self, thing: &Thing<'n>, claims: &[&'n Entry]) -> bool {
+    pub fn is_another_variant(&self, thing: &Thing<'n>, claims: &[&'n IndexedClaim]) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
         let is_had = |at: usize| linked.spellings[at].words().any(|word| claims.iter().any(|claim| claim.has(word)));
-        let before = text
-            .before(thing.span.start, 3)
-            .rev()
-            .take_while(|at| *at >= thing.phrase.start && (text.is_content(*at) || text.is_kind(*at, Kind::Number)));
+        let before = text.before(thing.span.start, 3).rev().take_while(|at| {
+            *at >= thing.phrase.start && (text.is_content(*at) || text.is_kind(*at, PieceKind::Number))
+        });
         let has_such = |is_such: fn(&NameWord) -> bool| {
             siblings(claims, linked.names).iter().any(|claim| claim.words.iter().any(is_such))
         };
         let is_unknown_attribute = before.clone().any(|at| {
             text.has(at, Cue::ATTRIBUTE)
-                && !text.is_kind(at.saturating_sub(1), Kind::Number)
+                && !text.is_kind(at.saturating_sub(1), PieceKind::Number)
                 && !is_had(at)
                 && has_such(|name| name.is_attribute)
         });
         let first = text.pieces[thing.span.start].word;
         let is_unknown_number = before.take(1).any(|at| {
-            text.is_kind(at, Kind::Number)
+            text.is_kind(at, PieceKind::Number)
                 && !is_had(at)
                 && claims.iter().all(|claim| claim.words.iter().any(|name| name.word == first && name.is_numbered))
         });

@@ -1,6 +1,6 @@
 //! The signs and names of currencies that Unicode CLDR gives. `scripts/currency-words` makes the table.
 
-use super::{Form, Unit};
+use super::{Unit, UnitSpelling};
 use crate::rules::CURRENT;
 use crate::types::currency::Currency;
 use crate::types::denomination::{Denomination, Family};
@@ -34,7 +34,7 @@ fn denomination_of(codes: &str) -> Option<Denomination> {
     family.or(pound.or(currencies.first()).copied().map(Denomination::One))
 }
 
-fn form_of(kind: &str, spelling: &str, denomination: Denomination) -> Form {
+fn form_of(kind: &str, spelling: &str, denomination: Denomination) -> UnitSpelling {
     let letters = spelling.chars().filter(|c| c.is_alphabetic()).count();
     let is_only_money = match denomination {
         Denomination::Shared(family) => ONLY_MONEY.contains(&family),
@@ -43,11 +43,11 @@ fn form_of(kind: &str, spelling: &str, denomination: Denomination) -> Form {
     // One character says as much in Chinese, Japanese or Korean as several letters do.
     let is_long = if spelling.is_ascii() { letters >= 5 } else { spelling.len() >= 6 };
     match kind {
-        "sign" if spelling.contains(|c: char| !c.is_alphabetic() && !"./'".contains(c)) => Form::Sign,
-        "sign" if !spelling.is_ascii() && letters > 1 => Form::Word,
-        "sign" => Form::Doubtful,
-        "name" => Form::Word,
-        _ if is_long && (is_only_money || spelling.starts_with(|c| c >= '\u{3040}')) => Form::Word,
-        _ => Form::DoubtfulWord,
+        "sign" if spelling.contains(|c: char| !c.is_alphabetic() && !"./'".contains(c)) => UnitSpelling::Sign,
+        "sign" if !spelling.is_ascii() && letters > 1 => UnitSpelling::Word,
+        "sign" => UnitSpelling::Doubtful,
+        "name" => UnitSpelling::Word,
+        _ if is_long && (is_only_money || spelling.starts_with(|c| c >= '\u{3040}')) => UnitSpelling::Word,
+        _ => UnitSpelling::DoubtfulWord,
     }
 }

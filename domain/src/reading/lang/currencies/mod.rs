@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 mod cldr;
 
-use crate::reading::text::tokens::{Gap, Kind, Token};
+use crate::reading::text::tokens::{Gap, Token, TokenKind};
 use crate::types::currency::Currency;
 use crate::types::denomination::{Denomination, Family};
 
@@ -15,7 +15,7 @@ use crate::types::denomination::{Denomination, Family};
 const LONGEST: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum UnitSpelling {
     /// A sign stands before or after the number: `£`, `US$`, `kr`.
     Sign,
     /// A code stands before or after the number: `GBP`.
@@ -31,7 +31,7 @@ pub enum Form {
 #[derive(Clone, Copy, Debug)]
 pub struct Unit {
     pub denomination: Denomination,
-    pub form: Form,
+    pub form: UnitSpelling,
     /// The unit is a minor one, such as pence or cents.
     pub minor: bool,
     /// The unit multiplies its number by this much: `MUSD` is a million dollars.
@@ -41,12 +41,12 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub fn new(denomination: Denomination, form: Form) -> Self {
+    pub fn new(denomination: Denomination, form: UnitSpelling) -> Self {
         Self { denomination, form, minor: false, scale: 1, codes: "" }
     }
 
     pub fn is_doubtful(&self) -> bool {
-        matches!(self.form, Form::Doubtful | Form::DoubtfulWord)
+        matches!(self.form, UnitSpelling::Doubtful | UnitSpelling::DoubtfulWord)
     }
 }
 
@@ -89,12 +89,12 @@ const WORDLIKE_CODES: &str = "ALL AMD AOA BAM BOB BSD BTN CDF CHE CLP COP CRC CU
 pub const MULTIPLIERS: [(&[&str], u64); 3] =
     [(&["千"], 1_000), (&["万", "萬", "만"], 10_000), (&["億", "亿", "억"], 100_000_000)];
 
-struct Tables {
+struct UnitsByName {
     exact: HashMap<String, Unit>,
     any_case: HashMap<String, Unit>,
 }
 
-fn entries(table: &'static str, form: Form, minor: bool) -> impl Iterator<Item = (String, Unit)> {
+fn entries(table: &'static str, form: UnitSpelling, minor: bool) -> impl Iterator<Item = (String, Unit)> {
     table.split(';').flat_map(move |row| {
         let mut words = row.split_whitespace();
         let unit = words
@@ -105,26 +105,26 @@ fn entries(table: &'static str, form: Form, minor: bool) -> impl Iterator<Item =
     })
 }
 
-static TABLES: LazyLock<Tables> = LazyLock::new(|| {
-    let plurals = entries(WORDS, Form::Word, false).filter(|(word, _)| word.is_ascii() && word.len() > 3);
+static TABLES: LazyLock<UnitsByName> = LazyLock::new(|| {
+    let plurals = entries(WORDS, UnitSpelling::Word, false).filter(|(word, _)| word.is_ascii() && word.len() > 3);
     let any_case = (cldr::entries(false).chain(plurals.map(|(word, unit)| (word + "s", unit))))
-        .chain(entries(SIGNS, Form::Sign, false))
-        .chain(entries(ANY_CASE_CODES, Form::Code, false))
-        .chain(entries(WORDS, Form::Word, false))
-        .chain(entries(MINOR_WORDS, Form::Word, true));
+        .chain(entries(SIGNS, UnitSpelling::Sign, false))
+        .chain(entries(ANY_CASE_CODES, UnitSpelling::Code, false))
+        .chain(entries(WORDS, UnitSpelling::Word, false))
+        .chain(entries(MINOR_WORDS, UnitSpelling::Word, true));
     let any_case: HashMap<_, _> = any_case.collect();
     let is_firm_anyway =
         |spelling: &str| any_case.get(&spelling.to_lowercase()).is_some_and(|unit| !unit.is_doubtful());
     let exact = (cldr::entries(true).filter(|(spelling, _)| !is_firm_anyway(spelling) && coded(spelling).is_none()))
-        .chain(entries(EXACT_SIGNS, Form::Sign, false))
-        .chain(entries(EXACT_WORDS, Form::Word, false))
-        .chain(entries("GBP p GBp", Form::Word, true))
-        .chain(entries(DOUBTFUL, Form::Doubtful, false));
+        .chain(entries(EXACT_SIGNS, UnitSpelling::Sign, false))
+        .chain(entries(EXACT_WORDS, UnitSpelling::Word, false))
+        .chain(entries("GBP p GBp", UnitSpelling::Word, true))
+        .chain(entries(DOUBTFUL, UnitSpelling::Doubtful, false));
 
     let mut exact: HashMap<_, _> = exact.collect();
     // `P` may also mean the Philippine peso, whose own sign is on few keyboards.
     exact.entry("P".into()).and_modify(|unit| unit.codes = "BWP,PHP");
-    Tables { exact, any_case }
+    UnitsByName { exact, any_case }
 });
 
 /// Reads a unit that is built on an ISO code: `GBP`, `CAD$` or `MUSD`.
@@ -133,20 +133,24 @@ fn coded(spelling: &str) -> Option<Unit> {
         Currency::from_code(code).map(|currency| Unit { scale, ..Unit::new(Denomination::One(currency), form) })
     };
     if let Some(code) = spelling.strip_suffix('$').or_else(|| spelling.strip_prefix('$')) {
-        return unit(&code.to_ascii_uppercase(), Form::Sign, 1);
+        return unit(&code.to_ascii_uppercase(), UnitSpelling::Sign, 1);
     }
     match spelling.split_at_checked(1) {
         _ if !(3..=4).contains(&spelling.len()) => None,
-        Some(("M", code)) if code.len() == 3 && ANY_CASE_CODES.contains(code) => unit(code, Form::Word, 1_000_000),
-        Some(("k" | "K", code)) if code.len() == 3 && ANY_CASE_CODES.contains(code) => unit(code, Form::Word, 1_000),
-        _ if spelling.len() == 3 && WORDLIKE_CODES.contains(spelling) => unit(spelling, Form::Doubtful, 1),
-        _ => unit(spelling, Form::Code, 1),
+        Some(("M", code)) if code.len() == 3 && ANY_CASE_CODES.contains(code) => {
+            unit(code, UnitSpelling::Word, 1_000_000)
+        }
+        Some(("k" | "K", code)) if code.len() == 3 && ANY_CASE_CODES.contains(code) => {
+            unit(code, UnitSpelling::Word, 1_000)
+        }
+        _ if spelling.len() == 3 && WORDLIKE_CODES.contains(spelling) => unit(spelling, UnitSpelling::Doubtful, 1),
+        _ => unit(spelling, UnitSpelling::Code, 1),
     }
 }
 
 fn spelled(tokens: &[Token]) -> Option<Unit> {
     const LONGEST_BYTES: usize = 48;
-    let broken = tokens.iter().any(|token| token.kind == Kind::Numeral)
+    let broken = tokens.iter().any(|token| token.kind == TokenKind::Numeral)
         || tokens[1..].iter().any(|token| token.gap == Gap::Line);
     if broken || tokens.iter().map(|token| token.text.len()).sum::<usize>() > LONGEST_BYTES {
         return None;
@@ -166,12 +170,12 @@ fn spelled(tokens: &[Token]) -> Option<Unit> {
         let unit = TABLES.any_case.get(&*lowered).copied()?;
         // `US $5` names the dollar, but `save us $5` and `can $5 cover it` do not.
         let named_apart = tokens[0].text.chars().all(char::is_uppercase) && tokens[0].text.len() > 1;
-        (touching || unit.form == Form::Word || named_apart).then_some(unit)
+        (touching || unit.form == UnitSpelling::Word || named_apart).then_some(unit)
     };
     let code = || {
         let unit = coded(spelling)?;
         let code_apart = tokens.len() == 2
-            && tokens.iter().any(|token| coded(token.text).is_some_and(|code| code.form == Form::Code));
+            && tokens.iter().any(|token| coded(token.text).is_some_and(|code| code.form == UnitSpelling::Code));
         (touching || code_apart).then_some(unit)
     };
     let known = exact().or_else(|| match any_case() {
@@ -185,18 +189,21 @@ fn spelled(tokens: &[Token]) -> Option<Unit> {
 fn code_in_lower_case(spelling: &str) -> Option<Unit> {
     let letters: [u8; 3] = spelling.as_bytes().try_into().ok()?;
     let unit = coded(std::str::from_utf8(&letters.map(|letter| letter.to_ascii_uppercase())).ok()?)?;
-    (unit.form == Form::Code).then_some(Unit { form: Form::DoubtfulWord, ..unit })
+    (unit.form == UnitSpelling::Code).then_some(Unit { form: UnitSpelling::DoubtfulWord, ..unit })
 }
 
 /// Unicode's block of currency signs also has those of withdrawn and of new currencies.
 fn unlisted_sign(spelling: &str) -> Option<Unit> {
     let sign = spelling.parse::<char>().ok()?;
-    ('\u{20a0}'..='\u{20cf}').contains(&sign).then(|| Unit::new(Denomination::Shared(Family::Other), Form::Sign))
+    ('\u{20a0}'..='\u{20cf}')
+        .contains(&sign)
+        .then(|| Unit::new(Denomination::Shared(Family::Other), UnitSpelling::Sign))
 }
 
 /// Returns the longest unit that these tokens start with, and its length.
 pub fn starting(tokens: &[Token]) -> Option<(Unit, usize)> {
-    let most = tokens.iter().take(LONGEST).take_while(|token| token.kind != Kind::Numeral && token.text != ",").count();
+    let most =
+        tokens.iter().take(LONGEST).take_while(|token| token.kind != TokenKind::Numeral && token.text != ",").count();
     (1..=most).rev().find_map(|length| Some((spelled(&tokens[..length])?, length)))
 }
 
@@ -204,7 +211,8 @@ pub fn starting(tokens: &[Token]) -> Option<(Unit, usize)> {
 pub fn ending(tokens: &[Token]) -> Option<(Unit, usize)> {
     // In a script that runs from right to left, a word that is shown after the number may be stored before it.
     let runs_leftwards = tokens.last()?.text.starts_with(|c| matches!(c, '\u{590}'..='\u{6ff}'));
-    let leads = |unit: &Unit| unit.form != Form::DoubtfulWord && (unit.form != Form::Word || runs_leftwards);
+    let leads =
+        |unit: &Unit| unit.form != UnitSpelling::DoubtfulWord && (unit.form != UnitSpelling::Word || runs_leftwards);
     // Of the units that may lead a number, only the likes of `US $` and `$ CAD` have a space in them.
     let is_one_piece = |length: &usize| {
         let piece = &tokens[tokens.len() - length..];

@@ -7,13 +7,13 @@ use crate::types::amount::Amount;
 use crate::types::measure::{Measure, Unit};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Band {
+pub struct MeasureRange {
     unit: Unit,
     from: Amount,
     to: Option<Amount>,
 }
 
-impl Band {
+impl MeasureRange {
     pub fn of(statement: &Document) -> Option<Self> {
         let unit_after = |at: usize| statement.pieces.get(at + 1)?.unit.filter(|unit| !unit.is_time());
         let last = (0..statement.len()).rfind(|at| statement.number(*at).is_some() && unit_after(*at).is_some())?;

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::Entry;
+use super::IndexedClaim;
 
 const RUN: usize = 1024;
 
 /// No run is empty. Copies of the list share its runs.
 #[derive(Clone, Default)]
-pub struct ByKey(Vec<Arc<Vec<Arc<Entry>>>>);
+pub struct ByKey(Vec<Arc<Vec<Arc<IndexedClaim>>>>);
 
 impl ByKey {
-    pub fn of(entry: Arc<Entry>) -> Self {
+    pub fn of(entry: Arc<IndexedClaim>) -> Self {
         Self(vec![Arc::new(vec![entry])])
     }
 
@@ -19,15 +19,15 @@ impl ByKey {
         self.0.iter().map(|run| run.len()).sum()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Arc<Entry>> {
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<IndexedClaim>> {
         self.0.iter().flat_map(|run| run.iter())
     }
 
-    fn run_for(&self, entry: &Entry) -> usize {
+    fn run_for(&self, entry: &IndexedClaim) -> usize {
         self.0.partition_point(|run| run[0].key <= entry.key).saturating_sub(1)
     }
 
-    pub fn insert(&mut self, entry: Arc<Entry>) {
+    pub fn insert(&mut self, entry: Arc<IndexedClaim>) {
         let place = self.run_for(&entry);
         let Some(run) = self.0.get_mut(place).map(Arc::make_mut) else { return self.0.push(Arc::new(vec![entry])) };
         run.insert(run.partition_point(|other| other.key < entry.key), entry);
@@ -37,7 +37,7 @@ impl ByKey {
         }
     }
 
-    pub fn remove(&mut self, entry: &Entry) {
+    pub fn remove(&mut self, entry: &IndexedClaim) {
         let place = self.run_for(entry);
         let Some(run) = self.0.get_mut(place).map(Arc::make_mut) else { return };
         if let Ok(found) = run.binary_search_by(|other| other.key.cmp(&entry.key)) {
@@ -61,7 +61,7 @@ mod tests {
     fn it_stays_in_order_as_runs_split_and_empty() {
         let entry = |key: &str| {
             let value = Value::number(1.into(), None).unwrap();
-            Entry::of(&Claim::new(key.parse().unwrap(), "x".parse().unwrap(), value, "1d".parse().unwrap()))
+            IndexedClaim::of(&Claim::new(key.parse().unwrap(), "x".parse().unwrap(), value, "1d".parse().unwrap()))
         };
         let (mut list, mut keys, mut random) = (ByKey::default(), BTreeSet::new(), fastrand::Rng::with_seed(1));
         for key in std::iter::repeat_with(|| format!("k{}", random.u16(..9000))).take(5000) {

@@ -1,20 +1,20 @@
 //! What the reader knows of one claim: its words and its shape, and never its price.
 
 use super::all_names::words_of;
-use super::name::{NameWord, Zone};
-use super::shape::{Price, Shape, kind_of_unit, shape_of, unit_word};
+use super::name::{NamePart, NameWord};
+use super::shape::{PriceShape, Shape, kind_of_unit, shape_of, unit_word};
 use super::wording::Wording;
 use crate::claim::{Claim, Use};
 use crate::limits;
-use crate::reading::document::{Document, Kind};
+use crate::reading::document::{Document, PieceKind};
 use crate::reading::lang::cues::Cue;
-use crate::reading::text::words::{Mark, Word};
+use crate::reading::text::words::{Word, WordMark};
 use crate::types::currency::Currency;
 use crate::types::measure::{Measure, Unit};
 use crate::types::names::ClaimKey;
 
 #[derive(Debug, PartialEq)]
-pub struct Entry {
+pub struct IndexedClaim {
     pub key: ClaimKey,
     pub shape: Shape,
     /// The words of the claim's statement come first, in their order, and then those of its other names.
@@ -41,21 +41,21 @@ pub struct Entry {
     pub has_scope: bool,
 }
 
-impl Entry {
+impl IndexedClaim {
     pub fn of(claim: &Claim) -> Self {
         let statement = Document::of_label(&claim.statement);
         let cues = statement.cues(0..statement.len());
         let shape = shape_of(claim, &statement);
         let mut words = words_of(claim, &statement);
         let is_in_family =
-            |name: &&NameWord| name.phrase == 0 && name.zone == Zone::Lead && !name.is_attribute && !name.is_number;
+            |name: &&NameWord| name.phrase == 0 && name.zone == NamePart::Lead && !name.is_attribute && !name.is_number;
         let family = words.iter().filter(is_in_family).fold(Word::EMPTY, |all, name| all.then(name.word));
         // A claim is also found by the words of its text, which may promise something: `Free parking` under `Benefits`.
         let text = statement.beside(claim.value.wording().unwrap_or(""));
         let promised = (0..text.len())
             .filter(|at| text.is_distinctive(*at))
             .take(limits::TIES)
-            .map(|at| text.pieces[at].word.marked(Mark::InText));
+            .map(|at| text.pieces[at].word.marked(WordMark::InText));
         words.extend(promised.map(NameWord::spare));
         if let Shape::Number { unit: Some(unit), measures } = &shape {
             words.extend(
@@ -105,7 +105,7 @@ impl Entry {
         second: impl Iterator<Item = Word> + Clone,
     ) -> bool {
         self.words.windows(2).any(|pair| {
-            pair[1].zone != Zone::Spare
+            pair[1].zone != NamePart::Spare
                 && first.clone().any(|word| word == pair[0].word)
                 && second.clone().any(|word| word == pair[1].word)
         })
@@ -126,7 +126,7 @@ impl Entry {
     }
 
     fn names(&self) -> impl Iterator<Item = &[NameWord]> {
-        self.words.chunk_by(|one, other| one.phrase == other.phrase).filter(|name| name[0].zone == Zone::Lead)
+        self.words.chunk_by(|one, other| one.phrase == other.phrase).filter(|name| name[0].zone == NamePart::Lead)
     }
 
     /// Returns the last word of the claim's name, which says what kind of thing it is.
@@ -168,7 +168,7 @@ impl Entry {
         if let Shape::Number { measures, .. } = self.shape { measures } else { None }
     }
 
-    pub fn price(&self) -> Option<&Price> {
+    pub fn price(&self) -> Option<&PriceShape> {
         if let Shape::Price(price) = &self.shape { Some(price) } else { None }
     }
 
@@ -211,7 +211,7 @@ fn is_a_threshold(statement: &Document) -> bool {
 fn has_terms(statement: &Document) -> bool {
     let ends_a_band = |at: usize| {
         statement.pieces[at].unit.is_some()
-            && statement.is_kind(at - 1, Kind::Number)
+            && statement.is_kind(at - 1, PieceKind::Number)
             && statement.any(0..at, Cue::BOUND | Cue::DESTINATION)
     };
     statement.money().next().is_some()

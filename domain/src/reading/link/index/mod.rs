@@ -17,15 +17,15 @@ use std::sync::Arc;
 
 use itertools::{Either, Itertools};
 
-pub use entry::Entry;
-pub use name::{NameWord, Zone, name_words};
-pub use shape::{Price, Shape, kind_of_unit, unit_word};
+pub use entry::IndexedClaim;
+pub use name::{NamePart, NameWord, name_words};
+pub use shape::{PriceShape, Shape, kind_of_unit, unit_word};
 pub use wording::TextFigure;
 
 use self::section::Section;
 use self::shards::Shards;
 use crate::claim::{Claim, Use};
-use crate::reading::text::words::{Mark, Word};
+use crate::reading::text::words::{Word, WordMark};
 use crate::types::currency::Currency;
 use crate::types::names::{ClaimKey, Label};
 
@@ -60,7 +60,7 @@ pub enum Shelf {
 }
 
 impl Shelf {
-    fn holds(self, entry: &Entry) -> bool {
+    fn holds(self, entry: &IndexedClaim) -> bool {
         match entry.shape {
             Shape::Price { .. } => self == Self::Prices,
             Shape::Percent | Shape::Text => self != Self::Stock,
@@ -72,8 +72,8 @@ impl Shelf {
     fn place(self, word: Word) -> Word {
         match self {
             Self::Prices => word,
-            Self::Terms => word.marked(Mark::OfATerm),
-            Self::Stock => word.marked(Mark::OfStock),
+            Self::Terms => word.marked(WordMark::OfATerm),
+            Self::Stock => word.marked(WordMark::OfStock),
         }
     }
 }
@@ -97,14 +97,14 @@ impl Group {
             Self::Prices => Word::counted(0),
             Self::Recurring => Word::counted(1),
         }
-        .marked(Mark::Group)
+        .marked(WordMark::Group)
     }
 }
 
 impl Index {
     /// Brings the index up to date with this claim.
     pub fn update(&mut self, claim: &Claim) {
-        let (key, new) = (Word::of(&claim.key), claim.is_live().then(|| Entry::of(claim)));
+        let (key, new) = (Word::of(&claim.key), claim.is_live().then(|| IndexedClaim::of(claim)));
         let before = self.customer_of.get(key).cloned();
         let section = before.as_ref().and_then(|customer| self.customers.get(customer)).unwrap_or(&self.common);
         if before == claim.customer && section.entry(key) == new.as_ref() {
@@ -160,7 +160,7 @@ impl Names {
         self.sections().map(std::ptr::from_ref).eq(other.sections().map(std::ptr::from_ref))
     }
 
-    pub fn entry(&self, key: &str) -> Option<&Entry> {
+    pub fn entry(&self, key: &str) -> Option<&IndexedClaim> {
         let key = Word::of(key);
         self.sections().find_map(|section| section.entry(key))
     }
@@ -175,7 +175,7 @@ impl Names {
     }
 
     /// Returns every claim, or none if there are more than `most`.
-    pub(in crate::reading) fn all_if_at_most(&self, most: usize) -> impl Iterator<Item = &Entry> {
+    pub(in crate::reading) fn all_if_at_most(&self, most: usize) -> impl Iterator<Item = &IndexedClaim> {
         self.sections().flat_map(Section::entries).take(if self.len() <= most { most } else { 0 })
     }
 
@@ -193,7 +193,7 @@ impl Names {
         self.sections().map(|section| section.count_at(shelf.place(word))).sum()
     }
 
-    fn at(&self, place: Word) -> impl Iterator<Item = &Entry> {
+    fn at(&self, place: Word) -> impl Iterator<Item = &IndexedClaim> {
         let common = self.common.at(place);
         match &self.own {
             None => Either::Left(common),
@@ -202,12 +202,12 @@ impl Names {
     }
 
     /// Returns the claims on a shelf that have this word, in the order of their keys.
-    pub(in crate::reading) fn with(&self, shelf: Shelf, word: Word) -> impl Iterator<Item = &Entry> {
+    pub(in crate::reading) fn with(&self, shelf: Shelf, word: Word) -> impl Iterator<Item = &IndexedClaim> {
         self.at(shelf.place(word))
     }
 
     /// Returns the claims of a group, in the order of their keys.
-    pub(in crate::reading) fn group(&self, group: Group) -> impl Iterator<Item = &Entry> {
+    pub(in crate::reading) fn group(&self, group: Group) -> impl Iterator<Item = &IndexedClaim> {
         self.at(group.place())
     }
 

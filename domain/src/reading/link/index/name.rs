@@ -1,13 +1,13 @@
 //! Takes a statement apart into the words that the claim is called by, and those that only describe it.
 
-use crate::reading::document::{Document, Kind};
+use crate::reading::document::{Document, PieceKind};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::spelling::{self, weekday};
-use crate::reading::text::words::{Mark, Word};
+use crate::reading::text::words::{Word, WordMark};
 
 /// The part of a statement that a word stands in. `SSO add-on | for Team |, per workspace` has a lead, head and detail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Zone {
+pub enum NamePart {
     /// The word is another spelling, a tag or a part of the key. It helps to choose, and never counts as missing.
     Spare,
     Detail,
@@ -21,7 +21,7 @@ pub struct NameWord {
     pub word: Word,
     /// Words that belong together have the same number: `basic economy`.
     pub phrase: u8,
-    pub zone: Zone,
+    pub zone: NamePart,
     /// The word is said of many things, so it names nothing by itself.
     pub is_weak: bool,
     /// The word is what the thing is called for short.
@@ -40,14 +40,14 @@ pub const FIRST_ALIAS: u8 = 32;
 
 impl NameWord {
     pub fn is_alias(&self) -> bool {
-        self.phrase >= FIRST_ALIAS && self.zone != Zone::Spare
+        self.phrase >= FIRST_ALIAS && self.zone != NamePart::Spare
     }
 
     pub fn spare(word: Word) -> Self {
         Self {
             word,
             phrase: u8::MAX,
-            zone: Zone::Spare,
+            zone: NamePart::Spare,
             is_weak: true,
             is_core: false,
             is_attribute: false,
@@ -62,7 +62,7 @@ impl NameWord {
 pub fn name_words(text: &Document, first_phrase: u8) -> Vec<NameWord> {
     let spellings = spelling::of(text);
     let (mut words, mut spares): (Vec<NameWord>, Vec<Word>) = Default::default();
-    let (mut phrase, mut zone) = (first_phrase, Zone::Lead);
+    let (mut phrase, mut zone) = (first_phrase, NamePart::Lead);
     for (at, piece) in text.pieces.iter().enumerate() {
         let has_begun = words.last().is_some_and(|last| last.phrase == phrase);
         let is_a_stop = text.is_sign(at, ",;:()[]|（）、") || (text.is_sign(at, "-") && !text.touches_previous(at));
@@ -73,12 +73,12 @@ pub fn name_words(text: &Document, first_phrase: u8) -> Vec<NameWord> {
             && !text.is_hyphenated(at);
         if !words.is_empty() && (is_a_stop || is_a_preposition) {
             phrase = phrase.saturating_add(has_begun.into());
-            zone = zone.min(if is_a_stop || text.has(at, Cue::PER) { Zone::Detail } else { Zone::Head });
+            zone = zone.min(if is_a_stop || text.has(at, Cue::PER) { NamePart::Detail } else { NamePart::Head });
         }
         let mut spelt = spellings[at].words();
-        if piece.kind == Kind::Number || text.is_content(at) || piece.month.is_some() {
+        if piece.kind == PieceKind::Number || text.is_content(at) || piece.month.is_some() {
             let (is_weak, is_core) = (!text.is_distinctive(at), !piece.cues.has(Cue::GENERIC));
-            let is_numbered = at > 0 && text.is_kind(at - 1, Kind::Number) && text.runs_on(at);
+            let is_numbered = at > 0 && text.is_kind(at - 1, PieceKind::Number) && text.runs_on(at);
             let is_attribute = piece.cues.has(Cue::ATTRIBUTE);
             words.extend(spelt.next().map(|word| NameWord {
                 word,
@@ -87,20 +87,20 @@ pub fn name_words(text: &Document, first_phrase: u8) -> Vec<NameWord> {
                 is_weak,
                 is_core,
                 is_attribute,
-                is_number: piece.kind == Kind::Number,
+                is_number: piece.kind == PieceKind::Number,
                 is_generic: !is_core,
                 is_numbered,
             }));
         }
         spares.extend(spelt);
-        if piece.kind == Kind::Number {
-            spares.push(piece.word.marked(Mark::Lone));
+        if piece.kind == PieceKind::Number {
+            spares.push(piece.word.marked(WordMark::Lone));
             // `Wings, 12 pieces` is asked for as `12 wings`.
             if text.has(at + 1, Cue::PIECE) || !text.is_content(at + 1) {
                 spares.extend(
                     words
                         .iter()
-                        .filter(|name| name.zone == Zone::Lead && !name.is_weak)
+                        .filter(|name| name.zone == NamePart::Lead && !name.is_weak)
                         .map(|name| piece.word.then(name.word)),
                 );
             }

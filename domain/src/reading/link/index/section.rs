@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::by_key::ByKey;
 use super::shards::Shards;
-use super::{Entry, Group, Shape, Shelf};
+use super::{Group, IndexedClaim, Shape, Shelf};
 use crate::reading::text::words::Word;
 
 #[derive(Clone, Default)]
 pub struct Section {
-    entries: Shards<Arc<Entry>>,
+    entries: Shards<Arc<IndexedClaim>>,
     postings: Shards<Posting>,
     /// This map counts the prices in each currency.
     currencies: BTreeMap<String, usize>,
@@ -21,11 +21,11 @@ pub struct Section {
 /// The claims that have one word. Most words of a large catalogue belong to a single claim.
 #[derive(Clone)]
 enum Posting {
-    One(Arc<Entry>),
+    One(Arc<IndexedClaim>),
     Many(Arc<ByKey>),
 }
 
-fn places(entry: &Entry) -> Vec<Word> {
+fn places(entry: &IndexedClaim) -> Vec<Word> {
     let shelves = [Shelf::Prices, Shelf::Terms, Shelf::Stock].into_iter().filter(|shelf| shelf.holds(entry));
     let words = shelves.flat_map(|shelf| entry.words.iter().map(move |name| shelf.place(name.word)));
     let groups = [
@@ -47,7 +47,7 @@ impl Section {
         Self { entries, postings, currencies: BTreeMap::new(), count: 0, stock_count: 0 }
     }
 
-    pub fn insert(&mut self, entry: &Arc<Entry>) {
+    pub fn insert(&mut self, entry: &Arc<IndexedClaim>) {
         self.entries.edit(Word::of(&entry.key)).insert(Word::of(&entry.key), entry.clone());
         for place in places(entry) {
             let add = |posting: &mut Posting| {
@@ -76,7 +76,7 @@ impl Section {
         self.tally(entry, -1);
     }
 
-    fn tally(&mut self, entry: &Entry, by: isize) {
+    fn tally(&mut self, entry: &IndexedClaim, by: isize) {
         self.count = self.count.saturating_add_signed(by);
         if entry.shape == Shape::Stock {
             self.stock_count = self.stock_count.saturating_add_signed(by);
@@ -87,11 +87,11 @@ impl Section {
         }
     }
 
-    pub fn entry(&self, key: Word) -> Option<&Entry> {
+    pub fn entry(&self, key: Word) -> Option<&IndexedClaim> {
         self.entries.get(key).map(|entry| &**entry)
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = &IndexedClaim> {
         self.entries.values().map(|entry| &**entry)
     }
 
@@ -100,7 +100,7 @@ impl Section {
     }
 
     /// Returns the claims that are filed under a word or a group, in the order of their keys.
-    pub fn at(&self, place: Word) -> impl Iterator<Item = &Entry> {
+    pub fn at(&self, place: Word) -> impl Iterator<Item = &IndexedClaim> {
         let (one, many) = match self.postings.get(place) {
             Some(Posting::One(entry)) => (Some(entry), None),
             Some(Posting::Many(all)) => (None, Some(all.iter())),

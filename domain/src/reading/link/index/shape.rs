@@ -4,7 +4,7 @@ use crate::claim::Claim;
 use crate::claim::value::{Tax, TierMode, Value};
 use crate::reading::document::Document;
 use crate::reading::lang::cues::Cue;
-use crate::reading::text::words::{Mark, Word};
+use crate::reading::text::words::{Word, WordMark};
 use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
@@ -13,7 +13,7 @@ use crate::types::names::Label;
 
 #[derive(Debug, PartialEq)]
 pub enum Shape {
-    Price(Price),
+    Price(PriceShape),
     /// The value is a number, with its unit as the claim writes it.
     Number {
         unit: Option<Box<Label>>,
@@ -26,7 +26,7 @@ pub enum Shape {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Price {
+pub struct PriceShape {
     pub currency: Currency,
     pub period: Option<Unit>,
     /// The price is for one such period, and not for several.
@@ -54,7 +54,7 @@ pub(super) fn shape_of(claim: &Claim, statement: &Document) -> Shape {
             let nouns = basis_nouns
                 .chain(stated.map(|at| (statement, at)))
                 .filter(|(text, at)| text.is_content(*at) && text.pieces[*at].unit.is_none());
-            Shape::Price(Price {
+            Shape::Price(PriceShape {
                 currency: money.currency,
                 period: per.time.map(|time| time.unit),
                 is_for_one_period: per.time.is_some_and(|time| time.amount == Amount::ONE),
@@ -100,7 +100,7 @@ pub fn kind_of_unit(unit: Unit) -> Word {
         Unit::Megabyte | Unit::Terabyte => Unit::Gigabyte,
         _ => unit,
     };
-    Word::of(kind.as_str()).marked(Mark::Unit)
+    Word::of(kind.as_str()).marked(WordMark::Unit)
 }
 
 /// Returns the word that stands for the unit at `at`, by which two counts are known to be in the same unit.
@@ -108,7 +108,7 @@ pub fn unit_word(text: &Document, at: usize) -> Option<Word> {
     let piece = text.pieces.get(at)?;
     match piece.unit {
         Some(unit) => Some(kind_of_unit(unit)),
-        None if text.has(at, Cue::HEAD) => Some(Word::EMPTY.marked(Mark::Unit)),
-        None => text.is_content(at).then(|| piece.word.marked(Mark::Unit)),
+        None if text.has(at, Cue::HEAD) => Some(Word::EMPTY.marked(WordMark::Unit)),
+        None => text.is_content(at).then(|| piece.word.marked(WordMark::Unit)),
     }
 }

@@ -1,10 +1,10 @@
 //! What a claim says in words: its figures, its times, and what it grants or denies.
 
-use super::band::Band;
+use super::band::MeasureRange;
 use super::shape::unit_word;
 use crate::claim::Claim;
 use crate::claim::value::Tax;
-use crate::reading::document::{Document, Kind};
+use crate::reading::document::{Document, PieceKind};
 use crate::reading::lang::cues::Cue;
 use crate::reading::text::words::Word;
 use crate::types::figure::Figure;
@@ -25,7 +25,7 @@ pub struct Wording {
     pub granted: Vec<Word>,
     /// The text gives away a length of time.
     pub gives_a_period: bool,
-    pub band: Option<Band>,
+    pub band: Option<MeasureRange>,
     /// The text has these times of day, in minutes from midnight or noon.
     pub times: Vec<u32>,
     /// This is what the text or the statement says of tax in prices.
@@ -37,7 +37,7 @@ pub struct Wording {
 #[derive(Debug, PartialEq)]
 pub struct TextFigure {
     pub figure: Figure,
-    pub kind: Kind,
+    pub kind: PieceKind,
     pub unit: Option<Unit>,
     pub is_threshold: bool,
     /// The noun is what the figure counts, as `unit_word` gives it.
@@ -81,7 +81,7 @@ impl Wording {
             denied: denied_in(&text),
             granted: granted.iter().map(|at| text.pieces[*at].word).collect(),
             gives_a_period: granted.iter().any(|at| text.pieces[*at].unit.is_some_and(Unit::is_time)),
-            band: Band::of(statement),
+            band: MeasureRange::of(statement),
             figures: figures.collect(),
         }
     }
@@ -101,7 +101,9 @@ fn denied_in(text: &Document) -> Vec<Word> {
     let is_denied = |at: &usize| {
         text.before(*at, 4)
             .rev()
-            .take_while(|at| !text.is_kind(*at, Kind::Sign) && !text.has(*at, Cue::BREAK) || text.has(*at, Cue::OR))
+            .take_while(|at| {
+                !text.is_kind(*at, PieceKind::Sign) && !text.has(*at, Cue::BREAK) || text.has(*at, Cue::OR)
+            })
             .any(|at| text.has(at, Cue::NOT))
     };
     let (denied, affirmed): (Vec<usize>, Vec<usize>) =

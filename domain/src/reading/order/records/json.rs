@@ -1,10 +1,10 @@
 //! Finds the fields of a record that is JSON.
 
-use super::{Field, FieldKind, Records, SUMS, words};
-use crate::reading::document::{Document, Kind};
+use super::{FieldKind, RecordField, Records, SUMS, words};
+use crate::reading::document::{Document, PieceKind};
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;
-use crate::reading::link::index::{NameWord, Zone};
+use crate::reading::link::index::{NamePart, NameWord};
 use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
@@ -50,7 +50,7 @@ fn amount_in(value: &Value) -> Option<(Amount, bool)> {
                 && text.contains(['.', ',', '£', '$', '€', ' ']) =>
         {
             let text = Document::of_label(text.trim_start_matches('-'));
-            let figure = text.figure(0).filter(|_| text.len() == 1 && !text.is_kind(0, Kind::Percent))?;
+            let figure = text.figure(0).filter(|_| text.len() == 1 && !text.is_kind(0, PieceKind::Percent))?;
             Some((CURRENT.likely_amount(&figure), true))
         }
         Value::String(text) => Some((text.parse().ok()?, false)),
@@ -118,11 +118,11 @@ impl Records {
         for (key, value) in object {
             match value {
                 Value::String(text) if text.len() <= NAME_BYTES && is_nested => {
-                    all.extend(words(&label(&format!("{key}: {text}")), Zone::Head))
+                    all.extend(words(&label(&format!("{key}: {text}")), NamePart::Head))
                 }
-                Value::String(text) if text.len() <= NAME_BYTES => all.extend(words(&label(text), Zone::Head)),
+                Value::String(text) if text.len() <= NAME_BYTES => all.extend(words(&label(text), NamePart::Head)),
                 Value::Number(number) if number.is_u64() && number.to_string().len() > 4 => {
-                    all.extend(words(&label(&number.to_string()), Zone::Head))
+                    all.extend(words(&label(&number.to_string()), NamePart::Head))
                 }
                 Value::Object(inner)
                     if !is_nested && inner.values().all(Value::is_string) && !label(key).has(0, Cue::ADDRESS) =>
@@ -146,15 +146,15 @@ impl Records {
         let is_an_entry = is_listed && (is_a_refund || own.iter().any(|word| word.word == en::payment()));
         let around = |name: &Document| {
             let spares = above.words.iter().copied();
-            words(name, Zone::Lead).chain(own.iter().copied()).chain(spares).take(FIELD_WORDS).collect::<Vec<_>>()
+            words(name, NamePart::Lead).chain(own.iter().copied()).chain(spares).take(FIELD_WORDS).collect::<Vec<_>>()
         };
         let (first, mut has_a_total) = (self.fields.len(), false);
         for (key, value) in object {
             let member = Member::of(key, value, minor_units_of);
             let Some((amount, looks_like_money)) = amount_in(member.value) else {
-                let name = words(&member.name, Zone::Head).collect();
+                let name = words(&member.name, NamePart::Head).collect();
                 let words =
-                    around(&member.name).into_iter().map(|word| NameWord { zone: Zone::Spare, ..word }).collect();
+                    around(&member.name).into_iter().map(|word| NameWord { zone: NamePart::Spare, ..word }).collect();
                 self.add_value(value, &Above { words, name, minor_units_of }, false);
                 continue;
             };
@@ -164,7 +164,7 @@ impl Records {
             let cues = if is_an_entry && is_a_refund { member.cues | Cue::REFUND } else { member.cues };
             has_a_total |= cues.has(Cue::TOTAL) && kind == FieldKind::Sum;
             let field =
-                |amount| Field { amount, kind, words: around(&member.name), cues, is_an_entry, turn: self.turn };
+                |amount| RecordField { amount, kind, words: around(&member.name), cues, is_an_entry, turn: self.turn };
             self.fields.extend(amount.over(scale.into()).map(field));
         }
         if !has_a_total

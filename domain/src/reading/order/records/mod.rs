@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::reading::document::Document;
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{NameWord, Zone, name_words};
+use crate::reading::link::index::{NamePart, NameWord, name_words};
 use crate::reading::link::narrowing::Named;
 use crate::types::amount::Amount;
 pub use json::label;
@@ -16,7 +16,7 @@ pub use json::label;
 pub const SUMS: Cue = Cue::TOTAL.or(Cue::SUBTOTAL).or(Cue::PAID).or(Cue::DEPOSIT).or(Cue::REFUND).or(Cue::PRICE);
 
 #[derive(Debug)]
-pub struct Field {
+pub struct RecordField {
     pub amount: Amount,
     pub kind: FieldKind,
     /// A word's zone is `Lead` in the field's own name, `Head` in what its object says, and `Spare` above that.
@@ -41,7 +41,7 @@ pub enum FieldKind {
     Count,
 }
 
-impl Named for &Field {
+impl Named for &RecordField {
     fn words(&self) -> &[NameWord] {
         &self.words
     }
@@ -49,16 +49,16 @@ impl Named for &Field {
 
 #[derive(Default)]
 pub struct Records {
-    pub fields: Vec<Field>,
+    pub fields: Vec<RecordField>,
     /// The records in these turns list more than one payment or refund.
     pub amended: Vec<usize>,
     turn: usize,
 }
 
-fn words(text: &Document, zone: Zone) -> impl Iterator<Item = NameWord> + use<> {
+fn words(text: &Document, zone: NamePart) -> impl Iterator<Item = NameWord> + use<> {
     // Every word is marked as weak, so that a field is never ruled out for a word that was left unsaid.
     name_words(text, 0).into_iter().map(move |name| NameWord {
-        zone: if name.zone == Zone::Spare { Zone::Spare } else { zone },
+        zone: if name.zone == NamePart::Spare { NamePart::Spare } else { zone },
         is_weak: true,
         is_core: !name.is_weak,
         ..name
@@ -82,6 +82,13 @@ impl Records {
         let mut lines = self.fields[first..].iter().filter(|field| field.kind == FieldKind::Line);
         let sum = lines.try_fold(Amount::ZERO, |sum, line| sum.plus(line.amount));
         let (kind, cues, turn) = (FieldKind::SumOfLines, Cue::TOTAL, self.turn);
-        self.fields.extend(sum.map(|amount| Field { amount, kind, words: words(), cues, is_an_entry: false, turn }));
+        self.fields.extend(sum.map(|amount| RecordField {
+            amount,
+            kind,
+            words: words(),
+            cues,
+            is_an_entry: false,
+            turn,
+        }));
     }
 }

@@ -1,10 +1,10 @@
 //! Finds the fields of a record that is prose or a table.
 
-use super::{Field, FieldKind, Records, words};
-use crate::reading::document::{Document, Kind};
+use super::{FieldKind, RecordField, Records, words};
+use crate::reading::document::{Document, PieceKind};
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;
-use crate::reading::link::index::{NameWord, Zone};
+use crate::reading::link::index::{NamePart, NameWord};
 use crate::reading::link::spelling;
 use crate::rules::CURRENT;
 
@@ -20,33 +20,34 @@ impl Records {
             })
         };
         let has_cents = |at: usize| {
-            text.is_kind(at, Kind::Number) && text.text(at).rsplit_once('.').is_some_and(|(_, cents)| cents.len() == 2)
+            text.is_kind(at, PieceKind::Number)
+                && text.text(at).rsplit_once('.').is_some_and(|(_, cents)| cents.len() == 2)
         };
         let (first, mut from) = (self.fields.len(), 0);
-        for at in
-            (0..text.len()).filter(|at| matches!(text.pieces[*at].kind, Kind::Money | Kind::Percent) || has_cents(*at))
+        for at in (0..text.len())
+            .filter(|at| matches!(text.pieces[*at].kind, PieceKind::Money | PieceKind::Percent) || has_cents(*at))
         {
             let line = &text.layout.lines[text.block_at(at).line].span;
             let lead = from.max(line.start).max(at.saturating_sub(12))..at;
             let trail = text
                 .after(at, 4)
-                .take_while(|at| text.is_kind(*at, Kind::Word) && !text.has(*at, Cue::BREAK))
+                .take_while(|at| text.is_kind(*at, PieceKind::Word) && !text.has(*at, Cue::BREAK))
                 .last()
                 .map_or(at..at, |last| at + 1..last + 1);
             let cues = text.cues(lead.clone()) | text.cues(trail.clone());
             let is_a_sum = cues.has(Cue::TOTAL | Cue::SUBTOTAL | Cue::MONEY_FIELD | Cue::TAX | Cue::PAID);
-            let kind = if text.is_kind(at, Kind::Percent) {
+            let kind = if text.is_kind(at, PieceKind::Percent) {
                 FieldKind::Percent
             } else if is_a_sum {
                 FieldKind::Sum
             } else {
                 FieldKind::Line
             };
-            let words = spelt(lead, Zone::Lead)
-                .chain(spelt(trail, Zone::Lead))
-                .chain(spelt(0..text.len().min(6), Zone::Spare))
+            let words = spelt(lead, NamePart::Lead)
+                .chain(spelt(trail, NamePart::Lead))
+                .chain(spelt(0..text.len().min(6), NamePart::Spare))
                 .collect();
-            self.fields.extend(text.figure(at).map(|figure| Field {
+            self.fields.extend(text.figure(at).map(|figure| RecordField {
                 amount: CURRENT.likely_amount(&figure),
                 kind,
                 words,
@@ -58,8 +59,8 @@ impl Records {
         }
         let own = &self.fields[first..];
         if !own.is_empty() && !own.iter().any(|field| field.cues.has(Cue::TOTAL)) {
-            let (name, heading) = (Document::of_label(en::ORDER_TOTAL), spelt(0..text.len().min(6), Zone::Spare));
-            self.add_sum_of_lines(first, || words(&name, Zone::Lead).chain(heading).collect());
+            let (name, heading) = (Document::of_label(en::ORDER_TOTAL), spelt(0..text.len().min(6), NamePart::Spare));
+            self.add_sum_of_lines(first, || words(&name, NamePart::Lead).chain(heading).collect());
         }
     }
 }
