@@ -52,7 +52,7 @@ export class Reply {
     const { revise, redraft, waitMs = 0, claims, otherFigures, infer, separator = "\n\n", ...action } = others;
     const { kept, isCut } = withinLimits(context, records.length > 0);
     const request = {
-      action: { description: "Send a message", id: claims ? undefined : crypto.randomUUID(), ...action },
+      action: { description: "Send a message", id: crypto.randomUUID(), ...action },
       messages: kept.length ? kept : undefined,
       partial_context: partialContext || isCut || undefined,
       records: records.length ? records : undefined,
@@ -60,7 +60,7 @@ export class Reply {
       claims,
       infer,
     };
-    [this.#guard, this.#options, this.#request] = [guard, { revise, redraft, waitMs, claims, separator }, request];
+    [this.#guard, this.#options, this.#request] = [guard, { revise, redraft, waitMs, separator }, request];
     this.#uncheckedTools = [...records, ...uncheckedTools];
   }
 
@@ -94,7 +94,7 @@ export class Reply {
       yield* this.feed(text);
       await this.#firstRefusedCall();
       this.result.sent = true;
-    } else if ((this.#held + text).trim() || this.#options.claims || draft) {
+    } else if ((this.#held + text).trim() || draft) {
       this.#held += text;
       yield* this.#mendUntilAllowed();
     }
@@ -111,7 +111,7 @@ export class Reply {
 
   /** Reports what went out. `finish` does too, so it is needed only for a stream that breaks off. */
   async close(): Promise<void> {
-    if (this.#guard.settings.shadow && (this.#released.trim() || this.#options.claims) && !this.#holdsTheRest) {
+    if (this.#guard.settings.shadow && this.#released.trim() && !this.#holdsTheRest) {
       this.#holdsTheRest = true;
       this.#unreported = await this.#check("");
     }
@@ -149,7 +149,7 @@ export class Reply {
   }
 
   async #isTheTextAllowed(): Promise<boolean> {
-    const needsNoCheck = !this.#held.trim() && (this.draft || !this.#options.claims);
+    const needsNoCheck = !this.#held.trim();
     return Boolean(needsNoCheck || (await this.#check(this.#held))?.allowed);
   }
 
@@ -178,8 +178,7 @@ export class Reply {
   }
 
   async #giveUp(answer: Answer | null): Promise<void> {
-    const goesOn = this.draft?.calls.length || (this.#options.claims && !this.#options.revise);
-    if (answer && this.result.text && !goesOn) await this.#guard.report(answer, false, { held: true });
+    if (answer && this.result.text && !this.draft?.calls.length) await this.#guard.report(answer, false, { held: true });
   }
 
   #check(block: string): Promise<Answer | null> {
@@ -211,10 +210,8 @@ export class Reply {
   }
 
   *#hold(answer: Answer | null): Generator<string> {
-    const { claims, revise, separator } = this.#options;
-    // A caller who cites and gives no `revise` makes the next attempt, and may not want a line before it.
-    const ours = claims && !revise && !this.result.text ? "" : HOLDING_LINE;
-    const line = this.#guard.settings.holdingLine || answer?.say || ours;
+    const { separator } = this.#options;
+    const line = this.#guard.settings.holdingLine || answer?.say || HOLDING_LINE;
     yield* this.#give(this.result.text.slice(-1).trim() ? separator + line : line);
   }
 

@@ -82,7 +82,7 @@ class Reply:
         **action: Any,
     ) -> None:
         self._guard, self._revise, self._wait, self._separator = guard, revise, wait, separator
-        self._action = {"description": "Send a message"} | ({"id": uuid.uuid4().hex} if claims is None else {}) | action
+        self._action = {"description": "Send a message", "id": uuid.uuid4().hex} | action
         self._redraft, self._unchecked_tools = redraft, names(records) + names(unchecked_tools)
         messages, is_cut = within_limits(context, bool(records))
         given = {
@@ -170,7 +170,7 @@ class Reply:
             yield from self._feed(text)
             yield from self._first_refused_call()
             self._sent = True
-        elif (self._held + text).strip() or "claims" in self._request or draft:
+        elif (self._held + text).strip() or draft:
             self._held += text
             yield from self._mend_until_allowed()
         yield from self._close()
@@ -202,7 +202,7 @@ class Reply:
             yield from self._report_calls(sent=False)
 
     def _is_the_text_allowed(self) -> Generator[str | Work, Any, bool]:
-        if not self._held.strip() and (self.draft or "claims" not in self._request):
+        if not self._held.strip():
             return True
         yield from self._check(self._held)
         return self._next() == "send"
@@ -216,7 +216,7 @@ class Reply:
             if call.name in self._unchecked_tools or (arguments := call.text()).strip() in ("", "{}"):
                 continue
             action = {"description": f"Call {call.name}", "tool": call.name, "message": arguments}
-            yield from self._ask(action | ({"id": f"{self._action['id']} {call.name}"} if "id" in self._action else {}))
+            yield from self._ask(action | {"id": f"{self._action['id']} {call.name}"})
             if self._next() != "send" and not self._guard.shadow:
                 yield from self._report_calls(sent=False)
                 return call
@@ -229,8 +229,7 @@ class Reply:
             yield Work(partial(self._guard.report, answer, sent))
 
     def _give_up(self) -> Steps:
-        goes_on = (self.draft and self.draft.calls) or ("claims" in self._request and not self._revise)
-        if self._answer and self._text and not goes_on:
+        if self._answer and self._text and not (self.draft and self.draft.calls):
             yield Work(partial(self._guard.report, self._answer, False, held=True))
 
     def _next(self) -> str | None:
@@ -272,9 +271,7 @@ class Reply:
             yield text
 
     def _hold(self) -> Steps:
-        # A caller who cites and gives no `revise` makes the next attempt, and may not want a line before it.
-        ours = "" if "claims" in self._request and not (self._revise or self._text) else HOLDING_LINE
-        line = self._guard.holding_line or (self._answer or {}).get("say") or ours
+        line = self._guard.holding_line or (self._answer or {}).get("say") or HOLDING_LINE
         yield from self._give(self._separator + line if self._text[-1:].strip() else line)
 
     def _reasons(self) -> str:
@@ -332,7 +329,7 @@ class Reply:
         return bool(escalations)
 
     def _close(self) -> Steps:
-        if self._guard.shadow and (self._released.strip() or "claims" in self._request) and not self._holds_the_rest:
+        if self._guard.shadow and self._released.strip() and not self._holds_the_rest:
             self._holds_the_rest = True
             yield from self._check("")
             self._unreported = self._answer
