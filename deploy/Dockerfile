@@ -8,7 +8,7 @@ COPY domain domain
 COPY migrations migrations
 COPY src src
 COPY web web
-RUN cargo install --locked --profile fastest --path . --root /built
+RUN cargo install --locked --path . --root /built
 
 FROM debian:bookworm-slim
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates && rm -rf /var/lib/apt/lists/* \

@@ -60,7 +60,7 @@ impl Auth {
             }
         };
         if let (Some(limit), Actor::Key(name)) = (&self.rate_limit, &caller.actor) {
-            limit.admit(name, self.clock.wall())?;
+            limit.admit(name)?;
         }
         Ok(caller)
     }

@@ -54,9 +54,9 @@ impl Auth {
         Self {
             database,
             writer,
+            rate_limit: rate_limit.map(|per_second| RateLimit::new(per_second, clock.clone())),
             clock,
             secret,
-            rate_limit: rate_limit.map(RateLimit::new),
             passwords,
             callers,
             key_uses,

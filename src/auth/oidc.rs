@@ -2,23 +2,21 @@
 //!
 //! The provider's settings and keys are fetched for each sign-in, so a key that it adds or withdraws counts at once.
 
-use std::error::Error;
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use jsonwebtoken::errors::ErrorKind;
+use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
+use jsonwebtoken::{AlgorithmFamily, DecodingKey, Validation};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+use sha2::{Digest, Sha256};
+use url::Url;
+use url::form_urlencoded::byte_serialize;
 
-use openidconnect::core::{
-    CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreProviderMetadata, CoreUserInfoClaims,
-};
-use openidconnect::{
-    AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet, EndpointSet,
-    HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl,
-    Scope, TokenResponse,
-};
-
-use crate::outbound::http::Web;
+use crate::outbound::http::{self, Web};
 use domain::limits;
 use domain::types::names::{Email, WebUrl};
-
-type Client =
-    CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointMaybeSet, EndpointMaybeSet>;
+use domain::types::prose::excerpt;
 
 pub struct Provider {
     pub issuer: WebUrl,
@@ -36,14 +34,77 @@ pub struct Trip {
     pub return_url: String,
 }
 
-/// Writes out an error with its causes. None of the errors that come here holds a token.
-fn explained(error: impl Error + 'static) -> String {
-    let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
-    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+/// What a provider says of itself, under OpenID Connect Discovery.
+#[derive(Deserialize)]
+struct Discovered {
+    issuer: String,
+    authorization_endpoint: String,
+    token_endpoint: String,
+    jwks_uri: String,
+    userinfo_endpoint: Option<String>,
+    token_endpoint_auth_methods_supported: Option<Vec<String>>,
 }
 
-async fn call(web: &Web, request: HttpRequest) -> std::io::Result<HttpResponse> {
-    web.exchange(request, limits::SIGN_ON_ANSWER_BYTES).await.map_err(|failure| std::io::Error::other(failure.reason))
+#[derive(Deserialize)]
+struct Tokens {
+    access_token: String,
+    id_token: String,
+}
+
+#[derive(Deserialize)]
+struct PublishedKeys {
+    keys: Vec<Json>,
+}
+
+/// What an ID token or the UserInfo endpoint says.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Identity {
+    sub: String,
+    aud: Json,
+    azp: Option<String>,
+    nonce: Option<String>,
+    email: Option<String>,
+    email_verified: Json,
+    /// Microsoft Entra ID gives this in place of `email_verified`. It says that the address's domain has a verified owner.
+    xms_edov: Json,
+}
+
+impl Identity {
+    /// Returns `None` if the provider says nothing either way. Some providers write a boolean as text.
+    fn is_verified(&self) -> Option<bool> {
+        let said = [&self.email_verified, &self.xms_edov].into_iter().find(|said| !said.is_null())?;
+        Some(*said == true || *said == "true" || *said == "1")
+    }
+}
+
+/// Gets a JSON document, or posts a form for one. No error holds a token.
+async fn ask<T: DeserializeOwned>(
+    web: &Web,
+    address: &str,
+    authorization: Option<&str>,
+    form: Option<String>,
+) -> Result<T, String> {
+    let headers =
+        [("accept", "application/json")].into_iter().chain(authorization.map(|value| ("authorization", value)));
+    let answered = web.exchange(address, http::headers(headers)?, form, limits::SIGN_ON_ANSWER_BYTES).await;
+    let (status, body) = answered.map_err(|failure| failure.reason)?;
+    if !status.is_success() {
+        let problem: Json = serde_json::from_slice(&body).unwrap_or_default();
+        let words = ["error", "error_description"].into_iter().filter_map(|field| problem[field].as_str().map(excerpt));
+        return Err(words.fold(format!("The provider answered {status}"), |all, words| format!("{all}: {words}")));
+    }
+    serde_json::from_slice(&body).map_err(|_| "The provider's answer is not as OpenID Connect has it".into())
+}
+
+fn why_refused(error: jsonwebtoken::errors::Error) -> String {
+    match error.kind() {
+        ErrorKind::InvalidAudience => "The ID token has another audience".into(),
+        ErrorKind::InvalidIssuer => "The ID token has another issuer".into(),
+        ErrorKind::ExpiredSignature => "The ID token has expired".into(),
+        ErrorKind::MissingRequiredClaim(claim) => format!("The ID token has no `{claim}`"),
+        _ => "The ID token is malformed, or is not signed by the provider".into(),
+    }
 }
 
 impl Provider {
@@ -55,48 +116,111 @@ impl Provider {
         Ok(())
     }
 
-    async fn client(&self, web: &Web, trip: &Trip) -> Result<Client, String> {
-        let issuer = IssuerUrl::new(self.issuer.to_string()).map_err(explained)?;
-        let found =
-            CoreProviderMetadata::discover_async(issuer, &|request| call(web, request)).await.map_err(explained)?;
-        let methods = found.token_endpoint_auth_methods_supported();
-        let takes_basic = methods.is_none_or(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretBasic));
-        let (id, secret) = (ClientId::new(self.client_id.clone()), self.client_secret.clone().map(ClientSecret::new));
-        Ok(CoreClient::from_provider_metadata(found, id, secret)
-            .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody })
-            .set_redirect_uri(RedirectUrl::new(trip.return_url.clone()).map_err(explained)?))
+    async fn discover(&self, web: &Web) -> Result<Discovered, String> {
+        let address = format!("{}/.well-known/openid-configuration", self.issuer.trim_end_matches('/'));
+        let found: Discovered = ask(web, &address, None, None).await?;
+        if found.issuer != *self.issuer {
+            return Err(format!(
+                "`--oidc-issuer` must be as the provider writes it, which is {}",
+                excerpt(&found.issuer)
+            ));
+        }
+        Ok(found)
     }
 
-    /// Returns the address at the provider to which the browser is sent.
+    /// Returns the address at the provider to send the browser to.
     pub async fn sign_in_url(&self, web: &Web, trip: &Trip) -> Result<String, String> {
-        let (state, nonce) = (CsrfToken::new(trip.state.clone()), Nonce::new(trip.nonce.clone()));
-        let challenge = PkceCodeChallenge::from_code_verifier_sha256(&PkceCodeVerifier::new(trip.verifier.clone()));
-        let client = self.client(web, trip).await?;
-        let request = client.authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce);
-        Ok(request.add_scope(Scope::new("email".into())).set_pkce_challenge(challenge).url().0.into())
+        let parameters = [
+            ("response_type", "code"),
+            ("client_id", &self.client_id),
+            ("redirect_uri", &trip.return_url),
+            ("scope", "openid email"),
+            ("state", &trip.state),
+            ("nonce", &trip.nonce),
+            ("code_challenge", &BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&trip.verifier))),
+            ("code_challenge_method", "S256"),
+        ];
+        let url = Url::parse_with_params(&self.discover(web).await?.authorization_endpoint, parameters);
+        Ok(url.map_err(|_| "The provider's `authorization_endpoint` is no address")?.into())
+    }
+
+    async fn redeem(&self, web: &Web, found: &Discovered, trip: &Trip, code: &str) -> Result<Tokens, String> {
+        let mut form = vec![
+            ("grant_type", "authorization_code"),
+            ("code", code),
+            ("redirect_uri", &trip.return_url),
+            ("code_verifier", &trip.verifier),
+        ];
+        let methods = found.token_endpoint_auth_methods_supported.as_ref();
+        let takes_basic = methods.is_none_or(|methods| methods.iter().any(|method| method == "client_secret_basic"));
+        let basic = self.client_secret.as_ref().filter(|_| takes_basic).map(|secret| {
+            // RFC 6749 has both parts form-encoded first.
+            let [id, secret] =
+                [&self.client_id, secret].map(|part| byte_serialize(part.as_bytes()).collect::<String>());
+            format!("Basic {}", BASE64_STANDARD.encode(format!("{id}:{secret}")))
+        });
+        if basic.is_none() {
+            form.push(("client_id", &self.client_id));
+            form.extend(self.client_secret.as_deref().map(|secret| ("client_secret", secret)));
+        }
+        let form = serde_urlencoded::to_string(form).map_err(|error| error.to_string())?;
+        ask(web, &found.token_endpoint, basic.as_deref(), Some(form)).await
     }
 
     /// Checks the ID token's signature, issuer, audience, expiry and nonce.
-    pub async fn verified_email(&self, web: &Web, trip: &Trip, code: &str) -> Result<Email, String> {
-        let (client, http) = (self.client(web, trip).await?, |request| call(web, request));
-        let exchange = client.exchange_code(AuthorizationCode::new(code.into())).map_err(explained)?;
-        let exchange = exchange.set_pkce_verifier(PkceCodeVerifier::new(trip.verifier.clone()));
-        let tokens = exchange.request_async(&http).await.map_err(explained)?;
-        let id_token = tokens.id_token().ok_or("The provider gave no ID token")?;
-        let claims =
-            id_token.claims(&client.id_token_verifier(), &Nonce::new(trip.nonce.clone())).map_err(explained)?;
-
-        let (email, is_verified) = match (claims.email(), claims.email_verified()) {
-            (Some(email), Some(is_verified)) => (Some(email.to_string()), is_verified),
-            // In the code flow, a provider may give these two values only at its UserInfo endpoint.
-            _ => {
-                let request = client
-                    .user_info(tokens.access_token().clone(), Some(claims.subject().clone()))
-                    .map_err(explained)?;
-                let info: CoreUserInfoClaims = request.request_async(&http).await.map_err(explained)?;
-                (info.email().map(|email| email.to_string()), info.email_verified() == Some(true))
-            }
+    async fn open(&self, web: &Web, found: &Discovered, trip: &Trip, id_token: &str) -> Result<Identity, String> {
+        let header = jsonwebtoken::decode_header(id_token).map_err(why_refused)?;
+        // A shared key is only ever the client's secret, so that no published key can pass for one.
+        let keys: Vec<DecodingKey> = if header.alg.family() == AlgorithmFamily::Hmac {
+            self.client_secret.iter().filter_map(|secret| DecodingKey::from_secret(secret.as_bytes()).ok()).collect()
+        } else {
+            let published: PublishedKeys = ask(web, &found.jwks_uri, None, None).await?;
+            let keys = published.keys.into_iter().filter_map(|key| serde_json::from_value::<Jwk>(key).ok());
+            keys.filter(|key| header.kid.is_none() || key.common.key_id == header.kid)
+                .filter(|key| {
+                    key.common.public_key_use.as_ref().is_none_or(|used_for| *used_for == PublicKeyUse::Signature)
+                })
+                .filter_map(|key| DecodingKey::from_jwk(&key).ok())
+                .filter(|key| key.family() == header.alg.family())
+                .collect()
         };
-        email.filter(|_| is_verified).ok_or("The provider gave no verified email")?.parse()
+        let mut validation = Validation::new(header.alg);
+        validation.set_issuer(&[&found.issuer]);
+        validation.set_audience(&[&self.client_id]);
+        validation.set_required_spec_claims(&["iss", "sub", "aud", "exp"]);
+        let opened =
+            keys.iter().map(|key| jsonwebtoken::decode::<Identity>(id_token, key, &validation)).reduce(Result::or);
+        let identity = opened.ok_or("The ID token is signed by no key of the provider's")?.map_err(why_refused)?.claims;
+
+        let has_other_audiences =
+            identity.aud.as_array().is_some_and(|all| all.iter().any(|one| *one != *self.client_id));
+        if identity.azp.as_ref().map_or(has_other_audiences, |party| *party != self.client_id) {
+            return Err("The ID token may be for another audience, since its `azp` is not this client".into());
+        }
+        if identity.nonce.as_ref() != Some(&trip.nonce) {
+            return Err("The ID token has another nonce".into());
+        }
+        Ok(identity)
+    }
+
+    pub async fn verified_email(&self, web: &Web, trip: &Trip, code: &str) -> Result<Email, String> {
+        let found = self.discover(web).await?;
+        let tokens = self.redeem(web, &found, trip, code).await?;
+        let mut identity = self.open(web, &found, trip, &tokens.id_token).await?;
+        // In the code flow a provider may give the address at its UserInfo endpoint only.
+        if let Some(address) =
+            found.userinfo_endpoint.filter(|_| identity.email.is_none() || identity.is_verified().is_none())
+        {
+            let info: Identity = ask(web, &address, Some(&format!("Bearer {}", tokens.access_token)), None).await?;
+            if info.sub != identity.sub {
+                return Err("The provider's UserInfo is of someone else".into());
+            }
+            identity = info;
+        }
+        match (identity.is_verified(), identity.email) {
+            (Some(true), Some(email)) => email.parse(),
+            (Some(_), _) => Err("The provider gave no verified email".into()),
+            (None, _) => Err("The provider gave no verified email. It must send `email_verified`, or in Microsoft Entra ID the optional claim `xms_edov`".into()),
+        }
     }
 }

@@ -17,7 +17,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 /// A command's result. The error says what stopped the command, in words for the person who ran it.
 pub type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
@@ -73,14 +74,13 @@ pub enum CliCommand {
 pub fn main() -> ExitCode {
     let Arguments { command, shared } = Arguments::parse();
     // Only this program's events are logged, at any level: a library's debug output could hold a buyer's text.
-    let filter = EnvFilter::new(format!("off,claims_register={}", shared.log));
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
+    let filter = Targets::new().with_target("claims_register", shared.log);
+    let lines = tracing_subscriber::fmt::layer()
         .with_writer(std::io::stderr)
         .with_ansi(std::io::stderr().is_terminal())
         .with_target(false)
-        .log_internal_errors(false)
-        .init();
+        .log_internal_errors(false);
+    tracing_subscriber::registry().with(filter).with(lines).init();
     let outcome = actix_web::rt::System::new().block_on(async {
         match command {
             CliCommand::Serve(serve) => serve::run(serve, &shared).await,

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION, RETRY_AFTER};
-use reqwest::{Client, Response, redirect};
+use reqwest::{Client, Response, StatusCode, redirect};
 use url::Url;
 
 use super::guard::{AddressRefused, Guard};
@@ -142,26 +142,28 @@ impl Web {
             let location = response.headers().get(LOCATION).and_then(|location| url.join(location.to_str().ok()?).ok());
             match location {
                 Some(next) if response.status().is_redirection() => url = self.vet(next.as_str())?,
-                _ if response.status() == reqwest::StatusCode::OK => return answer(response, most_bytes).await,
+                _ if response.status() == StatusCode::OK => return answer(response, most_bytes).await,
                 _ => return Err(Failure::answered(&response, now)),
             }
         }
         Err(Failure::because(format!("The server redirected more than {} times.", limits::REDIRECTS)))
     }
 
-    /// Sends a request that a library has built. Any status counts as an answer, and no redirect is followed.
+    /// Posts a form, or gets the address if there is none. Any status counts as an answer, and no redirect is followed.
     pub async fn exchange(
         &self,
-        request: http::Request<Vec<u8>>,
+        address: &str,
+        headers: HeaderMap,
+        form: Option<String>,
         most_bytes: usize,
-    ) -> Result<http::Response<Vec<u8>>, Failure> {
-        let (asked, body) = request.into_parts();
-        let request = self.client()?.request(asked.method, self.vet(&asked.uri.to_string())?).headers(asked.headers);
-        let response = request.body(body).timeout(limits::DELIVERY_TIME).send().await?;
-        let (status, headers) = (response.status(), response.headers().clone());
-        let mut answered = http::Response::new(answer(response, most_bytes).await?.body);
-        (*answered.status_mut(), *answered.headers_mut()) = (status, headers);
-        Ok(answered)
+    ) -> Result<(StatusCode, Vec<u8>), Failure> {
+        let (client, url) = (self.client()?, self.vet(address)?);
+        let request = match form {
+            Some(form) => client.post(url).header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(form),
+            None => client.get(url),
+        };
+        let response = request.headers(headers).timeout(limits::DELIVERY_TIME).send().await?;
+        Ok((response.status(), answer(response, most_bytes).await?.body))
     }
 
     /// Posts to an address that has been vetted, and gives the answer's body. It has no time limit of its own.

@@ -4,9 +4,9 @@
 //! After a small step, time stands still until the clock catches up. After a large step no claim would age,
 //! so nothing is judged until the clock or the ledger is set right.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
-use std::time::Duration;
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
 
 use crate::error::ClockBehind;
 use domain::limits;
@@ -48,6 +48,12 @@ impl Clock {
     /// Returns the clock's own time, even if the ledger is ahead of it.
     pub fn wall(&self) -> Time {
         self.stopped_at().unwrap_or_else(|| Time(self.local().0.saturating_add(self.0.offset.load(Relaxed))))
+    }
+
+    /// Returns a time for measuring how long something takes. Setting the machine's clock does not move it.
+    pub fn steady(&self) -> Duration {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        self.stopped_at().map_or_else(|| START.elapsed(), |at| Duration::from_micros(at.0.unsigned_abs()))
     }
 
     fn latest_entry(&self) -> Time {

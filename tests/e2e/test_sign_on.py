@@ -43,7 +43,9 @@ def site(tmp_path, browser, monkeypatch):
 
 
 def sign_on(site, email, path="/ui/claims", **claims):
-    httpx.put(f"{site.issuer}/users/someone", json={"email": email, "email_verified": True} | claims, trust_env=False)
+    claims = {"email": email, "email_verified": True} | claims
+    given = {name: value for name, value in claims.items() if value is not None}
+    httpx.put(f"{site.issuer}/users/someone", json=given, trust_env=False)
     site.page.context.clear_cookies()
     site.page.goto(site.url + path)
     site.page.get_by_role("link", name="Sign in with single sign-on").click()
@@ -103,6 +105,22 @@ def test_strangers_and_wrong_tokens_are_refused(site, monkeypatch):
         sign_on(site, DANA)
         is_refused(site, why)
     assert site.admin.get("/users")["items"][0]["status"] == "invited"
+
+
+def test_entra_id_signs_in_an_address_whose_domain_is_verified(site):
+    for unverified in ({}, {"xms_edov": False}, {"xms_edov": "0"}, {"email_verified": False, "xms_edov": True}):
+        sign_on(site, DANA, **{"email_verified": None} | unverified)
+        is_refused(site, "no verified email" if unverified else "xms_edov")
+    sign_on(site, DANA, email_verified=None, xms_edov=True)
+    expect(site.page).to_have_url(f"{site.url}/ui/claims")
+
+
+def test_a_token_with_several_audiences_must_be_issued_to_the_register(site):
+    for party in (None, "another"):
+        sign_on(site, DANA, aud=["register", "another"], azp=party)
+        is_refused(site, "azp")
+    sign_on(site, DANA, aud=["register", "another"], azp="register")
+    expect(site.page).to_have_url(f"{site.url}/ui/claims")
 
 
 def test_without_passwords_the_first_admin_signs_on_too(site):
