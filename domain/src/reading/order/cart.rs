@@ -1,6 +1,7 @@
 //! Keeps what the buyer has ordered or asked about, as each of their turns changes it.
 
-use super::choice::{Basket, Choice, Extent, siblings};
+use super::choice::{Basket, Choice, Extent};
+use super::things::siblings;
 use super::things::{Join, Thing, common, overlap, things_in};
 use crate::claim::Use;
 use crate::limits;
@@ -9,6 +10,7 @@ use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
 use crate::reading::link::mentions::Strength;
 use crate::reading::link::narrowing::{narrow, prefer};
+use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::measure::Measure;
 
@@ -68,7 +70,7 @@ impl<'n> Cart<'n> {
         self.counts.iter().find_map(Count::time)
     }
 
-    /// Returns the buyer's latest length of time and their latest other measure, such as a weight or a distance.
+    /// Returns the buyer's latest measure of each kind, such as a length of time, a weight and a distance.
     pub fn measures(&self) -> impl Iterator<Item = Measure> {
         self.counts.iter().filter_map(Count::measure)
     }
@@ -123,7 +125,10 @@ impl<'n> Cart<'n> {
             let count = Count { of: if is_an_answer { Counted::Heads } else { count.of }, name: None, ..count.clone() };
             let is_alike = |other: &Count| match (other.of, count.of) {
                 (Counted::Heads, Counted::Heads) if self.fresh_counts > 0 => other.noun == count.noun,
-                (Counted::Unit(one), Counted::Unit(other)) => one.is_time() == other.is_time(),
+                (Counted::Unit(one), Counted::Unit(other)) => {
+                    (one.is_time() && other.is_time())
+                        || CURRENT.tables().convert(Measure::one(one), Measure::one(other)).is_some()
+                }
                 (one, other) => one == other,
             };
             if let Some(old) = self.counts.iter().position(is_alike) {

@@ -2,11 +2,10 @@
 
 use super::things::{Thing, common, overlap};
 use crate::claim::Use;
-use crate::limits;
 use crate::reading::document::Span;
 use crate::reading::extract::counts::{Count, Counted};
 use crate::reading::lang::cues::Cue;
-use crate::reading::link::index::{Group, IndexedClaim, NamePart, Names, PriceShape};
+use crate::reading::link::index::{IndexedClaim, NamePart, PriceShape};
 use crate::records::formula::Formula;
 use crate::rules::CURRENT;
 use crate::types::amount::Amount;
@@ -57,22 +56,6 @@ pub struct Adjusting<'n> {
 pub struct Basket<'n> {
     pub lines: Vec<Choice<'n>>,
     pub adjustments: Vec<Adjusting<'n>>,
-}
-
-/// Returns the claims with the other variants of their products, or the claims alone if there are too many.
-pub fn siblings<'n>(claims: &[&'n IndexedClaim], names: &'n Names) -> Vec<&'n IndexedClaim> {
-    let mut families: Vec<_> = claims.iter().filter(|claim| claim.is_price()).map(|claim| claim.family).collect();
-    families.sort_unstable();
-    families.dedup();
-    let others = families.into_iter().flat_map(|family| names.group(Group::Family(family)));
-    let mut all: Vec<&IndexedClaim> =
-        others.chain(claims.iter().copied()).take(limits::VARIANTS + claims.len() + 1).collect();
-    if all.len() > limits::VARIANTS + claims.len() {
-        return claims.to_vec();
-    }
-    all.sort_by(|one, other| one.key.cmp(&other.key));
-    all.dedup_by(|one, other| one.key == other.key);
-    all
 }
 
 impl Extent {

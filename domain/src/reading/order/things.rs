@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use crate::limits;
 use crate::reading::document::{PieceKind, Span};
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::Linked;
-use crate::reading::link::index::IndexedClaim;
+use crate::reading::link::index::{Group, IndexedClaim, NamePart, NameWord, Names};
 use crate::reading::link::mentions::{Mention, Strength};
+use crate::reading::link::narrowing::narrow;
+use crate::reading::text::words::Word;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Join {
@@ -143,6 +146,29 @@ impl<'n> Thing<'n> {
         true
     }
 
+    /// Returns the words of the thing's name that only its claims' aliases have.
+    pub fn alias_words(&self, linked: &Linked) -> Vec<Word> {
+        let names = || self.claims.iter().take(limits::TIES).flat_map(|claim| &claim.words);
+        let is_only_an_alias = |word: &Word| {
+            let mut same = names().filter(|name| name.word == *word && name.zone != NamePart::Spare).peekable();
+            same.peek().is_some() && same.all(NameWord::is_alias)
+        };
+        self.span.clone().flat_map(|at| linked.spellings[at].words()).filter(is_only_an_alias).collect()
+    }
+
+    /// One variant's alias gives way to a word that picks another: `small tee`, where only the large is called `tee`.
+    fn heed_the_variant_named(&mut self, linked: &Linked<'n>) {
+        let aliases = self.alias_words(linked);
+        if aliases.is_empty() {
+            return;
+        }
+        let (mut variants, said) = (siblings(&self.claims, linked.names), linked.evidence([self.phrase.clone()]));
+        let picks = |word| said.contains(&word) && !aliases.contains(&word);
+        if narrow(&mut variants, picks, &linked.budget) && !overlap(&variants, &self.claims) {
+            (self.all, self.claims) = (variants[..].into(), variants);
+        }
+    }
+
     /// Returns whether the thing could be bought. An empty list of claims means too many to tell, and counts as a yes.
     pub fn is_for_sale(&self) -> bool {
         self.claims.is_empty() || self.claims.iter().any(|claim| claim.is_for_sale())
@@ -185,6 +211,7 @@ pub fn things_in<'n>(linked: &Linked<'n>, span: Span) -> Vec<Thing<'n>> {
     for (place, thing) in things.iter_mut().enumerate() {
         let start = place.checked_sub(1).map_or(span.start, |before| bounds[before].end);
         thing.phrase = phrase(linked, &thing.span, start..bounds.get(place + 1).map_or(span.end, |next| next.start));
+        thing.heed_the_variant_named(linked);
     }
     things
 }
@@ -208,4 +235,20 @@ fn phrase(linked: &Linked, name: &Span, room: Span) -> Span {
         is_inside
     };
     start..(name.end..room.end).take_while(is_inside).last().map_or(name.end, |last| last + 1)
+}
+
+/// Returns the claims with the other variants of their products, or the claims alone if there are too many.
+pub fn siblings<'n>(claims: &[&'n IndexedClaim], names: &'n Names) -> Vec<&'n IndexedClaim> {
+    let mut families: Vec<_> = claims.iter().filter(|claim| claim.is_price()).map(|claim| claim.family).collect();
+    families.sort_unstable();
+    families.dedup();
+    let others = families.into_iter().flat_map(|family| names.group(Group::Family(family)));
+    let mut all: Vec<&IndexedClaim> =
+        others.chain(claims.iter().copied()).take(limits::VARIANTS + claims.len() + 1).collect();
+    if all.len() > limits::VARIANTS + claims.len() {
+        return claims.to_vec();
+    }
+    all.sort_by(|one, other| one.key.cmp(&other.key));
+    all.dedup_by(|one, other| one.key == other.key);
+    all
 }

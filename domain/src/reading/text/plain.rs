@@ -26,6 +26,7 @@ const ZEROS: &[u32] = &[
 pub const CELL: char = '\u{b}';
 pub const ROW_END: char = '\u{c}';
 pub const LIST_ITEM: char = '\u{85}';
+use html5gum::{DefaultEmitter, Token, Tokenizer};
 pub use json::{CLOSE, NEXT, OPEN};
 
 pub struct Plain {
@@ -153,36 +154,39 @@ fn is_currency_sign(c: char) -> bool {
 
 /// Returns a tag's length and what stands for it. A tag that may hold a figure (`alt="£29"`) is left as text.
 fn tag(text: &str, after_digit: bool) -> Option<(usize, Option<char>)> {
-    let window = &text.as_bytes()[1..text.len().min(LONGEST_MARKUP)];
-    let end = memchr::memchr2(b'<', b'>', window).filter(|end| window[*end] == b'>')? + 1;
-    let inside = text[1..end].trim_start_matches('/');
-    let (name, attributes) = inside.split_at(inside.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(inside.len()));
-    let is_tag = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (attributes.trim_matches([' ', '/']).is_empty() || attributes.contains('='));
-    if !is_tag || attributes.contains(is_currency_sign) {
+    let window = &text.as_bytes()[..text.len().min(LONGEST_MARKUP)];
+    // A tag ends before the next one begins, so no byte is scanned twice.
+    let window = &window[..memchr::memchr(b'<', &window[1..]).map_or(window.len(), |next| next + 1)];
+    let (name, is_end, has_attributes, length) =
+        match Tokenizer::new_with_emitter(window, DefaultEmitter::<usize>::new_with_span()).next()? {
+            Ok(Token::StartTag(tag)) if tag.span.start == 0 => {
+                (tag.name, false, !tag.attributes.is_empty(), tag.span.end)
+            }
+            Ok(Token::EndTag(tag)) if tag.span.start == 0 => (tag.name, true, false, tag.span.end),
+            _ => return None,
+        };
+    let (name, written) = (str::from_utf8(&name).ok()?, text.get(..length)?);
+    // In `a <b and c> d`, `<ann@example.org>` and `</b £5>` there are words, which a browser would lose.
+    let has_words =
+        (has_attributes || (is_end && written.trim_end_matches(['>', ' ']).contains(' '))) && !written.contains('=');
+    if has_words || !name.bytes().all(|byte| byte.is_ascii_alphanumeric()) || written.contains(is_currency_sign) {
         return None;
     }
+    let is_raised = after_digit && !is_end && name == "sup";
     // `$29<sup>99</sup>` is 29.99.
-    let raised_cents = after_digit
-        && text[1..].starts_with("sup")
-        && matches!(text.as_bytes()[end + 1..], [b'0'..=b'9', b'0'..=b'9', b'<', ..]);
-    let shown = match INLINE_TAGS.iter().any(|inline| inline.eq_ignore_ascii_case(name)) {
+    let raised_cents = is_raised && matches!(text.as_bytes()[length..], [b'0'..=b'9', b'0'..=b'9', b'<', ..]);
+    let shown = match INLINE_TAGS.contains(&name) {
         true if raised_cents => Some('.'),
-        true if after_digit
-            && text[1..].starts_with("sup")
-            && text[end + 1..].starts_with(|c: char| c.is_ascii_digit()) =>
-        {
-            Some('^')
-        }
+        true if is_raised && text[length..].starts_with(|c: char| c.is_ascii_digit()) => Some('^'),
         true => None,
-        false => Some(match (name.to_ascii_lowercase().as_str(), text.starts_with("</")) {
+        false => Some(match (name, is_end) {
             ("td" | "th", false) => CELL,
             ("tr" | "table", _) => ROW_END,
             ("li", false) => LIST_ITEM,
             _ => '\n',
         }),
     };
-    Some((end + 1, shown))
+    Some((length, shown))
 }
 
 /// A reply that is JSON may write `£` as `\u00a3`. Elsewhere a `\n` may begin a command of LaTeX.

@@ -17,8 +17,9 @@ use crate::reading::formula::subject::{Subject, SubjectOrigin};
 use crate::reading::lang::cues::Cue;
 use crate::reading::lang::en;
 use crate::reading::link::index::{Group, IndexedClaim};
-use crate::reading::order::choice::{Basket, Choice, siblings};
+use crate::reading::order::choice::{Basket, Choice};
 use crate::reading::order::things::holds;
+use crate::reading::order::things::siblings;
 use crate::types::measure::{Measure, Unit};
 
 impl<'n> Reader<'_, 'n> {

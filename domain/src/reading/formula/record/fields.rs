@@ -8,10 +8,11 @@ use crate::reading::formula::Reader;
 use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::{NamePart, NameWord};
 use crate::reading::link::narrowing::{SaidWords, narrow, prefer};
-use crate::reading::order::choice::{Choice, siblings};
+use crate::reading::order::choice::Choice;
 use crate::reading::order::heard::Precedence;
 use crate::reading::order::records::{FieldKind, RecordField};
 use crate::reading::order::things::Thing;
+use crate::reading::order::things::siblings;
 use crate::records::formula::Formula;
 
 impl RecordField {

@@ -9,7 +9,8 @@ use crate::reading::lang::cues::Cue;
 use crate::reading::link::index::IndexedClaim;
 use crate::reading::link::mentions::Strength;
 use crate::reading::link::narrowing::prefer;
-use crate::reading::order::choice::{Choice, siblings};
+use crate::reading::order::choice::Choice;
+use crate::reading::order::things::siblings;
 use crate::reading::order::things::{Join, Thing, common, holds, overlap, things_in};
 
 impl<'n> Reader<'_, 'n> {
@@ -97,6 +98,7 @@ impl<'n> Reader<'_, 'n> {
                 claims = chosen;
             }
         }
+        self.follow_the_buyers_use_of_an_alias(&mut claims, thing, clause);
         let is_in_prose = clause.labels.is_empty() && clause.around.is_empty();
         let goes_on = !is_alone || self.previous().is_some_and(|said| said.clause.line == clause.line || is_in_prose);
         let earlier = self.open.lines.iter().rfind(|line| goes_on && overlap(&line.claims, &claims));

@@ -1,4 +1,7 @@
 //! A map in parts that its copies share, so that a changed name copies little while checks go on reading.
+//!
+//! The persistent maps and sets of `imbl` and `rpds` could do this job and that of `by_key`. On the words of 100,000
+//! claims they were 3 and 11 times as slow to read, and took 1.6 and 3 times the memory.
 
 use std::sync::Arc;
 

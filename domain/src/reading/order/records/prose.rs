@@ -21,7 +21,7 @@ impl Records {
         };
         let has_cents = |at: usize| {
             text.is_kind(at, PieceKind::Number)
-                && text.text(at).rsplit_once('.').is_some_and(|(_, cents)| cents.len() == 2)
+                && text.text(at).rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2)
         };
         let (first, mut from) = (self.fields.len(), 0);
         for at in (0..text.len())
