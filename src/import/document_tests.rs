@@ -153,3 +153,23 @@ fn what_is_not_for_buyers_today_is_never_confirmed() {
         &["tee-red.price [Tee, Red] £9.00"],
     );
 }
+
+#[test]
+fn a_hidden_element_with_no_end_tag_hides_nothing_after_it() {
+    let table = "<table><tr><th>Name<th>Price<tr><td>Tulips<td>£18</table>";
+    for void in ["img", "source", "wbr", "embed", "area", "base", "track"] {
+        assert_eq!(outcome(format!("<html><{void} hidden>{table}"), ""), outcome(format!("<html>{table}"), ""));
+    }
+    assert!(outcome(format!("<html>{table}"), "").contains("£18"));
+}
+
+#[test]
+fn a_key_that_an_object_has_twice_is_named() {
+    for file in [
+        r#"{"Tulips": 18, "Roses": 30, "Tulips": 22}"#,
+        r#"[{"name": "Roses", "price": 30}, {"name": "Tulips", "price": 18, "price": 22}]"#,
+        "{\"name\": \"Roses\", \"price\": 30}\n{\"name\": \"Tulips\", \"price\": 18, \"price\": 22}",
+    ] {
+        assert_refused(file, "twice");
+    }
+}

@@ -68,14 +68,13 @@ fn is_unseen(tag: &Tag) -> bool {
     let is_styled_away =
         tag.get("hidden").is_some() || style.contains("display:none") || style.contains("line-through");
     // An element that has no end tag would hide the rest of the page.
-    let has_no_end = ["img", "input", "br", "hr", "link", "meta", "col"].contains(&&*tag.name);
-    UNSEEN.contains(&&*tag.name) || (is_styled_away && !has_no_end)
+    UNSEEN.contains(&&*tag.name) || (is_styled_away && !tag.is_void())
 }
 
 /// Returns the text of a piece of HTML, and whether all of it is bold.
 pub fn words_of(html: &str) -> (String, bool) {
     let mut words = VisibleText::default();
-    each_part(html.as_bytes(), |part| _ = words.take(&part));
+    each_part(html.as_bytes(), &mut |part| _ = words.take(&part));
     words.finish()
 }
 
@@ -115,7 +114,7 @@ pub fn read(page: &str) -> Result<Outline, Unreadable> {
     const WIDEST_SPAN: usize = 50;
     let (mut document, mut words, mut open) = (Outline::default(), VisibleText::default(), Vec::<OpenTable>::new());
     let (mut rows, mut outcome) = (0, Ok(()));
-    each_part(page.as_bytes(), |part| {
+    each_part(page.as_bytes(), &mut |part| {
         if !words.take(&part) {
             return;
         }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};
 
+use super::distinct_keys::DistinctKeys;
 use super::grid::{Grid, Tables};
 use super::nested::{Nested, NestedPlace, push};
 use crate::import::{Notice, Options, Parsed, Unreadable};
@@ -42,6 +43,9 @@ fn is_shopifys(product: &Map<String, Json>) -> bool {
 pub fn read(text: &str, options: &Options) -> Result<Tables, Unreadable> {
     let documents = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>().take(limits::IMPORT_ROWS + 1);
     let documents: Vec<&RawValue> = documents.collect::<Result<_, _>>().map_err(|error| broken(&error))?;
+    for document in serde_json::Deserializer::from_str(text).into_iter::<DistinctKeys>().take(documents.len()) {
+        document.map_err(|error| broken(&error))?;
+    }
     let (mut nested, mut shopify) = (Nested::new(options), ShopifyPages::default());
     let mut list = |nested: &mut Nested, items: &[&RawValue], place: &NestedPlace| {
         items.iter().try_for_each(|json| match item(json, nested.row + 1)? {

@@ -1,6 +1,7 @@
 //! Turns the bytes of a file into a grid of cells.
 
 pub mod delimited;
+mod distinct_keys;
 pub mod document;
 pub mod grid;
 pub mod html;

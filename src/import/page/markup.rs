@@ -13,8 +13,6 @@ const PROPERTIES: usize = 50_000;
 const DEEPEST: usize = 64;
 const TEXT_BYTES: usize = 500;
 
-const VOID: [&str; 13] =
-    ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
 /// These elements may leave out their end tags, so the start of the next one ends the last.
 const END_IS_OPTIONAL: [&str; 7] = ["p", "li", "td", "th", "tr", "dd", "dt"];
 const STRUCK_OUT: [&str; 3] = ["del", "s", "strike"];
@@ -61,7 +59,7 @@ struct MarkupReader {
 impl Markup {
     pub fn of(page: &str) -> Self {
         let mut reader = MarkupReader::default();
-        each_part(page.as_bytes(), |part| match part {
+        each_part(page.as_bytes(), &mut |part| match part {
             HtmlToken::Start(tag) => reader.start(tag),
             HtmlToken::End(name) => reader.end(name),
             HtmlToken::Text(text) => reader.text(text),
@@ -92,7 +90,7 @@ impl MarkupReader {
         if let Some((property, value)) = property.zip(stated).filter(|_| !is_item) {
             self.put(property, value.trim().into());
         }
-        if VOID.contains(&name) {
+        if tag.is_void() {
             return;
         }
         let property = property.filter(|_| is_item || stated.is_none()).map(str::to_owned);

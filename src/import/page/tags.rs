@@ -39,6 +39,12 @@ pub struct Tag {
 }
 
 impl Tag {
+    /// Returns whether the element never has an end tag.
+    pub fn is_void(&self) -> bool {
+        ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"]
+            .contains(&&*self.name)
+    }
+
     pub fn get(&self, attribute: &str) -> Option<&str> {
         self.values[ATTRIBUTES.iter().position(|known| *known == attribute)?].as_deref()
     }
@@ -50,7 +56,8 @@ pub enum HtmlToken<'a> {
     Text(&'a str),
 }
 
-pub fn each_part(page: &[u8], mut visit: impl FnMut(HtmlToken)) {
+/// The visitor is no type parameter, since the tokenizer is large and would be compiled again for each.
+pub fn each_part(page: &[u8], visit: &mut dyn FnMut(HtmlToken)) {
     let (mut tag, mut attribute) = (Tag::default(), None);
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| -> Option<Infallible> {
@@ -78,7 +85,7 @@ pub fn each_part(page: &[u8], mut visit: impl FnMut(HtmlToken)) {
 /// Decodes a page as a browser does: by its byte order mark, or else by the charset that the server or the page names.
 pub fn decode<'a>(page: &'a [u8], served_as: Option<&str>) -> Cow<'a, str> {
     let mut named = served_as.and_then(|label| Encoding::for_label(label.as_bytes()));
-    each_part(&page[..page.len().min(HEAD_BYTES)], |part| {
+    each_part(&page[..page.len().min(HEAD_BYTES)], &mut |part| {
         if let (None, HtmlToken::Start(tag)) = (named, part)
             && tag.name == "meta"
         {
