@@ -132,6 +132,16 @@ fn bounded<const CHARS: usize>(text: &str) -> Result<Arc<str>, String> {
     }
 }
 
+/// Returns whether a host is this machine, so that what is sent to it crosses no network.
+pub fn is_this_machine(host: &str) -> bool {
+    match url::Host::parse(host).or_else(|_| url::Host::parse(&format!("[{host}]"))) {
+        Ok(url::Host::Domain(name)) => name == "localhost",
+        Ok(url::Host::Ipv4(address)) => address.is_loopback(),
+        Ok(url::Host::Ipv6(address)) => address.is_loopback(),
+        Err(_) => false,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,13 +4,27 @@ use crate::store::StoreError;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use sqlx::postgres::PgConnectOptions;
+use domain::types::names::is_this_machine;
+use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use sqlx::sqlite::SqliteConnectOptions;
+use url::Url;
 
 #[derive(Clone, Debug)]
 pub enum Location {
     Sqlite(PathBuf),
     Postgres(Box<PgConnectOptions>),
+}
+
+/// PostgreSQL's own default checks no certificate, and falls back to no encryption. That is kept for this machine only.
+fn with_safe_default(options: PgConnectOptions, url: &str) -> PgConnectOptions {
+    let names_a_mode = |url: Url| url.query_pairs().any(|(name, _)| name == "sslmode" || name == "ssl-mode");
+    let is_chosen = Url::parse(url).is_ok_and(names_a_mode) || std::env::var_os("PGSSLMODE").is_some();
+    let is_a_socket = options.get_socket().is_some() || options.get_host().starts_with('/');
+    if is_chosen || is_a_socket || is_this_machine(options.get_host()) {
+        options
+    } else {
+        options.ssl_mode(PgSslMode::VerifyFull)
+    }
 }
 
 impl FromStr for Location {
@@ -24,7 +38,8 @@ impl FromStr for Location {
                 Ok(Self::Sqlite(options.get_filename().to_owned()))
             }
             Some(("postgres" | "postgresql", _)) => {
-                url.parse().map(|options| Self::Postgres(Box::new(options))).map_err(|error| error.to_string())
+                let options = url.parse().map_err(|error: sqlx::Error| error.to_string())?;
+                Ok(Self::Postgres(Box::new(with_safe_default(options, url))))
             }
             _ => Err("write sqlite://FILE or postgres://USER@HOST/DATABASE".into()),
         }
@@ -51,5 +66,23 @@ impl Location {
             }
             _ => Ok(()),
         }
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_database_on_another_machine_must_prove_its_name() {
+    for (url, is_verified) in [
+        ("postgres://claims@db.example.com/claims", true),
+        ("postgres://claims@10.0.0.5/claims", true),
+        ("postgres://claims@localhost/claims?host=db.example.com", true),
+        ("postgres://claims@db.example.com/claims?sslmode=disable", false),
+        ("postgres://claims@localhost/claims", false),
+        ("postgres://claims@127.0.0.1:5433/claims", false),
+        ("postgres://claims@[::1]/claims", false),
+        ("postgres:///claims?host=/run/postgresql", false),
+    ] {
+        let Ok(Location::Postgres(options)) = url.parse() else { panic!("{url} is not read") };
+        assert_eq!(matches!(options.get_ssl_mode(), PgSslMode::VerifyFull), is_verified, "{url}");
     }
 }
