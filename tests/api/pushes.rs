@@ -74,6 +74,14 @@ async fn the_latest_reading_of_a_key_wins_in_any_order_of_arrival(app: &App) {
         push(&feed, reading).await;
         assert_has(&app.look_at("pro").await, claim);
     }
+    for (reading, state) in [
+        (on_day(5, merged(gone(), json!({"key": "new"}))), "retired"),
+        (on_day(4, price("new", "4")), "retired"),
+        (on_day(6, price("new", "6")), "usable"),
+    ] {
+        push(&feed, reading).await;
+        assert_eq!(app.look_at("new").await["state"], state);
+    }
 }
 
 async fn no_part_of_a_large_push_is_lost_to_what_arrives_meanwhile(app: &App) {

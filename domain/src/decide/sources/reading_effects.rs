@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::claim::state::ResolvedClaim;
-use crate::claim::value::{Money, Value, ValueKind};
+use crate::claim::value::{Money, Stock, Value, ValueKind};
 use crate::claim::{Claim, Dispute, slips};
 use crate::decide::Context;
 use crate::decide::claims::invariants::{conditions_fit, finished, next_is_alike, overwrite};
@@ -162,6 +162,9 @@ impl<'a> ReadingEffects<'a> {
                 Some("its cell holds another kind of value than its claim does. Correct it, or give a `type` column."),
             ),
             (Seen::Item(item), ..) => (self.set(key, reading, resolved, item)?, None),
+            (Seen::Gone { source_time: Some(time) }, ..) if resolved.is_none() => {
+                (Some(self.retire_unseen(key, *time)?), None)
+            }
             (Seen::Gone { source_time }, ..) => (self.retire(resolved, *source_time)?, None),
             (Seen::NotForSale { .. }, ..) => (Some(self.unconfirm(key, resolved, SkipReason::NotForSale)?), None),
             (Seen::Unsupported(cause), ..) => {
@@ -335,6 +338,19 @@ impl<'a> ReadingEffects<'a> {
         claim.source_time = claim.source_time.max(source_time);
         self.claims.push(finished(self.cx, claim)?);
         Ok(None)
+    }
+
+    /// A `gone` may overtake the only reading of its item. A retired claim then keeps that reading from counting.
+    fn retire_unseen(&mut self, key: &ClaimKey, source_time: Time) -> Result<SkipReason, NotLoaded> {
+        if let Ok(statement) = key.parse() {
+            let none_left = Value::Stock(Stock { in_stock: false, quantity: None });
+            let mut claim = Claim::new(key.clone(), statement, none_left, self.source.review_interval);
+            (claim.source, claim.source_time) = (Some(self.source.name.clone()), Some(source_time));
+            claim.retired_at = Some(self.cx.now);
+            self.claims.push(finished(self.cx, claim)?);
+            self.settled.insert(key.clone());
+        }
+        Ok(SkipReason::NoClaim)
     }
 
     /// Takes away the claim's confirmation, because its value may not be what a buyer can have.
