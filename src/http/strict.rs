@@ -84,9 +84,15 @@ fn explained<E: std::fmt::Display>(error: serde_path_to_error::Error<E>) -> Reje
     let message = error.inner().to_string();
     let message: String =
         message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message).chars().take(LONGEST).collect();
-    let message = message
-        .replace("u64", "a whole number, 0 or more")
-        .replace("a nonzero a whole number, 0 or more", "a whole number, 1 or more");
+    // Only serde's own last words are put plainly, since the rest may quote the caller.
+    let plainly = [
+        ("expected u64", "expected a whole number, 0 or more"),
+        ("expected a nonzero u64", "expected a whole number, 1 or more"),
+    ];
+    let message = plainly
+        .iter()
+        .find_map(|(serdes, ours)| Some(format!("{}{ours}", message.strip_suffix(serdes)?)))
+        .unwrap_or(message);
     let code = match &message {
         message if message.starts_with("unknown field") => "unknown_field",
         message if message.starts_with("missing field") => "missing_field",

@@ -16,6 +16,12 @@ async fn a_wrong_body_is_named(app: &App) {
     let action = |wrong| check(json!({"action": merged(json!({"description": "Quote"}), wrong)}));
     for ((path, body), code, named) in [
         (claim(json!({"onwer": DANA})), "unknown_field", "onwer"),
+        (claim(json!({"sku64": "a"})), "unknown_field", "unknown field `sku64`"),
+        (
+            check(json!({"claims": [{"key": "a", "quantity": 0}]})),
+            "invalid_field",
+            "expected a whole number, 1 or more",
+        ),
         (claim(json!({"key": "a b"})), "invalid_field", "`key`"),
         (claim(json!({"statement": 7})), "invalid_field", "`statement`"),
         (claim(json!({"statement": "A\0"})), "invalid_field", "`statement`"),

@@ -96,7 +96,7 @@ pub struct ReadReportView {
     /// Disputes that a witness, or `dispute_over`, opened.
     pub disputed: u64,
     pub skipped: u64,
-    /// By reason: `not_adopted`, `other_source`, `other_customer`, `retired`, `no_claim`, `older`, `failed`, `not_for_sale` or `unsupported`.
+    /// By reason: `not_adopted`, `other_source`, `other_customer`, `retired`, `no_claim`, `older`, `failed`, `not_for_sale`, `unsupported` or `in_doubt`.
     pub skipped_why: BTreeMap<String, SkippedView>,
 }
 

@@ -118,7 +118,7 @@ impl Command for ChangePerson {
         if !cx.caller.is_admin()
             && (cx.caller.actor.email() != Some(email) || patch.role.is_some_and(|role| role != cx.caller.role))
         {
-            return Err(Rejection::forbidden("You can change only your own name and delegate."));
+            return Err(Rejection::forbidden("You can change only your own name, time zone and delegate."));
         }
         let old = existing(cx, email)?;
         let mut person = old.clone();
