@@ -149,22 +149,12 @@ pub struct Citation {
     pub at: Option<Time>,
 }
 
-#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Reduction {
     pub key: ClaimKey,
     /// How much to take of a claim that is `at_most`. Left out, all of it.
     pub percent: Option<Amount>,
-}
-
-/// A key alone is written back as it was sent.
-impl Serialize for Reduction {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.percent {
-            Some(percent) => serde_json::json!({"key": self.key, "percent": percent}).serialize(serializer),
-            None => self.key.serialize(serializer),
-        }
-    }
 }
 
 impl Citation {

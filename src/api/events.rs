@@ -6,7 +6,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
 use crate::register::Register;
-use crate::register::admin::webhooks::{AddedWebhook, NewWebhook};
+use crate::register::admin::webhooks::{AddedWebhook, NewAddress, NewWebhook};
 use crate::register::audit::events::EventQuery;
 use crate::register::paging::{Page, Paging};
 use crate::store::tables::deliveries::Delivery;
@@ -17,6 +17,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(list_events)
         .service(list_webhooks)
         .service(create_webhook)
+        .service(replace_webhook)
         .service(remove_webhook)
         .service(list_deliveries);
 }
@@ -48,6 +49,20 @@ async fn list_webhooks(permit: Admin, register: Data<Register>, paging: Paramete
 #[post("/webhooks")]
 async fn create_webhook(permit: Admin, register: Data<Register>, body: Body<NewWebhook>) -> Answered {
     created(register.add_webhook(&permit, body.0).await?)
+}
+
+/// Give a webhook an address and a new secret
+///
+/// What has not been delivered is sent there.
+#[utoipa::path(tag = "events", request_body = NewAddress, responses((status = 200, description = "With its new secret, this once.", body = AddedWebhook)))]
+#[post("/webhooks/{id}/replace")]
+async fn replace_webhook(
+    permit: Admin,
+    register: Data<Register>,
+    id: Segment<String>,
+    body: Body<NewAddress>,
+) -> Answered {
+    ok(register.replace_endpoint(&permit, &id.0, body.0).await?)
 }
 
 /// Remove a webhook

@@ -13,55 +13,52 @@ use crate::store::{Result, StoreError};
 /// The id of the secret's row is the cipher's associated data.
 const PREFIX: &str = "sealed:1:";
 
-/// The keys that encrypt and decrypt stored secrets. Without `key`, secrets are stored in clear.
 #[derive(Clone, Default)]
 pub struct Sealing {
-    pub key: Option<Secret>,
-    pub old_key: Option<Secret>,
+    /// The first key seals, and any of them opens.
+    keys: Vec<Secret>,
 }
 
 fn cipher(key: &Secret) -> XChaCha20Poly1305 {
     XChaCha20Poly1305::new(&key.derive("sealing").into())
 }
 
-fn opened_with(key: Option<&Secret>, id: &str, sealed: &str) -> Option<String> {
+fn opened_with(key: &Secret, id: &str, sealed: &str) -> Option<String> {
     let bytes = BASE64_STANDARD.decode(sealed.strip_prefix(PREFIX)?).ok()?;
     let (nonce, msg) = bytes.split_first_chunk::<24>()?;
-    String::from_utf8(cipher(key?).decrypt(&(*nonce).into(), Payload { msg, aad: id.as_bytes() }).ok()?).ok()
+    String::from_utf8(cipher(key).decrypt(&(*nonce).into(), Payload { msg, aad: id.as_bytes() }).ok()?).ok()
 }
 
 impl Sealing {
-    pub fn seal(&self, id: &str, clear: String) -> Result<String> {
-        let Some(key) = &self.key else { return Ok(clear) };
+    /// The root secret seals where there is no sealing key. The old key only opens, so alone it is of no use.
+    pub fn new(key: Option<Secret>, root: Option<Secret>, old_key: Option<Secret>) -> Self {
+        let mut keys: Vec<Secret> = key.into_iter().chain(root).collect();
+        keys.extend(old_key.filter(|_| !keys.is_empty()));
+        Self { keys }
+    }
+
+    pub fn seal(&self, id: &str, clear: &str) -> Result<String> {
         let failed = || StoreError::Unusable("a secret could not be sealed".into());
-        let nonce = random::random::<24>().map_err(|_| failed())?;
+        let (key, nonce) = self.keys.first().zip(random::random::<24>().ok()).ok_or_else(failed)?;
         let sealed = cipher(key).encrypt(&nonce.into(), Payload { msg: clear.as_bytes(), aad: id.as_bytes() });
         Ok(format!("{PREFIX}{}", BASE64_STANDARD.encode([&nonce[..], &sealed.map_err(|_| failed())?].concat())))
     }
 
-    pub fn open(&self, id: &str, stored: String) -> Result<String> {
-        if !stored.starts_with(PREFIX) {
-            return Ok(stored);
+    /// Returns `None` if none of the keys opens the secret. What an earlier release stored may be in clear.
+    pub fn open(&self, id: &str, stored: &str) -> Option<String> {
+        match stored.starts_with(PREFIX) {
+            true => self.keys.iter().find_map(|key| opened_with(key, id, stored)),
+            false => Some(stored.to_owned()),
         }
-        let opened = [&self.key, &self.old_key].into_iter().find_map(|key| opened_with(key.as_ref(), id, &stored));
-        opened.ok_or_else(|| {
-            let cause = match (&self.key, &self.old_key) {
-                (None, None) => "Give the `--sealing-key` that sealed them.",
-                (_, Some(_)) => "Neither `--old-sealing-key` nor `--sealing-key` opens them.",
-                _ => {
-                    "This `--sealing-key` does not open them. To change keys, give the last one as `--old-sealing-key`."
-                }
-            };
-            StoreError::Unusable(format!("this register's secrets are sealed. {cause} Nothing was changed."))
-        })
     }
 
-    /// Returns a secret as it should be stored under the current key.
-    /// A password's hash, or a secret that this key has already sealed, comes back unchanged.
+    /// Returns the secret sealed by today's key. One that cannot be opened is kept, since its key may yet be found.
     pub fn reseal(&self, id: &str, stored: String) -> Result<String> {
-        if SecretOf::is_a_digest(id) || opened_with(self.key.as_ref(), id, &stored).is_some() {
-            return Ok(stored);
+        let is_due =
+            !SecretOf::is_a_digest(id) && self.keys.first().is_some_and(|key| opened_with(key, id, &stored).is_none());
+        match self.open(id, &stored).filter(|_| is_due) {
+            Some(clear) => self.seal(id, &clear),
+            None => Ok(stored),
         }
-        self.seal(id, self.open(id, stored)?)
     }
 }

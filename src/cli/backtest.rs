@@ -67,7 +67,7 @@ pub async fn run(arguments: BacktestArguments, shared: &Shared) -> Result {
     };
     let backtest = match &list {
         Some(list) => judge(Prices::List(list, shared.reader.open()?.as_ref())).await?,
-        None => shared.with_register(async |register| judge(Prices::Register(register)).await).await?,
+        None => shared.with_existing_register(async |register| judge(Prices::Register(register)).await).await?,
     };
     bar.finish_and_clear();
     if json { say(serde_json::to_string_pretty(&backtest)?) } else { report(&backtest) }?;

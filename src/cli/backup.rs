@@ -21,7 +21,7 @@ pub async fn run(file: &Path, shared: &Shared) -> Result {
     Database::open(&location, Opening::AsItIs).await?.close().await;
     let draft =
         BackupDraft::new(database, file).map_err(|error| format!("{} cannot be written: {error}", file.display()))?;
-    back_up(&location, draft.file.path(), &shared.sealing()?).await?;
+    back_up(&location, draft.file.path(), &shared.sealing(&location)?).await?;
     draft.file.as_file().sync_all()?;
     draft.file.persist_noclobber(file).map_err(|error| {
         if error.error.kind() == std::io::ErrorKind::AlreadyExists { exists() } else { error.to_string() }
@@ -29,7 +29,7 @@ pub async fn run(file: &Path, shared: &Shared) -> Result {
     let secret = Some(Secret::file_beside(database)).filter(|secret| secret.exists());
     let secret = secret.map_or("the `--secret`".into(), |secret| secret.display().to_string());
     say(format!(
-        "Backed up to {}. It does not hold the secret: keep {secret} too, or the copy will sign with another key.",
+        "Backed up to {}. It does not hold the secret: keep {secret} apart from it. Without that, the copy signs with another key, and asks for its sources' and webhooks' secrets again.",
         file.display()
     ))
 }

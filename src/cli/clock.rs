@@ -9,7 +9,8 @@ use domain::types::prose::counted;
 
 pub async fn reset(dry_run: bool, shared: &Shared) -> Result {
     let permit = Permit::of(&Caller::COMMAND_LINE)?;
-    let reset = shared.with_register(async |register| Ok(register.reset_clock(&permit, dry_run).await?)).await?;
+    let reset =
+        shared.with_existing_register(async |register| Ok(register.reset_clock(&permit, dry_run).await?)).await?;
     let Some(ClockReset { was, unconfirmed }) = reset else {
         return say("The clock is not behind the ledger, so nothing was changed.");
     };

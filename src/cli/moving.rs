@@ -11,7 +11,7 @@ use domain::types::prose::counted;
 pub async fn run(to: &str, shared: &Shared) -> Result {
     let (from, to) = (shared.location()?, to.parse::<Location>().map_err(|error| format!("`--to`: {error}"))?);
     let bar = progress_bar("Moving")?;
-    move_register(&from, &to, &shared.sealing()?).await?;
+    move_register(&from, &to, &shared.sealing(&from)?).await?;
     let show = |done, all| {
         bar.set_length(all);
         bar.set_position(done);
@@ -29,8 +29,11 @@ pub async fn run(to: &str, shared: &Shared) -> Result {
             std::fs::copy(old, Secret::file_beside(file))?;
             "Its secret's file was copied too.".into()
         }
-        (Some(old), _) => format!("Give what is in {} as `--secret`, or it will sign with another key.", old.display()),
-        (None, _) => "Keep the same `--secret`, or it will sign with another key.".into(),
+        (Some(old), _) => format!(
+            "Give what is in {} as `--secret`, since it signs the checkpoints and seals the secrets.",
+            old.display()
+        ),
+        (None, _) => "Keep the same `--secret`, since it signs the checkpoints and seals the secrets.".into(),
     };
     say(format!(
         "Moved and verified: {} of the ledger. The original is unchanged.",

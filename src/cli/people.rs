@@ -6,11 +6,13 @@ use super::settings::Shared;
 use super::{Result, say};
 use crate::auth::permits::Permit;
 use crate::auth::sign_in::Password;
+use crate::register::Register;
 use crate::register::admin::keys::{NewKey, Replacement};
 use crate::register::admin::people::NewPerson;
 use domain::records::people::{Caller, Role};
 use domain::types::names::{Email, Label, Name};
 use domain::types::time::Time;
+use std::sync::Arc;
 
 #[derive(clap::Subcommand)]
 pub enum UserCommand {
@@ -70,7 +72,7 @@ pub async fn user(command: UserCommand, shared: &Shared) -> Result {
             say(added.invitation_url.unwrap_or_else(|| format!("Added {} as {role}.", added.person.email)))
         }
         UserCommand::Reset { email } => say(shared
-            .with_register(async |register| Ok(register.issue_password_link(&permit, &email).await?))
+            .with_existing_register(async |register| Ok(register.issue_password_link(&permit, &email).await?))
             .await?
             .url),
     }
@@ -78,18 +80,22 @@ pub async fn user(command: UserCommand, shared: &Shared) -> Result {
 
 pub async fn key(command: KeyCommand, shared: &Shared) -> Result {
     let permit = Permit::of(&Caller::COMMAND_LINE)?;
-    let said = shared.with_register(async |register| {
-        Ok(match command {
-            KeyCommand::Add { name, role, expires_at, sources } => {
-                register.add_key(&permit, NewKey { name, role, expires_at, sources }).await?.key
-            }
-            KeyCommand::Replace { name, expires_at } => {
-                register.replace_key(&permit, name, Replacement { expires_at }).await?.key
-            }
-            KeyCommand::Revoke { name } => {
-                register.revoke_key(&permit, name.clone()).await.map(|()| format!("Revoked {name}."))?
-            }
-        })
-    });
-    say(said.await?)
+    say(match command {
+        KeyCommand::Add { name, role, expires_at, sources } => {
+            let new = NewKey { name, role, expires_at, sources };
+            shared.with_register(async |register| Ok(register.add_key(&permit, new).await?)).await?.key
+        }
+        KeyCommand::Replace { name, expires_at } => {
+            let replace = async |register: &Arc<Register>| {
+                Ok(register.replace_key(&permit, name, Replacement { expires_at }).await?)
+            };
+            shared.with_existing_register(replace).await?.key
+        }
+        KeyCommand::Revoke { name } => {
+            shared
+                .with_existing_register(async |register| Ok(register.revoke_key(&permit, name.clone()).await?))
+                .await?;
+            format!("Revoked {name}.")
+        }
+    })
 }

@@ -118,6 +118,12 @@ impl Serving {
         } else if let Some(link) = register.set_up_link().await? {
             greeting += &format!("\n\nThere is no admin yet. This link creates one, and works once:\n\n  {link}\n");
         }
+        if let locked @ 1.. = register.locked_secrets().await?.count() {
+            tracing::warn!(
+                locked,
+                "Some sources or webhooks are sealed by a key that this server does not have. Start it with the `--secret` or `--sealing-key` that sealed them, or give that as `--old-sealing-key`. If it is lost, an admin's home page asks for their secrets again."
+            );
+        }
         register.set_reader(reader);
         // Indexing many claims takes a while. `/healthz` answers meanwhile, but `/readyz` and the checks wait for it.
         let indexing = register.clone();

@@ -10,7 +10,7 @@ use super::reader::ReaderSettings;
 use crate::auth::sealing::Sealing;
 use crate::auth::secret::Secret;
 use crate::register::{Register, Settings};
-use crate::store::Location;
+use crate::store::{Database, Location, Opening};
 use domain::types::names::WebUrl;
 
 // Settings that may hold a password are taken as plain text, since clap would repeat a wrong value in its message.
@@ -26,13 +26,13 @@ pub struct Shared {
         value_name = "URL"
     )]
     database: String,
-    /// The root of the sign-in and checkpoint keys, 32 characters or more. With SQLite it defaults to a file beside the database.
+    /// The root of the sign-in, checkpoint and sealing keys, 32 characters or more. With SQLite it defaults to a file beside the database.
     #[arg(long, global = true, env = "CLAIMS_SECRET", hide_env_values = true)]
     secret: Option<String>,
-    /// Encrypts webhooks' and sources' secrets in the database. 32 characters or more.
+    /// Encrypts webhooks' and sources' secrets in place of the secret. 32 characters or more.
     #[arg(long, global = true, env = "CLAIMS_SEALING_KEY", hide_env_values = true, value_name = "KEY")]
     sealing_key: Option<String>,
-    /// The sealing key until now, while it is being changed.
+    /// The sealing key or the secret until now, while it is being changed.
     #[arg(long, global = true, env = "CLAIMS_OLD_SEALING_KEY", hide_env_values = true, value_name = "KEY")]
     old_sealing_key: Option<String>,
     /// Start a new register although another schema of this PostgreSQL database holds one.
@@ -71,12 +71,11 @@ impl Shared {
         })
     }
 
-    pub fn sealing(&self) -> Result<Sealing> {
+    pub fn sealing(&self, location: &Location) -> Result<Sealing> {
         let key = |flag, given: &Option<String>| given.as_deref().map(|text| Secret::given_as(flag, text)).transpose();
-        Ok(Sealing {
-            key: key("--sealing-key", &self.sealing_key)?,
-            old_key: key("--old-sealing-key", &self.old_sealing_key)?,
-        })
+        let (key, old_key) =
+            (key("--sealing-key", &self.sealing_key)?, key("--old-sealing-key", &self.old_sealing_key)?);
+        Ok(Sealing::new(key, self.known_secret(location)?, old_key))
     }
 
     pub fn settings(&self, location: Location) -> Result<Settings> {
@@ -92,11 +91,17 @@ impl Shared {
         Ok(Settings {
             secret,
             mail,
-            sealing: self.sealing()?,
+            sealing: self.sealing(&location)?,
             may_be_second: self.second_register,
             allow_private_urls: self.allow_private_urls,
             ..Settings::at(location)
         })
+    }
+
+    /// A command that is of no use on a new register calls this, so that a mistyped `--database` makes none.
+    pub async fn with_existing_register<T>(&self, command: impl AsyncFnOnce(&Arc<Register>) -> Result<T>) -> Result<T> {
+        Database::open(&self.location()?, Opening::AsItIs).await?.close().await;
+        self.with_register(command).await
     }
 
     /// Opens the register for one command, and closes it whether or not the command succeeds.

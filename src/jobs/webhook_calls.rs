@@ -3,25 +3,24 @@
 use super::attempt::Attempt;
 use crate::error::Result;
 use crate::outbound::http::Failure;
-use crate::register::admin::webhooks::Endpoint;
 use crate::register::claims::value_changes::ValueChange;
 use crate::register::{Register, messages};
-use crate::store::tables::credentials::SecretOf;
 use crate::store::tables::records;
 use domain::answers::event::{ChangeNews, Event, ImportNews};
 use domain::decide::admin::webhooks::DisableWebhook;
 use domain::records::people::Caller;
 use domain::records::webhook::{EventType, Webhook, WebhookFormat};
-use domain::types::stored;
 
 pub async fn call(register: &Register, id: &str, event: &Event) -> Result<Attempt> {
     let webhook =
         records::get::<Webhook>(&mut register.db().await?, id).await?.filter(|webhook| webhook.wants(event.r#type));
-    let [endpoint] = register.secrets([SecretOf::Webhook(id.to_owned())]).await?;
-    let Some((webhook, endpoint)) = webhook.zip(endpoint) else {
+    let Some((webhook, endpoint)) = webhook.zip(register.endpoint_of(id).await?) else {
         return Ok(Attempt::Dropped("The webhook was removed or disabled."));
     };
-    let endpoint: Endpoint = stored::from_json(&endpoint)?;
+    let endpoint = match endpoint {
+        Ok(endpoint) => endpoint,
+        Err(locked) => return Ok(Attempt::Failed(locked)),
+    };
     let body = match webhook.format {
         WebhookFormat::Standard => serde_json::to_string(event)?,
         WebhookFormat::Slack => {

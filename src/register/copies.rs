@@ -1,9 +1,10 @@
-//! Backs a register up, or moves it. With a sealing key, a copy holds no secret in clear.
+//! Backs a register up, and moves it. The copy has its secrets sealed, even where an earlier release left them in clear.
 
 use std::path::Path;
 
 use crate::auth::sealing::Sealing;
 use crate::error::Result;
+use crate::store::db::copy::Meanwhile;
 use crate::store::db::location::Location;
 use crate::store::db::{Database, Opening, copy};
 use crate::store::tables::credentials;
@@ -14,19 +15,15 @@ pub async fn back_up(location: &Location, empty_file: &Path, sealing: &Sealing) 
     let copied = database.read().await?.copy_to(&empty_file.to_string_lossy()).await;
     database.close().await;
     copied?;
-    if sealing.key.is_some() {
-        let copy = Database::open(&Location::Sqlite(empty_file.into()), Opening::AsItIs).await?;
-        let sealed = credentials::rewrite_secrets(&copy, |id, stored| sealing.reseal(id, stored)).await;
-        let scrubbed = copy.scrub().await;
-        copy.close().await;
-        sealed.and(scrubbed)?;
-    }
-    Ok(())
+    let copy = Database::open(&Location::Sqlite(empty_file.into()), Opening::AsItIs).await?;
+    let sealed = credentials::rewrite_secrets(&copy, |id, stored| sealing.reseal(id, stored)).await;
+    let scrubbed = copy.scrub().await;
+    copy.close().await;
+    Ok(sealed.and(scrubbed).map(drop)?)
 }
 
 /// Copies a register into another database, and leaves the original as it is.
 pub async fn move_register(from: &Location, to: &Location, sealing: &Sealing) -> Result<()> {
     Database::open(from, Opening::AsItIs).await?.close().await;
-    let secrets = |id: &str, stored| if sealing.key.is_some() { sealing.reseal(id, stored) } else { Ok(stored) };
-    Ok(copy::copy(from, to, secrets).await?)
+    Ok(copy::copy(from, to, Meanwhile::NobodyWrites, |id, stored| sealing.reseal(id, stored)).await?)
 }

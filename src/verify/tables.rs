@@ -39,8 +39,6 @@ struct Expected {
     respell: fn(&mut [Param]),
     /// The columns' types are taken from this row.
     sample: Option<Vec<Param>>,
-    /// These are the positions of the columns that a migration has yet to add.
-    absent: Vec<usize>,
     sum: u64,
 }
 
@@ -51,7 +49,6 @@ pub struct TableComparison {
     checks: Scan,
     checks_ahead: VecDeque<Vec<Param>>,
     resets: Resets,
-    columns_to_come: &'static [&'static str],
 }
 
 fn digest(seed: u64, row: &[Param]) -> u64 {
@@ -62,22 +59,14 @@ fn digest(seed: u64, row: &[Param]) -> u64 {
 
 impl Expected {
     fn new(scan: Scan, respell: fn(&mut [Param])) -> Self {
-        Self { scan, respell, sample: None, absent: Vec::new(), sum: 0 }
+        Self { scan, respell, sample: None, sum: 0 }
     }
 
-    fn of_records<R: StoredRecord>(
-        table: &str,
-        mut columns: Vec<&'static str>,
-        key: &[&str],
-        to_come: &[&str],
-    ) -> Self {
-        let absent = (0..columns.len()).filter(|place| to_come.contains(&columns[*place])).collect();
-        columns.retain(|column| !to_come.contains(column));
-        Self { absent, ..Self::new(Scan::new(table, &columns, key), |row| respell::<R>(&mut row[DOC])) }
+    fn of_records<R: StoredRecord>(table: &str, columns: &[&'static str], key: &[&str]) -> Self {
+        Self::new(Scan::new(table, columns, key), |row| respell::<R>(&mut row[DOC]))
     }
 
-    fn add(&mut self, seed: u64, mut row: Vec<Param>) {
-        self.absent.iter().rev().for_each(|place| drop(row.remove(*place)));
+    fn add(&mut self, seed: u64, row: Vec<Param>) {
         self.sum = self.sum.wrapping_add(digest(seed, &row));
         self.sample.get_or_insert(row);
     }
@@ -98,23 +87,21 @@ impl Expected {
 }
 
 impl TableComparison {
-    pub fn new(seed: u64, resets: Resets, columns_to_come: &'static [&'static str]) -> Self {
+    pub fn new(seed: u64, resets: Resets) -> Self {
         let plain =
             |table: &str, columns, key| (table.to_owned(), Expected::new(Scan::new(table, columns, key), |_| ()));
-        let tables = [plain("terms", TERM_COLUMNS, TERM_COLUMNS), plain("tree", NODE_COLUMNS, &["level", "place"])];
+        let tables = [
+            plain("terms", TERM_COLUMNS, TERM_COLUMNS),
+            plain("tree", NODE_COLUMNS, &["level", "place"]),
+            plain("reviews", reviews::COLUMNS, &["seq"]),
+        ];
         Self {
             seed,
             tables: tables.into(),
             checks: Scan::new("checks", CHECK_COLUMNS, &["seq"]),
             checks_ahead: VecDeque::new(),
             resets,
-            columns_to_come,
         }
-    }
-
-    /// Compares the `reviews` table too. Call this only if the register has been migrated far enough to have it.
-    pub fn expect_reviews(&mut self) {
-        self.tables.insert("reviews".into(), Expected::new(Scan::new("reviews", reviews::COLUMNS, &["seq"]), |_| ()));
     }
 
     fn expect_rows(&mut self, table: &str, rows: impl Iterator<Item = Vec<Param>>) {
@@ -124,7 +111,7 @@ impl TableComparison {
     }
 
     fn records<R: StoredRecord>(&mut self) -> &mut Expected {
-        let new = || Expected::of_records::<R>(R::TABLE, records::column_names::<R>(), &["id"], self.columns_to_come);
+        let new = || Expected::of_records::<R>(R::TABLE, &records::column_names::<R>(), &["id"]);
         self.tables.entry(R::TABLE.to_owned()).or_insert_with(new)
     }
 
@@ -135,12 +122,7 @@ impl TableComparison {
 
     fn expect_versions<R: StoredRecord>(&mut self, table: &mut RecordTable<R>) -> Result<()> {
         let name = records::versions_table::<R>();
-        let new = Expected::of_records::<R>(
-            &name,
-            records::version_column_names::<R>(),
-            &["id", "seq"],
-            self.columns_to_come,
-        );
+        let new = Expected::of_records::<R>(&name, &records::version_column_names::<R>(), &["id", "seq"]);
         let expected = self.tables.entry(name).or_insert(new);
         table.take_changed();
         for (mut stamp, record) in table.take_versions() {

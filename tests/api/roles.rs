@@ -119,6 +119,7 @@ const ROUTES: &[(&str, &[&str])] = &[
             "POST /sources/{name}/read",
             "GET /webhooks",
             "POST /webhooks",
+            "POST /webhooks/{id}/replace",
             "DELETE /webhooks/{id}",
             "GET /webhooks/{id}/deliveries",
         ],

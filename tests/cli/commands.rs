@@ -98,3 +98,14 @@ async fn wrong_settings_are_named() {
         assert_says(&database.fail(&[&["serve", "--listen", "127.0.0.1:0"][..], &flags].concat()), cause);
     }
 }
+
+#[actix_web::test]
+async fn a_command_that_needs_a_register_makes_none() {
+    let database = Database::new(Engine::Sqlite).await;
+    let commands: [&[&str]; 4] =
+        [&["key", "revoke", "a"], &["key", "replace", "a"], &["user", "reset", DANA], &["reset-clock"]];
+    for command in commands {
+        assert_says(&database.fail(command), "no register at this `--database`");
+        assert!(!database.path("claims.db").exists());
+    }
+}

@@ -4,7 +4,7 @@
 
 use crate::rig::*;
 
-on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens, format_3_opens, format_3_with_reviews_opens, work_that_was_under_way_is_finished, the_last_release_is_upgraded_sealed_and_moved);
+on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens, format_3_opens, format_3_with_reviews_opens, work_that_was_under_way_is_finished, the_first_release_is_upgraded_sealed_and_moved);
 
 async fn format_1_opens(database: &Database) {
     opens_verifies_and_serves("format-1", database).await;
@@ -57,6 +57,19 @@ async fn work_that_was_under_way_is_finished(database: &Database) {
     database.run(&["verify"]);
 }
 
+/// Makes the changes to an answer that `CHANGELOG.md` lists as breaks. Everything else in it must be as it was.
+fn as_given_today(answer: &Value) -> Value {
+    let mut answer = answer.clone();
+    let checks = answer.get_mut("items").and_then(Value::as_array_mut).into_iter().flatten();
+    let citations = checks.filter_map(|check| check.get_mut("citations")?.as_array_mut()).flatten();
+    for less in
+        citations.filter_map(|citation| citation["less"].as_array_mut()).flatten().filter(|less| less.is_string())
+    {
+        *less = json!({"key": less});
+    }
+    answer
+}
+
 fn file_of(release: &str, database: &Database, name: &str) -> String {
     let engine = if database.engine == Engine::Sqlite { "sqlite" } else { "postgres" };
     format!("{}/tests/released/{release}/{engine}/{name}", env!("CARGO_MANIFEST_DIR"))
@@ -76,14 +89,16 @@ async fn opens_verifies_and_serves(release: &str, database: &Database) {
     let file = |name: &str| file_of(release, database, name);
     let read = |name: &str| std::fs::read_to_string(file(name)).unwrap();
     let kept = restore(release, database).await;
+    let schema = database.number("SELECT MAX(version) FROM schema_versions").await;
     assert_says(&database.run(&["verify"]), "The ledger is whole");
+    assert_eq!(database.number("SELECT MAX(version) FROM schema_versions").await, schema, "`verify` changes nothing");
     let flags = ["--listen", "127.0.0.1:0", "--database", &database.url, "--secret", SECRET];
     let server = claims_register::harness::InProcess::start(&flags, text(&kept["now"])).await.unwrap();
 
     let admin = Client::new(server.url(), text(&kept["key"]));
     assert_eq!(admin.get("/ledger").await.text, read("ledger.jsonl"));
     for (path, answer) in kept["answers"].as_object().unwrap() {
-        assert_has(&admin.get(path).await.ok(), answer.clone());
+        assert_has(&admin.get(path).await.ok(), as_given_today(answer));
     }
     admin.post("/login", json!({"email": DANA, "password": PASSWORD})).await.ok();
     assert_eq!(admin.check_message("It is £35.", json!(["pro.price"])).await["allowed"], true);
@@ -95,14 +110,13 @@ async fn opens_verifies_and_serves(release: &str, database: &Database) {
 }
 
 /// To this database, and from there to SQLite again.
-async fn the_last_release_is_upgraded_sealed_and_moved(database: &Database) {
-    const SEALING: [&str; 2] = ["--sealing-key", "a sealing key for tests, and no more"];
+async fn the_first_release_is_upgraded_sealed_and_moved(database: &Database) {
     let file = |name: &str| format!("{}/tests/released/format-1-complete/sqlite/{name}", env!("CARGO_MANIFEST_DIR"));
     let read = |name: &str| std::fs::read_to_string(file(name)).unwrap();
     let kept: Value = serde_json::from_str(&read("answers.json")).unwrap();
     let serve = async |database: &Database| {
         let flags = ["--listen", "127.0.0.1:0", "--database", &database.url, "--secret", SECRET];
-        claims_register::harness::InProcess::start(&[&flags[..], &SEALING].concat(), text(&kept["now"])).await.unwrap()
+        claims_register::harness::InProcess::start(&flags, text(&kept["now"])).await.unwrap()
     };
     let (first, last) = (Database::new(Engine::Sqlite).await, Database::new(Engine::Sqlite).await);
     std::fs::copy(file("register.sqlite"), first.path("claims.db")).unwrap();
@@ -126,7 +140,7 @@ async fn the_last_release_is_upgraded_sealed_and_moved(database: &Database) {
         let admin = Client::new(server.url(), text(&kept["key"]));
         assert_eq!(admin.get("/ledger").await.text, read("ledger.jsonl"));
         for (path, answer) in kept["answers"].as_object().unwrap() {
-            assert_has(&admin.get(path).await.ok(), answer.clone());
+            assert_has(&admin.get(path).await.ok(), as_given_today(answer));
         }
         admin.post("/login", json!({"email": DANA, "password": PASSWORD})).await.ok();
         let check = admin.list("/checks?limit=1000").await[0]["check_id"].clone();

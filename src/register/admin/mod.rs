@@ -5,6 +5,6 @@ mod hand_over;
 pub mod keys;
 pub mod metrics;
 pub mod people;
-mod secrets;
+pub mod secrets;
 pub mod sign_on;
 pub mod webhooks;

@@ -1,28 +1,76 @@
-//! Keeps and reads the secrets that requests need: webhooks' endpoints, and sources' addresses and headers.
+//! Keeps and reads the secrets that are sent on: webhooks' endpoints, and sources' addresses and headers.
 
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::credentials::{self, Credential, SecretOf};
+use crate::store::tables::records;
+use domain::records::source::Source;
+use domain::records::webhook::Webhook;
+use domain::types::names::Name;
+
+pub enum Kept {
+    Nothing,
+    Open(String),
+    /// The secret is sealed by a key that this server does not have, as after a restore without it.
+    Locked,
+}
+
+impl Kept {
+    pub fn is_locked(&self) -> bool {
+        matches!(self, Self::Locked)
+    }
+
+    pub fn opened(self) -> Option<String> {
+        if let Self::Open(clear) = self { Some(clear) } else { None }
+    }
+}
+
+/// The sources and webhooks that cannot work until their secrets are given again.
+#[derive(Debug, Default)]
+pub struct LockedSecrets {
+    pub sources: Vec<Name>,
+    pub webhooks: Vec<Webhook>,
+}
+
+impl LockedSecrets {
+    pub fn count(&self) -> usize {
+        self.sources.len() + self.webhooks.len()
+    }
+}
 
 impl Register {
-    pub(crate) fn keep_secret(&self, of: SecretOf, clear: String) -> Result<Credential> {
+    pub(crate) fn keep_secret(&self, of: SecretOf, clear: &str) -> Result<Credential> {
         let sealed = self.sealing.seal(&of.id(), clear)?;
         Ok(Credential::Set(of, sealed))
     }
 
-    pub(crate) async fn secrets<const N: usize>(&self, of: [SecretOf; N]) -> Result<[Option<String>; N]> {
-        let mut secrets = credentials::secrets(&mut self.db().await?, &of).await?;
-        for (of, secret) in of.iter().zip(&mut secrets) {
-            *secret = secret.take().map(|stored| self.sealing.open(&of.id(), stored)).transpose()?;
-        }
-        Ok(secrets)
+    pub(crate) async fn secrets<const N: usize>(&self, of: [SecretOf; N]) -> Result<[Kept; N]> {
+        let stored = credentials::secrets(&mut self.db().await?, &of).await?;
+        Ok(std::array::from_fn(|place| match &stored[place] {
+            Some(stored) => self.sealing.open(&of[place].id(), stored).map_or(Kept::Locked, Kept::Open),
+            None => Kept::Nothing,
+        }))
     }
 
-    /// Seals every secret with the current sealing key, or fails and changes nothing.
+    /// Brings every secret that can be opened under today's key.
     pub async fn seal_secrets(&self) -> Result<()> {
         if credentials::rewrite_secrets(&self.database, |id, stored| self.sealing.reseal(id, stored)).await? {
             self.scrub().await?;
         }
         Ok(())
+    }
+
+    pub(crate) async fn locked_secrets(&self) -> Result<LockedSecrets> {
+        let mut db = self.db().await?;
+        let mut locked = credentials::sent_secrets(&mut db).await?;
+        locked.retain(|id, stored| self.sealing.open(id, stored).is_none());
+        let is_locked = |of: SecretOf| locked.contains_key(&of.id());
+        let mut sources = records::all::<Source>(&mut db).await?;
+        sources.retain(|source| source.removed_at.is_none() && !source.kind.is_pushed());
+        let mut sources: Vec<Name> = sources.into_iter().map(|source| source.name).collect();
+        sources.retain(|name| is_locked(SecretOf::Address(name.clone())) || is_locked(SecretOf::Source(name.clone())));
+        let mut webhooks = records::all::<Webhook>(&mut db).await?;
+        webhooks.retain(|webhook| is_locked(SecretOf::Webhook(webhook.id.clone())));
+        Ok(LockedSecrets { sources, webhooks })
     }
 }

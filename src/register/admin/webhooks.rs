@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
+use super::secrets::Kept;
 use crate::auth::permits::{Permit, may};
 use crate::error::{Error, Result};
 use crate::random;
@@ -19,7 +20,7 @@ use crate::store::tables::credentials::{Credential, SecretOf};
 use crate::store::tables::deliveries::Delivery;
 use crate::store::tables::{deliveries, leases, records};
 use crate::writer::job::Job;
-use domain::decide::admin::webhooks::{AddWebhook, EnableWebhook, RemoveWebhook};
+use domain::decide::admin::webhooks::{AddWebhook, EnableWebhook, MoveWebhook, RemoveWebhook};
 use domain::records::webhook::{EventType, Webhook, WebhookFormat};
 use domain::types::names::WebUrl;
 use domain::types::rejection::Rejection;
@@ -34,6 +35,12 @@ pub struct NewWebhook {
     pub types: Option<Vec<EventType>>,
     #[serde(default)]
     pub format: WebhookFormat,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewAddress {
+    pub url: WebUrl,
 }
 
 /// Shown this once: a Slack address is a credential too.
@@ -54,7 +61,7 @@ pub struct AddedWebhook {
 
 impl Register {
     pub async fn add_webhook(&self, permit: &Permit<may::Administer>, new: NewWebhook) -> Result<AddedWebhook> {
-        let url = self.web.vet(&new.url).map_err(|failure| Rejection::invalid("url", failure.reason))?;
+        let host = self.host_of(&new.url)?;
         if new.types.as_ref().is_some_and(Vec::is_empty) {
             return Err(Rejection::invalid("types", "list at least one, or leave it out for all of them.").into());
         }
@@ -63,7 +70,7 @@ impl Register {
             .copied()
             .filter(|kind| new.types.iter().flatten().any(|wanted| wanted == kind))
             .collect();
-        let (id, host) = (random::fresh_id("whk", self.now())?, url.host_str().unwrap_or("").to_owned());
+        let id = random::fresh_id("whk", self.now())?;
         let webhook = Webhook {
             id: id.clone(),
             host,
@@ -73,13 +80,49 @@ impl Register {
             disabled_at: None,
             removed_at: None,
         };
-        let endpoint = Endpoint {
-            url: new.url,
-            secret: format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(random::random::<32>()?)),
-        };
-        let kept = vec![self.keep_secret(SecretOf::Webhook(id), serde_json::to_string(&endpoint)?)?];
+        let (endpoint, kept) = self.new_endpoint(&id, new.url)?;
         let receipt = self.writer.submit(Job::with(permit, AddWebhook(webhook.clone()), kept)).await?;
         Ok(AddedWebhook { webhook: Webhook { created_at: receipt.at, ..webhook }.into(), endpoint })
+    }
+
+    fn host_of(&self, address: &WebUrl) -> Result<String> {
+        let url = self.web.vet(address).map_err(|failure| Rejection::invalid("url", failure.reason))?;
+        Ok(url.host_str().unwrap_or("").to_owned())
+    }
+
+    fn new_endpoint(&self, id: &str, url: WebUrl) -> Result<(Endpoint, Vec<Credential>)> {
+        let secret = format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(random::random::<32>()?));
+        let endpoint = Endpoint { url, secret };
+        let kept = self.keep_secret(SecretOf::Webhook(id.to_owned()), &serde_json::to_string(&endpoint)?)?;
+        Ok((endpoint, vec![kept]))
+    }
+
+    /// Gives a webhook an address and a new secret, and sends there what has not been delivered.
+    pub async fn replace_endpoint(
+        &self,
+        permit: &Permit<may::Administer>,
+        id: &str,
+        new: NewAddress,
+    ) -> Result<AddedWebhook> {
+        let moved = MoveWebhook { id: id.to_owned(), host: self.host_of(&new.url)? };
+        let (endpoint, kept) = self.new_endpoint(id, new.url)?;
+        let receipt = self.writer.submit(Job::with(permit, moved, kept)).await?;
+        let webhook =
+            receipt.into_recorded()?.entry.change.webhooks.pop().ok_or_else(|| Rejection::missing("webhook", id))?;
+        self.retry_deliveries(permit, id).await?;
+        Ok(AddedWebhook { webhook: webhook.into(), endpoint })
+    }
+
+    /// Returns `None` if the webhook has been removed. The inner error is for one whose endpoint is locked.
+    pub(crate) async fn endpoint_of(&self, id: &str) -> Result<Option<Result<Endpoint, Failure>>> {
+        let [kept] = self.secrets([SecretOf::Webhook(id.to_owned())]).await?;
+        Ok(match kept {
+            Kept::Nothing => None,
+            Kept::Open(json) => Some(Ok(stored::from_json(&json)?)),
+            Kept::Locked => Some(Err(Failure::because(
+                "Its address is sealed by a key that this server does not have. Give the address again.",
+            ))),
+        })
     }
 
     pub async fn remove_webhook(&self, permit: &Permit<may::Administer>, id: &str) -> Result<()> {
@@ -115,14 +158,17 @@ impl Register {
     /// The test is not stored as an event, and is not tried again.
     pub async fn test_webhook(&self, _: &Permit<may::Administer>, id: &str) -> Result<Result<u16, Failure>> {
         let webhook = records::get::<Webhook>(&mut self.db().await?, id).await?;
-        let [endpoint] = self.secrets([SecretOf::Webhook(id.to_owned())]).await?;
-        let (webhook, endpoint) = webhook.zip(endpoint).ok_or_else(|| Rejection::missing("webhook", id))?;
+        let (webhook, endpoint) =
+            webhook.zip(self.endpoint_of(id).await?).ok_or_else(|| Rejection::missing("webhook", id))?;
         let test_id = random::fresh_id("tst", self.now())?;
         let body = match webhook.format {
             WebhookFormat::Standard => json!({"id": test_id, "at": self.now(), "type": "webhook.test", "data": {}}),
             WebhookFormat::Slack => json!({"text": "This is a test from the claims register."}),
         };
-        self.post_signed(&stored::from_json(&endpoint)?, &test_id, body.to_string()).await
+        match endpoint {
+            Ok(endpoint) => self.post_signed(&endpoint, &test_id, body.to_string()).await,
+            Err(locked) => Ok(Err(locked)),
+        }
     }
 
     pub async fn enable_webhook(&self, permit: &Permit<may::Administer>, id: &str) -> Result<()> {

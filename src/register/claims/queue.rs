@@ -3,6 +3,7 @@
 use crate::auth::permits::{Permit, may};
 use crate::error::Result;
 use crate::register::Register;
+use crate::register::admin::secrets::LockedSecrets;
 use crate::register::checks::escalations::EscalationView;
 use crate::register::checks::held::{self, HeldReply};
 use crate::register::checks::second_reader::Trouble;
@@ -41,6 +42,8 @@ pub struct Queue {
     pub ending_keys: Vec<ApiKey>,
     /// These are the hosts of the webhooks that are disabled, or whose latest attempt failed. Only admins see them.
     pub failing_webhooks: Vec<String>,
+    /// Only admins see these.
+    pub locked: LockedSecrets,
     /// This is the second reader's last failure, if it was recent. Only admins see it.
     pub reader_trouble: Option<Trouble>,
     /// This is the latest time at which a claim that needs attention changed, or came to need it.
@@ -57,8 +60,9 @@ impl Queue {
             self.unowned_sources.len(),
             self.ending_keys.len(),
             self.failing_webhooks.len(),
+            self.locked.count(),
         ];
-        counts != [0; 5] || self.reader_trouble.is_some()
+        counts != [0; 6] || self.reader_trouble.is_some()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -91,10 +95,11 @@ impl Register {
         let queue = self.queue_of(me, permit.role, &everyone).await?;
         let owners = (permit.role != Role::Admin).then(|| acted_for(me, &everyone));
         let held = held::recent(&mut self.db().await?, owners.as_deref(), self.trusted_now()?).await?;
-        Ok(Queue { held, ..queue })
+        let locked = if owners.is_none() { self.locked_secrets().await? } else { LockedSecrets::default() };
+        Ok(Queue { held, locked, ..queue })
     }
 
-    /// Leaves out the held replies, since the digest does not list them.
+    /// Leaves out the held replies and the locked secrets, since the digest does not list them.
     pub(crate) async fn queue_of(&self, me: &Email, role: Role, everyone: &[Person]) -> Result<Queue> {
         let (now, owners, mut db) = (self.trusted_now()?, acted_for(me, everyone), self.db().await?);
         let keepers: Vec<Email> =
@@ -152,6 +157,7 @@ impl Register {
             unowned_sources,
             ending_keys,
             failing_webhooks,
+            locked: LockedSecrets::default(),
             reader_trouble: self
                 .reader
                 .get()

@@ -1,6 +1,6 @@
 //! Edits a source. A new owner or limit reaches the source's claims as large work.
 
-use super::fetch::Headers;
+use super::Patched;
 use super::settings::{SourcePatch, vet};
 use super::{lease_of, pause_of};
 use crate::auth::permits::{Permit, may};
@@ -40,15 +40,14 @@ impl Register {
 
     async fn change_source_once(&self, caller: &Caller, name: &Name, patch: &SourcePatch) -> Result<Source> {
         self.finish_earlier_work(Lane::Claims).await?;
-        let (old, _) = self.with_secrets(self.find_source(name).await?).await?;
-        let (mut new, headers) = patch.applied_to(&old);
-        vet(&self.web, &new, headers.as_ref().unwrap_or(&Headers::new()))?;
-        if new == old && headers.is_none() {
+        let Patched { old, mut new, headers, has_new_headers } = self.patched(name, patch).await?;
+        vet(&self.web, &new, &headers)?;
+        if new == old && !has_new_headers {
             return Ok(old);
         }
         let is_corrected = !new.reads_the_same_as(&old);
         new.was_corrected |= is_corrected;
-        let kept = self.secrets_of(&new, headers.as_ref())?;
+        let kept = self.secrets_of(&new, &headers)?;
         let job = Job::with(caller, ChangeSource(new.clone()), kept);
         let taken_over = |source: &Source| {
             (source.owner.clone(), source.review_interval, source.commit_within, source.trust, source.key.clone())

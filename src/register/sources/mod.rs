@@ -26,7 +26,7 @@ use domain::decide::work::{Lane, Task};
 use domain::ledger::state::State;
 use domain::limits;
 use domain::records::people::{Caller, Role};
-use domain::records::source::{ReadReport, Source};
+use domain::records::source::{ReadReport, Source, SourceKind};
 use domain::types::actor::Actor;
 use domain::types::lookup::Lookup;
 use domain::types::names::{ClaimKey, Name};
@@ -52,11 +52,18 @@ pub struct Preview {
 /// A claim as it is, and as it would be.
 pub type Difference = (Option<Claim>, Claim);
 
+struct Patched {
+    old: Source,
+    new: Source,
+    headers: Headers,
+    has_new_headers: bool,
+}
+
 impl Register {
     pub async fn add_source(&self, permit: &Permit<may::Administer>, new: NewSource) -> Result<Source> {
         let (source, headers) = new.into_source(self.now());
         vet(&self.web, &source, &headers)?;
-        let kept = self.secrets_of(&source, Some(&headers))?;
+        let kept = self.secrets_of(&source, &headers)?;
         self.finish_earlier_work(Lane::Claims).await?;
         let receipt = self.writer.submit(Job::with(permit, AddSource(source.clone()), kept)).await?;
         Ok(Source { created_at: receipt.at, ..source })
@@ -77,9 +84,8 @@ impl Register {
         name: &Name,
         patch: &SourcePatch,
     ) -> Result<Preview> {
-        let (old, old_headers) = self.with_secrets(self.find_source(name).await?).await?;
-        let (source, headers) = patch.applied_to(&old);
-        self.preview(permit, &source, &headers.unwrap_or(old_headers)).await
+        let Patched { new, headers, .. } = self.patched(name, patch).await?;
+        self.preview(permit, &new, &headers).await
     }
 
     async fn preview(&self, caller: &Caller, source: &Source, headers: &Headers) -> Result<Preview> {
@@ -194,33 +200,49 @@ pub fn pause_of(source: &Source) -> String {
 }
 
 impl Register {
-    /// Returns the changes that store a source's address and headers. Without `headers`, the stored ones stay.
-    pub(super) fn secrets_of(&self, source: &Source, headers: Option<&Headers>) -> Result<Vec<Credential>> {
+    fn secrets_of(&self, source: &Source, headers: &Headers) -> Result<Vec<Credential>> {
         let address = SecretOf::Address(source.name.clone());
-        let mut kept = vec![match &source.url {
-            Some(url) => self.keep_secret(address, url.to_string())?,
+        let address = match &source.url {
+            Some(url) => self.keep_secret(address, url)?,
             None => Credential::Forget(address),
-        }];
-        if let Some(headers) = headers {
-            kept.push(self.keep_secret(SecretOf::Source(source.name.clone()), serde_json::to_string(headers)?)?);
-        }
-        Ok(kept)
+        };
+        Ok(vec![address, self.keep_secret(SecretOf::Source(source.name.clone()), &serde_json::to_string(headers)?)?])
     }
 
-    /// Returns the source with its whole address, of which its record holds only the origin, and its headers.
-    pub(super) async fn with_secrets(&self, source: Source) -> Result<(Source, Headers)> {
+    /// Returns the source with its whole address in place of the origin that its record has, and its headers.
+    /// The headers are `None` if they or the address are locked, and a locked address is left out.
+    async fn with_secrets(&self, source: Source) -> Result<(Source, Option<Headers>)> {
         let [address, headers] =
             self.secrets([SecretOf::Address, SecretOf::Source].map(|of| of(source.name.clone()))).await?;
-        let url = address.map(|address| stored::from_text(&address)).transpose().map_err(Error::Unavailable)?;
-        Ok((Source { url, ..source }, stored::from_json(headers.as_deref().unwrap_or("{}"))?))
+        let is_locked = address.is_locked() || (headers.is_locked() && !source.kind.is_pushed());
+        let url =
+            address.opened().map(|address| stored::from_text(&address)).transpose().map_err(Error::Unavailable)?;
+        let headers = stored::from_json(headers.opened().as_deref().unwrap_or("{}"))?;
+        Ok((Source { url, ..source }, Some(headers).filter(|_| !is_locked)))
+    }
+
+    /// A source whose secrets are locked takes only a patch that gives them again.
+    async fn patched(&self, name: &Name, patch: &SourcePatch) -> Result<Patched> {
+        let (old, old_headers) = self.with_secrets(self.find_source(name).await?).await?;
+        let (new, new_headers) = patch.applied_to(&old);
+        let has_new_headers = new_headers.is_some();
+        let headers = new_headers.or(old_headers).ok_or_else(|| {
+            Rejection::invalid(
+                if old.kind == SourceKind::Stripe { "headers" } else { "url" },
+                "give it again, since it is sealed by a key that this server does not have.",
+            )
+        })?;
+        Ok(Patched { old, new, headers, has_new_headers })
     }
 
     /// Fetches the source with its stored address and headers. A `Retry-After` pauses the source's refreshes too.
     pub(crate) async fn fetch_stored(&self, source: &Source, wanted: Option<&[ClaimKey]>) -> Result<Fetched> {
         let (whole, headers) = self.with_secrets(source.clone()).await?;
-        if whole.url.is_none() && source.url.is_some() {
-            return Ok(Err(Failure::because("Its address is no longer stored. Edit the source, and give it again.")));
-        }
+        let Some(headers) = headers.filter(|_| whole.url.is_some() || source.url.is_none()) else {
+            return Ok(Err(Failure::because(
+                "Its address and headers are sealed by a key that this server does not have. Edit the source, and give them again.",
+            )));
+        };
         let fetched = fetch::fetch(&self.web, &whole, &headers, wanted, self.now()).await;
         if let Err(Failure { retry_after: Some(wait), .. }) = &fetched {
             leases::reschedule(&self.database, &pause_of(source), self.now() + DAY.min(*wait)).await?;

@@ -16,14 +16,28 @@ use domain::limits;
 /// Maps each table's name to its columns, each with whether it holds text.
 type TableColumns = BTreeMap<String, Vec<(String, bool)>>;
 
-/// The copy has the schema of the original, whichever release wrote that.
-/// Each secret goes through `secrets`, so that one which is to be sealed never reaches the new database in clear.
-pub async fn copy(from: &Location, to: &Location, secrets: impl Fn(&str, String) -> Result<String>) -> Result<()> {
+pub enum Meanwhile {
+    NobodyWrites,
+    /// The copy is of one moment, and leaves out what is written after that.
+    ServersMayWrite,
+}
+
+/// The copy is migrated to this release's schema, and the original is left as it is.
+/// Each secret goes through `secrets`, so that it never reaches the new database in clear.
+pub async fn copy(
+    from: &Location,
+    to: &Location,
+    meanwhile: Meanwhile,
+    secrets: impl Fn(&str, String) -> Result<String>,
+) -> Result<()> {
     let pools = [Pool::lazy(from, Duty::Reading, 1), Pool::lazy(to, Duty::Writing, 1)];
     let copied = async {
         let mut old = pools[0].acquire().await?;
         old.discard();
-        keep_others_out(&mut old).await?;
+        match meanwhile {
+            Meanwhile::NobodyWrites => keep_others_out(&mut old).await?,
+            Meanwhile::ServersMayWrite => old.begin_snapshot().await?,
+        }
         to.create()?;
         let unreachable =
             |error| StoreError::Unusable(format!("`--to` cannot be reached, or is the register itself ({error})"));
@@ -101,6 +115,7 @@ async fn copy_tables(
         }
         new.insert(vec![Insert::new(&table, &names, batch)]).await?;
     }
+    migrations::up_to(new, migrations::COUNT).await?;
     new.script("COMMIT").await.map(drop)
 }
 

@@ -42,13 +42,6 @@ const SCRIPTS: [(&str, &str); 8] = [
 ];
 
 pub const COUNT: usize = SCRIPTS.len();
-/// A register may lack this many of the latest migrations, and still be verified and backed up as it is.
-pub const OPTIONAL: usize = 7;
-
-/// Returns the columns that `verify` must leave out, because this register has not been migrated to have them.
-pub async fn columns_to_come(db: &mut Connection) -> Result<&'static [&'static str]> {
-    Ok(if COUNT - pending(db).await? < 3 { &["customer", "next_at"] } else { &[] })
-}
 
 pub async fn pending(db: &mut Connection) -> Result<usize> {
     if !db.has_table("schema_versions").await? {

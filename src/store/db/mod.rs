@@ -62,9 +62,6 @@ impl Database {
             Opening::AsItIs if pending == migrations::COUNT => {
                 Err(StoreError::Unusable("there is no register at this `--database`".into()))
             }
-            Opening::AsItIs if pending > migrations::OPTIONAL => Err(StoreError::Unusable(
-                "this register is from an earlier version: run `serve` once to migrate it".into(),
-            )),
             Opening::AsItIs => Ok(database),
             Opening::Migrate { register_id, .. } => {
                 if !exists {

@@ -112,22 +112,22 @@ pub async fn secrets<const N: usize>(db: &mut Connection, of: &[SecretOf; N]) ->
     Ok(of.each_ref().map(|of| rows.iter().find(|(id, _)| *id == of.id()).map(|(_, secret)| secret.clone())))
 }
 
+/// Returns all the secrets but the passwords' hashes, by their ids.
+pub async fn sent_secrets(db: &mut Connection) -> Result<BTreeMap<String, String>> {
+    let query = sql!("SELECT id, secret FROM secrets WHERE id NOT LIKE 'password:%'");
+    Ok(db.all(query, |row| Ok((row.get(0)?, row.get(1)?))).await?.into_iter().collect())
+}
+
 /// Stores each secret as `rewrite` gives it, all or none, and returns whether any changed.
-/// An extra row holds an empty secret, so that a wrong key is noticed even before there is a real secret.
 pub async fn rewrite_secrets(database: &Database, rewrite: impl Fn(&str, String) -> Result<String>) -> Result<bool> {
-    const PROBE: &str = "sealing";
     let rewriting = async |db: &mut Connection| {
         db.lock_head(&["seq"]).await?;
-        let mut old: BTreeMap<String, String> = db
-            .all(sql!("SELECT id, secret FROM secrets"), |row| Ok((row.get(0)?, row.get(1)?)))
-            .await?
-            .into_iter()
-            .collect();
-        old.entry(PROBE.into()).or_default();
+        let old: Vec<(String, String)> =
+            db.all(sql!("SELECT id, secret FROM secrets"), |row| Ok((row.get(0)?, row.get(1)?))).await?;
         let new = old
             .iter()
             .map(|(id, secret)| Ok((id.clone(), rewrite(id, secret.clone())?)))
-            .collect::<Result<BTreeMap<_, _>>>()?;
+            .collect::<Result<Vec<_>>>()?;
         let has_changed = new != old;
         if has_changed {
             // Emptying the table makes SQLite blank its pages. An update could leave old text in their slack.

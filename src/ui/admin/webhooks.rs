@@ -3,7 +3,8 @@
 use actix_web::web;
 use askama::Template;
 
-use crate::register::admin::webhooks::{AddedWebhook, NewWebhook};
+use crate::error::Error;
+use crate::register::admin::webhooks::{AddedWebhook, NewAddress, NewWebhook};
 use crate::register::paging::{Limit, Paging};
 use crate::store::tables::deliveries::Delivery;
 use crate::ui::kit::form::Form;
@@ -20,7 +21,9 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config
         .route("/admin/webhooks/{id}/test", web::post().to(test))
         .route("/admin/webhooks/{id}/retry", web::post().to(retry));
-    config.route("/admin/webhooks/{id}/enable", web::post().to(enable));
+    config
+        .route("/admin/webhooks/{id}/enable", web::post().to(enable))
+        .route("/admin/webhooks/{id}/replace", web::post().to(replace));
 }
 
 const LIST: &str = "/ui/admin/webhooks";
@@ -33,6 +36,7 @@ struct WebhooksPage<'a> {
     /// Each webhook comes with its deliveries, the undelivered ones first, and the number that are undelivered.
     webhooks: Vec<(Webhook, Vec<Delivery>, u64)>,
     added: Option<AddedWebhook>,
+    locked: Vec<Webhook>,
 }
 
 async fn list(visitor: Visitor, added: Option<AddedWebhook>) -> Shown {
@@ -46,7 +50,8 @@ async fn list(visitor: Visitor, added: Option<AddedWebhook>) -> Shown {
         deliveries.append(&mut others);
         webhooks.push((webhook, deliveries, undelivered));
     }
-    visitor.form.show(&WebhooksPage { frame: &visitor.frame, form: &visitor.form, webhooks, added })
+    let locked = visitor.register.locked_secrets().await?.webhooks;
+    visitor.form.show(&WebhooksPage { frame: &visitor.frame, form: &visitor.form, webhooks, added, locked })
 }
 
 async fn add(mut visitor: Visitor) -> Shown {
@@ -61,6 +66,25 @@ async fn add(mut visitor: Visitor) -> Shown {
         return list(visitor, Some(added)).await;
     }
     list(visitor, None).await
+}
+
+async fn replace(mut visitor: Visitor) -> Shown {
+    let (admin, id) = (visitor.permit()?, visitor.segment::<String>()?);
+    let replaced = match visitor.form.text("address").trim().parse() {
+        Ok(url) => visitor.register.replace_endpoint(&admin, &id, NewAddress { url }).await,
+        Err(advice) => Err(Rejection::invalid("url", advice).into()),
+    };
+    // The form for a new webhook has a field called `url`, and the error must not stand beside that.
+    let replaced = match replaced {
+        Err(Error::Rejected(rejection)) => {
+            visitor.form.noting("", Err(format!("The address was not saved. {rejection}")))
+        }
+        other => {
+            visitor.form = Form::default();
+            Some(other?)
+        }
+    };
+    list(visitor, replaced).await
 }
 
 async fn test(visitor: Visitor) -> Shown {

@@ -209,6 +209,7 @@ async fn the_answer_shows_the_tiers_and_a_refusal_mends_the_total() {
 
     let citation = json!({"key": "solo.price", "periods": "3", "at": CHANGE, "less": ["spring", {"key": "ceiling", "percent": "5"}]});
     let id = app.agent.check(cited("Hello", citation.clone())).await["check_id"].clone();
-    assert_has(&app.admin.get(&format!("/checks/{}", text(&id))).await.ok()["citations"], json!([citation]));
+    let recorded = merged(citation, json!({"less": [{"key": "spring"}, {"key": "ceiling", "percent": "5"}]}));
+    assert_has(&app.admin.get(&format!("/checks/{}", text(&id))).await.ok()["citations"], json!([recorded]));
     app.finish().await;
 }

@@ -1,4 +1,4 @@
-//! Adding, disabling and removing webhooks.
+//! Adding, changing and removing webhooks.
 
 use crate::decide::{Command, Context, Decided, record};
 use crate::ledger::entry::{Change, EntryType};
@@ -43,6 +43,20 @@ impl Command for EnableWebhook {
 
     fn decide(&self, cx: &Context) -> Decided {
         change_webhook(cx, &self.0, |webhook| webhook.disabled_at = None)
+    }
+}
+
+/// A webhook that is given an address is enabled too.
+pub struct MoveWebhook {
+    pub id: String,
+    pub host: String,
+}
+
+impl Command for MoveWebhook {
+    fn needs(&self, _: &mut Needs) {}
+
+    fn decide(&self, cx: &Context) -> Decided {
+        change_webhook(cx, &self.id, |webhook| (webhook.host, webhook.disabled_at) = (self.host.clone(), None))
     }
 }
 
