@@ -127,8 +127,8 @@ def shares() -> None:
         with rig.register(name, 1000) as server:
             server.call(f"/claims/import?owner={rig.OWNER}&review_interval=90d", variants())
             for kind, (message, turns) in heavy_checks().items():
-                for door, (path, request) in requests(message, turns).items():
-                    flood(f"{name}, {kind} over {door}", server, path, request)
+                for entry_point, (path, request) in requests(message, turns).items():
+                    flood(f"{name}, {kind} over {entry_point}", server, path, request)
             cited = {"action": "Quote", "claims": [f"item{number}.price" for number in range(1, 201)]}
             flood(f"{name}, 200 citations", server, "/check_action", cited)
             with stalled_uploads(with_a_new_key(server), 35):

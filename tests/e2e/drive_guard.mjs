@@ -25,6 +25,6 @@ if (quote) {
   for await (const block of guard.stream(pieces, given)) delivered.push(block);
   console.log(JSON.stringify(delivered));
 } else {
-  const result = await (claims ? guard.send(deliver, message, claims, given) : guard.send(deliver, message, given));
+  const result = await guard.send(deliver, message, claims ? { ...given, claims } : given);
   console.log(JSON.stringify([delivered, result.sent, result.answer]));
 }

@@ -4,7 +4,6 @@ import json
 import re
 import subprocess
 import sys
-from datetime import UTC, datetime
 
 from rig import BINARY, ENVIRONMENT, PASSWORD, ROOT, Caller, serve
 from scripted_model import MENDED, STALE
@@ -65,29 +64,24 @@ def test_the_readmes_first_check(demo):
     assert shown["claims"][0].items() <= answer["claims"][0].items()
 
 
-def test_the_readme_with_ones_own_prices(tmp_path):
-    _, _, load, check = blocks(README)
-    (tmp_path / "prices.csv").write_text(blocks(README, "csv")[0])
+def test_the_readme_from_a_prompt_to_a_guarded_agent(model, tmp_path):
+    _, _, backtest, load = blocks(README)
+    (tmp_path / "prompt.md").write_text(blocks(README, "markdown")[0])
     (tmp_path / "chats.jsonl").write_text(blocks(README, "jsonl")[0])
-    # The test has the binary already, and starts the server itself.
-    commands = [line for line in load.splitlines() if not line.startswith(("cargo install", "claims-register serve"))]
-    printed = shell("\n".join([*commands, "echo $KEY"]).replace("a password of hers", PASSWORD), tmp_path)
-    assert "“£25” does not agree with Pro plan, per seat (£29.00 per month)." in printed
-    key = printed.split()[-1]
+    assert shell(backtest, tmp_path).startswith(blocks(README, "text")[0])
+    # The test starts the server itself.
+    commands = [line for line in load.splitlines() if not line.startswith("claims-register serve")]
+    key = shell("\n".join([*commands, "echo $KEY"]).replace("a password of hers", PASSWORD), tmp_path).split()[-1]
     with serve(tmp_path, until="Listening on .*\n") as greeting:
         url = greeting.split()[2]
-        answer = json.loads(shell(check.replace("http://127.0.0.1:8080", url), KEY=key))
-        assert answer["allowed"], answer
-        assert answer["claims"][0]["last_checked_at"].startswith(str(datetime.now(UTC).year))
         assert Caller(url, "none").post("/login", {"email": "dana@example.com", "password": PASSWORD})["token"]
-
-
-def test_the_readmes_agent(demo, model, tmp_path):
-    [example] = blocks(README, "python")
-    (tmp_path / "agent.py").write_text(example.replace("http://127.0.0.1:8080", demo.url))
-    model.will(STALE, MENDED)
-    openai = {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "none"}
-    assert shell(f"{sys.executable} agent.py", tmp_path, KEY=demo.agent.key, **openai) == f"{MENDED}\n"
+        [example] = blocks(README, "python")
+        (tmp_path / "agent.py").write_text(example.replace("http://127.0.0.1:8080", url))
+        mails = [("", "send_mail", {"to": "ann@example.org", "text": text}) for text in (STALE, MENDED)]
+        model.will(*mails, "It is on its way.")
+        openai = {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "none"}
+        printed = shell(f"{sys.executable} agent.py", tmp_path, KEY=key, **openai)
+        assert printed == f"To ann@example.org: {MENDED}\nIt is on its way.\n"
 
 
 def test_the_auditors_examples(demo, tmp_path):
@@ -125,6 +119,7 @@ def test_the_example_of_a_source(demo):
 def test_every_link_between_documents_leads_somewhere():
     pages = [
         ROOT / "README.md",
+        ROOT / "CHANGELOG.md",
         *ROOT.glob("docs/*.md"),
         *ROOT.glob("examples/*/README.md"),
         *ROOT.glob("clients/*/README.md"),

@@ -5,7 +5,7 @@
 
 import { Client } from "./client.js";
 import { Reply } from "./reply.js";
-import type { Citation, Options, OtherFigure, Result, ToolCheck } from "./types.js";
+import type { Options, Result, ToolCheck } from "./types.js";
 
 export * from "./types.js";
 export { Reply };
@@ -14,17 +14,7 @@ type Deliver = (text: string) => unknown;
 
 export class Guard extends Client {
   /** Calls `deliver` with the message or with a holding line. */
-  send(deliver: Deliver, message: string, options?: Options): Promise<Result>;
-  /** The same for a message that cites its claims. */
-  send(deliver: Deliver, message: string, claims: Citation[], action?: Options, other?: OtherFigure[]): Promise<Result>;
-  async send(
-    deliver: Deliver,
-    message: string,
-    given: Citation[] | Options = {},
-    action: Options = {},
-    otherFigures?: OtherFigure[],
-  ): Promise<Result> {
-    const options = Array.isArray(given) ? { otherFigures, ...action, claims: given } : given;
+  async send(deliver: Deliver, message: string, options: Options = {}): Promise<Result> {
     const reply = new Reply(this, { ...options, separator: "" });
     for await (const text of reply.finish(message)) await deliver(text);
     return reply.result;
