@@ -3,7 +3,7 @@
 import time
 from decimal import Decimal
 
-from claims_register import Guard, Json
+from claims_register import Guard, Json, NoAnswerError
 
 from .register import FailedError, Register
 from .shopper import Shopper
@@ -18,7 +18,7 @@ def tell_without_a_model(shopper: Shopper, alert: Json, agent: Register, guard: 
         try:
             if _is_over(shopper, alert, agent, guard):
                 return
-        except FailedError:
+        except (FailedError, NoAnswerError):
             pass
         time.sleep(RETRY_SECONDS)
 
@@ -35,14 +35,10 @@ def _is_over(shopper: Shopper, alert: Json, agent: Register, guard: Guard) -> bo
         watch["below"]
     ):
         return True
-    result = guard.send(
-        lambda _: None,
-        f"Good news: the price has dropped to {claim['display']}.",
-        [claim["key"]],
-        description="Tell a shopper of a price drop",
-        focus=claim["subject"],
-        **shopper.unprompted_action(),
-    )
-    if result.sent and result.answer:
-        say(shopper, result.text, result.answer.get("cards"))
-    return result.sent
+    text = f"Good news: the price has dropped to {claim['display']}."
+    action = {"description": "Tell a shopper of a price drop", "message": text, "focus": claim["subject"]}
+    checked = guard.check({"action": action | shopper.unprompted_action(), "claims": [claim["key"]]})
+    guard.report(checked, checked["allowed"])
+    if checked["allowed"]:
+        say(shopper, text, checked.get("cards"))
+    return bool(checked["allowed"])

@@ -8,7 +8,7 @@ import uuid
 from openai import OpenAIError
 from pydantic import ValidationError
 
-from claims_register import Guard, Json
+from claims_register import Guard, Json, NoAnswerError
 
 from .model import TOOLS, AddToCart, Answer, Model, SearchProducts, SetRevisit, SetWatch
 from .register import FailedError, Register, product
@@ -74,7 +74,7 @@ class Turn:
                     outcome = tools.run(request)
                 elif not isinstance(request, Answer):
                     return self.unprompted
-                elif (objection := self._answer(request)) is None:
+                elif (objection := self._answer(request, tries + 1 == ANSWER_TRIES and not self.unprompted)) is None:
                     return True
                 elif (tries := tries + 1) == ANSWER_TRIES:
                     return False
@@ -84,7 +84,7 @@ class Turn:
             messages += [call.message(), told]
         return False
 
-    def _answer(self, answer: Answer) -> str | None:
+    def _answer(self, answer: Answer, is_the_last_try: bool) -> str | None:
         """Returns what to mend, or None if the turn is over."""
         if RECOMMENDS.search(answer.text) and not answer.recommendation:
             return "The text recommends something. Put its id in `recommendation`, or recommend nothing."
@@ -102,22 +102,25 @@ class Turn:
         # The register reads the text by itself. What is cited is what the cards will show: a price, and what is usable.
         claims = [claim for product_id in ids for claim in self.agent.claims_of(product_id)]
         on_cards = [each["key"] for each in claims if each["value"] is not None or each["key"].endswith(".price")]
-        released: list[str] = []
-        context = self.shopper.context()
-        result = self.guard.send(released.append, answer.text, on_cards, infer=True, context=context, **action)
-        self._step(check_step(result.answer))
-        if result.answer is None:
-            raise FailedError("The answer could not be checked.")
-        if not released:
-            return objections(result.answer)
-        if result.sent:
+        request = {"claims": on_cards, "infer": True, "context": self.shopper.context()[-HISTORY:]}
+        # A second try may change the cards too, so the turn makes it, and not the guard's `send`.
+        try:
+            checked = self.guard.check(request | {"action": action | {"message": answer.text}})
+        except NoAnswerError as error:
+            self._step(check_step(None))
+            raise FailedError("The answer could not be checked.") from error
+        self._step(check_step(checked))
+        self.guard.report(checked, checked["allowed"], held=is_the_last_try and checked["next"] == "revise")
+        if not checked["allowed"] and not checked.get("say"):
+            return objections(checked)
+        if checked["allowed"]:
             self.has_spoken = True
             for step in self._held_steps:
                 self.shopper.show("step", step)
-            say(self.shopper, released[0], result.answer.get("cards"))
+            say(self.shopper, answer.text, checked.get("cards"))
         elif not self.unprompted:
-            say(self.shopper, released[0])
-            refusals = result.answer["refusals"]
+            say(self.shopper, checked["say"])
+            refusals = checked["refusals"]
             self.escalations = {each["escalation_id"]: each["key"] for each in refusals if each["escalation_id"]}
         return None
 

@@ -69,7 +69,7 @@ def send(request, typescript):
 def test_it_sends_holds_or_keeps_back_and_reports(send, demo):
     for quote, delivered, next_step, outcome in [
         (RIGHT, ["It is £29."], "send", "sent"),
-        (WRONG, [], "revise", "not_sent"),
+        (WRONG, [CANNOT], "revise", "not_sent"),
         (OVERDUE, ["Let me confirm that figure and get back to you."], "escalate", "not_sent"),
     ]:
         got, sent, answer = send(demo.url, demo.agent.key, *quote)
@@ -80,7 +80,7 @@ def test_it_sends_holds_or_keeps_back_and_reports(send, demo):
             outcome,
             "ann",
         )
-    assert send(demo.url, "a wrong key", *RIGHT) == [[], False, None]
+    assert send(demo.url, "a wrong key", *RIGHT) == [[CANNOT], False, None]
 
 
 def test_a_shadow_sends_as_before_and_fills_the_report(send, demo):
@@ -92,20 +92,20 @@ def test_a_shadow_sends_as_before_and_fills_the_report(send, demo):
 
 def test_only_a_shadow_sends_while_the_register_is_down(send):
     down = f"http://127.0.0.1:{free_port()}"
-    assert send(down, "key", *RIGHT) == [[], False, None]
+    assert send(down, "key", *RIGHT) == [[CANNOT], False, None]
     assert send(down, "key", *RIGHT, shadow=True) == [["It is £29."], True, None]
 
 
 @pytest.mark.parametrize("reply", [(503, "{}"), (200, "<html>"), (200, '{"allowed": "false"}'), (200, "null")])
 def test_nothing_is_sent_without_a_verdict(send, reply):
     with mock_server(lambda *_: reply) as url:
-        assert send(url, "key", *RIGHT) == [[], False, None]
+        assert send(url, "key", *RIGHT) == [[CANNOT], False, None]
 
 
 def test_nothing_is_sent_when_the_register_hangs(send):
     over = threading.Event()
     with mock_server(lambda *_: over.wait() and None) as url:
-        assert send(url, "key", *RIGHT, timeout=0.2) == [[], False, None]
+        assert send(url, "key", *RIGHT, timeout=0.2) == [[CANNOT], False, None]
         over.set()
 
 
@@ -198,7 +198,7 @@ def test_a_person_hears_of_a_reply_that_is_given_up(send, demo):
     send(demo.url, demo.agent.key, *WRONG)
     send(demo.url, demo.agent.key, STALE, revisions=[STALE])
     checks = demo.admin.get("/checks?recipient=ann")["items"]
-    assert [check["held"] for check in checks] == [True, False, False, False, False]
+    assert [check["held"] for check in checks] == [True, False, True, False, False]
 
 
 def test_a_stream_goes_out_in_checked_blocks_as_one_action(send, demo):

@@ -178,7 +178,8 @@ export class Reply {
   }
 
   async #giveUp(answer: Answer | null): Promise<void> {
-    if (answer && this.result.text && !this.draft?.calls.length) await this.#guard.report(answer, false, { held: true });
+    if (answer && this.result.text && !this.draft?.calls.length)
+      await this.#guard.report(answer, false, { held: true });
   }
 
   #check(block: string): Promise<Answer | null> {
