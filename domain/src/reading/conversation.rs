@@ -46,6 +46,8 @@ pub struct Conversation<'n> {
     /// These are the changes to the buyer's order that the agent last worked out.
     pub(super) swaps: Vec<Swap<'n>>,
     pub(super) last_buyers_turn: usize,
+    /// The buyer has spoken of something that they have already, or of a change to it.
+    pub(super) is_about_their_own: bool,
     /// This is the last sum of money that the buyer gave, with the number of its turn.
     pub(super) budget: Option<(Amount, usize)>,
     /// The buyer has named and counted nothing since the agent last gave a price.
@@ -78,6 +80,7 @@ impl<'n> Conversation<'n> {
             offered: Vec::new(),
             swaps: Vec::new(),
             last_buyers_turn: 0,
+            is_about_their_own: false,
             budget: None,
             is_as_last_priced: false,
             prompt,

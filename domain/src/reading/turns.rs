@@ -60,6 +60,8 @@ impl<'n> Conversation<'n> {
         );
         let sums = text.money().filter_map(|at| text.figure(at)).last();
         self.budget = sums.map(|figure| (CURRENT.likely_amount(&figure), self.turns)).or(self.budget);
+        self.is_about_their_own |=
+            linked.any(0..text.len(), Cue::OWN | Cue::PAST | Cue::CHANGE | Cue::REFUND | Cue::ORDER_ITSELF);
         let counts = Counts::of(linked);
         let named = self.cart.hear(linked, &counts, self.prompt, self.turns);
         let changes = |count: &Count| {

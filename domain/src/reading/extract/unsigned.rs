@@ -70,9 +70,7 @@ fn is_a_price_by_its_place(linked: &Linked, at: usize, name: &Span, was_asked: b
         let before = line.checked_sub(1).map(|last| &lines[last]).filter(|last| last.parent == lines[line].parent);
         let is_called_a_price =
             before.and_then(|last| last.span.clone().last()).is_some_and(|at| text.has(at, Cue::PRICE | Cue::TOTAL));
-        return is_called_a_price
-            || (is_beside_a_name && is_unlikely_a_count)
-            || (was_asked && text.len() == name.len() + 2);
+        return is_called_a_price || is_beside_a_name || (was_asked && text.len() == name.len() + 2);
     }
     is_unlikely_a_count && if name.is_empty() { is_beside_a_name } else { names_a_price(name.clone()) }
 }

@@ -67,6 +67,10 @@ impl Heard {
         self.words.get(&word).is_some_and(|sayings| sayings.iter().any(|(voice, _)| *voice > Voice::Shown))
     }
 
+    pub fn was_said_by_the_buyer(&self, word: Word) -> bool {
+        self.words.get(&word).is_some_and(|sayings| sayings.iter().any(|(voice, _)| *voice == Voice::Buyer))
+    }
+
     pub fn was_said_before(&self, word: Word, turn: usize) -> bool {
         self.words.get(&word).is_some_and(|sayings| sayings.iter().any(|(_, earlier)| *earlier < turn))
     }

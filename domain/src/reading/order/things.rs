@@ -146,8 +146,12 @@ impl<'n> Thing<'n> {
         true
     }
 
-    /// Returns the words of the thing's name that only its claims' aliases have.
+    /// Returns the words of the thing's name that only its claims' aliases have. A code such as `KT-300` gives none,
+    /// since it is sure to mean its own variant.
     pub fn alias_words(&self, linked: &Linked) -> Vec<Word> {
+        if self.span.clone().any(|at| linked.text.text(at).contains(|c: char| c.is_ascii_digit())) {
+            return Vec::new();
+        }
         let names = || self.claims.iter().take(limits::TIES).flat_map(|claim| &claim.words);
         let is_only_an_alias = |word: &Word| {
             let mut same = names().filter(|name| name.word == *word && name.zone != NamePart::Spare).peekable();

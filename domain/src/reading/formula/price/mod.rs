@@ -35,9 +35,13 @@ impl<'n> Reader<'_, 'n> {
         let is_linked = |thing: &Thing| {
             thing.span.end <= clause.at && (thing.span.end..clause.at).all(|at| self.linked.has(at, Cue::LINK))
         };
+        let is_a_bare_answer = || {
+            self.answers_what_it_would_cost(clause)
+                && !clause.sentence.clone().any(|at| self.linked.text.is_telling(at))
+        };
         given == Given::Price
             && !is_theirs
-            && self.own_things(clause).iter().any(|thing| thing.is_core && is_linked(thing))
+            && (self.own_things(clause).iter().any(|thing| thing.is_core && is_linked(thing)) || is_a_bare_answer())
     }
 
     pub fn priced(&mut self, clause: &Clause, given: Given) -> FigureMention<'n> {

@@ -20,7 +20,7 @@ impl<'n> Reader<'_, 'n> {
     /// Returns whether the figure is about what the buyer has, and not what they could have. The nearest cue decides.
     pub fn is_own(&self, clause: &Clause) -> bool {
         let (linked, text) = (self.linked, &self.linked.text);
-        if self.is_still_to_be_bought(clause) {
+        if self.is_still_to_be_bought(clause) || self.is_of_a_new_order(clause) {
             return false;
         }
         let line = &text.layout.lines[clause.line].span;
@@ -91,6 +91,16 @@ impl<'n> Reader<'_, 'n> {
         asks_for_a_price && !self.linked.any(self.linked.text.before(clause.at, 100), Cue::PAST)
     }
 
+    /// Returns whether the buyer has ordered since the last record, so that `your order` is no order in a record.
+    fn is_of_a_new_order(&self, clause: &Clause) -> bool {
+        let last_record = self.past.records.fields.last().map_or(0, |field| field.turn);
+        let is_new = |line: &Choice| !line.is_tentative && line.recorded.is_none() && line.turn > last_record;
+        !self.past.is_about_their_own
+            && self.past.cart.basket.lines.iter().any(is_new)
+            && clause.has(self.linked, Cue::ORDER_ITSELF | Cue::TOTAL | Cue::SUBTOTAL)
+            && !self.linked.any(clause.sentence.clone(), Cue::PAST)
+    }
+
     /// A record never backs the price of a thing that is named and has a claim, nor a comparison.
     fn may_be_a_field(&self, clause: &Clause, given: Given, subject: &Subject) -> bool {
         let is_compared = matches!(given, Given::Less | Given::Saving)
@@ -103,7 +113,8 @@ impl<'n> Reader<'_, 'n> {
             || is_compared
             || clause.rate.size.is_some()
             || is_of_a_claim()
-            || self.answers_what_it_would_cost(clause))
+            || self.answers_what_it_would_cost(clause)
+            || self.is_of_a_new_order(clause))
     }
 
     /// Returns whether the words speak of a recorded order as a whole, and not of what the message itself has listed.

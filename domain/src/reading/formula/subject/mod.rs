@@ -1,5 +1,6 @@
 //! Finds what a figure is about: what its own words name, or else what stands nearest.
 
+mod aliases;
 mod extents;
 mod inherited;
 mod named;

@@ -1,5 +1,6 @@
 //! Turns the things that a figure is about into choices, each with its variant and its extent.
 
+use super::aliases::OtherVariant;
 use crate::limits;
 use crate::reading::classify::clause::Clause;
 use crate::reading::document::Span;
@@ -98,7 +99,18 @@ impl<'n> Reader<'_, 'n> {
                 claims = chosen;
             }
         }
-        self.follow_the_buyers_use_of_an_alias(&mut claims, thing, clause);
+        match self.variant_against_alias(thing, &claims, clause) {
+            Some(OtherVariant::Meant(others)) => claims = others,
+            Some(OtherVariant::MayBeMeant(all)) => {
+                return Some(self.with_extent(
+                    Choice { is_plain: false, ..Choice::of(all) },
+                    Some(thing),
+                    clause,
+                    is_alone,
+                ));
+            }
+            None => {}
+        }
         let is_in_prose = clause.labels.is_empty() && clause.around.is_empty();
         let goes_on = !is_alone || self.previous().is_some_and(|said| said.clause.line == clause.line || is_in_prose);
         let earlier = self.open.lines.iter().rfind(|line| goes_on && overlap(&line.claims, &claims));

@@ -12,7 +12,6 @@ use crate::reading::order::choice::Choice;
 use crate::reading::order::heard::Precedence;
 use crate::reading::order::things::siblings;
 use crate::reading::order::things::{Thing, holds};
-use crate::reading::order::things::{overlap, things_in};
 use crate::rules::CURRENT;
 use crate::types::amount::Amount;
 use crate::types::measure::Measure;
@@ -93,28 +92,6 @@ impl<'n> Reader<'_, 'n> {
         let is_plain = claims.len() == 1;
         self.settle(&mut claims, Precedence::Latest, clause);
         Choice { is_plain, ..Choice::of(claims) }
-    }
-
-    /// After a buyer has asked for a `small tee`, `the tee` is the small one, even if only the large has that alias.
-    pub fn follow_the_buyers_use_of_an_alias(
-        &self,
-        claims: &mut Vec<&'n IndexedClaim>,
-        thing: &Thing<'n>,
-        clause: &Clause,
-    ) {
-        let (linked, aliases) = (self.linked, thing.alias_words(self.linked));
-        let Some((asked, span)) = self.question().filter(|_| !aliases.is_empty()) else { return };
-        let mut theirs = things_in(asked, span);
-        theirs.retain(|theirs| asked.evidence([theirs.span.clone()]).iter().any(|word| aliases.contains(word)));
-        let [only] = &theirs[..] else { return };
-        let (mut variants, said) = (siblings(claims, linked.names), linked.evidence(clause.own()));
-        let picks = |word| said.contains(&word) && !aliases.contains(&word);
-        if !narrow(&mut variants, picks, &linked.budget)
-            && overlap(&only.claims, &variants)
-            && !overlap(&only.claims, claims)
-        {
-            claims.clone_from(&only.claims);
-        }
     }
 
     /// In `£49, or £39 billed annually` the first figure is not of the variant that the second one names.
