@@ -35,8 +35,8 @@ async fn read_file(app: &App, otherwise: Value, rows: &str) -> (MockServer, Valu
 }
 
 async fn an_edit_reaches_the_sources_claims(app: &App) {
-    let (server, _) = read_file(app, json!({}), "a,A,10,\nb,B,20,").await;
-    always(&server, list("a,A,10,")).await;
+    let (server, _) = read_file(app, json!({}), "a,A,900,\nb,B,20,").await;
+    always(&server, list("a,A,900,")).await;
     read(app).await;
     app.person("lee@example.com", "owner").await;
     let edit = json!({"owner": "lee@example.com", "review_interval": "2h", "every": null, "decimal": "comma"});

@@ -288,6 +288,11 @@ pub(super) fn omission(key: &ClaimKey, check: &Check, at: Time) -> Option<String
                 "`{key}` is {value}, so it is in no total. Of a percentage, `less` can give the `percent` that is taken."
             )
         }
+        Omission::Unworkable(Unworkable::Outlasted(other)) => {
+            format!(
+                "No total was worked out, as `{other}` is only for the first part of that time. Cite those periods apart, with it in their `less`."
+            )
+        }
         Omission::Unworkable(Unworkable::Currency(other)) => {
             format!("No total was worked out, as `{other}` is in another currency than its lines.")
         }

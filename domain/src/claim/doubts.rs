@@ -8,6 +8,8 @@ use crate::types::amount::Amount;
 use crate::types::names::Note;
 use crate::types::prose::excerpt;
 
+/// A decimal mark that slips by one place moves a price by this factor.
+const SLIP: u64 = 10;
 pub const ZERO: &str = "The price is 0. If that is a placeholder, agents would call it free.";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,21 +44,28 @@ fn of_change(old: &Value, new: &Value, says_how_it_varies: bool) -> Option<Note>
     let (was, is) = (old.cells(), new.cells());
     let loses_tiers = was.qualifiers.tiers.is_some() && is.qualifiers.tiers.is_none();
     let loses_ceiling = was.qualifiers.at_most && !is.qualifiers.at_most && !is.qualifiers.at_least;
-    let is_a_multiple = |one: &Value, other: &Value| {
-        let (one, other) = (one.price()?.amount, other.price()?.amount);
-        [100_u64, 1000].into_iter().find(|factor| one != Amount::ZERO && other.times(*factor) == Some(one))
-    };
-    let what = match is_a_multiple(old, new).or(is_a_multiple(new, old)) {
-        Some(factor) => format!("It has moved by a factor of {factor}, as if cents or a decimal mark were misread."),
-        None if was.per.is_some() && is.per.is_none() && new.price().is_some() => {
+    let prices = old.price().zip(new.price());
+    let is_far_above =
+        |one: Amount, other: Amount| other > Amount::ZERO && other.times(SLIP).is_some_and(|far| one >= far);
+    let what = match prices {
+        Some((old, new)) if old.currency != new.currency => "Its currency has changed.".into(),
+        Some((old, new)) if !old.is_for_the_same_as(new) => "Its period or unit has changed.".into(),
+        Some((old, new)) if is_far_above(old.amount, new.amount) || is_far_above(new.amount, old.amount) => {
+            format!("It has moved by a factor of {SLIP} or more, as if cents or a decimal mark were misread.")
+        }
+        _ if was.per.is_some() && is.per.is_none() && new.price().is_some() => {
             "The period or unit was dropped, since none was given.".into()
         }
-        None if (loses_tiers || loses_ceiling) && !says_how_it_varies => {
+        _ if (loses_tiers || loses_ceiling) && !says_how_it_varies => {
             "It loses its tiers or its ceiling, since its new amount came without them.".into()
         }
-        None => return None,
+        _ => return None,
     };
-    format!("{what} It was {}.", excerpt(&old.to_string())).parse().ok()
+    format!("{what} {}", it_was(old)).parse().ok()
+}
+
+fn it_was(value: &Value) -> String {
+    format!("It was {}.", excerpt(&value.to_string()))
 }
 
 impl Claim {
@@ -70,9 +79,10 @@ impl Claim {
     pub fn weigh_doubts(&mut self, old: Option<&Self>, stated: Option<&Note>, says_how_it_varies: bool) {
         if let Some(old) = old.filter(|old| old.value != self.value) {
             let open = old.doubts.of_change.clone();
-            let is_undone = open.is_some() && of_change(&self.value, &old.value, false).is_some();
-            self.doubts.of_change =
-                of_change(&old.value, &self.value, says_how_it_varies).or(open).filter(|_| !is_undone);
+            let new = of_change(&old.value, &self.value, says_how_it_varies);
+            let gives_back_what_was_lost = new.is_none() && of_change(&self.value, &old.value, false).is_some();
+            let is_undone = |open: &Note| gives_back_what_was_lost || open.ends_with(&it_was(&self.value));
+            self.doubts.of_change = if open.as_ref().is_some_and(is_undone) { None } else { open.or(new) };
         }
         if stated.is_some() && stated != self.doubts.stated.as_ref() {
             self.void_check();

@@ -80,6 +80,8 @@ pub struct UnitTables {
     pub count_words: &'static [(u64, &'static str)],
     /// These words divide the parts of a text such as `seat per month`.
     pub per_words: &'static str,
+    /// These words limit a discount to the length of time that follows, as in `first 8 weeks`.
+    pub first_words: &'static str,
     /// Each row gives units that convert, by their sizes. The first row that has both of two units decides.
     pub sizes: &'static [&'static [(Unit, u64)]],
 }

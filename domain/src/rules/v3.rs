@@ -50,6 +50,7 @@ pub const FORMULAS: UnitTables = UnitTables {
         (1_000_000_000, "billion bn"),
     ],
     per_words: "per pro por par je",
+    first_words: "first erste ersten erster primer primera primeros primeras premier première premiers premières",
     sizes: &[
         &[
             (Unit::Second, 1),

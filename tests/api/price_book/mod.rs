@@ -4,6 +4,7 @@ mod checks;
 mod customers;
 mod keeping;
 mod quotes;
+mod safe_defaults;
 mod schedule;
 
 use crate::rig::*;

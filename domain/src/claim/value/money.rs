@@ -145,7 +145,7 @@ impl ValueKind for Money {
         held.price().is_some_and(|held| {
             self.amount == held.amount
                 && self.currency == held.currency
-                && self.per.as_ref().zip(held.per.as_ref()).is_none_or(|(seen, held)| is_the_same_basis(seen, held))
+                && self.is_for_the_same_as(held)
                 && same_where_both_say(&self.tiers, &held.tiers)
                 && same_where_both_say(&self.tax, &held.tax)
         })
@@ -174,4 +174,11 @@ fn is_the_same_basis(seen: &str, held: &str) -> bool {
         per.replace('/', " per ").split(" per ").map(|part| part.trim().to_owned()).collect::<HashSet<_>>()
     };
     parts(&seen).is_subset(&parts(&held)) || parts(&held).is_subset(&parts(&seen))
+}
+
+impl Money {
+    /// Returns whether two prices are for the same period and unit, as far as both say.
+    pub fn is_for_the_same_as(&self, other: &Self) -> bool {
+        self.per.as_ref().zip(other.per.as_ref()).is_none_or(|(own, other)| is_the_same_basis(own, other))
+    }
 }

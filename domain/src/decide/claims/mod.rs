@@ -288,7 +288,15 @@ impl Command for PatchClaim {
             min_order: patch.min_order,
         };
         let new_conditions = claim.set_conditions(old.conditions.patched(&conditions));
-        let new_value = patch.value.as_ref().is_some_and(|value| claim.set_value(value)) || new_next || new_conditions;
+        // The owner confirmed the value for that customer, and for nobody else.
+        let is_for_others = old.customer.is_some() && claim.customer != old.customer;
+        if is_for_others {
+            claim.void_check();
+        }
+        let new_value = patch.value.as_ref().is_some_and(|value| claim.set_value(value))
+            || new_next
+            || new_conditions
+            || is_for_others;
         if claim.owner != old.owner {
             claim.void_check();
         } else if new_value && cx.state.acts_for(me, old.owner.as_ref()) {

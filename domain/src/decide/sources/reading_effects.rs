@@ -162,10 +162,7 @@ impl<'a> ReadingEffects<'a> {
                 Some("its cell holds another kind of value than its claim does. Correct it, or give a `type` column."),
             ),
             (Seen::Item(item), ..) => (self.set(key, reading, resolved, item)?, None),
-            (Seen::Gone { source_time: Some(time) }, ..) if resolved.is_none() => {
-                (Some(self.retire_unseen(key, *time)?), None)
-            }
-            (Seen::Gone { source_time }, ..) => (self.retire(resolved, *source_time)?, None),
+            (Seen::Gone { source_time }, ..) => (self.retire(key, resolved, *source_time)?, None),
             (Seen::NotForSale { .. }, ..) => (Some(self.unconfirm(key, resolved, SkipReason::NotForSale)?), None),
             (Seen::Unsupported(cause), ..) => {
                 (Some(self.unconfirm(key, resolved, SkipReason::Unsupported)?), Some(&**cause))
@@ -325,32 +322,26 @@ impl<'a> ReadingEffects<'a> {
     /// The retired claim keeps the timestamp, so that an older reading which arrives late cannot bring it back.
     fn retire(
         &mut self,
+        key: &ClaimKey,
         resolved: Option<ResolvedClaim>,
         source_time: Option<Time>,
     ) -> Result<Option<SkipReason>, NotLoaded> {
         let is_news = |resolved: &ResolvedClaim| resolved.claim.is_live() || source_time > resolved.claim.source_time;
-        let Some(mut claim) = resolved.filter(is_news).map(|resolved| resolved.detached(self.cx.now)) else {
-            return Ok(Some(SkipReason::NoClaim));
+        let claim = match resolved {
+            Some(resolved) => is_news(&resolved).then(|| resolved.detached(self.cx.now)),
+            // A `gone` may overtake the only reading of its item.
+            None => source_time.and(key.parse().ok()).map(|statement| {
+                let none_left = Value::Stock(Stock { in_stock: false, quantity: None });
+                Claim::new(key.clone(), statement, none_left, self.source.review_interval)
+            }),
         };
+        let Some(mut claim) = claim else { return Ok(Some(SkipReason::NoClaim)) };
         self.report.gone += 1;
         claim.retired_at.get_or_insert(self.cx.now);
         (claim.next, claim.source) = (None, Some(self.source.name.clone()));
         claim.source_time = claim.source_time.max(source_time);
         self.claims.push(finished(self.cx, claim)?);
         Ok(None)
-    }
-
-    /// A `gone` may overtake the only reading of its item. A retired claim then keeps that reading from counting.
-    fn retire_unseen(&mut self, key: &ClaimKey, source_time: Time) -> Result<SkipReason, NotLoaded> {
-        if let Ok(statement) = key.parse() {
-            let none_left = Value::Stock(Stock { in_stock: false, quantity: None });
-            let mut claim = Claim::new(key.clone(), statement, none_left, self.source.review_interval);
-            (claim.source, claim.source_time) = (Some(self.source.name.clone()), Some(source_time));
-            claim.retired_at = Some(self.cx.now);
-            self.claims.push(finished(self.cx, claim)?);
-            self.settled.insert(key.clone());
-        }
-        Ok(SkipReason::NoClaim)
     }
 
     /// Takes away the claim's confirmation, because its value may not be what a buyer can have.

@@ -35,6 +35,8 @@ pub enum Unworkable {
     OtherDay(ClaimKey),
     /// This claim is not of the kind or the `use` that the formula takes it for.
     Misused(ClaimKey),
+    /// This discount is for the first weeks or months, and the order lasts longer.
+    Outlasted(ClaimKey),
     /// The result is negative, or too large to hold.
     OutOfRange,
 }

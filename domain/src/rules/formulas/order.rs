@@ -3,10 +3,11 @@
 use super::evaluate::{Bound, Evaluator, Unworkable, Worked};
 use crate::claim::Use;
 use crate::claim::value::{Tax, Value};
-use crate::records::formula::{Adjustment, Formula, Order, OrderPart};
+use crate::records::formula::{Adjustment, Duration, Formula, Line, Order, OrderPart};
 use crate::records::snapshot::Snapshot;
 use crate::types::amount::Amount;
 use crate::types::currency::Currency;
+use crate::types::measure::Measure;
 use crate::types::names::ClaimKey;
 
 pub struct Bill {
@@ -170,6 +171,20 @@ impl Evaluator<'_> {
         }
     }
 
+    fn outlasts(&self, line: &Formula, discount: &Snapshot) -> bool {
+        let tables = self.rules.tables();
+        let Some(offered) = tables.opening_time(&discount.statement) else { return false };
+        let lasts = |line: &Line| match line.duration? {
+            Duration::Time(time) => Some(time),
+            Duration::Periods(count) => {
+                let period = tables.per(self.claim(&line.key).ok()?.value.price()?.per.as_deref()?).time?;
+                Some(Measure { amount: period.amount.times(count)?, ..period })
+            }
+        };
+        let mut shares = line.lines().into_iter().filter_map(|line| tables.convert(lasts(line)?, offered));
+        shares.any(|share| share.times > share.over)
+    }
+
     /// Returns the adjustment as its claim gives it, before it is applied to anything.
     fn terms_of(&self, order: &Order, adjustment: &Adjustment, value: &Value) -> Result<Applied, Unworkable> {
         let (claim, used_as) = (self.claim(&adjustment.key)?, adjustment.r#use);
@@ -223,6 +238,10 @@ impl Evaluator<'_> {
         }
         if claim.conditions.min_order.is_some_and(|least| ordered < least) {
             return Ok(Applied { skipped: Some(NotApplied::UnderMinimum), ..applied });
+        }
+
+        if applied.r#use == Use::Discount && places.iter().any(|place| self.outlasts(&order.lines[*place], claim)) {
+            return Err(Unworkable::Outlasted(applied.key));
         }
 
         // A second tax is added on top of the first, so this test goes by the claims and not by `running`.

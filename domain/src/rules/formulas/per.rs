@@ -79,6 +79,16 @@ impl UnitTables {
         words_and_numerals(&lowered).windows(2).any(|pair| pair[0] == "per" && is_a_thing(pair[1]))
     }
 
+    /// Returns how long an offer lasts, if its statement is such as `Half price for the first 8 weeks`.
+    pub fn opening_time(&self, statement: &str) -> Option<Measure> {
+        // In `first-time buyers` and `first-year students` the words say for whom, and not for how long.
+        let lowered = statement.to_lowercase().replace('-', "_");
+        let words: Vec<&str> = lowered.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let after = &words[words.iter().position(|word| lists(self.first_words, word))? + 1..];
+        let unit = after.iter().take(2).position(|word| self.unit_named(word).is_some_and(Unit::is_time))?;
+        self.per(&after[..=unit].join(" ")).time
+    }
+
     /// Returns how many of `basis` there are in `measure`, or `None` if they measure different things.
     pub fn convert(&self, measure: Measure, basis: Measure) -> Option<Ratio> {
         let size_in = |row: &[(Unit, u64)], unit| row.iter().find(|(known, _)| *known == unit).map(|(_, size)| *size);
