@@ -19,7 +19,8 @@ const FORMAT_1: &str = include_str!("../../tests/released/format-1-complete/sqli
 const FORMAT_2: &str = include_str!("../../tests/released/format-2/sqlite/ledger.jsonl");
 const FORMAT_3: &str = include_str!("../../tests/released/format-3/sqlite/ledger.jsonl");
 const FORMAT_3_REVIEWS: &str = include_str!("../../tests/released/format-3-reviews/sqlite/ledger.jsonl");
-const LEDGERS: &[&str] = &[FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_3_REVIEWS];
+const RELEASE_0_3_0: &str = include_str!("../../tests/released/0.3.0/sqlite/ledger.jsonl");
+const LEDGERS: &[&str] = &[FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_3_REVIEWS, RELEASE_0_3_0];
 
 fn lines(ledger: &str) -> impl Iterator<Item = LedgerLine> {
     ledger.lines().map(|line| serde_json::from_str(line).unwrap())
@@ -110,13 +111,15 @@ fn what_version_3_added_cannot_be_edited_unnoticed() {
         with(UnitTables { unit_words: &[], ..tables() }),
         with(UnitTables { count_words: &[], ..tables() }),
         with(UnitTables { per_words: "", ..tables() }),
+        with(UnitTables { first_words: "", ..tables() }),
         with(UnitTables { sizes: &[], ..tables() }),
         Rules { rough_percent: 0, ..with(tables()) },
     ] {
         let versions = [&changed];
         let mut replay = Replay::new(&versions, None);
         assert!(
-            lines(FORMAT_3).any(|line| replay.next(&line).is_err_and(|flaw| flaw.cause.contains("recorded verdict"))),
+            lines(RELEASE_0_3_0)
+                .any(|line| replay.next(&line).is_err_and(|flaw| flaw.cause.contains("recorded verdict"))),
             "{changed:?}"
         );
     }

@@ -4,7 +4,7 @@
 
 use crate::rig::*;
 
-on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens, format_3_opens, format_3_with_reviews_opens, work_that_was_under_way_is_finished, the_first_release_is_upgraded_sealed_and_moved);
+on_both_databases!(Database: format_1_opens, format_1_with_every_entry_and_refusal_opens, format_2_opens, format_3_opens, format_3_with_reviews_opens, release_0_3_0_opens, work_that_was_under_way_is_finished, the_first_release_is_upgraded_sealed_and_moved);
 
 async fn format_1_opens(database: &Database) {
     opens_verifies_and_serves("format-1", database).await;
@@ -24,6 +24,10 @@ async fn format_3_opens(database: &Database) {
 
 async fn format_3_with_reviews_opens(database: &Database) {
     opens_verifies_and_serves("format-3-reviews", database).await;
+}
+
+async fn release_0_3_0_opens(database: &Database) {
+    opens_verifies_and_serves("0.3.0", database).await;
 }
 
 /// Those tables as schema 4 to 6 had them after a kill: an accepted import with one slice to go, and one never accepted.
@@ -122,6 +126,8 @@ async fn the_first_release_is_upgraded_sealed_and_moved(database: &Database) {
     std::fs::copy(file("register.sqlite"), first.path("claims.db")).unwrap();
     let has_a_secret = || memchr::memmem::find(&first.bytes(), b"whsec_").is_some();
     assert!(has_a_secret());
+    assert_says(&first.run(&["backup", &first.path("copy.db").to_string_lossy()]), "The copy has them sealed");
+    assert!(memchr::memmem::find(&std::fs::read(first.path("copy.db")).unwrap(), b"whsec_").is_none());
     serve(&first).await.stop().await;
     assert!(!has_a_secret());
 
