@@ -3,6 +3,7 @@ use actix_web::{delete, get, post};
 use domain::answers::webhook::WebhookView;
 use utoipa_actix_web::service_config::ServiceConfig;
 
+use super::extract::Admin;
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
 use crate::register::Register;
@@ -21,8 +22,6 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(remove_webhook)
         .service(list_deliveries);
 }
-
-type Admin = Permit<may::Administer>;
 
 /// List events, oldest first, or wait for the next
 #[utoipa::path(tag = "events", params(EventQuery), responses((status = 200, description = "`next_cursor` is always set.", body = Page<Event>)))]

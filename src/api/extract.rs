@@ -12,13 +12,14 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::openapi;
-use crate::auth::permits::{Ability, Permit};
+use crate::auth::permits::{Ability, Permit, may};
 use crate::error::Error;
 use crate::http::problem::Problem;
 use crate::http::{body, request, strict};
 use domain::types::rejection::Rejection;
 use domain::types::serde_text::json_text;
 
+pub type Admin = Permit<may::Administer>;
 pub type Answered = Result<HttpResponse, Problem>;
 
 /// The body must have a schema. A ledger record has none, so the compiler keeps it from being sent as an answer.

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
 
+use super::extract::Admin;
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
 use crate::auth::sessions::SignedIn;
@@ -29,8 +30,6 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(reset_password);
     config.service(list_keys).service(create_key).service(replace_key).service(revoke_key);
 }
-
-type Admin = Permit<may::Administer>;
 
 /// Sign in
 #[utoipa::path(tag = "people", security(()), request_body = Login, responses((status = 200, description = "A token for 12 hours.", body = SignedIn)))]

@@ -4,6 +4,7 @@ use domain::answers::source::ReadReportView;
 use domain::answers::source::SourceView;
 use utoipa_actix_web::service_config::ServiceConfig;
 
+use super::extract::Admin;
 use super::extract::{Answered, Body, Parameters, Segment, created, no_content, ok};
 use crate::auth::permits::{Permit, may};
 use crate::register::Register;
@@ -22,8 +23,6 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(read_source)
         .service(push_readings);
 }
-
-type Admin = Permit<may::Administer>;
 
 /// List sources
 #[utoipa::path(tag = "sources", params(Paging), responses((status = 200, description = "Each with its last read.", body = Page<SourceView>)))]

@@ -16,7 +16,7 @@ use url::form_urlencoded::byte_serialize;
 use crate::outbound::http::{self, Web};
 use domain::limits;
 use domain::types::names::{Email, WebUrl};
-use domain::types::prose::excerpt;
+use domain::types::prose::one_line;
 
 pub struct Provider {
     pub issuer: WebUrl,
@@ -59,7 +59,7 @@ struct PublishedKeys {
 /// What an ID token or the UserInfo endpoint says.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Identity {
+struct PersonClaims {
     sub: String,
     aud: Json,
     azp: Option<String>,
@@ -70,7 +70,7 @@ struct Identity {
     xms_edov: Json,
 }
 
-impl Identity {
+impl PersonClaims {
     /// Returns `None` if the provider says nothing either way. Some providers write a boolean as text.
     fn is_verified(&self) -> Option<bool> {
         let said = [&self.email_verified, &self.xms_edov].into_iter().find(|said| !said.is_null())?;
@@ -91,17 +91,24 @@ async fn ask<T: DeserializeOwned>(
     let (status, body) = answered.map_err(|failure| failure.reason)?;
     if !status.is_success() {
         let problem: Json = serde_json::from_slice(&body).unwrap_or_default();
-        let words = ["error", "error_description"].into_iter().filter_map(|field| problem[field].as_str().map(excerpt));
+        let words =
+            ["error", "error_description"].into_iter().filter_map(|field| problem[field].as_str().map(providers_words));
         return Err(words.fold(format!("The provider answered {status}"), |all, words| format!("{all}: {words}")));
     }
     serde_json::from_slice(&body).map_err(|_| "The provider's answer is not as OpenID Connect has it".into())
 }
 
+/// Returns enough of what a provider wrote for an admin to act on.
+pub fn providers_words(text: &str) -> String {
+    one_line(text).chars().take(300).collect()
+}
+
 fn why_refused(error: jsonwebtoken::errors::Error) -> String {
     match error.kind() {
-        ErrorKind::InvalidAudience => "The ID token has another audience".into(),
-        ErrorKind::InvalidIssuer => "The ID token has another issuer".into(),
+        ErrorKind::InvalidAudience => "The ID token has another audience than `--oidc-client-id`".into(),
+        ErrorKind::InvalidIssuer => "The ID token has another issuer than `--oidc-issuer`".into(),
         ErrorKind::ExpiredSignature => "The ID token has expired".into(),
+        ErrorKind::ImmatureSignature => "The ID token is not valid yet, so a clock may be wrong".into(),
         ErrorKind::MissingRequiredClaim(claim) => format!("The ID token has no `{claim}`"),
         _ => "The ID token is malformed, or is not signed by the provider".into(),
     }
@@ -120,10 +127,9 @@ impl Provider {
         let address = format!("{}/.well-known/openid-configuration", self.issuer.trim_end_matches('/'));
         let found: Discovered = ask(web, &address, None, None).await?;
         if found.issuer != *self.issuer {
-            return Err(format!(
-                "`--oidc-issuer` must be as the provider writes it, which is {}",
-                excerpt(&found.issuer)
-            ));
+            let advice =
+                if found.issuer.contains("{tenantid}") { ", with your tenant's id for {tenantid}" } else { "" };
+            return Err(format!("`--oidc-issuer` must be {}{advice}", providers_words(&found.issuer)));
         }
         Ok(found)
     }
@@ -168,7 +174,7 @@ impl Provider {
     }
 
     /// Checks the ID token's signature, issuer, audience, expiry and nonce.
-    async fn open(&self, web: &Web, found: &Discovered, trip: &Trip, id_token: &str) -> Result<Identity, String> {
+    async fn open(&self, web: &Web, found: &Discovered, trip: &Trip, id_token: &str) -> Result<PersonClaims, String> {
         let header = jsonwebtoken::decode_header(id_token).map_err(why_refused)?;
         // A shared key is only ever the client's secret, so that no published key can pass for one.
         let keys: Vec<DecodingKey> = if header.alg.family() == AlgorithmFamily::Hmac {
@@ -185,11 +191,12 @@ impl Provider {
                 .collect()
         };
         let mut validation = Validation::new(header.alg);
+        validation.validate_nbf = true;
         validation.set_issuer(&[&found.issuer]);
         validation.set_audience(&[&self.client_id]);
         validation.set_required_spec_claims(&["iss", "sub", "aud", "exp"]);
         let opened =
-            keys.iter().map(|key| jsonwebtoken::decode::<Identity>(id_token, key, &validation)).reduce(Result::or);
+            keys.iter().map(|key| jsonwebtoken::decode::<PersonClaims>(id_token, key, &validation)).reduce(Result::or);
         let identity = opened.ok_or("The ID token is signed by no key of the provider's")?.map_err(why_refused)?.claims;
 
         let has_other_audiences =
@@ -211,15 +218,16 @@ impl Provider {
         if let Some(address) =
             found.userinfo_endpoint.filter(|_| identity.email.is_none() || identity.is_verified().is_none())
         {
-            let info: Identity = ask(web, &address, Some(&format!("Bearer {}", tokens.access_token)), None).await?;
+            let info: PersonClaims = ask(web, &address, Some(&format!("Bearer {}", tokens.access_token)), None).await?;
             if info.sub != identity.sub {
                 return Err("The provider's UserInfo is of someone else".into());
             }
-            identity = info;
+            identity = if info.email.is_some() { info } else { identity };
         }
         match (identity.is_verified(), identity.email) {
             (Some(true), Some(email)) => email.parse(),
-            (Some(_), _) => Err("The provider gave no verified email".into()),
+            (_, None) => Err("The provider gave no verified email. It must send the claim `email`".into()),
+            (Some(false), Some(email)) => Err(format!("The provider gave no verified email: it has not verified {} or its domain", providers_words(&email))),
             (None, _) => Err("The provider gave no verified email. It must send `email_verified`, or in Microsoft Entra ID the optional claim `xms_edov`".into()),
         }
     }

@@ -44,12 +44,28 @@ impl Sealing {
         Ok(format!("{PREFIX}{}", BASE64_STANDARD.encode([&nonce[..], &sealed.map_err(|_| failed())?].concat())))
     }
 
+    pub fn has_a_key(&self) -> bool {
+        !self.keys.is_empty()
+    }
+
+    pub fn is_sealed(stored: &str) -> bool {
+        stored.starts_with(PREFIX)
+    }
+
     /// Returns `None` if none of the keys opens the secret. What an earlier release stored may be in clear.
     pub fn open(&self, id: &str, stored: &str) -> Option<String> {
-        match stored.starts_with(PREFIX) {
+        match Self::is_sealed(stored) {
             true => self.keys.iter().find_map(|key| opened_with(key, id, stored)),
             false => Some(stored.to_owned()),
         }
+    }
+
+    /// Returns whether a secret is of two bytes at most, as the `{}` of a source with no headers is.
+    /// That needs no key, and so nobody is asked again for headers that there never were.
+    pub fn holds_nothing(stored: &str) -> bool {
+        const NONCE_AND_TAG: usize = 24 + 16;
+        let sealed = stored.strip_prefix(PREFIX).and_then(|sealed| BASE64_STANDARD.decode(sealed).ok());
+        sealed.map_or(stored.len(), |bytes| bytes.len().saturating_sub(NONCE_AND_TAG)) <= "{}".len()
     }
 
     /// Returns the secret sealed by today's key. One that cannot be opened is kept, since its key may yet be found.

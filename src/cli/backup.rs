@@ -5,7 +5,7 @@ use std::path::Path;
 use super::settings::Shared;
 use super::{Result, say};
 use crate::auth::secret::Secret;
-use crate::register::copies::back_up;
+use crate::register::copies::{back_up, word_on_clear_secrets};
 use crate::store::db::backup_drafts::BackupDraft;
 use crate::store::{Database, Location, Opening};
 
@@ -21,15 +21,17 @@ pub async fn run(file: &Path, shared: &Shared) -> Result {
     Database::open(&location, Opening::AsItIs).await?.close().await;
     let draft =
         BackupDraft::new(database, file).map_err(|error| format!("{} cannot be written: {error}", file.display()))?;
-    back_up(&location, draft.file.path(), &shared.sealing(&location)?).await?;
+    let sealing = shared.sealing(&location)?;
+    back_up(&location, draft.file.path(), &sealing).await?;
     draft.file.as_file().sync_all()?;
     draft.file.persist_noclobber(file).map_err(|error| {
         if error.error.kind() == std::io::ErrorKind::AlreadyExists { exists() } else { error.to_string() }
     })?;
+    word_on_clear_secrets(&location, &sealing).await?.into_iter().try_for_each(say)?;
     let secret = Some(Secret::file_beside(database)).filter(|secret| secret.exists());
     let secret = secret.map_or("the `--secret`".into(), |secret| secret.display().to_string());
     say(format!(
-        "Backed up to {}. It does not hold the secret: keep {secret} apart from it. Without that, the copy signs with another key, and asks for its sources' and webhooks' secrets again.",
+        "Backed up to {}. It does not hold the secret: keep {secret} apart from it. It signs the checkpoints, and opens what is sealed.",
         file.display()
     ))
 }

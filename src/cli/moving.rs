@@ -3,7 +3,7 @@
 use super::settings::Shared;
 use super::{Result, progress_bar, say};
 use crate::auth::secret::Secret;
-use crate::register::copies::move_register;
+use crate::register::copies::{move_register, word_on_clear_secrets};
 use crate::store::db::location::Location;
 use crate::verify::{self, Anchor};
 use domain::types::prose::counted;
@@ -11,7 +11,8 @@ use domain::types::prose::counted;
 pub async fn run(to: &str, shared: &Shared) -> Result {
     let (from, to) = (shared.location()?, to.parse::<Location>().map_err(|error| format!("`--to`: {error}"))?);
     let bar = progress_bar("Moving")?;
-    move_register(&from, &to, &shared.sealing(&from)?).await?;
+    let sealing = shared.sealing(&from)?;
+    move_register(&from, &to, &sealing).await?;
     let show = |done, all| {
         bar.set_length(all);
         bar.set_position(done);
@@ -20,6 +21,7 @@ pub async fn run(to: &str, shared: &Shared) -> Result {
     bar.finish_and_clear();
     let verified = verified.map_err(|flaw| format!("the copy does not verify, so do not use it: {flaw}"))?;
 
+    word_on_clear_secrets(&from, &sealing).await?.into_iter().try_for_each(say)?;
     let secret_file = match &from {
         Location::Sqlite(file) => Some(Secret::file_beside(file)).filter(|file| file.exists()),
         Location::Postgres(_) => None,

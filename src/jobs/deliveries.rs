@@ -87,7 +87,8 @@ async fn record(register: &Register, due: &Delivery, attempt: Attempt) -> Result
                 After::DeliveryFailed { attempts: due.attempts, retry_after, jitter: random::random::<1>()?[0] },
                 now,
             );
-            tracing::warn!(event = due.event_id, attempts = due.attempts, reason, "a delivery failed");
+            let webhook = due.target.parse::<Email>().is_err().then_some(&*due.target);
+            tracing::warn!(event = due.event_id, webhook, attempts = due.attempts, reason, "a delivery failed");
             (if next.is_some() { DeliveryStatus::Pending } else { DeliveryStatus::Failed }, reason, next)
         }
     };

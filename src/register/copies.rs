@@ -27,3 +27,15 @@ pub async fn move_register(from: &Location, to: &Location, sealing: &Sealing) ->
     Database::open(from, Opening::AsItIs).await?.close().await;
     Ok(copy::copy(from, to, Meanwhile::NobodyWrites, |id, stored| sealing.reseal(id, stored)).await?)
 }
+
+/// Returns what becomes, in a copy, of the secrets that an earlier release left in clear, if there are any.
+pub async fn word_on_clear_secrets(location: &Location, sealing: &Sealing) -> Result<Option<&'static str>> {
+    let database = Database::open(location, Opening::AsItIs).await?;
+    let secrets = credentials::sent_secrets(&mut database.read().await?).await;
+    database.close().await;
+    let has_any = secrets?.values().any(|stored| !Sealing::is_sealed(stored) && !Sealing::holds_nothing(stored));
+    Ok(has_any.then_some(match sealing.has_a_key() {
+        true => "Sources' or webhooks' secrets are in clear in the original. The copy has them sealed, by the secret or sealing key that this command had.",
+        false => "Sources' or webhooks' secrets are in clear in the original and in the copy, since this command had no `--secret`.",
+    }))
+}

@@ -170,7 +170,7 @@ impl WriterState {
 
     /// Drops cached records. It must be called only under the lock, when nothing is waiting to be flushed.
     fn trim(&mut self) {
-        if self.records.escalations.size() > limits::CACHED_ESCALATIONS {
+        if self.is_full() {
             self.records.escalations = PartialTable::default();
         }
         self.shed_claims();

@@ -44,7 +44,11 @@ impl Shop {
         let server = serve(database, &["--secret", SECRET]).await;
         let admin = Client::new(server.url(), &server.admin_key("root").await.unwrap());
         let source = json!({"name": "shop", "kind": "file", "url": url, "headers": {"x-key": "in-a-header"}, "trust": "authority", "owner": DANA});
-        admin.post("/sources", source).await.expect(201);
+        admin.post("/sources", source.clone()).await.expect(201);
+        admin
+            .post("/sources", merged(source, json!({"name": "open", "headers": {}, "trust": "witness"})))
+            .await
+            .expect(201);
         let webhook = admin.post("/webhooks", json!({"url": format!("{}/in-the-hook", shop.uri())})).await.expect(201);
         admin.send("POST", "/sources/shop/read", "").await.ok();
         assert!(!admin.get("/ledger").await.text.contains("in-the-address"));
@@ -100,16 +104,28 @@ async fn without_its_key_a_register_starts_and_asks_again(database: &Database) {
     assert_eq!(admin.get("/claims/mug.price").await.ok()["display"], "£5.00");
     assert_says(text(&admin.send("POST", "/sources/shop/read", "").await.ok()["reason"]), "give them again");
     assert_eq!(admin.patch("/sources/shop", json!({"adopt": true})).await.expect(422)["field"], "url");
+    assert_eq!(admin.patch("/sources/shop", json!({"url": shop.url})).await.expect(422)["field"], "headers");
+    admin.patch("/sources/open", json!({"url": shop.url})).await.ok();
     server.run_jobs().await.unwrap();
     let webhook = format!("/webhooks/{}", text(&shop.webhook["id"]));
     let waiting = admin.list(&format!("{webhook}/deliveries")).await;
     assert_eq!(waiting[0]["status"], "pending");
     assert_says(text(&waiting[0]["detail"]), "Give the address again");
+    admin.post("/users", json!({"email": DANA, "role": "admin", "password": PASSWORD})).await.expect(201);
+    let mut browser = Browser::signed_in(server.url(), DANA).await;
+    for (page, words) in [
+        ("/ui", "the source shop"),
+        ("/ui", "the webhook to 127.0.0.1"),
+        ("/ui/admin/sources/shop/edit", "Give them again"),
+        ("/ui/admin/webhooks", "Give it again"),
+    ] {
+        assert_says(&browser.page(page).await, words);
+    }
     server.stop().await;
 
     // That start destroyed nothing, so the key still opens them if it is found.
     let server = serve(database, &["--secret", SECRET]).await;
-    assert_eq!(admin.at(server.url()).list("/sources").await[0]["url"], shop.url);
+    assert_eq!(admin.at(server.url()).list("/sources").await[1]["url"], shop.url);
     server.stop().await;
 
     let server = serve(database, &["--secret", NEXT_SECRET]).await;
@@ -119,6 +135,12 @@ async fn without_its_key_a_register_starts_and_asks_again(database: &Database) {
     let replaced =
         admin.post(&format!("{webhook}/replace"), json!({"url": format!("{}/again", shop.server.uri())})).await.ok();
     assert_ne!(replaced["secret"], shop.webhook["secret"]);
+    let mut browser = Browser::signed_in(server.url(), DANA).await;
+    assert!(!browser.page("/ui").await.contains("are sealed"));
+    let form = format!("/ui/admin{webhook}/replace");
+    assert_says(&browser.submit(&form, &[("address", "nowhere")]).await.text, "was not saved");
+    let again = format!("{}/again", shop.server.uri());
+    assert_says(&browser.submit(&form, &[("address", &again)]).await.text, "whsec_");
     server.run_jobs().await.unwrap();
     assert!(shop.was_called_at("/again").await && !shop.was_called_at("/in-the-hook").await);
     assert!(

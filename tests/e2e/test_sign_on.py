@@ -99,7 +99,13 @@ def test_strangers_and_wrong_tokens_are_refused(site, monkeypatch):
 
     claims_of, wrong = _app.OpenIDCode.generate_user_info, {}
     monkeypatch.setattr(_app.OpenIDCode, "generate_user_info", lambda *given: claims_of(*given) | wrong)
-    for claim, value, why in [("aud", "another", "audience"), ("exp", 1, "xpired"), ("nonce", "other", "nonce")]:
+    for claim, value, why in [
+        ("aud", "another", "audience"),
+        ("exp", 1, "xpired"),
+        ("nonce", "other", "nonce"),
+        ("iss", "https://example.com", "issuer"),
+        ("nbf", 2**33, "not valid yet"),
+    ]:
         wrong.clear()
         wrong[claim] = value
         sign_on(site, DANA)

@@ -91,7 +91,7 @@ impl PublicKey {
         match ours.map(|signature| self.key.verify_strict(format!("{body}\n").as_bytes(), &signature)).next() {
             Some(Ok(())) => Ok(Checkpoint { origin: origin.to_owned(), size, root }),
             Some(Err(_)) => Err("the checkpoint's signature is wrong: it was changed after it was signed".into()),
-            None => Err("the checkpoint is not signed by this key".into()),
+            None => Err("the checkpoint is not signed by this key. If the secret has changed since, give the key of that time as `--public-key`".into()),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Keeps and reads the secrets that are sent on: webhooks' endpoints, and sources' addresses and headers.
 
+use crate::auth::sealing::Sealing;
 use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::credentials::{self, Credential, SecretOf};
@@ -8,14 +9,14 @@ use domain::records::source::Source;
 use domain::records::webhook::Webhook;
 use domain::types::names::Name;
 
-pub enum Kept {
+pub enum StoredSecret {
     Nothing,
     Open(String),
     /// The secret is sealed by a key that this server does not have, as after a restore without it.
     Locked,
 }
 
-impl Kept {
+impl StoredSecret {
     pub fn is_locked(&self) -> bool {
         matches!(self, Self::Locked)
     }
@@ -44,11 +45,11 @@ impl Register {
         Ok(Credential::Set(of, sealed))
     }
 
-    pub(crate) async fn secrets<const N: usize>(&self, of: [SecretOf; N]) -> Result<[Kept; N]> {
+    pub(crate) async fn secrets<const N: usize>(&self, of: [SecretOf; N]) -> Result<[StoredSecret; N]> {
         let stored = credentials::secrets(&mut self.db().await?, &of).await?;
-        Ok(std::array::from_fn(|place| match &stored[place] {
-            Some(stored) => self.sealing.open(&of[place].id(), stored).map_or(Kept::Locked, Kept::Open),
-            None => Kept::Nothing,
+        Ok(std::array::from_fn(|place| match stored[place].as_ref().filter(|stored| !Sealing::holds_nothing(stored)) {
+            Some(stored) => self.sealing.open(&of[place].id(), stored).map_or(StoredSecret::Locked, StoredSecret::Open),
+            None => StoredSecret::Nothing,
         }))
     }
 
@@ -63,10 +64,10 @@ impl Register {
     pub(crate) async fn locked_secrets(&self) -> Result<LockedSecrets> {
         let mut db = self.db().await?;
         let mut locked = credentials::sent_secrets(&mut db).await?;
-        locked.retain(|id, stored| self.sealing.open(id, stored).is_none());
+        locked.retain(|id, stored| !Sealing::holds_nothing(stored) && self.sealing.open(id, stored).is_none());
         let is_locked = |of: SecretOf| locked.contains_key(&of.id());
         let mut sources = records::all::<Source>(&mut db).await?;
-        sources.retain(|source| source.removed_at.is_none() && !source.kind.is_pushed());
+        sources.retain(|source| source.removed_at.is_none());
         let mut sources: Vec<Name> = sources.into_iter().map(|source| source.name).collect();
         sources.retain(|name| is_locked(SecretOf::Address(name.clone())) || is_locked(SecretOf::Source(name.clone())));
         let mut webhooks = records::all::<Webhook>(&mut db).await?;

@@ -7,7 +7,7 @@ use std::net::IpAddr;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
 
-use crate::auth::oidc::{Provider, Trip};
+use crate::auth::oidc::{Provider, Trip, providers_words};
 use crate::auth::secret::hmac_sha256;
 use crate::auth::sessions::SignedIn;
 use crate::auth::sign_in::log_sign_in;
@@ -39,6 +39,8 @@ struct Departure {
 pub struct Return<'a> {
     pub state: &'a str,
     pub code: &'a str,
+    /// A provider that refuses gives a code for that, and perhaps a description.
+    pub error: [&'a str; 2],
 }
 
 fn refused(detail: impl Into<String>) -> Error {
@@ -99,7 +101,7 @@ impl Register {
         outcome
     }
 
-    async fn proved_by(&self, browser: &str, Return { state, code }: Return<'_>) -> Result<(Email, String)> {
+    async fn proved_by(&self, browser: &str, Return { state, code, error }: Return<'_>) -> Result<(Email, String)> {
         let (provider, encoded) = (self.provider()?, state.split('.').next().unwrap_or(""));
         let spent = || refused("This sign-in has been used, has run out, or began in another browser. Try again.");
         let trip = self.trip(browser, encoded)?;
@@ -112,7 +114,9 @@ impl Register {
             |departure: &Departure| sha256_hex(state) == sha256_hex(&trip.state) && self.now() < departure.until;
         let Departure { until, next, .. } = departure.filter(is_ours).ok_or_else(spent)?;
         if code.is_empty() {
-            return Err(refused("The provider did not sign you in."));
+            return Err(refused(
+                format!("The provider did not sign you in. {}", error.map(providers_words).join(" ")).trim_end(),
+            ));
         }
         self.auth.passwords.wait_for_turn(self.writer.is_busy()).await?;
         let email = provider.verified_email(&self.web, &trip, code).await.map_err(provider_failed)?;

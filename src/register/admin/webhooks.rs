@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::secrets::Kept;
+use super::secrets::StoredSecret;
 use crate::auth::permits::{Permit, may};
 use crate::error::{Error, Result};
 use crate::random;
@@ -117,9 +117,9 @@ impl Register {
     pub(crate) async fn endpoint_of(&self, id: &str) -> Result<Option<Result<Endpoint, Failure>>> {
         let [kept] = self.secrets([SecretOf::Webhook(id.to_owned())]).await?;
         Ok(match kept {
-            Kept::Nothing => None,
-            Kept::Open(json) => Some(Ok(stored::from_json(&json)?)),
-            Kept::Locked => Some(Err(Failure::because(
+            StoredSecret::Nothing => None,
+            StoredSecret::Open(json) => Some(Ok(stored::from_json(&json)?)),
+            StoredSecret::Locked => Some(Err(Failure::because(
                 "Its address is sealed by a key that this server does not have. Give the address again.",
             ))),
         })

@@ -65,6 +65,10 @@ impl Queue {
         counts != [0; 6] || self.reader_trouble.is_some()
     }
 
+    pub fn listed(&self) -> impl Iterator<Item = &ClaimView> {
+        self.waiting.iter().filter_map(|(_, claim)| claim.as_ref()).chain(self.claims.iter().map(|(claim, _)| claim))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.waiting.is_empty() && self.claims.is_empty()
     }

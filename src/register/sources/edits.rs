@@ -61,7 +61,7 @@ impl Register {
         for lease in [lease_of(&new), pause_of(&new)] {
             leases::reschedule(&self.database, &lease, self.now()).await?;
         }
-        Ok(self.with_secrets(self.find_source(name).await?).await?.0)
+        Ok(self.with_secrets(self.find_source(name).await?).await?.source)
     }
 
     pub(crate) async fn claim_keys_of(&self, source: &Name) -> Result<Vec<ClaimKey>> {

@@ -26,7 +26,7 @@ use domain::decide::work::{Lane, Task};
 use domain::ledger::state::State;
 use domain::limits;
 use domain::records::people::{Caller, Role};
-use domain::records::source::{ReadReport, Source, SourceKind};
+use domain::records::source::{ReadReport, Source};
 use domain::types::actor::Actor;
 use domain::types::lookup::Lookup;
 use domain::types::names::{ClaimKey, Name};
@@ -51,6 +51,14 @@ pub struct Preview {
 
 /// A claim as it is, and as it would be.
 pub type Difference = (Option<Claim>, Claim);
+
+/// A source with its whole address in place of the origin that its record has.
+struct WholeSource {
+    source: Source,
+    headers: Headers,
+    /// These fields are sealed by a key that this server does not have, and are left empty.
+    locked: Vec<&'static str>,
+}
 
 struct Patched {
     old: Source,
@@ -137,13 +145,13 @@ impl Register {
     }
 
     pub async fn source(&self, _: &Permit<may::Administer>, name: &Name) -> Result<Source> {
-        Ok(self.with_secrets(self.find_source(name).await?).await?.0)
+        Ok(self.with_secrets(self.find_source(name).await?).await?.source)
     }
 
     pub async fn sources(&self, _: &Permit<may::Administer>, paging: &Paging) -> Result<Page<Source>> {
         let mut page = paging.of(self.live_sources().await?);
         for source in &mut page.items {
-            *source = self.with_secrets(source.clone()).await?.0;
+            *source = self.with_secrets(source.clone()).await?.source;
         }
         Ok(page)
     }
@@ -209,40 +217,41 @@ impl Register {
         Ok(vec![address, self.keep_secret(SecretOf::Source(source.name.clone()), &serde_json::to_string(headers)?)?])
     }
 
-    /// Returns the source with its whole address in place of the origin that its record has, and its headers.
-    /// The headers are `None` if they or the address are locked, and a locked address is left out.
-    async fn with_secrets(&self, source: Source) -> Result<(Source, Option<Headers>)> {
+    async fn with_secrets(&self, source: Source) -> Result<WholeSource> {
         let [address, headers] =
             self.secrets([SecretOf::Address, SecretOf::Source].map(|of| of(source.name.clone()))).await?;
-        let is_locked = address.is_locked() || (headers.is_locked() && !source.kind.is_pushed());
+        let locked = [("url", &address), ("headers", &headers)].into_iter().filter(|(_, secret)| secret.is_locked());
+        let locked = locked.map(|(field, _)| field).collect();
         let url =
             address.opened().map(|address| stored::from_text(&address)).transpose().map_err(Error::Unavailable)?;
         let headers = stored::from_json(headers.opened().as_deref().unwrap_or("{}"))?;
-        Ok((Source { url, ..source }, Some(headers).filter(|_| !is_locked)))
+        Ok(WholeSource { source: Source { url, ..source }, headers, locked })
     }
 
     /// A source whose secrets are locked takes only a patch that gives them again.
     async fn patched(&self, name: &Name, patch: &SourcePatch) -> Result<Patched> {
-        let (old, old_headers) = self.with_secrets(self.find_source(name).await?).await?;
-        let (new, new_headers) = patch.applied_to(&old);
-        let has_new_headers = new_headers.is_some();
-        let headers = new_headers.or(old_headers).ok_or_else(|| {
-            Rejection::invalid(
-                if old.kind == SourceKind::Stripe { "headers" } else { "url" },
-                "give it again, since it is sealed by a key that this server does not have.",
+        let WholeSource { source: old, headers, locked } = self.with_secrets(self.find_source(name).await?).await?;
+        let is_given = |field: &str| if field == "url" { patch.url.is_some() } else { patch.headers.is_some() };
+        if let Some(field) = locked.into_iter().find(|field| !is_given(field)) {
+            return Err(Rejection::invalid(
+                field,
+                "give this again, since it is sealed by a key that this server does not have.",
             )
-        })?;
+            .into());
+        }
+        let (new, new_headers) = patch.applied_to(&old);
+        let (has_new_headers, headers) = (new_headers.is_some(), new_headers.unwrap_or(headers));
         Ok(Patched { old, new, headers, has_new_headers })
     }
 
     /// Fetches the source with its stored address and headers. A `Retry-After` pauses the source's refreshes too.
     pub(crate) async fn fetch_stored(&self, source: &Source, wanted: Option<&[ClaimKey]>) -> Result<Fetched> {
-        let (whole, headers) = self.with_secrets(source.clone()).await?;
-        let Some(headers) = headers.filter(|_| whole.url.is_some() || source.url.is_none()) else {
+        let WholeSource { source: whole, headers, locked } = self.with_secrets(source.clone()).await?;
+        if !locked.is_empty() || (whole.url.is_none() && source.url.is_some()) {
             return Ok(Err(Failure::because(
                 "Its address and headers are sealed by a key that this server does not have. Edit the source, and give them again.",
             )));
-        };
+        }
         let fetched = fetch::fetch(&self.web, &whole, &headers, wanted, self.now()).await;
         if let Err(Failure { retry_after: Some(wait), .. }) = &fetched {
             leases::reschedule(&self.database, &pause_of(source), self.now() + DAY.min(*wait)).await?;

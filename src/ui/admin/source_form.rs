@@ -49,6 +49,7 @@ struct SourcePage<'a> {
     form: &'a Form,
     owners: Vec<Email>,
     editing: Option<Source>,
+    is_locked: bool,
     preview: Option<(ReadReportView, Vec<Difference>, usize)>,
 }
 
@@ -81,7 +82,9 @@ async fn page(mut visitor: Visitor, editing: Option<Source>, preview: Option<Pre
     }
     let owners = keepers(&visitor.register.colleagues(&visitor.permit()?).await?);
     let preview = preview.map(|preview| (preview.report.into(), preview.changes, preview.more));
-    visitor.form.show(&SourcePage { frame: &visitor.frame, form: &visitor.form, owners, editing, preview })
+    let locked = visitor.register.locked_secrets().await?.sources;
+    let is_locked = editing.as_ref().is_some_and(|source| locked.contains(&source.name));
+    visitor.form.show(&SourcePage { frame: &visitor.frame, form: &visitor.form, owners, editing, is_locked, preview })
 }
 
 fn headers(form: &Form) -> Option<Headers> {

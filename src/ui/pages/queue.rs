@@ -57,9 +57,7 @@ impl QueuePage<'_> {
     }
 
     fn confirmable(&self) -> impl Iterator<Item = &ClaimView> {
-        let waited_on = self.queue.waiting.iter().filter_map(|(_, claim)| claim.as_ref());
-        let all = waited_on.chain(self.queue.claims.iter().map(|(claim, _)| claim));
-        all.filter(|claim| claim::can_be_confirmed(claim, self.frame))
+        self.queue.listed().filter(|claim| claim::can_be_confirmed(claim, self.frame))
     }
 
     /// "Confirm all" covers only these claims. A claim that is in doubt needs a tap or a tick of its own.
@@ -95,9 +93,7 @@ pub async fn page(visitor: Visitor) -> Shown {
     }
     let queue = visitor.register.queue(&visitor.permit()?).await?;
     let steps = visitor.register.first_steps(&visitor.permit()?).await?;
-    let listed =
-        queue.waiting.iter().filter_map(|(_, claim)| claim.as_ref()).chain(queue.claims.iter().map(|(claim, _)| claim));
-    let formers = visitor.register.former_values(&visitor.permit()?, listed).await?;
+    let formers = visitor.register.former_values(&visitor.permit()?, queue.listed()).await?;
     visitor.form.show(&QueuePage { frame: &visitor.frame, form: &visitor.form, queue, steps, formers })
 }
 

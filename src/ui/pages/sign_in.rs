@@ -68,7 +68,11 @@ async fn leave_for_provider(guest: Guest) -> Shown {
 
 async fn come_back(guest: Guest) -> Shown {
     let Guest { register, form, request, cookie, .. } = &guest;
-    let back = Return { state: form.text("state"), code: form.text("code") };
+    let back = Return {
+        state: form.text("state"),
+        code: form.text("code"),
+        error: [form.text("error"), form.text("error_description")],
+    };
     match form.attempt(register.end_sign_on(cookie, back, client_address(request)).await) {
         Some((signed_in, next)) => enter(register, &signed_in, on_this_site(&next)),
         None => sign_in_page(guest).await,

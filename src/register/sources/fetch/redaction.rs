@@ -14,7 +14,9 @@ const SHORTEST_PATH_SEGMENT: usize = 12;
 /// Returns the parts of the request that may be a token, longest first.
 fn tokens(source: &Source, headers: &Headers) -> Vec<String> {
     let url = source.url.as_deref().and_then(|url| Url::parse(url).ok());
-    let mut written: Vec<&str> = headers.values().flat_map(|value| value.split_whitespace()).collect();
+    let words = headers.values().flat_map(|value| value.split_whitespace());
+    // The scheme is no secret, and our own advice names it.
+    let mut written: Vec<&str> = words.filter(|word| !word.eq_ignore_ascii_case("bearer")).collect();
     if let Some(url) = &url {
         let pairs = url.query().into_iter().flat_map(|query| query.split('&'));
         written.extend(pairs.map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value)));
