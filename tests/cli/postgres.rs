@@ -46,3 +46,15 @@ async fn a_database_that_is_not_utf_8_is_refused() {
     latin.finish().await;
     database.finish().await;
 }
+
+#[actix_web::test]
+#[ignore = "needs PostgreSQL: scripts/postgres run cargo test -- --ignored"]
+async fn a_server_with_no_tls_is_explained() {
+    let database = Database::new(Engine::Postgres).await;
+    let demanding = Database::at(&format!("{}?sslmode=verify-full", database.url));
+    assert_says(
+        &demanding.fail(&["key", "add", "a", "--role", "agent"]),
+        "`sslmode=disable` on a network that you trust",
+    );
+    database.finish().await;
+}

@@ -53,7 +53,8 @@ impl Database {
         };
         if let Location::Postgres(_) = location {
             let may_be_second = matches!(opening, Opening::Migrate { may_be_second: true, .. });
-            postgres_database::vet(&mut database.read().await?, may_be_second).await?;
+            postgres_database::vet(&mut database.read().await.map_err(postgres_database::with_advice)?, may_be_second)
+                .await?;
         }
         let exists = !matches!(location, Location::Sqlite(path) if !path.exists());
         // A reading connection looks at the version first, so that a newer version's database is left exactly as it is.

@@ -1,4 +1,4 @@
-//! Whether a PostgreSQL database is fit to hold a register.
+//! Says why a PostgreSQL database cannot be reached, or is not fit to hold a register.
 
 use super::connection::Connection;
 use super::sql::sql;
@@ -19,4 +19,14 @@ pub async fn vet(db: &mut Connection, may_be_second: bool) -> Result<()> {
         ))),
         _ => Ok(()),
     }
+}
+
+/// Says what to do where TLS fails, since it is on without being asked for. A bad certificate comes as invalid data.
+pub fn with_advice(error: StoreError) -> StoreError {
+    let is_of_tls = match &error {
+        StoreError::Database(sqlx::Error::Io(error)) => error.kind() == std::io::ErrorKind::InvalidData,
+        other => matches!(other, StoreError::Database(sqlx::Error::Tls(_))),
+    };
+    let advice = "In `--database`, give `sslrootcert=FILE` for your own authority, or `sslmode=disable` on a network that you trust.";
+    if is_of_tls { StoreError::Unusable(format!("{error}. {advice}")) } else { error }
 }
