@@ -177,6 +177,12 @@ impl Document {
         self.text(at).len() > 3 && !self.text(at).contains(char::is_lowercase)
     }
 
+    /// Returns whether the piece is a number with two decimals, as a price has.
+    pub fn has_cents(&self, at: usize) -> bool {
+        self.is_kind(at, PieceKind::Number)
+            && self.text(at).rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2)
+    }
+
     pub fn has_money(&self, mut span: Span) -> bool {
         span.any(|at| self.is_kind(at, PieceKind::Money))
     }

@@ -104,7 +104,7 @@ fn is_a_price(linked: &Linked, at: usize, was_asked: bool) -> bool {
     if at > 0 && text.is_sign(at - 1, ":=") && is_called_a_price(text.before(at, if text.is_json() { 5 } else { 2 })) {
         return true;
     }
-    let has_cents = text.text(at).rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2);
+    let has_cents = text.has_cents(at);
     let links = text.before(at, 4).rev().take_while(|at| linked.has(*at, Cue::LINK) || text.is_sign(*at, ":="));
     let Some(first_link) = links.clone().last() else { return false };
     let has_a_verb = links.clone().any(|at| text.has(at, Cue::COPULA));

@@ -19,13 +19,9 @@ impl Records {
                 ..NameWord::spare(word)
             })
         };
-        let has_cents = |at: usize| {
-            text.is_kind(at, PieceKind::Number)
-                && text.text(at).rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2)
-        };
         let (first, mut from) = (self.fields.len(), 0);
         for at in (0..text.len())
-            .filter(|at| matches!(text.pieces[*at].kind, PieceKind::Money | PieceKind::Percent) || has_cents(*at))
+            .filter(|at| matches!(text.pieces[*at].kind, PieceKind::Money | PieceKind::Percent) || text.has_cents(*at))
         {
             let line = &text.layout.lines[text.block_at(at).line].span;
             let lead = from.max(line.start).max(at.saturating_sub(12))..at;
