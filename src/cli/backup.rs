@@ -21,7 +21,7 @@ pub async fn run(file: &Path, shared: &Shared) -> Result {
     Database::open(&location, Opening::AsItIs).await?.close().await;
     let draft =
         BackupDraft::new(database, file).map_err(|error| format!("{} cannot be written: {error}", file.display()))?;
-    let sealing = shared.sealing(&location)?;
+    let sealing = shared.sealing(shared.known_secret(&location)?)?;
     back_up(&location, draft.file.path(), &sealing).await?;
     draft.file.as_file().sync_all()?;
     draft.file.persist_noclobber(file).map_err(|error| {

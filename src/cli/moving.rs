@@ -11,7 +11,7 @@ use domain::types::prose::counted;
 pub async fn run(to: &str, shared: &Shared) -> Result {
     let (from, to) = (shared.location()?, to.parse::<Location>().map_err(|error| format!("`--to`: {error}"))?);
     let bar = progress_bar("Moving")?;
-    let sealing = shared.sealing(&from)?;
+    let sealing = shared.sealing(shared.known_secret(&from)?)?;
     move_register(&from, &to, &sealing).await?;
     let show = |done, all| {
         bar.set_length(all);

@@ -71,11 +71,11 @@ impl Shared {
         })
     }
 
-    pub fn sealing(&self, location: &Location) -> Result<Sealing> {
+    pub fn sealing(&self, secret: Option<Secret>) -> Result<Sealing> {
         let key = |flag, given: &Option<String>| given.as_deref().map(|text| Secret::given_as(flag, text)).transpose();
         let (key, old_key) =
             (key("--sealing-key", &self.sealing_key)?, key("--old-sealing-key", &self.old_sealing_key)?);
-        Ok(Sealing::new(key, self.known_secret(location)?, old_key))
+        Ok(Sealing::new(key, secret, old_key))
     }
 
     pub fn settings(&self, location: Location) -> Result<Settings> {
@@ -89,9 +89,9 @@ impl Shared {
             (known, _) => known,
         };
         Ok(Settings {
+            sealing: self.sealing(secret.clone())?,
             secret,
             mail,
-            sealing: self.sealing(&location)?,
             may_be_second: self.second_register,
             allow_private_urls: self.allow_private_urls,
             ..Settings::at(location)

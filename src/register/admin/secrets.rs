@@ -5,7 +5,6 @@ use crate::error::Result;
 use crate::register::Register;
 use crate::store::tables::credentials::{self, Credential, SecretOf};
 use crate::store::tables::records;
-use domain::records::source::Source;
 use domain::records::webhook::Webhook;
 use domain::types::names::Name;
 
@@ -47,10 +46,16 @@ impl Register {
 
     pub(crate) async fn secrets<const N: usize>(&self, of: [SecretOf; N]) -> Result<[StoredSecret; N]> {
         let stored = credentials::secrets(&mut self.db().await?, &of).await?;
-        Ok(std::array::from_fn(|place| match stored[place].as_ref().filter(|stored| !Sealing::holds_nothing(stored)) {
-            Some(stored) => self.sealing.open(&of[place].id(), stored).map_or(StoredSecret::Locked, StoredSecret::Open),
-            None => StoredSecret::Nothing,
+        Ok(std::array::from_fn(|place| {
+            stored[place].as_ref().map_or(StoredSecret::Nothing, |stored| self.open_secret(&of[place].id(), stored))
         }))
+    }
+
+    fn open_secret(&self, id: &str, stored: &str) -> StoredSecret {
+        if Sealing::holds_nothing(stored) {
+            return StoredSecret::Nothing;
+        }
+        self.sealing.open(id, stored).map_or(StoredSecret::Locked, StoredSecret::Open)
     }
 
     /// Brings every secret that can be opened under today's key.
@@ -62,15 +67,13 @@ impl Register {
     }
 
     pub(crate) async fn locked_secrets(&self) -> Result<LockedSecrets> {
-        let mut db = self.db().await?;
-        let mut locked = credentials::sent_secrets(&mut db).await?;
-        locked.retain(|id, stored| !Sealing::holds_nothing(stored) && self.sealing.open(id, stored).is_none());
-        let is_locked = |of: SecretOf| locked.contains_key(&of.id());
-        let mut sources = records::all::<Source>(&mut db).await?;
-        sources.retain(|source| source.removed_at.is_none());
-        let mut sources: Vec<Name> = sources.into_iter().map(|source| source.name).collect();
+        let stored = credentials::sent_secrets(&mut self.db().await?).await?;
+        let is_locked = |of: SecretOf| {
+            stored.get_key_value(&of.id()).is_some_and(|(id, stored)| self.open_secret(id, stored).is_locked())
+        };
+        let mut sources: Vec<Name> = self.live_sources().await?.map(|source| source.name).collect();
         sources.retain(|name| is_locked(SecretOf::Address(name.clone())) || is_locked(SecretOf::Source(name.clone())));
-        let mut webhooks = records::all::<Webhook>(&mut db).await?;
+        let mut webhooks = records::all::<Webhook>(&mut self.db().await?).await?;
         webhooks.retain(|webhook| is_locked(SecretOf::Webhook(webhook.id.clone())));
         Ok(LockedSecrets { sources, webhooks })
     }

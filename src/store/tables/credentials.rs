@@ -112,18 +112,20 @@ pub async fn secrets<const N: usize>(db: &mut Connection, of: &[SecretOf; N]) ->
     Ok(of.each_ref().map(|of| rows.iter().find(|(id, _)| *id == of.id()).map(|(_, secret)| secret.clone())))
 }
 
+async fn all_secrets(db: &mut Connection) -> Result<Vec<(String, String)>> {
+    db.all(sql!("SELECT id, secret FROM secrets"), |row| Ok((row.get(0)?, row.get(1)?))).await
+}
+
 /// Returns all the secrets but the passwords' hashes, by their ids.
 pub async fn sent_secrets(db: &mut Connection) -> Result<BTreeMap<String, String>> {
-    let query = sql!("SELECT id, secret FROM secrets WHERE id NOT LIKE 'password:%'");
-    Ok(db.all(query, |row| Ok((row.get(0)?, row.get(1)?))).await?.into_iter().collect())
+    Ok(all_secrets(db).await?.into_iter().filter(|(id, _)| !SecretOf::is_a_digest(id)).collect())
 }
 
 /// Stores each secret as `rewrite` gives it, all or none, and returns whether any changed.
 pub async fn rewrite_secrets(database: &Database, rewrite: impl Fn(&str, String) -> Result<String>) -> Result<bool> {
     let rewriting = async |db: &mut Connection| {
         db.lock_head(&["seq"]).await?;
-        let old: Vec<(String, String)> =
-            db.all(sql!("SELECT id, secret FROM secrets"), |row| Ok((row.get(0)?, row.get(1)?))).await?;
+        let old = all_secrets(db).await?;
         let new = old
             .iter()
             .map(|(id, secret)| Ok((id.clone(), rewrite(id, secret.clone())?)))

@@ -82,8 +82,10 @@ async fn page(mut visitor: Visitor, editing: Option<Source>, preview: Option<Pre
     }
     let owners = keepers(&visitor.register.colleagues(&visitor.permit()?).await?);
     let preview = preview.map(|preview| (preview.report.into(), preview.changes, preview.more));
-    let locked = visitor.register.locked_secrets().await?.sources;
-    let is_locked = editing.as_ref().is_some_and(|source| locked.contains(&source.name));
+    let is_locked = match &editing {
+        Some(source) => visitor.register.locked_secrets().await?.sources.contains(&source.name),
+        None => false,
+    };
     visitor.form.show(&SourcePage { frame: &visitor.frame, form: &visitor.form, owners, editing, is_locked, preview })
 }
 
